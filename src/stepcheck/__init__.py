@@ -1,0 +1,1 @@
+"""stepcheck re-does the steps of a derivation."""

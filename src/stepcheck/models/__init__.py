@@ -1,0 +1,1 @@
+"""The papers' models as a numerical library. Nothing here imports SymPy or the engine."""
