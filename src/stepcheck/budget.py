@@ -1,0 +1,69 @@
+"""Time for a method to wind up by itself. The hard limit is the worker's, in `engine.workers`."""
+
+import signal
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class OutOfTime(BaseException):
+    """Not an Exception, because SymPy swallows those."""
+
+
+@dataclass(frozen=True)
+class Budget:
+    """A deadline. Methods bound their effort by counts, so that a verdict does not depend on the load."""
+
+    deadline: float
+
+    @classmethod
+    def of(cls, seconds: float) -> "Budget":
+        return cls(time.monotonic() + seconds)
+
+    @property
+    def remaining(self) -> float:
+        return max(0.0, self.deadline - time.monotonic())
+
+    @property
+    def expired(self) -> bool:
+        return time.monotonic() >= self.deadline
+
+    def share(self, fraction: float) -> "Budget":
+        return Budget.of(fraction * self.remaining)
+
+    def attempt(self, cpu_seconds: float, work: Callable[[], T]) -> T | None:
+        """`work()`, or None once it has used `cpu_seconds`: a net under library calls that may never end.
+
+        Attempts nest. Only Python code on the main thread of a POSIX process can be stopped this way.
+        """
+        seconds = min(cpu_seconds, self.remaining)
+        if seconds <= 0:
+            return None
+        if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
+            return work()
+        outer = signal.getitimer(signal.ITIMER_PROF)[0]
+        if 0 < outer <= seconds:
+            return work()
+        start = time.process_time()
+        handler = signal.signal(signal.SIGPROF, _interrupt)
+        try:
+            try:
+                # It repeats, in case a bare `except` swallows the first interruption.
+                signal.setitimer(signal.ITIMER_PROF, seconds, 0.05)
+                return work()
+            finally:
+                signal.setitimer(signal.ITIMER_PROF, 0)
+        except OutOfTime:
+            return None
+        finally:
+            signal.signal(signal.SIGPROF, handler)
+            if outer:
+                signal.setitimer(signal.ITIMER_PROF, max(outer - (time.process_time() - start), 1e-3), 0.05)
+
+
+def _interrupt(*_: object) -> None:
+    raise OutOfTime

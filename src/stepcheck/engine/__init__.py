@@ -1,0 +1,1 @@
+"""Runs the methods on a claim, in worker processes, under a hard time limit."""

@@ -1,0 +1,1 @@
+"""Claims to evidence. Nothing here gives a verdict."""

@@ -1,0 +1,115 @@
+"""What derivations need beyond SymPy: named quantities, Gaussian averages and values computed in Python."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from sympy import Basic, Expr, Function, Integral, Mul, Symbol, Tuple, exp, oo, pi, sqrt, sympify
+from sympy.core.symbol import Str
+
+from stepcheck.errors import InputError
+from stepcheck.trees import build
+
+GAUSSIAN_MEASURE = "D"
+
+
+class Named(Expr):
+    """`Named(name, arguments, body)` is shown as `name(arguments)`, and means `body`."""
+
+    is_commutative = True
+    is_number = False
+
+    @property
+    def name(self) -> str:
+        return self.args[0].name
+
+    @property
+    def arguments(self) -> tuple[Expr, ...]:
+        return self.args[1].args
+
+    @property
+    def body(self) -> Expr:
+        return self.args[2]
+
+    @property
+    def free_symbols(self) -> set[Basic]:
+        return self.body.free_symbols | self.args[1].free_symbols
+
+    def doit(self, **hints: Any) -> Expr:
+        return self.body.doit(**hints)
+
+    def _eval_derivative(self, symbol: Symbol) -> Expr:
+        return self.body.diff(symbol)
+
+    def _eval_subs(self, old: Basic, new: Basic) -> Expr:
+        body = self.body._subs(old, new)
+        if body != self.body and not any(argument == old for argument in self.arguments):
+            return body  # the name would now stand for two different things
+        return Named(self.args[0], self.args[1]._subs(old, new), body)
+
+
+def named(name: str, body: Expr, *arguments: Expr) -> Named:
+    return Named(Str(name), Tuple(*arguments), body)
+
+
+def unnamed(tree: Basic) -> Basic:
+    """`tree` with every named quantity written out."""
+    if not isinstance(tree, Basic) or not tree.has(Named):
+        return tree
+    if isinstance(tree, Named):
+        return unnamed(tree.body)
+    args = [unnamed(arg) for arg in tree.args]
+    # Flatten as SymPy would have on construction, unless the author asked it not to evaluate this node.
+    written_raw = tree.func(*tree.args) != tree
+    return build(tree.func, args) if written_raw else tree.func(*args)
+
+
+def expression(value: object) -> Basic:
+    """`value` as a SymPy object. Text is refused, since SymPy would execute it."""
+    if isinstance(value, (list, tuple)):
+        return Tuple(*map(expression, value))
+    if isinstance(value, bool) or value is None:
+        raise InputError(f"expected a SymPy expression or a number, not {value}")
+    try:
+        return sympify(value, strict=True)
+    except ValueError:
+        raise InputError(f"expected a SymPy expression or a number, not {value!r}") from None
+
+
+def gaussian(integrand: Expr, *variables: Symbol | tuple[Symbol, Expr, Expr]) -> Expr:
+    """The integral of `integrand` Dz, where Dz = exp(-z²/2) dz / sqrt(2π), over each of `variables`.
+
+    A bare symbol runs over the whole line, and `(z, a, b)` from a to b. The innermost variable comes first.
+    """
+    limits = [variable if isinstance(variable, tuple) else (variable, -oo, oo) for variable in variables]
+    if not limits or not all(len(limit) == 3 and isinstance(limit[0], Symbol) for limit in limits):
+        raise InputError("gaussian(f, z, ...) needs one or more symbols, or (symbol, lower, upper), after f")
+    weights = [named(GAUSSIAN_MEASURE, exp(-(z**2) / 2) / sqrt(2 * pi), z) for z, _, _ in limits]
+    return Integral(Mul(expression(integrand), *weights), *limits)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A number with an error: a bound when a `computed` function gives it, a standard error from a sampler."""
+
+    value: complex
+    error: float
+
+
+class Computed(Function):
+    """A function whose values come from Python code. See `computed`."""
+
+    is_number = False
+    compute: Callable[..., Any]
+
+    def _eval_evalf(self, precision: int) -> None:
+        """SymPy would otherwise look for an mpmath function of the same name."""
+
+
+def computed(function: Callable[..., Any]) -> type[Computed]:
+    """Makes a Python function, such as an enumeration, usable in a claim. It runs only at checking time.
+
+    It receives exact numbers: `int`, `fractions.Fraction`, or SymPy numbers if they are not rational. It
+    returns an exact number of the same kinds, or an `Estimate` whose error bounds what floats lost.
+    """
+    return type(Computed)(function.__name__, (Computed,), {"compute": staticmethod(function)})

@@ -1,0 +1,1 @@
+"""Text to claims. Nothing here judges."""

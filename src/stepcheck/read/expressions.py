@@ -1,0 +1,131 @@
+"""Makes a claim from SymPy expressions and a `where` text."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import sympy
+from sympy import Add, Basic, Dummy, Float, Indexed, MatrixSymbol, Order, Rational, Rel, Symbol, Tuple
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean, BooleanAtom
+
+from stepcheck import trees
+from stepcheck.claim import Approximation, Claim, Relation
+from stepcheck.domain import Domain, Kind
+from stepcheck.errors import InputError
+from stepcheck.notation import expression
+from stepcheck.read.where import read_domain
+
+MAX_DEPTH = 200
+TYPED_DIGITS = 12  # a double that needs more digits than this was probably computed
+
+
+def sides_of(claim: object, rhs: object = None) -> tuple[Basic, Basic, Relation]:
+    """The two sides and the relation, from a SymPy relation or from the sides themselves."""
+    if isinstance(claim, (bool, BooleanAtom)):
+        raise InputError(
+            f"the claim is a bare {claim}: Python's == or SymPy decided it before stepcheck saw it. "
+            "Pass the two sides, as in check(lhs, rhs), or write Eq(lhs, rhs, evaluate=False)"
+        )
+    if isinstance(claim, Relational):
+        if rhs is not None:
+            raise InputError('a relation takes no second argument; give a domain as where="..."')
+        return claim.lhs, claim.rhs, Relation(claim.rel_op)
+    if rhs is None:
+        raise InputError(f"{claim} is not a relation; pass Eq(lhs, rhs), an inequality, or the two sides")
+    sides = expression(claim), expression(rhs)
+    for side in sides:
+        if isinstance(side, Boolean) and not isinstance(side, Symbol):
+            raise InputError(f"a side must be an expression, not the statement {side}")
+    return *sides, Relation.EQUAL
+
+
+def make_claim(
+    lhs: Basic,
+    rhs: Basic,
+    relation: Relation = Relation.EQUAL,
+    where: str = "",
+    approximation: Approximation | None = None,
+    family: Iterable[Mapping[Any, Basic]] = (),
+) -> Claim:
+    """Reads floats as decimals, binds `where` by name, and turns an `O(...)` term into an approximation."""
+    _refuse_deep(Tuple(lhs, rhs))
+    floats = Tuple(lhs, rhs).atoms(Float)
+    # A lone number beside an exact side is the very thing that is claimed, however long it is.
+    lone = len(floats) == 1 and floats <= {lhs, rhs}
+    rounded = () if lone else tuple(sorted(float(f) for f in floats if _looks_computed(f)))
+
+    lhs, rhs = exact(lhs), exact(rhs)
+    if approximation is None and Tuple(lhs, rhs).has(Order):
+        lhs, rhs, approximation = _split_order(lhs, rhs, relation)
+    cases = tuple({key: exact(value) for key, value in case.items()} for case in family)
+    extra = [value for case in cases for value in case.values()]
+    extra += [approximation.error, approximation.variable, approximation.point] if approximation else []
+
+    everything = Tuple(lhs, rhs, *extra)
+    _refuse_namesakes(symbols := scalar_symbols(everything))
+    domain = read_domain(where, symbols) & _matrix_sizes(everything)
+    if approximation:
+        approximation = replace(approximation, error=exact(approximation.error))
+    return Claim(lhs, rhs, relation, domain, approximation, family=cases, rounded=rounded)
+
+
+def scalar_symbols(tree: Basic) -> set[Symbol]:
+    """The free symbols, with the labels of indexed data and the sizes of matrices, but no matrices."""
+    sizes = Tuple(*(size for matrix in tree.atoms(MatrixSymbol) for size in matrix.shape))
+    labels = {entry.base.label for entry in tree.atoms(Indexed)}
+    return {s for s in tree.free_symbols | sizes.free_symbols | labels if isinstance(s, Symbol)}
+
+
+def exact(tree: Basic) -> Basic:
+    """`tree` with each float read as the decimal that was typed."""
+    return trees.replace(tree, {number: _decimal(number) for number in tree.atoms(Float)})
+
+
+def _decimal(number: Float) -> Rational:
+    if number._prec != 53 or not 1e-300 < abs(number) < 1e300:
+        return Rational(str(number))
+    # 0.1 + 0.2 reaches us as 0.30000000000000004, and the last digits are not the author's.
+    return Rational(repr(float(number)) if _looks_computed(number) else f"{float(number):.15g}")
+
+
+def _looks_computed(number: Float) -> bool:
+    return number._prec == 53 and f"{float(number):.15g}" != f"{float(number):.{TYPED_DIGITS}g}"
+
+
+def _split_order(lhs: Basic, rhs: Basic, relation: Relation) -> tuple[Basic, Basic, Approximation]:
+    terms = [Add.make_args(side) for side in (lhs, rhs)]
+    orders = [term for side in terms for term in side if isinstance(term, Order)]
+    lhs, rhs = (Add(*(t for t in side if not isinstance(t, Order)), evaluate=False) for side in terms)
+    if relation is not Relation.EQUAL or len(set(orders)) != 1 or Tuple(lhs, rhs).has(Order):
+        raise InputError("O(...) can only be one added term of an equation")
+    if len(orders[0].variables) != 1:
+        raise InputError(f"{orders[0]} must name one variable, as in O(1, (x, 0))")
+    return lhs, rhs, Approximation(orders[0].expr, orders[0].variables[0], orders[0].point[0])
+
+
+def _matrix_sizes(tree: Basic) -> Domain:
+    sizes = sorted({size for matrix in tree.atoms(MatrixSymbol) for size in matrix.shape}, key=str)
+    return Domain(
+        {symbol: Kind.INTEGER for size in sizes for symbol in size.free_symbols},
+        tuple(Rel(size, sympy.S.One, ">=", evaluate=False) for size in sizes if size.free_symbols),
+    )
+
+
+def _refuse_namesakes(symbols: set[Symbol]) -> None:
+    names = sorted(symbol.name for symbol in symbols if not isinstance(symbol, Dummy))
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(
+                f"the claim has two different symbols named {name}: SymPy tells them apart by their "
+                "assumptions. Create the symbol once"
+            )
+
+
+def _refuse_deep(tree: Basic) -> None:
+    level = {id(tree): tree}
+    for _ in range(MAX_DEPTH):
+        level = {id(arg): arg for node in level.values() for arg in node.args if isinstance(arg, Basic)}
+        if not level:
+            return
+    raise InputError(f"the claim is nested more than {MAX_DEPTH} levels deep")

@@ -1,0 +1,1 @@
+"""Verdicts to terminal, JSON and HTML. Nothing here computes."""

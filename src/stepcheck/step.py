@@ -1,0 +1,52 @@
+"""A claim's place in a derivation or a document, and its result there."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from stepcheck.claim import Claim
+from stepcheck.verdict import Result, Verdict
+
+
+class Role(StrEnum):
+    CLAIM = "claim"
+    MISPRINT = "misprint"  # the printed form, which must be refuted
+    CORRECTION = "correction"  # the form that should have been printed
+    DEFINITION = "definition"
+    ASSUMPTION = "assumption"
+    NOTE = "note"
+    UNCHECKED = "unchecked"  # purely formal, unreadable, or not read
+
+
+@dataclass(frozen=True)
+class Step:
+    source: str  # the derivation's title, or the document's path
+    file: str
+    line: int  # where the right-hand member starts, from 1
+    role: Role = Role.CLAIM
+    claim: Claim | None = None  # for a definition, only to be shown
+    label: str | None = None  # the equation's number, without brackets
+    text: str = ""  # what the step says or why it follows, in the author's words
+    section: str | None = None
+    assumes: tuple[str, ...] = ()
+    timeout: float | None = None
+    # Documents only:
+    cell: int | None = None  # of a notebook, from 1
+    excerpt: str | None = None  # the source line
+    repair_latex: str | None = None  # the repair, in the author's notation
+
+
+@dataclass(frozen=True)
+class Checked:
+    step: Step
+    result: Result
+
+    @property
+    def wrong(self) -> bool:
+        """Refuted; or, for a known misprint, found to hold after all."""
+        if self.step.role is Role.MISPRINT:
+            return self.result.holds or self.result.verdict is Verdict.CONDITIONAL
+        return self.result.verdict is Verdict.REFUTED
+
+    @property
+    def undecided(self) -> bool:
+        return self.result.verdict is Verdict.UNDECIDED

@@ -1,0 +1,40 @@
+"""Rewriting SymPy trees without evaluating them: evaluation turns x/x into 1, and loses the pole."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from sympy import Add, Basic, Mul, Pow
+from sympy.core.function import Application, AppliedUndef
+from sympy.core.relational import Relational
+
+EVALUATING = (Add, Mul, Pow, Application, Relational)
+
+
+def build(head: Any, args: Sequence[Basic]) -> Basic:
+    """`head(*args)`, exactly as given."""
+    if issubclass(head, EVALUATING) and not issubclass(head, AppliedUndef):
+        return head(*args, evaluate=False)
+    return head(*args)
+
+
+def rewrite(tree: Basic, rule: Callable[[Basic], Basic | None]) -> Basic:
+    """Replaces each outermost node for which `rule` gives a tree, and leaves all else as it stands."""
+    seen: dict[Basic, Basic] = {}
+
+    def visit(node: Basic) -> Basic:
+        if not isinstance(node, Basic):
+            return node
+        if node not in seen:
+            if (new := rule(node)) is None:
+                args = [visit(arg) for arg in node.args]
+                changed = any(new is not old and new != old for new, old in zip(args, node.args, strict=True))
+                new = build(node.func, args) if changed else node
+            seen[node] = new
+        return seen[node]
+
+    return visit(tree)
+
+
+def replace(tree: Basic, replacements: Mapping[Basic, Basic]) -> Basic:
+    """`tree.xreplace(replacements)`, without evaluation."""
+    return rewrite(tree, replacements.get) if replacements else tree
