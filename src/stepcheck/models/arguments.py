@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from collections.abc import Iterable
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from typing import Any
@@ -92,3 +93,12 @@ def _range(low: float, high: float) -> str:
     if high == math.inf:
         return f"at least {low}"
     return f"at most {high}" if low == -math.inf else f"between {low} and {high}"
+
+
+def listed(values: Any, name: str) -> list[Any]:
+    """One entry for each layer. A single number stands for one layer."""
+    if isinstance(values, str | numbers.Number) or getattr(values, "ndim", None) == 0:
+        return [values]
+    if not isinstance(values, Iterable):
+        raise InputError(f"{name} must be a sequence of numbers, not {values!r}")
+    return list(values)
