@@ -23,7 +23,7 @@ class Relation(StrEnum):
 
 @dataclass(frozen=True)
 class Approximation:
-    """The sides differ by O(`error`) as `variable` tends to `point` within the domain, all else being fixed."""
+    """The sides differ by O(`error`) as `variable` tends to `point` in the domain, all else fixed."""
 
     error: Expr
     variable: Symbol

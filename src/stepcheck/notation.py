@@ -90,7 +90,7 @@ def gaussian(integrand: Expr, *variables: Symbol | tuple[Symbol, Expr, Expr]) ->
 
 @dataclass(frozen=True)
 class Estimate:
-    """A number with an error: a bound when a `computed` function gives it, a standard error from a sampler."""
+    """A number with an error: a bound from a `computed` function, a standard error from a sampler."""
 
     value: complex
     error: float

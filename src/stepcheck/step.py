@@ -1,7 +1,9 @@
 """A claim's place in a derivation or a document, and its result there."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from stepcheck.claim import Claim
 from stepcheck.verdict import Result, Verdict
@@ -19,13 +21,14 @@ class Role(StrEnum):
 
 @dataclass(frozen=True)
 class Step:
-    source: str  # the derivation's title, or the document's path
+    source: str  # the name of a bundled paper, or the path that was checked
     file: str
     line: int  # where the right-hand member starts, from 1
     role: Role = Role.CLAIM
     claim: Claim | None = None  # for a definition, only to be shown
     label: str | None = None  # the equation's number, without brackets
     text: str = ""  # what the step says or why it follows, in the author's words
+    title: str | None = None  # of the derivation; None in a document
     section: str | None = None
     assumes: tuple[str, ...] = ()
     timeout: float | None = None
@@ -33,6 +36,20 @@ class Step:
     cell: int | None = None  # of a notebook, from 1
     excerpt: str | None = None  # the source line
     repair_latex: str | None = None  # the repair, in the author's notation
+
+    @property
+    def in_document(self) -> bool:
+        return self.title is None
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A figure that goes with a derivation. It is drawn only for a page that shows it."""
+
+    title: str  # of the derivation
+    label: str | None
+    caption: str
+    draw: Callable[[], Any]  # returns a Matplotlib figure
 
 
 @dataclass(frozen=True)

@@ -48,10 +48,10 @@ class Result:
 
         return describe(self)
 
-    def _repr_html_(self) -> str:
-        from stepcheck.report.html import result_fragment
+    def _repr_markdown_(self) -> str:
+        from stepcheck.report.markdown import result_markdown
 
-        return result_fragment(self)
+        return result_markdown(self)
 
 
 def decide(claim: Claim, evidence: Sequence[Evidence]) -> Result:

@@ -30,7 +30,9 @@ def judge(claim: Claim, budget: Budget, advise: bool = True) -> Iterator[Result]
     from stepcheck.methods import narrowing, repair
 
     if claim.unstated:
-        yield Result(Verdict.UNDECIDED, "fails somewhere, but no domain was stated; give one with where", claim)
+        yield Result(
+            Verdict.UNDECIDED, "fails somewhere, but no domain was stated; give one with where", claim
+        )
         if natural := narrowing.natural_domain(claim, budget):
             yield conditional(result, natural)
             return

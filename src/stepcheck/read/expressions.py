@@ -47,8 +47,12 @@ def make_claim(
     where: str = "",
     approximation: Approximation | None = None,
     family: Iterable[Mapping[Any, Basic]] = (),
+    known: Iterable[Symbol] = (),
 ) -> Claim:
-    """Reads floats as decimals, binds `where` by name, and turns an `O(...)` term into an approximation."""
+    """Reads floats as decimals, binds `where` by name, and turns an `O(...)` term into an approximation.
+
+    `known` lists symbols that `where` may mention although the claim does not.
+    """
     _refuse_deep(Tuple(lhs, rhs))
     floats = Tuple(lhs, rhs).atoms(Float)
     # A lone number beside an exact side is the very thing that is claimed, however long it is.
@@ -64,6 +68,8 @@ def make_claim(
 
     everything = Tuple(lhs, rhs, *extra)
     _refuse_namesakes(symbols := scalar_symbols(everything))
+    names = {symbol.name for symbol in symbols}
+    symbols |= {symbol for symbol in known if symbol.name not in names}
     domain = read_domain(where, symbols) & _matrix_sizes(everything)
     if approximation:
         approximation = replace(approximation, error=exact(approximation.error))

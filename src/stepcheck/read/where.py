@@ -19,8 +19,8 @@ MAX_BITS = 100_000  # of a number written as a power
 
 CONSTANTS = {name: getattr(sympy, name) for name in ("pi", "E", "I", "oo", "EulerGamma", "GoldenRatio")}
 CONSTANTS |= {"e": sympy.E, "inf": sympy.oo, "infty": sympy.oo, "π": sympy.pi}
-_SYMPY_FUNCTIONS = """Abs re im arg sign conjugate floor ceiling Min Max Mod sqrt exp log gamma factorial binomial
-    erf sin cos tan cot sec csc asin acos atan sinh cosh tanh asinh acosh atanh"""
+_SYMPY_FUNCTIONS = """Abs re im arg sign conjugate floor ceiling Min Max Mod sqrt exp log gamma factorial
+    binomial erf sin cos tan cot sec csc asin acos atan sinh cosh tanh asinh acosh atanh"""
 FUNCTIONS = {name: getattr(sympy, name) for name in _SYMPY_FUNCTIONS.split()}
 FUNCTIONS |= {"abs": sympy.Abs, "Re": sympy.re, "Im": sympy.im, "min": sympy.Min, "max": sympy.Max}
 FUNCTIONS |= {"ln": sympy.log, "ceil": sympy.ceiling, "Rational": operator.truediv}
@@ -229,7 +229,9 @@ class _Reader:
                 if (name := tokens[int(mask[1:])].removeprefix("\\")) not in FUNCTIONS:
                     raise ValueError(f"{name} is not a known function")
                 values = [self.node(argument, tokens) for argument in arguments]
-                if name in ("gamma", "factorial", "binomial") and any(v.is_Number and v > 1e4 for v in values):
+                if name in ("gamma", "factorial", "binomial") and any(
+                    v.is_Number and v > 1e4 for v in values
+                ):
                     raise ValueError(f"the argument of {name} is too large")
                 return FUNCTIONS[name](*values)
         raise ValueError("only numbers, symbols, arithmetic and standard functions are allowed")

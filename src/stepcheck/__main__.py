@@ -1,0 +1,3 @@
+from stepcheck.cli import main
+
+main(prog_name="stepcheck")

@@ -1,0 +1,1 @@
+"""Derivations written in Python: recording their steps, and loading them from files."""

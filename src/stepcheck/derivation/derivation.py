@@ -1,0 +1,186 @@
+"""The object with which an author writes a derivation. It records steps, and checks them only when asked."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import sympy
+from sympy import Basic, Expr, Lambda, Symbol, Tuple
+
+from stepcheck.claim import Claim, Simulation
+from stepcheck.derivation.chain import Chain
+from stepcheck.derivation.location import locate
+from stepcheck.derivation.misprint import corrected
+from stepcheck.derivation.recorder import Recorder, Statement
+from stepcheck.derivation.scope import Scope, case
+from stepcheck.engine.steps import STEP_TIMEOUT, check_steps
+from stepcheck.engine.workers import seconds
+from stepcheck.errors import InputError
+from stepcheck.notation import expression, named
+from stepcheck.read.expressions import exact, sides_of
+from stepcheck.read.where import declared_symbols
+from stepcheck.report.markdown import steps_markdown
+from stepcheck.report.report import Report
+from stepcheck.step import Role, Step
+
+Label = str | int | None
+Cases = Iterable[Mapping[Any, object]] | None
+
+
+class Derivation:
+    """Steps in the order of their paper. A `label` is the equation's number, such as "C.6"."""
+
+    def __init__(self, title: str) -> None:
+        self.title = title
+        self._recorder = Recorder(title)
+
+    def symbols(self, names: str, *, where: str = "") -> Any:
+        """New symbols, as from `sympy.symbols`. `where` holds in every later step that uses them."""
+        made = sympy.symbols(names)
+        self._recorder.symbols |= {symbol.name: symbol for symbol in sympy.flatten([made])}
+        declared_symbols(where, self._recorder.symbols.values())
+        self._recorder.declarations.append(where)
+        return made
+
+    def section(self, title: str) -> None:
+        """Puts the steps that follow under a heading."""
+        self._recorder.section = title
+
+    def define(self, name: str, body: object, *, label: Label = None, text: str = "") -> Any:
+        """A quantity that reports show by its name. For a `Lambda`, a function that makes one."""
+        meaning = expression(body)
+        if isinstance(meaning, Lambda):
+            shown, meant = named(name, meaning.expr, *meaning.variables), meaning.expr
+        else:
+            shown, meant = named(name, meaning), meaning
+        self._recorder.remark(locate(1), Role.DEFINITION, label, text, Claim(shown, corrected(meant)))
+        if not isinstance(meaning, Lambda):
+            return shown
+        return lambda *arguments: named(name, _apply(name, meaning, arguments), *map(expression, arguments))
+
+    def definition(self, label: Label, text: str) -> None:
+        """Accounts for a definition that no later step needs as a formula."""
+        self._recorder.remark(locate(), Role.DEFINITION, label, text)
+
+    def note(self, label: Label, text: str) -> None:
+        """A remark for the reader, such as a flaw that is no false equation."""
+        self._recorder.remark(locate(), Role.NOTE, label, text)
+
+    def skip(self, label: Label, reason: str) -> None:
+        """Accounts for an equation that is not checked."""
+        self._recorder.remark(locate(), Role.UNCHECKED, label, reason)
+
+    def assume(self, label: Label, text: str, *, name: str | None = None) -> Scope:
+        """Records an assumption. Steps in a `with` block of the result say that they rest on `name`."""
+        self._recorder.remark(locate(), Role.ASSUMPTION, label, text)
+        return Scope(self._recorder.scopes, assumes=(name or text,))
+
+    def ansatz(
+        self, label: Label, text: str, forms: Mapping[Any, object], *, name: str | None = None
+    ) -> Scope:
+        """An assumption that also puts `forms`, such as `{P: Lambda(x, ...)}`, into its block's steps."""
+        return replace(self.assume(label, text, name=name), ansatz=case(forms))
+
+    def given(self, where: str = "", *, over: Cases = None) -> Scope:
+        """Further conditions, or a family of cases, for the steps in a `with` block."""
+        return self._recorder.scope(where, over)
+
+    def claim(
+        self,
+        label: Label,
+        claim: object,
+        rhs: object = None,
+        *,
+        by: str = "",
+        where: str = "",
+        over: Cases = None,
+        timeout: float | None = None,
+    ) -> None:
+        """One step: a SymPy relation, or the two sides of an equation.
+
+        `over` lists the cases on which to try undefined functions, as in `[{f: Lambda(x, cos(x))}, ...]`.
+        """
+        with self.given(where, over=over):
+            self._recorder.claim(locate(2), label, Statement(*sides_of(claim, rhs)), by, timeout)
+
+    def chain(
+        self,
+        label: Label,
+        start: object,
+        *,
+        where: str = "",
+        over: Cases = None,
+        timeout: float | None = None,
+    ) -> Chain:
+        """A calculation that starts from `start`."""
+        return Chain(self._recorder, label, expression(start), self.given(where, over=over), timeout)
+
+    def simulate(
+        self,
+        label: Label,
+        theory: object,
+        sampler: Callable[..., Any],
+        *,
+        at: Mapping[Symbol, object] | Iterable[Mapping[Symbol, object]],
+        bias: object,
+        resolution: float = 0.1,
+        scale: object = None,
+        by: str = "",
+        timeout: float | None = None,
+    ) -> None:
+        """At each point of `at`, `sampler(rng, **point)` agrees with `theory`, an expression or a tuple.
+
+        The sampler returns one result for each independent run, or an `Estimate` with a standard error.
+        `bias` bounds the finite-size gap between its mean and the theory. The step is undecided if noise
+        and bias together exceed `resolution` times `scale`, which by default is the size of the theory.
+        """
+        predicted, allowed = expression(theory), exact(expression(bias))
+        size = None if scale is None else exact(expression(scale))
+        points = tuple(
+            {symbol: exact(value) for symbol, value in case(point).items()}
+            for point in ([at] if isinstance(at, Mapping) else at)
+        )
+        if not points or not callable(sampler):
+            raise InputError("simulate needs a function that samples, and at least one point in at")
+        simulated = Symbol(getattr(sampler, "__name__", "sampler"))
+        statement = Statement(
+            simulated, predicted, simulation=Simulation(sampler, points, allowed, resolution, size)
+        )
+        self._recorder.claim(locate(1), label, statement, by, timeout)
+
+    def figure(self, label: Label, draw: Callable[[], Any], caption: str = "") -> None:
+        """A plot for the HTML report. `draw()` returns a Matplotlib figure, and runs only for that report."""
+        self._recorder.plot(locate(), label, caption, draw)
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for _, step in self._recorder.entries]
+
+    def check(
+        self, *labels: str, section: str | None = None, timeout: float = STEP_TIMEOUT, jobs: int | None = None
+    ) -> Report:
+        """Checks the steps, on all cores: all of them, or those with the given labels or in one section."""
+        steps = [s for s in self.steps if section in (None, s.section) and (not labels or s.label in labels)]
+        if missing := [label for label in labels if all(step.label != label for step in steps)]:
+            raise InputError(f"{self.title} has no step labelled {missing[0]!r}")
+        if not steps:
+            raise InputError(f"{self.title} has no steps" + (f" in a section {section!r}" if section else ""))
+        plots = () if labels or section else tuple(plot for _, plot in self._recorder.plots)
+        return Report(tuple(check_steps(steps, seconds(timeout), jobs)), plots)
+
+    def __repr__(self) -> str:
+        return f"<Derivation {self.title!r}, {len(self.steps)} steps>"
+
+    def _repr_markdown_(self) -> str:
+        return steps_markdown((step, None) for step in self.steps)
+
+
+def _apply(name: str, function: Lambda, arguments: tuple[object, ...]) -> Expr:
+    """`function(*arguments)`, renaming any bound variable that would capture an argument."""
+    if len(arguments) != len(function.variables):
+        raise InputError(f"{name} takes {len(function.variables)} argument(s), not {len(arguments)}")
+    values = Tuple(*map(expression, arguments))
+    body: Basic = function.expr
+    bound = body.atoms(Symbol) - body.free_symbols
+    body = body.xreplace({symbol: Symbol(f"{symbol.name}'") for symbol in bound & values.free_symbols})
+    return body.subs(dict(zip(function.variables, values, strict=True)), simultaneous=True)

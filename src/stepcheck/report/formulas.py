@@ -1,0 +1,148 @@
+"""Expressions and claims as plain text and as LaTeX."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sympy import Basic, Function, Integral, Limit, Mul, Pow, Product, Sum, Symbol, oo
+from sympy.printing.latex import LatexPrinter
+from sympy.printing.precedence import PRECEDENCE
+from sympy.printing.str import StrPrinter
+
+from stepcheck.claim import Claim, Relation
+from stepcheck.notation import GAUSSIAN_MEASURE, Computed, Named
+
+LONGEST_NUMBER = 200  # digits; Python itself refuses to print 4,300
+LATEX_RELATIONS = {"==": "=", "!=": r"\neq", "<=": r"\le", ">=": r"\ge"}
+LATEX_TEXT = str.maketrans(dict.fromkeys("_\\{}$&%#^~", " "))
+
+
+def _without_measure(integral: Integral) -> tuple[Basic, set[Symbol]]:
+    """The integrand without its Gaussian weights, and the variables that had one."""
+    factors = Mul.make_args(integral.function)
+    weights = [
+        factor
+        for factor in factors
+        if isinstance(factor, Named)
+        and factor.name == GAUSSIAN_MEASURE
+        and factor.arguments in [(variable,) for variable in integral.variables]
+    ]
+    if not weights:
+        return integral.function, set()
+    return Mul(*(f for f in factors if f not in weights)), {weight.arguments[0] for weight in weights}
+
+
+def _integer(value: int) -> str:
+    if value.bit_length() < LONGEST_NUMBER * 3.3:
+        return str(value)
+    digits = int(value.bit_length() * 0.30103)
+    return f"{abs(value) // 10 ** (digits - 12) * (1 if value > 0 else -1)!s}...(about {digits} digits)"
+
+
+class _Text(StrPrinter):
+    def _print_Named(self, node: Named) -> str:
+        return f"{node.name}({self.stringify(node.arguments, ', ')})" if node.arguments else node.name
+
+    def _print_Integral(self, node: Integral) -> str:
+        integrand, weighted = _without_measure(node)
+        if weighted != set(node.variables):
+            return super()._print_Integral(node)
+        limits = [limit[0] if limit[1:] == (-oo, oo) else limit for limit in node.limits]
+        return f"gaussian({self.stringify([integrand, *limits], ', ')})"
+
+    def _print_Dummy(self, node: Symbol) -> str:
+        return node.name
+
+    def _print_Integer(self, node: Any) -> str:
+        return _integer(node.p)
+
+    def _print_Rational(self, node: Any) -> str:
+        return _integer(node.p) + (f"/{_integer(node.q)}" if node.q != 1 else "")
+
+
+class _Latex(LatexPrinter):
+    def _print_Named(self, node: Named) -> str:
+        name = self._deal_with_super_sub(node.name)
+        if len(node.name) > 2 and name == node.name and node.name.replace(" ", "").isalpha():
+            name = rf"\text{{{name}}}"
+        return name + self._arguments(node.arguments)
+
+    def _print_Pow(self, node: Any) -> str:
+        if isinstance(node.base, Named) and node.exp.is_Integer and node.exp > 0:
+            return f"{{{self._print(node.base)}}}^{{{node.exp}}}"
+        return super()._print_Pow(node)
+
+    def _print_Function(self, node: Any, exp: str | None = None) -> str:
+        if not isinstance(node, Computed):
+            return super()._print_Function(node, exp)
+        call = rf"\text{{{node.func.__name__.translate(LATEX_TEXT).strip()}}}" + self._arguments(node.args)
+        return call if exp is None else f"{{{call}}}^{{{exp}}}"
+
+    def _print_Integral(self, node: Integral) -> str:
+        integrand, weighted = _without_measure(node)
+        if not weighted:
+            return super()._print_Integral(node)
+        signs = []
+        for variable, *ends in reversed(node.limits):
+            bare = not ends or (variable in weighted and ends == [-oo, oo])
+            bounds = "" if bare else f"_{{{self._print(ends[0])}}}^{{{self._print(ends[-1])}}}"
+            signs.append(rf"\int{bounds} {'D' if variable in weighted else 'd'}{self._print(variable)}\,")
+        body = "" if integrand == 1 else self.parenthesize(integrand, PRECEDENCE["Mul"], strict=True)
+        return " ".join([*signs, body])
+
+    def _print_Heaviside(self, node: Any, exp: str | None = None) -> str:
+        return rf"\Theta{f'^{{{exp}}}' if exp else ''}\left({self._print(node.args[0])}\right)"
+
+    def _arguments(self, arguments: tuple[Basic, ...]) -> str:
+        return rf"{{\left({', '.join(map(self._print, arguments))}\right)}}" if arguments else ""
+
+
+def text(expression: Basic) -> str:
+    return _printed(_Text, {}, expression)
+
+
+def latex(expression: Basic) -> str:
+    return _printed(_Latex, {"inv_trig_style": "full", "ln_notation": True}, expression)
+
+
+def _printed(printer: type, settings: dict[str, Any], expression: Basic) -> str:
+    try:
+        return printer(settings | {"order": _order(expression)}).doprint(expression)
+    except (ArithmeticError, TypeError, ValueError, RecursionError):
+        return "..."  # a formula that cannot be shown must not cost the reader the report
+
+
+def _order(expression: Basic) -> str | None:
+    """To sort terms SymPy evaluates their numerical factors, which for an integral may never end."""
+    costly = expression.atoms(Integral, Sum, Product, Limit, Pow, Function)
+    cheap = all(node.free_symbols or all(arg.is_Atom for arg in node.args) for node in costly)
+    return None if cheap else "none"
+
+
+def claim_text(claim: Claim) -> str:
+    if claim.simulation:
+        return f"mean of {text(claim.lhs)} = {text(claim.rhs)}"
+    sign = "=" if claim.relation is Relation.EQUAL else claim.relation.value
+    statement = f"{text(claim.lhs)} {sign} {text(claim.rhs)}"
+    if order := claim.approximation:
+        statement += f" + O({text(order.error)}) as {text(order.variable)} -> {text(order.point)}"
+    return statement
+
+
+def claim_latex(claim: Claim, defines: bool = False) -> tuple[str, str]:
+    """The left side, and the rest, so that a page can break the line between them."""
+    if claim.simulation:
+        return (
+            rf"\langle\text{{{str(claim.lhs).translate(LATEX_TEXT).strip()}}}\rangle",
+            rf"\approx {latex(claim.rhs)}",
+        )
+    sign = r"\equiv" if defines else LATEX_RELATIONS.get(claim.relation, claim.relation.value)
+    rest = f"{sign} {latex(claim.rhs)}"
+    if order := claim.approximation:
+        rest += (
+            rf" + O\left({latex(order.error)}\right), \quad {latex(order.variable)} \to {latex(order.point)}"
+        )
+    return latex(claim.lhs), rest
+
+
+def point_text(point: Mapping[str, Basic]) -> str:
+    return ", ".join(f"{name} = {' '.join(text(value).split())}" for name, value in point.items())

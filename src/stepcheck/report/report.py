@@ -1,0 +1,53 @@
+"""The results of a run."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from stepcheck.files import replacing
+from stepcheck.report.markdown import steps_markdown
+from stepcheck.report.tally import summary, tally
+from stepcheck.report.text import plain, report_text
+from stepcheck.step import Checked, Plot
+
+
+@dataclass(frozen=True)
+class Report:
+    """Checked steps, in order. `print` it, or let Jupyter show it."""
+
+    steps: tuple[Checked, ...]
+    plots: tuple[Plot, ...] = ()
+
+    def __iter__(self) -> Iterator[Checked]:
+        return iter(self.steps)
+
+    def __len__(self) -> int:
+        return len(self.steps)
+
+    def __bool__(self) -> bool:
+        """So that `assert paper.check()` fails unless all is well."""
+        return self.exit_status == 0
+
+    @property
+    def exit_status(self) -> int:
+        """0 if nothing is wrong, 1 if a step is, and 3 if one is undecided outside a document."""
+        if any(one.wrong for one in self):
+            return 1
+        return 3 if any(one.undecided and not one.step.in_document for one in self) else 0
+
+    def tally(self) -> dict[str, int]:
+        """Steps by verdict. Known misprints, refuted as they should be, are counted as "misprint"."""
+        return tally(self)
+
+    def write_html(self, path: str | Path) -> None:
+        """One page that needs nothing else, not even a network."""
+        from stepcheck.report.html import page
+
+        with replacing(path) as scratch:
+            scratch.write_text(page(self.steps, self.plots), encoding="utf-8")
+
+    def __repr__(self) -> str:
+        return plain(report_text(self.steps))
+
+    def _repr_markdown_(self) -> str:
+        return steps_markdown((one.step, one.result) for one in self) + f"\n\n*{summary(self)}.*"
