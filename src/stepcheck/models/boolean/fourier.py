@@ -23,7 +23,7 @@ def spectrum(function: Function | Any, N: int | None = None) -> NDArray[np.float
 
 
 def _transform(table: NDArray[np.int8]) -> NDArray[np.floating]:
-    """Several butterfly stages at a time, as a matrix product. Every sum is an integer that the type holds."""
+    """Several butterfly stages at a time, as a matrix product. Every sum is an integer, held exactly."""
     N = len(table).bit_length() - 1
     values = table.astype(np.float32 if N <= 24 else np.float64)
     spare = np.empty_like(values)

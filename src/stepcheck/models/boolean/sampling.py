@@ -1,5 +1,7 @@
 """The discrepancy of any Boolean function, from random pairs of inputs."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -45,8 +47,9 @@ def _flips(generator: np.random.Generator, N: int, rows: int, flips: int) -> NDA
     """
     if 2 * flips > N:
         return -_flips(generator, N, rows, N - flips)
+    chance = int(256 * max(flips - 4 * math.sqrt(flips), 0) / N)  # too few, since marks are slow to find
     words = generator.bit_generator.random_raw(-(-N * rows // 8))
-    marked = (words.view(np.uint8)[: N * rows] < 256 * flips // N).view(np.int8)
+    marked = (words.view(np.uint8)[: N * rows] < chance).view(np.int8)
     missing = flips - marked.reshape(N, rows).sum(axis=0, dtype=np.int32)
     while len(columns := np.flatnonzero(missing)):
         places = generator.integers(N, size=len(columns)) * rows + columns

@@ -1,7 +1,7 @@
 """The paper's closed forms, in doubles or to any number of digits."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -72,7 +72,7 @@ def discrepancy(p: Any, zeta: Any, digits: int | None = None) -> Any:
         if np.any(infinite > 1):
             raise InputError("only one zeta may be infinite: with two, the limit depends on their ratio")
         levels = _large_overlap_limit(levels)
-    return evaluate(_discrepancy, p, *levels, digits=digits)
+    return evaluate(equation_6, p, *levels, digits=digits)
 
 
 def _large_overlap_limit(levels: Sequence[Any]) -> list[Any]:
@@ -87,16 +87,20 @@ def tree_limit(p: Any, L: int, digits: int | None = None) -> Any:
     return discrepancy(p, [Fraction(0)] * whole(L, "L", 0, MAX_DEPTH), digits)
 
 
-def _discrepancy(f: Arithmetic, p: Any, *zeta: Any) -> Any:
-    """(5)-(6) in terms of u_l = (1 - G_l)/2, a sum of positive terms that keeps its digits at any small p."""
+def equation_6(f: Arithmetic, p: Any, *zeta: Any, adjust: Callable[..., Any] | None = None) -> Any:
+    """(5)-(6) in terms of u_l = (1 - G_l)/2, a sum of positive terms that keeps its digits at any small p.
+
+    `adjust(layer, argument of psi, u, 1 - gamma)` lets a fit allow for layers of finite size.
+    """
     mirrored = p > 0.5
     p = f.where(mirrored, 1 - p, p)
     u = _psi(f, p)
     power = total = f.number(1)
-    for overlap in zeta:
+    for layer, overlap in enumerate(zeta):
         power = power * 2 / f.pi
         common = power * overlap  # gamma_l = common / (total + common)
-        u = _psi(f, (total * u + common * p) / (total + common))
+        mixed = (total * u + common * p) / (total + common)
+        u = _psi(f, adjust(layer, mixed, u, total / (total + common)) if adjust else mixed)
         total = total + common
     return f.where(mirrored, 1 - u, u)
 

@@ -49,8 +49,8 @@ def finite_size(N: int, K: Any, zeta: Any, flips: Any) -> Any:
         p = np.vectorize(lambda P: whole(P, "flips", 0, N) / N, otypes=[float])(flips)
     if any(upper < lower for upper, lower in zip(built.q, (*built.q[1:], 0), strict=False)):
         raise InputError(
-            "the finite-size prediction needs ultrametric overlaps, which fall from layer to layer and are not "
-            f"negative, not ({', '.join(map(str, built.q))}); simulate() takes these"
+            "the finite-size prediction needs ultrametric overlaps, which fall from layer to layer "
+            f"and are not negative, not ({', '.join(map(str, built.q))}); simulate() takes these"
         )
     if max(built.K, default=1) > MAX_SIBLINGS:
         raise InputError(f"the finite-size prediction takes each K up to {MAX_SIBLINGS:,}")
