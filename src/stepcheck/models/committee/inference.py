@@ -139,7 +139,7 @@ def infer_function(
             "No committee computes this function. Every committee is odd, f(-S) = -f(S), and this function "
             f"breaks that on {100 * (1 - d[-1]):.3g}% of its inputs.",
         )
-    # (6) takes P bits to move a field by a Gaussian amount. With equal weights that errs by 1/(2 pi sqrt(NP)).
+    # (6) takes P bits to move a field by a Gaussian amount. With equal weights, it errs by this much.
     stderr = np.hypot(stderr, 1 / (2 * math.pi * np.sqrt(N * flips)))
     K_min = min(USUAL_K_MIN, max(3, math.isqrt(N))) if K_min is None else K_min
     return infer(flips / N, d, stderr, K_min=K_min, confidence=confidence, max_depth=max_depth)

@@ -1,0 +1,47 @@
+"""The papers' figures, as functions that return a Matplotlib `Figure` without touching pyplot."""
+
+from importlib import import_module
+from inspect import signature
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from stepcheck.errors import InputError
+from stepcheck.files import replacing
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Without a date in it, a figure that is drawn again gives the same file.
+_METADATA: dict[str, dict[str, None]] = {".png": {}, ".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
+
+
+class Entry(NamedTuple):
+    module: str
+    function: str  # one that simulates takes `quick=`
+    description: str
+
+
+FIGURES = {
+    "neirotti-franco-2": Entry("committee", "tree_discrepancy", "Discrepancy of tree committees, L = 0 to 6"),
+    "neirotti-franco-3": Entry("committee", "finite_size", "Simulation, (6) and the finite-size prediction"),
+}
+
+
+def draw(name: str, *, quick: bool = False) -> "Figure":
+    """The figure of that name. With `quick`, simulations are smaller and take a few seconds at most."""
+    if name not in FIGURES:
+        raise InputError(f"there is no figure {name!r}; choose from {', '.join(FIGURES)}")
+    function = getattr(import_module(f"{__name__}.{FIGURES[name].module}"), FIGURES[name].function)
+    return function(quick=quick) if "quick" in signature(function).parameters else function()
+
+
+def check_format(path: str | Path) -> None:
+    if Path(path).suffix.lower() not in _METADATA:
+        raise InputError(f"cannot tell the format of {path}: end its name with {', '.join(_METADATA)}")
+
+
+def save(figure: "Figure", path: str | Path) -> None:
+    """Writes PNG, PDF or SVG, as the name says. A failure leaves an older file as it was."""
+    check_format(path)
+    with replacing(path) as scratch:
+        figure.savefig(scratch, dpi=150, metadata=_METADATA[scratch.suffix.lower()])
