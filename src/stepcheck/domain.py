@@ -41,6 +41,10 @@ class Domain:
         """The symbols that a condition or a list of choices speaks of."""
         return set(self.choices).union(*(condition.free_symbols for condition in self.conditions))
 
+    @property
+    def mentioned(self) -> set[Symbol]:
+        return self.constrained | set(self.kinds)
+
     def __and__(self, other: "Domain") -> "Domain":
         kinds, choices = dict(self.kinds), dict(self.choices)
         for symbol, kind in other.kinds.items():
@@ -55,10 +59,14 @@ class Domain:
         while count < len(needed):
             count = len(needed)
             needed.update(*(c.free_symbols for c in self.conditions if c.free_symbols & needed))
+        return self.without(self.mentioned - needed)
+
+    def without(self, symbols: set[Symbol]) -> "Domain":
+        """All that is said without mention of `symbols`."""
         return Domain(
-            {symbol: kind for symbol, kind in self.kinds.items() if symbol in needed},
-            tuple(c for c in self.conditions if c.free_symbols <= needed),
-            {symbol: values for symbol, values in self.choices.items() if symbol in needed},
+            {symbol: kind for symbol, kind in self.kinds.items() if symbol not in symbols},
+            tuple(c for c in self.conditions if not c.free_symbols & symbols),
+            {symbol: values for symbol, values in self.choices.items() if symbol not in symbols},
         )
 
     def __str__(self) -> str:

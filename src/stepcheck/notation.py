@@ -43,7 +43,7 @@ class Named(Expr):
 
     def _eval_subs(self, old: Basic, new: Basic) -> Expr:
         body = self.body._subs(old, new)
-        if body != self.body and not any(argument == old for argument in self.arguments):
+        if body != self.body and not any(argument.has(old) for argument in self.arguments):
             return body  # the name would now stand for two different things
         return Named(self.args[0], self.args[1]._subs(old, new), body)
 

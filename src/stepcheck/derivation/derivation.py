@@ -10,7 +10,7 @@ from sympy import Basic, Expr, Lambda, Symbol, Tuple
 from stepcheck.claim import Claim, Simulation
 from stepcheck.derivation.chain import Chain
 from stepcheck.derivation.location import locate
-from stepcheck.derivation.misprint import corrected
+from stepcheck.derivation.misprint import Misprint, corrected
 from stepcheck.derivation.recorder import Recorder, Statement
 from stepcheck.derivation.scope import Scope, case
 from stepcheck.engine.steps import STEP_TIMEOUT, check_steps
@@ -18,7 +18,6 @@ from stepcheck.engine.workers import seconds
 from stepcheck.errors import InputError
 from stepcheck.notation import expression, named
 from stepcheck.read.expressions import exact, sides_of
-from stepcheck.read.where import declared_symbols
 from stepcheck.report.markdown import steps_markdown
 from stepcheck.report.report import Report
 from stepcheck.step import Role, Step
@@ -35,11 +34,9 @@ class Derivation:
         self._recorder = Recorder(title)
 
     def symbols(self, names: str, *, where: str = "") -> Any:
-        """New symbols, as from `sympy.symbols`. `where` holds in every later step that uses them."""
+        """New symbols, as from `sympy.symbols`. `where` holds for them until they are declared again."""
         made = sympy.symbols(names)
-        self._recorder.symbols |= {symbol.name: symbol for symbol in sympy.flatten([made])}
-        declared_symbols(where, self._recorder.symbols.values())
-        self._recorder.declarations.append(where)
+        self._recorder.declare(set(sympy.flatten([made])), where)
         return made
 
     def section(self, title: str) -> None:
@@ -100,8 +97,10 @@ class Derivation:
 
         `over` lists the cases on which to try undefined functions, as in `[{f: Lambda(x, cos(x))}, ...]`.
         """
+        whole = isinstance(claim, Misprint) and rhs is None  # even the relation may be the misprint
+        statement = Statement(claim, None) if whole else Statement(*sides_of(claim, rhs))
         with self.given(where, over=over):
-            self._recorder.claim(locate(2), label, Statement(*sides_of(claim, rhs)), by, timeout)
+            self._recorder.claim(locate(2), label, statement, by, timeout)
 
     def chain(
         self,

@@ -16,7 +16,7 @@ class Misprint(Expr):
 
 
 def misprint(printed: object, *, should_be: object) -> Misprint:
-    """A factor, a term or a whole side. As printed the step must be refuted; corrected, it must hold."""
+    """A factor, a side or a relation. As printed the step must be refuted; corrected, it must hold."""
     return Misprint(expression(printed), expression(should_be))
 
 

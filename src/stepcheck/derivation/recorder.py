@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sympy import Basic, Expr, Symbol, Tuple
+from sympy import Basic, Symbol, Tuple
 
 from stepcheck.claim import Approximation, Claim, Relation, Simulation
 from stepcheck.derivation.location import Location
@@ -14,15 +14,15 @@ from stepcheck.derivation.scope import Scope, case, combined_family, substitute
 from stepcheck.domain import Domain
 from stepcheck.engine.workers import seconds
 from stepcheck.errors import InputError
-from stepcheck.read.expressions import make_claim, scalar_symbols
-from stepcheck.read.where import declared_symbols
+from stepcheck.read.expressions import make_claim, scalar_symbols, sides_of
+from stepcheck.read.where import stated_domain
 from stepcheck.step import Plot, Role, Step
 
 
 @dataclass(frozen=True)
 class Statement:
-    lhs: Basic
-    rhs: Basic
+    lhs: Basic  # or a whole relation, with no right-hand side
+    rhs: Basic | None
     relation: Relation = Relation.EQUAL
     approximation: Approximation | None = None
     simulation: Simulation | None = None
@@ -33,13 +33,18 @@ class Recorder:
     title: str
     entries: list[tuple[Location, Step]] = field(default_factory=list)
     plots: list[tuple[Location, Plot]] = field(default_factory=list)
-    symbols: dict[str, Symbol] = field(default_factory=dict)
-    declarations: list[str] = field(default_factory=list)  # the `where` of each call to `symbols`
+    symbols: set[Symbol] = field(default_factory=set)
+    declared: Domain = field(default_factory=Domain)
     scopes: list[Scope] = field(default_factory=list)
     section: str | None = None
 
+    def declare(self, symbols: set[Symbol], where: str) -> None:
+        """Papers reuse letters, so a symbol that is declared again loses its earlier domain."""
+        self.symbols |= symbols
+        self.declared = self.declared.without(symbols) & stated_domain(where, self.symbols)
+
     def scope(self, where: str = "", over: Iterable[Mapping[Any, object]] | None = None) -> Scope:
-        declared_symbols(where, self.symbols.values())  # a malformed text is refused where it is written
+        stated_domain(where, self.symbols)  # a malformed text is refused where it is written
         family = tuple(map(case, [over] if isinstance(over, Mapping) else over or ()))
         if over is not None and not family:
             raise InputError("over lists no cases")
@@ -49,62 +54,61 @@ class Recorder:
         self, place: Location, role: Role, label: object, text: str, shown: Claim | None = None
     ) -> None:
         """Records a step that is not checked."""
-        self._add(place, Step(place.module_file, place.file, place.line, role, shown, _label(label), text))
+        self.entries.append((place, self._step(place, role, label, text, shown)))
 
     def claim(
         self, place: Location, label: object, statement: Statement, text: str, timeout: float | None
     ) -> None:
         """Records one step, or two if the statement holds a misprint."""
-        error = statement.approximation.error if statement.approximation else 0
-        misprinted = Tuple(statement.lhs, statement.rhs, error).has(Misprint)
-        forms = (
-            {Role.MISPRINT: as_printed, Role.CORRECTION: corrected} if misprinted else {Role.CLAIM: corrected}
-        )
+        parts = statement.lhs, statement.rhs, statement.approximation and statement.approximation.error
+        forms = {Role.CLAIM: corrected}
+        if any(part is not None and part.has(Misprint) for part in parts):
+            forms = {Role.MISPRINT: as_printed, Role.CORRECTION: corrected}
         assumes = tuple(dict.fromkeys(name for scope in self.scopes for name in scope.assumes))
+        limit = None if timeout is None else seconds(timeout)
         for role, form in forms.items():
-            step = Step(
-                place.module_file,
-                place.file,
-                place.line,
-                role,
-                self._read(statement, form),
-                _label(label),
-                text,
-            )
-            self._add(
-                place, replace(step, assumes=assumes, timeout=None if timeout is None else seconds(timeout))
-            )
+            step = self._step(place, role, label, text, self._read(self._prepared(statement, form)))
+            self.entries.append((place, replace(step, assumes=assumes, timeout=limit)))
 
     def plot(self, place: Location, label: object, caption: str, draw: Callable[[], Any]) -> None:
         self.plots.append((place, Plot(self.title, _label(label), caption, draw)))
 
-    def _add(self, place: Location, step: Step) -> None:
-        self.entries.append((place, replace(step, title=self.title, section=self.section)))
+    def _step(self, place: Location, role: Role, label: object, text: str, claim: Claim | None) -> Step:
+        step = Step(place.module_file, place.file, place.line, role, claim, _label(label), text)
+        return replace(step, title=self.title, section=self.section)
 
-    def _read(self, statement: Statement, form: Any) -> Claim:
-        def prepared(tree: Basic) -> Expr:
+    def _prepared(self, statement: Statement, form: Callable[[Basic], Basic]) -> Statement:
+        """The statement as printed or as corrected, with each ansatz put in."""
+
+        def prepared(tree: Basic) -> Basic:
             tree = form(tree)
             for scope in self.scopes:
                 tree = substitute(tree, scope.ansatz)
             return tree
 
-        lhs, rhs, approximation = prepared(statement.lhs), prepared(statement.rhs), statement.approximation
-        if approximation:
-            approximation = replace(approximation, error=prepared(approximation.error))
-        extras = [approximation.error, approximation.variable] if approximation else []
-        family = combined_family(self.scopes, Tuple(lhs, rhs, *extras))
-        where = "; ".join(filter(None, [*self.declarations, *(scope.where for scope in self.scopes)]))
-        known = self.symbols.values()
-        claim = make_claim(lhs, rhs, statement.relation, where, approximation, family, known)
+        lhs, rhs, relation = statement.lhs, statement.rhs, statement.relation
+        if rhs is None:
+            lhs, rhs, relation = sides_of(form(lhs))
+        order = statement.approximation
+        if order:
+            error = prepared(order.error)
+            order = replace(order, error=error) if error != 0 else None
+        return Statement(prepared(lhs), prepared(rhs), relation, order, statement.simulation)
 
+    def _read(self, statement: Statement) -> Claim:
+        lhs, rhs, order = statement.lhs, statement.rhs, statement.approximation
+        extras = [order.error, order.variable] if order else []
+        family = combined_family(self.scopes, Tuple(lhs, rhs, *extras))
+        where = "; ".join(scope.where for scope in self.scopes)
+        claim = make_claim(lhs, rhs, statement.relation, where, order, family, self.declared)
         if statement.simulation:
             return replace(claim, domain=Domain(), simulation=statement.simulation)
+
         values = [value for one in claim.family for value in one.values()]
         used = scalar_symbols(Tuple(claim.lhs, claim.rhs, *extras, *values))
-        domain = claim.domain.restricted_to(used)
-        declared = {symbol.name for symbol in declared_symbols(where, known)}
-        unstated = {s for s in used if s.name not in declared and s.assumptions0 == {"commutative": True}}
-        return replace(claim, domain=domain, unstated=frozenset(unstated - domain.constrained))
+        spoken_of = (self.declared & stated_domain(where, used)).mentioned.union(*claim.family)
+        unstated = frozenset(s for s in used - spoken_of if s.assumptions0 == {"commutative": True})
+        return replace(claim, domain=claim.domain.restricted_to(used), unstated=unstated)
 
 
 def _label(label: object) -> str | None:

@@ -47,11 +47,11 @@ def make_claim(
     where: str = "",
     approximation: Approximation | None = None,
     family: Iterable[Mapping[Any, Basic]] = (),
-    known: Iterable[Symbol] = (),
+    given: Domain | None = None,
 ) -> Claim:
     """Reads floats as decimals, binds `where` by name, and turns an `O(...)` term into an approximation.
 
-    `known` lists symbols that `where` may mention although the claim does not.
+    `given` is what was stated earlier, to which `where` adds.
     """
     _refuse_deep(Tuple(lhs, rhs))
     floats = Tuple(lhs, rhs).atoms(Float)
@@ -67,10 +67,9 @@ def make_claim(
     extra += [approximation.error, approximation.variable, approximation.point] if approximation else []
 
     everything = Tuple(lhs, rhs, *extra)
-    _refuse_namesakes(symbols := scalar_symbols(everything))
-    names = {symbol.name for symbol in symbols}
-    symbols |= {symbol for symbol in known if symbol.name not in names}
-    domain = read_domain(where, symbols) & _matrix_sizes(everything)
+    symbols = scalar_symbols(everything)
+    _refuse_namesakes(symbols | given.mentioned if given else symbols)
+    domain = read_domain(where, symbols, given) & _matrix_sizes(everything)
     if approximation:
         approximation = replace(approximation, error=exact(approximation.error))
     return Claim(lhs, rhs, relation, domain, approximation, family=cases, rounded=rounded)

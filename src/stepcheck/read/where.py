@@ -36,21 +36,26 @@ NAME = r"\\?[^\W\d](?:\w|(?<=_)\{[^{}]*\})*'*"
 SPELLINGS = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "\n": ";"})
 
 
-def read_domain(where: str, symbols: Iterable[Symbol] = ()) -> Domain:
+def read_domain(where: str, symbols: Iterable[Symbol] = (), given: Domain | None = None) -> Domain:
     """The domain of `symbols`, to which `where` binds by name, and of any others that it mentions.
 
-    A symbol is real, unless `where` or its SymPy assumptions say otherwise.
+    A symbol is real, unless `where`, what was `given` before, or its SymPy assumptions say otherwise.
     """
-    reader = _Reader(symbols)
-    stated = reader.read(where)
+    given = given or Domain()
+    reader = _Reader({*symbols, *given.mentioned})
+    stated = given & reader.read(where)
     assumed = [_assumed(symbol, stated.kinds.get(symbol)) for symbol in reader.symbols.values()]
     return reduce(operator.and_, assumed, stated)
 
 
+def stated_domain(where: str, symbols: Iterable[Symbol] = ()) -> Domain:
+    """Just what `where` says: a symbol has a kind only if it is given one."""
+    return _Reader(symbols).read(where)
+
+
 def declared_symbols(where: str, symbols: Iterable[Symbol] = ()) -> set[Symbol]:
     """The symbols of which `where` says anything at all, if only that they are real."""
-    stated = _Reader(symbols).read(where)
-    return stated.constrained | set(stated.kinds)
+    return stated_domain(where, symbols).mentioned
 
 
 def _assumed(symbol: Symbol, stated: Kind | None) -> Domain:
