@@ -1,0 +1,206 @@
+"""The attack on one claim that holds no arbitrary function, indexed data or matrix."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from random import Random
+
+from stepcheck.budget import Budget
+from stepcheck.claim import Relation
+from stepcheck.evidence import Inconclusive
+from stepcheck.methods.sampling.comparison import STRICT, TIE, bits_for, compare, residual_finding
+from stepcheck.methods.sampling.effort import Effort, effort_for, is_closed_form
+from stepcheck.methods.sampling.finding import DIGITS_PER_BIT, Finding, Status
+from stepcheck.methods.sampling.hidden import hidden_bits
+from stepcheck.methods.sampling.instance import Instance
+from stepcheck.methods.sampling.minima import Unexplained, weakest_points
+from stepcheck.methods.sampling.numbers import Point, point_height
+from stepcheck.methods.sampling.plan import Plan, zones
+from stepcheck.methods.sampling.region import region_of
+
+MAX_HIDDEN_BITS = 2**17
+MAX_STALLS = 2  # points of one kind that may hit the safety net before the rest of that kind are dropped
+OUT_OF_TIME = "out of time"
+
+
+@dataclass(frozen=True)
+class Tally:
+    points: int
+    digits: float  # the least at any point; infinite if every point was settled outright
+    unresolved: int
+    exhaustive: bool  # every point of the domain was tried
+    rigorous: bool
+
+
+class Campaign:
+    def __init__(self, instance: Instance, budget: Budget, parts: int = 1) -> None:
+        self.instance, self.claim, self.budget = instance, instance.claim, budget
+        self.region = region_of(self.claim.domain)
+        self.effort: Effort = effort_for(self.claim).shared(parts)
+        # Only the symbols' names seed it, since printing a large claim would cost more than a probe.
+        self.random = Random(f"{[s.name for s in self.region.symbols]} {instance.seed}")
+        self.plan = Plan(self.claim, self.region, self.effort, self.random)
+        self.findings: dict[tuple[object, ...], Finding] = {}
+        self.zones: dict[str, list[Finding]] = {}
+        self.ordinary: list[Finding] = []
+        self.obstacle: str | None = None
+
+    def test(self, point: Point, essential: bool = False) -> Finding:
+        key = tuple(point[symbol] for symbol in self.region.symbols)
+        if key not in self.findings:
+            self.findings[key] = self._compare(point, self.effort.digits, self.effort.max_bits, essential)
+        return self.findings[key]
+
+    def _compare(self, point: Point, digits: int, max_bits: int, essential: bool) -> Finding:
+        def work() -> Finding:
+            return compare(self.claim, point, digits, budget, max_bits)
+
+        seconds = self.budget.remaining * (1 if not point else 0.4) if essential else self.effort.seconds
+        budget = self.budget
+        found = self.budget.attempt(seconds, work) or Finding(Status.OPEN, OUT_OF_TIME, point=point)
+        if found.status is Status.OPEN and found.digits >= self.effort.enough:
+            return found if self.claim.relation in STRICT else replace(found, status=Status.HOLDS)
+        if found.status is Status.FAILS and self.instance.excuses(found, self.budget):
+            return replace(found, status=Status.OPEN, left=None, right=None, excused=True)
+        return found
+
+    def probe(self) -> Finding | None:
+        """A failure at the first few points, if there is one."""
+        count = 3 if is_closed_form(self.claim) else 1
+        if self.region.finite is not None:
+            return self._first_failure(self.region.finite[-count:], ordinary=True)
+        points = self.plan.generic(count)
+        return self._first_failure(points, ordinary=True) or self._first_failure(
+            self.region.simple(count - 1), ordinary=True
+        )
+
+    def press(self) -> Finding | None:
+        """The serious attack."""
+        for stage in self._exhaustion() if self._is_exhaustible else self._stages():
+            if stage is not None:
+                return stage
+        return self._deepest()
+
+    @property
+    def _is_exhaustible(self) -> bool:
+        finite = self.region.finite
+        return finite is not None and len(finite) <= (math.inf if is_closed_form(self.claim) else 64)
+
+    def _exhaustion(self) -> Iterator[Finding | None]:
+        yield self._first_failure(self.region.finite or [], ordinary=True)
+
+    def _stages(self) -> Iterator[Finding | None]:
+        plan = self.plan
+        yield self._first_failure(plan.generic(self.effort.generic - len(plan.bases)), ordinary=True)
+        if not plan.bases:
+            return
+        yield self._first_failure(plan.simple(), ordinary=True, essential=False)
+        for name, point in plan.edges():
+            found = self.test(point)
+            self.zones.setdefault(f"edge {name}", []).append(found)
+            yield found if found.status is Status.FAILS else None
+        for points in (plan.special, plan.integers, plan.mixed, plan.scaled):
+            yield self._first_failure(points())
+        if self.claim.relation is not Relation.EQUAL and self.effort.search:
+            try:
+                yield self._first_failure(weakest_points(plan, list(self.findings.values()), self.budget))
+            except Unexplained as place:
+                self.obstacle = f"the sides seem to meet near {place}, where no exact point was found"
+
+    def _first_failure(
+        self, points: Iterable[Point], ordinary: bool = False, essential: bool | None = None
+    ) -> Finding | None:
+        stalls = 0
+        for point in points:
+            if self.budget.expired:
+                self.obstacle = OUT_OF_TIME
+                break
+            found = self.test(point, ordinary if essential is None else essential)
+            if found.status is Status.FAILS:
+                return found
+            if ordinary and not found.excused:
+                self.ordinary.append(found)
+                for zone in zones(point):
+                    self.zones.setdefault(zone, []).append(found)
+            stalls += found.basis == OUT_OF_TIME
+            if stalls == MAX_STALLS:
+                break
+        return None
+
+    def _deepest(self) -> Finding | None:
+        """Near-identities part only at many digits, so one point is taken much further than the rest."""
+        agreed = [f for f in self.findings.values() if f.status is Status.HOLDS and f.digits < math.inf]
+        if not agreed or not self.effort.deep_digits:
+            return None
+        ordinary = [found for found in agreed if any(found is other for other in self.ordinary)] or agreed
+        hidden, _, found = min(
+            (max(hidden_bits(self.claim, found.point, self.budget), 64), index, found)
+            for index, found in enumerate(
+                ordinary[:3] + sorted(ordinary, key=lambda f: point_height(f.point))[:3]
+            )
+        )
+        wanted = list(self.effort.deep_digits)
+        needed = math.ceil(hidden * DIGITS_PER_BIT) + self.effort.digits
+        if needed > wanted[-1] and hidden < (MAX_HIDDEN_BITS if is_closed_form(self.claim) else 4096):
+            wanted.append(needed)
+        for digits in wanted:
+            deep = self._compare(found.point, digits, 2 * bits_for(digits), essential=False)
+            if deep.status in (Status.FAILS, Status.DOUBTFUL) or deep.digits > found.digits:
+                found = self.findings[tuple(found.point[s] for s in self.region.symbols)] = deep
+            if deep.status is not Status.HOLDS or not digits / 2 < deep.digits < math.inf:
+                break
+        if found.status is Status.HOLDS and found.digits < needed - self.effort.digits and hidden > 1024:
+            if is_closed_form(self.claim):
+                found = residual_finding(self.claim, found.point, found, self.budget) or found
+            if found.status is Status.HOLDS and found.digits < math.inf and is_closed_form(self.claim):
+                self.obstacle = "a term is too small beside the others to be seen at any workable precision"
+        return found if found.status is Status.FAILS else None
+
+    def doubt(self) -> Inconclusive | None:
+        for found in self.findings.values():
+            if found.status is Status.DOUBTFUL:
+                values = f": {' against '.join(found.values)}" if found.values else ""
+                return Inconclusive(f"{found.basis}{self._place(found)}{values}", doubt=True)
+        return None
+
+    def tally(self) -> Tally | Inconclusive:
+        """What was reached, if that is enough to confirm the claim."""
+        if doubt := self.doubt():
+            return doubt
+        if not self.findings:
+            return Inconclusive(f'no point was found that satisfies "{self.claim.domain}"')
+        findings = [found for found in self.findings.values() if not found.excused]
+        held = [found for found in findings if found.status is Status.HOLDS]
+        if gap := self._gap_in(findings, held):
+            return Inconclusive(gap)
+        exhaustive = self._is_exhaustible and len(held) == len(self.region.finite or ())
+        digits = min((found.digits for found in held), default=0)
+        return Tally(len(held), digits, len(findings) - len(held), exhaustive, all(f.rigorous for f in held))
+
+    def _gap_in(self, findings: list[Finding], held: list[Finding]) -> str | None:
+        unresolved = [found for found in findings if found.status is Status.OPEN]
+        if self.obstacle:
+            return self.obstacle
+        if self._is_exhaustible:
+            if len(self.findings) < len(self.region.finite or ()):
+                return OUT_OF_TIME
+            return self._why(unresolved[0]) if unresolved else None
+        for zone, tried in self.zones.items():
+            decisive = len(tried) > 1 or zone.startswith("edge")
+            if decisive and all(found.status is Status.OPEN and not found.excused for found in tried):
+                return self._why(tried[0])
+        missed = [found for found in self.ordinary if found.status is Status.OPEN]
+        if 5 * len(missed) > 2 * len(self.ordinary) or (findings and len(held) < min(3, self.effort.generic)):
+            return (
+                self._why((missed or unresolved)[0]) if unresolved else f"only {len(held)} points were found"
+            )
+        return None
+
+    def _why(self, found: Finding) -> str:
+        if found.basis == TIE and self.claim.relation not in STRICT:
+            return f"only {max(found.digits, 0):.0f} digits were reached{self._place(found)}"
+        return f"{found.basis}{self._place(found)}"
+
+    def _place(self, found: Finding) -> str:
+        shown = self.instance.describe(found.point)
+        return f" at {', '.join(f'{name} = {value}' for name, value in shown.items())}" if shown else ""

@@ -1,0 +1,261 @@
+"""Compares the sides of a claim at one point, raising the precision until that tells something."""
+
+import math
+from dataclasses import replace
+
+import sympy
+from flint import acb, ctx
+from sympy import Derivative, Expr, Integral, Limit, Piecewise, Product, S, Sum
+
+from stepcheck.budget import Budget
+from stepcheck.claim import Claim, Relation
+from stepcheck.methods.sampling.conditions import ORDERS
+from stepcheck.methods.sampling.effort import is_closed_form
+from stepcheck.methods.sampling.finding import DIGITS_PER_BIT, Finding, Side, Status
+from stepcheck.methods.sampling.hidden import hidden_bits, residual
+from stepcheck.methods.sampling.numbers import NO_VALUE, Point, log2
+from stepcheck.numeric.evaluate import evaluate
+from stepcheck.numeric.value import Trust, Undefined, Unresolved, Value
+
+GUARD_BITS = 24
+SYMBOLIC_SECONDS = 0.3
+LIMITING = (Limit, Sum, Product, Integral)
+STRICT = (Relation.LESS, Relation.GREATER, Relation.UNEQUAL)
+TIE = "the sides cannot be told apart"
+BASES = {
+    Trust.ENCLOSED: "disjoint enclosures",
+    Trust.TWO_METHODS: "two independent methods",
+    Trust.STATED: "a difference beyond the stated error",
+    Trust.ONE_METHOD: "one numerical estimate of the sides differs, and no second method bears it out",
+}
+
+
+def bits_for(digits: float) -> int:
+    return 32 * math.ceil((digits / DIGITS_PER_BIT + GUARD_BITS) / 32)
+
+
+def compare(claim: Claim, point: Point, digits: int, budget: Budget, max_bits: int = 0) -> Finding:
+    """Seeks `digits` of agreement, or a clear order. Raises `Unsupported`."""
+    bits = bits_for(digits)
+    max_bits = max(max_bits or 8 * bits, bits)
+    best = Finding(Status.OPEN, "no finite value was reached")
+    first_radius = radius = math.inf
+    while True:
+        try:
+            left, right = _side(claim.lhs, point, bits, budget), _side(claim.rhs, point, bits, budget)
+        except Unresolved as obstacle:
+            best = best if best.balls else Finding(Status.OPEN, str(obstacle))
+            break
+        if isinstance(left, Undefined) or isinstance(right, Undefined):
+            return replace(_without_value(claim, point, left, right), point=point)
+        if left.ball.is_finite() and right.ball.is_finite():
+            found = _settled(claim.relation, left, right)
+            if found is not None:
+                return replace(found, point=point)
+            previous, radius = radius, log2(left.ball.rad() + right.ball.rad())
+            first_radius = radius if first_radius == math.inf else first_radius
+            stalled = radius > previous - 8
+            if radius < previous:
+                agreed = _agreed_digits(left.ball, right.ball, radius, 0.0 if stalled else first_radius)
+                best = Finding(Status.OPEN, TIE, left, right, agreed)
+            elif _has_zero(best):
+                best = replace(best, digits=-previous * DIGITS_PER_BIT)
+            if stalled or (best.digits >= digits and claim.relation not in STRICT):
+                break
+        if bits >= max_bits or budget.expired:
+            break
+        bits = min(max_bits, bits * (2 if max_bits <= 1024 else 4))
+    if best.digits >= digits and claim.relation not in STRICT:
+        return replace(best, status=Status.HOLDS, point=point)
+    return replace(_symbolically(claim, point, best, max_bits, budget), point=point)
+
+
+def _side(expr: Expr, point: Point, bits: int, budget: Budget) -> Side:
+    if expr in (S.Infinity, S.NegativeInfinity):
+        return Undefined("infinite", 1 if expr is S.Infinity else -1)
+    try:
+        return evaluate(expr, point, bits, budget)
+    except Undefined as undefined:
+        return undefined
+
+
+def _has_zero(finding: Finding) -> bool:
+    return finding.balls is not None and all(ball.contains(0) for ball in finding.balls)
+
+
+def _agreed_digits(left: acb, right: acb, radius: float, first_radius: float) -> float:
+    """Relative to the sides. A zero has no size, so there it is how far the first error bar has shrunk."""
+    sizes = [log2(abs(ball)) for ball in (left, right) if not ball.contains(0)]
+    return ((max(sizes) if sizes else min(first_radius, 0.0)) - radius) * DIGITS_PER_BIT
+
+
+def _settled(relation: Relation, left: Value, right: Value) -> Finding | None:
+    """The finding, if the values are known exactly or lie apart."""
+    trust = min(left.trust, right.trust)
+    ordered = relation.value[0] in "<>"
+    failure = Status.FAILS if trust >= Trust.STATED else Status.DOUBTFUL
+    for name, value in (("left", left), ("right", right)):
+        if ordered and not value.ball.imag.contains(0):
+            return Finding(failure, f"the {name} side is not real", left, right)
+    if left.exact is not None and right.exact is not None:
+        order = ORDERS[relation.value]
+        holds = bool(order(left.exact, right.exact))
+        status = Status.HOLDS if holds else Status.FAILS
+        return Finding(status, "exact arithmetic", left, right, math.inf, rigorous=holds)
+    if left.ball.is_exact() and left.ball == right.ball and trust is Trust.ENCLOSED:
+        return _equal(relation, left, right, "exact arithmetic", rigorous=True)
+    if left.ball.real.overlaps(right.ball.real) if ordered else left.ball.overlaps(right.ball):
+        return None
+    if ORDERS[relation.value](-1 if left.ball.real < right.ball.real else 1, 0):
+        real = not ordered or (left.ball.imag.is_zero() and right.ball.imag.is_zero())
+        return Finding(Status.HOLDS, BASES[trust], left, right, math.inf, real and trust is Trust.ENCLOSED)
+    return Finding(failure, BASES[trust], left, right)
+
+
+def _equal(relation: Relation, left: Side | None, right: Side | None, basis: str, rigorous: bool) -> Finding:
+    if relation in STRICT:
+        return Finding(Status.FAILS, f"the sides are equal, by {basis}", left, right)
+    return Finding(Status.HOLDS, basis, left, right, math.inf, rigorous and relation is Relation.EQUAL)
+
+
+def _without_value(claim: Claim, point: Point, left: Side, right: Side) -> Finding:
+    """Divergence is a failure, unless it is the very thing that is claimed."""
+    sides = ((claim.lhs, left), (claim.rhs, right))
+    written = [_written_infinity(expr, point) for expr, _ in sides]
+    limits = all(isinstance(expr, Limit) and isinstance(v, Undefined) and v.infinity for expr, v in sides)
+    if any(written) or limits:
+        signs = [
+            sign or (value.infinity if isinstance(value, Undefined) else 0)
+            for sign, (_, value) in zip(written, sides, strict=True)
+        ]
+        left, right = (
+            Undefined("infinite", sign) if sign else value
+            for sign, (_, value) in zip(signs, sides, strict=True)
+        )
+        for sign, (expr, value) in zip(signs, sides, strict=True):
+            if isinstance(value, Value) and not value.ball.is_finite():
+                return Finding(Status.OPEN, "no finite value was reached", left, right)
+            if isinstance(value, Undefined) and not sign and not _oscillates(expr, value):
+                return Finding(Status.OPEN, f"{value}, but not clearly to an infinity", left, right)
+        if all(sign or isinstance(value, Value) for sign, (_, value) in zip(signs, sides, strict=True)):
+            trust = min((v.trust for _, v in sides if isinstance(v, Value)), default=Trust.ENCLOSED)
+            if ORDERS[claim.relation.value](*signs):
+                return Finding(Status.HOLDS, "both sides are infinite", left, right, math.inf)
+            status = Status.FAILS if trust >= Trust.STATED else Status.DOUBTFUL
+            return Finding(
+                status,
+                "the sides are not the same infinity" if all(signs) else "one side is infinite",
+                left,
+                right,
+            )
+    name, fault = ("left", left) if isinstance(left, Undefined) and not written[0] else ("right", right)
+    return Finding(Status.FAILS, f"the {name} side is undefined: {fault}", left, right)
+
+
+def _oscillates(expr: Expr, fault: Undefined) -> bool:
+    """Whether a side without a value is also known not to be infinite."""
+    return not expr.has(*LIMITING) or any(
+        word in str(fault) for word in ("oscillat", "not exist", "no limit")
+    )
+
+
+def _written_infinity(expr: Expr, point: Point) -> int:
+    """The sign of an infinity that the author wrote, as in `oo*sign(a)`."""
+    if not expr.has(S.Infinity, S.NegativeInfinity) or expr.has(*LIMITING):
+        return 0
+    return {S.Infinity: 1, S.NegativeInfinity: -1}.get(expr.xreplace(point), 0)
+
+
+def _symbolically(claim: Claim, point: Point, best: Finding, max_bits: int, budget: Budget) -> Finding:
+    """What precision cannot settle: exact ties, poles at irrational points, and terms too small to see."""
+    if not is_closed_form(claim):
+        return _tied(claim, point, best, max_bits, budget)
+    found = budget.attempt(SYMBOLIC_SECONDS, lambda: _by_residual(claim, point, best, max_bits, budget))
+    found = found or budget.attempt(SYMBOLIC_SECONDS, lambda: _substituted(claim, point, best, budget))
+    return found or _tied(claim, point, best, max_bits, budget)
+
+
+def _tied(claim: Claim, point: Point, best: Finding, max_bits: int, budget: Budget) -> Finding:
+    if best.balls is None or claim.relation not in STRICT:
+        return best
+    explained = best.digits < 15 or hidden_bits(claim, point, budget) > max_bits / 2
+    basis = f"the sides agree to {min(best.digits, 9999):.0f} digits"
+    return best if explained else replace(best, status=Status.DOUBTFUL, basis=basis)
+
+
+def _by_residual(claim: Claim, point: Point, best: Finding, bits: int, budget: Budget) -> Finding | None:
+    """With the large terms that the sides share taken out, the small ones show."""
+    if best.balls is None or (rest := residual(claim.lhs, claim.rhs)) is None:
+        return None
+    try:
+        value = evaluate(rest, point, min(bits, 1024), budget)
+    except NO_VALUE:
+        return None
+    if not value.ball.is_finite() or value.ball.contains(0):
+        return None
+    found = _settled(claim.relation, value, Value(acb(0)))
+    if found is None or found.status is Status.HOLDS:
+        return found and replace(found, left=best.left, right=best.right, rigorous=False)
+    with ctx.workprec(64):
+        difference = value.ball.real.str(3, radius=False) if value.ball.imag.contains(0) else "not 0"
+    return replace(found, basis=f"the difference of the sides is {difference}", left=None, right=None)
+
+
+def residual_finding(claim: Claim, point: Point, agreed: Finding, budget: Budget) -> Finding | None:
+    """Looks past an agreement for a term that no precision would show."""
+    found = budget.attempt(SYMBOLIC_SECONDS, lambda: _by_residual(claim, point, agreed, 1024, budget))
+    return found and replace(found, point=point)
+
+
+def _substituted(claim: Claim, point: Point, best: Finding, budget: Budget) -> Finding | None:
+    """SymPy knows that cos(pi/2) is 0, where a ball only surrounds it."""
+    if claim.lhs.has(Derivative, Sum, Product) or claim.rhs.has(Derivative, Sum, Product):
+        return None
+    if best.balls is None and all(value.is_Rational for value in point.values()) and not _has_pi(claim):
+        return None
+    try:
+        exprs = [side.xreplace(point) for side in (claim.lhs, claim.rhs)]
+    except (ValueError, TypeError, ZeroDivisionError):
+        return None
+    if any(expr.has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity) for expr in exprs):
+        return None if best.balls else _pole(claim, point, exprs, budget)
+    try:
+        left, right = (evaluate(expr, {}, 512, budget) for expr in exprs)
+    except NO_VALUE:
+        return None
+    if not (left.ball.is_finite() and right.ball.is_finite()):
+        return None
+    if best.balls and not (best.balls[0].overlaps(left.ball) and best.balls[1].overlaps(right.ball)):
+        return None  # SymPy's own evaluation went wrong
+    if found := _settled(claim.relation, left, right):
+        return replace(found, rigorous=False)
+    radius = log2(left.ball.rad() + right.ball.rad())
+    digits = _agreed_digits(left.ball, right.ball, radius, 0.0)
+    if claim.relation not in STRICT:
+        return Finding(Status.HOLDS, TIE, left, right, digits) if digits > 100 else None
+    if exprs[0] - exprs[1] == 0 or (digits > 100 and sympy.simplify(exprs[0] - exprs[1]) == 0):
+        return _equal(claim.relation, left, right, "exact substitution", rigorous=False)
+    return None
+
+
+def _has_pi(claim: Claim) -> bool:
+    return claim.lhs.has(S.Pi) or claim.rhs.has(S.Pi)
+
+
+def _pole(claim: Claim, point: Point, exprs: list[Expr], budget: Budget) -> Finding | None:
+    """SymPy finds a side infinite or undefined, and no enclosure of it is finite."""
+    sides: list[Side] = []
+    for written, expr in zip((claim.lhs, claim.rhs), exprs, strict=True):
+        try:
+            value = _side(written, point, 256, budget)
+        except Unresolved:
+            value = Value(acb("nan"))
+        singular = expr.has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity) and not expr.has(
+            Piecewise
+        )
+        if isinstance(value, Value) and singular and not value.ball.is_finite():
+            value = Undefined("a pole")
+        sides.append(value)
+    if not any(isinstance(side, Undefined) for side in sides):
+        return None
+    return _without_value(claim, point, *sides)

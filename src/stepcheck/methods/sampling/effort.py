@@ -1,0 +1,115 @@
+"""How much work a claim gets. It follows from the claim's form alone, so that it is the same on every run."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import sympy
+from sympy import Basic, Derivative, Integral, Limit, Product, S, Sum, Symbol, Tuple
+
+from stepcheck.claim import Claim
+from stepcheck.notation import Computed
+
+ELEMENTARY = frozenset(
+    """exp log sin cos tan cot sec csc sinh cosh tanh coth sech csch asin acos atan acot asec acsc asinh acosh
+    atanh acoth atan2 sinc Abs sign re im arg conjugate floor ceiling frac Mod Heaviside Piecewise erf erfc
+    KroneckerDelta""".split()
+)
+DISCRETE = frozenset("floor ceiling frac Mod gcd lcm totient mobius primepi divisor_sigma prime".split())
+
+
+@dataclass(frozen=True)
+class Effort:
+    digits: int  # sought at each point
+    enough: int  # the fewest digits that count as agreement
+    max_bits: int  # to resolve cancellation
+    deep_digits: tuple[int, ...]  # sought at one point, in turn
+    generic: int  # numbers of points, by kind
+    simple: int
+    landmarks: int
+    mixed: int
+    sweep: int  # consecutive values of each integer
+    scales: tuple[int, ...]  # powers of ten
+    search: int  # evaluations for each stage of the search for an inequality's weakest point
+    seconds: float  # the safety net under one point
+
+    def shared(self, parts: int) -> "Effort":
+        """For one of `parts` instances of a claim."""
+        if parts == 1:
+            return self
+        counts = ("generic", "simple", "landmarks", "mixed", "sweep", "search")
+        share = {name: -(-3 * getattr(self, name) // (2 * parts)) for name in counts}
+        return replace(
+            self, **share, deep_digits=self.deep_digits[:1] if self.sweep > 20 else (), scales=self.scales[:1]
+        )
+
+
+ELEMENTARY_FORM = Effort(30, 20, 8192, (400,), 10, 24, 90, 30, 64, (1, -1, 2, -3, 4, -9, 9, -30, 30), 70, 0.3)
+SPECIAL_FORM = Effort(30, 20, 2048, (300,), 8, 20, 50, 14, 64, (1, -1, 2, -3, -9), 50, 0.4)
+ONE_LIMIT = Effort(20, 10, 512, (60,), 5, 7, 12, 2, 8, (1, -1), 8, 1.5)
+NESTED_LIMITS = Effort(10, 7, 128, (), 3, 2, 3, 0, 3, (), 0, 4.0)
+
+
+@lru_cache(maxsize=4096)
+def depth(tree: Basic) -> int:
+    """How deeply integrals, infinite sums and limits are nested."""
+    inner = max(map(depth, tree.args), default=0)
+    if isinstance(tree, Integral):
+        return inner + len(tree.limits)
+    if isinstance(tree, (Sum, Product)):
+        return inner + sum(limit.has(S.Infinity, S.NegativeInfinity) for limit in tree.limits)
+    return inner + isinstance(tree, Limit)
+
+
+@lru_cache(maxsize=4096)
+def is_plain(tree: Basic) -> bool:
+    return not tree.has(Integral, Sum, Product, Limit, Derivative, Computed)
+
+
+def is_closed_form(claim: Claim) -> bool:
+    return not depth(claim.lhs) and not depth(claim.rhs) and not Tuple(claim.lhs, claim.rhs).has(Computed)
+
+
+def function_names(claim: Claim) -> set[str]:
+    return {type(call).__name__ for call in Tuple(claim.lhs, claim.rhs).atoms(sympy.Function)}
+
+
+def effort_for(claim: Claim) -> Effort:
+    sides = Tuple(claim.lhs, claim.rhs)
+    if depth(sides) > 1:
+        return NESTED_LIMITS
+    if sides.has(Computed):
+        return replace(ONE_LIMIT, enough=6, deep_digits=(), scales=(), seconds=60.0)
+    if depth(sides):
+        return ONE_LIMIT if claim.domain.kinds else replace(ONE_LIMIT, deep_digits=(60, 160, 320))
+    effort = ELEMENTARY_FORM if function_names(claim) <= ELEMENTARY else SPECIAL_FORM
+    return effort if claim.domain.kinds else replace(effort, deep_digits=(400, 2000))
+
+
+def size_limits(claim: Claim) -> dict[Symbol, int]:
+    """How large each symbol may be made, where the work grows with it: a sum's length, an order, a degree."""
+    limits: dict[Symbol, int] = {}
+
+    def cap(tree: Basic, size: int) -> None:
+        for symbol in tree.free_symbols:
+            limits[symbol] = min(size, limits.get(symbol, size))
+
+    def visit(node: Basic, loops: int) -> None:
+        if isinstance(node, (Sum, Product)):
+            loops += len(node.limits)
+            inner = loops + max((len(s.limits) for s in node.function.atoms(Sum, Product)), default=0)
+            for _, *ends in node.limits:
+                growing = Tuple(*ends).has(sympy.Pow, sympy.factorial)
+                cap(Tuple(*ends), 10 if growing or depth(node) else {1: 1100, 2: 24}.get(inner, 9))
+        elif isinstance(node, Derivative):
+            cap(Tuple(*(count for _, count in node.variable_count)), 16)
+        elif isinstance(node, Computed):
+            cap(node, 12)
+        elif node.is_Function and type(node).__name__ not in ELEMENTARY | DISCRETE:
+            cap(node, 130 if loops else 1100)
+        elif node.is_Pow:
+            cap(node.exp, 1100)
+        for arg in node.args:
+            visit(arg, loops)
+
+    visit(Tuple(claim.lhs, claim.rhs), 0)
+    return limits

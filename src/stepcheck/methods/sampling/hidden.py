@@ -1,0 +1,78 @@
+"""Terms so small beside the rest of a side that a fixed precision would never see them."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import sympy
+from sympy import Add, Basic, Expr, Mul, Pow, Rational, S
+
+from stepcheck.budget import Budget
+from stepcheck.claim import Claim
+from stepcheck.methods.sampling.effort import is_plain
+from stepcheck.methods.sampling.numbers import NO_VALUE, Point, log2
+from stepcheck.numeric.evaluate import evaluate
+
+# Each tends to a constant, and the second expression is the size of what it then lacks.
+SATURATING = {
+    sympy.tanh: lambda u: sympy.exp(2 * u),
+    sympy.coth: lambda u: sympy.exp(2 * u),
+    sympy.cosh: lambda u: sympy.exp(2 * u),
+    sympy.sinh: lambda u: sympy.exp(2 * u),
+    sympy.erf: lambda u: sympy.exp(u**2),
+    sympy.erfc: lambda u: sympy.exp(u**2),
+    sympy.zeta: lambda s, *_: Pow(2, s, evaluate=False),
+    sympy.lowergamma: lambda _, x: sympy.exp(x),
+    sympy.besseli: lambda _, x: sympy.exp(2 * x),
+    sympy.fibonacci: lambda n, *_: sympy.exp(n),
+    sympy.lucas: lambda n: sympy.exp(n),
+}
+
+
+@lru_cache(maxsize=256)
+def _gauges(side: Basic) -> tuple[Expr, ...]:
+    return tuple(dict.fromkeys(_gauges_in(side)))
+
+
+def _gauges_in(node: Basic) -> Iterator[Expr]:
+    if node.func in SATURATING:
+        yield SATURATING[node.func](*node.args)
+    elif node.is_Function or node.is_Pow or (node.is_Rational and max(abs(node.p), node.q) > 2**32):
+        yield node
+    for arg in node.args:
+        yield from _gauges(arg)
+
+
+def hidden_bits(claim: Claim, point: Point, budget: Budget) -> float:
+    """How many bits below the others the smallest term may lie."""
+    sizes = [0.0]
+    for gauge in _gauges(claim.lhs) + _gauges(claim.rhs):
+        if gauge.is_Rational:
+            sizes += [gauge.p.bit_length(), -gauge.q.bit_length()]
+        elif is_plain(gauge) and gauge.free_symbols <= point.keys():
+            try:
+                ball = evaluate(gauge, point, 64, budget).ball
+            except NO_VALUE:
+                continue
+            if ball.is_finite() and not ball.contains(0):
+                sizes.append(log2(abs(ball)))
+    return max(sizes) - min(sizes)
+
+
+@lru_cache(maxsize=64)
+def residual(lhs: Expr, rhs: Expr) -> Expr | None:
+    """The difference of the sides, written so that the constants which tanh and erf approach cancel."""
+
+    def opened(node: Expr) -> Expr:
+        if isinstance(node, (Add, Mul)):
+            return node.func(*map(opened, node.args))
+        if isinstance(node, sympy.tanh):
+            return 1 - 2 / (sympy.exp(2 * node.args[0]) + 1)
+        if isinstance(node, sympy.erf):
+            return 1 - sympy.erfc(node.args[0])
+        if isinstance(node, (sympy.cosh, sympy.sinh)):
+            sign = 1 if isinstance(node, sympy.cosh) else -1
+            return Rational(1, 2) * (sympy.exp(node.args[0]) + sign * sympy.exp(-node.args[0]))
+        return node
+
+    difference = sympy.expand_mul(opened(lhs) - opened(rhs), deep=False)
+    return None if difference is S.Zero else difference

@@ -1,0 +1,40 @@
+"""One concrete case of a claim about any function, data or matrix."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from sympy import Basic, Expr
+
+from stepcheck.budget import Budget
+from stepcheck.claim import Claim
+from stepcheck.methods.sampling.finding import Finding
+from stepcheck.methods.sampling.numbers import Point
+from stepcheck.numeric.evaluate import evaluate
+from stepcheck.numeric.value import Undefined, Unresolved, Unsupported
+
+
+@dataclass(frozen=True)
+class Instance:
+    claim: Claim  # its sides are scalars, with nothing arbitrary in them but symbols
+    shown: Mapping[str, Basic] = field(default_factory=dict)  # what was put in, by name
+    trial: bool = False  # it holds a test function, which may be to blame where a side has no value
+    firm: tuple[Expr, ...] = ()  # parts that hold no test function, and must have a value all the same
+    partial: bool = False  # other cases exist than those listed, so that these prove nothing
+    part: str = ""  # the entry of a tuple or matrix that it compares
+    note: str = ""  # how the claim was read, or what was tried
+    seed: int = 0
+
+    def excuses(self, failure: Finding, budget: Budget) -> bool:
+        if not self.trial or (failure.balls and "not real" not in failure.basis):
+            return False
+        for part in self.firm:
+            try:
+                evaluate(part, failure.point, 128, budget)
+            except Undefined:
+                return False
+            except (Unresolved, Unsupported):
+                continue
+        return True
+
+    def describe(self, point: Point) -> dict[str, Basic]:
+        return {**self.shown, **{symbol.name: point[symbol] for symbol in sorted(point, key=str)}}

@@ -1,0 +1,129 @@
+"""Where a claim is most likely to break: its poles, branch cuts, kinks and peaks, and its own constants."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import sympy
+from sympy import Basic, Expr, I, Rational, S, Symbol, Tuple, pi
+from sympy.concrete.expr_with_limits import ExprWithLimits
+from sympy.core.relational import Relational
+
+from stepcheck.claim import Claim, Relation
+from stepcheck.domain import Kind
+from stepcheck.methods.sampling.effort import is_plain
+from stepcheck.methods.sampling.roots import roots
+
+# (rank, expression, value): the lowest ranks are singular, and are tried first.
+Equation = tuple[int, Expr, Expr]
+
+MAX_EQUATIONS = 60
+ZERO, ONE, TWO = S.Zero, S.One, S(2)
+
+
+def _named(
+    names: str, singular: tuple[Expr, ...], notable: tuple[Expr, ...] = ()
+) -> dict[str, list[tuple[int, Expr]]]:
+    return {name: [(0, v) for v in singular] + [(2, v) for v in notable] for name in names.split()}
+
+
+NOTABLE = {
+    **_named("log Ei Ci Chi", (ZERO,), (-ONE, ONE)),
+    **_named("Abs sign Heaviside DiracDelta arg atan2 re im", (ZERO,)),
+    **_named("floor ceiling frac", (ZERO, ONE), (-ONE, TWO, S.Half)),
+    **_named("tan sec", (pi / 2, -pi / 2), (pi, 3 * pi / 2)),
+    **_named("cot csc", (ZERO, pi), (-pi, pi / 2)),
+    **_named("sin cos sinc", (), (ZERO, pi, pi / 2, -pi / 2, -pi, 2 * pi)),
+    **_named("tanh sech", (I * pi / 2,), (ZERO,)),
+    **_named("coth csch", (ZERO, I * pi)),
+    **_named("exp sinh cosh", (), (ZERO, I * pi, -I * pi)),
+    **_named("asin acos atanh acosh asec acsc acoth asech", (ONE, -ONE), (ZERO, TWO, -TWO)),
+    **_named("atan acot asinh acsch", (I, -I), (ZERO, 2 * I, -2 * I)),
+    **_named("gamma loggamma polygamma digamma trigamma beta", (ZERO, -ONE), (-TWO, -S.Half)),
+    **_named("factorial harmonic", (-ONE,), (ZERO, -TWO)),
+    **_named("zeta polylog lerchphi elliptic_k elliptic_e hyper li", (ONE, ZERO), (-ONE, TWO)),
+    **_named("LambertW", (-1 / S.Exp1,), (ZERO, -ONE)),
+}
+USUAL = [(1, ZERO), (3, ONE), (3, -ONE)]
+
+
+def landmarks(claim: Claim) -> list[tuple[int, Symbol, Expr]]:
+    """Ranked values of one symbol in terms of the others."""
+    kinds = claim.domain.kinds
+    equations = sorted(dict.fromkeys(_equations(claim)), key=lambda equation: equation[0])
+    found: dict[tuple[Symbol, Expr], int] = {}
+    usable = [
+        e for e in equations if e[1].free_symbols and e[1].free_symbols <= kinds.keys() and is_plain(e[1])
+    ]
+    for rank, expr, value in usable[:MAX_EQUATIONS]:
+        symbols = sorted(expr.free_symbols, key=lambda s: (kinds[s] is Kind.INTEGER, s.name))
+        if value.has(I) and not expr.has(I) and all(kinds[s] is not Kind.COMPLEX for s in symbols):
+            continue
+        for position, symbol in enumerate(symbols[:3]):
+            for index, root in enumerate(roots(expr, value, symbol, kinds[symbol] is Kind.COMPLEX)):
+                found.setdefault((symbol, root), rank + (position > 0) + (index > 1))
+    for first, second in list(combinations(claim.domain.symbols, 2))[:10]:
+        found.setdefault((second, first), 2)
+        found.setdefault((second, -first), 3)
+    for constant in _constants(Tuple(claim.lhs, claim.rhs)):
+        for symbol in claim.domain.symbols[:4]:
+            for rank, value in ((3, constant), (4, -constant), (4, 1 / constant), (5, sympy.sqrt(constant))):
+                found.setdefault((symbol, value), rank)
+    return sorted(((rank, *key) for key, rank in found.items()), key=lambda mark: mark[0])
+
+
+def _constants(tree: Basic) -> list[Expr]:
+    numbers = {abs(n) for n in tree.atoms(Rational) if 12 < max(abs(n.p), n.q) < 10**200}
+    return [*(c for c in (S.Exp1, pi) if tree.has(c)), *sorted(numbers)[:8]]
+
+
+def _equations(claim: Claim) -> Iterator[Equation]:
+    for side in (claim.lhs, claim.rhs):
+        yield from _within(side)
+    if claim.relation is not Relation.EQUAL:
+        yield 1, claim.lhs - claim.rhs, ZERO
+    yield from ((3, side, ZERO) for side in (claim.lhs, claim.rhs))
+
+
+def _within(node: Basic) -> Iterator[Equation]:
+    inner = [equation for arg in node.args for equation in _within(arg)]
+    if isinstance(node, ExprWithLimits):
+        for variable, *ends in node.limits:
+            inner = list(_unbound(inner, variable, ends))
+            if len(ends) == 2 and not Tuple(*ends).has(S.Infinity, S.NegativeInfinity):
+                inner.append((1, ends[1] - ends[0], ZERO))
+    elif isinstance(node, sympy.Limit):
+        inner = list(_unbound(inner, node.args[1], [node.args[2]]))
+    yield from dict.fromkeys(inner)
+    if node.is_Pow:
+        yield from _of_power(node.base, node.exp)
+    elif isinstance(node, (sympy.Max, sympy.Min, sympy.KroneckerDelta)):
+        yield from ((0, a - b, ZERO) for a, b in combinations(node.args, 2))
+    elif isinstance(node, Relational):
+        yield 0, node.lhs - node.rhs, ZERO
+    elif isinstance(node, sympy.Mod):
+        yield from ((0, node.args[0] / node.args[1], value) for value in (ZERO, ONE, -ONE))
+    elif node.is_Function and not isinstance(node, sympy.Piecewise):
+        arguments = [a for arg in node.args for a in (arg.args if isinstance(arg, Tuple) else [arg])]
+        notable = NOTABLE.get(type(node).__name__, USUAL)
+        yield from ((rank, a, value) for a in arguments if isinstance(a, Expr) for rank, value in notable)
+
+
+def _of_power(base: Expr, exponent: Expr) -> Iterator[Equation]:
+    yield (2 if exponent.is_Integer and exponent > 0 else 0), base, ZERO
+    if not exponent.is_Integer:
+        yield 2, base, -ONE
+    if exponent.free_symbols:
+        yield from ((2, exponent, value) for value in (ZERO, -ONE))
+        yield 2, base, ONE
+
+
+def _unbound(equations: list[Equation], variable: Symbol, ends: list[Expr]) -> Iterator[Equation]:
+    """A singularity matters when it meets an end of the range, or when the variable drops out of it."""
+    places = [end for end in ends if not end.has(S.Infinity, S.NegativeInfinity)]
+    places += [ZERO, ONE] if len(places) < 2 else []
+    for rank, expr, value in dict.fromkeys(equations):
+        if not expr.has(variable):
+            yield rank, expr, value
+        elif len(expr.free_symbols) > 1 or Tuple(*places).free_symbols:
+            if rank < 3 and is_plain(expr):
+                yield from ((rank + 1, expr.xreplace({variable: at}), value) for at in dict.fromkeys(places))

@@ -1,0 +1,214 @@
+"""Searches for where an inequality is weakest, or where the sides of a `!=` meet."""
+
+import math
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from itertools import pairwise
+
+import sympy
+from sympy import Expr, Symbol
+
+from stepcheck.budget import Budget
+from stepcheck.claim import Claim, Relation
+from stepcheck.domain import Kind
+from stepcheck.methods.sampling import numbers
+from stepcheck.methods.sampling.descent import coordinates, minimise, point_at
+from stepcheck.methods.sampling.finding import Finding, Status
+from stepcheck.methods.sampling.numbers import NO_VALUE, Point, gaussian, log2, place, rational
+from stepcheck.methods.sampling.plan import Plan
+from stepcheck.numeric.evaluate import evaluate
+
+BITS = 192
+GOLDEN = (3 - math.sqrt(5)) / 2
+TOUCHING = 1e-9  # a dip this deep, beside its surroundings, may be a tie
+SHAPES = (
+    (lambda x: x / math.pi, lambda r: r * sympy.pi),
+    (lambda x: x / math.e, lambda r: r * sympy.E),
+    (lambda x: x * abs(x), lambda r: sympy.sign(r) * sympy.sqrt(abs(r))),
+    (lambda x: math.log(abs(x)), sympy.exp),
+    (lambda x: math.exp(min(x, 30)), sympy.log),
+    (lambda x: x**3, lambda r: sympy.sign(r) * sympy.cbrt(abs(r))),
+    (lambda x: x * x - x, lambda r: (1 + sympy.sqrt(1 + 4 * r)) / 2),
+)
+
+
+class Unexplained(Exception):
+    """The sides seem to meet at a point that has no exact description."""
+
+
+def _margin(claim: Claim, point: Point, budget: Budget, relative: bool) -> float:
+    """By how much the relation holds: negative where it fails, and for `!=` the signed difference if real."""
+    try:
+        left, right = (evaluate(side, point, BITS, budget).ball for side in (claim.lhs, claim.rhs))
+    except NO_VALUE:
+        return math.inf
+    if not (left.is_finite() and right.is_finite()):
+        return math.inf
+    difference = right.mid() - left.mid() if claim.relation.value[0] == "<" else left.mid() - right.mid()
+    if left.overlaps(right):
+        return 0.0
+    size = log2(abs(difference)) - (max(log2(abs(left)), log2(abs(right))) if relative else 0)
+    return (-1 if difference.real < 0 and left.imag.overlaps(right.imag) else 1) * 2.0 ** max(
+        min(size, 999), -999
+    )
+
+
+def weakest_points(plan: Plan, findings: list[Finding], budget: Budget) -> Iterator[Point]:
+    """Points at which the relation may fail. Raises `Unexplained` once they are spent, if it must."""
+    search = _Search(plan, budget)
+    held = [f for f in findings if f.status is Status.HOLDS and f.gap and f.gap > 1e-6 and _moderate(f.point)]
+    starts = [found.point for found in sorted(held, key=lambda found: found.gap or 0)[:2]] + plan.bases[:2]
+    kinds = plan.region.domain.kinds
+    lines = [
+        s for s in plan.region.symbols if kinds[s] is not Kind.INTEGER and s not in plan.region.domain.choices
+    ]
+    for base in starts[: 1 if len(kinds) == 1 else None][:: 1 if plan.thorough else 3]:
+        for symbol in lines[:4]:
+            yield from search.along(symbol, base)
+    if lines and len(coordinates(starts[0], plan.region.domain)) > 1 and plan.thorough:
+        for index, start in enumerate(starts):
+            yield from search.around(start, relative=index % 2 == 0)
+    if search.meeting is not None:
+        raise Unexplained(", ".join(f"{s} = {value.evalf(8)}" for s, value in search.meeting.items()))
+
+
+def _moderate(point: Point) -> bool:
+    return all(abs(part) < 1000 for value in point.values() for part in place(value) or ())
+
+
+class _Search:
+    def __init__(self, plan: Plan, budget: Budget) -> None:
+        self.plan, self.region, self.claim, self.budget = plan, plan.region, plan.claim, budget
+        self.unequal = self.claim.relation is Relation.UNEQUAL
+        self.strict = "=" not in self.claim.relation.value or self.unequal
+        self.meeting: Point | None = None
+
+    def margin(self, point: Point, relative: bool) -> float:
+        if self.budget.expired or not self.region.contains(point) or not self.plan.affordable(point):
+            return math.inf
+        return _margin(self.claim, point, self.budget, relative)
+
+    def along(self, symbol: Symbol, base: Point) -> Iterator[Point]:
+        """Scans one symbol's range, and follows each dip to its bottom."""
+        imaginary = (place(base[symbol]) or (0, Fraction(0)))[1]
+
+        def at(x: float) -> Point:
+            return base | {symbol: gaussian(Fraction(x), imaginary)}
+
+        def margin(x: float) -> float:
+            return self.margin(at(x), relative=False)
+
+        count = self.plan.effort.search
+        for low, high in self.region.slot(symbol, base).spans[:4]:
+            grid = [(x, margin(x)) for x in _grid(low, high, count)]
+            for (a, first), (b, second) in pairwise(grid):
+                if self.unequal and first * second < 0 and max(first, second) < math.inf:
+                    for _ in range(50):
+                        a, b = (middle, b) if margin(middle := (a + b) / 2) * first > 0 else (a, middle)
+                    yield from self._ties(at(a), abs(margin(a)), min(abs(first), abs(second)))
+                elif first < 0 and not self.unequal:
+                    yield at(a)
+            sizes = [(x, abs(value)) for x, value in grid]
+            dips = [
+                (b[1] / min(a[1], c[1]), a[0], c[0], max(a[1], c[1]))
+                for a, b, c in zip(sizes, sizes[1:], sizes[2:], strict=False)
+                if b[1] < min(a[1], c[1]) and max(a[1], c[1]) < math.inf
+            ]
+            for _, a, c, rim in sorted(dips)[: 4 if self.plan.thorough else 1]:
+                x, lowest = _bottom(lambda x: abs(margin(x)) if self.unequal else margin(x), a, c, 5 + count)
+                yield from [at(x)] if lowest < 0 else self._ties(at(x), lowest, rim)
+
+    def around(self, start: Point, relative: bool) -> Iterator[Point]:
+        domain = self.region.domain
+
+        def margin(vector: list[float]) -> float:
+            value = self.margin(point_at(vector, start, domain), relative)
+            return abs(value) if self.unequal else value
+
+        origin = coordinates(start, domain)
+        best, lowest = minimise(margin, origin, self.plan.effort.search * min(len(origin), 4), 1e-40)
+        point = point_at(best, start, domain)
+        if lowest < 0:
+            yield point
+        elif self.strict and lowest < 1e-4 * margin(origin):
+            yield from self._rounded(point)
+
+    def _ties(self, point: Point, lowest: float, rim: float) -> Iterator[Point]:
+        if self.strict and lowest <= TOUCHING * rim:
+            yield from self._rounded(point)
+            if self._is_interior(point):
+                self.meeting = point
+
+    def _is_interior(self, point: Point) -> bool:
+        """A tie at an excluded value, such as x = 0 where x != 0, is no tie."""
+        return all(self.region.contains(point | {s: v}) for s in point for v in _guesses(point[s], 1e-5)[:1])
+
+    def _rounded(self, point: Point) -> Iterator[Point]:
+        """Exact points that `point` may be an approximation of."""
+        for tolerance in (1e-10, 1e-6, 1e-3, 3e-2):
+            guesses = {symbol: _guesses(value, tolerance) for symbol, value in point.items()}
+            for index in range(2):
+                rounded = {
+                    s: found[index % len(found)] if found else point[s] for s, found in guesses.items()
+                }
+                if self.region.contains(rounded):
+                    yield rounded
+
+
+def _grid(low: Fraction | None, high: Fraction | None, count: int) -> list[float]:
+    """Even where the range is short; otherwise even near each end and near 0, and geometric further out."""
+    a, b = (
+        default if end is None else float(max(-1e100, min(end, 1e100)))
+        for end, default in ((low, -math.inf), (high, math.inf))
+    )
+    if b - a < 20:
+        shares = [(1 - math.cos(math.pi * (step + 0.5) / count)) / 2 for step in range(count)]
+        return sorted({a + (b - a) * share for share in shares})
+    starts = [
+        (end, sign)
+        for end, sign in ((a, 1), (b, -1), (0.0, 1), (0.0, -1))
+        if a <= end <= b and math.isfinite(end)
+    ]
+    shares = [(step + 0.5) / count for step in range(count)]
+    distances = [6 * share**1.5 / (1 - share) for share in shares]
+    return sorted({x for end, sign in starts for d in distances if a < (x := end + sign * d) < b})
+
+
+def _bottom(function: Callable[[float], float], low: float, high: float, steps: int) -> tuple[float, float]:
+    """Golden-section search, which stops at the first negative value."""
+    x = low + GOLDEN * (high - low)
+    value = function(x)
+    for _ in range(steps):
+        if value < 0:
+            break
+        trial = x + GOLDEN * (high - x) if high - x > x - low else x - GOLDEN * (x - low)
+        if (other := function(trial)) < value:
+            low, high = (x, high) if trial > x else (low, x)
+            x, value = trial, other
+        else:
+            low, high = (low, trial) if trial > x else (trial, high)
+    return x, value
+
+
+def _guesses(value: Expr, tolerance: float) -> list[Expr]:
+    if not value.is_Rational and not value.has(sympy.I):
+        return [value]
+    real, imaginary = (_recognised(float(part), tolerance) for part in place(value) or (0, 0))
+    return [x + sympy.I * y for x in real for y in imaginary]
+
+
+def _recognised(x: float, tolerance: float) -> list[Expr]:
+    if abs(x) < tolerance:
+        return [sympy.S.Zero]
+    found = []
+    for measure, build in ((lambda x: x, lambda r: r), *SHAPES):
+        y = Fraction(measure(x))
+        error = Fraction(tolerance) * max(1, abs(y))
+        ratio = numbers.simplest_between(y - error, y + error)
+        if ratio.denominator**2 * error < 0.2:
+            guess = build(rational(ratio))
+            if (at := numbers.real_place(guess)) is not None and abs(at - x) < 10 * tolerance * max(
+                1, abs(x)
+            ):
+                found.append(guess)
+    return sorted(found, key=numbers.height)

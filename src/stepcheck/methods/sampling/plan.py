@@ -1,0 +1,204 @@
+"""The points at which a claim is tried, by the kind of fault that each is meant to find."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import chain, islice, pairwise
+from random import Random
+
+from sympy import Expr, Integer, Symbol
+
+from stepcheck.claim import Claim
+from stepcheck.domain import Kind
+from stepcheck.methods.sampling import numbers
+from stepcheck.methods.sampling.effort import DISCRETE, Effort, function_names, size_limits
+from stepcheck.methods.sampling.landmarks import landmarks
+from stepcheck.methods.sampling.numbers import Point, place, rational
+from stepcheck.methods.sampling.region import Region
+from stepcheck.methods.sampling.slot import Slot
+
+LARGE_INTEGERS = (100, 127, 256, 1001, 1024, 10**4 + 7, 10**5, 10**6 + 3, 2**32 + 1, 10**18)
+DISCRETE_SWEEP = 20  # times the usual, since floors and remainders fail at isolated integers
+
+
+class Plan:
+    def __init__(self, claim: Claim, region: Region, effort: Effort, random: Random) -> None:
+        self.claim, self.region, self.effort, self.random = claim, region, effort, random
+        self.limits = size_limits(claim)
+        self.thorough = effort.mixed > 2
+        self.bases: list[Point] = []
+        self.marks: dict[Symbol, list[Expr]] = {symbol: [] for symbol in region.symbols}
+
+    def generic(self, count: int) -> Iterator[Point]:
+        """Of several draws, the one that shows the most new combinations of signs."""
+        for _ in range(count):
+            draws = (self.region.generic(self.random) for _ in range(4 if self.bases else 1))
+            seen = {feature for base in self.bases for feature in _features(base)}
+            points = [point for point in draws if point is not None and point not in self.bases]
+            if points:
+                self.bases.append(max(points, key=lambda point: len(_features(point) - seen)))
+                yield self.bases[-1]
+
+    def simple(self) -> Iterator[Point]:
+        yield from self.region.simple(self.effort.simple)
+
+    def edges(self) -> Iterator[tuple[str, Point]]:
+        """The closed ends of each symbol's range, by name."""
+        for symbol in self.region.symbols:
+            for base in self.bases[: 2 if self.thorough else 1]:
+                slot = self._slot(symbol, base)
+                for index, value in enumerate(slot.choices or slot.edges[:8]):
+                    for point in self._moved(base, symbol, value):
+                        yield f"{symbol} {index}", point
+
+    def special(self) -> Iterator[Point]:
+        marks = landmarks(self.claim)
+        for _, symbol, value in marks:
+            self.marks[symbol].append(value)
+        on = (self._at(symbol, value, rank) for rank, symbol, value in marks)
+        yield from islice(_distinct(chain.from_iterable(on)), self.effort.landmarks)
+        yield from islice(_distinct(self._beside_edges()), self.effort.landmarks // 3)
+        yield from islice(_distinct(self._between_marks()), self.effort.landmarks // 2)
+
+    def _at(self, symbol: Symbol, value: Expr, rank: int) -> Iterator[Point]:
+        """Generic values of the other symbols show the most, but an integer root may need simple ones."""
+        bases = (
+            [*self.bases[:4], *self.region.simple(12)[::-1]]
+            if len(self.region.symbols) > 1
+            else self.bases[:1]
+        )
+        points = (point for base in bases for point in self._moved(base, symbol, value.xreplace(base)))
+        yield from islice(points, 2 if self.thorough and rank < 2 else 1)
+
+    def _beside_edges(self) -> Iterator[Point]:
+        for distance in (Fraction(1, 1000), Fraction(1, 10**12)) if self.thorough else (Fraction(1, 20),):
+            for symbol in self.region.symbols:
+                base = self.random.choice(self.bases)
+                slot = self._slot(symbol, base)
+                for edge in slot.edges[:6]:
+                    for value in slot.beside(edge, distance):
+                        yield from self._moved(base, symbol, value)
+
+    def _between_marks(self) -> Iterator[Point]:
+        """One point in each interval that the landmarks cut out, and points just off each branch cut."""
+        streams = []
+        for symbol, marks in self.marks.items():
+            base = self.random.choice(self.bases)
+            slot = self._slot(symbol, base)
+            values = [mark.xreplace(base) for mark in marks[:16]]
+            cuts = sorted(
+                {at for value in values + slot.edges if (at := numbers.real_place(value)) is not None}
+            )
+            ends = [cuts[0] - 1 - abs(cuts[0]), *cuts, cuts[-1] + 1 + abs(cuts[-1])] if cuts else []
+            gaps = sorted(pairwise(ends), key=lambda gap: gap[1] - gap[0])
+            inner = [rational(numbers.irregular((a + b) / 2, (b - a) / 8)) for a, b in gaps]
+            if slot.kind is Kind.INTEGER:
+                inner = []
+            near = [v for value in values[:6] for v in slot.beside(value, Fraction(1, 1000))]
+            tried = inner + near if self.thorough or slot.kind is Kind.INTEGER else inner
+            streams.append([(base, symbol, value) for value in tried])
+        for index in range(max(map(len, streams), default=0)):
+            for stream in streams:
+                if index < len(stream):
+                    yield from self._moved(*stream[index])
+
+    def integers(self) -> Iterator[Point]:
+        symbols = [s for s in self.region.symbols if self.region.domain.kinds[s] is Kind.INTEGER]
+        count = self.effort.sweep // (1 if len(symbols) < 3 else 2)
+        if self.thorough and function_names(self.claim) & DISCRETE and not self.limits:
+            count *= DISCRETE_SWEEP // len(symbols or [1])
+        for symbol in symbols:
+            slot = self.region.slot(symbol, {})
+            if slot.choices is not None or not slot.simple:
+                continue
+            start = int(slot.simple[0])
+            values = [start + sign * step for step in range(count) for sign in (1, -1)]
+            large = LARGE_INTEGERS if self.thorough else (20, 50)[: len(self.effort.scales)]
+            values += [sign * size for size in large for sign in (1, -1)]
+            if self.thorough and symbol not in self.limits:
+                values += [start + self.random.randrange(10**power) for power in range(2, 10) for _ in "ab"]
+            for value in values:
+                if abs(value - start) <= self.limits.get(symbol, abs(value - start)):
+                    base = self.random.choice(self.bases)
+                    yield from self._moved(base, symbol, Integer(value))
+
+    def scaled(self) -> Iterator[Point]:
+        """Huge and tiny values, of all symbols together and of each alone."""
+        free = [s for s in self.region.symbols if self.region.domain.kinds[s] is not Kind.INTEGER]
+        for power in self.effort.scales if free else ():
+            scale = Fraction(10) ** power
+            groups = [free] * (2 if self.thorough else 1)
+            if len(free) > 1 and self.thorough:
+                groups += [[symbol] for symbol in self.random.sample(free, min(len(free), 3))]
+            for group in groups:
+
+                def choose(slot: Slot, group: list[Symbol] = group, scale: Fraction = scale) -> Expr | None:
+                    return slot.generic(self.random, scale if slot.symbol in group else Fraction(1))
+
+                if (point := self.region.draw(self.random, choose)) and self.affordable(point):
+                    yield point
+
+    def mixed(self) -> Iterator[Point]:
+        """Several special values at once."""
+
+        def choose(slot: Slot) -> Expr | None:
+            constants = [mark for mark in self.marks[slot.symbol][:12] if mark.is_number]
+            pool = self.random.choice([slot.simple[:7], slot.simple, slot.edges, constants, []])
+            if pool and slot.admits(value := self.random.choice(pool)):
+                return value
+            return slot.generic(self.random, Fraction(self.random.choice([1, 1, 4])))
+
+        for _ in range(self.effort.mixed if len(self.region.symbols) > 1 else self.effort.mixed // 2):
+            if (point := self.region.draw(self.random, choose)) and self.affordable(point):
+                yield point
+
+    def _slot(self, symbol: Symbol, base: Point) -> Slot:
+        """Only the earlier symbols are held, since the later ones can follow."""
+        earlier = self.region.symbols[: self.region.symbols.index(symbol)]
+        return self.region.slot(symbol, {other: base[other] for other in earlier})
+
+    def _moved(self, base: Point, symbol: Symbol, value: Expr) -> Iterator[Point]:
+        if place(value) is None:
+            return
+        point = self.region.moved(base, {symbol: value}, self.random)
+        if point is not None and self.affordable(point):
+            yield point
+
+    def affordable(self, point: Point) -> bool:
+        """A size that the domain itself demands is always affordable."""
+        return all(
+            _size(point[symbol]) <= limit + min((_size(base[symbol]) for base in self.bases), default=0)
+            for symbol, limit in self.limits.items()
+            if symbol in point
+        )
+
+
+def _size(value: Expr) -> Fraction:
+    return max(map(abs, place(value) or (Fraction(0),)))
+
+
+def _distinct(points: Iterator[Point]) -> Iterator[Point]:
+    seen = set()
+    for point in points:
+        if (key := tuple(point.values())) not in seen:
+            seen.add(key)
+            yield point
+
+
+def zones(point: Point) -> Iterator[str]:
+    """The broad regions in which a point lies, each of which needs a resolved point of its own."""
+    for symbol, value in point.items():
+        x, y = place(value) or (0, 0)
+        if y:
+            yield f"{symbol} is not real"
+        elif x:
+            yield f"{symbol} {'> 0' if x > 0 else '< 0'}"
+        yield f"|{symbol}| {'>' if x * x + y * y > 1 else '<='} 1"
+
+
+def _features(point: Point) -> set[object]:
+    traits = []
+    for symbol, value in list(point.items())[:8]:
+        x, y = (float(max(-1e9, min(part, 1e9))) for part in place(value) or (0, 0))
+        traits.append((symbol, (x > 0, y > 0), value.p % 2 if value.is_Integer else x * x + y * y > 1, x))
+    single = {(symbol, signs, large) for symbol, signs, large, _ in traits}
+    return single | {(a[0], b[0], a[1], b[1], abs(a[3]) > abs(b[3])) for a, b in pairwise(traits)}

@@ -1,0 +1,50 @@
+"""Turns a failing point into the simplest one that fails in the same way."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from sympy import Expr
+
+from stepcheck.methods.sampling import numbers
+from stepcheck.methods.sampling.campaign import Campaign
+from stepcheck.methods.sampling.finding import Finding, Status
+from stepcheck.methods.sampling.numbers import Point, height, point_height
+
+
+def shrink(campaign: Campaign, failure: Finding) -> Finding:
+    """A difference of values tells more than a pole, so the one is never traded for the other."""
+    effort, region = campaign.effort, campaign.region
+    tries = 3 * effort.simple + 2 * len(region.symbols)
+
+    def failing(point: Point) -> Finding | None:
+        nonlocal tries
+        tries -= 1
+        found = campaign.test(point)
+        alike = found.balls is not None or failure.balls is None
+        return found if found.status is Status.FAILS and alike else None
+
+    first = region.finite[: effort.simple * 3] if region.finite else region.simple(effort.simple)
+    for point in sorted(first, key=point_height):
+        if point_height(point) >= point_height(failure.point) or campaign.budget.expired:
+            break
+        if found := failing(point):
+            return found
+    for symbol in region.symbols:
+        value = failure.point[symbol]
+        simple = region.slot(symbol, failure.point).simple[: max(4, effort.simple // 2)]
+        for other in dict.fromkeys([*simple, *_roundings(value)]):
+            if tries <= 0 or campaign.budget.expired:
+                return failure
+            point = failure.point | {symbol: other}
+            if height(other) < height(value) and region.contains(point) and (found := failing(point)):
+                failure = found
+                break
+    return failure
+
+
+def _roundings(value: Expr) -> Iterator[Expr]:
+    parts = numbers.place(value) or (Fraction(0), Fraction(0))
+    for bits in (1, 2, 4, 6, 9, 13, 18, 26, 36):
+        error = (abs(parts[0]) + abs(parts[1])) / 2**bits
+        if error:
+            yield numbers.gaussian(*(numbers.simplest_between(part - error, part + error) for part in parts))

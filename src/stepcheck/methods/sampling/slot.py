@@ -1,0 +1,194 @@
+"""The values open to one symbol, once the symbols that its conditions mention have theirs."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+from random import Random
+
+from sympy import Expr, Integer, S, Symbol
+from sympy.core.relational import Relational
+
+from stepcheck.domain import Kind
+from stepcheck.methods.sampling import numbers
+from stepcheck.methods.sampling.conditions import excess, meets
+from stepcheck.methods.sampling.numbers import Point, gaussian, height, irregular, place, rational
+from stepcheck.methods.sampling.roots import roots
+
+Span = tuple[Fraction | None, Fraction | None]
+
+TRIES = 12
+SCAN = sorted(sign * Fraction(3, 2) ** power for sign in (1, -1) for power in range(-18, 30))
+COMPASS = ((1, 0), (-1, 0), (0, 1), (0, -1))
+
+
+class Slot:
+    def __init__(
+        self,
+        symbol: Symbol,
+        kind: Kind,
+        conditions: tuple[Relational, ...],
+        known: Point,
+        choices: tuple[Expr, ...] | None,
+    ) -> None:
+        self.symbol, self.kind, self.conditions, self.known = symbol, kind, conditions, known
+        self.choices = choices
+
+    def admits(self, value: Expr) -> bool:
+        if self.choices is not None and value not in self.choices:
+            return False
+        if not is_of_kind(value, self.kind):
+            return False
+        point = self.known | {self.symbol: value}
+        return all(meets(condition, point) for condition in self.conditions)
+
+    @cached_property
+    def edges(self) -> list[Expr]:
+        """Where a condition changes from true to false, whether or not the value itself is admitted."""
+        found: list[Expr] = []
+        for condition in self.conditions:
+            if condition.rel_op == "==":
+                continue
+            general = roots(excess(condition), S.Zero, self.symbol, self.kind is Kind.COMPLEX)
+            found += [root.xreplace(self.known) for root in general]
+            if not general and self.kind is not Kind.COMPLEX and condition.rel_op != "!=":
+                found += self._crossings(condition)
+        kind = Kind.COMPLEX if self.kind is Kind.COMPLEX else Kind.REAL
+        return [edge for edge in dict.fromkeys(found) if is_of_kind(edge, kind)]
+
+    def _crossings(self, condition: Relational) -> Iterator[Expr]:
+        def inside(value: Fraction) -> bool:
+            return bool(meets(condition, self.known | {self.symbol: rational(value)}))
+
+        states = [(value, inside(value)) for value in SCAN]
+        changes = [(low, high, state) for (low, state), (high, other) in pairwise(states) if state != other]
+        for low, high, state in sorted(changes, key=lambda change: abs(change[0]))[:4]:
+            for _ in range(24):
+                low, high = (middle, high) if inside(middle := (low + high) / 2) == state else (low, middle)
+            yield rational(numbers.simplest_between(2 * low - high, 2 * high - low))
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        """The intervals between edges in which some real value is admitted."""
+        cuts = sorted({at for edge in self.edges if (at := numbers.real_place(edge)) is not None})
+        spans = list(pairwise([None, *cuts, None]))
+        return [span for span in spans if any(map(self.admits, self._simple_in(span)))]
+
+    def _simple_in(self, span: Span) -> Iterator[Expr]:
+        low, high = span
+        if low is not None and high is not None and (self.kind is not Kind.INTEGER or high - low < 12):
+            if self.kind is Kind.INTEGER:
+                yield from map(Integer, range(math.ceil(low), math.floor(high) + 1))
+            else:
+                yield from map(rational, numbers.subdivisions(low, high, 3))
+            return
+        steps = [0, 1, 2, 3, 4, 5] if self.kind is Kind.INTEGER else [1, 2, Fraction(3, 2), 3, 10]
+        if low is not None:
+            yield from (rational(math.floor(low) + step) for step in steps)
+        if high is not None:
+            yield from (rational(math.ceil(high) - step) for step in steps)
+        if low is None and high is None:
+            yield from numbers.REALS[:9]
+
+    @cached_property
+    def simple(self) -> list[Expr]:
+        """Admitted values, the simplest first."""
+        if self.choices is not None:
+            return sorted(filter(self.admits, self.choices), key=height)
+        if self.kind is Kind.COMPLEX:
+            values = [*numbers.COMPLEXES, *self.edges, *self._simple_off_edges()]
+        else:
+            ladder = map(Integer, range(-12, 13)) if self.kind is Kind.INTEGER else numbers.REALS
+            values = [
+                *ladder,
+                *self.edges,
+                *(value for span in self.spans for value in self._simple_in(span)),
+            ]
+        return sorted(filter(self.admits, dict.fromkeys(values)), key=height)
+
+    def _simple_off_edges(self) -> Iterator[Expr]:
+        if sum(map(self.admits, numbers.COMPLEXES)) > 8:
+            return
+        for x, y in filter(None, map(place, self.edges)):
+            for step in (self._width / 2, self._width / 4):
+                for dx, dy in COMPASS:
+                    parts = (x + dx * step, y + dy * step)
+                    yield gaussian(*(numbers.simplest_between(p - step / 3, p + step / 3) for p in parts))
+
+    @cached_property
+    def _width(self) -> Fraction:
+        """The size of a complex region's finest feature, if that is below 1."""
+        places = list(filter(None, map(place, self.edges)))
+        gaps = (abs(x - u) + abs(y - v) for x, y in places for u, v in places)
+        return min([Fraction(1), *filter(None, gaps)])
+
+    def generic(self, random: Random, scale: Fraction = Fraction(1)) -> Expr | None:
+        """A value with no special property, about `scale` from 0 or from an edge if there is room."""
+        if self.choices is None and (self.kind is Kind.COMPLEX or self.spans):
+            for attempt in range(TRIES * (3 if self.kind is Kind.COMPLEX else 1)):
+                if self.kind is Kind.COMPLEX:
+                    value = self._complex(random, scale, attempt)
+                else:
+                    value = self._real(random, scale, random.choice(self.spans))
+                if self.admits(value):
+                    return value
+        return random.choice(self.simple) if self.simple else None
+
+    def _real(self, random: Random, scale: Fraction, span: Span) -> Expr:
+        low, high = span
+        share = Fraction(random.randrange(40, 984), 1024)
+        distance = scale * Fraction(round(64 * 2 ** random.uniform(-2, 1.8)), 64)
+        if self.kind is Kind.INTEGER:
+            distance = scale * 8 * share
+        if low is not None and high is not None and high - low < 8 * scale:
+            value, distance = low + share * (high - low), (high - low) / 4
+        else:
+            starts = [(end, sign) for end, sign in ((low, 1), (high, -1)) if end is not None]
+            if (low is None or low < 0) and (high is None or high > 0):
+                starts += [(Fraction(0), 1), (Fraction(0), -1)]
+            start, sign = random.choice(starts)
+            value = start + sign * distance
+        return rational(round(value) if self.kind is Kind.INTEGER else irregular(value, distance / 24))
+
+    def _complex(self, random: Random, scale: Fraction, attempt: int) -> Expr:
+        x = y = Fraction(0)
+        if attempt >= 4 and self.edges:
+            x, y = place(random.choice(self.edges)) or (x, y)
+            scale = min(scale, self._width / 2) if attempt % 2 else scale
+        size = scale * Fraction(round(64 * 2 ** random.uniform(-1.5, 1.5)), 64)
+        angle = random.uniform(0, 2 * math.pi)
+        x, y = x + size * Fraction(math.cos(angle)), y + size * Fraction(math.sin(angle))
+        return gaussian(irregular(x, size / 24), irregular(y, size / 24))
+
+    def beside(self, value: Expr, distance: Fraction) -> list[Expr]:
+        """Admitted values on each side of `value`."""
+        if (parts := place(value)) is None:
+            return []
+        x, y = parts
+        if self.kind is Kind.INTEGER:
+            near = [Integer(math.ceil(x) - 1), Integer(math.floor(x) + 1)]
+        else:
+            step = distance * min(abs(x) + abs(y) or 1, self._room(x))
+            near = [
+                gaussian(_near(x + dx * step, step), _near(y + dy * step, step))
+                for dx, dy in COMPASS[: 4 if self.kind is Kind.COMPLEX else 2]
+            ]
+        return list(filter(self.admits, near))
+
+    def _room(self, at: Fraction) -> Fraction:
+        if self.kind is Kind.COMPLEX:
+            return self._width
+        widths = [b - a for a, b in self.spans if a is not None and b is not None and a <= at <= b]
+        return min([Fraction(1), *widths])
+
+
+def _near(value: Fraction, step: Fraction) -> Fraction:
+    return numbers.simplest_between(value - step / 4, value + step / 4)
+
+
+def is_of_kind(value: Expr, kind: Kind) -> bool:
+    if value.is_Integer or kind is Kind.INTEGER:
+        return bool(value.is_Integer)
+    parts = place(value)
+    return parts is not None and (kind is Kind.COMPLEX or not parts[1])
