@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from stepcheck.notation import Estimate as Estimate
     from stepcheck.notation import computed as computed
     from stepcheck.notation import gaussian as gaussian
+    from stepcheck.notation import named as named
     from stepcheck.verdict import Result as Result
     from stepcheck.verdict import Verdict as Verdict
 
@@ -31,6 +32,7 @@ _HOMES = {
     "Estimate": "notation",
     "computed": "notation",
     "gaussian": "notation",
+    "named": "notation",
     "Result": "verdict",
     "Verdict": "verdict",
 }

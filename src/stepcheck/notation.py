@@ -48,8 +48,9 @@ class Named(Expr):
         return Named(self.args[0], self.args[1]._subs(old, new), body)
 
 
-def named(name: str, body: Expr, *arguments: Expr) -> Named:
-    return Named(Str(name), Tuple(*arguments), body)
+def named(name: str, body: object, *arguments: object) -> Named:
+    """`body`, to be shown in reports as `name(arguments)`. Unlike `Derivation.define`, it records no step."""
+    return Named(Str(name), expression(arguments), expression(body))
 
 
 def unnamed(tree: Basic) -> Basic:

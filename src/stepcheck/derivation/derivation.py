@@ -53,7 +53,7 @@ class Derivation:
         self._recorder.remark(locate(1), Role.DEFINITION, label, text, Claim(shown, corrected(meant)))
         if not isinstance(meaning, Lambda):
             return shown
-        return lambda *arguments: named(name, _apply(name, meaning, arguments), *map(expression, arguments))
+        return lambda *arguments: named(name, _apply(name, meaning, arguments), *arguments)
 
     def definition(self, label: Label, text: str) -> None:
         """Accounts for a definition that no later step needs as a formula."""

@@ -81,7 +81,9 @@ def _spawn() -> Worker:
                 process.stdin.write(pack((address, key)))
                 process.stdin.close()
                 process.stdout.readline()
-            return Worker(Client(address, authkey=key), kill)
+                connection = Client(address, authkey=key)
+                process.stdout.read()  # ends once the worker has stopped listening in the folder
+            return Worker(connection, kill)
         except BaseException:
             kill()
             raise
