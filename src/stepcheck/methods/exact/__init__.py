@@ -1,20 +1,99 @@
-"""Exact arguments that cover the whole domain."""
+"""Exact arguments that both sides are defined, and that the relation holds, on the whole domain."""
 
-from sympy import Add, Basic, Mul, Rational, Symbol, expand
+from collections.abc import Callable
+from contextlib import suppress
+
+import sympy
+from sympy import Limit, Tuple, oo
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
 from stepcheck.evidence import Inconclusive, Proof
+from stepcheck.methods.exact import equalities, induction, inequalities
+from stepcheck.methods.exact.algebra import parts
+from stepcheck.methods.exact.cases import Case, cover
+from stepcheck.methods.exact.field import Effort
+from stepcheck.methods.exact.limits import Infinite
+from stepcheck.methods.exact.matrices import MatrixReader, matrix_gaps
+from stepcheck.methods.exact.reading import Unsupported
+from stepcheck.methods.exact.terms import Stuck, Term, TooLarge
+
+OPERATIONS = 25_000  # on terms, for one claim
+CPU_SECONDS = 3.0  # only a net under the count
+
+# Each shows that a term is zero.
+EQUALITIES: dict[str, Callable[[Term], bool]] = {
+    "normal form": lambda gap: gap.is_zero,
+    "real and imaginary parts": equalities.by_parts,
+    "equal squares and signs": equalities.by_squares,
+    "equal exponentials": equalities.by_exponentiating,
+    "induction": induction.by_induction,
+    "Zeilberger's certificate": induction.by_certificate,
+    "equal derivatives and one value": equalities.by_derivative,
+}
+# Each shows that a real term is positive, or not negative.
+INEQUALITIES: dict[str, Callable[[Term, bool], bool]] = {
+    "sign analysis": inequalities.by_signs,
+    "monotonicity": inequalities.by_monotonicity,
+    "interval covering": inequalities.by_covering,
+}
+NOT_HOLOMORPHIC = (sympy.re, sympy.im, sympy.conjugate, sympy.Abs, sympy.arg, sympy.sign)
 
 
 def prove(claim: Claim, budget: Budget) -> Proof | Inconclusive:
-    if claim.relation is Relation.EQUAL and _polynomial(claim.lhs) and _polynomial(claim.rhs):
-        if budget.attempt(0.2, lambda: expand(claim.lhs - claim.rhs)) == 0:
-            return Proof("polynomial normal form")
-    return Inconclusive("no exact argument was found")
+    if claim.approximation or claim.simulation:
+        return Inconclusive("only an exact claim can be proved")
+    in_parts = Tuple(claim.lhs, claim.rhs).has(*NOT_HOLOMORPHIC)
+    try:
+        used = budget.attempt(
+            CPU_SECONDS,
+            lambda: cover(claim.domain, lambda case: _argue(claim, case), Effort(OPERATIONS), in_parts),
+        )
+    except Unsupported as construct:
+        return Inconclusive(f"no exact argument covers {construct}")
+    except (Stuck, TooLarge, RecursionError):
+        used = None
+    if not used:
+        return Inconclusive("no exact argument was found")
+    return Proof(
+        ", ".join([name for name in used if name != "cases"]) + (", by cases" if "cases" in used else "")
+    )
 
 
-def _polynomial(node: Basic) -> bool:
-    if node.is_Pow:
-        return node.exp.is_Integer and 0 <= node.exp < 50 and _polynomial(node.base)
-    return isinstance(node, (Symbol, Rational)) or (isinstance(node, (Add, Mul)) and all(map(_polynomial, node.args)))
+def _argue(claim: Claim, case: Case) -> bool:
+    field = case.field
+    reader = MatrixReader(field, case.reader.values)
+    if claim.relation is Relation.EQUAL:
+        if claim.lhs.is_Matrix or claim.rhs.is_Matrix:
+            field.note("matrix algebra")
+            return all(_first(EQUALITIES, gap) for gap in matrix_gaps(reader, claim.lhs, claim.rhs))
+        for side, other in ((claim.lhs, claim.rhs), (claim.rhs, claim.lhs)):
+            if isinstance(side, Limit) and other in (oo, -oo):
+                try:
+                    reader.limit(side)
+                except Infinite as infinite:
+                    return bool(infinite.sign * oo == other)
+                return False
+    lhs, rhs = reader.read(claim.lhs), reader.read(claim.rhs)
+    if claim.relation is Relation.EQUAL:
+        return _first(EQUALITIES, lhs - rhs)
+    if claim.relation is Relation.UNEQUAL:
+        field.note("sign analysis")
+        return field.nonzero(lhs - rhs)
+    (lhs, left_rest), (rhs, right_rest) = parts(lhs), parts(rhs)
+    if not (left_rest.is_zero and right_rest.is_zero):
+        return False
+    gap = lhs - rhs if claim.relation.startswith(">") else rhs - lhs
+    return _first(INEQUALITIES, gap, not claim.relation.endswith("="))
+
+
+def _first(methods: dict[str, Callable[..., bool]], gap: Term, *options: bool) -> bool:
+    field = gap.field
+    for name, method in methods.items():
+        count = len(field.used)
+        with suppress(Stuck):
+            if method(gap, *options):
+                field.note(name)
+                return True
+        del field.used[count:]
+    return False

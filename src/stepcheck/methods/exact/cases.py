@@ -1,0 +1,233 @@
+"""Sets up the domain in a field, and splits it into cases where a sign, a zero or a parity is in doubt."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from sympy import Abs, Mod, Symbol, count_ops
+
+from stepcheck.domain import Domain, Kind
+from stepcheck.methods.exact.algebra import factors, parts, substitute
+from stepcheck.methods.exact.field import SYMBOL, Doubt, Effort, Field, Question
+from stepcheck.methods.exact.reading import Reader, Unsupported
+from stepcheck.methods.exact.terms import Kernel, Stuck, Term
+
+MAX_DEPTH = 6
+MAX_CASES = 130
+CONTINUOUS = ("exp", "cos", "sin", "erf", "re", "im")
+CONTINUOUS_IF_REAL = ("root", "log", "angle")
+
+
+class Empty(Exception):
+    """No point of the domain falls under this case."""
+
+
+@dataclass(frozen=True)
+class Restriction:
+    """`term relation 0`, in the field of the case that was split. A parity is "even" or "odd"."""
+
+    term: Term
+    relation: str
+
+
+class Case:
+    """One part of the domain, with a field of its own."""
+
+    def __init__(
+        self, domain: Domain, restrictions: tuple[Restriction, ...], effort: Effort, in_parts: bool
+    ) -> None:
+        self.field = field = Field(effort)
+        self.symbols: dict[Any, Kernel] = {}
+        for symbol in domain.symbols:
+            kind = domain.kinds[symbol]
+            kernel = self._symbol(symbol, real=kind is not Kind.COMPLEX, integer=kind is Kind.INTEGER)
+            if kind is Kind.COMPLEX:
+                field.complex.add(symbol)
+            if kind is Kind.COMPLEX and in_parts:
+                real, imaginary = (self._symbol((symbol, part), real=True).term for part in ("re", "im"))
+                self._bind(kernel, real + field.i * imaginary)
+        self.reader = Reader(field, {symbol: self.symbols[symbol].term for symbol in domain.symbols})
+        parities = [c for c in domain.conditions if c.rel_op == "==" and isinstance(c.lhs, Mod)]
+        for condition in parities:
+            if condition.lhs.args[1] == 2 and isinstance(symbol := condition.lhs.args[0], Symbol):
+                self._parity(self.reader.read(symbol), int(condition.rhs))
+        # Equations go first, so that all else is read at their solutions.
+        waiting = [r for r in restrictions if not self._solve(r)]
+        for condition in sorted((c for c in domain.conditions if c.rel_op != "=="), key=count_ops):
+            with suppress(Stuck, Unsupported):  # to drop a condition only widens the domain
+                self._condition(condition)
+        for restriction in waiting:
+            with suppress(Stuck):
+                self._restrict(self._carried(restriction.term), restriction.relation)
+        field.doubts.clear()
+
+    def _symbol(self, label: Any, **traits: bool) -> Kernel:
+        self.symbols[label] = self.field.new(SYMBOL, label=label, **traits)
+        return self.symbols[label]
+
+    @property
+    def variables(self) -> int:
+        return sum(kernel.bit for kernel in self.symbols.values())
+
+    def _carried(self, term: Term) -> Term:
+        old = term.field.each(term.variables)
+        if any(kernel.label not in self.symbols for kernel in term.field.each(term.variables)):
+            raise Stuck
+        return substitute(term, {kernel: self.symbols[kernel.label].term for kernel in old}, self.field)
+
+    def _bind(self, kernel: Kernel, value: Term) -> None:
+        if kernel.integer and value.rational is not None and value.whole is None:
+            raise Empty
+        self.field.closed |= value.variables
+        self.field.rewrite(kernel, 1, value)
+
+    def _parity(self, term: Term, remainder: int) -> None:
+        if (kernel := term.kernel) and kernel.head is SYMBOL and kernel.integer:
+            self._bind(kernel, 2 * self._symbol((kernel.label, "half"), integer=True).term + remainder)
+
+    def _solve(self, restriction: Restriction) -> bool:
+        if restriction.relation not in ("==", "even", "odd") or not _solvable(restriction.term):
+            return False
+        term = self._carried(restriction.term)
+        if restriction.relation != "==":
+            self._parity(term, restriction.relation == "odd")
+        elif kernel := _solvable(term):
+            by_power = term.powers(kernel)
+            self._bind(kernel, -by_power.get(0, self.field.zero) / by_power[1])
+        return bool(restriction.relation != "==" or kernel)
+
+    def _condition(self, condition: Any) -> None:
+        field, relation = self.field, condition.rel_op
+        if relation == "!=":
+            self._restrict(self.reader.read(condition.lhs) - self.reader.read(condition.rhs), "!=")
+            return
+        relation = ">" + relation[1:]
+        for size, other, sign in ((condition.lts, condition.gts, 1), (condition.gts, condition.lts, -1)):
+            if isinstance(size, Abs) and (bound := self.reader.read(other)).is_real:
+                real, imaginary = parts(inside := self.reader.read(size.args[0]))
+                if sign > 0:
+                    for part in (real, -real, imaginary, -imaginary):
+                        self._restrict(bound - part, relation)
+                elif field.positive(bound) or (relation == ">" and field.nonnegative(bound)):
+                    self._restrict(inside, "!=")
+                if sign > 0 or field.nonnegative(bound):
+                    self._restrict((bound**2 - real**2 - imaginary**2) * sign, relation)
+        self._restrict(self.reader.read(condition.gts) - self.reader.read(condition.lts), relation)
+
+    def _restrict(self, term: Term, relation: str) -> None:
+        field = self.field
+        if relation in (">=", "==") or not _continuous(term):
+            field.closed |= term.variables
+        if relation == "!=":
+            if term.is_zero:
+                raise Empty
+            if term.is_real and (sign := field.sign(term)):
+                field.assume(term * sign, True)
+            field.assume_nonzero(term)
+        elif relation == "==":
+            if field.nonzero(term):
+                raise Empty
+            for sign in (1, -1) if term.is_real else ():
+                field.assume(term * sign, False)
+        elif term.is_real:
+            if field.nonnegative(-term) if relation == ">" else field.positive(-term):
+                raise Empty
+            field.assume(term, relation == ">" or field.nonzero(term))
+
+
+def _continuous(term: Term) -> bool:
+    return all(
+        not kernel.args
+        or not kernel.variables
+        or (
+            (kernel.head.name in CONTINUOUS or (kernel.real and kernel.head.name in CONTINUOUS_IF_REAL))
+            and all(map(_continuous, kernel.args))
+        )
+        for kernel in term.kernels
+    )
+
+
+def _solvable(term: Term) -> Kernel | None:
+    """A symbol for which `term == 0` can be solved, with a polynomial for its value."""
+    if not term.den.is_one() or any(kernel.args and kernel.variables for kernel in term.kernels):
+        return None
+    symbols = [kernel for kernel in reversed(term.kernels) if kernel.variables]
+    for kernel in sorted(symbols, key=lambda kernel: kernel.real + kernel.integer):
+        by_power = term.powers(kernel)
+        if max(by_power) == 1 and not by_power[1].variables and term.field.nonzero(by_power[1]):
+            return kernel
+    return None
+
+
+def _splits(case: Case, doubts: list[Doubt]) -> Iterator[list[Restriction]]:
+    """Ways to cover the domain, the generic case first."""
+    field = case.field
+    for doubt in doubts:
+        if doubt.question is Question.PARITY:
+            if (
+                (kernel := doubt.term.kernel)
+                and kernel.bit & case.variables
+                and not isinstance(kernel.label, tuple)
+            ):
+                yield [Restriction(doubt.term, parity) for parity in ("even", "odd")]
+            continue
+        for part, _ in factors(doubt.term)[1]:
+            if not part.variables or part.variables & ~case.variables:
+                continue
+            if part.is_real and (doubt.question is Question.SIGN or part.is_integer):
+                if not field.sign(part, strict=True) and not (
+                    field.nonnegative(part) and field.nonnegative(-part)
+                ):
+                    yield [Restriction(part, ">"), Restriction(-part, ">"), Restriction(part, "==")]
+            elif _solvable(part) and not field.nonzero(part):
+                yield [Restriction(part, "!="), Restriction(part, "==")]
+
+
+def cover(domain: Domain, argue: Callable[[Case], bool], effort: Effort, in_parts: bool) -> list[str] | None:
+    """The arguments that were used, if `argue` succeeds in every case of some splitting of the domain."""
+    used: dict[str, None] = {}
+    left = MAX_CASES
+
+    def settle(restrictions: tuple[Restriction, ...], depth: int) -> bool:
+        nonlocal left
+        left -= 1
+        try:
+            case = Case(domain, restrictions, effort, in_parts)
+        except Empty:
+            return bool(restrictions)
+        except Stuck:
+            return False
+        field = case.field
+        try:
+            if argue(case):
+                used.update(dict.fromkeys(field.used))
+                return True
+            doubts = list(field.doubts)
+        except Stuck:
+            doubts = field.doubts[-1:] + field.doubts
+        open_choices = (s for s in domain.symbols if s in domain.choices and not case.symbols[s].degree)
+        if symbol := next(open_choices, None):
+            term = case.symbols[symbol].term
+            split = [Restriction(term - case.reader.read(value), "==") for value in domain.choices[symbol]]
+        else:
+            split, depth = next(_splits(case, doubts), None) or _integers(case), depth + 1
+        if not split or depth > MAX_DEPTH or len(split) > left:
+            return False
+        used["cases"] = None
+        return all(settle((*restrictions, restriction), depth) for restriction in split)
+
+    return list(used) if settle((), 0) and used.keys() - {"cases"} else None
+
+
+def _integers(case: Case) -> list[Restriction] | None:
+    """Every value of an integer that has few."""
+    for kernel in case.symbols.values():
+        if kernel.integer and not kernel.degree:
+            lows, highs = (
+                [end.whole for end, _ in ends if end.whole is not None]
+                for ends in (kernel.lower, kernel.upper)
+            )
+            if lows and highs and min(highs) - max(lows) < MAX_CASES // 2:
+                return [Restriction(kernel.term - n, "==") for n in range(max(lows), min(highs) + 1)]
+    return None

@@ -1,0 +1,156 @@
+"""Integrals from 0 of Gamma, Beta and zeta type, each under its conditions of convergence."""
+
+from dataclasses import replace
+
+from stepcheck.methods.exact.algebra import at, derivative, factors, near, parts
+from stepcheck.methods.exact.exponentials import exp, power, sqrt
+from stepcheck.methods.exact.gammas import beta, digamma, gamma, hurwitz
+from stepcheck.methods.exact.limits import large, limit, limit_at
+from stepcheck.methods.exact.pieces import Piece, pieces, varying
+from stepcheck.methods.exact.terms import HALF, Kernel, Stuck, Term
+
+
+class _DivergesAtZero(Stuck):
+    """This piece is not shown to converge at 0, though a sum of pieces may."""
+
+
+def from_zero(f: Term, t: Kernel, end: Term | None) -> Term:
+    field, found = f.field, pieces(f, t)
+    try:
+        total = field.sum(_with_logs(piece, t, end, False) for piece in found)
+    except _DivergesAtZero:
+        if end is not None:
+            raise
+        # The Mellin transform of f is analytic at 1, and is the sum of the continued transforms of the pieces.
+        limit_at(f * sqrt(t.term), t, field.zero, 1)
+        w = large(field)
+        shifted = (piece.times_power(t.term, 1 / w.term) for piece in found)
+        total = limit(field.sum(_with_logs(piece, t, None, True) for piece in shifted), w)
+    field.note("Gamma or Beta integral")
+    return total
+
+
+def _with_logs(piece: Piece, t: Kernel, end: Term | None, continued: bool) -> Term:
+    """A logarithm is the derivative of a power in its exponent."""
+    field = t.term.field
+    if piece.erfs:
+        raise Stuck
+    if piece.logs:
+        base, exponent = piece.logs[0], near(field.zero)
+        others = tuple(other for other in piece.logs if not other.same(base))
+        value = _with_logs(replace(piece, logs=others).times_power(base, exponent.term), t, end, continued)
+        for _ in range(len(piece.logs) - len(others)):
+            value = derivative(value, exponent)
+        return at(value, exponent, field.zero)
+    for part, count in factors(piece.polynomial)[1]:
+        for base, _ in piece.powers:
+            if count > 0 and part.depends_on(t) and not base.over(part).depends_on(t):
+                piece = replace(piece, polynomial=piece.polynomial.over(base**count))
+                piece = piece.times_power(base, field.number(count))
+    s = field.sum(e for base, e in piece.powers if base.same(t.term))
+    rest = [(base, e) for base, e in piece.powers if not base.same(t.term)]
+    gaps = [(e - rest[0][1]).whole for _, e in rest]
+    if None in gaps or not all(field.positive(base) for base, _ in rest):
+        raise Stuck
+    least = min((gap or 0 for gap in gaps), default=0)
+    spare = field.product(base ** ((gap or 0) - least) for (base, _), gap in zip(rest, gaps, strict=True))
+    if not (coefficients := (piece.polynomial * spare).polynomial(t)):
+        raise Stuck
+    base, q = field.product(base for base, _ in rest), rest[0][1] + least if rest else field.zero
+
+    def transform(a: Term) -> Term:
+        """The integral with t**(a - 1) in place of the polynomial and the power of t."""
+        if end is None and any(k.head.name == "exp" and k.args[0].polynomial(t) for k in varying(base, t)):
+            return _zeta_type(a, piece.phase, base, q, t)
+        if not piece.phase.depends_on(t):
+            return exp(piece.phase) * _beta_type(a, base, q, t, end, continued)
+        if end is not None or rest:
+            raise Stuck
+        return _gamma_type(a, piece.phase, t, continued)
+
+    return field.sum(c * transform(s + n + 1) for n, c in enumerate(coefficients) if not c.is_zero)
+
+
+def _binomial(x: Term, t: Kernel) -> tuple[Term, Term, Term]:
+    """α, β and p in x = α + β t**p."""
+    field = x.field
+    scaled = t.term * derivative(x, t)
+    p = (t.term * derivative(scaled, t)).over(scaled)
+    if p.depends_on(t) or not p.is_real:
+        raise Stuck
+    field.require_sign(field.checked(p))
+    alpha = x - scaled / p
+    factor = (x - alpha) / power(t.term, p)
+    if alpha.depends_on(t) or factor.depends_on(t):
+        raise Stuck
+    return alpha, factor, p
+
+
+def _converges_at_zero(a: Term, continued: bool = False) -> None:
+    if not continued and not a.field.positive(real := parts(a)[0]):
+        a.field.doubt(real)
+        raise _DivergesAtZero
+
+
+def _gamma_type(a: Term, phase: Term, t: Kernel, continued: bool) -> Term:
+    field = a.field
+    if (square := (phase * t.term**2).polynomial(t)) and len(square) == 5 and not square[0].is_zero:
+        if not (a.same(1) or a.same(-1)) or not (square[1].is_zero and square[3].is_zero):
+            raise Stuck
+        inner, outer = -square[0], -square[4]  # Cauchy and Schlömilch's integral
+        field.require_positive(inner)
+        field.require_positive(outer)
+        return sqrt(field.pi / (outer if a.same(1) else inner)) / 2 * exp(square[2] - 2 * sqrt(inner * outer))
+    constant, factor, p = _binomial(phase, t)
+    sign, rate = field.require_sign(p), parts(-factor)[0]
+    if rate.is_zero:
+        field.require_nonzero(factor)
+        field.require_positive(1 - parts(a / p)[0])
+    else:
+        field.require_positive(rate)
+    _converges_at_zero(a / p, continued and sign > 0)
+    return exp(constant) * gamma(a / p) * power(-factor, -a / p) / p * sign
+
+
+def _beta_type(a: Term, base: Term, q: Term, t: Kernel, end: Term | None, continued: bool) -> Term:
+    field = a.field
+    if not base.depends_on(t):
+        if end is None:
+            field.require_positive(-parts(a)[0])
+        _converges_at_zero(a, continued)
+        return power(end, a) / a if end else field.zero
+    alpha, factor, p = _binomial(base, t)
+    field.require_positive(p)
+    field.require_positive(alpha)
+    if end is None:
+        field.require_positive(factor)
+        second, scale = -q - a / p, power(alpha / factor, a / p)
+    elif (alpha + factor * power(end, p)).is_zero:
+        second, scale = q + 1, power(end, a)
+    else:
+        raise Stuck
+    field.require_positive(parts(second)[0])
+    _converges_at_zero(a, continued)
+    return power(alpha, q) * scale * beta(a / p, second) / p
+
+
+def _zeta_type(a: Term, phase: Term, base: Term, q: Term, t: Kernel) -> Term:
+    """The integral of t**(a - 1) exp(line) / (exp(c t) ± 1), from its geometric series."""
+    field = a.field
+    sign = next((s for s in (1, -1) if len((base - s).num) == 1), None)
+    if sign is None or not q.same(-1) or not (line := phase.polynomial(t)) or len(line) > 2:
+        raise Stuck
+    rate = derivative(base, t) / (base - sign)
+    if rate.depends_on(t) or not exp(rate * t.term).same(base - sign):
+        raise Stuck
+    field.require_positive(rate)
+    start = 1 - field.sum(line[1:]) / rate
+    field.require_positive(parts(start)[0])
+    field.require_positive(parts(a)[0] - (sign < 0))
+    if sign < 0:
+        series = hurwitz(a, start)
+    elif a.same(1):
+        series = (digamma(start / 2 + HALF) - digamma(start / 2)) / 2
+    else:
+        series = (hurwitz(a, start / 2) - hurwitz(a, start / 2 + HALF)) * power(field.number(2), -a)
+    return exp(line[0]) * gamma(a) * power(rate, -a) * series

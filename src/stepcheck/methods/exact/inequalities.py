@@ -1,0 +1,111 @@
+"""Arguments that a real term is positive, or not negative, where sign analysis alone does not show it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from flint import acb, arb, fmpq
+
+from stepcheck.methods.exact.algebra import at, derivative, enclosure, factors
+from stepcheck.methods.exact.antiderivatives import end_value
+from stepcheck.methods.exact.intervals import free_variables, inside, interval_around, tightest
+from stepcheck.methods.exact.limits import Infinite
+from stepcheck.methods.exact.terms import Kernel, Stuck, Term
+
+MAX_DERIVATIVES = 3
+MAX_BOXES = 300
+
+
+def by_signs(gap: Term, strict: bool) -> bool:
+    return gap.field.positive(gap) if strict else gap.field.nonnegative(gap)
+
+
+def by_covering(gap: Term, strict: bool) -> bool:
+    """Enclosures above zero on boxes that cover a bounded domain."""
+    field, variables = gap.field, list(gap.field.each(gap.variables))
+    ends = [(tightest(x, 1), tightest(x, -1)) for x in variables if x.real]
+    if not 0 < len(ends) == len(variables) <= 2 or any(not e or e.variables for pair in ends for e in pair):
+        return False
+    balls = [[enclosure(end or field.zero, 64).real for end in pair] for pair in ends]
+    if not all(ball.is_finite() for pair in balls for ball in pair):
+        return False
+    boxes = [[(low.lower().fmpq(), high.upper().fmpq()) for low, high in balls]]
+    for _ in range(MAX_BOXES):
+        if not boxes:
+            return True
+        box = boxes.pop()
+        values = {x: acb(arb(low).union(arb(high))) for x, (low, high) in zip(variables, box, strict=True)}
+        if not ((ball := enclosure(gap, 64, values)).is_finite() and ball.real > 0):
+            axis = max(range(len(box)), key=lambda i: box[i][1] - box[i][0])
+            low, high = box[axis]
+            if high - low < fmpq(1, 2**20):
+                return False
+            halves = ((low, (low + high) / 2), ((low + high) / 2, high))
+            boxes += [[*box[:axis], half, *box[axis + 1 :]] for half in halves]
+    return False
+
+
+def by_monotonicity(gap: Term, strict: bool) -> bool:
+    for x in free_variables(gap)[:2]:
+        with suppress(Stuck):
+            if _holds_between(gap, x, *interval_around(x), strict, MAX_DERIVATIVES):
+                return True
+    return False
+
+
+def _holds_between(
+    gap: Term, x: Kernel, low: Term | None, high: Term | None, strict: bool, depth: int
+) -> bool:
+    """Whether the formula holds for every x of the open interval: it rises from an end, or from a turning point."""
+    field = gap.field
+    y = field.variable(low, high)
+    gap = at(gap, x, y.term)
+    if by_signs(gap, strict):
+        return True
+    if not depth or not gap.is_real or not gap.depends_on(y):
+        return False
+    slope = _essential(derivative(gap, y))
+    for end, side in ((low, 1), (high, -1)):
+        with suppress(Stuck):
+            value = _at_end(gap, y, end, side)
+            if field.nonnegative(value):
+                if _holds_between(
+                    slope * side, y, low, high, strict and not field.positive(value), depth - 1
+                ):
+                    return True
+    for point in _turning_points(gap, slope, y):
+        with suppress(Stuck):
+            if inside(point, low, high) and by_signs(at(gap, y, point), strict):
+                if _holds_between(slope, y, point, high, False, depth - 1):
+                    if _holds_between(-slope, y, low, point, False, depth - 1):
+                        return True
+    return False
+
+
+def _at_end(gap: Term, y: Kernel, end: Term | None, side: int) -> Term:
+    try:
+        return end_value(gap, y, end, side)
+    except Infinite as infinite:
+        return gap.field.number(infinite.sign)
+
+
+def _essential(term: Term) -> Term:
+    """`term` without the factors that are shown to be positive or negative."""
+    field = term.field
+    constant, pieces = factors(term)
+    kept = (
+        field.number(sign ** (power % 2)) if (sign := field.sign(piece, strict=True)) else piece ** abs(power)
+        for piece, power in pieces
+    )
+    return field.product(kept) * constant
+
+
+def _turning_points(gap: Term, slope: Term, y: Kernel) -> Iterator[Term]:
+    field, points = gap.field, []
+    for piece, _ in factors(slope)[1]:
+        if (line := piece.polynomial(y)) and len(line) == 2 and field.nonzero(line[1]):
+            points.append(-line[0] / line[1])
+    others = [x.term for x in free_variables(gap) if x is not y]
+    for point in [*points, field.zero, field.one, *others]:
+        with suppress(Stuck):
+            if at(slope, y, point).is_zero:
+                yield point

@@ -1,0 +1,166 @@
+"""Infinite sums: by term ratio, by partial fractions, or by telescoping. Each shows its convergence."""
+
+from contextlib import suppress
+
+from stepcheck.methods.exact.algebra import at, derivative, factors, parts, shifted, solve
+from stepcheck.methods.exact.exponentials import exp, power, sqrt
+from stepcheck.methods.exact.gammas import digamma, hurwitz, rising
+from stepcheck.methods.exact.hypergeometric import hyper
+from stepcheck.methods.exact.limits import limit_at
+from stepcheck.methods.exact.pieces import Piece, monomials, pieces
+from stepcheck.methods.exact.special import polylog, polylog_on_circle
+from stepcheck.methods.exact.telescoping import certificate, term_ratio
+from stepcheck.methods.exact.terms import HALF, Kernel, Stuck, Term
+
+
+def infinite_sum(f: Term, k: Kernel, low: Term) -> Term:
+    field = f.field
+    with suppress(Stuck):
+        value = field.sum(_by_fractions(piece, k, low) for piece in pieces(f, k))
+        field.note("partial fractions")
+        return value
+    with suppress(Stuck):
+        value = field.sum(_by_ratio(summand, k, low) for summand in monomials(f, k))
+        field.note("term ratio")
+        return value
+    g = field.sum(certificate([summand], k)[1] for summand in monomials(f, k))
+    field.note("telescoping")
+    return limit_at(g, k, None, -1) - at(g, k, low)
+
+
+def _shifts(polynomial: Term, k: Kernel) -> tuple[Term, list[Term]]:
+    """c and the shifts in c Π(k + shift)."""
+    field, shifts = polynomial.field, []
+    for part, count in factors(polynomial.top)[1]:
+        if not (c := part.polynomial(k)) or len(c) > 3:
+            raise Stuck
+        if len(c) == 2:
+            shifts += [c[0] / c[1]] * count
+        elif len(c) == 3:
+            gap = sqrt(c[1] ** 2 - 4 * c[0] * c[2])
+            shifts += [(c[1] + gap) / (2 * c[2]), (c[1] - gap) / (2 * c[2])] * count
+    scale = polynomial.over(field.product(k.term + shift for shift in shifts))
+    if scale.depends_on(k):
+        raise Stuck
+    return scale, shifts
+
+
+def _size_squared(z: Term) -> Term:
+    real, imaginary = parts(z)
+    return real**2 + imaginary**2
+
+
+def _by_ratio(f: Term, k: Kernel, low: Term) -> Term:
+    """f is a polynomial times a term of a pFq. A falling power of the index shifts the parameters."""
+    field = f.field
+    a, b, c = term_ratio(f, k)
+    term = field.checked(f.over(c))
+    if not (b * at(term, k, k.term + 1) - a * term).is_zero:
+        raise Stuck
+    (top, upper), (bottom, lower) = _shifts(a, k), _shifts(b, k)
+    z, upper, lower = top / bottom, [*(x + low for x in upper), field.one], [x + low for x in lower]
+    differences, total = [at(c, k, low + j) for j in range(max(c.powers(k)) + 1)], field.zero
+    if len(upper) > len(lower) + 1:
+        raise Stuck
+    if len(upper) > len(lower) and not field.positive(1 - _size_squared(z)):
+        if not field.nonnegative(1 - _size_squared(z)):
+            field.stuck(1 - _size_squared(z))
+        margin = parts(field.sum(lower) - field.sum(upper))[0] - len(differences) + 1
+        if not field.positive(margin):
+            field.require_positive(margin + 1)
+            field.require_nonzero(1 - z)
+        elif not z.same(1):
+            field.require_nonzero(1 - z)
+    for j in range(len(differences)):
+        weight = field.product(rising(x, j) for x in upper) / field.product(
+            rising(x, j) for x in [*lower, field.one]
+        )
+        value = hyper([x + j for x in upper], [x + j for x in lower], z)
+        total += differences[0] * weight * z**j * value
+        differences = [after - before for before, after in zip(differences, differences[1:], strict=False)]
+    return at(term, k, low) * total
+
+
+def _by_fractions(piece: Piece, k: Kernel, low: Term) -> Term:
+    """A rational function, or a power of a line, times z**k."""
+    field = low.field
+    phase = piece.phase.polynomial(k)
+    if not phase or len(phase) > 2 or piece.logs or piece.erfs or not piece.powers:
+        raise Stuck
+    rate = field.sum(phase[1:])
+    fractions = _fractions(piece, k)
+    if exp(rate).same(1) and not field.sum(c for c, _, s in fractions if s.same(1)).is_zero:
+        raise Stuck  # the harmonic parts do not cancel
+    return exp(phase[0] + rate * low) * field.sum(
+        c * _lerch(rate, s, shift + low) for c, shift, s in fractions
+    )
+
+
+def _fractions(piece: Piece, k: Kernel) -> list[tuple[Term, Term, Term]]:
+    """Each (c, shift, s) stands for c / (k + shift)**s."""
+    field = piece.phase.field
+    if any(exponent.whole is None for _, exponent in piece.powers):
+        (base, exponent), *others = piece.powers
+        line, coefficients = base.polynomial(k), piece.polynomial.polynomial(k)
+        if others or not line or len(line) != 2 or not coefficients:
+            raise Stuck
+        field.require_positive(line[1])
+        shift, scale = line[0] / line[1], power(line[1], exponent)
+        return [
+            (c * scale, shift, -exponent - n)
+            for n, c in enumerate(shifted(coefficients, -shift))
+            if not c.is_zero
+        ]
+    f = piece.polynomial * field.product(power(base, exponent) for base, exponent in piece.powers)
+    shifts = _shifts(f.bottom, k)[1]
+    poles = [(shift, sum(shift.same(other) for other in shifts[: i + 1])) for i, shift in enumerate(shifts)]
+    columns = [(k.term + shift) ** -order for shift, order in poles]
+    weights = _residues(f, columns, poles, k)
+    return [(c, shift, field.number(order)) for c, (shift, order) in zip(weights, poles, strict=True)]
+
+
+def _residues(f: Term, columns: list[Term], poles: list[tuple[Term, int]], k: Kernel) -> list[Term]:
+    field = f.field
+    if all(order == 1 for _, order in poles):
+        slope = derivative(f.bottom, k)
+        weights = [at(f.top, k, -shift) / at(slope, k, -shift) for shift, _ in poles]
+    else:
+        weights = [field.checked(weight) for weight in solve(columns, f, lambda kernel: kernel is k) or ()]
+    if not (field.sum(weight * column for weight, column in zip(weights, columns, strict=False)) - f).is_zero:
+        raise Stuck
+    return weights
+
+
+def _lerch(rate: Term, s: Term, a: Term) -> Term:
+    """The sum over n >= 0 of exp(rate n) / (n + a)**s. Of the harmonic series, the part that is finite."""
+    field, z = s.field, exp(rate)
+    if z.same(1):
+        if s.same(1):
+            return -digamma(a)
+        field.require_positive(parts(s)[0] - 1)
+        return hurwitz(s, a)
+    if z.same(-1):
+        field.require_positive(parts(s)[0])
+        if s.same(1):
+            return (digamma(a / 2 + HALF) - digamma(a / 2)) / 2
+        return (hurwitz(s, a / 2) - hurwitz(s, a / 2 + HALF)) * power(field.number(2), -s)
+    value = a.rational
+    if value is None or value.q > 2 or not 0 < value < 20:
+        raise Stuck
+    if value > 1:
+        return (_lerch(rate, s, a - 1) - power(a - 1, -s)) / z
+    if value == HALF:
+        odd = _polylog(s, rate / 2) - _polylog(s, rate) * power(field.number(2), -s)
+        return odd * power(field.number(2), s) / exp(rate / 2)
+    return _polylog(s, rate) / z
+
+
+def _polylog(s: Term, rate: Term) -> Term:
+    field = s.field
+    real, imaginary = parts(rate)
+    if real.is_zero and s.whole is not None and 0 < s.whole < 30:
+        return polylog_on_circle(s.whole, imaginary)
+    z = exp(rate)
+    if not field.positive(1 - _size_squared(z)):
+        field.stuck(real)
+    return polylog(s, z)

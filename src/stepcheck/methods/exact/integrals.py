@@ -1,0 +1,157 @@
+"""Definite integrals: the interval is cut where the integrand changes its formula, and each method is tried."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from stepcheck.methods.exact.algebra import at, derivative, factors, near
+from stepcheck.methods.exact.angles import atan
+from stepcheck.methods.exact.antiderivatives import by_antiderivative, smooth_value
+from stepcheck.methods.exact.eulerian import from_zero
+from stepcheck.methods.exact.exponentials import exp, log
+from stepcheck.methods.exact.field import Field
+from stepcheck.methods.exact.gaussians import by_parts
+from stepcheck.methods.exact.limits import Infinite
+from stepcheck.methods.exact.pieces import breakpoints, monomials, pieces, varying
+from stepcheck.methods.exact.terms import Head, Kernel, Stuck, Term
+
+Body = Callable[[Term], Term]
+MAX_CUTS = 9
+
+
+def integral(field: Field, body: Body, low: Term | None, high: Term | None, cuts: int = MAX_CUTS) -> Term:
+    """An end that is None is -∞ for `low` and +∞ for `high`."""
+    if not all(end.is_real for end in (low, high) if end):
+        raise Stuck
+    if low and high and (sign := field.require_sign(high - low)) <= 0:
+        if sign == 0:
+            body(low)  # not an integral of something that is nowhere defined
+        return -integral(field, body, high, low, cuts) if sign else field.zero
+    t, count, f = field.variable(low, high), len(field.doubts), None
+    with suppress(Stuck):
+        f = body(t.term)
+    doubts = field.doubts[count:]
+    for point in breakpoints(doubts, t) if cuts and (f is None or varying(f, t)) else ():
+        margins = [margin for margin in (low and point - low, high and high - point) if margin]
+        if all(map(field.positive, margins)):
+            return integral(field, body, low, point, cuts - 1) + integral(field, body, point, high, cuts - 1)
+        if not any(field.nonnegative(-margin) for margin in margins):
+            field.stuck(next(margin for margin in margins if not field.positive(margin)))
+    if f is None:
+        raise Stuck
+    if f.is_zero:
+        return f
+    for method in (_elementary, _by_tables, by_antiderivative, _by_substitution, _as_kernels):
+        try:
+            if (value := method(f, t, low, high)).variables < t.bit:
+                return value
+        except Infinite:
+            break
+        except Stuck:
+            continue
+    raise Stuck
+
+
+def _elementary(f: Term, t: Kernel, low: Term | None, high: Term | None) -> Term:
+    value = f.field.sum(by_parts(piece, t, low, high) for piece in pieces(f, t))
+    f.field.note("integration by parts")
+    return value
+
+
+def _changed(f: Term, t: Kernel, change: Body, low: Term | None, high: Term | None) -> tuple[Term, Kernel]:
+    """The integrand after t = change(u), where `change` rises smoothly."""
+    u = f.field.variable(low, high)
+    value = change(u.term)
+    return at(f, t, value) * derivative(value, u), u
+
+
+def _by_tables(f: Term, t: Kernel, low: Term | None, high: Term | None) -> Term:
+    field = f.field
+    if low and low.is_zero:
+        return from_zero(f, t, high)
+    total, length = field.zero, high - low if low and high else None
+    for start, direction in (
+        [(low, 1)] if low else [(high, -1)] if high else [(field.zero, 1), (field.zero, -1)]
+    ):
+        u = field.variable(field.zero, length)
+        total += from_zero(at(f, t, start + u.term * direction), u, length)
+    return total
+
+
+def _by_substitution(f: Term, t: Kernel, low: Term | None, high: Term | None) -> Term:
+    for g, u, start, end in _substitutions(f, t, low, high):
+        for method in (_elementary, _by_tables, by_antiderivative):
+            with suppress(Stuck):
+                return method(g, u, start, end)
+    raise Stuck
+
+
+def _substitutions(
+    f: Term, t: Kernel, low: Term | None, high: Term | None
+) -> Iterator[tuple[Term, Kernel, Term | None, Term | None]]:
+    field, zero, pi = f.field, f.field.zero, f.field.pi
+    kernels = varying(f, t)
+    if low and high and low.is_zero and any(k.head.name == "log" and k.args[0].same(t.term) for k in kernels):
+        yield *_changed(f, t, lambda u: high * exp(u), None, zero), None, zero
+    if t in f.kernels or not (
+        inner := [k for k in kernels if (c := k.args[-1].polynomial(t)) and len(c) == 2]
+    ):
+        return
+    rate = derivative(inner[0].args[-1], t)
+    field.require_positive(rate)
+    if inner[0].head.name == "exp":
+        start, end = exp(rate * low) if low else zero, high and exp(rate * high)
+        yield *_changed(f, t, lambda u: log(u) / rate, start, end), start, end
+    elif low and high and inner[0].head.name in ("cos", "sin"):
+        length = high - low
+        if (turns := (length * rate / pi * 2).whole) in (1, 2):
+            yield *_changed(f, t, lambda u: low + length * 2 / pi * atan(u), zero, None), zero, None
+        if turns == 4:
+            yield *_changed(f, t, lambda u: low + length / 2 + length / pi * atan(u), None, None), None, None
+
+
+def _as_kernels(f: Term, t: Kernel, low: Term | None, high: Term | None) -> Term:
+    """Linearity. Each summand is smooth on the closed interval, so that its integral exists."""
+    if low is None or high is None:
+        raise Stuck
+    field, total = f.field, f.field.zero
+    for summand in monomials(f, t):
+        for power, coefficient in summand.powers(t).items():
+            found = factors(coefficient * t.term**power)[1]
+            body = field.product(
+                p**n if n > 0 else field.one.over(p**-n) for p, n in found if p.depends_on(t)
+            )
+            derivative(body, t)
+            smooth_value(body, t, low)
+            smooth_value(body, t, high)
+            total += (coefficient * t.term**power).over(body) * _kernel(body, t, low, high)
+    field.note("linearity of the integral")
+    return total
+
+
+def _kernel(body: Term, t: Kernel, low: Term, high: Term) -> Term:
+    field = body.field
+    if body.polynomial(t):
+        return _elementary(body, t, low, high)
+    for old in field.family(INTEGRAL):
+        if old.bound and old.args[0].same(low) and old.args[1].same(high):
+            with suppress(Stuck):
+                if at(old.args[2], old.bound, t.term).same(body):
+                    return old.term
+    kernel = field.new(INTEGRAL, low, high, body, real=body.is_real, bound=t)
+    kernel.variables &= ~t.bit
+    return kernel.term
+
+
+def _leibniz(kernel: Kernel, variable: Kernel) -> Term:
+    (low, high, body), t = kernel.args, kernel.bound
+    assert t is not None
+    total = at(body, t, high) * derivative(high, variable) - at(body, t, low) * derivative(low, variable)
+    if not body.depends_on(variable):
+        return total
+    for end in (low, high):
+        derivative(at(body, t, near(end).term), variable)  # it is smooth in both up to the ends
+    slope = derivative(body, variable)
+    return total + integral(body.field, lambda value: at(slope, t, value), low, high)
+
+
+INTEGRAL = Head("integral", lambda body, low, high: integral(low.field, body, low, high), total=_leibniz)

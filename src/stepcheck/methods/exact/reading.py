@@ -1,0 +1,346 @@
+"""Turns a SymPy tree into a term, showing on the way that each node of it is defined."""
+
+from collections.abc import Callable, Mapping
+from functools import cache, reduce
+from typing import Any
+
+import sympy
+from flint import fmpq
+from sympy import Basic, Symbol
+from sympy.core.function import AppliedUndef
+
+from stepcheck.methods.exact import angles, gammas, special, steps
+from stepcheck.methods.exact.algebra import at, derivative, near, parts
+from stepcheck.methods.exact.exponentials import cos, exp, log, power, sin, sqrt
+from stepcheck.methods.exact.field import SYMBOL, Field, Question
+from stepcheck.methods.exact.hypergeometric import elliptic, hyper, lower_gamma
+from stepcheck.methods.exact.integrals import integral
+from stepcheck.methods.exact.limits import Infinite, large, limit
+from stepcheck.methods.exact.sums import product, summation
+from stepcheck.methods.exact.terms import HALF, Head, Kernel, Stuck, Term
+
+MAX_ORDER = 30  # of a derivative
+
+
+class Unsupported(Exception):
+    """A construct that no case of the domain will make provable."""
+
+
+def _cosh(x: Term) -> Term:
+    return (exp(x) + exp(-x)) / 2
+
+
+def _sinh(x: Term) -> Term:
+    return (exp(x) - exp(-x)) / 2
+
+
+def _integer(n: Term) -> Term:
+    if not n.is_integer:
+        raise Stuck
+    return n
+
+
+def _double_factorial(n: Term) -> Term:
+    field = n.field
+    if not (n / 2).is_integer and not ((n + 1) / 2).is_integer:
+        field.stuck(_integer(n).kernels[0].term, Question.PARITY)
+    odd = field.one if (n / 2).is_integer else sqrt(2 / field.pi)
+    return power(field.number(2), n / 2) * gammas.gamma(n / 2 + 1) * odd
+
+
+def _modulo(a: Term, b: Term) -> Term:
+    return a - b * steps.floor(a / b)
+
+
+FUNCTIONS: dict[str, Callable[..., Term]] = {
+    "exp": exp,
+    "log": lambda x, base=None: log(x) / log(base) if base else log(x),
+    "sin": sin,
+    "cos": cos,
+    "tan": lambda x: sin(x) / cos(x),
+    "cot": lambda x: cos(x) / sin(x),
+    "sec": lambda x: 1 / cos(x),
+    "csc": lambda x: 1 / sin(x),
+    "sinc": special.sinc,
+    "sinh": _sinh,
+    "cosh": _cosh,
+    "tanh": lambda x: _sinh(x) / _cosh(x),
+    "coth": lambda x: _cosh(x) / _sinh(x),
+    "sech": lambda x: 1 / _cosh(x),
+    "csch": lambda x: 1 / _sinh(x),
+    "asin": angles.asin,
+    "acos": angles.acos,
+    "atan": angles.atan,
+    "atan2": angles.atan2,
+    "acot": lambda x: x.field.pi / 2 if x.is_zero else angles.atan(1 / x),
+    "asec": lambda x: angles.acos(1 / x),
+    "acsc": lambda x: angles.asin(1 / x),
+    "asinh": angles.asinh,
+    "acosh": angles.acosh,
+    "atanh": angles.atanh,
+    "acoth": lambda x: angles.atanh(1 / x),
+    "asech": lambda x: angles.acosh(1 / x),
+    "acsch": lambda x: angles.asinh(1 / x),
+    "re": lambda z: parts(z)[0],
+    "im": lambda z: parts(z)[1],
+    "conjugate": lambda z: parts(z)[0] - z.field.i * parts(z)[1],
+    "arg": lambda z: parts(log(z))[1],
+    "Abs": steps.absolute,
+    "sign": steps.sign,
+    "Heaviside": steps.heaviside,
+    "Max": lambda *args: reduce(steps.maximum, args),
+    "Min": lambda *args: reduce(steps.minimum, args),
+    "KroneckerDelta": steps.delta,
+    "floor": steps.floor,
+    "ceiling": lambda x: -steps.floor(-x),
+    "frac": lambda x: x - steps.floor(x),
+    "Mod": _modulo,
+    "gamma": gammas.gamma,
+    "loggamma": gammas.log_gamma,
+    "factorial": lambda n: gammas.gamma(n + 1),
+    "factorial2": _double_factorial,
+    "binomial": gammas.binomial,
+    "catalan": lambda n: gammas.gamma(2 * n + 1) / gammas.gamma(n + 1) / gammas.gamma(n + 2),
+    "beta": lambda a, b=None: gammas.beta(a, b or a),
+    "RisingFactorial": gammas.pochhammer,
+    "FallingFactorial": lambda x, k: gammas.pochhammer(x - k + 1, k),
+    "digamma": gammas.digamma,
+    "trigamma": lambda x: gammas.polygamma(x.field.one, x),
+    "polygamma": gammas.polygamma,
+    "harmonic": gammas.harmonic,
+    "zeta": lambda s, a=None: gammas.hurwitz(s, a or s.field.one),
+    "dirichlet_eta": lambda s, a=None: (
+        -special.polylog(s, -s.field.one) if a is None else s.field.stuck(s * 0)
+    ),
+    "bernoulli": lambda n, x=None: gammas.bernoulli(n, x or n.field.one),
+    "lowergamma": lower_gamma,
+    "uppergamma": lambda s, x: gammas.gamma(s) - lower_gamma(s, x),
+    "erf": special.erf,
+    "erfc": lambda x: 1 - special.erf(x),
+    "erfi": lambda x: -x.field.i * special.erf(x.field.i * x),
+    "Si": special.sine_integral,
+    "Shi": lambda x: -x.field.i * special.sine_integral(x.field.i * x),
+    "besselj": special.bessel_j,
+    "besseli": lambda nu, z: special.bessel_j(nu, z, 1),
+    "bessely": special.bessel_y,
+    "besselk": special.bessel_k,
+    "hankel1": lambda nu, z: special.bessel_j(nu, z) + z.field.i * special.bessel_y(nu, z),
+    "hankel2": lambda nu, z: special.bessel_j(nu, z) - z.field.i * special.bessel_y(nu, z),
+    "hermite": special.hermite,
+    "laguerre": lambda n, x: special.laguerre(n, x.field.zero, x),
+    "assoc_laguerre": special.laguerre,
+    "legendre": lambda n, x: special.gegenbauer(n, x.field.number(HALF), x),
+    "gegenbauer": special.gegenbauer,
+    "chebyshevt": special.chebyshev_t,
+    "chebyshevu": special.chebyshev_u,
+    "fibonacci": lambda n, x=None: special.lucas_pair(n)[0] if x is None else n.field.stuck(n * 0),
+    "lucas": lambda n: special.lucas_pair(n)[1],
+    "LambertW": lambda z, k=None: special.lambert(z) if k is None or k.is_zero else z.field.stuck(z * 0),
+    "polylog": special.polylog,
+    "elliptic_k": lambda m: elliptic(HALF, m),
+    "elliptic_e": lambda m, other=None: elliptic(-HALF, m) if other is None else m.field.stuck(m * 0),
+}
+
+
+@cache
+def _any_function(function: Any, orders: tuple[int, ...]) -> Head:
+    """A derivative of an undefined function, or an entry of indexed data. It is taken to be smooth."""
+
+    def make(*args: Term) -> Term:
+        return args[0].field.apply(_any_function(function, orders), *args)
+
+    def total(kernel: Kernel, variable: Kernel) -> Term:
+        field, result = kernel.term.field, kernel.term.field.zero
+        for position, arg in enumerate(kernel.args):
+            if arg.depends_on(variable):
+                raised = tuple(order + (i == position) for i, order in enumerate(orders))
+                result += field.apply(_any_function(function, raised), *kernel.args) * derivative(
+                    arg, variable
+                )
+        return result
+
+    return Head("function", make, total=total)
+
+
+class Reader:
+    def __init__(self, field: Field, values: Mapping[Symbol, Term]) -> None:
+        self.field, self.values = field, values
+        self.seen: dict[Basic, Term] = {}
+
+    def with_value(self, symbol: Symbol, value: Term) -> "Reader":
+        return Reader(self.field, {**self.values, symbol: value})
+
+    def read(self, node: Basic) -> Term:
+        if node not in self.seen:
+            self.seen[node] = self._read(node)
+        return self.seen[node]
+
+    def _read(self, node: Any) -> Term:
+        field = self.field
+        if node.is_Rational:
+            return field.number(fmpq(int(node.p), int(node.q)))
+        if isinstance(node, Symbol) and node.is_commutative and node in self.values:
+            return self.values[node]
+        if node.is_Matrix:
+            raise Unsupported(type(node).__name__)
+        if node.is_Add:
+            return field.sum(map(self.read, node.args))
+        if node.is_Mul:
+            return field.product(map(self.read, node.args))
+        if node.is_Pow:
+            return self._power(node.base, node.exp)
+        if isinstance(node, AppliedUndef) and node.args:
+            return field.apply(_any_function(node.func, (0,) * len(node.args)), *map(self.read, node.args))
+        name = type(node).__name__
+        if type(node).__module__.startswith("sympy."):
+            if name in FUNCTIONS:
+                return FUNCTIONS[name](*map(self.read, node.args))
+            if name in NODES:
+                return NODES[name](self, node)
+        raise Unsupported(name)
+
+    def _power(self, base: Any, exponent: Any) -> Term:
+        if base is sympy.E:
+            return exp(self.read(exponent))
+        return power(self.read(base), self.read(exponent))
+
+    def _entry(self, node: Any) -> Term:
+        """What the domain says of the label holds for each entry. Only its kind is used."""
+        real = node.base.label not in self.field.complex
+        indices = [_integer(self.read(index)) for index in node.indices]
+        return self.field.apply(_entries(node.base.label, real), *indices, real=real)
+
+    def _ranged(self, node: Any, method: Callable[..., Term], limits: tuple[Any, ...] | None = None) -> Term:
+        """An integral, a sum or a product. The outermost variable comes last."""
+        limits = node.limits if limits is None else limits
+        if not limits:
+            return self.read(node.function)
+        if len(limits[-1]) != 3:
+            raise Unsupported("an indefinite integral")
+        variable, low, high = limits[-1]
+        sign = 1
+        if low == sympy.oo or high == -sympy.oo:
+            if method is not integral or low == high:
+                raise Unsupported("a reversed range")
+            low, high, sign = high, low, -1
+
+        def body(value: Term) -> Term:
+            return self.with_value(variable, value)._ranged(node, method, limits[:-1])
+
+        ends = (None if low == -sympy.oo else self.read(low), None if high == sympy.oo else self.read(high))
+        return method(self.field, body, *ends) * sign
+
+    def _derivative(self, node: Any, variables: tuple[Any, ...] | None = None) -> Term:
+        variables = node.variable_count if variables is None else variables
+        if not variables:
+            return self.read(node.expr)
+        symbol, count = variables[-1]
+        if (
+            symbol not in self.values
+            or (order := self.read(count).whole) is None
+            or not 0 <= order <= MAX_ORDER
+        ):
+            raise Unsupported("this derivative")
+        point = self.values[symbol]
+        x = point.kernel
+        others = (value for other, value in self.values.items() if other != symbol)
+        # Where the domain is not open in the variable, what holds on it need not hold nearby.
+        if (
+            not x
+            or x.head is not SYMBOL
+            or x.integer
+            or x.bit & self.field.closed
+            or any(v.depends_on(x) for v in others)
+        ):
+            x = near(point, real=symbol not in self.field.complex)
+        value = self.with_value(symbol, x.term)._derivative(node, variables[:-1])
+        for _ in range(order):
+            value = derivative(value, x)
+        return value if x is point.kernel else at(value, x, point)
+
+    def _substitution(self, node: Any) -> Term:
+        values = dict(zip(node.variables, map(self.read, node.point), strict=True))
+        return Reader(self.field, {**self.values, **values}).read(node.expr)
+
+    def limit(self, node: Any) -> Term:
+        """Raises Infinite if the limit is."""
+        body, symbol, point, direction = node.args
+        found = []
+        for side in (1,) if point.is_infinite else (1 if sign == "+" else -1 for sign in str(direction)):
+            if point.is_infinite and point not in (sympy.oo, -sympy.oo):
+                raise Unsupported("a limit at complex infinity")
+            centre = None if point.is_infinite else self.read(point)
+            w = large(self.field, integer=bool(symbol.is_integer) and centre is None)
+            value = centre + side / w.term if centre else w.term if point == sympy.oo else -w.term
+            term = _finite(self.with_value(symbol, value).read, body)
+            found.append(limit(term, w) if len(str(direction)) == 1 else _finite(limit, term, w))
+        if not found[0].same(found[-1]):
+            raise Stuck
+        return found[0]
+
+    def _piecewise(self, node: Any) -> Term:
+        for value, condition in node.args:
+            if self.decide(condition):
+                return self.read(value)
+        raise Stuck
+
+    def decide(self, condition: Any) -> bool:
+        """Whether a condition holds, which must be the same on the whole domain."""
+        field = self.field
+        if condition in (sympy.true, sympy.false):
+            return bool(condition)
+        if isinstance(condition, (sympy.And, sympy.Or)):
+            return (all if isinstance(condition, sympy.And) else any)(
+                [self.decide(c) for c in condition.args]
+            )
+        if not condition.is_Relational:
+            raise Unsupported(type(condition).__name__)
+        sides = [self.read(side) for side in condition.args]
+        gap, relation = sides[0] - sides[1], condition.rel_op
+        if relation in ("==", "!="):
+            if not gap.is_zero:
+                field.require_nonzero(gap)
+            return gap.is_zero == (relation == "==")
+        if not all(side.is_real for side in sides):
+            raise Stuck
+        gap, strict = gap if relation[0] == ">" else -gap, len(relation) == 1
+        if field.positive(gap) if strict else field.nonnegative(gap):
+            return True
+        if field.nonnegative(-gap) if strict else field.positive(-gap):
+            return False
+        return field.stuck(gap)
+
+
+def _finite(method: Callable[..., Term], *args: Any) -> Term:
+    """Keeps an infinite part from being taken for an infinite whole."""
+    try:
+        return method(*args)
+    except Infinite:
+        raise Stuck from None
+
+
+@cache
+def _entries(label: Symbol, real: bool) -> Head:
+    return Head("entry", lambda *args: args[0].field.apply(_entries(label, real), *args, real=real))
+
+
+NODES: dict[str, Callable[[Reader, Any], Term]] = {
+    "Pi": lambda reader, _: reader.field.pi,
+    "ImaginaryUnit": lambda reader, _: reader.field.i,
+    "Exp1": lambda reader, _: exp(reader.field.one),
+    "EulerGamma": lambda reader, _: reader.field.euler,
+    "Catalan": lambda reader, _: reader.field.catalan,
+    "GoldenRatio": lambda reader, _: (1 + sqrt(reader.field.number(5))) / 2,
+    "hyper": lambda reader, node: hyper(
+        [*map(reader.read, node.ap)], [*map(reader.read, node.bq)], reader.read(node.argument)
+    ),
+    "Indexed": Reader._entry,
+    "Piecewise": Reader._piecewise,
+    "UnevaluatedExpr": lambda reader, node: reader.read(node.args[0]),
+    "Subs": Reader._substitution,
+    "Derivative": Reader._derivative,
+    "Limit": lambda reader, node: _finite(reader.limit, node),
+    "Integral": lambda reader, node: _finite(reader._ranged, node, integral),
+    "Sum": lambda reader, node: _finite(reader._ranged, node, summation),
+    "Product": lambda reader, node: _finite(reader._ranged, node, product),
+}

@@ -1,0 +1,95 @@
+"""Functions that are defined by cases. Where the case is not known, they leave a doubt to split on."""
+
+from flint import acb
+
+from stepcheck.methods.exact.algebra import enclosure, factors, parts
+from stepcheck.methods.exact.exponentials import EXP, exp, sqrt
+from stepcheck.methods.exact.field import Question
+from stepcheck.methods.exact.terms import Head, Stuck, Term
+
+
+def absolute(x: Term) -> Term:
+    field = x.field
+    if x.is_zero:
+        return x
+    if x.is_real and (side := field.sign(x)):
+        return x * side
+    constant, pieces = factors(x)
+    value = field.number(abs(constant))
+    for piece, power in pieces:
+        if (kernel := piece.kernel) and kernel.head is EXP:
+            size = exp(parts(kernel.args[0])[0])
+        else:
+            real, imaginary = parts(piece)
+            square = real**2 + imaginary**2
+            if not piece.is_real:
+                field.assume(square, field.nonzero(piece))
+            size = sqrt(square)
+        value = value * size**power if power > 0 else value.over(size**-power)
+    return value
+
+
+def sign(x: Term) -> Term:
+    field = x.field
+    if x.is_zero:
+        return x
+    if field.nonzero(x):
+        return x.over(absolute(x))
+    if not x.is_real:
+        field.stuck(x, Question.ZERO)
+    if field.nonnegative(x) and field.nonnegative(-x):
+        return field.zero
+    field.doubt(x)
+    return field.apply(SIGN, x, integer=True, lower=[(-field.one, False)], upper=[(field.one, False)])
+
+
+def heaviside(x: Term, at_zero: Term) -> Term:
+    side = sign(_real(x))
+    return (side**2 + side) / 2 + at_zero * (1 - side**2)
+
+
+def maximum(a: Term, b: Term) -> Term:
+    return (_real(a) + _real(b) + absolute(a - b)) / 2
+
+
+def minimum(a: Term, b: Term) -> Term:
+    return -maximum(-a, -b)
+
+
+def delta(a: Term, b: Term) -> Term:
+    return 1 - sign(_real(a - b)) ** 2
+
+
+def floor(x: Term) -> Term:
+    field = _real(x).field
+    if x.is_integer:
+        return x
+    if (value := x.rational) is not None:
+        return field.number(value.floor())
+    if x.den.is_one():
+        wholes = (x.like(x.num.context().term(c, m)) for m, c in x.num.terms())
+        whole = field.sum(part for part in wholes if part.is_integer) + (
+            x.offset.floor() if x.offset.q > 1 else 0
+        )
+        if not whole.is_zero:
+            return whole + floor(x - whole)
+    guesses = [0, -1]
+    if not x.variables and (ball := enclosure(x, 1024)).is_finite():
+        guesses = [int(ball.real.mid().floor().unique_fmpz() or 0)]
+    for guess in guesses:
+        if field.nonnegative(x - guess) and field.positive(guess + 1 - x):
+            return field.number(guess)
+    if (2 * x).is_integer:
+        field.doubt(x.kernels[0].term, Question.PARITY)
+    lower = [(x - 1, True)] + [(field.zero, False)] * field.nonnegative(x)
+    return field.apply(FLOOR, x, integer=True, lower=lower, upper=[(x, False)])
+
+
+def _real(x: Term) -> Term:
+    if not x.is_real:
+        raise Stuck
+    return x
+
+
+SIGN = Head("sign", sign, ball=acb.sgn)
+FLOOR = Head("floor", floor)

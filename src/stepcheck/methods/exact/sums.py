@@ -1,0 +1,142 @@
+"""Sums and products. A finite one without a closed form is a kernel, with its recurrence in the ends."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from stepcheck.methods.exact.algebra import at, factors
+from stepcheck.methods.exact.exponentials import EXP, exp, power
+from stepcheck.methods.exact.field import Field
+from stepcheck.methods.exact.gammas import pochhammer
+from stepcheck.methods.exact.infinite_sums import infinite_sum
+from stepcheck.methods.exact.limits import large, limit
+from stepcheck.methods.exact.pieces import breakpoints, monomials, varying
+from stepcheck.methods.exact.telescoping import certificate
+from stepcheck.methods.exact.terms import Head, Kernel, Stuck, Term
+
+Body = Callable[[Term], Term]
+MAX_TERMS = 400
+MAX_CUTS = 3
+
+
+def _count(low: Term, high: Term | None) -> int | None:
+    """The number of terms, if it is a number and they are few enough to write out."""
+    if not all(end.is_integer for end in (low, high) if end):
+        raise Stuck
+    count = (high - low + 1).whole if high else None
+    return count if count is not None and 0 <= count <= MAX_TERMS else None
+
+
+def between(body: Body, low: Term, high: Term) -> Term:
+    """The sum from `low` to just below `high`, or minus the sum the other way. They differ by a small number."""
+    if (count := (high - low).whole) is None or abs(count) > MAX_TERMS:
+        raise Stuck
+    return low.field.sum(body(low + i) for i in range(count)) - low.field.sum(
+        body(high + i) for i in range(-count)
+    )
+
+
+def summation(field: Field, body: Body, low: Term | None, high: Term | None, cuts: int = MAX_CUTS) -> Term:
+    if low is None:
+        start = high + 1 if high else field.zero
+        left = summation(field, lambda k: body(-k), 1 - start, None, cuts)
+        return left if high else left + summation(field, body, start, None, cuts)
+    if (count := _count(low, high)) is not None:
+        return between(body, low, low + count)
+    k, known, f = field.variable(low, high, integer=True), len(field.doubts), None
+    with suppress(Stuck):
+        f = body(k.term)
+    if cuts and (f is None or any(_by_cases(kernel) for kernel in varying(f, k))):
+        for point in breakpoints(field.doubts[known:], k):
+            if (
+                point.is_integer
+                and field.nonnegative(point - low)
+                and (not high or field.nonnegative(high - point))
+            ):
+                before = summation(field, body, low, point - 1, cuts - 1)
+                return before + body(point) + summation(field, body, point + 1, high, cuts - 1)
+    if f is None:
+        raise Stuck
+    value = (
+        infinite_sum(f, k, low)
+        if high is None
+        else field.sum(_finite(m, k, low, high) for m in monomials(f, k))
+    )
+    if value.variables >= k.bit:
+        raise Stuck
+    return value
+
+
+def _by_cases(kernel: Kernel) -> bool:
+    name = kernel.head.name
+    corner = name == "root" and all(n % 2 == 0 for _, n in factors(kernel.args[1])[1])
+    return corner or name == "sign" or (name == "power" and kernel.args[1].is_zero)
+
+
+def _finite(f: Term, k: Kernel, low: Term, high: Term) -> Term:
+    field = f.field
+    with suppress(Stuck):
+        g = certificate([f], k)[1]
+        value = at(g, k, high + 1) - at(g, k, low)
+        field.note("telescoping")
+        return value
+    total = field.zero
+    for degree, coefficient in f.powers(k).items():
+        summand = coefficient * k.term**degree
+        body = field.product(
+            p**n if n > 0 else field.one.over(p**-n) for p, n in factors(summand)[1] if p.depends_on(k)
+        )
+        total += summand.over(body) * _kernel(SUM, body, k, low, high)
+    return total
+
+
+def _kernel(head: Head, body: Term, k: Kernel, low: Term, high: Term) -> Term:
+    field = body.field
+    for old in field.family(head):
+        (start, end, other), index = old.args, old.bound
+        before, after = (start - low).whole, (high - end).whole
+        if index is None or before is None or after is None:
+            continue
+        with suppress(Stuck):
+            if not at(other, index, k.term).same(body):
+                continue
+            if head is SUM:
+                term = lambda value: at(body, k, value)  # noqa: E731
+                return old.term + between(term, low, start) + between(term, end + 1, high + 1)
+            if before == 0 and 0 <= after < MAX_TERMS:
+                return old.term * field.product(at(body, k, high - i) for i in range(after))
+    kernel = field.new(head, low, high, body, real=body.is_real, positive=field.positive(body), bound=k)
+    kernel.variables &= ~k.bit
+    if body.is_real and field.nonnegative(body):
+        kernel.lower.append((field.zero, False))
+    return kernel.term
+
+
+def product(field: Field, body: Body, low: Term | None, high: Term | None) -> Term:
+    if low is None:
+        raise Stuck
+    if high is None:
+        w = large(field, integer=True)
+        value = limit(product(field, body, low, w.term), w)
+        field.require_nonzero(value)
+        return value
+    if (count := _count(low, high)) is not None:
+        return field.product(body(low + i) for i in range(count))
+    k = field.variable(low, high, integer=True)
+    f, length = body(k.term), high - low + 1
+    constant, parts = factors(f)
+    total = power(field.number(constant), length)
+    for part, multiplicity in parts:
+        if not part.depends_on(k):
+            value = power(part, length)
+        elif (line := part.polynomial(k)) and len(line) == 2 and field.nonzero(line[1]):
+            value = power(line[1], length) * pochhammer(low + line[0] / line[1], length)
+        elif (kernel := part.kernel) and kernel.head is EXP:
+            value = exp(summation(field, lambda j, x=kernel.args[0]: at(x, k, j), low, high))  # type: ignore[misc]
+        else:
+            value = _kernel(PRODUCT, part, k, low, high)
+        total = total * value**multiplicity if multiplicity > 0 else total.over(value**-multiplicity)
+    return total
+
+
+SUM = Head("sum", lambda body, low, high: summation(low.field, body, low, high))
+PRODUCT = Head("product", lambda body, low, high: product(low.field, body, low, high))
