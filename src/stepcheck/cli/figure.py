@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from stepcheck import figures
+from stepcheck.files import replacing
 
 _WIDTH = max(map(len, figures.FIGURES))
 _LIST = "\n".join(f"{name:{_WIDTH}}  {entry.description}" for name, entry in figures.FIGURES.items())
@@ -25,5 +26,6 @@ def command(name: str | None, output: Path | None, quick: bool) -> None:
         return
     output = output or Path(f"{name}.png")
     figures.check_format(output)
-    figures.save(figures.draw(name, quick=quick), output)
+    with replacing(output) as scratch:  # a missing folder is reported before the simulations run
+        figures.save(figures.draw(name, quick=quick), scratch)
     click.echo(f"Wrote {output}", err=True)

@@ -43,7 +43,7 @@ def tree_discrepancy() -> Figure:
 def finite_size(*, quick: bool = False, seed: int = 0) -> Figure:
     """Fig. 3: simulations at the paper's sizes, with (6) and the finite-size prediction."""
     figure, (left, right) = panels(1, 2, width=5.5, height=4.8)
-    pairs = 200_000 if quick else 10_000_000
+    pairs = 100_000 if quick else 4_000_000
     _panel(left, _ONE_LAYER, (1,), pairs, seed)
     _panel(right, _TWO_LAYERS, (1, 1), pairs, seed)
     right.plot(0, _QUOTED, "x", color="black", label=f"{_QUOTED}, the paper's value for it", clip_on=False)

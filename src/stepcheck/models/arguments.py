@@ -19,9 +19,9 @@ Exact = Fraction | float  # the only floats are the two infinities
 
 def exact(value: Any, name: str) -> Exact:
     """The number that the user typed: 0.1 and "0.1" are both 1/10, and "1/3" is a third."""
-    if isinstance(value, Fraction):
+    if type(value) is Fraction:
         return value
-    if isinstance(value, numbers.Rational):
+    if type(value) is not str and isinstance(value, numbers.Rational):
         return Fraction(int(value.numerator), int(value.denominator))
     if hasattr(value, "_mpf_") and value._mpf_[1]:
         sign, mantissa, exponent, _ = value._mpf_
@@ -39,7 +39,7 @@ def exact(value: Any, name: str) -> Exact:
         return float(typed)
     if abs(typed.adjusted()) > MAX_EXPONENT:
         raise InputError(f"{name} = {value} is out of range: exponents go up to ±{MAX_EXPONENT}")
-    return Fraction(typed)
+    return Fraction(*typed.as_integer_ratio())
 
 
 def whole(value: Any, name: str, low: int = 0, high: float = math.inf) -> int:
@@ -75,17 +75,18 @@ def reals(
     for number, value in zip(read, given.flat, strict=True):
         _check_range(number, value, name, low, high, infinite)
     try:
-        return np.array(read, dtype=float if digits is None else object).reshape(given.shape)
+        return np.fromiter(read, float if digits is None else object).reshape(given.shape)
     except OverflowError:
         raise InputError(f"{name} is too large for a double; pass digits=") from None
 
 
 def _check_range(number: Any, typed: Any, name: str, low: float, high: float, infinite: bool) -> None:
-    if number != number:
+    inexact = isinstance(number, float)
+    if inexact and math.isnan(number):
         raise InputError(f"{name} must be a real number, not nan")
     if not low <= number <= high:
         raise InputError(f"{name} must be {_range(low, high)}, not {typed}")
-    if not infinite and isinstance(number, float) and math.isinf(number):
+    if not infinite and inexact and math.isinf(number):
         raise InputError(f"{name} must be finite")
 
 

@@ -6,7 +6,7 @@ it on NumPy arrays, or on Arb balls with the precision raised until the digits a
 
 import math
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
@@ -14,13 +14,14 @@ from typing import Any
 import mpmath
 import numpy as np
 from flint import arb, ctx, fmpq
-from mpmath.libmp import from_man_exp, fzero
+from mpmath.libmp import MPZ, fzero
 
-from stepcheck.errors import ConvergenceError
+from stepcheck.errors import ConvergenceError, InputError
 from stepcheck.models.arguments import Exact, whole
 
 MAX_DIGITS = 100_000
 GUARD_DIGITS = 5
+_BLOCK = 1 << 13  # doubles at a time, so that a formula's intermediate arrays stay in cache
 _SPARE_BITS = 1 << 16  # what cancellation may cost before a value is given up
 
 Formula = Callable[..., Any]
@@ -66,7 +67,8 @@ class Balls:
 
     def __getattr__(self, name: str) -> Any:
         method = getattr(arb, name)
-        return lambda x: method(arb(x))
+        setattr(self, name, lambda x: method(x if type(x) is arb else arb(x)))
+        return getattr(self, name)
 
 
 DOUBLES = Doubles()
@@ -128,7 +130,12 @@ def _real(raw: tuple[Any, ...], digits: int) -> Real:
 def to_mpmath(ball: Any, digits: int) -> Real:
     """The midpoint of a certified ball, unrounded."""
     mantissa, exponent = ball.mid().man_exp()
-    return _real(from_man_exp(int(mantissa), int(exponent)), digits)
+    return _real(_raw(int(mantissa), int(exponent)), digits)
+
+
+def _raw(mantissa: int, exponent: int) -> tuple[Any, ...]:
+    """mpmath's form of a number. Arb's mantissas are odd already, as it requires."""
+    return (int(mantissa < 0), MPZ(abs(mantissa)), exponent, mantissa.bit_length()) if mantissa else fzero
 
 
 _precision_lock = threading.RLock()
@@ -149,34 +156,57 @@ def checked_digits(digits: Any) -> int:
     return whole(digits, "digits", 1, MAX_DIGITS)
 
 
+def _bits(digits: int) -> int:
+    return math.ceil((checked_digits(digits) + GUARD_DIGITS) * math.log2(10)) + 1
+
+
+def _sharp(ball: Any, bits: int) -> bool:
+    return ball.is_finite() and ball.rel_accuracy_bits() >= bits
+
+
 def certify(compute: Callable[[], Sequence[Any]], digits: int) -> Sequence[Any]:
     """Repeats `compute` at rising precision until every ball has `digits` digits, and GUARD_DIGITS more.
 
     A value that is zero has to come out as an exact zero: a ball around zero has no digits.
     """
-    needed = math.ceil((checked_digits(digits) + GUARD_DIGITS) * math.log2(10)) + 1
-    spare = 32
-    while spare <= _SPARE_BITS + 4 * needed:
-        with precision(needed + spare):
+    precisions = _precisions(digits)
+    while True:
+        with precision(next(precisions)):
             balls = compute()
-        if all(ball.is_finite() and ball.rel_accuracy_bits() >= needed for ball in balls):
+        if all(_sharp(ball, _bits(digits)) for ball in balls):
             return balls
+
+
+def _precisions(digits: int) -> Iterator[int]:
+    """Rising working precisions. Asking for one past the last gives up."""
+    needed, spare = _bits(digits), 32
+    while spare <= _SPARE_BITS + 4 * needed:
+        yield needed + spare
         spare *= 4
     raise ConvergenceError(f"could not certify {digits} digits, even with {spare // 4} spare bits")
 
 
-def enclose(formula: Formula, point: Sequence[Exact | int], digits: int) -> Any:
-    """The formula at one exact point: a ball sharp to `digits`, or a tuple if the formula gives one."""
-    several = False
+def enclose(formula: Formula, points: Iterable[Sequence[Exact | int]], digits: int) -> list[Any]:
+    """The formula at exact points: for each a ball sharp to `digits`, or a tuple if the formula gives one."""
 
-    def compute() -> Sequence[Any]:
-        nonlocal several
+    def at(point: Sequence[Exact | int]) -> Any:
         value = formula(BALLS, *map(BALLS.number, point))
-        several = isinstance(value, tuple)
-        return [arb(part) for part in (value if several else (value,))]
+        if isinstance(value, tuple):
+            value = tuple(map(arb, value))
+            return value if all(_sharp(ball, needed) for ball in value) else None
+        return value if _sharp(value := arb(value), needed) else None
 
-    balls = certify(compute, digits)
-    return tuple(balls) if several else balls[0]
+    needed = _bits(digits)
+    points = list(points)
+    values: list[Any] = [None] * len(points)
+    for bits in _precisions(digits):
+        with precision(bits):
+            values = [
+                at(point) if value is None else value for point, value in zip(points, values, strict=True)
+            ]
+        if all(value is not None for value in values):
+            break
+    return values
 
 
 def evaluate(formula: Formula, *arguments: Any, digits: int | None = None) -> Any:
@@ -185,20 +215,44 @@ def evaluate(formula: Formula, *arguments: Any, digits: int | None = None) -> An
     Scalars give a float, or a `Real` with `digits`; arrays give an array of those. A formula that returns a
     tuple gives a tuple of such results.
     """
+    shapes = {np.shape(argument) for argument in arguments}
+    try:
+        shape = np.broadcast_shapes(*shapes) if len(shapes) != 1 else shapes.pop()
+    except ValueError:
+        raise InputError(f"arrays of the shapes {sorted(shapes - {()})} do not broadcast together") from None
     if digits is None:
-        value = formula(DOUBLES, *arguments)
-        return tuple(map(_plain, value)) if isinstance(value, tuple) else _plain(value)
+        return _in_doubles(formula, arguments, shape)
     digits = checked_digits(digits)
-    arrays = np.broadcast_arrays(*(np.asarray(argument, dtype=object) for argument in arguments))
-    values = [enclose(formula, point, digits) for point in zip(*(a.flat for a in arrays), strict=True)]
+    columns = (np.broadcast_to(np.asarray(argument, dtype=object), shape).flat for argument in arguments)
+    values = enclose(formula, zip(*columns, strict=True), digits)
 
     def gather(balls: Sequence[Any]) -> Any:
-        numbers = np.array([to_mpmath(ball, digits) for ball in balls], dtype=object)
-        return numbers.reshape(arrays[0].shape)[()]
+        return np.fromiter((to_mpmath(ball, digits) for ball in balls), object).reshape(shape)[()]
 
     if values and isinstance(values[0], tuple):
         return tuple(map(gather, zip(*values, strict=True)))
     return gather(values)
+
+
+def _in_doubles(formula: Formula, arguments: Sequence[Any], shape: tuple[int, ...]) -> Any:
+    size = math.prod(shape)
+    if size <= _BLOCK:
+        value = formula(
+            DOUBLES, *(argument if np.ndim(argument) else np.float64(argument) for argument in arguments)
+        )
+        return tuple(map(_plain, value)) if isinstance(value, tuple) else _plain(value)
+    flat = [
+        np.broadcast_to(argument, shape).ravel() if np.ndim(argument) else argument for argument in arguments
+    ]
+    results: list[Any] = []
+    for start in range(0, size, _BLOCK):
+        block = slice(start, start + _BLOCK)
+        value = formula(DOUBLES, *(column[block] if np.ndim(column) else column for column in flat))
+        parts = value if isinstance(value, tuple) else (value,)
+        results = results or [np.empty(shape) for _ in parts]
+        for result, part in zip(results, parts, strict=True):
+            result.reshape(-1)[block] = part
+    return tuple(results) if isinstance(value, tuple) else results[0]
 
 
 def _plain(value: Any) -> Any:

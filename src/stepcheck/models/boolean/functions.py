@@ -54,7 +54,12 @@ def outputs(function: Function, inputs: Spins) -> NDArray[np.bool_]:
     if len(inputs) == inputs.shape[1] > 1:  # with a square array, a mix-up of the axes would pass unseen
         return outputs(function, np.vstack([inputs, inputs[:1]]))[:-1]
     inputs.flags.writeable = False
-    values = np.asarray(function(inputs))
+    try:
+        values = np.asarray(function(inputs))
+    except InputError:
+        raise
+    except (ValueError, TypeError) as error:
+        raise InputError(f"the function failed on an array of inputs ({error}): {_ROWS_HINT}") from error
     if values.shape != inputs.shape[:1]:
         raise InputError(
             f"the function must give one output for each of {len(inputs)} rows, not shape {values.shape}: "

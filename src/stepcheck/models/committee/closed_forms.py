@@ -23,23 +23,27 @@ def a(m: Any, M: Any, digits: int | None = None) -> Any:
 
     Near m = M/2 its size is about 2^-M, so past M = 1020 a double underflows there: pass `digits`.
     """
-    if np.ndim(m) or np.ndim(M):
-        return np.vectorize(a, otypes=[complex if digits is None else object])(m, M, digits)
+    try:
+        orders = np.broadcast(np.asarray(m, dtype=object), np.asarray(M, dtype=object))
+    except ValueError:
+        raise InputError("m and M must be whole numbers, or arrays of them that broadcast together") from None
     # Doubles come from balls too: in floating point the three Gamma factors lose 7 digits at M = 10^6.
-    point = _orders(m, M, MAX_ORDER)
-    if digits is None:
-        return complex(0, float(enclose(_a, point, _DOUBLE_DIGITS)))
-    return imaginary(to_mpmath(enclose(_a, point, digits), checked_digits(digits)))
+    wanted = _DOUBLE_DIGITS if digits is None else checked_digits(digits)
+    balls = enclose(_a, (_orders(MAX_ORDER, *point) for point in orders), wanted)
+    values = [
+        complex(0, float(ball)) if digits is None else imaginary(to_mpmath(ball, wanted)) for ball in balls
+    ]
+    return np.array(values).reshape(orders.shape) if orders.shape else values[0]
 
 
 def a_exact(m: int, M: int) -> Any:
     """The imaginary part of a_m^M, as an exact `flint.fmpq`."""
-    m, M = _orders(m, M, MAX_EXACT_ORDER)
+    m, M = _orders(MAX_EXACT_ORDER, m, M)
     binomial = fmpz.bin_uiui
     return -fmpq(binomial(2 * m, m) * binomial(2 * (M - m), M - m) // binomial(M, m), fmpz(2) ** (2 * M + 1))
 
 
-def _orders(m: Any, M: Any, highest: int) -> tuple[int, int]:
+def _orders(highest: int, m: Any, M: Any) -> tuple[int, int]:
     m, M = whole(m, "m"), whole(M, "M", 0, highest)
     if m > M:
         raise InputError(f"a_m^M needs m <= M, not m = {m} and M = {M}")
@@ -92,19 +96,19 @@ def equation_6(f: Arithmetic, p: Any, *zeta: Any, adjust: Callable[..., Any] | N
 
     `adjust(layer, argument of psi, u, 1 - gamma)` lets a fit allow for layers of finite size.
     """
-    mirrored = p > 0.5
-    p = f.where(mirrored, 1 - p, p)
+    mirrored = p > 0.5  # d(p) = 1 - d(1 - p)
+    p = abs(mirrored - p)
     u = _psi(f, p)
     power = total = f.number(1)
     for layer, overlap in enumerate(zeta):
         power = power * 2 / f.pi
-        common = power * overlap  # gamma_l = common / (total + common)
-        mixed = (total * u + common * p) / (total + common)
-        u = _psi(f, adjust(layer, mixed, u, total / (total + common)) if adjust else mixed)
-        total = total + common
-    return f.where(mirrored, 1 - u, u)
+        before, total = total, total + power * overlap
+        own = before / total  # 1 - gamma_l
+        mixed = p + own * (u - p)
+        u = _psi(f, adjust(layer, mixed, u, own) if adjust else mixed)
+    return abs(mirrored - u)
 
 
 def _psi(f: Arithmetic, u: Any) -> Any:
     """arccos(1 - 2u)/pi, in a form that is exact at 0 and 1/2."""
-    return f.atan(f.sqrt(u / (1 - u))) / (f.pi / 2)
+    return f.atan(f.sqrt(u / (1 - u))) * (2 / f.pi)
