@@ -1,0 +1,100 @@
+"""`stepcheck table`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from stepcheck.cli.options import GRID_HELP, GridCommand, Values
+from stepcheck.cli.progress import progress_display
+from stepcheck.files import replacing
+
+_FORMATS = {".csv": "csv", ".json": "json", ".tex": "latex", ".md": "markdown"}
+
+
+@click.group("table", epilog="Example: stepcheck table J --b 0.2 0.37 --digits 50")
+def command() -> None:
+    """Prints a reference table in which every digit is certified."""
+
+
+def _values(name: str, help: str, default: str | None = None, **settings: Any) -> click.Option:
+    settings |= (
+        {"required": True} if default is None else {"default": default.split(), "show_default": bool(default)}
+    )
+    return Values([f"--{name}", name], help=help, **settings)
+
+
+def _writer(function: str) -> Callable[..., None]:
+    def write(format: str | None, output: Path | None, **grid: Any) -> None:
+        from stepcheck import tables
+
+        format = format or _FORMATS.get(output.suffix.lower() if output else "", "csv")
+        with progress_display("Certifying") as show:
+            text = getattr(tables, function)(**grid, progress=show).render(format)
+        if output is None:
+            click.echo(text, nl=False)
+        else:
+            with replacing(output) as scratch:
+                scratch.write_text(text, encoding="utf-8", newline="\n")
+
+    return write
+
+
+def _table(name: str, help: str, *grid: click.Option) -> None:
+    common = [
+        click.Option(
+            ["--digits"], type=int, default=50, show_default=True, help="Significant digits, up to 1000."
+        ),
+        click.Option(
+            ["--format"],
+            type=click.Choice(list(_FORMATS.values()), case_sensitive=False),
+            help="By default, what the name of the output says, or csv.",
+        ),
+        click.Option(
+            ["-o", "--output"], type=Path, metavar="FILE", help="Write here, not to standard output."
+        ),
+    ]
+    callback = _writer(name.replace("-", "_"))
+    command.add_command(
+        GridCommand(name, callback=callback, params=[*grid, *common], help=help, epilog=GRID_HELP)
+    )
+
+
+_P = _values("p", "Share of the inputs flipped, from 0 to 1.")
+_LEARNING = (
+    _values("mode", "online or batch.", "online"),
+    _values("eta", "Learning rate.", "1"),
+    Values(["--t", "--times", "t"], required=True, help="Time: updates divided by N."),
+    _values("Q0", "The student's squared length at t = 0.", "1"),
+    _values("R0", "Its overlap with the teacher at t = 0.", "0"),
+)
+
+_table(
+    "a",
+    "The integrals a_m^M of Neirotti-Franco (C.6), exact and decimal.",
+    _values("m", "Points with m > M are left out.  [default: 0 to M]", ""),
+    _values("M", "A layer has 2M + 1 units."),
+)
+_table("J", "J(b) = 1 - (2/pi) arccos b.", _values("b", "From -1 to 1."))
+_table(
+    "discrepancy",
+    "The discrepancy of a committee, Neirotti-Franco (6).",
+    _P,
+    _values(
+        "zeta", "One machine a value, with commas between layers: 1,10 has two layers, and none has none."
+    ),
+)
+_table("tree", "The discrepancy of a tree committee.", _P, _values("L", "Hidden layers."))
+_table(
+    "infinite-alpha",
+    "Coolen-Saad learning curves with an infinite training set.",
+    _values("rule", "The learning rule.", "hebb perceptron adatron"),
+    *_LEARNING,
+)
+_table(
+    "hebb",
+    "Exact Hebbian learning from alpha N examples.",
+    _values("alpha", "Examples divided by N."),
+    *_LEARNING,
+)
