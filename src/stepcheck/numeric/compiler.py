@@ -13,6 +13,7 @@ from sympy.core.function import AppliedUndef
 
 from stepcheck.notation import Computed, Estimate, Named
 from stepcheck.numeric import ties
+from stepcheck.numeric.estimates import estimate
 from stepcheck.numeric.forms import arguments, entry_of, plain
 from stepcheck.numeric.functions.entry import Entry, never
 from stepcheck.numeric.numbers import (
@@ -39,10 +40,9 @@ DELEGATED = {
     sp.KroneckerDelta: ("conditions", "compile_kronecker"),
     sp.Derivative: ("derivatives", "compile_derivative"),
     sp.Integral: ("integrals", "compile_integral"),
-    sp.Sum: ("sums", "compile_sum"),
-    sp.Product: ("sums", "compile_product"),
-    sp.Limit: ("limits", "compile_limit"),
-    sp.meijerg: ("meijer", "compile_meijerg"),
+    sp.Sum: ("series.sums", "compile_sum"),
+    sp.Product: ("series.sums", "compile_product"),
+    sp.Limit: ("series.limits", "compile_limit"),
 }
 CONSTANTS: dict[Basic, Callable[[], arb]] = {
     sp.pi: arb.pi,
@@ -219,6 +219,8 @@ def _function(tree: Basic, entry: Entry) -> Compiled:
                 value = apply(sharp)
             if value is NAN and isinstance(tree, PERIODIC_POLES) and ties.closed_form(tree, scope) is sp.zoo:
                 raise Undefined(f"{name} has a pole there")
+            if value is NAN and entry.estimate:
+                return estimate(entry.estimate, [ball(arg) for arg in sharp], scope)
         return value
 
     return run

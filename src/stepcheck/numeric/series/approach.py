@@ -1,0 +1,184 @@
+"""The limit of a function as its argument tends to +infinity, from its values alone."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from flint import acb, arb, ctx
+
+from stepcheck.numeric.numbers import NAN
+from stepcheck.numeric.series import extrapolation, growth
+from stepcheck.numeric.series.growth import Trend
+from stepcheck.numeric.series.sequence import (
+    MOST_BITS,
+    Argument,
+    Sequence,
+    accuracy,
+    blur,
+    largest,
+    size,
+    widened,
+)
+from stepcheck.numeric.value import Undefined
+
+LEAST_BITS = 24  # an extrapolation that gives fewer has not settled
+PERIOD = 12  # steps of this length keep to one residue class of most periodic sequences
+CLUSTER = 6
+SWINGS = 24
+
+
+@dataclass(frozen=True)
+class Approach:
+    values: Sequence
+    integers: bool
+    bits: int
+    horizon: int
+    scale: int
+
+    def place(self, exponent: int, label: int) -> Argument:
+        """A number of that many bits, unrelated to any other; as an integer, it is `label` modulo 60."""
+        draw = random.Random(exponent * 64 + label)
+        if self.integers:
+            return ((1 << exponent) + draw.getrandbits(exponent)) // 60 * 60 + label
+        return arb(((1 << exponent + 32) + draw.getrandbits(exponent + 32) | 1, -32))
+
+    def sample(self, places: list[Argument], bits: int, most: int) -> list[acb] | None:
+        samples = []
+        for place in places:
+            samples.append(value := self.values.probe(place, bits, -2 * bits, most))
+            if accuracy(value) < min(bits, LEAST_BITS):
+                return None
+        return samples
+
+    @property
+    def depth(self) -> int:
+        return self.bits + self.horizon - 56
+
+
+def far(approach: Approach) -> acb:
+    """The value itself, so far out that an error like 1/x is below the precision."""
+    depth = approach.depth
+    places = [approach.place(depth * halves // 2, 0) for halves in (2, 3, 4)]
+    values = approach.sample(places, depth + 16, 24 * depth)
+    if values is None:
+        return NAN
+    with ctx.workprec(depth + 64):
+        early, late = values[1] - values[0], values[2] - values[1]
+        # However small a change is, it may be the start of something if it does not shrink.
+        if not late.contains(0) and size(late) > size(early) - 4:
+            return NAN
+        others = approach.sample([approach.place(depth, j) for j in range(1, CLUSTER)], depth, 24 * depth)
+        if others is None:
+            return NAN
+        spread = largest(other - values[2] for other in [*others, values[1]])
+        if size(spread) > size(early) + 24:
+            more = approach.sample(
+                [approach.place(2 * depth, j) for j in range(1, CLUSTER)], depth, 24 * depth
+            )
+            if more is None or size(later := largest(other - values[2] for other in more)) > size(spread) - 4:
+                return NAN
+            return widened(values[2], 16 * later)
+        return widened(values[2], 16 * largest([late]))
+
+
+def towering(approach: Approach) -> acb:
+    """The value where even 1/log x is below the precision; or extrapolated from there, in log log x."""
+    depth = approach.depth
+
+    def tower(exponent: int) -> arb:
+        return arb((1009, 1 << exponent))
+
+    values = approach.sample([tower(depth * j) for j in (1, 2, 3)], depth, 16 * depth)
+    if values is None or not _closing_in(values):
+        return NAN
+    with ctx.workprec(depth + 64):
+        if accuracy(best := extrapolation.settled(values[1:])) >= approach.bits:
+            return best
+    return _by_ladder(approach, lambda j: tower(64 * j), 64 * 64 + 4 * depth)
+
+
+def laddered(approach: Approach) -> acb:
+    """Extrapolated in log x, for errors like 1/log x or x**-0.01."""
+    step = approach.horizon
+    return _by_ladder(approach, lambda j: 1 << step * j, MOST_BITS)
+
+
+def _by_ladder(approach: Approach, place: Callable[[int], Argument], most: int) -> acb:
+    rungs, bits = range(6, 26), approach.bits + 96
+    values = approach.sample([place(j) for j in rungs], bits, most)
+    if values is None or not _closing_in([values[0], values[6], values[18]]):
+        return NAN
+    with ctx.workprec(bits):
+        return min(
+            extrapolation.wynn(values),
+            extrapolation.richardson([acb(1) / j for j in rungs], values),
+            key=blur,
+        )
+
+
+def _closing_in(values: list[acb]) -> bool:
+    with ctx.workprec(MOST_BITS):
+        early, late = values[1] - values[0], values[2] - values[1]
+    return late.contains(0) or abs(late) < arb(0.98) * abs(early)
+
+
+def near(approach: Approach, offset: int, costly: bool) -> acb:
+    """Extrapolated in 1/x or 1/sqrt(x) from modest arguments, which differ with `offset`."""
+    count = 14 if costly else min(approach.bits // 5, 100)
+    step = PERIOD << (max(0, approach.scale - 3) if costly else approach.scale + 3 * offset)
+    bits = approach.bits + 4 * count
+    places = [step * (j + 2 + offset) + offset for j in range(count)]
+    shift = arb(0) if approach.integers else arb(0.40625)
+    with ctx.workprec(bits + approach.scale):
+        exact: list[Argument] = [p if approach.integers else (p + shift).mid() for p in places]
+        values = approach.sample(exact, bits, 16 * bits)
+        if values is None or not _closing_in([values[0], values[2 + offset], values[6 + 3 * offset]]):
+            return NAN
+        steps = [1 / acb(place) for place in exact]
+        best = extrapolation.richardson(steps, values)
+        if accuracy(best) < approach.bits:
+            roots = extrapolation.richardson([step.sqrt() for step in steps], values)
+            best = min(best, roots, extrapolation.wynn(values), key=blur)
+        return best
+
+
+def doubling(approach: Approach, costly: bool) -> acb:
+    """Extrapolated from arguments that double, for errors with any powers of x and of log x."""
+    count, first = (11, PERIOD) if costly else (32, PERIOD << approach.scale + 8)
+    bits = approach.bits + 4 * count
+    values = approach.sample([first << j for j in range(count)], bits, 16 * bits)
+    if values is None or not _closing_in(values[-7::3]):
+        return NAN
+    with ctx.workprec(bits):
+        return extrapolation.wynn(values)
+
+
+def require_limit(approach: Approach) -> None:
+    """Raises Undefined if the values are seen to tend to infinity, or to swing without end."""
+    reciprocal = Sequence(lambda x: 1 / approach.values.at(x))
+    trend, sign = growth.trend(reciprocal, approach.horizon)
+    if trend is Trend.VANISHES:
+        raise Undefined("the limit is infinite", sign)
+    early, late = (_swing(approach, exponent) for exponent in (approach.horizon, 8 * approach.horizon))
+    if early is None or late is None or not late[0] > arb(0.8) * early[0]:
+        return
+    # log log x + sin x swings, but tends to infinity.
+    for tower in growth.towers(approach.horizon)[-1:]:
+        beyond = approach.values.probe(tower, 4, most=8 * approach.horizon)
+        if beyond.is_finite() and (beyond.abs_lower() > late[1] or 4 * beyond.rad() < late[0]):
+            return
+    raise Undefined("the limit does not exist: the values oscillate")
+
+
+def _swing(approach: Approach, exponent: int) -> tuple[arb, arb] | None:
+    """How far the values go back and forth, and the largest of them."""
+    places = [approach.place(exponent + j, j) for j in range(SWINGS)]
+    values = approach.sample(places, 48, 8 * exponent + 256)
+    if values is None:
+        return None
+    with ctx.workprec(64):
+        steps = [after - before for before, after in pairwise(values)]
+        steps = [step for step in steps if not step.contains(0)]
+        reversals = sum((a * b.conjugate()).real < 0 for a, b in pairwise(steps))
+        return (largest(steps), largest(values)) if reversals >= 3 else None

@@ -1,0 +1,152 @@
+"""An expression as a function of one variable at a point, and the scales that its constants set there."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations, pairwise
+
+import sympy as sp
+from flint import acb, arb, ctx, fmpq
+from sympy import Basic, Symbol
+from sympy.core.relational import Relational
+
+from stepcheck.numeric.compiler import compile_tree, refreshed
+from stepcheck.numeric.forms import difference
+from stepcheck.numeric.numbers import Constant, Number, ball, height, is_real
+from stepcheck.numeric.scope import Scope
+from stepcheck.numeric.series.sequence import Argument, Sequence, size
+from stepcheck.numeric.value import Undefined, Unresolved
+
+LARGEST_SCALE = 1200
+BINDERS = (sp.Sum, sp.Product, sp.Integral, sp.Limit)
+PLAIN = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.Abs)
+
+Place = Callable[[Number, Scope], Number]
+
+
+def sequence(expr: Basic, variable: Symbol, scope: Scope, place: Place | None = None) -> Sequence:
+    """`expr` with `variable` at the sequence's argument, or at what `place` makes of that."""
+    compiled = compile_tree(expr)
+    irrational = any(isinstance(value, Constant) for value in scope.values.values())
+    scopes: dict[int, Scope] = {}
+
+    def at(x: Argument) -> acb:
+        key = ctx.prec if irrational else 0
+        if (inner := scopes.get(key)) is None:
+            inner = scopes[key] = refreshed(scope)
+        inner.check_time()
+        number = fmpq(x) if type(x) is int else acb(x)
+        inner.values[variable] = place(number, inner) if place else number
+        return ball(compiled(inner))
+
+    return Sequence(at)
+
+
+def constant(expr: Basic, scope: Scope) -> acb:
+    """At the working precision, which may be higher than the scope's."""
+    return ball(compile_tree(expr)(refreshed(scope)))
+
+
+def pinpointed(expr: Basic, scope: Scope) -> Scope | None:
+    """The scope with rounded values taken as exact, so that precision can be raised. None if one is wide."""
+    middles = {}
+    for symbol in _free_symbols(expr):
+        value = scope.values.get(symbol)
+        if isinstance(value, acb) and not isinstance(value, Constant) and not value.is_exact():
+            if value.rel_one_accuracy_bits() < ctx.prec // 2:
+                return None
+            middles[symbol] = value.mid()
+    return scope.bind(middles) if middles else scope
+
+
+@lru_cache(maxsize=4096)
+def _free_symbols(expr: Basic) -> frozenset[Symbol]:
+    return frozenset(expr.free_symbols)
+
+
+@dataclass(frozen=True)
+class Scales:
+    scale: int  # each constant is between 2**-scale and 2**scale, or zero
+    horizon: int  # see `growth`
+
+
+def scales(expr: Basic, variable: Symbol, scope: Scope) -> Scales:
+    scale, length = 0, 0
+    for part in _constants(expr, variable):
+        try:
+            value = compile_tree(part)(scope)
+        except (Undefined, Unresolved):  # it may stand in a case that never applies
+            continue
+        if ball(value).is_finite() and not ball(value).contains(0):
+            scale = max(scale, int(min(LARGEST_SCALE, abs(size(ball(value))))))
+        length = max(length, _length(value))
+    # 1 - 1/10**30 is of modest size, but sets a scale of 10**30.
+    length = max([length, *(_length(scope.values.get(symbol)) for symbol in _free_symbols(expr))])
+    return Scales(scale, 64 + 2 * min(LARGEST_SCALE, max(scale, length)))
+
+
+def _length(value: Number | None) -> int:
+    if isinstance(value, Constant):
+        return max((max(abs(r.p), r.q).bit_length() for r in value.exact.atoms(sp.Rational)), default=0)
+    return 0 if value is None or isinstance(value, acb) else height(value)
+
+
+@lru_cache(maxsize=4096)
+def _constants(expr: Basic, variable: Symbol) -> tuple[Basic, ...]:
+    """The largest parts that do not vary."""
+    fixed = _free_symbols(expr) - {variable}
+
+    def visit(node: Basic) -> Iterator[Basic]:
+        if isinstance(node, sp.Expr) and not node.has(*BINDERS) and node.free_symbols <= fixed:
+            yield node
+        else:
+            for arg in node.args[:1] if isinstance(node, sp.Limit) else node.args:
+                yield from visit(arg)
+
+    return tuple(dict.fromkeys(visit(expr)))
+
+
+def onset(term: Basic, index: Symbol, scope: Scope, scale: int, place: Place | None = None) -> int:
+    """An index beyond the poles, kinks, steps and narrow peaks, which lie where a difference is near zero."""
+    top = min(2 * scale, scale + 12) + 6
+    rungs = [1 << exponent for exponent in range(0, top, 1 + top // 32)]
+    last = 0
+    for gap in _differences(term, index):
+        gaps = sequence(gap, index, scope, place)
+        try:
+            with ctx.workprec(64 + top):
+                values = [gaps.at(rung) for rung in rungs]
+        except (Undefined, Unresolved):
+            values = [gaps.probe(rung, 8, most=256) for rung in rungs]
+        last = max([last, *_turns(rungs, values)])
+    return last + 1
+
+
+def _turns(rungs: list[int], values: list[acb]) -> Iterator[int]:
+    first = abs(values[0])
+    for rung, (before, after) in zip(rungs[1:], pairwise(values), strict=True):
+        crosses = is_real(after) and (before.is_zero() != after.is_zero() or (before * after).real < 0)
+        if crosses or (2 * abs(before) < first and abs(after) > arb(1.5) * abs(before)):
+            yield rung
+
+
+@lru_cache(maxsize=4096)
+def _differences(term: Basic, index: Symbol) -> tuple[Basic, ...]:
+    found = []
+    for node in sp.preorder_traversal(term):
+        if node.is_Add:
+            found.append(node)
+        elif isinstance(node, (Relational, sp.Min, sp.Max, sp.binomial, sp.ff, sp.KroneckerDelta)):
+            found += [difference(*pair) for pair in combinations(node.args, 2)]
+        elif isinstance(node, sp.rf):
+            found.append(sp.Add(*node.args, evaluate=False))
+    fixed = _free_symbols(term) | {index}
+    return tuple(
+        gap for gap in dict.fromkeys(found) if index in gap.free_symbols <= fixed and _is_plain(gap, index)
+    )
+
+
+def _is_plain(node: Basic, index: Symbol) -> bool:
+    if node == index or not node.has(index):
+        return not node.has(sp.oo, -sp.oo, *BINDERS)
+    return isinstance(node, PLAIN) and all(_is_plain(arg, index) for arg in node.args)

@@ -1,0 +1,104 @@
+"""Adding terms one by one, and deciding whether the rest is negligible."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from flint import acb, arb, ctx
+
+from stepcheck.numeric.series.sequence import Sequence, blur, largest, size, two_to, widened
+from stepcheck.numeric.value import Trust
+
+BLOCK = 8
+
+# From an index onward, no term is larger than this multiple of the one before. None: not known there.
+RatioBound = Callable[[int], arb | None]
+
+
+@dataclass
+class Head:
+    """The terms from `first` on, as far as they have been needed."""
+
+    sequence: Sequence
+    first: int
+    bits: int
+    terms: list[acb] = field(default_factory=list)
+    sizes: list[float] = field(default_factory=list)  # of the largest term in each block
+    floor: float = -math.inf  # the size of what is lost to rounding anyway
+
+    @property
+    def end(self) -> int:
+        return self.first + len(self.terms)
+
+    def extend_to(self, end: int) -> None:
+        at = self.sequence.at
+        with ctx.workprec(self.bits + 16):
+            while self.end < end:
+                block = [at(n) for n in range(self.end, self.end + BLOCK)]
+                self.terms += block
+                self.sizes.append(max(map(size, block)))
+                noise = blur(sum(block, acb(0)))
+                self.floor = max(self.floor, self.sizes[-1] - self.bits, noise + 12)
+
+    def total(self, end: int) -> acb:
+        self.extend_to(end)
+        with ctx.workprec(self.bits + 16):
+            return sum(self.terms[: end - self.first], acb(0))
+
+
+def add_up(
+    head: Head, onset: int, most: int, horizon: int, ratio_bound: RatioBound | None, sparse: bool
+) -> tuple[acb, Trust] | None:
+    """The sum, if the terms become negligible after `onset`, within `most` terms, and stay so."""
+    head.extend_to(max(onset, head.first + (8 if sparse else 2) * BLOCK))
+    while True:
+        sizes, floor = head.sizes, head.floor
+        if floor == math.inf:
+            return head.total(head.end), Trust.ENCLOSED  # not finite, which calls for more precision
+        if ratio_bound and sizes[-1] < floor + 64 and (ratio := ratio_bound(head.end - 1)) is not None:
+            with ctx.workprec(head.bits + 16):
+                rest = head.terms[-1].abs_upper() * ratio / (1 - ratio)
+                if size(rest) <= floor:
+                    return _with_rest(head, rest), Trust.ENCLOSED
+        recent = max(sizes[-max(1, len(sizes) // (3 if sparse else 8)) :])
+        if recent + min(10, math.log2(len(head.terms))) <= floor:
+            if not _stays_small(head, horizon):
+                return None
+            with ctx.workprec(head.bits + 16):
+                return _with_rest(head, two_to(floor + 4)), Trust.TWO_METHODS
+        if len(head.terms) >= most or (len(sizes) >= 4 and _hopeless(head, most)):
+            return None
+        head.extend_to(head.end + BLOCK * (1 + len(sizes) // 8))
+
+
+def _with_rest(head: Head, rest: arb) -> acb:
+    return widened(head.total(head.end), rest)
+
+
+def _hopeless(head: Head, most: int) -> bool:
+    """Whether, judged when the count has just doubled, even the last of `most` terms would matter."""
+    count = len(head.sizes)
+    if count not in (4, 16) and not 64 <= count < 72:
+        return False
+    last = [head.sequence.probe(head.first + most + j, 4, head.floor - 8, 1024) for j in (0, 1)]
+    if all(term.is_finite() for term in last):
+        return size(largest(last)) > head.floor
+    fall = max(head.sizes[count // 4 : count // 2]) - max(head.sizes[-(count // 4) :])
+    return count > 4 and head.sizes[-1] - 4 * fall * most / len(head.terms) > head.floor
+
+
+def _stays_small(head: Head, horizon: int) -> bool:
+    """A look ahead, for a late peak, and for the late rise of an asymptotic series such as n! / 10**(6n)."""
+    end, floor = max(head.end, len(head.terms)), head.floor
+    places = [2 * end, 8 * end, 32 * end, 3 << horizon]
+    sizes = []
+    for place in places:
+        pair = [head.sequence.probe(place + j, 4, floor - 2 * horizon, 4 * horizon + 256) for j in (0, 1)]
+        known = [term for term in pair if term.is_finite() and not term.contains(0)]
+        sizes.append(size(largest(known)) if known else None)
+        if known and size(largest(known)) + math.log2(place) > floor:
+            return False
+    first, second, third, far = sizes
+    if far is None and first is not None and second is not None and third is not None:
+        return (third - second) / (24 * end) < (second - first) / (6 * end) + 1
+    return True

@@ -1,0 +1,89 @@
+"""Series whose terms follow no simple law: Legendre and Bessel series, steps, arithmetic functions."""
+
+import math
+from collections.abc import Iterator
+from functools import cache
+from itertools import accumulate
+
+from flint import acb, arb, ctx
+
+from stepcheck.numeric.series import extrapolation, growth
+from stepcheck.numeric.series.direct import Head
+from stepcheck.numeric.series.sequence import Divergent, Sequence, accuracy, blur
+from stepcheck.numeric.series.waves import NOT_VANISHING, TOO_SLOW
+from stepcheck.numeric.value import Unresolved
+
+WINDOWS = (64, 128, 256, 512, 1024, 2048, 4096)
+PLAIN_SCALE = 8  # constants of more bits than this may hide a turn beyond the terms that we can see
+LEAST_BITS = 20
+
+
+def require_vanishing(head: Head, horizon: int, scale: int) -> None:
+    """Raises Divergent if the series is seen to diverge, and Unresolved unless its terms are seen to fall."""
+    near = growth.scattered(head.sequence, horizon)
+    far = near and growth.scattered(head.sequence, 16 * horizon)
+    if near and far and min(growth.level(near), growth.level(far)) > -math.inf:
+        change, sign = growth.level(far) - growth.level(near), growth.common_sign(near + far)
+        if change > 8 or (change >= -1 and scale <= PLAIN_SCALE):
+            raise Divergent(NOT_VANISHING, sign)
+        if sign and change + 15 * horizon > (-2 if scale <= PLAIN_SCALE else 16):
+            raise Divergent(TOO_SLOW, sign)
+        if change < -8:
+            return
+        raise Unresolved("it is unclear whether the terms tend to 0")
+    head.extend_to(head.first + 256)
+    count = len(head.sizes)
+    early, middle, late = (max(head.sizes[count // part - 2 : count // part]) for part in (4, 2, 1))
+    if late < early:
+        return
+    if scale <= PLAIN_SCALE and middle - early > 4 and late - middle > 2 * (middle - early) - 4:
+        raise Divergent(NOT_VANISHING, growth.common_sign(head.terms[len(head.terms) // 2 :]))
+    raise Unresolved("it is unclear whether the terms tend to 0")
+
+
+def far_sign(head: Head, horizon: int) -> int:
+    return growth.common_sign(growth.scattered(head.sequence, horizon) or [])
+
+
+def estimates(head: Head, start: int, stepped: bool, most: int) -> Iterator[acb]:
+    """The sum from `start` onward by independent methods. `stepped` terms cannot be extrapolated."""
+    if not stepped:
+        for estimate in _extrapolated(head.sequence, start, head.bits):
+            if accuracy(estimate) > 0.6 * head.bits:
+                yield estimate
+    estimate = _faded(head, start, most)
+    if accuracy(estimate) > LEAST_BITS:
+        yield estimate
+
+
+def _extrapolated(terms: Sequence, start: int, bits: int) -> Iterator[acb]:
+    count = min(bits // 2 + 8, 200)
+    precision = bits + 6 * count
+    with ctx.workprec(precision):
+        values = [terms.sharp(start + j, precision, -2 * precision) for j in range(count)]
+        estimate = extrapolation.levin(values, start)
+    yield estimate
+    with ctx.workprec(precision):
+        estimate = extrapolation.wynn(list(accumulate(value for value in values if not value.contains(0))))
+    yield estimate
+
+
+def _faded(head: Head, start: int, most: int) -> acb:
+    """Fading the terms out smoothly cancels oscillations of any frequency that is not too low."""
+    totals: list[acb] = []
+    with ctx.workprec(head.bits + 16):
+        for width in (width for width in WINDOWS if width <= most):
+            head.extend_to(start + width)
+            terms = head.terms[start - head.first :]
+            weights = _window(width, head.bits)
+            totals.append(sum((term * weight for term, weight in zip(terms, weights, strict=False)), acb(0)))
+            if len(totals) > 1 and blur(best := extrapolation.settled(totals[-2:])) < head.floor + 24:
+                return best
+        return min(extrapolation.settled(totals[-2:]), extrapolation.wynn(totals), key=blur)
+
+
+@cache
+def _window(width: int, bits: int) -> list[arb]:
+    with ctx.workprec(bits + 16):
+        steepness = arb(0.7 * bits).sqrt()
+        return [(steepness * (2 * j + 1 - width) / width).erfc() / 2 for j in range(width)]

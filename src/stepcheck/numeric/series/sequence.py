@@ -1,0 +1,100 @@
+"""A function of one real argument whose values can be had to any accuracy, and the sizes of balls."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from flint import acb, arb, ctx
+
+from stepcheck.numeric.numbers import NAN, around, is_real
+from stepcheck.numeric.value import Undefined, Unresolved
+
+HUGE = 10**300  # sizes are clamped to this, so that they mix with floats
+MOST_BITS = 1 << 15
+
+Argument = int | arb  # an arb argument is exact
+
+
+class Divergent(Undefined):
+    """A series as a whole has no sum, though each of its terms may be defined."""
+
+
+def size(ball: acb | arb) -> float:
+    """An upper bound of log2 |ball|, within 1."""
+    if not ball.is_finite():
+        return math.inf
+    mantissa, exponent = ball.abs_upper().man_exp()
+    return max(-HUGE, min(HUGE, int(exponent) + mantissa.bit_length())) if mantissa else -math.inf
+
+
+def blur(ball: acb) -> float:
+    """The size of the radius."""
+    return size(ball.rad()) if ball.is_finite() else math.inf
+
+
+def accuracy(ball: acb) -> float:
+    """The bits that are right: relative to the value, or to 1 for a ball around zero."""
+    if not ball.is_finite():
+        return -math.inf
+    return -blur(ball) if ball.contains(0) else size(ball) - blur(ball)
+
+
+def widened(ball: acb, error: acb | arb) -> acb:
+    """`ball` with |error| added to its radius. A real ball stays real."""
+    return around(ball, error.abs_upper(), is_real(ball))
+
+
+def largest(balls: Iterable[acb]) -> arb:
+    return max((ball.abs_upper() for ball in balls), default=arb(0))
+
+
+def two_to(exponent: float) -> arb:
+    return arb((1, int(exponent))) if exponent > -math.inf else arb(0)
+
+
+@dataclass(frozen=True)
+class Sequence:
+    """`at(x)` is a ball at flint's working precision. Undefined and Unresolved pass through it."""
+
+    at: Callable[[Argument], acb]
+
+    def sharp(self, x: Argument, bits: int, floor: float = -math.inf, most: int = MOST_BITS) -> acb:
+        """The value with `bits` right, or with an error below 2**floor, if `most` bits can achieve that."""
+        # An exponential of x loses as many bits as x has before the point.
+        length = x.bit_length() if isinstance(x, int) else max(0, size(x))
+        precision = bits + 16 + int(length if length < most / 2 else math.log2(length) + 16)
+        before = math.inf
+        while True:
+            with ctx.workprec(precision):
+                value = self.at(x)
+            if value.is_finite() and (value.rel_accuracy_bits() >= bits or blur(value) < floor):
+                return value
+            # Precision does not help a value that is limited by its method, such as a double integral.
+            if precision >= most or (not value.contains(0) and blur(value) > before - 8):
+                return value
+            precision, before = min(most, 2 * precision + 64), blur(value)
+
+    def probe(self, x: Argument, bits: int, floor: float = -math.inf, most: int = MOST_BITS) -> acb:
+        """As `sharp`, for a look at a place where there need not be a value: NAN if there is none."""
+        try:
+            return self.sharp(x, bits, floor, most)
+        except (Undefined, Unresolved):
+            return NAN
+
+    def auxiliary(self) -> "Sequence":
+        """For a rewritten form, or places between the integers, where having no value proves nothing."""
+
+        def at(x: Argument) -> acb:
+            try:
+                return self.at(x)
+            except Undefined as fault:
+                raise Unresolved(f"a rewritten term has no value: {fault}") from None
+
+        return Sequence(at)
+
+
+def agreed(first: acb, second: acb) -> acb:
+    """A ball that holds what two methods found. They may understate their errors a little, and no more."""
+    if size(first.mid() - second.mid()) > max(blur(first), blur(second)) + 10:
+        raise Unresolved("two numerical methods disagree")
+    return first.union(second)

@@ -1,0 +1,163 @@
+"""Sums of a smooth function over any range, as an integral with Gregory's end corrections.
+
+This is the Euler-Maclaurin formula with differences for derivatives. The integral is taken over
+log(1 + log(x / start)), in which even a tail like 1/(x log² x) falls off exponentially.
+"""
+
+import heapq
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+
+from flint import acb, acb_mat, arb, arb_mat, ctx, fmpq
+
+from stepcheck.numeric.series.sequence import Sequence, largest, size, two_to, widened
+from stepcheck.numeric.value import Unresolved
+
+MOST_PANELS = 160
+FARTHEST = 1024  # x = start * exp(exp(1024))
+STEEP = 12  # bits between neighbouring nodes, beyond which a peak may hide between them
+
+
+def tail(terms: Sequence, start: int, end: int | None, bits: int, floor: float, variant: int = 0) -> acb:
+    """The sum from `start` > 0 onward; with `end`, that sum less the integral from `end` onward.
+
+    Variant 1 adds more terms one by one and has other nodes, so that it shares no error with variant 0.
+    """
+    joint = start + (1 + variant) * (bits // 2 + 8)
+    with ctx.workprec(bits + 32):
+        head = [terms.sharp(n, bits + 8, floor - 16) for n in range(start, joint)]
+        floor = max(floor, size(largest(head)) - bits)
+        correction = end_correction(terms, joint, bits, floor)
+        degree = 2 * (bits // 8) + 6 * variant + 4
+        return sum(head, correction) + _integral(terms, joint, end, bits, floor, degree)
+
+
+def end_correction(terms: Sequence, start: int, bits: int, floor: float) -> acb:
+    """The sum from `start` onward, less the integral from there."""
+    most = bits // 2 + 16
+    with ctx.workprec(bits + most + 32):
+        diagonal: list[acb] = []
+        total, interpolated, weight, steps = acb(0), acb(0), fmpq(1), []
+        for order in range(most):
+            latest = [terms.sharp(start + order, bits + most + 8, floor - most - 8)]
+            for earlier in diagonal:
+                latest.append(latest[-1] - earlier)
+            diagonal = latest
+            steps.append(diagonal[-1])
+            total += steps[-1] * _gregory(order + 1)
+            interpolated += steps[-1] * weight
+            weight *= (fmpq(3, 8) - order) / (order + 1)
+            if order > 2 and size(error := largest(steps[-3:])) < floor + 4:
+                break
+        else:
+            raise Unresolved("the terms are not smooth enough for the Euler-Maclaurin formula")
+        # cos(2 pi n) is smooth on the integers, but its integral says nothing of its sum.
+        if size(terms.sharp(start + arb(0.375), bits + 8, floor - 8) - interpolated) > floor + 12:
+            raise Unresolved("the terms oscillate between the integers")
+        return widened(total, error)
+
+
+@cache
+def _gregory(n: int) -> fmpq:
+    """The coefficient of x**n in x / log(1 + x)."""
+    return -sum((_gregory(k) * fmpq((-1) ** (n - k), n - k + 1) for k in range(n)), fmpq(0)) if n else fmpq(1)
+
+
+def _integral(terms: Sequence, start: int, end: int | None, bits: int, floor: float, degree: int) -> acb:
+    """From `start` > 0 to `end` (None: infinity), to `bits` of the integral of |f| or to 2**floor."""
+
+    def integrand(v: arb, accuracy: int, negligible: float) -> acb:
+        with ctx.workprec(ctx.prec + int(1.5 * float(v))):
+            u = v.expm1()
+            x = (start * u.exp()).mid()
+        stretch = x * (u + 1)
+        return terms.sharp(x, accuracy, negligible - size(stretch)) * stretch
+
+    with ctx.workprec(bits + 32):
+        if end is not None:
+            last = (arb(end) / start).log().log1p().mid()
+            cuts = [arb(cut) for cut in _cuts() if cut < float(last) * 0.8] + [last]
+        else:
+            cuts = _reach(lambda v: integrand(v, 8, floor - 8), bits, floor)
+        return _adaptive(lambda v, small: integrand(v, bits + 4, small), cuts, bits, floor, degree)
+
+
+def _cuts() -> list[float]:
+    return [0, 0.75, 1.75, 2.75, 3.75, 4.75, 6, *(2.0**j for j in range(3, FARTHEST.bit_length()))]
+
+
+def _reach(integrand: Callable[[arb], acb], bits: int, floor: float) -> list[arb]:
+    """Cuts up to where the integrand has fallen for good."""
+    cuts, sizes = [], [-math.inf]
+    for cut in _cuts():
+        cuts.append(arb(cut))
+        sizes.append(size(integrand(cuts[-1])))
+        if sizes[-1] == math.inf:
+            break
+        if len(cuts) > 1 and sizes[-1] <= sizes[-2] and sizes[-1] < max(floor, max(sizes) - bits) - 12:
+            return cuts
+    raise Unresolved("the tail of the sum falls off too slowly to be integrated")
+
+
+@dataclass(frozen=True)
+class _Panel:
+    low: arb
+    high: arb
+    value: acb
+    mass: float  # the size of the integral of |f|
+    error: float  # a size too
+
+    def __lt__(self, other: "_Panel") -> bool:
+        return self.error > other.error
+
+
+def _adaptive(f: Callable[[arb, float], acb], cuts: list[arb], bits: int, floor: float, degree: int) -> acb:
+    panels: list[_Panel] = []
+    todo = list(pairwise(cuts))
+    while len(panels) < MOST_PANELS:
+        for low, high in todo:
+            heapq.heappush(panels, panel := _panel(f, low, high, degree, floor - 8))
+            floor = max(floor, panel.mass - bits)
+        if panels[0].error <= floor:
+            break
+        worst = heapq.heappop(panels)
+        middle = ((worst.low + worst.high) / 2).mid()
+        todo = [(worst.low, middle), (middle, worst.high)]
+    else:
+        raise Unresolved("the terms are not smooth enough for the Euler-Maclaurin formula")
+    return widened(sum((panel.value for panel in panels), acb(0)), two_to(floor + 4))
+
+
+def _panel(f: Callable[[arb, float], acb], low: arb, high: arb, degree: int, negligible: float) -> _Panel:
+    nodes, functionals = _rule(degree, -(-ctx.prec // 64) * 64)
+    middle, half = (low + high) / 2, (high - low) / 2
+    values = [f((middle + half * node).mid(), negligible) for node in nodes]
+    sizes = [size(value) for value in values]
+    top = max(sizes)
+    if top == math.inf:
+        raise Unresolved("the terms have no value between the integers")
+    value, *highest = (functionals * acb_mat(degree, 1, values)).entries()
+    if top == -math.inf:
+        return _Panel(low, high, value, top, top)
+    mass, peak = top + size(half), sizes.index(top)
+    # Gauss's rule is exact to twice the degree, so its error is about the square of the last coefficients.
+    error = mass + 1.7 * min(0, max(size(coefficient.mid()) for coefficient in highest) - top)
+    drop = top - min(sizes[max(0, peak - 1) : peak + 2])
+    if STEEP < drop < math.inf and top > negligible - drop:
+        error = mass + drop
+    return _Panel(low, high, value * half, mass - 4, error)
+
+
+@cache
+def _rule(degree: int, precision: int) -> tuple[list[arb], acb_mat]:
+    """Gauss-Legendre nodes, and the rows that give the integral and the last two Legendre coefficients."""
+    with ctx.workprec(precision):
+        pairs = [arb.legendre_p_root(degree, k, weight=True) for k in range(degree)]
+        rows = [[weight for _, weight in pairs]]
+        rows += [
+            [n * weight * node.legendre_p(n) for node, weight in pairs] for n in (degree - 2, degree - 1)
+        ]
+        return [node for node, _ in pairs], acb_mat(arb_mat(rows))
