@@ -1,21 +1,22 @@
 """Exact arguments that both sides are defined, and that the relation holds, on the whole domain."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 import sympy
-from sympy import Limit, Tuple, oo
+from flint import acb
+from sympy import Basic, Limit, Tuple, oo
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
 from stepcheck.evidence import Inconclusive, Proof
 from stepcheck.methods.exact import equalities, induction, inequalities
-from stepcheck.methods.exact.algebra import parts
+from stepcheck.methods.exact.algebra import enclosure, parts
 from stepcheck.methods.exact.cases import Case, cover
-from stepcheck.methods.exact.field import Effort
+from stepcheck.methods.exact.field import Effort, Field
 from stepcheck.methods.exact.limits import Infinite
 from stepcheck.methods.exact.matrices import MatrixReader, matrix_gaps
-from stepcheck.methods.exact.reading import Unsupported
+from stepcheck.methods.exact.reading import Reader, Unsupported
 from stepcheck.methods.exact.terms import Stuck, Term, TooLarge
 
 OPERATIONS = 25_000  # on terms, for one claim
@@ -97,3 +98,13 @@ def _first(methods: dict[str, Callable[..., bool]], gap: Term, *options: bool) -
                 return True
         del field.used[count:]
     return False
+
+
+def closed_form_value(tree: Basic, point: Mapping[Basic, Basic], bits: int) -> acb | None:
+    """The value at a point, if `tree` has a closed form there. That can be far quicker than quadrature."""
+    field = Field(Effort(OPERATIONS // 10))
+    with suppress(Stuck, TooLarge, Unsupported):
+        values = {symbol: Reader(field, {}).read(value) for symbol, value in point.items()}
+        if (value := enclosure(Reader(field, values).read(tree), bits)).is_finite():
+            return value
+    return None
