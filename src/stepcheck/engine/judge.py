@@ -7,7 +7,7 @@ from sympy.core.random import seed
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim
-from stepcheck.evidence import Counterexample, Evidence, Proof
+from stepcheck.evidence import Counterexample, Evidence, Narrowing, Proof
 from stepcheck.methods import sampling
 from stepcheck.notation import unnamed
 from stepcheck.verdict import Result, Verdict, conditional, decide
@@ -34,7 +34,7 @@ def judge(claim: Claim, budget: Budget, advise: bool = True) -> Iterator[Result]
             Verdict.UNDECIDED, "fails somewhere, but no domain was stated; give one with where", claim
         )
         if natural := narrowing.natural_domain(claim, budget):
-            yield conditional(result, natural)
+            yield conditional(result, natural) if isinstance(natural, Narrowing) else decide(claim, [natural])
             return
         if budget.expired:
             return

@@ -79,7 +79,11 @@ def scalar_symbols(tree: Basic) -> set[Symbol]:
     """The free symbols, with the labels of indexed data and the sizes of matrices, but no matrices."""
     sizes = Tuple(*(size for matrix in tree.atoms(MatrixSymbol) for size in matrix.shape))
     labels = {entry.base.label for entry in tree.atoms(Indexed)}
-    return {s for s in tree.free_symbols | sizes.free_symbols | labels if isinstance(s, Symbol)}
+    # Told by an attribute, since sympy.stats is slow to import.
+    random = {node for node in tree.free_symbols if hasattr(node, "pspace")}
+    parameters = Tuple(*(arg for node in random for arg in node.pspace.distribution.args))
+    found = tree.free_symbols | sizes.free_symbols | labels | parameters.free_symbols
+    return {symbol for symbol in found if isinstance(symbol, Symbol)}
 
 
 def exact(tree: Basic) -> Basic:
