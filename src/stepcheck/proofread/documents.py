@@ -1,0 +1,90 @@
+"""Checks whole documents: plans their steps, has workers examine them, and decides what to report."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from stepcheck.engine.steps import timed_call
+from stepcheck.engine.workers import Outcome, run_all
+from stepcheck.proofread.examine import examine
+from stepcheck.proofread.plan import Planned, plan
+from stepcheck.proofread.suspicion import acquittal
+from stepcheck.proofread.task import Finding, Task
+from stepcheck.read.documents import read_document
+from stepcheck.read.documents.blocks import Document
+from stepcheck.step import Checked, Role
+from stepcheck.verdict import Result, Verdict
+
+
+@dataclass
+class History:
+    """What one check leaves for the next."""
+
+    findings: dict[Task, Finding] = field(default_factory=dict)
+    files: set[Path] = field(default_factory=set)  # all that was read
+
+
+def check_documents(
+    paths: Iterable[Path],
+    timeout: float = 10.0,
+    jobs: int | None = None,
+    on_progress: Callable[[int, int], object] = lambda done, total: None,
+    history: History | None = None,
+) -> list[Checked]:
+    """Every step of every display. With a `history`, only the steps that have changed are worked out."""
+    history = history or History()
+    planned = [entry for path, document in _documents(paths, history) for entry in plan(document, str(path))]
+    tasks = dict.fromkeys(entry.task for entry in planned if entry.task)
+    findings = history.findings = {task: history.findings[task] for task in tasks if task in history.findings}
+    new = [task for task in tasks if task not in findings]
+    on_progress(0, len(new))
+    calls = (timed_call(examine, task, timeout=timeout) for task in new)
+    for done, (index, outcome) in enumerate(run_all(calls, jobs), 1):
+        findings[new[index]] = _finding(outcome)
+        on_progress(done, len(new))
+    return list(reported(planned, findings))
+
+
+def _documents(paths: Iterable[Path], history: History) -> Iterator[tuple[Path, Document]]:
+    """A file that another one reads is checked there, where its macros are known."""
+    documents: dict[Path, Document] = {}
+    included: set[Path] = set()
+    for path in paths:
+        if path.resolve() not in included:
+            documents[path] = document = read_document(path)
+            history.files.update(document.files)
+            included |= {file.resolve() for file in document.files} - {path.resolve()}
+    return ((path, document) for path, document in documents.items() if path.resolve() not in included)
+
+
+def _finding(outcome: Outcome) -> Finding:
+    if outcome.value is None:
+        return Finding(Result(Verdict.UNDECIDED, outcome.fault or "no verdict was reached"))
+    return outcome.value
+
+
+def reported(planned: Sequence[Planned], findings: dict[Task, Finding]) -> Iterator[Checked]:
+    found = [findings[entry.task] if entry.task else None for entry in planned]
+    previous: Checked | None = None
+    for index, (entry, finding) in enumerate(zip(planned, found, strict=True)):
+        step, reason = entry.step, entry.reason
+        if finding is None or entry.setting is None:
+            result = Result(Verdict.SKIPPED, reason, warning=reason if entry.warning else None)
+        elif finding.result.verdict is Verdict.REFUTED:
+            neighbours = [p for p in (index - 1, index + 1) if 0 <= p < len(planned)]
+            sound = any(planned[p].statement is entry.statement and _is_sound(found[p]) for p in neighbours)
+            if previous and previous.wrong and finding.left_is_odd:
+                reason = f"it undoes the mistake on line {previous.step.line}"
+            reason = reason or acquittal(entry.setting, finding, sound) or ""
+            result = Result(Verdict.SKIPPED, reason) if reason else finding.result
+        else:
+            result = Result(Verdict.SKIPPED, reason) if reason and not _is_sound(finding) else finding.result
+        if finding and result.verdict is not Verdict.SKIPPED:
+            step = replace(step, role=Role.CLAIM, claim=finding.claim, repair_latex=finding.repair_latex)
+        elif result.basis == "definition":
+            step = replace(step, role=Role.DEFINITION)
+        yield (previous := Checked(step, result))
+
+
+def _is_sound(finding: Finding | None) -> bool:
+    return finding is not None and (finding.result.holds or finding.result.verdict is Verdict.CONDITIONAL)

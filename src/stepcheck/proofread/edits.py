@@ -1,0 +1,165 @@
+"""The slips that people make in a formula, undone one at a time, both in its atoms and in its source."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.atoms import Atom, Atoms, Gap, with_depths
+from stepcheck.read.latex.cursor import is_function, is_letter
+
+_OPPOSITES = {"+": "-", "-": "+", r"\pm": r"\mp", r"\mp": r"\pm"}
+_PAIRS = "sin-cos sinh-cosh tan-cot tanh-coth sin-sinh cos-cosh tan-tanh sec-csc arcsin-arccos arcsin-arctan"
+_LOOKALIKES = [tuple("\\" + name for name in pair.split("-")) for pair in _PAIRS.split()]
+
+
+class Edit(NamedTuple):
+    atoms: Atoms
+    start: int  # in the member's source
+    end: int
+    text: str | None  # what goes there; None if the place lies inside a macro
+
+    def applied(self, written: str) -> str | None:
+        if self.text is None or not written:
+            return None
+        before, after = written[: self.start], written[self.end :]
+        glued = re.search(r"\\[A-Za-z]+$", before + self.text) and after[:1].isalpha()
+        lead = " " if self.text[:1].isalpha() and re.search(r"\\[A-Za-z]+$", before) else ""
+        return tidied(before + lead + self.text + " " * bool(glued) + after)
+
+
+def tidied(latex: str) -> str:
+    """On one line, without the marks of the layout."""
+    latex = re.sub(r"(?<!\\)%.*|\\\\(\[[^\]]*\])?|(?<!\\)&|\\(nonumber|notag)\b|\\label\{[^}]*\}", " ", latex)
+    return " ".join(latex.split())
+
+
+def edits(atoms: Atoms, letters: Sequence[str]) -> Iterator[Edit]:
+    """The commonest kinds first. `letters` are those that may be put in."""
+    for kind in (_signs, _numbers, _exponents, _functions, _factors):
+        yield from _everywhere(atoms, kind, True)
+    yield from _everywhere(atoms, lambda row: _letters(row, letters), True)
+
+
+Change = tuple[int, int, Sequence[str | Atom]]  # the atoms from, to, and what takes their place
+
+
+def _everywhere(row: Atoms, kind: Callable[[Atoms], Iterator[Change]], braced: bool) -> Iterator[Edit]:
+    for start, end, new in kind(row) if row else ():
+        model = row[min(start, len(row) - 1)]
+        made = [replace(model.saying(part), gap=Gap.NONE) if isinstance(part, str) else part for part in new]
+        if atoms := (*row[:start], *made, *row[end:]):
+            first = row[start].first.start if start < len(row) else row[-1].last.end
+            last = row[end - 1].last.end if end > start else first
+            text = _spelled(made)
+            if not braced:
+                first, last, text = row[0].first.start, row[-1].last.end, f"{{{_spelled(atoms)}}}"
+            visible = all(map(_is_written, row[start:end] or [model]))
+            yield Edit(atoms, first, last, text if visible else None)
+    for index, atom in enumerate(row):
+        for place, argument in enumerate(atom.args if atom.text not in words.ACCENTS else ()):
+            if atom.text == "_" and not any(part.text in ("=", "-", r"\infty") for part in argument):
+                if not index or row[index - 1].text not in (r"\int", "]", "|"):
+                    continue  # a part of a name
+            source, start = atom.first.source.text, argument[0].first.start if argument else 0
+            enclosed = len(argument) != 1 or source[:start].rstrip().endswith(("{", "["))
+            for edit in _everywhere(argument, kind, enclosed):
+                changed = replace(atom, args=(*atom.args[:place], edit.atoms, *atom.args[place + 1 :]))
+                yield edit._replace(atoms=(*row[:index], changed, *row[index + 1 :]))
+
+
+def _is_written(atom: Atom) -> bool:
+    """Whether the atom stands in the source itself, or is all that a macro there brings."""
+    written = atom.first.source.text[atom.first.start : atom.first.end]
+    return written.endswith(atom.first.text) or (
+        is_letter(atom.text) and bool(re.fullmatch(r"\\\w+", written))
+    )
+
+
+def _spelled(atoms: Sequence[Atom]) -> str:
+    text = ""
+    for atom in atoms:
+        part = atom.text + "".join(f"{{{_spelled(argument)}}}" for argument in atom.args if argument)
+        text += " " * bool(part[0].isalpha() and re.search(r"\\[A-Za-z]+$", text)) + part
+    return re.sub(r"\^\{(\d)\}", r"^\1", text)
+
+
+def _starts(row: Atoms) -> Iterator[int]:
+    """Where a term begins."""
+    for index, atom in enumerate(row):
+        opens = not index or row[index - 1].text in words.SIGNS or row[index - 1].text in words.BRACKETS
+        if opens and atom.text not in words.SIGNS:
+            yield index
+
+
+def _signs(row: Atoms) -> Iterator[Change]:
+    for index, atom in enumerate(row):
+        if atom.text in _OPPOSITES:
+            leading = atom.text == "-" and (not index or row[index - 1].text in words.BRACKETS)
+            yield index, index + 1, [] if leading else [_OPPOSITES[atom.text]]
+    for index in _starts(row):
+        if not index or row[index - 1].text in words.BRACKETS:
+            yield index, index, ["-"]
+
+
+def _digit_runs(row: Atoms) -> Iterator[tuple[int, int, int]]:
+    for run in re.finditer(
+        r"(?<![.\d])\d{1,9}(?![.\d])", "".join(a.text if len(a.text) == 1 else "?" for a in row)
+    ):
+        yield *run.span(), int(run[0])
+
+
+def _numbers(row: Atoms) -> Iterator[Change]:
+    for start, end, value in _digit_runs(row):
+        if value > 1 and end < len(row) and row[end].text not in words.OPERATORS | words.CLOSING | {"^", "!"}:
+            yield start, end, []
+        scaled = (Fraction(value) * ratio for n in (2, 3, 4) for ratio in (Fraction(n), Fraction(1, n)))
+        for other in dict.fromkeys((value + 1, value - 1, *scaled, value + 2, value - 2, *range(1, 9))):
+            if other != value and other >= 0 and other == int(other):
+                yield start, end, list(str(int(other)))
+
+
+def _exponents(row: Atoms) -> Iterator[Change]:
+    for index, atom in enumerate(row):
+        following = row[index + 1].text if index + 1 < len(row) else ""
+        if atom.text in ("^", "!"):
+            yield index, index + 1, []
+        elif atom.text == r"\sqrt":
+            yield index, index + 1, atom.args[0]
+        elif atom.text == r"\frac":
+            yield index, index + 1, [replace(atom, args=atom.args[::-1])]
+        if following not in ("^", "_") and (
+            is_letter(atom.text) or is_function(atom.text) or atom.text in ")]_"
+        ):
+            yield index + 1, index + 1, [atom.saying("^", (atom.saying("2"),))]
+
+
+def _functions(row: Atoms) -> Iterator[Change]:
+    for index, atom in enumerate(row):
+        for pair in _LOOKALIKES:
+            if atom.text in pair:
+                yield index, index + 1, [pair[pair[0] == atom.text]]
+
+
+def _factors(row: Atoms) -> Iterator[Change]:
+    outer = [depth <= 0 for depth, _ in with_depths(row)]
+    for index in _starts(row):
+        atom = row[index]
+        if not atom.text.isdigit():
+            yield from ((index, index, [factor]) for factor in "234")
+            if outer[index]:
+                yield index, index, [atom.saying(r"\frac", (atom.saying("1"),), (atom.saying("2"),))]
+        yield index + atom.text.isdigit(), index + atom.text.isdigit(), [r"\pi"]
+
+
+def _letters(row: Atoms, letters: Sequence[str]) -> Iterator[Change]:
+    for index, atom in enumerate(row):
+        if is_letter(atom.text) and atom.text not in "de":
+            yield from ((index, index + 1, [letter]) for letter in letters if letter != atom.text)
+            if len(row) > 1:
+                yield index, index + 1, []
+    for index in _starts(row):
+        place = index + row[index].text.isdigit()
+        yield from ((place, place, [letter]) for letter in letters)

@@ -1,0 +1,226 @@
+"""What a reader keeps in mind from one formula to the next, and how it fades."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from stepcheck.read.documents.blocks import Break
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.atoms import Atom, split
+from stepcheck.read.latex.cursor import Cursor, starts_name
+from stepcheck.read.latex.grammar import parse
+from stepcheck.read.latex.names import read_name
+from stepcheck.read.latex.scope import Choices, Definition, Readings, Scope
+from stepcheck.read.latex.statements import Statement
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import CALCULUS, PLUS_MINUS, ZERO, Node, Op, free_names, has, nodes
+
+NAMING = ("=", words.DEFINES, words.DEFINED_BY, r"\equiv")
+
+# How many displays later a thing is forgotten. This also keeps the cost of a step from growing with the text.
+SYMBOL_LIFE, FUNCTION_LIFE, CONDITION_LIFE = 40, 150, 150
+MAX_REMEMBERED = 300
+
+
+class Head(NamedTuple):
+    """A member that is nothing but a name, such as Z, a_n or f(x, y)."""
+
+    name: str
+    family: str  # "a_", or "" if it has no letters for subscripts
+    indices: tuple[str, ...]
+    arguments: tuple[str, ...] | None  # None for a symbol
+
+    @property
+    def key(self) -> str:
+        return self.name if self.arguments is None else self.name + "("
+
+
+def head_of(node: Node | None) -> Head | None:
+    if node is None or node.op not in (Op.SYMBOL, Op.APPLY):
+        return None
+    subscripts = node.args if node.op is Op.SYMBOL else node.args[0].args
+    indices = tuple(index.text for index in subscripts if index.op is Op.SYMBOL)
+    family = node.base + "_" if indices and len(indices) == len(subscripts) else ""
+    if node.op is Op.SYMBOL:
+        return Head(node.text, family, indices, None)
+    arguments = tuple(argument.text for argument in node.args[2:] if argument.op is Op.SYMBOL)
+    plain = node.args[1] == ZERO and len(set(arguments)) == len(node.args) - 2
+    return Head(node.text, family, indices, arguments) if plain else None
+
+
+def uses(node: Node, head: Head) -> bool:
+    return head.name in free_names(node) or any(p.op is Op.APPLY and p.text == head.name for p in nodes(node))
+
+
+class Memory:
+    def __init__(self) -> None:
+        self.definitions: dict[str, Definition] = {}
+        self.born: dict[str, int] = {}
+        self.functions: set[str] = set()
+        self.conditions: dict[Node, int] = {}
+        self.now = 0  # displays so far
+
+    @property
+    def scope(self) -> Scope:
+        complex_ = frozenset(c.args[0].text for c in self.conditions if c.text == "complex")
+        return Scope(lenient=True, definitions=self.definitions, functions=self.functions, complex=complex_)
+
+    def tick(self) -> None:
+        self.now += 1
+        for key in list(self.definitions):
+            life = FUNCTION_LIFE if key.endswith("(") else SYMBOL_LIFE
+            if self.now - self.born[key] > life:
+                del self.definitions[key]
+        self.conditions = {c: born for c, born in self.conditions.items() if self.now - born < CONDITION_LIFE}
+
+    def pause(self, pause: Break) -> None:
+        if pause is Break.CHAPTER:
+            self.definitions.clear()
+            self.conditions.clear()
+        if pause >= Break.SECTION:
+            self.functions.clear()
+        if pause >= Break.TOPIC:
+            self.definitions.update({key: replace(d, passing=True) for key, d in self.definitions.items()})
+
+    def assume(self, conditions: Sequence[Node]) -> None:
+        self.conditions = dict(list(updated(self.conditions, conditions, self.now).items())[-MAX_REMEMBERED:])
+
+    def notice_functions(self, atoms: Sequence[Atom]) -> None:
+        """A letter before (x), (0) or (x, y) is a function, even in a formula that we cannot read."""
+        for index, atom in enumerate(atoms):
+            for argument in atom.args:
+                self.notice_functions(argument)
+            if starts_name(atom.text) and any(near.text == "(" for near in atoms[index + 1 : index + 4]):
+                with suppress(Unreadable):
+                    self.notice_call(atoms[index : index + 14])
+
+    def notice_call(self, atoms: Sequence[Atom]) -> None:
+        texts = [atom.text for atom in atoms]
+        opening = texts.index("(")
+        inside = atoms[opening + 1 : texts.index(")", opening)] if ")" in texts[opening:] else ()
+        name = read_name(cursor := Cursor(atoms[:opening]))
+        lone = len(inside) == 1 or (len(inside) == 2 and inside[1].text == "_")
+        if not cursor and name.exponent is None and (lone or name.primes or len(split(inside, ",")) > 1):
+            self.functions.add(name.unprimed)
+
+    def learn(self, statement: Statement, trees: Sequence[Node | None]) -> None:
+        """Takes in the names that a chain gives to its members."""
+        signs = [relation.text for relation in statement.relations]
+        for index, tree in enumerate(trees):
+            if not (head := head_of(tree)):
+                continue
+            first = last = index
+            while first and signs[first - 1] in NAMING:
+                first -= 1
+            while last < len(signs) and signs[last] in NAMING:
+                last += 1
+            equals = [place for place in range(first, last + 1) if place != index]
+            if index and (not equals or head.key in self.definitions and signs[index - 1] == "="):
+                continue
+            if index and any(other and uses(other, head) for other in trees[:index]):
+                continue
+            if equals or signs[:1] in ([words.APPROXIMATELY], [r"\simeq"], [r"\propto"], [r"\sim"]):
+                self.define(
+                    head, [(statement.members[p], trees[p]) for p in equals if p not in statement.shaky]
+                )
+
+    def define(self, head: Head, forms: list[tuple[list[Atom], Node | None]]) -> None:
+        usable = [
+            (atoms, tree) for atoms, tree in forms if tree and _is_formula(tree) and not uses(tree, head)
+        ]
+        usable = [form for form in usable if not self.is_abstract(form[1])] or usable
+        known = self.definitions.get(head.key)
+        if known and head.arguments is not None and any(tree and uses(tree, head) for _, tree in forms):
+            return  # a property of the function
+        standard = (head.name, 0, len(head.arguments or ())) in words.STANDARD_CALLS
+        if standard and all(has(tree, Op.CALL, Op.APPLY, *CALCULUS) for _, tree in usable):
+            return
+        # The author carries on with the last form, unless that is where the slip was.
+        bodies = tuple(
+            dict.fromkeys(b for atoms, _ in usable[-1:] + usable[:1] for b in self.readings(atoms))
+        )
+        used = free_names(bodies[0]) if bodies else set()
+        if (
+            bodies
+            and not used
+            and len(forms) == 1
+            and not has(bodies[0], *CALCULUS)
+            and head.arguments is None
+        ):
+            if not (known and not known.passing and free_names(known.bodies[0])):
+                self.file(head.name, Definition(bodies, passing=True))
+            return
+        for key in (head.name, head.name + "(", head.family, head.family + "("):
+            self.definitions.pop(key, None)
+        if not bodies:
+            return
+        self.file(head.name, Definition(bodies))
+        if head.arguments is not None:
+            self.functions.add(head.name)
+            self.file(head.key, Definition(bodies, head.arguments))
+        if head.family and used >= set(head.indices):
+            key = head.family + "(" * (head.arguments is not None)
+            self.file(key, Definition(bodies, head.indices + (head.arguments or ())))
+
+    def is_abstract(self, tree: Node) -> bool:
+        calls = (part for part in nodes(tree) if part.op is Op.APPLY)
+        known = {name for name, _, _ in words.STANDARD_CALLS}
+        return any(part.text not in known and not self.definitions.keys() & _keys(part) for part in calls)
+
+    def readings(self, atoms: Sequence[Atom]) -> list[Node]:
+        def read(choices: Choices) -> Node:
+            tree = parse(atoms, self.scope, choices)
+            if choices.guesses:
+                raise Unreadable(choices.guesses[0])
+            return tree
+
+        try:
+            return list(islice(Readings(read, 4), 4))
+        except Unreadable:
+            return []
+
+    def file(self, key: str, definition: Definition) -> None:
+        self.definitions.pop(key, None)
+        self.definitions[key], self.born[key] = definition, self.now
+        if len(self.definitions) > MAX_REMEMBERED:
+            del self.definitions[next(iter(self.definitions))]
+
+    def bearing_on(self, scope: Scope, trees: Iterable[Node]) -> Scope:
+        """A copy of `scope` with no more than these formulas could need."""
+        needed: set[str] = set()
+        pending = list(trees)
+        while pending:
+            for key in set().union(*map(_keys, nodes(pending.pop()))) - needed:
+                needed.add(key)
+                pending += self.definitions[key].bodies if key in self.definitions else ()
+        return replace(
+            scope,
+            definitions={key: definition for key, definition in self.definitions.items() if key in needed},
+            functions=frozenset(self.functions & needed),
+            declared=scope.declared & needed,
+            complex=scope.complex & needed,
+        )
+
+
+def updated(old: dict[Node, int], new: Sequence[Node], now: int) -> dict[Node, int]:
+    """What is newly said of a symbol takes the place of what was said before in the same terms."""
+
+    def topic(condition: Node) -> tuple[bool, frozenset[str]]:
+        return condition.op is Op.COMPARE and condition.text != "!=", frozenset(free_names(condition))
+
+    topics = {topic(condition) for condition in new if condition.text != "!="}
+    kept = {condition: born for condition, born in old.items() if topic(condition) not in topics}
+    return kept | dict.fromkeys(new, now)
+
+
+def _is_formula(tree: Node) -> bool:
+    return not has(tree, Op.ORDER) and PLUS_MINUS.text not in free_names(tree)
+
+
+def _keys(node: Node) -> set[str]:
+    if node.op not in (Op.SYMBOL, Op.ENTRY, Op.APPLY):
+        return set()
+    plain = node.text.rstrip("'").removesuffix("ddot").removesuffix("dot")
+    return {node.text, node.text + "(", node.base + "_", node.base + "_(", plain}

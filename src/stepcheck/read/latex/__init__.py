@@ -1,0 +1,1 @@
+"""LaTeX mathematics to claims: tokens -> macros -> atoms -> statements -> trees -> readings -> SymPy."""

@@ -1,0 +1,203 @@
+"""Conditions on symbols, from formulas such as 0 < r < 1 and from words such as "a positive integer"."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import reduce
+from itertools import pairwise, product
+from operator import and_
+
+from sympy import Eq, Mod, Rel, Symbol
+
+from stepcheck.domain import Domain, Kind
+from stepcheck.read.latex import dots
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.atoms import Atom, split, texts
+from stepcheck.read.latex.cursor import Cursor
+from stepcheck.read.latex.grammar import parse
+from stepcheck.read.latex.names import read_name
+from stepcheck.read.latex.scope import Choices, Scope
+from stepcheck.read.latex.statements import Statement
+from stepcheck.read.latex.symbolic import expression
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import (
+    CALCULUS,
+    INFINITY,
+    ONE,
+    ZERO,
+    Node,
+    Op,
+    call,
+    free_names,
+    has,
+    negated,
+    nodes,
+    symbol,
+)
+from stepcheck.read.where import declared_symbols, read_domain
+
+Passage = Sequence[str | Statement]
+
+_ADJECTIVE = (
+    r"(?:strictly )?(?:positive|non-?negative|negative|non-?zero|real|complex|integer|natural|whole|even|odd)"
+)
+_NOUN = r"(?:(?:numbers?|constants?|parameters?|values?|variables?|scalars?|quantit(?:y|ies))\b)"
+_DESCRIPTION = rf"((?:{_ADJECTIVE}s?\b(?:,| and)? ?)+)"
+_BEFORE = re.compile(rf"(?<!not )(?<!non-)(?<!non )\b{_DESCRIPTION}{_NOUN}? ?$", re.IGNORECASE)
+_AFTER = re.compile(
+    r"^[ ,]*(?:(?:is|are|be|being|denotes?|assumed|taken|to|both|all|an?|any|some|fixed|arbitrary|two|given) )*"
+    rf"{_DESCRIPTION}(?:{_NOUN}|[.,;:)]|$|(?:and|with|then|so|we|such|for|the|this|it|in|less|greater)\b)",
+    re.IGNORECASE,
+)
+_JOINS = re.compile(r"^\s*(,|and|, and)?\s*$")
+_SIGNS = {"positive": ">", "nonnegative": ">=", "negative": "<", "nonzero": "!="}
+_NUMBER_SETS = re.compile(r"(?:\\mathbb|\\mathbf)?\\?([RZNC])(.*)")
+_HALF_LINES = {"^+": ">", "_+": ">", "_>0": ">", r"_\ge0": ">=", "_0": ">=", "^*": "!="}
+
+
+def conditions_in(passage: Passage, scope: Scope) -> tuple[list[Node], list[Statement]]:
+    """The conditions, and the statements that were nothing else."""
+    found: list[Node] = []
+    understood = []
+    for index, part in enumerate(passage):
+        if isinstance(part, Statement):
+            with suppress(Unreadable):
+                subjects = _subjects(part.members[0])
+                stated = list(_stated(part, subjects, _listed_before(passage, index), scope))
+                said = [_described(name, word) for word in _adjectives(passage, index) for name in subjects]
+                found += stated + [condition for conditions in said for condition in conditions]
+                if stated or (subjects and not part.relations):
+                    understood.append(part)
+    return found, understood
+
+
+def stated_domain(where: str) -> Domain:
+    """In LaTeX, E, I and i are letters like any other; so is e, once it is given a range of its own."""
+    letters = [Symbol(name) for name in "EIie"]
+    domain = read_domain(where, letters)
+    if not any(condition.free_symbols == {letters[-1]} for condition in domain.conditions):
+        domain = read_domain(where, letters := letters[:-1])
+    declared = declared_symbols(where, letters)
+    return replace(domain, kinds={s: kind for s, kind in domain.kinds.items() if s in declared})
+
+
+def narrowed(domain: Domain, conditions: Iterable[Node]) -> Domain:
+    result = reduce(and_, map(_domain, conditions), domain)
+    return result & Domain(
+        {s: Kind.REAL for s in sorted(result.constrained, key=str) if s not in result.kinds}
+    )
+
+
+def _domain(condition: Node) -> Domain:
+    if condition.op is Op.COMPARE:
+        sides = [dots.evaluated(expression(side)) for side in condition.args]
+        return Domain(conditions=(Rel(*sides, condition.text, evaluate=False),))
+    subject = Symbol(condition.args[0].text)
+    if condition.text in ("even", "odd"):
+        parity = Eq(Mod(subject, 2, evaluate=False), int(condition.text == "odd"), evaluate=False)
+        return Domain({subject: Kind.INTEGER}, (parity,))
+    return Domain({subject: Kind(condition.text)})
+
+
+def _subjects(member: Sequence[Atom]) -> list[Node]:
+    """The symbols of a list such as "a, b", or nothing if it is anything else."""
+    items = [Cursor(item) for item in split(member, ",")]
+    if not all(item and item.name_end(0) == len(item.atoms) for item in items):
+        return []
+    return [symbol(read_name(item).text) for item in items]
+
+
+def _is_list_item(passage: Passage, index: int) -> bool:
+    if not 0 <= index < len(passage):
+        return False
+    part = passage[index]
+    return bool(_JOINS.match(part)) if isinstance(part, str) else not part.relations
+
+
+def _listed_before(passage: Passage, index: int) -> list[Node]:
+    """The a of "$a$, $b > 0$"."""
+    found: list[Node] = []
+    while len(found) < 8 and _is_list_item(passage, index := index - 1):
+        if isinstance(part := passage[index], Statement):
+            if not (subjects := _subjects(part.members[0])):
+                break
+            found += subjects
+    return found
+
+
+def _adjectives(passage: Passage, index: int) -> Iterator[str]:
+    for step, pattern in ((-1, _BEFORE), (1, _AFTER)):
+        place = index + step
+        while abs(place - index) < 16 and _is_list_item(passage, place):
+            place += step
+        said = passage[place] if 0 <= place < len(passage) else ""
+        if isinstance(said, str) and (found := pattern.search(said[-80:] if step < 0 else said[:120])):
+            yield from re.findall(r"[a-z]+", found[1].lower().replace("-", ""))
+
+
+def _described(subject: Node, word: str) -> Iterator[Node]:
+    word = word.removesuffix("s")
+    if word in _SIGNS:
+        yield Node(Op.COMPARE, (subject, ZERO), _SIGNS[word])
+    elif word in ("natural", "whole"):
+        yield from (call("integer", subject), Node(Op.COMPARE, (subject, ONE), ">="))
+    elif word in ("integer", "real", "complex", "even", "odd"):
+        yield call(word, subject)
+
+
+def _stated(statement: Statement, subjects: list[Node], others: list[Node], scope: Scope) -> Iterator[Node]:
+    signs = [relation.text for relation in statement.relations]
+    if signs in ([r"\in"], ["="]):
+        for subject in subjects + others * bool(subjects):
+            yield from (_member_of if signs == [r"\in"] else _ranging)(subject, statement.members[1], scope)
+        return
+    members = statement.members
+    if subjects and signs[:1] in (["="], [words.DEFINES], [r"\equiv"]):  # β = 1/kT > 0
+        members, signs = [members[0], *members[2:]], signs[1:]
+    signs = [{r"\ll": "<", r"\gg": ">"}.get(sign, sign) for sign in signs]
+    if not signs or not all(sign in words.INEQUALITIES for sign in signs):
+        return
+    lists = [_subjects(member) or [parse(member, scope, Choices())] for member in members]
+    lists[0] = lists[0] + others * bool(subjects)
+    if any(
+        has(node, Op.APPLY, Op.DOTS, Op.ORDER, Op.ENTRY, *CALCULUS) for listed in lists for node in listed
+    ):
+        return
+    for (lefts, rights), sign in zip(pairwise(lists), signs, strict=True):
+        for pair in product(lefts, rights):
+            condition = Node(Op.COMPARE, pair, words.INEQUALITIES[sign])
+            if free_names(condition) and INFINITY not in nodes(condition):
+                yield condition
+
+
+def _ranging(subject: Node, member: Sequence[Atom], scope: Scope) -> Iterator[Node]:
+    """As in n = 0, 1, 2, ..."""
+    items = split(member, ",")
+    written = [texts(item) for item in items]
+    if r"\dots" not in written[1:] or not re.fullmatch(r"-?\d{1,6}", written[0]):
+        return
+    yield call("integer", subject)
+    if not any(r"\pm" in item or item.startswith("-") for item in written[1:]):
+        yield Node(Op.COMPARE, (subject, parse(items[0], scope, Choices())), ">=")
+    if written[1].isdecimal() and len(written[1]) < 7 and int(written[1]) - int(written[0]) == 2:
+        yield call("odd" if int(written[0]) % 2 else "even", subject)
+    if written[-1] not in (r"\dots", r"\infty", ""):
+        yield Node(Op.COMPARE, (subject, parse(items[-1], scope, Choices())), "<=")
+
+
+def _member_of(subject: Node, member: Sequence[Atom], scope: Scope) -> Iterator[Node]:
+    if known := _NUMBER_SETS.fullmatch(texts(member).replace(r"\Bbb", "")):
+        if known[2] and known[2] not in _HALF_LINES:
+            return
+        yield call({"R": "real", "C": "complex"}.get(known[1], "integer"), subject)
+        if known[2] or known[1] == "N":
+            yield Node(Op.COMPARE, (subject, ZERO), _HALF_LINES.get(known[2], ">"))
+    elif len(member) > 2 and member[0].text == r"\{":
+        yield from _ranging(subject, member[1:-1], scope)
+    elif len(member) > 2 and member[0].text in "([]" and len(ends := split(member[1:-1], ",")) == 2:
+        lower, upper = (parse(end, scope, Choices()) for end in ends)
+        if lower != negated(INFINITY):
+            yield Node(Op.COMPARE, (lower, subject), "<=" if member[0].text == "[" else "<")
+        if upper != INFINITY:
+            yield Node(Op.COMPARE, (subject, upper), "<=" if member[-1].text == "]" else "<")

@@ -1,0 +1,158 @@
+"""A place in a row of atoms, whose brackets have been matched, and the names that can start there."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap
+from stepcheck.read.latex.tokens import Unreadable
+
+EVALUATION_BAR = "|"  # the bars of an absolute value become \lvert and \rvert
+SCRIPTS = ("^", "_")
+
+
+def is_letter(text: str) -> bool:
+    return (len(text) == 1 and text.isascii() and text.isalpha()) or text in words.LETTERS
+
+
+def starts_name(text: str) -> bool:
+    return is_letter(text) or text in words.ACCENTS or text in words.ALPHABETS
+
+
+def is_function(text: str) -> bool:
+    return text[:1] == "\\" and text[1:] in words.FUNCTIONS
+
+
+def label(atoms: Sequence[Atom]) -> str:
+    """A subscript as a part of a name."""
+    parts = (atom.words if atom.text == TEXT else atom.text.strip("\\{") for atom in atoms)
+    inner = ("".join(map(label, atom.args)) for atom in atoms)
+    return "".join(part + rest for part, rest in zip(parts, inner, strict=True)).replace(" ", "")
+
+
+def mentions(atoms: Sequence[Atom], name: str) -> bool:
+    letter = name.partition("_")[0].rstrip("'")
+    return any(
+        atom.text.lstrip("\\") == letter or any(mentions(argument, name) for argument in atom.args)
+        for atom in atoms
+    )
+
+
+def refusal(atom: Atom) -> Unreadable:
+    if kind := words.NOT_SCALAR.get(atom.text) or words.NOT_SCALAR.get("\\" + atom.words):
+        return Unreadable(f"it speaks of {kind}")
+    if atom.words:
+        what = "the words" if atom.text == TEXT else "the environment"
+        return Unreadable(f'cannot read {what} "{atom.words[:40]}"')
+    return Unreadable(f"cannot read {atom.text}" + (" here" if len(atom.text) == 1 else ""))
+
+
+class Cursor:
+    def __init__(self, atoms: Sequence[Atom]) -> None:
+        self.atoms = [atom for atom in atoms if atom.text not in ("&", r"\quad", r"\\")]
+        self.position = 0
+        self.match_brackets()
+
+    def match_brackets(self) -> None:
+        atoms, opened = self.atoms, list[int]()
+        self.closer: dict[int, int] = {}
+        for index, atom in enumerate(atoms):
+            text = atom.text
+            if text in ("|", r"\rvert"):
+                text = self.bar(index, bool(opened) and atoms[opened[-1]].text == r"\lvert")
+                atoms[index] = replace(atom, text=text)
+            if text in words.BRACKETS:
+                opened.append(index)
+            elif text in words.CLOSING:
+                if not opened or words.BRACKETS[atoms[opened[-1]].text] != text:
+                    raise (
+                        refusal(atoms[opened[-1]])
+                        if opened and atoms[opened[-1]].text == r"\langle"
+                        else (Unreadable("its brackets do not match, or it holds a condition or a state"))
+                    )
+                self.closer[opened.pop()] = index
+        if opened:
+            raise Unreadable("a bracket or a bar is not closed")
+
+    def bar(self, index: int, inside: bool) -> str:
+        before = self.atoms[index - 1].text if index else "+"
+        after_operand = not (before in words.OPERATORS or before in words.BRACKETS or is_function(before))
+        if inside and after_operand:
+            return r"\rvert"
+        if index + 1 < len(self.atoms) and self.atoms[index + 1].text in SCRIPTS:
+            return EVALUATION_BAR
+        return r"\lvert" if self.atoms[index].text == "|" else r"\rvert"
+
+    def __bool__(self) -> bool:
+        return self.position < len(self.atoms)
+
+    def peek(self, ahead: int = 0) -> str:
+        index = self.position + ahead
+        return self.atoms[index].text if 0 <= index < len(self.atoms) else ""
+
+    @property
+    def atom(self) -> Atom:
+        if not self:
+            raise Unreadable("something is missing after an operator or a function")
+        return self.atoms[self.position]
+
+    @property
+    def gap(self) -> Gap:
+        return self.atom.gap
+
+    def take(self) -> Atom:
+        atom = self.atom
+        self.position += 1
+        return atom
+
+    def accept(self, text: str) -> bool:
+        self.position += (found := self.peek() == text)
+        return found
+
+    def inside(self) -> Atoms:
+        """What the bracket or group at this place holds."""
+        if self.peek() == GROUP:
+            return self.atom.args[0]
+        return tuple(self.atoms[self.position + 1 : self.closer[self.position]])
+
+    def take_inside(self) -> Atoms:
+        inside = self.inside()
+        self.position = self.after(self.position)
+        return inside
+
+    def after(self, index: int) -> int:
+        """The next place at the same depth."""
+        return self.closer.get(index, index) + 1
+
+    def scripts(self) -> tuple[Atoms | None, Atoms | None]:
+        """The subscript and the superscript, in whichever order they come."""
+        found: dict[str, Atoms] = {}
+        while self.peek() in SCRIPTS and self.peek() not in found:
+            script = self.take()
+            found[script.text] = script.args[0]
+        return found.get("_"), found.get("^")
+
+    def splice(self, start: int, end: int, atoms: Sequence[Atom]) -> None:
+        self.atoms[start:end] = atoms
+        self.match_brackets()
+
+    def term_end(self, start: int) -> int:
+        index = start
+        while index < len(self.atoms) and (index == start or self.atoms[index].text not in words.SIGNS):
+            index = self.after(index)
+        return index
+
+    def name_end(self, index: int) -> int:
+        """Where the name that starts at `index` ends, or 0 if none does."""
+        if index >= len(self.atoms) or not starts_name(self.atoms[index].text):
+            return 0
+        index += 1
+        while index < len(self.atoms) and is_name_part(self.atoms[index]):
+            index += 1
+        return index
+
+
+def is_name_part(atom: Atom) -> bool:
+    if atom.text == "^":
+        return bool(atom.args[0]) and all(part.text == r"\prime" for part in atom.args[0])
+    return atom.text in ("_", "'")

@@ -1,0 +1,165 @@
+"""Fills in the dots of 1 + 3 + ⋯ + (2n − 1), but only where the pattern is evident."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+
+from sympy import Add, Basic, Expr, Indexed, Mul, Product, S, Sum, Symbol, Tuple, factorial, oo, powsimp
+
+from stepcheck import trees
+from stepcheck.notation import unnamed
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import Node, Op
+
+MAX_LISTED = 12
+
+K = Symbol("k'")
+_SAMPLES = (S(7) / 11, S(13) / 9, S(5) / 17, S(19) / 8)
+
+
+def is_dots(node: Node) -> bool:
+    return node.op is Op.DOTS or (node.op is Op.NEGATE and node.args[0].op is Op.DOTS)
+
+
+def evaluated(expr: Expr) -> Expr:
+    """As SymPy would have built it."""
+    expr = unnamed(expr)
+    return expr.func(*map(evaluated, expr.args)) if expr.args and isinstance(expr, Expr) else expr
+
+
+def filled(listed: Sequence[Expr | None], head: type[Sum] | type[Product]) -> Expr:
+    """`listed` has None for the dots. Terms before the pattern sets in, or after it ends, are kept."""
+    gap = listed.index(None)
+    before, after = ([term for term in part if term is not None] for part in (listed[:gap], listed[gap:]))
+    if listed.count(None) == 1 and len(listed) <= MAX_LISTED:
+        for skipped in range(max(1, len(before) - 1)):
+            for used in range(min(len(after), 2), 0, -1) if after else (0,):
+                if found := _pattern(before[skipped:], after[:used]):
+                    term, first, last = found
+                    index = _free_index(Tuple(term, last))
+                    run = head(trees.replace(term, {K: index}), (index, first, last))
+                    return (Add if head is Sum else Mul)(
+                        *before[:skipped], run, *after[used:], evaluate=False
+                    )
+    raise Unreadable("the pattern of its dots is not evident")
+
+
+def _free_index(tree: Basic) -> Symbol:
+    taken = {symbol.name for symbol in tree.atoms(Symbol)}
+    return Symbol(next((name for name in "kjmr" if name not in taken), K.name))
+
+
+def _pattern(before: list[Expr], after: list[Expr]) -> tuple[Expr, Expr, Expr] | None:
+    """The general term in K, and its first and last index."""
+    if not before:
+        return None
+    for term, last in _from_last_term(after[-1]) if after else ():
+        for first in (1, 0, 2, 3, -1):
+            if _lists(term, before, first) and _lists(term, after, last + 1 - len(after)):
+                return term, S(first), last
+    for term in _from_first_terms(before) if len(before) >= 3 - bool(after) else ():
+        if _lists(term, before, 0):
+            last = _last_index(term, after[-1]) if after else oo
+            if last is not None and _lists(term, after, last + 1 - len(after)):
+                return term, S.Zero, last
+    return None
+
+
+def _same(first: Expr, second: Expr) -> bool:
+    first, second = evaluated(first), evaluated(second)
+    if first == second:
+        return True
+    if first.has(Indexed, Sum, Product) or second.has(Indexed, Sum, Product):
+        return False
+    symbols = sorted(first.free_symbols | second.free_symbols, key=str)
+    point = {symbol: _SAMPLES[index % 4] + index // 4 for index, symbol in enumerate(symbols)}
+    ours, theirs = (side.xreplace(point).evalf(30) for side in (first, second))
+    return bool(ours.is_finite and theirs.is_finite and ours.is_number and theirs.is_number) and (
+        abs(complex(ours - theirs)) <= 1e-20 * abs(complex(theirs))
+    )
+
+
+def _lists(term: Expr, listed: Sequence[Expr], first: Expr | int) -> bool:
+    return all(_same(trees.replace(term, {K: S(first) + n}), given) for n, given in enumerate(listed))
+
+
+def _from_last_term(last: Expr) -> Iterator[tuple[Expr, Expr]]:
+    for symbol in sorted(last.free_symbols, key=lambda s: (str(s) not in "nNmk", str(s))):
+        if symbol.is_Symbol and not any(entry.base.label == symbol for entry in last.atoms(Indexed)):
+            yield trees.replace(last, {symbol: K}), symbol
+
+
+def _from_first_terms(listed: list[Expr]) -> Iterator[Expr]:
+    """Candidates that give the first of `listed` at K = 0."""
+    first, second = map(evaluated, listed[:2])
+    yield first + K * (second - first)
+    if first != 0:
+        yield first * powsimp(second / first) ** K
+    for sign in (S.One, S.NegativeOne):
+        ours, theirs = listed[-2:]
+        flipped = sign == -1 and evaluated(ours).could_extract_minus_sign()
+        if sign == -1:
+            ours, theirs = (_unsigned(ours), theirs) if flipped else (ours, _unsigned(theirs))
+        if (shape := _common_shape(ours, theirs, len(listed) - 2)) is not None:
+            yield Mul(sign ** (K + len(listed) + int(flipped)), shape, evaluate=False)
+    yield from _scaled_geometric([evaluated(term) for term in listed])
+
+
+def _unsigned(term: Expr) -> Expr:
+    coefficient, *rest = Mul.make_args(term)
+    if not coefficient.is_Rational:
+        return -term
+    return Mul(*[-coefficient] * (coefficient != -1 or not rest), *rest, evaluate=False)
+
+
+def _common_shape(first: Expr, second: Expr, place: int) -> Expr | None:
+    """Two neighbours that differ only in their whole numbers, which go up in equal steps."""
+    if first == second:
+        return first
+    if first.is_Rational and second.is_Rational:
+        above, below = (a + (K - place) * (b - a) for a, b in ((first.p, second.p), (first.q, second.q)))
+        return above / below
+    if first.func != second.func or len(first.args) != len(second.args) or not first.args:
+        return None
+    args = [_common_shape(a, b, place) for a, b in zip(first.args, second.args, strict=True)]
+    return None if None in args else trees.build(first.func, args)
+
+
+_WEIGHTS: tuple[Callable[[Expr], Expr], ...] = (
+    lambda n: n,
+    lambda n: 1 / n,
+    lambda n: 1 / factorial(n),
+    lambda n: n**2,
+    lambda n: 1 / n**2,
+    lambda n: n**3,
+    lambda n: 1 / n**3,
+    lambda n: 1 / n**4,
+    lambda n: 1 / (n * (n + 1)),
+)
+
+
+def _scaled_geometric(listed: list[Expr]) -> Iterator[Expr]:
+    """A geometric run, weighted by one of the usual sequences."""
+    if len(listed) < 3 or 0 in listed:
+        return
+    for weight in _WEIGHTS:
+        for start, stride in ((1, 1), (0, 1), (2, 1), (1, 2), (0, 2), (2, 2)):
+            weights = [weight(S(start + stride * n)) for n in range(3)]
+            if all(w.is_finite and w != 0 for w in weights):
+                bare = [term / w for term, w in zip(listed, weights, strict=False)]
+                first, second = (powsimp(b / a) for a, b in pairwise(bare))
+                if first == second:
+                    yield bare[0] * first**K * weight(start + stride * K)
+
+
+def _last_index(term: Expr, last: Expr) -> Expr | None:
+    """Where `term` reaches `last`, if it does so by a straight line or is written out."""
+    term, last = evaluated(term), evaluated(last)
+    for ours, theirs in ((term, last), (1 / term, 1 / last), (term.as_base_exp()[1], last.as_base_exp()[1])):
+        slope = ours.diff(K)
+        if slope != 0 and not slope.has(K):
+            index = ((theirs - ours.subs(K, 0)) / slope).expand()
+            if not index.is_number or (index.is_Integer and index > 0):
+                return index
+    if last.is_Rational and not term.free_symbols - {K}:
+        return next((S(index) for index in range(200) if term.subs(K, index) == last), None)
+    return None

@@ -1,0 +1,357 @@
+"""One reading of a step: its two members parsed, with the author's definitions written in."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.atoms import Atom, Atoms, walk
+from stepcheck.read.latex.grammar import parse
+from stepcheck.read.latex.scope import Choices, Definition, Scope
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import (
+    BINDERS,
+    INFINITY,
+    ONE,
+    UNNAMED,
+    ZERO,
+    Node,
+    Op,
+    added,
+    call,
+    free_names,
+    has,
+    negated,
+    nodes,
+    number,
+    rewritten,
+    substituted,
+    symbol,
+    terms_of,
+    within_limits,
+)
+
+MAX_EXPANSIONS = 200
+
+_USUAL_VARIABLES = ("x", "t", "u", "z", "y", "r", "theta", "s")
+_CONSTANTS_OF_INTEGRATION = ("const", "C", "c", "K", "A", "B", "D", "k")
+_ARBITRARY_FUNCTIONS = frozenset("fghuvFG")
+
+
+@dataclass(frozen=True)
+class Link:
+    """A step as it is written."""
+
+    left: Atoms
+    right: Atoms
+    relation: str
+    scope: Scope
+
+
+class Reading(NamedTuple):
+    left: Node
+    right: Node
+
+
+def read_link(link: Link, choices: Choices) -> Reading:
+    step = link.left + (link.right[0].saying("="),) + link.right if link.right else link.left
+    reader = _Meaning(link.scope, choices)
+    left, right = (
+        reader.expanded(parse(side, link.scope, choices, step)) for side in (link.left, link.right)
+    )
+    left, right = reader.with_variables(left, right), reader.with_variables(right, left)
+    left, right = reader.balanced(reader.bound_in(left), reader.bound_in(right))
+    left, right = reader.differentiated(left, right)
+    for side in (left, right):
+        _refuse_abstract_derivatives(within_limits(side), link.scope)
+    return _with_entries(left, right)
+
+
+class _Meaning:
+    def __init__(self, scope: Scope, choices: Choices) -> None:
+        self.scope, self.choices = scope, choices
+        self.open: list[str] = []
+        self.expansions = 0
+
+    def body(self, key: str, definition: Definition) -> Node:
+        self.expansions += 1
+        if key in self.open or self.expansions > MAX_EXPANSIONS:
+            raise Unreadable("its definitions are circular, or too many")
+        self.open.append(key)
+        body = within_limits(self.expanded(self.choices.pick(("body", key), *definition.bodies)))
+        self.open.pop()
+        self.choices.leans_on.append(key)
+        return body
+
+    def expanded(self, node: Node) -> Node:
+        """`node` with each call of a defined function, and each member of a defined family, written out."""
+        return rewritten(node, self.expand)
+
+    def expand(self, node: Node) -> Node:
+        if node.op is Op.APPLY:
+            return self.applied(node)
+        family = self.scope.definitions.get(key := node.base + "_")
+        if node.op in (Op.SYMBOL, Op.ENTRY) and family and len(family.parameters) == len(node.args):
+            own = node.op is Op.SYMBOL and (node.text in self.scope.definitions or key in self.open)
+            if node.op is Op.ENTRY or (not own and self.choices.either(("family", node.text), True)):
+                values = dict(zip(family.parameters, node.args, strict=True))
+                body = self.expanded(substituted(self.body(key, family), values))
+                return Node(Op.NAMED, (body, *node.args), key)
+        if node.op is Op.SYMBOL and node.text not in self.scope.definitions:
+            return self.derivative_of_symbol(node)
+        return node
+
+    def derivative_of_symbol(self, node: Node) -> Node:
+        """y′ or ẏ, once y is known."""
+        name, order, variables = node.text.rstrip("'"), node.text.count("'"), _USUAL_VARIABLES
+        if node.text.endswith("dot") and len(node.text) > 3:
+            order = 2 if node.text.endswith("ddot") and len(node.text) > 4 else 1
+            name, variables = node.text[: -2 - order], ("t",)
+        definition = self.scope.definitions.get(name) if order and name not in self.open else None
+        if definition and not definition.passing:
+            used = free_names(definition.bodies[0])
+            variable = next((variable for variable in variables if variable in used), None)
+            if variable and self.choices.either(("prime", name), True):
+                body = Node(Op.NAMED, (self.body(name, definition),), name)
+                return Node(Op.DERIVATIVE, (body, symbol(variable), number(order)))
+        return node
+
+    def applied(self, node: Node) -> Node:
+        label, order, *arguments = node.args
+        for key, values in ((node.text + "(", arguments), (node.base + "_(", [*label.args, *arguments])):
+            definition = self.scope.definitions.get(key)
+            if (
+                definition
+                and len(definition.parameters) == len(values)
+                and (label.args or values == arguments)
+            ):
+                if key.endswith("_(") and not label.args:
+                    continue
+                return self.defined_call(key, definition, order, values)
+        signature = (node.base, len(label.args), len(arguments))
+        plain = "_" not in node.text or bool(label.args)
+        name = plain and (words.STANDARD_CALLS.get(signature) or words.CUSTOMARY_CALLS.get(signature))
+        if name and len(arguments) == 1 and order != ZERO:
+            x = symbol("x'")
+            slope = Node(Op.DERIVATIVE, (self.special(name, signature, *label.args, x), x, order))
+            return Node(Op.AT, (slope, x, arguments[0]))
+        if name and order == ZERO:
+            return self.special(name, signature, *label.args, *arguments)
+        if node.text.endswith("_") or node.text == "delta" or (order != ZERO and len(arguments) > 1):
+            raise Unreadable(f"the function {node.base} is not defined by a formula")
+        if self.scope.lenient or node.text not in _ARBITRARY_FUNCTIONS:
+            self.choices.guesses.append(f"the function {node.text} is not defined by a formula")
+        return node
+
+    def special(self, name: str, signature: tuple[str, int, int], *arguments: Node) -> Node:
+        if signature not in words.STANDARD_CALLS and (self.scope.lenient or signature[0] not in "HJ"):
+            self.choices.guesses.append(f"the function {signature[0]} is not defined by a formula")
+        return call(name, *arguments)
+
+    def defined_call(self, key: str, definition: Definition, order: Node, values: list[Node]) -> Node:
+        body, name = self.body(key, definition), key.rstrip("_(")
+        settings = dict(zip(definition.parameters, values, strict=True))
+        body = self.dependents_written(body, set(definition.parameters))
+        if order != ZERO:
+            body = Node(Op.DERIVATIVE, (body, symbol(definition.parameters[-1]), order))
+            name += "'" * int(order.text)
+        self.open.append(key)
+        body = self.expanded(substituted(body, settings))
+        self.open.pop()
+        return Node(Op.NAMED, (body, *values), name)
+
+    def depends(self, name: str, variables: set[str], seen: set[str]) -> bool:
+        definition = self.scope.definitions.get(name)
+        if not definition or name in seen or name in self.open:
+            return False
+        seen.add(name)
+        used = free_names(definition.bodies[0])
+        return bool(used & variables) or any(self.depends(other, variables, seen) for other in sorted(used))
+
+    def written(self, name: str) -> Node:
+        return Node(Op.NAMED, (self.bound_in(self.body(name, self.scope.definitions[name])),), name)
+
+    def dependents_written(self, node: Node, variables: set[str]) -> Node:
+        """Writes out the symbols that stand for functions of `variables`."""
+        for name in sorted(free_names(node) - variables):
+            if self.depends(name, variables, set()) and self.choices.either(("depends", name), True):
+                value = self.written(name)
+                self.open.append(name)
+                node = _inserted(node, name, self.dependents_written(value, variables))
+                self.open.pop()
+        return node
+
+    def bound_in(self, node: Node) -> Node:
+        def write(part: Node) -> Node:
+            if part.op in BINDERS or part.op in (Op.DERIVATIVE, Op.ANTIDERIVATIVE):
+                return part.having(self.dependents_written(part.args[0], {part.args[1].text}), *part.args[1:])
+            return part
+
+        return rewritten(node, write) if self.scope.definitions else node
+
+    def balanced(self, left: Node, right: Node) -> tuple[Node, Node]:
+        """Writes out as few definitions as will give both sides the same symbols; or else all of them."""
+        everything = bool(self.scope.definitions) and self.choices.either("all definitions", False)
+        fixed = {
+            part.args[1].text for side in (left, right) for part in nodes(side) if part.op is Op.DERIVATIVE
+        }
+        best, leaned = (left, right), len(self.choices.leans_on)
+        for _ in range(12):
+            ours, theirs = free_names(left), free_names(right)
+            wanted = (ours | theirs if everything else ours ^ theirs) - fixed
+            name = next((n for n in reversed(list(self.scope.definitions)) if n in wanted), None)
+            if name is None:
+                break
+            fixed.add(name)
+            try:
+                value = self.written(name)
+            except Unreadable:
+                continue
+            if name in ours & theirs and not free_names(value) and (len(ours) < 2 or value.args[0] == ZERO):
+                continue  # nearly anything holds at one special point
+            left, right = (within_limits(_inserted(side, name, value)) for side in (left, right))
+            if everything or _imbalance(left, right) < _imbalance(*best):
+                best, leaned = (left, right), len(self.choices.leans_on)
+        del self.choices.leans_on[leaned:]
+        return best
+
+    def with_variables(self, node: Node, other: Node) -> Node:
+        """Names the variable of each evaluation bar that does not."""
+
+        def name_variable(bar: Node) -> Node:
+            if bar.op is not Op.BETWEEN or bar.args[1] != UNNAMED:
+                return bar
+            inside = free_names(bar.args[0])
+            nearby = [part.args[1].text for part in (*nodes(node), *nodes(other)) if part.op is Op.INTEGRAL]
+            elsewhere = free_names(other).union(*map(free_names, bar.args[2:]))
+            options = (
+                [name for name in (*nearby, *self.scope.variables) if name in inside]
+                or sorted(inside - elsewhere, key=lambda name: (name not in _USUAL_VARIABLES, name))
+                or [name for name in _USUAL_VARIABLES if name in inside]
+                or sorted(inside)
+            )
+            if not options:
+                raise Unreadable("cannot tell the variable of an evaluation bar")
+            variable = self.choices.pick("bar", *dict.fromkeys(options))
+            return bar.having(bar.args[0], symbol(variable), *bar.args[2:])
+
+        return rewritten(node, name_variable)
+
+    def differentiated(self, left: Node, right: Node) -> tuple[Node, Node]:
+        """Integrals without limits are antiderivatives, to be checked by differentiating, or span the line."""
+        found = [part for side in (left, right) for part in nodes(side) if part.op is Op.ANTIDERIVATIVE]
+        if not found:
+            return self.up_to_constants(left, right)
+        variable = found[0].args[1]
+        bare = [side for side in (left, right) if not has(side, Op.ANTIDERIVATIVE)]
+        indefinite = all(variable.text in free_names(side) for side in bare)
+        if not bare:
+            indefinite = self.choices.either("indefinite", not self.scope.whole_line)
+        if indefinite:
+            return _derivative(left, variable), _derivative(right, variable)
+        if not self.scope.whole_line and not any(p.text == "D" for side in bare for p in nodes(side)):
+            self.choices.guesses.append("an integral does not say over what it runs")
+        lower = (
+            self.choices.pick("line", negated(INFINITY), ZERO) if self.scope.lenient else negated(INFINITY)
+        )
+
+        def definite(part: Node) -> Node:
+            return (
+                Node(Op.INTEGRAL, (*part.args, lower, INFINITY), "d")
+                if part.op is Op.ANTIDERIVATIVE
+                else part
+            )
+
+        return rewritten(left, definite), rewritten(right, definite)
+
+    def up_to_constants(self, left: Node, right: Node) -> tuple[Node, Node]:
+        """The later steps of a chain that began with an antiderivative."""
+        variables = [name for name in self.scope.variables if name in free_names(left) & free_names(right)]
+        loose = any(_is_constant_of_integration(term) for side in (left, right) for term in terms_of(side))
+        if variables and (loose or self.scope.indefinite) and self.choices.either("up to a constant", loose):
+            return _derivative(left, symbol(variables[0])), _derivative(right, symbol(variables[0]))
+        return left, right
+
+
+def _inserted(node: Node, name: str, value: Node) -> Node:
+    """Unlike a substitution, this lets an integral or a derivative act on what is put in."""
+    if node.op is Op.SYMBOL:
+        return value if node.text == name else node
+    if node.op is Op.LABEL or not node.args:
+        return node
+    spared = 2 if node.op in BINDERS | {Op.DERIVATIVE, Op.ANTIDERIVATIVE} and node.args[1].text == name else 0
+    return node.having(*node.args[:spared], *(_inserted(arg, name, value) for arg in node.args[spared:]))
+
+
+def _imbalance(left: Node, right: Node) -> tuple[int, int]:
+    ours, theirs = free_names(left), free_names(right)
+    return min(len(ours - theirs), len(theirs - ours)), len(ours ^ theirs)
+
+
+def _is_constant_of_integration(term: Node) -> bool:
+    return term.op is Op.SYMBOL and term.base.rstrip("'") in _CONSTANTS_OF_INTEGRATION[:3]
+
+
+def _derivative(node: Node, variable: Node) -> Node:
+    if node.op is Op.ADD:
+        constant = [
+            term.op is Op.SYMBOL and term.base.rstrip("'") in _CONSTANTS_OF_INTEGRATION for term in node.args
+        ]
+        if constant[-1] and node.args[-1] != variable:
+            return _derivative(added(*node.args[:-1]), variable)
+    if not has(node, Op.ANTIDERIVATIVE):
+        return Node(Op.DERIVATIVE, (node, variable, ONE)) if variable.text in free_names(node) else ZERO
+    if node.op is Op.ANTIDERIVATIVE and node.args[1] == variable and not has(node.args[0], Op.ANTIDERIVATIVE):
+        return node.args[0]
+    if node.op in (Op.ADD, Op.NEGATE):
+        return node.having(*(_derivative(term, variable) for term in node.args))
+    if node.op is Op.NAMED:
+        return _derivative(node.args[0], variable)
+    varying = [arg for arg in node.args if variable.text in free_names(arg)]
+    if len(varying) == 1 and (
+        node.op is Op.MULTIPLY or (node.op is Op.DIVIDE and varying[0] == node.args[0])
+    ):
+        return node.having(*(_derivative(arg, variable) if arg in varying else arg for arg in node.args))
+    raise Unreadable("its antiderivatives cannot be removed by differentiating once")
+
+
+def _refuse_abstract_derivatives(node: Node, scope: Scope) -> None:
+    for part in nodes(node):
+        if part.op is Op.DERIVATIVE and part.args[1].text not in (names := free_names(part.args[0])):
+            inner = next(n for n in nodes(part) if n.op is not Op.DERIVATIVE)
+            if names and (scope.lenient or len(names) == 1 or inner.op is Op.SYMBOL):
+                raise Unreadable(f"it differentiates {min(names)}, which is not defined by a formula")
+
+
+def _with_entries(left: Node, right: Node) -> Reading:
+    """Once x_i runs in a sum, x_1 and x_n are entries of the same list."""
+    lists = {part.text: len(part.args) for part in _all(left, right) if part.op is Op.ENTRY}
+    if not lists:
+        return Reading(left, right)
+    if any(part.op is Op.SYMBOL and part.text in lists for part in _all(left, right)):
+        raise Unreadable("a letter stands both for a list and for a number")
+
+    def entry(part: Node) -> Node:
+        listed = part.op is Op.SYMBOL and lists.get(part.base) == len(part.args)
+        return Node(Op.ENTRY, part.args, part.base) if listed else part
+
+    return Reading(rewritten(left, entry), rewritten(right, entry))
+
+
+def _all(*sides: Node) -> Iterator[Node]:
+    return (part for side in sides for part in nodes(side))
+
+
+def integration_scope(members: Sequence[Sequence[Atom]], scope: Scope) -> Scope:
+    """`scope` with what the integrals of a chain tell about its other members."""
+    integrals: list[Node] = []
+    for member in members:
+        if any(atom.text == r"\int" for atom in walk(member)):
+            with suppress(Unreadable):
+                parts = nodes(parse(member, scope, Choices()))
+                integrals += [part for part in parts if part.op in (Op.INTEGRAL, Op.ANTIDERIVATIVE)]
+    variables = tuple(dict.fromkeys(part.args[1].text for part in integrals))
+    gaussian = any(part.text == "D" for part in integrals)
+    indefinite = any(part.op is Op.ANTIDERIVATIVE for part in integrals)
+    return replace(scope, variables=variables, indefinite=indefinite, whole_line=scope.whole_line or gaussian)

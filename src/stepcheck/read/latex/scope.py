@@ -1,0 +1,86 @@
+"""What a reader knows on reaching a formula, and the choices that its notation leaves open."""
+
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator, Mapping, Set
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import Node
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Definition:
+    """Filed under "Z" for a symbol, "f(" for a function, and "a_" or "f_(" for a numbered family."""
+
+    bodies: tuple[Node, ...]  # its readings, and the forms that it takes along its chain
+    parameters: tuple[str, ...] = ()  # the subscripts, then the arguments
+    passing: bool = False  # a value set in passing, or long ago: it can excuse a step, but hardly convict one
+
+
+@dataclass(frozen=True)
+class Scope:
+    lenient: bool = False  # a document, whose author relies on context; otherwise a claim that stands alone
+    definitions: Mapping[str, Definition] = field(default_factory=dict, hash=False)  # the latest last
+    functions: Set[str] = frozenset()  # names that have been used as functions
+    declared: frozenset[str] = frozenset()  # names that have been given a domain
+    complex: frozenset[str] = frozenset()
+    variables: tuple[str, ...] = ()  # of the neighbouring integrals
+    indefinite: bool = False  # the chain has an antiderivative, so its members may differ by constants
+    whole_line: bool = False  # integrals without limits run over all real numbers
+
+
+@dataclass
+class Choices:
+    """Answers the questions that come up during one reading. The first option is the likeliest."""
+
+    made: Mapping[Hashable, int] = field(default_factory=dict)
+    asked: dict[Hashable, int] = field(default_factory=dict)
+    guesses: list[str] = field(
+        default_factory=list
+    )  # why this reading could confirm a step, but not refute it
+    leans_on: list[str] = field(default_factory=list)  # the definitions that it used
+
+    def pick(self, question: Hashable, *options: T) -> T:
+        if len(options) > 1:
+            self.asked[question] = max(len(options), self.asked.get(question, 0))
+        return options[min(self.made.get(question, 0), len(options) - 1)]
+
+    def either(self, question: Hashable, likely: bool) -> bool:
+        return self.pick(question, likely, not likely)
+
+
+class Readings(Generic[T]):
+    """What `read` gives for each set of choices, without repeats; those that depart least come first.
+
+    Iteration raises Unreadable if the likeliest reading does. Afterwards, `complete` says if that was all.
+    """
+
+    def __init__(self, read: Callable[[Choices], T], limit: int) -> None:
+        self.read, self.limit, self.complete = read, limit, False
+
+    def __iter__(self) -> Iterator[T]:
+        queue: deque[dict[Hashable, int]] = deque([{}])
+        tried: set[frozenset[tuple[Hashable, int]]] = set()
+        seen: list[T] = []
+        for _ in range(6 * self.limit):
+            choices = Choices(made := queue.popleft())
+            try:
+                if (reading := self.read(choices)) not in seen:
+                    if len(seen) == self.limit:
+                        return
+                    seen.append(reading)
+                    yield reading
+            except Unreadable:
+                if not made:
+                    raise
+            for question, count in choices.asked.items():
+                for answer in range(1, count) if question not in made else ():
+                    if (key := frozenset((other := {**made, question: answer}).items())) not in tried:
+                        tried.add(key)
+                        queue.append(other)
+            if not queue:
+                self.complete = True
+                return

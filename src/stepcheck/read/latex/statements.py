@@ -1,0 +1,272 @@
+"""Cuts a formula into statements, each a chain of members, and the words between them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.atoms import TAG, TEXT, Atom, Atoms, Gap, with_depths
+
+_REMARK = re.compile(
+    r"[(\[,.;]|(for|if|and|or|so|where|when|whenever|with|since|by|as|i\.e|thus|hence|then|using|from|because|"
+    r"provided|such|while|whence|but|which|at|on|in|is|are|therefore|otherwise|unless|iff|that|we|let|"
+    r"odd|even|integer|real|s\.t|subject)\b",
+    re.IGNORECASE,
+)
+_PUNCTUATION = frozenset({",", ".", ";"})
+_LAYOUT = frozenset({"&", r"\quad"})
+
+
+@dataclass(eq=False)
+class Statement:
+    """`members[0] relations[0] members[1] ...`. The first member is empty if it continues an earlier display."""
+
+    members: list[list[Atom]] = field(default_factory=lambda: [[]])
+    relations: list[Atom] = field(default_factory=list)
+    rows: list[int] = field(default_factory=list)  # of each relation
+    shaky: set[int] = field(default_factory=set)  # members of which we cannot be sure where they end
+    aside: bool = False  # it follows another statement in its row, as a side condition does
+
+
+@dataclass
+class Formula:
+    parts: list[str | Statement]
+    tags: dict[int, str]  # by row
+
+    @property
+    def statements(self) -> list[Statement]:
+        return [part for part in self.parts if isinstance(part, Statement)]
+
+
+def formula_of(atoms: Sequence[Atom]) -> Formula:
+    cutter = _Cutter()
+    rows: list[list[Atom]] = [[]]
+    for atom in atoms:
+        if atom.text == r"\\":
+            rows.append([])
+        elif atom.text == TAG:
+            cutter.tags[len(rows) - 1] = atom.words
+        else:
+            rows[-1].append(atom)
+    for number, row in enumerate(rows):
+        cutter.read_row(number, row)
+    return Formula(cutter.parts, cutter.tags)
+
+
+def _has_relation(atoms: Sequence[Atom]) -> bool:
+    return any(depth <= 0 and atom.text in words.RELATIONS for depth, atom in with_depths(atoms))
+
+
+def _is_dangling(statement: Statement) -> bool:
+    last = statement.members[-1]
+    return last[-1].text in words.OPERATORS if last else bool(statement.relations)
+
+
+class _Cutter:
+    def __init__(self) -> None:
+        self.parts: list[str | Statement] = []
+        self.tags: dict[int, str] = {}
+        self.current: Statement | None = None
+        self.columns: dict[int, Statement] = {}  # the chain that a relation in each column would continue
+        self.aligned = False  # the chain's last row had its relation at an alignment mark
+        self.punctuated = False
+        self.depth = self.number = self.marks = self.started = 0
+        self.row: list[Atom] = []
+
+    def read_row(self, number: int, row: list[Atom]) -> None:
+        content = [atom for atom in row if atom.text not in _LAYOUT]
+        if not content:
+            return
+        if len(content) == 1 and content[0].text == TEXT and content[0].words.startswith("("):
+            self.say(content[0])
+            return
+        self.number, self.row, self.marks, self.started = number, row, 0, 0
+        self.current = self.continued(content)
+        self.started, self.punctuated = int(self.current is not None), False
+        if self.current is None:
+            self.depth = 0
+        elif (last := self.current.members[-1]) and last[-1].text == content[0].text in words.OPERATORS:
+            last.pop()  # a sign repeated at the break
+        index = 0
+        while index < len(row):
+            index = self.read_atom(index) + 1
+
+    def continued(self, content: list[Atom]) -> Statement | None:
+        """The statement whose last member runs on into this row."""
+        chain, first = self.columns.get(0), content[0].text
+        if chain is None or first in words.RELATIONS or first in words.CONNECTIVES:
+            return None
+        if _is_dangling(chain) or (self.depth > 0 and not _has_relation(content[:40])):
+            return chain
+        if self.punctuated or first == TEXT:
+            return None
+        related = _has_relation(self.piece(self.row.index(content[0])))
+        if first not in words.OPERATORS:
+            if related:
+                return None
+            chain.shaky.add(len(chain.members) - 1)
+            return chain
+        if not related or not chain.relations or first not in words.SIGNS:
+            return chain
+        indented = self.row[0].text in _LAYOUT
+        if indented and self.aligned:
+            return chain
+        if indented or not any(atom.text == "&" for atom in self.row):
+            chain.shaky.add(len(chain.members) - 1)
+            self.begin().shaky.add(0)
+            return self.current
+        return None
+
+    def piece(self, start: int) -> list[Atom]:
+        """From `start` to the next wide space or word."""
+        taken = []
+        for depth, atom in with_depths(self.row[start : start + 400]):
+            if depth <= 0 and (
+                atom.text == r"\quad" or atom.text in words.CONNECTIVES or self.is_remark(atom)
+            ):
+                break
+            taken.append(atom)
+        return taken
+
+    def following(self, index: int) -> str:
+        return next((atom.text for atom in self.row[index + 1 : index + 9] if atom.text not in _LAYOUT), "")
+
+    def begin(self) -> Statement:
+        self.current = Statement(aside=self.started > 0)
+        if not self.started:
+            self.columns[0], self.aligned = self.current, False
+        self.started += 1
+        self.parts.append(self.current)
+        return self.current
+
+    @staticmethod
+    def is_remark(atom: Atom) -> bool:
+        return atom.text == TEXT and bool(_REMARK.match(atom.words))
+
+    def say(self, atom: Atom) -> None:
+        said = atom.words.split("$")
+        for text, formula in zip(said, [*atom.args, ()], strict=False):
+            self.parts.append(text)
+            self.add_aside(formula)
+        self.current = None
+
+    def add_aside(self, atoms: Atoms) -> None:
+        formula = formula_of(atoms)
+        for statement in formula.statements:
+            statement.aside, statement.rows = True, [self.number] * len(statement.rows)
+        self.parts += formula.parts
+
+    def read_atom(self, index: int) -> int:
+        """Returns the index of the last atom that it has dealt with."""
+        atom, current = self.row[index], self.current
+        text = atom.text
+        if text in _LAYOUT:
+            self.marks += text == "&"
+            if current and self.depth <= 0 and self.separates(index, current):
+                self.current = None
+            return index
+        if self.depth <= 0:
+            if text in words.RELATIONS:
+                self.relate(index)
+                return index
+            if text in words.CONNECTIVES:
+                self.parts.append(words.CONNECTIVES[text])
+                self.current = None
+                self.started *= words.CONNECTIVES[text] not in ("implies", "iff")
+                return index
+            if text == TEXT and self.is_comment(index):
+                self.say(atom)
+                return index
+            if text in _PUNCTUATION and self.ends_statement(index):
+                self.current, self.punctuated = None, True
+                return index
+            if text in "([" and (end := self.side_condition(index)):
+                self.add_aside(tuple(self.row[index + 1 : end]))
+                self.current = None
+                return end
+        if current is None:
+            if self.started and not self.punctuated and not _has_relation(self.piece(index)):
+                self.doubt_last(index)
+            current = self.begin()
+        self.depth += (text in words.BRACKETS) - (text in words.CLOSING)
+        current.members[-1].append(atom)
+        self.punctuated = False
+        return index
+
+    def doubt_last(self, index: int) -> None:
+        """What follows a wide space and says nothing may be a further factor."""
+        last = self.parts[-1]
+        if isinstance(last, Statement) and self.following(index) != TEXT:
+            last.shaky.add(len(last.members) - 1)
+
+    def is_comment(self, index: int) -> bool:
+        """Whether a text is a remark, rather than a name or a unit."""
+        atom, following = self.row[index], self.following(index)
+        if self.current is None:
+            is_name = following in words.RELATIONS | words.OPERATORS | {"(", "[", "_", "^"}
+            return self.is_remark(atom) or (not is_name and (self.started > 0 or " " in atom.words))
+        if _is_dangling(self.current):
+            return False
+        return self.is_remark(atom) or not (self.current.relations or following in words.RELATIONS | {"("})
+
+    def separates(self, index: int, current: Statement) -> bool:
+        following = self.following(index)
+        if not current.members[-1] or _is_dangling(current) or not following:
+            return False
+        if self.row[index].text == "&" and not current.relations:
+            return False
+        if index == 0 or all(atom.text in _LAYOUT for atom in self.row[max(0, index - 9) : index]):
+            return False
+        if following in words.RELATIONS:
+            return self.row[index].text == self.row[index - 1].text == "&" and self.marks > 2
+        if following in words.SIGNS:
+            return bool(current.relations) and _has_relation(self.piece(index + 1))
+        return following not in words.OPERATORS
+
+    def ends_statement(self, index: int) -> bool:
+        row, current = self.row, self.current
+        after = row[index + 1] if index + 1 < len(row) else None
+        if after is None or after.text in _LAYOUT or after.text in words.CONNECTIVES or after.text == TEXT:
+            return True
+        if row[index].text == ".":
+            return after.text in _PUNCTUATION
+        if current is None or row[index].text == ";":
+            return True
+        rest = self.piece(index + 1)
+        item = next(
+            (rest[:at] for at, (d, a) in enumerate(with_depths(rest)) if a.text == "," and not d), rest
+        )
+        listed = not _has_relation(item) and (after.text.isdigit() or after.text in (r"\dots", "-", r"\pm"))
+        return bool(current.relations) and _has_relation(rest) and not listed
+
+    def side_condition(self, index: int) -> int | None:
+        """The end of a bracket that stands apart and holds a statement or a remark."""
+        apart = self.current is None and self.started > 0
+        if not apart and not (self.current and self.current.relations and self.row[index].gap is Gap.SHOWN):
+            return None
+        inside = self.row[index : index + 200]
+        end = next((at for at, (depth, _) in enumerate(with_depths(inside)) if at and depth <= 0), None)
+        if end is None or self.following(index + end) not in {"", TEXT, *_PUNCTUATION}:
+            return None
+        says = _has_relation(inside[1:end]) or any(atom.text == TEXT for atom in inside[1:end])
+        return index + end if says or (apart and end < 6) else None
+
+    def relate(self, index: int) -> None:
+        atom = self.row[index]
+        at_mark = any(near.text == "&" for near in self.row[max(0, index - 1) : index + 2])
+        column = max(0, self.marks - 1) // 2
+        if self.current is None:
+            fresh_row = not self.started
+            chain = self.columns.get(0 if fresh_row and column not in self.columns else column)
+            self.current = chain if chain and (fresh_row or at_mark) else self.begin()
+            self.started = max(self.started, 1)
+        chain = self.current
+        if at_mark:
+            self.columns[column], self.aligned = chain, True
+            chain.aside = chain.aside and column > 0
+        if chain.relations and not chain.members[-1] and chain.relations[-1].text == atom.text:
+            return  # a sign repeated at the break
+        chain.relations.append(atom)
+        chain.rows.append(self.number)
+        chain.members.append([])
+        self.punctuated = False
