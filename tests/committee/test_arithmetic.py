@@ -102,10 +102,10 @@ def test_a_failing_task_stops_the_rest():
     assert len(started) < 20
 
 
-def test_closed_forms_and_short_simulations_load_no_heavy_library():
+def test_closed_forms_load_no_heavy_library():
     script = (
         "import sys; from stepcheck.models import committee as c;"
-        "c.a(1, 2); c.J(0.1, 30); c.discrepancy(0.1, (1, 1)); c.simulate(9, 9, 1, 1, 1000);"
+        "c.a(1, 2); c.J(0.1, 30); c.discrepancy(0.1, (1, 1));"
         "sys.exit(' '.join({'sympy', 'numba', 'scipy', 'matplotlib'} & set(sys.modules)) or None)"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr == ""

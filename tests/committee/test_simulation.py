@@ -6,6 +6,7 @@ import pytest
 from stepcheck.errors import ConvergenceError, InputError
 from stepcheck.models import committee
 from stepcheck.models.committee import kernel, simulation
+from stepcheck.models.committee.architecture import architecture
 
 
 def test_a_seed_gives_one_result_on_any_number_of_cores():
@@ -16,20 +17,19 @@ def test_a_seed_gives_one_result_on_any_number_of_cores():
 
 
 @pytest.mark.parametrize(
-    "run",
-    [
-        (301, (301,), (1,), 9),
-        (961, (31, 31), (1, 1), 400),
-        (120, (3, 5, 7), (1, 0, 2), 5),
-        (15, (5, 3), (5, 1), 4),
-        (9, (1, 9, 1), (0, -1, 0), 2),
-        (2, (), (), 1),
-    ],
+    ("K", "zeta"), [((101,), (1,)), ((5, 3), (5, 1)), ((3, 5, 7), (1, 0, 2)), ((1, 9, 1), (0, -1, 0))]
 )
-def test_the_compiled_count_equals_the_plain_one(run, monkeypatch):
-    compiled = committee.simulate(*run, pairs=10_000)
-    monkeypatch.setattr(kernel, "count", simulation.count_in_numpy)
-    assert committee.simulate(*run, pairs=10_000) == compiled
+def test_the_kernel_votes_as_machines_with_real_weights_do(K, zeta):
+    units, groups, size = math.prod(K), 5, 70
+    rng = np.random.default_rng(0)
+    projections = rng.integers(-(10**6), 10**6, (2, groups, units), dtype=np.int32)
+    signs = rng.integers(-1, 1, (groups, units + size - 1), dtype=np.int32)
+    values, vectors = np.linalg.eigh(committee.overlaps(K, zeta))
+    output = committee.machine(vectors * np.sqrt(values.clip(0)) @ vectors.T, K)
+    reversals = np.lib.stride_tricks.sliding_window_view(1 + 2 * signs, units, axis=1)
+    first, second = (output(((side[:, None] + 0.5) * reversals).reshape(-1, units)) for side in projections)
+    counts = kernel.count(projections, signs, np.array(K), simulation._shifts(architecture(K, zeta)))
+    assert counts.tolist() == (first != second).reshape(groups, size).sum(axis=1).tolist()
 
 
 def test_no_flips_and_all_flips_are_certain():

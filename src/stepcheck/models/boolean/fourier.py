@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -12,31 +13,44 @@ from stepcheck.models.arguments import reals
 from stepcheck.models.boolean.functions import Function, truth_table
 
 MAX_DEGREE = 2000
-_BITS_PER_PASS = 4
+_HADAMARD = reduce(np.kron, [np.array([[1, 1], [1, -1]], np.float32)] * 4)
 _BLOCK = 1 << 16
 
 
 def spectrum(function: Function | Any, N: int | None = None) -> NDArray[np.float64]:
     """All 2^N amplitudes of (8), exactly. Entry i belongs to the set of inputs whose bits are set in i."""
-    sums = _transform(truth_table(function, N))
-    return np.divide(sums, len(sums), dtype=float)
+    amplitudes = _transform(truth_table(function, N), np.float64)
+    amplitudes /= len(amplitudes)
+    return amplitudes
 
 
-def _transform(table: NDArray[np.int8]) -> NDArray[np.floating]:
-    """Several butterfly stages at a time, as a matrix product. Every sum is an integer, held exactly."""
-    N = len(table).bit_length() - 1
-    values = table.astype(np.float32 if N <= 24 else np.float64)
-    spare = np.empty_like(values)
-    for done in range(0, N, _BITS_PER_PASS):
-        index = np.arange(1 << min(_BITS_PER_PASS, N - done))
-        hadamard = np.where(np.bitwise_count(index[:, None] & index) % 2, -1, 1).astype(values.dtype)
-        if done:
-            shape = (-1, len(index), 1 << done)
-            np.matmul(hadamard, values.reshape(shape), out=spare.reshape(shape))
-        else:
-            np.matmul(values.reshape(-1, len(index)), hadamard, out=spare.reshape(-1, len(index)))
-        values, spare = spare, values
-    return values
+def _transform(table: NDArray[np.int8], narrowest: type[np.floating] = np.float32) -> NDArray[Any]:
+    """The transform over the low bits and then the high ones, on blocks that fit in cache.
+
+    Every sum is an integer, which single precision holds exactly up to 2^24.
+    """
+    exact = np.float32 if len(table) <= 2**24 else np.float64
+    rows = table.reshape(-1, min(len(table), _BLOCK))
+    sums = np.empty(rows.shape, np.promote_types(exact, narrowest))
+    for row, transformed in zip(rows, sums, strict=True):
+        transformed[:] = _butterflies(row.astype(np.float32), 1)
+    width = max(rows.shape[1] // len(rows), 256)
+    for start in range(0, rows.shape[1], width):
+        columns = sums[:, start : start + width]
+        columns[:] = _butterflies(columns.astype(exact), columns.shape[1]).reshape(columns.shape)
+    return sums.ravel()
+
+
+def _butterflies(values: NDArray[Any], stride: int) -> NDArray[Any]:
+    """Transforms along the bits of the index from `stride` upward, several at a time by a matrix product."""
+    while stride < values.size:
+        size = min(len(_HADAMARD), values.size // stride)
+        matrix = _HADAMARD[:size, :size]
+        values = (
+            values.reshape(-1, size) @ matrix if stride == 1 else matrix @ values.reshape(-1, size, stride)
+        )
+        stride *= size
+    return values.ravel()
 
 
 def degree_weights(function: Function | Any, N: int | None = None) -> NDArray[np.float64]:

@@ -102,7 +102,9 @@ def truth_table(function: Function | Any, N: int | None = None, *, workers: int 
 def _tabulate(function: Function, N: int, workers: int | None) -> NDArray[np.bool_]:
     low = min(N, _BITS_PER_CALL)
     # One input a column in memory, so that a sum or a product over a row runs along whole columns.
-    pattern = (1 - 2 * (np.arange(1 << low) >> np.arange(N)[:, None] & 1)).astype(np.int8)
+    pattern = np.ones((N, 1 << low), np.int8)
+    for bit in range(low):
+        pattern[bit].reshape(-1, 2, 1 << bit)[:, 1] = -1
 
     def block(high: int) -> NDArray[np.bool_]:
         inputs = pattern.copy()

@@ -125,14 +125,8 @@ def machine(weights: Any, K: Any) -> Callable[[NDArray[Any]], NDArray[np.int8]]:
         if np.shape(inputs)[-1:] != rows.shape[1:]:
             raise InputError(f"this machine has {rows.shape[1]} inputs, not shape {np.shape(inputs)}")
         votes = rows @ np.atleast_2d(inputs).T > 0
-        return np.where(elect(votes, K), 1, -1).astype(np.int8).reshape(np.shape(inputs)[:-1])
+        for size in K:
+            votes = votes.reshape(-1, size, votes.shape[1]).sum(axis=1) > size // 2
+        return np.where(votes[0], 1, -1).astype(np.int8).reshape(np.shape(inputs)[:-1])
 
     return output
-
-
-def elect(votes: NDArray[np.bool_], K: tuple[int, ...]) -> NDArray[np.bool_]:
-    """Majorities of majorities, (1a) and (1b), along the first axis."""
-    for size in K:
-        groups = votes.view(np.uint8).reshape(-1, size, *votes.shape[1:])
-        votes = groups.sum(axis=1, dtype=np.min_scalar_type(size)) > size // 2
-    return votes[0]

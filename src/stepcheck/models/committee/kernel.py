@@ -1,10 +1,10 @@
-"""`simulation.count_in_numpy`, compiled, for long runs. Every inner loop runs over a group's machines."""
+"""The votes of many machines on two inputs, compiled. Every inner loop runs over a group's machines."""
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from stepcheck.models.committee.simulation import THRESHOLD_LIMIT
+_BEYOND = 2.0**30  # no projection is as large
 
 
 def count(
@@ -13,6 +13,11 @@ def count(
     K: NDArray[np.int64],
     shifts: NDArray[np.float64],
 ) -> NDArray[np.int64]:
+    """For each group, how many of its machines tell the two inputs apart.
+
+    Machine j reverses basis vector k where signs[group, j + k] is -1. The integer x stands for x + 1/2, so
+    x ^ -1 is its negative and no projection is zero.
+    """
     _, groups, units = projections.shape
     size = signs.shape[1] - units + 1
     # The units above the first layer, numbered from the bottom, so that a parent follows its children.
@@ -80,7 +85,7 @@ def _outputs(
             votes, threshold = sums[node], thresholds[node]
             if node < blocks:
                 for j in range(size):
-                    bound[j] = np.floor(min(max(threshold[j], -THRESHOLD_LIMIT), THRESHOLD_LIMIT) - 0.5)
+                    bound[j] = np.floor(min(max(threshold[j], -_BEYOND), _BEYOND) - 0.5)
                 for unit in range(node * siblings, (node + 1) * siblings):
                     x, reversal = projections[side, group, unit], signs[group, unit:]
                     for j in range(size):

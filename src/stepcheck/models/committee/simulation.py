@@ -11,7 +11,6 @@ Groups are independent, and their spread gives a standard error that covers inpu
 """
 
 import math
-import sys
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from numpy.typing import NDArray
 
 from stepcheck.errors import InputError
 from stepcheck.models.arguments import whole
-from stepcheck.models.committee.architecture import MAX_INPUTS, Architecture, architecture, elect
+from stepcheck.models.committee.architecture import MAX_INPUTS, Architecture, architecture
 from stepcheck.models.estimate import MAX_PAIRS, Estimate, from_groups
 from stepcheck.models.parallel import seeded_map
 
@@ -27,11 +26,9 @@ MAX_UNITS = 10**7
 _FEWEST_GROUPS = 128  # the standard error is then itself known to 6%
 _LARGEST_GROUP = 512
 _NUMBERS_PER_TASK = 1 << 16
-_WORTH_COMPILING = 3 * 10**8  # units times pairs that NumPy does while Numba would still be loading
-# Projections are integers, so that both ways of counting agree to the last bit. A signed sum of them has at
-# most this standard deviation, a sixteenth of the range of int32.
+# Projections are integers, whose sums are exact on any processor. A signed sum of them has at most this
+# standard deviation, a sixteenth of the range of int32.
 _LENGTH = 2.0**27
-THRESHOLD_LIMIT = 2.0**30
 
 
 def simulate(
@@ -54,9 +51,7 @@ def simulate(
     groups = -(-pairs // size)
     per_task = max(1, _NUMBERS_PER_TASK // (built.units + size))
     shifts = _shifts(built)
-    count = count_in_numpy
-    if built.units * pairs > _WORTH_COMPILING or f"{__package__}.kernel" in sys.modules:
-        from stepcheck.models.committee.kernel import count
+    from stepcheck.models.committee.kernel import count  # loads Numba
 
     def task(index: int, generator: np.random.Generator) -> NDArray[np.int64]:
         drawn = min(per_task, groups - index * per_task)
@@ -107,38 +102,3 @@ def _projections(
 
 def _dot(left: NDArray[np.float64], right: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.einsum("...k,...k->...", left, right)[..., None]
-
-
-def count_in_numpy(
-    projections: NDArray[np.int32],
-    signs: NDArray[np.int32],
-    K: NDArray[np.int64],
-    shifts: NDArray[np.float64],
-) -> NDArray[np.int64]:
-    """For each group, how many of its machines tell the two inputs apart.
-
-    Machine j reverses basis vector k where signs[group, j + k] is -1. The integer x stands for x + 1/2, so
-    x ^ -1 is its negative and no projection is zero.
-    """
-    _, groups, units = projections.shape
-    reversals = np.lib.stride_tricks.sliding_window_view(signs, units, axis=1).transpose(2, 0, 1)
-    size = reversals.shape[2]
-    step = max(1, 2 * _NUMBERS_PER_TASK // (units * size))
-
-    def outputs(chosen: slice, side: int) -> NDArray[np.bool_]:
-        fields = np.bitwise_xor(reversals[:, chosen], projections[side, chosen].T[..., None], order="C")
-        fields = fields.reshape(units, -1)
-        totals, sums = [], fields
-        for siblings in K:
-            sums = sums.reshape(-1, siblings, fields.shape[1]).sum(axis=1, dtype=np.int32)
-            totals.append(sums)
-        threshold = np.zeros((1, 1))
-        for total, shift in zip(totals[::-1], shifts[::-1], strict=True):
-            threshold = threshold.repeat(len(total) // len(threshold), axis=0)
-            threshold = threshold + shift * (total + units // len(total) / 2)
-        bound = np.floor(threshold.clip(-THRESHOLD_LIMIT, THRESHOLD_LIMIT) - 0.5).astype(np.int32)
-        votes = fields.reshape(len(bound), K[0], -1) > bound[:, None]
-        return elect(votes.reshape(units, -1), tuple(K.tolist())).reshape(-1, size)
-
-    batches = (slice(start, start + step) for start in range(0, groups, step))
-    return np.concatenate([(outputs(chosen, 0) != outputs(chosen, 1)).sum(axis=1) for chosen in batches])
