@@ -1,0 +1,267 @@
+"""Surveys an approximation at several values of its other symbols, and weighs what was found."""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+
+import sympy as sp
+from sympy import I, S, Tuple
+
+from stepcheck.budget import Budget
+from stepcheck.claim import Approximation, Claim
+from stepcheck.domain import Kind
+from stepcheck.evidence import Agreement, Counterexample, Evidence, Inconclusive
+from stepcheck.methods.order.path import Path, Reading, size_of
+from stepcheck.methods.order.survey import FAR_BITS, INTEGRAL_BITS, Survey, is_modest, survey
+from stepcheck.methods.order.trend import Course
+from stepcheck.methods.sampling import (
+    Finding,
+    Instance,
+    Status,
+    generic_points,
+    instances,
+    region_of,
+    simple_points,
+)
+from stepcheck.methods.sampling.numbers import NO_VALUE, Point
+from stepcheck.numeric.evaluate import cost, evaluate
+from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported
+
+MOST_CASES = 12
+VERY_COSTLY = 20_000  # microseconds an evaluation
+HOLDING = (Course.LEVEL, Course.FALLS)
+
+
+def measure(claim: Claim, budget: Budget) -> Evidence:
+    """Tests that the sides differ by O(error). Raises DomainError if the domain is provably empty."""
+    assert claim.approximation is not None
+    region_of(claim.domain).refuse_if_empty()
+    try:
+        return _measure(claim, claim.approximation, budget)
+    except Unsupported as construct:
+        return Inconclusive(f"cannot evaluate {construct}")
+
+
+def _measure(claim: Claim, approximation: Approximation, budget: Budget) -> Evidence:
+    cases = list(islice(instances(claim), MOST_CASES))
+    surveys: list[tuple[Instance, Survey]] = []
+    tried = 0
+    for case in cases:
+        for path in _paths(case.claim, case.claim.approximation or approximation, len(cases)):
+            if budget.expired:
+                return Inconclusive(
+                    "out of time while measuring the order; give smaller sizes, or raise the timeout"
+                )
+            try:
+                found = survey(path, budget)
+            except Undefined:
+                if not case.trial and (witness := _without_value(case, path, budget)):
+                    return witness
+                found = None
+            tried += found is not None or not case.trial
+            if found is None:
+                continue
+            surveys.append((case, found))
+            growing = [pair for pair in surveys if pair[1].trend.course is Course.GROWS]
+            # At modest sizes, one rise may be a passing one.
+            if found.trend.course is Course.GROWS and (found.far or len(growing) > 1):
+                return _refutation(*(growing[-1] if found.far else growing[0]), budget)
+    if not tried:
+        goal = f"{approximation.variable} cannot tend to {approximation.point}"
+        return Inconclusive(f"{goal} within the domain while the other symbols stay fixed")
+    return _weighed(surveys, tried, approximation, budget)
+
+
+def _paths(claim: Claim, approximation: Approximation, cases: int) -> Iterator[Path]:
+    variable, domain = approximation.variable, claim.domain
+    modest = is_modest(Path(claim, approximation, {}, S.One))
+    generic, simple = (3, 2) if modest else (6, 6)
+    if cases > 1 or cost(claim.lhs) + cost(claim.rhs) > VERY_COSTLY:
+        generic, simple = (2, 1) if cases < 4 else (1, 1 - modest)
+    if approximation.point.is_infinite:
+        sides = [approximation.point.xreplace({S.Infinity: S.One, S.NegativeInfinity: S.NegativeOne})]
+        sides = [S.One, S.NegativeOne, I] if sides == [S.ComplexInfinity] else sides
+    else:
+        sides = [
+            S.One,
+            S.NegativeOne,
+            *([I, (4 * I - 3) / 5] if domain.kinds.get(variable) is Kind.COMPLEX else []),
+        ]
+        sides = sides[:1] if approximation.sizes else sides
+
+    seen: list[Point] = []
+    drawn = generic_points(domain, 4 * generic, str(claim.lhs))
+    if modest:  # large values of the other symbols put off the asymptotic regime
+        drawn = sorted(drawn, key=lambda point: _extent(point, variable))[: 2 * generic][::-1]
+    for candidates, wanted in ((drawn, generic), (simple_points(domain, 6 * simple), simple)):
+        for point in candidates:
+            base = {symbol: value for symbol, value in point.items() if symbol != variable}
+            if wanted == 0 or base in seen:
+                continue
+            seen.append(base)
+            paths = [path for side in sides if _approaches(path := Path(claim, approximation, base, side))]
+            wanted -= bool(paths)
+            yield from paths
+
+
+def _extent(point: Point, variable: sp.Symbol) -> float:
+    return sum(
+        abs(math.log(abs(complex(value)))) for symbol, value in point.items() if symbol != variable and value
+    )
+
+
+def _approaches(path: Path) -> bool:
+    if sizes := path.approximation.sizes:
+        return sum(path.admitted(size.xreplace(path.base)) is not None for size in sizes) >= min(
+            3, len(sizes)
+        )
+    return path.point_at(10**40) is not None
+
+
+def _without_value(case: Instance, path: Path, budget: Budget) -> Counterexample | None:
+    """A side that has no value however close to the point is no approximation of anything."""
+    sizes = path.approximation.sizes
+    distances = (64, 32) if is_modest(path) else (10**40, 10**9, 1000)
+    points = [path.admitted(size) for size in sizes[-2:]] if sizes else [path.point_at(d) for d in distances]
+    for name, side in (("left", path.claim.lhs), ("right", path.claim.rhs)):
+        faults = []
+        for point in filter(None, points):
+            try:
+                evaluate(side, point, 256, budget)
+            except Undefined as fault:
+                faults.append((point, fault))
+            except Unresolved:
+                continue
+        if len(faults) == len(points):
+            return Counterexample(
+                f"the {name} side is undefined: {faults[-1][1]}", case.describe(faults[-1][0])
+            )
+    return None
+
+
+def _weighed(
+    surveys: list[tuple[Instance, Survey]], tried: int, approximation: Approximation, budget: Budget
+) -> Evidence:
+    remedy = "give larger sizes" if approximation.sizes else "give sizes at which to measure"
+    if 0 < len(approximation.sizes) < 3:
+        return Inconclusive("an order needs at least three sizes")
+    for case, found in surveys:
+        if found.trend.course is Course.GROWS and len(surveys) == 1:
+            return _refutation(case, found, budget)
+        if found.trend.course in (Course.GROWS, Course.SUSPECT):
+            where = ", ".join(
+                f"{name} = {value}" for name, value in case.describe(found.readings[-1].point).items()
+            )
+            reason = (
+                f"the difference outgrows the stated error up to {where:.120}, but its order has not settled"
+            )
+            return Inconclusive(f"{reason}; {remedy}", doubt=True)
+    held = [(case, found) for case, found in surveys if found.trend.course in HOLDING]
+    if 2 * len(held) <= tried:
+        obstacle = (
+            "has not settled" if surveys else "cannot be measured: the sides are not known precisely enough"
+        )
+        return Inconclusive(f"the order {obstacle}; {remedy}")
+
+    # At special values the leading coefficient may vanish, so the slowest decay is the one that counts.
+    case, slowest = max(
+        held,
+        key=lambda pair: (
+            pair[1].trend.course is Course.LEVEL,
+            pair[1].trend.course is Course.LEVEL or pair[1].trend.slope,
+        ),
+    )
+    if approximation.sharp and slowest.trend.course is Course.FALLS:
+        if len(held) < len(surveys):
+            return Inconclusive(f"the difference seems smaller in order than stated; {remedy}", doubt=True)
+        return _refutation(case, slowest, budget)
+    count = len({(id(case), tuple(found.path.base.items())) for case, found in held})
+    basis = _description(slowest) + (f" at {count} points" if count > 1 else "")
+    if slowest.trend.course is Course.FALLS and slowest.readings[-1].measured:
+        basis += ", which is smaller than the stated error"
+    return Agreement(basis, _warning(slowest, budget))
+
+
+def _order(found: Survey) -> float | None:
+    stated = found.stated_order
+    return stated - found.trend.slope if stated is not None and abs(found.trend.slope) < 1000 else None
+
+
+def _shown(order: float) -> str:
+    return f"{round(order, 2) + 0.0:.2f}"
+
+
+def _description(found: Survey) -> str:
+    if (order := _order(found)) is not None:
+        return f"order {_shown(order)}"
+    if not found.readings[-1].measured:
+        return "no measurable difference"
+    if found.trend.course is Course.LEVEL:
+        return f"a difference of {2.0 ** min(found.readings[-1].ratio, 1000):.3g} times the stated error"
+    return "a difference that falls faster than any power"
+
+
+def _refutation(case: Instance, found: Survey, budget: Budget) -> Evidence:
+    order, stated, grows = _order(found), found.stated_order, found.trend.course is Course.GROWS
+    if found.readings[-1].error == -math.inf:
+        basis = "the sides differ, though the stated error is 0"
+    elif order is None or stated is None:
+        basis = f"the difference over the stated error {'grows without bound' if grows else 'tends to 0'}"
+    elif abs(order - stated) < 0.05:
+        basis = f"measured order {_shown(stated)}, but {'larger' if grows else 'smaller'} than stated by a logarithm"
+    else:
+        basis = f"measured order {_shown(order)}, not {_shown(stated)}"
+
+    path, last = found.path, found.readings[-1]
+    checked = (
+        last
+        if found.far and last.left.trust is last.right.trust is Trust.ENCLOSED
+        else _careful(path, last.point, budget)
+    )
+    trusted = checked is not None and min(checked.left.trust, checked.right.trust) >= Trust.STATED
+    if checked is None or not trusted or not checked.signed.overlaps(last.signed):
+        return Inconclusive(f"{basis}, by one numerical estimate that no second method bears out", doubt=True)
+    witness = _plain_witness(found, budget) if found.far else checked
+    shown = Finding(Status.FAILS, basis, witness.left, witness.right)
+    return Counterexample(basis, case.describe(witness.point), shown.values, shown.gap)
+
+
+def _careful(path: Path, point: Point, budget: Budget) -> Reading | None:
+    bits = INTEGRAL_BITS if Tuple(path.claim.lhs, path.claim.rhs).has(sp.Integral) else FAR_BITS
+    try:
+        return path.read(point, budget, bits, careful=True)
+    except Undefined:
+        return None
+
+
+def _plain_witness(found: Survey, budget: Budget) -> Reading:
+    """The nearest round point at which the difference is ten times the stated error, or a tenth of it."""
+    sign = 1 if found.trend.course is Course.GROWS else -1
+    for distance in (100, 1000, 10**4, 10**6):
+        point = found.path.point_at(distance)
+        if (
+            point
+            and (reading := _careful(found.path, point, budget))
+            and reading.measured
+            and sign * reading.ratio > math.log2(10)
+        ):
+            return reading
+    return found.readings[0]
+
+
+def _warning(found: Survey, budget: Budget) -> str | None:
+    """An error as large as what is kept makes the statement true, but empty."""
+    rhs, (first, last) = found.path.claim.rhs, (found.readings[-3], found.readings[-1])
+    terms = [term for term in sp.Add.make_args(rhs) if term is not rhs]
+    for part in (rhs, *terms):
+        try:
+            early, late = (
+                r.error - size_of(part, r.point, 64 + int(2 * abs(r.depth)), budget) for r in (first, last)
+            )
+        except NO_VALUE:
+            continue
+        if math.isfinite(late - early) and late - early > (
+            -0.5 if found.far else -0.1 * (last.depth - first.depth)
+        ):
+            return f"the stated error is as large as the {'result' if part is rhs else 'last term kept'}"
+    return None

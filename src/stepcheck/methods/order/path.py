@@ -1,0 +1,114 @@
+"""One way for the variable of an approximation to approach its point, and what the sides do along it."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+from flint import acb, ctx
+from sympy import Expr, Integer, Rational, S
+
+from stepcheck.budget import Budget
+from stepcheck.claim import Approximation, Claim
+from stepcheck.domain import Kind
+from stepcheck.methods.sampling import region_of
+from stepcheck.methods.sampling.numbers import Point, log2, rational
+from stepcheck.numeric.evaluate import evaluate
+from stepcheck.numeric.value import Undefined, Unresolved, Value
+
+NEIGHBOURS = 12  # integers to try for one that the domain admits
+SHARP_BITS = 12  # of the difference, for it to count as measured
+FAINT_BITS = 16  # below the stated error, for an unmeasured difference to count as small
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Sizes are logarithms to base 2. `depth` is that of |variable|, or of 1 / |variable - point|."""
+
+    point: Point
+    depth: float
+    left: Value
+    right: Value
+    error: float
+    difference: float  # an upper bound, unless `measured`
+    measured: bool
+    signed: acb
+
+    @property
+    def ratio(self) -> float:
+        return -math.inf if self.difference == -math.inf else self.difference - self.error
+
+
+@dataclass(frozen=True)
+class Path:
+    claim: Claim
+    approximation: Approximation
+    base: Point  # the values of the other symbols
+    side: Expr  # a number of modulus 1
+
+    @property
+    def target(self) -> Expr:
+        return self.approximation.point.xreplace(self.base)
+
+    def point_at(self, distance: Fraction | int) -> Point | None:
+        """The point `distance` far out, or 1 / `distance` from a finite target, if the domain has it."""
+        variable = self.approximation.variable
+        if not self.target.is_infinite:
+            return self.admitted(self.target + self.side / rational(distance))
+        if self.claim.domain.kinds.get(variable) is not Kind.INTEGER:
+            return self.admitted(self.side * rational(distance))
+        values = (self.side * Integer(math.floor(distance) + step) for step in range(NEIGHBOURS))
+        return next(filter(None, map(self.admitted, values)), None)
+
+    def admitted(self, value: Expr) -> Point | None:
+        point = self.base | {self.approximation.variable: value}
+        return point if region_of(self.claim.domain).contains(point) else None
+
+    def depth(self, point: Point, budget: Budget) -> float:
+        value = point[self.approximation.variable]
+        offset = S.One / value if self.target.is_infinite else value - self.target
+        return -size_of(offset, {}, 64, budget)
+
+    def read(self, point: Point, budget: Budget, most_bits: int, careful: bool = False) -> Reading | None:
+        """None if the difference can be neither measured nor shown to be small. Raises Undefined."""
+        depth = self.depth(point, budget)
+        bits = min(most_bits, 64 + 32 * math.ceil(max(0.0, depth) / 16))
+        try:
+            error = size_of(self.approximation.error, point, bits, budget)
+        except (Undefined, Unresolved):
+            return None
+        best, before, faint = None, math.inf, 0
+        while True:
+            try:
+                left, right = (
+                    evaluate(side, point, bits, budget, careful=careful)
+                    for side in (self.claim.lhs, self.claim.rhs)
+                )
+            except Unresolved:
+                return best
+            with ctx.workprec(bits + 32):
+                exact = left.exact is not None and left.exact == right.exact
+                gap = acb(0) if exact else left.ball - right.ball
+                radius, upper = (
+                    (log2(gap.rad()), log2(gap.abs_upper())) if gap.is_finite() else (math.inf, math.inf)
+                )
+            measured = radius < upper - SHARP_BITS
+            stalled = math.inf > radius > before - 8
+            if measured or gap.is_zero() or (stalled and radius < upper - 5):
+                return Reading(point, depth, left, right, error, upper, not gap.is_zero(), gap)
+            if upper < error - (1 if stalled else FAINT_BITS) or (error == -math.inf and gap.contains(0)):
+                best, faint = Reading(point, depth, left, right, error, upper, False, gap), faint + 1
+            needed = bits + radius - error + 2 * FAINT_BITS if math.isfinite(radius - error) else 0
+            if stalled or faint == 3 or bits >= most_bits or needed > 2 * most_bits or budget.expired:
+                return best
+            bits, before = min(most_bits, max(2 * bits, 32 * math.ceil(needed / 32))), radius
+
+
+def size_of(expr: Expr, point: Point, bits: int, budget: Budget) -> float:
+    """log2 |expr|. Raises Unresolved if even more precision does not show it."""
+    if isinstance(expr, Rational):
+        return math.log2(abs(expr.p)) - math.log2(expr.q) if expr else -math.inf
+    for precision in (bits, 4 * bits):
+        ball = evaluate(expr, point, precision, budget, careful=False).ball
+        if ball.is_zero() or (ball.is_finite() and ball.rel_accuracy_bits() > SHARP_BITS):
+            return log2(abs(ball))
+    raise Unresolved("a term cannot be told from zero")
