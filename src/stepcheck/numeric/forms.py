@@ -8,6 +8,7 @@ from sympy import Basic
 
 from stepcheck.numeric.functions import FUNCTIONS
 from stepcheck.numeric.functions.entry import Entry
+from stepcheck.numeric.functions.hypergeometric import hypergeometric, meijer
 
 
 def _minus(a: Basic, *factors: Basic) -> Basic:
@@ -22,6 +23,9 @@ def _mod(a: Basic, b: Basic) -> Basic:
 _DEFINITIONS: dict[type, Callable[..., Any]] = {
     sp.Mod: _mod,
     sp.frac: lambda x: _minus(x, sp.floor(x, evaluate=False)),
+    sp.SingularityFunction: lambda x, a, n: (
+        sp.DiracDelta(x - a, -n - 1) if n.is_negative else (x - a) ** n * sp.Heaviside(x - a, 1)
+    ),
     sp.UnevaluatedExpr: lambda x: x,
 }
 
@@ -36,9 +40,13 @@ def difference(a: Basic, b: Basic) -> Basic:
 
 
 def entry_of(tree: Basic) -> Entry | None:
+    if isinstance(tree, sp.hyper):
+        return hypergeometric(len(tree.ap), len(tree.bq))
+    if isinstance(tree, sp.meijerg):
+        return meijer([len(group) for group in (tree.an, tree.aother, tree.bm, tree.bother)])
     return FUNCTIONS.get(type(tree))
 
 
 def arguments(tree: Basic) -> tuple[Basic, ...]:
     """The arguments that the node's entry takes."""
-    return (*tree.ap, *tree.bq, tree.argument) if isinstance(tree, sp.hyper) else tree.args
+    return (*tree.ap, *tree.bq, tree.argument) if isinstance(tree, (sp.hyper, sp.meijerg)) else tree.args

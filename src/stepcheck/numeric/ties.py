@@ -35,7 +35,7 @@ def closed_form(tree: Basic, scope: Scope) -> Expr | None:
 
 def sharpened(tree: Basic, value: Number, scope: Scope) -> Number:
     """`value`, which encloses `tree`, with each part made exact that is shown to be a multiple of 1/2."""
-    if not isinstance(value, acb) or not value.rad() < 2.0**-16:
+    if not isinstance(value, acb) or not value.rad() < 2.0**-16 or not value.abs_upper() < 2.0**1000:
         return value
     near = [None if part.is_exact() else (2 * part).unique_fmpz() for part in (value.real, value.imag)]
     if near == [None, None] or (form := closed_form(tree, scope)) is None:

@@ -17,6 +17,7 @@ from stepcheck.numeric.numbers import (
     Number,
     around,
     ball,
+    integer,
     is_real,
     is_zero,
     parts,
@@ -136,7 +137,7 @@ ELEMENTARY: dict[type, Entry] = {
     sp.atan: Entry(acb.atan, pole=_is_imaginary_unit, cut=_outside_imaginary, tight=True),
     sp.asinh: Entry(acb.asinh, cut=_outside_imaginary, real=always, tight=True),
     sp.acosh: Entry(acb.acosh, cut=lambda z: below(z, 1), real=lambda x: x >= 1, tight=True),
-    sp.atanh: Entry(acb.atanh, pole=_is_unit, cut=outside, tight=True),
+    sp.atanh: Entry(acb.atanh, pole=_is_unit, cut=outside, real=lambda x: abs(x) < 1, tight=True),
     sp.acot: Entry(
         lambda z: acb.pi() / 2 if z.is_zero() else (1 / z).atan(),
         pole=_is_imaginary_unit,
@@ -147,6 +148,7 @@ ELEMENTARY: dict[type, Entry] = {
         lambda z: I * acb.pi() / 2 if z.is_zero() else (1 / z).atanh(),
         pole=_is_unit,
         cut=lambda z: outside(1 / z),
+        real=lambda x: abs(x) > 1,
         tight=True,
     ),
     sp.asec: _inverse(acb.acos, outside, is_zero),
@@ -159,7 +161,7 @@ ELEMENTARY: dict[type, Entry] = {
         cut=lambda y, x: below(x * x + y * y) or below((x + I * y) / (x * x + y * y).sqrt()),
     ),
     sp.LambertW: Entry(
-        lambda z, k=None: z.lambertw(0 if k is None else int(k.unique_fmpz())),
+        lambda z, k=ZERO: NAN if integer(k) is None else z.lambertw(integer(k)),
         pole=lambda z, k=0: is_zero(z) and not is_zero(k),
         cut=lambda z, k=None: above(-z * arb.const_e()) if k is None or k.is_zero() else below(z),
     ),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from flint import acb, arb
 
@@ -30,6 +31,7 @@ class Entry:
     real: Test = never  # the value is real at these real balls, though `ball` may not show it
     largest: tuple[float, ...] = ()  # sizes of the leading arguments beyond which Arb may never return
     tight: bool = False  # wide balls give useful bounds, so rigorous quadrature is quick
+    estimate: Callable[..., Any] | None = None  # given mpmath first; for where `ball` has no answer
 
     def enclose(self, *args: acb) -> acb:
         for arg, largest in zip(args, self.largest, strict=False):

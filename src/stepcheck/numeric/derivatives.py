@@ -1,0 +1,176 @@
+"""Derivatives of any order, from values of the function alone: no rule of SymPy's is relied on at a point."""
+
+from math import factorial
+
+import sympy as sp
+from flint import acb, arb, ctx, fmpq, fmpq_poly
+from sympy import Basic
+
+from stepcheck.numeric.compiler import compile_tree, refreshed
+from stepcheck.numeric.curves import OnBreak, curve
+from stepcheck.numeric.functions.elementary import UNIT
+from stepcheck.numeric.numbers import NAN, ONE, ZERO, Number, around, ball, integer, is_real
+from stepcheck.numeric.scope import Compiled, Scope, precision
+from stepcheck.numeric.unfolding import free_symbols, longest_number, unfolded
+from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported
+
+MAX_ORDER = 200
+MAX_DIFFERENCED_ORDER = 12
+EXTRA_POINTS = 4  # of a one-sided difference, beyond the fewest possible
+
+
+def compile_derivative(tree: sp.Derivative) -> Compiled:
+    *earlier, (variable, count) = tree.variable_count
+    if not isinstance(variable, sp.Symbol):
+        raise Unsupported(f"a derivative with respect to {variable}")
+    body = sp.Derivative(tree.expr, *earlier) if earlier else tree.expr
+    function, order_of, position = compile_tree(body), compile_tree(count), compile_tree(variable)
+
+    def run(scope: Scope) -> Number:
+        order = integer(order_of(scope))
+        if order is None or not 0 <= order <= MAX_ORDER:
+            raise Unresolved(f"the order of a derivative must be a whole number up to {MAX_ORDER}")
+        try:
+            value = function(scope)
+        except Undefined as fault:
+            raise Undefined(str(fault)) from None
+        if order == 0 or not ball(value).is_finite():
+            return value
+        if variable not in free_symbols(body):
+            return ZERO
+        position(scope)
+        enclosure = _by_cauchy(unfolded(body, scope, variable), variable, order, scope)
+        return _by_differences(body, variable, order, scope) if enclosure is None else enclosure
+
+    return run
+
+
+def _by_cauchy(body: Basic, variable: Basic, order: int, scope: Scope) -> acb | None:
+    """Cauchy's formula on a tiny circle, with its error bounded on a larger disc of holomorphy."""
+    bits, points = ctx.prec, order + 1
+    with precision(2 * bits + 60 + 6 * order):
+        scope = refreshed(scope)
+        centre = acb(ball(scope.values[variable]))
+        if centre.rel_one_accuracy_bits() < ctx.prec - 40:
+            # A point known only roughly: the derivative at its middle, and Cauchy's bound on the change.
+            centre, spread = centre.mid(), centre.rad()
+        else:
+            spread = arb(0)
+        try:
+            f = curve(body, variable, scope, centre + acb(arb(0, spread)))
+        except OnBreak:
+            return None
+        if not f.holomorphic:
+            return None
+        size = abs(f(centre)).upper()
+        disc = None
+        for exponent in (2, 6, 12, 24, 48, 96, 192, 384):
+            radius = arb(2) ** -exponent
+            bound = f.at(around(centre, radius), True)
+            if bound.is_finite() and 4 * spread < radius:
+                disc = radius, abs(bound).upper(), exponent
+                if disc[1] <= 2**20 * size or not size > 0 or exponent >= 48:
+                    break
+        if disc is None:
+            return None
+        real = is_real(centre) and is_real(f(around(centre, disc[0] / 16, real=True)))
+    radius, largest, exponent = disc
+    # The circle is so small that the error is small beside any derivative, and not only beside Cauchy's bound.
+    shrink = (bits + 50 + order * (exponent + points.bit_length())) // points + 2
+    size_bits = int((abs(centre) + 1).log().upper().ceil().fmpq()) * 2
+    with precision(bits + 60 + (order + 1) * (shrink + exponent + points.bit_length()) + size_bits):
+        scope = refreshed(scope)
+        centre = centre if spread > 0 else acb(ball(scope.values[variable]))
+        f = curve(body, variable, scope, centre)
+        step = radius / 2**shrink
+        turns = [acb(fmpq(2 * k, points)).exp_pi_i() for k in range(points)]
+        mean = sum(f(centre + step * turn) * turn for turn in turns) / points
+        error = 2 * largest / radius**order / arb(2) ** (shrink * points)
+        error += spread * points * largest * (2 / radius) ** points
+        value = around(mean / step**order, error) * factorial(order)
+    return acb(value.real) if real else value
+
+
+def _by_differences(body: Basic, variable: Basic, order: int, scope: Scope) -> acb:
+    if order > MAX_DIFFERENCED_ORDER:
+        raise Unresolved("a derivative of high order, of a function that is not known to be holomorphic")
+    along_real = _along(body, variable, order, ONE, scope)
+    if not is_real(scope.values[variable]):
+        try:
+            holomorphic = along_real.overlaps(_along(body, variable, order, UNIT, scope))
+        except Undefined:
+            holomorphic = False
+        if not holomorphic:
+            raise Unresolved("a derivative that depends on the direction in the complex plane")
+    return along_real
+
+
+def _along(body: Basic, variable: Basic, order: int, direction: Number, scope: Scope) -> acb:
+    """One-sided differences from the left and from the right, of each order up to this one. They part at a kink."""
+    bits, reach = ctx.prec, order + EXTRA_POINTS
+    function = compile_tree(body)
+    rough = ball(function(scope)).rel_accuracy_bits() < min(bits - 20, 56) and scope.trust < Trust.ENCLOSED
+    first = bits // (EXTRA_POINTS + 1) + 2
+    deep = bits + 2 * longest_number(body, scope.values.values())
+    gaps, slopes, best = [], [], None
+    for exponent in (6, 9, 13) if rough else (first, 2 * first + 20, deep, deep + 64):
+        step = direction * fmpq(1, 2) ** exponent
+        with precision(bits + (order + (exponent > first)) * exponent + 10):
+            values = _samples(function, variable, step, reach, refreshed(scope))
+            central = _difference(values, 0, reach, order, step)
+            if not central.is_finite():
+                return NAN
+            sides = [[_difference(values, s, reach, n, step) for s in (-1, 1)] for n in range(1, order + 1)]
+            slopes.append(
+                [abs(_stencil(values, s, reach, n, step)) for s in (-1, 1) for n in range(1, order + 1)]
+            )
+            gaps.append(max((abs(a.mid() - b.mid()) for a, b in sides if not a.overlaps(b)), default=0))
+        spread = max(side.rad() for side in sides[-1]) / (abs(central) + abs(values[0]) + (not rough)).upper()
+        if gaps[-1] == 0 and spread < 2.0 ** -(12 if rough else bits // 5):
+            central = central if sides[-1][0].overlaps(central) else central.union(sides[-1][0])
+            best = (
+                central if best is None or central.rad() < best.rad() or not best.overlaps(central) else best
+            )
+            if central.rel_one_accuracy_bits() > (30 if rough else 0.85 * bits):
+                break
+        elif not rough:
+            best = None
+    if best is not None:
+        scope.lower_trust(Trust.TWO_METHODS)
+        return best
+    with precision(deep):
+        parted = gaps[-2] > 0 and gaps[-1] > (1 - arb(2) ** (8 - deep // 2)) * gaps[-2]
+    unbounded = any(before > 0 and after > 16 * before for before, after in zip(*slopes[-2:], strict=True))
+    if not rough and (parted or unbounded):
+        raise Undefined("there is no derivative: the function has a kink, a jump or a cusp")
+    raise Unresolved("the differences for a derivative do not settle")
+
+
+def _samples(function: Compiled, variable: Basic, step: Number, reach: int, scope: Scope) -> dict[int, acb]:
+    values = {}
+    for k in range(-reach, reach + 1):
+        scope.check_time()
+        try:
+            values[k] = ball(function(scope.bind({variable: scope.values[variable] + k * step} if k else {})))
+        except Undefined:
+            raise Unresolved("a derivative beside points where the function is undefined") from None
+    return values
+
+
+def _difference(values: dict[int, acb], side: int, reach: int, order: int, step: Number) -> acb:
+    best, rougher = (_stencil(values, side, n, order, step) for n in (reach, reach - 1))
+    # Where only so many derivatives exist, the two converge alike, and differ by a small part of their error.
+    return around(best, 32 * abs(best.mid() - rougher.mid()), is_real(best))
+
+
+def _stencil(values: dict[int, acb], side: int, reach: int, order: int, step: Number) -> acb:
+    """The derivative of the polynomial through `reach` points on one side, or on both if `side` is 0."""
+    nodes = range(-reach if side <= 0 else 0, reach + 1 if side >= 0 else 1)
+    product = fmpq_poly([1])
+    for node in nodes:
+        product *= fmpq_poly([-node, 1])
+    total = acb(0)
+    for node in nodes:
+        basis = product // fmpq_poly([-node, 1])
+        total += values[node] * (basis[order] / basis(node))
+    return total * factorial(order) / ball(step) ** order

@@ -1,0 +1,1 @@
+"""Integrals within integrals, in vectorised doubles. NumPy is imported only when one is met."""

@@ -1,0 +1,149 @@
+"""What the tree of an integrand says of its shape in one variable: its Gaussian weight, kinks and steep parts."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations
+
+import sympy as sp
+from sympy import Basic
+
+from stepcheck.numeric.integrals.breaks import Kind, features
+from stepcheck.numeric.unfolding import free_symbols
+
+Quadratic = tuple[Basic, Basic, Basic]  # from the constant term up
+MAX_FEATURES = 12
+
+
+@dataclass(frozen=True)
+class Shape:
+    exponent: Quadratic | None  # of the Gaussian weight, with any inner variables integrated out
+    bumps: tuple[Quadratic, ...]  # the exponents of the terms that the integrand is a sum of, if they differ
+    kinks: tuple[Quadratic, ...]  # the integrand is not smooth where one of these is zero
+    steep: tuple[Quadratic, ...]  # it may change within a unit of where one of these is zero
+
+
+def peel(integral: sp.Integral) -> tuple[Basic, Basic, Basic, Basic]:
+    """The body, variable and limits of the outermost integration."""
+    *inner, (variable, low, high) = integral.limits
+    return sp.Integral(integral.function, *inner) if inner else integral.function, variable, low, high
+
+
+@lru_cache(maxsize=4096)
+def inner_integrals(tree: Basic) -> tuple[Basic, ...]:
+    """The outermost integrals within `tree`."""
+    if isinstance(tree, sp.Integral):
+        return (tree,)
+    return tuple(dict.fromkeys(found for arg in tree.args for found in inner_integrals(arg)))
+
+
+@lru_cache(maxsize=4096)
+def quadratic(tree: Basic, x: Basic) -> Quadratic | None:
+    zero = sp.S.Zero
+    if x not in free_symbols(tree):
+        return tree, zero, zero
+    if tree == x:
+        return zero, sp.S.One, zero
+    args = (
+        (tree.base,) * 2 if tree.is_Pow and tree.exp == 2 else tree.args if tree.is_Add or tree.is_Mul else ()
+    )
+    result = (zero if tree.is_Add else sp.S.One, zero, zero)
+    for arg in args:
+        if (other := quadratic(arg, x)) is None:
+            return None
+        (a, b, c), (d, e, f) = result, other
+        if not tree.is_Add and (b * f != 0 or c * e != 0 or c * f != 0):
+            return None
+        result = (a + d, b + e, c + f) if tree.is_Add else (a * d, a * e + b * d, a * f + b * e + c * d)
+    return result if args else None
+
+
+@lru_cache(maxsize=1024)
+def shape(body: Basic, x: Basic) -> Shape:
+    kinks, steep = ([quadratic(g, x) for g in group if x in free_symbols(g)] for group in _features(body, x))
+    terms = [quadratic(term, x) for term in _exponents(body)]
+    exponent = tuple(sp.Add(*column) for column in zip(*filter(None, terms), strict=True))
+    return Shape(
+        (exponent[0], exponent[1], exponent[2]) if exponent and exponent[2] != 0 else None,
+        tuple(
+            bump
+            for term in _term_exponents(body)
+            if (bump := quadratic(term, x)) and bump[1:] != exponent[1:]
+        ),
+        tuple(filter(None, kinks))[:MAX_FEATURES],
+        tuple(filter(None, steep))[:MAX_FEATURES],
+    )
+
+
+@lru_cache(maxsize=1024)
+def _exponents(body: Basic) -> tuple[Basic, ...]:
+    """The terms of the exponent of the exponential factors."""
+    if isinstance(body, sp.exp):
+        return sp.Add.make_args(body.args[0])
+    if body.is_Mul:
+        return tuple(term for factor in body.args for term in _exponents(factor))
+    if not isinstance(body, sp.Integral):
+        return ()
+    inner, x, _, _ = peel(body)
+    weight, apart = shape(inner, x).exponent, tuple(t for t in _exponents(inner) if x not in free_symbols(t))
+    if weight is None:
+        return apart
+    return (weight[0],) if weight[1].has(sp.I) else (weight[0], -(weight[1] ** 2) / (4 * weight[2]))
+
+
+@lru_cache(maxsize=1024)
+def _term_exponents(body: Basic) -> tuple[Basic, ...]:
+    """The exponent of each term that `body` would have if it were multiplied out."""
+    found = [sp.S.Zero]
+    if isinstance(body, (sp.exp, sp.sinh, sp.cosh)):
+        found = [body.args[0]] if isinstance(body, sp.exp) else [body.args[0], -body.args[0]]
+    elif body.is_Add:
+        found = [term for arg in body.args for term in _term_exponents(arg)]
+    elif body.is_Mul:
+        for arg in body.args:
+            found = [one + other for one in found for other in _term_exponents(arg)][:MAX_FEATURES]
+    elif body.is_Pow and body.exp.is_Rational and body.exp > 0:
+        found = [body.exp * term for term in _term_exponents(body.base)]
+    elif isinstance(body, sp.Integral):
+        inner, x, _, _ = peel(body)
+        forms = filter(None, (quadratic(term, x) for term in _term_exponents(inner)))
+        found = [c if a == 0 or b.has(sp.I) else c - b**2 / (4 * a) for c, b, a in forms] or found
+    return tuple(dict.fromkeys(found))[:MAX_FEATURES]
+
+
+@lru_cache(maxsize=1024)
+def reordered(integral: sp.Integral) -> sp.Integral:
+    """The order of integration in which most kinks can be located, if the limits allow a choice."""
+    limits = integral.limits
+    if len(limits) > 3 or any(
+        free_symbols(end) & set(integral.variables) for _, *ends in limits for end in ends
+    ):
+        return integral
+    jumps = {x: [g for kind, g in features(integral.function, x) if kind is Kind.JUMP] for x, _, _ in limits}
+    order = sorted(limits, key=lambda limit: any(quadratic(g, limit[0]) is None for g in jumps[limit[0]]))
+    return sp.Integral(integral.function, *order)
+
+
+@lru_cache(maxsize=1024)
+def _features(body: Basic, x: Basic) -> tuple[tuple[Basic, ...], tuple[Basic, ...]]:
+    """Those of the body itself, and those that remain of each inner integral's once it is done."""
+    own = features(body, x)
+    kinks = [g for kind, g in own if kind in (Kind.JUMP, Kind.POLE)]
+    steep = [g for kind, g in own if kind is Kind.PEAK and g not in kinks]
+    for integral in inner_integrals(body):
+        inner, y, low, high = peel(integral)
+        for limit in (low, high):
+            kinks += _features(limit, x)[0]
+        for found, passing in zip((kinks, steep), _features(inner, x), strict=True):
+            found += [g for g in passing if y not in free_symbols(g)]
+        form = shape(inner, y)
+        edges = [limit for limit in (low, high) if limit not in (sp.oo, -sp.oo)]
+        edges += [-c / b for c, b, a in form.kinks if a == 0 and b != 0]
+        kinks += [one - other for one, other in combinations(edges, 2)]
+        kinks += [b for _, b, a in form.kinks if a == 0] + [
+            b**2 - 4 * a * c for c, b, a in form.kinks if a != 0
+        ]
+        if form.exponent:
+            _, b, a = form.exponent
+            steep += [(edge + b / (2 * a)) * sp.sqrt(-a) for edge in edges]
+            steep += [(c / d - b / (2 * a)) * sp.sqrt(-a) for c, d, e in form.steep if e == 0 and d != 0]
+    return tuple(dict.fromkeys(kinks)), tuple(dict.fromkeys(steep))

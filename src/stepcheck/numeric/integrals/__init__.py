@@ -1,0 +1,97 @@
+"""Integrals: one variable in balls, several in vectorised doubles."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import sympy as sp
+from flint import ctx
+from sympy import Basic
+
+from stepcheck import trees
+from stepcheck.numeric.compiler import compile_tree
+from stepcheck.numeric.doubles.shapes import inner_integrals, peel
+from stepcheck.numeric.integrals.deltas import sifted
+from stepcheck.numeric.integrals.line import integrate_line
+from stepcheck.numeric.numbers import Number
+from stepcheck.numeric.scope import Compiled, Scope, precision
+from stepcheck.numeric.unfolding import free_symbols, unfolded
+from stepcheck.numeric.value import Unresolved, Unsupported
+
+NESTED_BITS = 44  # for an integral within an integral that doubles cannot do
+
+
+def compile_integral(tree: sp.Integral) -> Compiled:
+    if any(len(limit) != 3 for limit in tree.limits):
+        raise Unsupported("an indefinite integral")
+    if tree.has(sp.DiracDelta) and (without := _without_deltas(tree)) != tree:
+        return compile_tree(without)
+    whole, variable, low, high = peel(tree)
+    compile_tree(whole)
+
+    def run(scope: Scope) -> Number:
+        body = _separated(unfolded(whole, scope, variable), variable)
+        if not _is_nested(body, variable):
+            return integrate_line(body, variable, low, high, scope)
+        from stepcheck.numeric.doubles.nested import integrate_nested
+
+        try:
+            return integrate_nested(sp.Integral(body, (variable, low, high)), scope)
+        except (Unsupported, Unresolved) as obstacle:
+            deep = any(_is_nested(*peel(inner)[:2]) for inner in inner_integrals(body))
+            if deep or (isinstance(obstacle, Unresolved) and free_symbols(tree)):
+                raise Unresolved(f"{obstacle}") from None
+        with precision(min(ctx.prec, NESTED_BITS)):
+            return integrate_line(body, variable, low, high, replace(scope, budget=scope.budget.share(0.25)))
+
+    return run
+
+
+def _is_nested(body: Basic, variable: Basic) -> bool:
+    return any(variable in free_symbols(inner) for inner in inner_integrals(body))
+
+
+@lru_cache(maxsize=1024)
+def _separated(body: Basic, variable: Basic) -> Basic:
+    """`body` with the variable taken out of each inner integral of which it is only in a factor."""
+
+    def rule(node: Basic) -> Basic | None:
+        if not isinstance(node, sp.Integral):
+            return None
+        if variable not in free_symbols(node) or any(
+            variable in free_symbols(limit) for limit in node.limits
+        ):
+            return node
+        factors = [part for factor in sp.Mul.make_args(node.function) for part in _factors(factor)]
+        outside = [factor for factor in factors if variable in free_symbols(factor)]
+        if any(free_symbols(factor) & set(node.variables) for factor in outside):
+            return node
+        inside = sp.Mul(*(factor for factor in factors if factor not in outside), evaluate=False)
+        return sp.Mul(*outside, sp.Integral(inside, *node.limits), evaluate=False)
+
+    return trees.rewrite(body, rule) if _is_nested(body, variable) else body
+
+
+def _factors(factor: Basic) -> list[Basic]:
+    if isinstance(factor, sp.exp):
+        return [sp.exp(term) for term in sp.Add.make_args(sp.expand_mul(factor.args[0], deep=False))]
+    return [part for arg in factor.args for part in _factors(arg)] if factor.is_Mul else [factor]
+
+
+def _without_deltas(tree: Basic) -> Basic:
+    """Does each integration that a delta, linear in its variable, settles, from the innermost out."""
+
+    def rule(node: Basic) -> Basic | None:
+        if not isinstance(node, sp.Integral):
+            return None
+        inner, variable, low, high = peel(node)
+        body = _without_deltas(inner)
+        if (done := sifted(body, variable, low, high)) is not None:
+            return done
+        if isinstance(body, sp.Integral) and all(
+            variable not in free_symbols(limit) for limit in body.limits
+        ):
+            if (done := sifted(body.function, variable, low, high)) is not None:
+                return _without_deltas(sp.Integral(done, *body.limits))
+        return node if body == inner else sp.Integral(body, (variable, low, high))
+
+    return trees.rewrite(tree, rule)

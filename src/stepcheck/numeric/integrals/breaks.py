@@ -1,0 +1,186 @@
+"""The points at which a range of integration is split: kinks, jumps, singularities and likely peaks."""
+
+from collections.abc import Iterator
+from enum import Enum
+from functools import lru_cache
+from itertools import combinations, pairwise
+
+import sympy as sp
+from flint import acb, arb
+from sympy import Basic
+from sympy.core.relational import Relational
+
+from stepcheck.numeric.curves import curve
+from stepcheck.numeric.forms import arguments, difference, entry_of, plain
+from stepcheck.numeric.functions.entry import never
+from stepcheck.numeric.integrals.roots import coefficients, polynomial_roots, search
+from stepcheck.numeric.numbers import ball, is_real
+from stepcheck.numeric.scope import Scope
+from stepcheck.numeric.unfolding import free_symbols
+from stepcheck.numeric.value import Undefined, Unresolved
+
+MAX_PIECES = 2000
+MAX_LANDMARKS = 16
+OFF_CENTRE = 0.4142135623730951
+BRANCH_AT_ONE = (sp.asin, sp.acos, sp.atanh, sp.acosh, sp.acoth, sp.asec, sp.acsc, sp.asech, sp.li)
+BRANCH_AT_ONE += (sp.elliptic_k, sp.elliptic_e, sp.polylog, sp.hyper, sp.zeta)
+
+
+class Kind(Enum):
+    """What happens where a feature, an expression within the integrand, is zero."""
+
+    JUMP = "a kink or a jump"
+    STAIRS = "a jump, at every integer"
+    POLE = "perhaps a singularity"
+    CUT = "perhaps a singularity, or a jump where a complex feature crosses the real axis"
+    PEAK = "perhaps a narrow feature, here or where the feature turns"
+    TURN = "perhaps a narrow feature, where the feature turns"
+
+
+@lru_cache(maxsize=4096)
+def features(tree: Basic, variable: Basic) -> tuple[tuple[Kind, Basic], ...]:
+    """Inner ones come first, so that each is smooth between the zeros of those before it."""
+    if variable not in free_symbols(tree) or tree.is_Symbol:
+        return ()
+    tree = plain(tree)
+    if isinstance(tree, (sp.Integral, sp.Sum, sp.Product, sp.Limit, sp.Subs, sp.Derivative)):
+        return ()
+    args = arguments(tree)
+    inner = [feature for arg in args for feature in features(arg, variable)]
+    own = [(kind, g) for kind, g in _own_features(tree, args) if variable in free_symbols(g)]
+    return tuple(dict.fromkeys(inner + own))
+
+
+def _own_features(tree: Basic, args: tuple[Basic, ...]) -> Iterator[tuple[Kind, Basic]]:
+    if isinstance(tree, Relational):
+        if not tree.has(sp.oo, -sp.oo):
+            yield from _factors(Kind.JUMP, difference(*args))
+    elif isinstance(tree, (sp.Max, sp.Min)):
+        yield from ((Kind.JUMP, difference(a, b)) for a, b in combinations(args, 2))
+    elif isinstance(tree, (sp.Abs, sp.sign, sp.Heaviside, sp.DiracDelta, sp.arg, sp.acot)):
+        yield from _factors(Kind.JUMP, args[0])
+    elif isinstance(tree, (sp.floor, sp.ceiling)):
+        yield Kind.STAIRS, args[0]
+    elif isinstance(tree, sp.atan2):
+        yield from _factors(Kind.JUMP, args[0])
+    elif isinstance(tree, sp.log) or (tree.is_Pow and not (tree.exp.is_Integer and tree.exp >= 0)):
+        if not (tree.is_Pow and tree.exp.is_Integer):
+            yield Kind.CUT, args[0]
+        yield from _factors(Kind.POLE, args[0])
+        yield Kind.PEAK, args[0]
+    elif isinstance(tree, (sp.tan, sp.sec, sp.cot, sp.csc)):
+        yield Kind.POLE, (sp.cos if isinstance(tree, (sp.tan, sp.sec)) else sp.sin)(args[0], evaluate=False)
+    elif isinstance(tree, (sp.exp, sp.sin, sp.cos)):
+        yield Kind.TURN, args[0]
+    elif (entry := entry_of(tree)) is not None:
+        if isinstance(tree, BRANCH_AT_ONE):
+            at = args[0] if isinstance(tree, sp.zeta) else args[-1]
+            yield from ((Kind.POLE, difference(at, one)) for one in (sp.S.One, sp.S.NegativeOne))
+        if entry.pole is not never:
+            yield from _factors(Kind.POLE, args[-1])
+        yield Kind.PEAK, args[-1]
+    if tree.is_Pow:
+        yield Kind.TURN, tree.exp
+
+
+def _factors(kind: Kind, tree: Basic) -> Iterator[tuple[Kind, Basic]]:
+    if tree.is_Mul:
+        for factor in tree.args:
+            yield from _factors(kind, factor)
+    elif tree.is_Pow or isinstance(tree, (sp.Abs, sp.sinh, sp.tanh, sp.erf, sp.atan)):
+        yield from _factors(kind, tree.args[0])
+    elif isinstance(tree, sp.log) and len(tree.args) == 1:
+        yield kind, difference(tree.args[0], sp.S.One)
+    elif not isinstance(tree, sp.exp):
+        yield kind, tree
+
+
+def anchor_in(low: arb, high: arb) -> acb:
+    """A point of the piece that is unlikely to be special."""
+    if low.is_finite() and high.is_finite():
+        return acb((low + (high - low) * OFF_CENTRE).mid())
+    if low.is_finite() or high.is_finite():
+        end, sign = (low, 1) if low.is_finite() else (high, -1)
+        return acb((end + sign * (1 + abs(end)) * OFF_CENTRE).mid())
+    return acb(OFF_CENTRE)
+
+
+def break_points(tree: Basic, variable: Basic, low: arb, high: arb, scope: Scope) -> list[arb]:
+    """The ends, and in order between them every kink and jump, and the singularities that can be found."""
+    points = [low, high]
+    for kind, feature in features(tree, variable):
+        if kind not in (Kind.PEAK, Kind.TURN):
+            try:
+                points = merged(points, zeros(kind, feature, variable, points, scope))
+            except Undefined:
+                continue  # in a case that does not apply, or else the integrand will say so itself
+        if len(points) > MAX_PIECES:
+            raise Unresolved("the integrand has too many kinks, jumps or singularities")
+    return points
+
+
+def landmarks(tree: Basic, variable: Basic, scope: Scope) -> list[arb]:
+    """Where the polynomials inside functions vanish or turn, which is where narrow peaks and steps lie."""
+    found: list[acb] = []
+    for kind, feature in features(tree, variable):
+        try:
+            terms = coefficients(feature, variable, scope)
+        except Undefined:
+            continue
+        if terms is not None and len(terms) > 1:
+            if kind is not Kind.TURN:
+                found += [
+                    root for root in polynomial_roots(terms) or [] if 4 * abs(root.imag) < abs(root.real) + 1
+                ]
+            found += polynomial_roots([k * term for k, term in enumerate(terms)][1:]) or []
+    return merged([arb.neg_inf(), arb.pos_inf()], [root.real for root in found])[1:-1][:MAX_LANDMARKS]
+
+
+def merged(points: list[arb], more: list[arb]) -> list[arb]:
+    """`points` with those of `more` that certainly lie between two of them."""
+    kept: list[arb] = []
+    rest = sorted((point for point in more if point.is_finite()), key=arb.mid, reverse=True)
+    for point in points:
+        while rest and rest[-1].mid() < point.mid():
+            new = rest.pop()
+            if kept and kept[-1] < new < point:
+                kept.append(new)
+        kept.append(point)
+    return kept
+
+
+def zeros(kind: Kind, feature: Basic, variable: Basic, points: list[arb], scope: Scope) -> list[arb]:
+    terms = coefficients(feature, variable, scope)
+    if terms is not None and kind is Kind.STAIRS and len(terms) == 2 and all(map(is_real, terms)):
+        return _stairs(ball(terms[0]).real, ball(terms[1]).real, points[0], points[-1])
+    if terms is not None and kind is not Kind.STAIRS:
+        if kind is Kind.CUT and not all(map(is_real, terms)):
+            terms = [acb(ball(term).imag) for term in terms]
+            while len(terms) > 1 and terms[-1].is_zero():
+                terms.pop()
+        if (roots := polynomial_roots(terms)) is not None:
+            return [root.real for root in roots if root.imag.contains(0)]
+    found = []
+    for low, high in pairwise(points):
+        scope.check_time()
+        anchor = anchor_in(low, high)
+        g = curve(feature, variable, scope, anchor)
+        real = is_real(g(anchor))
+        if kind is Kind.CUT and real:
+            continue  # its factors are features of their own
+
+        def part(x: arb, g=g, real=real) -> arb:  # type: ignore[no-untyped-def]
+            value = g(x)
+            if kind is Kind.STAIRS:
+                return value.real.sin_pi()
+            return value.real if real else abs(value) if kind is Kind.POLE else value.imag
+
+        found += search(part, low, high, thorough=real and kind in (Kind.JUMP, Kind.STAIRS))
+    return found
+
+
+def _stairs(offset: arb, slope: arb, low: arb, high: arb) -> list[arb]:
+    if not abs(slope) * (high - low) < MAX_PIECES:
+        raise Unresolved("the integrand has too many jumps")
+    first, last = sorted(int((offset + slope * end).mid().floor().fmpq()) for end in (low, high))
+    return [(k - offset) / slope for k in range(first, last + 2)]

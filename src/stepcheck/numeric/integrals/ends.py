@@ -1,0 +1,173 @@
+"""How an integrand behaves toward an end of its range: where it can be cut off, or that it diverges.
+
+An end is approached as x = point ± width·exp(-t), or x = point ± width·(exp(t) - 1) if it is infinite. In t, a
+power of the distance is an exponential, whatever the scale.
+"""
+
+from dataclasses import dataclass
+
+from flint import acb, arb, ctx
+
+from stepcheck.numeric.curves import Curve
+from stepcheck.numeric.numbers import NAN, around, is_real
+from stepcheck.numeric.value import Undefined, Unresolved
+
+NEAR = (0.1, 0.7, 1.5, 2.1, 2.7, 3.4, 4.5, 6, 9, 14, 22, 34, 50, 72, 100, 140, 200, 280, 400, 560, 800, 1200)
+LADDER = (
+    *NEAR,
+    *(2.0**k for k in (11, 12, 14, 17, 21, 27, 35, 45, 60, 80, 110, 150, 200, 300, 500, 750, 1000)),
+)
+
+
+class NeedsPrecision(Unresolved):
+    """Rounding hides what the integrand does near an end."""
+
+
+@dataclass(frozen=True, slots=True)
+class End:
+    f: Curve
+    point: arb  # the end, or if that is infinite the start of the tail
+    width: arb  # signed: the direction from `point` in which x lies
+    infinite: bool
+
+    def x(self, t: float) -> arb:
+        return self.point + self.width * (arb(t).expm1() if self.infinite else (-arb(t)).exp())
+
+    def density(self, t: acb, analytic: bool = False) -> acb:
+        """The integrand with respect to t."""
+        if self.infinite:
+            stretch = self.width * t.exp()
+            return self.f.at(stretch + (self.point - self.width), analytic) * stretch * self.width.sgn()
+        distance = self.width * (-t).exp()
+        return self.f.at(distance + self.point, analytic) * distance * self.width.sgn()
+
+    @property
+    def is_regular(self) -> bool:
+        if self.infinite or not self.f.holomorphic:
+            return False
+        return self.f.at(around(acb(self.point), self.width * 2.0**-24), True).is_finite()
+
+
+@dataclass(frozen=True, slots=True)
+class PowerLaw:
+    """The density as value · (t/start)^power · exp(-rate (t - start))."""
+
+    start: float
+    value: acb
+    power: acb
+    rate: acb
+
+    def __call__(self, t: acb) -> acb:
+        return self.value * (self.power * (t / self.start).log() - self.rate * (t - self.start)).exp()
+
+    def integral_from(self, t: float) -> acb:
+        exponent = self.rate * t
+        return self(acb(t)) * t * exponent.exp() * exponent.expint(-self.power)
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    """The density is integrated up to `stop`. Beyond, it is negligible or else follows `law`."""
+
+    stop: float
+    remainder: acb
+    law: PowerLaw | None = None
+
+
+Probes = list[tuple[float, acb]]
+
+
+def probe(end: End, bits: int) -> Probes:
+    """The density, times 1 + t, along the ladder, until it has plainly died out or cannot be computed."""
+    probes: Probes = []
+    largest, failures = arb(0), 0
+    enough = 800 if end.infinite else 20
+    for t in LADDER:
+        try:
+            value = end.density(acb(t)) * (1 + t)
+        except Unresolved:
+            value = NAN
+        if not value.is_finite():
+            failures += t > 5
+            if failures > 1:
+                break
+            continue
+        size = value.abs_upper()
+        falling = len(probes) > 0 and size <= probes[-1][1].abs_upper()
+        probes.append((t, value))
+        if value.rel_accuracy_bits() > 4 or t < 5:
+            largest = max(largest, size)
+        if t >= enough and falling and size <= largest * arb(2) ** (-bits - 30) and (largest > 0 or t > 500):
+            break
+        if t > 1200 and value.rel_accuracy_bits() < 4:
+            break
+    return probes
+
+
+def magnitude(probes: Probes) -> arb:
+    """About the integral of the absolute value. Rounding noise counts only where it is all there is."""
+    sizes = [value.abs_upper() / (1 + t) for t, value in probes if t < 5 or value.rel_accuracy_bits() > 4]
+    return max(sizes, default=arb(0))
+
+
+def reach(end: End, probes: Probes, tolerance: arb, bits: int, final: bool) -> Reach:
+    """Raises Undefined if the integral diverges at this end. `final`: no more precision is to come."""
+    sharp = [(t, value) for t, value in probes if value.rel_accuracy_bits() > 20]
+    rising = len(sharp) > 2 and sharp[-1][0] > 30 and abs(sharp[-1][1]) > 0.999 * abs(sharp[-2][1])
+    last_seen = max((t for t, value in probes if value.abs_lower() > tolerance), default=-1.0)
+    farthest = [value for t, value in sharp if t >= 2.0**200 and value.rel_accuracy_bits() > 400][-2:]
+    if final and len(farthest) == 2:
+        growth = abs(farthest[1] / farthest[0])
+        if growth > (1 - arb(2) ** -280 if _sign(farthest) else 1000):
+            raise _divergence(end, farthest)
+    if not rising:
+        for t, value in probes:
+            if (
+                t > last_seen
+                and value.abs_upper() <= tolerance
+                and (t < 2000 or value.rel_accuracy_bits() > 40)
+            ):
+                return Reach(t, around(acb(0), tolerance, real=all(is_real(v) for _, v in probes)))
+    usable = [
+        t
+        for t, value in probes
+        if 20 < t < 1e5 and value.rel_accuracy_bits() > max(bits // 2 + 30, ctx.prec // 3)
+    ]
+    if usable:
+        early, late = _fit(end, 0.8 * usable[-1]), _fit(end, usable[-1])
+        if late.rate.real > 0 and early.rate.real > 0 and abs(late.rate - early.rate) < abs(late.rate) / 10:
+            remainder, other = late.integral_from(late.start), early.integral_from(late.start)
+            if all(is_real(value) for _, value in probes):
+                remainder = acb(remainder.real)
+            remainder = around(remainder, 100 * abs(remainder - other), is_real(remainder))
+            if remainder.is_finite() and (final or remainder.rad() < 2**12 * tolerance):
+                return Reach(late.start, remainder, late)
+        elif final and late.start > 100 and _does_not_decay(early, late):
+            raise _divergence(end, [value for _, value in sharp[-3:]])
+    raise NeedsPrecision("the integrand's behaviour at an end of its range could not be measured")
+
+
+def _fit(end: End, t: float) -> PowerLaw:
+    step = arb(2) ** -8
+    a, b, c = (end.density(acb(t - k * step)) for k in (2, 1, 0))
+    logs = [(t - k * step).log() for k in (2, 1, 0)]
+    first, second = (b / a).log(), (c / b).log()
+    power = (second - first) / (logs[2] - 2 * logs[1] + logs[0])
+    return PowerLaw(t, c, power, (power * (logs[2] - logs[1]) - second) / step)
+
+
+def _does_not_decay(early: PowerLaw, late: PowerLaw) -> bool:
+    if early.rate.real < 0 and late.rate.real < 0.95 * early.rate.real:
+        return bool(abs(late.value) > abs(early.value))
+    tiny = arb(2) ** -(ctx.prec // 5)
+    level = all(abs(law.rate.real) < tiny for law in (early, late))
+    return level and bool(late.power.real > (-1 if is_real(late.value) else 0) - 2**20 * tiny)
+
+
+def _sign(values: list[acb]) -> int:
+    return next((s for s in (1, -1) if all(is_real(v) and s * v.real > 0 for v in values)), 0)
+
+
+def _divergence(end: End, values: list[acb]) -> Undefined:
+    where = ("oo" if end.width > 0 else "-oo") if end.infinite else f"{float(end.point):.6g}"
+    return Undefined(f"the integral diverges at {where}", _sign(values))

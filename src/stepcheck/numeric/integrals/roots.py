@@ -1,0 +1,171 @@
+"""Where a real function of the variable vanishes on an interval."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any
+
+from flint import acb, acb_poly, arb, ctx, fmpq, fmpq_poly
+from sympy import Basic
+
+from stepcheck.numeric.compiler import compile_tree
+from stepcheck.numeric.numbers import ZERO, Number, ball, integer, is_zero, rational
+from stepcheck.numeric.scope import Scope
+from stepcheck.numeric.unfolding import free_symbols
+from stepcheck.numeric.value import Unresolved
+
+Real = Callable[[arb], arb]
+MAX_DEGREE = 40
+MAX_CELLS = 20_000
+FAR = arb(2) ** 100
+RESOLUTION = 2.0**-16  # roots closer than this share of their size are told apart only in pairs
+
+
+def coefficients(tree: Basic, variable: Basic, scope: Scope) -> list[Number] | None:
+    """Those of `tree` as a polynomial in the variable, from the constant up, if it is one."""
+    if variable not in free_symbols(tree):
+        return [compile_tree(tree)(scope)]
+    if tree == variable:
+        return [ZERO, fmpq(1)]
+    if tree.is_Pow and variable not in free_symbols(tree.exp):
+        n = integer(compile_tree(tree.exp)(scope))
+        if n is None or not 0 <= n <= MAX_DEGREE:
+            return None
+        args = [tree.base] * n
+    elif tree.is_Add or tree.is_Mul:
+        args = tree.args
+    else:
+        return None
+    result: list[Number] = [fmpq(0 if tree.is_Add else 1)]
+    for arg in args:
+        if (other := coefficients(arg, variable, scope)) is None:
+            return None
+        size = max(len(result), len(other)) if tree.is_Add else len(result) + len(other) - 1
+        if size > MAX_DEGREE + 1:
+            return None
+        combined: list[Number] = [ZERO] * size
+        pairs: Any = (
+            [*enumerate(result), *enumerate(other)]
+            if tree.is_Add
+            else [(i + j, a * b) for i, a in enumerate(result) for j, b in enumerate(other)]
+        )
+        for degree, term in pairs:
+            combined[degree] = combined[degree] + term
+        result = combined
+    while len(result) > 1 and is_zero(result[-1]):
+        result.pop()
+    return result
+
+
+def polynomial_roots(terms: list[Number]) -> list[acb] | None:
+    """All complex roots, or None if they cannot be isolated."""
+    if len(terms) > 1 and is_zero(terms[0]):
+        rest = polynomial_roots(terms[1:])
+        return None if rest is None else [acb(0), *rest]
+    if len(terms) == 1:
+        return []
+    if ball(terms[-1]).contains(0):
+        return None
+    if len(terms) == 2:
+        return [-ball(terms[0]) / ball(terms[1])]
+    if len(terms) == 3:
+        c, b, a = terms
+        root = ball(b * b - 4 * a * c).sqrt()
+        return [(sign * root - ball(b)) / ball(2 * a) for sign in (1, -1)]
+    if all(type(rational(term)) is fmpq for term in terms):
+        return [root for root, _ in fmpq_poly([rational(term) for term in terms]).complex_roots()]
+    try:
+        return acb_poly([ball(term) for term in terms]).roots(
+            tol=arb(2) ** (30 - ctx.prec), maxprec=2 * ctx.prec
+        )
+    except ValueError:
+        return None
+
+
+def search(g: Real, low: arb, high: arb, thorough: bool) -> list[arb]:
+    """The zeros of `g`, and the points where it comes close to one, by discarding cells on which it is not zero.
+
+    A cell is also discarded if `g` keeps its sign and direction at five points of it. If `thorough`, that
+    happens only far out, where balls grow too fast to exclude anything.
+    """
+    bounded = high - low < 1e6
+    low, high = (low.upper() if low.is_finite() else -FAR), (high.lower() if high.is_finite() else FAR)
+    scale = min(high - low, arb(1)).mid()
+    cells, suspects = [(low, high, 0)], []
+    for _ in range(MAX_CELLS if thorough else MAX_CELLS // 10):
+        if not cells:
+            break
+        a, b, depth = cells.pop()
+        enclosure = g(a.union(b))
+        if enclosure.is_zero() or not enclosure.contains(0):
+            continue
+        near = min(abs(a), abs(b)) if a * b > 0 else arb(0)
+        if (near > 200 and not bounded if thorough else depth >= 2 and a * b >= 0) and _keeps_away(g, a, b):
+            continue
+        if b - a < RESOLUTION * (scale if near < 1e6 or bounded else near / 1e6):
+            if suspects and suspects[-1][1] == a:
+                a = suspects.pop()[0]
+            suspects.append((a, b))
+            continue
+        middle = _middle(a, b)
+        cells += [(middle, b, depth + 1), (a, middle, depth + 1)]
+    else:
+        if thorough:
+            raise Unresolved("the integrand has too many kinks or jumps to locate")
+    return [root for a, b in suspects for root in _within(g, a, b)]
+
+
+def _middle(a: arb, b: arb) -> arb:
+    if a < 0 < b and b - a > 100:
+        return arb(2) ** -9 if b > 1 else arb(-1)
+    near, far = sorted((abs(a), abs(b)))
+    if far > 16 * (near + 1):
+        return ((near + 1) * far).sqrt().mid() * (1 if b > abs(a) else -1)
+    return (a + (b - a) * 0.4921875).mid()  # off centre, since zeros like round numbers
+
+
+def _keeps_away(g: Real, a: arb, b: arb) -> bool:
+    inset = (b - a) * 2.0**-40
+    middle = _middle(a, b)
+    values = [g(x.mid()) for x in (a + inset, _middle(a, middle), middle, _middle(middle, b), b - inset)]
+    if not all(value.is_finite() and not value.contains(0) for value in values):
+        return min(abs(a), abs(b)) > 200 and not any(v > 0 and w < 0 for v in values for w in values)
+    steps = list(pairwise(values))
+    one_way = not any(v < w for v, w in steps) or not any(v > w for v, w in steps)
+    return one_way and all(v * w > 0 for v, w in steps)
+
+
+def _within(g: Real, a: arb, b: arb) -> list[arb]:
+    inset = (b - a) * arb(2) ** -(ctx.prec // 3)
+    a, b = (a + inset).mid(), (b - inset).mid()
+    if g(a) * g(b) < 0:
+        return [_refined(g, a, b)]
+
+    def slope(x: arb) -> arb:
+        return g(x + inset / 2) - g(x - inset / 2)
+
+    if not slope(a) * slope(b) < 0:
+        return []
+    turn = _refined(slope, a, b)
+    if g(turn.mid()) * g(a) < 0 and not g(turn + arb(0, inset * inset)).contains(0):
+        return [_refined(g, a, turn.mid()), _refined(g, turn.mid(), b)]
+    return [turn + arb(0, inset * inset)]
+
+
+def _refined(g: Real, a: arb, b: arb) -> arb:
+    """Ridders' method, until the sign of `g` can no longer be told."""
+    fa, fb = g(a), g(b)
+    floor = (abs(a) + abs(b)) * arb(2) ** (4 - ctx.prec)
+    for _ in range(ctx.prec):
+        x = middle = ((a + b) / 2).mid()
+        value = fm = g(middle)
+        if not fm.contains(0):
+            x = (middle + (middle - a) * fa.mid().sgn() * fm.mid() / (fm * fm - fa * fb).mid().sqrt()).mid()
+            x = x if a < x < b else middle
+            value = g(x)
+        if value.contains(0) or g(x - floor) * g(x + floor) < 0:
+            while floor < b - a and not g(x - floor) * g(x + floor) < 0:
+                floor *= 16
+            return x + arb(0, floor.upper())
+        points = sorted([(a, fa), (middle, fm), (x, value), (b, fb)], key=lambda point: point[0])
+        (a, fa), (b, fb) = next(pair for pair in pairwise(points) if pair[0][1] * pair[1][1] < 0)
+    return a.union(b)

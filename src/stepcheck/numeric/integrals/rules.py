@@ -1,0 +1,123 @@
+"""Three quadrature rules with nothing in common. Each gives None if it does not reach the tolerance."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from math import asinh
+
+from flint import acb, arb, ctx
+
+from stepcheck.budget import OutOfTime
+from stepcheck.numeric.curves import Function
+from stepcheck.numeric.numbers import around, is_real
+from stepcheck.numeric.scope import Scope
+from stepcheck.numeric.value import Unresolved
+
+Density = Callable[[acb], acb]
+MAX_LEVEL = 10
+MAX_PANELS = 600
+
+
+def enclosed(f: Function, low: arb, high: arb, tolerance: arb, bits: int, evaluations: int) -> acb | None:
+    """Arb's Gauss-Legendre rule with proven bounds. It cannot miss a peak."""
+    real, raised = True, []
+
+    def watched(z: acb, analytic: bool) -> acb:
+        nonlocal real
+        try:
+            value = acb(0) if raised else f(z, analytic)
+        except BaseException as error:  # it cannot pass through Arb, which zeros bring to a quick end
+            raised.append(error)
+            return acb(0)
+        if real and not analytic and value.is_finite():
+            real = value.imag.is_zero()
+        return value
+
+    relative = arb(2) ** -bits
+    try:
+        value = acb.integral(watched, low, high, rel_tol=relative, abs_tol=tolerance, eval_limit=evaluations)
+    except SystemError:  # an interruption that fell just outside the `try` above
+        raise OutOfTime from None
+    if raised and not isinstance(raised[0], Unresolved):
+        raise raised[0]
+    if raised:
+        return None
+    if not value.is_finite() or not value.rad() <= 2**16 * (tolerance + relative * abs(value)).upper():
+        return None
+    return acb(value.real) if real and value.imag.contains(0) else value
+
+
+def double_exponential(
+    density: Density, left: float, right: float, tolerance: arb, bits: int, scope: Scope
+) -> acb | None:
+    """The trapezoid rule in u, where s = 2 sinh(u) runs from -left to right and `density` decays both ways."""
+    first, last = -asinh(left / 2), asinh(right / 2)
+    total, mass, estimates = acb(0), arb(0), []
+    for level in range(1, MAX_LEVEL + 1):
+        scope.check_time()
+        count = 2**level
+        for k in range(int(first * count), int(last * count) + 1):
+            if k % 2 or level == 1:
+                s, weight = _node(k, count, ctx.prec)
+                term = density(s) * weight
+                total += term
+                mass += abs(term)
+        if not total.is_finite():
+            return None
+        estimates.append(total / count)
+        if level >= 3:
+            size = (mass / count).upper()
+            change, before = (abs(estimates[i].mid() - estimates[i - 1].mid()).upper() for i in (-1, -2))
+            allowed = tolerance + size * arb(2) ** -bits + estimates[-1].rad()
+            # The digits nearly double at each level. One and a half times is assumed, once that is seen.
+            doubling = size > 0 and change / size < 2.0**-40 and (change / size) ** 2 < (before / size) ** 3
+            error = change * (change / size).sqrt() if doubling else change
+            if (
+                error <= 2**8 * allowed
+                and (doubling or before <= 2**40 * allowed)
+                and size * 2**20 >= tolerance
+            ):
+                return around(estimates[-1], error + allowed, is_real(total))
+            if max(size, change) <= tolerance:
+                return around(estimates[-1], 2 * tolerance, is_real(total))
+    return None
+
+
+@lru_cache(maxsize=1 << 15)
+def _node(k: int, count: int, bits: int) -> tuple[acb, arb]:
+    sinh, cosh = (arb(k) / count).sinh_cosh()
+    return acb(2 * sinh), 2 * cosh
+
+
+def adaptive_gauss(
+    density: Density, cuts: list[float], tolerance: arb, bits: int, scope: Scope
+) -> acb | None:
+    """Gauss-Legendre panels, halved until a panel agrees with the sum of its halves."""
+    rule = _legendre(bits // 5 + 4, ctx.prec)
+
+    def panel(a: arb, b: arb) -> acb:
+        middle, half = (a + b) / 2, (b - a) / 2
+        return sum((density(acb(middle + half * x)) * w for x, w in rule), acb(0)) * half
+
+    work = [(arb(a), arb(b), panel(arb(a), arb(b))) for a, b in zip(cuts, cuts[1:], strict=False)]
+    total = acb(0)
+    for _ in range(MAX_PANELS):
+        if not work:
+            return total
+        scope.check_time()
+        a, b, whole = work.pop()
+        middle = (a + b) / 2
+        left, right = panel(a, middle), panel(middle, b)
+        both = left + right
+        if not both.is_finite():
+            return None
+        change = abs(both.mid() - whole.mid())
+        if change <= 2**8 * (tolerance + abs(both) * arb(2) ** -bits + both.rad()).upper():
+            total += around(both, change, is_real(both))
+        else:
+            work += [(a, middle, left), (middle, b, right)]
+    return None
+
+
+@lru_cache(maxsize=32)
+def _legendre(count: int, bits: int) -> list[tuple[arb, arb]]:
+    return [arb.legendre_p_root(count, k, weight=True) for k in range(count)]

@@ -1,0 +1,190 @@
+"""The waves within an integrand: which of its phases grow without bound, and what multiplies each."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import sympy as sp
+from flint import acb, arb, ctx
+from sympy import Basic, I
+
+from stepcheck.numeric.compiler import compile_tree, refreshed
+from stepcheck.numeric.curves import Curve, curve
+from stepcheck.numeric.forms import arguments, plain
+from stepcheck.numeric.numbers import ball, integer
+from stepcheck.numeric.scope import Scope, precision
+from stepcheck.numeric.unfolding import free_symbols
+from stepcheck.numeric.value import Undefined, Unresolved
+
+MAX_WAVES = 64
+FAR_BITS = 200
+CIRCULAR = (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc, sp.sinc, sp.Si, sp.Ci)
+CYLINDRICAL = (sp.besselj, sp.bessely, sp.jn, sp.yn, sp.hankel1, sp.hankel2)
+Waves = dict[Basic, Basic]  # a phase, and the term that turns with it
+
+
+def _phase(node: Basic) -> Basic | None:
+    """The expression whose real part is the node's phase."""
+    if isinstance(node, CIRCULAR + CYLINDRICAL):
+        return node.args[-1]
+    if isinstance(node, (sp.floor, sp.ceiling)):
+        return 2 * sp.pi * node.args[0]
+    if isinstance(node, (sp.airyai, sp.airybi)):
+        return 2 * (-node.args[0]) ** sp.Rational(3, 2) / 3
+    if isinstance(node, sp.exp):
+        return -I * node.args[0]
+    return -I * node.exp * sp.log(node.base) if node.is_Pow and not node.exp.is_number else None
+
+
+@lru_cache(maxsize=4096)
+def candidates(tree: Basic, variable: Basic) -> tuple[Basic, ...]:
+    if variable not in free_symbols(tree) or isinstance(
+        tree, (sp.Integral, sp.Sum, sp.Product, sp.Limit, sp.Subs)
+    ):
+        return ()
+    tree = plain(tree)
+    found = [phase for arg in arguments(tree) for phase in candidates(arg, variable)]
+    if (phase := _phase(tree)) is not None and (not tree.is_Pow or variable in free_symbols(tree.exp)):
+        found += [phase] if variable in free_symbols(phase) else []
+    return tuple(dict.fromkeys(found))
+
+
+def phases_toward(tree: Basic, variable: Basic, end: arb, side: int, scope: Scope) -> list[Basic]:
+    """The phases that grow faster than a logarithm toward `end`, from which the range lies to `side`."""
+    found = []
+    for phase in candidates(tree, variable):
+        try:
+            f = curve(phase, variable, scope, None)
+            steps = (2**20, 2**60) if end.is_finite() else (2**40, 2**400)
+            near, far = (f(end + arb(side) / k if end.is_finite() else arb(-side * k)).real for k in steps)
+        except (Undefined, Unresolved):
+            continue
+        if abs(far) > 1000 and abs(far) > 50 * abs(near):
+            found.append(phase)
+    return found
+
+
+def frequency(phase: Basic, variable: Basic, at: arb, scope: Scope) -> arb:
+    with precision(3 * ctx.prec):
+        return _slope(curve(phase, variable, refreshed(scope), None), at)
+
+
+def _slope(f: Curve, at: arb) -> arb:
+    step = (abs(at) * arb(2) ** -(ctx.prec // 3)).mid()
+    return (f(at.mid() + step) - f(at.mid() - step)).real / (2 * step)
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    mean: Basic | None  # the part that does not oscillate
+    phases: list[Curve]
+    terms: list[Curve]
+
+    def slowest(self, *points: arb) -> arb:
+        return min((abs(_slope(f, x)).mid() for f in self.phases for x in points), default=1000 / points[0])
+
+    def fastest(self, x: arb) -> arb:
+        return max((abs(_slope(f, x)).mid() for f in self.phases), default=arb(0))
+
+    def size(self, x: arb) -> arb:
+        return sum((abs(term(x)) for term in self.terms), arb(0))
+
+
+def spectrum(
+    tree: Basic, x: Basic, phases: list[Basic], calm: arb, scope: Scope, length: int
+) -> Spectrum | None:
+    """`tree` as a finite sum of waves, if it is one. Raises Undefined if one of them does not die away."""
+    distance = FAR_BITS + 3 * length
+    with precision(ctx.prec + 8 * distance):
+        sharp = refreshed(scope)
+        near, between, far = (((calm + 1) * arb(2) ** (k * (distance // 4))).mid() for k in (2, 3, 4))
+        if (waves := _Splitter(x, phases, sharp, far).split(tree)) is None:
+            return None
+        groups: dict[str, tuple[Basic, Basic]] = {}
+        for phase, term in waves.items():
+            rate = _slope(curve(phase, x, sharp, None), far)
+            key = rate.mid().str(25, radius=False) if abs(rate) * far > 10**6 else "mean"
+            first, total = groups.get(key, (phase, sp.S.Zero))
+            groups[key] = first, total + term
+        mean = groups.pop("mean", (None, sp.S.Zero))[1]
+        for phase, term in groups.values():
+            f, turning = curve(term, x, sharp, None), curve(phase, x, sharp, None)
+            _require_decay(*(abs(f(at) / _slope(turning, at)) for at in (near, between, far)), 80 + length)
+        vanishes = mean == 0 or all(curve(mean, x, sharp, None)(at).contains(0) for at in (calm + 1.37, near))
+    curves = [[curve(part, x, scope, None) for part in group] for group in groups.values()]
+    return Spectrum(None if vanishes else mean, [c[0] for c in curves], [c[1] for c in curves])
+
+
+def _require_decay(early: arb, middle: arb, late: arb, bits: int) -> None:
+    """The arguments are the swings of the integral at three points far out, in geometric progression."""
+    if late > 0 and late > early * (1 - arb(2) ** -bits):
+        raise Undefined("the integral oscillates for ever")
+    first, second = (middle / early).log(), (late / middle).log()
+    power_law = first < 0 and abs(second / first - 1) < 2.0**-20
+    if not (late < 0.9 * early or power_law or (late.contains(0) and late < arb(2) ** -FAR_BITS)):
+        raise Unresolved("the integrand's oscillation dies away too slowly to tell")
+
+
+@dataclass(frozen=True)
+class _Splitter:
+    x: Basic
+    phases: list[Basic]
+    scope: Scope
+    far: arb
+
+    def is_wavy(self, tree: Basic) -> bool:
+        return any(phase in self.phases for phase in candidates(tree, self.x))
+
+    def split(self, tree: Basic) -> Waves | None:
+        if not self.is_wavy(tree):
+            return {sp.S.Zero: tree}
+        if tree.is_Pow and self.x not in free_symbols(tree.exp):
+            n = integer(compile_tree(tree.exp)(self.scope))
+            return None if n is None or not 0 <= n < MAX_WAVES else self.combine([tree.base] * n, False)
+        if tree.is_Add or tree.is_Mul:
+            return self.combine(tree.args, tree.is_Add)
+        return None if any(self.is_wavy(arg) for arg in tree.args) else self.single(tree)
+
+    def combine(self, args: list[Basic], adding: bool) -> Waves | None:
+        result: Waves = {} if adding else {sp.S.Zero: sp.S.One}
+        for arg in args:
+            if (waves := self.split(arg)) is None:
+                return None
+            products = ((p + q, s * t) for p, s in result.items() for q, t in waves.items())
+            terms = [*result.items(), *waves.items()] if adding else list(products)
+            result = {}
+            for phase, term in terms:
+                result[phase] = result.get(phase, 0) + term
+            if len(result) > MAX_WAVES:
+                return None
+        return result
+
+    def single(self, node: Basic) -> Waves | None:
+        phase, z = _phase(node), node.args[-1]
+        if isinstance(node, sp.exp) or node.is_Pow:
+            return {phase: node}
+        if isinstance(node, (sp.sin, sp.cos, sp.sinc)):
+            up = sp.S.Half if isinstance(node, sp.cos) else -I / 2
+            factor = 1 / z if isinstance(node, sp.sinc) else 1
+            return {z: factor * up * sp.exp(I * z), -z: factor * up.conjugate() * sp.exp(-I * z)}
+        if isinstance(node, (sp.airyai, sp.airybi)):
+            return self.pair(phase, sp.airyai(z), -sp.airybi(z), isinstance(node, sp.airyai), -1)
+        sign = 1 if ball(compile_tree(z)(self.scope.bind({self.x: acb(self.far)}))).real > 0 else -1
+        if isinstance(node, sp.Si):
+            up, down = (sp.expint(1, s * I * sign * z) * sign / (2 * I) for s in (-1, 1))
+            return {sp.S.Zero: sign * sp.pi / 2, sign * z: -up, -sign * z: down}
+        if isinstance(node, sp.Ci) and sign > 0:
+            return {z: -sp.expint(1, -I * z) / 2, -z: -sp.expint(1, I * z) / 2}
+        if isinstance(node, (sp.hankel1, sp.hankel2)) and sign > 0:
+            return {z if isinstance(node, sp.hankel1) else -z: node}
+        if isinstance(node, (sp.besselj, sp.jn)) or (isinstance(node, (sp.bessely, sp.yn)) and sign > 0):
+            j, y = (sp.besselj, sp.bessely) if isinstance(node, (sp.besselj, sp.bessely)) else (sp.jn, sp.yn)
+            turn = 1 if sign > 0 else (-1) ** node.order
+            first, second = (turn * f(node.order, sign * z, evaluate=False) for f in (j, y))
+            return self.pair(sign * z, first, second, isinstance(node, j), 1)
+        return None
+
+    @staticmethod
+    def pair(phase: Basic, cosine: Basic, sine: Basic, is_cosine: bool, sign: int) -> Waves:
+        """The waves in one of two functions that are to each other as cosine and sine."""
+        up = sp.S.Half if is_cosine else -I * sign / 2
+        return {phase: up * (cosine + I * sine), -phase: up.conjugate() * (cosine - I * sine)}

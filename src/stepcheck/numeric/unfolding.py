@@ -1,0 +1,93 @@
+"""Writes out the finite sums, products and plain derivatives in a tree that is to be integrated or differentiated."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import sympy as sp
+from flint import acb
+from sympy import Basic
+from sympy.functions.elementary.hyperbolic import HyperbolicFunction
+from sympy.functions.elementary.trigonometric import TrigonometricFunction
+
+from stepcheck import trees
+from stepcheck.numeric.compiler import compile_tree
+from stepcheck.numeric.numbers import Number, height, integer
+from stepcheck.numeric.scope import Scope
+
+MAX_TERMS = 200
+MAX_ORDER = 8
+# Smooth functions whose rules in SymPy hold on every branch.
+PLAIN_RULES = (
+    *(sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, TrigonometricFunction, HyperbolicFunction),
+    *(sp.erf, sp.erfc, sp.atan, sp.asinh, sp.Symbol),
+)
+
+
+@lru_cache(maxsize=1 << 15)
+def free_symbols(tree: Basic) -> frozenset[Basic]:
+    return frozenset(tree.free_symbols)
+
+
+def longest_number(tree: Basic, values: Iterable[Number]) -> int:
+    """The length in bits of the longest rational in `tree` or among `values`."""
+    return max([_longest(tree), *(height(value) for value in values if not isinstance(value, acb))])
+
+
+@lru_cache(maxsize=4096)
+def _longest(tree: Basic) -> int:
+    return max((max(abs(r.p), r.q).bit_length() for r in tree.atoms(sp.Rational)), default=0)
+
+
+def unfolded(tree: Basic, scope: Scope, variable: Basic) -> Basic:
+    if not _folds(tree):
+        return tree
+
+    def whole(count: Basic) -> int | None:
+        known = count not in (sp.oo, -sp.oo) and free_symbols(count) <= scope.values.keys() - _bound(tree) - {
+            variable
+        }
+        return integer(compile_tree(count)(scope)) if known else None
+
+    def rule(node: Basic) -> Basic | None:
+        if isinstance(node, (sp.Sum, sp.Product)):
+            first, last = map(whole, node.limits[-1][1:])
+            if first is not None and last is not None and 0 <= last - first < MAX_TERMS:
+                return unfolded(_terms(node, first, last), scope, variable)
+        if isinstance(node, sp.Derivative):
+            orders = tuple((by, whole(order)) for by, order in node.variable_count)
+            result = _differentiated(unfolded(node.expr, scope, variable), orders)
+            return node if result is None else result
+        return None if _folds(node) else node
+
+    return trees.rewrite(tree, rule)
+
+
+@lru_cache(maxsize=4096)
+def _folds(tree: Basic) -> bool:
+    return tree.has(sp.Sum, sp.Product, sp.Derivative)
+
+
+@lru_cache(maxsize=4096)
+def _bound(tree: Basic) -> frozenset[Basic]:
+    return frozenset(v for node in tree.atoms(sp.Sum, sp.Product, sp.Integral) for v in node.variables)
+
+
+@lru_cache(maxsize=1024)
+def _terms(node: Basic, first: int, last: int) -> Basic:
+    *inner, (index, _, _) = node.limits
+    body = node.func(node.function, *inner) if inner else node.function
+    if index in _bound(body):
+        body = body.as_dummy()
+    terms = [trees.replace(body, {index: sp.Integer(k)}) for k in range(first, last + 1)]
+    return (sp.Add if isinstance(node, sp.Sum) else sp.Mul)(*terms, evaluate=False)
+
+
+@lru_cache(maxsize=1024)
+def _differentiated(tree: Basic, orders: tuple[tuple[Basic, int | None], ...]) -> Basic | None:
+    variables = {variable for variable, _ in orders}
+    if any(order is None or not 0 <= order <= MAX_ORDER or not v.is_Symbol for v, order in orders):
+        return None
+    varying = (node for node in sp.preorder_traversal(tree) if variables & free_symbols(node))
+    if not all(isinstance(node, PLAIN_RULES) for node in varying):
+        return None
+    return sp.diff(tree, *orders)
