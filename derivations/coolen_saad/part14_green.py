@@ -1,0 +1,153 @@
+"""Appendix A.4: the Green's function, from the replica sums down to (117)."""
+
+from sympy import Derivative, Function, I, KroneckerDelta, Lambda, Rational, Sum, exp, sin
+
+from stepcheck import gaussian
+
+from . import Q, R, alpha, paper, q, u, v, x, y, z
+from .laws import T
+from .notation import CHI, integral, normal
+from .part05_closure import continuation
+from .part06_summary import TILT, X_0, B_of, exponent, over_x, symmetry, w
+from .part11_disorder import a, b, x_1, x_2
+from .part13_replica_symmetry import WHOLE, n, over_replicas, overlap
+
+paper.section("A.4 The Green's function")
+x_3 = paper.symbols("x_3")
+SMALL_N = {"error": n, "limit": (n, 0), "sizes": [Rational(1, 2**power) for power in range(5, 10)]}
+WAVE = {**TILT, u: Rational(4, 5), v: Rational(-2, 3)}
+DIRECTIONS = {"x": CHI.diff(x), "y": CHI.diff(y)}
+partition, wave = over_x(exp(exponent)), exp(-I * u * x)
+
+
+def weighted(term):
+    return over_x(exp(exponent) * term)
+
+
+def over_noise(term):
+    return gaussian(exp(-I * v * y) * term, z, y)
+
+
+def over_P(term):
+    """With P from (96), and x in {0, ±1}."""
+    return over_x(gaussian(w(x, y, z) * exp(-I * v * y) * term, z, y))
+
+
+def same_replica(slope):
+    return partition ** (n - 1) * weighted(slope * wave)
+
+
+def other_replica(slope):
+    return partition ** (n - 2) * weighted(slope) * weighted(wave)
+
+
+with symmetry, continuation, paper.given(over=[WAVE]):
+    with paper.chain("98", over_noise(partition ** (n - 1) * weighted(wave))) as line:
+        line.approx(over_P(wave), **SMALL_N, by="(93) at small n, with (96): 𝒟 is the transform of P")
+
+    replicas = (x_1, x_2, x_3)
+    coupled = sum(exponent.subs({x: field, z: 0}) for field in replicas) + (B_of * sum(replicas)) ** 2 / 2
+    own_field = sum(KroneckerDelta(a, index) * field for index, field in enumerate(replicas, 1))
+    slope = DIRECTIONS["x"]
+    paper.claim(
+        "99",
+        Sum(exp(coupled - I * u * x_1) * slope.subs(x, own_field), *((field, -1, 1) for field in replicas)),
+        gaussian(
+            KroneckerDelta(a, 1) * same_replica(slope) + (1 - KroneckerDelta(a, 1)) * other_replica(slope), z
+        ),
+        where="n = 3; a in {1, 2, 3}; y = 2/3",
+        by="three coupled replicas at one y: ℱ depends only on whether its replica carries the wave",
+    )
+    for name, slope in DIRECTIONS.items():
+        with paper.chain("100", I * over_noise(same_replica(slope))) as line:
+            line.approx(I * over_P(wave * slope), **SMALL_N, by=f"the same replica, derivative in {name}")
+        with paper.chain("101", I * over_noise(other_replica(slope))) as line:
+            line.approx(
+                I * over_noise(weighted(slope) * weighted(wave) / partition**2),
+                **SMALL_N,
+                by=f"another replica, derivative in {name}",
+            )
+
+paper.definition("102", "G₁ and G̃₁ are the first bracket of (81), for the first replica and for any other")
+paper.definition("103", "G₂ and G̃₂ are the second bracket")
+NAMES = "G_1 Gtilde_1 G_2 Gtilde_2 Gprime_1 Gtildeprime_1 Gprime_2 Gtildeprime_2"
+G_1, H_1, G_2, H_2, Gp_1, Hp_1, Gp_2, Hp_2 = paper.symbols(NAMES, where=NAMES.replace(" ", ", ") + " complex")
+
+
+def bracket(replica, first, other):
+    return KroneckerDelta(replica, 1) * first + (1 - KroneckerDelta(replica, 1)) * other
+
+
+def summed(first, other):
+    return first + (n - 1) * other
+
+
+def green(one, other, gap, one_prime, other_prime, gap_prime):
+    """(106), given the two forms of the first function and the difference of those of the second."""
+    return (
+        -T * (one * one_prime - other * other_prime)
+        - Q * q * (one - other) * (one_prime - other_prime)
+        - R * (one - other) * gap_prime
+        - R * (one_prime - other_prime) * gap
+        - gap * gap_prime
+    )
+
+
+at_any_n = (
+    -T * G_1 * Gp_1
+    - T * (n - 1) * H_1 * Hp_1
+    - Q * q * summed(G_1, H_1) * summed(Gp_1, Hp_1)
+    - R * summed(G_1, H_1) * summed(Gp_2, Hp_2)
+    - R * summed(Gp_1, Hp_1) * summed(G_2, H_2)
+    - summed(G_2, H_2) * summed(Gp_2, Hp_2)
+)
+paper.definition("104", "Ĝ₁ and Ḡ₁ are the inverse Fourier transforms of G₁ and G̃₁")
+paper.definition("105", "Ĝ₂ and Ḡ₂ are those of G₂ and G̃₂")
+with symmetry:
+    paper.claim(
+        "after 103",
+        -Q * over_replicas(overlap(a, b) * bracket(a, G_1, H_1) * bracket(b, Gp_1, Hp_1), a, b)
+        - R * over_replicas(bracket(a, G_1, H_1) * bracket(b, Gp_2, Hp_2), a, b)
+        - R * over_replicas(bracket(a, Gp_1, Hp_1) * bracket(b, G_2, H_2), a, b)
+        - over_replicas(bracket(a, G_2, H_2) * bracket(b, Gp_2, Hp_2), a, b),
+        at_any_n,
+        where=WHOLE,
+        by="the sums over replicas in (81)",
+    )
+    with continuation, paper.chain("106", at_any_n) as line:
+        line.tends_to(
+            green(G_1, H_1, G_2 - H_2, Gp_1, Hp_1, Gp_2 - Hp_2),
+            limit=(n, 0),
+            by="each term is a product, so the transform (85) puts Ĝ and Ḡ in the places of G and G̃",
+        )
+
+P, chi = Function("P"), Function("chi")
+SMOOTH_PAIR = {**WAVE, P: Lambda((x, y), normal(y) * normal(x, y / 2) * (2 + sin(x + y)) / 2)}
+
+
+def transform(term):
+    return integral(exp(-I * (u * x + v * y)) * term, x, y)
+
+
+def G_hat(variable):
+    return I * P(x, y) * (Derivative(chi(x, y), variable) / alpha - Derivative(P(x, y), variable) / P(x, y))
+
+
+with symmetry, continuation:
+    for label, variable, frequency in (("107", x, u), ("108", y, v)):
+        paper.claim(
+            label,
+            I * transform(P(x, y) * CHI.diff(variable)) / alpha + frequency * transform(P(x, y)),
+            transform(G_hat(variable)),
+            over=[SMOOTH_PAIR],
+            by="its transform is the G of (98) and (100), by parts",
+        )
+    for label, slope in zip(("109", "110"), DIRECTIONS.values(), strict=True):
+        G_bar = I / alpha * gaussian(weighted(slope) * exp(exponent.subs(x, X_0)) / partition**2, z)
+        paper.claim(
+            label,
+            I * over_noise(over_x(w(x, y, z) * slope) * over_x(w(x, y, z) * wave)) / alpha,
+            Sum(gaussian(exp(-I * (u * X_0 + v * y)) * G_bar, y), (X_0, -1, 1)),
+            over=[WAVE],
+            by="its transform is the G̃ of (101)",
+        )
