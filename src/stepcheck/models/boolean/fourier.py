@@ -15,6 +15,7 @@ from stepcheck.models.boolean.functions import Function, truth_table
 MAX_DEGREE = 2000
 _HADAMARD = reduce(np.kron, [np.array([[1, 1], [1, -1]], np.float32)] * 4)
 _BLOCK = 1 << 16
+_LONGEST = 512  # BLAS would share a longer product between threads, which is slower at this size
 
 
 def spectrum(function: Function | Any, N: int | None = None) -> NDArray[np.float64]:
@@ -43,13 +44,19 @@ def _transform(table: NDArray[np.int8], narrowest: type[np.floating] = np.float3
 
 def _butterflies(values: NDArray[Any], stride: int) -> NDArray[Any]:
     """Transforms along the bits of the index from `stride` upward, several at a time by a matrix product."""
+    spare = np.empty_like(values)
     while stride < values.size:
         size = min(len(_HADAMARD), values.size // stride)
-        matrix = _HADAMARD[:size, :size]
-        values = (
-            values.reshape(-1, size) @ matrix if stride == 1 else matrix @ values.reshape(-1, size, stride)
-        )
-        stride *= size
+        if stride == 1:
+            shape = -1, min(values.size // size, _LONGEST), size
+            np.matmul(values.reshape(shape), _HADAMARD[:size, :size], out=spare.reshape(shape))
+        else:
+            pieces = max(stride // _LONGEST, 1)
+            source, target = (
+                a.reshape(-1, size, pieces, stride // pieces).swapaxes(1, 2) for a in (values, spare)
+            )
+            np.matmul(_HADAMARD[:size, :size], source, out=target)
+        values, spare, stride = spare, values, stride * size
     return values.ravel()
 
 

@@ -1,10 +1,10 @@
 """The votes of many machines on two inputs, compiled. Every inner loop runs over a group's machines."""
 
 import numpy as np
-from numba import njit
+from numba import int32, njit, uint64
 from numpy.typing import NDArray
 
-_BEYOND = 2.0**30  # no projection is as large
+_BEYOND = 2**30  # no projection is as large
 
 
 def count(
@@ -59,39 +59,58 @@ def _outputs(
 ) -> None:
     _, groups, units = projections.shape
     nodes, size, siblings = len(parents), len(bound), children[0]
-    blocks = units // siblings
     for run in range(2 * groups):
         side, group = run % 2, run // 2
+        x, flip = projections[side, group], signs[group]
         for node in range(nodes):
             for j in range(size):
                 sums[node, j] = 0
+
+        # Upward: the total projection below each node. Taking four units at a time triples the speed, and
+        # unsigned indices spare the test for a negative one, which would keep the loops scalar.
         for node in range(nodes):
-            total = sums[node]
-            if node < blocks:
-                for unit in range(node * siblings, (node + 1) * siblings):
-                    x, reversal = projections[side, group, unit], signs[group, unit:]
-                    for j in range(size):
-                        total[j] += x ^ reversal[j]
-            parent = sums[parents[node]]
-            for j in range(size):
-                parent[j] += total[j]
-        for node in range(nodes - 1, -1, -1):
-            total, threshold, inherited = sums[node], thresholds[node], thresholds[parents[node]]
-            shift, half = shifts[node], halves[node]
-            for j in range(size):
-                threshold[j] = inherited[j] + shift * (total[j] + half)
-                total[j] = 0  # from here on, it counts votes
-        for node in range(nodes):
-            votes, threshold = sums[node], thresholds[node]
-            if node < blocks:
+            start, stop = node * siblings, min((node + 1) * siblings, units)
+            for k in range(start, stop - 3, 4):
+                four = x[k], x[k + 1], x[k + 2], x[k + 3]
                 for j in range(size):
-                    bound[j] = np.floor(min(max(threshold[j], -_BEYOND), _BEYOND) - 0.5)
-                for unit in range(node * siblings, (node + 1) * siblings):
-                    x, reversal = projections[side, group, unit], signs[group, unit:]
-                    for j in range(size):
-                        votes[j] += np.int32(x ^ reversal[j]) > bound[j]
-            parent, tie = sums[parents[node]], children[node] // 2
+                    total = sums[node, j]
+                    for i in range(4):
+                        total = int32(total + (four[i] ^ flip[uint64(k + i + j)]))
+                    sums[node, j] = total
+            for k in range(max(start, stop - siblings % 4), stop):
+                one = x[k]
+                for j in range(size):
+                    sums[node, j] += one ^ flip[uint64(k + j)]
+            parent = parents[node]
             for j in range(size):
-                parent[j] += votes[j] > tie
+                sums[parent, j] += sums[node, j]
+
+        # Downward: the field that the units below each node have in common, as a threshold.
+        for node in range(nodes - 1, -1, -1):
+            parent, shift, half = parents[node], shifts[node], halves[node]
+            for j in range(size):
+                thresholds[node, j] = thresholds[parent, j] + shift * (sums[node, j] + half)
+                sums[node, j] = 0
+
+        # Upward again: the votes.
+        for node in range(nodes):
+            start, stop = node * siblings, min((node + 1) * siblings, units)
+            for j in range(size):
+                above_zero = min(max(thresholds[node, j] + (_BEYOND - 0.5), 0.0), 2.0 * _BEYOND - 1)
+                bound[j] = int32(above_zero) - _BEYOND  # rounds down
+            for k in range(start, stop - 3, 4):
+                four = x[k], x[k + 1], x[k + 2], x[k + 3]
+                for j in range(size):
+                    total = sums[node, j]
+                    for i in range(4):
+                        total = int32(total + (int32(four[i] ^ flip[uint64(k + i + j)]) > bound[j]))
+                    sums[node, j] = total
+            for k in range(max(start, stop - siblings % 4), stop):
+                one = x[k]
+                for j in range(size):
+                    sums[node, j] += int32(one ^ flip[uint64(k + j)]) > bound[j]
+            parent, tie = parents[node], int32(children[node] // 2)
+            for j in range(size):
+                sums[parent, j] += sums[node, j] > tie
         for j in range(size):
             outputs[side, group, j] = sums[nodes - 1, j] > children[nodes - 1] // 2

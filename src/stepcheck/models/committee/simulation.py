@@ -23,7 +23,7 @@ from stepcheck.models.estimate import MAX_PAIRS, Estimate, from_groups
 from stepcheck.models.parallel import seeded_map
 
 MAX_UNITS = 10**7
-_FEWEST_GROUPS = 128  # the standard error is then itself known to 6%
+_FEWEST_GROUPS = 64  # the standard error is then itself known to 9%
 _LARGEST_GROUP = 512
 _NUMBERS_PER_TASK = 1 << 16
 # Projections are integers, whose sums are exact on any processor. A signed sum of them has at most this
@@ -37,7 +37,7 @@ def simulate(
     """The discrepancy at distance `flips` of committees with N inputs, averaged over their weights.
 
     K and zeta have one entry for each hidden layer, from the first upward. `pairs` is rounded up to whole
-    groups, by less than 1%. A seed gives the same result on any number of cores, which `workers` limits.
+    groups, by less than 2%. A seed gives the same result on any number of cores, which `workers` limits.
     """
     N = whole(N, "N", 1, MAX_INPUTS)
     built = architecture(K, zeta, N)
