@@ -1,0 +1,219 @@
+"""Committees of finite size: small ones by brute force, and larger ones by the exact recursion."""
+
+import math
+from collections import Counter
+from fractions import Fraction
+from functools import cache
+from itertools import combinations, product
+
+from sympy import I
+
+from stepcheck import Estimate, computed
+
+SPINS = (-1, 1)
+INPUTS = 5
+# Odd weights on an odd number of inputs, so that no field is zero. Units are grouped in threes.
+WEIGHTS = [
+    [2 * ((7 * k * k + 3 * j * k + 5 * j * j + k + j) % 11) - 11 + 2 * (j == k % 5) for j in range(INPUTS)]
+    for k in range(27)
+]
+# The finite-size recursion is a converged trapezoid rule; tests/ holds it to this against finer grids.
+RECURSION_ERROR = 1e-10
+
+
+def spins_of(number, length=INPUTS):
+    """The input whose binary digits are those of `number`."""
+    return tuple(1 - 2 * (number >> j & 1) for j in range(length))
+
+
+def flipped(S, places):
+    return tuple(-spin if j in places else spin for j, spin in enumerate(S))
+
+
+def step(x):
+    return Fraction(1, 2) if x == 0 else int(bool(x > 0))
+
+
+def field(unit, S):
+    return sum(w * spin for w, spin in zip(WEIGHTS[unit], S, strict=True))
+
+
+@cache
+def vote(layer, unit, S):
+    """Equations (1a)-(1c), with three children to a unit. The output is unit 0 of layer L + 1."""
+    total = field(unit, S) if layer == 1 else sum(vote(layer - 1, 3 * unit + k, S) for k in range(3))
+    return 1 if total > 0 else -1
+
+
+@computed
+def sigma(L, S):
+    return vote(L + 1, 0, spins_of(S))
+
+
+@cache
+def _nested(layer, unit, tau, S):
+    if layer == 1:
+        return step(tau * field(unit, S))
+    return sum(
+        step(tau * sum(below))
+        * math.prod(_nested(layer - 1, 3 * unit + k, t, S) for k, t in enumerate(below))
+        for below in product(SPINS, repeat=3)
+    )
+
+
+@computed
+def nested_trace(layer, unit, tau, S):
+    """The traces of (A.1) from one unit downward."""
+    return _nested(layer, unit, tau, spins_of(S))
+
+
+def waves_times(first, second):
+    """The product of two sums of waves, each a dict {k: the coefficient of exp(ikη̂)}."""
+    result = Counter()
+    for (j, a), (k, b) in product(first.items(), second.items()):
+        result[j + k] += a * b
+    return result
+
+
+def wave_integral(*factors):
+    """The integral under D(η, η̂) of a product of sums of waves."""
+    whole = {0: 1}
+    for factor in factors:
+        whole = waves_times(whole, factor)
+    return sum(coefficient * step(k) for k, coefficient in whole.items())
+
+
+@cache
+def _fourier(layer, unit, tau, S):
+    if layer == 1:
+        return wave_integral({tau * field(unit, S): 1})
+    return wave_integral(
+        *({tau * t: _fourier(layer - 1, 3 * unit + k, t, S) for t in SPINS} for k in range(3))
+    )
+
+
+@computed
+def fourier_trace(L, tau, S):
+    """Each child is traced inside its parent's Fourier integral, which is done last."""
+    return _fourier(L + 1, 0, tau, spins_of(S))
+
+
+@cache
+def _upper_layers(first_layer):
+    """For L = 2: the weight of each output, traced over all states of the second layer at once."""
+    sums = [sum(first_layer[3 * k : 3 * k + 3]) for k in range(3)]
+    return {
+        tau: sum(
+            wave_integral({tau * sum(second): 1})
+            * math.prod(wave_integral({t * h: 1}) for t, h in zip(second, sums, strict=True))
+            for second in product(SPINS, repeat=3)
+        )
+        for tau in SPINS
+    }
+
+
+@cache
+def _flat(tau, S):
+    fields = [field(unit, S) for unit in range(9)]
+    return sum(
+        _upper_layers(first)[tau]
+        for first in product(SPINS, repeat=9)
+        if all(step(t * h) for t, h in zip(first, fields, strict=True))
+    )
+
+
+@computed
+def flat_trace(tau, S):
+    """(A.2) for L = 2: one trace for each whole layer."""
+    return _flat(tau, spins_of(S))
+
+
+def _pair_average(observable, P):
+    pairs = [
+        (S, flipped(S, places))
+        for S in product(SPINS, repeat=INPUTS)
+        for places in combinations(range(INPUTS), P)
+    ]
+    return Fraction(sum(observable(*pair) for pair in pairs)) / len(pairs)
+
+
+@computed
+def enumerated_discrepancy(L, P):
+    return _pair_average(lambda S, T: Fraction(1 - vote(L + 1, 0, S) * vote(L + 1, 0, T), 2), P)
+
+
+@computed
+def probability_of_outputs(L, P, tau, taubar):
+    return _pair_average(lambda S, T: step(tau * vote(L + 1, 0, S)) * step(taubar * vote(L + 1, 0, T)), P)
+
+
+@computed
+def double_trace(P, tau, taubar):
+    return _pair_average(lambda S, T: _flat(tau, S) * _flat(taubar, T), P)
+
+
+@computed
+def inputs_at_distance(N, P):
+    return sum(N - sum(S) == 2 * P for S in product(SPINS, repeat=N))
+
+
+@computed
+def pairs_inside_groups(K1, K2):
+    return sum(first // K1 == second // K1 for first, second in combinations(range(K1 * K2), 2))
+
+
+@computed
+def mean_partial_overlap(k, l, P):
+    subsets = list(combinations(range(INPUTS), P))
+    total = sum(WEIGHTS[k][j] * WEIGHTS[l][j] for places in subsets for j in places)
+    return Fraction(total, INPUTS * len(subsets))
+
+
+@computed
+def overlap(k, l):
+    return Fraction(sum(a * b for a, b in zip(WEIGHTS[k], WEIGHTS[l], strict=True)), INPUTS)
+
+
+@computed
+def discrepancy_on_axes(N, P):
+    """With weights along the axes the committee is the majority of its inputs."""
+    differing = sum(
+        math.comb(P, j) * math.comb(N - P, k)
+        for j in range(P + 1)
+        for k in range(max(0, N // 2 - P), min(N - P, N // 2 + P) + 1)
+        if abs(2 * j - P) > abs(2 * k - (N - P))
+    )
+    return Fraction(differing, 2**N)
+
+
+def _cosine(frequency):
+    return {frequency: Fraction(1, 2), -frequency: Fraction(1, 2)} if frequency else {0: 1}
+
+
+@computed
+def D_cos_cos(A, B):
+    return wave_integral(_cosine(A), _cosine(B))
+
+
+@computed
+def D_cos_sin(A, B):
+    """The waves of a sine have opposite signs, so they are integrated apart."""
+    return (wave_integral(_cosine(A), {B: 1}) - wave_integral(_cosine(A), {-B: 1})) / (2 * I)
+
+
+@computed
+def finite_committee(p, *sizes_and_overlaps):
+    """The recursion (A.6)-(A.8) before any limit, at (K_1, ..., K_L, ζ_1, ..., ζ_L)."""
+    from stepcheck.models import committee
+
+    depth = len(sizes_and_overlaps) // 2
+    K, zeta = sizes_and_overlaps[:depth], [float(z) for z in sizes_and_overlaps[depth:]]
+    return Estimate(committee.finite_size(math.inf, K, zeta, float(p)), RECURSION_ERROR)
+
+
+@computed
+def finite_size_prediction(N, P, *K):
+    """The same with all ζ = 1, corrected for inputs that are ±1 and exactly P apart."""
+    from stepcheck.models import committee
+
+    return Estimate(committee.finite_size(N, K, [1] * len(K), P), RECURSION_ERROR)
