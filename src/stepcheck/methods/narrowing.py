@@ -1,23 +1,151 @@
 """Names the part of a refuted claim's domain on which it does hold."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
-from itertools import chain, combinations, islice
-from random import Random
-
-import sympy
-from sympy import Abs, Basic, Eq, Expr, Mod, Rel, S, Symbol, Tuple, pi
-from sympy.core.relational import Relational
+from functools import reduce
+from itertools import combinations
+from operator import and_
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim
-from stepcheck.evidence import Narrowing
+from stepcheck.domain import Domain
+from stepcheck.errors import DomainError
+from stepcheck.evidence import Agreement, Counterexample, Evidence, Inconclusive, Narrowing, Proof
+from stepcheck.methods.sampling import attack, region_of
+from stepcheck.methods.sampling.effort import is_closed_form
+from stepcheck.methods.sampling.restrictions import admits, natural_restrictions, possible_restrictions
+from stepcheck.methods.sampling.survey import Sample, survey
+from stepcheck.numeric.value import Unsupported
+
+MAX_ROUNDS = 8
+MAX_CLAUSES = 3
+MIN_POINTS = 5  # a part with fewer is a coincidence
 
 
 def narrow(claim: Claim, budget: Budget) -> Narrowing | None:
+    """The simplest large part of the domain on which the claim survives a fresh attack."""
+    if not claim.domain.kinds or claim.approximation:
+        return None
+    try:
+        holding, failing = survey(claim, budget)
+    except Unsupported:
+        return None
+    for _ in range(MAX_ROUNDS if is_closed_form(claim) else MAX_ROUNDS // 2):
+        if not holding or budget.expired:
+            break
+        chosen = _separating(possible_restrictions(claim, failing), holding, failing) if failing else []
+        if chosen is None:
+            break
+        match _attacked(claim, chosen, budget):
+            case Counterexample(point=point):
+                failing.append(point)
+            case Agreement(basis=basis) | Proof(basis=basis) if chosen:
+                return Narrowing(_text(chosen), basis)
+            case _:
+                break
     return None
 
 
-def natural_domain(claim: Claim, budget: Budget) -> Narrowing | None:
-    return None
+def _separating(
+    candidates: list[Domain], holding: list[Sample], failing: list[Sample]
+) -> list[Domain] | None:
+    """The few restrictions that together shut out every failing sample, and let in the most others."""
+
+    def mask(restriction: Domain, samples: list[Sample]) -> int:
+        return sum(1 << index for index, sample in enumerate(samples) if admits(restriction, sample))
+
+    everything = (1 << len(failing)) - 1
+    useful: dict[tuple[int, int], Domain] = {}
+    for candidate in candidates:
+        if (bad := mask(candidate, failing)) != everything:
+            useful.setdefault((bad, mask(candidate, holding)), candidate)
+    best, best_score = None, max(MIN_POINTS - 1, len(holding) / 5)
+    for count in range(1, MAX_CLAUSES + 1):
+        pool = sorted(useful, key=lambda masks: -masks[1].bit_count())[: None if count < 3 else 24]
+        for group in combinations(pool, count):
+            if not reduce(and_, (bad for bad, _ in group)):
+                # A further clause has to earn its place.
+                score = reduce(and_, (good for _, good in group)).bit_count() / 1.15 ** (count - 1)
+                if score > best_score:
+                    best, best_score = group, score
+    return None if best is None else [useful[masks] for masks in useful if masks in best]
+
+
+def natural_domain(claim: Claim, budget: Budget) -> Narrowing | Inconclusive | None:
+    """The conditions that the author may have left unsaid, if the claim holds under them.
+
+    It is inconclusive if the claim is neither confirmed nor refuted under some such conditions.
+    """
+    failing: list[Sample] = []
+    unsure = None
+    for restrictions in natural_restrictions(claim):
+        if budget.expired:
+            return Inconclusive("fails somewhere, but no domain was stated; give one with where")
+        if any(all(admits(r, sample) for r in restrictions) for sample in failing):
+            continue
+        probe = _attacked(claim, restrictions, budget, probe_only=True)
+        if isinstance(probe, Counterexample):
+            failing.append(probe.point)
+        elif probe is not None:
+            found = _needed(claim, restrictions, failing, budget)
+            if isinstance(found, Narrowing):
+                return found
+            unsure = unsure or found
+    return unsure
+
+
+def _needed(
+    claim: Claim, restrictions: list[Domain], failing: list[Sample], budget: Budget
+) -> Narrowing | Inconclusive | None:
+    """Takes up one restriction for each counterexample, so that only those that matter are named."""
+    chosen: list[Domain] = []
+    while True:
+        for sample in failing:
+            if all(admits(restriction, sample) for restriction in chosen):
+                if (ruling := next((r for r in restrictions if not admits(r, sample)), None)) is None:
+                    return None
+                chosen.append(ruling)
+        for restriction in list(chosen):
+            others = [other for other in chosen if other is not restriction]
+            if not any(all(admits(other, sample) for other in others) for sample in failing):
+                chosen = others
+        evidence = _attacked(claim, chosen, budget, seed=int(bool(chosen)))
+        if isinstance(evidence, Counterexample) and evidence.point not in failing:
+            failing.append(evidence.point)
+            continue
+        if isinstance(evidence, Inconclusive) and len(chosen) < len(restrictions):
+            chosen, evidence = restrictions, _attacked(claim, restrictions, budget)
+        if isinstance(evidence, (Agreement, Proof)):
+            return Narrowing(_text(chosen or restrictions), evidence.basis)
+        if isinstance(evidence, Inconclusive):
+            return Inconclusive(f'no domain was stated, and on "{_text(chosen)}": {evidence.reason}')
+        return None
+
+
+def _attacked(
+    claim: Claim, restrictions: Sequence[Domain], budget: Budget, probe_only: bool = False, seed: int = 1
+) -> Evidence | None:
+    """None if the restrictions leave too little to speak of."""
+    domain = reduce(and_, restrictions, claim.domain)
+    least = min(MIN_POINTS, len(region_of(claim.domain).simple(MIN_POINTS)))
+    if len(region_of(domain).simple(least)) < least:
+        return None
+    try:
+        words: Iterator[Evidence] = attack(replace(claim, domain=domain), budget, seed)
+        first = next(words)
+        return first if probe_only else [first, *words][-1]
+    except DomainError:
+        return None
+
+
+def _text(restrictions: Sequence[Domain]) -> str:
+    """A lower and an upper bound of one quantity are written as one chain."""
+    domain = reduce(and_, restrictions, Domain())
+    conditions = list(domain.conditions)
+    for lower in [c for c in conditions if c.rel_op[0] == ">"]:
+        upper = next((c for c in conditions if c.rel_op[0] == "<" and c.lhs == lower.lhs), None)
+        if upper is not None:
+            conditions.remove(upper)
+            index = conditions.index(lower)
+            conditions[index : index + 1] = [lower.reversed, upper]
+    return str(replace(domain, conditions=tuple(conditions)))

@@ -88,5 +88,5 @@ def _conclusion(claim: Claim, campaigns: list[Campaign]) -> Evidence:
         basis = "holds numerically"
     if unresolved := sum(tally.unresolved for tally in tallies):
         basis += f" ({unresolved} more unresolved)"
-    notes = dict.fromkeys(campaign.instance.note for campaign in campaigns if campaign.instance.note)
+    notes = dict.fromkeys(note for campaign in campaigns for note in campaign.instance.notes)
     return Agreement(", ".join([basis, *notes]))

@@ -45,18 +45,25 @@ class Campaign:
         self.ordinary: list[Finding] = []
         self.obstacle: str | None = None
 
-    def test(self, point: Point, essential: bool = False) -> Finding:
+    def test(self, point: Point, essential: bool = False, careful: bool = False) -> Finding:
         key = tuple(point[symbol] for symbol in self.region.symbols)
         if key not in self.findings:
-            self.findings[key] = self._compare(point, self.effort.digits, self.effort.max_bits, essential)
+            self.findings[key] = self._compare(
+                point, self.effort.digits, self.effort.max_bits, essential, careful
+            )
         return self.findings[key]
 
-    def _compare(self, point: Point, digits: int, max_bits: int, essential: bool) -> Finding:
+    def _compare(self, point: Point, digits: int, max_bits: int, essential: bool, careful: bool) -> Finding:
         def work() -> Finding:
-            return compare(self.claim, point, digits, budget, max_bits)
+            if not careful:
+                found = compare(self.claim, point, digits, self.budget, max_bits, careful=False)
+                if found.status is Status.HOLDS or found.digits >= self.effort.enough:
+                    return found
+            return compare(self.claim, point, digits, self.budget, max_bits)
 
         seconds = self.budget.remaining * (1 if not point else 0.4) if essential else self.effort.seconds
-        budget = self.budget
+        # A quick method can miss a peak, which the first point shows, or a divergence at an edge.
+        careful = careful or self.effort.cheap or not self.findings
         found = self.budget.attempt(seconds, work) or Finding(Status.OPEN, OUT_OF_TIME, point=point)
         if found.status is Status.OPEN and found.digits >= self.effort.enough:
             return found if self.claim.relation in STRICT else replace(found, status=Status.HOLDS)
@@ -96,7 +103,7 @@ class Campaign:
             return
         yield self._first_failure(plan.simple(), ordinary=True, essential=False)
         for name, point in plan.edges():
-            found = self.test(point)
+            found = self.test(point, careful=True)
             self.zones.setdefault(f"edge {name}", []).append(found)
             yield found if found.status is Status.FAILS else None
         for points in (plan.special, plan.integers, plan.mixed, plan.scaled):
@@ -144,7 +151,7 @@ class Campaign:
         if needed > wanted[-1] and hidden < (MAX_HIDDEN_BITS if is_closed_form(self.claim) else 4096):
             wanted.append(needed)
         for digits in wanted:
-            deep = self._compare(found.point, digits, 2 * bits_for(digits), essential=False)
+            deep = self._compare(found.point, digits, 2 * bits_for(digits), essential=False, careful=False)
             if deep.status in (Status.FAILS, Status.DOUBTFUL) or deep.digits > found.digits:
                 found = self.findings[tuple(found.point[s] for s in self.region.symbols)] = deep
             if deep.status is not Status.HOLDS or not digits / 2 < deep.digits < math.inf:

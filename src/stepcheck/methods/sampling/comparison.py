@@ -3,9 +3,8 @@
 import math
 from dataclasses import replace
 
-import sympy
 from flint import acb, ctx
-from sympy import Derivative, Expr, Integral, Limit, Piecewise, Product, S, Sum
+from sympy import Add, Expr, Integral, Limit, Mul, Product, S, Sum
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
@@ -18,6 +17,7 @@ from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.value import Trust, Undefined, Unresolved, Value
 
 GUARD_BITS = 24
+UNDERFLOW = 2**40
 SYMBOLIC_SECONDS = 0.3
 LIMITING = (Limit, Sum, Product, Integral)
 STRICT = (Relation.LESS, Relation.GREATER, Relation.UNEQUAL)
@@ -34,15 +34,20 @@ def bits_for(digits: float) -> int:
     return 32 * math.ceil((digits / DIGITS_PER_BIT + GUARD_BITS) / 32)
 
 
-def compare(claim: Claim, point: Point, digits: int, budget: Budget, max_bits: int = 0) -> Finding:
-    """Seeks `digits` of agreement, or a clear order. Raises `Unsupported`."""
+def compare(
+    claim: Claim, point: Point, digits: int, budget: Budget, max_bits: int = 0, careful: bool = True
+) -> Finding:
+    """Seeks `digits` of agreement, or a clear order. Raises `Unsupported`.
+
+    Unless `careful`, an integral, sum or limit may rest on one method, which can agree but not refute.
+    """
     bits = bits_for(digits)
     max_bits = max(max_bits or 8 * bits, bits)
     best = Finding(Status.OPEN, "no finite value was reached")
     first_radius = radius = math.inf
     while True:
         try:
-            left, right = _side(claim.lhs, point, bits, budget), _side(claim.rhs, point, bits, budget)
+            left, right = (_side(side, point, bits, budget, careful) for side in (claim.lhs, claim.rhs))
         except Unresolved as obstacle:
             best = best if best.balls else Finding(Status.OPEN, str(obstacle))
             break
@@ -64,17 +69,15 @@ def compare(claim: Claim, point: Point, digits: int, budget: Budget, max_bits: i
                 break
         if bits >= max_bits or budget.expired:
             break
-        bits = min(max_bits, bits * (2 if max_bits <= 1024 else 4))
+        bits = min(max_bits, bits * (2 if max_bits <= 2048 else 4))
     if best.digits >= digits and claim.relation not in STRICT:
         return replace(best, status=Status.HOLDS, point=point)
-    return replace(_symbolically(claim, point, best, max_bits, budget), point=point)
+    return replace(_symbolically(claim, point, best, budget), point=point)
 
 
-def _side(expr: Expr, point: Point, bits: int, budget: Budget) -> Side:
-    if expr in (S.Infinity, S.NegativeInfinity):
-        return Undefined("infinite", 1 if expr is S.Infinity else -1)
+def _side(expr: Expr, point: Point, bits: int, budget: Budget, careful: bool) -> Side:
     try:
-        return evaluate(expr, point, bits, budget)
+        return evaluate(expr, point, bits, budget, careful=careful)
     except Undefined as undefined:
         return undefined
 
@@ -86,6 +89,8 @@ def _has_zero(finding: Finding) -> bool:
 def _agreed_digits(left: acb, right: acb, radius: float, first_radius: float) -> float:
     """Relative to the sides. A zero has no size, so there it is how far the first error bar has shrunk."""
     sizes = [log2(abs(ball)) for ball in (left, right) if not ball.contains(0)]
+    if radius < -UNDERFLOW:  # a value so small that it is only bounded, such as erfc(10**30)
+        return 0.0
     return ((max(sizes) if sizes else min(first_radius, 0.0)) - radius) * DIGITS_PER_BIT
 
 
@@ -166,19 +171,29 @@ def _written_infinity(expr: Expr, point: Point) -> int:
     return {S.Infinity: 1, S.NegativeInfinity: -1}.get(expr.xreplace(point), 0)
 
 
-def _symbolically(claim: Claim, point: Point, best: Finding, max_bits: int, budget: Budget) -> Finding:
-    """What precision cannot settle: exact ties, poles at irrational points, and terms too small to see."""
-    if not is_closed_form(claim):
-        return _tied(claim, point, best, max_bits, budget)
-    found = budget.attempt(SYMBOLIC_SECONDS, lambda: _by_residual(claim, point, best, max_bits, budget))
-    found = found or budget.attempt(SYMBOLIC_SECONDS, lambda: _substituted(claim, point, best, budget))
-    return found or _tied(claim, point, best, max_bits, budget)
+def _symbolically(claim: Claim, point: Point, best: Finding, budget: Budget) -> Finding:
+    """What precision cannot settle: exact ties, and terms too small to see."""
+    found = None
+    if best.balls and is_closed_form(claim):
+        found = residual_finding(claim, point, best, budget) or _exact_tie(claim, point, best, budget)
+    return found or _tied(claim, point, best, budget)
 
 
-def _tied(claim: Claim, point: Point, best: Finding, max_bits: int, budget: Budget) -> Finding:
+def _exact_tie(claim: Claim, point: Point, best: Finding, budget: Budget) -> Finding | None:
+    difference = Add(claim.lhs, Mul(S.NegativeOne, claim.rhs, evaluate=False), evaluate=False)
+    try:
+        value = evaluate(difference, point, 256, budget, settle=True)
+    except NO_VALUE:
+        return None
+    if value.exact is not S.Zero:
+        return None
+    return _equal(claim.relation, best.left, best.right, "exact algebra", rigorous=False)
+
+
+def _tied(claim: Claim, point: Point, best: Finding, budget: Budget) -> Finding:
     if best.balls is None or claim.relation not in STRICT:
         return best
-    explained = best.digits < 15 or hidden_bits(claim, point, budget) > max_bits / 2
+    explained = best.digits < 15 or hidden_bits(claim, point, budget) > best.digits / DIGITS_PER_BIT / 2
     basis = f"the sides agree to {min(best.digits, 9999):.0f} digits"
     return best if explained else replace(best, status=Status.DOUBTFUL, basis=basis)
 
@@ -205,57 +220,3 @@ def residual_finding(claim: Claim, point: Point, agreed: Finding, budget: Budget
     """Looks past an agreement for a term that no precision would show."""
     found = budget.attempt(SYMBOLIC_SECONDS, lambda: _by_residual(claim, point, agreed, 1024, budget))
     return found and replace(found, point=point)
-
-
-def _substituted(claim: Claim, point: Point, best: Finding, budget: Budget) -> Finding | None:
-    """SymPy knows that cos(pi/2) is 0, where a ball only surrounds it."""
-    if claim.lhs.has(Derivative, Sum, Product) or claim.rhs.has(Derivative, Sum, Product):
-        return None
-    if best.balls is None and all(value.is_Rational for value in point.values()) and not _has_pi(claim):
-        return None
-    try:
-        exprs = [side.xreplace(point) for side in (claim.lhs, claim.rhs)]
-    except (ValueError, TypeError, ZeroDivisionError):
-        return None
-    if any(expr.has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity) for expr in exprs):
-        return None if best.balls else _pole(claim, point, exprs, budget)
-    try:
-        left, right = (evaluate(expr, {}, 512, budget) for expr in exprs)
-    except NO_VALUE:
-        return None
-    if not (left.ball.is_finite() and right.ball.is_finite()):
-        return None
-    if best.balls and not (best.balls[0].overlaps(left.ball) and best.balls[1].overlaps(right.ball)):
-        return None  # SymPy's own evaluation went wrong
-    if found := _settled(claim.relation, left, right):
-        return replace(found, rigorous=False)
-    radius = log2(left.ball.rad() + right.ball.rad())
-    digits = _agreed_digits(left.ball, right.ball, radius, 0.0)
-    if claim.relation not in STRICT:
-        return Finding(Status.HOLDS, TIE, left, right, digits) if digits > 100 else None
-    if exprs[0] - exprs[1] == 0 or (digits > 100 and sympy.simplify(exprs[0] - exprs[1]) == 0):
-        return _equal(claim.relation, left, right, "exact substitution", rigorous=False)
-    return None
-
-
-def _has_pi(claim: Claim) -> bool:
-    return claim.lhs.has(S.Pi) or claim.rhs.has(S.Pi)
-
-
-def _pole(claim: Claim, point: Point, exprs: list[Expr], budget: Budget) -> Finding | None:
-    """SymPy finds a side infinite or undefined, and no enclosure of it is finite."""
-    sides: list[Side] = []
-    for written, expr in zip((claim.lhs, claim.rhs), exprs, strict=True):
-        try:
-            value = _side(written, point, 256, budget)
-        except Unresolved:
-            value = Value(acb("nan"))
-        singular = expr.has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity) and not expr.has(
-            Piecewise
-        )
-        if isinstance(value, Value) and singular and not value.ball.is_finite():
-            value = Undefined("a pole")
-        sides.append(value)
-    if not any(isinstance(side, Undefined) for side in sides):
-        return None
-    return _without_value(claim, point, *sides)

@@ -1,5 +1,6 @@
 """How much work a claim gets. It follows from the claim's form alone, so that it is the same on every run."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -31,20 +32,25 @@ class Effort:
     scales: tuple[int, ...]  # powers of ten
     search: int  # evaluations for each stage of the search for an inequality's weakest point
     seconds: float  # the safety net under one point
+    cheap: bool = False
 
     def shared(self, parts: int) -> "Effort":
         """For one of `parts` instances of a claim."""
         if parts == 1:
             return self
         counts = ("generic", "simple", "landmarks", "mixed", "sweep", "search")
-        share = {name: -(-3 * getattr(self, name) // (2 * parts)) for name in counts}
+        share = {
+            name: math.ceil(getattr(self, name) / parts ** (0.7 if self.cheap else 1)) for name in counts
+        }
         return replace(
-            self, **share, deep_digits=self.deep_digits[:1] if self.sweep > 20 else (), scales=self.scales[:1]
+            self, **share, deep_digits=self.deep_digits[:1] if self.cheap else (), scales=self.scales[:1]
         )
 
 
-ELEMENTARY_FORM = Effort(30, 20, 8192, (400,), 10, 24, 90, 30, 64, (1, -1, 2, -3, 4, -9, 9, -30, 30), 70, 0.3)
-SPECIAL_FORM = Effort(30, 20, 2048, (300,), 8, 20, 50, 14, 64, (1, -1, 2, -3, -9), 50, 0.4)
+ELEMENTARY_FORM = Effort(
+    30, 20, 8192, (400,), 10, 24, 90, 30, 64, (1, -1, 2, -3, 4, -9, 9, -30, 30), 70, 0.3, cheap=True
+)
+SPECIAL_FORM = Effort(30, 20, 2048, (300,), 8, 20, 50, 14, 64, (1, -1, 2, -3, -9), 50, 0.4, cheap=True)
 ONE_LIMIT = Effort(20, 10, 512, (60,), 5, 7, 12, 2, 8, (1, -1), 8, 1.5)
 NESTED_LIMITS = Effort(10, 7, 128, (), 3, 2, 3, 0, 3, (), 0, 4.0)
 

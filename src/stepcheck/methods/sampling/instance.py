@@ -1,12 +1,14 @@
 """One concrete case of a claim about any function, data or matrix."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
-from sympy import Basic, Expr
+from sympy import Basic, Expr, Rational, Symbol, Tuple
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim
+from stepcheck.domain import Domain
+from stepcheck.methods.sampling.comparison import compare
 from stepcheck.methods.sampling.finding import Finding
 from stepcheck.methods.sampling.numbers import Point
 from stepcheck.numeric.evaluate import evaluate
@@ -19,12 +21,33 @@ class Instance:
     shown: Mapping[str, Basic] = field(default_factory=dict)  # what was put in, by name
     trial: bool = False  # it holds a test function, which may be to blame where a side has no value
     firm: tuple[Expr, ...] = ()  # parts that hold no test function, and must have a value all the same
+    exempt: Symbol | None = None  # the sides may lack a value at isolated values of this symbol
     partial: bool = False  # other cases exist than those listed, so that these prove nothing
     part: str = ""  # the entry of a tuple or matrix that it compares
-    note: str = ""  # how the claim was read, or what was tried
+    notes: tuple[str, ...] = ()  # how the claim was read, or what was tried
     seed: int = 0
 
+    @property
+    def sides(self) -> Tuple:
+        return Tuple(self.claim.lhs, self.claim.rhs)
+
+    def rewritten(self, change: Callable[[Basic], Basic]) -> "Instance":
+        return replace(
+            self, claim=replace(self.claim, lhs=change(self.claim.lhs), rhs=change(self.claim.rhs))
+        )
+
+    def on(self, domain: Domain) -> "Instance":
+        return replace(self, claim=replace(self.claim, domain=domain))
+
+    def noting(self, note: str) -> "Instance":
+        return replace(self, notes=(*self.notes, note))
+
     def excuses(self, failure: Finding, budget: Budget) -> bool:
+        if self.exempt is not None and failure.balls is None:
+            step = Rational(1, 997)
+            moved = (failure.point | {self.exempt: failure.point[self.exempt] + d} for d in (step, -step))
+            if any(compare(self.claim, point, 10, budget).balls for point in moved):
+                return True
         if not self.trial or (failure.balls and "not real" not in failure.basis):
             return False
         for part in self.firm:

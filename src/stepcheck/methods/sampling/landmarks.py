@@ -49,11 +49,9 @@ USUAL = [(1, ZERO), (3, ONE), (3, -ONE)]
 def landmarks(claim: Claim) -> list[tuple[int, Symbol, Expr]]:
     """Ranked values of one symbol in terms of the others."""
     kinds = claim.domain.kinds
-    equations = sorted(dict.fromkeys(_equations(claim)), key=lambda equation: equation[0])
+    ranked = sorted(dict.fromkeys(equations(claim)), key=lambda equation: equation[0])
     found: dict[tuple[Symbol, Expr], int] = {}
-    usable = [
-        e for e in equations if e[1].free_symbols and e[1].free_symbols <= kinds.keys() and is_plain(e[1])
-    ]
+    usable = [e for e in ranked if e[1].free_symbols and e[1].free_symbols <= kinds.keys() and is_plain(e[1])]
     for rank, expr, value in usable[:MAX_EQUATIONS]:
         symbols = sorted(expr.free_symbols, key=lambda s: (kinds[s] is Kind.INTEGER, s.name))
         if value.has(I) and not expr.has(I) and all(kinds[s] is not Kind.COMPLEX for s in symbols):
@@ -76,7 +74,7 @@ def _constants(tree: Basic) -> list[Expr]:
     return [*(c for c in (S.Exp1, pi) if tree.has(c)), *sorted(numbers)[:8]]
 
 
-def _equations(claim: Claim) -> Iterator[Equation]:
+def equations(claim: Claim) -> Iterator[Equation]:
     for side in (claim.lhs, claim.rhs):
         yield from _within(side)
     if claim.relation is not Relation.EQUAL:

@@ -24,7 +24,7 @@ class Plan:
     def __init__(self, claim: Claim, region: Region, effort: Effort, random: Random) -> None:
         self.claim, self.region, self.effort, self.random = claim, region, effort, random
         self.limits = size_limits(claim)
-        self.thorough = effort.mixed > 2
+        self.thorough = effort.cheap
         self.bases: list[Point] = []
         self.marks: dict[Symbol, list[Expr]] = {symbol: [] for symbol in region.symbols}
 

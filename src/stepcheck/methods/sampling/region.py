@@ -10,6 +10,7 @@ from random import Random
 from sympy import Expr, Integer, Symbol
 from sympy.core.relational import Relational
 
+from stepcheck import trees
 from stepcheck.domain import Domain, Kind
 from stepcheck.errors import DomainError
 from stepcheck.methods.sampling.conditions import excess, meets
@@ -204,6 +205,15 @@ class Region:
     def refuse_if_empty(self) -> None:
         if self.finite == []:
             raise DomainError(f'no point satisfies "{self.domain}"')
+
+
+def with_values(domain: Domain, values: Point) -> Domain:
+    """What is left of a domain once some symbols have values."""
+    return Domain(
+        {symbol: kind for symbol, kind in domain.kinds.items() if symbol not in values},
+        tuple(trees.replace(condition, values) for condition in domain.conditions),
+        {symbol: listed for symbol, listed in domain.choices.items() if symbol not in values},
+    )
 
 
 def _others(condition: Relational, symbol: Symbol) -> list[Symbol] | None:

@@ -1,0 +1,166 @@
+"""Gives a definite meaning to notation that leaves something unsaid: counts, indices, constants, averages."""
+
+from dataclasses import replace
+
+import sympy
+from sympy import (
+    Add,
+    Basic,
+    Derivative,
+    Dummy,
+    Expr,
+    Idx,
+    Indexed,
+    Integral,
+    Mul,
+    Product,
+    Rel,
+    S,
+    Sum,
+    Symbol,
+    Tuple,
+)
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from stepcheck import trees
+from stepcheck.claim import Relation
+from stepcheck.domain import Domain, Kind
+from stepcheck.methods.sampling.instance import Instance
+from stepcheck.numeric.value import Unsupported
+
+
+def read(case: Instance) -> Instance:
+    for reading in (_averages, _plain_indices, _whole_counts, _antiderivatives):
+        case = reading(case)
+    return case
+
+
+def _plain_indices(case: Instance) -> Instance:
+    indices = sorted(case.sides.atoms(Idx), key=str)
+    if not indices:
+        return case
+    free = [index for index in indices if index in case.sides.free_symbols]
+    ends = [
+        (i.label, sign, end)
+        for i in free
+        for sign, end in ((">=", i.lower), ("<=", i.upper))
+        if end is not None
+    ]
+    case = case.rewritten(lambda side: trees.replace(side, {index: index.label for index in indices}))
+    conditions = tuple(
+        Rel(label, end, sign, evaluate=False) for label, sign, end in ends if end.is_finite is not False
+    )
+    symbols = {index.label for index in free}.union(*(c.free_symbols for c in conditions))
+    return case.on(
+        case.claim.domain & Domain(dict.fromkeys(sorted(symbols, key=str), Kind.INTEGER), conditions)
+    )
+
+
+def counts(tree: Basic) -> set[Symbol]:
+    """The symbols that make sense only as integers: ends of sums, orders of derivatives, and indices."""
+    places = [end for node in tree.atoms(Sum, Product) for _, *ends in node.limits for end in ends]
+    places += [count for node in tree.atoms(Derivative) for _, count in node.variable_count]
+    places += [index for node in tree.atoms(Indexed, MatrixElement) for index in node.args[1:]]
+    return set().union(*(place.free_symbols for place in places if not place.has(sympy.floor, sympy.ceiling)))
+
+
+def _whole_counts(case: Instance) -> Instance:
+    domain = case.claim.domain
+    loose = [s for s in domain.symbols if domain.kinds[s] is not Kind.INTEGER and s in counts(case.sides)]
+    if not loose:
+        return case
+    case = replace(case.on(domain & Domain(dict.fromkeys(loose, Kind.INTEGER))), partial=True)
+    return case.noting(f"for integer {', '.join(symbol.name for symbol in loose)}")
+
+
+def _is_indefinite(node: Basic) -> bool:
+    return isinstance(node, Integral) and any(len(limit) < 3 for limit in node.limits)
+
+
+def _antiderivatives(case: Instance) -> Instance:
+    """Sides that hold indefinite integrals are equal up to a constant, so their derivatives are compared."""
+    if not any(map(_is_indefinite, case.sides.atoms(Integral))):
+        return case
+    case = case.rewritten(lambda side: trees.rewrite(side, _undone))
+    integrals = [node for node in case.sides.atoms(Integral) if _is_indefinite(node)]
+    variables = {limit[0] for node in integrals for limit in node.limits if len(limit) < 3}
+    if len(variables) > 1 or (variables and case.claim.relation is not Relation.EQUAL):
+        raise Unsupported("indefinite integrals in several variables, or in an inequality")
+    if not variables:
+        return case
+    variable = variables.pop()
+    case = _antiderivatives(case.rewritten(lambda side: _derivative(side, variable)))
+    case = case.on(case.claim.domain & Domain({variable: case.claim.domain.kinds.get(variable, Kind.REAL)}))
+    # An antiderivative need not exist at isolated points, but it must for all values of the other symbols.
+    case = replace(case, partial=True, part=f"their derivatives in {variable}", exempt=variable)
+    return case.noting("up to a constant")
+
+
+def _undone(node: Basic) -> Basic | None:
+    """The derivative of an indefinite integral, which holds no arbitrary constant."""
+    if isinstance(node, Derivative) and _is_indefinite(node.expr):
+        (variable, count), *others = node.variable_count
+        if node.expr.limits[-1] == Tuple(variable):
+            return Derivative(_derivative(node.expr, variable), (variable, count - 1), *others)
+    return None
+
+
+def _derivative(expr: Expr, variable: Symbol) -> Expr:
+    if not any(map(_is_indefinite, expr.atoms(Integral))):
+        return Derivative(expr, variable) if variable in expr.free_symbols else S.Zero
+    if isinstance(expr, Add):
+        return Add(*(_derivative(term, variable) for term in expr.args), evaluate=False)
+    if isinstance(expr, Integral) and expr.limits[-1] == Tuple(variable):
+        return Integral(expr.function, *expr.limits[:-1]) if len(expr.limits) > 1 else expr.function
+    moving = [factor for factor in expr.args if variable in factor.free_symbols]
+    if isinstance(expr, Mul) and len(moving) == 1:
+        return Mul(*(_derivative(f, variable) if f in moving else f for f in expr.args), evaluate=False)
+    raise Unsupported(
+        f"an indefinite integral inside {expr}, whose value depends on its constant; give it limits"
+    )
+
+
+def is_random(node: Basic) -> bool:
+    """Told by name, since importing sympy.stats is slow. An undefined function has no module."""
+    return str(type(node).__module__).startswith("sympy.stats")
+
+
+def _averages(case: Instance) -> Instance:
+    if not any(map(is_random, sympy.preorder_traversal(case.sides))):
+        return case
+    from sympy.stats import Covariance, Expectation, Probability, Variance
+    from sympy.stats.crv_types import NormalDistribution
+    from sympy.stats.rv import RandomSymbol
+
+    from stepcheck.notation import gaussian, unnamed
+
+    variables = sorted(case.sides.atoms(RandomSymbol), key=str)
+    laws = {variable: getattr(variable.pspace, "distribution", None) for variable in variables}
+    if not all(isinstance(law, NormalDistribution) and not law.has(RandomSymbol) for law in laws.values()):
+        raise Unsupported("a random variable that is not normal")
+
+    def mean(expr: Expr) -> Expr:
+        expr = trees.rewrite(expr, average)
+        units = {variable: Dummy("z", real=True) for variable in variables if expr.has(variable)}
+        values = {variable: laws[variable].mean + laws[variable].std * z for variable, z in units.items()}
+        return unnamed(gaussian(trees.replace(expr, values), *units.values())) if units else expr
+
+    def average(node: Basic) -> Basic | None:
+        match node.args:
+            case (x,) if isinstance(node, Expectation):
+                return mean(x)
+            case (event,) if isinstance(node, Probability):
+                return mean(sympy.Piecewise((1, event), (0, True), evaluate=False))
+            case (x,) if isinstance(node, Variance):
+                return mean(x**2) - mean(x) ** 2
+            case (x, y) if isinstance(node, Covariance):
+                return mean(x * y) - mean(x) * mean(y)
+        if isinstance(node, (Expectation, Probability, Variance, Covariance, RandomSymbol)):
+            raise Unsupported(f"{node}: a conditional average, or a random variable outside an average")
+        return None
+
+    case = case.rewritten(lambda side: trees.rewrite(side, average))
+    domain = case.claim.domain
+    missing = sorted((s for s in case.sides.free_symbols - domain.kinds.keys() if s.is_Symbol), key=str)
+    widths = tuple(Rel(law.std, 0, ">", evaluate=False) for law in laws.values() if law.std.free_symbols)
+    return case.on(domain & Domain(dict.fromkeys(missing, Kind.REAL), widths))

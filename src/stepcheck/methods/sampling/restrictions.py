@@ -1,0 +1,203 @@
+"""Conditions that might be added to a domain, the simplest first."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import permutations
+
+import sympy
+from sympy import Abs, Basic, Eq, Expr, Mod, Rel, S, Symbol, Tuple, pi
+from sympy.core.relational import Relational
+
+from stepcheck.claim import Claim
+from stepcheck.domain import Domain, Kind
+from stepcheck.methods.sampling.conditions import meets
+from stepcheck.methods.sampling.effort import function_names, is_plain
+from stepcheck.methods.sampling.landmarks import equations, landmarks
+from stepcheck.methods.sampling.numbers import height, real_place
+from stepcheck.methods.sampling.readings import counts
+from stepcheck.methods.sampling.slot import is_of_kind
+from stepcheck.methods.sampling.survey import Sample
+
+SIGNS = (">=", "<=", ">", "<", "!=")
+MAX_THRESHOLDS = 9
+INTEGER_LETTERS = frozenset("ijklmnpqrdKLMN")
+COUNTING = frozenset(
+    """factorial factorial2 binomial RisingFactorial FallingFactorial harmonic fibonacci lucas bernoulli
+    catalan KroneckerDelta Mod legendre hermite chebyshevt chebyshevu laguerre assoc_laguerre""".split()
+)
+# What a `where` text can say.
+WRITABLE = frozenset(
+    """Abs re im arg sign floor ceiling exp log gamma erf sin cos tan cot sec csc asin acos atan sinh cosh
+    tanh asinh acosh atanh""".split()
+)
+
+
+def _where(left: Expr, sign: str, right: Expr | int) -> Domain:
+    return Domain(conditions=(Rel(left, right, sign, evaluate=False),))
+
+
+def admits(restriction: Domain, sample: Sample) -> bool:
+    """What is said of a label must hold of each of its entries. A symbol that is absent objects to nothing."""
+    for symbol, kind in restriction.kinds.items():
+        if not all(is_of_kind(value, kind) for value in _values(symbol, sample).values()):
+            return False
+    for condition in restriction.conditions:
+        columns = {symbol: _values(symbol, sample) for symbol in _symbols(condition)}
+        for suffix in {suffix for column in columns.values() for suffix in column}:
+            point = tuple((s, column.get(suffix, column.get(""))) for s, column in columns.items())
+            if all(value is not None for _, value in point) and not _meets(condition, point):
+                return False
+    return True
+
+
+@lru_cache(maxsize=1024)
+def _symbols(condition: Relational) -> list[Symbol]:
+    return sorted(condition.free_symbols, key=str)
+
+
+@lru_cache(maxsize=16384)
+def _meets(condition: Relational, point: tuple[tuple[Symbol, Expr], ...]) -> bool:
+    return bool(meets(condition, dict(point)))
+
+
+def _values(symbol: Symbol, sample: Sample) -> dict[str, Basic]:
+    if symbol.name in sample:
+        return {} if sample[symbol.name].is_Matrix else {"": sample[symbol.name]}
+    return {name[len(symbol.name) :]: v for name, v in sample.items() if name.startswith(f"{symbol.name}[")}
+
+
+def _is_writable(expr: Expr) -> bool:
+    functions = {type(call).__name__ for call in expr.atoms(sympy.Function)}
+    return is_plain(expr) and functions <= WRITABLE and not expr.has(sympy.Indexed, sympy.MatrixExpr)
+
+
+def possible_restrictions(claim: Claim, failing: list[Sample]) -> list[Domain]:
+    found: list[Domain] = []
+    marks = landmarks(claim)
+    for symbol, kind in claim.domain.kinds.items():
+        values = [value for sample in failing for value in _values(symbol, sample).values()]
+        own = [value for _, other, value in marks if other == symbol and _is_writable(value)]
+        if kind is Kind.INTEGER and values:
+            found += [_where(symbol, ">=", max(values) + 1), _where(symbol, "<=", min(values) - 1)]
+            found += [Domain({}, (Eq(Mod(symbol, 2, evaluate=False), r, evaluate=False),)) for r in (0, 1)]
+            found += [_where(symbol, "!=", value) for value in sorted(set(values), key=height)[:2]]
+            own = [value for value in own if value.free_symbols]
+        thresholds = list(dict.fromkeys([S.Zero, S.One, S.NegativeOne, *own]))
+        real = [t for t in thresholds if not t.has(sympy.I)][:MAX_THRESHOLDS]
+        if kind is Kind.COMPLEX:
+            found += [_where(symbol, "!=", threshold) for threshold in thresholds[:MAX_THRESHOLDS]]
+            found += [_where(sympy.re(symbol), sign, t) for t in real[:4] for sign in SIGNS[:4]]
+            found += [_where(sympy.im(symbol), sign, 0) for sign in SIGNS]
+            found += [_where(sympy.arg(symbol), "!=", pi), _where(Abs(sympy.im(symbol)), "<", pi)]
+        else:
+            real += [S(2), S.Half] * (kind is Kind.REAL)
+            found += [_where(symbol, sign, threshold) for threshold in real for sign in SIGNS]
+        sizes = [t for t in real if t.is_number and (real_place(t) or 0) > 0]
+        found += [_where(Abs(symbol), sign, size) for size in sizes for sign in SIGNS[:4]]
+    compound = [(e, value) for rank, e, value in equations(claim) if rank < 3 and not e.is_Symbol]
+    compound += [(call, S.Zero) for call in sorted(claim.rhs.atoms(sympy.sin, sympy.cos), key=str)]
+    compound += [
+        (sympy.cos(call.args[0]), S.Zero)
+        for call in sorted(Tuple(claim.lhs, claim.rhs).atoms(sympy.tan), key=str)
+    ]
+    for expr, value in compound[:10]:
+        if (
+            _is_writable(expr)
+            and expr.free_symbols <= claim.domain.kinds.keys()
+            and expr != claim.lhs - claim.rhs
+        ):
+            found += [_where(expr, sign, value) for sign in SIGNS]
+    return found
+
+
+def natural_restrictions(claim: Claim) -> Iterator[list[Domain]]:
+    """Sets of conditions that authors leave unsaid, from the mildest on. Within each, the mildest is first."""
+    sides, kinds = Tuple(claim.lhs, claim.rhs), claim.domain.kinds
+    loose = [s for s in claim.domain.symbols if s in claim.unstated and s.is_commutative]
+    whole = [s for s in loose if kinds[s] is Kind.INTEGER or _is_count(s, sides)]
+    real = [symbol for symbol in loose if symbol not in whole]
+    regular = list(_regularity(sides, set(loose), set(kinds)))
+    integers = [Domain({symbol: Kind.INTEGER}) for symbol in whole]
+
+    def positive(symbols: list[Symbol]) -> list[Domain]:
+        return [
+            r
+            for s in symbols
+            for r in (_where(s, ">=", 0), _where(s, *((">=", 1) if s in whole else (">", 0))))
+        ]
+
+    def below(symbol: Symbol, size: Expr) -> list[Domain]:
+        return [_where(symbol, "<=", size), _where(symbol, "<", size)]
+
+    if regular:
+        yield regular
+    base = [*integers, *positive(loose), *regular]
+    if integers:
+        yield [*integers, *positive(whole), *regular]
+    yield base
+    groups = [[symbol] for symbol in real[:6]] + [real] * (len(real) > 1)
+    for group in groups:
+        inside = [_where(Abs(symbol), sign, 1) for symbol in group for sign in ("<=", "<")]
+        unit = [restriction for symbol in group for restriction in below(symbol, S.One)]
+        yield [*integers, *inside, *positive([s for s in loose if s not in group]), *regular]
+        yield [*base, *unit]
+    for group in [*groups, *([symbol] for symbol in whole[:3])]:
+        yield [*base, *(_where(symbol, sign, 1) for symbol in group for sign in (">=", ">"))]
+    for first, second in list(permutations(loose, 2))[:20]:
+        ordered = [*base, _where(first, ">=", second), _where(first, ">", second)]
+        yield ordered
+        if first in whole and second in whole and real:
+            yield [*ordered, *(restriction for symbol in real for restriction in below(symbol, S.One))]
+    if function_names(claim) & {"sin", "cos", "tan", "cot", "sec", "csc"}:
+        angles = [s for s in real if any(call.has(s) for call in sides.atoms(sympy.Function))]
+        for size in (2 * pi, pi, pi / 2) if angles else ():
+            yield [*base, *(restriction for symbol in angles for restriction in below(symbol, size))]
+    if real and not regular:
+        return
+    for symbol in real[:3]:  # a radicand may want a symbol to be negative, and the others positive
+        yield [*integers, *positive([s for s in loose if s != symbol]), *regular]
+
+
+def _is_count(symbol: Symbol, sides: Tuple) -> bool:
+    if symbol in counts(sides):
+        return True
+    calls = [call for call in sides.atoms(sympy.Function) if type(call).__name__ in COUNTING]
+    named = symbol.name.partition("_")[0] in INTEGER_LETTERS
+    orders = Tuple(*(call.args[0] if type(call).__name__ != "binomial" else call for call in calls))
+    waves = Tuple(*sides.atoms(sympy.sin, sympy.cos, sympy.exp)) if sides.has(pi) else Tuple()
+    exponents = Tuple(*(power.exp for power in sides.atoms(sympy.Pow)))
+    usual = symbol.name.partition("_")[0] in "jklmnN"
+    return (named and orders.has(symbol)) or (usual and (waves.has(symbol) or exponents.has(symbol)))
+
+
+def _regularity(sides: Tuple, loose: set[Symbol], known: set[Symbol]) -> Iterator[Domain]:
+    """That denominators are not 0, and that roots, logarithms and inverse functions are real."""
+    seen = []
+    for node in sympy.postorder_traversal(sides):
+        for expr, sign, value in _demands(node):
+            usable = expr.free_symbols & loose and expr.free_symbols <= known and _is_writable(expr)
+            if usable and (restriction := _where(expr, sign, value)) not in seen:
+                seen.append(restriction)
+                yield restriction
+
+
+def _demands(node: Basic) -> Iterator[tuple[Expr, str, int]]:
+    name = type(node).__name__
+    if node.is_Pow:
+        if not node.exp.is_Integer and not node.base.has(sympy.I):
+            yield node.base, ">=", 0
+        if not node.exp.is_nonnegative:
+            yield node.base, "!=", 0
+    elif name == "log":
+        yield (node.args[0], "!=", 0) if node.args[0].has(sympy.I) else (node.args[0], ">", 0)
+    elif name in ("tan", "sec", "cot", "csc"):
+        yield (sympy.cos if name in ("tan", "sec") else sympy.sin)(node.args[0]), "!=", 0
+    elif name in ("asin", "acos", "atanh"):
+        yield Abs(node.args[0], evaluate=False), "<" if name == "atanh" else "<=", 1
+    elif name in ("gamma", "loggamma", "factorial", "acosh", "zeta"):
+        yield (
+            node.args[0],
+            *{"factorial": (">=", 0), "acosh": (">=", 1), "zeta": ("!=", 1)}.get(name, (">", 0)),
+        )
+    elif name in ("coth", "csch", "Abs", "sign", "Heaviside"):
+        yield node.args[0], "!=", 0
