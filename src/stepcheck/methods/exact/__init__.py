@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import sympy
 from flint import acb
-from sympy import Basic, Limit, Tuple, oo
+from sympy import Basic, Derivative, Limit, Tuple, oo
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
@@ -35,6 +35,7 @@ EQUALITIES: dict[str, Callable[[Term], bool]] = {
 # Each shows that a real term is positive, or not negative.
 INEQUALITIES: dict[str, Callable[[Term, bool], bool]] = {
     "sign analysis": inequalities.by_signs,
+    "induction": induction.by_growth,
     "monotonicity": inequalities.by_monotonicity,
     "interval covering": inequalities.by_covering,
 }
@@ -69,6 +70,8 @@ def _argue(claim: Claim, case: Case) -> bool:
             field.note("matrix algebra")
             return all(_first(EQUALITIES, gap) for gap in matrix_gaps(reader, claim.lhs, claim.rhs))
         for side, other in ((claim.lhs, claim.rhs), (claim.rhs, claim.lhs)):
+            if isinstance(side, Derivative) and induction.nth_derivative(reader, side, other):
+                return True
             if isinstance(side, Limit) and other in (oo, -oo):
                 try:
                     reader.limit(side)

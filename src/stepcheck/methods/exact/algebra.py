@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from flint import acb, ctx, fmpq, fmpq_mpoly
+from flint import acb, ctx, fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from stepcheck.methods.exact.terms import Head, Kernel, Stuck, Term, TooLarge, split
+from stepcheck.methods.exact.terms import RING, Head, Kernel, Stuck, Term, TooLarge, split
 
 if TYPE_CHECKING:
     from stepcheck.methods.exact.field import Field
 
 MAX_FACTORED_DEGREE = 80
+MAX_FACTORED_LENGTH = 600
+MAX_REMEMBERED = 20_000
+_FACTORED: dict[str, tuple[fmpq, list[tuple[fmpq_mpoly, int]]]] = {}
 
 
 def factors(term: Term) -> tuple[fmpq, list[tuple[Term, int]]]:
@@ -26,15 +29,34 @@ def factors(term: Term) -> tuple[fmpq, list[tuple[Term, int]]]:
             while sine.degree == 2 and sine.rule.num and polynomial and not polynomial % sine.rule.num:
                 polynomial /= sine.rule.num
                 found.append((sine.term, 2 * direction))
-        content = polynomial.term_content() if polynomial else 1
-        if len(polynomial) > 1 and (polynomial / content).total_degree() > MAX_FACTORED_DEGREE:
-            scale, pieces = content.factor()
-            pieces.append((polynomial / content, 1))
-        else:
-            scale, pieces = polynomial.factor()
+        scale, pieces = _factored(polynomial, term.kernels)
         constant *= scale**direction
-        found += [(term.like(piece), direction * int(power)) for piece, power in pieces]
+        found += [(term.like(piece), direction * power) for piece, power in pieces]
     return constant, found
+
+
+def _factored(polynomial: fmpq_mpoly, kernels: list[Kernel]) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
+    """FLINT's time grows with the number of variables in the ring, so it gets a ring of just these."""
+    if polynomial.is_constant():
+        return polynomial.leading_coefficient() if polynomial else fmpq(), []
+    if len(polynomial) == 1:
+        degrees = polynomial.degrees()
+        pieces = [(k.generator, int(degrees[k.index])) for k in kernels if degrees[k.index]]
+        return polynomial.leading_coefficient(), pieces
+    if (key := str(polynomial)) not in _FACTORED:
+        if len(_FACTORED) > MAX_REMEMBERED:
+            _FACTORED.clear()
+        small = polynomial.project_to_context(
+            fmpq_mpoly_ctx.get(tuple(f"k{k.index}" for k in kernels), "lex")
+        )
+        content = small.term_content()
+        if (small / content).total_degree() > MAX_FACTORED_DEGREE or len(small) > MAX_FACTORED_LENGTH:
+            scale, pieces = content.factor()
+            pieces.append((small / content, 1))
+        else:
+            scale, pieces = small.factor()
+        _FACTORED[key] = scale, [(piece.project_to_context(RING), int(power)) for piece, power in pieces]
+    return _FACTORED[key]
 
 
 def shifted(coefficients: Sequence[Term], point: Term) -> list[Term]:
@@ -219,12 +241,13 @@ def solve(columns: Sequence[Term], target: Term, varies: Callable[[Kernel], obje
     """
     if len(columns) > MAX_UNKNOWNS:
         return None
-    field, common = target.field, target.bottom
+    field, common, mask = target.field, target.den, target.mask
     for column in columns:
-        common *= column.like(column.den / column.den.gcd(common.num))
+        common *= column.den / column.den.gcd(common)
+        mask |= column.mask
     rows: dict[tuple[tuple[int, int], ...], dict[int, Term]] = {}
     for position, column in enumerate([*columns, target]):
-        cleared = column * common
+        cleared = Term(field, column.num * (common / column.den), mask=mask)
         kernels = [k for k in cleared.top.kernels if varies(k)]
         for powers, entry in cleared.collect(kernels).items():
             key = tuple((k.index, power) for k, power in zip(kernels, powers, strict=True) if power)

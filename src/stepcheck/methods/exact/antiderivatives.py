@@ -10,6 +10,7 @@ from stepcheck.methods.exact.angles import asin, atan
 from stepcheck.methods.exact.exponentials import log, sqrt
 from stepcheck.methods.exact.limits import limit_at
 from stepcheck.methods.exact.pieces import varying
+from stepcheck.methods.exact.special import polylog, sine_integral
 from stepcheck.methods.exact.terms import Kernel, Stuck, Term
 
 MAX_CANDIDATES = 60
@@ -60,7 +61,8 @@ def _rational_part(f: Term, t: Kernel) -> list[Term]:
     kernels += [k for outer in list(kernels) for k in varying(derivative(outer.term, t), t)]
     kernels = list(dict.fromkeys(kernels))
     den = field.one
-    for part, power in factors(f.bottom)[1]:
+    hidden = (derivative(k.term, t).bottom for k in kernels if k.head.name == "erf")
+    for part, power in factors(f.bottom * field.product(hidden))[1]:
         if part.depends_on(t):
             special = part.kernel and part.kernel.head.name == "exp"
             den *= part ** (power if special else power - 1)
@@ -94,6 +96,12 @@ def _logarithmic_part(f: Term, t: Kernel) -> Iterator[Term]:
                     yield log(((line - sqrt(-gap)) / (line + sqrt(-gap))) ** 2)
             elif len(inner := varying(part, t)) == 1 and (c := part.powers(inner[0])).keys() == {0, 2}:
                 yield atan(inner[0].term * sqrt(c[2] / c[0]))
+    for kernel in varying(f, t) if f.den.derivative(t.index) else ():
+        if (line := kernel.args[-1].polynomial(t)) and len(line) == 2:
+            if kernel.head.name == "sin":
+                yield sine_integral(kernel.args[0])
+            if kernel.head.name == "log" and kernel.real:
+                yield polylog(field.number(2), 1 - kernel.args[0])
     root = field.product(kernel.term for kernel in varying(f, t) if kernel.head.name == "root")
     if root.is_real and (c := (root**2).polynomial(t)) and len(c) == 3:
         with suppress(Stuck):

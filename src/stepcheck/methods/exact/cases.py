@@ -57,6 +57,14 @@ class Case:
         for condition in sorted((c for c in domain.conditions if c.rel_op != "=="), key=count_ops):
             with suppress(Stuck, Unsupported):  # to drop a condition only widens the domain
                 self._condition(condition)
+        for symbol in domain.symbols:
+            kernel = self.symbols[symbol]
+            lower, upper = (
+                [end for end in ends if not end[0].variables] for ends in (kernel.lower, kernel.upper)
+            )
+            field.data[symbol] = {"real": kernel.real, "integer": kernel.integer}
+            if not restrictions:
+                field.data[symbol] |= {"lower": lower, "upper": upper, "nonzero": field.nonzero(kernel.term)}
         for restriction in waiting:
             with suppress(Stuck):
                 self._restrict(self._carried(restriction.term), restriction.relation)

@@ -1,13 +1,17 @@
 """Integrals from 0 of Gamma, Beta and zeta type, each under its conditions of convergence."""
 
 from dataclasses import replace
+from functools import partial
 
 from stepcheck.methods.exact.algebra import at, derivative, factors, near, parts
 from stepcheck.methods.exact.exponentials import exp, power, sqrt
 from stepcheck.methods.exact.gammas import beta, digamma, gamma, hurwitz
+from stepcheck.methods.exact.hypergeometric import hyper
 from stepcheck.methods.exact.limits import large, limit, limit_at
 from stepcheck.methods.exact.pieces import Piece, pieces, varying
 from stepcheck.methods.exact.terms import HALF, Kernel, Stuck, Term
+
+Power = tuple[Term, Term]  # a base and its exponent
 
 
 class _DivergesAtZero(Stuck):
@@ -49,26 +53,73 @@ def _with_logs(piece: Piece, t: Kernel, end: Term | None, continued: bool) -> Te
                 piece = piece.times_power(base, field.number(count))
     s = field.sum(e for base, e in piece.powers if base.same(t.term))
     rest = [(base, e) for base, e in piece.powers if not base.same(t.term)]
-    gaps = [(e - rest[0][1]).whole for _, e in rest]
-    if None in gaps or not all(field.positive(base) for base, _ in rest):
-        raise Stuck
-    least = min((gap or 0 for gap in gaps), default=0)
-    spare = field.product(base ** ((gap or 0) - least) for (base, _), gap in zip(rest, gaps, strict=True))
-    if not (coefficients := (piece.polynomial * spare).polynomial(t)):
-        raise Stuck
-    base, q = field.product(base for base, _ in rest), rest[0][1] + least if rest else field.zero
+    for second in [None, *rest] if len(rest) > 1 or end else [None]:
+        others = [factor for factor in rest if factor is not second]
+        try:
+            coefficients, first = _grouped(piece.polynomial, others, t)
+            transform = partial(_transform, piece.phase, first, second, t, end, continued)
+            return field.sum(c * transform(s + n + 1) for n, c in enumerate(coefficients) if not c.is_zero)
+        except _DivergesAtZero:
+            raise
+        except Stuck:
+            continue
+    raise Stuck
 
-    def transform(a: Term) -> Term:
-        """The integral with t**(a - 1) in place of the polynomial and the power of t."""
-        if end is None and any(k.head.name == "exp" and k.args[0].polynomial(t) for k in varying(base, t)):
-            return _zeta_type(a, piece.phase, base, q, t)
-        if not piece.phase.depends_on(t):
-            return exp(piece.phase) * _beta_type(a, base, q, t, end, continued)
-        if end is not None or rest:
-            raise Stuck
-        return _gamma_type(a, piece.phase, t, continued)
 
-    return field.sum(c * transform(s + n + 1) for n, c in enumerate(coefficients) if not c.is_zero)
+def _grouped(polynomial: Term, powers: list[Power], t: Kernel) -> tuple[list[Term], Power]:
+    """Powers whose exponents differ by integers, as a polynomial's coefficients and one power."""
+    field = polynomial.field
+    gaps = [gap for _, e in powers if (gap := (e - powers[0][1]).whole) is not None]
+    if len(gaps) < len(powers) or not all(field.positive(base) for base, _ in powers):
+        raise Stuck
+    least = min(gaps, default=0)
+    spare = field.product(base ** (gap - least) for (base, _), gap in zip(powers, gaps, strict=True))
+    if not (coefficients := (polynomial * spare).polynomial(t)):
+        raise Stuck
+    return coefficients, (field.product(b for b, _ in powers), powers[0][1] + least if powers else field.zero)
+
+
+def _transform(
+    phase: Term, first: Power, second: Power | None, t: Kernel, end: Term | None, continued: bool, a: Term
+) -> Term:
+    """The integral of t**(a - 1) exp(phase) times the powers."""
+    base, q = first
+    if second or (end and phase.depends_on(t)):
+        return _hypergeometric_type(a, phase, first, second, t, end)
+    if end is None and any(k.head.name == "exp" and k.args[0].polynomial(t) for k in varying(base, t)):
+        return _zeta_type(a, phase, base, q, t)
+    if not phase.depends_on(t):
+        return exp(phase) * _beta_type(a, base, q, t, end, continued)
+    if base.depends_on(t):
+        raise Stuck
+    return _gamma_type(a, phase, t, continued)
+
+
+def _hypergeometric_type(
+    a: Term, phase: Term, first: Power, second: Power | None, t: Kernel, end: Term | None
+) -> Term:
+    """A Beta integral with one more power, which is Euler's, or with an exponential, which is Kummer's."""
+    field = a.field
+    if second and (phase.depends_on(t) or not field.positive(second[0])):
+        raise Stuck
+    constant, factor, p = _binomial(second[0] if second else phase, t)
+    alpha, slope, own = _binomial(first[0], t) if first[0].depends_on(t) else (field.one, field.zero, p)
+    if not own.same(p) or not field.positive(p) or (second and not field.positive(constant)):
+        raise Stuck
+    scale = exp(phase) * power(constant, second[1]) if second else exp(constant)
+    if end:
+        plain, c = _beta_type(a, *first, t, end, False), [a / p + first[1] + 1]
+        z = factor * power(end, p)
+        if second:
+            field.require_positive(constant + z)
+        return (
+            scale * plain * (hyper([-second[1], a / p], c, -z / constant) if second else hyper([a / p], c, z))
+        )
+    if not second or not field.positive(factor):
+        raise Stuck
+    total = first[1] + second[1]
+    plain = _beta_type(a, first[0], total, t, None, False) / power(alpha, second[1])
+    return scale * plain * hyper([-second[1], a / p], [-total], 1 - factor * alpha / (constant * slope))
 
 
 def _binomial(x: Term, t: Kernel) -> tuple[Term, Term, Term]:

@@ -55,6 +55,8 @@ def _exp_of_monomial(c: fmpq, unit: Term) -> Term:
     field = unit.field
     if (kernel := unit.kernel) and kernel.head is LOG:
         return rational_power(kernel.args[0], c)
+    if kernel and kernel.head.name == "lambert" and kernel.nonzero and c.q == 1:
+        return kernel.args[0].over(unit) ** int(c.p)
     if len(unit.den) > 1 and not any(k.args[0].over(unit).rational for k in field.family(EXP)):
         related = [k for k in field.family(EXP) if not k.variables & ~unit.variables]
         weights = related and solve([k.args[0] for k in related], unit * c, lambda _: True)
@@ -408,6 +410,7 @@ def _complex_log(x: Term) -> Term:
         real, imaginary = parts(x)
         if field.sign(imaginary) > 0 or field.positive(-imaginary) or field.positive(real):
             return log(real**2 + imaginary**2) / 2 + field.i * atan2(imaginary, real)
+        field.doubt(imaginary)
     if (kernel := x.kernel) and kernel.head is ROOT:
         return log(kernel.args[1]) / kernel.args[0]
     if kernel and kernel.head is EXP:
@@ -429,9 +432,12 @@ def power(base: Term, exponent: Term) -> Term:
         return exp(exponent * log(base))
     # For an integer exponent, any logarithm will do.
     constant, pieces = factors(base)
+    known = len(field.doubts)
     logarithms = (log(piece * (field.sign(piece) or 1)) * p for piece, p in pieces)
     flips = sum(p for piece, p in pieces if field.sign(piece) < 0)
-    return exp(exponent * (log(field.number(constant * (-1) ** (flips % 2))) + field.sum(logarithms)))
+    logarithm = log(field.number(constant * (-1) ** (flips % 2))) + field.sum(logarithms)
+    del field.doubts[known:]
+    return exp(exponent * logarithm)
 
 
 def _power_through_zero(base: Term, exponent: Term) -> Term:

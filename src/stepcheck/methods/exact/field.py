@@ -61,6 +61,7 @@ class Field:
         self.postponed: list[tuple[int, Callable[[], None]]] = []
         self.closed = 0  # the variables in which the domain is not known to be open
         self.complex: set[Any] = set()  # the SymPy symbols that need not be real
+        self.data: dict[Any, dict[str, Any]] = {}  # for each symbol, the traits of its entries
         self.doubts: list[Doubt] = []
         self.used: list[str] = []  # the arguments that the proof rests on
         self.angles: list[tuple[Term, Term, Term]] = []  # real angles met so far, with cosine and sine
@@ -116,6 +117,7 @@ class Field:
         if lower and upper:
             self.require_positive(upper - lower + int(integer))
         kernel = self.new(SYMBOL, real=True, integer=integer)
+        self.closed |= reduce(or_, (end.variables for end in (lower, upper) if end), 0) if integer else 0
         kernel.lower += [(lower, not integer)] if lower else []
         kernel.upper += [(upper, not integer)] if upper else []
         return kernel
@@ -137,6 +139,14 @@ class Field:
         kernel.degree, kernel.rule = degree, value
         self.ruled |= kernel.bit
         self.epoch += 1
+
+    def replace(self, kernel: Kernel, value: Callable[[], Term]) -> None:
+        """Rewrites `kernel`, which is out of its family while the value is built, and so cannot be in it."""
+        kernel.degree = 1
+        try:
+            self.rewrite(kernel, 1, value())
+        finally:
+            kernel.degree = int(bool(self.ruled & kernel.bit))
 
     def later(self, term: Term, learn: Callable[[], None]) -> None:
         """Runs `learn` once the sign of something that shares a function with `term` is wanted."""

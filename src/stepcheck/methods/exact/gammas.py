@@ -5,6 +5,7 @@ recurrence only ever multiplies, and holds at the poles too.
 """
 
 from collections.abc import Callable
+from functools import partial
 from math import comb, factorial
 
 from flint import acb, fmpq
@@ -65,18 +66,14 @@ def reciprocal_gamma(x: Term) -> Term:
     for old, ratio in ratios:
         if ratio in (2, 3, 4):
             return _multiplication(x, int(ratio))
-        if ratio == -1 and (gap := (x + old.args[0]).whole) is not None and not x.is_integer:
+        if (gap := (x + old.args[0]).whole) is not None and not x.is_integer:
             other = old.args[0]
             if not_pole(other) and (gap <= 1 or field.nonzero(rising(1 - other, gap - 1))):
-                return (sin(field.pi * other) / field.pi).over(old.term * rising(1 - other, gap - 1))
+                return (sin(field.pi * other) / field.pi).over(old.term) * rising(x, 1 - gap)
     new = _new(x)
     for old, ratio in ratios:
         if ratio and 1 / ratio in (2, 3, 4) and old.degree == 0:
-            old.degree = 1  # out of the family, while its replacement is built
-            try:
-                field.rewrite(old, 1, _multiplication(old.args[0], int(1 / ratio)))
-            finally:
-                old.degree = int(bool(field.ruled & old.bit))
+            field.replace(old, partial(_multiplication, old.args[0], int(1 / ratio)))
     return new.term
 
 
@@ -197,16 +194,22 @@ def digamma(x: Term) -> Term:
             return digamma(x - shift) + _steps(x - shift, shift, lambda y: 1 / y)
         if 24 % value.q == 0 or value.q in (5, 10):
             return -field.euler + (0 if value == 1 else _gauss_digamma(x, int(value.q)))
-    for old in field.family(DIGAMMA) if x.variables else ():
-        if (ratio := _ratio(x, old.args[0]) if old.variables else None) == 2:
-            return (digamma(x / 2) + digamma((x + 1) / 2)) / 2 + log(field.number(2))
-        if ratio == HALF and (2 * x - old.args[0]).whole is not None and not_pole(2 * x):
-            if any((x + HALF - other.args[0]).whole is not None for other in field.family(DIGAMMA)):
-                return 2 * digamma(2 * x) - digamma(x + HALF) - 2 * log(field.number(2))
-        if ratio == -1 and (x + old.args[0]).whole is not None and not_pole(1 - x):
+    relatives = [old for old in field.family(DIGAMMA) if x.variables and old.variables == x.variables]
+    for old in relatives if not any((x - old.args[0]).whole is not None for old in relatives) else ():
+        if (ratio := _ratio(x, old.args[0])) == 2:
+            return _doubled(x)
+        if (x + old.args[0]).whole is not None and not_pole(1 - x):
             cosine, sine = circular(field.pi * x)
             return digamma(1 - x) - (field.pi * cosine).over(sine)
+        if ratio == HALF:
+            new = field.new(DIGAMMA, x, real=x.is_real)
+            field.replace(old, partial(_doubled, old.args[0]))
+            return new.term
     return by_steps(DIGAMMA, x, step=lambda y: 1 / y)
+
+
+def _doubled(x: Term) -> Term:
+    return (digamma(x / 2) + digamma((x + 1) / 2)) / 2 + log(x.field.number(2))
 
 
 def _gauss_digamma(x: Term, q: int) -> Term:

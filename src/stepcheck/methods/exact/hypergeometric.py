@@ -7,6 +7,7 @@ whose parameters differ by integers are all written in F, θF, ... of one of the
 from collections.abc import Sequence
 from functools import cache
 from itertools import permutations
+from math import factorial
 
 from flint import acb, fmpq
 
@@ -14,7 +15,7 @@ from stepcheck.methods.exact.algebra import off_cut, parts
 from stepcheck.methods.exact.angles import asin, atanh
 from stepcheck.methods.exact.exponentials import exp, log, power, sqrt
 from stepcheck.methods.exact.field import Question
-from stepcheck.methods.exact.gammas import MAX_SHIFT, gamma, reciprocal_gamma, require_not_pole
+from stepcheck.methods.exact.gammas import MAX_SHIFT, gamma, reciprocal_gamma, require_not_pole, rising
 from stepcheck.methods.exact.special import any_square_root, bessel_series, erf, polylog, sine_integral
 from stepcheck.methods.exact.terms import HALF, Head, Kernel, Stuck, Term
 
@@ -124,7 +125,7 @@ def _contiguous(upper: Parameters, lower: Parameters, z: Term, order: int = 0) -
     old, above, below = found
     old_upper, old_lower = old.args[:p], old.args[p:-1]
     kernels = field.kernels[old.index : old.index + q + 1]
-    if min(above) < 0 or max(below) > 0:
+    if min(above, default=0) < 0 or max(below) > 0:
         wider_upper = [a + min(gap, 0) for a, gap in zip(old_upper, above, strict=True)]
         wider_lower = [b + max(gap, 0) for b, gap in zip(old_lower, below, strict=True)]
         wider = _basis(wider_upper, wider_lower, z)
@@ -138,7 +139,10 @@ def _contiguous(upper: Parameters, lower: Parameters, z: Term, order: int = 0) -
 def _basis(upper: Parameters, lower: Parameters, z: Term) -> list[Kernel]:
     p, q, field = len(upper), len(lower), z.field
     real = all(arg.is_real for arg in (*upper, *lower, z)) and (p <= q or field.positive(1 - z))
-    return [field.new(_head(p, q, order), *upper, *lower, z, real=real) for order in range(q + 1)]
+    basis = [field.new(_head(p, q, order), *upper, *lower, z, real=real) for order in range(q + 1)]
+    if p == q == 1 and (lower[0] - upper[0]).same(1):  # an incomplete gamma function
+        field.rewrite(basis[1], 1, upper[0] * (exp(z) - basis[0].term))
+    return basis
 
 
 def _moved(basis: list[Kernel], p: int, above: list[int], below: list[int], order: int) -> Term:
@@ -193,7 +197,12 @@ def _head(p: int, q: int, order: int) -> Head:
     def ball(*args: acb) -> acb:
         return acb("nan") if order else args[-1].hypgeom(list(args[:p]), list(args[p:-1]))
 
-    return Head("hypergeometric", make, slope, ball)
+    def maclaurin(n: int, *parameters: Term) -> Term:
+        field = parameters[0].field
+        top, bottom = (field.product(rising(x, n) for x in row) for row in (parameters[:p], parameters[p:]))
+        return top / bottom * fmpq(n**order, factorial(n))
+
+    return Head("hypergeometric", make, slope, ball, maclaurin)
 
 
 def elliptic(first: fmpq, m: Term) -> Term:
@@ -205,8 +214,8 @@ def elliptic(first: fmpq, m: Term) -> Term:
 def lower_gamma(s: Term, x: Term) -> Term:
     field = x.field
     field.require_positive(parts(s)[0])
-    if s.rational is None or s.rational.q > 2 or s.rational > 50:
-        return power(x, s) / s * hyper([s], [s + 1], -x)
-    if s.rational > 1:
+    if 0 < s.offset < 50 and field.positive(parts(s)[0] - 1):
         return (s - 1) * lower_gamma(s - 1, x) - power(x, s - 1) * exp(-x)
+    if s.rational not in (1, HALF):
+        return power(x, s) / s * hyper([s], [s + 1], -x)
     return 1 - exp(-x) if s.same(1) else sqrt(field.pi) * erf(sqrt(x))

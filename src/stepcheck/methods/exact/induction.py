@@ -3,9 +3,15 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import chain
+
+from sympy import Basic, Derivative
 
 from stepcheck.methods.exact.algebra import at, solve, substitute
+from stepcheck.methods.exact.field import Question
 from stepcheck.methods.exact.intervals import free_variables, tightest
+from stepcheck.methods.exact.pieces import monomials
+from stepcheck.methods.exact.reading import Reader
 from stepcheck.methods.exact.sums import SUM, between
 from stepcheck.methods.exact.telescoping import certificate
 from stepcheck.methods.exact.terms import Kernel, Stuck, Term
@@ -31,6 +37,8 @@ def _starts_with_zeros(gap: Term, n: Kernel, low: Term, count: int) -> bool:
 def by_induction(gap: Term) -> bool:
     field = gap.field
     for n, low, j in _inductions(gap, RECURRENT):
+        if any(k.head is SUM and k.args[2].depends_on(n) for k in gap.kernels):
+            continue
         with suppress(Stuck):
             values = [at(gap, n, j.term)]
             for order in (1, 2):
@@ -54,8 +62,8 @@ def by_certificate(gap: Term) -> bool:
             claimed, summand = _isolated(gap, sums)
             for order in (1, 2):
                 with suppress(Stuck):
-                    if _obeys(claimed, summand, sums[0], n, j, order):
-                        return _starts_with_zeros(gap, n, low, order)
+                    if (delay := _obeys(claimed, summand, sums[0], n, j, order)) is not None:
+                        return _starts_with_zeros(gap, n, low, order + delay)
     return False
 
 
@@ -77,7 +85,8 @@ def _isolated(gap: Term, sums: list[Kernel]) -> tuple[Term, Term]:
     return -groups.get((0,) * len(sums), field.zero), summand
 
 
-def _obeys(claimed: Term, summand: Term, total: Kernel, n: Kernel, j: Kernel, order: int) -> bool:
+def _obeys(claimed: Term, summand: Term, total: Kernel, n: Kernel, j: Kernel, order: int) -> int | None:
+    """The number of steps after which the recurrence determines each next value, if `claimed` obeys it."""
     field, index = claimed.field, total.bound
     assert index is not None
     ranges = [[at(end, n, j.term + i) for end in total.args[:2]] for i in range(order + 1)]
@@ -88,10 +97,58 @@ def _obeys(claimed: Term, summand: Term, total: Kernel, n: Kernel, j: Kernel, or
         return substitute(summand, {n: j.term + i, index: value})
 
     weights, g = certificate([term(i, k.term) for i in range(order + 1)], k)
-    field.require_nonzero(weights[-1])
+    start = j.lower[0][0]
+    beyond = (
+        at(weights[-1], j, field.variable(start + d, None, integer=True).term) if d else weights[-1]
+        for d in range(4)
+    )
+    if (delay := next((d for d, leading in enumerate(beyond) if field.nonzero(leading)), None)) is None:
+        field.stuck(weights[-1], Question.ZERO)
     balance = at(g, k, high + 1) - at(g, k, low)
     for i, (weight, (start, end)) in enumerate(zip(weights, ranges, strict=True)):
         row = partial(term, i)
         extra = between(row, start, low) + between(row, high + 1, end + 1)
         balance += weight * (extra - at(claimed, n, j.term + i))
-    return balance.is_zero
+    return delay if balance.is_zero else None
+
+
+def by_growth(gap: Term, strict: bool) -> bool:
+    """An inequality that holds at the start, and whose margin is at least a positive multiple of the last."""
+    field = gap.field
+    for n, low, j in _inductions(gap, (*RECURRENT, "exp", "reciprocal gamma", "digamma", "hurwitz")):
+        with suppress(Stuck):
+            if not (field.positive if strict else field.nonnegative)(at(gap, n, low)):
+                continue
+            value, following = at(gap, n, j.term), at(gap, n, j.term + 1)
+            ratios = (at(part, j, j.term + 1).over(part) for part in monomials(value, j))
+            for ratio in chain([field.one], ratios):
+                if field.nonzero(ratio.bottom) and field.positive(ratio):
+                    if field.nonnegative(following - ratio * value):
+                        return True
+    return False
+
+
+def nth_derivative(reader: Reader, derivative: Derivative, claimed: Basic) -> bool:
+    """Differentiating the claimed n-th derivative gives the next. The domain must be open in the variable."""
+    field = reader.field
+    (symbol, count), *others = derivative.variable_count
+    x, n = (reader.values[s].kernel if s in reader.values else None for s in (symbol, count))
+    if (
+        others
+        or not x
+        or not n
+        or x.label != symbol
+        or n.label != count
+        or count in derivative.expr.free_symbols
+    ):
+        return False
+    low = tightest(n, 1)
+    if x.integer or x.bit & field.closed or not n.integer or low is None or low.whole is None:
+        return False
+    j = field.variable(low, None, integer=True).term
+    start = reader.with_value(count, low)
+    slope = reader.with_value(count, j).read(Derivative(claimed, symbol, evaluate=False))
+    field.note("induction")
+    return start.read(derivative).same(start.read(claimed)) and slope.same(
+        reader.with_value(count, j + 1).read(claimed)
+    )

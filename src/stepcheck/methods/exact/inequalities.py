@@ -9,7 +9,7 @@ from stepcheck.methods.exact.algebra import at, derivative, enclosure, factors
 from stepcheck.methods.exact.antiderivatives import end_value
 from stepcheck.methods.exact.intervals import free_variables, inside, interval_around, tightest
 from stepcheck.methods.exact.limits import Infinite
-from stepcheck.methods.exact.terms import Kernel, Stuck, Term
+from stepcheck.methods.exact.terms import HALF, Kernel, Stuck, Term
 
 MAX_DERIVATIVES = 3
 MAX_BOXES = 300
@@ -45,7 +45,7 @@ def by_covering(gap: Term, strict: bool) -> bool:
 
 
 def by_monotonicity(gap: Term, strict: bool) -> bool:
-    for x in free_variables(gap)[:2]:
+    for x in [*free_variables(gap), *free_variables(gap, integer=True)][:2]:
         with suppress(Stuck):
             if _holds_between(gap, x, *interval_around(x), strict, MAX_DERIVATIVES):
                 return True
@@ -64,21 +64,23 @@ def _holds_between(
     if not depth or not gap.is_real or not gap.depends_on(y):
         return False
     slope = _essential(derivative(gap, y))
-    for end, side in ((low, 1), (high, -1)):
-        with suppress(Stuck):
-            value = _at_end(gap, y, end, side)
-            if field.nonnegative(value):
-                if _holds_between(
-                    slope * side, y, low, high, strict and not field.positive(value), depth - 1
-                ):
-                    return True
     for point in _turning_points(gap, slope, y):
         with suppress(Stuck):
             if inside(point, low, high) and by_signs(at(gap, y, point), strict):
-                if _holds_between(slope, y, point, high, False, depth - 1):
-                    if _holds_between(-slope, y, low, point, False, depth - 1):
-                        return True
-    return False
+                return _holds_between(slope, y, point, high, False, depth - 1) and _holds_between(
+                    -slope, y, low, point, False, depth - 1
+                )
+    ends = []
+    for end, side in ((low, 1), (high, -1)):
+        with suppress(Stuck):
+            if field.nonnegative(value := _at_end(gap, y, end, side)):
+                ends.append(field.positive(value))
+                if _holds_between(slope * side, y, low, high, strict and not ends[-1], depth - 1):
+                    return True
+    if len(ends) < 2:
+        return False
+    # It rises and then falls if its slope, up to a positive factor, only falls.
+    return _holds_between(-derivative(slope, y), y, low, high, strict, depth - 1)
 
 
 def _at_end(gap: Term, y: Kernel, end: Term | None, side: int) -> Term:
@@ -104,8 +106,10 @@ def _turning_points(gap: Term, slope: Term, y: Kernel) -> Iterator[Term]:
     for piece, _ in factors(slope)[1]:
         if (line := piece.polynomial(y)) and len(line) == 2 and field.nonzero(line[1]):
             points.append(-line[0] / line[1])
+    seen: list[Term] = []
     others = [x.term for x in free_variables(gap) if x is not y]
-    for point in [*points, field.zero, field.one, *others]:
+    for point in [*points, field.zero, field.one, field.number(HALF), *others]:
         with suppress(Stuck):
-            if at(slope, y, point).is_zero:
+            if at(slope, y, point).is_zero and not any(map(point.same, seen)):
+                seen.append(point)
                 yield point

@@ -2,8 +2,9 @@
 
 from contextlib import suppress
 
-from stepcheck.methods.exact.algebra import at, derivative, factors, parts, shifted, solve
-from stepcheck.methods.exact.exponentials import exp, power, sqrt
+from stepcheck.methods.exact.algebra import at, parts, shifted
+from stepcheck.methods.exact.exponentials import exp, power
+from stepcheck.methods.exact.fractions import linear_factors, partial_fractions
 from stepcheck.methods.exact.gammas import digamma, hurwitz, rising
 from stepcheck.methods.exact.hypergeometric import hyper
 from stepcheck.methods.exact.limits import limit_at
@@ -28,23 +29,6 @@ def infinite_sum(f: Term, k: Kernel, low: Term) -> Term:
     return limit_at(g, k, None, -1) - at(g, k, low)
 
 
-def _shifts(polynomial: Term, k: Kernel) -> tuple[Term, list[Term]]:
-    """c and the shifts in c Π(k + shift)."""
-    field, shifts = polynomial.field, []
-    for part, count in factors(polynomial.top)[1]:
-        if not (c := part.polynomial(k)) or len(c) > 3:
-            raise Stuck
-        if len(c) == 2:
-            shifts += [c[0] / c[1]] * count
-        elif len(c) == 3:
-            gap = sqrt(c[1] ** 2 - 4 * c[0] * c[2])
-            shifts += [(c[1] + gap) / (2 * c[2]), (c[1] - gap) / (2 * c[2])] * count
-    scale = polynomial.over(field.product(k.term + shift for shift in shifts))
-    if scale.depends_on(k):
-        raise Stuck
-    return scale, shifts
-
-
 def _size_squared(z: Term) -> Term:
     real, imaginary = parts(z)
     return real**2 + imaginary**2
@@ -57,7 +41,11 @@ def _by_ratio(f: Term, k: Kernel, low: Term) -> Term:
     term = field.checked(f.over(c))
     if not (b * at(term, k, k.term + 1) - a * term).is_zero:
         raise Stuck
-    (top, upper), (bottom, lower) = _shifts(a, k), _shifts(b, k)
+    (top, upper), (bottom, lower) = linear_factors(a, k), linear_factors(b, k)
+    if late := [1 - n for x in lower if (n := (x + low).whole) is not None and -20 < n <= 0]:
+        first = field.sum(at(f, k, low + i) for i in range(max(late)))
+        later = field.variable(low + max(late), None, integer=True)
+        return first + _by_ratio(at(f, k, later.term), later, low + max(late))
     z, upper, lower = top / bottom, [*(x + low for x in upper), field.one], [x + low for x in lower]
     differences, total = [at(c, k, low + j) for j in range(max(c.powers(k)) + 1)], field.zero
     if len(upper) > len(lower) + 1:
@@ -111,24 +99,7 @@ def _fractions(piece: Piece, k: Kernel) -> list[tuple[Term, Term, Term]]:
             for n, c in enumerate(shifted(coefficients, -shift))
             if not c.is_zero
         ]
-    f = piece.polynomial * field.product(power(base, exponent) for base, exponent in piece.powers)
-    shifts = _shifts(f.bottom, k)[1]
-    poles = [(shift, sum(shift.same(other) for other in shifts[: i + 1])) for i, shift in enumerate(shifts)]
-    columns = [(k.term + shift) ** -order for shift, order in poles]
-    weights = _residues(f, columns, poles, k)
-    return [(c, shift, field.number(order)) for c, (shift, order) in zip(weights, poles, strict=True)]
-
-
-def _residues(f: Term, columns: list[Term], poles: list[tuple[Term, int]], k: Kernel) -> list[Term]:
-    field = f.field
-    if all(order == 1 for _, order in poles):
-        slope = derivative(f.bottom, k)
-        weights = [at(f.top, k, -shift) / at(slope, k, -shift) for shift, _ in poles]
-    else:
-        weights = [field.checked(weight) for weight in solve(columns, f, lambda kernel: kernel is k) or ()]
-    if not (field.sum(weight * column for weight, column in zip(weights, columns, strict=False)) - f).is_zero:
-        raise Stuck
-    return weights
+    return [(c, shift, field.number(n)) for c, shift, n in partial_fractions(piece, k)]
 
 
 def _lerch(rate: Term, s: Term, a: Term) -> Term:

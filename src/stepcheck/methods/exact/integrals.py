@@ -1,6 +1,6 @@
 """Definite integrals: the interval is cut where the integrand changes its formula, and each method is tried."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from stepcheck.methods.exact.algebra import at, derivative, factors, near
@@ -9,12 +9,14 @@ from stepcheck.methods.exact.antiderivatives import by_antiderivative, smooth_va
 from stepcheck.methods.exact.eulerian import from_zero
 from stepcheck.methods.exact.exponentials import exp, log
 from stepcheck.methods.exact.field import Field
+from stepcheck.methods.exact.fractions import by_residues
 from stepcheck.methods.exact.gaussians import by_parts
 from stepcheck.methods.exact.limits import Infinite
 from stepcheck.methods.exact.pieces import breakpoints, monomials, pieces, varying
 from stepcheck.methods.exact.terms import Head, Kernel, Stuck, Term
 
 Body = Callable[[Term], Term]
+Method = Callable[[Term, Kernel, Term | None, Term | None], Term]
 MAX_CUTS = 9
 
 
@@ -35,20 +37,39 @@ def integral(field: Field, body: Body, low: Term | None, high: Term | None, cuts
         if all(map(field.positive, margins)):
             return integral(field, body, low, point, cuts - 1) + integral(field, body, point, high, cuts - 1)
         if not any(field.nonnegative(-margin) for margin in margins):
-            field.stuck(next(margin for margin in margins if not field.positive(margin)))
+            field.doubt(next(margin for margin in margins if not field.positive(margin)))
     if f is None:
         raise Stuck
     if f.is_zero:
         return f
-    for method in (_elementary, _by_tables, by_antiderivative, _by_substitution, _as_kernels):
+    return _first_value(METHODS, f, t, low, high)
+
+
+def _first_value(methods: Sequence[Method], f: Term, t: Kernel, low: Term | None, high: Term | None) -> Term:
+    """A hypergeometric value is taken only if no method gives a simpler one."""
+    fallback = None
+    for method in methods:
+        if fallback and method is _as_kernels:
+            break
         try:
-            if (value := method(f, t, low, high)).variables < t.bit:
-                return value
+            value = method(f, t, low, high)
         except Infinite:
             break
         except Stuck:
             continue
-    raise Stuck
+        if value.variables < t.bit:
+            if all(kernel.head.name != "hypergeometric" for kernel in value.kernels):
+                return value
+            fallback = fallback or value
+    if fallback is None:
+        raise Stuck
+    return fallback
+
+
+def _nested(term: Term, t: Kernel) -> list[Kernel]:
+    """The functions of `t` in `term`, at any depth."""
+    kernels = varying(term, t)
+    return kernels + [inner for kernel in kernels for inner in _nested(kernel.args[-1], t)]
 
 
 def _elementary(f: Term, t: Kernel, low: Term | None, high: Term | None) -> Term:
@@ -79,9 +100,8 @@ def _by_tables(f: Term, t: Kernel, low: Term | None, high: Term | None) -> Term:
 
 def _by_substitution(f: Term, t: Kernel, low: Term | None, high: Term | None) -> Term:
     for g, u, start, end in _substitutions(f, t, low, high):
-        for method in (_elementary, _by_tables, by_antiderivative):
-            with suppress(Stuck):
-                return method(g, u, start, end)
+        with suppress(Stuck):
+            return _first_value(METHODS[:4], g, u, start, end)
     raise Stuck
 
 
@@ -89,7 +109,7 @@ def _substitutions(
     f: Term, t: Kernel, low: Term | None, high: Term | None
 ) -> Iterator[tuple[Term, Kernel, Term | None, Term | None]]:
     field, zero, pi = f.field, f.field.zero, f.field.pi
-    kernels = varying(f, t)
+    kernels = _nested(f, t)
     if low and high and low.is_zero and any(k.head.name == "log" and k.args[0].same(t.term) for k in kernels):
         yield *_changed(f, t, lambda u: high * exp(u), None, zero), None, zero
     if t in f.kernels or not (
@@ -155,3 +175,4 @@ def _leibniz(kernel: Kernel, variable: Kernel) -> Term:
 
 
 INTEGRAL = Head("integral", lambda body, low, high: integral(low.field, body, low, high), total=_leibniz)
+METHODS = (_elementary, _by_tables, by_residues, by_antiderivative, _by_substitution, _as_kernels)

@@ -15,7 +15,7 @@ from stepcheck.methods.exact import exponentials
 from stepcheck.methods.exact.algebra import at, derivative, near, off_cut
 from stepcheck.methods.exact.angles import asin, atan
 from stepcheck.methods.exact.field import SYMBOL, Field
-from stepcheck.methods.exact.gammas import reciprocal_gamma
+from stepcheck.methods.exact.gammas import digamma, reciprocal_gamma
 from stepcheck.methods.exact.terms import HALF, Kernel, Stuck, Term
 
 Order = tuple[Term | fmpq, ...]  # (a, b, c, d, e)
@@ -234,6 +234,11 @@ class _Expander:
         name, make = kernel.head.name, kernel.head.make
         if name == "parity":
             return Series([], CONSTANT)
+        if name == "hurwitz" and not x.depends_on(self.w):
+            growing, s, small = self.divided(self.expand(others[0]))
+            if not growing and s.same(1):
+                pole = self.power(small, fmpq(-1))
+                return self.add(pole, self.constant(-digamma(x)), Series([], small.size))
         if make is None or kernel.bound or any(other.depends_on(self.w) for other in others):
             raise Stuck
         series = self.expand(x)
@@ -249,7 +254,14 @@ class _Expander:
             if not x.is_real:
                 raise Stuck
             return Series([], CONSTANT) if name in ("cos", "sin") else self._far(kernel, series)
-        point = self.divided(series)[1]
+        _, point, small = self.divided(series)
+        if point.is_zero and (maclaurin := kernel.head.maclaurin):
+            return self.taylor(small, lambda n: maclaurin(n, *others))
+        if name == "polylog" and point.same(1) and small.size and self.field.nonnegative(others[0] - 2):
+            # It is off by O(δ log δ) at most.
+            return self.add(
+                self.constant(make(*others, point)), Series([], tuple(_plain(e * HALF) for e in small.size))
+            )
         if name == "reciprocal gamma" and point.whole is not None and -20 < point.whole <= 0:
             shifts = [self.add(series, self.constant(i)) for i in range(2 - point.whole)]
             return reduce(self.times, shifts[:-1], self.analytic(reciprocal_gamma, shifts[-1], x.is_real))

@@ -1,7 +1,8 @@
 """Turns a SymPy tree into a term, showing on the way that each node of it is defined."""
 
 from collections.abc import Callable, Mapping
-from functools import cache, reduce
+from copy import copy
+from functools import cache, partial, reduce
 from typing import Any
 
 import sympy
@@ -120,6 +121,14 @@ FUNCTIONS: dict[str, Callable[..., Term]] = {
     "erfi": lambda x: -x.field.i * special.erf(x.field.i * x),
     "Si": special.sine_integral,
     "Shi": lambda x: -x.field.i * special.sine_integral(x.field.i * x),
+    "Ei": special.exponential_integral,
+    "Ci": special.cosine_integral,
+    "fresnelc": lambda z: (special.fresnel(z, 1) + special.fresnel(z, -1)) / 2,
+    "fresnels": lambda z: (special.fresnel(z, 1) - special.fresnel(z, -1)) / (2 * z.field.i),
+    "airyai": lambda z: special.airy(z, second=False, prime=False),
+    "airybi": lambda z: special.airy(z, second=True, prime=False),
+    "airyaiprime": lambda z: special.airy(z, second=False, prime=True),
+    "airybiprime": lambda z: special.airy(z, second=True, prime=True),
     "besselj": special.bessel_j,
     "besseli": lambda nu, z: special.bessel_j(nu, z, 1),
     "bessely": special.bessel_y,
@@ -134,7 +143,7 @@ FUNCTIONS: dict[str, Callable[..., Term]] = {
     "chebyshevt": special.chebyshev_t,
     "chebyshevu": special.chebyshev_u,
     "fibonacci": lambda n, x=None: special.lucas_pair(n)[0] if x is None else n.field.stuck(n * 0),
-    "lucas": lambda n: special.lucas_pair(n)[1],
+    "lucas": lambda n: special.lucas_pair(_integer(n))[1],
     "LambertW": lambda z, k=None: special.lambert(z) if k is None or k.is_zero else z.field.stuck(z * 0),
     "polylog": special.polylog,
     "elliptic_k": lambda m: elliptic(HALF, m),
@@ -144,7 +153,7 @@ FUNCTIONS: dict[str, Callable[..., Term]] = {
 
 @cache
 def _any_function(function: Any, orders: tuple[int, ...]) -> Head:
-    """A derivative of an undefined function, or an entry of indexed data. It is taken to be smooth."""
+    """A derivative of an undefined function. It is taken to be smooth."""
 
     def make(*args: Term) -> Term:
         return args[0].field.apply(_any_function(function, orders), *args)
@@ -205,10 +214,8 @@ class Reader:
         return power(self.read(base), self.read(exponent))
 
     def _entry(self, node: Any) -> Term:
-        """What the domain says of the label holds for each entry. Only its kind is used."""
-        real = node.base.label not in self.field.complex
         indices = [_integer(self.read(index)) for index in node.indices]
-        return self.field.apply(_entries(node.base.label, real), *indices, real=real)
+        return _entry(node.base.label, *indices)
 
     def _ranged(self, node: Any, method: Callable[..., Term], limits: tuple[Any, ...] | None = None) -> Term:
         """An integral, a sum or a product. The outermost variable comes last."""
@@ -319,9 +326,17 @@ def _finite(method: Callable[..., Term], *args: Any) -> Term:
         raise Stuck from None
 
 
+def _entry(label: Symbol, *indices: Term) -> Term:
+    """What the domain says of the label holds for each entry."""
+    field = indices[0].field
+    return field.apply(
+        _entries(label), *indices, **{k: copy(v) for k, v in field.data.get(label, {}).items()}
+    )
+
+
 @cache
-def _entries(label: Symbol, real: bool) -> Head:
-    return Head("entry", lambda *args: args[0].field.apply(_entries(label, real), *args, real=real))
+def _entries(label: Symbol) -> Head:
+    return Head("entry", partial(_entry, label))
 
 
 NODES: dict[str, Callable[[Reader, Any], Term]] = {

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from stepcheck.methods.exact.field import Field
 
 UNKNOWN, NONNEGATIVE, POSITIVE = range(3)
-STEPS = 120  # polynomials looked at for one question
+STEPS = 80  # polynomials looked at for one question
 MAX_DEGREE = 16
 MAX_LENGTH = 200
 
@@ -29,11 +29,13 @@ class Oracle:
     def __init__(self, field: Field) -> None:
         self.field = field
         self.known: dict[str, int] = {}
-        self.tried: set[tuple[str, int]] = set()
+        self.tried: dict[str, list[int]] = {}  # for each polynomial, what was ruled out in each attempt
+        self.perhaps_zero: set[str] = set()
         self.steps = 0
 
     def forget_failures(self) -> None:
         self.tried.clear()
+        self.perhaps_zero.clear()
 
     def level(self, term: Term) -> int:
         if not term.is_real:
@@ -55,20 +57,22 @@ class Oracle:
                 if self._level(term.bottom * sign, gone):
                     return self._level(term.top * sign, gone)
             return self._by_factors(term, gone)
-        key = str(term.num / abs(term.num.leading_coefficient()))
+        key = str(unit := term.num / abs(term.num.leading_coefficient()))
         best = self.known.get(key, UNKNOWN)
-        if best == POSITIVE or (key, gone) in self.tried or self.steps <= 0 or len(term.num) > MAX_LENGTH:
+        attempts = self.tried.setdefault(key, [])
+        hopeless = self.steps <= 0 or len(term.num) > MAX_LENGTH or any(not old & ~gone for old in attempts)
+        if best == POSITIVE or hopeless or self.known.get(str(-unit)) == POSITIVE:
             return best
-        self.tried.add((key, gone))
-        self.steps -= 1
+        attempts.append(gone)
+        outermost, self.steps = self.steps == STEPS, self.steps - 1
         for found in self._attempts(term, gone):
             if (best := max(best, found)) == POSITIVE:
                 break
         if best == NONNEGATIVE and self._plainly_nonzero(term):
             best = POSITIVE
         self.known[key] = best
-        if self.steps <= 0:
-            self.tried.discard((key, gone))
+        if self.steps <= 0 and not outermost:
+            attempts.remove(gone)
         return best
 
     def _attempts(self, term: Term, gone: int) -> Iterator[int]:
@@ -215,9 +219,9 @@ class Oracle:
             return True
         if not term.variables and any(_apart(term, bits) for bits in (64, 1024)):
             return True
-        if (key := (str(term.num), -1)) in self.tried or len(term.num) > MAX_LENGTH:
+        if (key := str(term.num)) in self.perhaps_zero or len(term.num) > MAX_LENGTH:
             return False
-        self.tried.add(key)
+        self.perhaps_zero.add(key)
         if all(self._factor_nonzero(piece) for piece, _ in factors(term)[1]):
             self.field.nonzeros.append(term)
             return True
@@ -255,7 +259,7 @@ class Oracle:
             if power % 2 == 0 and (nonzero or self.nonzero(piece)):
                 continue
             if len(pieces) > 1 and (sign := field.sign(piece, strict=not nonzero)):
-                fact *= sign
+                fact *= sign ** (power % 2)
             else:
                 unknown.append(piece ** (2 - power % 2))
         self._record(fact * field.product(unknown), strict)

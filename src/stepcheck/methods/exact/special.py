@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from math import factorial
 
-from flint import acb
+from flint import acb, fmpq
 
 from stepcheck.methods.exact.algebra import factors, off_cut, parts
 from stepcheck.methods.exact.exponentials import circular, exp, log, power, sin, sqrt
@@ -206,27 +206,56 @@ def chebyshev_t(n: Term, x: Term) -> Term:
 
 def lucas_pair(n: Term) -> tuple[Term, Term]:
     """The Fibonacci and the Lucas number, by Binet's formulas."""
-    if not n.is_integer:
+    if not n.is_real:
         raise Stuck
     root = sqrt(n.field.number(5))
     up = power((1 + root) / 2, n)
-    down = power(-n.field.one, n).over(up)
+    down = circular(n.field.pi * n)[0].over(up)
     return (up - down) / root, up + down
 
 
 def lambert(z: Term) -> Term:
-    """The principal branch. Its kernel is rewritten through exp(W), where that cannot divide by zero."""
+    """The principal branch. `exp` knows that exp(W) is z / W."""
     field = z.field
     if z.is_zero:
         return z
-    if found := field.find(LAMBERT, z):
-        return found.term
-    kernel = field.new(LAMBERT, z, real=field.nonnegative(z), positive=field.positive(z))
-    if field.nonzero(z):
-        kernel.nonzero = True
-        if growth := exp(kernel.term).kernel:
-            field.rewrite(growth, 1, z.over(kernel.term))
-    return kernel.term
+    if not (nonzero := field.nonzero(z)):
+        field.doubt(z.top, Question.ZERO)
+    return field.apply(LAMBERT, z, real=field.nonnegative(z), positive=field.positive(z), nonzero=nonzero)
+
+
+def ein(x: Term) -> Term:
+    """The entire function behind the exponential and cosine integrals."""
+    return x if x.is_zero else x.field.apply(EIN, x, real=x.is_real)
+
+
+def exponential_integral(x: Term) -> Term:
+    if not x.is_real:
+        raise Stuck
+    return x.field.euler + log(x**2) / 2 - ein(-x)
+
+
+def cosine_integral(z: Term) -> Term:
+    return z.field.euler + log(z) - (ein(z.field.i * z) + ein(-z.field.i * z)) / 2
+
+
+def fresnel(z: Term, sign: int) -> Term:
+    """C(z) + i S(z), or C(z) - i S(z) if `sign` is -1."""
+    i = z.field.i * sign
+    return (1 + i) / 2 * erf(sqrt(z.field.pi) * (1 - i) * z / 2)
+
+
+def airy(z: Term, second: bool, prime: bool) -> Term:
+    """Ai, or Bi if `second`, or their derivatives."""
+    field = z.field
+
+    def series(thirds: int, scale: int) -> Term:
+        return bessel_series(field.number(fmpq(thirds, 3)), z**3 / 9) * power(
+            field.number(3), field.number(fmpq(-scale, 3))
+        )
+
+    even, odd = (z**2 * series(5, 5), series(1, 1)) if prime else (series(2, 2), z * series(4, 4))
+    return sqrt(field.number(3)) * (even + odd) if second else even - odd
 
 
 def _lambert_slope(value: Term, z: Term) -> Term:
@@ -317,4 +346,11 @@ CHEBYSHEV_U = Head(
     lambda v, n, x: ((n + 2) * x * v - (n + 1) * chebyshev_u(n + 1, x)) / (1 - x**2),
 )
 LAMBERT = Head("lambert", lambert, _lambert_slope, acb.lambertw)
-POLYLOG = Head("polylog", polylog, _polylog_slope, lambda s, z: z.polylog(s))
+POLYLOG = Head(
+    "polylog",
+    polylog,
+    _polylog_slope,
+    lambda s, z: z.polylog(s),
+    lambda n, s: power(s.field.number(n), -s) if n else s.field.zero,
+)
+EIN = Head("ein", ein, lambda _, x: (1 - exp(-x)) / x)

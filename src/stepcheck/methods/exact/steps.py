@@ -3,7 +3,7 @@
 from flint import acb
 
 from stepcheck.methods.exact.algebra import enclosure, factors, parts
-from stepcheck.methods.exact.exponentials import EXP, exp, sqrt
+from stepcheck.methods.exact.exponentials import EXP, ROOT, exp, rational_power, sqrt
 from stepcheck.methods.exact.field import Question
 from stepcheck.methods.exact.terms import Head, Stuck, Term
 
@@ -19,6 +19,8 @@ def absolute(x: Term) -> Term:
     for piece, power in pieces:
         if (kernel := piece.kernel) and kernel.head is EXP:
             size = exp(parts(kernel.args[0])[0])
+        elif kernel and kernel.head is ROOT and not kernel.real:
+            size = rational_power(absolute(kernel.args[1]), 1 / kernel.args[0].rational)
         else:
             real, imaginary = parts(piece)
             square = real**2 + imaginary**2
@@ -37,6 +39,11 @@ def sign(x: Term) -> Term:
         return x.over(absolute(x))
     if not x.is_real:
         field.stuck(x, Question.ZERO)
+    constant, pieces = factors(x)
+    if len(pieces) > 1 or pieces[0][1] != 1 or constant != 1:
+        return field.product(sign(piece) ** abs(power) for piece, power in pieces) * (
+            1 if constant > 0 else -1
+        )
     if field.nonnegative(x) and field.nonnegative(-x):
         return field.zero
     field.doubt(x)
@@ -74,7 +81,7 @@ def floor(x: Term) -> Term:
         if not whole.is_zero:
             return whole + floor(x - whole)
     guesses = [0, -1]
-    if not x.variables and (ball := enclosure(x, 1024)).is_finite():
+    if not x.variables and abs(ball := enclosure(x, 1024)) < 2**900:
         guesses = [int(ball.real.mid().floor().unique_fmpz() or 0)]
     for guess in guesses:
         if field.nonnegative(x - guess) and field.positive(guess + 1 - x):

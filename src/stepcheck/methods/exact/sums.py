@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from stepcheck.methods.exact.algebra import at, factors
 from stepcheck.methods.exact.exponentials import EXP, exp, power
@@ -100,7 +101,7 @@ def _kernel(head: Head, body: Term, k: Kernel, low: Term, high: Term) -> Term:
             if not at(other, index, k.term).same(body):
                 continue
             if head is SUM:
-                term = lambda value: at(body, k, value)  # noqa: E731
+                term = partial(at, other, index)
                 return old.term + between(term, low, start) + between(term, end + 1, high + 1)
             if before == 0 and 0 <= after < MAX_TERMS:
                 return old.term * field.product(at(body, k, high - i) for i in range(after))
@@ -131,7 +132,7 @@ def product(field: Field, body: Body, low: Term | None, high: Term | None) -> Te
         elif (line := part.polynomial(k)) and len(line) == 2 and field.nonzero(line[1]):
             value = power(line[1], length) * pochhammer(low + line[0] / line[1], length)
         elif (kernel := part.kernel) and kernel.head is EXP:
-            value = exp(summation(field, lambda j, x=kernel.args[0]: at(x, k, j), low, high))  # type: ignore[misc]
+            value = exp(summation(field, partial(at, kernel.args[0], k), low, high))
         else:
             value = _kernel(PRODUCT, part, k, low, high)
         total = total * value**multiplicity if multiplicity > 0 else total.over(value**-multiplicity)

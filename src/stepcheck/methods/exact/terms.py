@@ -48,6 +48,8 @@ class Head:
     # the function is smooth there.
     slope: Callable[..., Term] | None = None
     ball: Callable[..., acb] | None = None
+    # The coefficient of the n-th power of the last argument, from n and the others, where `slope` fails at 0.
+    maclaurin: Callable[..., Term] | None = None
     total: Callable[[Kernel, Kernel], Term] | None = None  # the derivative in a variable, in place of `slope`
 
 
@@ -110,7 +112,7 @@ class Term:
         if max(len(num), len(den)) > MAX_MONOMIALS:
             raise TooLarge
         if not den.is_one():
-            common = num.gcd(den) * den.leading_coefficient()
+            common = den if den.is_constant() else num.gcd(den) * den.leading_coefficient()
             num, den = num / common, den / common
         self._num, self._den, self._epoch = num, den, field.epoch
         self._kernels: list[Kernel] | None = None
@@ -130,6 +132,13 @@ class Term:
     def like(self, num: fmpq_mpoly, den: fmpq_mpoly = ONE) -> Term:
         """A term made of parts of this one."""
         return Term(self.field, num, den, self.mask)
+
+    def _sharing(self, num: fmpq_mpoly) -> Term:
+        """Over the same denominator, where `num` is known to need neither reducing nor cancelling."""
+        term = object.__new__(Term)
+        term.field, term.mask, term._num, term._den = self.field, self.mask, num, self._den
+        term._epoch, term._kernels = self._epoch, self._kernels
+        return term
 
     @property
     def top(self) -> Term:
@@ -231,7 +240,7 @@ class Term:
 
     def __add__(self, other: Term | int | fmpq) -> Term:
         if not isinstance(other, Term):
-            return self.like(self.num + self.den * other, self.den)
+            return self._sharing(num) if (num := self.num + self.den * other) else self.field.zero
         if self.den == other.den:
             return Term(self.field, self.num + other.num, self.den, self.mask | other.mask)
         common = self.den.gcd(other.den)
@@ -242,7 +251,7 @@ class Term:
     __radd__ = __add__
 
     def __neg__(self) -> Term:
-        return self.like(-self.num, self.den)
+        return self * -1
 
     def __sub__(self, other: Term | int | fmpq) -> Term:
         return self + -other
@@ -252,7 +261,7 @@ class Term:
 
     def __mul__(self, other: Term | int | fmpq) -> Term:
         if not isinstance(other, Term):
-            return self.like(self.num * other, self.den)
+            return self._sharing(self.num * other) if other else self.field.zero
         num, den = _times(self.num, other.num), _times(self.den, other.den)
         return Term(self.field, num, den, self.mask | other.mask)
 

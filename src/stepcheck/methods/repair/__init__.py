@@ -46,7 +46,8 @@ def repair(claim: Claim, budget: Budget) -> Basic | None:
     return budget.attempt(CPU_SECONDS, lambda: (_unscreened if general else _screened)(claim, budget))
 
 
-def _attacked(claim: Claim, rhs: Basic, budget: Budget) -> Evidence | None:
+def _attacked(claim: Claim, rhs: Basic, budget: Budget, likely: bool = False) -> Evidence | None:
+    """A `likely` edit has agreed to many digits already, so a proof is sought before any more points."""
     if rhs in (claim.lhs, claim.rhs) or rhs.has(S.NaN, S.ComplexInfinity):
         return None
     mended = replace(claim, rhs=rhs)
@@ -55,7 +56,7 @@ def _attacked(claim: Claim, rhs: Basic, budget: Budget) -> Evidence | None:
 
         return measure(mended, budget)
     attack = sampling.attack(mended, budget, seed=1)
-    found = next(attack)
+    found = None if likely else next(attack)
     if isinstance(found, Counterexample) or getattr(found, "doubt", False):
         return found
     if isinstance(proof := prove(mended, budget), Proof):
@@ -97,7 +98,7 @@ def _screened(claim: Claim, budget: Budget) -> Basic | None:
             continue
         if rhs not in tried:
             tried.add(rhs)
-            found = _attacked(claim, rhs, budget)
+            found = _attacked(claim, rhs, budget, likely=equation and not holding)
             if isinstance(found, (Proof, Agreement)):
                 return rhs
             if len(tried) == MAX_ATTACKS or budget.expired:

@@ -120,7 +120,7 @@ def lines(screen: Screen) -> Iterator[Basic]:
             if start is not None and place is not None:
                 ends.append((complex(place), _solved(screen, tree, sample, float(start.real))))
         match ends:
-            case [(a, complex(u)), (b, complex(v))] if a != b:
+            case [(a, complex() as u), (b, complex() as v)] if a != b:
                 slope = (v - u) / (b - a)
                 coefficients = [recognised(c) if abs(c) > 1e-9 else S.Zero for c in (slope, u - slope * a)]
                 if None not in coefficients:
