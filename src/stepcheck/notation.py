@@ -31,10 +31,6 @@ class Named(Expr):
     def body(self) -> Expr:
         return self.args[2]
 
-    @property
-    def free_symbols(self) -> set[Basic]:
-        return self.body.free_symbols | self.args[1].free_symbols
-
     def doit(self, **hints: Any) -> Expr:
         return self.body.doit(**hints)
 

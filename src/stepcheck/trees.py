@@ -1,9 +1,11 @@
 """Rewriting SymPy trees without evaluating them: evaluation turns x/x into 1, and loses the pole."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from sympy import Add, Basic, Mul, Pow
+from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.function import Application, AppliedUndef
 from sympy.core.relational import Relational
 
@@ -15,6 +17,19 @@ def build(head: Any, args: Sequence[Basic]) -> Basic:
     if issubclass(head, EVALUATING) and not issubclass(head, AppliedUndef):
         return head(*args, evaluate=False)
     return head(*args)
+
+
+@lru_cache(maxsize=2**14)
+def free_symbols(tree: Basic) -> frozenset[Basic]:
+    """`tree.free_symbols`, for which SymPy rebuilds every sum and integral each time that it is asked."""
+    if isinstance(tree, ExprWithLimits) and all(len(s) == 3 and s[0].is_Symbol for s in tree.limits):
+        found = free_symbols(tree.function)
+        for variable, lower, upper in tree.limits:
+            found = found - {variable} | free_symbols(lower) | free_symbols(upper)
+        return found
+    if type(tree).free_symbols is Basic.free_symbols:
+        return frozenset().union(*map(free_symbols, tree.args))
+    return frozenset(tree.free_symbols)
 
 
 def rewrite(tree: Basic, rule: Callable[[Basic], Basic | None]) -> Basic:

@@ -21,6 +21,7 @@ from stepcheck.read.expressions import exact, sides_of
 from stepcheck.report.markdown import steps_markdown
 from stepcheck.report.report import Report
 from stepcheck.step import Role, Step
+from stepcheck.trees import free_symbols
 
 Label = str | int | None
 Cases = Iterable[Mapping[Any, object]] | None
@@ -180,6 +181,6 @@ def _apply(name: str, function: Lambda, arguments: tuple[object, ...]) -> Expr:
         raise InputError(f"{name} takes {len(function.variables)} argument(s), not {len(arguments)}")
     values = Tuple(*map(expression, arguments))
     body: Basic = function.expr
-    bound = body.atoms(Symbol) - body.free_symbols
-    body = body.xreplace({symbol: Symbol(f"{symbol.name}'") for symbol in bound & values.free_symbols})
+    bound = body.atoms(Symbol) - free_symbols(body)
+    body = body.xreplace({symbol: Symbol(f"{symbol.name}'") for symbol in bound & free_symbols(values)})
     return body.subs(dict(zip(function.variables, values, strict=True)), simultaneous=True)

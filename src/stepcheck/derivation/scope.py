@@ -11,6 +11,7 @@ from sympy.core.function import UndefinedFunction
 
 from stepcheck.errors import InputError
 from stepcheck.notation import expression
+from stepcheck.trees import free_symbols
 
 Case = Mapping[Any, Basic]
 
@@ -72,4 +73,4 @@ def combined_family(scopes: Iterable[Scope], tree: Basic) -> list[Case]:
 
 
 def _depends(tree: Basic, key: Any) -> bool:
-    return tree.has(key) if isinstance(key, UndefinedFunction) else key in tree.free_symbols
+    return tree.has(key) if isinstance(key, UndefinedFunction) else key in free_symbols(tree)

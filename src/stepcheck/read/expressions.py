@@ -67,9 +67,10 @@ def make_claim(
     extra += [approximation.error, approximation.variable, approximation.point] if approximation else []
 
     everything = Tuple(lhs, rhs, *extra)
-    symbols = scalar_symbols(everything)
+    sizes = _matrix_sizes(everything)
+    symbols = scalar_symbols(everything) | set(sizes.kinds)
     _refuse_namesakes(symbols | given.mentioned if given else symbols)
-    domain = read_domain(where, symbols, given) & _matrix_sizes(everything)
+    domain = read_domain(where, symbols, given) & sizes
     if approximation:
         approximation = replace(approximation, error=exact(approximation.error))
     return Claim(lhs, rhs, relation, domain, approximation, family=cases, rounded=rounded)
@@ -77,12 +78,14 @@ def make_claim(
 
 def scalar_symbols(tree: Basic) -> set[Symbol]:
     """The free symbols, with the labels of indexed data and the sizes of matrices, but no matrices."""
-    sizes = Tuple(*(size for matrix in tree.atoms(MatrixSymbol) for size in matrix.shape))
-    labels = {entry.base.label for entry in tree.atoms(Indexed)}
-    # Told by an attribute, since sympy.stats is slow to import.
-    random = {node for node in tree.free_symbols if hasattr(node, "pspace")}
-    parameters = Tuple(*(arg for node in random for arg in node.pspace.distribution.args))
-    found = tree.free_symbols | sizes.free_symbols | labels | parameters.free_symbols
+    found = set(trees.free_symbols(tree))
+    for node in list(found):
+        if isinstance(node, MatrixSymbol):
+            found |= Tuple(*node.shape).free_symbols
+        elif isinstance(node, Indexed):
+            found.add(node.base.label)
+        elif hasattr(node, "pspace"):  # a random variable; sympy.stats is too slow to import for its class
+            found |= Tuple(*node.pspace.distribution.args).free_symbols
     return {symbol for symbol in found if isinstance(symbol, Symbol)}
 
 

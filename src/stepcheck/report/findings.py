@@ -1,8 +1,13 @@
 """What there is to say about a result, as captioned facts that every format shows alike."""
 
+from stepcheck.claim import Claim
 from stepcheck.report.formulas import point_text, text
 from stepcheck.step import Checked, Role, Step
 from stepcheck.verdict import Result, Verdict
+
+
+def domain(claim: Claim | None) -> list[tuple[str, str]]:
+    return [("where", where)] if claim and (where := str(claim.domain)) else []
 
 
 def witness(result: Result) -> list[tuple[str, str]]:

@@ -12,6 +12,7 @@ from stepcheck.claim import Claim, Relation
 from stepcheck.notation import GAUSSIAN_MEASURE, Computed, Named
 
 LONGEST_NUMBER = 200  # digits; Python itself refuses to print 4,300
+LONGEST_EXPONENT = 40  # characters of LaTeX; a longer one is unreadable as a superscript
 LATEX_RELATIONS = {"==": "=", "!=": r"\neq", "<=": r"\le", ">=": r"\ge"}
 LATEX_TEXT = str.maketrans(dict.fromkeys("_\\{}$&%#^~", " "))
 
@@ -71,6 +72,23 @@ class _Latex(LatexPrinter):
             return f"{{{self._print(node.base)}}}^{{{node.exp}}}"
         return super()._print_Pow(node)
 
+    def _print_Mul(self, node: Any) -> str:
+        """A sum or an integral goes after its coefficient, not into a numerator."""
+        large = [factor for factor in node.args if isinstance(factor, (Sum, Integral))]
+        if len(large) != 1:
+            return super()._print_Mul(node)
+        rest = Mul(*(factor for factor in node.args if factor is not large[0]), evaluate=False)
+        coefficient = {1: "", -1: "-"}.get(rest)
+        if coefficient is None:
+            coefficient = rf"\left({self._print(rest)}\right)" if rest.is_Add else self._print(rest)
+        return f"{coefficient} {self._print(large[0])}"
+
+    def _print_ExpBase(self, node: Any, exp: str | None = None) -> str:
+        exponent = self._print(node.args[0])
+        if len(exponent) < LONGEST_EXPONENT:
+            return self._do_exponent(f"e^{{{exponent}}}", exp)
+        return self._do_exponent(rf"\exp\left[{exponent}\right]", exp)
+
     def _print_Function(self, node: Any, exp: str | None = None) -> str:
         if not isinstance(node, Computed):
             return super()._print_Function(node, exp)
@@ -80,7 +98,7 @@ class _Latex(LatexPrinter):
     def _print_Integral(self, node: Integral) -> str:
         integrand, weighted = _without_measure(node)
         if not weighted:
-            return super()._print_Integral(node)
+            return super()._print_Integral(node).replace(r"\int\limits", r"\int")
         signs = []
         for variable, *ends in reversed(node.limits):
             bare = not ends or (variable in weighted and ends == [-oo, oo])

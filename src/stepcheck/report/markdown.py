@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from stepcheck.claim import Claim
-from stepcheck.report.findings import advice, basis, heading, witness
+from stepcheck.report.findings import advice, basis, domain, heading, witness
 from stepcheck.report.formulas import claim_latex, latex
 from stepcheck.report.tally import status
 from stepcheck.step import Checked, Role, Step
@@ -53,8 +53,9 @@ def _display(claim: Claim, defines: bool = False) -> str:
 
 
 def _facts(result: Result) -> str:
-    facts = [("where", where)] if result.claim and (where := str(result.claim.domain)) else []
-    shown = {caption: _text(fact) for caption, fact in facts + witness(result) + advice(result)}
+    shown = {
+        caption: _text(fact) for caption, fact in domain(result.claim) + witness(result) + advice(result)
+    }
     if result.repair is not None:
         shown["repair"] = f"${_math(latex(result.repair))}$"
     return "".join(f" · {caption}: {fact}" for caption, fact in shown.items())

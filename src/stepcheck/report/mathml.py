@@ -1,7 +1,7 @@
 """LaTeX to MathML, which browsers typeset with no script, font download or network."""
 
 import html
-from xml.etree.ElementTree import tostring
+from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
@@ -11,16 +11,44 @@ LAYOUT_ATTRIBUTES = frozenset(
     """accent columnalign columnspacing depth display displaystyle fence form height linethickness lspace
     mathvariant maxsize minsize movablelimits rowspacing rspace scriptlevel stretchy width""".split()  # noqa: SIM905
 )
+OPENING, CLOSING, SIGNS = set("([{⟨⌊⌈"), set(")]}⟩⌋⌉"), set("+−")
+BEFORE_A_PREFIX = OPENING | SIGNS | set("=,<>≤≥≠≈≡→")
+LIMITS_BELOW = {"msub": "munder", "msubsup": "munderover"}
 
 
 def typeset(latex: str) -> Markup:
+    """A run of <math> elements. Browsers never break a line inside one, so a long formula comes in pieces."""
     try:
-        root = convert_to_element(rf"\displaystyle {latex}")
+        [row] = convert_to_element(latex)
     except Exception:  # the converter's errors have no common base
         return Markup("<code>{}</code>").format(latex)
-    for element in root.iter():
+    for element in row.iter():
         element.attrib = {name: value for name, value in element.attrib.items() if name in LAYOUT_ATTRIBUTES}
         element.text = element.text and html.unescape(element.text)  # it writes characters as references
-        if element.tag == "mi" and element.text and element.text.isascii() and len(element.text) > 1:
-            element.set("class", "function")
-    return Markup(tostring(root, encoding="unicode"))
+    for element in row.iter():
+        _adjust(element)
+
+    pieces = [Element("math", displaystyle="true")]
+    for element in row:
+        starts_anew = element.get("form") == "infix" or element.find(".[@class='function']") is not None
+        if len(pieces[-1]) > 2 and (starts_anew or element.tag == "munderover"):
+            pieces.append(Element("math", displaystyle="true"))
+        pieces[-1].append(element)
+    return Markup("".join(tostring(piece, encoding="unicode") for piece in pieces))
+
+
+def _adjust(element: Element) -> None:
+    """Spacing and limits as TeX would set them."""
+    text = element.text or ""
+    if element.tag == "mtext" or (element.tag in ("mi", "mo") and len(text) > 1 and text.isalpha()):
+        element.attrib |= {"class": "function"} | (
+            {"lspace": "0", "rspace": "0"} if element.tag == "mo" else {}
+        )
+    elif element.tag == "mo" and text in OPENING | CLOSING | {"|"}:
+        element.attrib |= {"lspace": "0", "rspace": "0"}
+    elif element.tag in LIMITS_BELOW and element[0].text in ("∑", "∏", "lim"):
+        element.tag = LIMITS_BELOW[element.tag]
+    if element.tag == "mrow":
+        for before, child in zip([None, *element], element, strict=False):
+            if child.text in SIGNS:
+                child.set("form", "prefix" if before is None or before.text in BEFORE_A_PREFIX else "infix")

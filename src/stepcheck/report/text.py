@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import click
 
-from stepcheck.report.findings import advice, basis, heading, place, witness
+from stepcheck.report.findings import advice, basis, domain, heading, place, witness
 from stepcheck.report.formulas import claim_text
 from stepcheck.report.tally import by_source, conclusion, status, summary
 from stepcheck.step import Checked, Role, Step
@@ -101,11 +101,14 @@ def _listing(group: Sequence[Checked], verbose: bool) -> Iterator[str]:
         said = step.text or (_shortened(claim_text(step.claim), 70) if step.claim else "")
         if step.role is Role.CORRECTION:
             said = "as corrected"
-        notes = [] if skipped else [f"[{basis(one)}]"]
-        if step.assumes:
-            notes.append(f"(rests on {', '.join(f'A{assumed.index(name) + 1}' for name in step.assumes)})")
-        body = _wrapped(" ".join([said, *notes]), indent).lstrip()
-        yield f"  {harmless(heading(step)):<{label_width}}  {_paint(f'{word:<11}', status(one))}  {body}"
+        numbers = ", ".join(f"A{assumed.index(name) + 1}" for name in step.assumes)
+        note = "" if skipped else harmless(f"[{basis(one)}{f'; rests on {numbers}' if numbers else ''}]")
+        lines = textwrap.wrap(harmless(said), WIDTH - len(indent), break_on_hyphens=False) or [""]
+        if note and len(f"{indent}{lines[-1]} {note}") > WIDTH:
+            lines.append("")
+        lines[-1] = f"{lines[-1]} {note and click.style(note, dim=True)}".strip()
+        yield f"  {harmless(heading(step)):<{label_width}}  {_paint(f'{word:<11}', status(one))}  {lines[0]}"
+        yield from (indent + line for line in lines[1:])
 
         facts = _statement(result, step) if verbose else []
         if status(one) == "misprint":
@@ -121,8 +124,7 @@ def _listing(group: Sequence[Checked], verbose: bool) -> Iterator[str]:
 def _statement(result: Result, step: Step | None = None) -> list[tuple[str, str]]:
     if not (claim := (step and step.claim) or result.claim):
         return []
-    facts = [("read as" if step and step.in_document else "claim", claim_text(claim))]
-    return facts + ([("where", where)] if (where := str(claim.domain)) else [])
+    return [("read as" if step and step.in_document else "claim", claim_text(claim)), *domain(claim)]
 
 
 def _facts(facts: Iterable[tuple[str, str]], indent: str) -> Iterator[str]:
@@ -130,12 +132,6 @@ def _facts(facts: Iterable[tuple[str, str]], indent: str) -> Iterator[str]:
     width = max((len(caption) for caption, _ in facts), default=0) + 1
     for caption, fact in facts:
         yield f"{indent}{caption + ':':<{width}} {_shortened(harmless(fact), LONGEST_FACT)}"
-
-
-def _wrapped(text: str, indent: str) -> str:
-    return textwrap.fill(
-        harmless(text), WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
-    )
 
 
 def _shortened(text: str, length: int) -> str:
