@@ -22,7 +22,7 @@ from sympy import (
     sqrt,
 )
 
-from stepcheck import gaussian, misprint
+from stepcheck import gaussian, misprint, named
 
 from . import p, paper, tau, taubar, zeta_1, zeta_2, zeta_3
 from .machines import (
@@ -68,7 +68,7 @@ for label, depth in (("before A.1", 2), ("A.1", 3)):
     )
 
 x, y, u, v, j = paper.symbols("x y u v j", where="x real")
-eta, eta_p, epsilon = paper.symbols("eta eta_p epsilon", where="eta, eta_p real; epsilon > 0")
+eta, etaprime, epsilon = paper.symbols("eta etaprime epsilon", where="eta, etaprime real; epsilon > 0")
 # The integral over η̂ exists only with a damping factor, which is removed at the end.
 paper.claim(
     "after A.1",
@@ -100,7 +100,8 @@ paper.claim(
 )
 paper.definition("after A.2", "the kernel κ is the exponential that holds the first layer's fields")
 
-# a and b are the vectors η̂τ and η̂′τ̄; u_j and v_j are their projections on input j. The first input is flipped.
+# a and b are the vectors η̂τ and η̂′τ̄; u_j and v_j are their projections on input j.
+# The first input is flipped.
 us, vs = (
     paper.symbols("u_1:4", where="u_1, u_2, u_3 real"),
     paper.symbols("v_1:4", where="v_1, v_2, v_3 real"),
@@ -119,11 +120,12 @@ a_1, a_2, b_1, b_2 = paper.symbols(
 )
 N, q_1, q_2 = paper.symbols("N q_1 q_2", where="N >= 100; 0 <= q_2 <= q_1 < 1")
 a, b = Matrix([a_1, a_2]), Matrix([b_1, b_2])
+VECTORS = {"a": a, "b": b, "(a+b)": a + b, "(a+ρb)": a + rho * b, "(a−ρb)": a - rho * b}
 
 
 def form(left, right):
-    """The quadratic form of Q, for two units."""
-    return left.dot(Matrix([[1, q_1], [q_1, 1]]) * right)
+    """The quadratic form of Q, for two units, with ρ = 1 − 2p."""
+    return named(f"{left}·Q{right}", VECTORS[left].dot(Matrix([[1, q_1], [q_1, 1]]) * VECTORS[right]))
 
 
 def cosines(vector, sites):
@@ -133,14 +135,14 @@ def cosines(vector, sites):
 
 with paper.chain("before A.3", cosines(a - b, p * N) * cosines(a + b, (1 - p) * N)) as line:
     line.approx(
-        exp(-(form(a + b, a + b) - 4 * p * misprint(form(b, b), should_be=form(a, b))) / 2),
+        exp(-(form("(a+b)", "(a+b)") - 4 * p * misprint(form("b", "b"), should_be=form("a", "b"))) / 2),
         error=1 / N,
         limit=(N, oo),
         by="its Gaussian form: the partial overlaps join a to b, not b to itself",
     )
-    shifted = a + misprint(-1, should_be=1) * rho * b
+    square = misprint(form("(a−ρb)", "(a−ρb)"), should_be=form("(a+ρb)", "(a+ρb)"))
     line.equals(
-        exp(-form(shifted, shifted) / 2 - 2 * p * (1 - p) * form(b, b)),
+        exp(-square / 2 - 2 * p * (1 - p) * form("b", "b")),
         label="A.3",
         by="the limiting kernel has a + (1 − 2p)b; its last term is reconstructed",
     )
@@ -172,12 +174,14 @@ paper.claim(
 )
 
 # Given the common fields X and X′, a unit's kernel is the transform of these two fields, in units of φ₁.
-X, X_p = paper.symbols("X X_p", where="X, X_p real")
-first, second = X + u, rho * (X + u) + noise * (X_p + v)
+X, Xprime = paper.symbols("X Xprime", where="X, Xprime real")
+first, second = X + u, rho * (X + u) + noise * (Xprime + v)
 paper.claim(
     "after A.3",
     exp(
-        -((a_1 + rho * b_1) ** 2 + noise**2 * b_1**2) / 2 + I * X * (a_1 + rho * b_1) + I * noise * X_p * b_1
+        -((a_1 + rho * b_1) ** 2 + noise**2 * b_1**2) / 2
+        + I * X * (a_1 + rho * b_1)
+        + I * noise * Xprime * b_1
     ),
     gaussian(exp(I * (a_1 * first + b_1 * second)), u, v),
     by="one unit's factor is the transform of its two fields",
@@ -187,13 +191,13 @@ paper.claim(
 def orthant(tau, taubar, printed_sign=-1):
     """The chance that a unit answers τ and τ̄."""
     return Integral(
-        exp(-((y - tau * X) ** 2) / 2) / sqrt(2 * pi) * H(printed_sign * taubar * (beta * tau * y + X_p)),
+        exp(-((y - tau * X) ** 2) / 2) / sqrt(2 * pi) * H(printed_sign * taubar * (beta * tau * y + Xprime)),
         (y, 0, oo),
     )
 
 
 def over_outputs(term):
-    return sum(exp(I * (eta * s + eta_p * t)) * term(s, t) for s in (1, -1) for t in (1, -1))
+    return sum(exp(I * (eta * s + etaprime * t)) * term(s, t) for s in (1, -1) for t in (1, -1))
 
 
 slip = misprint(1, should_be=-1)
@@ -205,7 +209,7 @@ paper.claim(
 )
 paper.claim(
     "after A.3",
-    gaussian(exp(I * (eta * sign(first) + eta_p * sign(second))), v, u),
+    gaussian(exp(I * (eta * sign(first) + etaprime * sign(second))), v, u),
     over_outputs(lambda s, t: orthant(s, t, slip)),
     by="the trace over one unit, with the same sign",
 )
@@ -214,24 +218,26 @@ plus, minus = (exp(-((y - s * X) ** 2) / 2) / sqrt(2 * pi) for s in (1, -1))
 paper.claim("before A.4", Integral(plus + minus, (y, 0, oo)), 1, by="two halves of a Gaussian")
 paper.claim("before A.4", Integral(plus - minus, (y, 0, oo)), erf(X / sqrt(2)), by="and their difference")
 
-inner = erf((beta * (y + X) + X_p) / sqrt(2))
-G_plus = paper.define("G^+", Lambda((X, X_p), gaussian(sign(y + X) * inner, y)), label="A.4")
-paper.claim("A.4", gaussian(sign(first) * sign(second), v, u), G_plus(X, X_p), by="G⁺ is the mean of σσ′")
-G_minus = paper.define("G^-", Lambda((X, X_p), gaussian(inner, y)), label="A.5")
-paper.claim("A.5", G_minus(X, X_p), erf((beta * X + X_p) / sqrt(2 + 2 * beta**2)), by="G⁻ in closed form")
+inner = erf((beta * (y + X) + Xprime) / sqrt(2))
+G_plus = paper.define("G^+", Lambda((X, Xprime), gaussian(sign(y + X) * inner, y)), label="A.4")
+paper.claim("A.4", gaussian(sign(first) * sign(second), v, u), G_plus(X, Xprime), by="G⁺ is the mean of σσ′")
+G_minus = paper.define("G^-", Lambda((X, Xprime), gaussian(inner, y)), label="A.5")
+paper.claim(
+    "A.5", G_minus(X, Xprime), erf((beta * X + Xprime) / sqrt(2 + 2 * beta**2)), by="G⁻ in closed form"
+)
 
 
 def R_and_I(correlation, mean, mean_p, tau=tau, taubar=taubar):
     """The two parts of Λ in (A.6), for any three moments of a pair of spins."""
-    real = cos(eta) * cos(eta_p) - tau * sin(eta) * taubar * sin(eta_p) * correlation
-    return real, tau * sin(eta) * cos(eta_p) * mean + cos(eta) * taubar * sin(eta_p) * mean_p
+    real = cos(eta) * cos(etaprime) - tau * sin(eta) * taubar * sin(etaprime) * correlation
+    return real, tau * sin(eta) * cos(etaprime) * mean + cos(eta) * taubar * sin(etaprime) * mean_p
 
 
-moments = G_plus(X, X_p), erf(X / sqrt(2)), G_minus(X, X_p)
+moments = G_plus(X, Xprime), erf(X / sqrt(2)), G_minus(X, Xprime)
 real, imaginary = R_and_I(*moments)
 paper.claim(
     "A.6",
-    over_outputs(orthant).subs({eta: tau * eta, eta_p: taubar * eta_p}, simultaneous=True),
+    over_outputs(orthant).subs({eta: tau * eta, etaprime: taubar * etaprime}, simultaneous=True),
     real + I * imaginary,
     by="that trace is Λ = R + iI",
 )
@@ -247,8 +253,8 @@ paper.simulate(
     scale=1,
     resolution=0.02,
     at=[
-        {p: 0.1, X: 0.7, X_p: -0.4, eta: 0.3, eta_p: 0.2, K: 3},
-        {p: 0.8, X: -0.5, X_p: 0.9, eta: 0.2, eta_p: -0.4, K: 5},
+        {p: 0.1, X: 0.7, Xprime: -0.4, eta: 0.3, etaprime: 0.2, K: 3},
+        {p: 0.8, X: -0.5, Xprime: 0.9, eta: 0.2, etaprime: -0.4, K: 5},
     ],
     by="K siblings give the Kth power of Λ",
 )

@@ -26,7 +26,7 @@ from stepcheck import gaussian, misprint, named
 from . import paper, tau, taubar, zeta_1, zeta_2, zeta_3
 from .notation import D, G, a, beta
 from .part1_discrepancy import scaling
-from .part4_appendix_a_kernel import G_minus, G_plus, R_and_I, eta, eta_p
+from .part4_appendix_a_kernel import G_minus, G_plus, R_and_I, eta, etaprime
 
 paper.section("Appendix A: many units")
 
@@ -55,10 +55,10 @@ with scaling, paper.given("zeta_1 < K_1; zeta_2 <= zeta_1*K_2; zeta_3 <= zeta_2*
         by="above layer 2 the factor holds every lower K",
     )
 
-# From here on X, X_p and Y are the rescaled fields X̃₂, X̃′₂ and Ỹ₂.
-X, X_p, Y = paper.symbols("X X_p Y", where="X, X_p, Y real")
-rotated = paper.define("Ytilde", (beta * X + X_p) / sqrt(1 + beta**2), label="after A.8")
-unscaled = X / sqrt(K_1 - zeta_1), X_p / sqrt(K_1 - zeta_1)
+# From here on X, Xprime and Y are the rescaled fields X̃₂, X̃′₂ and Ỹ₂.
+X, Xprime, Y = paper.symbols("X Xprime Y", where="X, Xprime, Y real")
+rotated = paper.define("Ytilde", (beta * X + Xprime) / sqrt(1 + beta**2), label="after A.8")
+unscaled = X / sqrt(K_1 - zeta_1), Xprime / sqrt(K_1 - zeta_1)
 mean, mean_p = erf(alpha_1 * X / sqrt(K_1)), erf(alpha_1 * rotated / sqrt(K_1))
 large_K, three_halves = (K_1, oo), K_1 ** Rational(-3, 2)
 
@@ -92,7 +92,7 @@ def multinomial(power_of_e, waves):
     """The triple sum of (A.12); `waves(cosines, sines, primed)` is one of its trigonometric factors."""
     count = I**k * binomial(K, k) * binomial(K - k, r) * binomial(k, j)
     moments = tau ** (r + k - j) * taubar ** (r + j) * (-c) ** r * g**j * e**power_of_e
-    factors = waves(K - k - r + j, k + r - j, eta) * waves(K - r - j, r + j, eta_p)
+    factors = waves(K - k - r + j, k + r - j, eta) * waves(K - r - j, r + j, etaprime)
     return Sum(count * moments * factors, (j, 0, k), (r, 0, K - k), (k, 0, K))
 
 

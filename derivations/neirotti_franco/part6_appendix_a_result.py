@@ -26,22 +26,22 @@ from stepcheck import gaussian, misprint, named
 from . import p, paper, tau, taubar, zeta_1, zeta_2
 from .notation import G, beta, discrepancy, gamma_of, mixed, rho
 from .part1_discrepancy import scaling
-from .part4_appendix_a_kernel import R_and_I, eta, eta_p
+from .part4_appendix_a_kernel import R_and_I, eta, etaprime
 from .part5_appendix_a_limit import bracket
 
 paper.section("Appendix A: the result")
 
-x, x_p, y, z, u, t, j = paper.symbols("x x_p y z u t j", where="x, x_p, y, z real")
+x, xprime, y, z, u, t, j = paper.symbols("x xprime y z u t j", where="x, xprime, y, z real")
 alpha, K_2 = paper.symbols("alpha K_2", where="alpha > 0; K_2 >= 1")
 X, Y, b, c = paper.symbols("X Y b c", where="X, Y real; -1 <= b <= 1; -1 <= c <= 1")
 large_K, three_halves = (K_2, oo), K_2 ** Rational(-3, 2)
 
 # alpha is α₁, left free since the same steps serve every layer. X and Y are now X̃₃ and Ỹ₃.
 paper.definition("after A.12", "script A₁ is A₁ averaged over the fields of layer 2")
-rotated = (beta * x + x_p) / sqrt(1 + beta**2)
+rotated = (beta * x + xprime) / sqrt(1 + beta**2)
 paper.claim(
     "after A.12",
-    gaussian(erf(alpha * rotated + Y), x, x_p),
+    gaussian(erf(alpha * rotated + Y), x, xprime),
     gaussian(erf(alpha * x + Y), x),
     by="the two fields enter as one standard Gaussian",
 )
@@ -74,10 +74,12 @@ with scaling, paper.given("zeta_1 > 0"):
 width, cosine, sine = sqrt(4 * zeta_1 * alpha**2 / pi), beta / sqrt(1 + beta**2), 1 / sqrt(1 + beta**2)
 whole = bracket(width * y * x, width * z * rotated, y * z * c)
 even = sum(
-    s * exp(s * y * z * c) * cos(width * (y - s * cosine * z) * x) * cos(width * sine * z * x_p)
+    s * exp(s * y * z * c) * cos(width * (y - s * cosine * z) * x) * cos(width * sine * z * xprime)
     for s in (1, -1)
 )
-paper.claim("after A.14", (whole + whole.subs(x_p, -x_p)) / 2, even, by="the even part of the integrand")
+paper.claim(
+    "after A.14", (whole + whole.subs(xprime, -xprime)) / 2, even, by="the even part of the integrand"
+)
 with (
     scaling,
     paper.chain(
@@ -93,7 +95,7 @@ damped = sum(
     s * exp(s * y * z * c - width**2 / 2 * ((y - s * cosine * z) ** 2 + (sine * z) ** 2)) for s in (1, -1)
 )
 with paper.given("-2 <= y <= 2; -2 <= z <= 2; alpha <= 1; zeta_1 <= 4"):
-    paper.claim("after A.14", gaussian(even, x, x_p), damped, by="the integrand after that average")
+    paper.claim("after A.14", gaussian(even, x, xprime), damped, by="the integrand after that average")
 paper.claim("after A.14", cosine, 1 - 2 * p, by="β in terms of p")
 
 J = paper.define("J", Lambda(b, 2 / pi * gaussian(sinh(b * u * t) / (u * t), u, t)), label="after A.14")
@@ -139,7 +141,7 @@ paper.claim(
 
 means = erf(alpha_2 * X / sqrt(K_2)), erf(alpha_2 * Y / sqrt(K_2))
 traced = sum(
-    exp(I * (eta * tau * s + eta_p * taubar * r)) * (1 + s * means[0] + r * means[1] + s * r * G(2))
+    exp(I * (eta * tau * s + etaprime * taubar * r)) * (1 + s * means[0] + r * means[1] + s * r * G(2))
     for s in (1, -1)
     for r in (1, -1)
 )

@@ -28,7 +28,9 @@ from .samplers import moments_of_density, partial_overlaps
 paper.section("Appendix B: partial overlaps")
 
 N, P, d = paper.symbols("N P d", where="N, P, d integer; 1 <= P < N; d >= 2")
-r, r_p, phi, q = paper.symbols("r r_p phi q", where="0 < r < 1; 0 < r_p < 1; 0 < phi < pi; -1 < q < 1")
+r, rprime, phi, q = paper.symbols(
+    "r rprime phi q", where="0 < r < 1; 0 < rprime < 1; 0 < phi < pi; -1 < q < 1"
+)
 s, x, j = paper.symbols("s x j")
 
 paper.definition("before B.1", "r² and rr′cos φ are the norm and the overlap on the flipped inputs")
@@ -52,22 +54,25 @@ paper.claim(
     by="the density of r² is Beta(P/2, (N − P)/2)",
 )
 paper.definition("before B.1", "the joint density is the volume that the six constraints leave")
-w, w_p = IndexedBase("w"), IndexedBase("w_p")
+w, wprime = IndexedBase("w"), IndexedBase("wprime")
 paper.claim(
     "before B.1",
-    Sum(w[j] * w_p[j], (j, P + 1, N)),
-    Sum(w[j] * w_p[j], (j, 1, N)) - Sum(w[j] * w_p[j], (j, 1, P)),
+    Sum(w[j] * wprime[j], (j, P + 1, N)),
+    Sum(w[j] * wprime[j], (j, 1, N)) - Sum(w[j] * wprime[j], (j, 1, P)),
     by="the constraints split over the two sets of inputs, as reconstructed",
 )
 
-rest = (1 - r**2) * (1 - r_p**2)
+rest = (1 - r**2) * (1 - rprime**2)
 other_cosine = paper.define(
-    "cos phitilde", (q - r * r_p * cos(phi)) / sqrt(rest), label="B.1", text="the angle on the other inputs"
+    "cos phitilde",
+    (q - r * rprime * cos(phi)) / sqrt(rest),
+    label="B.1",
+    text="the angle on the other inputs",
 )
 paper.definition("after B.1", "the integral I over two vectors with given norms and overlap")
 
 # In polar coordinates each delta function divides by the derivative of its argument.
-jacobian = Matrix([r**2, r_p**2, r * r_p * cos(phi)]).jacobian([r, r_p, phi]).det()
+jacobian = Matrix([r**2, rprime**2, r * rprime * cos(phi)]).jacobian([r, rprime, phi]).det()
 
 
 def constrained(norms, sine, dimension):
@@ -79,27 +84,27 @@ def constrained(norms, sine, dimension):
 
 paper.claim(
     "after B.1",
-    -4 * (r * r_p) ** (d - 1) * sin(phi) ** (d - 2) / jacobian,
-    constrained(r * r_p, sin(phi), d),
+    -4 * (r * rprime) ** (d - 1) * sin(phi) ** (d - 2) / jacobian,
+    constrained(r * rprime, sin(phi), d),
     by="the printed form leaves out the delta functions' Jacobian",
 )
 
-start = 1 - q**2 - r**2 - r_p**2 + 2 * r * r_p * q * cos(phi)
-determinant = start + r**2 * r_p**2 * sin(phi) ** 2
+start = 1 - q**2 - r**2 - rprime**2 + 2 * r * rprime * q * cos(phi)
+determinant = start + r**2 * rprime**2 * sin(phi) ** 2
 paper.claim(
     "after B.1",
     rest * (1 - other_cosine**2),
-    misprint(start + r_p**2 - r**2 + r * r_p * sin(phi) ** 2, should_be=determinant),
+    misprint(start + rprime**2 - r**2 + r * rprime * sin(phi) ** 2, should_be=determinant),
     by="the sine on the other inputs",
 )
 
-joint = (r * r_p * sin(phi)) ** (P - 3) * determinant ** ((N - P - 3) / 2)
-printed_joint = (r * r_p) ** (P - 1) * sin(phi) ** (P - 2) * sqrt(rest) * determinant ** ((N - P - 2) / 2)
+joint = (r * rprime * sin(phi)) ** (P - 3) * determinant ** ((N - P - 3) / 2)
+printed_joint = (r * rprime) ** (P - 1) * sin(phi) ** (P - 2) * sqrt(rest) * determinant ** ((N - P - 2) / 2)
 other_sine = sqrt(1 - other_cosine**2)
 with paper.given(f"{determinant} > 0"):
     paper.claim(
         "before B.2",
-        (r * r_p * sin(phi)) ** (P - 3) * (sqrt(rest) * other_sine) ** (N - P - 3),
+        (r * rprime * sin(phi)) ** (P - 3) * (sqrt(rest) * other_sine) ** (N - P - 3),
         misprint(printed_joint, should_be=joint),
         by="the joint density is the product of two such integrals",
     )
@@ -125,7 +130,7 @@ paper.simulate(
     by="the corrected joint density has the same moments",
 )
 
-exponent = p * log(r * r_p * sin(phi)) + (1 - p) / 2 * log(determinant)
+exponent = p * log(r * rprime * sin(phi)) + (1 - p) / 2 * log(determinant)
 half = (1 - p) / 2 / determinant
 with paper.chain("before B.2", ((p * N - 1) * log(r) + ((1 - p) * N - 1) / 2 * log(1 - r**2)) / N) as line:
     line.approx(
@@ -144,19 +149,19 @@ with paper.given(f"{determinant} > 0"):
     paper.claim(
         "B.3",
         Derivative(exponent, r),
-        p / r - half * (2 * r - 2 * r_p * q * cos(phi) - 2 * r * r_p**2 * sin(phi) ** 2),
+        p / r - half * (2 * r - 2 * rprime * q * cos(phi) - 2 * r * rprime**2 * sin(phi) ** 2),
         by="off the diagonal: in r",
     )
     paper.claim(
         "B.4",
-        Derivative(exponent, r_p),
-        p / r_p - half * (2 * r_p - 2 * r * q * cos(phi) - 2 * r**2 * r_p * sin(phi) ** 2),
+        Derivative(exponent, rprime),
+        p / rprime - half * (2 * rprime - 2 * r * q * cos(phi) - 2 * r**2 * rprime * sin(phi) ** 2),
         by="in r′",
     )
     paper.claim(
         "B.5",
         Derivative(exponent, phi),
-        p * cot(phi) - half * (2 * r * r_p * q * sin(phi) - 2 * r**2 * r_p**2 * cos(phi) * sin(phi)),
+        p * cot(phi) - half * (2 * r * rprime * q * sin(phi) - 2 * r**2 * rprime**2 * cos(phi) * sin(phi)),
         by="in φ",
     )
 
@@ -164,8 +169,8 @@ reduced = 1 - q**2 - 2 * r**2 * (1 - q * cos(phi)) + r**4 * sin(phi) ** 2
 radial = p - (1 - p) * r**2 * (1 - q * cos(phi) - r**2 * sin(phi) ** 2) / reduced
 angular = p * cot(phi) - (1 - p) * r**2 * (q * sin(phi) - r**2 * cos(phi) * sin(phi)) / reduced
 with paper.given(f"{reduced} > 0"):
-    paper.claim("after B.5", r * exponent.diff(r).subs(r_p, r), radial, by="(B.3) at r = r′")
-    paper.claim("after B.5", exponent.diff(phi).subs(r_p, r), angular, by="(B.5) at r = r′")
+    paper.claim("after B.5", r * exponent.diff(r).subs(rprime, r), radial, by="(B.3) at r = r′")
+    paper.claim("after B.5", exponent.diff(phi).subs(rprime, r), angular, by="(B.5) at r = r′")
 saddle = {r: sqrt(p), phi: acos(q)}
 paper.claim("after B.5", (p - radial).subs(saddle), p, by="r² = p and cos φ = q solve the first")
 paper.claim("after B.5", (p * cot(phi) - angular).subs(saddle), p * q / sqrt(1 - q**2), by="and the second")

@@ -32,12 +32,12 @@ def gaussian_committee(rng, p, **parameters):
     return (votes[0] != votes[1])[:, 0]
 
 
-def sibling_waves(rng, p, X, X_p, eta, eta_p, K):
+def sibling_waves(rng, p, X, Xprime, eta, etaprime, K):
     """exp(iη̂ Σσ + iη̂′ Σσ′) over K siblings that share the fields X and X′: real and imaginary parts."""
     own, noise = rng.standard_normal((2, 200_000, K))
     first = X + own
-    second = (1 - 2 * p) * first + math.sqrt(4 * p * (1 - p)) * (X_p + noise)
-    phase = eta * np.sign(first).sum(axis=1) + eta_p * np.sign(second).sum(axis=1)
+    second = (1 - 2 * p) * first + math.sqrt(4 * p * (1 - p)) * (Xprime + noise)
+    phase = eta * np.sign(first).sum(axis=1) + etaprime * np.sign(second).sum(axis=1)
     return np.stack([np.cos(phase), np.sin(phase)], axis=1)
 
 
