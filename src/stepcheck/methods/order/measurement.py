@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from itertools import islice
 
 import sympy as sp
-from sympy import I, S, Tuple
+from sympy import I, S
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Approximation, Claim
 from stepcheck.domain import Kind
 from stepcheck.evidence import Agreement, Counterexample, Evidence, Inconclusive
 from stepcheck.methods.order.path import Path, Reading, size_of
-from stepcheck.methods.order.survey import FAR_BITS, INTEGRAL_BITS, Survey, is_modest, survey
+from stepcheck.methods.order.survey import Survey, is_modest, survey
 from stepcheck.methods.order.trend import Course
 from stepcheck.methods.sampling import (
     Finding,
@@ -164,13 +164,8 @@ def _weighed(
         return Inconclusive(f"the order {obstacle}; {remedy}")
 
     # At special values the leading coefficient may vanish, so the slowest decay is the one that counts.
-    case, slowest = max(
-        held,
-        key=lambda pair: (
-            pair[1].trend.course is Course.LEVEL,
-            pair[1].trend.course is Course.LEVEL or pair[1].trend.slope,
-        ),
-    )
+    level = [pair for pair in held if pair[1].trend.course is Course.LEVEL]
+    case, slowest = level[0] if level else max(held, key=lambda pair: pair[1].trend.slope)
     if approximation.sharp and slowest.trend.course is Course.FALLS:
         if len(held) < len(surveys):
             return Inconclusive(f"the difference seems smaller in order than stated; {remedy}", doubt=True)
@@ -178,7 +173,7 @@ def _weighed(
     count = len({(id(case), tuple(found.path.base.items())) for case, found in held})
     basis = _description(slowest) + (f" at {count} points" if count > 1 else "")
     if slowest.trend.course is Course.FALLS and slowest.readings[-1].measured:
-        basis += ", which is smaller than the stated error"
+        basis += "; the error is smaller than stated"
     return Agreement(basis, _warning(slowest, budget))
 
 
@@ -208,7 +203,8 @@ def _refutation(case: Instance, found: Survey, budget: Budget) -> Evidence:
     elif order is None or stated is None:
         basis = f"the difference over the stated error {'grows without bound' if grows else 'tends to 0'}"
     elif abs(order - stated) < 0.05:
-        basis = f"measured order {_shown(stated)}, but {'larger' if grows else 'smaller'} than stated by a logarithm"
+        way = "larger" if grows else "smaller"
+        basis = f"measured order {_shown(stated)}, but {way} than stated by a logarithm"
     else:
         basis = f"measured order {_shown(order)}, not {_shown(stated)}"
 
@@ -221,15 +217,15 @@ def _refutation(case: Instance, found: Survey, budget: Budget) -> Evidence:
     trusted = checked is not None and min(checked.left.trust, checked.right.trust) >= Trust.STATED
     if checked is None or not trusted or not checked.signed.overlaps(last.signed):
         return Inconclusive(f"{basis}, by one numerical estimate that no second method bears out", doubt=True)
-    witness = _plain_witness(found, budget) if found.far else checked
+    witness = _plain_witness(found, budget)
     shown = Finding(Status.FAILS, basis, witness.left, witness.right)
-    return Counterexample(basis, case.describe(witness.point), shown.values, shown.gap)
+    values = shown.values if witness.measured else None
+    return Counterexample(basis, case.describe(witness.point), values, shown.gap if values else None)
 
 
 def _careful(path: Path, point: Point, budget: Budget) -> Reading | None:
-    bits = INTEGRAL_BITS if Tuple(path.claim.lhs, path.claim.rhs).has(sp.Integral) else FAR_BITS
     try:
-        return path.read(point, budget, bits, careful=True)
+        return path.read(point, budget, careful=True)
     except Undefined:
         return None
 
@@ -237,6 +233,8 @@ def _careful(path: Path, point: Point, budget: Budget) -> Reading | None:
 def _plain_witness(found: Survey, budget: Budget) -> Reading:
     """The nearest round point at which the difference is ten times the stated error, or a tenth of it."""
     sign = 1 if found.trend.course is Course.GROWS else -1
+    if not found.far:
+        return next((r for r in found.readings[2:] if sign * r.ratio > math.log2(10)), found.readings[-1])
     for distance in (100, 1000, 10**4, 10**6):
         point = found.path.point_at(distance)
         if (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from flint import acb, ctx
-from sympy import Expr, Integer, Rational, S
+from sympy import Expr, Integer, Integral, Rational, S, Tuple
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Approximation, Claim
@@ -15,6 +15,8 @@ from stepcheck.methods.sampling.numbers import Point, log2, rational
 from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.value import Undefined, Unresolved, Value
 
+MOST_BITS = 1 << 14
+INTEGRAL_BITS = 256
 NEIGHBOURS = 12  # integers to try for one that the domain admits
 SHARP_BITS = 12  # of the difference, for it to count as measured
 FAINT_BITS = 16  # below the stated error, for an unmeasured difference to count as small
@@ -46,6 +48,10 @@ class Path:
     side: Expr  # a number of modulus 1
 
     @property
+    def sides(self) -> Tuple:
+        return Tuple(self.claim.lhs, self.claim.rhs)
+
+    @property
     def target(self) -> Expr:
         return self.approximation.point.xreplace(self.base)
 
@@ -68,9 +74,10 @@ class Path:
         offset = S.One / value if self.target.is_infinite else value - self.target
         return -size_of(offset, {}, 64, budget)
 
-    def read(self, point: Point, budget: Budget, most_bits: int, careful: bool = False) -> Reading | None:
+    def read(self, point: Point, budget: Budget, careful: bool = False) -> Reading | None:
         """None if the difference can be neither measured nor shown to be small. Raises Undefined."""
         depth = self.depth(point, budget)
+        most_bits = INTEGRAL_BITS if self.sides.has(Integral) else MOST_BITS
         bits = min(most_bits, 64 + 32 * math.ceil(max(0.0, depth) / 16))
         try:
             error = size_of(self.approximation.error, point, bits, budget)

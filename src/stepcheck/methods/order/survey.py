@@ -15,8 +15,6 @@ from stepcheck.methods.order.trend import Course, Trend
 from stepcheck.methods.sampling.numbers import Point
 from stepcheck.notation import Computed
 
-FAR_BITS = 1 << 14
-INTEGRAL_BITS = 256
 CLUSTER = 6
 LEAST_READINGS = 3
 STEADY = (
@@ -42,18 +40,18 @@ class Survey:
 
 
 def is_modest(path: Path) -> bool:
-    """Whether the variable must stay modest, because the work grows with it or a quadrature could be fooled."""
-    variable, sides = path.approximation.variable, Tuple(path.claim.lhs, path.claim.rhs)
-    return (
-        bool(path.approximation.sizes)
-        or _counts(path)
-        or any(
-            node.has(variable)
-            for node in sides.atoms(sp.Integral, sp.Limit, sp.Sum, sp.Product)
-            if _is_infinite_work(node)
-        )
-        or any(len(node.limits) > 1 or node.function.has(sp.Integral) for node in sides.atoms(sp.Integral))
+    """Whether the variable must stay modest: the work grows with it, or a quadrature could be fooled."""
+    if path.approximation.sizes or _counts(path):
+        return True
+    return any(
+        node.has(path.approximation.variable) or _is_multiple_integral(node)
+        for node in path.sides.atoms(sp.Integral, sp.Limit, sp.Sum, sp.Product)
+        if _is_infinite_work(node)
     )
+
+
+def _is_multiple_integral(node: Basic) -> bool:
+    return isinstance(node, sp.Integral) and (len(node.limits) > 1 or node.function.has(sp.Integral))
 
 
 def _is_infinite_work(node: Basic) -> bool:
@@ -62,7 +60,7 @@ def _is_infinite_work(node: Basic) -> bool:
 
 def _counts(path: Path) -> int:
     """How many nested loops the variable sets the length of."""
-    variable, sides = path.approximation.variable, Tuple(path.claim.lhs, path.claim.rhs)
+    variable = path.approximation.variable
 
     def depth(node: Basic, lengths: set[Basic]) -> int:
         own = int(isinstance(node, Computed) and node.has(variable))
@@ -72,7 +70,7 @@ def _counts(path: Path) -> int:
                     own, lengths = own + 1, lengths | {index}
         return own + max((depth(arg, lengths) for arg in node.args if isinstance(arg, Basic)), default=0)
 
-    return depth(sides, {variable})
+    return depth(path.sides, {variable})
 
 
 def survey(path: Path, budget: Budget) -> Survey | None:
@@ -83,15 +81,20 @@ def survey(path: Path, budget: Budget) -> Survey | None:
 
 
 def _may_oscillate(path: Path) -> bool:
-    variable = path.approximation.variable
-    nodes = Tuple(path.claim.lhs, path.claim.rhs, path.approximation.error).atoms(sp.Function, sp.Pow)
+    indices = [limit[0] for node in path.sides.atoms(sp.Sum, sp.Product) for limit in node.limits]
+    moving = (path.approximation.variable, *indices)
+    nodes = Tuple(path.sides, path.approximation.error).atoms(sp.Function, sp.Pow)
     return any(
-        node.exp.has(variable) and not node.base.is_positive
+        node.exp.has(*moving) and not _is_positive(node.base, path)
         if node.is_Pow
         else not isinstance(node, STEADY) or node.has(sp.I)
         for node in nodes
-        if node.has(variable)
+        if node.has(*moving) and not isinstance(node, Computed)
     )
+
+
+def _is_positive(base: Basic, path: Path) -> bool:
+    return bool(base.xreplace(path.base).is_positive)
 
 
 def _cluster(path: Path, distance: int, count: int) -> list[Point]:
@@ -100,11 +103,11 @@ def _cluster(path: Path, distance: int, count: int) -> list[Point]:
     return [point for place in places if (point := path.point_at(place))]
 
 
-def _worst(path: Path, points: Iterable[Point], budget: Budget, bits: int) -> tuple[Reading, float] | None:
+def _worst(path: Path, points: Iterable[Point], budget: Budget) -> tuple[Reading, float] | None:
     """The reading of the largest ratio, and how far the others lie below it."""
     readings = []
     for point in points:
-        if (reading := path.read(point, budget, bits)) is None:
+        if (reading := path.read(point, budget)) is None:
             return None
         readings.append(reading)
     if not readings:
@@ -115,9 +118,7 @@ def _worst(path: Path, points: Iterable[Point], budget: Budget, bits: int) -> tu
 
 def _decades(path: Path) -> int:
     """Of the largest or smallest number in sight."""
-    numbers = Tuple(path.claim.lhs, path.claim.rhs, path.approximation.error, *path.base.values()).atoms(
-        sp.Rational
-    )
+    numbers = Tuple(path.sides, path.approximation.error, *path.base.values()).atoms(sp.Rational)
     return max((abs(abs(r.p).bit_length() - r.q.bit_length()) * 3 // 10 for r in numbers if r), default=0)
 
 
@@ -128,7 +129,7 @@ def _far(path: Path, budget: Budget) -> Survey | None:
     def judged(decades: list[int]) -> Survey | None:
         for exponent in decades:
             if exponent not in levels:
-                if (found := _worst(path, _cluster(path, 10**exponent, count), budget, FAR_BITS)) is None:
+                if (found := _worst(path, _cluster(path, 10**exponent, count), budget)) is None:
                     return None
                 levels[exponent] = found
         readings = tuple(levels[exponent][0] for exponent in decades)
@@ -143,9 +144,7 @@ def _far(path: Path, budget: Budget) -> Survey | None:
         return found
     # Growth this slow may be a logarithm, a slow oscillation, or a rise before a fall.
     longer = judged(
-        [first * halves // 2 for halves in (2, 4, 6, 8, 12, 16, 24, 32, 64, 128, 256)][
-            : 11 if first < 10 else 9
-        ]
+        [first * times for times in (1, 2, 3, 4, 6, 8, 12, 16, 32, 64, 128) if first * times <= 1280]
     )
     if longer is None:
         return Survey(path, found.readings, Trend(Course.SUSPECT, found.trend.slope), True)
@@ -165,36 +164,44 @@ def _unmeasured(readings: tuple[Reading, ...]) -> Trend | None:
 
 
 def _near(path: Path, budget: Budget) -> Survey | None:
-    sides = Tuple(path.claim.lhs, path.claim.rhs)
-    bits = INTEGRAL_BITS if sides.has(sp.Integral) else FAR_BITS
     readings: list[Reading] = []
-    found = None
+    found, oscillates = None, False
     clusters, enough = _modest_points(path, budget)
-    for points in clusters:
-        worst = _worst(path, points, budget, bits) if not budget.expired else None
-        if worst is None and (readings or points):
+    for points in filter(None, clusters):
+        if (cluster := _worst(path, points, budget)) is None:
             break
-        if worst is None or (readings and worst[0].depth <= readings[-1].depth):
+        worst, spread = cluster
+        if readings and worst.depth <= readings[-1].depth:
             continue
-        if not worst[0].measured and len(readings) >= LEAST_READINGS and readings[-1].measured:
+        if not worst.measured and len(readings) >= LEAST_READINGS and readings[-1].measured:
             break
-        readings.append(worst[0])
+        readings.append(worst)
+        oscillates = len(points) > 1 and (spread > 0.25 or (oscillates and len(readings) > 4))
         if len(readings) >= LEAST_READINGS:
-            course = _unmeasured(tuple(readings)) or trend.near(
-                [r.depth for r in readings], [r.ratio for r in readings]
-            )
-            found = Survey(path, tuple(readings), course, False)
-            if (
-                len(readings) >= enough
-                and course.course is Course.LEVEL
-                and abs(_last_slope(readings)) < 0.02
-            ):
+            found = Survey(path, tuple(readings), _near_trend(tuple(readings), oscillates), False)
+            if len(readings) >= enough and found.trend.course is Course.LEVEL and _is_flat(readings):
                 break
     return found
 
 
-def _last_slope(readings: list[Reading]) -> float:
-    return (readings[-1].ratio - readings[-2].ratio) / (readings[-1].depth - readings[-2].depth)
+def _near_trend(readings: tuple[Reading, ...], oscillates: bool) -> Trend:
+    if unmeasured := _unmeasured(readings):
+        return unmeasured
+    depths, ratios = [r.depth for r in readings], [r.ratio for r in readings]
+    found = trend.near(depths, ratios)
+    if oscillates and (
+        abs(found.slope) < 0.9 or (found.course is not Course.GROWS and found.course is not Course.FALLS)
+    ):
+        return trend.erratic(depths, ratios)
+    if found.course in (Course.SUSPECT, Course.UNCLEAR) and max(map(abs, ratios)) < 500:
+        signed = [complex(r.signed / abs(r.signed)) * 2.0**r.ratio for r in readings]
+        if trend.converges(depths, signed):
+            return Trend(Course.LEVEL)
+    return found
+
+
+def _is_flat(readings: list[Reading]) -> bool:
+    return abs(readings[-1].ratio - readings[-2].ratio) < 0.02 * (readings[-1].depth - readings[-2].depth)
 
 
 def _modest_points(path: Path, budget: Budget) -> tuple[list[list[Point]], int]:
@@ -202,15 +209,14 @@ def _modest_points(path: Path, budget: Budget) -> tuple[list[list[Point]], int]:
     if sizes := path.approximation.sizes:
         points = [point for size in sizes if (point := path.admitted(size.xreplace(path.base)))]
         return [[point] for point in sorted(points, key=lambda p: path.depth(p, budget))], len(sizes)
-    loops, integrals = _counts(path), Tuple(path.claim.lhs, path.claim.rhs).has(sp.Integral)
+    loops, integrals = _counts(path), path.sides.has(sp.Integral)
     if loops > 1:
-        distances = [6, 9, 14, 20, 30, 44, 64][: 7 if loops == 2 else 5]
+        distances, enough = [6, 9, 14, 20, 30, 44, 64][: 7 if loops == 2 else 5], 5
     elif integrals and not loops:
-        distances = [16 << 2 * j for j in range(7)]
+        distances, enough = [16 << 2 * j for j in range(7)], 4
+    elif integrals or path.sides.has(Computed):
+        distances, enough = [8 << j for j in range(6)], 5
     else:
-        distances = [
-            8 << j
-            for j in range(6 if integrals or Tuple(path.claim.lhs, path.claim.rhs).has(Computed) else 9)
-        ]
-    count = 1 if integrals or loops > 1 or not _may_oscillate(path) else 2 if loops else CLUSTER
-    return [_cluster(path, distance, count) for distance in distances], 4
+        distances, enough = [8 << j for j in range(9)], 7
+    count = CLUSTER if not integrals and loops < 2 and _may_oscillate(path) else 1
+    return [_cluster(path, distance, count) for distance in distances], enough

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import pairwise
+from typing import Any
 
 
 class Course(Enum):
@@ -50,37 +51,50 @@ def near(depths: Sequence[float], ratios: Sequence[float]) -> Trend:
     limit, slow_limit = (_extrapolated(middles[-2:], slopes[-2:], power) for power in (1, 0.5))
     # The slope changes one way, and ever less.
     settling = len(changes) < 2 or abs(changes[-1]) < 0.01 or 0 < changes[-1] / (changes[-2] or 1e-300) < 1.1
-    if len(slopes) > 2 and settling:
-        best = _extrapolated(middles[-3:], slopes[-3:], 1)
-    else:
-        best = limit
+    best = _extrapolated(middles[-3:], slopes[-3:], 1) if settling else limit
 
-    if settling and min(slopes[-3:] + [limit, best]) > 0.3 and slow_limit > 0.25 and len(slopes) > 1:
-        steady = abs(limit - last) < 0.35 * limit and not _is_logarithmic(depths, ratios, 0.15)
-        if steady:
-            return Trend(Course.GROWS, best)
+    rising = settling and min(*slopes[-3:], limit, best) > 0.3 and slow_limit > 0.25
+    if rising and abs(limit - last) < 0.35 * limit and not _is_logarithmic(depths, ratios, 0.15):
+        return Trend(Course.GROWS, best)
     if len(changes) > 1 and min(slopes[-3:]) > 1 and min(changes[-2:]) > 0:
         return Trend(Course.GROWS, math.inf)
     if len(slopes) > 3 and last > 0.05 and _is_logarithmic(depths, ratios, 0.03):
         return Trend(Course.GROWS, 0.0)
     if max(*slopes[-2:], limit, best) < -0.25 and (settling or max(changes[-2:]) < 0):
         return Trend(Course.FALLS, best if settling else -math.inf)
+    # A small term of a lower order shows first as a slope that is slight, but keeps steepening.
+    if (
+        len(slopes) > 2
+        and abs(last) > 0.005
+        and all(b / (a or 1e-300) > 1.3 for a, b in pairwise(slopes[-3:]))
+    ):
+        return Trend(Course.SUSPECT if last > 0.15 else Course.UNCLEAR, last)
     if settling and (min(limit, best) < min(0.15, 0.55 * last) or max(last, min(limit, best)) < 0.02):
-        return Trend(Course.LEVEL, best if abs(best) < 0.15 else 0.0)
-    return _erratic(depths, ratios, last if settling else 0.0)
+        slope = min(best, last, key=abs)
+        return Trend(Course.LEVEL, slope if abs(slope) < 0.15 else 0.0)
+    return erratic(depths, ratios, last if settling else 0.0)
 
 
-def _erratic(depths: Sequence[float], ratios: Sequence[float], last: float) -> Trend:
+def converges(depths: Sequence[float], signed: Sequence[complex]) -> bool:
+    """Whether a ratio that passes through zero, and so has no steady slope, is a polynomial in 1/size."""
+    if len(signed) < 4:
+        return False
+    limits = [_extrapolated(depths[-count:], signed[-count:], 1) for count in (2, 3, 4)]
+    change, allowed = abs(limits[2] - limits[1]), 0.02 * max(map(abs, signed[-4:]))
+    return change < allowed and change < 0.2 * abs(limits[1] - limits[0]) + 0.05 * allowed
+
+
+def erratic(depths: Sequence[float], ratios: Sequence[float], last: float = 0.0) -> Trend:
     """For a ratio that oscillates or passes through zero, only the heights of its peaks tell anything."""
     half, third = len(ratios) // 2, max(1, len(ratios) // 3)
-    if max(ratios[half:]) < max(ratios[:half]) + 0.25 and last < 0.15:
+    if max(ratios[half:]) < max(ratios[:half]) + 0.08 * (depths[-1] - depths[0]) and last < 0.15:
         return Trend(Course.LEVEL)
     rise = max(ratios[-third:]) - max(ratios[:third])
     slope = rise / (depths[-1] - depths[third - 1])
     if (
         len(ratios) > 5
-        and min(ratios[-third:]) > max(ratios[:third]) + 4
-        and max(ratios[-third:]) > max(ratios[:-third]) + 1.5
+        and min(ratios[-third:]) > max(ratios[:third]) + 3
+        and max(ratios[-third:]) > max(ratios[:-third]) + 1.2
     ):
         return Trend(Course.GROWS, slope)
     return Trend(Course.SUSPECT if slope > 0.3 and ratios[-1] == max(ratios) else Course.UNCLEAR, slope)
@@ -97,7 +111,7 @@ def _is_logarithmic(depths: Sequence[float], ratios: Sequence[float], tolerance:
     return min(rates) > 0 and max(rates) / min(rates) < 1 + 2 * tolerance
 
 
-def _extrapolated(depths: Sequence[float], values: Sequence[float], power: float) -> float:
+def _extrapolated(depths: Sequence[float], values: Sequence[Any], power: float) -> Any:
     """Lagrange's polynomial in size**-power, at infinite size."""
     steps = [2.0 ** (-power * (depth - depths[0])) for depth in depths]
     return sum(

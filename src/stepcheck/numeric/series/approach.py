@@ -26,6 +26,7 @@ LEAST_BITS = 24  # an extrapolation that gives fewer has not settled
 PERIOD = 12  # steps of this length keep to one residue class of most periodic sequences
 CLUSTER = 6
 SWINGS = 24
+OSCILLATES = "the limit does not exist: the values oscillate"
 
 
 @dataclass(frozen=True)
@@ -35,13 +36,22 @@ class Approach:
     bits: int
     horizon: int
     scale: int
+    costly: bool  # a value is itself a sum or an integral
 
     def place(self, exponent: int, label: int) -> Argument:
         """A number of that many bits, unrelated to any other; as an integer, it is `label` modulo 60."""
         draw = random.Random(exponent * 64 + label)
         if self.integers:
             return ((1 << exponent) + draw.getrandbits(exponent)) // 60 * 60 + label
-        return arb(((1 << exponent + 32) + draw.getrandbits(exponent + 32) | 1, -32))
+        with ctx.workprec(exponent + 64):
+            return arb((1 << exponent + 32) + draw.getrandbits(exponent + 32) | 1) / 2**32
+
+    def beside(self, whole: int, label: int) -> Argument:
+        """A number a little beyond `whole`, at another phase of any periodic part for each label."""
+        if self.integers:
+            return whole + label
+        with ctx.workprec(whole.bit_length() + 64):
+            return whole + arb(label * 0.618034)
 
     def sample(self, places: list[Argument], bits: int, most: int) -> list[acb] | None:
         samples = []
@@ -83,25 +93,29 @@ def far(approach: Approach) -> acb:
 
 
 def towering(approach: Approach) -> acb:
-    """The value where even 1/log x is below the precision; or extrapolated from there, in log log x."""
+    """The value where even 1/log x is below the precision."""
     depth = approach.depth
-
-    def tower(exponent: int) -> arb:
-        return arb((1009, 1 << exponent))
-
-    values = approach.sample([tower(depth * j) for j in (1, 2, 3)], depth, 16 * depth)
+    values = approach.sample([_tower(depth * j) for j in (1, 2, 3)], depth, 16 * depth)
     if values is None or not _closing_in(values):
         return NAN
     with ctx.workprec(depth + 64):
-        if accuracy(best := extrapolation.settled(values[1:])) >= approach.bits:
-            return best
-    return _by_ladder(approach, lambda j: tower(64 * j), 64 * 64 + 4 * depth)
+        return extrapolation.settled(values[1:])
+
+
+def climbing(approach: Approach) -> acb:
+    """Extrapolated in log log x."""
+    step = approach.horizon // 4
+    return _by_ladder(approach, lambda j: _tower(step * j), 64 * step + 4 * approach.depth)
+
+
+def _tower(exponent: int) -> arb:
+    return arb((1009, 1 << exponent))
 
 
 def laddered(approach: Approach) -> acb:
     """Extrapolated in log x, for errors like 1/log x or x**-0.01."""
     step = approach.horizon
-    return _by_ladder(approach, lambda j: 1 << step * j, MOST_BITS)
+    return _by_ladder(approach, lambda j: approach.beside(1 << step * j, j), MOST_BITS)
 
 
 def _by_ladder(approach: Approach, place: Callable[[int], Argument], most: int) -> acb:
@@ -123,16 +137,15 @@ def _closing_in(values: list[acb]) -> bool:
     return late.contains(0) or abs(late) < arb(0.98) * abs(early)
 
 
-def near(approach: Approach, offset: int, costly: bool) -> acb:
+def near(approach: Approach, offset: int) -> acb:
     """Extrapolated in 1/x or 1/sqrt(x) from modest arguments, which differ with `offset`."""
-    count = 14 if costly else min(approach.bits // 5, 100)
-    step = PERIOD << (max(0, approach.scale - 3) if costly else approach.scale + 3 * offset)
+    count = min(max(14, approach.bits // 5), 24 if approach.costly else 100)
+    step = PERIOD // 2 << max(0, approach.scale - 2) if approach.costly else PERIOD << approach.scale
     bits = approach.bits + 4 * count
     places = [step * (j + 2 + offset) + offset for j in range(count)]
-    shift = arb(0) if approach.integers else arb(0.40625)
     with ctx.workprec(bits + approach.scale):
-        exact: list[Argument] = [p if approach.integers else (p + shift).mid() for p in places]
-        values = approach.sample(exact, bits, 16 * bits)
+        exact: list[Argument] = [p if approach.integers else p + arb(0.40625) for p in places]
+        values = approach.sample(exact, bits, 4 * bits if approach.costly else MOST_BITS)
         if values is None or not _closing_in([values[0], values[2 + offset], values[6 + 3 * offset]]):
             return NAN
         steps = [1 / acb(place) for place in exact]
@@ -143,15 +156,29 @@ def near(approach: Approach, offset: int, costly: bool) -> acb:
         return best
 
 
-def doubling(approach: Approach, costly: bool) -> acb:
+def doubling(approach: Approach) -> acb:
     """Extrapolated from arguments that double, for errors with any powers of x and of log x."""
-    count, first = (11, PERIOD) if costly else (32, PERIOD << approach.scale + 8)
+    count, first = (11, 2) if approach.costly else (32, PERIOD << approach.scale + 8)
     bits = approach.bits + 4 * count
     values = approach.sample([first << j for j in range(count)], bits, 16 * bits)
     if values is None or not _closing_in(values[-7::3]):
         return NAN
+    aside = approach.sample([approach.beside(first << count - 1, 1)], bits, 16 * bits)
     with ctx.workprec(bits):
+        if aside is None or abs(aside[0] - values[-1]) > abs(values[-1] - values[-2]):
+            return NAN
         return extrapolation.wynn(values)
+
+
+def steady_rise(approach: Approach) -> int:
+    """The sign of the infinity to which the values tend, if modest ones already rise as a power or a log."""
+    values = approach.sample([PERIOD << 2 * j for j in range(4, 10)], 32, 256)
+    if values is None:
+        return 0
+    steps = [after - before for before, after in pairwise(values)]
+    early, late = (abs(steps[j] / steps[j - 1]) for j in (-2, -1))
+    steady = late > 0.9999 and abs(late / early - 1) < 1e-4
+    return growth.common_sign(steps) if steady else 0
 
 
 def require_limit(approach: Approach) -> None:
@@ -168,7 +195,7 @@ def require_limit(approach: Approach) -> None:
         beyond = approach.values.probe(tower, 4, most=8 * approach.horizon)
         if beyond.is_finite() and (beyond.abs_lower() > late[1] or 4 * beyond.rad() < late[0]):
             return
-    raise Undefined("the limit does not exist: the values oscillate")
+    raise Undefined(OSCILLATES)
 
 
 def _swing(approach: Approach, exponent: int) -> tuple[arb, arb] | None:

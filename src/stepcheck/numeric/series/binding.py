@@ -10,6 +10,8 @@ from flint import acb, arb, ctx, fmpq
 from sympy import Basic, Symbol
 from sympy.core.relational import Relational
 
+from stepcheck import trees
+from stepcheck.notation import Computed
 from stepcheck.numeric.compiler import compile_tree, refreshed
 from stepcheck.numeric.forms import difference
 from stepcheck.numeric.numbers import Constant, Number, ball, height, is_real
@@ -18,15 +20,19 @@ from stepcheck.numeric.series.sequence import Argument, Sequence, size
 from stepcheck.numeric.value import Undefined, Unresolved
 
 LARGEST_SCALE = 1200
+LEAST_HORIZON = 64
 BINDERS = (sp.Sum, sp.Product, sp.Integral, sp.Limit)
 PLAIN = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.Abs)
+
+_UNIT = sp.Dummy("unit")
 
 Place = Callable[[Number, Scope], Number]
 
 
 def sequence(expr: Basic, variable: Symbol, scope: Scope, place: Place | None = None) -> Sequence:
     """`expr` with `variable` at the sequence's argument, or at what `place` makes of that."""
-    compiled = compile_tree(expr)
+    compiled = compile_tree(_rounding(expr, variable))
+    scope = scope.bind({_UNIT: acb(1)})
     irrational = any(isinstance(value, Constant) for value in scope.values.values())
     scopes: dict[int, Scope] = {}
 
@@ -40,6 +46,25 @@ def sequence(expr: Basic, variable: Symbol, scope: Scope, place: Place | None = 
         return ball(compiled(inner))
 
     return Sequence(at)
+
+
+@lru_cache(maxsize=4096)
+def _rounding(expr: Basic, variable: Symbol) -> Basic:
+    """`expr` with a ball as the base of each x**n, since exact powers soon have thousands of digits."""
+
+    def rounded(node: Basic) -> Basic | None:
+        if isinstance(node, (sp.floor, sp.ceiling, sp.frac, sp.Mod, Relational, Computed, *BINDERS)):
+            return node
+        if node.is_Pow and node.exp.has(variable) and not (node.base.is_Integer and abs(node.base) < 3):
+            return sp.Pow(sp.Mul(_UNIT, node.base, evaluate=False), node.exp, evaluate=False)
+        return None
+
+    return trees.rewrite(expr, rounded)
+
+
+def hasty(scope: Scope) -> Scope:
+    """For samples of an inner sum or integral, which check each other by lying on a smooth curve."""
+    return Scope(scope.values, scope.budget, careful=False)
 
 
 def constant(expr: Basic, scope: Scope) -> acb:
@@ -69,6 +94,15 @@ class Scales:
     scale: int  # each constant is between 2**-scale and 2**scale, or zero
     horizon: int  # see `growth`
 
+    @property
+    def detail(self) -> int:
+        """As `scale`, for the length of the constants too."""
+        return (self.horizon - LEAST_HORIZON) // 2
+
+    def require_reach(self) -> None:
+        if self.detail >= LARGEST_SCALE:
+            raise Unresolved(f"a constant of more than {LARGEST_SCALE} bits hides how the values go on")
+
 
 def scales(expr: Basic, variable: Symbol, scope: Scope) -> Scales:
     scale, length = 0, 0
@@ -82,7 +116,7 @@ def scales(expr: Basic, variable: Symbol, scope: Scope) -> Scales:
         length = max(length, _length(value))
     # 1 - 1/10**30 is of modest size, but sets a scale of 10**30.
     length = max([length, *(_length(scope.values.get(symbol)) for symbol in _free_symbols(expr))])
-    return Scales(scale, 64 + 2 * min(LARGEST_SCALE, max(scale, length)))
+    return Scales(scale, LEAST_HORIZON + 2 * min(LARGEST_SCALE, max(scale, length)))
 
 
 def _length(value: Number | None) -> int:

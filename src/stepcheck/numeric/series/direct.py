@@ -22,6 +22,7 @@ class Head:
     sequence: Sequence
     first: int
     bits: int
+    costly: bool  # a term is itself a sum or an integral, and may take the longer the later it is
     terms: list[acb] = field(default_factory=list)
     sizes: list[float] = field(default_factory=list)  # of the largest term in each block
     floor: float = -math.inf  # the size of what is lost to rounding anyway
@@ -80,17 +81,19 @@ def _hopeless(head: Head, most: int) -> bool:
     count = len(head.sizes)
     if count not in (4, 16) and not 64 <= count < 72:
         return False
-    last = [head.sequence.probe(head.first + most + j, 4, head.floor - 8, 1024) for j in (0, 1)]
-    if all(term.is_finite() for term in last):
+    last = [
+        head.sequence.probe(head.first + most + j, 4, head.floor - 8, 1024) for j in (0, 1) if not head.costly
+    ]
+    if last and all(term.is_finite() for term in last):
         return size(largest(last)) > head.floor
     fall = max(head.sizes[count // 4 : count // 2]) - max(head.sizes[-(count // 4) :])
-    return count > 4 and head.sizes[-1] - 4 * fall * most / len(head.terms) > head.floor
+    return (count > 4 or 0 <= fall < 8) and head.sizes[-1] - 4 * fall * most / len(head.terms) > head.floor
 
 
 def _stays_small(head: Head, horizon: int) -> bool:
     """A look ahead, for a late peak, and for the late rise of an asymptotic series such as n! / 10**(6n)."""
     end, floor = max(head.end, len(head.terms)), head.floor
-    places = [2 * end, 8 * end, 32 * end, 3 << horizon]
+    places = [2 * end, 3 * end, 4 * end] if head.costly else [2 * end, 8 * end, 32 * end, 3 << horizon]
     sizes = []
     for place in places:
         pair = [head.sequence.probe(place + j, 4, floor - 2 * horizon, 4 * horizon + 256) for j in (0, 1)]
@@ -98,7 +101,8 @@ def _stays_small(head: Head, horizon: int) -> bool:
         sizes.append(size(largest(known)) if known else None)
         if known and size(largest(known)) + math.log2(place) > floor:
             return False
-    first, second, third, far = sizes
-    if far is None and first is not None and second is not None and third is not None:
-        return (third - second) / (24 * end) < (second - first) / (6 * end) + 1
+    first, second, third, *far = sizes
+    if far in ([], [None]) and first is not None and second is not None and third is not None:
+        early, late = (second - first) / (places[1] - places[0]), (third - second) / (places[2] - places[1])
+        return late < early + (0.3 if head.costly else 1)
     return True

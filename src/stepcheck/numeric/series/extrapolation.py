@@ -1,6 +1,7 @@
 """Limits of sequences from their first members. None of this tests convergence: see `growth`."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from math import comb
 
 from flint import acb, fmpz
@@ -43,13 +44,13 @@ def euler(terms: Sequence[acb], ratio: acb) -> acb:
         total += steps[-1]
         if len(steps) > 2:
             best = min(best, widened(total, SAFETY * largest(steps[-3:])), key=blur)
-        row = [after - ratio * before for before, after in zip(row, row[1:], strict=False)]
+        row = [after - ratio * before for before, after in pairwise(row)]
         scale *= factor
     return best
 
 
 def richardson(steps: Sequence[acb], values: Sequence[acb]) -> acb:
-    """The value at 0 of a function with a Taylor series there, by Neville's scheme. Steps come largest first."""
+    """The value at 0 of a function with a Taylor series there, by Neville's scheme. Largest step first."""
     row, estimates, best = list(values), [values[-1]], NAN
     for gap in range(1, len(values)):
         row = [

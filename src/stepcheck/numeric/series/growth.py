@@ -45,23 +45,27 @@ class Law:
 
 def law(terms: Sequence, horizon: int) -> Law | None:
     """None if neighbouring terms have no steady ratio."""
-    found = []
+    found, bends, bits = [], [], 2 * horizon + 48
     for n in (3 << horizon, (5 << horizon + 8) + 1):
-        bits = 2 * horizon + 48
-        values = [terms.probe(k, bits, most=12 * bits) for k in (n, n + 1, 2 * n, 2 * n + 1)]
+        values = [terms.probe(k, bits, most=12 * bits) for k in (n, n + 1, n + 2, 2 * n, 2 * n + 1)]
         if not all(value.is_finite() and value.rel_accuracy_bits() >= bits for value in values):
             return None
         with ctx.workprec(bits):
-            near, far = values[1] / values[0], values[3] / values[2]
+            near, far = values[1] / values[0], values[4] / values[3]
             found.append((far * far / near, 2 * n * (near / far).log()))
+            bends.append(values[2] / values[1] / near)
     (early_ratio, early_power), (ratio, power) = found
     if not power.is_finite() or not early_power.is_finite():
         return None
     with ctx.workprec(bits):
-        if size((ratio / early_ratio).arg().mid()) > -16:
+        # The ratio changes alike from step to step, or else beyond all proportion, as in exp(-n**3).
+        steady = size((bends[0] / bends[1] - 1).mid()) < -16 or abs(size(ratio)) > 2**24
+        if not steady or size((ratio / early_ratio).arg().mid()) > -16:
             return None
         drift = size((power - early_power).mid())
-    return Law(ratio, power, drift < -horizon / 2, -0.75 * horizon)
+    if drift < -horizon / 2:
+        return Law(ratio, power, True, max(-0.75 * horizon, drift + 8))
+    return Law(ratio, power, False, -0.75 * horizon)
 
 
 def towers(horizon: int) -> list[arb]:

@@ -12,10 +12,9 @@ from sympy import Basic, Expr, Symbol
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.series.binding import constant
 from stepcheck.numeric.series.direct import RatioBound
-from stepcheck.numeric.series.shape import linear
+from stepcheck.numeric.series.shape import degree, linear
 from stepcheck.numeric.value import Undefined
 
-MOST_DEGREE = 40
 # The arguments of gamma functions, and their powers. Factors that are free of the index do no harm.
 GAMMAS: dict[type, Callable[..., list[tuple[Any, int]]]] = {
     sp.gamma: lambda x: [(x, 1)],
@@ -69,7 +68,7 @@ def ratio_bound(term: Expr, index: Symbol, scope: Scope) -> RatioBound | None:
 
 def _bound(factors: tuple[_Factor, ...], n: int, scope: Scope) -> arb:
     """Each factor's bound is a power of n times something that falls as n grows."""
-    ratio, degree = arb(1), 0
+    ratio, growth = arb(1), 0
     for factor in factors:
         if isinstance(factor, _Geometric):
             ratio *= abs(constant(factor.ratio, scope))
@@ -79,7 +78,7 @@ def _bound(factors: tuple[_Factor, ...], n: int, scope: Scope) -> arb:
             if not middle > spread:
                 return arb.nan()
             ratio *= (middle + spread if count > 0 else middle - spread) ** count
-            degree += count
+            growth += count
         else:
             lead, *rest = (abs(constant(c, scope)) for c in factor.coefficients)
             # Fujiwara's bound on the roots.
@@ -88,7 +87,7 @@ def _bound(factors: tuple[_Factor, ...], n: int, scope: Scope) -> arb:
             if lead.contains(0) or not n > reach + 1:
                 return arb.nan()
             ratio *= (len(rest) * abs(constant(factor.power, scope)) / (n - reach - 1)).exp()
-    return ratio if degree <= 0 else arb.nan()
+    return ratio if growth <= 0 else arb.nan()
 
 
 @lru_cache(maxsize=4096)
@@ -130,6 +129,4 @@ def _split(node: Basic, index: Symbol, power: int) -> Iterator[_Factor]:
 def _coefficients(node: Basic, index: Symbol) -> tuple[Expr, ...] | None:
     if line := linear(node, index):
         return line
-    if any(power.exp.is_Integer and power.exp > MOST_DEGREE for power in node.atoms(sp.Pow)):
-        return None
-    return tuple(sp.Poly(node, index).all_coeffs()) if node.is_polynomial(index) else None
+    return tuple(sp.Poly(node, index).all_coeffs()) if degree(node, index) else None

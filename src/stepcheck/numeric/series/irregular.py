@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 
 from flint import acb, arb, ctx
 
+from stepcheck.numeric.numbers import NAN
 from stepcheck.numeric.series import extrapolation, growth
 from stepcheck.numeric.series.direct import Head
-from stepcheck.numeric.series.sequence import Divergent, Sequence, accuracy, blur
+from stepcheck.numeric.series.sequence import HUGE, Divergent, accuracy, blur
 from stepcheck.numeric.series.waves import NOT_VANISHING, TOO_SLOW
 from stepcheck.numeric.value import Unresolved
 
@@ -20,8 +21,10 @@ LEAST_BITS = 20
 
 def require_vanishing(head: Head, horizon: int, scale: int) -> None:
     """Raises Divergent if the series is seen to diverge, and Unresolved unless its terms are seen to fall."""
-    near = growth.scattered(head.sequence, horizon)
+    near = None if head.costly else growth.scattered(head.sequence, horizon)
     far = near and growth.scattered(head.sequence, 16 * horizon)
+    if far and growth.level(far) == -HUGE:
+        return
     if near and far and min(growth.level(near), growth.level(far)) > -math.inf:
         change, sign = growth.level(far) - growth.level(near), growth.common_sign(near + far)
         if change > 8 or (change >= -1 and scale <= PLAIN_SCALE):
@@ -31,7 +34,7 @@ def require_vanishing(head: Head, horizon: int, scale: int) -> None:
         if change < -8:
             return
         raise Unresolved("it is unclear whether the terms tend to 0")
-    head.extend_to(head.first + 256)
+    head.extend_to(head.first + (64 if head.costly else 256))
     count = len(head.sizes)
     early, middle, late = (max(head.sizes[count // part - 2 : count // part]) for part in (4, 2, 1))
     if late < early:
@@ -47,25 +50,31 @@ def far_sign(head: Head, horizon: int) -> int:
 
 def estimates(head: Head, start: int, stepped: bool, most: int) -> Iterator[acb]:
     """The sum from `start` onward by independent methods. `stepped` terms cannot be extrapolated."""
-    if not stepped:
-        for estimate in _extrapolated(head.sequence, start, head.bits):
-            if accuracy(estimate) > 0.6 * head.bits:
-                yield estimate
-    estimate = _faded(head, start, most)
-    if accuracy(estimate) > LEAST_BITS:
-        yield estimate
+    rough = []
+    methods = [] if stepped else [_levin, _wynn]
+    lazily = (method(head, start) for method in (*methods, partial(_faded, most=most)))
+    for estimate in lazily:
+        if accuracy(estimate) > 0.6 * head.bits:
+            yield estimate
+        elif accuracy(estimate) > LEAST_BITS:
+            rough.append(estimate)
+    yield from sorted(rough, key=blur)
 
 
-def _extrapolated(terms: Sequence, start: int, bits: int) -> Iterator[acb]:
-    count = min(bits // 2 + 8, 200)
-    precision = bits + 6 * count
-    with ctx.workprec(precision):
-        values = [terms.sharp(start + j, precision, -2 * precision) for j in range(count)]
-        estimate = extrapolation.levin(values, start)
-    yield estimate
-    with ctx.workprec(precision):
-        estimate = extrapolation.wynn(list(accumulate(value for value in values if not value.contains(0))))
-    yield estimate
+def _levin(head: Head, start: int) -> acb:
+    with ctx.workprec(4 * head.bits):
+        return extrapolation.levin(_sharp_terms(head, start, head.bits // 3), start)
+
+
+def _wynn(head: Head, start: int) -> acb:
+    with ctx.workprec(4 * head.bits):
+        terms = _sharp_terms(head, start, min(head.bits // 2, 200))
+        sums = list(accumulate(term for term in terms if not term.contains(0)))
+        return extrapolation.wynn(sums) if len(sums) > 8 else NAN
+
+
+def _sharp_terms(head: Head, start: int, count: int) -> list[acb]:
+    return [head.sequence.sharp(start + j, ctx.prec, -2 * ctx.prec) for j in range(count + 8)]
 
 
 def _faded(head: Head, start: int, most: int) -> acb:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 
 import sympy as sp
 from flint import acb, ctx
@@ -13,12 +14,14 @@ from stepcheck.numeric.compiler import compile_tree
 from stepcheck.numeric.numbers import NAN, Number, reciprocal, to_sympy
 from stepcheck.numeric.scope import Compiled, Scope
 from stepcheck.numeric.series import approach, binding
-from stepcheck.numeric.series.approach import LEAST_BITS, Approach
-from stepcheck.numeric.series.sequence import accuracy, blur, size
+from stepcheck.numeric.series.approach import LEAST_BITS, OSCILLATES, Approach
+from stepcheck.numeric.series.sequence import accuracy, apart, blur, size
 from stepcheck.numeric.series.shape import TRIGONOMETRIC
 from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported
 
 SYMPY_SECONDS = 1.0
+COSTLY_BITS = 36  # enough, for a limit of sums or integrals
+MODEST_SCALE = 10  # larger constants put the asymptotic regime beyond modest arguments
 SIDES = {"+": (1,), "-": (-1,), "+-": (1, -1)}
 COUNTING = (
     sp.factorial, sp.factorial2, sp.subfactorial, sp.fibonacci, sp.lucas, sp.tribonacci, sp.bell,
@@ -48,12 +51,14 @@ class _Path:
 
 def compile_limit(tree: sp.Limit) -> Compiled:
     body, variable, point, direction = tree.args
+    if (improper := _improper(body, variable, point)) is not None:
+        return compile_tree(improper)
     compile_tree(body)
     if point in (sp.oo, -sp.oo):
         paths = [_Path(body, variable, point, 1 if point is sp.oo else -1, _counts(body, variable))]
     elif point.has(sp.oo, -sp.oo):
-        along = (point / sp.oo).simplify() if not point.is_Mul else point.xreplace({sp.oo: 1, -sp.oo: -1})
-        if not point.is_Mul or along.has(sp.oo, sp.nan):
+        along = point.xreplace({sp.oo: sp.S.One, -sp.oo: sp.S.NegativeOne})
+        if not point.is_Mul:
             raise Unsupported(f"a limit at {point}")
         paths = [_Path(body.subs(variable, along * variable), variable, sp.oo, 1, False)]
     else:
@@ -74,16 +79,22 @@ def compile_limit(tree: sp.Limit) -> Compiled:
     return run
 
 
+def _improper(body: Expr, variable: Symbol, point: Expr) -> Expr | None:
+    """The infinite sum, product or integral, if this limit is its definition."""
+    if not isinstance(body, (sp.Sum, sp.Product, sp.Integral)) or point is not sp.oo or len(body.limits) > 1:
+        return None
+    index, *ends = body.limits[0]
+    if len(ends) != 2 or ends[1] != variable or ends[0].has(variable) or body.function.has(variable):
+        return None
+    return body.func(body.function, (index, ends[0], point))
+
+
 def _common(first: acb | Undefined, second: acb | Undefined) -> acb:
     if isinstance(first, Undefined) and isinstance(second, Undefined) and first.infinity == second.infinity:
         raise first
-    if isinstance(first, Undefined) or isinstance(second, Undefined) or _apart(first, second):
+    if isinstance(first, Undefined) or isinstance(second, Undefined) or apart(first, second):
         raise Undefined("the limit does not exist: it is not the same from both sides")
     return first.union(second)
-
-
-def _apart(first: acb, second: acb) -> bool:
-    return size(first.mid() - second.mid()) > max(blur(first), blur(second)) + 10
 
 
 def _counts(body: Expr, variable: Symbol) -> bool:
@@ -120,57 +131,95 @@ def _limit(path: _Path, scope: Scope) -> acb:
 
 def _along(path: _Path, scope: Scope) -> acb:
     scales = binding.scales(sp.Tuple(path.body, path.point), path.variable, scope)
-    values = binding.sequence(path.body, path.variable, scope, path.place)
-    way = Approach(values, path.integers, ctx.prec, scales.horizon, scales.scale)
+    scales.require_reach()
+    costly = path.body.has(Computed, *binding.BINDERS)
+    values = binding.sequence(path.body, path.variable, binding.hasty(scope) if costly else scope, path.place)
+    way = Approach(values, path.integers, ctx.prec, scales.horizon, scales.scale, costly)
+    estimates = _modest_first(path, way, scales) if costly else _far_first(way, scales)
+    enough = COSTLY_BITS if costly else way.bits // 2
+
     found: list[acb] = []
-    for estimate in _estimates(path, way, scope, found):
-        if accuracy(estimate) >= LEAST_BITS:
-            found.append(estimate)
-            found.sort(key=blur)
-            if len(found) > scope.careful and accuracy(found[scope.careful]) >= way.bits // 2:
-                break
+    disputed = False
+    for estimate in chain(estimates, _second_opinion(path, scope, found)):
+        if accuracy(estimate) < LEAST_BITS:
+            continue
+        if found and apart(found[0], estimate):
+            disputed = True
+            continue
+        found.append(estimate)
+        found.sort(key=blur)
+        if len(found) > scope.careful and accuracy(found[scope.careful]) >= enough:
+            break
     if not found:
-        _require_values(path, way, scope)
+        _require_bounded(path, way, scope)
         raise Unresolved("the values do not settle to a limit")
-    best, *others = found
-    if any(_apart(best, other) for other in others[:1]):
+    if disputed and len(found) == 1:
         raise Unresolved("two ways to find the limit disagree")
-    scope.lower_trust(Trust.TWO_METHODS if others and scope.careful else Trust.ONE_METHOD)
-    return best.union(others[0]) if others and scope.careful else best
+    if not scope.careful or len(found) == 1:
+        scope.lower_trust(Trust.ONE_METHOD)
+        return found[0]
+    if costly:  # the trust that the inner methods earn, at one sample
+        binding.sequence(path.body, path.variable, scope, path.place).probe(
+            approach.PERIOD << scales.scale, 8
+        )
+    scope.lower_trust(Trust.TWO_METHODS)
+    return found[0].union(found[1])
 
 
-def _estimates(path: _Path, way: Approach, scope: Scope, found: list[acb]) -> Iterator[acb]:
-    # A quadrature may miss the narrow peak that a huge parameter makes, so integrals are kept modest.
-    modest = path.body.has(sp.Integral, Computed)
-    costly = modest or path.body.has(sp.Sum, sp.Product, sp.Limit)
-    if not modest:
-        yield approach.far(way)
-        if not found:
-            yield approach.towering(way)
-        if not found:
-            approach.require_limit(way)
-            yield approach.laddered(way)
-    if found or way.scale <= 12:
-        first = approach.near(way, 0, costly)
-        if not found and accuracy(first) >= LEAST_BITS:
-            # Nothing has yet shown that other arguments lead to the same place.
-            second = approach.near(way, 1, costly)
-            if accuracy(second) < LEAST_BITS or _apart(first, second):
-                return
+def _far_first(way: Approach, scales: binding.Scales) -> Iterator[acb]:
+    beyond_constants = replace(way, scale=scales.detail)
+    if accuracy(first := approach.far(way)) >= LEAST_BITS:
         yield first
-        yield approach.doubling(way, costly)
-    if found and not costly:
-        yield approach.laddered(way)
+        yield approach.near(beyond_constants, 0)
+    else:
+        yield (first := approach.towering(way))
+        yield (second := approach.climbing(way))
+        if max(accuracy(first), accuracy(second)) < LEAST_BITS:
+            approach.require_limit(way)
+    yield approach.laddered(way)
+    if scales.scale <= MODEST_SCALE:
+        yield from _near_twice(way)
+    yield approach.doubling(beyond_constants)
+
+
+def _modest_first(path: _Path, way: Approach, scales: binding.Scales) -> Iterator[acb]:
+    modest = [*_near_twice(way)] if scales.scale <= MODEST_SCALE else []
+    yield from modest
+    # A quadrature may miss the narrow peak that a huge parameter makes, so integrals stay modest.
+    if not path.body.has(sp.Integral, Computed) and not modest:
+        rough = replace(way, bits=min(way.bits, COSTLY_BITS + 16))
+        yield (first := approach.far(rough))
+        if accuracy(first) < LEAST_BITS:
+            approach.require_limit(rough)
+    elif not modest and scales.detail <= MODEST_SCALE and (sign := approach.steady_rise(way)):
+        raise Undefined("the limit is infinite", sign)
+    if scales.scale <= MODEST_SCALE:
+        yield approach.doubling(way)
+
+
+def _near_twice(way: Approach) -> Iterator[acb]:
+    """Two extrapolations that share no argument, so that an oscillation cannot hide from both."""
+    first = approach.near(way, 0)
+    if accuracy(first) < LEAST_BITS or accuracy(second := approach.near(way, 1)) < LEAST_BITS:
+        return
+    if not apart(first, second):
+        yield from (first, second)
+    elif min(accuracy(first), accuracy(second)) > 64 and size(first - second) > -16:
+        raise Undefined(OSCILLATES)
+
+
+def _second_opinion(path: _Path, scope: Scope, found: list[acb]) -> Iterator[acb]:
+    """SymPy's limit may bear out a value. It is often wrong, so it never gives or disputes one."""
     if found and scope.careful and (exact := _by_sympy(path, scope)) is not None and exact.is_finite:
         value = binding.constant(exact, scope)
-        if not _apart(value, found[0]):
+        if not apart(value, found[0]):
             yield value
 
 
-def _require_values(path: _Path, way: Approach, scope: Scope) -> None:
+def _require_bounded(path: _Path, way: Approach, scope: Scope) -> None:
     """Raises Undefined for growth that is seen only at modest arguments, if SymPy finds it too."""
     values = way.sample([4 << j for j in range(5)], 16, 1024)
-    if values and all(abs(b) > abs(a) for a, b in zip(values, values[1:], strict=False)):
+    if values and all(abs(after) > abs(before) for before, after in pairwise(values)):
         sign = {sp.oo: 1, -sp.oo: -1}.get(_by_sympy(path, scope), 0)
         if sign and (sign * values[-1]).real > 0:
             raise Undefined("the limit is infinite", sign)
@@ -222,9 +271,9 @@ def _check_phases(path: _Path, outcome: acb | Undefined, scope: Scope) -> None:
         if isinstance(there, Undefined) and isinstance(outcome, Undefined):
             if there.infinity == outcome.infinity:
                 continue
-        elif isinstance(there, acb) and isinstance(outcome, acb) and not _apart(there, outcome):
+        elif isinstance(there, acb) and isinstance(outcome, acb) and not apart(there, outcome):
             continue
-        raise Undefined("the limit does not exist: the values oscillate")
+        raise Undefined(OSCILLATES)
 
 
 def _turns(angle: Expr, path: _Path, scope: Scope) -> bool:

@@ -1,18 +1,18 @@
 """A function of one real argument whose values can be had to any accuracy, and the sizes of balls."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from flint import acb, arb, ctx
 
 from stepcheck.numeric.numbers import NAN, around, is_real
-from stepcheck.numeric.value import Undefined, Unresolved
+from stepcheck.numeric.value import Trust, Undefined, Unresolved
 
 HUGE = 10**300  # sizes are clamped to this, so that they mix with floats
 MOST_BITS = 1 << 15
 
-Argument = int | arb  # an arb argument is exact
+Argument = int | arb  # an arb argument is exact, or nearly
 
 
 class Divergent(Undefined):
@@ -65,8 +65,12 @@ class Sequence:
         precision = bits + 16 + int(length if length < most / 2 else math.log2(length) + 16)
         before = math.inf
         while True:
-            with ctx.workprec(precision):
-                value = self.at(x)
+            outer, ctx.prec = ctx.prec, precision  # a context manager would double the cost of a term
+            try:
+                # A tower is an even integer by accident, so it stands for the numbers around it.
+                value = self.at(x * arb(1, (1, -precision)) if length > MOST_BITS else x)
+            finally:
+                ctx.prec = outer
             if value.is_finite() and (value.rel_accuracy_bits() >= bits or blur(value) < floor):
                 return value
             # Precision does not help a value that is limited by its method, such as a double integral.
@@ -93,8 +97,22 @@ class Sequence:
         return Sequence(at)
 
 
-def agreed(first: acb, second: acb) -> acb:
-    """A ball that holds what two methods found. They may understate their errors a little, and no more."""
-    if size(first.mid() - second.mid()) > max(blur(first), blur(second)) + 10:
-        raise Unresolved("two numerical methods disagree")
-    return first.union(second)
+def apart(first: acb, second: acb) -> bool:
+    """Whether two estimates disagree. They may understate their errors a little, and no more."""
+    return size(first.mid() - second.mid()) > max(blur(first), blur(second)) + 10
+
+
+def confirmed(estimates: Iterator[acb], careful: bool) -> tuple[acb, Trust]:
+    """The first estimate, or if `careful` a ball that holds the first two."""
+    first = next(estimates, NAN)
+    if not first.is_finite():
+        raise Unresolved("no method of summation settles")
+    try:
+        second = next(estimates, NAN) if careful else NAN
+    except Unresolved:
+        second = NAN
+    if not second.is_finite():
+        return first, Trust.ONE_METHOD
+    if apart(first, second):
+        raise Unresolved("two methods of summation disagree")
+    return first.union(second), Trust.TWO_METHODS

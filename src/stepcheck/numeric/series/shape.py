@@ -9,8 +9,11 @@ from typing import Any
 import sympy as sp
 from sympy import Basic, Dummy, Expr, I, S, Symbol, pi
 
+from stepcheck import trees
+
 MOST_WAVES = 64
 LONGEST_PERIOD = 24
+MOST_DEGREE = 40
 INDEX = Dummy("n", integer=True, positive=True)
 STEPS = (sp.floor, sp.ceiling, sp.frac, sp.Mod)
 TRIGONOMETRIC = (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc)
@@ -101,9 +104,10 @@ def _without_turns(function: Callable[[Expr], Expr], argument: Expr, turn: Expr)
 
 
 @lru_cache(maxsize=1024)
-def waves(term: Expr) -> tuple[tuple[Expr, Expr], ...]:
-    """Pairs of a rate and a factor. Their waves add up to `term`, a function of INDEX, on the integers."""
-    return tuple(_waves(term).items())
+def waves(block: Expr, index: Symbol) -> tuple[tuple[Expr, Expr], ...]:
+    """Pairs of a rate and a factor in `index`, whose waves add up to `block` on the integers."""
+    # An inner series will want INDEX for itself.
+    return tuple((rate, trees.replace(factor, {INDEX: index})) for rate, factor in _waves(block).items())
 
 
 def _waves(node: Expr) -> Waves:
@@ -183,3 +187,19 @@ def joined(found: Waves) -> Expr:
 @lru_cache(maxsize=256)
 def closed(inner: Expr) -> Expr:
     return inner.doit()
+
+
+@lru_cache(maxsize=1024)
+def degree(factor: Expr, index: Symbol) -> int | None:
+    """At least the degree of `factor` in `index`, if it is a polynomial of a modest one."""
+    if not factor.has(index) or factor == index:
+        return int(factor == index)
+    if factor.is_Pow and factor.exp.is_Integer and factor.exp > 0:
+        parts = [degree(factor.base, index)] * min(int(factor.exp), MOST_DEGREE + 1)
+    else:
+        parts = [degree(arg, index) for arg in factor.args] if factor.is_Add or factor.is_Mul else [None]
+    known = [part for part in parts if part is not None]
+    if len(known) < len(parts):
+        return None
+    found = max(known) if factor.is_Add else sum(known)
+    return found if found <= MOST_DEGREE else None

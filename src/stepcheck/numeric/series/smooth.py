@@ -8,7 +8,7 @@ import heapq
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from flint import acb, acb_mat, arb, arb_mat, ctx, fmpq
@@ -30,9 +30,23 @@ def tail(terms: Sequence, start: int, end: int | None, bits: int, floor: float, 
     with ctx.workprec(bits + 32):
         head = [terms.sharp(n, bits + 8, floor - 16) for n in range(start, joint)]
         floor = max(floor, size(largest(head)) - bits)
+        if size(head[-1]) > size(head[0]) + bits // 8:
+            floor = max(floor, _summit(terms, joint, end) - bits)
         correction = end_correction(terms, joint, bits, floor)
         degree = 2 * (bits // 8) + 6 * variant + 4
         return sum(head, correction) + _integral(terms, joint, end, bits, floor, degree)
+
+
+def _summit(terms: Sequence, start: int, end: int | None) -> float:
+    """At most the size of the largest term, for terms that rise steeply at first."""
+    top = -math.inf
+    for doublings in range(1, 256):
+        if end is not None and start << doublings > end:
+            break
+        if not top < (height := size(terms.probe(start << doublings, 8))) < math.inf:
+            break
+        top = height
+    return top
 
 
 def end_correction(terms: Sequence, start: int, bits: int, floor: float) -> acb:
@@ -69,31 +83,52 @@ def _gregory(n: int) -> fmpq:
 def _integral(terms: Sequence, start: int, end: int | None, bits: int, floor: float, degree: int) -> acb:
     """From `start` > 0 to `end` (None: infinity), to `bits` of the integral of |f| or to 2**floor."""
 
-    def integrand(v: arb, accuracy: int, negligible: float) -> acb:
-        with ctx.workprec(ctx.prec + int(1.5 * float(v))):
-            u = v.expm1()
-            x = (start * u.exp()).mid()
-        stretch = x * (u + 1)
-        return terms.sharp(x, accuracy, negligible - size(stretch)) * stretch
+    def integrand(node: _Node, accuracy: int, negligible: float) -> acb:
+        x = (start * node.growth).mid()
+        return terms.sharp(x, accuracy, negligible - node.size - length) * (x * node.stretch)
 
-    with ctx.workprec(bits + 32):
+    length = start.bit_length()
+    with ctx.workprec(-(-(bits + 32) // 32) * 32):
         if end is not None:
-            last = (arb(end) / start).log().log1p().mid()
-            cuts = [arb(cut) for cut in _cuts() if cut < float(last) * 0.8] + [last]
+            last = (arb(end) / start).log().log1p().mid().fmpq()
+            cuts = [cut for cut in _cuts() if cut < last * 4 / 5] + [last]
         else:
-            cuts = _reach(lambda v: integrand(v, 8, floor - 8), bits, floor)
-        return _adaptive(lambda v, small: integrand(v, bits + 4, small), cuts, bits, floor, degree)
+            cuts = _reach(lambda v: integrand(_node(arb(v)), 8, floor - 8), bits, floor)
+        return _adaptive(lambda node, small: integrand(node, bits + 4, small), cuts, bits, floor, degree)
 
 
-def _cuts() -> list[float]:
-    return [0, 0.75, 1.75, 2.75, 3.75, 4.75, 6, *(2.0**j for j in range(3, FARTHEST.bit_length()))]
+@dataclass(frozen=True, slots=True)
+class _Node:
+    growth: arb  # x / start
+    stretch: arb  # dx/dv over x
+    size: float  # of their product
 
 
-def _reach(integrand: Callable[[arb], acb], bits: int, floor: float) -> list[arb]:
+def _node(v: arb) -> _Node:
+    with ctx.workprec(ctx.prec + int(1.5 * float(v))):
+        u = v.expm1()
+        growth = u.exp()
+    return _Node(growth, u + 1, size(growth * (u + 1)))
+
+
+@lru_cache(maxsize=512)
+def _nodes(low: fmpq, high: fmpq, degree: int, precision: int) -> list[_Node]:
+    middle, half = (low + high) / 2, (high - low) / 2
+    return [_node((middle + half * root).mid()) for root in _rule(degree, precision)[0]]
+
+
+@cache
+def _cuts() -> list[fmpq]:
+    return [fmpq(n, 4) for n in (0, 3, 7, 11, 15, 19, 24)] + [
+        fmpq(2**j) for j in range(3, FARTHEST.bit_length())
+    ]
+
+
+def _reach(integrand: Callable[[fmpq], acb], bits: int, floor: float) -> list[fmpq]:
     """Cuts up to where the integrand has fallen for good."""
     cuts, sizes = [], [-math.inf]
     for cut in _cuts():
-        cuts.append(arb(cut))
+        cuts.append(cut)
         sizes.append(size(integrand(cuts[-1])))
         if sizes[-1] == math.inf:
             break
@@ -104,8 +139,8 @@ def _reach(integrand: Callable[[arb], acb], bits: int, floor: float) -> list[arb
 
 @dataclass(frozen=True)
 class _Panel:
-    low: arb
-    high: arb
+    low: fmpq
+    high: fmpq
     value: acb
     mass: float  # the size of the integral of |f|
     error: float  # a size too
@@ -114,7 +149,9 @@ class _Panel:
         return self.error > other.error
 
 
-def _adaptive(f: Callable[[arb, float], acb], cuts: list[arb], bits: int, floor: float, degree: int) -> acb:
+def _adaptive(
+    f: Callable[[_Node, float], acb], cuts: list[fmpq], bits: int, floor: float, degree: int
+) -> acb:
     panels: list[_Panel] = []
     todo = list(pairwise(cuts))
     while len(panels) < MOST_PANELS:
@@ -124,17 +161,16 @@ def _adaptive(f: Callable[[arb, float], acb], cuts: list[arb], bits: int, floor:
         if panels[0].error <= floor:
             break
         worst = heapq.heappop(panels)
-        middle = ((worst.low + worst.high) / 2).mid()
+        middle = (worst.low + worst.high) / 2
         todo = [(worst.low, middle), (middle, worst.high)]
     else:
         raise Unresolved("the terms are not smooth enough for the Euler-Maclaurin formula")
     return widened(sum((panel.value for panel in panels), acb(0)), two_to(floor + 4))
 
 
-def _panel(f: Callable[[arb, float], acb], low: arb, high: arb, degree: int, negligible: float) -> _Panel:
-    nodes, functionals = _rule(degree, -(-ctx.prec // 64) * 64)
-    middle, half = (low + high) / 2, (high - low) / 2
-    values = [f((middle + half * node).mid(), negligible) for node in nodes]
+def _panel(f: Callable[[_Node, float], acb], low: fmpq, high: fmpq, degree: int, negligible: float) -> _Panel:
+    functionals, half = _rule(degree, ctx.prec)[1], arb((high - low) / 2)
+    values = [f(node, negligible) for node in _nodes(low, high, degree, ctx.prec)]
     sizes = [size(value) for value in values]
     top = max(sizes)
     if top == math.inf:

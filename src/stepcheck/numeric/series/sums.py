@@ -25,7 +25,7 @@ from stepcheck.numeric.numbers import (
 from stepcheck.numeric.scope import Compiled, Scope
 from stepcheck.numeric.series import binding, growth, infinite, shape, smooth
 from stepcheck.numeric.series.infinite import Series
-from stepcheck.numeric.series.sequence import Divergent, Sequence
+from stepcheck.numeric.series.sequence import Divergent, Sequence, confirmed
 from stepcheck.numeric.value import Undefined, Unresolved, Unsupported
 
 LONG = 4000  # from here on, smooth terms are integrated
@@ -185,7 +185,7 @@ def _long(span: _Range, term: Expr, first: fmpq, count: int, scope: Scope) -> ac
             )
 
     try:
-        value, trust = infinite.confirmed(estimates(), scope.careful)
+        value, trust = confirmed(estimates(), scope.careful)
     except Unresolved:
         return None
     scope.lower_trust(trust)
@@ -194,7 +194,7 @@ def _long(span: _Range, term: Expr, first: fmpq, count: int, scope: Scope) -> ac
 
 def _infinite_product(series: Series, scope: Scope) -> Number:
     """The limit of the partial products, which may be 0."""
-    start = series.onset(scope, binding.scales(series.term, series.index, scope).scale) + FIRST_FACTORS
+    start = series.onset(scope, series.scales(scope).scale) + FIRST_FACTORS
     lowest = series.first if series.direction > 0 else 1 - start
     head = _multiplied(compile_tree(series.term), series.index, fmpq(lowest), start - series.first, scope)
     if is_zero(head):

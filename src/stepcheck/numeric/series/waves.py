@@ -19,6 +19,9 @@ TOO_SLOW = "the sum diverges: its terms fall off too slowly"
 class Wave:
     terms: Sequence
     envelope: Sequence  # the terms without the phase of z**n
+    rate: acb  # log z
+    carrier: Sequence  # z**n
+    degree: int | None  # of the other factor, if that is a polynomial
 
 
 def converging_law(wave: Wave, horizon: int) -> Law:
@@ -57,19 +60,39 @@ def _direction(wave: Wave, law: Law, horizon: int) -> int:
 
 def estimates(wave: Wave, law: Law, start: int, bits: int, floor: float, horizon: int) -> Iterator[acb]:
     """The sum from `start` > 0 onward by independent methods, the cheapest first."""
-    if _suits_levin(wave.terms, law, start + bits, horizon):
-        count = bits // 3 + 8
-        precision = bits + int(count * (3.5 + math.log2(1 + start / count))) + 32
-        with ctx.workprec(precision):
-            terms = [wave.terms.sharp(start + j, precision) for j in range(count)]
-            total = extrapolation.levin(terms, start)
-        if blur(total) < max(floor, size(total) - bits) + 16:
+    if wave.degree is not None:
+        yield from (
+            _by_differences(wave, wave.degree, start, joint, bits + horizon) for joint in (start, start + 1)
+        )
+    suited = _suits_levin(wave.terms, law, start + bits, horizon)
+    if suited and (total := _by_levin(wave.terms, start, start, bits, floor)) is not None:
+        yield total
+    try:
+        for variant in (0, 1):
+            if law.turns:
+                yield _turning(wave.terms, law, start, bits, floor, variant)
+            else:
+                yield smooth.tail(wave.terms, start, None, bits, floor, variant)
+    except Unresolved:
+        # It shares no term with the first extrapolation, but for those that it adds one by one.
+        if suited and (total := _by_levin(wave.terms, start, 2 * start + bits, bits, floor)) is not None:
             yield total
-    for variant in (0, 1):
-        if law.turns:
-            yield _turning(wave.terms, law, start, bits, floor, variant)
-        else:
-            yield smooth.tail(wave.terms, start, None, bits, floor, variant)
+
+
+def _by_differences(wave: Wave, degree: int, start: int, joint: int, bits: int) -> acb:
+    """Euler's transformation ends, and is exact, for z**n times a polynomial."""
+    with ctx.workprec(bits * (degree + 4)):
+        terms = [wave.terms.at(n) for n in range(start, joint + degree + 4)]
+        return sum(terms[: joint - start], extrapolation.euler(terms[joint - start :], wave.carrier.at(1)))
+
+
+def _by_levin(terms: Sequence, start: int, joint: int, bits: int, floor: float) -> acb | None:
+    count = bits // 3 + 8
+    precision = bits + int(count * (3.5 + math.log2(1 + joint / count))) + 32
+    with ctx.workprec(precision):
+        values = [terms.sharp(n, precision) for n in range(start, joint + count)]
+        total = sum(values[:-count], extrapolation.levin(values[-count:], joint))
+    return total if blur(total) < max(floor, size(total) - bits) + 16 else None
 
 
 def _suits_levin(terms: Sequence, law: Law, near: int, horizon: int) -> bool:
@@ -85,7 +108,7 @@ def _suits_levin(terms: Sequence, law: Law, near: int, horizon: int) -> bool:
 
 
 def _turning(terms: Sequence, law: Law, start: int, bits: int, floor: float, variant: int) -> acb:
-    """Euler's transformation needs many turns of the phase behind it; the terms before are summed as smooth."""
+    """Euler's transformation starts after many turns of the phase. The terms before it are smooth."""
     with ctx.workprec(64):
         angle = abs(law.ratio.arg().mid()) if law.ratio.real > 0 else acb(1.5).real
         joint = start + int(((0.8 + 0.4 * variant) * bits / angle).mid().floor().unique_fmpz())
