@@ -30,11 +30,15 @@ def typeset(latex: str) -> Markup:
 
     pieces = [Element("math", displaystyle="true")]
     for element in row:
-        starts_anew = element.get("form") == "infix" or element.find(".[@class='function']") is not None
-        if len(pieces[-1]) > 2 and (starts_anew or element.tag == "munderover"):
+        if len(pieces[-1]) > 2 and _may_start_a_line(element):
             pieces.append(Element("math", displaystyle="true"))
         pieces[-1].append(element)
     return Markup("".join(tostring(piece, encoding="unicode") for piece in pieces))
+
+
+def _may_start_a_line(element: Element) -> bool:
+    head = element[0] if element.tag in ("msup", "msubsup", "munderover") else element
+    return head.get("form") == "infix" or head.get("class") == "function" or head.text in ("∑", "∏", "∫")
 
 
 def _adjust(element: Element) -> None:
