@@ -94,7 +94,11 @@ def _mathematics(text: str) -> str:
     if text == "none":
         return text
     if "(" in text:
-        return "$" + re.sub(r"\^(\d+)", r"^{\1}", text).replace("*", r"\cdot ") + "$"
+        return (
+            "$"
+            + re.sub(r"\^(\d+)", r"^{\1}", text).replace("*", r"\cdot ").replace("/", r"/\allowbreak ")
+            + "$"
+        )
     text = re.sub(r"(?<=[\d.])e\+?(-?\d+)", r"\\times 10^{\1}", text)
     if len(text) > _WIDEST:
         figures, times, power = text.partition(r"\times")

@@ -88,7 +88,7 @@ def overlaps(K: Any, zeta: Any) -> NDArray[np.float64]:
     built = architecture(K, zeta)
     _check_matrix(built.units, built.units)
     Q = np.empty((built.units, built.units))
-    for size, overlap in reversed(list(zip(built.sizes, (1, *built.q), strict=True))):
+    for size, overlap in reversed(list(zip(built.sizes, (Fraction(1), *built.q), strict=True))):
         for start in range(0, built.units, size):
             Q[start : start + size, start : start + size] = float(overlap)
     return Q

@@ -9,6 +9,8 @@ functions of (U, V), each even or odd in both, on Chebyshev nodes of the positiv
 """
 
 import math
+from fractions import Fraction
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,7 +49,7 @@ def finite_size(N: int, K: Any, zeta: Any, flips: Any) -> Any:
         N = whole(N, "N", 1)
         built = architecture(K, zeta, N)
         p = np.vectorize(lambda P: whole(P, "flips", 0, N) / N, otypes=[float])(flips)
-    if any(upper < lower for upper, lower in zip(built.q, (*built.q[1:], 0), strict=False)):
+    if any(upper < lower for upper, lower in pairwise((*built.q, Fraction(0)))):
         raise InputError(
             "the finite-size prediction needs ultrametric overlaps, which fall from layer to layer "
             f"and are not negative, not ({', '.join(map(str, built.q))}); simulate() takes these"
@@ -152,11 +154,11 @@ def _majority(law: Law, K: int) -> Law:
 
     log_factorial = gammaln(np.arange(K + 1) + 1.0)
 
-    def binomial(n: int, k: NDArray[np.int64], logs: tuple[Array, Array]) -> Array:
+    def binomial(n: int, k: NDArray[np.int64], logs: Array) -> Array:
         ways = log_factorial[n] - log_factorial[k] - log_factorial[n - k]
         return np.exp(ways[:, None] + k[:, None] * logs[0] + (n - k)[:, None] * logs[1])
 
-    def magnitudes(n: int, top: int, logs: tuple[Array, Array]) -> Array:
+    def magnitudes(n: int, top: int, logs: Array) -> Array:
         """P(|sum of n units| = b), for b = n % 2, n % 2 + 2, ... up to `top`."""
         k = np.arange((n + 1) // 2, (n + min(top, n)) // 2 + 1)
         return binomial(n, k, logs) + binomial(n, n - k, logs) * (2 * k > n)[:, None]
@@ -166,16 +168,18 @@ def _majority(law: Law, K: int) -> Law:
     logs_a, logs_b = (
         np.log(np.maximum([(1 + bias) / 2, (1 - bias) / 2], _TINY)) for bias in (bias_a, bias_b)
     )
-    logs = np.log(differ), np.log1p(-differ)
+    logs = np.array([np.log(differ), np.log1p(-differ)])
     # By Hoeffding's bound, a point is settled when both inputs win the vote by 8 standard deviations.
     unsettled = np.flatnonzero((abs(law.mean) - abs(law.gap)).ravel() * math.sqrt(K) < 8)
     result = np.zeros(differ.size)
     spread = 8 * math.sqrt(K) / 2 + 1
     likely = K * differ[unsettled]
+    # A wide law of n is smooth among the odd n and among the even ones, so every third or ninth will do.
+    strides = 3 ** np.floor(np.log(np.maximum(np.sqrt(likely * (1 - likely / K)) / 2.5, 1)) / math.log(3))
     for n in range(
         max(1, int(likely.min(initial=K) - spread)), min(K, int(likely.max(initial=0) + spread)) + 1
     ):
-        chance = binomial(K, np.array([n]), (logs[0][unsettled], logs[1][unsettled]))[0]
+        chance = binomial(K, np.array([n]), logs[:, unsettled])[0] * strides * (n % strides == 0)
         if len(points := unsettled[chance > 1e-14]):
             top = int(n * abs(bias_b[points]).max() + 8 * math.sqrt(n))
             B = magnitudes(n, top, logs_b[:, points])[1 - n % 2 :]
