@@ -26,6 +26,7 @@ from stepcheck.numeric.value import Undefined, Unresolved
 Function: TypeAlias = Callable[[acb, bool], acb]
 STEPS = (sp.sign, sp.Heaviside, sp.floor, sp.ceiling, sp.DiracDelta)
 PARTS = (sp.Abs, sp.sign, sp.re, sp.im, sp.conjugate, sp.arg)
+RECIPROCALS = {sp.cosh: sp.sech, sp.sinh: sp.csch}  # which stay small on a wide ball
 
 
 class OnBreak(Unresolved):
@@ -108,6 +109,8 @@ class _Builder:
         return add if tree.is_Add else multiply
 
     def power(self, base_tree: Basic, exponent_tree: Basic) -> Function:
+        if type(base_tree) in RECIPROCALS and exponent_tree.is_Integer and exponent_tree < 0:
+            return self.power(RECIPROCALS[type(base_tree)](*base_tree.args, evaluate=False), -exponent_tree)
         base, exponent = self.build(base_tree), self.build(exponent_tree)
         fixed = None if self.varies(exponent_tree) else self.value(exponent_tree)
         if fixed is not None and (n := integer(fixed)) is not None:

@@ -64,21 +64,23 @@ def _by_cauchy(body: Basic, variable: Basic, order: int, scope: Scope) -> acb | 
             return None
         size = abs(f(centre)).upper()
         disc = None
-        for exponent in (2, 6, 12, 24, 48, 96, 192, 384):
+        for exponent in (2, 6, 12, 24, 48, 72, 96, 144, 192, 384):
             radius = arb(2) ** -exponent
-            bound = f.at(around(centre, radius), True)
+            bound = f.at(around(centre, radius), True).abs_upper()
             if bound.is_finite() and 4 * spread < radius:
-                disc = radius, abs(bound).upper(), exponent
-                if disc[1] <= 2**20 * size or not size > 0 or exponent >= 48:
+                if disc is not None and not bound / radius**order < disc[1] / disc[0] ** order:
+                    break
+                disc = radius, bound, exponent
+                if bound <= 2**20 * size:
                     break
         if disc is None:
             return None
         real = is_real(centre) and is_real(f(around(centre, disc[0] / 16, real=True)))
     radius, largest, exponent = disc
     # The circle is so small that the error is small beside any derivative, and not only beside Cauchy's bound.
+    bits += points * (2 * int((abs(centre) + 1).log().upper().ceil().fmpq()))
     shrink = (bits + 50 + order * (exponent + points.bit_length())) // points + 2
-    size_bits = int((abs(centre) + 1).log().upper().ceil().fmpq()) * 2
-    with precision(bits + 60 + (order + 1) * (shrink + exponent + points.bit_length()) + size_bits):
+    with precision(bits + 60 + (order + 1) * (shrink + exponent + points.bit_length())):
         scope = refreshed(scope)
         centre = centre if spread > 0 else acb(ball(scope.values[variable]))
         f = curve(body, variable, scope, centre)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import sympy as sp
-from flint import acb, arb, fmpq, fmpz
+from flint import acb, arb, ctx, fmpq, fmpz
 
 from stepcheck.numeric.functions.elementary import I
 from stepcheck.numeric.functions.entry import (
@@ -16,6 +16,7 @@ from stepcheck.numeric.functions.entry import (
     small,
 )
 from stepcheck.numeric.numbers import HALF, NAN, ONE, ZERO, Number, ball, integer, is_real, is_zero, power
+from stepcheck.numeric.scope import precision
 
 ORDER = 1e5  # of Bessel functions and the like
 ANY = float("inf")
@@ -73,6 +74,17 @@ def _bessel(function: Callable[[acb, acb], acb], first_kind: bool) -> Entry:
     )
 
 
+def _bessel_k(z: acb, nu: acb) -> acb:
+    """Left to itself, Arb meets cancellation here with a quadrature that can take a minute."""
+    if not (is_real(z) and is_real(nu) and z.real > 0):
+        return z.bessel_k(nu)
+    x, order = z.real, abs(nu.real)
+    with precision(ctx.prec + (20 + 4 * int(float(x)) if x < ctx.prec else 0)):
+        value = z.mid().bessel_k(nu.mid())
+    slope = 1 + (2 * order + 1) / x  # bounds both derivatives of log K
+    return value * arb(0, (slope * (x.rad() + order.rad())).upper()).exp()
+
+
 def _hankel(sign: int, spherical: bool = False) -> Entry:
     def value(nu: acb, z: acb) -> acb:
         if spherical:
@@ -83,6 +95,14 @@ def _hankel(sign: int, spherical: bool = False) -> Entry:
 
 
 def _spherical_j(n: acb, z: acb) -> acb:
+    if (order := integer(n)) is not None and abs(order) < 30 and abs(z) > abs(order) + 1:
+        sine, cosine = z.sin_cos()
+        lower, upper = cosine / z, sine / z  # of orders -1 and 0
+        for k in range(order):
+            lower, upper = upper, (2 * k + 1) / z * upper - lower
+        for k in range(-1, order, -1):
+            lower, upper = (2 * k + 1) / z * lower - upper, lower
+        return upper if order >= 0 else lower
     return (z / 2) ** n * acb.pi().sqrt() / 2 * (-z * z / 4).hypgeom_0f1(n + 1.5, regularized=True)
 
 
@@ -209,7 +229,7 @@ SPECIAL: dict[type, Entry] = {
     sp.besselj: _bessel(acb.bessel_j, True),
     sp.besseli: _bessel(acb.bessel_i, True),
     sp.bessely: _bessel(acb.bessel_y, False),
-    sp.besselk: _bessel(acb.bessel_k, False),
+    sp.besselk: _bessel(_bessel_k, False),
     sp.hankel1: _hankel(1),
     sp.hankel2: _hankel(-1),
     sp.hn1: _hankel(1, spherical=True),

@@ -1,6 +1,7 @@
 """The points at which a range of integration is split: kinks, jumps, singularities and likely peaks."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from enum import Enum
 from functools import lru_cache
 from itertools import combinations, pairwise
@@ -10,17 +11,17 @@ from flint import acb, arb
 from sympy import Basic
 from sympy.core.relational import Relational
 
-from stepcheck.numeric.curves import curve
+from stepcheck.numeric.curves import OnBreak, curve
 from stepcheck.numeric.forms import arguments, difference, entry_of, plain
 from stepcheck.numeric.functions.entry import never
 from stepcheck.numeric.integrals.roots import coefficients, polynomial_roots, search
-from stepcheck.numeric.numbers import ball, is_real
+from stepcheck.numeric.numbers import Number, ball, is_real
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.unfolding import free_symbols
 from stepcheck.numeric.value import Undefined, Unresolved
 
 MAX_PIECES = 2000
-MAX_LANDMARKS = 16
+MAX_LANDMARKS = 40
 OFF_CENTRE = 0.4142135623730951
 BRANCH_AT_ONE = (sp.asin, sp.acos, sp.atanh, sp.acosh, sp.acoth, sp.asec, sp.acsc, sp.asech, sp.li)
 BRANCH_AT_ONE += (sp.elliptic_k, sp.elliptic_e, sp.polylog, sp.hyper, sp.zeta)
@@ -32,8 +33,10 @@ class Kind(Enum):
     JUMP = "a kink or a jump"
     STAIRS = "a jump, at every integer"
     POLE = "perhaps a singularity"
+    POLES = "a singularity, at every negative integer"
     CUT = "perhaps a singularity, or a jump where a complex feature crosses the real axis"
     PEAK = "perhaps a narrow feature, here or where the feature turns"
+    CENTRE = "perhaps a narrow feature"
     TURN = "perhaps a narrow feature, where the feature turns"
 
 
@@ -59,6 +62,7 @@ def _own_features(tree: Basic, args: tuple[Basic, ...]) -> Iterator[tuple[Kind, 
         yield from ((Kind.JUMP, difference(a, b)) for a, b in combinations(args, 2))
     elif isinstance(tree, (sp.Abs, sp.sign, sp.Heaviside, sp.DiracDelta, sp.arg, sp.acot)):
         yield from _factors(Kind.JUMP, args[0])
+        yield from [(Kind.CUT, args[0])] if isinstance(tree, sp.arg) else []
     elif isinstance(tree, (sp.floor, sp.ceiling)):
         yield Kind.STAIRS, args[0]
     elif isinstance(tree, sp.atan2):
@@ -72,13 +76,20 @@ def _own_features(tree: Basic, args: tuple[Basic, ...]) -> Iterator[tuple[Kind, 
         yield Kind.POLE, (sp.cos if isinstance(tree, (sp.tan, sp.sec)) else sp.sin)(args[0], evaluate=False)
     elif isinstance(tree, (sp.exp, sp.sin, sp.cos)):
         yield Kind.TURN, args[0]
+        squares = [
+            square for square in args[0].atoms(sp.Pow) if square.exp.is_even and square.exp.is_positive
+        ]
+        yield from ((Kind.CENTRE, square.base) for square in sorted(squares, key=sp.default_sort_key))
     elif (entry := entry_of(tree)) is not None:
         if isinstance(tree, BRANCH_AT_ONE):
             at = args[0] if isinstance(tree, sp.zeta) else args[-1]
             yield from ((Kind.POLE, difference(at, one)) for one in (sp.S.One, sp.S.NegativeOne))
+        if isinstance(tree, (sp.gamma, sp.digamma, sp.polygamma, sp.loggamma)):
+            yield Kind.POLES, args[-1]
         if entry.pole is not never:
             yield from _factors(Kind.POLE, args[-1])
         yield Kind.PEAK, args[-1]
+        yield from _factors(Kind.CENTRE, args[-1])
     if tree.is_Pow:
         yield Kind.TURN, tree.exp
 
@@ -109,7 +120,7 @@ def break_points(tree: Basic, variable: Basic, low: arb, high: arb, scope: Scope
     """The ends, and in order between them every kink and jump, and the singularities that can be found."""
     points = [low, high]
     for kind, feature in features(tree, variable):
-        if kind not in (Kind.PEAK, Kind.TURN):
+        if kind not in (Kind.PEAK, Kind.CENTRE, Kind.TURN):
             try:
                 points = merged(points, zeros(kind, feature, variable, points, scope))
             except Undefined:
@@ -119,21 +130,21 @@ def break_points(tree: Basic, variable: Basic, low: arb, high: arb, scope: Scope
     return points
 
 
-def landmarks(tree: Basic, variable: Basic, scope: Scope) -> list[arb]:
-    """Where the polynomials inside functions vanish or turn, which is where narrow peaks and steps lie."""
-    found: list[acb] = []
+def landmarks(tree: Basic, variable: Basic, points: list[arb], scope: Scope) -> list[arb]:
+    """Where the arguments of functions vanish or turn, which is where narrow peaks and steps lie."""
+    found: list[arb] = []
     for kind, feature in features(tree, variable):
-        try:
-            terms = coefficients(feature, variable, scope)
-        except Undefined:
-            continue
-        if terms is not None and len(terms) > 1:
-            if kind is not Kind.TURN:
-                found += [
-                    root for root in polynomial_roots(terms) or [] if 4 * abs(root.imag) < abs(root.real) + 1
-                ]
-            found += polynomial_roots([k * term for k, term in enumerate(terms)][1:]) or []
-    return merged([arb.neg_inf(), arb.pos_inf()], [root.real for root in found])[1:-1][:MAX_LANDMARKS]
+        with suppress(Undefined, OnBreak):
+            if (terms := coefficients(feature, variable, scope)) is None:
+                bounded = points[0].is_finite() and points[-1].is_finite()
+                if kind is Kind.CENTRE and (bounded or not feature.has(sp.sin, sp.cos, sp.tan)):
+                    found += zeros(Kind.POLE, feature, variable, points, scope)
+            elif len(terms) > 1:
+                roots = [] if kind is Kind.TURN else polynomial_roots(terms) or []
+                found += [root.real for root in roots if 4 * abs(root.imag) < abs(root.real) + 1]
+                slopes = [k * term for k, term in enumerate(terms)][1:]
+                found += [root.real for root in polynomial_roots(slopes) or []]
+    return merged([points[0], points[-1]], found)[1:-1][:MAX_LANDMARKS]
 
 
 def merged(points: list[arb], more: list[arb]) -> list[arb]:
@@ -151,6 +162,8 @@ def merged(points: list[arb], more: list[arb]) -> list[arb]:
 
 def zeros(kind: Kind, feature: Basic, variable: Basic, points: list[arb], scope: Scope) -> list[arb]:
     terms = coefficients(feature, variable, scope)
+    if kind is Kind.POLES:
+        return _gamma_poles(terms, points[0], points[-1])
     if terms is not None and kind is Kind.STAIRS and len(terms) == 2 and all(map(is_real, terms)):
         return _stairs(ball(terms[0]).real, ball(terms[1]).real, points[0], points[-1])
     if terms is not None and kind is not Kind.STAIRS:
@@ -173,10 +186,17 @@ def zeros(kind: Kind, feature: Basic, variable: Basic, points: list[arb], scope:
             value = g(x)
             if kind is Kind.STAIRS:
                 return value.real.sin_pi()
-            return value.real if real else abs(value) if kind is Kind.POLE else value.imag
+            return value.real if real else value.imag if kind is Kind.CUT else abs(value)
 
         found += search(part, low, high, thorough=real and kind in (Kind.JUMP, Kind.STAIRS))
     return found
+
+
+def _gamma_poles(terms: list[Number] | None, low: arb, high: arb) -> list[arb]:
+    if terms is None or len(terms) != 2 or not all(map(is_real, terms)):
+        return []
+    offset, slope = (ball(term).real for term in terms)
+    return [x for k in range(1, MAX_LANDMARKS) if low < (x := (-k - offset) / slope) < high]
 
 
 def _stairs(offset: arb, slope: arb, low: arb, high: arb) -> list[arb]:

@@ -5,6 +5,7 @@ power of the distance is an exponential, whatever the scale.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from flint import acb, arb, ctx
 
@@ -50,19 +51,21 @@ class End:
 
 @dataclass(frozen=True, slots=True)
 class PowerLaw:
-    """The density as value · (t/start)^power · exp(-rate (t - start))."""
+    """The density as a power of t + shift, which is the logarithm of the distance, times exp(-rate · t)."""
 
     start: float
-    value: acb
+    value: acb  # at the start
     power: acb
     rate: acb
+    shift: arb
 
     def __call__(self, t: acb) -> acb:
-        return self.value * (self.power * (t / self.start).log() - self.rate * (t - self.start)).exp()
+        growth = self.power * ((t + self.shift) / (self.start + self.shift)).log()
+        return self.value * (growth - self.rate * (t - self.start)).exp()
 
     def integral_from(self, t: float) -> acb:
-        exponent = self.rate * t
-        return self(acb(t)) * t * exponent.exp() * exponent.expint(-self.power)
+        exponent = (self.rate * (t + self.shift)).mid()
+        return self(acb(t)) * (t + self.shift) * exponent.exp() * exponent.expint(-self.power.mid())
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,24 +113,36 @@ def magnitude(probes: Probes) -> arb:
     return max(sizes, default=arb(0))
 
 
+def hidden_peak(end: End, probes: Probes) -> arb | None:
+    """Where the density is largest, if the probes show that it towers somewhere between two of them."""
+    if len(probes) < 3:
+        return None
+    sizes = [value.abs_lower() for _, value in probes]
+    top = max(range(len(sizes)), key=sizes.__getitem__)
+    if not 0 < top < len(sizes) - 1 or probes[top][0] > 1000:
+        return None
+    if not max(probes[top + side][1].abs_upper() for side in (-1, 1)) < 2.0**-12 * sizes[top]:
+        return None
+    low, high = probes[top - 1][0], probes[top + 1][0]
+    for _ in range(70):
+        left, right = (2 * low + high) / 3, (low + 2 * high) / 3
+        rises = abs(end.density(acb(left)).mid()) < abs(end.density(acb(right)).mid())
+        low, high = (left, high) if rises else (low, right)
+    return end.x(low).mid()
+
+
 def reach(end: End, probes: Probes, tolerance: arb, bits: int, final: bool) -> Reach:
     """Raises Undefined if the integral diverges at this end. `final`: no more precision is to come."""
     sharp = [(t, value) for t, value in probes if value.rel_accuracy_bits() > 20]
     rising = len(sharp) > 2 and sharp[-1][0] > 30 and abs(sharp[-1][1]) > 0.999 * abs(sharp[-2][1])
     last_seen = max((t for t, value in probes if value.abs_lower() > tolerance), default=-1.0)
-    farthest = [value for t, value in sharp if t >= 2.0**200 and value.rel_accuracy_bits() > 400][-2:]
-    if final and len(farthest) == 2:
-        growth = abs(farthest[1] / farthest[0])
-        if growth > (1 - arb(2) ** -280 if _sign(farthest) else 1000):
-            raise _divergence(end, farthest)
     if not rising:
         for t, value in probes:
-            if (
-                t > last_seen
-                and value.abs_upper() <= tolerance
-                and (t < 2000 or value.rel_accuracy_bits() > 40)
-            ):
-                return Reach(t, around(acb(0), tolerance, real=all(is_real(v) for _, v in probes)))
+            if last_seen < t < 2 ** (ctx.prec - 50) and value.abs_upper() <= tolerance:
+                return Reach(t, around(acb(0), tolerance))
+    farthest = [(t, value) for t, value in sharp if t >= 2.0**200 and value.rel_accuracy_bits() > 400][:3]
+    if final and len(farthest) == 3:
+        return _logarithmic(end, farthest)
     usable = [
         t
         for t, value in probes
@@ -137,23 +152,39 @@ def reach(end: End, probes: Probes, tolerance: arb, bits: int, final: bool) -> R
         early, late = _fit(end, 0.8 * usable[-1]), _fit(end, usable[-1])
         if late.rate.real > 0 and early.rate.real > 0 and abs(late.rate - early.rate) < abs(late.rate) / 10:
             remainder, other = late.integral_from(late.start), early.integral_from(late.start)
-            if all(is_real(value) for _, value in probes):
-                remainder = acb(remainder.real)
-            remainder = around(remainder, 100 * abs(remainder - other), is_real(remainder))
-            if remainder.is_finite() and (final or remainder.rad() < 2**12 * tolerance):
+            remainder = around(remainder, 100 * abs(remainder - other))
+            if remainder.rel_accuracy_bits() > 16 and (final or remainder.rad() < 2**12 * tolerance):
                 return Reach(late.start, remainder, late)
         elif final and late.start > 100 and _does_not_decay(early, late):
             raise _divergence(end, [value for _, value in sharp[-3:]])
     raise NeedsPrecision("the integrand's behaviour at an end of its range could not be measured")
 
 
+def _logarithmic(end: End, probes: Probes) -> Reach:
+    """A density that is still there so far out either grows, or is a power of t."""
+    values = [value for _, value in probes]
+    if abs(values[2] / values[1]) > (1 - arb(2) ** -280 if _sign(values) else 1000):
+        raise _divergence(end, values)
+    start, value = probes[0][0], values[0] / (1 + probes[0][0])
+    powers = [(b / a).log() / (arb(v) / u).log() - 1 for (u, a), (v, b) in pairwise(probes)]
+    remainder, other = (-value * start / (power + 1) for power in powers)
+    if not (powers[1].real < -1 and abs(remainder - other) < abs(remainder) * 2.0**-60):
+        raise Unresolved("the integral converges too slowly, if at all")
+    return Reach(
+        start,
+        around(remainder, 100 * abs(remainder - other)),
+        PowerLaw(start, value, powers[0], acb(0), arb(0)),
+    )
+
+
 def _fit(end: End, t: float) -> PowerLaw:
     step = arb(2) ** -8
     a, b, c = (end.density(acb(t - k * step)) for k in (2, 1, 0))
-    logs = [(t - k * step).log() for k in (2, 1, 0)]
+    shift = arb(0) if end.infinite else max(-abs(end.width).log().mid(), arb(-t / 2))
+    logs = [(t + shift - k * step).log() for k in (2, 1, 0)]
     first, second = (b / a).log(), (c / b).log()
     power = (second - first) / (logs[2] - 2 * logs[1] + logs[0])
-    return PowerLaw(t, c, power, (power * (logs[2] - logs[1]) - second) / step)
+    return PowerLaw(t, c, power, (power * (logs[2] - logs[1]) - second) / step, shift)
 
 
 def _does_not_decay(early: PowerLaw, late: PowerLaw) -> bool:

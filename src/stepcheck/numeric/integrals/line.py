@@ -24,7 +24,8 @@ ALONG = sp.Dummy("s")
 
 def integrate_line(body: Basic, variable: Basic, low: Basic, high: Basic, scope: Scope) -> Number:
     """Complex limits are joined by a straight line."""
-    bits = ctx.prec
+    # An integrand that is itself a sum or a limit costs too much to take to full precision.
+    bits = ctx.prec // 2 + 10 if _repeats(body, variable) else ctx.prec
     used = (free_symbols(body) - {variable}) | free_symbols(low) | free_symbols(high)
     values = [scope.values[symbol] for symbol in used if symbol in scope.values]
     if any(isinstance(value, acb) and value.rel_one_accuracy_bits() < 30 for value in values):
@@ -40,6 +41,10 @@ def integrate_line(body: Basic, variable: Basic, low: Basic, high: Basic, scope:
                 if job.final:
                     raise
     raise AssertionError("the last stage returns or raises")
+
+
+def _repeats(body: Basic, variable: Basic) -> bool:
+    return any(variable in free_symbols(node) for node in body.atoms(sp.Sum, sp.Product, sp.Limit))
 
 
 def _between(body: Basic, low: Basic, high: Basic, job: Job) -> Number:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from flint import acb, arb
+from flint import acb, arb, ctx
 from sympy import Basic
 
 from stepcheck.numeric.curves import curve
@@ -15,6 +15,7 @@ from stepcheck.numeric.integrals.ends import (
     NeedsPrecision,
     Probes,
     Reach,
+    hidden_peak,
     magnitude,
     probe,
     reach,
@@ -25,6 +26,7 @@ from stepcheck.numeric.value import Trust, Undefined, Unresolved
 
 SHORT_TAIL = 6  # a tail that dies out before this t is integrated in x itself
 SEARCHED = 45  # how far in t, past the bulk of the integral, enclosures look for a peak
+LOGARITHMIC = 2000  # a tail that reaches beyond this t is integrated in log(t)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +38,11 @@ class Job:
     bits: int
     final: bool  # no more working precision is to come
     length: int  # of the longest parameter in bits, which bounds how near an exponent is to a critical one
+    phase: float = 0  # the radians through which the integrand is known to turn
+
+    @property
+    def is_first_try(self) -> bool:
+        return not self.final and ctx.prec < 2 * self.bits + 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,29 +56,48 @@ class Half:
 def piecewise(tree: Basic, low: arb, high: arb, job: Job) -> acb:
     """The integral from `low` up to `high`, either of which may be infinite."""
     points = break_points(tree, job.variable, low, high, job.scope)
-    points = merged(points, landmarks(tree, job.variable, job.scope))
+    points = merged(points, landmarks(tree, job.variable, points, job.scope))
     if not any(point.is_finite() for point in points):
         points = [low, arb(0), high]
-    ends = [end for a, b in pairwise(points) for end in _ends(tree, a, b, job)]
+    ends, probes = _survey(tree, points, job)
+    highest = max(range(len(ends)), key=lambda k: magnitude(probes[k]))
+    if (peak := hidden_peak(ends[highest], probes[highest])) is not None:
+        ends, probes = _survey(tree, merged(points, [peak]), job)
+    tolerance = _tolerance(probes, job)
+    halves = _halves(ends, probes, tolerance, job)
+    total = acb(0)
+    for first, second in zip(halves[::2], halves[1::2], strict=True):
+        value = _piece(first, second, tolerance, job)
+        if job.is_first_try and value.rad() > 2**24 * (tolerance + abs(value) * arb(2) ** -job.bits):
+            raise NeedsPrecision("the integrand is lost in rounding")
+        real = all(is_real(found) for half in (first, second) for t, found in half.probes if t < 3)
+        total += acb(value.real) if real and value.imag.contains(0) else value
+    return total
+
+
+def _survey(tree: Basic, points: list[arb], job: Job) -> tuple[list[End], list[Probes]]:
+    """The two ends of each piece, of which a finite one comes first, and the integrand toward each."""
+    ends = []
+    for low, high in pairwise(points):
+        f = curve(tree, job.variable, job.scope, anchor_in(low, high))
+        if low.is_finite() and high.is_finite():
+            ends += [End(f, low, (high - low) / 2, False), End(f, high, (low - high) / 2, False)]
+        else:
+            point, width = (low, arb(1)) if low.is_finite() else (high, arb(-1))
+            ends += [End(f, point, width, False), End(f, point + width, width, True)]
     probes = [probe(end, job.bits) for end in ends]
     job.scope.check_time()
+    return ends, probes
+
+
+def _tolerance(probes: list[Probes], job: Job) -> arb:
     size = max(map(magnitude, probes))
     noise = max((value.rad() for found in probes for t, value in found if t < 5), default=arb(0))
-    if noise > size * arb(2) ** -job.bits and not job.final:
+    if size < 16 * noise and not job.is_first_try:  # the integrand cancels entirely
+        return (noise * arb(2) ** (ctx.prec - job.bits - 20)).upper()
+    if noise > size * arb(2) ** -job.bits and job.is_first_try:
         raise NeedsPrecision("the integrand is lost in rounding")
-    tolerance = max(size * arb(2) ** -job.bits, 16 * noise).upper()
-    halves = _halves(ends, probes, tolerance, job)
-    return sum((_piece(*halves[k : k + 2], tolerance, job) for k in range(0, len(halves), 2)), acb(0))
-
-
-def _ends(tree: Basic, low: arb, high: arb, job: Job) -> tuple[End, End]:
-    """A finite end comes first."""
-    f = curve(tree, job.variable, job.scope, anchor_in(low, high))
-    if low.is_finite() and high.is_finite():
-        half = (high - low) / 2
-        return End(f, low, half, False), End(f, high, -half, False)
-    point, width = (low, arb(1)) if low.is_finite() else (high, arb(-1))
-    return End(f, point, width, False), End(f, point + width, width, True)
+    return max(size * arb(2) ** -job.bits, 16 * noise).upper()
 
 
 def _halves(ends: list[End], probes: list[Probes], tolerance: arb, job: Job) -> list[Half]:
@@ -83,7 +109,7 @@ def _halves(ends: list[End], probes: list[Probes], tolerance: arb, job: Job) -> 
             divergences.append(divergence)
         except NeedsPrecision as error:
             obstacle = error
-    if divergences and (obstacle is None or job.final):
+    if divergences:
         signs = {divergence.infinity for divergence in divergences}
         raise Undefined(str(divergences[0]), signs.pop() if len(signs) == 1 and obstacle is None else 0)
     if obstacle:
@@ -94,38 +120,36 @@ def _halves(ends: list[End], probes: list[Probes], tolerance: arb, job: Job) -> 
 def _piece(first: Half, second: Half, tolerance: arb, job: Job) -> acb:
     job.scope.check_time()
     f, careful = first.end.f, job.scope.careful
-    short = second.end.infinite and second.reach.stop <= SHORT_TAIL
-    if first.regular and (second.regular or (short and not careful)) and (f.tight or careful):
+    short = second.end.infinite and second.reach.stop <= SHORT_TAIL and not careful
+    if first.regular and (second.regular or short) and (f.tight or careful):
         far = second.end.x(second.reach.stop) if short else second.end.point
-        a, b = (first.end.point, far) if first.end.width > 0 else (far, first.end.point)
-        value = rules.enclosed(f.at, a, b, tolerance, job.bits, _evaluations(f.tight, job))
+        value = _enclosed_between(first.end, far, tolerance, job, 60 if f.tight else 8)
         if value is not None:
-            if short:
-                job.scope.lower_trust(Trust.ONE_METHOD)
+            job.scope.lower_trust(Trust.ONE_METHOD if short else Trust.ENCLOSED)
             return value + second.reach.remainder if short else value
-    estimate = None if careful else _estimated(first, second, tolerance, job)
-    if estimate is not None:
+    if not careful and (estimate := _estimated(first, second, tolerance, job)) is not None:
         job.scope.lower_trust(Trust.ONE_METHOD)
         return estimate
 
     (one, sure), (other, also_sure) = (_by_panels(half, tolerance, job) for half in (first, second))
-    if sure and also_sure and one is not None and other is not None:
-        job.scope.lower_trust(Trust.TWO_METHODS)
-        return one + other
     estimates = [] if one is None or other is None else [one + other]
+    if estimates and sure and also_sure:
+        job.scope.lower_trust(Trust.TWO_METHODS)
+        return estimates[0]
     if careful and (estimate := _estimated(first, second, tolerance, job)) is not None:
         estimates.append(estimate)
     if not estimates:
-        raise Unresolved("the quadrature does not converge")
+        raise (NeedsPrecision if job.is_first_try else Unresolved)("the quadrature does not converge")
     gap = abs(estimates[0].mid() - estimates[-1].mid())
     if gap > 2**20 * (estimates[0].rad() + estimates[-1].rad() + tolerance):
         raise Unresolved("two quadratures disagree")
     job.scope.lower_trust(Trust.TWO_METHODS if len(estimates) == 2 else Trust.ONE_METHOD)
-    return around(estimates[0], 2 * gap + estimates[-1].rad(), all(map(is_real, estimates)))
+    return around(estimates[0], 2 * gap + estimates[-1].rad())
 
 
-def _evaluations(tight: bool, job: Job) -> int:
-    return job.bits * (400 if tight else 30)
+def _enclosed_between(end: End, far: arb, tolerance: arb, job: Job, effort: int) -> acb | None:
+    low, high = (end.point, far) if end.width > 0 else (far, end.point)
+    return rules.enclosed(end.f.at, low, high, tolerance, job.bits, effort * job.bits + int(8 * job.phase))
 
 
 def _estimated(first: Half, second: Half, tolerance: arb, job: Job) -> acb | None:
@@ -143,55 +167,52 @@ def _estimated(first: Half, second: Half, tolerance: arb, job: Job) -> acb | Non
         return (law(t) if law and t.real > law.start else half.end.density(t)) * slope
 
     left, right = (_extent(half.reach, tolerance) for half in (first, second))
-    value = rules.double_exponential(density, left, right, tolerance, job.bits, job.scope)
-    if value is None:
+    if left is None or right is None:
         return None
-    return around(value, first.reach.remainder.rad() + second.reach.remainder.rad(), is_real(value))
+    value = rules.double_exponential(density, left, right, tolerance, job.bits, job.scope)
+    return (
+        None if value is None else around(value, first.reach.remainder.rad() + second.reach.remainder.rad())
+    )
 
 
-def _extent(known: Reach, tolerance: arb) -> float:
+def _extent(known: Reach, tolerance: arb) -> float | None:
     if known.law is None:
         return known.stop + 0.7
-    return next((t for t in LADDER if t > known.stop and abs(known.law(acb(t))) * t < tolerance), LADDER[-1])
+    return next((t for t in LADDER if t > known.stop and abs(known.law(acb(t))) * t < tolerance), None)
 
 
 def _by_panels(half: Half, tolerance: arb, job: Job) -> tuple[acb | None, bool]:
     """The integral toward one end, and whether its bulk is enclosed."""
     end, stop = half.end, half.reach.stop
-    core, done = None, 0.0
-    if end.f.holomorphic:
-        evaluations = _evaluations(end.f.tight, job)
-        if half.regular:
-            a, b = (end.point, end.x(0)) if end.width > 0 else (end.x(0), end.point)
-            if (value := rules.enclosed(end.f.at, a, b, tolerance, job.bits, evaluations)) is not None:
-                return value, True
-        else:
-            bulk = max(half.probes, key=lambda found: found[1].abs_lower() / (1 + found[0]))[0]
-            wide = min(bulk, 700) + SEARCHED
-            for done in dict.fromkeys(
-                (wide if end.infinite and not half.reach.law else min(wide, stop), min(wide, stop))
-            ):
-                core = rules.enclosed(end.density, arb(0), arb(done), tolerance, job.bits, evaluations // 2)
-                if core is not None:
-                    break
-    start = 0.0 if core is None else done
-    if core is not None and start >= stop:
-        return core + half.reach.remainder, True
-    cuts = [start, *(t for t in LADDER[2::3] if start < t < stop), stop]
-    if stop > 2000:  # a logarithmic tail: once more in the logarithm
-        near = rules.adaptive_gauss(
-            end.density, [*(t for t in cuts if t < 2000), 2000], tolerance, job.bits, job.scope
+    if (
+        half.regular
+        and end.f.tight
+        and (value := _enclosed_between(end, end.x(0), tolerance, job, 200)) is not None
+    ):
+        return value, True
+    core, start = _enclosed_bulk(half, tolerance, job)
+    parts = [half.reach.remainder, acb(0) if core is None else core]
+    if start < (near := min(stop, LOGARITHMIC)):
+        cuts = [arb(t) for t in (start, *(t for t in LADDER[2::3] if start < t < near), near)]
+        parts.append(rules.adaptive_gauss(end.density, cuts, tolerance, job.bits, job.scope))
+    if stop > LOGARITHMIC:
+        cuts = [arb(LOGARITHMIC).log(), arb(stop).log()]
+        parts.append(
+            rules.adaptive_gauss(
+                lambda u: end.density(u.exp()) * u.exp(), cuts, tolerance, job.bits, job.scope
+            )
         )
-        far = rules.adaptive_gauss(
-            lambda u: end.density(2000 * u.exp()) * 2000 * u.exp(),
-            [0, float(arb(stop / 2000).log())],
-            tolerance,
-            job.bits,
-            job.scope,
-        )
-        rest = None if near is None or far is None else near + far
-    else:
-        rest = rules.adaptive_gauss(end.density, cuts, tolerance, job.bits, job.scope)
-    if rest is None:
-        return None, False
-    return rest + half.reach.remainder + (0 if core is None else core), core is not None
+    return None if any(part is None for part in parts) else sum(parts), core is not None
+
+
+def _enclosed_bulk(half: Half, tolerance: arb, job: Job) -> tuple[acb | None, float]:
+    """An enclosure of the integral from t = 0, and the t at which it stops."""
+    if half.end.f.tight and half.probes and not half.regular:
+        bulk = max(half.probes, key=lambda found: found[1].abs_lower() / (1 + found[0]))[0]
+        wide = min(bulk, 700) + SEARCHED
+        narrow = min(wide, half.reach.stop)
+        for stop in dict.fromkeys((wide if half.end.infinite and not half.reach.law else narrow, narrow)):
+            core = rules.enclosed(half.end.density, arb(0), arb(stop), tolerance, job.bits, 100 * job.bits)
+            if core is not None:
+                return core, stop
+    return None, 0.0

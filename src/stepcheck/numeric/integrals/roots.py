@@ -84,7 +84,7 @@ def polynomial_roots(terms: list[Number]) -> list[acb] | None:
 def search(g: Real, low: arb, high: arb, thorough: bool) -> list[arb]:
     """The zeros of `g`, and the points where it comes close to one, by discarding cells on which it is not zero.
 
-    A cell is also discarded if `g` keeps its sign and direction at five points of it. If `thorough`, that
+    A cell is also discarded if `g` keeps its sign and direction at several points of it. If `thorough`, that
     happens only far out, where balls grow too fast to exclude anything.
     """
     bounded = high - low < 1e6
@@ -126,7 +126,16 @@ def _middle(a: arb, b: arb) -> arb:
 def _keeps_away(g: Real, a: arb, b: arb) -> bool:
     inset = (b - a) * 2.0**-40
     middle = _middle(a, b)
-    values = [g(x.mid()) for x in (a + inset, _middle(a, middle), middle, _middle(middle, b), b - inset)]
+    points = (
+        a + inset,
+        a + 2 * inset,
+        _middle(a, middle),
+        middle,
+        _middle(middle, b),
+        b - 2 * inset,
+        b - inset,
+    )
+    values = [g(x.mid()) for x in points]
     if not all(value.is_finite() and not value.contains(0) for value in values):
         return min(abs(a), abs(b)) > 200 and not any(v > 0 and w < 0 for v in values for w in values)
     steps = list(pairwise(values))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import pairwise
 from math import asinh
 
 from flint import acb, arb, ctx
@@ -19,18 +20,14 @@ MAX_PANELS = 600
 
 def enclosed(f: Function, low: arb, high: arb, tolerance: arb, bits: int, evaluations: int) -> acb | None:
     """Arb's Gauss-Legendre rule with proven bounds. It cannot miss a peak."""
-    real, raised = True, []
+    raised: list[BaseException] = []
 
     def watched(z: acb, analytic: bool) -> acb:
-        nonlocal real
         try:
-            value = acb(0) if raised else f(z, analytic)
+            return acb(0) if raised else f(z, analytic)
         except BaseException as error:  # it cannot pass through Arb, which zeros bring to a quick end
             raised.append(error)
             return acb(0)
-        if real and not analytic and value.is_finite():
-            real = value.imag.is_zero()
-        return value
 
     relative = arb(2) ** -bits
     try:
@@ -43,7 +40,7 @@ def enclosed(f: Function, low: arb, high: arb, tolerance: arb, bits: int, evalua
         return None
     if not value.is_finite() or not value.rad() <= 2**16 * (tolerance + relative * abs(value)).upper():
         return None
-    return acb(value.real) if real and value.imag.contains(0) else value
+    return value
 
 
 def double_exponential(
@@ -61,7 +58,7 @@ def double_exponential(
                 term = density(s) * weight
                 total += term
                 mass += abs(term)
-        if not total.is_finite():
+        if not _is_sharp(total, tolerance * count + mass * arb(2) ** -bits, bits):
             return None
         estimates.append(total / count)
         if level >= 3:
@@ -88,9 +85,7 @@ def _node(k: int, count: int, bits: int) -> tuple[acb, arb]:
     return acb(2 * sinh), 2 * cosh
 
 
-def adaptive_gauss(
-    density: Density, cuts: list[float], tolerance: arb, bits: int, scope: Scope
-) -> acb | None:
+def adaptive_gauss(density: Density, cuts: list[arb], tolerance: arb, bits: int, scope: Scope) -> acb | None:
     """Gauss-Legendre panels, halved until a panel agrees with the sum of its halves."""
     rule = _legendre(bits // 5 + 4, ctx.prec)
 
@@ -98,7 +93,7 @@ def adaptive_gauss(
         middle, half = (a + b) / 2, (b - a) / 2
         return sum((density(acb(middle + half * x)) * w for x, w in rule), acb(0)) * half
 
-    work = [(arb(a), arb(b), panel(arb(a), arb(b))) for a, b in zip(cuts, cuts[1:], strict=False)]
+    work = [(a, b, panel(a, b)) for a, b in pairwise(cuts)]
     total = acb(0)
     for _ in range(MAX_PANELS):
         if not work:
@@ -108,7 +103,7 @@ def adaptive_gauss(
         middle = (a + b) / 2
         left, right = panel(a, middle), panel(middle, b)
         both = left + right
-        if not both.is_finite():
+        if not _is_sharp(both, tolerance, bits):
             return None
         change = abs(both.mid() - whole.mid())
         if change <= 2**8 * (tolerance + abs(both) * arb(2) ** -bits + both.rad()).upper():
@@ -116,6 +111,13 @@ def adaptive_gauss(
         else:
             work += [(a, middle, left), (middle, b, right)]
     return None
+
+
+def _is_sharp(value: acb, tolerance: arb, bits: int) -> bool:
+    """Rounding that takes half the digits is no excuse for two estimates to differ: a pole does the same."""
+    return value.is_finite() and value.rad() <= (tolerance + abs(value) * arb(2) ** -bits).upper() * 2 ** (
+        bits // 2
+    )
 
 
 @lru_cache(maxsize=32)

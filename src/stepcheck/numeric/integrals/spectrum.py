@@ -15,7 +15,7 @@ from stepcheck.numeric.scope import Scope, precision
 from stepcheck.numeric.unfolding import free_symbols
 from stepcheck.numeric.value import Undefined, Unresolved
 
-MAX_WAVES = 64
+MAX_WAVES = 70
 FAR_BITS = 200
 CIRCULAR = (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc, sp.sinc, sp.Si, sp.Ci)
 CYLINDRICAL = (sp.besselj, sp.bessely, sp.jn, sp.yn, sp.hankel1, sp.hankel2)
@@ -32,7 +32,9 @@ def _phase(node: Basic) -> Basic | None:
         return 2 * (-node.args[0]) ** sp.Rational(3, 2) / 3
     if isinstance(node, sp.exp):
         return -I * node.args[0]
-    return -I * node.exp * sp.log(node.base) if node.is_Pow and not node.exp.is_number else None
+    if node.is_Pow and not node.exp.is_number:
+        return -I * node.exp.replace(sp.floor, lambda x: x) * sp.log(node.base)
+    return None
 
 
 @lru_cache(maxsize=4096)
@@ -78,6 +80,11 @@ class Spectrum:
     mean: Basic | None  # the part that does not oscillate
     phases: list[Curve]
     terms: list[Curve]
+    trees: list[Basic]  # the terms again
+
+    def apart(self) -> list["Spectrum"]:
+        each = zip(self.phases, self.terms, self.trees, strict=True)
+        return [Spectrum(None, [phase], [term], [tree]) for phase, term, tree in each]
 
     def slowest(self, *points: arb) -> arb:
         return min((abs(_slope(f, x)).mid() for f in self.phases for x in points), default=1000 / points[0])
@@ -111,7 +118,12 @@ def spectrum(
             _require_decay(*(abs(f(at) / _slope(turning, at)) for at in (near, between, far)), 80 + length)
         vanishes = mean == 0 or all(curve(mean, x, sharp, None)(at).contains(0) for at in (calm + 1.37, near))
     curves = [[curve(part, x, scope, None) for part in group] for group in groups.values()]
-    return Spectrum(None if vanishes else mean, [c[0] for c in curves], [c[1] for c in curves])
+    return Spectrum(
+        None if vanishes else mean,
+        [c[0] for c in curves],
+        [c[1] for c in curves],
+        [g[1] for g in groups.values()],
+    )
 
 
 def _require_decay(early: arb, middle: arb, late: arb, bits: int) -> None:

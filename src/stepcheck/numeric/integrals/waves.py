@@ -19,8 +19,9 @@ from stepcheck.numeric.numbers import around, is_real
 from stepcheck.numeric.scope import precision
 from stepcheck.numeric.value import Trust, Undefined, Unresolved
 
-MAX_PHASE = 30_000  # radians, in any one finite integral
+MAX_PHASE = 60_000  # radians, in any one finite integral
 SHORT_PHASE = 1500  # below this, integrating until the integrand has died out is the cheapest way
+CELL = 0.25  # in the logarithm of the distance
 CENTRE, WIDTH = sp.Dummy("centre"), sp.Dummy("width")
 
 
@@ -64,74 +65,108 @@ def _toward(body: Basic, middle: arb, end: arb, side: int, job: Job) -> acb:
 def _tail(body: Basic, start: arb, job: Job) -> acb:
     x, scope = job.variable, job.scope
     phases = phases_toward(body, x, arb.pos_inf(), -1, scope)
-    marks = [mark for mark in landmarks(body, x, scope) if mark > start]
-    calm = max([abs(start).mid(), *(2 * abs(mark).mid() for mark in marks)])
+    last_mark = max([start.mid(), *map(arb.mid, landmarks(body, x, [start, arb.pos_inf()], scope))])
+    calm = max(abs(start).mid(), 2 * abs(last_mark))
+    cutoffs = _cutoffs(body, last_mark, job)
 
-    def turned(stop: arb) -> float:
-        return float(sum(abs(frequency(phase, x, stop, scope)) for phase in phases) * (stop - start))
+    def within(phase: float) -> tuple[arb, arb, arb] | None:
+        """The best cutoff by which the integrand has turned through no more than `phase`."""
+        if not cutoffs:
+            return None
+        rate = sum(abs(frequency(p, x, cutoffs[0][0] + 1, scope)) for p in phases)
+        reached = [cutoff for cutoff in cutoffs if rate * (cutoff[0] - start) < phase]
+        return reached[-1] if reached else None
 
-    cutoff = _cutoff(body, max([start.mid(), *(mark.mid() for mark in marks)]), job)
-    waves = None
-    if cutoff is None or not turned(cutoff[0]) < SHORT_PHASE:
-        waves = spectrum(body, x, phases, calm, scope, job.length)
-    if waves is not None:
-        return _windowed(body, start, calm, waves, job)
-    if cutoff is not None and turned(cutoff[0]) < MAX_PHASE:
-        scope.lower_trust(Trust.TWO_METHODS if scope.careful else Trust.ONE_METHOD)
-        value = piecewise(body, start, cutoff[0], job)
-        return around(value, cutoff[1], is_real(value))
-    return _by_periods(body, start, calm, phases, job)
+    cutoff = within(SHORT_PHASE)
+    if cutoff is None or cutoff is not cutoffs[-1]:
+        if (waves := spectrum(body, x, phases, calm, scope, job.length)) is not None:
+            return _by_windows(body, start, calm, waves, job)
+        cutoff = within(MAX_PHASE if job.bits > 150 else MAX_PHASE / 10)
+    if cutoff is None or cutoff[2] > 2.0**-50:
+        return _by_periods(body, start, calm, phases, job)
+    scope.lower_trust(Trust.TWO_METHODS if scope.careful else Trust.ONE_METHOD)
+    bits = (
+        min(job.bits, 10 - int(cutoff[2].log().mid().floor().fmpq()) * 3 // 2) if cutoff[2] > 0 else job.bits
+    )
+    value = piecewise(body, start, cutoff[0], replace(job, bits=bits, phase=MAX_PHASE))
+    return around(value, cutoff[1], is_real(value))
 
 
-def _cutoff(body: Basic, start: arb, job: Job) -> tuple[arb, arb] | None:
-    """A point beyond which the integrand is negligible, and a bound for what is left out."""
+def _cutoffs(body: Basic, start: arb, job: Job) -> list[tuple[arb, arb, arb]]:
+    """Points at which to stop, up to one that loses nothing: each with a bound for the rest, and that as a share.
+
+    The bounds come from balls that cover the tail, since at single points the integrand may happen to vanish.
+    """
     f = curve(body, job.variable, job.scope, None)
     end = End(f, start + 1, arb(1), True)
     probes = probe(end, job.bits)
     size = max(magnitude(probes), magnitude(probe(End(f, start, arb(1), False), job.bits)))
     tolerance = size * arb(2) ** -job.bits
     last = max((t for t, value in probes if value.abs_lower() > tolerance), default=0)
-    if last > 30 or not size > 0:
-        return None
-    # Balls that cover the tail, since at single points the integrand may happen to vanish.
-    quiet, t = [], last
-    while len(quiet) < (150 if job.scope.careful else 8):
-        bound = end.density(acb(arb(t).union(arb(t + 0.125))))
-        quiet = [*quiet, t] if bound.abs_upper() <= tolerance else []
-        if not bound.is_finite() and quiet == [] and t > last + 3:
-            return None
-        t += 0.125
-        if t > last + 30:
-            return None
-    return end.x(quiet[0]).mid(), 8 * tolerance
+    if last > 100 or not size > 0:
+        return []
+    bounds: list[arb] = []
+    quiet = 0
+    while quiet < (60 if job.scope.careful else 6):
+        t = len(bounds) * CELL
+        bounds.append(end.density(acb(arb(t).union(arb(t + CELL)))).abs_upper() * CELL)
+        quiet = quiet + 1 if bounds[-1] <= tolerance and t > last else 0
+        if t > 2 * last + 30:
+            return []
+    cutoffs, rest = [], 8 * tolerance + sum(bounds[-quiet:])
+    for k in range(len(bounds) - quiet, -1, -1):
+        if not rest < size:
+            break
+        cutoffs.append((end.x(k * CELL).mid(), rest, (rest / size).upper()))
+        rest += bounds[k - 1]
+    return cutoffs[::-1]
 
 
-def _windowed(body: Basic, start: arb, calm: arb, waves: Spectrum, job: Job) -> acb:
+def _by_windows(body: Basic, start: arb, calm: arb, waves: Spectrum, job: Job) -> acb:
     """Waves integrate to nothing against a window that closes smoothly over many of their periods."""
-    x, scope = job.variable, job.scope
-    spread = sqrt(job.bits * log(2))  # widths from the window's centre at which it is 0 or 1
-    first = max(calm, arb(2) ** -300)
-    while not (slowest := waves.slowest(first, 2 * first)) * first > 4 * spread**2:
-        first = (first * max(1.25, min(2.0**20, sqrt(spread**2 / max(float(slowest * first), 1e-30))))).mid()
-        if first > arb(2) ** 300:
-            raise Unresolved("the integrand oscillates too slowly")
-    if not waves.fastest(2 * first) * (2 * first - start) < MAX_PHASE:
+    opening = _opening(waves, calm, job)
+    if waves.fastest(2 * opening) * (2 * opening - start) < SHORT_PHASE * 2:
+        groups, fading = [waves], [body if waves.mean is None else sp.Add(body, -waves.mean, evaluate=False)]
+    else:  # the frequencies are far apart, so each wave gets a window of its own
+        groups, fading = waves.apart(), waves.trees
+        opening = min(_opening(group, calm, job) for group in groups)
+    if not (phase := waves.fastest(opening) * (opening - start)) < MAX_PHASE:
         raise Unresolved("the integrand oscillates too often before it settles")
-    window = sp.erfc((x - CENTRE) / WIDTH) / 2
+    steady = acb(0) if waves.mean is None else piecewise(waves.mean, opening, arb.pos_inf(), job)
+    head = piecewise(body, start, opening, replace(job, phase=float(phase)))
     values = []
-    for opening in (first, (first * 1.75).mid()) if scope.careful else (first,):
-        width = (2 * spread / waves.slowest(opening, 2 * opening)).mid()
-        closing = opening + 2 * spread * width
-        there = replace(job, scope=scope.bind({CENTRE: acb(opening + spread * width), WIDTH: acb(width)}))
-        value = piecewise(body, start, opening, job)
-        fading = body if waves.mean is None else sp.Add(body, -waves.mean, evaluate=False)
-        faded = piecewise(sp.Mul(fading, window, evaluate=False), opening, closing, there)
-        if waves.mean is not None:
-            faded += piecewise(waves.mean, opening, arb.pos_inf(), job)
-        leak = 2**10 * (abs(faded) + abs(value) + waves.size(opening) * width) * arb(2) ** -job.bits
-        total = around(value + faded, leak)
-        values.append(acb(total.real) if is_real(value) and total.imag.contains(0) else total)
+    for delay in (1, 1.75) if job.scope.careful else (1,):
+        faded = [_faded(tree, group, opening, delay, job) for tree, group in zip(fading, groups, strict=True)]
+        total = around(head + steady + sum(faded), abs(head) * arb(2) ** -job.bits)
+        values.append(acb(total.real) if is_real(head) and total.imag.contains(0) else total)
     return _agreed(values, job)
+
+
+def _opening(waves: Spectrum, calm: arb, job: Job) -> arb:
+    """The first point from which a window can close within as long a distance again."""
+    needed = 4 * job.bits * log(2)
+    point = max(calm, arb(2) ** -300)
+    while not (phase := waves.slowest(point, 2 * point) * point) > needed:
+        point = (point * max(1.25, min(2.0**20, sqrt(needed / 4 / max(float(phase), 1e-30))))).mid()
+        if point > arb(2) ** 300:
+            raise Unresolved("the integrand oscillates too slowly")
+    return point
+
+
+def _faded(tree: Basic, waves: Spectrum, start: arb, delay: float, job: Job) -> acb:
+    spread = sqrt(job.bits * log(2))  # widths from the window's centre at which it is 0 or 1
+    opening = (_opening(waves, start, job) * delay).mid()
+    width = (2 * spread / waves.slowest(opening, 2 * opening)).mid()
+    closing = opening + 2 * spread * width
+    if not (phase := waves.fastest(closing) * (closing - opening)) < MAX_PHASE:
+        raise Unresolved("the integrand oscillates too often before it settles")
+    job = replace(job, phase=float(phase))
+    there = replace(job, scope=job.scope.bind({CENTRE: acb(opening + spread * width), WIDTH: acb(width)}))
+    window = sp.erfc((job.variable - CENTRE) / WIDTH) / 2
+    value = piecewise(sp.Mul(tree, window, evaluate=False), opening, closing, there)
+    if start < opening:
+        value += piecewise(tree, start, opening, job)
+    return around(value, 2**10 * waves.size(opening) * width * arb(2) ** -job.bits)
 
 
 def _agreed(values: list[acb], job: Job) -> acb:
