@@ -49,9 +49,11 @@ def with_arrays(case: Instance) -> Iterator[Instance]:
         (s for s in sides.free_symbols if s.is_Symbol and not s.is_commutative and not s.is_Matrix), key=str
     )
     matrices = sorted(sides.atoms(MatrixSymbol), key=str)
-    if (constrained := case.claim.domain.constrained) and any(
-        str(m) in map(str, constrained) for m in (*matrices, *operators)
-    ):
+    # SymPy holds a non-commutative symbol to be nonzero and no integer, which says nothing of a matrix.
+    domain = case.claim.domain
+    stated = tuple(c for c in domain.conditions if not (c.rel_op == "!=" and c.lhs in operators))
+    case = case.on(replace(domain, conditions=stated))
+    if {str(symbol) for symbol in case.claim.domain.constrained} & set(map(str, (*matrices, *operators))):
         raise Unsupported("a condition on a matrix or on a non-commutative symbol")
     if not sides.has(Indexed, MatrixExpr) and not operators:
         yield from _components(case)

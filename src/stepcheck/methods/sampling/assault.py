@@ -28,8 +28,8 @@ def attack(claim: Claim, budget: Budget, seed: int = 0) -> Iterator[Evidence]:
 
 
 def _attack(claim: Claim, budget: Budget, seed: int) -> Iterator[Evidence]:
-    cases = [replace(case, seed=1000 * seed + index) for index, case in enumerate(instances(claim))]
-    campaigns = [Campaign(case, budget, len(cases)) for case in cases]
+    cases = [replace(case, index=index) for index, case in enumerate(instances(claim))]
+    campaigns = [Campaign(case, budget, len(cases), seed) for case in cases]
     for campaign in campaigns[:PROBED_INSTANCES]:
         if failure := campaign.probe():
             yield from _refutations(campaign, failure)

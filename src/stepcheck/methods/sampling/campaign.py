@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from random import Random
 
+from sympy import Basic
+
 from stepcheck.budget import Budget
 from stepcheck.claim import Relation
 from stepcheck.evidence import Inconclusive
@@ -14,11 +16,12 @@ from stepcheck.methods.sampling.finding import DIGITS_PER_BIT, Finding, Status
 from stepcheck.methods.sampling.hidden import hidden_bits
 from stepcheck.methods.sampling.instance import Instance
 from stepcheck.methods.sampling.minima import Unexplained, weakest_points
-from stepcheck.methods.sampling.numbers import Point, point_height
+from stepcheck.methods.sampling.numbers import Point
 from stepcheck.methods.sampling.plan import Plan, zones
 from stepcheck.methods.sampling.region import region_of
 
-MAX_HIDDEN_BITS = 2**17
+MAX_DIGITS = {True: 40_000, False: 2_500}  # for elementary closed forms, and for all else
+HIDDEN_DIGITS = 60  # a term this far down is looked for on purpose
 MAX_STALLS = 2  # points of one kind that may hit the safety net before the rest of that kind are dropped
 OUT_OF_TIME = "out of time"
 
@@ -33,12 +36,14 @@ class Tally:
 
 
 class Campaign:
-    def __init__(self, instance: Instance, budget: Budget, parts: int = 1) -> None:
+    def __init__(self, instance: Instance, budget: Budget, parts: int = 1, seed: int = 0) -> None:
         self.instance, self.claim, self.budget = instance, instance.claim, budget
         self.region = region_of(self.claim.domain)
         self.effort: Effort = effort_for(self.claim).shared(parts)
+        if self.claim.family:  # the author chose the cases, so none is a constant that begs for digits
+            self.effort = replace(self.effort, deep_digits=self.effort.deep_digits[: self.effort.cheap])
         # Only the symbols' names seed it, since printing a large claim would cost more than a probe.
-        self.random = Random(f"{[s.name for s in self.region.symbols]} {instance.seed}")
+        self.random = Random(f"{[s.name for s in self.region.symbols]} {1000 * seed + instance.index}")
         self.plan = Plan(self.claim, self.region, self.effort, self.random)
         self.findings: dict[tuple[object, ...], Finding] = {}
         self.zones: dict[str, list[Finding]] = {}
@@ -63,7 +68,7 @@ class Campaign:
 
         seconds = self.budget.remaining * (1 if not point else 0.4) if essential else self.effort.seconds
         # A quick method can miss a peak, which the first point shows, or a divergence at an edge.
-        careful = careful or self.effort.cheap or not self.findings
+        careful = careful or self.effort.cheap or not (self.findings or self.instance.index)
         found = self.budget.attempt(seconds, work) or Finding(Status.OPEN, OUT_OF_TIME, point=point)
         if found.status is Status.OPEN and found.digits >= self.effort.enough:
             return found if self.claim.relation in STRICT else replace(found, status=Status.HOLDS)
@@ -139,29 +144,45 @@ class Campaign:
         agreed = [f for f in self.findings.values() if f.status is Status.HOLDS and f.digits < math.inf]
         if not agreed or not self.effort.deep_digits:
             return None
-        ordinary = [found for found in agreed if any(found is other for other in self.ordinary)] or agreed
-        hidden, _, found = min(
-            (max(hidden_bits(self.claim, found.point, self.budget), 64), index, found)
-            for index, found in enumerate(
-                ordinary[:3] + sorted(ordinary, key=lambda f: point_height(f.point))[:3]
-            )
-        )
+        ordinary = [
+            found for found in self.ordinary if found.status is Status.HOLDS and found.digits < math.inf
+        ]
+        if self.claim.relation is not Relation.EQUAL and len(ordinary) < len(self.ordinary):
+            return None  # the sides lie apart elsewhere, so these are true ties
+        candidates = ordinary[:6] or agreed[:6]
+        sizes = [self._hidden_digits(self.instance.sides, found) for found in candidates]
+        hidden = min(sizes)
+        found = next(f for f, size in zip(candidates, sizes, strict=True) if size <= max(hidden, 20))
+        found = self._deepened(found, hidden)
+        if found.status is Status.HOLDS and hidden > HIDDEN_DIGITS:
+            if is_closed_form(self.claim):
+                found = residual_finding(self.claim, found.point, found, self.budget) or found
+            if found.status is Status.HOLDS and found.digits < hidden + 10 and not self._is_mirrored(found):
+                self.obstacle = "a term is too small beside the others to be seen at any workable precision"
+        return found if found.status is Status.FAILS else None
+
+    def _hidden_digits(self, sides: Iterable[Basic], found: Finding) -> float:
+        return hidden_bits(sides, found.point, self.budget) * DIGITS_PER_BIT
+
+    def _is_mirrored(self, found: Finding) -> bool:
+        """Whether both sides hold terms that small, so that neither has simply left them out."""
+        small, large = sorted(self._hidden_digits([side], found) for side in self.instance.sides)
+        return small > large / 4
+
+    def _deepened(self, found: Finding, hidden: float) -> Finding:
         wanted = list(self.effort.deep_digits)
-        needed = math.ceil(hidden * DIGITS_PER_BIT) + self.effort.digits
-        if needed > wanted[-1] and hidden < (MAX_HIDDEN_BITS if is_closed_form(self.claim) else 4096):
-            wanted.append(needed)
+        reach = MAX_DIGITS[is_closed_form(self.claim) and self.effort.max_bits > 2048]
+        if wanted[0] < hidden + self.effort.digits < reach:
+            wanted = sorted([*wanted, math.ceil(hidden) + self.effort.digits])
         for digits in wanted:
+            if found.digits >= digits:
+                continue
             deep = self._compare(found.point, digits, 2 * bits_for(digits), essential=False, careful=False)
             if deep.status in (Status.FAILS, Status.DOUBTFUL) or deep.digits > found.digits:
                 found = self.findings[tuple(found.point[s] for s in self.region.symbols)] = deep
-            if deep.status is not Status.HOLDS or not digits / 2 < deep.digits < math.inf:
+            if deep.status is not Status.HOLDS or deep.digits < digits / 2:
                 break
-        if found.status is Status.HOLDS and found.digits < needed - self.effort.digits and hidden > 1024:
-            if is_closed_form(self.claim):
-                found = residual_finding(self.claim, found.point, found, self.budget) or found
-            if found.status is Status.HOLDS and found.digits < math.inf and is_closed_form(self.claim):
-                self.obstacle = "a term is too small beside the others to be seen at any workable precision"
-        return found if found.status is Status.FAILS else None
+        return found
 
     def doubt(self) -> Inconclusive | None:
         for found in self.findings.values():

@@ -17,6 +17,7 @@ from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.value import Trust, Undefined, Unresolved, Value
 
 GUARD_BITS = 24
+TIE_DIGITS = 15  # fewer say only that the precision fell short
 UNDERFLOW = 2**40
 SYMBOLIC_SECONDS = 0.3
 LIMITING = (Limit, Sum, Product, Integral)
@@ -180,6 +181,8 @@ def _symbolically(claim: Claim, point: Point, best: Finding, budget: Budget) -> 
 
 
 def _exact_tie(claim: Claim, point: Point, best: Finding, budget: Budget) -> Finding | None:
+    if best.digits < TIE_DIGITS:
+        return None
     difference = Add(claim.lhs, Mul(S.NegativeOne, claim.rhs, evaluate=False), evaluate=False)
     try:
         value = evaluate(difference, point, 256, budget, settle=True)
@@ -193,19 +196,24 @@ def _exact_tie(claim: Claim, point: Point, best: Finding, budget: Budget) -> Fin
 def _tied(claim: Claim, point: Point, best: Finding, budget: Budget) -> Finding:
     if best.balls is None or claim.relation not in STRICT:
         return best
-    explained = best.digits < 15 or hidden_bits(claim, point, budget) > best.digits / DIGITS_PER_BIT / 2
+    explained = (
+        best.digits < TIE_DIGITS
+        or hidden_bits((claim.lhs, claim.rhs), point, budget) > best.digits / DIGITS_PER_BIT / 2
+    )
     basis = f"the sides agree to {min(best.digits, 9999):.0f} digits"
     return best if explained else replace(best, status=Status.DOUBTFUL, basis=basis)
 
 
-def _by_residual(claim: Claim, point: Point, best: Finding, bits: int, budget: Budget) -> Finding | None:
+def _by_residual(claim: Claim, point: Point, best: Finding, budget: Budget) -> Finding | None:
     """With the large terms that the sides share taken out, the small ones show."""
-    if best.balls is None or (rest := residual(claim.lhs, claim.rhs)) is None:
+    if best.balls is None:
         return None
     try:
-        value = evaluate(rest, point, min(bits, 1024), budget)
+        value = evaluate(residual(claim.lhs, claim.rhs), point, 1024, budget)
     except NO_VALUE:
         return None
+    if value.ball.is_zero():
+        return _equal(claim.relation, best.left, best.right, "exact algebra", rigorous=False)
     if not value.ball.is_finite() or value.ball.contains(0):
         return None
     found = _settled(claim.relation, value, Value(acb(0)))
@@ -218,5 +226,5 @@ def _by_residual(claim: Claim, point: Point, best: Finding, bits: int, budget: B
 
 def residual_finding(claim: Claim, point: Point, agreed: Finding, budget: Budget) -> Finding | None:
     """Looks past an agreement for a term that no precision would show."""
-    found = budget.attempt(SYMBOLIC_SECONDS, lambda: _by_residual(claim, point, agreed, 1024, budget))
+    found = budget.attempt(SYMBOLIC_SECONDS, lambda: _by_residual(claim, point, agreed, budget))
     return found and replace(found, point=point)

@@ -7,14 +7,17 @@ from functools import lru_cache
 import sympy
 from sympy import Basic, Derivative, Integral, Limit, Product, S, Sum, Symbol, Tuple
 
-from stepcheck.claim import Claim
+from stepcheck.claim import Claim, Relation
+from stepcheck.domain import Kind
 from stepcheck.notation import Computed
 
 ELEMENTARY = frozenset(
     """exp log sin cos tan cot sec csc sinh cosh tanh coth sech csch asin acos atan acot asec acsc asinh acosh
     atanh acoth atan2 sinc Abs sign re im arg conjugate floor ceiling frac Mod Heaviside Piecewise erf erfc
-    KroneckerDelta""".split()
+    KroneckerDelta Max Min""".split()
 )
+# As quick at a huge argument as at a small one.
+SCALABLE = frozenset({"gamma", "loggamma", "factorial", "harmonic", "LambertW"})
 DISCRETE = frozenset("floor ceiling frac Mod gcd lcm totient mobius primepi divisor_sigma prime".split())
 
 
@@ -86,9 +89,18 @@ def effort_for(claim: Claim) -> Effort:
     if sides.has(Computed):
         return replace(ONE_LIMIT, enough=6, deep_digits=(), scales=(), seconds=60.0)
     if depth(sides):
-        return ONE_LIMIT if claim.domain.kinds else replace(ONE_LIMIT, deep_digits=(60, 160, 320))
+        ladder = (60, 160, 320) if sides.has(Integral, Limit) else (60, 320, 640)
+        return ONE_LIMIT if claim.domain.kinds else replace(ONE_LIMIT, deep_digits=ladder)
     effort = ELEMENTARY_FORM if function_names(claim) <= ELEMENTARY else SPECIAL_FORM
-    return effort if claim.domain.kinds else replace(effort, deep_digits=(400, 2000))
+    kinds = list(claim.domain.kinds.values())
+    if effort is ELEMENTARY_FORM and claim.relation is not Relation.EQUAL:
+        effort = replace(
+            effort, scales=(*effort.scales, 300, -300, 3000)
+        )  # a power overtakes a logarithm late
+    if kinds.count(Kind.INTEGER) > 1:
+        grid = 400 if set(kinds) == {Kind.INTEGER} and is_plain(sides) else 60
+        effort = replace(effort, simple=grid)
+    return effort if kinds else replace(effort, deep_digits=(400, 2000))
 
 
 def size_limits(claim: Claim) -> dict[Symbol, int]:
@@ -110,10 +122,12 @@ def size_limits(claim: Claim) -> dict[Symbol, int]:
             cap(Tuple(*(count for _, count in node.variable_count)), 16)
         elif isinstance(node, Computed):
             cap(node, 12)
-        elif node.is_Function and type(node).__name__ not in ELEMENTARY | DISCRETE:
+        elif node.is_Function and type(node).__name__ not in ELEMENTARY | DISCRETE | (
+            frozenset() if loops else SCALABLE
+        ):
             cap(node, 130 if loops else 1100)
         elif node.is_Pow:
-            cap(node.exp, 1100)
+            cap(node.exp, 1100 if loops or claim.relation is Relation.EQUAL else 10**7)
         for arg in node.args:
             visit(arg, loops)
 

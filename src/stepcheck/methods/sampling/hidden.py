@@ -1,13 +1,14 @@
 """Terms so small beside the rest of a side that a fixed precision would never see them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import sympy
-from sympy import Add, Basic, Expr, Mul, Pow, Rational, S
+from sympy import Add, Basic, Expr, Integral, Mul, Pow, Rational, S, Sum, Symbol
 
+from stepcheck import trees
 from stepcheck.budget import Budget
-from stepcheck.claim import Claim
+
 from stepcheck.methods.sampling.effort import is_plain
 from stepcheck.methods.sampling.numbers import NO_VALUE, Point, log2
 from stepcheck.numeric.evaluate import evaluate
@@ -38,19 +39,45 @@ def _gauges_in(node: Basic) -> Iterator[Expr]:
         yield SATURATING[node.func](*node.args)
     elif node.is_Function or node.is_Pow or (node.is_Rational and max(abs(node.p), node.q) > 2**32):
         yield node
-    for arg in node.args:
-        yield from _gauges(arg)
+    inner = [gauge for arg in node.args for gauge in _gauges(arg)]
+    yield from inner
+    if isinstance(node, (Integral, Sum)):
+        for variable, *ends in node.limits:
+            moving = [gauge for gauge in inner if gauge.has(variable) and is_plain(gauge)]
+            yield from _truncations(moving, variable, ends)
+            if isinstance(node, Sum) and not all(end.is_finite is not False for end in ends):
+                yield from _aliases(moving, variable)
 
 
-def hidden_bits(claim: Claim, point: Point, budget: Budget) -> float:
+def _truncations(gauges: list[Expr], variable: Symbol, ends: list[Expr]) -> Iterator[Expr]:
+    """What a finite range leaves out of an integrand that dies away."""
+    for end in (end for end in ends if end.is_finite is not False):
+        yield from (trees.replace(gauge, {variable: end}) for gauge in gauges if isinstance(gauge, sympy.exp))
+
+
+def _aliases(gauges: list[Expr], index: Symbol) -> Iterator[Expr]:
+    """How closely an infinite sum can mimic a simpler one, or an integral."""
+    for gauge in gauges:
+        polynomial = gauge.args[0].as_poly(index) if gauge.is_Function else None
+        if polynomial is None:
+            continue
+        if isinstance(gauge, sympy.exp) and polynomial.degree() == 2:
+            yield sympy.exp(S.Pi**2 / polynomial.LC())  # the first term of Poisson's formula
+        if isinstance(gauge, (sympy.floor, sympy.ceiling)) and polynomial.degree() == 1:
+            yield sympy.exp(
+                1 / sympy.sin(S.Pi * polynomial.LC())
+            )  # the first term that a near-integer changes
+
+
+def hidden_bits(sides: Iterable[Basic], point: Point, budget: Budget) -> float:
     """How many bits below the others the smallest term may lie."""
     sizes = [0.0]
-    for gauge in _gauges(claim.lhs) + _gauges(claim.rhs):
+    for gauge in (gauge for side in sides for gauge in _gauges(side)):
         if gauge.is_Rational:
             sizes += [gauge.p.bit_length(), -gauge.q.bit_length()]
         elif is_plain(gauge) and gauge.free_symbols <= point.keys():
             try:
-                ball = evaluate(gauge, point, 64, budget).ball
+                ball = evaluate(gauge, point, 128, budget).ball
             except NO_VALUE:
                 continue
             if ball.is_finite() and not ball.contains(0):
@@ -59,7 +86,7 @@ def hidden_bits(claim: Claim, point: Point, budget: Budget) -> float:
 
 
 @lru_cache(maxsize=64)
-def residual(lhs: Expr, rhs: Expr) -> Expr | None:
+def residual(lhs: Expr, rhs: Expr) -> Expr:
     """The difference of the sides, written so that the constants which tanh and erf approach cancel."""
 
     def opened(node: Expr) -> Expr:
@@ -67,6 +94,8 @@ def residual(lhs: Expr, rhs: Expr) -> Expr | None:
             return node.func(*map(opened, node.args))
         if isinstance(node, sympy.tanh):
             return 1 - 2 / (sympy.exp(2 * node.args[0]) + 1)
+        if isinstance(node, sympy.coth):
+            return 1 + 2 / (sympy.exp(2 * node.args[0]) - 1)
         if isinstance(node, sympy.erf):
             return 1 - sympy.erfc(node.args[0])
         if isinstance(node, (sympy.cosh, sympy.sinh)):
@@ -74,5 +103,4 @@ def residual(lhs: Expr, rhs: Expr) -> Expr | None:
             return Rational(1, 2) * (sympy.exp(node.args[0]) + sign * sympy.exp(-node.args[0]))
         return node
 
-    difference = sympy.expand_mul(opened(lhs) - opened(rhs), deep=False)
-    return None if difference is S.Zero else difference
+    return sympy.expand_mul(opened(lhs) - opened(rhs), deep=False)

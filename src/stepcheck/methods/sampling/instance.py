@@ -25,7 +25,7 @@ class Instance:
     partial: bool = False  # other cases exist than those listed, so that these prove nothing
     part: str = ""  # the entry of a tuple or matrix that it compares
     notes: tuple[str, ...] = ()  # how the claim was read, or what was tried
-    seed: int = 0
+    index: int = 0  # among the cases of its claim
 
     @property
     def sides(self) -> Tuple:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, product
 from random import Random
 
 from sympy import Expr, Integer, Symbol
@@ -56,6 +56,7 @@ class Plan:
             self.marks[symbol].append(value)
         on = (self._at(symbol, value, rank) for rank, symbol, value in marks)
         yield from islice(_distinct(chain.from_iterable(on)), self.effort.landmarks)
+        yield from islice(self._jointly(), self.effort.landmarks // 6)
         yield from islice(_distinct(self._beside_edges()), self.effort.landmarks // 3)
         yield from islice(_distinct(self._between_marks()), self.effort.landmarks // 2)
 
@@ -68,6 +69,15 @@ class Plan:
         )
         points = (point for base in bases for point in self._moved(base, symbol, value.xreplace(base)))
         yield from islice(points, 2 if self.thorough and rank < 2 else 1)
+
+    def _jointly(self) -> Iterator[Point]:
+        """Every symbol at a landmark of its own, as at the top of a peak in several variables."""
+        own = {s: [mark for mark in marks if mark.is_number][:3] for s, marks in self.marks.items()}
+        if len(own := {symbol: marks for symbol, marks in own.items() if marks}) > 1:
+            for values in islice(product(*own.values()), self.effort.landmarks):
+                point = self.region.moved(self.bases[0], dict(zip(own, values, strict=True)), self.random)
+                if point is not None and self.affordable(point):
+                    yield point
 
     def _beside_edges(self) -> Iterator[Point]:
         for distance in (Fraction(1, 1000), Fraction(1, 10**12)) if self.thorough else (Fraction(1, 20),):

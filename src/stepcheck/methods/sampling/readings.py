@@ -155,11 +155,13 @@ def _averages(case: Instance) -> Instance:
                 return mean(x**2) - mean(x) ** 2
             case (x, y) if isinstance(node, Covariance):
                 return mean(x * y) - mean(x) * mean(y)
-        if isinstance(node, (Expectation, Probability, Variance, Covariance, RandomSymbol)):
-            raise Unsupported(f"{node}: a conditional average, or a random variable outside an average")
+        if isinstance(node, (Expectation, Probability, Variance, Covariance)):
+            raise Unsupported(f"{node}, a conditional average")
         return None
 
     case = case.rewritten(lambda side: trees.rewrite(side, average))
+    if case.sides.has(RandomSymbol):
+        raise Unsupported("a random variable outside an average")
     domain = case.claim.domain
     missing = sorted((s for s in case.sides.free_symbols - domain.kinds.keys() if s.is_Symbol), key=str)
     widths = tuple(Rel(law.std, 0, ">", evaluate=False) for law in laws.values() if law.std.free_symbols)

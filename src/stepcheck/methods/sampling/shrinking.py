@@ -23,7 +23,7 @@ def shrink(campaign: Campaign, failure: Finding) -> Finding:
         alike = found.balls is not None or failure.balls is None
         return found if found.status is Status.FAILS and alike else None
 
-    first = region.finite[: effort.simple * 3] if region.finite else region.simple(effort.simple)
+    first = region.finite[: effort.simple * 3] if region.finite else region.simple(min(effort.simple, 24))
     for point in sorted(first, key=point_height):
         if point_height(point) >= point_height(failure.point) or campaign.budget.expired:
             break
