@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from stepcheck.api import CLAIM_TIMEOUT, check
 from stepcheck.derivation.find import is_package, makes_derivation
@@ -13,6 +14,9 @@ from stepcheck.engine.workers import seconds
 from stepcheck.errors import InputError
 from stepcheck.report.report import Report
 from stepcheck.step import Checked, Plot, Step
+
+if TYPE_CHECKING:
+    from stepcheck.proofread import History
 
 DOCUMENT_SUFFIXES = (".tex", ".md", ".markdown", ".ipynb")
 FOREIGN_FOLDERS = ("node_modules", "site-packages", "__pycache__")
@@ -38,6 +42,7 @@ def check_sources(
     timeout: float | None = None,
     jobs: int | None = None,
     on_progress: Callable[[int, int], object] = lambda done, total: None,
+    history: "History | None" = None,
 ) -> Report:
     timeout = None if timeout is None else seconds(timeout)
     documents = [path for path in sources.values() if path.is_file() and path.suffix.lower() != ".py"]
@@ -54,7 +59,7 @@ def check_sources(
     if documents:
         from stepcheck.proofread import check_documents
 
-        checked += check_documents(documents, timeout or CLAIM_TIMEOUT, jobs, on_progress)
+        checked += check_documents(documents, timeout or CLAIM_TIMEOUT, jobs, on_progress, history)
     return Report(tuple(checked), tuple(plots))
 
 

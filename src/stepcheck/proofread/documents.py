@@ -8,7 +8,7 @@ from stepcheck.engine.steps import timed_call
 from stepcheck.engine.workers import Outcome, run_all
 from stepcheck.proofread.examine import examine
 from stepcheck.proofread.plan import Planned, plan
-from stepcheck.proofread.suspicion import acquittal
+from stepcheck.proofread.suspicion import Grounds, acquittal
 from stepcheck.proofread.task import Finding, Task
 from stepcheck.read.documents import read_document
 from stepcheck.read.documents.blocks import Document
@@ -75,7 +75,8 @@ def reported(planned: Sequence[Planned], findings: dict[Task, Finding]) -> Itera
             sound = any(planned[p].statement is entry.statement and _is_sound(found[p]) for p in neighbours)
             if previous and previous.wrong and finding.left_is_odd:
                 reason = f"it undoes the mistake on line {previous.step.line}"
-            reason = reason or acquittal(entry.setting, finding, sound) or ""
+            grounds = Grounds(finding.near_miss, finding.left_is_odd or finding.right_is_odd, sound)
+            reason = reason or acquittal(entry.setting, grounds) or ""
             result = Result(Verdict.SKIPPED, reason) if reason else finding.result
         else:
             result = Result(Verdict.SKIPPED, reason) if reason and not _is_sound(finding) else finding.result

@@ -38,7 +38,7 @@ def tidied(latex: str) -> str:
 
 def edits(atoms: Atoms, letters: Sequence[str]) -> Iterator[Edit]:
     """The commonest kinds first. `letters` are those that may be put in."""
-    for kind in (_signs, _numbers, _exponents, _functions, _factors):
+    for kind in (_signs, _exponents, _numbers, _functions, _factors):
         yield from _everywhere(atoms, kind, True)
     yield from _everywhere(atoms, lambda row: _letters(row, letters), True)
 
@@ -51,7 +51,8 @@ def _everywhere(row: Atoms, kind: Callable[[Atoms], Iterator[Change]], braced: b
         model = row[min(start, len(row) - 1)]
         made = [replace(model.saying(part), gap=Gap.NONE) if isinstance(part, str) else part for part in new]
         if atoms := (*row[:start], *made, *row[end:]):
-            first = row[start].first.start if start < len(row) else row[-1].last.end
+            appended = start == len(row) or (start == end and made[0].text == "^")
+            first = row[start - 1].last.end if appended else row[start].first.start
             last = row[end - 1].last.end if end > start else first
             text = _spelled(made)
             if not braced:

@@ -15,7 +15,7 @@ from stepcheck.methods import narrowing, repair
 from stepcheck.methods.sampling import instances, region_of
 from stepcheck.notation import unnamed
 from stepcheck.proofread.edits import edits
-from stepcheck.proofread.survey import follows_from, holds_at, points, survey
+from stepcheck.proofread.survey import follows_from, is_of_its_order, points, survey
 from stepcheck.proofread.task import Finding, Task
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atoms, texts, walk
@@ -265,7 +265,12 @@ def _with_repair(task: Task, finding: Finding, claim: Claim, budget: Budget) -> 
             result = replace(finding.result, repair=mended.rhs)
             trivial = texts(edit.atoms) == texts(link.left)
             return replace(finding, result=result, repair_latex=written, near_miss=not trivial)
-    if not claim.approximation and (found := repair.repair(claim, budget.share(0.5))) is not None:
+    reportable = not task.slight or finding.left_is_odd or finding.right_is_odd
+    if (
+        reportable
+        and not claim.approximation
+        and (found := repair.repair(claim, budget.share(0.5))) is not None
+    ):
         finding = replace(finding, result=replace(finding.result, repair=found), repair_latex=latex(found))
     if finding.left_is_odd or len(link.left) > 60:
         return finding
@@ -289,7 +294,7 @@ def _mended(task: Task, link: Link, original: Claim, budget: Budget) -> Claim | 
         return None
     plain = replace(claim, lhs=unnamed(claim.lhs), rhs=unnamed(claim.rhs), domain=original.domain)
     if claim.approximation:
-        same_order = original.approximation == claim.approximation
+        same_order = original.approximation == claim.approximation and is_of_its_order(plain, budget)
         return claim if same_order and _verdict(plain, budget.share(0.3)).holds else None
     return (
         claim

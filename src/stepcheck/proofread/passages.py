@@ -11,6 +11,7 @@ from stepcheck.read.latex.statements import Formula, Statement, formula_of
 from stepcheck.read.latex.tokens import ANNOTATION, Token, Unreadable
 
 _FULL_STOP = re.compile(r"(?<!\b[a-z])(?<!\beq)(?<!\bEq)[.?!](?:\s+|$)")
+_REFERS_BACK = re.compile(r"\W*(This|That|It|But|However|Contradiction|Wrong|False|No|Of course|Clearly)\b")
 _WHOLE_LINE = re.compile(r"\b(whole|entire) (real )?(line|axis)\b|\ball (of )?(space|real)", re.IGNORECASE)
 
 
@@ -73,7 +74,7 @@ def _surroundings(
     lead = f"{remarks} . {sentences[-1] if sentences else ''}"
     sentence = _first_sentence(after)
     runs_on = bool(re.match(r"\W*([a-z]|Here\b)", _words(sentence)))
-    trail = _words(sentence)[:300]
+    trail = _words(sentence)[:300] * bool(runs_on or _REFERS_BACK.match(_words(sentence)))
     return Surroundings(
         display.opening,
         formula,

@@ -10,7 +10,7 @@ from stepcheck.errors import DomainError
 from stepcheck.proofread import suspicion
 from stepcheck.proofread.memory import NAMING, Memory, head_of, updated, uses
 from stepcheck.proofread.passages import Passage, Surroundings, displays_in
-from stepcheck.proofread.suspicion import Setting, Shape, shape_of
+from stepcheck.proofread.suspicion import Grounds, Setting, Shape, shape_of
 from stepcheck.proofread.task import Task
 from stepcheck.read.documents.blocks import Break, Document, Problem
 from stepcheck.read.latex import vocabulary as words
@@ -129,8 +129,7 @@ class _Planner:
             self.planned.append(Planned(self.step(around.opening), f"not read: {around.formula}"))
             return
         where = self.where(around)
-        main = [s for s in around.formula.statements if not s.aside or len(s.relations) != 1 or _is_long(s)]
-        asides = [part for part in around.formula.parts if part not in main]
+        asides = [part for part in around.formula.parts if isinstance(part, str) or part.aside]
         near = updated({}, conditions_in(around.before, self.memory.scope)[0], 0)
         for conditions in (
             self.absorb_trail(around.after),
@@ -247,6 +246,8 @@ class _Planner:
         standard = head is not None and (head.name, 0, len(head.arguments or ())) in words.STANDARD_CALLS
         derived = head is not None and head.name.endswith(("'", "dot"))
         known = head is not None and (head.key in self.memory.definitions or standard or derived)
+        if head and (old := self.memory.definitions.get(head.key)) and right in old.bodies:
+            known = False  # it only repeats itself
         if sign in (words.DEFINES, words.DEFINED_BY, r"\equiv") or (naming and not (known and right)):
             entry.step, entry.reason = replace(entry.step, role=Role.DEFINITION), "definition"
         elif sign not in TESTED_RELATIONS or sign == r"\ne":
@@ -268,9 +269,15 @@ class _Planner:
             scope = self.memory.bearing_on(chain.scope, trees)
             link = Link(tuple(statement.members[index]), tuple(statement.members[index + 1]), sign, scope)
             self.set_task(entry, link, naming, bool(statement.shaky & {index, index + 1}), around)
-            if entry.task and entry.task.suspect:
+            if entry.task and entry.setting and entry.task.suspect:
                 before, after = (detached(statement.members[outer[s]]) if s in outer else () for s in (-1, 1))
-                entry.task = replace(entry.task, before=before, after=after)
+                entry.reason = (
+                    suspicion.acquittal(entry.setting, Grounds(True, bool(outer), bool(outer))) or ""
+                )
+                slight = suspicion.acquittal(entry.setting, Grounds(False, False, bool(outer))) is not None
+                entry.task = replace(
+                    entry.task, before=before, after=after, suspect=not entry.reason, slight=slight
+                )
 
     def set_task(self, entry: Planned, link: Link, restates: bool, shaky: bool, around: Surroundings) -> None:
         def read(choices: Choices) -> tuple[Shape, tuple[str, ...], tuple[str, ...]]:
@@ -344,10 +351,6 @@ def _may_bind(equation: Reading, names: frozenset[str], distance: int) -> bool:
         return False
     sets_value = len(used) == 1 and Op.SYMBOL in (equation.left.op, equation.right.op)
     return not sets_value or (distance <= 1 and not (ZERO in equation and len(names) > 1))
-
-
-def _is_long(statement: Statement) -> bool:
-    return min(sum(1 for _ in walk(member)) for member in statement.members) > 4
 
 
 def _names_something(statement: Statement) -> bool:

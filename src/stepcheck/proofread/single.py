@@ -106,22 +106,20 @@ def _judge_link(link: Link, stated: Domain, conditions: list[Node], budget: Budg
     if len(readings) == 1 and not guesses:
         yield from judge(likeliest, budget)
         return
-    verdict = (
-        None if source.complete else Result(Verdict.UNDECIDED, "it can be read in too many ways", likeliest)
-    )
-    if guesses:
-        verdict = Result(Verdict.UNDECIDED, f"not read: {guesses[0]}", likeliest)
-    for claim, doubts in readings:
+    doubts = [f"not read: {guess}" for guess in guesses]
+    doubts += ["it can be read in too many ways; add brackets"] * (not source.complete)
+    results = []
+    for claim, guessed in readings:
         *_, result = judge(claim, budget.share(0.7), advise=False)
         if result.holds:
             yield result
             return
-        if result.verdict is not Verdict.REFUTED and not doubts:
-            verdict = verdict or result
-        if claim is likeliest:
-            refuted = result
-    yield verdict or refuted
-    if not verdict:
+        results.append(result)
+        doubts += [result.basis] * (result.verdict is not Verdict.REFUTED and not guessed)
+    if doubts:
+        yield Result(Verdict.UNDECIDED, doubts[0], likeliest)
+    else:
+        yield results[0]
         yield from (result for result in judge(likeliest, budget) if result.verdict is Verdict.REFUTED)
 
 

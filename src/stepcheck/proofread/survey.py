@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from sympy import Add, Expr, I, Rational, S, Symbol
+from sympy import Add, Expr, I, Mul, Rational, S, Symbol
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim
@@ -88,9 +88,9 @@ def points(domain: Domain) -> Iterator[Point]:
     yield from (point for point in generic_points(domain, 4) if point not in seen)
 
 
-def value_at(expr: Expr, point: Point, budget: Budget) -> complex | None:
+def value_at(expr: Expr, point: Point, budget: Budget, bits: int = 96) -> complex | None:
     try:
-        ball = evaluate(expr, point, 96, budget).ball
+        ball = evaluate(expr, point, bits, budget).ball
     except (Undefined, Unresolved, Unsupported):
         return None
     value = complex(ball) if ball.is_finite() else None
@@ -109,6 +109,8 @@ def follows_from(claim: Claim, equation: Sequence[Expr], point: Point, budget: B
     for symbol in sorted(residual.free_symbols, key=str)[:3]:
         for starts in ((0.6, 2.3), (-1.4, 0.4 + 0.9j)):
             roots = [root for start in starts if (root := _root(residual, point, symbol, start, budget))]
+            if len(point) > 1:  # nearly anything holds where a symbol is 0
+                roots = [root for root in roots if abs(complex(root[symbol])) > 1e-4]
             sides = [[value_at(side, root, budget) for side in (claim.lhs, claim.rhs)] for root in roots]
             gaps = [abs(a - b) / (1 + abs(a)) for a, b in sides if a is not None and b is not None]
             if gaps and max(gaps) < 1e-7:
@@ -136,8 +138,16 @@ def _root(residual: Expr, point: Point, symbol: Symbol, start: complex, budget: 
     return None
 
 
-def holds_at(claim: Claim, point: Point, budget: Budget) -> bool:
-    try:
-        return compare(claim, point, DIGITS, budget, max_bits=128).status is Status.HOLDS
-    except Unsupported:
-        return False
+def is_of_its_order(claim: Claim, budget: Budget) -> bool:
+    """Whether the error of an approximation, at one point close to its limit, is about as small as stated."""
+    assert claim.approximation
+    error, variable, limit = (
+        claim.approximation.error,
+        claim.approximation.variable,
+        claim.approximation.point,
+    )
+    point = next(points(claim.domain), {})
+    point[variable] = S(10**6) if limit.is_infinite else limit.xreplace(point) + Rational(1, 10**6)
+    ratio = Mul(Add(claim.lhs, -claim.rhs, evaluate=False), 1 / error, evaluate=False)
+    size = value_at(ratio, point, budget, bits=400)
+    return size is not None and abs(size) < 1000

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from stepcheck.proofread.task import Finding
 from stepcheck.read.latex.meaning import Reading
 from stepcheck.read.latex.tree import CALCULUS, ZERO, Node, Op, free_names, has, nodes, terms_of
 
@@ -112,14 +112,22 @@ def excuse(setting: Setting) -> str | None:
     return None
 
 
-def acquittal(setting: Setting, finding: Finding, neighbour_holds: bool) -> str | None:
+class Grounds(NamedTuple):
+    """What speaks for a failing step being a slip."""
+
+    near_miss: bool  # one small edit makes it hold
+    odd_one_out: bool  # the chain holds without one of its members
+    neighbour_holds: bool
+
+
+def acquittal(setting: Setting, grounds: Grounds) -> str | None:
     """Why a step that fails under every reading is not reported; None if it is a mistake."""
-    shape, near_miss = setting.shape, finding.near_miss
+    shape, (near_miss, odd_one_out, neighbour_holds) = setting.shape, grounds
     if setting.insisted:
         return None
     if setting.restates:
         return None if near_miss and not _SOLVING.search(setting.lead) else "definition"
-    if (finding.left_is_odd or finding.right_is_odd) and (near_miss or shape.balanced):
+    if odd_one_out and (near_miss or shape.balanced):
         return None
     if setting.leans_on_old and not near_miss:
         return "it fails with an earlier definition, which may no longer apply"

@@ -5,8 +5,6 @@ from pathlib import Path
 from stepcheck.errors import InputError
 from stepcheck.read.documents.blocks import Document
 
-SUFFIXES = (".tex", ".md", ".markdown", ".ipynb")
-
 
 def read_document(path: Path) -> Document:
     match path.suffix.lower():
@@ -22,4 +20,4 @@ def read_document(path: Path) -> Document:
             from stepcheck.read.documents.notebook import read_notebook
 
             return read_notebook(path)
-    raise InputError(f"{path}: a document's name must end in {', '.join(SUFFIXES)}")
+    raise InputError(f"{path}: a document's name must end in .tex, .md or .ipynb")

@@ -34,10 +34,13 @@ def read_notebook(path: Path) -> Document:
         raise InputError(f"{path}:{error.lineno}: cannot read the notebook: {cause}") from None
     except (RecursionError, ValueError):
         raise InputError(f"{path}: cannot read the notebook: it is nested too deeply, or malformed") from None
-    if not isinstance(notebook, dict) or not isinstance(notebook.get("cells"), list):
-        raise InputError(f"{path} has no list of cells; only notebooks of format 4 are read")
+    match notebook:
+        case {"cells": list(cells)} | {"worksheets": [{"cells": list(cells)}]}:  # formats 4 and 3
+            pass
+        case _:
+            raise InputError(f"{path} is not a notebook: it has no list of cells")
     ends = list(accumulate(len(line) + 1 for line in text.split("\n")))
-    return Document(blocks_of(list(_cells(path, notebook["cells"], ends))), [path])
+    return Document(blocks_of(list(_cells(path, cells, ends))), [path])
 
 
 def _placed_string(text: str, start: int, strict: bool) -> tuple[_Placed, int]:

@@ -242,7 +242,10 @@ class _Reader:
             self.add(token, {"|": r"\rvert", ">": r"\rangle"}.get(bracket, bracket))
 
     def group(self, token: Token) -> None:
-        self.place(token, self.inner(self.stream.until("}")))
+        atoms = self.inner(self.stream.until("}"))
+        if len(atoms) == 1 and len(atoms[0].args) == 2:  # the braces of {a \over b} belong to it
+            atoms = (replace(atoms[0], first=token, last=self.stream.last or token),)
+        self.place(token, atoms)
 
     def place(self, token: Token, atoms: Atoms) -> None:
         """Braces are invisible, so they stay only where they could change the meaning."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atom, Atoms, Gap, split, texts
-from stepcheck.read.latex.cursor import EVALUATION_BAR, SCRIPTS, Cursor, mentions
+from stepcheck.read.latex.cursor import EVALUATION_BAR, SCRIPTS, Cursor, is_function, mentions
 from stepcheck.read.latex.names import read_name
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
@@ -267,7 +267,7 @@ def _is_derivative(fraction: Atom) -> bool:
     above, below = fraction.args
     if not above or len(below) < 2 or above[0].text not in _ANY_D or below[0].text not in _ANY_D:
         return False
-    return bool(Cursor(below).name_end(1)) or below[0].text != "d"
+    return bool(Cursor(below).name_end(1)) or below[0].text != "d" or is_function(below[1].text)
 
 
 def starts_derivative(parser: Parser) -> bool:
@@ -303,6 +303,8 @@ def derivative(parser: Parser) -> Node:
         return _subscripted_derivative(parser)
     numerator, denominator = parser.on(above[1:]), parser.on(below)
     _, total = numerator.scripts()
+    if (composite := _composite_variable(denominator, total)) is not None:
+        return _by_composite(parser, numerator, composite, total)
     orders = []
     while denominator:
         if denominator.take().text not in _ANY_D or not denominator.name_end(denominator.position):
@@ -318,6 +320,31 @@ def derivative(parser: Parser) -> Node:
     node = numerator.whole() if numerator else _operand(parser, Op.DERIVATIVE, orders[0][0])
     for variable, order in orders:
         node = Node(Op.DERIVATIVE, (node, symbol(variable), order))
+    return node
+
+
+def _composite_variable(denominator: Parser, order: Atoms | None) -> Node | None:
+    """The σ² of ∂/∂σ², or the ln x of d/d ln x."""
+    atoms = denominator.atoms[1:]
+    named = denominator.name_end(1)
+    if any(atom.text in _ANY_D for atom in atoms) or (named and (order or named > len(atoms))):
+        return None
+    if order and (len(atoms) < 2 or atoms[-1].text != "^" or atoms[-1].args[0] != order):
+        raise Unreadable("the orders above and below a derivative differ")
+    if named:
+        denominator.context.choices.guesses += ["an order may be missing above a derivative"] * (
+            atoms[0].text not in (r"\sigma", "s", r"\tau")
+        )
+    return denominator.read(atoms[:-1] if order else atoms)
+
+
+def _by_composite(parser: Parser, numerator: Parser, variable: Node, order: Atoms | None) -> Node:
+    names, times = free_names(variable), texts(order) if order else "1"
+    if len(names) != 1 or times not in ("1", "2", "3"):
+        raise Unreadable("cannot read the variable of a derivative")
+    node, by = numerator.whole() if numerator else _operand(parser, Op.DERIVATIVE, *names), symbol(*names)
+    for _ in range(int(times)):
+        node = Node(Op.DIVIDE, tuple(Node(Op.DERIVATIVE, (part, by, ONE)) for part in (node, variable)))
     return node
 
 

@@ -207,5 +207,3 @@ def _implied_by_dots(claim: Claim, free: set[Symbol], scope: Scope) -> Iterator[
             stated = not scope.lenient and any(symbol.name in scope.declared for symbol in symbols)
             conditions = () if stated else (Rel(last, first, ">=", evaluate=False),)
             yield Domain(dict.fromkeys(sorted(symbols, key=str), Kind.INTEGER), conditions)
-            if last.as_numer_denom()[1] != 1:  # 1 + 3 + ... + n
-                raise Unreadable("its dots reach their last term only for some whole numbers")

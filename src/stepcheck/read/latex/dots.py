@@ -153,12 +153,16 @@ def _scaled_geometric(listed: list[Expr]) -> Iterator[Expr]:
 
 def _last_index(term: Expr, last: Expr) -> Expr | None:
     """Where `term` reaches `last`, if it does so by a straight line or is written out."""
+    for symbol in sorted(last.free_symbols, key=str):
+        for index in (symbol + shift for shift in (0, -1, -2, 1) if symbol.is_Symbol):
+            if evaluated(trees.replace(term, {K: index})) == evaluated(last):
+                return index
     term, last = evaluated(term), evaluated(last)
     for ours, theirs in ((term, last), (1 / term, 1 / last), (term.as_base_exp()[1], last.as_base_exp()[1])):
         slope = ours.diff(K)
         if slope != 0 and not slope.has(K):
             index = ((theirs - ours.subs(K, 0)) / slope).expand()
-            if not index.is_number or (index.is_Integer and index > 0):
+            if index.as_numer_denom()[1] == 1 and (not index.is_number or (index.is_Integer and index > 0)):
                 return index
     if last.is_Rational and not term.free_symbols - {K}:
         return next((S(index) for index in range(200) if term.subs(K, index) == last), None)

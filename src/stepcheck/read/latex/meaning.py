@@ -1,7 +1,7 @@
 """One reading of a step: its two members parsed, with the author's definitions written in."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -32,7 +32,8 @@ from stepcheck.read.latex.tree import (
     within_limits,
 )
 
-MAX_EXPANSIONS = 200
+MAX_EXPANSIONS = 100
+MAX_DEPTH = 6  # of definitions within definitions
 
 _USUAL_VARIABLES = ("x", "t", "u", "z", "y", "r", "theta", "s")
 _CONSTANTS_OF_INTEGRATION = ("const", "C", "c", "K", "A", "B", "D", "k")
@@ -74,13 +75,20 @@ class _Meaning:
         self.open: list[str] = []
         self.expansions = 0
 
-    def body(self, key: str, definition: Definition) -> Node:
+    @contextmanager
+    def opened(self, key: str) -> Iterator[None]:
         self.expansions += 1
-        if key in self.open or self.expansions > MAX_EXPANSIONS:
+        if key in self.open or len(self.open) > MAX_DEPTH or self.expansions > MAX_EXPANSIONS:
             raise Unreadable("its definitions are circular, or too many")
         self.open.append(key)
-        body = within_limits(self.expanded(self.choices.pick(("body", key), *definition.bodies)))
-        self.open.pop()
+        try:
+            yield
+        finally:
+            self.open.pop()
+
+    def body(self, key: str, definition: Definition) -> Node:
+        with self.opened(key):
+            body = within_limits(self.expanded(self.choices.pick(("body", key), *definition.bodies)))
         self.choices.leans_on.append(key)
         return body
 
@@ -93,11 +101,13 @@ class _Meaning:
             return self.applied(node)
         family = self.scope.definitions.get(key := node.base + "_")
         if node.op in (Op.SYMBOL, Op.ENTRY) and family and len(family.parameters) == len(node.args):
-            own = node.op is Op.SYMBOL and (node.text in self.scope.definitions or key in self.open)
-            if node.op is Op.ENTRY or (not own and self.choices.either(("family", node.text), True)):
+            own = node.text in self.scope.definitions and not self.open
+            named = node.op is Op.SYMBOL and (
+                own or key in self.open or not self.choices.either(("family", key), True)
+            )
+            if not named:
                 values = dict(zip(family.parameters, node.args, strict=True))
-                body = self.expanded(substituted(self.body(key, family), values))
-                return Node(Op.NAMED, (body, *node.args), key)
+                return Node(Op.NAMED, (substituted(self.body(key, family), values), *node.args), key)
         if node.op is Op.SYMBOL and node.text not in self.scope.definitions:
             return self.derivative_of_symbol(node)
         return node
@@ -156,10 +166,7 @@ class _Meaning:
         if order != ZERO:
             body = Node(Op.DERIVATIVE, (body, symbol(definition.parameters[-1]), order))
             name += "'" * int(order.text)
-        self.open.append(key)
-        body = self.expanded(substituted(body, settings))
-        self.open.pop()
-        return Node(Op.NAMED, (body, *values), name)
+        return within_limits(Node(Op.NAMED, (substituted(body, settings), *values), name))
 
     def depends(self, name: str, variables: set[str], seen: set[str]) -> bool:
         definition = self.scope.definitions.get(name)
@@ -170,16 +177,17 @@ class _Meaning:
         return bool(used & variables) or any(self.depends(other, variables, seen) for other in sorted(used))
 
     def written(self, name: str) -> Node:
-        return Node(Op.NAMED, (self.bound_in(self.body(name, self.scope.definitions[name])),), name)
+        body = self.body(name, self.scope.definitions[name])
+        with self.opened(name):
+            return Node(Op.NAMED, (self.bound_in(body),), name)
 
     def dependents_written(self, node: Node, variables: set[str]) -> Node:
         """Writes out the symbols that stand for functions of `variables`."""
         for name in sorted(free_names(node) - variables):
             if self.depends(name, variables, set()) and self.choices.either(("depends", name), True):
                 value = self.written(name)
-                self.open.append(name)
-                node = _inserted(node, name, self.dependents_written(value, variables))
-                self.open.pop()
+                with self.opened(name):
+                    node = within_limits(_inserted(node, name, self.dependents_written(value, variables)))
         return node
 
     def bound_in(self, node: Node) -> Node:

@@ -1,7 +1,7 @@
 """What a formula says, as inert data. Unlike a SymPy expression, a tree costs nothing to build."""
 
 from collections.abc import Callable, Iterator, Mapping
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from stepcheck.read.latex.tokens import Unreadable
@@ -10,7 +10,7 @@ MAX_HEIGHT = 90
 MAX_SIZE = 5_000
 
 
-class Op(Enum):
+class Op(IntEnum):
     """The comments give `text` in quotes, then `args`."""
 
     NUMBER = auto()  # "0.25"
