@@ -29,18 +29,8 @@ def count(
     outputs = np.empty((2, groups, size), np.bool_)
     sums, thresholds = np.empty((len(layer) + 1, size), np.int32), np.zeros((len(layer) + 1, size))
     halves = (units // widths / 2)[layer]
-    _outputs(
-        projections,
-        signs,
-        parents,
-        K[layer],
-        shifts[layer],
-        halves,
-        sums,
-        thresholds,
-        np.empty(size, np.int32),
-        outputs,
-    )
+    bound = np.empty(size, np.int32)  # allocating out here keeps the compilation short
+    _outputs(projections, signs, parents, K[layer], shifts[layer], halves, sums, thresholds, bound, outputs)
     return (outputs[0] != outputs[1]).sum(axis=1)
 
 

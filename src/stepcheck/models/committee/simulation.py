@@ -25,6 +25,7 @@ from stepcheck.models.parallel import seeded_map
 MAX_UNITS = 10**7
 _FEWEST_GROUPS = 64  # the standard error is then itself known to 9%
 _LARGEST_GROUP = 512
+_MOST_TALLIES = 1 << 21  # each machine of a group keeps one for every unit above the first layer
 _NUMBERS_PER_TASK = 1 << 16
 # Projections are integers, whose sums are exact on any processor. A signed sum of them has at most this
 # standard deviation, a sixteenth of the range of int32.
@@ -47,7 +48,7 @@ def simulate(
     if flips in (0, N):
         return Estimate(flips / N, 0.0, pairs)
 
-    size = _group_size(built.units, min(flips, N - flips) / N, pairs)
+    size = _group_size(built, min(flips, N - flips) / N, pairs)
     groups = -(-pairs // size)
     per_task = max(1, _NUMBERS_PER_TASK // (built.units + size))
     shifts = _shifts(built)
@@ -62,12 +63,14 @@ def simulate(
     return from_groups(seeded_map(task, -(-groups // per_task), seed, workers), size)
 
 
-def _group_size(units: int, p: float, pairs: int) -> int:
+def _group_size(built: Architecture, p: float, pairs: int) -> int:
     """As many machines as can share a draw and stay nearly independent.
 
     What they share is which units see the flip, about units * sqrt(p) of them.
     """
-    size = max(1, min(int(16 * units * math.sqrt(p)), units, pairs // _FEWEST_GROUPS, _LARGEST_GROUP))
+    units, parents = built.units, sum(built.units // size for size in built.sizes[1:])
+    limits = units, pairs // _FEWEST_GROUPS, _LARGEST_GROUP, _MOST_TALLIES // max(parents, 1)
+    size = max(1, min(int(16 * units * math.sqrt(p)), *limits))
     return 1 << size.bit_length() - 1
 
 
