@@ -45,7 +45,7 @@ def measure(claim: Claim, budget: Budget) -> Evidence:
 def _measure(claim: Claim, approximation: Approximation, budget: Budget) -> Evidence:
     cases = list(islice(instances(claim), MOST_CASES))
     surveys: list[tuple[Instance, Survey]] = []
-    tried = 0
+    tried, obstacles = 0, []
     for case in cases:
         for path in _paths(case.claim, case.claim.approximation or approximation, len(cases)):
             if budget.expired:
@@ -60,16 +60,52 @@ def _measure(claim: Claim, approximation: Approximation, budget: Budget) -> Evid
                 found = None
             tried += found is not None or not case.trial
             if found is None:
+                obstacles += path.obstacles
                 continue
             surveys.append((case, found))
             growing = [pair for pair in surveys if pair[1].trend.course is Course.GROWS]
             # At modest sizes, one rise may be a passing one.
             if found.trend.course is Course.GROWS and (found.far or len(growing) > 1):
-                return _refutation(*(growing[-1] if found.far else growing[0]), budget)
+                return _refutation(*(_simplest(case, found, budget) if found.far else growing[0]), budget)
     if not tried:
         goal = f"{approximation.variable} cannot tend to {approximation.point}"
         return Inconclusive(f"{goal} within the domain while the other symbols stay fixed")
+    if not surveys and obstacles:
+        return Inconclusive(f"the order cannot be measured: {obstacles[0]}")
     return _weighed(surveys, tried, approximation, budget)
+
+
+def _simplest(case: Instance, found: Survey, budget: Budget) -> tuple[Instance, Survey]:
+    """The same failure at values that are easier to work with by hand, if it shows there too."""
+    best = found
+    for symbol in found.path.base:
+        for value in (
+            region_of(case.claim.domain)
+            .slot(symbol, _without(found.readings[0].point | best.path.base, symbol))
+            .simple[:6]
+        ):
+            if value == best.path.base[symbol] or budget.expired:
+                break
+            path = Path(
+                case.claim, found.path.approximation, best.path.base | {symbol: value}, found.path.side
+            )
+            try:
+                simpler = survey(path, budget) if _approaches(path) else None
+            except Undefined:
+                continue
+            if (
+                simpler
+                and simpler.far
+                and simpler.trend.course is Course.GROWS
+                and simpler.readings[-1].error > -math.inf
+            ):
+                best = simpler
+                break
+    return case, best
+
+
+def _without(point: Point, symbol: sp.Symbol) -> Point:
+    return {other: value for other, value in point.items() if other != symbol}
 
 
 def _paths(claim: Claim, approximation: Approximation, cases: int) -> Iterator[Path]:
@@ -95,7 +131,7 @@ def _paths(claim: Claim, approximation: Approximation, cases: int) -> Iterator[P
         drawn = sorted(drawn, key=lambda point: _extent(point, variable))[: 2 * generic][::-1]
     for candidates, wanted in ((drawn, generic), (simple_points(domain, 6 * simple), simple)):
         for point in candidates:
-            base = {symbol: value for symbol, value in point.items() if symbol != variable}
+            base = _without(point, variable)
             if wanted == 0 or base in seen:
                 continue
             seen.append(base)

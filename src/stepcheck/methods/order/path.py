@@ -1,11 +1,11 @@
 """One way for the variable of an approximation to approach its point, and what the sides do along it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from flint import acb, ctx
-from sympy import Expr, Integer, Integral, Rational, S, Tuple
+from sympy import Basic, Expr, Integer, Integral, Rational, S, Tuple
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Approximation, Claim
@@ -46,6 +46,8 @@ class Path:
     approximation: Approximation
     base: Point  # the values of the other symbols
     side: Expr  # a number of modulus 1
+    obstacles: list[str] = field(default_factory=list)  # why readings failed
+    _fixed: dict[tuple[Basic, int, bool], Value] = field(default_factory=dict)
 
     @property
     def sides(self) -> Tuple:
@@ -78,7 +80,7 @@ class Path:
         """None if the difference can be neither measured nor shown to be small. Raises Undefined."""
         depth = self.depth(point, budget)
         most_bits = INTEGRAL_BITS if self.sides.has(Integral) else MOST_BITS
-        bits = min(most_bits, 64 + 32 * math.ceil(max(0.0, depth) / 16))
+        bits = min(most_bits, 64 + 32 * math.floor(max(0.0, depth) / 16))
         try:
             error = size_of(self.approximation.error, point, bits, budget)
         except (Undefined, Unresolved):
@@ -86,11 +88,9 @@ class Path:
         best, before, faint = None, math.inf, 0
         while True:
             try:
-                left, right = (
-                    evaluate(side, point, bits, budget, careful=careful)
-                    for side in (self.claim.lhs, self.claim.rhs)
-                )
-            except Unresolved:
+                left, right = (self._value(side, point, bits, budget, careful) for side in self.sides)
+            except Unresolved as obstacle:
+                self.obstacles.append(str(obstacle))
                 return best
             with ctx.workprec(bits + 32):
                 exact = left.exact is not None and left.exact == right.exact
@@ -108,6 +108,14 @@ class Path:
             if stalled or faint == 3 or bits >= most_bits or needed > 2 * most_bits or budget.expired:
                 return best
             bits, before = min(most_bits, max(2 * bits, 32 * math.ceil(needed / 32))), radius
+
+    def _value(self, side: Basic, point: Point, bits: int, budget: Budget, careful: bool) -> Value:
+        """A side that is free of the variable, as a limit often is, is evaluated once."""
+        if side.has(self.approximation.variable):
+            return evaluate(side, point, bits, budget, careful=careful)
+        if (key := (side, bits, careful)) not in self._fixed:
+            self._fixed[key] = evaluate(side, point, bits, budget, careful=careful)
+        return self._fixed[key]
 
 
 def size_of(expr: Expr, point: Point, bits: int, budget: Budget) -> float:

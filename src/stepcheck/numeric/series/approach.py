@@ -139,7 +139,10 @@ def _closing_in(values: list[acb]) -> bool:
 
 def near(approach: Approach, offset: int) -> acb:
     """Extrapolated in 1/x or 1/sqrt(x) from modest arguments, which differ with `offset`."""
-    count = min(max(14, approach.bits // 5), 24 if approach.costly else 100)
+    count = min(
+        max(14, approach.bits // (5 if approach.costly else 5 + approach.scale // 2)),
+        24 if approach.costly else 100,
+    )
     step = PERIOD // 2 << max(0, approach.scale - 2) if approach.costly else PERIOD << approach.scale
     bits = approach.bits + 4 * count
     places = [step * (j + 2 + offset) + offset for j in range(count)]
@@ -158,7 +161,7 @@ def near(approach: Approach, offset: int) -> acb:
 
 def doubling(approach: Approach) -> acb:
     """Extrapolated from arguments that double, for errors with any powers of x and of log x."""
-    count, first = (11, 2) if approach.costly else (32, PERIOD << approach.scale + 8)
+    count, first = (11, 2) if approach.costly else (32, PERIOD << approach.scale)
     bits = approach.bits + 4 * count
     values = approach.sample([first << j for j in range(count)], bits, 16 * bits)
     if values is None or not _closing_in(values[-7::3]):

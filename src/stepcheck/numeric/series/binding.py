@@ -57,6 +57,8 @@ def _rounding(expr: Basic, variable: Symbol) -> Basic:
             return node
         if node.is_Pow and node.exp.has(variable) and not (node.base.is_Integer and abs(node.base) < 3):
             return sp.Pow(sp.Mul(_UNIT, node.base, evaluate=False), node.exp, evaluate=False)
+        if isinstance(node, (sp.chebyshevt, sp.chebyshevu)) and node.args[0].has(variable):
+            return node.func(node.args[0], sp.Mul(_UNIT, node.args[1], evaluate=False), evaluate=False)
         return None
 
     return trees.rewrite(expr, rounded)

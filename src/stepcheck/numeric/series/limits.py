@@ -167,7 +167,7 @@ def _along(path: _Path, scope: Scope) -> acb:
 
 
 def _far_first(way: Approach, scales: binding.Scales) -> Iterator[acb]:
-    beyond_constants = replace(way, scale=scales.detail)
+    beyond_constants = replace(way, scale=scales.detail + 16)
     if accuracy(first := approach.far(way)) >= LEAST_BITS:
         yield first
         yield approach.near(beyond_constants, 0)
