@@ -14,7 +14,7 @@ import numpy as np
 from stepcheck import Estimate, computed
 
 from .counting import all_inputs, all_sets
-from .memory import remembered
+from .lookup import remembered
 
 SIZE, PATTERNS = 2, 3
 ROUNDING = 1e-13

@@ -1,4 +1,4 @@
-"""A perceptron with N = p = 3, whose first two learning steps are listed in full.
+"""A perceptron with N = p = 3, whose first three learning steps are listed in full.
 
 The rule G = sgn(y) (1 + θ(-xy)) raises R at every step, so the states up to a given R have no predecessors
 outside the list, and (6)-(15) hold on it exactly. The observable Ω is R, in units that make it an integer.
@@ -10,12 +10,15 @@ from typing import Any, NamedTuple
 
 from stepcheck import computed
 
+from .lookup import numbered
+
 SIZE = 3
-STEPS = 2
+STEPS = 3
 RATE = Fraction(1)  # η/N
 TEACHER = (Fraction(2, 3), Fraction(2, 3), Fraction(1, 3))
 PATTERNS = ((1, -1, 1), (1, -1, -1), (1, 1, -1))
-STARTS = {(2, -2, 0): Fraction(1, 3), (1, Fraction(1, 2), -3): Fraction(2, 3)}  # both have R = 0
+# The third start has an R that the others reach later, so a sub-shell mixes states of different ages.
+STARTS = {(2, -2, 0): Fraction(1, 3), (1, Fraction(1, 2), -3): Fraction(1, 2), (0, 0, 2): Fraction(1, 6)}
 
 
 class Chain(NamedTuple):
@@ -58,23 +61,23 @@ def _chain(moves, unit, highest):
 
     @computed
     def phat(steps, state):
-        return laws[steps][states[state - 1]]
+        return laws[steps][numbered(states, state)] if steps <= STEPS else 0
 
     @computed
     def W(state, source):
-        targets = list(moves(states[source - 1]))
-        return Fraction(targets.count(states[state - 1]), len(targets))
+        targets = list(moves(numbered(states, source)))
+        return Fraction(targets.count(numbered(states, state)), len(targets))
 
     @computed
     def Omega(state):
-        return level(states[state - 1])
+        return level(numbered(states, state))
 
     @computed
     def Omega_next(state, pattern):
-        return level(list(moves(states[state - 1]))[pattern - 1])
+        return level(numbered(list(moves(numbered(states, state))), pattern))
 
     return Chain(len(states), phat, W, Omega, Omega_next)
 
 
-ONLINE = _chain(_online_moves, Fraction(1, 3), 2)  # a step raises Ω by 1 or more
-BATCH = _chain(_batch_moves, Fraction(1, 9), 14)  # and here by 5 or more
+ONLINE = _chain(_online_moves, Fraction(1, 3), 3)  # a step raises Ω by 1 or more
+BATCH = _chain(_batch_moves, Fraction(1, 9), 15)  # and here by 5 or more

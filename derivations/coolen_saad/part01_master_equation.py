@@ -49,7 +49,7 @@ for mode, chain in (("on-line", ONLINE), ("batch", BATCH)):
         "6",
         chain.phat(m + 1, J),
         over_states(chain, chain.W(J, Jprime) * chain.phat(m, Jprime)),
-        where=f"m in {{0, 1}}; J integer; 1 <= J <= {chain.states}",
+        where=f"m in {{0, 1, 2}}; J integer; 1 <= J <= {chain.states}",
         by=f"{mode}, N = p = 3, against a count of all paths",
     )
 
@@ -77,7 +77,7 @@ online_law, batch_law = (
         name, Lambda(J, Sum(poisson(m, N, t) * chain.phat(m, J), (m, 0, STEPS))), label="9", text=text
     )
     for name, chain, text in (
-        ("p_onl", ONLINE, "no listed state is reached in more than two steps"),
+        ("p_onl", ONLINE, "no listed state is reached in more than three steps"),
         ("p_bat", BATCH, "likewise in batch"),
     )
 )
@@ -92,7 +92,7 @@ for mode, chain, law in (("on-line", ONLINE, online_law), ("batch", BATCH, batch
         "10",
         Derivative(law(J), t),
         over_states(chain, generator(chain) * law(Jprime)),
-        over=[{**clock, J: state} for state in range(1, chain.states + 1, 2)],
+        over=[{**clock, J: state} for state in range(1, chain.states + 1)],
         by=f"{mode}, N = p = 3",
     )
 
@@ -132,13 +132,13 @@ W_bat = paper.define("W_bat", Lambda((Omega, Omegaprime), kernel(BATCH, batch_la
 paper.claim(
     "12",
     Derivative(P(Omega), t),
-    Sum(W_onl(Omega, Omegaprime) * P(Omegaprime), (Omegaprime, 0, 2)),
-    over=[{**clock, Omega: level} for level in (1, 2)],
+    Sum(W_onl(Omega, Omegaprime) * P(Omegaprime), (Omegaprime, 0, 3)),
+    over=[{**clock, Omega: level} for level in (1, 3)],
     by="on-line, N = p = 3, with Ω = 3R",
 )
 
-online_moves = [{**clock, Omega: after, Omegaprime: before} for after, before in ((2, 1), (1, 1))]
-batch_moves = [{**clock, Omega: after, Omegaprime: 0} for after in (0, 6, 8, 9)]
+online_moves = [{**clock, Omega: after, Omegaprime: before} for after, before in ((3, 2), (2, 2), (2, 0))]
+batch_moves = [{**clock, Omega: after, Omegaprime: before} for after, before in ((15, 6), (6, 6), (6, 0))]
 online_next, online_now = ONLINE.Omega_next(Jprime, mu), ONLINE.Omega(Jprime)
 batch_next, batch_now = BATCH.Omega_next(Jprime, 1), BATCH.Omega(Jprime)
 paper.claim(

@@ -93,7 +93,7 @@ def inflow(direction):
     return rate(start, direction) * P(start) - rate(Omega, direction) * P(Omega)
 
 
-walk = {F: Lambda(x, 1 - x**2), G: Lambda(x, 2 + tanh(x)), P: Lambda(x, exp(-(x**2)))}
+walk = {F: Lambda(x, 1 + x - x**2), G: Lambda(x, 2 + tanh(x)), P: Lambda(x, exp(x - x**2))}
 with paper.chain("19", inflow(1) + inflow(-1), over=[{**walk, Omega: Rational(2, 7)}]) as line:
     line.approx(
         -Derivative(F(Omega) * P(Omega), Omega) + Derivative(G(Omega) * P(Omega), Omega, 2) / 2,

@@ -89,7 +89,6 @@ with paper.given(SMALL):
         Derivative(mean(f(moved(epsilon * K[i]), teacher(mu))), epsilon, 2),
         over_pairs(K[i] * K[j] * mean(xi[mu, i] * xi[mu, j] * f_xx(moved(epsilon * K[i]), teacher(mu)))),
         over=ANY_F,
-        where="epsilon = 0",
         by="a derivative with respect to J_i brings down ξ_i and a derivative in x",
     )
 

@@ -148,7 +148,7 @@ with paper.chain(
     "before 26",
     N * (eta * batch_hebb_rate(alpha * N) / N) ** 2,
     where="N odd",
-    over=cases((alpha, eta), (3, 2)),
+    over=cases((alpha, eta), ("5/2", "6/5")),
 ) as line:
     line.approx(
         (eta * c * (1 + 1 / alpha)) ** 2 / N,

@@ -77,12 +77,16 @@ def replicated(term):
     return Sum(others * Sum(wtilde(s, J_1) * term, (J_1, *students)), (s, 1, len(SETS))) / len(SETS)
 
 
-one, two = X(mu) + Y(mu) ** 2, X(nu) * Y(nu) + 1
+one, two = X(mu) + Y(mu) ** 3, X(nu) * Y(nu) + 1
 quartet = Sum(
     distinct(i, j) * xi(s, mu, i) * xi(s, mu, j) * xi(s, nu, i) * xi(s, nu, j), (i, 1, N), (j, 1, N)
 )
 trio = distinct(mu, rho) * distinct(nu, rho) * overlap(mu, rho) * overlap(nu, rho)
-with closure, continuation, paper.given(over=[{N: SIZE, p: 3, Q: LENGTH, n: 3}]):
+with (
+    closure,
+    continuation,
+    paper.given(over=[{N: SIZE, p: 3, Q: LENGTH, n: replicas} for replicas in (2, 3)]),
+):
     for label, name, term in (
         ("34", "A", mean(distinct(mu, nu) * overlap(mu, nu) * one * two, mu, nu)),
         ("35", "P", mean(one)),
@@ -93,5 +97,5 @@ with closure, continuation, paper.given(over=[{N: SIZE, p: 3, Q: LENGTH, n: 3}])
             label,
             shell_average(name)(n),
             replicated(term),
-            by="three replicas of a small system, integrated against polynomials in the fields",
+            by="two and three replicas of a small system, integrated against polynomials in the fields",
         )

@@ -153,7 +153,7 @@ def over_x(term, variable=x):
     return Sum(term, (variable, -1, 1))
 
 
-A_of, B_of = paper.define("A", R / T, label="94"), paper.define("B", S / T, label="46")
+A_of, B_of = paper.define("A", R / T, label="46", text="as in (94)"), paper.define("B", S / T, label="46")
 exponent = -(x**2) / (2 * T) + x * (A_of * y + B_of * z) + chi(x, y) / alpha
 w = paper.define(
     "w",

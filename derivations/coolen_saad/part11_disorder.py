@@ -14,7 +14,7 @@ x_2, y_2, u_2, v_2 = paper.symbols("x_2 y_2 u_2 v_2", where="x_2, y_2, u_2, v_2 
 xhat, yhat, xhatprime, yhatprime, xhat_2, yhat_2, a, b = paper.symbols(
     "xhat yhat xhatprime yhatprime xhat_2 yhat_2 a b"
 )
-paper.definition("before 68", "the conjugate function P̂ of each replica enforces its δ functions of P")
+paper.definition("before 68", "a conjugate function P̂ for each replica enforces the δ functions in (34)-(37)")
 
 
 def inverse_transform(name, phase, *waves):

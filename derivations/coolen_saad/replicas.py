@@ -15,7 +15,7 @@ from stepcheck import Estimate, computed
 from . import Q, R, alpha, q
 from .counting import all_inputs, all_sets
 from .halves import magnetisations
-from .memory import remembered
+from .lookup import numbered, remembered
 
 PATTERNS = 4  # at N = 3
 SIZES = (12, 24, 48, 96, 192)
@@ -36,12 +36,12 @@ _WEIGHTS = _ROWS.astype(float) * 3**0.5 * np.array([[float(_LENGTH)], [float(_LE
 
 @computed
 def sigma(replica, third):
-    return _ROWS[replica - 1, third - 1] * sqrt(3)
+    return numbered(numbered(_ROWS[:2], replica), third) * sqrt(3)
 
 
 @computed
 def tau(third):
-    return _ROWS[2, third - 1] * sqrt(3)
+    return numbered(_ROWS[2], third) * sqrt(3)
 
 
 def _tilt(x_1, x_2, y):
@@ -88,7 +88,7 @@ def E_2(N, i, j, u, v):
 @remembered
 def _slope(N, direction, replica):
     fields = _grid(N)[1]
-    x, y = fields[replica - 1], fields[2]
+    x, y = numbered(fields[:2], replica), fields[2]
     return np.sin(y) / 3 - np.sin(x + y / 2) if direction == 1 else x * np.cos(y) / 3 - np.sin(x + y / 2) / 2
 
 

@@ -1,7 +1,7 @@
 """Sub-shell averages of P, 𝒜, ℬ and 𝒞 in the original weights J, on a system with N = 2 and p = 3.
 
 The weights take a few values, the δ functions of (32) are softened so that no shell is empty, and the disorder
-is a few training sets. The functions are integrated against x + y² for the first pattern, xy + 1 for the second
+is a few training sets. The functions are integrated against x + y³ for the first pattern, xy + 1 for the second
 and x for the third.
 """
 
@@ -11,6 +11,8 @@ from itertools import product
 from sympy import sqrt
 
 from stepcheck import computed
+
+from .lookup import numbered
 
 SIZE, LENGTH = 2, 4  # N and Q
 TEACHER = (Fraction(3, 5), Fraction(4, 5))
@@ -33,9 +35,9 @@ def _functions(patterns, student):
     p, labels = len(patterns), range(len(patterns))
     x, y = ([_dot(weights, pattern) for pattern in patterns] for weights in (student, TEACHER))
     K = [[_dot(one, other) for other in patterns] for one in patterns]
-    pairs = [(a, b, (x[a] + y[a] ** 2) * (x[b] * y[b] + 1)) for a, b in product(labels, repeat=2)]
+    pairs = [(a, b, (x[a] + y[a] ** 3) * (x[b] * y[b] + 1)) for a, b in product(labels, repeat=2)]
     return {
-        "P": sum(x[a] + y[a] ** 2 for a in labels) / p,
+        "P": sum(x[a] + y[a] ** 3 for a in labels) / p,
         "A": sum(K[a][b] * term for a, b, term in pairs if a != b) / p**2,
         "B": sum((K[a][b] ** 2 - SIZE) * term for a, b, term in pairs if a != b) / (SIZE * p**2),
         "C": sum(K[a][c] * K[b][c] * term * x[c] for a, b, term in pairs for c in labels if c not in (a, b))
@@ -60,19 +62,19 @@ def shell_average(name):
 
 @computed
 def xi(training_set, pattern, site):
-    return SETS[training_set - 1][pattern - 1][site - 1]
+    return numbered(numbered(numbered(SETS, training_set), pattern), site)
 
 
 @computed
 def sigma(student, site):
-    return STUDENTS[student - 1][site - 1] * sqrt(Fraction(SIZE, LENGTH))
+    return numbered(numbered(STUDENTS, student), site) * sqrt(Fraction(SIZE, LENGTH))
 
 
 @computed
 def tau(site):
-    return TEACHER[site - 1] * sqrt(SIZE)
+    return numbered(TEACHER, site) * sqrt(SIZE)
 
 
 @computed
 def wtilde(training_set, student):
-    return _shell(SETS[training_set - 1], STUDENTS[student - 1])
+    return _shell(numbered(SETS, training_set), numbered(STUDENTS, student))
