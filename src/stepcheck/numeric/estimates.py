@@ -10,12 +10,15 @@ from stepcheck.numeric.numbers import NAN, around, is_real
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.value import Trust
 
-SECONDS = 2.0
+SECONDS = 1.0
+LARGEST_PARAMETER = 200
 
 
 def estimate(function: Callable[..., Any], args: Sequence[acb], scope: Scope) -> acb:
     """The radius is how far the value moves when the precision and the arguments change a little."""
     if any(arg.rel_one_accuracy_bits() < ctx.prec // 2 for arg in args):
+        return NAN
+    if not all(abs(arg) < LARGEST_PARAMETER for arg in args[:-1]):
         return NAN
     moved = [arg.mid() + arg.real.rad() for arg in args]
     values = [

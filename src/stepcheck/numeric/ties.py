@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import sympy
-from flint import acb, ctx, fmpq
+from flint import acb, arb, ctx, fmpq
 from sympy import Basic, Derivative, Expr, Integral, Limit, Product, Subs, Sum
 
 from stepcheck.budget import Budget
@@ -37,7 +37,7 @@ def sharpened(tree: Basic, value: Number, scope: Scope) -> Number:
     """`value`, which encloses `tree`, with each part made exact that is shown to be a multiple of 1/2."""
     if not isinstance(value, acb) or not value.rad() < 2.0**-16 or not value.abs_upper() < 2.0**1000:
         return value
-    near = [None if part.is_exact() else (2 * part).unique_fmpz() for part in (value.real, value.imag)]
+    near = [_halves_within(part) for part in (value.real, value.imag)]
     if near == [None, None] or (form := closed_form(tree, scope)) is None:
         return value
     sharp = list(parts(value))
@@ -59,6 +59,12 @@ def exact_value(tree: Basic, value: Number, scope: Scope) -> Number:
         if exact is not None and value.overlaps(ball(exact)):
             return exact
     return value
+
+
+def _halves_within(x: arb) -> int | None:
+    """Twice the multiple of 1/2 that an inexact ball holds. Arb's own rounding aborts on extreme exponents."""
+    nearest = 0 if abs(x) < 0.25 else int((2 * x.mid() + 0.5).mid().floor().mid().fmpq())
+    return nearest if not x.is_exact() and (2 * x).contains(nearest) else None
 
 
 def _is_shown(form: Expr, part: int | None, target: Expr, budget: Budget) -> bool:

@@ -1,6 +1,7 @@
 """Expressions on arrays of doubles."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 from importlib import import_module
@@ -8,13 +9,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import sympy as sp
+from flint import acb
 from sympy import Basic
 from sympy.core.relational import Relational
 
-from stepcheck.numeric.compiler import compile_tree
+from stepcheck.numeric.compiler import compile_tree, refreshed
 from stepcheck.numeric.forms import plain
 from stepcheck.numeric.numbers import ball, is_real
-from stepcheck.numeric.scope import Scope
+from stepcheck.numeric.scope import Scope, precision
 from stepcheck.numeric.unfolding import free_symbols
 from stepcheck.numeric.value import Undefined, Unsupported
 
@@ -33,6 +35,7 @@ class Run:
     jitter: float = 0.0
     constants: dict[Basic, complex | float] = field(default_factory=dict)
     evaluations: int = 0
+    largest: dict[Basic, float] = field(default_factory=dict)  # of each inner integral so far
 
 
 # The arrays of the variables of integration, and of the inner integrals, which are done beforehand.
@@ -136,17 +139,27 @@ def vectorised(tree: Basic, variables: frozenset[Basic]) -> Vectorised:
 def _constant(tree: Basic) -> Vectorised:
     compiled = compile_tree(tree)
 
+    def rounded(scope: Scope) -> complex | float:
+        for bits in (74, 256, 1024):
+            with precision(bits), suppress(Undefined):
+                z = ball(compiled(refreshed(scope)))
+                if z.rel_accuracy_bits() > (36 if tree.has(sp.Integral) else 50) or (
+                    z.contains(0) and z.rad() < 2.0**-200
+                ):
+                    in_range = z.contains(0) or 1e-290 < abs(z) < 1e290
+                    z = acb(0) if z.contains(0) else z
+                    return (
+                        np.float64("nan")
+                        if not in_range
+                        else np.float64(z.real)
+                        if is_real(z)
+                        else complex(z)
+                    )
+        return np.float64("nan")
+
     def value(values: Values, run: Run) -> complex | float:
         if tree not in run.constants:
-            try:
-                z = ball(compiled(run.scope))
-            except Undefined:
-                return np.float64("nan")
-            known = (z.rel_accuracy_bits() > 50 and 1e-290 < abs(z) < 1e290) or z.is_zero()
-            known = known or (z.contains(0) and z.rad() < 2.0**-60)
-            run.constants[tree] = (
-                np.float64("nan") if not known else np.float64(z.real) if is_real(z) else complex(z)
-            )
+            run.constants[tree] = rounded(run.scope)
         return run.constants[tree]
 
     return value

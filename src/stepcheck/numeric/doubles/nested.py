@@ -6,7 +6,16 @@ from flint import acb, arb
 from sympy import Basic
 
 from stepcheck.numeric.doubles.arrays import Array, Run, Values, vectorised
-from stepcheck.numeric.doubles.panels import PLAIN, REACH, WINDOW, Panels, first_panels, joined, kronrod
+from stepcheck.numeric.doubles.panels import (
+    CLUSTERED,
+    PLAIN,
+    REACH,
+    WINDOW,
+    Panels,
+    first_panels,
+    joined,
+    kronrod,
+)
 from stepcheck.numeric.doubles.shapes import Quadratic, inner_integrals, peel, reordered, shape
 from stepcheck.numeric.numbers import around, is_real
 from stepcheck.numeric.scope import Scope
@@ -30,7 +39,7 @@ def integrate_nested(integral: sp.Integral, scope: Scope) -> acb:
     if not scope.careful:
         scope.lower_trust(Trust.ONE_METHOD)
         return value
-    other, _ = _first_useful(integral, scope, 13, (clustered, not clustered), 2.0**-49)
+    other, _ = _first_useful(integral, scope, 13, (clustered, not clustered), 2.0**-50)
     gap = abs(value.mid() - other.mid())
     scope.lower_trust(Trust.TWO_METHODS if gap < 2**10 * (value.rad() + other.rad()) else Trust.ONE_METHOD)
     return around(value, 2 * gap + other.rad(), is_real(value))
@@ -98,8 +107,10 @@ def _layout(integral: sp.Integral, outer: Values, count: int, run: Run) -> tuple
         deviation = np.where(weighted, (-2 * square) ** -0.5, np.nan)
     scale = np.fmin(np.fmin(deviation, high - low), np.where(np.isnan(deviation), 1, np.inf))
     cuts = [np.where(np.isnan(deviation) & (np.isfinite(low) | np.isfinite(high)), np.nan, centre)]
+    flat = np.zeros(count, bool)
     for bump in form.bumps:
         linear, square = (at(term).real for term in bump[1:])
+        flat |= (linear == 0) & (square == 0)
         middle, width = -linear / (2 * square), (-2 * square) ** -0.5
         if np.any(apart := ~(np.abs(middle - centre) < 4 * deviation) | (STEEP * width < scale)):
             cuts += [np.where(apart, middle + k * WINDOW * width, np.nan) for k in (-1, 0, 1)]
@@ -119,7 +130,7 @@ def _layout(integral: sp.Integral, outer: Values, count: int, run: Run) -> tuple
         cuts.append(np.where(farthest - start > 2 * (edge - start), centre + side * edge, np.nan))
     inside = [np.clip(np.where(np.isnan(cut), low, cut), low, high) for cut in cuts]
     rows = np.sort(np.stack([low, high, *inside], axis=1), axis=1)
-    return first_panels(rows, centre, deviation, run.clustered), np.where(a == b, 0, np.sign(b - a))
+    return first_panels(rows, centre, deviation, run.clustered, flat), np.where(a == b, 0, np.sign(b - a))
 
 
 def _roots(terms: Quadratic, at: Array) -> list[tuple[Array, Array]]:
@@ -138,6 +149,8 @@ def _integrals(integral: sp.Integral, outer: Values, count: int, run: Run) -> tu
     """For each of `count` settings of the outer variables: the value, its error and the integral of the size."""
     body, x, _, _ = peel(integral)
     panels, sign = _layout(integral, outer, count, run)
+    if isinstance(body, sp.Integral) and np.all(panels.kind == PLAIN) and shape(body, x).exponent:
+        run.largest.setdefault(body, 0.0)
     total, error, mass = np.zeros(count), np.zeros(count), np.zeros(count)
 
     def gathered(chosen: Array, amounts: Array) -> Array:
@@ -150,13 +163,17 @@ def _integrals(integral: sp.Integral, outer: Values, count: int, run: Run) -> tu
             break
         batches = [_sums(body, x, panels[k : k + BATCH], outer, run) for k in range(0, len(panels), BATCH)]
         value, change, noise, size, edge = (np.concatenate(column) for column in zip(*batches, strict=True))
-        allowed = TOLERANCE * (mass + gathered(slice(None), size))[panels.owner]
+        sizes = mass + gathered(slice(None), size)
+        if integral in run.largest:  # where the outer weight is small, fewer digits will do
+            run.largest[integral] = max(run.largest[integral], np.nanmax(sizes, initial=0))
+        allowed = TOLERANCE * np.fmax(sizes, run.largest.get(integral, 0) / 64)[panels.owner]
         crowded = np.bincount(panels.owner, minlength=count)[panels.owner] > (
             MAX_PANELS if count == 1 else 24
         )
         last = crowded | (rounds_left == 0)
         done = ~(change > allowed + 2 * noise + 1e-300) | last
         widen = done & panels.open & (edge > allowed / 8 + 1e-300) & ~last
+        edge = np.where(last & panels.open & (edge > allowed), 1e4 * edge, edge)  # a tail of unknown length
         total = total + gathered(done, value)
         error += gathered(done, np.where(last, 8, 1) * change + noise + np.where(widen, 0, edge))
         mass += gathered(done, size)
@@ -173,11 +190,13 @@ def _sums(body: Basic, x: Basic, panels: Panels, outer: Values, run: Run) -> tup
         raise Unresolved("too many evaluations")
     u, nodes, slope = panels.nodes(rule)
     values = {symbol: array[panels.owner, None] for symbol, array in outer.items()} | {x: nodes}
-    f, inherited, inner_size = (part * slope for part in _evaluated(body, values, run))
+    parts = _evaluated(body, values, run)
+    f, inherited, inner_size = (part * slope for part in parts)
     f = np.broadcast_to(f, nodes.shape)
     size, noise, per_unit = np.abs(f), np.broadcast_to(inherited, nodes.shape), 2 / (panels.high - panels.low)
-    edge = np.where(panels.open, size[:, -1] / 8, 0)
-    if np.any(mapped := panels.kind != PLAIN):
+    outermost = np.broadcast_to(parts[0], nodes.shape)[:, -1]
+    edge = np.where(panels.open, np.abs(outermost * (panels.stop - panels.start)) / 16, 0)
+    if np.any(mapped := panels.kind >= CLUSTERED):
         # Close to an end, or far out, doubles fail. What is dropped there is judged by the last node before.
         lost = ~np.isfinite(size + noise + inner_size) & (np.abs(u) > 1.5) & mapped[:, None]
         f, size, noise, inner_size = (np.where(lost, 0, part) for part in (f, size, noise, inner_size))

@@ -10,7 +10,7 @@ from stepcheck.numeric.doubles.arrays import Array
 
 WINDOW = 8.7  # standard deviations, at which a Gaussian has fallen by 2**-54
 REACH = 4.0  # of the double-exponential maps, where the distance to an end is 2**-61 or less
-PLAIN, CLUSTERED, TAIL = 0, 1, 2
+PLAIN, INVERTED, CLUSTERED, TAIL = range(4)  # the last two are double-exponential
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,16 @@ class Panels:
         start, stop, kind = self.start[:, None], self.stop[:, None], self.kind[:, None]
         width = stop - start
         x, slope = start + width * u, np.abs(width) * half
-        if np.any(kind != PLAIN):
+        if np.any(kind == INVERTED):
+            x = np.where(kind == INVERTED, start + width * u / (1 - u), x)
+            slope = slope * np.where(kind == INVERTED, (1 - u) ** -2.0, 1)
+        if np.any(kind >= CLUSTERED):
             s = np.pi / 2 * np.sinh(u)
             near, growth = 1 / (1 + np.exp(2 * np.abs(s))), np.exp(s)
             inside = np.where(u < 0, start + width * near, stop - width * near)
-            x = np.where(kind == PLAIN, x, np.where(kind == TAIL, start + width * growth, inside))
+            x = np.where(kind < CLUSTERED, x, np.where(kind == TAIL, start + width * growth, inside))
             stretch = np.pi / 2 * np.cosh(u) * np.where(kind == TAIL, growth, 2 * near * (1 - near))
-            slope = slope * np.where(kind == PLAIN, 1, stretch)
+            slope = slope * np.where(kind < CLUSTERED, 1, stretch)
         return u, x, slope
 
 
@@ -61,7 +64,7 @@ def joined(groups: list[Panels]) -> Panels:
     return Panels(*(np.concatenate([getattr(group, f.name) for group in groups]) for f in fields(Panels)))
 
 
-def first_panels(cuts: Array, centre: Array, deviation: Array, clustered: bool) -> Panels:
+def first_panels(cuts: Array, centre: Array, deviation: Array, clustered: bool, flat: Array) -> Panels:
     """`cuts` has a sorted row for each integral, which includes its centre. The deviation is NaN if there is no weight."""
     owner, column = np.nonzero(cuts[:, 1:] > cuts[:, :-1])
     a, b = cuts[owner, column], cuts[owner, column + 1]
@@ -74,9 +77,11 @@ def first_panels(cuts: Array, centre: Array, deviation: Array, clustered: bool) 
     tail = np.isinf(stop) & ~windowed
     stop = np.where(windowed, edge, np.where(tail, start + direction, stop))
     kind = np.where(tail, TAIL, CLUSTERED if clustered else PLAIN)
-    low, high = np.where(kind == PLAIN, 0.0, -REACH), np.where(kind == PLAIN, 1.0, REACH)
-    panels = Panels(owner, low, high, kind, start, stop, windowed)
-    mapped = kind != PLAIN
+    inverted = windowed & flat[owner]  # a term cancels the weight exactly, and leaves a power of x
+    kind = np.where(inverted, INVERTED, kind)
+    mapped = kind >= CLUSTERED
+    low, high = np.where(mapped, -REACH, 0.0), np.where(mapped, REACH, 1.0)
+    panels = Panels(owner, low, high, kind, start, stop, windowed & ~inverted)
     return joined([panels[~mapped], *panels[mapped].halves()]) if mapped.any() else panels
 
 

@@ -17,6 +17,7 @@ from stepcheck.numeric.functions.entry import (
 )
 from stepcheck.numeric.numbers import HALF, NAN, ONE, ZERO, Number, ball, integer, is_real, is_zero, power
 from stepcheck.numeric.scope import precision
+from stepcheck.numeric.value import Unresolved
 
 ORDER = 1e5  # of Bessel functions and the like
 ANY = float("inf")
@@ -79,7 +80,7 @@ def _bessel_k(z: acb, nu: acb) -> acb:
     if not (is_real(z) and is_real(nu) and z.real > 0):
         return z.bessel_k(nu)
     x, order = z.real, abs(nu.real)
-    with precision(ctx.prec + (20 + 4 * int(float(x)) if x < ctx.prec else 0)):
+    with precision(ctx.prec + (20 + 8 * int(float(x)) if x < 0.75 * ctx.prec else 0)):
         value = z.mid().bessel_k(nu.mid())
     slope = 1 + (2 * order + 1) / x  # bounds both derivatives of log K
     return value * arb(0, (slope * (x.rad() + order.rad())).upper()).exp()
@@ -160,6 +161,12 @@ def _elliptic_cut(phi: acb, m: acb, n: acb | None = None) -> bool:
     if abs(phi.real) < arb.pi() / 2:
         return False
     return any(above(factor) or not (factor * square).real < 1 for factor in factors)
+
+
+def _elliptic_pi(*args: acb) -> acb:
+    if ctx.prec > 300 and not (args[0].real < 1 and args[-1].real < 1):
+        raise Unresolved("elliptic_pi is too slow there at this precision")
+    return acb.elliptic_pi(*args) if len(args) == 2 else acb.elliptic_pi_inc(*args)
 
 
 def _zeta_at_whole(s: Number, a: Number = ONE) -> Number | None:
@@ -280,7 +287,7 @@ SPECIAL: dict[type, Entry] = {
     ),
     sp.elliptic_f: Entry(acb.elliptic_f, cut=_elliptic_cut, real=lambda phi, m: m < 1),
     sp.elliptic_pi: Entry(
-        lambda *args: acb.elliptic_pi(*args) if len(args) == 2 else acb.elliptic_pi_inc(*args),
+        _elliptic_pi,
         pole=lambda n, z, m=None: m is None and (is_zero(n - 1) or is_zero(z - 1)),
         cut=lambda n, z, m=None: above(n) or above(z) if m is None else _elliptic_cut(z, m, n),
         real=lambda *args: args[0] < 1 and args[-1] < 1,

@@ -12,6 +12,7 @@ from stepcheck.numeric.compiler import compile_tree
 from stepcheck.numeric.doubles.shapes import inner_integrals, peel
 from stepcheck.numeric.integrals.deltas import sifted
 from stepcheck.numeric.integrals.line import integrate_line
+from stepcheck.numeric.integrals.memory import remembered
 from stepcheck.numeric.numbers import Number
 from stepcheck.numeric.scope import Compiled, Scope, precision
 from stepcheck.numeric.unfolding import free_symbols, unfolded
@@ -30,8 +31,13 @@ def compile_integral(tree: sp.Integral) -> Compiled:
 
     def run(scope: Scope) -> Number:
         body = _separated(unfolded(whole, scope, variable), variable)
-        if not _is_nested(body, variable):
-            return integrate_line(body, variable, low, high, scope)
+        if _is_nested(body, variable):
+            return remembered(tree, 0, scope, lambda fresh: nested(body, fresh))
+        return remembered(
+            tree, ctx.prec, scope, lambda fresh: integrate_line(body, variable, low, high, fresh)
+        )
+
+    def nested(body: Basic, scope: Scope) -> Number:
         from stepcheck.numeric.doubles.nested import integrate_nested
 
         try:
@@ -39,8 +45,8 @@ def compile_integral(tree: sp.Integral) -> Compiled:
         except (Unsupported, Unresolved) as obstacle:
             deep = any(_is_nested(*peel(inner)[:2]) for inner in inner_integrals(body))
             if deep or (isinstance(obstacle, Unresolved) and free_symbols(tree)):
-                raise Unresolved(f"{obstacle}") from None
-        with precision(min(ctx.prec, NESTED_BITS)):
+                raise Unresolved(str(obstacle)) from None
+        with precision(NESTED_BITS):
             return integrate_line(body, variable, low, high, replace(scope, budget=scope.budget.share(0.25)))
 
     return run

@@ -4,6 +4,7 @@ An end is approached as x = point ± width·exp(-t), or x = point ± width·(exp
 power of the distance is an exponential, whatever the scale.
 """
 
+from collections import deque
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -18,6 +19,7 @@ LADDER = (
     *NEAR,
     *(2.0**k for k in (11, 12, 14, 17, 21, 27, 35, 45, 60, 80, 110, 150, 200, 300, 500, 750, 1000)),
 )
+SEARCH_CELLS = 250
 
 
 class NeedsPrecision(Unresolved):
@@ -47,6 +49,24 @@ class End:
         if self.infinite or not self.f.holomorphic:
             return False
         return self.f.at(around(acb(self.point), self.width * 2.0**-24), True).is_finite()
+
+    def is_gentle(self, size: arb) -> bool:
+        """Whether the integrand is shown to have no narrow feature at this end, beside an integral of `size`."""
+        near = self.f.at(around(acb(self.point), self.width * 2.0**-7), True)
+        return bool(near.abs_upper() * abs(self.width) < 2**12 * size)
+
+    def stays_below(self, tolerance: arb, start: float, stop: float) -> bool:
+        """False if a search of the density between two values of t, guided by its bounds, finds it larger."""
+        cells = deque((start + k, 1.0) for k in range(int(stop - start)))
+        for _ in range(SEARCH_CELLS):
+            if not cells:
+                break
+            t, width = cells.popleft()
+            if not self.density(acb(arb(t).union(arb(t + width)))).abs_upper() <= tolerance:
+                if self.density(acb(t + width / 2)).abs_lower() > tolerance:
+                    return False
+                cells += [(t, width / 2), (t + width / 2, width / 2)]
+        return True
 
 
 @dataclass(frozen=True, slots=True)

@@ -119,14 +119,9 @@ def _halves(ends: list[End], probes: list[Probes], tolerance: arb, job: Job) -> 
 
 def _piece(first: Half, second: Half, tolerance: arb, job: Job) -> acb:
     job.scope.check_time()
-    f, careful = first.end.f, job.scope.careful
-    short = second.end.infinite and second.reach.stop <= SHORT_TAIL and not careful
-    if first.regular and (second.regular or short) and (f.tight or careful):
-        far = second.end.x(second.reach.stop) if short else second.end.point
-        value = _enclosed_between(first.end, far, tolerance, job, 60 if f.tight else 8)
-        if value is not None:
-            job.scope.lower_trust(Trust.ONE_METHOD if short else Trust.ENCLOSED)
-            return value + second.reach.remainder if short else value
+    careful = job.scope.careful
+    if (value := _without_maps(first, second, tolerance, job)) is not None:
+        return value
     if not careful and (estimate := _estimated(first, second, tolerance, job)) is not None:
         job.scope.lower_trust(Trust.ONE_METHOD)
         return estimate
@@ -145,6 +140,32 @@ def _piece(first: Half, second: Half, tolerance: arb, job: Job) -> acb:
         raise Unresolved("two quadratures disagree")
     job.scope.lower_trust(Trust.TWO_METHODS if len(estimates) == 2 else Trust.ONE_METHOD)
     return around(estimates[0], 2 * gap + estimates[-1].rad())
+
+
+def _without_maps(first: Half, second: Half, tolerance: arb, job: Job) -> acb | None:
+    """For a piece with no singular end, and a tail that dies out soon if it has one."""
+    f, tail, careful = first.end.f, second.end.infinite, job.scope.careful
+    if not first.regular or not (second.reach.stop <= SHORT_TAIL if tail else second.regular):
+        return None
+    far = second.end.x(second.reach.stop) if tail else second.end.point
+    rest = second.reach.remainder if tail else 0
+    size = tolerance * arb(2) ** job.bits
+    if not careful and job.phase < 100 and first.end.is_gentle(size) and (tail or second.end.is_gentle(size)):
+        value = rules.gauss(f, *sorted((first.end.point, far), key=arb.mid), tolerance, job.bits)
+        if value is not None:
+            job.scope.lower_trust(Trust.ONE_METHOD)
+            return value + rest
+    if careful and tail and not second.end.stays_below(tolerance, second.reach.stop, SEARCHED):
+        return None
+    value = (
+        _enclosed_between(first.end, far, tolerance, job, 60 if f.tight else 8)
+        if f.tight or careful
+        else None
+    )
+    if value is None:
+        return None
+    job.scope.lower_trust(Trust.ENCLOSED if not tail else Trust.TWO_METHODS if careful else Trust.ONE_METHOD)
+    return value + rest
 
 
 def _enclosed_between(end: End, far: arb, tolerance: arb, job: Job, effort: int) -> acb | None:

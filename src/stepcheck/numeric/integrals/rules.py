@@ -1,4 +1,4 @@
-"""Three quadrature rules with nothing in common. Each gives None if it does not reach the tolerance."""
+"""Quadrature rules. Each gives None if it does not reach the tolerance."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -41,6 +41,28 @@ def enclosed(f: Function, low: arb, high: arb, tolerance: arb, bits: int, evalua
     if not value.is_finite() or not value.rad() <= 2**16 * (tolerance + relative * abs(value)).upper():
         return None
     return value
+
+
+def gauss(f: Density, low: arb, high: arb, tolerance: arb, bits: int) -> acb | None:
+    """Gauss-Legendre rules of rising order, each with half as many digits again as the last."""
+    before = None
+    for share in (0.2, 0.32, 0.5, 0.8, 1.25):
+        value = _panel(f, low, high, int(share * bits) + 4)
+        if not _is_sharp(value, tolerance, bits):
+            return None
+        allowed = (tolerance + abs(value) * arb(2) ** -bits).upper()
+        if before is not None and abs(value.mid() - before.mid()) <= allowed * 2 ** (bits // 6):
+            return around(value, 2**6 * allowed, is_real(value))
+        before = value
+    return None
+
+
+def _panel(f: Density, a: arb, b: arb, count: int) -> acb:
+    middle, half = acb((a + b) / 2), acb((b - a) / 2)
+    total = acb(0)
+    for x, weight in _legendre(count, ctx.prec):
+        total += f(middle + half * x) * weight
+    return total * half
 
 
 def double_exponential(
@@ -87,11 +109,9 @@ def _node(k: int, count: int, bits: int) -> tuple[acb, arb]:
 
 def adaptive_gauss(density: Density, cuts: list[arb], tolerance: arb, bits: int, scope: Scope) -> acb | None:
     """Gauss-Legendre panels, halved until a panel agrees with the sum of its halves."""
-    rule = _legendre(bits // 5 + 4, ctx.prec)
 
     def panel(a: arb, b: arb) -> acb:
-        middle, half = (a + b) / 2, (b - a) / 2
-        return sum((density(acb(middle + half * x)) * w for x, w in rule), acb(0)) * half
+        return _panel(density, a, b, bits // 5 + 4)
 
     work = [(a, b, panel(a, b)) for a, b in pairwise(cuts)]
     total = acb(0)
@@ -120,6 +140,6 @@ def _is_sharp(value: acb, tolerance: arb, bits: int) -> bool:
     )
 
 
-@lru_cache(maxsize=32)
-def _legendre(count: int, bits: int) -> list[tuple[arb, arb]]:
-    return [arb.legendre_p_root(count, k, weight=True) for k in range(count)]
+@lru_cache(maxsize=256)
+def _legendre(count: int, bits: int) -> list[tuple[acb, ...]]:
+    return [tuple(map(acb, arb.legendre_p_root(count, k, weight=True))) for k in range(count)]

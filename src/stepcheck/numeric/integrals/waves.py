@@ -14,6 +14,7 @@ from stepcheck.numeric.curves import curve
 from stepcheck.numeric.integrals.breaks import OFF_CENTRE, anchor_in, landmarks
 from stepcheck.numeric.integrals.ends import End, NeedsPrecision, magnitude, probe
 from stepcheck.numeric.integrals.pieces import Job, piecewise
+from stepcheck.numeric.integrals.sincs import sinc_product
 from stepcheck.numeric.integrals.spectrum import Spectrum, candidates, frequency, phases_toward, spectrum
 from stepcheck.numeric.numbers import around, is_real
 from stepcheck.numeric.scope import precision
@@ -29,6 +30,8 @@ def with_waves(body: Basic, low: arb, high: arb, job: Job) -> acb:
     x = job.variable
     if not candidates(body, x):
         return piecewise(body, low, high, job)
+    if (exact := sinc_product(body, x, low, high, job.scope)) is not None:
+        return exact
     wavy = [phases_toward(body, x, end, side, job.scope) for end, side in ((low, 1), (high, -1))]
     if not any(wavy):
         return piecewise(body, low, high, job)
