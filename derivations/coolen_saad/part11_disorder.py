@@ -6,8 +6,8 @@ from stepcheck import misprint
 
 from . import N, Q, R, alpha, i, j, p, paper, q, u, uprime, v, vprime, x, xprime, y, yprime
 from .lattice import in_fields, in_waves
-from .notation import CHI, cases, integral
-from .replicas import E_1, E_2, PATTERNS, SIZES, SYSTEM, A_sets, B_sets, C_sets, D, F, P_sets, sigma, tau
+from .notation import cases, integral
+from .replicas import E_1, E_2, PATTERNS, SIZES, SYSTEM, A_sets, B_sets, C_sets, D, F, P_sets, chi, sigma, tau
 
 paper.section("A.1 Disorder averaging")
 x_2, y_2, u_2, v_2 = paper.symbols("x_2 y_2 u_2 v_2", where="x_2, y_2, u_2, v_2 real")
@@ -162,7 +162,7 @@ density = paper.define(
 
 
 def conjugate(field):
-    return I * CHI.subs(x, sqrt(Q) * field)
+    return I * chi(sqrt(Q) * field, y)
 
 
 wave = exp(-I / alpha * (conjugate(x_1) + conjugate(x_2)) - I * (u * sqrt(Q) * x_1 + v * y))
@@ -172,7 +172,7 @@ with paper.given(over=[SYSTEM | WAVES]):
             integral(density * wave, x_1, x_2, y), error=1 / N, **LARGE, by="the fields become Gaussian"
         )
     for direction, replica, variable, field in ((1, 2, x, x_2), (2, 1, y, x_1)):
-        slope = I * CHI.diff(variable).subs(x, sqrt(Q) * field)
+        slope = I * chi(x, y).diff(variable).subs(x, sqrt(Q) * field)
         with paper.chain("84", F(N, direction, replica, *first)) as line:
             line.approx(
                 integral(density * slope * wave, x_1, x_2, y),

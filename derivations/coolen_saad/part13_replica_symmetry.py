@@ -4,9 +4,9 @@ from sympy import Derivative, Function, I, KroneckerDelta, Lambda, Rational, Sum
 
 from stepcheck import gaussian
 
-from . import N, Q, R, alpha, paper, q, t, u, v, x, y, z
+from . import N, Q, R, alpha, paper, q, replicas, t, u, v, x, y, z
 from .laws import S, T, saddle_left
-from .notation import CHI, OVERLAPS, STATE, cases, integral
+from .notation import OVERLAPS, STATE, cases, integral
 from .part05_closure import continuation
 from .part06_summary import TILT, A_of, B_of, chi, exponent, over_x, symmetry, w
 from .part11_disorder import LARGE, WAVES, a, b, x_1, x_2
@@ -23,8 +23,8 @@ paper.definition(
 WHOLE = "n in {2, 3, 5}"
 
 
-def over_replicas(term, *replicas):
-    return Sum(term, *((replica, 1, n) for replica in replicas))
+def over_replicas(term, *indices):
+    return Sum(term, *((index, 1, n) for index in indices))
 
 
 def overlap(first, second, diagonal=1):
@@ -119,7 +119,7 @@ with symmetry:
             paper.claim("after 92", expected, entry, by=f"the covariance times this inverse: {text}")
 
     def tilt(scaled, teacher):
-        return CHI.subs({x: sqrt(Q) * scaled, y: teacher}, simultaneous=True) / alpha
+        return replicas.chi(sqrt(Q) * scaled, teacher) / alpha
 
     form = (x_1**2 + x_2**2) / (1 - q) - d * spins**2 + corner * y**2 + 2 * gamma * y * spins
     wave = exp(-form / 2 + tilt(x_1, y) + tilt(x_2, y) - I * (u * sqrt(Q) * x_1 + v * y))

@@ -1,7 +1,7 @@
 """Two replicas and a teacher whose weights are constant on each third of the input.
 
 An input matters only through three binomial magnetisations, so the one-pattern averages (71)-(73), (78) and
-(79) are exact sums at any N that 3 divides. The conjugate functions are P̂ = iχ, with the χ of `notation`.
+(79) are exact sums at any N that 3 divides. The conjugate functions are P̂ = iχ.
 At N = 3 each third is one site, and whole training sets can be listed.
 """
 
@@ -44,8 +44,13 @@ def tau(third):
     return numbered(_ROWS[2], third) * sqrt(3)
 
 
+def chi(x, y):
+    """Quadratic, which keeps the threefold integrals (83) and (92) quick."""
+    return x * y / 4 - x**2 / 5 + x / 3
+
+
 def _tilt(x_1, x_2, y):
-    return np.exp((np.cos(x_1 + y / 2) + np.cos(x_2 + y / 2) + (x_1 + x_2) * np.sin(y) / 3) * 3 / PATTERNS)
+    return np.exp((chi(x_1, y) + chi(x_2, y)) * 3 / PATTERNS)
 
 
 @remembered
@@ -89,7 +94,7 @@ def E_2(N, i, j, u, v):
 def _slope(N, direction, replica):
     fields = _grid(N)[1]
     x, y = numbered(fields[:2], replica), fields[2]
-    return np.sin(y) / 3 - np.sin(x + y / 2) if direction == 1 else x * np.cos(y) / 3 - np.sin(x + y / 2) / 2
+    return y / 4 - 2 * x / 5 + 1 / 3 if direction == 1 else x / 4
 
 
 @computed
