@@ -1,4 +1,4 @@
-"""The slips that people make in a formula, as small edits. Repairs undo them, and mutation tests make them."""
+"""The slips that people make in a formula, as small edits. Repairs undo them, mutation tests make them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +16,7 @@ from sympy import (
     Mul,
     Piecewise,
     Pow,
+    Rational,
     S,
     Subs,
     Symbol,
@@ -193,25 +194,26 @@ def _exchanges(site: Site, symbols: list[Symbol]) -> Iterator[Basic]:
             args[i], args[j] = args[j], args[i]
             if all(isinstance(arg, Expr) for arg in args):
                 yield trees.build(node.func, args)
-    known = [*symbols, *site.bound]
     if isinstance(node, Symbol):
-        yield from (other for other in known if other != node)
+        yield from (other for other in (*symbols, *site.bound) if other != node)
     elif node.is_Matrix:
         yield node.T
-    elif not node.has(Computed):
-        present = [symbol for symbol in known if symbol in node.free_symbols]
-        yield from (trees.replace(node, {a: b, b: a}) for a, b in combinations(present, 2))
-        if not site.path or isinstance(site.parent, ExprWithLimits):
-            for symbol in present:
-                others = [
-                    _plus(symbol, 1),
-                    _plus(symbol, -1),
-                    _times(symbol, -1),
-                    *(s for s in known if s != symbol),
-                ]
-                yield from (
-                    trees.replace(node, {symbol: other}) for other in others if _only_free(node, symbol)
-                )
+    elif node.is_Pow and node.exp == 2 and node.base.is_Symbol:
+        yield from (_times(node.base, other) for other in symbols if other != node.base)
+    elif node.is_Rational and node.q > 2:
+        yield from (Rational(node.p, node.q + step) for step in (-1, 1))
+
+
+def _renamings(site: Site, symbols: list[Symbol]) -> Iterator[Basic]:
+    """The same slip at every occurrence of a symbol."""
+    node, known = site.node, [*symbols, *site.bound]
+    if node.is_Atom or node.is_Matrix or node.has(Computed):
+        return
+    present = [symbol for symbol in known if symbol in node.free_symbols and _only_free(node, symbol)]
+    yield from (trees.replace(node, {a: b, b: a}) for a, b in combinations(present, 2))
+    for symbol in present if not site.path or isinstance(site.parent, ExprWithLimits) else ():
+        others = [_plus(symbol, 1), _plus(symbol, -1), _times(symbol, -1), *(s for s in known if s != symbol)]
+        yield from (trees.replace(node, {symbol: other}) for other in others)
 
 
 def _only_free(node: Basic, symbol: Symbol) -> bool:
@@ -265,6 +267,7 @@ CHANGES: list[tuple[str, Change]] = [
     (INDEX, _powers),
     (OTHER, _exchanges),
     (FACTOR, _constants),
+    (OTHER, _renamings),
     (OTHER, _omissions),
     (OTHER, _absolute_values),
 ]
@@ -285,7 +288,9 @@ def edits(
 
 def branch_edits(tree: Basic) -> Iterator[Edit]:
     """Those that leave the value as it is on part of the domain."""
-    return edits(tree, (), [(OTHER, _absolute_values), (SIGN, _signs), (OTHER, _exchanges)])
+    return edits(
+        tree, (), [(OTHER, _absolute_values), (SIGN, _signs), (OTHER, _exchanges), (OTHER, _renamings)]
+    )
 
 
 def mutants(claim: Claim) -> Iterator[tuple[str, Claim]]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 
-import sympy
 from flint import acb
-from sympy import Basic, Derivative, Limit, Tuple, oo
+from sympy import Basic, Derivative, Limit, oo
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
@@ -19,7 +19,7 @@ from stepcheck.methods.exact.matrices import MatrixReader, matrix_gaps
 from stepcheck.methods.exact.reading import Reader, Unsupported
 from stepcheck.methods.exact.terms import Stuck, Term, TooLarge
 
-OPERATIONS = 25_000  # on terms, for one claim
+OPERATIONS = 20_000  # on terms, for one equation. An inequality gets fewer, as more seldom help.
 CPU_SECONDS = 3.0  # only a net under the count
 
 # Each shows that a term is zero.
@@ -39,18 +39,14 @@ INEQUALITIES: dict[str, Callable[[Term, bool], bool]] = {
     "monotonicity": inequalities.by_monotonicity,
     "interval covering": inequalities.by_covering,
 }
-NOT_HOLOMORPHIC = (sympy.re, sympy.im, sympy.conjugate, sympy.Abs, sympy.arg, sympy.sign)
 
 
 def prove(claim: Claim, budget: Budget) -> Proof | Inconclusive:
     if claim.approximation or claim.simulation:
         return Inconclusive("only an exact claim can be proved")
-    in_parts = Tuple(claim.lhs, claim.rhs).has(*NOT_HOLOMORPHIC)
+    effort = Effort(OPERATIONS if claim.relation is Relation.EQUAL else OPERATIONS // 5)
     try:
-        used = budget.attempt(
-            CPU_SECONDS,
-            lambda: cover(claim.domain, lambda case: _argue(claim, case), Effort(OPERATIONS), in_parts),
-        )
+        used = budget.attempt(CPU_SECONDS, lambda: cover(claim, partial(_argue, claim), effort))
     except Unsupported as construct:
         return Inconclusive(f"no exact argument covers {construct}")
     except (Stuck, TooLarge, RecursionError):

@@ -252,7 +252,8 @@ def solve(columns: Sequence[Term], target: Term, varies: Callable[[Kernel], obje
         for powers, entry in cleared.collect(kernels).items():
             key = tuple((k.index, power) for k, power in zip(kernels, powers, strict=True) if power)
             rows.setdefault(key, {})[position] = entry
-    last, pivots = len(columns), {}
+    last = len(columns)
+    pivots: dict[int, dict[int, Term]] = {}
     for row in sorted(rows.values(), key=len):
         while row and (first := min(row)) in pivots:
             scale = row.pop(first)

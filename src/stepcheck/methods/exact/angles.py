@@ -8,17 +8,17 @@ from fractions import Fraction
 
 from flint import acb, fmpq
 
+from stepcheck.methods.exact import exponentials, powers
 from stepcheck.methods.exact.algebra import enclosure
-from stepcheck.methods.exact.exponentials import circular, log, sqrt
 from stepcheck.methods.exact.terms import Head, Term
 
 
 def asin(x: Term) -> Term:
     field = x.field
     if x.is_real and field.nonnegative(1 - x**2):
-        return _angle(sqrt(1 - x**2), x)
+        return _angle(powers.sqrt(1 - x**2), x)
     field.doubt(1 - x**2)
-    return -field.i * log(field.i * x + sqrt(1 - x**2))
+    return -field.i * powers.log(field.i * x + powers.sqrt(1 - x**2))
 
 
 def acos(x: Term) -> Term:
@@ -28,9 +28,9 @@ def acos(x: Term) -> Term:
 def atan(x: Term) -> Term:
     field = x.field
     if not x.is_real:
-        return field.i * (log(1 - field.i * x) - log(1 + field.i * x)) / 2
+        return field.i * (powers.log(1 - field.i * x) - powers.log(1 + field.i * x)) / 2
     field.assume(1 + x**2, True)
-    cosine = field.one.over(sqrt(1 + x**2))
+    cosine = field.one.over(powers.sqrt(1 + x**2))
     return _angle(cosine, x * cosine, x)
 
 
@@ -43,7 +43,7 @@ def atan2(y: Term, x: Term) -> Term:
     if sign := field.sign(y, strict=True):
         return field.pi * sign / 2 - atan(x / y)
     if field.nonnegative(y):
-        return acos(x / sqrt(x**2 + y**2))
+        return acos(x / powers.sqrt(x**2 + y**2))
     return field.stuck(y)
 
 
@@ -55,7 +55,7 @@ def _angle(cosine: Term, sine: Term, tangent: Term | None = None) -> Term:
         turns = Fraction(guess).limit_denominator(24) if abs(guess) <= 0.5 else Fraction(1)
         if abs(turns - guess) < 1e-7:
             value = field.pi * fmpq(turns.numerator, turns.denominator)
-            if circular(value)[1].same(sine):
+            if exponentials.circular(value)[1].same(sine):
                 return value
     met = [(k.term, *k.label) for k in field.kernels if k.head in (ASIN, ATAN)] + field.angles
     for angle, old_cosine, old_sine in met:
@@ -82,16 +82,16 @@ def _angle(cosine: Term, sine: Term, tangent: Term | None = None) -> Term:
 
 
 def asinh(x: Term) -> Term:
-    return log(x + sqrt(x**2 + 1))
+    return powers.log(x + powers.sqrt(x**2 + 1))
 
 
 def acosh(x: Term) -> Term:
-    return log(x + sqrt(x + 1) * sqrt(x - 1))
+    return powers.log(x + powers.sqrt(x + 1) * powers.sqrt(x - 1))
 
 
 def atanh(x: Term) -> Term:
-    return (log(1 + x) - log(1 - x)) / 2
+    return (powers.log(1 + x) - powers.log(1 - x)) / 2
 
 
-ASIN = Head("angle", asin, lambda _, x: 1 / sqrt(1 - x**2), acb.asin)
+ASIN = Head("angle", asin, lambda _, x: 1 / powers.sqrt(1 - x**2), acb.asin)
 ATAN = Head("angle", atan, lambda _, x: 1 / (1 + x**2), acb.atan)

@@ -7,9 +7,9 @@ from math import prod
 
 from stepcheck.methods.exact.algebra import at, derivative, factors, near, solve
 from stepcheck.methods.exact.angles import asin, atan
-from stepcheck.methods.exact.exponentials import log, sqrt
 from stepcheck.methods.exact.limits import limit_at
 from stepcheck.methods.exact.pieces import varying
+from stepcheck.methods.exact.powers import log, sqrt
 from stepcheck.methods.exact.special import polylog, sine_integral
 from stepcheck.methods.exact.terms import Kernel, Stuck, Term
 
@@ -94,10 +94,10 @@ def _logarithmic_part(f: Term, t: Kernel) -> Iterator[Term]:
                     yield atan(line / sqrt(gap))
                 else:
                     yield log(((line - sqrt(-gap)) / (line + sqrt(-gap))) ** 2)
-            elif len(inner := varying(part, t)) == 1 and (c := part.powers(inner[0])).keys() == {0, 2}:
-                yield atan(inner[0].term * sqrt(c[2] / c[0]))
+            elif len(inner := varying(part, t)) == 1 and (even := part.powers(inner[0])).keys() == {0, 2}:
+                yield atan(inner[0].term * sqrt(even[2] / even[0]))
     for kernel in varying(f, t) if f.den.derivative(t.index) else ():
-        if (line := kernel.args[-1].polynomial(t)) and len(line) == 2:
+        if (c := kernel.args[-1].polynomial(t)) and len(c) == 2:
             if kernel.head.name == "sin":
                 yield sine_integral(kernel.args[0])
             if kernel.head.name == "log" and kernel.real:

@@ -5,16 +5,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import Abs, Mod, Symbol, count_ops
+import sympy
+from sympy import Abs, Indexed, Mod, Symbol, Tuple, count_ops
 
+from stepcheck.claim import Claim
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.exact.algebra import factors, parts, substitute
-from stepcheck.methods.exact.field import SYMBOL, Doubt, Effort, Field, Question
+from stepcheck.methods.exact.field import SYMBOL, Data, Doubt, Effort, Field, Question
 from stepcheck.methods.exact.reading import Reader, Unsupported
 from stepcheck.methods.exact.terms import Kernel, Stuck, Term
 
 MAX_DEPTH = 6
 MAX_CASES = 130
+NOT_HOLOMORPHIC = (sympy.re, sympy.im, sympy.conjugate, Abs, sympy.arg, sympy.sign)
 CONTINUOUS = ("exp", "cos", "sin", "erf", "re", "im")
 CONTINUOUS_IF_REAL = ("root", "log", "angle")
 
@@ -58,13 +61,15 @@ class Case:
             with suppress(Stuck, Unsupported):  # to drop a condition only widens the domain
                 self._condition(condition)
         for symbol in domain.symbols:
-            kernel = self.symbols[symbol]
-            lower, upper = (
-                [end for end in ends if not end[0].variables] for ends in (kernel.lower, kernel.upper)
-            )
-            field.data[symbol] = {"real": kernel.real, "integer": kernel.integer}
-            if not restrictions:
-                field.data[symbol] |= {"lower": lower, "upper": upper, "nonzero": field.nonzero(kernel.term)}
+            kernel, values = self.symbols[symbol], map(self.reader.read, domain.choices.get(symbol, ()))
+            if not kernel.degree:
+                field.data[symbol] = Data(
+                    kernel.real,
+                    kernel.integer,
+                    _constant(kernel.lower),
+                    _constant(kernel.upper),
+                    tuple(values),
+                )
         for restriction in waiting:
             with suppress(Stuck):
                 self._restrict(self._carried(restriction.term), restriction.relation)
@@ -144,6 +149,10 @@ class Case:
             field.assume(term, relation == ">" or field.nonzero(term))
 
 
+def _constant(ends: list[tuple[Term, bool]]) -> tuple[tuple[Term, bool], ...]:
+    return tuple(end for end in ends if not end[0].variables)
+
+
 def _continuous(term: Term) -> bool:
     return all(
         not kernel.args
@@ -192,8 +201,10 @@ def _splits(case: Case, doubts: list[Doubt]) -> Iterator[list[Restriction]]:
                 yield [Restriction(part, "!="), Restriction(part, "==")]
 
 
-def cover(domain: Domain, argue: Callable[[Case], bool], effort: Effort, in_parts: bool) -> list[str] | None:
+def cover(claim: Claim, argue: Callable[[Case], bool], effort: Effort) -> list[str] | None:
     """The arguments that were used, if `argue` succeeds in every case of some splitting of the domain."""
+    domain, sides = claim.domain, Tuple(claim.lhs, claim.rhs)
+    in_parts, labels = sides.has(*NOT_HOLOMORPHIC), {entry.base.label for entry in sides.atoms(Indexed)}
     used: dict[str, None] = {}
     left = MAX_CASES
 
@@ -214,12 +225,16 @@ def cover(domain: Domain, argue: Callable[[Case], bool], effort: Effort, in_part
             doubts = list(field.doubts)
         except Stuck:
             doubts = field.doubts[-1:] + field.doubts
-        open_choices = (s for s in domain.symbols if s in domain.choices and not case.symbols[s].degree)
+        open_choices = (
+            s
+            for s in domain.symbols
+            if s in domain.choices and s not in labels and not case.symbols[s].degree
+        )
         if symbol := next(open_choices, None):
             term = case.symbols[symbol].term
             split = [Restriction(term - case.reader.read(value), "==") for value in domain.choices[symbol]]
         else:
-            split, depth = next(_splits(case, doubts), None) or _integers(case), depth + 1
+            split, depth = _integers(case) or next(_splits(case, doubts), []), depth + 1
         if not split or depth > MAX_DEPTH or len(split) > left:
             return False
         used["cases"] = None

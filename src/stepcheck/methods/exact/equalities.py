@@ -22,7 +22,7 @@ def by_squares(gap: Term) -> bool:
 
 
 def by_exponentiating(gap: Term) -> bool:
-    """A real sum of logarithms is zero if its exponential is 1, and a sum of angles if it is also below 2π."""
+    """A real sum of logarithms is zero if its exponential is 1, and one of angles if it is also below 2π."""
     field, names = gap.field, {kernel.head.name for kernel in gap.kernels}
     if not gap.is_real or not gap.den.is_one() or gap.num.total_degree() > 1:
         return False

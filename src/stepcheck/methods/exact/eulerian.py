@@ -4,11 +4,12 @@ from dataclasses import replace
 from functools import partial
 
 from stepcheck.methods.exact.algebra import at, derivative, factors, near, parts
-from stepcheck.methods.exact.exponentials import exp, power, sqrt
+from stepcheck.methods.exact.exponentials import exp
 from stepcheck.methods.exact.gammas import beta, digamma, gamma, hurwitz
 from stepcheck.methods.exact.hypergeometric import hyper
 from stepcheck.methods.exact.limits import large, limit, limit_at
 from stepcheck.methods.exact.pieces import Piece, pieces, varying
+from stepcheck.methods.exact.powers import power, sqrt
 from stepcheck.methods.exact.terms import HALF, Kernel, Stuck, Term
 
 Power = tuple[Term, Term]  # a base and its exponent
@@ -25,7 +26,7 @@ def from_zero(f: Term, t: Kernel, end: Term | None) -> Term:
     except _DivergesAtZero:
         if end is not None:
             raise
-        # The Mellin transform of f is analytic at 1, and is the sum of the continued transforms of the pieces.
+        # The Mellin transform of f is analytic at 1, and is the sum of the pieces' continued transforms.
         limit_at(f * sqrt(t.term), t, field.zero, 1)
         w = large(field)
         shifted = (piece.times_power(t.term, 1 / w.term) for piece in found)
@@ -54,9 +55,9 @@ def _with_logs(piece: Piece, t: Kernel, end: Term | None, continued: bool) -> Te
     s = field.sum(e for base, e in piece.powers if base.same(t.term))
     rest = [(base, e) for base, e in piece.powers if not base.same(t.term)]
     for second in [None, *rest] if len(rest) > 1 or end else [None]:
-        others = [factor for factor in rest if factor is not second]
+        remaining = [factor for factor in rest if factor is not second]
         try:
-            coefficients, first = _grouped(piece.polynomial, others, t)
+            coefficients, first = _grouped(piece.polynomial, remaining, t)
             transform = partial(_transform, piece.phase, first, second, t, end, continued)
             return field.sum(c * transform(s + n + 1) for n, c in enumerate(coefficients) if not c.is_zero)
         except _DivergesAtZero:

@@ -43,6 +43,17 @@ class Doubt:
     term: Term
 
 
+@dataclass(frozen=True)
+class Data:
+    """What the domain says of a symbol, and so of each entry of the data that it labels."""
+
+    real: bool = False
+    integer: bool = False
+    lower: tuple[tuple[Term, bool], ...] = ()
+    upper: tuple[tuple[Term, bool], ...] = ()
+    choices: tuple[Term, ...] = ()
+
+
 @dataclass
 class Effort:
     """Operations on terms that are left. All cases of one claim draw on it."""
@@ -61,7 +72,7 @@ class Field:
         self.postponed: list[tuple[int, Callable[[], None]]] = []
         self.closed = 0  # the variables in which the domain is not known to be open
         self.complex: set[Any] = set()  # the SymPy symbols that need not be real
-        self.data: dict[Any, dict[str, Any]] = {}  # for each symbol, the traits of its entries
+        self.data: dict[Any, Data] = {}
         self.doubts: list[Doubt] = []
         self.used: list[str] = []  # the arguments that the proof rests on
         self.angles: list[tuple[Term, Term, Term]] = []  # real angles met so far, with cosine and sine

@@ -3,8 +3,9 @@
 from math import factorial
 
 from stepcheck.methods.exact.algebra import at, derivative, factors, parts, solve
-from stepcheck.methods.exact.exponentials import exp, power, sqrt
+from stepcheck.methods.exact.exponentials import exp
 from stepcheck.methods.exact.pieces import Piece, pieces
+from stepcheck.methods.exact.powers import power, sqrt
 from stepcheck.methods.exact.terms import Kernel, Stuck, Term
 
 

@@ -11,7 +11,8 @@ from math import comb, factorial
 from flint import acb, fmpq
 
 from stepcheck.methods.exact.algebra import parts
-from stepcheck.methods.exact.exponentials import circular, log, power, sin, sqrt
+from stepcheck.methods.exact.exponentials import circular, sin
+from stepcheck.methods.exact.powers import log, power, sqrt
 from stepcheck.methods.exact.steps import floor
 from stepcheck.methods.exact.terms import HALF, Head, Kernel, Stuck, Term
 
@@ -272,10 +273,10 @@ def _riemann(s: Term) -> Term:
     if (s / 2).is_integer and field.positive(s):
         size = power(2 * field.pi, s) * reciprocal_gamma(s + 1) / 2
         return -power(-field.one, s / 2) * bernoulli(s, field.zero) * size
-    if field.positive(-parts(s)[0]) or any(k.args[0].same(1 - s) for k in field.family(HURWITZ)):
-        if not_pole(1 - s) and field.nonzero(s) and not field.positive(parts(s)[0] - 1):
-            factor = 2 * power(2 * field.pi, s - 1) * sin(field.pi * s / 2) * gamma(1 - s)
-            return factor * field.apply(HURWITZ, 1 - s, field.one, real=s.is_real)
+    mirrored = field.positive(-parts(s)[0]) or field.find(HURWITZ, 1 - s, field.one)
+    if mirrored and not_pole(1 - s) and field.nonzero(s) and not field.positive(parts(s)[0] - 1):
+        factor = 2 * power(2 * field.pi, s - 1) * sin(field.pi * s / 2) * gamma(1 - s)
+        return factor * field.apply(HURWITZ, 1 - s, field.one, real=s.is_real)
     return field.apply(HURWITZ, s, field.one, real=s.is_real)
 
 

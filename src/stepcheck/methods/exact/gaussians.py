@@ -2,8 +2,9 @@
 
 from stepcheck.methods.exact.algebra import at, parts
 from stepcheck.methods.exact.angles import asin, atan
-from stepcheck.methods.exact.exponentials import exp, sqrt
+from stepcheck.methods.exact.exponentials import exp
 from stepcheck.methods.exact.pieces import Piece
+from stepcheck.methods.exact.powers import sqrt
 from stepcheck.methods.exact.special import erf
 from stepcheck.methods.exact.terms import Kernel, Stuck, Term
 

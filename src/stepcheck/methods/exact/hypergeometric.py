@@ -13,9 +13,10 @@ from flint import acb, fmpq
 
 from stepcheck.methods.exact.algebra import off_cut, parts
 from stepcheck.methods.exact.angles import asin, atanh
-from stepcheck.methods.exact.exponentials import exp, log, power, sqrt
+from stepcheck.methods.exact.exponentials import exp
 from stepcheck.methods.exact.field import Question
 from stepcheck.methods.exact.gammas import MAX_SHIFT, gamma, reciprocal_gamma, require_not_pole, rising
+from stepcheck.methods.exact.powers import log, power, sqrt
 from stepcheck.methods.exact.special import any_square_root, bessel_series, erf, polylog, sine_integral
 from stepcheck.methods.exact.terms import HALF, Head, Kernel, Stuck, Term
 
@@ -61,7 +62,7 @@ def _closed_form(upper: Parameters, lower: Parameters, z: Term) -> Term | None:
     field = z.field
     if any(parameter.rational is None for parameter in (*upper, *lower)):
         return None
-    key = ";".join(",".join(map(str, sorted(p.rational for p in row))) for row in (upper, lower))
+    key = ";".join(",".join(map(str, sorted(p.offset for p in row))) for row in (upper, lower))
     forms = {
         "1;2": lambda: (exp(z) - 1) / z,
         "1/2;3/2": lambda: sqrt(field.pi) * erf(r := any_square_root(-z)) / (2 * r),

@@ -68,7 +68,7 @@ def by_certificate(gap: Term) -> bool:
 
 
 def _isolated(gap: Term, sums: list[Kernel]) -> tuple[Term, Term]:
-    """`gap` is the sum of one summand, over the range that all its sums share, less the first term returned."""
+    """`gap` is the sum of the second term returned, over the range that its sums share, less the first."""
     field, first = gap.field, sums[0]
     groups = gap.collect(sums)
     if first.bound is None or any(sum(powers) > 1 for powers in groups):
@@ -122,9 +122,9 @@ def by_growth(gap: Term, strict: bool) -> bool:
             value, following = at(gap, n, j.term), at(gap, n, j.term + 1)
             ratios = (at(part, j, j.term + 1).over(part) for part in monomials(value, j))
             for ratio in chain([field.one], ratios):
-                if field.nonzero(ratio.bottom) and field.positive(ratio):
-                    if field.nonnegative(following - ratio * value):
-                        return True
+                usable = field.nonzero(ratio.bottom) and field.positive(ratio)
+                if usable and field.nonnegative(following - ratio * value):
+                    return True
     return False
 
 

@@ -55,7 +55,7 @@ def by_monotonicity(gap: Term, strict: bool) -> bool:
 def _holds_between(
     gap: Term, x: Kernel, low: Term | None, high: Term | None, strict: bool, depth: int
 ) -> bool:
-    """Whether the formula holds for every x of the open interval: it rises from an end, or from a turning point."""
+    """Whether it holds for every x of the open interval, by rising from an end or a turning point."""
     field = gap.field
     y = field.variable(low, high)
     gap = at(gap, x, y.term)

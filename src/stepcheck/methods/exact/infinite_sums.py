@@ -1,14 +1,16 @@
 """Infinite sums: by term ratio, by partial fractions, or by telescoping. Each shows its convergence."""
 
 from contextlib import suppress
+from itertools import pairwise
 
 from stepcheck.methods.exact.algebra import at, parts, shifted
-from stepcheck.methods.exact.exponentials import exp, power
+from stepcheck.methods.exact.exponentials import exp
 from stepcheck.methods.exact.fractions import linear_factors, partial_fractions
 from stepcheck.methods.exact.gammas import digamma, hurwitz, rising
 from stepcheck.methods.exact.hypergeometric import hyper
 from stepcheck.methods.exact.limits import limit_at
 from stepcheck.methods.exact.pieces import Piece, monomials, pieces
+from stepcheck.methods.exact.powers import power
 from stepcheck.methods.exact.special import polylog, polylog_on_circle
 from stepcheck.methods.exact.telescoping import certificate, term_ratio
 from stepcheck.methods.exact.terms import HALF, Kernel, Stuck, Term
@@ -65,7 +67,7 @@ def _by_ratio(f: Term, k: Kernel, low: Term) -> Term:
         )
         value = hyper([x + j for x in upper], [x + j for x in lower], z)
         total += differences[0] * weight * z**j * value
-        differences = [after - before for before, after in zip(differences, differences[1:], strict=False)]
+        differences = [after - before for before, after in pairwise(differences)]
     return at(term, k, low) * total
 
 

@@ -1,4 +1,4 @@
-"""Definite integrals: the interval is cut where the integrand changes its formula, and each method is tried."""
+"""Definite integrals. The interval is cut where the integrand changes its formula."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -7,12 +7,13 @@ from stepcheck.methods.exact.algebra import at, derivative, factors, near
 from stepcheck.methods.exact.angles import atan
 from stepcheck.methods.exact.antiderivatives import by_antiderivative, smooth_value
 from stepcheck.methods.exact.eulerian import from_zero
-from stepcheck.methods.exact.exponentials import exp, log
+from stepcheck.methods.exact.exponentials import exp
 from stepcheck.methods.exact.field import Field
 from stepcheck.methods.exact.fractions import by_residues
 from stepcheck.methods.exact.gaussians import by_parts
 from stepcheck.methods.exact.limits import Infinite
 from stepcheck.methods.exact.pieces import breakpoints, monomials, pieces, varying
+from stepcheck.methods.exact.powers import log
 from stepcheck.methods.exact.terms import Head, Kernel, Stuck, Term
 
 Body = Callable[[Term], Term]
@@ -22,6 +23,9 @@ MAX_CUTS = 9
 
 def integral(field: Field, body: Body, low: Term | None, high: Term | None, cuts: int = MAX_CUTS) -> Term:
     """An end that is None is -∞ for `low` and +∞ for `high`."""
+    if low and high and not (low.is_real and high.is_real):
+        length = high - low  # along the straight line
+        return length * integral(field, lambda u: body(low + length * u), field.zero, field.one, cuts)
     if not all(end.is_real for end in (low, high) if end):
         raise Stuck
     if low and high and (sign := field.require_sign(high - low)) <= 0:

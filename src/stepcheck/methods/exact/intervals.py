@@ -30,7 +30,7 @@ def interval_around(x: Kernel) -> tuple[Term | None, Term | None]:
 
 
 def anchors(field: Field, low: Term | None, high: Term | None) -> Iterator[tuple[Term | None, int]]:
-    """Simple points inside the interval, with 0, and then its ends, with the side from which they are neared."""
+    """Simple points inside the interval, with 0, and then its ends, with the side to near them from."""
     for point in (field.zero, field.one, -field.one):
         if inside(point, low, high):
             yield point, 0

@@ -1,7 +1,7 @@
 """Limits, from asymptotic expansions that carry their remainder.
 
-The variable w tends to +∞. An expansion is a sum of coefficients times exp(a w² + b w log w + c w) w^d log^e w,
-plus O of one more such monomial.
+The variable w tends to +∞. An expansion is a sum of multiples of monomials
+exp(a w² + b w log w + c w) w^d log^e w, plus O of one more.
 """
 
 from collections.abc import Callable, Iterable
@@ -11,7 +11,7 @@ from math import factorial
 
 from flint import fmpq
 
-from stepcheck.methods.exact import exponentials
+from stepcheck.methods.exact import exponentials, powers
 from stepcheck.methods.exact.algebra import at, derivative, near, off_cut
 from stepcheck.methods.exact.angles import asin, atan
 from stepcheck.methods.exact.field import SYMBOL, Field
@@ -168,7 +168,7 @@ class _Expander:
                 raise Stuck
             return reduce(self.times, [series] * int(p.p), self.constant(1))
         order, c, small = self.factored(series)
-        head = Series([(tuple(_plain(e * p) for e in order), exponentials.rational_power(c, p))])
+        head = Series([(tuple(_plain(e * p) for e in order), powers.rational_power(c, p))])
         falling = lambda n: reduce(lambda total, i: total * (p - i) / (i + 1), range(n), fmpq(1))  # noqa: E731
         return self.times(head, self.taylor(small, falling))
 
@@ -197,7 +197,7 @@ class _Expander:
         if isinstance(order[4], Term) or order[4]:
             raise Stuck
         growing = self.gather(((m, self.field.zero + e) for m, e in zip(SCALE, order, strict=False)), [])
-        rest = self.taylor(small, lambda n: fmpq(-((-1) ** n), n) if n else exponentials.log(c))
+        rest = self.taylor(small, lambda n: fmpq(-((-1) ** n), n) if n else powers.log(c))
         return self.add(growing, rest)
 
     def analytic(self, make: Callable[[Term], Term], series: Series, real: bool) -> Series:
@@ -219,8 +219,8 @@ class _Expander:
     def _polynomial(self, term: Term) -> Series:
         kernels = [kernel for kernel in term.kernels if kernel.variables & self.w.bit]
         total = []
-        for powers, coefficient in term.collect(kernels).items():
-            pieces = (self.power(self.kernel(k), fmpq(p)) for k, p in zip(kernels, powers, strict=True) if p)
+        for degrees, coefficient in term.collect(kernels).items():
+            pieces = (self.power(self.kernel(k), fmpq(p)) for k, p in zip(kernels, degrees, strict=True) if p)
             total.append(reduce(self.times, pieces, self.constant(coefficient)))
         return self.add(*total)
 
@@ -247,7 +247,7 @@ class _Expander:
         if name in ("log", "root"):
             if not x.is_real and not off_cut(self.factored(series)[1]):
                 raise Stuck
-            return self.log(series) if name == "log" else self.power(series, 1 / others[0].rational)
+            return self.log(series) if name == "log" else self.power(series, 1 / fmpq(kernel.degree))
         if name == "floor":
             return self.add(series, Series([], CONSTANT))
         if series.size is not None and self.compare(series.size, CONSTANT) > 0:
@@ -286,14 +286,14 @@ class _Expander:
                 inverse, lambda n: n % 2 and fmpq(factorial(n - 1), factorial(n // 2) * (-4) ** (n // 2))
             )
             tail = self.times(self.exp(self.scaled(self.times(x, x), -1)), rest)
-            return self.add(self.constant(sign), self.scaled(tail, -sign / exponentials.sqrt(field.pi)))
+            return self.add(self.constant(sign), self.scaled(tail, -sign / powers.sqrt(field.pi)))
         if sign < 0:
             raise Stuck
         if name == "digamma":
             rest = self.taylor(inverse, lambda n: n and (-HALF if n == 1 else -fmpq.bernoulli(n) / n))
             return self.add(self.log(x), rest)
         if name == "reciprocal gamma":
-            constant = exponentials.log(2 * field.pi) / 2
+            constant = powers.log(2 * field.pi) / 2
             rest = self.taylor(inverse, lambda n: fmpq.bernoulli(n + 1) / (n * (n + 1)) if n else constant)
             main = self.times(self.add(x, self.constant(-HALF)), self.log(x))
             return self.exp(self.add(x, self.scaled(self.add(main, rest), -1)))

@@ -1,6 +1,6 @@
 """Matrix identities, by a normal form that does not commute.
 
-A matrix is a sum of words with scalar terms for coefficients. A letter is a matrix symbol, perhaps transposed.
+A matrix is a sum of words with scalar coefficients. A letter is a matrix symbol, perhaps transposed.
 Inverses are left out, since nothing in a domain can say that a matrix has one.
 """
 

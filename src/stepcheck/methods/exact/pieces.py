@@ -45,7 +45,8 @@ def monomials(term: Term, t: Kernel) -> list[Term]:
 
 
 def pieces(term: Term, t: Kernel) -> list[Piece]:
-    field, found = term.field, []
+    field = term.field
+    found: list[Piece] = []
     for summand in monomials(term, t):
         constant, parts = factors(summand)
         start, waves = Piece(field.number(constant), field.zero), []

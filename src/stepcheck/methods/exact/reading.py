@@ -1,7 +1,6 @@
 """Turns a SymPy tree into a term, showing on the way that each node of it is defined."""
 
 from collections.abc import Callable, Mapping
-from copy import copy
 from functools import cache, partial, reduce
 from typing import Any
 
@@ -12,11 +11,12 @@ from sympy.core.function import AppliedUndef
 
 from stepcheck.methods.exact import angles, gammas, special, steps
 from stepcheck.methods.exact.algebra import at, derivative, near, parts
-from stepcheck.methods.exact.exponentials import cos, exp, log, power, sin, sqrt
-from stepcheck.methods.exact.field import SYMBOL, Field, Question
+from stepcheck.methods.exact.exponentials import cos, exp, sin
+from stepcheck.methods.exact.field import SYMBOL, Data, Field, Question
 from stepcheck.methods.exact.hypergeometric import elliptic, hyper, lower_gamma
 from stepcheck.methods.exact.integrals import integral
 from stepcheck.methods.exact.limits import Infinite, large, limit
+from stepcheck.methods.exact.powers import log, power, sqrt
 from stepcheck.methods.exact.sums import product, summation
 from stepcheck.methods.exact.terms import HALF, Head, Kernel, Stuck, Term
 
@@ -199,6 +199,7 @@ class Reader:
         if node.is_Pow:
             return self._power(node.base, node.exp)
         if isinstance(node, AppliedUndef) and node.args:
+            field.note("any smooth function as a free kernel")
             return field.apply(_any_function(node.func, (0,) * len(node.args)), *map(self.read, node.args))
         name = type(node).__name__
         if type(node).__module__.startswith("sympy."):
@@ -327,11 +328,16 @@ def _finite(method: Callable[..., Term], *args: Any) -> Term:
 
 
 def _entry(label: Symbol, *indices: Term) -> Term:
-    """What the domain says of the label holds for each entry."""
-    field = indices[0].field
-    return field.apply(
-        _entries(label), *indices, **{k: copy(v) for k, v in field.data.get(label, {}).items()}
-    )
+    field, head = indices[0].field, _entries(label)
+    if not (kernel := field.find(head, *indices)):
+        data = field.data.get(label, Data())
+        kernel = field.new(
+            head, *indices, real=data.real, integer=data.integer, lower=[*data.lower], upper=[*data.upper]
+        )
+        if count := len(data.choices):
+            roots = field.product(kernel.term - value for value in data.choices)
+            field.rewrite(kernel, count, kernel.term**count - roots)
+    return kernel.term
 
 
 @cache

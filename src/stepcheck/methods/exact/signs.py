@@ -263,11 +263,10 @@ class Oracle:
             else:
                 unknown.append(piece ** (2 - power % 2))
         self._record(fact * field.product(unknown), strict)
-        if len(unknown) == 2 and len((gap := unknown[0] - unknown[1]).kernels) < len(unknown[0].kernels):
-            # (u + gap) * u <= 0 puts u between -gap and 0.
-            if fact.same(-1) and (sign := field.sign(gap, strict=True)):
-                self._record(unknown[0] * sign, strict)
-                self._record(unknown[1] * -sign, strict)
+        # If u v <= 0 and u > v, then u >= 0 >= v.
+        if len(unknown) == 2 and fact.same(-1) and (sign := field.sign(unknown[0] - unknown[1], strict=True)):
+            self._record(unknown[0] * sign, strict)
+            self._record(unknown[1] * -sign, strict)
         self.forget_failures()
 
     def _record(self, fact: Term, strict: bool) -> None:

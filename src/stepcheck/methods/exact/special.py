@@ -6,9 +6,10 @@ from math import factorial
 from flint import acb, fmpq
 
 from stepcheck.methods.exact.algebra import factors, off_cut, parts
-from stepcheck.methods.exact.exponentials import circular, exp, log, power, sin, sqrt
+from stepcheck.methods.exact.exponentials import circular, exp, sin
 from stepcheck.methods.exact.field import Question
 from stepcheck.methods.exact.gammas import MAX_SHIFT, bernoulli, hurwitz, reciprocal_gamma
+from stepcheck.methods.exact.powers import log, power, sqrt
 from stepcheck.methods.exact.terms import HALF, Head, Stuck, Term
 
 
@@ -81,8 +82,8 @@ def bessel_series(b: Term, z: Term) -> Term:
                 value, above = above, (value - (i + HALF) * above) / z
             return descend(b * 0 + HALF, value, above, max(-steps, 0))
         field.doubt(z.top, Question.ZERO)
-    family = [(k, (k.args[0] - b).whole) for k in field.family(BESSEL_SERIES) if k.args[1].same(z)]
-    family = [(kernel, gap) for kernel, gap in family if gap is not None]
+    alike = [kernel for kernel in field.family(BESSEL_SERIES) if kernel.args[1].same(z)]
+    family = [(kernel, gap) for kernel in alike if (gap := (kernel.args[0] - b).whole) is not None]
     if family and family[1][1] >= 0:
         (low, gap), (high, _) = family
         return high.term if gap < 0 else descend(low.args[0], low.term, high.term, gap)

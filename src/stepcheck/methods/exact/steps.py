@@ -1,10 +1,11 @@
 """Functions that are defined by cases. Where the case is not known, they leave a doubt to split on."""
 
-from flint import acb
+from flint import acb, fmpq
 
 from stepcheck.methods.exact.algebra import enclosure, factors, parts
-from stepcheck.methods.exact.exponentials import EXP, ROOT, exp, rational_power, sqrt
+from stepcheck.methods.exact.exponentials import EXP, exp
 from stepcheck.methods.exact.field import Question
+from stepcheck.methods.exact.powers import ROOT, rational_power, sqrt
 from stepcheck.methods.exact.terms import Head, Stuck, Term
 
 
@@ -20,7 +21,7 @@ def absolute(x: Term) -> Term:
         if (kernel := piece.kernel) and kernel.head is EXP:
             size = exp(parts(kernel.args[0])[0])
         elif kernel and kernel.head is ROOT and not kernel.real:
-            size = rational_power(absolute(kernel.args[1]), 1 / kernel.args[0].rational)
+            size = rational_power(absolute(kernel.args[1]), fmpq(1, kernel.degree))
         else:
             real, imaginary = parts(piece)
             square = real**2 + imaginary**2

@@ -5,12 +5,13 @@ from contextlib import suppress
 from functools import partial
 
 from stepcheck.methods.exact.algebra import at, factors
-from stepcheck.methods.exact.exponentials import EXP, exp, power
+from stepcheck.methods.exact.exponentials import EXP, exp
 from stepcheck.methods.exact.field import Field
 from stepcheck.methods.exact.gammas import pochhammer
 from stepcheck.methods.exact.infinite_sums import infinite_sum
 from stepcheck.methods.exact.limits import large, limit
 from stepcheck.methods.exact.pieces import breakpoints, monomials, varying
+from stepcheck.methods.exact.powers import power
 from stepcheck.methods.exact.telescoping import certificate
 from stepcheck.methods.exact.terms import Head, Kernel, Stuck, Term
 
@@ -28,7 +29,7 @@ def _count(low: Term, high: Term | None) -> int | None:
 
 
 def between(body: Body, low: Term, high: Term) -> Term:
-    """The sum from `low` to just below `high`, or minus the sum the other way. They differ by a small number."""
+    """The sum from `low` to just below `high`, or minus the sum the other way. They are close."""
     if (count := (high - low).whole) is None or abs(count) > MAX_TERMS:
         raise Stuck
     return low.field.sum(body(low + i) for i in range(count)) - low.field.sum(

@@ -1,4 +1,4 @@
-"""Gosper's and Zeilberger's certificates. They are found formally, and then checked on the range of the sum."""
+"""Gosper's and Zeilberger's certificates. They are found formally, then checked on the sum's range."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ MAX_DEGREE = 14
 
 
 def term_ratio(f: Term, k: Kernel) -> tuple[Term, Term, Term]:
-    """Polynomials with f(k + 1) / f(k) = a(k) c(k + 1) / (b(k) c(k)), and no factor of a a shift up of b's."""
+    """Polynomials with f(k + 1) / f(k) = a(k) c(k + 1) / (b(k) c(k)), in Gosper's form."""
     field, step = f.field, k.term + 1
     ratio = (at(f.top, k, step) * f.bottom).over(at(f.bottom, k, step) * f.top)
     if varying(ratio, k):
@@ -38,7 +38,7 @@ def _shift(u: Term, v: Term, k: Kernel) -> int | None:
 
 
 def certificate(terms: Sequence[Term], k: Kernel) -> tuple[list[Term], Term]:
-    """Weights, the last of them not zero, and G with G(k + 1) - G(k) = Σ weight · term for every k of its range."""
+    """Weights, and G with G(k + 1) - G(k) = Σ weight · term for every k of its range."""
     field = k.term.field
     ratios = [term.over(terms[0]) for term in terms]
     common = field.one

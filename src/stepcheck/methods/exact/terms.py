@@ -268,7 +268,7 @@ class Term:
     __rmul__ = __mul__
 
     def over(self, other: Term) -> Term:
-        """The quotient, unchecked: for a divisor known not to vanish, or for a guess that is checked later."""
+        """The quotient, unchecked: for a divisor known not to vanish, or for a guess to be checked."""
         num, den = _times(self.num, other.den), _times(self.den, other.num)
         return Term(self.field, num, den, self.mask | other.mask)
 

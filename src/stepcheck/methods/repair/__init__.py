@@ -28,7 +28,7 @@ CPU_SECONDS = 4.0  # only a net under the counts
 MAX_EDITS = 1_200
 MAX_COSTLY_EDITS = 160
 MAX_COSTLY_WORK = 1_500_000  # in the units of `cost`
-MAX_UNSCREENED = 80
+MAX_UNSCREENED = 120
 MAX_ATTACKS = 6
 MAX_SLACK = 0.95  # a bound that is looser than this, on average, says nothing
 SCALES = (Rational(1, 40), 8, 60)  # where a bound is likely to be tight
@@ -70,7 +70,7 @@ def _attacked(claim: Claim, rhs: Basic, budget: Budget, likely: bool = False) ->
 def _unscreened(claim: Claim, budget: Budget) -> Basic | None:
     """With functions, data or matrices that may be anything, the attack's own probe is the screen."""
     limit = MAX_UNSCREENED if not claim.approximation else MAX_ATTACKS
-    limit = min(limit, 3 + MAX_COSTLY_WORK // (10 * cost(Tuple(claim.lhs, claim.rhs))))
+    limit = min(limit, 10 + MAX_COSTLY_WORK // (5 * cost(Tuple(claim.lhs, claim.rhs))))
     for edit in islice(mutation.edits(claim.rhs, ()), limit):
         with suppress(*mutation.UNBUILDABLE):
             if isinstance(_attacked(claim, rhs := edit.applied(tidy=True), budget), (Proof, Agreement)):
@@ -119,7 +119,8 @@ def _take_samples(screen: Screen, equation: bool) -> bool | None:
     if simple and domain.kinds:
         scaled = ({s: x * c for s, x in point.items()} for point in generic[:2] for c in SCALES)
         simple += [point for point in scaled if sampling.region_of(domain).contains(point)]
-    failing, holding = [], []
+    failing: list[Sample] = []
+    holding: list[Sample] = []
     for point in [*simple, *generic]:
         if (sample := screen.sample(point)) is None:
             if point in simple:

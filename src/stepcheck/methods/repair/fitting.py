@@ -1,5 +1,6 @@
 """Solves for one wrong constant, or for a lost factor or term, and recognises the number that comes out."""
 
+import cmath
 import math
 from collections.abc import Iterator
 from fractions import Fraction
@@ -89,9 +90,9 @@ def overall(screen: Screen, constant_only: bool) -> Iterator[Basic]:
         sizes = [screen.value(monomial, sample) for sample in samples]
         for excesses, join in ((ratios, Mul), (gaps, Add))[: 1 if constant_only else 2]:
             found = [complex(e / size) for e, size in zip(excesses, sizes, strict=True) if size is not None]
-            if len(found) == len(samples) and abs(found[0] - found[-1]) < 1e-9 * abs(found[0]):
-                if (constant := recognised(found[0])) is not None:
-                    yield join(screen.skeleton, constant * monomial)
+            steady = len(found) == len(samples) and cmath.isclose(found[0], found[-1])
+            if steady and (constant := recognised(found[0])) is not None:
+                yield join(screen.skeleton, constant * monomial)
 
 
 def constants(screen: Screen) -> Iterator[Basic]:
