@@ -73,11 +73,7 @@ def _angle(cosine: Term, sine: Term, tangent: Term | None = None) -> Term:
     kernel.lower.append((-quarter, strict))
     kernel.upper.append((quarter, strict))
 
-    def learn() -> None:
-        if sign := field.sign(sine):
-            field.assume(kernel.term * sign, field.nonzero(sine))
-
-    field.later(kernel.term, learn)
+    field.later(kernel.term, lambda: field.follow_sign(kernel.term, sine))
     return kernel.term
 
 

@@ -28,18 +28,11 @@ def exp(x: Term) -> Term:
     pieces = list(_monomials(real))
     value = field.product(_exp_of_monomial(c, unit) for c, unit in pieces)
     if len(pieces) > 1 and real.is_real:
-        field.later(value, lambda: _follow_sign(value - 1, real))
+        field.later(value, lambda: field.follow_sign(value - 1, real))
     if imaginary.is_zero:
         return value
     cosine, sine = circular(imaginary)
     return value * (cosine + field.i * sine)
-
-
-def _follow_sign(term: Term, guide: Term) -> None:
-    """Records that the real `term` has the sign of `guide`."""
-    field = term.field
-    if term.is_real and (sign := field.sign(guide)):
-        field.assume(term * sign, field.positive(guide * sign))
 
 
 def _monomials(x: Term) -> Iterator[tuple[fmpq, Term]]:
@@ -92,7 +85,7 @@ def _new_exp(x: Term) -> Kernel:
 
     def learn() -> None:
         kernel.lower.append((x + 1, field.nonzero(x)))
-        _follow_sign(kernel.term - 1, x)
+        field.follow_sign(kernel.term - 1, x)
 
     if x.is_real:
         field.later(kernel.term, learn)
@@ -223,8 +216,8 @@ def _learn_quadrant(x: Term, cosine: Term, sine: Term) -> None:
             if field.nonnegative(low) and field.nonnegative(high):
                 field.assume(term * (-1) ** (turn % 2), field.positive(low) and field.positive(high))
                 break
-    for sign, low, high in ((1, 0, 2), (1, -2, 0), (-1, -1, 1), (-1, 1, 3)):
-        if field.positive(x - pi * low) and field.positive(pi * high - x):
+    for sign, first, last in ((1, 0, 2), (1, -2, 0), (-1, -1, 1), (-1, 1, 3)):
+        if field.positive(x - pi * first) and field.positive(pi * last - x):
             field.assume(1 - cosine * sign, True)
 
 

@@ -220,6 +220,11 @@ class Field:
         """Takes the real `term` to be nonnegative, or positive."""
         self.oracle.assume(term, strict)
 
+    def follow_sign(self, term: Term, guide: Term) -> None:
+        """Records that `term` has the sign of `guide`."""
+        if term.is_real and (sign := self.sign(guide)):
+            self.assume(term * sign, self.positive(guide * sign))
+
     def assume_nonzero(self, term: Term) -> None:
         self.nonzeros.append(term.top)
         self.oracle.forget_failures()

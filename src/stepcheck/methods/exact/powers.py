@@ -137,7 +137,7 @@ def _new_root(x: Term, degree: int) -> Kernel:
     if real and not nonzero:
         kernel.lower.append((field.zero, False))
     if real and degree > 2:
-        field.later(kernel.term, lambda: _follow_sign(kernel.term - 1, x - 1))
+        field.later(kernel.term, lambda: field.follow_sign(kernel.term - 1, x - 1))
     if x.is_real and not real:
         field.doubt(x)
     return kernel
@@ -155,7 +155,7 @@ def log(x: Term) -> Term:
     if rest.rational is None:
         value += field.sum(_log_of_factor(piece**2) * fmpq(p, 2) for piece, p in factors(rest)[1])
     if sign > 0 and not value.kernel:
-        field.later(value, lambda: _follow_sign(value, x - 1))
+        field.later(value, lambda: field.follow_sign(value, x - 1))
     return value if sign > 0 else value + field.i * field.pi
 
 
@@ -177,7 +177,7 @@ def _log_of_factor(x: Term) -> Term:
         strict = field.nonzero(x - 1)
         new.upper.append((x - 1, strict))
         new.lower.append((1 - field.one.over(x), strict))
-        _follow_sign(new.term, x - 1)
+        field.follow_sign(new.term, x - 1)
 
     field.later(new.term, learn)
     return new.term

@@ -13,24 +13,20 @@ from stepcheck.methods.exact.powers import log, power, sqrt
 from stepcheck.methods.exact.terms import HALF, Head, Stuck, Term
 
 
-def _odd(head: Head, x: Term, size: Term | None = None) -> Term:
-    """An odd entire function. If `size` is given, it has the sign of a real `x` and stays below `size`."""
+def _odd(head: Head, x: Term, size: Term) -> Term:
+    """An odd entire function. It has the sign of a real `x`, and stays below `size`."""
     field = x.field
     if x.is_zero:
         return x
     if x.num.leading_coefficient() < 0:
         return -_odd(head, -x, size)
-    if not (kernel := field.find(head, x)):
-        new = kernel = field.new(head, x, real=x.is_real)
-
-        def learn() -> None:
-            if sign := field.sign(x):
-                field.assume(new.term * sign, field.nonzero(x))
-
-        if size and x.is_real:
-            new.lower.append((-size, True))
-            new.upper.append((size, True))
-            field.later(new.term, learn)
+    if found := field.find(head, x):
+        return found.term
+    kernel = field.new(head, x, real=x.is_real)
+    if x.is_real:
+        kernel.lower.append((-size, True))
+        kernel.upper.append((size, True))
+        field.later(kernel.term, lambda: field.follow_sign(kernel.term, x))
     return kernel.term
 
 
