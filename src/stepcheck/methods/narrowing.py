@@ -6,13 +6,16 @@ from functools import reduce
 from itertools import combinations
 from operator import and_
 
+from sympy import Rel, Tuple
+
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim
-from stepcheck.domain import Domain
+from stepcheck.domain import Domain, Kind
 from stepcheck.errors import DomainError
 from stepcheck.evidence import Agreement, Counterexample, Evidence, Inconclusive, Narrowing, Proof
 from stepcheck.methods.sampling import attack, region_of
 from stepcheck.methods.sampling.effort import is_closed_form
+from stepcheck.methods.sampling.readings import counts
 from stepcheck.methods.sampling.restrictions import admits, natural_restrictions, possible_restrictions
 from stepcheck.methods.sampling.survey import Sample, survey
 from stepcheck.numeric.value import Unsupported
@@ -116,7 +119,9 @@ def _needed(
         if isinstance(evidence, Inconclusive) and len(chosen) < len(restrictions):
             chosen, evidence = restrictions, _attacked(claim, restrictions, budget)
         if isinstance(evidence, (Agreement, Proof)):
-            return Narrowing(_text(chosen or restrictions), evidence.basis)
+            whole = counts(Tuple(claim.lhs, claim.rhs)) & claim.unstated
+            implied = [Domain({s: Kind.INTEGER}) for s in whole if claim.domain.kinds[s] is not Kind.INTEGER]
+            return Narrowing(_text([*implied, *(chosen or restrictions)]), evidence.basis)
         if isinstance(evidence, Inconclusive):
             return Inconclusive(f'no domain was stated, and on "{_text(chosen)}": {evidence.reason}')
         return None
@@ -139,9 +144,16 @@ def _attacked(
 
 
 def _text(restrictions: Sequence[Domain]) -> str:
-    """A lower and an upper bound of one quantity are written as one chain."""
+    """A bound absorbs a hole at its end, and a lower and an upper bound make one chain."""
     domain = reduce(and_, restrictions, Domain())
     conditions = list(domain.conditions)
+    for hole in [c for c in conditions if c.rel_op == "!="]:
+        excess = hole.lhs - hole.rhs
+        for index, bound in enumerate(conditions):
+            if bound.rel_op in ("<=", ">=") and bound.lhs - bound.rhs in (excess, -excess):
+                conditions[index] = Rel(bound.lhs, bound.rhs, bound.rel_op[0], evaluate=False)
+                conditions.remove(hole)
+                break
     for lower in [c for c in conditions if c.rel_op[0] == ">"]:
         upper = next((c for c in conditions if c.rel_op[0] == "<" and c.lhs == lower.lhs), None)
         if upper is not None:

@@ -58,6 +58,9 @@ class Campaign:
             )
         return self.findings[key]
 
+    def deeply(self, point: Point, digits: int) -> Finding:
+        return self._compare(point, digits, 2 * bits_for(digits), essential=False, careful=False)
+
     def _compare(self, point: Point, digits: int, max_bits: int, essential: bool, careful: bool) -> Finding:
         def work() -> Finding:
             if not careful:
@@ -177,7 +180,7 @@ class Campaign:
         for digits in wanted:
             if found.digits >= digits:
                 continue
-            deep = self._compare(found.point, digits, 2 * bits_for(digits), essential=False, careful=False)
+            deep = self.deeply(found.point, digits)
             if deep.status in (Status.FAILS, Status.DOUBTFUL) or deep.digits > found.digits:
                 found = self.findings[tuple(found.point[s] for s in self.region.symbols)] = deep
             if deep.status is not Status.HOLDS or deep.digits < digits / 2:

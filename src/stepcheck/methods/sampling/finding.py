@@ -6,7 +6,8 @@ from enum import Enum, auto
 
 from flint import acb, arb, ctx
 
-from stepcheck.methods.sampling.numbers import Point, log2
+from stepcheck.methods.sampling.numbers import NO_DEADLINE, Point, log2
+from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.value import Undefined, Value
 
 DIGITS_PER_BIT = math.log10(2)
@@ -47,27 +48,35 @@ class Finding:
         """The difference of the sides, as a share of the larger."""
         return None if self.balls is None else 2.0 ** max(min(self._log_gap(), 1.0), -1000.0)
 
+    def _difference(self) -> acb:
+        assert isinstance(self.left, Value) and isinstance(self.right, Value)
+        if self.left.exact is not None and self.right.exact is not None:
+            return evaluate(self.left.exact - self.right.exact, {}, 64, NO_DEADLINE).ball
+        return self.left.ball.mid() - self.right.ball.mid()
+
     def _log_gap(self) -> float:
         assert self.balls is not None
-        left, right = self.balls
-        difference = log2(abs(left.mid() - right.mid()))
-        return difference - max(log2(abs(left)), log2(abs(right))) if difference > -math.inf else difference
+        difference = log2(abs(self._difference()))
+        return (
+            difference - max(log2(abs(ball)) for ball in self.balls) if difference > -math.inf else difference
+        )
+
+    @property
+    def shared_digits(self) -> float:
+        """How many leading digits two different values have in common."""
+        shared = -self._log_gap() * DIGITS_PER_BIT if self.balls else 0.0
+        return shared if 0 < shared < math.inf else 0.0
 
     @property
     def values(self) -> tuple[str, str] | None:
         """Both sides, with enough digits to tell them apart."""
         if self.left is None or self.right is None:
             return None
-        shared = -self._log_gap() * DIGITS_PER_BIT if self.balls else 0.0
-        if shared == math.inf:
-            shared = 0.0
-        if shared < MAX_SHOWN_DIGITS:
+        if (shared := self.shared_digits) < MAX_SHOWN_DIGITS:
             digits = max(SHOWN_DIGITS, round(shared) + 3)
             return _shown(self.left, digits), _shown(self.right, digits)
-        assert self.balls is not None
-        left, right = self.balls
         common = _shown(self.right, SHOWN_DIGITS)
-        excess = _complex(left.mid() - right.mid(), 3)
+        excess = _complex(self._difference(), 3)
         return (
             f"{common} + ({excess})" if "I" in excess else f"{common} + {excess}".replace("+ -", "- ")
         ), common

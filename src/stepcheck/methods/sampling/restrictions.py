@@ -80,8 +80,8 @@ def possible_restrictions(claim: Claim, failing: list[Sample]) -> list[Domain]:
         if kind is Kind.INTEGER and values:
             found += [_where(symbol, ">=", max(values) + 1), _where(symbol, "<=", min(values) - 1)]
             found += [Domain({}, (Eq(Mod(symbol, 2, evaluate=False), r, evaluate=False),)) for r in (0, 1)]
-            found += [_where(symbol, "!=", value) for value in sorted(set(values), key=height)[:2]]
             own = [value for value in own if value.free_symbols]
+        found += [_where(symbol, "!=", value) for value in sorted(dict.fromkeys(values), key=height)[:2]]
         thresholds = list(dict.fromkeys([S.Zero, S.One, S.NegativeOne, *own]))
         real = [t for t in thresholds if not t.has(sympy.I)][:MAX_THRESHOLDS]
         if kind is Kind.COMPLEX:
@@ -94,13 +94,10 @@ def possible_restrictions(claim: Claim, failing: list[Sample]) -> list[Domain]:
             found += [_where(symbol, sign, threshold) for threshold in real for sign in SIGNS]
         sizes = [t for t in real if t.is_number and (real_place(t) or 0) > 0]
         found += [_where(Abs(symbol), sign, size) for size in sizes for sign in SIGNS[:4]]
-    compound = [(e, value) for rank, e, value in equations(claim) if rank < 3 and not e.is_Symbol]
-    compound += [(call, S.Zero) for call in sorted(claim.rhs.atoms(sympy.sin, sympy.cos), key=str)]
-    compound += [
-        (sympy.cos(call.args[0]), S.Zero)
-        for call in sorted(Tuple(claim.lhs, claim.rhs).atoms(sympy.tan), key=str)
-    ]
-    for expr, value in compound[:10]:
+    waves = sorted(Tuple(claim.lhs, claim.rhs).atoms(sympy.sin, sympy.cos, sympy.tan), key=str)
+    compound = [(wave(call.args[0]), S.Zero) for call in waves[:1] for wave in (sympy.cos, sympy.sin)]
+    compound += [(e, value) for rank, e, value in equations(claim) if rank < 3 and not e.is_Symbol]
+    for expr, value in list(dict.fromkeys(compound))[:10]:
         if (
             _is_writable(expr)
             and expr.free_symbols <= claim.domain.kinds.keys()
@@ -135,6 +132,10 @@ def natural_restrictions(claim: Claim) -> Iterator[list[Domain]]:
     if integers:
         yield [*integers, *positive(whole), *regular]
     yield base
+    if function_names(claim) & {"sin", "cos", "tan", "cot", "sec", "csc"}:
+        angles = [s for s in real if any(call.has(s) for call in sides.atoms(sympy.Function))]
+        for size in (2 * pi, pi, pi / 2) if angles else ():
+            yield [*base, *(restriction for symbol in angles for restriction in below(symbol, size))]
     groups = [[symbol] for symbol in real[:6]] + [real] * (len(real) > 1)
     for group in groups:
         inside = [_where(Abs(symbol), sign, 1) for symbol in group for sign in ("<=", "<")]
@@ -148,10 +149,6 @@ def natural_restrictions(claim: Claim) -> Iterator[list[Domain]]:
         yield ordered
         if first in whole and second in whole and real:
             yield [*ordered, *(restriction for symbol in real for restriction in below(symbol, S.One))]
-    if function_names(claim) & {"sin", "cos", "tan", "cot", "sec", "csc"}:
-        angles = [s for s in real if any(call.has(s) for call in sides.atoms(sympy.Function))]
-        for size in (2 * pi, pi, pi / 2) if angles else ():
-            yield [*base, *(restriction for symbol in angles for restriction in below(symbol, size))]
     if real and not regular:
         return
     for symbol in real[:3]:  # a radicand may want a symbol to be negative, and the others positive
@@ -185,7 +182,8 @@ def _demands(node: Basic) -> Iterator[tuple[Expr, str, int]]:
     name = type(node).__name__
     if node.is_Pow:
         if not node.exp.is_Integer and not node.base.has(sympy.I):
-            yield node.base, ">=", 0
+            inverse = node.base.is_Pow and node.base.exp == -1
+            yield (node.base.base, ">", 0) if inverse else (node.base, ">=", 0)
         if not node.exp.is_nonnegative:
             yield node.base, "!=", 0
     elif name == "log":

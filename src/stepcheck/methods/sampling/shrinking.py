@@ -1,5 +1,6 @@
 """Turns a failing point into the simplest one that fails in the same way."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -14,12 +15,13 @@ from stepcheck.methods.sampling.numbers import Point, height, point_height
 def shrink(campaign: Campaign, failure: Finding) -> Finding:
     """A difference of values tells more than a pole, so the one is never traded for the other."""
     effort, region = campaign.effort, campaign.region
-    tries = 3 * effort.simple + 2 * len(region.symbols)
+    tries = 3 * min(effort.simple, 24) + 2 * len(region.symbols)
+    digits = math.ceil(1.1 * failure.shared_digits) + 5
 
     def failing(point: Point) -> Finding | None:
         nonlocal tries
         tries -= 1
-        found = campaign.test(point)
+        found = campaign.test(point) if digits <= effort.digits else campaign.deeply(point, digits)
         alike = found.balls is not None or failure.balls is None
         return found if found.status is Status.FAILS and alike else None
 

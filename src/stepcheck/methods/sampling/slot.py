@@ -140,7 +140,7 @@ class Slot:
         share = Fraction(random.randrange(40, 984), 1024)
         distance = scale * Fraction(round(64 * 2 ** random.uniform(-2, 1.8)), 64)
         if self.kind is Kind.INTEGER:
-            distance = scale * 8 * share
+            distance = scale * 10 * share
         if low is not None and high is not None and high - low < 8 * scale:
             value, distance = low + share * (high - low), (high - low) / 4
         else:

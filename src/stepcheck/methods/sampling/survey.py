@@ -10,6 +10,7 @@ from stepcheck.budget import Budget
 from stepcheck.claim import Claim
 from stepcheck.domain import Kind
 from stepcheck.methods.sampling.campaign import Campaign
+from stepcheck.methods.sampling.comparison import compare
 from stepcheck.methods.sampling.families import instances
 from stepcheck.methods.sampling.finding import Status
 from stepcheck.methods.sampling.numbers import Point
@@ -26,7 +27,7 @@ def survey(claim: Claim, budget: Budget) -> tuple[list[Sample], list[Sample]]:
 
     def sort(campaign: Campaign, points: Iterable[Point]) -> None:
         for point in points:
-            if not budget.expired and (status := campaign.test(point).status) is not Status.OPEN:
+            if not budget.expired and (status := _glance(campaign, point)) is not Status.OPEN:
                 samples = holding if status is Status.HOLDS else failing
                 if (sample := campaign.instance.describe(point)) not in samples:
                     samples.append(sample)
@@ -46,6 +47,16 @@ def survey(claim: Claim, budget: Budget) -> tuple[list[Sample], list[Sample]]:
             others = chain(plan.simple(), islice(plan.special(), 30), islice(plan.integers(), 16))
             sort(campaign, chain(plan.generic(campaign.effort.generic), others))
     return [sample for sample in holding if sample not in failing], failing
+
+
+def _glance(campaign: Campaign, point: Point) -> Status:
+    """One quick method will do, since whatever part is chosen is then attacked in earnest."""
+    claim, effort, budget = campaign.claim, campaign.effort, campaign.budget
+    digits = effort.digits if effort.cheap else effort.enough
+    found = budget.attempt(effort.seconds, lambda: compare(claim, point, digits, budget, careful=False))
+    if found is None or (found.status is Status.FAILS and campaign.instance.excuses(found, budget)):
+        return Status.OPEN
+    return found.status
 
 
 def _is_continuous(claim: Claim) -> bool:
