@@ -8,6 +8,7 @@ from flint import acb, arb
 from sympy import I, Rational, pi
 
 from stepcheck.budget import Budget
+from stepcheck.notation import Estimate, computed
 from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.functions import FUNCTIONS
 from stepcheck.numeric.functions.entry import never
@@ -27,19 +28,19 @@ KINDS |= {
 SIGNATURES = {
     "log": "z zz", "atan2": "rr zz", "LambertW": "z zk", "Heaviside": "r", "DiracDelta": "r", "Max": "rr",
     "Min": "rrr", "polygamma": "nz bz pp", "beta": "zz", "betainc": "pppp", "betainc_regularized": "pppp",
-    "uppergamma": "zz kz", "lowergamma": "rp nz", "erf2": "zz", "erfinv": "u", "erfcinv": "p", "expint": "zz kz",
-    "besselj": "zz kz", "besseli": "zz kz", "bessely": "zz kz", "besselk": "zz kz", "hankel1": "rz",
-    "hankel2": "rz", "hn1": "kz", "hn2": "kz", "jn": "kz", "yn": "kz", "zeta": "z zp qz", "dirichlet_eta": "z",
-    "polylog": "kz ru", "lerchphi": "unp", "stieltjes": "n", "elliptic_e": "z rz", "elliptic_f": "rz zu",
-    "elliptic_pi": "uu uru", "factorial2": "n q", "subfactorial": "n", "binomial": "kk zk zz", "RisingFactorial": "zk kn zz",
-    "FallingFactorial": "zk kn zz", "fibonacci": "k nz", "lucas": "k", "harmonic": "z nk pq", "bernoulli": "n nz r",
-    "euler": "n nz", "genocchi": "n", "bell": "n nz", "partition": "n", "tribonacci": "n", "motzkin": "n",
-    "andre": "n", "totient": "n", "mobius": "n", "divisor_sigma": "n nn", "primenu": "n", "primeomega": "n",
-    "reduced_totient": "n", "legendre_symbol": "kq", "jacobi_symbol": "kq",
-    "kronecker_symbol": "kk", "LeviCivita": "nnn", "primepi": "n r", "legendre": "kz", "chebyshevt": "kz",
-    "chebyshevu": "kz", "gegenbauer": "nrz", "jacobi": "nrrz", "hermite": "nz", "hermite_prob": "nz",
-    "laguerre": "kz", "assoc_laguerre": "nrz nkz", "assoc_legendre": "qbz qnu", "Ynm": "qbrr",
-    "appellf1": "pppnuu",
+    "uppergamma": "zz kz", "lowergamma": "rp nz", "erf2": "zz", "erfinv": "u", "erfcinv": "p",
+    "expint": "zz kz", "besselj": "zz kz", "besseli": "zz kz", "bessely": "zz kz", "besselk": "zz kz",
+    "hankel1": "rz", "hankel2": "rz", "hn1": "kz", "hn2": "kz", "jn": "kz", "yn": "kz", "zeta": "z zp qz",
+    "dirichlet_eta": "z", "polylog": "kz ru", "lerchphi": "unp", "stieltjes": "n", "elliptic_e": "z rz",
+    "elliptic_f": "rz zu", "elliptic_pi": "uu uru", "factorial2": "n q", "subfactorial": "n",
+    "binomial": "kk zk zz", "RisingFactorial": "zk kn zz", "FallingFactorial": "zk kn zz",
+    "fibonacci": "k nz", "lucas": "k", "harmonic": "z nk pq", "bernoulli": "n nz r", "euler": "n nz",
+    "genocchi": "n", "bell": "n nz", "partition": "n", "tribonacci": "n", "motzkin": "n", "andre": "n",
+    "totient": "n", "mobius": "n", "divisor_sigma": "n nn", "primenu": "n", "primeomega": "n",
+    "reduced_totient": "n", "legendre_symbol": "kq", "jacobi_symbol": "kq", "kronecker_symbol": "kk",
+    "LeviCivita": "nnn", "primepi": "n r", "legendre": "kz", "chebyshevt": "kz", "chebyshevu": "kz",
+    "gegenbauer": "nrz", "jacobi": "nrrz", "hermite": "nz", "hermite_prob": "nz", "laguerre": "kz",
+    "assoc_laguerre": "nrz nkz", "assoc_legendre": "qbz qnu", "Ynm": "qbrr", "appellf1": "pppnuu",
 }  # fmt: skip
 
 
@@ -182,3 +183,36 @@ def test_mpmath_is_trusted_less():
 def test_an_unknown_function_is_named():
     with pytest.raises(Unsupported, match="undefined function f"):
         value_of(sp.Function("f")(x), {x: 1})
+
+
+def test_sympy_s_rounding_is_not_believed():
+    assert value_of(sp.floor(sp.tanh(x)), {x: 10**10}, settle=True).exact is None
+
+
+def test_balls_with_extreme_exponents_do_not_abort_the_process():
+    for expr in (sp.tanh(x) - 1, sp.erfc(x), sp.exp(x**3)):
+        assert value_of(expr, {x: 10**10}, settle=True).exact is None
+
+
+def test_bessel_k_is_sharp_where_its_series_cancels():
+    assert value_of(sp.besselk(y, x), {x: 102, y: Rational(2, 3)}, 512).ball.rel_accuracy_bits() > 490
+
+
+def test_a_computed_function_gets_exact_arguments_once():
+    calls = []
+
+    @computed
+    def third(n):
+        calls.append(n)
+        return Estimate(n / 3, 1e-12)
+
+    for bits in (64, 128):
+        value = value_of(third(x + 1), {x: 1}, bits)
+        assert value.trust is Trust.STATED and value.ball.overlaps(acb(2) / 3)
+    assert calls == [2]
+
+
+def test_a_hypergeometric_function_at_one_is_trusted():
+    value = value_of(sp.hyper([1, 1, 1], [2, 2], x), {x: 1})
+    assert value.trust >= Trust.TWO_METHODS
+    assert value.ball.overlaps(acb(2).zeta())

@@ -1,6 +1,7 @@
 """Turns a SymPy tree, once, into a closure from a `Scope` to a `Number`."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from importlib import import_module
@@ -14,7 +15,7 @@ from sympy.core.function import AppliedUndef
 from stepcheck.notation import Computed, Estimate, Named
 from stepcheck.numeric import ties
 from stepcheck.numeric.estimates import estimate
-from stepcheck.numeric.forms import arguments, entry_of, plain
+from stepcheck.numeric.forms import arguments, entry_of, hypergeometric_series, plain
 from stepcheck.numeric.functions.entry import Entry, never
 from stepcheck.numeric.numbers import (
     NAN,
@@ -27,6 +28,8 @@ from stepcheck.numeric.numbers import (
     ball,
     from_sympy,
     is_real,
+    is_zero,
+    parts,
     power,
     rational,
     to_sympy,
@@ -70,8 +73,8 @@ def compile_tree(tree: Basic) -> Compiled:
         return getattr(import_module(f"stepcheck.numeric.{module}"), name)(tree)
     if (entry := entry_of(tree)) is not None:
         return _function(tree, entry)
-    for kind, compile_node in _STRUCTURES.items():
-        if isinstance(tree, kind) and not tree.is_Matrix:
+    for kind, compile_node in () if tree.is_Matrix else _STRUCTURES.items():
+        if isinstance(tree, kind):
             return compile_node(tree)
     kind_name = "the undefined function " if isinstance(tree, AppliedUndef) else ""
     raise Unsupported(f"{kind_name}{type(tree).__name__}")
@@ -219,11 +222,20 @@ def _function(tree: Basic, entry: Entry) -> Compiled:
                 value = apply(sharp)
             if value is NAN and isinstance(tree, PERIODIC_POLES) and ties.closed_form(tree, scope) is sp.zoo:
                 raise Undefined(f"{name} has a pole there")
+            if value is NAN and isinstance(tree, sp.hyper) and is_zero(_modulus_squared(sharp[-1]) - 1):
+                # Arb leaves the unit circle out. The series may diverge where the function has a value.
+                with suppress(Undefined, Unresolved):
+                    return compile_tree(hypergeometric_series(tree))(scope)
             if value is NAN and entry.estimate:
                 return estimate(entry.estimate, [ball(arg) for arg in sharp], scope)
         return value
 
     return run
+
+
+def _modulus_squared(z: Number) -> Number:
+    real, imag = parts(z)
+    return real * real + imag * imag
 
 
 def _subs(tree: Basic) -> Compiled:
@@ -248,7 +260,7 @@ def _computed(tree: Computed) -> Compiled:
             if (number := to_sympy(value)) is None and (number := ties.closed_form(arg, scope)) is None:
                 raise Unresolved(f"{type(tree).__name__} needs exact arguments")
             exact.append(number)
-        result = _call(type(tree), tuple(exact))
+        result = _call(tree.func, tuple(exact))
         if isinstance(result, Estimate):
             scope.lower_trust(Trust.STATED)
             centre = acb(complex(result.value))
@@ -259,12 +271,12 @@ def _computed(tree: Computed) -> Compiled:
 
 
 @lru_cache(maxsize=1 << 14)
-def _call(function: type[Computed], args: tuple[sp.Expr, ...]) -> Any:
+def _call(function: Any, args: tuple[sp.Expr, ...]) -> Any:
     native = [int(a) if a.is_Integer else Fraction(a.p, a.q) if a.is_Rational else a for a in args]
     result = function.compute(*native)
     if isinstance(result, Estimate):
         return result
-    number = to_sympy(result) if isinstance(result, fmpq) else sp.sympify(result, strict=True)
+    number: Any = to_sympy(result) if isinstance(result, fmpq) else sp.sympify(result, strict=True)
     if number.has(sp.Float):
         raise Unsupported(f"a float from {function.__name__}: return an exact number or an Estimate")
     return number

@@ -77,7 +77,7 @@ def _by_cauchy(body: Basic, variable: Basic, order: int, scope: Scope) -> acb | 
             return None
         real = is_real(centre) and is_real(f(around(centre, disc[0] / 16, real=True)))
     radius, largest, exponent = disc
-    # The circle is so small that the error is small beside any derivative, and not only beside Cauchy's bound.
+    # The error must be small beside the derivative itself, and not only beside Cauchy's bound on it.
     bits += points * (2 * int((abs(centre) + 1).log().upper().ceil().fmpq()))
     shrink = (bits + 50 + order * (exponent + points.bit_length())) // points + 2
     with precision(bits + 60 + (order + 1) * (shrink + exponent + points.bit_length())):
@@ -108,7 +108,7 @@ def _by_differences(body: Basic, variable: Basic, order: int, scope: Scope) -> a
 
 
 def _along(body: Basic, variable: Basic, order: int, direction: Number, scope: Scope) -> acb:
-    """One-sided differences from the left and from the right, of each order up to this one. They part at a kink."""
+    """Differences from the left and from the right, of each order up to this one. They part at a kink."""
     bits, reach = ctx.prec, order + EXTRA_POINTS
     function = compile_tree(body)
     rough = ball(function(scope)).rel_accuracy_bits() < min(bits - 20, 56) and scope.trust < Trust.ENCLOSED

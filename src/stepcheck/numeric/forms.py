@@ -10,6 +10,8 @@ from stepcheck.numeric.functions import FUNCTIONS
 from stepcheck.numeric.functions.entry import Entry
 from stepcheck.numeric.functions.hypergeometric import hypergeometric, meijer
 
+_INDEX = sp.Dummy("k")
+
 
 def _minus(a: Basic, *factors: Basic) -> Basic:
     return sp.Add(a, sp.Mul(-1, *factors, evaluate=False), evaluate=False)
@@ -33,6 +35,12 @@ _DEFINITIONS: dict[type, Callable[..., Any]] = {
 def plain(tree: Basic) -> Basic:
     """The definition of a node that has no entry of its own, or else the node."""
     return _DEFINITIONS[type(tree)](*tree.args) if type(tree) in _DEFINITIONS else tree
+
+
+def hypergeometric_series(tree: sp.hyper) -> Basic:
+    above = sp.Mul(*(sp.rf(a, _INDEX) for a in tree.ap), tree.argument**_INDEX)
+    below = sp.Mul(*(sp.rf(b, _INDEX) for b in tree.bq), sp.factorial(_INDEX))
+    return sp.Sum(above / below, (_INDEX, 0, sp.oo))
 
 
 def difference(a: Basic, b: Basic) -> Basic:

@@ -51,7 +51,7 @@ class Constant(acb):
     exact: Expr
 
 
-Number: TypeAlias = fmpq | Gaussian | acb
+Number: TypeAlias = Any  # fmpq, Gaussian or acb; python-flint has no types to check
 
 
 def gaussian(real: fmpq, imag: fmpq) -> Number:

@@ -14,11 +14,13 @@ from stepcheck.numeric.scope import Scope
 SECONDS = 0.5  # a net only: the sizes below are what bounds the work
 MAX_NODES = 150
 MAX_BITS = 400
+ROUNDING = (sympy.floor, sympy.ceiling, sympy.frac, sympy.Mod)
+DECIDING = (*ROUNDING, sympy.sign, sympy.Abs, sympy.Heaviside, sympy.arg, sympy.Max, sympy.Min, sympy.Rel)
 Point = tuple[tuple[Basic, Expr], ...]
 
 
 def closed_form(tree: Basic, scope: Scope) -> Expr | None:
-    """`tree` at the scope's point as SymPy's own rules reduce it, if the point is exact and the work small."""
+    """`tree` at the scope's point as SymPy reduces it, if the point is exact and the work small."""
     symbols = _symbols(tree)
     if symbols is None:
         return None
@@ -54,7 +56,11 @@ def sharpened(tree: Basic, value: Number, scope: Scope) -> Number:
 def exact_value(tree: Basic, value: Number, scope: Scope) -> Number:
     """As `sharpened`, but any rational that SymPy's rules give and that `value` bears out is taken too."""
     value = sharpened(tree, value, scope)
-    if isinstance(value, acb) and value.is_finite() and (form := closed_form(tree, scope)) is not None:
+    if (
+        isinstance(value, acb)
+        and value.rel_one_accuracy_bits() > 16
+        and (form := closed_form(tree, scope)) is not None
+    ):
         exact = from_sympy(form)
         if exact is not None and value.overlaps(ball(exact)):
             return exact
@@ -62,7 +68,7 @@ def exact_value(tree: Basic, value: Number, scope: Scope) -> Number:
 
 
 def _halves_within(x: arb) -> int | None:
-    """Twice the multiple of 1/2 that an inexact ball holds. Arb's own rounding aborts on extreme exponents."""
+    """Twice the multiple of 1/2 in an inexact ball. Arb's own rounding aborts on extreme exponents."""
     nearest = 0 if abs(x) < 0.25 else int((2 * x.mid() + 0.5).mid().floor().mid().fmpq())
     return nearest if not x.is_exact() and (2 * x).contains(nearest) else None
 
@@ -101,12 +107,19 @@ def _substituted(tree: Basic, point: Point) -> Expr | None:
         costly = args[1:] if node.is_Pow else args if node.is_Function else []
         if any(arg.is_Rational and abs(arg) > 2000 for arg in costly) and not _is_cheap(node):
             raise OverflowError
+        if isinstance(node, DECIDING) and not all(_is_plain(arg, node) for arg in args):
+            raise ValueError
         return node.func(*args)
 
     try:
         return visit(tree)
     except (ArithmeticError, ValueError, TypeError, RecursionError):
         return None
+
+
+def _is_plain(arg: Basic, node: Basic) -> bool:
+    """Whether SymPy can decide `node` at `arg` with no numerics: its floor(tanh(10**10)) is 1."""
+    return arg.is_Rational or not (isinstance(node, ROUNDING) or arg.has(sympy.Add, sympy.Function))
 
 
 def _is_cheap(node: Basic) -> bool:

@@ -1,4 +1,4 @@
-"""Writes out the finite sums, products and plain derivatives in a tree that is to be integrated or differentiated."""
+"""Writes out finite sums, products and plain derivatives in what is to be integrated or differentiated."""
 
 from collections.abc import Iterable
 from functools import lru_cache

@@ -30,8 +30,9 @@ class Run:
 
     scope: Scope
     order: int  # of the Gauss rule within each Kronrod panel
+    tolerance: float  # of a panel, as a share of the integral of the absolute value
     clustered: bool  # nodes crowd double-exponentially toward the ends of finite pieces
-    # Terms are scaled by distinct multiples of this, so that what cancellation does to rounding shows in the result.
+    # Terms are scaled by distinct multiples of this, so that cancellation shows in the result.
     jitter: float = 0.0
     constants: dict[Basic, complex | float] = field(default_factory=dict)
     evaluations: int = 0
@@ -189,7 +190,7 @@ def _sum(tree: Basic, variables: frozenset[Basic]) -> Vectorised:
 
 
 def _product(tree: Basic, variables: frozenset[Basic]) -> Vectorised:
-    """All exponential factors become one, since apart they overflow and underflow where their product does not."""
+    """All exponential factors become one, since apart they overflow where their product does not."""
     growths = [
         arg
         for arg in tree.args
@@ -236,7 +237,7 @@ def _power(base: Array, exponent: Array) -> Array:
 
 def _piecewise(cases: tuple[Vectorised, ...], conditions: tuple[Vectorised, ...]) -> Vectorised:
     def choose(values: Values, run: Run) -> Array:
-        result = np.nan
+        result: Array = np.nan
         for case, condition in zip(cases[::-1], conditions[::-1], strict=True):
             result = np.where(condition(values, run), case(values, run), result)
         return result

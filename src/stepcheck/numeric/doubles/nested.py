@@ -1,4 +1,4 @@
-"""Adaptive quadrature of nested integrals. All the inner integrals that a set of nodes needs are done at once."""
+"""Adaptive quadrature of nested integrals. The inner integrals of many nodes are done at once."""
 
 import numpy as np
 import sympy as sp
@@ -22,7 +22,7 @@ from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.unfolding import free_symbols
 from stepcheck.numeric.value import Trust, Unresolved
 
-TOLERANCE = 2.0**-42  # of a panel, as a share of the integral of the absolute value
+TOLERANCES = (2.0**-42, 2.0**-33)  # in two variables, and in more
 ROUNDING = 2.0**-47
 USEFUL = 2.0**-20  # a relative error above this is no answer
 MAX_ROUNDS = 45
@@ -48,9 +48,9 @@ def integrate_nested(integral: sp.Integral, scope: Scope) -> acb:
 def _first_useful(
     integral: sp.Integral, scope: Scope, order: int, maps: tuple[bool, ...], jitter: float
 ) -> tuple[acb, bool]:
-    found = []
+    found, tolerance = [], TOLERANCES[_depth(integral) > 2]
     for clustered in maps:
-        run = Run(scope, order, clustered, jitter)
+        run = Run(scope, order, tolerance, clustered, jitter)
         with np.errstate(all="ignore"):
             try:
                 value, error, mass = (array[0] for array in _integrals(integral, {}, 1, run))
@@ -60,15 +60,20 @@ def _first_useful(
         if np.isfinite(value) and mass > 1e-280 and error < USEFUL * mass:
             enclosure = around(acb(complex(value)), arb(float(error)), not np.iscomplexobj(value))
             found.append((error, enclosure, clustered))
-            if error < 2**6 * TOLERANCE * mass:
+            if error < 2**6 * tolerance * mass:
                 break
     if not found:
         raise Unresolved("the quadrature in several variables does not converge")
     return min(found, key=lambda attempt: attempt[0])[1:]
 
 
+def _depth(integral: sp.Integral) -> int:
+    body, x, _, _ = peel(integral)
+    return 1 + max((_depth(inner) for inner in inner_integrals(body) if x in free_symbols(inner)), default=0)
+
+
 def _evaluated(tree: Basic, values: Values, run: Run) -> tuple[Array, Array, Array]:
-    """The tree's values, how far the errors of its inner integrals can move them, and how far their sizes can."""
+    """The tree's values, and how far the errors of its inner integrals, and their sizes, can move them."""
     variables = frozenset(values)
     function = vectorised(tree, variables)
     inner = {}
@@ -80,7 +85,9 @@ def _evaluated(tree: Basic, values: Values, run: Run) -> tuple[Array, Array, Arr
                 a.reshape(arrays[0].shape) for a in _integrals(integral, flat, arrays[0].size, run)
             ]
     known = values | {integral: found[0] for integral, found in inner.items()}
-    result, error, size = function(known, run), 0.0, 0.0
+    result = function(known, run)
+    error: Array = 0.0
+    size: Array = 0.0
     for integral, (value, radius, mass) in inner.items():
         moved = np.abs(function(known | {integral: value + radius}, run) - result)
         error, size = error + moved, size + np.where(radius > 0, moved * (mass / radius), 0)
@@ -88,7 +95,7 @@ def _evaluated(tree: Basic, values: Values, run: Run) -> tuple[Array, Array, Arr
 
 
 def _layout(integral: sp.Integral, outer: Values, count: int, run: Run) -> tuple[Panels, Array]:
-    """The first panels, and for each integral the sign of its direction, which is NaN if its range is unknown."""
+    """The first panels, and for each integral the sign of its direction: NaN if its range is unknown."""
     body, x, *limits = peel(integral)
 
     def at(tree: Basic) -> Array:
@@ -146,7 +153,7 @@ def _roots(terms: Quadratic, at: Array) -> list[tuple[Array, Array]]:
 
 
 def _integrals(integral: sp.Integral, outer: Values, count: int, run: Run) -> tuple[Array, Array, Array]:
-    """For each of `count` settings of the outer variables: the value, its error and the integral of the size."""
+    """For each of `count` settings of the outer variables: the value, its error and its size."""
     body, x, _, _ = peel(integral)
     panels, sign = _layout(integral, outer, count, run)
     if isinstance(body, sp.Integral) and np.all(panels.kind == PLAIN) and shape(body, x).exponent:
@@ -166,7 +173,7 @@ def _integrals(integral: sp.Integral, outer: Values, count: int, run: Run) -> tu
         sizes = mass + gathered(slice(None), size)
         if integral in run.largest:  # where the outer weight is small, fewer digits will do
             run.largest[integral] = max(run.largest[integral], np.nanmax(sizes, initial=0))
-        allowed = TOLERANCE * np.fmax(sizes, run.largest.get(integral, 0) / 64)[panels.owner]
+        allowed = run.tolerance * np.fmax(sizes, run.largest.get(integral, 0) / 64)[panels.owner]
         crowded = np.bincount(panels.owner, minlength=count)[panels.owner] > (
             MAX_PANELS if count == 1 else 24
         )
@@ -182,7 +189,7 @@ def _integrals(integral: sp.Integral, outer: Values, count: int, run: Run) -> tu
 
 
 def _sums(body: Basic, x: Basic, panels: Panels, outer: Values, run: Run) -> tuple[Array, ...]:
-    """For each panel: the integral, its error, the error handed up from within, its size, and what lies past its edge."""
+    """For each panel: the integral, its own error, that from within, its size, and what lies past it."""
     rule, weights, difference = kronrod(run.order)
     run.scope.check_time()
     run.evaluations += len(panels) * len(rule)

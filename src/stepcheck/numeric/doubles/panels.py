@@ -65,7 +65,7 @@ def joined(groups: list[Panels]) -> Panels:
 
 
 def first_panels(cuts: Array, centre: Array, deviation: Array, clustered: bool, flat: Array) -> Panels:
-    """`cuts` has a sorted row for each integral, which includes its centre. The deviation is NaN if there is no weight."""
+    """`cuts` has a sorted row for each integral, with its centre. With no weight, the deviation is NaN."""
     owner, column = np.nonzero(cuts[:, 1:] > cuts[:, :-1])
     a, b = cuts[owner, column], cuts[owner, column + 1]
     centre, deviation = centre[owner], deviation[owner]
@@ -91,7 +91,7 @@ def kronrod(order: int) -> tuple[Array, Array, Array]:
     gauss, gauss_weights = legendre.leggauss(order)
     x, w = legendre.leggauss(2 * order)
     basis = legendre.legvander(x, order + 1)
-    # The added nodes are the zeros of the polynomial orthogonal to all of lower degree under the weight P_order.
+    # The added nodes are the zeros of the polynomial orthogonal to all lower ones with weight P_order.
     products = (basis[:, : order + 1].T * (w * basis[:, order])) @ basis
     stieltjes = np.append(np.linalg.lstsq(products[:, :-1], -products[:, -1])[0], 1)
     nodes = np.sort(np.concatenate([gauss, legendre.legroots(stieltjes).real]))

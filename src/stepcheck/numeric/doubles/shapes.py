@@ -1,4 +1,4 @@
-"""What the tree of an integrand says of its shape in one variable: its Gaussian weight, kinks and steep parts."""
+"""The shape of an integrand in one variable: its Gaussian weight, kinks and steep parts."""
 
 from dataclasses import dataclass
 from functools import lru_cache

@@ -92,7 +92,7 @@ def hypergeometric(p: int, q: int) -> Entry:
 
 
 def _gauss(a: Number, b: Number, c: Number, z: Number) -> Number | None:
-    """Arb must be told which differences of the parameters are integers, since it cannot see that in balls."""
+    """Arb must be told which differences of the parameters are integers: balls do not show it."""
     flags = {"ab": is_whole(a - b), "ac": is_whole(a - c), "bc": is_whole(b - c), "abc": is_whole(a + b - c)}
     if not any(flags.values()) or not all(abs(ball(x)) < PARAMETER for x in (a, b, c)):
         return None

@@ -93,11 +93,9 @@ def _without_deltas(tree: Basic) -> Basic:
         body = _without_deltas(inner)
         if (done := sifted(body, variable, low, high)) is not None:
             return done
-        if isinstance(body, sp.Integral) and all(
-            variable not in free_symbols(limit) for limit in body.limits
-        ):
-            if (done := sifted(body.function, variable, low, high)) is not None:
-                return _without_deltas(sp.Integral(done, *body.limits))
+        swappable = isinstance(body, sp.Integral) and variable not in free_symbols(sp.Tuple(*body.limits))
+        if swappable and (done := sifted(body.function, variable, low, high)) is not None:
+            return _without_deltas(sp.Integral(done, *body.limits))
         return node if body == inner else sp.Integral(body, (variable, low, high))
 
     return trees.rewrite(tree, rule)

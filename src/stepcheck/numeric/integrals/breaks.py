@@ -23,8 +23,22 @@ from stepcheck.numeric.value import Undefined, Unresolved
 MAX_PIECES = 2000
 MAX_LANDMARKS = 40
 OFF_CENTRE = 0.4142135623730951
-BRANCH_AT_ONE = (sp.asin, sp.acos, sp.atanh, sp.acosh, sp.acoth, sp.asec, sp.acsc, sp.asech, sp.li)
-BRANCH_AT_ONE += (sp.elliptic_k, sp.elliptic_e, sp.polylog, sp.hyper, sp.zeta)
+BRANCH_AT_ONE = (
+    sp.asin,
+    sp.acos,
+    sp.atanh,
+    sp.acosh,
+    sp.acoth,
+    sp.asec,
+    sp.acsc,
+    sp.asech,
+    sp.li,
+    sp.elliptic_k,
+    sp.elliptic_e,
+    sp.polylog,
+    sp.hyper,
+    sp.zeta,
+)
 
 
 class Kind(Enum):

@@ -1,6 +1,6 @@
 """How an integrand behaves toward an end of its range: where it can be cut off, or that it diverges.
 
-An end is approached as x = point ± width·exp(-t), or x = point ± width·(exp(t) - 1) if it is infinite. In t, a
+An end is approached as x = point ± width·exp(-t), or point ± width·(exp(t) - 1) if it is infinite. In t, a
 power of the distance is an exponential, whatever the scale.
 """
 
@@ -51,7 +51,7 @@ class End:
         return self.f.at(around(acb(self.point), self.width * 2.0**-24), True).is_finite()
 
     def is_gentle(self, size: arb) -> bool:
-        """Whether the integrand is shown to have no narrow feature at this end, beside an integral of `size`."""
+        """Whether this end is shown to have no narrow feature, beside an integral of `size`."""
         near = self.f.at(around(acb(self.point), self.width * 2.0**-7), True)
         return bool(near.abs_upper() * abs(self.width) < 2**12 * size)
 

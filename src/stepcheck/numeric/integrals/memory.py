@@ -1,4 +1,4 @@
-"""Values of integrals already done. Consecutive steps of a derivation, and repairs of one, share most of theirs."""
+"""Values of integrals already done. Consecutive steps of a derivation share most of theirs."""
 
 from collections.abc import Hashable
 from dataclasses import replace
@@ -16,7 +16,7 @@ _known: dict[Hashable, tuple[Number, Trust]] = {}
 
 
 def remembered(tree: Basic, bits: int, scope: Scope, compute: Compiled) -> Number:
-    """`compute(scope)`, which must depend on nothing but the tree's free symbols, `bits` and the scope's care."""
+    """`compute(scope)`, which must depend only on the tree's symbols, `bits` and `scope.careful`."""
     values = {symbol: scope.values.get(symbol) for symbol in free_symbols(tree)}
     exact = {
         symbol: value.exact if isinstance(value, Constant) else value for symbol, value in values.items()

@@ -151,7 +151,8 @@ def _without_maps(first: Half, second: Half, tolerance: arb, job: Job) -> acb | 
     rest = second.reach.remainder if tail else 0
     size = tolerance * arb(2) ** job.bits
     if not careful and job.phase < 100 and first.end.is_gentle(size) and (tail or second.end.is_gentle(size)):
-        value = rules.gauss(f, *sorted((first.end.point, far), key=arb.mid), tolerance, job.bits)
+        low, high = sorted((first.end.point, far), key=arb.mid)
+        value = rules.gauss(f, low, high, tolerance, job.bits)
         if value is not None:
             job.scope.lower_trust(Trust.ONE_METHOD)
             return value + rest

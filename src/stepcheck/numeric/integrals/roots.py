@@ -82,7 +82,7 @@ def polynomial_roots(terms: list[Number]) -> list[acb] | None:
 
 
 def search(g: Real, low: arb, high: arb, thorough: bool) -> list[arb]:
-    """The zeros of `g`, and the points where it comes close to one, by discarding cells on which it is not zero.
+    """The zeros of `g`, and its near misses, by discarding cells on which it is not zero.
 
     A cell is also discarded if `g` keeps its sign and direction at several points of it. If `thorough`, that
     happens only far out, where balls grow too fast to exclude anything.
@@ -90,7 +90,8 @@ def search(g: Real, low: arb, high: arb, thorough: bool) -> list[arb]:
     bounded = high - low < 1e6
     low, high = (low.upper() if low.is_finite() else -FAR), (high.lower() if high.is_finite() else FAR)
     scale = min(high - low, arb(1)).mid()
-    cells, suspects = [(low, high, 0)], []
+    cells = [(low, high, 0)]
+    suspects: list[tuple[arb, arb]] = []
     for _ in range(MAX_CELLS if thorough else MAX_CELLS // 10):
         if not cells:
             break

@@ -68,7 +68,7 @@ def _panel(f: Density, a: arb, b: arb, count: int) -> acb:
 def double_exponential(
     density: Density, left: float, right: float, tolerance: arb, bits: int, scope: Scope
 ) -> acb | None:
-    """The trapezoid rule in u, where s = 2 sinh(u) runs from -left to right and `density` decays both ways."""
+    """The trapezoid rule in u, where s = 2 sinh(u) runs from -left to right."""
     first, last = -asinh(left / 2), asinh(right / 2)
     total, mass, estimates = acb(0), arb(0), []
     for level in range(1, MAX_LEVEL + 1):

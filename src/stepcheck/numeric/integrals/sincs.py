@@ -22,7 +22,7 @@ Wave = tuple[fmpq, int]  # a frequency, and -1 for a sine or 1 for a cosine
 
 
 def sinc_product(body: Basic, x: Basic, low: arb, high: arb, scope: Scope) -> acb | None:
-    """The integral, if it is of this kind with rational frequencies and an even integrand that is finite at 0."""
+    """The integral, if the frequencies are rational and the integrand is even and finite at 0."""
     halves = sum(not end.is_finite() for end in (low, high))
     if not halves or any(end.is_finite() and not end.is_zero() for end in (low, high)):
         return None
@@ -67,7 +67,7 @@ def _factors(body: Basic, x: Basic, scope: Scope) -> tuple[Number, list[Wave], i
 def _signed_sum(waves: list[Wave], degree: int) -> fmpq | None:
     """The sum of ±s^degree sign(s) over all s = ±ω1 ± ω2 ..., where each sine taken with minus flips the ±.
 
-    Once the frequencies that remain cannot change the sign of a partial sum, its terms add up to a polynomial.
+    Once the other frequencies cannot change a partial sum's sign, its terms add up to a polynomial.
     """
     polynomials = [fmpq_poly([0, 1]) ** degree]
     for frequency, parity in reversed(waves):

@@ -115,7 +115,7 @@ def spectrum(
         mean = groups.pop("mean", (None, sp.S.Zero))[1]
         for phase, term in groups.values():
             f, turning = curve(term, x, sharp, None), curve(phase, x, sharp, None)
-            _require_decay(*(abs(f(at) / _slope(turning, at)) for at in (near, between, far)), 80 + length)
+            _require_decay([abs(f(at) / _slope(turning, at)) for at in (near, between, far)], 80 + length)
         vanishes = mean == 0 or all(curve(mean, x, sharp, None)(at).contains(0) for at in (calm + 1.37, near))
     curves = [[curve(part, x, scope, None) for part in group] for group in groups.values()]
     return Spectrum(
@@ -126,8 +126,9 @@ def spectrum(
     )
 
 
-def _require_decay(early: arb, middle: arb, late: arb, bits: int) -> None:
-    """The arguments are the swings of the integral at three points far out, in geometric progression."""
+def _require_decay(swings: list[arb], bits: int) -> None:
+    """`swings` are those of the integral at three points far out, in geometric progression."""
+    early, middle, late = swings
     if late > 0 and late > early * (1 - arb(2) ** -bits):
         raise Undefined("the integral oscillates for ever")
     first, second = (middle / early).log(), (late / middle).log()

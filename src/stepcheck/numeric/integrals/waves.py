@@ -96,7 +96,7 @@ def _tail(body: Basic, start: arb, job: Job) -> acb:
 
 
 def _cutoffs(body: Basic, start: arb, job: Job) -> list[tuple[arb, arb, arb]]:
-    """Points at which to stop, up to one that loses nothing: each with a bound for the rest, and that as a share.
+    """Points at which to stop, up to one that loses nothing, with the rest's bound and its share.
 
     The bounds come from balls that cover the tail, since at single points the integrand may happen to vanish.
     """
@@ -181,7 +181,7 @@ def _agreed(values: list[acb], job: Job) -> acb:
 
 
 def _by_periods(body: Basic, start: arb, calm: arb, phases: list[Basic], job: Job) -> acb:
-    """For any periodic factor, kinks and jumps included: the integrals over whole periods form a smooth series."""
+    """For any periodic factor, even with jumps: the integrals over whole periods form a smooth series."""
     period = _period(phases, calm + 1, job)
     skipped = int(((calm + 8) / period).upper().ceil().fmpq()) + 1
     if skipped > 300:
