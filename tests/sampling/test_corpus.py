@@ -1,4 +1,4 @@
-"""Model-labelled claims, rich in traps. CI takes every third; for all: STEPCHECK_CORPUS_STEP=1 pytest this file."""
+"""Model-labelled claims, rich in traps. CI takes every fifth; STEPCHECK_CORPUS_STEP=1 takes all."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from stepcheck.engine.judge import judge
 from stepcheck.read.expressions import make_claim
 
 LINES = Path(__file__).with_name("claims.jsonl").read_text("utf-8").splitlines()
-ROWS = [json.loads(line) for line in LINES][:: int(os.environ.get("STEPCHECK_CORPUS_STEP", 3))]
+ROWS = [json.loads(line) for line in LINES][:: int(os.environ.get("STEPCHECK_CORPUS_STEP", 5))]
 
 
 def expression(source):

@@ -41,18 +41,41 @@ EQUATIONS = {
     "mixed partials": (Derivative(f(x, y), x, y), Derivative(f(x, y), y, x), Derivative(f(y, x), x, y), ""),
     "zeros of a test function": (Derivative(1 / f(x), x), -f(x).diff(x) / f(x) ** 2, 1 / f(x) ** 2, ""),
     "sign of a function": (sp.sqrt(f(x) ** 2), sp.Abs(f(x)), f(x), ""),
-    "a pole of the claim's own": (f(x) * sp.sinc(x) * x, f(x) * sp.sin(x), f(x) * sp.sin(x) ** 2 / sp.sin(x) * sp.tan(x) * sp.cot(x), ""),
+    "a pole of the claim's own": (
+        f(x) * sp.sinc(x) * x,
+        f(x) * sp.sin(x),
+        f(x) * sp.sin(x) ** 2 / sp.sin(x) * sp.tan(x) * sp.cot(x),
+        "",
+    ),
     "lagrangian": (
-        Derivative(f(t).diff(t) ** 2 / 2 - L(f(t)), f(t).diff(t)), f(t).diff(t), f(t).diff(t) / 2, "",
+        Derivative(f(t).diff(t) ** 2 / 2 - L(f(t)), f(t).diff(t)),
+        f(t).diff(t),
+        f(t).diff(t) / 2,
+        "",
     ),
     "fundamental theorem": (Integral(f(t).diff(t), (t, 0, x)), f(x) - f(0), f(x), ""),
     "stein": (gaussian(x * f(x), x), gaussian(f(x).diff(x), x), gaussian(f(x), x), ""),
-    "shift": (Integral(f(x + c), (x, -oo, oo)), Integral(f(x), (x, -oo, oo)), Integral(f(2 * x), (x, -oo, oo)), ""),
-    "variance": (total((a[i] - total(a[j], j) / n) ** 2), total(a[i] ** 2) - total(a[i]) ** 2 / n, total(a[i] ** 2) - total(a[i]) ** 2, LENGTH),
+    "shift": (
+        Integral(f(x + c), (x, -oo, oo)),
+        Integral(f(x), (x, -oo, oo)),
+        Integral(f(2 * x), (x, -oo, oo)),
+        "",
+    ),
+    "variance": (
+        total((a[i] - total(a[j], j) / n) ** 2),
+        total(a[i] ** 2) - total(a[i]) ** 2 / n,
+        total(a[i] ** 2) - total(a[i]) ** 2,
+        LENGTH,
+    ),
     "telescope": (total(a[i + 1] - a[i]), a[n + 1] - a[1], a[n] - a[1], LENGTH),
     "gradient": (Derivative(total(a[i] ** 2), a[k]), 2 * a[k], a[k], ""),
     "spins": (total(a[i] ** 2), n, total(a[i]), LENGTH + "; a in {-1, 1}"),
-    "positive data": (sp.log(sp.Product(p[i], (i, 1, n))), total(sp.log(p[i])), sp.log(total(p[i])), LENGTH + "; p > 0"),
+    "positive data": (
+        sp.log(sp.Product(p[i], (i, 1, n))),
+        total(sp.log(p[i])),
+        sp.log(total(p[i])),
+        LENGTH + "; p > 0",
+    ),
     "idx": (Sum(2 * a[index], index), 2 * total(a[i]), total(a[i]), LENGTH),
     "infinite data": (Sum(a[i] - a[i + 1], (i, 0, oo)), a[0], a[1], ""),
     "transpose": (sp.Transpose(C * D), D.T * C.T, C * D, ""),
@@ -67,12 +90,12 @@ EQUATIONS = {
     "exponentials": (sp.exp(P * Q) * P, P * sp.exp(Q * P), P * sp.exp(P * Q), ""),
     "expectation": (Expectation(X**2), c**2 + 4, c**2 + 2, ""),
     "independent": (Variance(X + Y), 5, 3, ""),
-    "probability": (Probability(Y > c), sp.erfc(c / sp.sqrt(2)) / 2, sp.erfc(c) / 2, ""),
-    "antiderivative": (Integral(sp.sin(x) * sp.cos(x), x), -sp.cos(x) ** 2 / 2, sp.cos(x) ** 2 / 2, ""),
+    "probability": (Probability(c < Y), sp.erfc(c / sp.sqrt(2)) / 2, sp.erfc(c) / 2, ""),
+    "antiderivative": (Integral(sp.sin(x) * sp.cos(x), x), -(sp.cos(x) ** 2) / 2, sp.cos(x) ** 2 / 2, ""),
     "antiderivative with a pole": (Integral(1 / x, x), sp.log(sp.Abs(x)), 1 / x**2, ""),
     "by parts": (Integral(x * sp.exp(x), x), x * sp.exp(x) - Integral(sp.exp(x), x), x * sp.exp(x), ""),
     "tuples": (Tuple(sp.sin(2 * x), x), Tuple(2 * sp.sin(x) * sp.cos(x), x), Tuple(sp.sin(2 * x), -x), ""),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", EQUATIONS)

@@ -30,7 +30,9 @@ from stepcheck.read.expressions import make_claim
 COUNT = int(os.environ.get("STEPCHECK_GENERATED", 24))
 x, y, n, t, k = sp.symbols("x y n t k")
 WHERE = "y > 0; n integer; n >= 1"
-WITNESSES = [{x: Rational(a, 7), y: Rational(b, 11), n: c} for a, b, c in ((5, 8, 2), (-9, 17, 3), (2, 3, 1))]
+WITNESSES = [
+    {x: sp.Float(a, 60) / 7, y: sp.Float(b, 60) / 11, n: c} for a, b, c in ((5, 8, 2), (-9, 17, 3), (2, 3, 1))
+]
 
 
 def real(random, depth=1):
@@ -105,7 +107,7 @@ def mutation(rhs, seed):
     while True:
         node = random.choice(nodes)
         changed = rhs.xreplace({node: random.choice(SLIPS)(node)})
-        gaps = [sp.N((changed - rhs).subs(point), 40, chop=1e-30) for point in WITNESSES]
+        gaps = [sp.N((changed - rhs).evalf(60).subs(point), 40, chop=1e-30) for point in WITNESSES]
         if any(gap.is_finite and abs(gap) > 1e-13 for gap in gaps):
             return changed
 

@@ -118,7 +118,7 @@ def _differentiated(sides: Tuple) -> set[Basic]:
 
 
 def _sizes(case: Instance) -> list[Point]:
-    """Values of the lengths, indices and matrix powers. Those of about 2 come first, as they show the most."""
+    """Values of the lengths, indices and matrix powers. Those near 2 come first, as they show most."""
     sides, domain = case.sides, case.claim.domain
     shapes = Tuple(*(n for matrix in sides.atoms(MatrixExpr) for n in matrix.shape))
     powers = Tuple(*(p.exp for p in sides.atoms(sympy.MatPow, sympy.Pow) if not p.base.is_commutative))

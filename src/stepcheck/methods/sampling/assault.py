@@ -63,7 +63,7 @@ def _conclusion(claim: Claim, campaigns: list[Campaign]) -> Evidence:
     if doubt := next((outcome for outcome in unsure if outcome.doubt), None):
         return doubt
     spare = [o for o, c in zip(outcomes, campaigns, strict=True) if c.instance.trial and o in unsure]
-    if len(unsure) > len(spare) or 2 * len(tallies) < len(campaigns) and unsure:
+    if len(unsure) > len(spare) or (2 * len(tallies) < len(campaigns) and unsure):
         return unsure[0]
     if len(tallies) < min(2, len(campaigns)) or not tallies:
         return Inconclusive("a side has no value on the functions that were tried; give a family of your own")

@@ -36,9 +36,9 @@ def meets(condition: Relational, point: Point) -> bool | None:
     for bits in (64, 1024):
         try:
             value = evaluate(excess(condition), point, bits, NO_DEADLINE)
-            if ordered and condition.rhs.free_symbols:
-                if not evaluate(condition.rhs, point, bits, NO_DEADLINE).ball.imag.contains(0):
-                    return False
+            both_move = ordered and condition.rhs.free_symbols
+            if both_move and not evaluate(condition.rhs, point, bits, NO_DEADLINE).ball.imag.contains(0):
+                return False
         except Undefined:
             return False
         except (Unresolved, Unsupported):

@@ -11,14 +11,19 @@ from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
 from stepcheck.notation import Computed
 
-ELEMENTARY = frozenset(
-    """exp log sin cos tan cot sec csc sinh cosh tanh coth sech csch asin acos atan acot asec acsc asinh acosh
-    atanh acoth atan2 sinc Abs sign re im arg conjugate floor ceiling frac Mod Heaviside Piecewise erf erfc
-    KroneckerDelta Max Min""".split()
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+ELEMENTARY = words(
+    """exp log sin cos tan cot sec csc sinh cosh tanh coth sech csch asin acos atan acot asec acsc asinh
+    acosh atanh acoth atan2 sinc Abs sign re im arg conjugate floor ceiling frac Mod Heaviside Piecewise
+    erf erfc KroneckerDelta Max Min"""
 )
 # As quick at a huge argument as at a small one.
 SCALABLE = frozenset({"gamma", "loggamma", "factorial", "harmonic", "LambertW"})
-DISCRETE = frozenset("floor ceiling frac Mod gcd lcm totient mobius primepi divisor_sigma prime".split())
+DISCRETE = words("floor ceiling frac Mod gcd lcm totient mobius primepi divisor_sigma prime")
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,25 @@ from dataclasses import replace
 from typing import Any
 
 import sympy
-from sympy import Basic, Derivative, Dummy, Expr, Integral, Lambda, Mul, Product, S, Subs, Sum, Symbol, Tuple
+from sympy import (
+    Basic,
+    Derivative,
+    Dummy,
+    Expr,
+    Integral,
+    Lambda,
+    Mul,
+    Product,
+    S,
+    Subs,
+    Sum,
+    Symbol,
+    Tuple,
+    cos,
+    exp,
+    sin,
+)
 from sympy import Rational as R
-from sympy import cos, exp, sin
 from sympy.core.function import AppliedUndef
 
 from stepcheck import trees
@@ -18,7 +34,7 @@ from stepcheck.numeric.value import Unsupported
 
 Shape = Callable[[Expr], Expr]
 
-# All are entire, so that no pole or cut of theirs is taken for the claim's. The positive ones are at odd places.
+# All are entire, so that no pole or cut of theirs is taken for the claim's. Every second one is positive.
 ANY: tuple[Shape, ...] = (
     lambda x: sin(x + R(1, 3)) + x / 2,
     lambda x: exp(x / 2) + x**2 / 3,

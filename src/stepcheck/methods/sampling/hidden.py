@@ -1,6 +1,6 @@
 """Terms so small beside the rest of a side that a fixed precision would never see them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 import sympy
@@ -8,13 +8,12 @@ from sympy import Add, Basic, Expr, Integral, Mul, Pow, Rational, S, Sum, Symbol
 
 from stepcheck import trees
 from stepcheck.budget import Budget
-
 from stepcheck.methods.sampling.effort import is_plain
 from stepcheck.methods.sampling.numbers import NO_VALUE, Point, log2
 from stepcheck.numeric.evaluate import evaluate
 
 # Each tends to a constant, and the second expression is the size of what it then lacks.
-SATURATING = {
+SATURATING: dict[type, Callable[..., Expr]] = {
     sympy.tanh: lambda u: sympy.exp(2 * u),
     sympy.coth: lambda u: sympy.exp(2 * u),
     sympy.cosh: lambda u: sympy.exp(2 * u),

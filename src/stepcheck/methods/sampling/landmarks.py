@@ -122,6 +122,5 @@ def _unbound(equations: list[Equation], variable: Symbol, ends: list[Expr]) -> I
     for rank, expr, value in dict.fromkeys(equations):
         if not expr.has(variable):
             yield rank, expr, value
-        elif len(expr.free_symbols) > 1 or Tuple(*places).free_symbols:
-            if rank < 3 and is_plain(expr):
-                yield from ((rank + 1, expr.xreplace({variable: at}), value) for at in dict.fromkeys(places))
+        elif rank < 3 and is_plain(expr) and (len(expr.free_symbols) > 1 or Tuple(*places).free_symbols):
+            yield from ((rank + 1, expr.xreplace({variable: at}), value) for at in dict.fromkeys(places))

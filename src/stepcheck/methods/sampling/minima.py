@@ -19,6 +19,7 @@ from stepcheck.methods.sampling.plan import Plan
 from stepcheck.numeric.evaluate import evaluate
 
 BITS = 192
+FAR = Fraction(10**100)
 GOLDEN = (3 - math.sqrt(5)) / 2
 TOUCHING = 1e-9  # a dip this deep, beside its surroundings, may be a tie
 SHAPES = (
@@ -110,11 +111,13 @@ class _Search:
                     yield at(a)
             sizes = [(x, abs(value)) for x, value in grid]
             dips = [
-                (b[1] / min(a[1], c[1]), a[0], c[0], max(a[1], c[1]))
+                (b[1] / min(a[1], c[1]), b[1], a[0], c[0], max(a[1], c[1]))
                 for a, b, c in zip(sizes, sizes[1:], sizes[2:], strict=False)
                 if b[1] < min(a[1], c[1]) and max(a[1], c[1]) < math.inf
             ]
-            for _, a, c, rim in sorted(dips)[: 4 if self.plan.thorough else 1]:
+            followed = 3 if self.plan.thorough else 1
+            sharpest, lowest_dips = sorted(dips)[:followed], sorted(dips, key=lambda dip: dip[1])[:followed]
+            for *_, a, c, rim in dict.fromkeys(lowest_dips + sharpest):
                 x, lowest = _bottom(lambda x: abs(margin(x)) if self.unequal else margin(x), a, c, 5 + count)
                 yield from [at(x)] if lowest < 0 else self._ties(at(x), lowest, rim)
 
@@ -158,7 +161,7 @@ class _Search:
 def _grid(low: Fraction | None, high: Fraction | None, count: int) -> list[float]:
     """Even where the range is short; otherwise even near each end and near 0, and geometric further out."""
     a, b = (
-        default if end is None else float(max(-1e100, min(end, 1e100)))
+        default if end is None else float(max(-FAR, min(end, FAR)))
         for end, default in ((low, -math.inf), (high, math.inf))
     )
     if b - a < 20:
@@ -203,7 +206,7 @@ def _recognised(x: float, tolerance: float) -> list[Expr]:
     found = []
     for measure, build in ((lambda x: x, lambda r: r), *SHAPES):
         y = Fraction(measure(x))
-        error = Fraction(tolerance) * max(1, abs(y))
+        error = Fraction(tolerance) * max(Fraction(1), abs(y))
         ratio = numbers.simplest_between(y - error, y + error)
         if ratio.denominator**2 * error < 0.2:
             guess = build(rational(ratio))

@@ -111,7 +111,8 @@ def irregular(value: Fraction, resolution: Fraction) -> Fraction:
     return Fraction(numerator + (numerator % 97 == 0), denominator)
 
 
-_SIZES = map(Fraction, "1 2 1/2 3 4 3/2 1/3 2/3 5 1/4 3/4 5/2 6 7 1/5 10 1/10".split())
-REALS = (rational(0), *(rational(sign * size) for size in _SIZES for sign in (1, -1)))
-_PARTS = [Fraction(text) for text in "0 1 -1 2 -2 1/2 -1/2".split()]
-COMPLEXES = tuple(sorted({*REALS[:15], *(gaussian(x, y) for x in _PARTS for y in _PARTS)}, key=place))
+_SIZES = [*map(Fraction, (1, 2, 3, 4, 5, 6, 7, 10)), *(Fraction(1, q) for q in (2, 3, 4, 5, 10))]
+_SIZES += [Fraction(3, 2), Fraction(2, 3), Fraction(3, 4), Fraction(5, 2)]
+REALS = sorted([rational(0), *(rational(sign * size) for size in _SIZES for sign in (1, -1))], key=height)
+_PARTS = [Fraction(part) for part in (0, 1, -1, 2, -2, 0.5, -0.5)]
+COMPLEXES = list(dict.fromkeys([*REALS[:17], *(gaussian(x, y) for x in _PARTS for y in _PARTS)]))

@@ -135,7 +135,7 @@ def _averages(case: Instance) -> Instance:
     from stepcheck.notation import gaussian, unnamed
 
     variables = sorted(case.sides.atoms(RandomSymbol), key=str)
-    laws = {variable: getattr(variable.pspace, "distribution", None) for variable in variables}
+    laws = {variable: getattr(variable.pspace, "distribution", variable) for variable in variables}
     if not all(isinstance(law, NormalDistribution) and not law.has(RandomSymbol) for law in laws.values()):
         raise Unsupported("a random variable that is not normal")
 

@@ -131,9 +131,9 @@ class Region:
             for point in extend({}, level):
                 found = True
                 yield point
-            if not found and level == 6 and (point := self._searched()) is not None:
+            if not found and level == 6 and (searched := self._searched()) is not None:
                 found = True
-                yield point
+                yield searched
 
     def _searched(self) -> Point | None:
         """Walks downhill on how badly the inequalities are broken."""

@@ -11,7 +11,7 @@ from sympy.core.relational import Relational
 from stepcheck.claim import Claim
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.sampling.conditions import meets
-from stepcheck.methods.sampling.effort import function_names, is_plain
+from stepcheck.methods.sampling.effort import function_names, is_plain, words
 from stepcheck.methods.sampling.landmarks import equations, landmarks
 from stepcheck.methods.sampling.numbers import height, real_place
 from stepcheck.methods.sampling.readings import counts
@@ -21,14 +21,14 @@ from stepcheck.methods.sampling.survey import Sample
 SIGNS = (">=", "<=", ">", "<", "!=")
 MAX_THRESHOLDS = 9
 INTEGER_LETTERS = frozenset("ijklmnpqrdKLMN")
-COUNTING = frozenset(
+COUNTING = words(
     """factorial factorial2 binomial RisingFactorial FallingFactorial harmonic fibonacci lucas bernoulli
-    catalan KroneckerDelta Mod legendre hermite chebyshevt chebyshevu laguerre assoc_laguerre""".split()
+    catalan KroneckerDelta Mod legendre hermite chebyshevt chebyshevu laguerre assoc_laguerre"""
 )
 # What a `where` text can say.
-WRITABLE = frozenset(
+WRITABLE = words(
     """Abs re im arg sign floor ceiling exp log gamma erf sin cos tan cot sec csc asin acos atan sinh cosh
-    tanh asinh acosh atanh""".split()
+    tanh asinh acosh atanh"""
 )
 
 
@@ -37,7 +37,7 @@ def _where(left: Expr, sign: str, right: Expr | int) -> Domain:
 
 
 def admits(restriction: Domain, sample: Sample) -> bool:
-    """What is said of a label must hold of each of its entries. A symbol that is absent objects to nothing."""
+    """What is said of a label must hold of each of its entries. An absent symbol objects to nothing."""
     for symbol, kind in restriction.kinds.items():
         if not all(is_of_kind(value, kind) for value in _values(symbol, sample).values()):
             return False
@@ -108,7 +108,7 @@ def possible_restrictions(claim: Claim, failing: list[Sample]) -> list[Domain]:
 
 
 def natural_restrictions(claim: Claim) -> Iterator[list[Domain]]:
-    """Sets of conditions that authors leave unsaid, from the mildest on. Within each, the mildest is first."""
+    """Sets of conditions that authors leave unsaid, from the mildest on, and each in that order too."""
     sides, kinds = Tuple(claim.lhs, claim.rhs), claim.domain.kinds
     loose = [s for s in claim.domain.symbols if s in claim.unstated and s.is_commutative]
     whole = [s for s in loose if kinds[s] is Kind.INTEGER or _is_count(s, sides)]

@@ -83,7 +83,9 @@ class Slot:
             else:
                 yield from map(rational, numbers.subdivisions(low, high, 3))
             return
-        steps = [0, 1, 2, 3, 4, 5] if self.kind is Kind.INTEGER else [1, 2, Fraction(3, 2), 3, 10]
+        steps: list[int | Fraction] = (
+            [0, 1, 2, 3, 4, 5] if self.kind is Kind.INTEGER else [1, 2, Fraction(3, 2), 3, 10]
+        )
         if low is not None:
             yield from (rational(math.floor(low) + step) for step in steps)
         if high is not None:
