@@ -15,6 +15,7 @@ from stepcheck.numeric.series.sequence import (
     Argument,
     Sequence,
     accuracy,
+    apart,
     blur,
     largest,
     size,
@@ -89,7 +90,13 @@ def far(approach: Approach) -> acb:
             if more is None or size(later := largest(other - values[2] for other in more)) > size(spread) - 4:
                 return NAN
             return widened(values[2], 16 * later)
-        return widened(values[2], 16 * largest([late]))
+        return _unless_it_moves_on(approach, widened(values[2], 16 * largest([late])))
+
+
+def _unless_it_moves_on(approach: Approach, value: acb) -> acb:
+    """tanh(log x - 10**6) rests at -1 for all x that have few digits, but not at a tower."""
+    beyond = approach.values.probe(_tower(approach.depth), 16, -approach.depth, 2 * approach.depth)
+    return NAN if beyond.is_finite() and apart(value, beyond) else value
 
 
 def towering(approach: Approach) -> acb:
@@ -121,7 +128,7 @@ def laddered(approach: Approach) -> acb:
 def _by_ladder(approach: Approach, place: Callable[[int], Argument], most: int) -> acb:
     rungs, bits = range(6, 26), approach.bits + 96
     values = approach.sample([place(j) for j in rungs], bits, most)
-    if values is None or not _closing_in([values[0], values[6], values[18]]):
+    if values is None or not _closing_in([values[0], values[6], values[18]]) or not _slowing(values[6:]):
         return NAN
     with ctx.workprec(bits):
         return min(
@@ -135,6 +142,11 @@ def _closing_in(values: list[acb]) -> bool:
     with ctx.workprec(MOST_BITS):
         early, late = values[1] - values[0], values[2] - values[1]
     return late.contains(0) or abs(late) < arb(0.98) * abs(early)
+
+
+def _slowing(values: list[acb]) -> bool:
+    """Wynn's algorithm would find a limit for sin(log x) too."""
+    return all(_closing_in(values[j : j + 3]) for j in range(len(values) - 2))
 
 
 def near(approach: Approach, offset: int) -> acb:
@@ -159,12 +171,12 @@ def near(approach: Approach, offset: int) -> acb:
         return best
 
 
-def doubling(approach: Approach) -> acb:
+def doubling(approach: Approach, first: int) -> acb:
     """Extrapolated from arguments that double, for errors with any powers of x and of log x."""
-    count, first = (11, 2) if approach.costly else (32, PERIOD << approach.scale)
+    count = 11 if approach.costly else 32
     bits = approach.bits + 4 * count
     values = approach.sample([first << j for j in range(count)], bits, 16 * bits)
-    if values is None or not _closing_in(values[-7::3]):
+    if values is None or not _closing_in(values[-7::3]) or not _slowing(values[-5:]):
         return NAN
     aside = approach.sample([approach.beside(first << count - 1, 1)], bits, 16 * bits)
     with ctx.workprec(bits):
@@ -189,14 +201,18 @@ def require_limit(approach: Approach) -> None:
     reciprocal = Sequence(lambda x: 1 / approach.values.at(x))
     trend, sign = growth.trend(reciprocal, approach.horizon)
     if trend is Trend.VANISHES:
+        low, high = (approach.values.probe(_tower(exponent), 16, most=1 << 14) for exponent in (4096, 8192))
+        if abs(high) < arb(1.01) * abs(low):  # min(log log x, 1000)
+            return
         raise Undefined("the limit is infinite", sign)
     early, late = (_swing(approach, exponent) for exponent in (approach.horizon, 8 * approach.horizon))
     if early is None or late is None or not late[0] > arb(0.8) * early[0]:
         return
     # log log x + sin x swings, but tends to infinity.
-    for tower in growth.towers(approach.horizon)[-1:]:
-        beyond = approach.values.probe(tower, 4, most=8 * approach.horizon)
-        if beyond.is_finite() and (beyond.abs_lower() > late[1] or 4 * beyond.rad() < late[0]):
+    beyond = [approach.values.probe(x, 4, most=8 * approach.horizon) for x in growth.towers(approach.horizon)]
+    if all(value.is_finite() for value in beyond):
+        width = largest(value - beyond[-1].mid() for value in beyond)
+        if beyond[-1].abs_lower() > arb(1.5) * late[1] or 4 * width < late[0]:
             return
     raise Undefined(OSCILLATES)
 

@@ -9,8 +9,10 @@ import sympy as sp
 from flint import acb, arb, ctx, fmpq
 from sympy import Basic, Symbol
 from sympy.core.relational import Relational
+from sympy.functions.special.polynomials import OrthogonalPolynomial
 
 from stepcheck import trees
+from stepcheck.budget import Budget
 from stepcheck.notation import Computed
 from stepcheck.numeric.compiler import compile_tree, refreshed
 from stepcheck.numeric.forms import difference
@@ -21,6 +23,7 @@ from stepcheck.numeric.value import Undefined, Unresolved
 
 LARGEST_SCALE = 1200
 LEAST_HORIZON = 64
+FAR = 1 << 16
 BINDERS = (sp.Sum, sp.Product, sp.Integral, sp.Limit)
 PLAIN = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.Abs)
 
@@ -29,18 +32,27 @@ _UNIT = sp.Dummy("unit")
 Place = Callable[[Number, Scope], Number]
 
 
+class _WithoutAlgebra(Budget):
+    """Far out, a ball around a tie comes from cancellation, and SymPy would only factor huge integers."""
+
+    def attempt(self, cpu_seconds: float, work: Callable[[], object]) -> None:
+        return None
+
+
 def sequence(expr: Basic, variable: Symbol, scope: Scope, place: Place | None = None) -> Sequence:
     """`expr` with `variable` at the sequence's argument, or at what `place` makes of that."""
     compiled = compile_tree(_rounding(expr, variable))
     scope = scope.bind({_UNIT: acb(1)})
     irrational = any(isinstance(value, Constant) for value in scope.values.values())
     scopes: dict[int, Scope] = {}
+    budgets = (scope.budget, _WithoutAlgebra(scope.budget.deadline))
 
     def at(x: Argument) -> acb:
         key = ctx.prec if irrational else 0
         if (inner := scopes.get(key)) is None:
             inner = scopes[key] = refreshed(scope)
         inner.check_time()
+        inner.budget = budgets[x > FAR]
         number = fmpq(x) if type(x) is int else acb(x)
         inner.values[variable] = place(number, inner) if place else number
         return ball(compiled(inner))
@@ -50,15 +62,15 @@ def sequence(expr: Basic, variable: Symbol, scope: Scope, place: Place | None = 
 
 @lru_cache(maxsize=4096)
 def _rounding(expr: Basic, variable: Symbol) -> Basic:
-    """`expr` with a ball as the base of each x**n, since exact powers soon have thousands of digits."""
+    """`expr` with a ball for x in each x**n and P_n(x), whose exact values soon have thousands of digits."""
 
     def rounded(node: Basic) -> Basic | None:
         if isinstance(node, (sp.floor, sp.ceiling, sp.frac, sp.Mod, Relational, Computed, *BINDERS)):
             return node
         if node.is_Pow and node.exp.has(variable) and not (node.base.is_Integer and abs(node.base) < 3):
             return sp.Pow(sp.Mul(_UNIT, node.base, evaluate=False), node.exp, evaluate=False)
-        if isinstance(node, (sp.chebyshevt, sp.chebyshevu)) and node.args[0].has(variable):
-            return node.func(node.args[0], sp.Mul(_UNIT, node.args[1], evaluate=False), evaluate=False)
+        if isinstance(node, OrthogonalPolynomial) and node.args[0].has(variable):
+            return node.func(*node.args[:-1], sp.Mul(_UNIT, node.args[-1], evaluate=False), evaluate=False)
         return None
 
     return trees.rewrite(expr, rounded)

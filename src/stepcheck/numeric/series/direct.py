@@ -63,10 +63,12 @@ def add_up(
                     return _with_rest(head, rest), Trust.ENCLOSED
         recent = max(sizes[-max(1, len(sizes) // (3 if sparse else 8)) :])
         if recent + min(10, math.log2(len(head.terms))) <= floor:
-            if not _stays_small(head, horizon):
+            if (late := _late_term(head, horizon)) is None:
+                with ctx.workprec(head.bits + 16):
+                    return _with_rest(head, two_to(floor + 4)), Trust.TWO_METHODS
+            if late - head.first > most:
                 return None
-            with ctx.workprec(head.bits + 16):
-                return _with_rest(head, two_to(floor + 4)), Trust.TWO_METHODS
+            head.extend_to(late + 2)
         if len(head.terms) >= most or (len(sizes) >= 4 and _hopeless(head, most)):
             return None
         head.extend_to(head.end + BLOCK * (1 + len(sizes) // 8))
@@ -90,8 +92,8 @@ def _hopeless(head: Head, most: int) -> bool:
     return (count > 4 or 0 <= fall < 8) and head.sizes[-1] - 4 * fall * most / len(head.terms) > head.floor
 
 
-def _stays_small(head: Head, horizon: int) -> bool:
-    """A look ahead, for a late peak, and for the late rise of an asymptotic series such as n! / 10**(6n)."""
+def _late_term(head: Head, horizon: int) -> int | None:
+    """An index ahead whose term matters: a late peak, or the rise of a series such as n! / 10**(6n)."""
     end, floor = max(head.end, len(head.terms)), head.floor
     places = [2 * end, 3 * end, 4 * end] if head.costly else [2 * end, 8 * end, 32 * end, 3 << horizon]
     sizes = []
@@ -100,9 +102,10 @@ def _stays_small(head: Head, horizon: int) -> bool:
         known = [term for term in pair if term.is_finite() and not term.contains(0)]
         sizes.append(size(largest(known)) if known else None)
         if known and size(largest(known)) + math.log2(place) > floor:
-            return False
+            return place
     first, second, third, *far = sizes
     if far in ([], [None]) and first is not None and second is not None and third is not None:
         early, late = (second - first) / (places[1] - places[0]), (third - second) / (places[2] - places[1])
-        return late < early + (0.3 if head.costly else 1)
-    return True
+        if late > early + (0.3 if head.costly else 1):
+            return 3 << horizon
+    return None

@@ -82,7 +82,7 @@ def trend(values: Sequence, horizon: int) -> tuple[Trend, int]:
             change = logs[-1] - logs[3]
             verdict = Trend.VANISHES if change < -0.1 else Trend.PERSISTS if change > -1e-9 else Trend.UNKNOWN
             return (verdict if _monotone(logs) else Trend.UNKNOWN), common_sign(samples)
-    places = [(3 << horizon * step // 4) + residue for residue, step in enumerate(SPREAD)]
+    places = [(1 << horizon * step // 4) + residue for residue, step in enumerate(SPREAD)]
     samples = _samples(values, places, min(4 * most, MOST_BITS))
     if not samples:
         return Trend.UNKNOWN, 0
@@ -92,7 +92,8 @@ def trend(values: Sequence, horizon: int) -> tuple[Trend, int]:
             return Trend.UNKNOWN, 0
         # With log|f| = a + p log n + q log log n, this second difference is free of a and q.
         change, bend = logs[-1] - logs[3], logs[-1] - 2 * logs[3] + logs[0]
-        if change < -0.1 and (bend < 0.01 or abs(bend / change) < 0.05):
+        slightest = min(0.01, horizon / 4 * 2.0 ** (32 - horizon / 2))  # what the least power would add
+        if change < -0.1 and bend < slightest:
             return Trend.VANISHES, common_sign(samples)
         if change > -1e-9 and bend > -1e-9:
             return Trend.PERSISTS, common_sign(samples)

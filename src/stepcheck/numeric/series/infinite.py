@@ -70,7 +70,7 @@ def total(series: Series, outer: Scope) -> acb:
             found = by_waves(series.term, series.index, series.direction, head, onset, scales.horizon, scope)
         except Unresolved:
             scope.check_time()
-            found = added(len(head.terms) if head.costly else MOST_TERMS // 8) or _by_fading(
+            found = added(len(head.terms) if head.costly else MOST_TERMS // 3) or _by_fading(
                 series, head, onset, scales, scope
             )
     value, trust = found

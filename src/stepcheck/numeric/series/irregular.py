@@ -10,7 +10,7 @@ from flint import acb, arb, ctx
 from stepcheck.numeric.numbers import NAN
 from stepcheck.numeric.series import extrapolation, growth
 from stepcheck.numeric.series.direct import Head
-from stepcheck.numeric.series.sequence import HUGE, Divergent, accuracy, blur
+from stepcheck.numeric.series.sequence import HUGE, Divergent, accuracy, blur, widened
 from stepcheck.numeric.series.waves import NOT_VANISHING, TOO_SLOW
 from stepcheck.numeric.value import Unresolved
 
@@ -57,7 +57,8 @@ def estimates(head: Head, start: int, stepped: bool, most: int) -> Iterator[acb]
         if accuracy(estimate) > 0.6 * head.bits:
             yield estimate
         elif accuracy(estimate) > LEAST_BITS:
-            rough.append(estimate)
+            # An extrapolation that stalls early is a poor judge of its own error.
+            rough.append(widened(estimate, 256 * estimate.rad()))
     yield from sorted(rough, key=blur)
 
 

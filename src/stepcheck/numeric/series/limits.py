@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
 import sympy as sp
-from flint import acb, ctx
+from flint import acb, arb, ctx
 from sympy import Expr, Symbol
 
 from stepcheck import trees
@@ -16,7 +16,7 @@ from stepcheck.numeric.scope import Compiled, Scope
 from stepcheck.numeric.series import approach, binding
 from stepcheck.numeric.series.approach import LEAST_BITS, OSCILLATES, Approach
 from stepcheck.numeric.series.sequence import accuracy, apart, blur, size
-from stepcheck.numeric.series.shape import TRIGONOMETRIC
+from stepcheck.numeric.series.shape import STEPS, TRIGONOMETRIC
 from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported
 
 SYMPY_SECONDS = 1.0
@@ -179,7 +179,7 @@ def _far_first(way: Approach, scales: binding.Scales) -> Iterator[acb]:
     yield approach.laddered(way)
     if scales.scale <= MODEST_SCALE:
         yield from _near_twice(way)
-    yield approach.doubling(beyond_constants)
+    yield approach.doubling(beyond_constants, approach.PERIOD << beyond_constants.scale)
 
 
 def _modest_first(path: _Path, way: Approach, scales: binding.Scales) -> Iterator[acb]:
@@ -191,10 +191,11 @@ def _modest_first(path: _Path, way: Approach, scales: binding.Scales) -> Iterato
         yield (first := approach.far(rough))
         if accuracy(first) < LEAST_BITS:
             approach.require_limit(rough)
+        yield approach.doubling(rough, 1 << 20 + scales.scale)
     elif not modest and scales.detail <= MODEST_SCALE and (sign := approach.steady_rise(way)):
         raise Undefined("the limit is infinite", sign)
     if scales.scale <= MODEST_SCALE:
-        yield approach.doubling(way)
+        yield approach.doubling(way, 2)
 
 
 def _near_twice(way: Approach) -> Iterator[acb]:
@@ -257,6 +258,8 @@ def _check_phases(path: _Path, outcome: acb | Undefined, scope: Scope) -> None:
         if angle.free_symbols <= bound and _turns(angle, path, scope)
     ]
     if len(turning) != 1:
+        if turning or path.body.has(*STEPS) or _meets_poles(path, scope):
+            _check_all_phases(path, outcome, scope)
         return
     for quarter in range(4):
         pinned = {
@@ -280,3 +283,20 @@ def _turns(angle: Expr, path: _Path, scope: Scope) -> bool:
     angles = binding.sequence(angle, path.variable, scope, path.place)
     early, late = angles.probe(1 << 2400, 16), angles.probe(1 << 4800, 16)
     return late.imag.contains(0) and bool(abs(late) > abs(early) + 4)
+
+
+def _meets_poles(path: _Path, scope: Scope) -> bool:
+    """Whether the argument of a gamma function runs down the negative axis."""
+    calls = sorted(path.body.atoms(sp.gamma, sp.factorial, sp.loggamma, sp.polygamma), key=str)
+    arguments = (call.args[-1] for call in calls if call.free_symbols <= path.body.free_symbols)
+    far = (binding.sequence(z, path.variable, scope, path.place).probe(1 << 2400, 16) for z in arguments)
+    return any(z.imag.contains(0) and z.real < -(2**20) for z in far)
+
+
+def _check_all_phases(path: _Path, outcome: acb | Undefined, scope: Scope) -> None:
+    """A ball that spans many periods holds every zero and every pole that the samples missed."""
+    horizon = binding.scales(sp.Tuple(path.body, path.point), path.variable, scope).horizon
+    values = binding.sequence(path.body, path.variable, scope, path.place)
+    span = values.probe(arb((3, 2 * horizon), (1, horizon)), 8, most=8 * horizon)
+    if not span.is_finite() or (isinstance(outcome, Undefined) and span.contains(0)):
+        raise Unresolved("the values may have zeros or poles without end, between the samples")

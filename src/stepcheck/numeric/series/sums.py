@@ -26,7 +26,7 @@ from stepcheck.numeric.scope import Compiled, Scope
 from stepcheck.numeric.series import binding, growth, infinite, shape, smooth
 from stepcheck.numeric.series.infinite import Series
 from stepcheck.numeric.series.sequence import Divergent, Sequence, confirmed
-from stepcheck.numeric.value import Undefined, Unresolved, Unsupported
+from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported
 
 LONG = 4000  # from here on, smooth terms are integrated
 LONGEST = 300_000
@@ -218,6 +218,7 @@ def _infinite_product(series: Series, scope: Scope) -> Number:
         except Divergent as fault:
             infinity = min(fault.infinity, 0)
     if infinity < 0:
+        scope.lower_trust(Trust.TWO_METHODS)
         return acb(0)
     if ball(head).contains(0):
         return NAN

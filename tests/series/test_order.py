@@ -1,0 +1,165 @@
+"""Expansions whose remainders are known."""
+
+import pytest
+from sympy import Integer, sympify
+
+from stepcheck.budget import Budget
+from stepcheck.claim import Approximation, Relation
+from stepcheck.evidence import Agreement, Counterexample, Inconclusive
+from stepcheck.methods.order import measure
+from stepcheck.read.expressions import make_claim
+
+
+def case(lhs, rhs, error, limit, sharp=False, sizes=(), where=""):
+    return pytest.param((lhs, rhs, error, limit, sharp, sizes, where), id=f"{lhs} = {rhs} + O({error})")
+
+
+def measured(lhs, rhs, error, limit, sharp=False, sizes=(), where=""):
+    approximation = Approximation(sympify(error), *sympify(limit), sharp, tuple(map(Integer, sizes)))
+    return measure(
+        make_claim(sympify(lhs), sympify(rhs), Relation.EQUAL, where, approximation), Budget.of(120)
+    )
+
+
+TRUE = [
+    case("sin(x)", "x", "x**3", "x,0"),
+    case("sin(x)", "x", "x**2", "x,0"),
+    case("x", "0", "x*log(x)", "x,0", where="x>0"),
+    case("x**x", "1+x*log(x)", "x**2*log(x)**2", "x,0", sharp=True, where="x>0"),
+    case("Abs(x)", "x", "x**2", "x,0", where="x>0"),
+    case("(1+a/n)**n", "exp(a)", "1/n", "n,oo", sharp=True, where="n integer; n>=1"),
+    case("(1+a/n)**n", "exp(a)*(1-a**2/(2*n))", "1/n**2", "n,oo", where="n integer; n>=1"),
+    case("binomial(n,m)", "n**m/factorial(m)", "n**(m-1)", "n,oo", where="n,m integer; 0<=m<=n"),
+    case(
+        "binomial(n-1,(n-1)/2)/2**(n-1)",
+        "sqrt(2/(pi*n))",
+        "n**(-S(3)/2)",
+        "n,oo",
+        sharp=True,
+        where="n odd; n>=1",
+    ),
+    case("(-1)**n/n", "-1/n", "1/n**2", "n,oo", where="n odd; n>=1"),
+    case("besselj(0,x)", "sqrt(2/(pi*x))*cos(x-pi/4)", "x**(-S(3)/2)", "x,oo", sharp=True, where="x>0"),
+    case("sin(log(x))", "0", "1", "x,oo", where="x>0"),
+    case("sin(3*log(log(x)))", "0", "1", "x,oo", where="x>2"),
+    case("log(x)**3", "0", "x**(S(1)/100)", "x,oo", where="x>0"),
+    case("1-5/log(x)", "0", "1", "x,oo", where="x>2"),
+    case("tanh(x)", "1", "exp(-2*x)", "x,oo", sharp=True),
+    case("tanh(x)", "1", "exp(-x)", "x,oo"),
+    case("tanh(x)", "1", "x**-5", "x,oo"),
+    case("tanh(x)", "1-2*exp(-2*x)", "exp(-4*x)", "x,oo"),
+    case("erfc(x)", "exp(-x**2)/(x*sqrt(pi))", "exp(-x**2)/x**3", "x,oo", sharp=True, where="x>0"),
+    case("erf(x)", "1-exp(-x**2)/(x*sqrt(pi))", "exp(-x**2)/x**3", "x,oo", where="x>0"),
+    case("exp(-1/x**2)", "0", "x**9", "x,0"),
+    case("sin(x)**2+cos(x)**2", "1", "x**3", "x,0"),
+    case(
+        "factorial(n)",
+        "sqrt(2*pi*n)*(n/E)**n",
+        "(n/E)**n/sqrt(n)",
+        "n,oo",
+        sharp=True,
+        where="n integer; n>=1",
+    ),
+    case("Sum(1/k,(k,1,n))", "log(n)+EulerGamma", "1/n", "n,oo", sharp=True, where="n integer; n>=1"),
+    case("Sum(1/sqrt(k),(k,1,n))", "2*sqrt(n)", "1", "n,oo", where="n integer; n>=1"),
+    case("Sum((-1)**k/k,(k,1,n))", "-log(2)", "1/n", "n,oo", sharp=True, where="n integer; n>=1"),
+    case("Sum(sin(k*a)/k,(k,1,n))", "(pi-a)/2", "1/n", "n,oo", where="n integer; n>=1; 0<a<2*pi"),
+    case(
+        "Sum(floor(n/k),(k,1,n))", "n*log(n)+(2*EulerGamma-1)*n", "sqrt(n)", "n,oo", where="n integer; n>=1"
+    ),
+    case("(1+a/n)**n", "exp(a)", "1/n", "n,oo", sizes=(6, 9, 14, 20), where="n integer; n>=1"),
+    case("1/sqrt(n)+3/n", "0", "1/sqrt(n)", "n,oo", sizes=(6, 9, 14, 20), where="n>=1"),
+    case("1/sqrt(n)-1/n", "0", "1/sqrt(n)", "n,oo", sizes=(24, 48, 96, 192), where="n>=1"),
+    case("1/n-8/n**2", "0", "1/n", "n,oo", sizes=(6, 9, 14, 20), where="n>=1"),
+    case("1/n-5/n**2", "0", "1/n", "n,oo", sizes=(6, 9, 14, 20), where="n>=1"),
+    case("sin(x)", "sin(a)+cos(a)*(x-a)", "(x-a)**2", "x,a", sharp=True),
+    case("f(x+h)", "f(x)+h*f(x).diff(x)", "h**2", "h,0"),
+    case("Integral(exp(-x*t)/(1+t),(t,0,oo))", "1/x-1/x**2", "1/x**3", "x,oo", sharp=True, where="x>0"),
+    case(
+        "Integral(exp(-t**2/2)*erf(a+t/sqrt(x)),(t,-oo,oo))", "sqrt(2*pi)*erf(a)", "1/x", "x,oo", where="x>0"
+    ),
+]
+FALSE = [
+    case("sin(x)", "x", "x**2", "x,0", sharp=True),
+    case("sin(x)", "x", "x**4", "x,0"),
+    case("sin(x)", "x+x**3/6", "x**5", "x,0"),
+    case("x*log(x)", "0", "x", "x,0", where="x>0"),
+    case("x", "0", "x*log(x)", "x,0", sharp=True, where="x>0"),
+    case("x**x", "1+x*log(x)", "x**2*log(x)", "x,0", where="x>0"),
+    case("Abs(x)", "x", "x**2", "x,0"),
+    case("(1+a/n)**n", "exp(a)*(1+a**2/(2*n))", "1/n**2", "n,oo", where="n integer; n>=1"),
+    case("binomial(n,m)", "n**m/factorial(m)", "1/n", "n,oo", where="n,m integer; 0<=m<=n"),
+    case("(-1)**n/n", "1/n", "1/n**2", "n,oo", where="n integer; n>=1"),
+    case("besselj(0,x)", "sqrt(2/(pi*x))*cos(x-pi/4)", "x**(-2)", "x,oo", where="x>0"),
+    case("sin(x)*log(x)", "0", "1", "x,oo", where="x>0"),
+    case("sin(pi*x)", "0", "1/x", "x,oo", where="x>0"),
+    case("log(log(x))", "0", "1", "x,oo", where="x>2"),
+    case("tanh(x)", "1", "exp(-3*x)", "x,oo"),
+    case("tanh(x)", "1", "exp(-2*x)/x", "x,oo"),
+    case("erf(x)", "1-exp(-x**2)/(x*sqrt(pi))", "exp(-x**2)/x**4", "x,oo", where="x>0"),
+    case("sin(x)**2+cos(x)**2", "1", "x**3", "x,0", sharp=True),
+    case("erf(1/sqrt(x))", "2/sqrt(pi*x)", "0", "x,oo", where="x>0"),
+    case("Sum(1/k,(k,1,n))", "log(n)+EulerGamma", "n**(-S(3)/2)", "n,oo", where="n integer; n>=1"),
+    case("Sum(1/k,(k,1,n))", "0", "1", "n,oo", where="n integer; n>=1"),
+    case("Sum(sin(k*a)/k,(k,1,n))", "(pi-a)/2", "1/n**2", "n,oo", where="n integer; n>=1; 0<a<2*pi"),
+    case(
+        "Sum(floor(n/k),(k,1,n))", "n*log(n)+(2*EulerGamma+1)*n", "sqrt(n)", "n,oo", where="n integer; n>=1"
+    ),
+    case("(1+a/n)**n", "exp(a)", "n**(-S(3)/2)", "n,oo", sizes=(6, 9, 14, 20), where="n integer; n>=1"),
+    case(
+        "(1+a/n)**n",
+        "exp(a)",
+        "n**(-S(1)/2)",
+        "n,oo",
+        sharp=True,
+        sizes=(24, 48, 96, 192),
+        where="n integer; n>=1",
+    ),
+    case("(1+a/n)**n", "exp(a)/2", "1/n", "n,oo", sizes=(6, 9, 14, 20), where="n integer; n>=1"),
+    case("(1+a/n)**n", "-exp(a)", "1/n", "n,oo", sizes=(6, 9, 14, 20), where="n integer; n>=1"),
+    case("sin(x)", "sin(a)-cos(a)*(x-a)", "(x-a)**2", "x,a"),
+    case("exp(-1/z**2)", "0", "z", "z,0", where="z complex"),
+    case("f(x+h)", "f(x)+h*f(x).diff(x)", "h**3", "h,0"),
+    case("Integral(exp(-x*t)/(1+t),(t,0,oo))", "1/x+1/x**2", "1/x**3", "x,oo", where="x>0"),
+]
+
+
+@pytest.mark.parametrize("claim", TRUE)
+def test_a_true_order_is_confirmed(claim):
+    found = measured(*claim)
+    assert isinstance(found, Agreement)
+    assert found.warning is None
+
+
+@pytest.mark.parametrize("claim", FALSE)
+def test_a_false_order_is_refuted(claim):
+    assert isinstance(measured(*claim), Counterexample)
+
+
+def test_the_measured_order_is_reported():
+    assert measured("sin(x)", "x", "x**3", "x, 0").basis == "order 3.00"
+    assert measured("sin(x)", "x", "x**2", "x, 0").basis == "order 3.00; the error is smaller than stated"
+
+
+def test_a_refutation_has_a_simple_witness():
+    found = measured("(1 + a/n)**n", "exp(a)", "1/n**2", "n, oo", where="n >= 1")
+    assert found.basis == "measured order 1.00, not 2.00"
+    assert found.point == {"a": 1, "n": 100}
+    assert found.values == ("2.7048138", "2.7182818")
+
+
+def test_an_empty_statement_earns_a_warning():
+    assert "last term" in measured("sin(x)", "x - x**3/6", "x**3", "x, 0").warning
+    assert "result" in measured("sin(x)", "2*x", "x", "x, 0").warning
+
+
+def test_a_limit_outside_the_domain_is_undecided():
+    found = measured("1/x", "0", "1/x", "x, oo", where="0 < x < 1")
+    assert isinstance(found, Inconclusive)
+    assert "cannot tend" in found.reason
+
+
+def test_modest_sizes_do_not_pass_a_logarithm():
+    assert not isinstance(
+        measured("log(n)/n", "0", "1/n", "n, oo", sizes=(6, 9, 14, 20), where="n > 1"), Agreement
+    )
