@@ -54,7 +54,8 @@ def near(depths: Sequence[float], ratios: Sequence[float]) -> Trend:
     best = _extrapolated(middles[-3:], slopes[-3:], 1) if settling else limit
 
     rising = settling and min(*slopes[-3:], limit, best) > 0.3 and slow_limit > 0.25
-    if rising and abs(limit - last) < 0.35 * limit and not _is_logarithmic(depths, ratios, 0.15):
+    steady = abs(limit - last) < (0.35 if len(slopes) > 2 else 0.15) * limit
+    if rising and steady and not _is_logarithmic(depths, ratios, 0.15):
         return Trend(Course.GROWS, best)
     if len(changes) > 1 and min(slopes[-3:]) > 1 and min(changes[-2:]) > 0:
         return Trend(Course.GROWS, math.inf)
@@ -69,7 +70,7 @@ def near(depths: Sequence[float], ratios: Sequence[float]) -> Trend:
         and all(b / (a or 1e-300) > 1.3 for a, b in pairwise(slopes[-3:]))
     ):
         return Trend(Course.SUSPECT if last > 0.15 else Course.UNCLEAR, last)
-    if settling and (min(limit, best) < min(0.15, 0.55 * last) or max(last, min(limit, best)) < 0.02):
+    if settling and (min(limit, best) < min(0.15, 0.45 * last) or max(last, min(limit, best)) < 0.02):
         slope = min(best, last, key=abs)
         return Trend(Course.LEVEL, slope if abs(slope) < 0.15 else 0.0)
     return erratic(depths, ratios, last if settling else 0.0)
@@ -87,7 +88,7 @@ def converges(depths: Sequence[float], signed: Sequence[complex]) -> bool:
 def erratic(depths: Sequence[float], ratios: Sequence[float], last: float = 0.0) -> Trend:
     """For a ratio that oscillates or passes through zero, only the heights of its peaks tell anything."""
     half, third = len(ratios) // 2, max(1, len(ratios) // 3)
-    if max(ratios[half:]) < max(ratios[:half]) + 0.08 * (depths[-1] - depths[0]) and last < 0.15:
+    if max(ratios[half:]) < max(ratios[:half]) + 0.08 * (depths[-1] - depths[0]) and last < 0.05:
         return Trend(Course.LEVEL)
     rise = max(ratios[-third:]) - max(ratios[:third])
     slope = rise / (depths[-1] - depths[third - 1])

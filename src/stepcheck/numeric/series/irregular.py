@@ -1,7 +1,7 @@
 """Series whose terms follow no simple law: Legendre and Bessel series, steps, arithmetic functions."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import accumulate
 
@@ -51,9 +51,10 @@ def far_sign(head: Head, horizon: int) -> int:
 def estimates(head: Head, start: int, stepped: bool, most: int) -> Iterator[acb]:
     """The sum from `start` onward by independent methods. `stepped` terms cannot be extrapolated."""
     rough = []
-    methods = [] if stepped else [_levin, _wynn]
-    lazily = (method(head, start) for method in (*methods, partial(_faded, most=most)))
-    for estimate in lazily:
+    methods: list[Callable[[Head, int], acb]] = [] if stepped else [_levin, _wynn]
+    methods.append(partial(_faded, most=most))
+    for method in methods:
+        estimate = method(head, start)
         if accuracy(estimate) > 0.6 * head.bits:
             yield estimate
         elif accuracy(estimate) > LEAST_BITS:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from flint import acb, arb, ctx
 
@@ -12,7 +13,7 @@ from stepcheck.numeric.value import Trust, Undefined, Unresolved
 HUGE = 10**300  # sizes are clamped to this, so that they mix with floats
 MOST_BITS = 1 << 15
 
-Argument = int | arb  # an arb argument is exact, or nearly
+Argument: TypeAlias = int | arb  # an arb argument is exact, or nearly
 
 
 class Divergent(Undefined):
