@@ -28,7 +28,6 @@ from sympy import (
     diff,
     elliptic_k,
     erfinv,
-    evaluate,
     exp,
     expint,
     factorial,

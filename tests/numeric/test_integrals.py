@@ -36,7 +36,6 @@ from sympy import (
     elliptic_k,
     erf,
     erfc,
-    evaluate,
     exp,
     factorial,
     floor,
@@ -78,6 +77,8 @@ def line(f, low, high):
 
 
 ONE_VARIABLE = [
+    (average(cosh(10**4 * x + 1), x), exp(5 * 10**7) * cosh(1)),
+    (average(Abs(x) ** 10**4, x), 2**5000 * gamma(Rational(10001, 2), evaluate=False) / sqrt(pi)),
     (line(1 / (1 + x**2), 0, 1), pi / 4),
     (average(erf(2 * x + 1), x), erf(Rational(1, 3))),
     (average(Max(x, 0), x), 1 / sqrt(2 * pi)),
@@ -223,6 +224,9 @@ ONE_VARIABLE = [
     (line(exp(-1 / x), 0, 1), 1 / E + Ei(-1)),
 ]
 SEVERAL_VARIABLES = [
+    (Integral(exp(-10 * x - y / 10**9), (x, 0, y), (y, 0, oo)), Rational(10**18, 10**10 + 1)),
+    (average((1 + x * erf(x + 10**4 * y)), x, y), 1 + 2 / sqrt(pi * (3 + 2 * 10**8))),
+    (Integral(exp(-(10**9) * x - y), (x, 0, y), (y, 0, oo)), Rational(1, 10**9 + 1)),
     (average(sign(y) * sign(y / 3 + sqrt(8) / 3 * x), x, y), 2 * asin(Rational(1, 3)) / pi),
     (average(sign(y) * sign(y + x / 10**6), x, y), 2 * atan(10**6) / pi),
     (average(Max(x, y), x, y), 1 / sqrt(pi)),

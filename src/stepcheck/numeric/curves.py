@@ -112,7 +112,7 @@ class _Builder:
         if type(base_tree) in RECIPROCALS and exponent_tree.is_Integer and exponent_tree < 0:
             return self.power(RECIPROCALS[type(base_tree)](*base_tree.args, evaluate=False), -exponent_tree)
         base, exponent = self.build(base_tree), self.build(exponent_tree)
-        fixed = None if self.varies(exponent_tree) else self.value(exponent_tree)
+        fixed: Number = None if self.varies(exponent_tree) else self.value(exponent_tree)
         if fixed is not None and (n := integer(fixed)) is not None:
             if n < 0:  # the reciprocal first: the power of a wide ball may reach zero
                 return lambda z, analytic: (1 / base(z, analytic)) ** -n
@@ -120,7 +120,7 @@ class _Builder:
         if not self.varies(base_tree) and base(acb(0), False).is_zero():
             return lambda z, analytic: acb(0) if exponent(z, analytic).real > 0 else NAN
         logarithm = self.logarithm(base_tree, base)
-        if type(fixed) is fmpq and fixed.q == 2:
+        if isinstance(fixed, fmpq) and fixed.q == 2:
             flip, p = self.is_negative(base), int(fixed.p)
 
             def root(z: acb, analytic: bool) -> acb:

@@ -112,12 +112,15 @@ def _layout(integral: sp.Integral, outer: Values, count: int, run: Run) -> tuple
         weighted = square < 0
         centre = np.where(weighted, -linear / (2 * square), 0)
         deviation = np.where(weighted, (-2 * square) ** -0.5, np.nan)
-    scale = np.fmin(np.fmin(deviation, high - low), np.where(np.isnan(deviation), 1, np.inf))
+    scale = np.nan_to_num(np.fmin(deviation, high - low), posinf=1.0)
     cuts = [np.where(np.isnan(deviation) & (np.isfinite(low) | np.isfinite(high)), np.nan, centre)]
     flat = np.zeros(count, bool)
     for bump in form.bumps:
         linear, square = (at(term).real for term in bump[1:])
         flat |= (linear == 0) & (square == 0)
+        if np.any(abrupt := (square == 0) & (np.abs(linear) * scale > STEEP)):
+            top = np.where(linear < 0, low, high)  # the end from which an exponential falls
+            cuts += [np.where(abrupt, top - units / linear, np.nan) for units in STEEP_CUTS if units > 0]
         middle, width = -linear / (2 * square), (-2 * square) ** -0.5
         if np.any(apart := ~(np.abs(middle - centre) < 4 * deviation) | (STEEP * width < scale)):
             cuts += [np.where(apart, middle + k * WINDOW * width, np.nan) for k in (-1, 0, 1)]

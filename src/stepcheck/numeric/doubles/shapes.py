@@ -62,13 +62,11 @@ def shape(body: Basic, x: Basic) -> Shape:
     kinks, steep = ([quadratic(g, x) for g in group if x in free_symbols(g)] for group in _features(body, x))
     terms = [quadratic(term, x) for term in _exponents(body)]
     exponent = tuple(sp.Add(*column) for column in zip(*filter(None, terms), strict=True))
+    weight = (exponent[0], exponent[1], exponent[2]) if exponent and exponent[2] != 0 else None
+    bumps = filter(None, (quadratic(term, x) for term in _term_exponents(body)))
     return Shape(
-        (exponent[0], exponent[1], exponent[2]) if exponent and exponent[2] != 0 else None,
-        tuple(
-            bump
-            for term in _term_exponents(body)
-            if (bump := quadratic(term, x)) and bump[1:] != exponent[1:]
-        ),
+        weight,
+        tuple(bump for bump in bumps if bump[1:] != (weight[1:] if weight else (0, 0))),
         tuple(filter(None, kinks))[:MAX_FEATURES],
         tuple(filter(None, steep))[:MAX_FEATURES],
     )
@@ -142,8 +140,13 @@ def _features(body: Basic, x: Basic) -> tuple[tuple[Basic, ...], tuple[Basic, ..
         kinks += [b for _, b, a in form.kinks if a == 0] + [
             b**2 - 4 * a * c for c, b, a in form.kinks if a != 0
         ]
+        rates = [b for _, b, a in form.bumps if a == 0 and b != 0]
+        steep += [rate * (one - other) for rate in rates for one, other in combinations(edges, 2)]
+        lines = [(c, d) for c, d, e in form.steep if e == 0 and d != 0]
         if form.exponent:
             _, b, a = form.exponent
             steep += [(edge + b / (2 * a)) * sp.sqrt(-a) for edge in edges]
-            steep += [(c / d - b / (2 * a)) * sp.sqrt(-a) for c, d, e in form.steep if e == 0 and d != 0]
+            # The weight smears a step over its own width.
+            steep += [(c - d * b / (2 * a)) / sp.sqrt(1 - d**2 / (2 * a)) for c, d in lines]
+        steep += [c + d * edge for c, d in lines for edge in edges]
     return tuple(dict.fromkeys(kinks)), tuple(dict.fromkeys(steep))

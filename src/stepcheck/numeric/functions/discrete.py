@@ -41,7 +41,8 @@ def is_affordable(count: int, *numbers: Number) -> bool:
     return all(not isinstance(x, acb) and count * (height(x) + 8) <= 2 * EXACT_BITS for x in numbers)
 
 
-def rising(x: Number, k: Number) -> Number | None:
+def rising(x: Number, k: Number) -> Number:
+    """The exact rising factorial, or None if it is too long."""
     n = integer(k)
     if n is None or abs(n) > LONGEST or not is_affordable(abs(n), x):
         return None
@@ -95,7 +96,8 @@ def _factorial2_ball(n: acb) -> acb:
     return 2 ** (n / 2) * (n / 2 + 1).gamma() * (1 if is_whole(n / 2) else (2 / acb.pi()).sqrt())
 
 
-def _fibonacci(index: Number, x: Number = ONE) -> Number | None:
+def _fibonacci(index: Number, x: Number = ONE) -> Number:
+    """The exact number or polynomial, or None if it is too long."""
     n = integer(index)
     if n is None or abs(n) > (30 * LONGEST if x == 1 else LONGEST // 10):
         return None

@@ -5,6 +5,7 @@ power of the distance is an exponential, whatever the scale.
 """
 
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -133,22 +134,16 @@ def magnitude(probes: Probes) -> arb:
     return max(sizes, default=arb(0))
 
 
-def hidden_peak(end: End, probes: Probes) -> arb | None:
-    """Where the density is largest, if the probes show that it towers somewhere between two of them."""
-    if len(probes) < 3:
-        return None
-    sizes = [value.abs_lower() for _, value in probes]
-    top = max(range(len(sizes)), key=sizes.__getitem__)
-    if not 0 < top < len(sizes) - 1 or probes[top][0] > 1000:
-        return None
-    if not max(probes[top + side][1].abs_upper() for side in (-1, 1)) < 2.0**-12 * sizes[top]:
-        return None
-    low, high = probes[top - 1][0], probes[top + 1][0]
-    for _ in range(70):
-        left, right = (2 * low + high) / 3, (low + 2 * high) / 3
-        rises = abs(end.density(acb(left)).mid()) < abs(end.density(acb(right)).mid())
-        low, high = (left, high) if rises else (low, right)
-    return end.x(low).mid()
+def hidden_peaks(end: End, probes: Probes) -> Iterator[arb]:
+    """Where the density is largest, wherever a probe towers over its neighbours."""
+    for (low, before), (t, value), (high, after) in zip(probes, probes[1:], probes[2:], strict=False):
+        size, beside = value.abs_lower(), (before.abs_upper(), after.abs_upper())
+        if t < 1000 and max(beside) < 2.0**-12 * size:
+            for _ in range(70):
+                left, right = (2 * low + high) / 3, (low + 2 * high) / 3
+                rises = abs(end.density(acb(left)).mid()) < abs(end.density(acb(right)).mid())
+                low, high = (left, high) if rises else (low, right)
+            yield end.x(low).mid()
 
 
 def reach(end: End, probes: Probes, tolerance: arb, bits: int, final: bool) -> Reach:

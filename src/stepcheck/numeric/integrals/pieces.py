@@ -15,7 +15,7 @@ from stepcheck.numeric.integrals.ends import (
     NeedsPrecision,
     Probes,
     Reach,
-    hidden_peak,
+    hidden_peaks,
     magnitude,
     probe,
     reach,
@@ -60,9 +60,8 @@ def piecewise(tree: Basic, low: arb, high: arb, job: Job) -> acb:
     if not any(point.is_finite() for point in points):
         points = [low, arb(0), high]
     ends, probes = _survey(tree, points, job)
-    highest = max(range(len(ends)), key=lambda k: magnitude(probes[k]))
-    if (peak := hidden_peak(ends[highest], probes[highest])) is not None:
-        ends, probes = _survey(tree, merged(points, [peak]), job)
+    if peaks := [peak for pair in zip(ends, probes, strict=True) for peak in hidden_peaks(*pair)]:
+        ends, probes = _survey(tree, merged(points, peaks), job)
     tolerance = _tolerance(probes, job)
     halves = _halves(ends, probes, tolerance, job)
     total = acb(0)
