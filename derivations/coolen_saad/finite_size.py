@@ -1,13 +1,13 @@
 """The term in 1/N of the mean of Q, R and E_g, in on-line learning with a new input at each step.
 
-A step changes (Q, R) by f/N, where f = (2ηxG + η²G², ηyG). Let F be the mean of f, and F′, F″ its derivatives.
-Around the solution of (67), the covariance is C/N and the mean is off by b/N, where
+A step changes (Q, R) by f/N, where f = (2ηxG + η²G², ηyG). Let F be the mean of f, with derivatives F′
+and F″. Around the solution of (67), the covariance is C/N and the mean is off by b/N, where
 
     dC/dt = F′C + CF′ᵀ + cov(f)        db/dt = F′b + F″:C/2 − F′F/2 + e.
 
-The three sources of b are the fluctuations, the finite step, and the fourth cumulant of a field of N signs. For
-weights with Gaussian components that cumulant is −6/N, so the law of the fields in polar coordinates gains
-a factor 1 + (2r² − r⁴/4 − 2)/N, which gives e.
+The three sources of b are the fluctuations, the finite step, and the fourth cumulant of a field of N signs.
+For weights with Gaussian components that cumulant is −6/N, so the law of the fields in polar coordinates
+gains a factor 1 + (2r² − r⁴/4 − 2)/N, which gives e.
 """
 
 import numpy as np

@@ -1,4 +1,4 @@
-"""The right-hand sides of (40), (42) and (44), and the kernel (117), for the parts that put things into them."""
+"""The right-hand sides of (40), (42) and (44), and the kernel (117), which several parts fill in."""
 
 from sympy import Derivative, sqrt
 

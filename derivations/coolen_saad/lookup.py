@@ -14,5 +14,5 @@ def remembered(function):
 
 
 def numbered(items, number):
-    """Counted from 1, and cyclically, so that a sum with a wrong limit gets a wrong value and not an error."""
+    """Counted from 1, and cyclically, so that a sum with a wrong limit gets a wrong value, not an error."""
     return items[(number - 1) % len(items)]

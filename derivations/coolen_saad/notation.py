@@ -13,7 +13,9 @@ SMOOTH = Lambda((x, y), tanh(y) - x / 2 + Rational(1, 3))  # no symmetry, so no 
 CHI = cos(x + y / 2) + x * sin(y) / 3
 ALLOWED = "R**2 < Q"
 OVERLAPS = "R**2 < q*Q"
-STATE = {Q: Rational(7, 5), R: Rational(1, 2), q: Rational(11, 20), alpha: Rational(17, 10)}
+STATE = {Q: Rational(7, 5), R: Rational(3, 7), q: Rational(11, 20), alpha: Rational(17, 10)}
+
+VALUES = (-1, 0, 1, 2)  # of x, where integrals over it are taken as sums
 
 c = sqrt(2 / pi)
 

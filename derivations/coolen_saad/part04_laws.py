@@ -191,7 +191,7 @@ paper.claim(
     + eta**2 / 2 * function_b(at(f_xx), at(G, nu) ** 2),
     where=TINY,
     over=QUADRATIC_F,
-    by="exact at any N if f is quadratic in x: Δ cancels the diagonal terms, and the one with 1/p is negligible",
+    by="exact at any N if f is quadratic in x: Δ cancels the diagonal terms; that in 1/p is negligible",
 )
 
 

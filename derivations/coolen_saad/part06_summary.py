@@ -23,7 +23,7 @@ from . import N, Q, R, alpha, eta, m, nu, paper, q, t, u, x, xprime, y, yprime, 
 from .counting import error_of_sparse_student
 from .data import mean
 from .laws import S, T, batch_law, online_law, reduced_green, saddle_left, saddle_right
-from .notation import ALLOWED, CHI, HEBB, SMOOTH, STATE, G, c, cases, integral, normal
+from .notation import ALLOWED, CHI, HEBB, SMOOTH, STATE, VALUES, G, c, cases, integral, normal
 from .part05_closure import closure, continuation
 
 paper.section("3.1 Summary of the theory")
@@ -141,16 +141,16 @@ paper.claim(
     error_of_sparse_student(N),
     0,
     where="N in {2, 5, 12}",
-    by="that needs spread weights: B = (1, 0, ...) and J = (0.8, 0.6, 0, ...) never disagree, but (43) gives 0.2",
+    by="it needs spread weights: B = (1, 0, ...) and J = (0.8, 0.6, 0, ...) have no error, not 0.2",
 )
 
-# From here on x takes three values, so that every integral over it is a sum.
+# From here on x takes four values, so that every integral over it is a sum.
 B, X_0 = paper.symbols("B X", where="B > 0")
 M, chi = Function("M"), Function("chi")
 
 
 def over_x(term, variable=x):
-    return Sum(term, (variable, -1, 1))
+    return Sum(term, (variable, VALUES[0], VALUES[-1]))
 
 
 A_of, B_of = paper.define("A", R / T, label="46", text="as in (94)"), paper.define("B", S / T, label="46")
@@ -159,7 +159,7 @@ w = paper.define(
     "w",
     Lambda((x, y, z), exp(exponent) / over_x(exp(exponent).subs(x, u), u)),
     label="after 49",
-    text="the weight in the starred average; x takes the values 0 and ±1 where it is summed",
+    text="the weight in the starred average; x takes four values where it is summed",
 )
 TILT = {**STATE, chi: Lambda((x, y), CHI)}
 MEASURE = {M: Lambda((x, y), exp(-(x**2) / (2 * T) + R / T * x * y + CHI / alpha)), **STATE}
@@ -176,7 +176,7 @@ def star_delta(value):
 
 
 paper.definition("46", "the starred average weights x with M[x|y] exp(Bxz)")
-AT = cases((X_0, y), (1, "2/3"), (-1, "-3/2"))
+AT = cases((X_0, y), (2, "2/3"), (-1, "-3/2"))
 with closure, continuation, symmetry:
     with paper.given(over=[TILT | MEASURE]):
         paper.claim(
@@ -224,7 +224,7 @@ with closure, continuation, symmetry:
         "47",
         (X_0 - R * y) / (Q - R**2),
         (integral((X_0 - x) * start, x) / T).subs(q, R**2 / Q),
-        over=cases((X_0, y, Q, R), ("1/2", "-2/3", 2, "3/4")),
+        over=cases((X_0, y, Q, R), ("4/5", "-2/3", 2, "3/4")),
         by="at a start independent of the set, q = R²/Q and M = P: (47) still gives Φ, though (48) is 0/0",
     )
     paper.claim(

@@ -1,16 +1,29 @@
 """Section 3.2: Ψ is convex, and the map (52) descends to its minimum.
 
-Every statement holds for each y, and for any measure on x. Here y is fixed and x takes the values 0 and ±1.
+Every statement holds for each y, and for any measure on x. Here y is fixed and x takes four values.
 """
 
-from sympy import Derivative, Function, Ge, Integral, KroneckerDelta, Lambda, Le, Rational, exp, log, sin
+from sympy import (
+    Derivative,
+    Function,
+    Ge,
+    Integral,
+    KroneckerDelta,
+    Lambda,
+    Le,
+    Rational,
+    exp,
+    log,
+    prod,
+    sin,
+)
 
 from stepcheck import gaussian, misprint
 
 from . import alpha, paper, t, u, uprime, x, y, z
 from .iteration import M_infinity
 from .laws import T
-from .notation import CHI, STATE
+from .notation import CHI, STATE, VALUES
 from .part06_summary import A_of, B, B_of, chi, exponent, over_x, w
 
 paper.section("3.2 Uniqueness of the functional saddle point")
@@ -18,10 +31,14 @@ P, M, phi = Function("P"), Function("M"), Function("phi")
 zprime = paper.symbols("zprime")
 
 
-def table(*values):
-    """The function that has these values at -1, 0 and 1."""
-    low, middle, high = map(Rational, values)
-    return Lambda(x, middle + (high - low) / 2 * x + ((high + low) / 2 - middle) * x**2)
+def table(*weights):
+    """The distribution over `VALUES` that is proportional to `weights`, as a polynomial."""
+    terms = (
+        Rational(weight, sum(weights))
+        * prod((x - other) / (value - other) for other in VALUES if other != value)
+        for value, weight in zip(VALUES, weights, strict=True)
+    )
+    return Lambda(x, sum(terms))
 
 
 def varied(expression, change=phi):
@@ -41,7 +58,7 @@ weight_x = w(x, y, z).body
 CASE = {
     **STATE,
     chi: Lambda((x, y), CHI),
-    P: table("1/5", "1/2", "3/10"),
+    P: table(2, 5, 3, 1),
     phi: Lambda(x, sin(x + 1)),
     y: Rational(2, 3),
 }
@@ -58,7 +75,7 @@ with paper.given(over=[{**CASE, t: Rational(1, 3)}]):
         Derivative(varied(w(x, y, z).body), t),
         varied(over_x(phi(uprime) * (KroneckerDelta(x, uprime) * weight_x - weight_x * weight_prime), uprime))
         / alpha,
-        where="x in {-1, 1}; z in {-1/2, 2}",
+        where="x in {-1, 2}; z in {-1/2, 2}",
         by="the variation of w, along χ + tφ",
     )
     paper.claim(
@@ -89,7 +106,7 @@ paper.claim(
     gaussian(varied(star(phi(x))).subs(t, 1) - star(phi(x)), z),
     Integral(gaussian(varied(variance), z), (t, 0, 1)) / alpha,
     over=[CASE],
-    by="along the path the slope of Ψ grows by the integral of that variance, so two solutions have the same M",
+    by="along the path the slope of Ψ grows by the integral of that variance, so two solutions share M",
 )
 paper.note(
     "after 51", "this needs the integrals to exist, and is for one q: it does not show that q is unique"
@@ -97,7 +114,7 @@ paper.note(
 
 
 def partition(measure, noise=z):
-    return sum(measure(value) * exp(B * value * noise) for value in (-1, 0, 1))
+    return sum(measure(value) * exp(B * value * noise) for value in VALUES)
 
 
 def unnormalised(field):
@@ -105,7 +122,7 @@ def unnormalised(field):
 
 
 def total(term):
-    return sum(map(term, (-1, 0, 1)))
+    return sum(map(term, VALUES))
 
 
 M_next = paper.define("M_next", Lambda(x, unnormalised(x) / total(unnormalised)), label="52")
@@ -117,13 +134,13 @@ def lyapunov(measure):
 
 Psitilde = paper.define("Psitilde", lyapunov(M), label="53")
 Psitilde_next = paper.define("Psitilde_next", lyapunov(M_next), text="the same after one step of (52)")
-tilted = table("1/2", "1/3", "1/6")
+tilted = table(6, 4, 2, 1)
 from_45 = Lambda(x, gaussian(tilted(x) * exp(B * x * z) / partition(tilted), z))
 paper.claim(
     "52",
     M(x),
     M_next(x),
-    where="x in {-1, 1}; B = 4/5",
+    where="x in {-1, 2}; B = 4/5",
     over=[{M: tilted, P: from_45}],
     by="a solution of (45) is a fixed point",
 )
@@ -136,8 +153,8 @@ paper.claim(
 )
 
 PAIRS = [
-    {P: table("1/5", "1/2", "3/10"), M: tilted, B: Rational(4, 5)},
-    {P: table("1/4", "1/8", "5/8"), M: table("1/4", "1/8", "5/8"), B: Rational(1, 2)},
+    {P: table(2, 5, 3, 1), M: tilted, B: Rational(4, 5)},
+    {P: table(2, 1, 5, 3), M: table(2, 1, 5, 3), B: Rational(1, 2)},
 ]
 exponent_of = paper.define(
     "lambda",
@@ -178,7 +195,7 @@ with paper.given(over=PAIRS[:1]):
         "after 54",
         M_next(x),
         M(x) * v_of(x) / total(lambda value: M(value) * v_of(value)),
-        where="x in {-1, 1}",
+        where="x in {-1, 2}",
         by="the map in terms of v",
     )
     with paper.chain("after 54", Psitilde_next - Psitilde) as line:
@@ -193,9 +210,9 @@ with paper.given(over=PAIRS[:1]):
         line.equals(0, by="so (53) never rises, and stands still only where v is constant, which is (45)")
 paper.claim(
     "before 55",
-    M_infinity(x, B, *map(tilted, (-1, 0, 1))),
+    M_infinity(x, B, *map(tilted, VALUES)),
     M(x),
-    where="x in {-1, 0, 1}; B in {1/2, 6/5}",
+    where="x in {-1, 0, 2}; B in {1/2, 4/5}",
     over=[{M: tilted}],
     by="from M = P, the map converges to the solution of (45)",
 )

@@ -24,7 +24,7 @@ paper.claim(
     by="a Gaussian P[x, y] has a conditional mean that is linear in y, and a constant conditional variance",
 )
 
-# Again x takes the values 0 and ±1, and P is what (45) gives for M.
+# Again x takes four values, and P is what (45) gives for M.
 P = paper.define(
     "P", Lambda(x, gaussian(M(x) * exp(B * x * z) / partition(M), z)), text="from (45), at one y"
 )
@@ -209,7 +209,7 @@ with paper.given(over=[ANSATZ]):
         "after 61",
         Derivative(jump_integral(1), k, 3),
         I * eta**3 * sign(y) * exp(-I * k * eta * sign(y)),
-        over=[{G: HEBB}],
+        over=[{G: HEBB, y: field} for field in (Rational(2, 3), Rational(-1, 2))],
         by="for on-line Hebb it is of third order in η",
     )
     paper.claim(

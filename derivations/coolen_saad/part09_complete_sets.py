@@ -68,7 +68,10 @@ def over_inputs(term):
 
 
 with paper.given(
-    over=[{G: ADATRON} | point for point in cases((R, b, eta), ("-1/3", "4/5", "6/5"), (-2, 1, 3))]
+    over=[
+        {G: ADATRON} | point
+        for point in cases((R, b, eta), ("-1/3", "4/5", "6/5"), (-2, "3/4", 3), ("1/5", 2, "1/2"))
+    ]
 ):
     paper.claim(
         "62",
@@ -84,6 +87,12 @@ mean_rate, variance_rate = I * (Derivative(smooth_part, k) - k * curvature), -cu
 Q_rate, R_rate = 2 * eta * V + eta**2 * Z, eta * W
 excess_rate = (variance_rate - Q_rate + 2 * R * R_rate) / (2 * eta)
 printed_term, right_term = (Q - R**2) / (T * sigma**2), (Q - R**2) * sigma**2 / T
+
+
+def excess_law(last_term):
+    return (V - R * W) * (sigma**2 / T - 1) + U * (Delta**2 - last_term)
+
+
 solution = normal(x, R * y, Q - R**2)
 
 with closure, continuation, symmetry:
@@ -93,12 +102,12 @@ with closure, continuation, symmetry:
     paper.claim(
         "64",
         excess_rate,
-        (V - R * W) * (sigma**2 / T - 1) + U * (Delta**2 - misprint(printed_term, should_be=right_term)),
+        excess_law(misprint(printed_term, should_be=right_term)),
         where=OVERLAPS,
         by="the terms in k²: σ² multiplies the last term",
     )
 
-    centre, variance = y / 2 + tanh(y), 1 + y**2 / 3
+    centre, variance = y / 3 + tanh(y), 1 + y**2 / 3
     spread = gaussian((centre + sqrt(variance) * z - R * y) ** 2, z, y)
     with paper.chain("65", saddle_left(spread), over=[{Q: STATE[Q], R: STATE[R], q: STATE[q]}]) as line:
         line.approx(
@@ -119,9 +128,15 @@ with closure, continuation, symmetry:
             width.subs({B: B_of, sigma: sqrt(T)}),
             by="the variance Q − R² needs σ² = Q(1 − q), by (59)",
         )
-        ansatz = {sigma: sqrt(T), Delta: sqrt(Q - R**2)}
-        paper.claim("66", excess_rate.subs(ansatz), 0, by="then (64) keeps it so, as (63) keeps the mean Ry")
-        paper.claim("66", Q - R**2 + q * Q - R**2, right_side.subs(ansatz), by="and (65) holds for every q")
+        paper.claim(
+            "66",
+            excess_law(right_term).subs(sigma, sqrt(T)),
+            U * (Delta**2 - (Q - R**2)),
+            by="then (64) keeps Δ² = Q − R², as (63) keeps the mean Ry",
+        )
+        paper.claim(
+            "66", Q - R**2 + q * Q - R**2, right_side.subs(sigma, sqrt(T)), by="and (65) holds for every q"
+        )
     paper.claim(
         "66",
         Derivative(solution, Q) * Q_rate + Derivative(solution, R) * R_rate,

@@ -27,11 +27,11 @@ paper.claim(
     "68",
     in_fields("P")(x, y),
     inverse_transform("P", x * xhat + y * yhat, xhat, yhat),
-    over=cases((x, y), (1, 0), (0, -1)),
+    over=cases((x, y), (-1, 0), (0, -1)),
     by=ON_LATTICE,
 )
 pair, pair_waves = (x, y, xprime, yprime), (xhat, yhat, xhatprime, yhatprime)
-with paper.given(over=cases(pair, (0, 1, 0, -1), (1, 0, -1, 0))):
+with paper.given(over=cases(pair, (0, 1, 0, -1), (0, -1, 0, -1), (-1, 0, 1, 0))):
     common = x * xhat + xprime * xhatprime + y * yhat
     paper.claim(
         "69",
@@ -51,7 +51,7 @@ paper.claim(
     inverse_transform(
         "C", common + yprime * yhatprime + x_2 * xhat_2 + y_2 * yhat_2, *pair_waves, xhat_2, yhat_2
     ),
-    over=cases((*pair, x_2, y_2), (0, 1, 0, -1, 0, 1), (1, 0, -1, 0, -1, 0)),
+    over=cases((*pair, x_2, y_2), (0, 1, 0, -1, 0, 1), (-1, 0, 1, 0, -1, 0)),
     by="for 𝒞",
 )
 
@@ -127,9 +127,9 @@ with paper.given(over=[SYSTEM | WAVES]):
         line.approx(
             -I * sqrt(Q) * over_replicas(sigma(a, j) * bracket(1, a, first), a)
             - I * tau(j) * over_replicas(bracket(2, a, first), a),
-            error=1 / sqrt(N),
+            error=1 / N,
             **LARGE,
-            by="expand in the terms of site j; two replicas, by exact binomial sums",
+            by="expand in the terms of site j; by exact binomial sums, the error is even O(1/N)",
         )
     with paper.chain("after 80", E_2(N, i, j, *first), where="i = 1; j in {1, 3}") as line:
         line.approx(
@@ -143,7 +143,7 @@ with paper.given(over=[SYSTEM | WAVES]):
             - R * over_replicas(bracket(1, a, first) * bracket(2, b, second), a, b)
             - R * over_replicas(bracket(1, a, second) * bracket(2, b, first), a, b)
             - over_replicas(bracket(2, a, first) * bracket(2, b, second), a, b),
-            error=1 / sqrt(N),
+            error=1 / N,
             **LARGE,
             by="insert (80), and sum over sites",
         )

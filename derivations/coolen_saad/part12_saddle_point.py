@@ -109,7 +109,7 @@ fresh_green = (
 )
 
 
-POINT = cases((Q, R, x, y, xprime, yprime), ("3/2", "1/2", "1/3", 1, "-3/4", "-2/3"))
+POINT = cases((Q, R, x, y, xprime, yprime), ("3/2", "3/7", "1/3", "6/5", "-3/4", "-2/3"))
 with continuation, paper.given(over=POINT):
     slip = misprint(y, should_be=yprime)
     paper.claim(
@@ -147,5 +147,8 @@ with paper.given(over=[SYSTEM | WAVES]):
     for name, intensive in (("ℬ", intensive_B), ("𝒞", intensive_C(alpha * N))):
         with paper.chain("89", intensive) as line:
             line.approx(
-                0, error=1 / N, **LARGE, by=f"the intensive part of {name}, from (76) or (77), vanishes"
+                intensive.subs(N, N / 2) / 2,
+                error=1 / N**2,
+                **LARGE,
+                by=f"the intensive part of {name}, from (76) or (77), halves as N doubles, so it vanishes",
             )

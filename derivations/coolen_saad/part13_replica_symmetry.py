@@ -20,6 +20,7 @@ q_0, r, r_0, rho, phi, tau, s = paper.symbols(
 paper.definition(
     "before 90", "the symmetric ansatz has the parameters q₀, q, r₀, r, ρ, φ and χ, where P̂ = iχ"
 )
+SMALL_N = {"error": n, "limit": (n, 0), "sizes": [Rational(1, 10**power) for power in range(2, 7)]}
 WHOLE = "n in {2, 3, 5}"
 
 
@@ -66,8 +67,7 @@ with symmetry:
     with continuation, paper.chain("90", log(gaussian(power, z)) / n, over=[SITE]) as line:
         line.approx(
             -log(r_0) / 2 + (r + tau**2 * rho**2 * Q) / (2 * r_0) + log(2 * pi) / 2,
-            error=n,
-            limit=(n, 0),
+            **SMALL_N,
             by="the site term at small n; τ² averages to 1",
         )
 
@@ -110,13 +110,18 @@ C = KroneckerDelta(e, b) / (1 - q) - d
 
 with symmetry:
     with paper.given(f"{WHOLE}; {OVERLAPS}; a in {{1, 2}}; b = 2"):
-        for text, expected, entry in (
-            ("replicas", KroneckerDelta(a, b), over_replicas(overlap(a, e) * C, e) + cosine * gamma),
-            ("last column", 0, over_replicas(overlap(a, e) * gamma, e) + cosine * corner),
-            ("last row", 0, over_replicas(cosine * C, e) + gamma),
-            ("last entry", 1, n * cosine * gamma + corner),
+        for text, inner, rest in (
+            ("replicas", overlap(a, e) * C, KroneckerDelta(a, b) - cosine * gamma),
+            ("last column", overlap(a, e) * gamma, -cosine * corner),
+            ("last row", cosine * C, -gamma),
+            ("last entry", cosine * gamma, 1 - corner),
         ):
-            paper.claim("after 92", expected, entry, by=f"the covariance times this inverse: {text}")
+            paper.claim(
+                "after 92",
+                over_replicas(inner, e),
+                rest,
+                by=f"the covariance times this inverse is 1: {text}",
+            )
 
     def tilt(scaled, teacher):
         return replicas.chi(sqrt(Q) * scaled, teacher) / alpha
@@ -140,7 +145,7 @@ with symmetry:
             by="a Gaussian z decouples the replicas",
         )
 
-# From here on x takes the values 0 and ±1 wherever χ weights it.
+# From here on x takes four values wherever χ weights it.
 partition = over_x(exp(exponent))
 free_energy = gaussian(log(partition), z, y)
 with symmetry, continuation:
@@ -156,9 +161,7 @@ with symmetry, continuation:
     with paper.chain("before 94", log(gaussian(replica_weight**n, z, y)) / n, over=[TILT]) as line:
         line.approx(
             free_energy,
-            error=n,
-            limit=(n, 0),
-            sizes=[Rational(1, 2**power) for power in range(5, 10)],
+            **SMALL_N,
             by="the numerator of (93) at small n",
         )
 

@@ -6,15 +6,14 @@ from stepcheck import gaussian
 
 from . import Q, R, alpha, paper, q, u, v, x, y, z
 from .laws import T
-from .notation import CHI, integral, normal
+from .notation import CHI, VALUES, integral, normal
 from .part05_closure import continuation
 from .part06_summary import TILT, X_0, B_of, exponent, over_x, symmetry, w
 from .part11_disorder import a, b, x_1, x_2
-from .part13_replica_symmetry import WHOLE, n, over_replicas, overlap
+from .part13_replica_symmetry import SMALL_N, WHOLE, n, over_replicas, overlap
 
 paper.section("A.4 The Green's function")
 x_3 = paper.symbols("x_3")
-SMALL_N = {"error": n, "limit": (n, 0), "sizes": [Rational(1, 2**power) for power in range(5, 10)]}
 WAVE = {**TILT, u: Rational(4, 5), v: Rational(-2, 3)}
 DIRECTIONS = {"x": CHI.diff(x), "y": CHI.diff(y)}
 partition, wave = over_x(exp(exponent)), exp(-I * u * x)
@@ -29,7 +28,7 @@ def over_noise(term):
 
 
 def over_P(term):
-    """With P from (96), and x in {0, ±1}."""
+    """With P from (96), and four values of x."""
     return over_x(gaussian(w(x, y, z) * exp(-I * v * y) * term, z, y))
 
 
@@ -51,7 +50,10 @@ with symmetry, continuation, paper.given(over=[WAVE]):
     slope = DIRECTIONS["x"]
     paper.claim(
         "99",
-        Sum(exp(coupled - I * u * x_1) * slope.subs(x, own_field), *((field, -1, 1) for field in replicas)),
+        Sum(
+            exp(coupled - I * u * x_1) * slope.subs(x, own_field),
+            *((field, VALUES[0], VALUES[-1]) for field in replicas),
+        ),
         gaussian(
             KroneckerDelta(a, 1) * same_replica(slope) + (1 - KroneckerDelta(a, 1)) * other_replica(slope), z
         ),
@@ -147,7 +149,7 @@ with symmetry, continuation:
         paper.claim(
             label,
             I * over_noise(over_x(w(x, y, z) * slope) * over_x(w(x, y, z) * wave)) / alpha,
-            Sum(gaussian(exp(-I * (u * X_0 + v * y)) * G_bar, y), (X_0, -1, 1)),
+            over_x(gaussian(exp(-I * (u * X_0 + v * y)) * G_bar, y), X_0),
             over=[WAVE],
             by="its transform is the G̃ of (101)",
         )

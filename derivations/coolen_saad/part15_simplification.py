@@ -1,4 +1,4 @@
-"""Appendix A.4, from (111): the Green's function in terms of Φ, and two tests of it against its definition."""
+"""Appendix A.4, from (111): the Green's function in terms of Φ, and tests against its definition."""
 
 from sympy import Derivative, I, Integral, Lambda, Rational, cos, exp, oo, pi, sin, sqrt
 
@@ -137,7 +137,7 @@ with symmetry, continuation:
 
 
 def paired(one, other, Phi):
-    """(117) integrated against a function of each pair of fields; `one` and `other` average a factor with theirs."""
+    """(117) against a function of each pair of fields; `one` and `other` average a factor with theirs."""
     spread = x - R * y
     return (
         one(y) * other(y)
@@ -148,7 +148,7 @@ def paired(one, other, Phi):
 
 
 def against(function, mean):
-    """The average of `function` times a factor, if P[x|y] is Gaussian with this mean and the variance Q − R²."""
+    """Averages `function` times a factor, if P[x|y] is Gaussian with this mean and the variance Q − R²."""
     return lambda factor: gaussian((function * factor).subs(x, mean + sqrt(Q - R**2) * z), z, y)
 
 
@@ -187,5 +187,5 @@ with closure, continuation, symmetry:
             {Q: 1 + t**2 * (1 + 1 / alpha), R: t}
         ),
         over=cases((alpha, t), ("9/4", "4/5")),
-        by="and for one trained in batch with G = y: (22) against xx′ is a moment of the Marchenko-Pastur law",
+        by="and after batch learning with G = y: (22) against xx′ is a moment of the Marchenko-Pastur law",
     )

@@ -29,7 +29,7 @@ def learning_runs(rule, mode, count):
 
 
 def solved(rule, mode, count):
-    """Functions of (η, t) or (η, t, α) that give the first `count` quantities. The bias must cover their error."""
+    """The first `count` quantities, as functions of (η, t) or (η, t, α). A bias must cover their error."""
 
     @remembered
     def solution(eta, t, alpha=inf):

@@ -1,8 +1,8 @@
 """Sub-shell averages of P, 𝒜, ℬ and 𝒞 in the original weights J, on a system with N = 2 and p = 3.
 
-The weights take a few values, the δ functions of (32) are softened so that no shell is empty, and the disorder
-is a few training sets. The functions are integrated against x + y³ for the first pattern, xy + 1 for the second
-and x for the third.
+The weights take a few values, the δ functions of (32) are softened so that no shell is empty, and the
+disorder is a few training sets. The functions are integrated against x + y³ for the first pattern, xy + 1
+for the second and x for the third.
 """
 
 from fractions import Fraction
@@ -46,7 +46,7 @@ def _functions(patterns, student):
 
 
 def shell_average(name):
-    """A function of n: the disorder average of (∫w)ⁿ times the sub-shell average. At n = 0 it is the latter."""
+    """As a function of n, the disorder average of (∫w)ⁿ times the sub-shell average; n = 0 is wanted."""
 
     def average(n):
         total = 0
