@@ -118,7 +118,9 @@ def _halves(ends: list[End], probes: list[Probes], tolerance: arb, job: Job) -> 
 
 def _piece(first: Half, second: Half, tolerance: arb, job: Job) -> acb:
     job.scope.check_time()
-    careful = job.scope.careful
+    careful, end = job.scope.careful, first.end
+    if end.f.holomorphic and end.f.at(around(acb(end.x(0)), end.width / 2**20), True).is_zero():
+        return acb(0)  # zero on a disc, and so on the whole piece
     if (value := _without_maps(first, second, tolerance, job)) is not None:
         return value
     if not careful and (estimate := _estimated(first, second, tolerance, job)) is not None:
