@@ -102,7 +102,7 @@ def _first(methods: dict[str, Callable[..., bool]], gap: Term, *options: bool) -
 def closed_form_value(tree: Basic, point: Mapping[Basic, Basic], bits: int) -> acb | None:
     """The value at a point, if `tree` has a closed form there. That can be far quicker than quadrature."""
     field = Field(Effort(OPERATIONS // 10))
-    with suppress(Stuck, TooLarge, Unsupported):
+    with suppress(Stuck, TooLarge, Unsupported, RecursionError):
         values = {symbol: Reader(field, {}).read(value) for symbol, value in point.items()}
         if (value := enclosure(Reader(field, values).read(tree), bits)).is_finite():
             return value

@@ -14,7 +14,7 @@ def term_ratio(f: Term, k: Kernel) -> tuple[Term, Term, Term]:
     """Polynomials with f(k + 1) / f(k) = a(k) c(k + 1) / (b(k) c(k)), in Gosper's form."""
     field, step = f.field, k.term + 1
     ratio = (at(f.top, k, step) * f.bottom).over(at(f.bottom, k, step) * f.top)
-    if varying(ratio, k):
+    if ratio.is_zero or varying(ratio, k):
         raise Stuck
     a, b, c = ratio.top, ratio.bottom, field.one
     above, below = ([p for p, n in factors(x)[1] for _ in range(n) if p.depends_on(k)] for x in (a, b))
@@ -44,7 +44,7 @@ def certificate(terms: Sequence[Term], k: Kernel) -> tuple[list[Term], Term]:
     common = field.one
     for ratio in ratios:
         common *= (ratio * common).bottom
-    if any(varying(ratio, k) for ratio in ratios):
+    if any(ratio.is_zero or varying(ratio, k) for ratio in ratios):
         raise Stuck
     shared = terms[0].over(common)
     a, b, c = term_ratio(shared, k)

@@ -130,6 +130,12 @@ def _take_samples(screen: Screen, equation: bool) -> bool | None:
         (failing if fails else holding).append(sample)
         if failing and len(screen.samples) >= wanted + len(simple):
             break
+    for point in sampling.simple_points(domain, 16) if cheap and equation and not failing else ():
+        if (sample := screen.sample(point)) and screen.slack(
+            screen.value(screen.skeleton, sample), sample
+        ) is None:
+            failing.append(sample)
+            break
     screen.samples = failing + holding
     return bool(holding) if failing or (holding and not equation) else None
 
