@@ -11,7 +11,7 @@ from stepcheck.proofread.plan import Planned, plan
 from stepcheck.proofread.suspicion import Grounds, acquittal
 from stepcheck.proofread.task import Finding, Task
 from stepcheck.read.documents import read_document
-from stepcheck.read.documents.blocks import Document
+from stepcheck.read.documents.project import main_file
 from stepcheck.step import Checked, Role
 from stepcheck.verdict import Result, Verdict
 
@@ -33,7 +33,7 @@ def check_documents(
 ) -> list[Checked]:
     """Every step of every display. With a `history`, only the steps that have changed are worked out."""
     history = history or History()
-    planned = [entry for path, document in _documents(paths, history) for entry in plan(document, str(path))]
+    planned = list(planned_steps(paths, history))
     tasks = dict.fromkeys(entry.task for entry in planned if entry.task)
     findings = history.findings = {task: history.findings[task] for task in tasks if task in history.findings}
     new = [task for task in tasks if task not in findings]
@@ -45,16 +45,21 @@ def check_documents(
     return list(reported(planned, findings))
 
 
-def _documents(paths: Iterable[Path], history: History) -> Iterator[tuple[Path, Document]]:
-    """A file that another one reads is checked there, where its macros are known."""
-    documents: dict[Path, Document] = {}
-    included: set[Path] = set()
-    for path in paths:
-        if path.resolve() not in included:
-            documents[path] = document = read_document(path)
-            history.files.update(document.files)
-            included |= {file.resolve() for file in document.files} - {path.resolve()}
-    return ((path, document) for path, document in documents.items() if path.resolve() not in included)
+def planned_steps(paths: Iterable[Path], history: History) -> Iterator[Planned]:
+    """A file that another one reads is planned there, where its macros and definitions are known."""
+    given = {path.resolve(): path for path in paths}
+    mains = {place: main_file(path) for place, path in given.items()}
+    covered: set[Path] = set()
+    for place, path in sorted(given.items(), key=lambda item: mains[item[0]] != item[1]):
+        for main in dict.fromkeys((mains[place], path)):
+            if place not in covered:
+                document = read_document(main)
+                history.files.update(document.files)
+                files = {str(file): file.resolve() for file in document.files}
+                wanted = {name for name, file in files.items() if main == path or file in given}
+                wanted -= {name for name, file in files.items() if file in covered and file in given}
+                covered |= {files[name] for name in wanted}
+                yield from (entry for entry in plan(document, str(main)) if entry.step.file in wanted)
 
 
 def _finding(outcome: Outcome) -> Finding:
@@ -75,7 +80,9 @@ def reported(planned: Sequence[Planned], findings: dict[Task, Finding]) -> Itera
             sound = any(planned[p].statement is entry.statement and _is_sound(found[p]) for p in neighbours)
             if previous and previous.wrong and finding.left_is_odd:
                 reason = f"it undoes the mistake on line {previous.step.line}"
-            grounds = Grounds(finding.near_miss, finding.left_is_odd or finding.right_is_odd, sound)
+            grounds = Grounds(
+                finding.near_miss, finding.left_is_odd or finding.right_is_odd, sound, finding.reshaped
+            )
             reason = reason or acquittal(entry.setting, grounds) or ""
             result = Result(Verdict.SKIPPED, reason) if reason else finding.result
         else:

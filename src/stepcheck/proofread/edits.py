@@ -65,7 +65,9 @@ def _everywhere(row: Atoms, kind: Callable[[Atoms], Iterator[Change]], braced: b
                 if not index or row[index - 1].text not in (r"\int", "]", "|"):
                     continue  # a part of a name
             source, start = atom.first.source.text, argument[0].first.start if argument else 0
-            enclosed = len(argument) != 1 or source[:start].rstrip().endswith(("{", "["))
+            enclosed = len(argument) != 1 or source[:start].rstrip().endswith(
+                ("{", "[", r"\over", r"\choose")
+            )
             for edit in _everywhere(argument, kind, enclosed):
                 changed = replace(atom, args=(*atom.args[:place], edit.atoms, *atom.args[place + 1 :]))
                 yield edit._replace(atoms=(*row[:index], changed, *row[index + 1 :]))
@@ -118,7 +120,7 @@ def _numbers(row: Atoms) -> Iterator[Change]:
             yield start, end, []
         scaled = (Fraction(value) * ratio for n in (2, 3, 4) for ratio in (Fraction(n), Fraction(1, n)))
         for other in dict.fromkeys((value + 1, value - 1, *scaled, value + 2, value - 2, *range(1, 9))):
-            if other != value and other >= 0 and other == int(other):
+            if other != value and other > 0 and other == int(other):
                 yield start, end, list(str(int(other)))
 
 
@@ -157,7 +159,8 @@ def _factors(row: Atoms) -> Iterator[Change]:
 
 def _letters(row: Atoms, letters: Sequence[str]) -> Iterator[Change]:
     for index, atom in enumerate(row):
-        if is_letter(atom.text) and atom.text not in "de":
+        called = index + 1 < len(row) and row[index + 1].text in ("(", "'")
+        if is_letter(atom.text) and atom.text not in "de" and not called:
             yield from ((index, index + 1, [letter]) for letter in letters if letter != atom.text)
             if len(row) > 1:
                 yield index, index + 1, []

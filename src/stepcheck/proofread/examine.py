@@ -12,17 +12,17 @@ from stepcheck.domain import Domain
 from stepcheck.engine.judge import judge
 from stepcheck.errors import DomainError
 from stepcheck.methods import narrowing, repair
-from stepcheck.methods.sampling import instances, region_of
 from stepcheck.notation import unnamed
 from stepcheck.proofread.edits import edits
 from stepcheck.proofread.survey import follows_from, is_of_its_order, points, survey
+from stepcheck.proofread.suspicion import EQUATION
 from stepcheck.proofread.task import Finding, Task
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atoms, texts, walk
 from stepcheck.read.latex.claims import claim_of, last_place
 from stepcheck.read.latex.conditions import narrowed, stated_domain
 from stepcheck.read.latex.cursor import is_letter
-from stepcheck.read.latex.meaning import Link, read_link
+from stepcheck.read.latex.meaning import ALL_DEFINITIONS, Link, read_link
 from stepcheck.read.latex.scope import Choices, Readings
 from stepcheck.read.latex.symbolic import expression
 from stepcheck.read.latex.tokens import Unreadable
@@ -33,6 +33,7 @@ MAX_READINGS = 24
 MAX_EDITS = 500
 ROUNDING = 0.03  # a gap, as a share of the sides, that a few rounded numbers can make
 
+FORMAL = "a side has no value at the points tried, so it is formal or needs a condition"
 FAILS = Finding(Result(Verdict.REFUTED, "it is not an identity"))
 
 
@@ -72,7 +73,7 @@ def examine(task: Task, budget: Budget) -> Iterator[Finding]:
     elif best is None and not source.complete:
         yield _skipped("not read: it can be read in too many ways")
     elif best is None:
-        yield from _case_against(task, failing, budget)
+        yield from _case_against(task, failing[0], budget)
 
 
 def _rank(finding: Finding | None) -> int:
@@ -124,9 +125,9 @@ def _finding(task: Task, candidate: _Candidate, likeliest: bool, budget: Budget)
         return Finding(_verdict(claim, budget.share(0.5)), shown)
     seen = survey(claim, task.suspect, budget)
     if not seen.holds_on and task.suspect and claim != candidate.loose:
-        if (wider := survey(candidate.loose, True, budget)).holds_on:
-            seen, claim = wider, candidate.loose
-    if seen.failure and not seen.holds_on:
+        wider = survey(candidate.loose, True, budget)
+        seen, claim = (wider, candidate.loose) if wider.holds_on else (seen, claim)
+    if (seen.failure or seen.valueless) and not seen.holds_on:
         return FAILS
     if not seen.holds_on and not likeliest:
         return Finding(Result(Verdict.UNDECIDED, "another reading of it could not be worked out"), shown)
@@ -134,7 +135,7 @@ def _finding(task: Task, candidate: _Candidate, likeliest: bool, budget: Budget)
     if result.verdict is not Verdict.REFUTED:
         return Finding(result, shown)
     if not seen.holds_on:
-        return _skipped("a side has no value at the points tried, so it is formal or needs a condition")
+        return _skipped(FORMAL)
     if (defined := _off_poles(claim)) != claim and (other := _verdict(defined, budget.share(0.5))).holds:
         return Finding(replace(other, basis=f"{other.basis}, wherever no denominator vanishes"), shown)
     if claim.relation is not Relation.EQUAL or candidate.guessed:
@@ -179,26 +180,44 @@ def _conditional(claim: Claim, part: Domain, budget: Budget) -> Result:
     return result
 
 
-def _case_against(task: Task, failing: list[_Candidate], budget: Budget) -> Iterator[Finding]:
-    claim, shown = failing[0].claim, failing[0].shown
-    left_is_odd = _agree(task, task.before, task.link.right, budget)
-    right_is_odd = _agree(task, task.link.left, task.after, budget)
+def _case_against(task: Task, likeliest: _Candidate, budget: Budget) -> Iterator[Finding]:
+    """Gathers the grounds on which a step that fails everywhere could be called a slip, the cheapest first."""
+    claim, link = likeliest.claim, task.link
+    left_is_odd, right_is_odd = (
+        _agree(task, task.before, link.right, budget),
+        _agree(task, link.left, task.after, budget),
+    )
+    finding = replace(FAILS, claim=likeliest.shown, left_is_odd=left_is_odd, right_is_odd=right_is_odd)
+    odd, formal = left_is_odd or right_is_odd, False
     if not claim.approximation:
-        failure = survey(claim, False, budget).failure or survey(claim, True, budget).failure
-        if failure and _is_rounded(task, failure.gap or 1.0):
+        seen = survey(claim, False, budget)
+        seen = seen if seen.failure and not task.pinned else survey(claim, True, budget)
+        finding, formal = replace(finding, near_miss=task.pinned and bool(seen.holds_on)), seen.valueless
+        if seen.failure and _is_rounded(task, seen.failure.gap or 1.0):
             yield _skipped("its numbers look rounded")
             return
-        if failure and not (left_is_odd or right_is_odd) and _follows(task, failing, budget):
+        if seen.failure and not odd and _follows(task, claim, budget):
             yield _skipped("it follows from an equation nearby, rather than being an identity")
             return
+    if formal or (task.slight and not odd):
+        finding = _with_edit(task, finding, claim, budget)
+        if not finding.near_miss:
+            yield _skipped(FORMAL if formal else EQUATION)
+            return
     result = _verdict(_where_defined(claim), budget.share(0.5))
-    if result.verdict is not Verdict.REFUTED or _is_valueless(result):
+    if result.verdict is not Verdict.REFUTED or (_is_valueless(result) and not formal):
         result = _verdict(_off_poles(claim), budget.share(0.5))
     if result.verdict is not Verdict.REFUTED:
-        yield Finding(Result(Verdict.UNDECIDED, result.basis), shown)
+        yield Finding(Result(Verdict.UNDECIDED, result.basis), likeliest.shown)
         return
-    yield (finding := Finding(result, shown, None, False, left_is_odd, right_is_odd))
-    yield _with_repair(task, finding, claim, budget)
+    yield (finding := replace(finding, result=replace(result, repair=finding.result.repair)))
+    if not finding.near_miss:
+        yield (finding := _with_edit(task, finding, claim, budget))
+    if (
+        not (finding.repair_latex or claim.approximation)
+        and (found := repair.repair(claim, budget)) is not None
+    ):
+        yield replace(finding, result=replace(finding.result, repair=found), repair_latex=latex(found))
 
 
 def _is_valueless(result: Result) -> bool:
@@ -242,8 +261,7 @@ def _is_rounded(task: Task, gap: float) -> bool:
     return gap < ROUNDING and inexact and reading.right.op is Op.NUMBER
 
 
-def _follows(task: Task, failing: list[_Candidate], budget: Budget) -> bool:
-    claim = failing[0].claim
+def _follows(task: Task, claim: Claim, budget: Budget) -> bool:
     point = next(points(claim.domain), None)
     for equation in task.equations if point is not None else ():
         try:
@@ -254,27 +272,21 @@ def _follows(task: Task, failing: list[_Candidate], budget: Budget) -> bool:
     return False
 
 
-def _with_repair(task: Task, finding: Finding, claim: Claim, budget: Budget) -> Finding:
-    """An edit of the right member is offered as the repair; one of the left only shows how near a miss it is."""
-    link = task.link
-    letters = list(dict.fromkeys(a.text for a in walk(link.left + link.right) if is_letter(a.text)))[:8]
-    letters = [letter for letter in letters if letter not in "de"]
+def _with_edit(task: Task, finding: Finding, claim: Claim, budget: Budget) -> Finding:
+    """An edit of the right member is offered as the repair; one of the left only shows a near miss."""
+    link, ours, theirs = task.link, claim.lhs.free_symbols, claim.rhs.free_symbols
+    used = dict.fromkeys(atom.text for atom in walk(link.left + link.right) if is_letter(atom.text))
+    letters = [letter for letter in used if letter not in "de" and ours & theirs][:8]
     for edit in islice(edits(link.right, letters), MAX_EDITS):
         if mended := _mended(task, replace(link, right=edit.atoms), claim, budget):
-            written = edit.applied(task.written) or latex(mended.rhs)
-            result = replace(finding.result, repair=mended.rhs)
-            trivial = texts(edit.atoms) == texts(link.left)
-            return replace(finding, result=result, repair_latex=written, near_miss=not trivial)
-    reportable = not task.slight or finding.left_is_odd or finding.right_is_odd
-    if (
-        reportable
-        and not claim.approximation
-        and (found := repair.repair(claim, budget.share(0.5))) is not None
-    ):
-        finding = replace(finding, result=replace(finding.result, repair=found), repair_latex=latex(found))
-    if finding.left_is_odd or len(link.left) > 60:
-        return finding
-    for edit in islice(edits(link.left, letters), MAX_EDITS // 2):
+            return replace(
+                finding,
+                result=replace(finding.result, repair=mended.rhs),
+                repair_latex=edit.applied(task.written) or latex(mended.rhs),
+                near_miss=finding.near_miss or texts(edit.atoms) != texts(link.left),
+                reshaped=mended.rhs.free_symbols != theirs,
+            )
+    for edit in islice(edits(link.left, letters), MAX_EDITS // 2) if ours == theirs else ():
         if texts(edit.atoms) != texts(link.right) and _mended(
             task, replace(link, left=edit.atoms), claim, budget
         ):
@@ -283,21 +295,20 @@ def _with_repair(task: Task, finding: Finding, claim: Claim, budget: Budget) -> 
 
 
 def _mended(task: Task, link: Link, original: Claim, budget: Budget) -> Claim | None:
-    if budget.expired:
-        return None
-    try:
-        choices = Choices()
-        claim = claim_of(read_link(link, choices), "=", link.scope, choices)
-    except Unreadable:
-        return None
-    if choices.guesses or not claim.domain.kinds.keys() <= original.domain.kinds.keys():
-        return None
-    plain = replace(claim, lhs=unnamed(claim.lhs), rhs=unnamed(claim.rhs), domain=original.domain)
-    if claim.approximation:
-        same_order = original.approximation == claim.approximation and is_of_its_order(plain, budget)
-        return claim if same_order and _verdict(plain, budget.share(0.3)).holds else None
-    return (
-        claim
-        if survey(plain, False, budget).holds_on and _verdict(_where_defined(plain), budget.share(0.5)).holds
-        else None
-    )
+    """The edited step, if it holds."""
+    for made in ({}, {ALL_DEFINITIONS: 1})[: 1 + bool(link.scope.definitions)]:
+        choices = Choices(made)
+        try:
+            candidate = None if budget.expired else _candidate(replace(task, near=(), far=()), link, choices)
+        except Unreadable:
+            return None
+        if candidate is None or candidate.guessed or (made and not choices.leans_on):
+            return None
+        claim = replace(candidate.claim, domain=candidate.claim.domain & original.domain)
+        if claim.approximation:
+            likely = claim.approximation == original.approximation and is_of_its_order(claim, budget)
+        else:
+            likely = bool(survey(claim, False, budget).holds_on)
+        if likely and _verdict(_where_defined(claim), budget.share(0.5)).holds:
+            return candidate.shown
+    return None

@@ -1,9 +1,11 @@
 """What a reader keeps in mind from one formula to the next, and how it fades."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from stepcheck.read.documents.blocks import Break
@@ -12,16 +14,33 @@ from stepcheck.read.latex.atoms import Atom, split
 from stepcheck.read.latex.cursor import Cursor, starts_name
 from stepcheck.read.latex.grammar import parse
 from stepcheck.read.latex.names import read_name
-from stepcheck.read.latex.scope import Choices, Definition, Readings, Scope
+from stepcheck.read.latex.scope import Choices, Definition, Force, Readings, Scope
 from stepcheck.read.latex.statements import Statement
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import CALCULUS, PLUS_MINUS, ZERO, Node, Op, free_names, has, nodes
+from stepcheck.read.latex.tree import (
+    CALCULUS,
+    ONE,
+    PLUS_MINUS,
+    TWO,
+    ZERO,
+    Node,
+    Op,
+    free_names,
+    has,
+    nodes,
+    symbol,
+)
 
 NAMING = ("=", words.DEFINES, words.DEFINED_BY, r"\equiv")
 
 # How many displays later a thing is forgotten. This also keeps the cost of a step from growing with the text.
 SYMBOL_LIFE, FUNCTION_LIFE, CONDITION_LIFE = 40, 150, 150
+WEAKENING_AGE, LAPSING_AGE = 10, 25
 MAX_REMEMBERED = 300
+
+_INTRODUCING = re.compile(
+    r"\b(let|any|some|every|each|(an?|any) (\w+ )?(function|map|sequence))\s*$", re.IGNORECASE
+)
 
 
 class Head(NamedTuple):
@@ -58,6 +77,7 @@ class Memory:
     def __init__(self) -> None:
         self.definitions: dict[str, Definition] = {}
         self.born: dict[str, int] = {}
+        self.meanings: Counter[str] = Counter()  # how many each name has had
         self.functions: set[str] = set()
         self.conditions: dict[Node, int] = {}
         self.now = 0  # displays so far
@@ -67,13 +87,28 @@ class Memory:
         complex_ = frozenset(c.args[0].text for c in self.conditions if c.text == "complex")
         return Scope(lenient=True, definitions=self.definitions, functions=self.functions, complex=complex_)
 
+    @property
+    def letters(self) -> set[str]:
+        """Whether e has been given a range, and so is no constant."""
+        return {"e"} if any(symbol("e") in condition.args for condition in self.conditions) else set()
+
     def tick(self) -> None:
         self.now += 1
-        for key in list(self.definitions):
-            life = FUNCTION_LIFE if key.endswith("(") else SYMBOL_LIFE
-            if self.now - self.born[key] > life:
+        for key, definition in list(self.definitions.items()):
+            age = self.now - self.born[key]
+            if age > (FUNCTION_LIFE if key.endswith("(") else SYMBOL_LIFE):
                 del self.definitions[key]
+            elif age > LAPSING_AGE or (definition.force is Force.WEAK and _is_value(definition.bodies[0])):
+                self.weaken(key, Force.LAPSED)
+            elif age > WEAKENING_AGE:
+                self.weaken(key, Force.WEAK)
         self.conditions = {c: born for c, born in self.conditions.items() if self.now - born < CONDITION_LIFE}
+
+    def weaken(self, key: str, force: Force) -> None:
+        """A letter that has had several meanings is soon given another."""
+        force = Force.LAPSED if self.meanings[key.rstrip("(")] > 1 else force
+        if (definition := self.definitions.get(key)) and definition.force > force:
+            self.definitions[key] = replace(definition, force=force)
 
     def pause(self, pause: Break) -> None:
         if pause is Break.CHAPTER:
@@ -81,8 +116,18 @@ class Memory:
             self.conditions.clear()
         if pause >= Break.SECTION:
             self.functions.clear()
-        if pause >= Break.TOPIC:
-            self.definitions.update({key: replace(d, passing=True) for key, d in self.definitions.items()})
+        for key in self.definitions if pause >= Break.TOPIC else ():
+            self.weaken(key, Force.WEAK)
+
+    def reintroduce(self, statement: Statement, said: str) -> None:
+        """After "let $f$ be continuous", or "$f: A \\to B$", the f of the last example is gone."""
+        cursor = Cursor(list(takewhile(lambda atom: atom.text not in "(|", statement.members[0][:4])))
+        if cursor.name_end(0):
+            name = read_name(cursor).text
+            if cursor.peek() in (":", r"\colon") or (not statement.relations and _INTRODUCING.search(said)):
+                self.meanings[name] += 1
+                for key in (name, name + "(") if self.born.get(name, self.now) < self.now else ():
+                    self.weaken(key, Force.LAPSED)
 
     def assume(self, conditions: Sequence[Node]) -> None:
         self.conditions = dict(list(updated(self.conditions, conditions, self.now).items())[-MAX_REMEMBERED:])
@@ -105,9 +150,11 @@ class Memory:
         if not cursor and name.exponent is None and (lone or name.primes or len(split(inside, ",")) > 1):
             self.functions.add(name.unprimed)
 
-    def learn(self, statement: Statement, trees: Sequence[Node | None]) -> None:
+    def learn(self, statement: Statement, trees: Sequence[Node | None], inline: bool = False) -> None:
         """Takes in the names that a chain gives to its members."""
         signs = [relation.text for relation in statement.relations]
+        if signs[:1] == ["="] and trees[0] and trees[1]:
+            self.define_indirectly(trees[0], trees[1])
         for index, tree in enumerate(trees):
             if not (head := head_of(tree)):
                 continue
@@ -117,16 +164,36 @@ class Memory:
             while last < len(signs) and signs[last] in NAMING:
                 last += 1
             equals = [place for place in range(first, last + 1) if place != index]
-            if index and (not equals or head.key in self.definitions and signs[index - 1] == "="):
+            if index and (not equals or (head.key in self.definitions and signs[index - 1] == "=")):
                 continue
             if index and any(other and uses(other, head) for other in trees[:index]):
                 continue
             if equals or signs[:1] in ([words.APPROXIMATELY], [r"\simeq"], [r"\propto"], [r"\sim"]):
                 self.define(
-                    head, [(statement.members[p], trees[p]) for p in equals if p not in statement.shaky]
+                    head,
+                    [(statement.members[p], trees[p]) for p in equals if p not in statement.shaky],
+                    inline,
                 )
 
-    def define(self, head: Head, forms: list[tuple[list[Atom], Node | None]]) -> None:
+    def define_indirectly(self, left: Node, right: Node) -> None:
+        """As in ω² = k/m, or 1/μ = 1/m + 1/M."""
+        if left.op is Op.POWER and left.args[1] == TWO:
+            name, body = left.args[0], Node(Op.POWER, (right, Node(Op.DIVIDE, (ONE, TWO))))
+        elif left.op is Op.DIVIDE and left.args[0] == ONE:
+            name, body = left.args[1], Node(Op.DIVIDE, (ONE, right))
+        else:
+            return
+        names, known = free_names(right), self.definitions.get(name.text)
+        new = (
+            name.op is Op.SYMBOL
+            and (not known or known.force < Force.FULL)
+            and names
+            and name.text not in names
+        )
+        if new and _is_formula(right) and not has(right, Op.APPLY, Op.DOTS, *CALCULUS):
+            self.file(name.text, Definition((body,), force=Force.WEAK))
+
+    def define(self, head: Head, forms: list[tuple[list[Atom], Node | None]], inline: bool) -> None:
         usable = [
             (atoms, tree) for atoms, tree in forms if tree and _is_formula(tree) and not uses(tree, head)
         ]
@@ -142,25 +209,22 @@ class Memory:
             dict.fromkeys(b for atoms, _ in usable[-1:] + usable[:1] for b in self.readings(atoms))
         )
         used = free_names(bodies[0]) if bodies else set()
-        if (
-            bodies
-            and not used
-            and len(forms) == 1
-            and not has(bodies[0], *CALCULUS)
-            and head.arguments is None
-        ):
-            if not (known and not known.passing and free_names(known.bodies[0])):
-                self.file(head.name, Definition(bodies, passing=True))
+        if bodies and len(forms) == 1 and _is_value(bodies[0]) and head.arguments is None:
+            if not (known and known.force is Force.FULL and free_names(known.bodies[0])):
+                self.file(head.name, Definition(bodies, force=Force.WEAK if inline else Force.LAPSED))
             return
+        if not known or not bodies or not set(bodies) & set(known.bodies):
+            self.meanings.update(filter(None, (head.name, head.family)))
         for key in (head.name, head.name + "(", head.family, head.family + "("):
             self.definitions.pop(key, None)
-        if not bodies:
+        if not bodies or (head.arguments and not used & set(head.arguments)):  # its value in one case
             return
         self.file(head.name, Definition(bodies))
         if head.arguments is not None:
             self.functions.add(head.name)
             self.file(head.key, Definition(bodies, head.arguments))
-        if head.family and used >= set(head.indices):
+        recursive = any(name.startswith(head.family) for name in used)
+        if head.family and used >= set(head.indices) and not recursive:
             key = head.family + "(" * (head.arguments is not None)
             self.file(key, Definition(bodies, head.indices + (head.arguments or ())))
 
@@ -213,6 +277,10 @@ def updated(old: dict[Node, int], new: Sequence[Node], now: int) -> dict[Node, i
     topics = {topic(condition) for condition in new if condition.text != "!="}
     kept = {condition: born for condition, born in old.items() if topic(condition) not in topics}
     return kept | dict.fromkeys(new, now)
+
+
+def _is_value(tree: Node) -> bool:
+    return not free_names(tree) and not has(tree, *CALCULUS)
 
 
 def _is_formula(tree: Node) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from stepcheck.read.documents.blocks import Annotation, Block, Break, Display, Problem, Prose
-from stepcheck.read.latex.atoms import atoms_of
 from stepcheck.read.latex.conditions import Passage
+from stepcheck.read.latex.layout import atoms_of
 from stepcheck.read.latex.statements import Formula, Statement, formula_of
 from stepcheck.read.latex.tokens import ANNOTATION, Token, Unreadable
 

@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, takewhile
 
 from stepcheck.errors import DomainError
 from stepcheck.proofread import suspicion
@@ -14,20 +14,22 @@ from stepcheck.proofread.suspicion import Grounds, Setting, Shape, shape_of
 from stepcheck.proofread.task import Task
 from stepcheck.read.documents.blocks import Break, Document, Problem
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import Atom, Atoms, detached, source_of, walk
+from stepcheck.read.latex.antiderivatives import integration_scope
+from stepcheck.read.latex.atoms import Atom, detached, source_of, walk
 from stepcheck.read.latex.claims import TESTED_RELATIONS
 from stepcheck.read.latex.conditions import conditions_in, stated_domain
 from stepcheck.read.latex.grammar import parse
-from stepcheck.read.latex.meaning import Link, Reading, integration_scope, read_link
-from stepcheck.read.latex.scope import Choices, Definition, Readings, Scope
+from stepcheck.read.latex.meaning import Link, Reading, read_link
+from stepcheck.read.latex.scope import Choices, Definition, Force, Readings, Scope
 from stepcheck.read.latex.statements import Statement
 from stepcheck.read.latex.tokens import Token, Unreadable
-from stepcheck.read.latex.tree import CALCULUS, ZERO, Node, Op, free_names, has
+from stepcheck.read.latex.tree import CALCULUS, ONE, ZERO, Node, Op, added, free_names, has, symbol
 from stepcheck.step import Role, Step
 
 LOOK_BACK = 12  # displays, for an equation that may still be in force
 MAX_EQUATIONS = 12
 
+_COMPLEMENT = Reading(added(symbol("p"), symbol("q")), ONE)  # it goes without saying
 _SILENCE = ("skip", "ignore", "off")
 
 
@@ -68,6 +70,9 @@ class _Planner:
             self.source, source.path, source.line(start), role, None, label, cell=source.cell, excerpt=excerpt
         )
 
+    def skip(self, around: Surroundings, reason: str) -> None:
+        self.planned.append(Planned(self.step(around.opening), reason, display=self.memory.now))
+
     def warn(self, place: Token, reason: str) -> None:
         self.planned.append(Planned(self.step(place, Role.NOTE), reason, warning=True))
 
@@ -86,12 +91,14 @@ class _Planner:
 
     def absorb(self, passage: Passage) -> list[Node]:
         """Takes in the definitions of a passage, and returns its conditions."""
-        for statement in passage:
+        for before, statement in zip(["", *passage], passage, strict=False):
             if isinstance(statement, Statement):
+                with suppress(Unreadable):
+                    self.memory.reintroduce(statement, before[-40:] if isinstance(before, str) else "")
                 for member in statement.members:
                     self.memory.notice_functions(member)
                 if any(relation.text in NAMING for relation in statement.relations):
-                    self.remember(self.chain(statement, self.memory.scope))
+                    self.remember(self.chain(statement, self.memory.scope), inline=True)
         conditions, _ = conditions_in(passage, self.memory.scope)
         self.memory.assume(conditions)
         return conditions
@@ -108,25 +115,22 @@ class _Planner:
             chain.refusals.append(refusal)
         return chain
 
-    def remember(self, chain: _Chain) -> None:
-        self.memory.learn(chain.statement, chain.trees)
-        for sign, left, right in zip(chain.statement.relations, chain.trees, chain.trees[1:], strict=False):
-            abstract = (Op.APPLY, Op.DOTS, Op.ORDER, Op.ENTRY, *CALCULUS)
-            if (
-                sign.text in NAMING
-                and left
-                and right
-                and not has(left, *abstract)
-                and not has(right, *abstract)
-            ):
-                self.equations.append((self.memory.now, chain.statement, Reading(left, right)))
+    def remember(self, chain: _Chain, inline: bool = False) -> None:
+        self.memory.learn(chain.statement, chain.trees, inline)
+        trees, abstract = chain.trees, (Op.APPLY, Op.DOTS, Op.ORDER, Op.ENTRY, *CALCULUS)
+        for sign, left, right in zip(chain.statement.relations, trees, trees[1:], strict=False):
+            if sign.text in NAMING and left and right and not (has(left, *abstract) or has(right, *abstract)):
+                # Within a chain, a link between two long members is a rearrangement.
+                alone = len(trees) == 2 and not chain.statement.continues
+                if alone or free_names(left) != free_names(right) or Op.SYMBOL in (left.op, right.op):
+                    self.equations.append((self.memory.now, chain.statement, Reading(left, right)))
 
     def display(self, around: Surroundings) -> None:
         said = [annotation.text.lower() for annotation in around.annotations]
         self.off = (self.off or "begin skip" in said) and "end skip" not in said
         silenced = self.off or any(word in said for word in _SILENCE)
         if isinstance(around.formula, Unreadable):
-            self.planned.append(Planned(self.step(around.opening), f"not read: {around.formula}"))
+            self.skip(around, f"not read: {around.formula}")
             return
         where = self.where(around)
         asides = [part for part in around.formula.parts if isinstance(part, str) or part.aside]
@@ -140,7 +144,7 @@ class _Planner:
         count = len(self.planned)
         for statement in around.formula.statements:
             if not statement.members[0] and statement.relations and not statement.aside:
-                statement.members[0] = self.last_member
+                statement.members[0], statement.continues = self.last_member, True
             for member in statement.members:
                 self.memory.notice_functions(member)
         for statement in around.formula.statements:
@@ -154,7 +158,7 @@ class _Planner:
             if not statement.aside:
                 self.last_member = statement.members[-1]
         if len(self.planned) == count:
-            self.planned.append(Planned(self.step(around.opening), "it states no relation"))
+            self.skip(around, "it states no relation")
 
     def absorb_trail(self, trail: Passage) -> list[Node]:
         """The "where b = 1 − a" that follows a display holds within it, unless it only sets a value."""
@@ -186,7 +190,7 @@ class _Planner:
         assert not isinstance(around.formula, Unreadable)
         stated = stated_domain(where).kinds if where else {}
         pinned = {name for condition in own for name in free_names(condition)} | {s.name for s in stated}
-        declared = pinned.union(*map(free_names, near))
+        declared = pinned.union(*map(free_names, near)) | self.memory.letters
         scope = self.memory.scope
         complex_ = scope.complex | {symbol.name for symbol, kind in stated.items() if kind == "complex"}
         scope = replace(scope, declared=frozenset(declared), complex=complex_, whole_line=around.whole_line)
@@ -237,11 +241,8 @@ class _Planner:
     def link(self, entry: Planned, chain: _Chain, index: int, around: Surroundings) -> None:
         statement, sign = chain.statement, chain.statement.relations[index].text
         left, right = chain.trees[index : index + 2]
-        head = (
-            head_of(left)
-            if index == 0 or head_of(chain.trees[0]) and all(map(head_of, chain.trees[:index]))
-            else None
-        )
+        run = takewhile(lambda place: statement.relations[place].text in NAMING, reversed(range(index)))
+        head = head_of(left) if all(head_of(chain.trees[place]) for place in run) else None
         naming = sign in NAMING and head is not None and not (right and uses(right, head))
         standard = head is not None and (head.name, 0, len(head.arguments or ())) in words.STANDARD_CALLS
         derived = head is not None and head.name.endswith(("'", "dot"))
@@ -298,9 +299,9 @@ class _Planner:
                 "definition" if restates else f"not read: {guesses[0]}" if undefined else suspicion.UNRELATED
             )
             return
-        old = any(link.scope.definitions[key].passing for key in leans_on)
+        force = min((link.scope.definitions[key].force for key in leans_on), default=Force.FULL)
         insisted = any(annotation.text.lower() == "identity" for annotation in around.annotations)
-        entry.setting = Setting(shape, around.lead, around.trail, restates, old, insisted)
+        entry.setting = Setting(shape, around.lead, around.trail, restates, force, insisted)
         if link.relation != "=" and not insisted:
             rough = link.relation == words.APPROXIMATELY
             entry.reason = (
@@ -336,6 +337,8 @@ class _Planner:
                     if statement is not entry.statement
                     and _may_bind(equation, names, abs(number - entry.display))
                 ]
+                found = [] if shape.calculus and len(names) == 1 else found
+                found += [_COMPLEMENT] * (names >= {"p", "q"})
                 entry.task = replace(entry.task, equations=tuple(dict.fromkeys(found))[:MAX_EQUATIONS])
 
 

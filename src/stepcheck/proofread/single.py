@@ -11,11 +11,12 @@ from stepcheck.domain import Domain, Kind
 from stepcheck.engine.judge import judge
 from stepcheck.errors import InputError
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import atoms_of
+from stepcheck.read.latex.antiderivatives import integration_scope
 from stepcheck.read.latex.claims import TESTED_RELATIONS, claim_of
 from stepcheck.read.latex.conditions import conditions_in, narrowed, stated_domain
+from stepcheck.read.latex.layout import atoms_of
 from stepcheck.read.latex.macros import Expander
-from stepcheck.read.latex.meaning import Link, integration_scope, read_link
+from stepcheck.read.latex.meaning import Link, read_link
 from stepcheck.read.latex.scope import Choices, Readings, Scope
 from stepcheck.read.latex.statements import Formula, formula_of
 from stepcheck.read.latex.tokens import Source, Unreadable, tokenise

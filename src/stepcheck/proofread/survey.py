@@ -26,6 +26,7 @@ _SPREADS = ((31, 7), (83, -6), (137, 29), (311, -23), (7, 2), (-43, -19))
 class Survey:
     holds_on: Domain | None = None  # the claim's domain, or its whole numbers, if it holds at a point of that
     failure: Finding | None = None  # at a point where both sides have a value
+    valueless: bool = False  # at every point tried, a side diverges or is undefined
 
 
 def survey(claim: Claim, thorough: bool, budget: Budget) -> Survey:
@@ -37,29 +38,34 @@ def survey(claim: Claim, thorough: bool, budget: Budget) -> Survey:
         return Survey()
     if found and all(one.holds_on for one in found):
         return Survey(found[0].holds_on if cases == [claim] else claim.domain)
-    return Survey(failure=next((one.failure for one in found if one.failure), None))
+    failure = next((one.failure for one in found if one.failure), None)
+    return Survey(None, failure, bool(found) and all(one.valueless for one in found))
 
 
 def _survey(claim: Claim, thorough: bool, budget: Budget) -> Survey:
-    domain, failure, failures = claim.domain, None, 0
+    domain, failure, failures, statuses = claim.domain, None, 0, set()
     real = [s for s in domain.symbols if domain.kinds[s] is Kind.REAL]
     counting = [s for s in real if s.name.partition("_")[0] in COUNTING_LETTERS]
     usual = [s for s in counting if s.name[0] in "nmkljN"]
     wholes = [domain & Domain(dict.fromkeys(some, Kind.INTEGER)) for some in (usual, counting) if some]
     for variant in [domain, *(wholes if usual != counting else wholes[:1])]:
-        for point in islice(points(variant), 9 if thorough and variant is domain else 2):
+        for point in islice(points(variant), 11 if thorough and variant is domain else 2):
             finding = compare(claim, point, DIGITS, budget, max_bits=256)
             if finding.status is Status.HOLDS and _holds_next_door(claim, variant, point, budget):
                 return Survey(variant)
+            statuses.add(finding.status)
             if finding.status is Status.FAILS and finding.balls:
                 failure, failures = failure or finding, failures + 1
             if budget.expired or (finding.status is Status.OPEN and failures < 2):
                 return Survey()
-    return Survey(failure=failure)
+    return Survey(None, failure, failure is None and statuses == {Status.FAILS})
 
 
 def _holds_next_door(claim: Claim, domain: Domain, point: Point, budget: Budget) -> bool:
-    """Among whole numbers, and signs, one agreement may be luck."""
+    """Among whole numbers, and signs, one agreement may be luck; so may one where a term is tiny."""
+    large = any(abs(complex(value)) > 1 for value in point.values())
+    if large and compare(claim, point, 3 * DIGITS, budget, max_bits=256).status is Status.FAILS:
+        return False
     for symbol in domain.symbols:
         if domain.kinds[symbol] is Kind.INTEGER:
             moves = ({**point, symbol: point[symbol] + step} for step in (1, -1, 2, -2))
@@ -85,7 +91,12 @@ def points(domain: Domain) -> Iterator[Point]:
         if point not in seen and region.contains(point):
             seen.append(point)
             yield point
-    yield from (point for point in generic_points(domain, 4) if point not in seen)
+    generic = [point for point in generic_points(domain, 4) if point not in seen]
+    for point in (seen + generic)[:1]:
+        flipped = ({**point, s: -1 - point[s]} for s in domain.symbols if domain.kinds[s] is Kind.REAL)
+        yield from generic[:1]
+        yield from islice(filter(region.contains, flipped), 3 * (len(point) > 1))
+    yield from generic[1:]
 
 
 def value_at(expr: Expr, point: Point, budget: Budget, bits: int = 96) -> complex | None:
@@ -112,7 +123,8 @@ def follows_from(claim: Claim, equation: Sequence[Expr], point: Point, budget: B
             if len(point) > 1:  # nearly anything holds where a symbol is 0
                 roots = [root for root in roots if abs(complex(root[symbol])) > 1e-4]
             sides = [[value_at(side, root, budget) for side in (claim.lhs, claim.rhs)] for root in roots]
-            gaps = [abs(a - b) / (1 + abs(a)) for a, b in sides if a is not None and b is not None]
+            floor = 1.0 if 0 in (claim.lhs, claim.rhs) else 1e-5
+            gaps = [abs(a - b) / (floor + abs(a)) for a, b in sides if a is not None and b is not None]
             if gaps and max(gaps) < 1e-7:
                 return True
             if gaps:
@@ -130,7 +142,7 @@ def _root(residual: Expr, point: Point, symbol: Symbol, start: complex, budget: 
     previous = value_at(residual, at(there), budget)
     for _ in range(40):
         value = value_at(residual, at(here), budget)
-        if value is None or previous is None or value == previous or abs(here) > 1e4:
+        if value is None or previous is None or value == previous or abs(here) > 300:
             return None
         if abs(value) < 1e-13:
             return at(here)

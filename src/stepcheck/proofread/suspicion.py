@@ -6,11 +6,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from stepcheck.read.latex.meaning import Reading
-from stepcheck.read.latex.tree import CALCULUS, ZERO, Node, Op, free_names, has, nodes, terms_of
+from stepcheck.read.latex.scope import Force
+from stepcheck.read.latex.tree import CALCULUS, ZERO, E, I, Node, Op, free_names, has, nodes, terms_of
 
 EQUATION = "an equation to solve, or a relation between quantities: it is not an identity"
+OLD = "it fails with an earlier definition or value, which may no longer apply"
 UNRELATED = "its sides speak of different quantities"
 
+_INDICES = frozenset({*"ijklabc", "mu", "nu", "alpha", "beta", "rho", "sigma"})
+_TENSORS = ("delta_", "epsilon_", "varepsilon_", "g_", "eta_")
 _SOLVING = re.compile(
     r"\b(solv\w+|solutions? (of|to)|satisf\w+|requir\w+|demand\w*|impos\w+|equat(e|ing)|roots?|such that|"
     r"conditions?|constraints?|setting|must|need|want|find|seek|determine[sd]?|obeys?|equations? (is|are|becomes?|reads?)|"
@@ -42,7 +46,9 @@ class Shape:
     order: bool
     bare_side: bool  # a side is one symbol or one number
     zero_side: bool
-    commutator: bool
+    sets_value: bool  # as in y(0) = 1, which is a condition as often as a claim
+    about_a_name: bool  # both sides speak of one defined thing, as a differential equation does
+    foreign: str | None  # a sign that it is not about ordinary numbers
     calls: tuple[frozenset[str], frozenset[str]]  # the undefined functions and lists of each side
 
     @property
@@ -68,13 +74,45 @@ def shape_of(reading: Reading) -> Shape:
         order=order,
         bare_side=any(not _unsigned(side).args or _unsigned(side).op is Op.SYMBOL for side in reading),
         zero_side=ZERO in reading,
-        commutator=any(map(_has_commutator, reading)),
+        sets_value=_is_call(reading.left) and not _unsigned(reading.right).args,
+        about_a_name=bool(_defined_names(reading.left) & _defined_names(reading.right)),
+        foreign=_foreign(reading),
         calls=(ours, theirs),
     )
 
 
 def _unsigned(node: Node) -> Node:
     return node.args[0] if node.op is Op.NEGATE else node
+
+
+def _is_call(side: Node) -> bool:
+    return all(term.op is Op.NAMED and len(term.args) > 1 for term in map(_unsigned, terms_of(side)))
+
+
+def _defined_names(side: Node) -> set[str]:
+    return {part.text.rstrip("'") for part in nodes(side) if part.op is Op.NAMED}
+
+
+def _foreign(reading: Reading) -> str | None:
+    parts = [part for side in reading for part in nodes(side)]
+    names = free_names(reading.left) | free_names(reading.right)
+    matrices = any(name.partition("_")[0] == "I" for name in names) and all(
+        name[0].isupper() for name in names
+    )
+    if matrices or any(map(_has_commutator, reading)):
+        return "it may speak of things that do not commute"
+    if all(_unsigned(side).op is Op.NUMBER for side in reading):
+        return "it is meant as a contradiction, or speaks of other things than numbers"
+    powers = [part for part in parts if part.op is Op.POWER]
+    analytic = any(part.op in (Op.CALL, *CALCULUS) for part in parts) or any(p.args[0] == E for p in powers)
+    if (E in parts and not analytic) or any(power.args[1] == I and power.args[0] != E for power in powers):
+        return "e or i may not be the constant"
+    for product in (part for part in parts if part.op is Op.MULTIPLY):
+        symbols = (factor for factor in product.args if factor.op is Op.SYMBOL)
+        indices = Counter(index.text for symbol in symbols for index in symbol.args if index.text in _INDICES)
+        if any(count > 1 for count in indices.values()) and any(p.text.startswith(_TENSORS) for p in parts):
+            return "it may sum over repeated indices"
+    return None
 
 
 def _has_commutator(side: Node) -> bool:
@@ -94,7 +132,7 @@ class Setting:
     lead: str = ""  # the sentence that leads to the display, and the words in it
     trail: str = ""  # the sentence that follows it
     restates: bool = False  # its left side is a name that already has a meaning
-    leans_on_old: bool = False  # it needs a definition that may have lapsed
+    force: Force = Force.FULL  # of the weakest definition that it needs
     insisted: bool = False  # a comment says that it is an identity
 
 
@@ -103,13 +141,13 @@ def excuse(setting: Setting) -> str | None:
     shape = setting.shape
     if setting.insisted:
         return None
-    if shape.commutator:
-        return "it may speak of things that do not commute"
     if _DISOWNING.search(setting.lead) or _DISOWNING.search(setting.trail):
         return "it fails for ordinary numbers, but the text does not claim that it holds for them"
-    if setting.restates and not (shape.calculus and shape.balanced and not setting.leans_on_old):
+    if setting.restates and not (shape.calculus and shape.balanced and setting.force is Force.FULL):
         return "definition"
-    return None
+    if setting.force is Force.LAPSED:
+        return OLD
+    return shape.foreign
 
 
 class Grounds(NamedTuple):
@@ -118,35 +156,37 @@ class Grounds(NamedTuple):
     near_miss: bool  # one small edit makes it hold
     odd_one_out: bool  # the chain holds without one of its members
     neighbour_holds: bool
+    reshaped: bool = False  # the edit adds or removes a symbol, which would mend many a mere equation too
 
 
 def acquittal(setting: Setting, grounds: Grounds) -> str | None:
     """Why a step that fails under every reading is not reported; None if it is a mistake."""
-    shape, (near_miss, odd_one_out, neighbour_holds) = setting.shape, grounds
+    shape, (near_miss, odd_one_out, neighbour_holds, reshaped) = setting.shape, grounds
+    solving, supported = bool(_SOLVING.search(setting.lead)), neighbour_holds or shape.calculus
+    # If an edit of a number or a sign mends it, the symbols that only one side has must cancel there.
+    balanced = shape.balanced or (near_miss and not reshaped)
     if setting.insisted:
         return None
+    if shape.zero_side and not shape.balanced and not (shape.calculus and (odd_one_out or balanced)):
+        return EQUATION
+    if shape.calls[0] and not (near_miss and shape.balanced):
+        return "it may rest on something that is known of its data"
     if setting.restates:
-        return None if near_miss and not _SOLVING.search(setting.lead) else "definition"
+        return None if near_miss and not solving and not reshaped else "definition"
+    if setting.force is Force.WEAK and not (near_miss and not reshaped):
+        return OLD
+    if shape.sets_value and not neighbour_holds:
+        return EQUATION
     if odd_one_out and (near_miss or shape.balanced):
         return None
-    if setting.leans_on_old and not near_miss:
-        return "it fails with an earlier definition, which may no longer apply"
     if shape.order:
         return None if near_miss or shape.balanced else EQUATION
-    if _ROUGH.search(setting.lead) and not (near_miss and (neighbour_holds or shape.calculus)):
+    if _ROUGH.search(setting.lead) and not (near_miss and supported):
         return "it is not exact, and the text speaks of an approximation"
-    numeric = shape.balanced and not shape.shared
-    if (
-        _SOLVING.search(setting.lead)
-        and not numeric
-        and not (near_miss and shape.balanced and neighbour_holds)
-    ):
-        return None if shape.calculus and shape.balanced and near_miss and not shape.bare_side else EQUATION
-    if not shape.balanced:
-        derived = shape.calculus or neighbour_holds
-        return None if near_miss and derived and not shape.zero_side else EQUATION
-    if numeric:
-        return None
-    if shape.bare_side and not (near_miss and (neighbour_holds or shape.calculus)):
-        return EQUATION
-    return None if near_miss or neighbour_holds or shape.calculus else EQUATION
+    if shape.balanced and not shape.shared:
+        return None  # plain numbers
+    if solving:
+        return None if near_miss and balanced and supported else EQUATION
+    if not balanced or (shape.bare_side and shape.balanced):  # as in m = tanh 2m
+        return None if near_miss and supported else EQUATION
+    return None if near_miss or (supported and not shape.about_a_name) else EQUATION

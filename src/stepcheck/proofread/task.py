@@ -33,6 +33,7 @@ class Finding:
     result: Result
     claim: Claim | None = None  # as it was read, with the author's names for things
     repair_latex: str | None = None
-    near_miss: bool = False  # one small edit makes it hold
+    near_miss: bool = False  # one small edit makes it hold, or it holds on a part of its stated domain
+    reshaped: bool = False  # that edit adds or removes a symbol
     left_is_odd: bool = False  # the members on both sides of the left one agree with each other
     right_is_odd: bool = False

@@ -1,7 +1,9 @@
 """The files that a document may read: those of its own project, and no others."""
 
+import re
 from collections.abc import Sequence
-from os.path import relpath
+from contextlib import suppress
+from os.path import normpath
 from pathlib import Path
 
 from stepcheck.errors import InputError
@@ -12,6 +14,8 @@ MAX_TEXT_BYTES = 20_000_000
 MAX_FILES = 2_000  # read by one document, repeats included
 
 _PACKAGE_SUFFIXES = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls"}
+_CLASS = re.compile(r"^[ \t]*\\documentclass", re.MULTILINE)
+_NAMED_ROOT = re.compile(r"%\s*!\s*TeX\s+root\s*=\s*(.*\S)", re.IGNORECASE)
 _TEX_SUFFIXES = (".tex", ".sty", ".cls", ".def", ".ltx", ".inc", ".tikz", ".pgf", ".bbl")
 
 
@@ -37,6 +41,34 @@ def project_root(document: Path) -> Path:
         if (parent / ".git").exists():
             return parent
     return folder
+
+
+def main_file(document: Path) -> Path:
+    """The file that seems to read a chapter: the one that it names for its editor, or one nearby that names it."""
+    if document.suffix.lower() != ".tex" or _CLASS.search(text := read_text(document)):
+        return document
+    project, folder = Project(document), document.parent
+    named = _NAMED_ROOT.search(text, 0, 2000)
+    folders = (folder, folder / "..", folder / "../..")
+    nearby = (
+        file
+        for near in folders
+        if near.resolve().is_relative_to(project.root)
+        for file in sorted(near.glob("*.tex"))
+    )
+    reads = re.compile(
+        rf"^[^%\n]*\\(input|include|subfile)\s*\{{([^{{}}\n]*/)?{re.escape(document.stem)}[.}}]", re.MULTILINE
+    )
+    for candidate in [folder / named[1]] if named else nearby:
+        with suppress(InputError, OSError, RuntimeError):
+            other = read_text(candidate) if project.may_read(candidate) and candidate.is_file() else ""
+            if other and (named or (document.stem in other and _CLASS.search(other) and reads.search(other))):
+                return _tidied(candidate)
+    return document
+
+
+def _tidied(path: Path) -> Path:
+    return Path(normpath(path)) if Path(normpath(path)).resolve() == path.resolve() else path
 
 
 class Project:
@@ -77,17 +109,16 @@ class Project:
     def _find(self, name: str, package: str | None, nearby: Path) -> Path:
         names = [name + package] if package else [name + ".tex", name]
         paths = [folder / name for folder in (self.document.parent, nearby) for name in names]
-        inside = [path for path in paths if self._may_read(path.resolve())]
+        inside = [path for path in paths if self.may_read(path)]
         if found := next((path for path in inside if path.is_file()), None):
-            return (
-                Path(relpath(found.resolve())) if ".." in found.parts and not found.is_absolute() else found
-            )
+            return _tidied(found)
         if not paths[0].resolve().is_relative_to(self.root):
             raise LookupError("it is outside the document's project")
         self.files += inside[:1] if not package else []
         raise LookupError("there is no such TeX file in the document's project")
 
-    def _may_read(self, path: Path) -> bool:
+    def may_read(self, path: Path) -> bool:
+        path = path.resolve()
         if not path.is_relative_to(self.root) or path.suffix.lower() not in _TEX_SUFFIXES:
             return False
         return not any(part.startswith(".") for part in path.relative_to(self.root).parts)

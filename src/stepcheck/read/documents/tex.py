@@ -24,7 +24,7 @@ _BREAKS = {
     **dict.fromkeys((r"\subsubsection", r"\paragraph", r"\question", r"\problem"), Break.TOPIC),
     **dict.fromkeys((PARAGRAPH, r"\item"), Break.PARAGRAPH),
 }
-_NEW_TOPIC = re.compile(r"\\begin:(ex|eg|prob|question|hw|homework|theorem|thm|lem|prop)")
+_NEW_TOPIC = re.compile(r"\\begin:(ex|eg|prob|question|hw|homework|theorem|thm|lem|prop|cor|def)")
 _OUTERMOST = {BEGIN + name for name in DISPLAYS if not name.startswith(("aligned", "split", "gathered"))}
 _NEVER_IN_DISPLAY = _OUTERMOST | {r"\[", r"\section", r"\subsection", r"\chapter", END + "document"}
 _PICTURES = {BEGIN + name for name in ("tikzpicture", "picture", "pspicture", "tikzcd", "asy")}

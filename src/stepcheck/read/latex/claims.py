@@ -95,7 +95,7 @@ def _without_order(side: Node) -> tuple[Expr, list[Expr]]:
             marked = rewritten(term, lambda part, order=order: _marked(part, order))  # type: ignore[misc]
             small = Symbol(_SMALL.text)
             slope = dots.evaluated(expression(marked)).diff(small).subs(small, 0)
-            if slope == 0 or not slope.is_finite and slope.is_number:
+            if slope == 0 or (not slope.is_finite and slope.is_number):
                 raise Unreadable("cannot tell how large an error its order term makes")
             errors.append(slope.as_coeff_Mul()[1] * dots.evaluated(expression(order.args[0])))
     kept = (term for term in terms_of(side) if Op.ORDER not in (term.op, term.args and term.args[0].op))
@@ -118,7 +118,7 @@ def _with_order(reading: Reading, scope: Scope, choices: Choices) -> Claim:
     if not sizes.free_symbols:
         choices.guesses.append("its order term names no variable")
     variable = choices.pick("small", *names)
-    point = choices.pick("point", *_limit_points(error, variable, scope))
+    point = choices.pick("point", *_limit_points(error, variable, dots.evaluated(right), scope))
     if len(names) > 1 and scope.lenient:
         choices.guesses.append("its order term has several variables")
     if all(order.text == "O" for order in orders):
@@ -127,14 +127,23 @@ def _with_order(reading: Reading, scope: Scope, choices: Choices) -> Claim:
     return Claim(Limit(ratio, variable, point), S.Zero)
 
 
-def _limit_points(error: Expr, variable: Symbol, scope: Scope) -> list[Expr]:
+def _limit_points(error: Expr, variable: Symbol, kept: Expr, scope: Scope) -> list[Expr]:
+    """Where the error is smaller than the terms that are kept, as the point of writing it is."""
     for part in sorted(error.atoms(Add), key=str):
         if (part - variable).free_symbols <= error.free_symbols - {variable}:
             return [variable - part]  # O((x - a)^2)
-    exponent = error.as_coeff_exponent(variable)[1] if error.is_Mul or error.is_Pow else S.One
-    large = variable.name in ("n", "N") or error.has(sympy.exp) or bool(exponent.is_negative)
+    order, powers = _power(error, variable), [_power(term, variable) for term in Add.make_args(kept)]
+    if kept != 0 and order is not None and None not in powers and order not in powers:
+        return [oo if all(order < power for power in powers) else S.Zero]
+    large = variable.name in ("n", "N") or error.has(sympy.exp) or bool(order and order < 0)
     points = [oo, S.Zero] if large else [S.Zero, oo]
-    return points if scope.lenient or (large and not exponent.is_negative) else points[:1]
+    return points if large or (scope.lenient and kept == 0) else points[:1]
+
+
+def _power(term: Expr, variable: Symbol) -> Rational | None:
+    """Of `variable` in a monomial."""
+    factor, power = sympy.expand_power_base(term, force=True).as_coeff_exponent(variable)
+    return power if power.is_Rational and not factor.has(variable) else None
 
 
 def _with_trailing_dots(reading: Reading, scope: Scope, choices: Choices) -> Claim:
@@ -166,9 +175,8 @@ def _with_trailing_dots(reading: Reading, scope: Scope, choices: Choices) -> Cla
 
 def _powers(terms: list[Expr], variable: Symbol) -> list[Rational] | None:
     """The power of `variable` in each term, if they rise or fall steadily."""
-    found = [sympy.expand_power_base(term, force=True).as_coeff_exponent(variable) for term in terms]
-    powers = [power for _, power in found]
-    if any(factor.has(variable) or not power.is_Rational for factor, power in found):
+    powers = [power for term in terms if (power := _power(term, variable)) is not None]
+    if len(powers) < len(terms):
         return None
     return powers if powers[0] != powers[-1] and powers in (sorted(powers), sorted(powers)[::-1]) else None
 

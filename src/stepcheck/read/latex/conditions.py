@@ -26,6 +26,7 @@ from stepcheck.read.latex.tree import (
     INFINITY,
     ONE,
     ZERO,
+    E,
     Node,
     Op,
     call,
@@ -159,6 +160,8 @@ def _stated(statement: Statement, subjects: list[Node], others: list[Node], scop
     if not signs or not all(sign in words.INEQUALITIES for sign in signs):
         return
     lists = [_subjects(member) or [parse(member, scope, Choices())] for member in members]
+    if any(has(node, Op.SYMBOL) and node != symbol("e") for listed in lists for node in listed):
+        lists = [[E if node == symbol("e") else node for node in listed] for listed in lists]  # x > e
     lists[0] = lists[0] + others * bool(subjects)
     if any(
         has(node, Op.APPLY, Op.DOTS, Op.ORDER, Op.ENTRY, *CALCULUS) for listed in lists for node in listed

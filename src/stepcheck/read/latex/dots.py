@@ -52,6 +52,8 @@ def _pattern(before: list[Expr], after: list[Expr]) -> tuple[Expr, Expr, Expr] |
     """The general term in K, and its first and last index."""
     if not before:
         return None
+    if len(before) > 1 and before[0] == before[1]:
+        return None  # a repeated factor, and no count
     for term, last in _from_last_term(after[-1]) if after else ():
         for first in (1, 0, 2, 3, -1):
             if _lists(term, before, first) and _lists(term, after, last + 1 - len(after)):

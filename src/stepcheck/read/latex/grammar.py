@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from stepcheck.read.latex import calculus, functions, names
+from stepcheck.read.latex import calculus, derivatives, functions, integrals, names
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import BLOCK, GROUP, MAX_NESTING, TEXT, Atom, Atoms, Gap, split, texts, walk
 from stepcheck.read.latex.cursor import EVALUATION_BAR, Cursor, is_function, refusal, starts_name
@@ -103,8 +103,10 @@ class Parser(Cursor):
             if reach and reach.ends(self, factors):
                 break
             if self.peek() in words.TIMES:
-                self.take()
+                star = self.take().text == "*"
                 factors.append(self.signed_factor())
+                if star and self.scope.lenient and all(map(free_names, factors[-2:])):
+                    self.context.choices.guesses.append("its star may be a convolution")
             elif self.peek() in ("/", r"\div"):
                 self.take()
                 factors = [Node(Op.DIVIDE, (multiplied(*factors), self.denominator()))]
@@ -162,11 +164,13 @@ class Parser(Cursor):
         if text.isdigit() or (text == "." and self.peek(1).isdigit()):
             return self.number()
         if calculus.starts_derivative(self):
-            return calculus.derivative(self)
+            return derivatives.derivative(self)
         if starts_name(text):
             return names.named(self)
         if is_function(text):
             return functions.applied(self)
+        if text == r"\int":
+            return integrals.integral(self)
         if text in words.BIG_OPERATORS:
             return calculus.big_operator(self)
         if text == GROUP or (text in words.BRACKETS and text != r"\langle"):
@@ -240,7 +244,7 @@ class Parser(Cursor):
         if self.peek() == "_" or (self.peek() == "^" and self.peek(1) == "_"):
             return calculus.evaluation(self, node)
         if self.peek() == "'":
-            return calculus.primed(self, node)
+            return derivatives.primed(self, node)
         if opening in ("[", r"\{") and node.op in (Op.SYMBOL, Op.NUMBER):
             self.context.choices.guesses.append("its brackets may mean a class, a part or a dimension")
         return node

@@ -89,6 +89,7 @@ class Expander:
             except Unreadable as reason:
                 output.append(token.saying(f"{FAULT}{token.text}: {reason}"))
                 self._count_fault(token)
+                self._growth *= 10  # an argument that doubles soon outgrows the search for its brace
             if self._growth > MAX_GROWTH:
                 del pending[self._floor :], output[mark:]
                 output.append(self._runaway(token))

@@ -1,42 +1,39 @@
 """One reading of a step: its two members parsed, with the author's definitions written in."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import Atom, Atoms, walk
+from stepcheck.read.latex.antiderivatives import differentiated
+from stepcheck.read.latex.atoms import Atoms
 from stepcheck.read.latex.grammar import parse
-from stepcheck.read.latex.scope import Choices, Definition, Scope
+from stepcheck.read.latex.scope import Choices, Definition, Force, Scope
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     BINDERS,
-    INFINITY,
     ONE,
     UNNAMED,
     ZERO,
     Node,
     Op,
-    added,
     call,
     free_names,
-    has,
-    negated,
+    multiplied,
     nodes,
     number,
     rewritten,
     substituted,
     symbol,
-    terms_of,
     within_limits,
 )
 
+ALL_DEFINITIONS = "all definitions"  # the question whether to write out more of them than seems needed
 MAX_EXPANSIONS = 100
 MAX_DEPTH = 6  # of definitions within definitions
 
 _USUAL_VARIABLES = ("x", "t", "u", "z", "y", "r", "theta", "s")
-_CONSTANTS_OF_INTEGRATION = ("const", "C", "c", "K", "A", "B", "D", "k")
 _ARBITRARY_FUNCTIONS = frozenset("fghuvFG")
 
 
@@ -56,14 +53,14 @@ class Reading(NamedTuple):
 
 
 def read_link(link: Link, choices: Choices) -> Reading:
-    step = link.left + (link.right[0].saying("="),) + link.right if link.right else link.left
+    step = (*link.left, link.right[0].saying("="), *link.right) if link.right else link.left
     reader = _Meaning(link.scope, choices)
     left, right = (
         reader.expanded(parse(side, link.scope, choices, step)) for side in (link.left, link.right)
     )
     left, right = reader.with_variables(left, right), reader.with_variables(right, left)
     left, right = reader.balanced(reader.bound_in(left), reader.bound_in(right))
-    left, right = reader.differentiated(left, right)
+    left, right = differentiated(*_with_means(left, right, choices), link.scope, choices)
     for side in (left, right):
         _refuse_abstract_derivatives(within_limits(side), link.scope)
     return _with_entries(left, right)
@@ -119,7 +116,7 @@ class _Meaning:
             order = 2 if node.text.endswith("ddot") and len(node.text) > 4 else 1
             name, variables = node.text[: -2 - order], ("t",)
         definition = self.scope.definitions.get(name) if order and name not in self.open else None
-        if definition and not definition.passing:
+        if definition and definition.force is Force.FULL:
             used = free_names(definition.bodies[0])
             variable = next((variable for variable in variables if variable in used), None)
             if variable and self.choices.either(("prime", name), True):
@@ -155,13 +152,20 @@ class _Meaning:
         return node
 
     def special(self, name: str, signature: tuple[str, int, int], *arguments: Node) -> Node:
-        if signature not in words.STANDARD_CALLS and (self.scope.lenient or signature[0] not in "HJ"):
+        gaussian = signature == ("H", 0, 1) and self.scope.whole_line
+        if (
+            signature not in words.STANDARD_CALLS
+            and not gaussian
+            and (self.scope.lenient or name != "besselj")
+        ):
             self.choices.guesses.append(f"the function {signature[0]} is not defined by a formula")
         return call(name, *arguments)
 
     def defined_call(self, key: str, definition: Definition, order: Node, values: list[Node]) -> Node:
         body, name = self.body(key, definition), key.rstrip("_(")
         settings = dict(zip(definition.parameters, values, strict=True))
+        if name in ("p", "P", "q") and any(v.op is Op.SYMBOL and v.text != p for p, v in settings.items()):
+            self.choices.guesses.append(f"{name} may be another distribution for each variable")
         body = self.dependents_written(body, set(definition.parameters))
         if order != ZERO:
             body = Node(Op.DERIVATIVE, (body, symbol(definition.parameters[-1]), order))
@@ -200,7 +204,7 @@ class _Meaning:
 
     def balanced(self, left: Node, right: Node) -> tuple[Node, Node]:
         """Writes out as few definitions as will give both sides the same symbols; or else all of them."""
-        everything = bool(self.scope.definitions) and self.choices.either("all definitions", False)
+        everything = bool(self.scope.definitions) and self.choices.either(ALL_DEFINITIONS, False)
         fixed = {
             part.args[1].text for side in (left, right) for part in nodes(side) if part.op is Op.DERIVATIVE
         }
@@ -246,41 +250,6 @@ class _Meaning:
 
         return rewritten(node, name_variable)
 
-    def differentiated(self, left: Node, right: Node) -> tuple[Node, Node]:
-        """Integrals without limits are antiderivatives, to be checked by differentiating, or span the line."""
-        found = [part for side in (left, right) for part in nodes(side) if part.op is Op.ANTIDERIVATIVE]
-        if not found:
-            return self.up_to_constants(left, right)
-        variable = found[0].args[1]
-        bare = [side for side in (left, right) if not has(side, Op.ANTIDERIVATIVE)]
-        indefinite = all(variable.text in free_names(side) for side in bare)
-        if not bare:
-            indefinite = self.choices.either("indefinite", not self.scope.whole_line)
-        if indefinite:
-            return _derivative(left, variable), _derivative(right, variable)
-        if not self.scope.whole_line and not any(p.text == "D" for side in bare for p in nodes(side)):
-            self.choices.guesses.append("an integral does not say over what it runs")
-        lower = (
-            self.choices.pick("line", negated(INFINITY), ZERO) if self.scope.lenient else negated(INFINITY)
-        )
-
-        def definite(part: Node) -> Node:
-            return (
-                Node(Op.INTEGRAL, (*part.args, lower, INFINITY), "d")
-                if part.op is Op.ANTIDERIVATIVE
-                else part
-            )
-
-        return rewritten(left, definite), rewritten(right, definite)
-
-    def up_to_constants(self, left: Node, right: Node) -> tuple[Node, Node]:
-        """The later steps of a chain that began with an antiderivative."""
-        variables = [name for name in self.scope.variables if name in free_names(left) & free_names(right)]
-        loose = any(_is_constant_of_integration(term) for side in (left, right) for term in terms_of(side))
-        if variables and (loose or self.scope.indefinite) and self.choices.either("up to a constant", loose):
-            return _derivative(left, symbol(variables[0])), _derivative(right, symbol(variables[0]))
-        return left, right
-
 
 def _inserted(node: Node, name: str, value: Node) -> Node:
     """Unlike a substitution, this lets an integral or a derivative act on what is put in."""
@@ -288,6 +257,10 @@ def _inserted(node: Node, name: str, value: Node) -> Node:
         return value if node.text == name else node
     if node.op is Op.LABEL or not node.args:
         return node
+    if node.op is Op.ANTIDERIVATIVE and node.args[1].text == name:  # a change of variable
+        for new in (symbol(usual) for usual in _USUAL_VARIABLES if usual in free_names(value)):
+            slope = Node(Op.DERIVATIVE, (value, new, ONE))
+            return node.having(multiplied(_inserted(node.args[0], name, value), slope), new)
     spared = 2 if node.op in BINDERS | {Op.DERIVATIVE, Op.ANTIDERIVATIVE} and node.args[1].text == name else 0
     return node.having(*node.args[:spared], *(_inserted(arg, name, value) for arg in node.args[spared:]))
 
@@ -297,39 +270,24 @@ def _imbalance(left: Node, right: Node) -> tuple[int, int]:
     return min(len(ours - theirs), len(theirs - ours)), len(ours ^ theirs)
 
 
-def _is_constant_of_integration(term: Node) -> bool:
-    return term.op is Op.SYMBOL and term.base.rstrip("'") in _CONSTANTS_OF_INTEGRATION[:3]
-
-
-def _derivative(node: Node, variable: Node) -> Node:
-    if node.op is Op.ADD:
-        constant = [
-            term.op is Op.SYMBOL and term.base.rstrip("'") in _CONSTANTS_OF_INTEGRATION for term in node.args
-        ]
-        if constant[-1] and node.args[-1] != variable:
-            return _derivative(added(*node.args[:-1]), variable)
-    if not has(node, Op.ANTIDERIVATIVE):
-        return Node(Op.DERIVATIVE, (node, variable, ONE)) if variable.text in free_names(node) else ZERO
-    if node.op is Op.ANTIDERIVATIVE and node.args[1] == variable and not has(node.args[0], Op.ANTIDERIVATIVE):
-        return node.args[0]
-    if node.op in (Op.ADD, Op.NEGATE):
-        return node.having(*(_derivative(term, variable) for term in node.args))
-    if node.op is Op.NAMED:
-        return _derivative(node.args[0], variable)
-    varying = [arg for arg in node.args if variable.text in free_names(arg)]
-    if len(varying) == 1 and (
-        node.op is Op.MULTIPLY or (node.op is Op.DIVIDE and varying[0] == node.args[0])
-    ):
-        return node.having(*(_derivative(arg, variable) if arg in varying else arg for arg in node.args))
-    raise Unreadable("its antiderivatives cannot be removed by differentiating once")
-
-
 def _refuse_abstract_derivatives(node: Node, scope: Scope) -> None:
     for part in nodes(node):
         if part.op is Op.DERIVATIVE and part.args[1].text not in (names := free_names(part.args[0])):
             inner = next(n for n in nodes(part) if n.op is not Op.DERIVATIVE)
             if names and (scope.lenient or len(names) == 1 or inner.op is Op.SYMBOL):
                 raise Unreadable(f"it differentiates {min(names)}, which is not defined by a formula")
+
+
+def _with_means(left: Node, right: Node, choices: Choices) -> Reading:
+    """Beside a sum over the x_i, x̄ is their mean."""
+    for run in [part for part in _all(left, right) if part.op is Op.SUM and part.args[2] == ONE]:
+        _, index, _, count = run.args
+        for entry in dict.fromkeys(p for p in nodes(run.args[0]) if p.op is Op.ENTRY and p.args == (index,)):
+            name = entry.text + "bar"
+            if name in free_names(left) | free_names(right) and choices.either("mean", True):
+                mean = Node(Op.DIVIDE, (run.having(entry, *run.args[1:]), count))
+                left, right = (_inserted(side, name, Node(Op.NAMED, (mean,), name)) for side in (left, right))
+    return Reading(left, right)
 
 
 def _with_entries(left: Node, right: Node) -> Reading:
@@ -349,17 +307,3 @@ def _with_entries(left: Node, right: Node) -> Reading:
 
 def _all(*sides: Node) -> Iterator[Node]:
     return (part for side in sides for part in nodes(side))
-
-
-def integration_scope(members: Sequence[Sequence[Atom]], scope: Scope) -> Scope:
-    """`scope` with what the integrals of a chain tell about its other members."""
-    integrals: list[Node] = []
-    for member in members:
-        if any(atom.text == r"\int" for atom in walk(member)):
-            with suppress(Unreadable):
-                parts = nodes(parse(member, scope, Choices()))
-                integrals += [part for part in parts if part.op in (Op.INTEGRAL, Op.ANTIDERIVATIVE)]
-    variables = tuple(dict.fromkeys(part.args[1].text for part in integrals))
-    gaussian = any(part.text == "D" for part in integrals)
-    indefinite = any(part.op is Op.ANTIDERIVATIVE for part in integrals)
-    return replace(scope, variables=variables, indefinite=indefinite, whole_line=scope.whole_line or gaussian)

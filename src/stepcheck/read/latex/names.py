@@ -67,6 +67,8 @@ def _is_tag(superscript: Atoms) -> bool:
     """As in x^{(i)}, x^+ and x^\\text{max}."""
     written = texts(superscript)
     worded = len(superscript) == 1 and superscript[0].text == TEXT
+    if worded and written in ("T", "t", "H", "tr"):
+        raise Unreadable("it speaks of a transpose")
     return worded or written in ("+", "-", r"\pm") or bool(re.fullmatch(r"\(\\?\w+\)", written))
 
 

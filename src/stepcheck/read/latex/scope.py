@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Generic, TypeVar
 
 from stepcheck.read.latex.tokens import Unreadable
@@ -11,13 +12,21 @@ from stepcheck.read.latex.tree import Node
 T = TypeVar("T")
 
 
+class Force(IntEnum):
+    """How surely a definition applies. Any of them can confirm a step."""
+
+    LAPSED = 0  # it cannot show a step to be wrong
+    WEAK = 1  # it can, if the step is a near miss
+    FULL = 2
+
+
 @dataclass(frozen=True)
 class Definition:
     """Filed under "Z" for a symbol, "f(" for a function, and "a_" or "f_(" for a numbered family."""
 
     bodies: tuple[Node, ...]  # its readings, and the forms that it takes along its chain
     parameters: tuple[str, ...] = ()  # the subscripts, then the arguments
-    passing: bool = False  # a value set in passing, or long ago: it can excuse a step, but hardly convict one
+    force: Force = Force.FULL
 
 
 @dataclass(frozen=True)

@@ -21,18 +21,30 @@ FUNCTIONS = {
     **{name: name for name in INVERSES},
     **{prefix + name: INVERSES[name] for name in INVERSES if name != "erf" for prefix in ("a", "ar", "arc")},
     **{name: name for name in ("exp", "log", "erfc", "erfi", "arg", "sign", "Ei", "Si", "Ci", "gcd", "lcm")},
-    **{"ln": "log", "lg": "log", "sgn": "sign", "Re": "re", "Im": "im", "max": "Max", "min": "Min"},
-    **{
-        "cosec": "csc",
-        "cosech": "csch",
-        "tg": "tan",
-        "ctg": "cot",
-        "arctg": "atan",
-        "sh": "sinh",
-        "ch": "cosh",
-    },
-    **{"Erf": "erf", "Erfc": "erfc", "Ai": "airyai", "Bi": "airybi", "Li": "polylog", "sinc": "sinc"},
-    **{"Arg": "arg", "Log": "log", "real": "re", "imaginary": "im"},
+    "ln": "log",
+    "lg": "log",
+    "sgn": "sign",
+    "Re": "re",
+    "Im": "im",
+    "max": "Max",
+    "min": "Min",
+    "cosec": "csc",
+    "cosech": "csch",
+    "tg": "tan",
+    "ctg": "cot",
+    "arctg": "atan",
+    "sh": "sinh",
+    "ch": "cosh",
+    "Erf": "erf",
+    "Erfc": "erfc",
+    "Ai": "airyai",
+    "Bi": "airybi",
+    "Li": "polylog",
+    "sinc": "sinc",
+    "Arg": "arg",
+    "Log": "log",
+    "real": "re",
+    "imaginary": "im",
 }
 # Letters that name a function when they are called: (letter, subscripts, arguments).
 STANDARD_CALLS = {("Gamma", 0, 1): "gamma", ("zeta", 0, 1): "zeta", ("B", 0, 2): "beta"}
@@ -40,10 +52,19 @@ STANDARD_CALLS = {("Gamma", 0, 1): "gamma", ("zeta", 0, 1): "zeta", ("B", 0, 2):
 CUSTOMARY_CALLS = {
     **{(name, 0, 1): "Heaviside" for name in ("Theta", "theta")},
     **{(name, 1, 1): "bessel" + name.lower() for name in "JYIK"},
-    **{("P", 1, 1): "legendre", ("H", 1, 1): "hermite", ("T", 1, 1): "chebyshevt", ("L", 1, 1): "laguerre"},
-    **{("Gamma", 0, 2): "uppergamma", ("gamma", 0, 2): "lowergamma", ("zeta", 0, 2): "zeta"},
-    **{("psi", 0, 1): "digamma", ("W", 0, 1): "LambertW", ("beta", 0, 2): "beta"},
-    **{("H", 0, 1): "normal_tail", ("Phi", 0, 1): "normal_cdf", ("sigma", 0, 1): "logistic"},
+    ("P", 1, 1): "legendre",
+    ("H", 1, 1): "hermite",
+    ("T", 1, 1): "chebyshevt",
+    ("L", 1, 1): "laguerre",
+    ("Gamma", 0, 2): "uppergamma",
+    ("gamma", 0, 2): "lowergamma",
+    ("zeta", 0, 2): "zeta",
+    ("psi", 0, 1): "digamma",
+    ("W", 0, 1): "LambertW",
+    ("beta", 0, 2): "beta",
+    ("H", 0, 1): "normal_tail",
+    ("Phi", 0, 1): "normal_cdf",
+    ("sigma", 0, 1): "logistic",
 }
 
 EQUALS, DEFINES, DEFINED_BY, APPROXIMATELY = "=", ":=", "=:", r"\approx"
@@ -55,7 +76,10 @@ RELATIONS = frozenset({EQUALS, DEFINES, DEFINED_BY, APPROXIMATELY, "?=", *INEQUA
 CONNECTIVES = {
     **dict.fromkeys(commands("implies Rightarrow Longrightarrow therefore leadsto"), "implies"),
     **dict.fromkeys(commands("iff Leftrightarrow Longleftrightarrow Leftarrow impliedby"), "iff"),
-    **{r"\forall": "for all", r"\exists": "there exists", r"\because": "because", r"\land": "and"},
+    r"\forall": "for all",
+    r"\exists": "there exists",
+    r"\because": "because",
+    r"\land": "and",
 }
 SIGNS = frozenset({"+", "-", r"\pm", r"\mp"})
 TIMES = frozenset({r"\cdot", r"\times", "*"})

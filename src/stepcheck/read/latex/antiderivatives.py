@@ -1,0 +1,99 @@
+"""Integrals without limits, and the constants that go with them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from stepcheck.read.latex.atoms import Atom, walk
+from stepcheck.read.latex.grammar import parse
+from stepcheck.read.latex.scope import Choices, Scope
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Node,
+    Op,
+    added,
+    free_names,
+    has,
+    negated,
+    nodes,
+    rewritten,
+    symbol,
+    terms_of,
+)
+
+_CONSTANTS_OF_INTEGRATION = ("const", "C", "c", "K", "A", "B", "D", "k")
+
+
+def integration_scope(members: Sequence[Sequence[Atom]], scope: Scope) -> Scope:
+    """`scope` with what the integrals of a chain tell about its other members."""
+    integrals: list[Node] = []
+    for member in members:
+        if any(atom.text == r"\int" for atom in walk(member)):
+            with suppress(Unreadable):
+                parts = nodes(parse(member, scope, Choices()))
+                integrals += [part for part in parts if part.op in (Op.INTEGRAL, Op.ANTIDERIVATIVE)]
+    variables = tuple(dict.fromkeys(part.args[1].text for part in integrals))
+    gaussian = any(part.text == "D" for part in integrals)
+    indefinite = any(part.op is Op.ANTIDERIVATIVE for part in integrals)
+    return replace(scope, variables=variables, indefinite=indefinite, whole_line=scope.whole_line or gaussian)
+
+
+def differentiated(left: Node, right: Node, scope: Scope, choices: Choices) -> tuple[Node, Node]:
+    """Integrals without limits are antiderivatives, to be checked by differentiating, or span the line."""
+    found = [part for side in (left, right) for part in nodes(side) if part.op is Op.ANTIDERIVATIVE]
+    if not found:
+        return _up_to_constants(left, right, scope, choices)
+    variable = found[0].args[1]
+    bare = [side for side in (left, right) if not has(side, Op.ANTIDERIVATIVE)]
+    indefinite = all(variable.text in free_names(side) for side in bare)
+    if not bare:
+        indefinite = choices.either("indefinite", not scope.whole_line)
+    if indefinite:
+        return _derivative(left, variable), _derivative(right, variable)
+    if not scope.whole_line and not any(p.text == "D" for side in bare for p in nodes(side)):
+        choices.guesses.append("an integral does not say over what it runs")
+    lower = choices.pick("line", negated(INFINITY), ZERO) if scope.lenient else negated(INFINITY)
+
+    def definite(part: Node) -> Node:
+        return Node(Op.INTEGRAL, (*part.args, lower, INFINITY), "d") if part.op is Op.ANTIDERIVATIVE else part
+
+    return rewritten(left, definite), rewritten(right, definite)
+
+
+def _up_to_constants(left: Node, right: Node, scope: Scope, choices: Choices) -> tuple[Node, Node]:
+    """The later steps of a chain that began with an antiderivative."""
+    variables = [name for name in scope.variables if name in free_names(left) & free_names(right)]
+    loose = any(_is_constant_of_integration(term) for side in (left, right) for term in terms_of(side))
+    if variables and (loose or scope.indefinite) and choices.either("up to a constant", loose):
+        return _derivative(left, symbol(variables[0])), _derivative(right, symbol(variables[0]))
+    return left, right
+
+
+def _is_constant_of_integration(term: Node) -> bool:
+    return term.op is Op.SYMBOL and term.base.rstrip("'") in _CONSTANTS_OF_INTEGRATION[:3]
+
+
+def _derivative(node: Node, variable: Node) -> Node:
+    if node.op is Op.ADD:
+        constant = [
+            term.op is Op.SYMBOL and term.base.rstrip("'") in _CONSTANTS_OF_INTEGRATION for term in node.args
+        ]
+        if constant[-1] and node.args[-1] != variable:
+            return _derivative(added(*node.args[:-1]), variable)
+    if not has(node, Op.ANTIDERIVATIVE):
+        return Node(Op.DERIVATIVE, (node, variable, ONE)) if variable.text in free_names(node) else ZERO
+    if node.op is Op.ANTIDERIVATIVE and node.args[1] == variable and not has(node.args[0], Op.ANTIDERIVATIVE):
+        return node.args[0]
+    if node.op in (Op.ADD, Op.NEGATE):
+        return node.having(*(_derivative(term, variable) for term in node.args))
+    if node.op is Op.NAMED:
+        return _derivative(node.args[0], variable)
+    varying = [arg for arg in node.args if variable.text in free_names(arg)]
+    if len(varying) == 1 and (
+        node.op is Op.MULTIPLY or (node.op is Op.DIVIDE and varying[0] == node.args[0])
+    ):
+        return node.having(*(_derivative(arg, variable) if arg in varying else arg for arg in node.args))
+    raise Unreadable("its antiderivatives cannot be removed by differentiating once")

@@ -1,0 +1,130 @@
+"""Derivatives in the notations of Leibniz, Euler and Lagrange."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.atoms import Atoms, texts
+from stepcheck.read.latex.calculus import (
+    ANY_D,
+    operand,
+    slash_ahead,
+)
+from stepcheck.read.latex.cursor import Cursor
+from stepcheck.read.latex.names import read_name
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import (
+    ONE,
+    Node,
+    Op,
+    added,
+    free_names,
+    number,
+    symbol,
+)
+
+if TYPE_CHECKING:
+    from stepcheck.read.latex.grammar import Parser
+
+
+def derivative(parser: Parser) -> Node:
+    if parser.peek() == r"\frac":
+        above, below = parser.take().args
+    elif slash := slash_ahead(parser):
+        start, end = parser.position, parser.name_end(parser.position + slash + 2)
+        end += parser.peek(end - start) == "^"
+        above, below = (
+            tuple(parser.atoms[start : start + slash]),
+            tuple(parser.atoms[start + slash + 1 : end]),
+        )
+        parser.position = end
+    else:
+        return _subscripted_derivative(parser)
+    numerator, denominator = parser.on(above[1:]), parser.on(below)
+    _, total = numerator.scripts()
+    if (composite := _composite_variable(denominator, total)) is not None:
+        return _by_composite(parser, numerator, composite, total)
+    orders = []
+    while denominator:
+        if denominator.take().text not in ANY_D or not denominator.name_end(denominator.position):
+            raise Unreadable("cannot read the variable of a derivative")
+        name = read_name(denominator)
+        orders.append((name.text, parser.read(name.exponent) if name.exponent else ONE))
+    stated, counted = parser.read(total) if total else ONE, [order for _, order in orders]
+    numeric = all(order.text.isdigit() for order in counted)
+    if stated != (number(sum(int(order.text) for order in counted)) if numeric else added(*counted)):
+        raise Unreadable("the orders above and below a derivative differ")
+    if parser.peek() == "^":
+        raise Unreadable("it speaks of a power of an operator")
+    complete = bool(numerator)
+    node = numerator.whole() if complete else operand(parser, Op.DERIVATIVE, orders[0][0])
+    for variable, order in orders:
+        node = Node(Op.DERIVATIVE, (node, symbol(variable), order))
+    return _at_argument(parser, node, orders[0][0]) if complete and parser.peek() == "(" else node
+
+
+def _at_argument(parser: Parser, node: Node, variable: str) -> Node:
+    """dF/dx (a) is a value of the derivative, unless the bracket is a factor."""
+    inside = parser.inside()
+    is_sum = any(atom.text in words.SIGNS for atom in inside[1:])
+    if not parser.either("value of a derivative", not is_sum):
+        return node
+    arguments = parser.arguments(parser.take_inside())
+    if symbol(variable) in arguments and all(argument.op is Op.SYMBOL for argument in arguments):
+        return node
+    if len(arguments) > 1:
+        raise Unreadable("cannot tell which arguments of a derivative are set")
+    return Node(Op.AT, (node, symbol(variable), *arguments))
+
+
+def _composite_variable(denominator: Parser, order: Atoms | None) -> Node | None:
+    """The σ² of ∂/∂σ², or the ln x of d/d ln x."""
+    atoms = denominator.atoms[1:]
+    named = denominator.name_end(1)
+    if any(atom.text in ANY_D for atom in atoms) or (named and (order or named > len(atoms))):
+        return None
+    if order and (len(atoms) < 2 or atoms[-1].text != "^" or atoms[-1].args[0] != order):
+        raise Unreadable("the orders above and below a derivative differ")
+    if named:
+        denominator.context.choices.guesses += ["an order may be missing above a derivative"] * (
+            atoms[0].text not in (r"\sigma", "s", r"\tau")
+        )
+    return denominator.read(atoms[:-1] if order else atoms)
+
+
+def _by_composite(parser: Parser, numerator: Parser, variable: Node, order: Atoms | None) -> Node:
+    names, times = free_names(variable), texts(order) if order else "1"
+    if len(names) != 1 or times not in ("1", "2", "3"):
+        raise Unreadable("cannot read the variable of a derivative")
+    node, by = numerator.whole() if numerator else operand(parser, Op.DERIVATIVE, *names), symbol(*names)
+    for _ in range(int(times)):
+        node = Node(Op.DIVIDE, tuple(Node(Op.DERIVATIVE, (part, by, ONE)) for part in (node, variable)))
+    return node
+
+
+def _subscripted_derivative(parser: Parser) -> Node:
+    parser.take()
+    below, above = parser.scripts()
+    letters, variables = Cursor(below or ()), []
+    while letters.name_end(letters.position):
+        variables.append(read_name(letters).text)
+    if letters or not variables or (above and len(variables) > 1 and texts(above) != str(len(variables))):
+        raise Unreadable(r"cannot read the variable of \partial")
+    order = parser.read(above) if above and len(variables) == 1 else ONE
+    node = operand(parser, Op.DERIVATIVE, variables[0])
+    for variable in variables:
+        node = Node(Op.DERIVATIVE, (node, symbol(variable), order))
+    return node
+
+
+def primed(parser: Parser, node: Node) -> Node:
+    order = 0
+    while parser.accept("'"):
+        order += 1
+    names = sorted(free_names(node))
+    usual = [name for name in "xtzsyu" if name in names]
+    if len(names) != 1 and not usual:
+        raise Unreadable("cannot tell the variable of a prime on a bracket")
+    variable = parser.context.choices.pick("prime", *(usual or names))
+    return Node(Op.DERIVATIVE, (node, symbol(variable), number(order)))

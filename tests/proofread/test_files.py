@@ -1,0 +1,202 @@
+"""Finding the mathematics in each format, and surviving bad files."""
+
+import json
+import os
+
+import pytest
+
+from stepcheck.cli.watch import checks
+from stepcheck.errors import InputError
+from stepcheck.proofread import History, check_documents
+
+WRONG, RIGHT = "(x+1)^2 = x^2 + 3x + 1", "(x+1)^2 = x^2 + 2x + 1"
+
+
+def wrong_lines(checked):
+    return [one.step.line for one in checked if one.wrong]
+
+
+def warnings(checked):
+    return " ".join(one.result.warning or "" for one in checked)
+
+
+def notebook(*cells):
+    made = [{"cell_type": kind, "metadata": {}, "source": source} for kind, source in cells]
+    return json.dumps({"cells": made, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}, indent=1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\[ @ \]",
+        r"$$@$$",
+        r"\begin{equation*} @ \end{equation*}",
+        r"\begin{alignat}{2} @ \end{alignat}",
+        r"\def\be{\begin{equation}}\def\ee{\end{equation}} \be @ \ee",
+        r"\newcommand*\eq[2][]{\[#1#2\]} \eq{@}",
+        r"\def\eq#1\stop{\[#1\]} \eq @\stop",
+        r"\NewDocumentCommand{\eq}{O{0+} m}{\[#1#2\]} \eq{@}",
+        r"\newenvironment{eq}{\begin{gather}}{\end{gather}} \begin{eq} @ \end{eq}",
+        r"\let\old\alpha \let\alpha x \[ (\alpha+1)^2 = x^2 + 3x + 1 \]",
+        r"\newif\ifshown \showntrue \ifshown \[ @ \] \else \[ @ \] \fi",
+        r"\iffalse \ifx ab \fi \[ @ \] \else \[ @ \] \fi",
+        r"\verb|%| costs \$5 or 5\% \[ @ \]",
+        r"$a$$b$ \[ @ \]",
+    ],
+)
+def test_displays_in_tex(proofread, text):
+    assert wrong_lines(proofread("\n" + text.replace("@", WRONG))) == [2]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.tex", r"% \[ @ \]"),
+        ("a.tex", r"\begin{verbatim} \[ @ \] \end{verbatim}"),
+        ("a.tex", r"\begin{comment} \[ @ \] \end{comment}"),
+        ("a.tex", r"\newcommand{\unused}{\[ @ \]}"),
+        ("a.tex", r"\end{document} \[ @ \]"),
+        ("a.md", "```python\n$$ @ $$\n```"),
+        ("a.md", "- item\n\n  ~~~\n  $$ @ $$\n  ~~~"),
+        ("a.md", "text\n\n    $$ @ $$"),
+        ("a.md", "`$$ @ $$`"),
+        ("a.md", "<!--\n\n$$ @ $$\n\n-->"),
+    ],
+)
+def test_what_is_not_typeset_is_not_checked(proofread, name, text):
+    assert proofread(text.replace("@", WRONG), name) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "From $5 to $8.\n$$ @ $$",
+        "$$\n@\n$$ (label)",
+        "```math\n@\n```",
+        "\\begin{align}\n@\n\\end{align}",
+        "> $$\n> @\n> $$",
+        "$$(x+1)^2\n= x^2\n+ 3x\n\n    + 1$$",
+        "```{note}\n$$ @ $$\n```",
+        "$\\def\\s{x}$\n\\[ (\\s+1)^2 = x^2 + 3x + 1 \\]",
+    ],
+)
+def test_displays_in_markdown(proofread, text):
+    assert wrong_lines(proofread(text.replace("@", WRONG), "NOTES.MD")) == [2]
+
+
+def test_a_notebook_gives_the_line_of_its_file_and_the_cell(proofread):
+    text = notebook(
+        ("code", [f"'$$ {WRONG} $$'"]), ("markdown", ["$$\n", "(x+1)^2\n", "= x^2 + 3x + 1\n", "$$"])
+    )
+    [one] = proofread(text, "a.ipynb")
+    assert (one.wrong, one.step.cell) == (True, 2)
+    assert "= x^2 + 3x" in text.splitlines()[one.step.line - 1]
+
+
+def test_a_cell_may_be_one_string(proofread):
+    assert wrong_lines(proofread(notebook(("markdown", f"a\n\n$$\n{WRONG}\n$$")), "a.ipynb")) == [6]
+
+
+@pytest.mark.parametrize("name", ["a.tex", "a.md"])
+@pytest.mark.parametrize(("newline", "encoding"), [("\r\n", "utf-8-sig"), ("\r", "utf-8"), ("\n", "cp1252")])
+def test_files_as_people_save_them(proofread, name, newline, encoding):
+    text = f"Café\n\n$$\n{WRONG}\n$$\n".replace("\n", newline)
+    assert wrong_lines(proofread(text.encode(encoding), name)) == [4]
+
+
+def test_a_step_in_an_included_file_is_reported_there_and_once(proofread, tmp_path):
+    [one] = proofread(
+        r"\input{macros} \input part", macros=r"\def\s{x}", part="\n\\[ (\\s+1)^2 = x^2 + 3x + 1 \\]"
+    )
+    assert (one.wrong, one.step.file, one.step.line) == (True, str(tmp_path / "part.tex"), 2)
+    assert len(check_documents(sorted(tmp_path.iterdir(), reverse=True), jobs=1)) == 1
+
+
+def test_a_chapter_that_names_its_root_gets_the_macros_of_that(proofread):
+    chapter = "% !TeX root = main.tex\n\\[ (\\s+1)^2 = x^2 + 3x + 1 \\]"
+    checked = proofread(chapter, "chapter.tex", main=rf"\def\s{{x}} \[ {RIGHT} \] \input{{chapter}}")
+    assert [(one.wrong, one.step.line) for one in checked] == [(True, 2)]
+
+
+@pytest.mark.parametrize("name", ["../secret", "../secret.tex", "ABSOLUTE", "link", "folder/secret"])
+def test_no_file_is_read_from_outside_the_project(proofread, tmp_path, name):
+    (tmp_path / "project").mkdir()
+    try:
+        (tmp_path / "project/link.tex").symlink_to(tmp_path / "secret.tex")
+        (tmp_path / "project/folder").symlink_to(tmp_path)
+    except OSError:
+        pytest.skip("this account cannot make links")
+    name = name.replace("ABSOLUTE", (tmp_path / "secret").as_posix())
+    [one] = proofread(rf"\input{{{name}}}", "project/notes.tex", secret=rf"\[ {WRONG} \]")
+    assert "outside the document's project" in one.result.warning
+
+
+def test_a_repository_is_one_project(proofread, tmp_path):
+    (tmp_path / ".git").mkdir()
+    assert wrong_lines(proofread(r"\input{../common}", "paper/notes.tex", common=rf"\[ {WRONG} \]")) == [1]
+
+
+@pytest.mark.parametrize(
+    ("bad", "message"),
+    [
+        (r"\def\a{\a} \[ \a = 1 \]", "recursive"),
+        (r"\def\a{x\b\b}\def\b{\a} \[ \a = 1 \]", "recursive"),
+        (r"\def\a#1{\a{#1#1}} \[ \a x = 1 \]", "recursive"),
+        (r"\input{notes}", "cycle"),
+        (r"\input{other}", "cycle"),
+        (r"\input{absent}", "no such"),
+        (r"\begin{equation} x = 1", "never closed"),
+        (r"\[ \frac{1}{2 = x \]", "closing }"),
+        (r"\[ x = " + "{" * 3000 + "1" + "}" * 3000 + r" = 2 \]", "nested"),
+        (r"\[ 9^{9^{9^9}} = 9 + 1 \]", "too large"),
+    ],
+    ids=lambda value: value[:24],
+)
+def test_a_broken_part_is_named_and_the_rest_is_checked(proofread, bad, message):
+    checked = proofread(f"{bad}\n\\[ {WRONG} \\]", other=r"\input{notes}")
+    assert any(message in one.result.basis for one in checked)
+    assert wrong_lines(checked) == [2]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.ipynb", notebook(("markdown", ["$$ 1 = 2 $$"]))[:70], "cut short"),
+        ("a.ipynb", "[" * 100_000, "nested too deeply"),
+        ("a.ipynb", "[]", "not a notebook"),
+        ("a.ipynb", notebook(("markdown", [1])), "not text"),
+        ("a.tex", "$$ 1 = 2 $$".encode("utf-16"), "UTF-16"),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_a_file_that_cannot_be_read_is_refused_with_the_cause(proofread, name, content, message):
+    with pytest.raises(InputError, match=message):
+        proofread(content, name)
+
+
+def test_only_what_changed_is_worked_out_again(tmp_path):
+    path, history, totals = tmp_path / "a.tex", History(), []
+    for text in (rf"\[ {WRONG} \] \[ 1 + 1 = 2 \]", rf"\par{chr(10)}\[ {WRONG} \] \[ 1 + 2 = 3 \]"):
+        path.write_text(text)
+        checked = check_documents([path], 60, 1, lambda done, total: done or totals.append(total), history)
+    assert totals == [2, 1]
+    assert wrong_lines(checked) == [2]
+
+
+def test_watching_follows_included_files_and_outlives_an_error(tmp_path):
+    def save(path, content):
+        path.write_bytes(content)
+        os.utime(path, ns=(len(content), len(content)))
+
+    main, part = tmp_path / "main.tex", tmp_path / "part.tex"
+    main.write_text(r"\input{part}")
+    looks = checks([main], 60, 1)
+    assert "no such" in warnings(next(looks).steps)
+    assert next(looks) is None
+    save(part, rf"\[ {WRONG} \]".encode())
+    assert next(looks).exit_status == 1
+    save(part, b"\0")
+    assert isinstance(next(looks), InputError)
+    save(part, rf"\[{RIGHT}\]".encode())
+    assert next(looks).exit_status == 0
+    assert next(looks) is None
