@@ -13,10 +13,9 @@ from stepcheck.models.learning.theory.gaussian import gaussian_snapshots
 from stepcheck.models.learning.theory.online import OnlineFields
 from stepcheck.models.learning.theory.problem import Array, Layout, Outgrown, Problem, Rule, Snapshot
 from stepcheck.models.learning.theory.saddle import LEAST_S
-from stepcheck.models.learning.theory.stepping import march
+from stepcheck.models.learning.theory.stepping import NEARLY_GAUSSIAN, march
 
 FINEST_LEVEL = 4
-NEARLY_GAUSSIAN = 300  # beyond this α, q is taken from the Gaussian closure, which is off by O(t/α)
 NARROWEST, FARTHEST = 1e-5, 1e4
 
 
@@ -71,9 +70,9 @@ def evolve(
     best = fine if gaussian else fine + (fine - coarse) / 3
     error[2] += LEAST_S * (fine[2] > 1 - 1.1 * LEAST_S)
     if alpha > NEARLY_GAUSSIAN and not gaussian:
-        # (44) multiplies the scheme's errors by α, which spoils q, though nothing that depends on Φ.
+        # There q is that of the Gaussian closure, which is off by O(t/α).
         q = _table(gaussian_snapshots(problem, layout, 1))[2]
-        best[2], error[2] = q, np.minimum(np.abs(q - best[2]) + error[2], (1 + eta * distinct) / alpha)
+        best[2], error[2] = q, (1 + eta * distinct) / alpha
     best[2:] = np.clip(best[2:], 0, 1)
     density = partial(_density, problem, gaussian, layout, level, schedule, order)
     return Solution(*best[:, order], error=Observables(*error[:, order]), density=density)  # type: ignore[misc]

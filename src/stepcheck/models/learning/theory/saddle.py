@@ -70,7 +70,7 @@ def solve_saddle(
     centred = x - offset
     variance = (p * centred**2).sum(axis=1, keepdims=True)
     theta, z, remainder = _first_guess(alpha, weights, offset, variance, time, earlier)
-    theta = min(theta, bounds[1])
+    theta, bracket = min(theta, bounds[1]), [-np.inf, np.inf]
 
     for _ in range(MOST_ITERATIONS):
         r, s = float(expit(theta)), float(expit(-theta))
@@ -87,7 +87,7 @@ def solve_saddle(
         c = joint.sum(axis=2)
         excess = log_w - np.log(c)
         # Far from the solution, take a step of the paper's own map (52), which always descends.
-        if np.sqrt(excess**2 @ w).max() > 0.5:
+        if (misfit := np.sqrt(excess**2 @ w)).max() > 0.5:
             remainder = remainder + excess
             continue
 
@@ -97,11 +97,16 @@ def solve_saddle(
         starred = moments[..., 0] / c  # the starred mean of x - x̄
         b = z * moments[..., 0] - moments[..., 1]  # dc/dB
         root = np.sqrt(c)
-        # The Hessian, scaled to unit size, with its null vector (a constant added to a) lifted.
-        H = np.eye(len(z)) * (1 + 1e-9) + root[:, :, None] * root[:, None, :]
+        # The Hessian, scaled to unit size, with its null vector (a constant added to a) lifted. It is
+        # damped by the misfit, since it is nearly singular where the grid in x is coarse.
+        H = np.eye(len(z)) * (1 + 1e-6 + misfit[:, None, None] / 20) + root[:, :, None] * root[:, None, :]
         H -= joint @ T.transpose(0, 2, 1) / (root[:, :, None] * root[:, None, :])
         solved = np.linalg.solve(H, np.stack([root * excess, b / root], axis=2)) / root[:, :, None]
         step_a, response = solved[..., 0], solved[..., 1]
+
+        if misfit.max() > max(tolerance, 0.02):
+            remainder = remainder + np.clip(step_a, -2, 2)
+            continue
 
         # (44) is αE = r. E is summed as a square, since at large α it is far smaller than its terms.
         E = float(weights @ ((starred + offset - np.sqrt(r) * z) ** 2 @ w)) + 1e-300
@@ -112,12 +117,14 @@ def solve_saddle(
         dE = r * s + C * s * s / (2 * np.sqrt(r)) - (1 + r) / np.sqrt(r) * dC_dB * dB
         slope = min(dE / E - s, -s / 20) if r > 1e-5 else -1.0
         wanted = -np.log(alpha * E / r) / slope
+        bracket[int(wanted < 0)] = theta
         moved = float(np.clip(theta + np.clip(wanted, -1, 1), *bounds))
+        if not bracket[0] <= moved <= bracket[1]:
+            moved = sum(bracket) / 2
 
-        step_theta, longest = moved - theta, float(np.sqrt(step_a**2 @ w).max())
-        step_a = np.clip(step_a, -3, 3) / max(1.0, longest)
+        step_theta, step_a = moved - theta, np.clip(step_a, -2, 2)
         # While r is tiny, Φ does not depend on it.
-        done = longest < tolerance and abs(step_theta) * min(1.0, 100 * r) < tolerance
+        done = misfit.max() < tolerance / 2 and abs(step_theta) * min(1.0, 100 * r) < tolerance
         if done and abs(step_theta) < 0.2:
             if moved == bounds[1] and E - r * (1 + 8 * s) / alpha > (COARSEST_NOISE / 4**level) ** 2:
                 raise ConvergenceError(

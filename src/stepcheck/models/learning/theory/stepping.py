@@ -18,6 +18,9 @@ from stepcheck.models.learning.theory.problem import (
 from stepcheck.models.learning.theory.saddle import Saddle, solve_saddle
 
 COARSEST_STEP = 0.1  # in units of the time in which the state changes
+# (44) multiplies the scheme's errors by α. Beyond this α, P is so near a Gaussian that Φ no longer depends
+# on q, so (44) is solved at this α.
+NEARLY_GAUSSIAN = 300
 MOST_STEPS = 5_000  # at the coarsest level
 
 
@@ -78,7 +81,7 @@ def march(
         if not (np.isfinite(R) and 0 < D < 1e150):
             raise ConvergenceError(f"Q leaves the range of doubles, or E_g reaches 0, at t = {time:.4g}")
         scaled = (x - R * fields.y) / np.sqrt(D)
-        return solve_saddle(problem.alpha, fields.weights, scaled, masses, time, earlier, level)
+        return solve_saddle(min(problem.alpha, NEARLY_GAUSSIAN), fields.weights, scaled, masses, time, earlier, level)
 
     def advance(dt: float) -> None:
         nonlocal t

@@ -1,0 +1,70 @@
+"""Hands a rule to the compiled loop: by its code, compiled, or as a call back into Python."""
+
+import ctypes
+import math
+import warnings
+from dataclasses import dataclass, field
+from typing import Any
+
+import numba
+import numpy as np
+
+from stepcheck.models.learning.rules import Function, Rule, on_arrays, probe_fields
+from stepcheck.models.learning.simulation import kernels
+
+_WORTH_COMPILING = 200_000  # steps: Python takes as long over them as the compiler takes
+_SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double, ctypes.c_double)
+
+
+@dataclass(frozen=True)
+class Callback:
+    code: int
+    interpreted: bool = False
+    function: Any = None  # keeps the code alive
+    raised: list[BaseException] = field(default_factory=list)
+
+
+def callback(rule: Rule, steps: float) -> Callback:
+    if isinstance(rule, str):
+        return Callback({"perceptron": kernels.PERCEPTRON, "adatron": kernels.ADATRON}[rule])
+    if steps > _WORTH_COMPILING and (compiled := _compiled(rule)):
+        return Callback(compiled.address, function=compiled)
+    return _interpreted(rule)
+
+
+def _compiled(rule: Function) -> Any:
+    """The rule in machine code, or None if Numba cannot compile it or changes its values."""
+    x, y = probe_fields()
+    expected = on_arrays(rule)(x, y)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            inner = rule if numba.extending.is_jitted(rule) else numba.njit(rule, error_model="numpy")
+            compiled = numba.cfunc("float64(float64, float64)")(lambda x, y: np.asarray(inner(x, y)).item())
+    except Exception:  # Numba refuses Python that it does not know in many ways
+        return None
+    values = [compiled.ctypes(*point) for point in zip(x, y, strict=True)]
+    return compiled if np.allclose(values, expected, rtol=1e-12, atol=0) else None
+
+
+def _interpreted(rule: Function) -> Callback:
+    raised: list[BaseException] = []
+    on_many = on_arrays(rule)
+
+    def on_one(x: float, y: float) -> float:
+        return float(on_many(np.array([x]), np.array([y]))[0])
+
+    try:
+        float(rule(np.float64(0.5), np.float64(0.5)))
+        function = rule
+    except (TypeError, ValueError, IndexError):  # it was written for arrays alone
+        function = on_one
+
+    def call(x: float, y: float) -> float:
+        try:
+            return float(function(np.float64(x), np.float64(y)))
+        except BaseException as error:  # it cannot pass through C, so it is raised again afterwards
+            raised.append(error)
+            return math.nan
+
+    pointer = _SIGNATURE(call)
+    return Callback(ctypes.cast(pointer, ctypes.c_void_p).value or 0, True, pointer, raised)
