@@ -15,7 +15,7 @@ from stepcheck.methods.sampling.effort import Effort, effort_for, is_closed_form
 from stepcheck.methods.sampling.finding import DIGITS_PER_BIT, Finding, Status
 from stepcheck.methods.sampling.hidden import hidden_bits
 from stepcheck.methods.sampling.instance import Instance
-from stepcheck.methods.sampling.minima import Unexplained, weakest_points
+from stepcheck.methods.sampling.minima import Unexplained, poles, weakest_points
 from stepcheck.methods.sampling.numbers import Point
 from stepcheck.methods.sampling.plan import Plan, zones
 from stepcheck.methods.sampling.region import region_of
@@ -49,6 +49,7 @@ class Campaign:
         self.zones: dict[str, list[Finding]] = {}
         self.ordinary: list[Finding] = []
         self.obstacle: str | None = None
+        self.stalls = 0
 
     def test(self, point: Point, essential: bool = False, careful: bool = False) -> Finding:
         key = tuple(point[symbol] for symbol in self.region.symbols)
@@ -58,8 +59,8 @@ class Campaign:
             )
         return self.findings[key]
 
-    def deeply(self, point: Point, digits: int) -> Finding:
-        return self._compare(point, digits, 2 * bits_for(digits), essential=False, careful=False)
+    def deeply(self, point: Point, digits: int, essential: bool = False) -> Finding:
+        return self._compare(point, digits, 2 * bits_for(digits), essential, careful=False)
 
     def _compare(self, point: Point, digits: int, max_bits: int, essential: bool, careful: bool) -> Finding:
         def work() -> Finding:
@@ -69,10 +70,13 @@ class Campaign:
                     return found
             return compare(self.claim, point, digits, self.budget, max_bits)
 
-        seconds = self.budget.remaining * (1 if not point else 0.4) if essential else self.effort.seconds
+        seconds = self.budget.remaining * (0.5 if point else 1)
+        if not essential:
+            seconds = min(seconds / 2, self.effort.seconds / (1 + self.stalls))
         # A quick method can miss a peak, which the first point shows, or a divergence at an edge.
         careful = careful or self.effort.cheap or not (self.findings or self.instance.index)
         found = self.budget.attempt(seconds, work) or Finding(Status.OPEN, OUT_OF_TIME, point=point)
+        self.stalls += found.basis == OUT_OF_TIME
         if found.status is Status.OPEN and found.digits >= self.effort.enough:
             return found if self.claim.relation in STRICT else replace(found, status=Status.HOLDS)
         if found.status is Status.FAILS and self.instance.excuses(found, self.budget):
@@ -114,13 +118,20 @@ class Campaign:
             found = self.test(point, careful=True)
             self.zones.setdefault(f"edge {name}", []).append(found)
             yield found if found.status is Status.FAILS else None
+        for name, point in plan.singular():
+            found = self.test(point)
+            if self.effort.cheap and found.balls is None and found.basis != OUT_OF_TIME:
+                self.zones.setdefault(f"edge {name}", []).append(found)  # it may be a pole
+            yield found if found.status is Status.FAILS else None
         for points in (plan.special, plan.integers, plan.mixed, plan.scaled):
             yield self._first_failure(points())
-        if self.claim.relation is not Relation.EQUAL and self.effort.search:
-            try:
+        try:
+            if self.claim.relation is not Relation.EQUAL and self.effort.search:
                 yield self._first_failure(weakest_points(plan, list(self.findings.values()), self.budget))
-            except Unexplained as place:
-                self.obstacle = f"the sides seem to meet near {place}, where no exact point was found"
+            if self.effort.cheap and not self.instance.trial and self.instance.exempt is None:
+                yield self._first_failure(poles(plan, self.budget))
+        except Unexplained as suspicion:
+            self.obstacle = str(suspicion)
 
     def _first_failure(
         self, points: Iterable[Point], ordinary: bool = False, essential: bool | None = None
@@ -175,12 +186,13 @@ class Campaign:
     def _deepened(self, found: Finding, hidden: float) -> Finding:
         wanted = list(self.effort.deep_digits)
         reach = MAX_DIGITS[is_closed_form(self.claim) and self.effort.max_bits > 2048]
-        if wanted[0] < hidden + self.effort.digits < reach:
-            wanted = sorted([*wanted, math.ceil(hidden) + self.effort.digits])
+        needed = math.ceil(min(hidden, reach)) + self.effort.digits
+        if hidden > HIDDEN_DIGITS and needed < reach:
+            wanted = [needed, *(digits for digits in wanted if digits > needed)]
         for digits in wanted:
             if found.digits >= digits:
                 continue
-            deep = self.deeply(found.point, digits)
+            deep = self.deeply(found.point, digits, digits == needed and not self._is_mirrored(found))
             if deep.status in (Status.FAILS, Status.DOUBTFUL) or deep.digits > found.digits:
                 found = self.findings[tuple(found.point[s] for s in self.region.symbols)] = deep
             if deep.status is not Status.HOLDS or deep.digits < digits / 2:

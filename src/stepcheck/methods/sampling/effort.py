@@ -111,6 +111,7 @@ def effort_for(claim: Claim) -> Effort:
 def size_limits(claim: Claim) -> dict[Symbol, int]:
     """How large each symbol may be made, where the work grows with it: a sum's length, an order, a degree."""
     limits: dict[Symbol, int] = {}
+    longest = 1100 if claim.relation is Relation.EQUAL else 11_000  # a slow sum passes its bound late
 
     def cap(tree: Basic, size: int) -> None:
         for symbol in tree.free_symbols:
@@ -122,7 +123,7 @@ def size_limits(claim: Claim) -> dict[Symbol, int]:
             inner = loops + max((len(s.limits) for s in node.function.atoms(Sum, Product)), default=0)
             for _, *ends in node.limits:
                 growing = Tuple(*ends).has(sympy.Pow, sympy.factorial)
-                cap(Tuple(*ends), 10 if growing or depth(node) else {1: 1100, 2: 24}.get(inner, 9))
+                cap(Tuple(*ends), 10 if growing or depth(node) else {1: longest, 2: 24}.get(inner, 9))
         elif isinstance(node, Derivative):
             cap(Tuple(*(count for _, count in node.variable_count)), 16)
         elif isinstance(node, Computed):

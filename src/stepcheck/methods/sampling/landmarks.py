@@ -1,12 +1,14 @@
 """Where a claim is most likely to break: its poles, branch cuts, kinks and peaks, and its own constants."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import combinations
 
 import sympy
-from sympy import Basic, Expr, I, Rational, S, Symbol, Tuple, pi
+from sympy import Basic, Expr, I, Rational, S, Symbol, Tuple, default_sort_key, pi
 from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.relational import Relational
+from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
@@ -67,6 +69,29 @@ def landmarks(claim: Claim) -> list[tuple[int, Symbol, Expr]]:
             for rank, value in ((3, constant), (4, -constant), (4, 1 / constant), (5, sympy.sqrt(constant))):
                 found.setdefault((symbol, value), rank)
     return sorted(((rank, *key) for key, rank in found.items()), key=lambda mark: mark[0])
+
+
+@lru_cache(maxsize=256)
+def periods(lhs: Basic, rhs: Basic, symbol: Symbol) -> list[Expr]:
+    """Of the trigonometric functions whose argument is linear in `symbol`."""
+    calls = sorted(Tuple(lhs, rhs).atoms(TrigonometricFunction), key=default_sort_key)
+    slopes = (call.args[0].diff(symbol) for call in calls if is_plain(call) and call.has(symbol))
+    return list(dict.fromkeys(2 * pi / slope for slope in slopes if slope != 0 and not slope.has(symbol)))[:2]
+
+
+def unsolved_denominators(claim: Claim) -> list[Expr]:
+    """Those that may vanish where no formula says, unless the domain itself rules such places out."""
+
+    def denominators(node: Basic) -> Iterator[Expr]:
+        if node.is_Add or node.is_Mul or node.is_Pow:
+            yield from (base for arg in node.args for base in denominators(arg))
+        if node.is_Pow and node.exp.is_negative and node.base.is_Add and is_plain(node.base):
+            yield node.base
+
+    if any(c.rel_op == "!=" and not c.lhs.is_Symbol for c in claim.domain.conditions):
+        return []
+    found = dict.fromkeys(base for side in (claim.lhs, claim.rhs) for base in denominators(side))
+    return [b for b in found if b.free_symbols and not any(roots(b, ZERO, s, False) for s in b.free_symbols)]
 
 
 def _constants(tree: Basic) -> list[Expr]:

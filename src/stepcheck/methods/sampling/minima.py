@@ -14,6 +14,7 @@ from stepcheck.domain import Kind
 from stepcheck.methods.sampling import numbers
 from stepcheck.methods.sampling.descent import coordinates, minimise, point_at
 from stepcheck.methods.sampling.finding import Finding, Status
+from stepcheck.methods.sampling.landmarks import unsolved_denominators
 from stepcheck.methods.sampling.numbers import NO_VALUE, Point, gaussian, log2, place, rational
 from stepcheck.methods.sampling.plan import Plan
 from stepcheck.numeric.evaluate import evaluate
@@ -34,7 +35,7 @@ SHAPES = (
 
 
 class Unexplained(Exception):
-    """The sides seem to meet at a point that has no exact description."""
+    """The claim seems to fail at a point that has no exact description."""
 
 
 def _margin(claim: Claim, point: Point, budget: Budget, relative: bool) -> float:
@@ -56,21 +57,27 @@ def _margin(claim: Claim, point: Point, budget: Budget, relative: bool) -> float
 
 def weakest_points(plan: Plan, findings: list[Finding], budget: Budget) -> Iterator[Point]:
     """Points at which the relation may fail. Raises `Unexplained` once they are spent, if it must."""
-    search = _Search(plan, budget)
+    search = _Search(plan, plan.claim, budget)
     held = [f for f in findings if f.status is Status.HOLDS and f.gap and f.gap > 1e-6 and _moderate(f.point)]
     starts = [found.point for found in sorted(held, key=lambda found: found.gap or 0)[:2]] + plan.bases[:2]
-    kinds = plan.region.domain.kinds
-    lines = [
-        s for s in plan.region.symbols if kinds[s] is not Kind.INTEGER and s not in plan.region.domain.choices
-    ]
+    kinds, lines = plan.region.domain.kinds, search.lines
     for base in starts[: 1 if len(kinds) == 1 else None][:: 1 if plan.thorough else 3]:
         for symbol in lines[:4]:
             yield from search.along(symbol, base)
     if lines and len(coordinates(starts[0], plan.region.domain)) > 1 and plan.thorough:
         for index, start in enumerate(starts):
             yield from search.around(start, relative=index % 2 == 0)
-    if search.meeting is not None:
-        raise Unexplained(", ".join(f"{s} = {value.evalf(8)}" for s, value in search.meeting.items()))
+    search.raise_if_unexplained("the sides seem to meet")
+
+
+def poles(plan: Plan, budget: Budget) -> Iterator[Point]:
+    """Points at which a denominator that could not be solved may vanish. Raises `Unexplained` likewise."""
+    for denominator in unsolved_denominators(plan.claim)[:2]:
+        nonzero = Claim(denominator, sympy.S.Zero, Relation.UNEQUAL, plan.claim.domain)
+        search = _Search(plan, nonzero, budget)
+        for symbol in [symbol for symbol in search.lines if denominator.has(symbol)][:2]:
+            yield from search.along(symbol, plan.bases[0])
+        search.raise_if_unexplained(f"the denominator {denominator} seems to vanish")
 
 
 def _moderate(point: Point) -> bool:
@@ -78,11 +85,20 @@ def _moderate(point: Point) -> bool:
 
 
 class _Search:
-    def __init__(self, plan: Plan, budget: Budget) -> None:
-        self.plan, self.region, self.claim, self.budget = plan, plan.region, plan.claim, budget
+    def __init__(self, plan: Plan, claim: Claim, budget: Budget) -> None:
+        self.plan, self.region, self.claim, self.budget = plan, plan.region, claim, budget
+        domain = self.region.domain
+        self.lines = [
+            s for s in self.region.symbols if domain.kinds[s] is not Kind.INTEGER and s not in domain.choices
+        ]
         self.unequal = self.claim.relation is Relation.UNEQUAL
         self.strict = "=" not in self.claim.relation.value or self.unequal
         self.meeting: Point | None = None
+
+    def raise_if_unexplained(self, event: str) -> None:
+        if self.meeting is not None:
+            near = ", ".join(f"{symbol} = {value.evalf(8)}" for symbol, value in self.meeting.items())
+            raise Unexplained(f"{event} near {near}, where no exact point was found")
 
     def margin(self, point: Point, relative: bool) -> float:
         if self.budget.expired or not self.region.contains(point) or not self.plan.affordable(point):

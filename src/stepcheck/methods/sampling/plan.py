@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cached_property
 from itertools import chain, islice, pairwise, product
 from random import Random
 
 from sympy import Expr, Integer, Symbol
 
-from stepcheck.claim import Claim
+from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
 from stepcheck.methods.sampling import numbers
 from stepcheck.methods.sampling.effort import DISCRETE, Effort, function_names, size_limits
-from stepcheck.methods.sampling.landmarks import landmarks
+from stepcheck.methods.sampling.landmarks import landmarks, periods
 from stepcheck.methods.sampling.numbers import Point, place, rational
 from stepcheck.methods.sampling.region import Region
 from stepcheck.methods.sampling.slot import Slot
@@ -50,12 +51,22 @@ class Plan:
                     for point in self._moved(base, symbol, value):
                         yield f"{symbol} {index}", point
 
-    def special(self) -> Iterator[Point]:
+    @cached_property
+    def _landmarks(self) -> list[tuple[int, Symbol, Expr]]:
         marks = landmarks(self.claim)
         for _, symbol, value in marks:
             self.marks[symbol].append(value)
-        on = (self._at(symbol, value, rank) for rank, symbol, value in marks)
-        yield from islice(_distinct(chain.from_iterable(on)), self.effort.landmarks)
+        return marks
+
+    def singular(self) -> Iterator[tuple[str, Point]]:
+        """Poles, branch points and kinks, by name."""
+        marks = [(symbol, value) for rank, symbol, value in self._landmarks if rank == 0]
+        named = ((f"at {index}", point) for index, mark in enumerate(marks) for point in self._at(*mark, 0))
+        yield from islice(named, self.effort.landmarks // 2)
+
+    def special(self) -> Iterator[Point]:
+        on = (self._at(symbol, value, rank) for rank, symbol, value in self._landmarks if rank)
+        yield from islice(_distinct(chain.from_iterable(on)), 3 * self.effort.landmarks // 4)
         yield from islice(self._jointly(), self.effort.landmarks // 6)
         yield from islice(_distinct(self._beside_edges()), self.effort.landmarks // 3)
         yield from islice(_distinct(self._between_marks()), self.effort.landmarks // 2)
@@ -68,7 +79,19 @@ class Plan:
             else self.bases[:1]
         )
         points = (point for base in bases for point in self._moved(base, symbol, value.xreplace(base)))
-        yield from islice(points, 2 if self.thorough and rank < 2 else 1)
+        found = list(islice(points, 2 if self.thorough and rank < 2 else 1))
+        yield from found or islice(self._repeats(symbol, value), 1)
+
+    def _repeats(self, symbol: Symbol, value: Expr) -> Iterator[Point]:
+        """A landmark outside the domain may recur inside it, a whole number of periods away."""
+        base = self.bases[0]
+        for period in periods(self.claim.lhs, self.claim.rhs, symbol):
+            start, step = value.xreplace(base), period.xreplace(base)
+            at, length = place(start), numbers.real_place(step)
+            if at and length:
+                turns = ((place(base[symbol]) or at)[0] - at[0]) // length
+                for turn in (turns, turns + 1):
+                    yield from self._moved(base, symbol, start + turn * step)
 
     def _jointly(self) -> Iterator[Point]:
         """Every symbol at a landmark of its own, as at the top of a peak in several variables."""
@@ -116,13 +139,15 @@ class Plan:
         count = self.effort.sweep // (1 if len(symbols) < 3 else 2)
         if self.thorough and function_names(self.claim) & DISCRETE and not self.limits:
             count *= DISCRETE_SWEEP // len(symbols or [1])
+        elif self.thorough and self.claim.relation is Relation.UNEQUAL:
+            count *= DISCRETE_SWEEP // 4
         for symbol in symbols:
             slot = self.region.slot(symbol, {})
             if slot.choices is not None or not slot.simple:
                 continue
             start = int(slot.simple[0])
             values = [start + sign * step for step in range(count) for sign in (1, -1)]
-            large = LARGE_INTEGERS if self.thorough else (20, 50)[: len(self.effort.scales)]
+            large = LARGE_INTEGERS if self.thorough else (20, 64)[: len(self.effort.scales)]
             values += [sign * size for size in large for sign in (1, -1)]
             if self.thorough and symbol not in self.limits:
                 values += [start + self.random.randrange(10**power) for power in range(2, 10) for _ in "ab"]
