@@ -67,3 +67,22 @@ def expand(text: str) -> list[str]:
         raise ValueError(f"the range {text} has more than {MAX_POINTS:,} points")
     exactly = Context(prec=2100 + len(text), traps=[Inexact])
     return [f"{exactly.normalize(exactly.fma(index, step, start)):f}" for index in range(steps + 1)]
+
+
+def values(name: str, help: str, default: str | None = None, *aliases: str) -> Values:
+    """An option that is required, unless it has a default: its values with spaces between, or "" for none."""
+    declarations = [f"--{name}", *aliases, name]
+    if default is None:
+        return Values(declarations, help=help, required=True)
+    return Values(declarations, help=help, default=default.split(), show_default=bool(default))
+
+
+ZETA = values("zeta", "One machine a value, with commas between layers: 1,10 has two layers, none has none.")
+RULE = values("rule", "The learning rule.", "hebb perceptron adatron")
+LEARNING = (
+    values("mode", "online or batch.", "online"),
+    values("eta", "Learning rate.", "1"),
+    values("t", "Time: updates divided by N.", None, "--times"),
+    values("Q0", "The student's squared length at t = 0.", "1"),
+    values("R0", "Its overlap with the teacher at t = 0.", "0"),
+)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from stepcheck.cli.options import GRID_HELP, GridCommand, Values
+from stepcheck.cli.options import GRID_HELP, LEARNING, RULE, ZETA, GridCommand, values
 from stepcheck.cli.progress import progress_display
 from stepcheck.files import replacing
 
@@ -16,13 +16,6 @@ _FORMATS = {".csv": "csv", ".json": "json", ".tex": "latex", ".md": "markdown"}
 @click.group("table", epilog="Example: stepcheck table J --b 0.2 0.37 --digits 50")
 def command() -> None:
     """Prints a reference table in which every digit is certified."""
-
-
-def _values(name: str, help: str, default: str | None = None, **settings: Any) -> click.Option:
-    settings |= (
-        {"required": True} if default is None else {"default": default.split(), "show_default": bool(default)}
-    )
-    return Values([f"--{name}", name], help=help, **settings)
 
 
 def _writer(function: str) -> Callable[..., None]:
@@ -61,40 +54,31 @@ def _table(name: str, help: str, *grid: click.Option) -> None:
     )
 
 
-_P = _values("p", "Share of the inputs flipped, from 0 to 1.")
-_LEARNING = (
-    _values("mode", "online or batch.", "online"),
-    _values("eta", "Learning rate.", "1"),
-    Values(["--t", "--times", "t"], required=True, help="Time: updates divided by N."),
-    _values("Q0", "The student's squared length at t = 0.", "1"),
-    _values("R0", "Its overlap with the teacher at t = 0.", "0"),
-)
+_P = values("p", "Share of the inputs flipped, from 0 to 1.")
 
 _table(
     "a",
     "The integrals a_m^M of Neirotti-Franco (C.6), exact and decimal.",
-    _values("m", "Points with m > M are left out.  [default: 0 to M]", ""),
-    _values("M", "A layer has 2M + 1 units."),
+    values("m", "Points with m > M are left out.  [default: 0 to M]", ""),
+    values("M", "A layer has 2M + 1 units."),
 )
-_table("J", "J(b) = 1 - (2/pi) arccos b.", _values("b", "From -1 to 1."))
+_table("J", "J(b) = 1 - (2/pi) arccos b.", values("b", "From -1 to 1."))
 _table(
     "discrepancy",
     "The discrepancy of a committee, Neirotti-Franco (6).",
     _P,
-    _values(
-        "zeta", "One machine a value, with commas between layers: 1,10 has two layers, and none has none."
-    ),
+    ZETA,
 )
-_table("tree", "The discrepancy of a tree committee.", _P, _values("L", "Hidden layers."))
+_table("tree", "The discrepancy of a tree committee.", _P, values("L", "Hidden layers."))
 _table(
     "infinite-alpha",
     "Coolen-Saad learning curves with an infinite training set.",
-    _values("rule", "The learning rule.", "hebb perceptron adatron"),
-    *_LEARNING,
+    RULE,
+    *LEARNING,
 )
 _table(
     "hebb",
     "Exact Hebbian learning from alpha N examples.",
-    _values("alpha", "Examples divided by N."),
-    *_LEARNING,
+    values("alpha", "Examples divided by N."),
+    *LEARNING,
 )

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 # Without a date in it, a figure that is drawn again gives the same file.
 _METADATA: dict[str, dict[str, None]] = {".png": {}, ".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
+FORMATS = tuple(_METADATA)
 
 
 class Entry(NamedTuple):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import partial
-from itertools import product
+from itertools import islice, product
 from typing import Any
 
 from stepcheck.errors import InputError
@@ -106,15 +106,11 @@ def infinite_alpha(
     progress: Progress = _quiet,
 ) -> Table:
     """Q, R and the generalisation error, which with an infinite training set is the training error too."""
-    from stepcheck.models import learning
+    from stepcheck.models.learning import solve
 
-    def solve(rule: str, **settings: Any) -> Any:
-        return learning.solve(rule, alpha=math.inf, **settings)
-
-    rules = [str(name) for name in listed(rule, "rule")]
-    grid = [rules, listed(mode, "mode"), _numbers(eta, "eta"), _numbers(Q0, "Q0"), _numbers(R0, "R0")]
+    grid = {Column("rule"): listed(rule, "rule"), **_settings(mode, eta, Q0, R0)}
     title = "Learning curves of Coolen and Saad with an infinite training set"
-    return _learning(title, Column("rule"), solve, learning.basis, _MEASURES[:3], grid, t, digits, progress)
+    return _learning(title, partial(solve, alpha=math.inf), _MEASURES[:3], grid, t, digits, progress)
 
 
 def hebb(
@@ -128,55 +124,57 @@ def hebb(
     progress: Progress = _quiet,
 ) -> Table:
     """Q, R and both errors of Hebbian learning, exactly, at any size of the training set."""
-    from stepcheck.models import learning
+    from stepcheck.models.learning import exact_hebb
 
-    def solve(alpha: str, **settings: Any) -> Any:
-        return learning.exact_hebb(alpha=alpha, **settings)
-
-    sizes = _numbers(alpha, "alpha")
-    grid = [sizes, listed(mode, "mode"), _numbers(eta, "eta"), _numbers(Q0, "Q0"), _numbers(R0, "R0")]
-    title, first = "Exact Hebbian learning, after Coolen and Saad", Column("alpha", r"\alpha")
+    grid = {Column("alpha", r"\alpha"): _numbers(alpha, "alpha"), **_settings(mode, eta, Q0, R0)}
     return _learning(
-        title, first, solve, lambda alpha, mode: _ENCLOSURE, _MEASURES, grid, t, digits, progress
+        "Exact Hebbian learning, after Coolen and Saad", exact_hebb, _MEASURES, grid, t, digits, progress
     )
 
 
 _MEASURES = Column("Q", "Q"), Column("R", "R"), Column("Eg", r"E_\mathrm{g}"), Column("Et", r"E_\mathrm{t}")
-_SETTINGS = Column("mode"), Column("eta", r"\eta"), Column("Q0", "Q_0"), Column("R0", "R_0")
+
+
+def _settings(mode: Any, eta: Any, Q0: Any, R0: Any) -> dict[Column, list[str]]:
+    return {
+        Column("mode"): listed(mode, "mode"),
+        Column("eta", r"\eta"): _numbers(eta, "eta"),
+        Column("Q0", "Q_0"): _numbers(Q0, "Q0"),
+        Column("R0", "R_0"): _numbers(R0, "R0"),
+    }
 
 
 def _learning(
     title: str,
-    first: Column,
     solve: Callable[..., Any],
-    basis: Callable[[str, str], str],
     measures: tuple[Column, ...],
-    grid: list[list[Any]],
+    grid: dict[Column, list[str]],
     t: Any,
     digits: int,
     progress: Progress,
 ) -> Table:
     digits, times = _digits(digits), _numbers(t, "t")
-    total = math.prod(map(len, grid)) * len(times)
+    total = math.prod(map(len, grid.values())) * len(times)
     _check_size(total)
     cells = list(product(times, (measure.name for measure in measures)))
 
     def curve(setting: Row) -> list[Row]:
-        def compute(wanted: list[tuple[str, str]], digits: int) -> list[Any]:
-            order = sorted({time for time, _ in wanted}, key=lambda time: exact(time, "t"))
-            named = {column.name: value for column, value in zip(_SETTINGS, setting[1:], strict=True)}
-            found = solve(setting[0], times=order, digits=digits, **named)
-            position = {time: index for index, time in enumerate(order)}
-            return [getattr(found, name)[position[time]] for time, name in wanted]
+        named, bases = {column.name: value for column, value in zip(grid, setting, strict=True)}, []
 
-        texts, how = iter(decimals(compute, cells, digits)), basis(*setting[:2])
-        return [(*setting, time, how, *(next(texts) for _ in measures)) for time in times]
+        def compute(wanted: list[tuple[str, str]], digits: int) -> list[Any]:
+            places = {time: place for place, time in enumerate(dict(wanted))}
+            found = solve(**named, times=list(places), digits=digits)
+            bases.append(found.basis)
+            return [getattr(found, name)[places[time]] for time, name in wanted]
+
+        texts = iter(decimals(compute, cells, digits))
+        return [(*setting, time, bases[0], *islice(texts, len(measures))) for time in times]
 
     rows: list[Row] = []
-    for setting in product(*grid):
+    for setting in product(*grid.values()):
         progress(len(rows), total)
         rows += curve(setting)
-    return Table(title, digits, (first, *_SETTINGS, Column("t", "t"), BASIS, *measures), tuple(rows))
+    return Table(title, digits, (*grid, Column("t", "t"), BASIS, *measures), tuple(rows))
 
 
 def _curves(

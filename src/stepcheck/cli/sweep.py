@@ -1,0 +1,139 @@
+"""`stepcheck simulate` and `stepcheck solve`."""
+
+import sys
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from stepcheck import figures
+from stepcheck.cli.options import GRID_HELP, LEARNING, RULE, ZETA, GridCommand, values
+from stepcheck.cli.progress import progress_display
+from stepcheck.errors import InputError
+from stepcheck.files import replacing
+
+
+@click.group(epilog="Example: stepcheck simulate learning --rule adatron --N 1000 --alpha 0.5 1 2 --t 0:10")
+def simulate() -> None:
+    """Simulates a model over a grid of parameters, into CSV or a plot."""
+
+
+@click.group(epilog="Example: stepcheck solve learning --rule perceptron --alpha 1 2 inf --t 0:10:0.5")
+def solve() -> None:
+    """Solves a model's theory over a grid of parameters, into CSV or a plot."""
+
+
+def _sweep(
+    name: str,
+    order: list[str],
+    /,
+    output: tuple[Path, ...],
+    workers: int | None,
+    scheduler: str | None,
+    **grid: Any,
+) -> None:
+    from stepcheck.sweeps.jobs import JOBS
+    from stepcheck.sweeps.journal import Journal
+    from stepcheck.sweeps.output import plot, write_csv
+    from stepcheck.sweeps.run import sweep
+
+    for path in output:
+        if path.suffix.lower() not in (".csv", *figures.FORMATS):
+            raise InputError(
+                f"cannot tell the format of {path}: end its name with .csv, {', '.join(figures.FORMATS)}"
+            )
+        if not path.resolve().parent.is_dir():
+            raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+    points = JOBS[name].points({option: grid[option] for option in order})
+    journal = Journal(Path(f"{output[0]}.partial") if output else None, name)
+    if done := sum(journal.rows(point) is not None for point in points):
+        click.echo(f"Resuming: {done} of {len(points)} points are done.", err=True)
+    try:
+        with progress_display(name.capitalize()) as show:
+            rows = sweep(name, points, journal, show, workers=workers, scheduler=scheduler)
+    except BaseException:
+        if journal.path and journal.path.exists():
+            click.echo(
+                f"Finished points are kept in {journal.path}; run the command again to resume.", err=True
+            )
+        raise
+    with ExitStack() as files:
+        for path in output:
+            scratch = files.enter_context(replacing(path))
+            if path.suffix.lower() == ".csv":
+                with scratch.open("w", encoding="utf-8", newline="") as file:
+                    write_csv(rows, file)
+            else:
+                figures.save(plot(JOBS[name], rows), scratch)
+    if not output:
+        write_csv(rows, sys.stdout)
+    journal.discard()
+
+
+def _add(group: click.Group, model: str, help: str, *grid: click.Option) -> None:
+    common = [
+        click.Option(
+            ["-o", "--output"],
+            type=Path,
+            multiple=True,
+            metavar="FILE",
+            help="A .csv, .png, .pdf or .svg file; may be repeated. With one, an interrupted sweep resumes.",
+        ),
+        click.Option(["--workers"], type=click.IntRange(1), help="Cores to use.  [default: all]"),
+        click.Option(["--scheduler"], metavar="ADDRESS", help="Run on the Dask cluster at this address."),
+    ]
+    callback = partial(_sweep, f"{group.name} {model}", [str(option.name) for option in grid])
+    group.add_command(
+        GridCommand(model, callback=callback, params=[*grid, *common], help=help, epilog=GRID_HELP)
+    )
+
+
+_ALPHA = values("alpha", "Examples divided by N, or inf.")
+_SEED = values("seed", "Every point starts from this seed.", "0")
+_K_HELP = "Units under one parent, with commas between layers: 31,31."
+_DISTANCE = (
+    values("N", "Inputs.  [default: the product of K]", ""),
+    values("p", "Share of the inputs flipped.", ""),
+    values("flips", "Their number, in place of --p.", ""),
+)
+
+_add(
+    simulate,
+    "learning",
+    "Learning from a restricted training set: means over runs.",
+    RULE,
+    values("N", "Inputs.", "1000"),
+    _ALPHA,
+    *LEARNING,
+    values("runs", "Independent runs at each point.", "8"),
+    _SEED,
+)
+_add(
+    solve,
+    "learning",
+    "The theory of Coolen and Saad.",
+    RULE,
+    _ALPHA,
+    *LEARNING,
+    values("closure", "At finite alpha: full, or gaussian.", "full"),
+)
+_add(
+    simulate,
+    "committee",
+    "The discrepancy of committee machines.",
+    values("K", _K_HELP),
+    ZETA,
+    *_DISTANCE,
+    values("pairs", "Pairs of inputs at each point.", "1000000"),
+    _SEED,
+)
+_add(
+    solve,
+    "committee",
+    "Neirotti and Franco's (6), or with --K the finite-size prediction.",
+    values("K", _K_HELP, ""),
+    ZETA,
+    *_DISTANCE,
+)
