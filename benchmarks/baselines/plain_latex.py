@@ -1,6 +1,7 @@
 """What a user would do with a LaTeX claim instead: Math-Verify, or SymPy's parser and then sampling."""
 
 import re
+from itertools import pairwise
 
 import plain_checkers
 import sympy
@@ -25,5 +26,5 @@ def displays_with_math_verify(text):
     """Every pair of neighbouring members, with no thought for macros, definitions or equations to solve."""
     for display in re.findall(r"\\begin\{(?:equation|align)\}(.*?)\\end\{", text, re.DOTALL):
         members = re.sub(r"&|\\\\", " ", display).split(" = ")
-        for left, right in zip(members, members[1:], strict=False):
+        for left, right in pairwise(members):
             with_math_verify(f"{left} = {right}", "")

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from typing import NamedTuple
 
 from stepcheck.read.latex import vocabulary as words
@@ -38,7 +37,7 @@ def tidied(latex: str) -> str:
 
 def edits(atoms: Atoms, letters: Sequence[str]) -> Iterator[Edit]:
     """The commonest kinds first. `letters` are those that may be put in."""
-    for kind in (_signs, _exponents, _numbers, _functions, _factors):
+    for kind in (_signs, _exponents, _numbers, _functions, _factors, _arguments):
         yield from _everywhere(atoms, kind, True)
     yield from _everywhere(atoms, lambda row: _letters(row, letters), True)
 
@@ -61,9 +60,9 @@ def _everywhere(row: Atoms, kind: Callable[[Atoms], Iterator[Change]], braced: b
             yield Edit(atoms, first, last, text if visible else None)
     for index, atom in enumerate(row):
         for place, argument in enumerate(atom.args if atom.text not in words.ACCENTS else ()):
-            if atom.text == "_" and not any(part.text in ("=", "-", r"\infty") for part in argument):
-                if not index or row[index - 1].text not in (r"\int", "]", "|"):
-                    continue  # a part of a name
+            limit = index and row[index - 1].text in (r"\int", r"\sum", r"\prod", r"\lim", "]", "|")
+            if atom.text == "_" and not limit:
+                continue  # a part of a name
             source, start = atom.first.source.text, argument[0].first.start if argument else 0
             enclosed = len(argument) != 1 or source[:start].rstrip().endswith(
                 ("{", "[", r"\over", r"\choose")
@@ -118,10 +117,10 @@ def _numbers(row: Atoms) -> Iterator[Change]:
     for start, end, value in _digit_runs(row):
         if value > 1 and end < len(row) and row[end].text not in words.OPERATORS | words.CLOSING | {"^", "!"}:
             yield start, end, []
-        scaled = (Fraction(value) * ratio for n in (2, 3, 4) for ratio in (Fraction(n), Fraction(1, n)))
+        scaled = [value * n for n in (2, 3, 4)] + [value // n for n in (2, 3, 4) if not value % n]
         for other in dict.fromkeys((value + 1, value - 1, *scaled, value + 2, value - 2, *range(1, 9))):
-            if other != value and other > 0 and other == int(other):
-                yield start, end, list(str(int(other)))
+            if other != value and other > 0:
+                yield start, end, list(str(other))
 
 
 def _exponents(row: Atoms) -> Iterator[Change]:
@@ -155,6 +154,14 @@ def _factors(row: Atoms) -> Iterator[Change]:
             if outer[index]:
                 yield index, index, [atom.saying(r"\frac", (atom.saying("1"),), (atom.saying("2"),))]
         yield index + atom.text.isdigit(), index + atom.text.isdigit(), [r"\pi"]
+
+
+def _arguments(row: Atoms) -> Iterator[Change]:
+    for index, atom in enumerate(row):
+        before = [other.text for other in row[max(0, index - 2) : index] if other.text != "^"]
+        if is_letter(atom.text) and before and is_function(before[-1]):
+            yield index, index, ["2"]
+            yield index, index + 1, [atom.saying(r"\frac", (atom,), (atom.saying("2"),))]
 
 
 def _letters(row: Atoms, letters: Sequence[str]) -> Iterator[Change]:

@@ -181,7 +181,7 @@ def _conditional(claim: Claim, part: Domain, budget: Budget) -> Result:
 
 
 def _case_against(task: Task, likeliest: _Candidate, budget: Budget) -> Iterator[Finding]:
-    """Gathers the grounds on which a step that fails everywhere could be called a slip, the cheapest first."""
+    """Gathers the grounds on which a step that fails everywhere could be called a slip."""
     claim, link = likeliest.claim, task.link
     left_is_odd, right_is_odd = (
         _agree(task, task.before, link.right, budget),
@@ -286,18 +286,17 @@ def _with_edit(task: Task, finding: Finding, claim: Claim, budget: Budget) -> Fi
                 near_miss=finding.near_miss or texts(edit.atoms) != texts(link.left),
                 reshaped=mended.rhs.free_symbols != theirs,
             )
-    for edit in islice(edits(link.left, letters), MAX_EDITS // 2) if ours == theirs else ():
-        if texts(edit.atoms) != texts(link.right) and _mended(
-            task, replace(link, left=edit.atoms), claim, budget
-        ):
+    for edit in islice(edits(link.left, ()), MAX_EDITS // 2) if ours == theirs else ():
+        mended = _mended(task, replace(link, left=edit.atoms), claim, budget)
+        if mended and mended.lhs.free_symbols == ours and texts(edit.atoms) != texts(link.right):
             return replace(finding, near_miss=True)
     return finding
 
 
 def _mended(task: Task, link: Link, original: Claim, budget: Budget) -> Claim | None:
     """The edited step, if it holds."""
-    for made in ({}, {ALL_DEFINITIONS: 1})[: 1 + bool(link.scope.definitions)]:
-        choices = Choices(made)
+    for made in range(1 + bool(link.scope.definitions)):
+        choices = Choices({ALL_DEFINITIONS: made})
         try:
             candidate = None if budget.expired else _candidate(replace(task, near=(), far=()), link, choices)
         except Unreadable:

@@ -28,7 +28,6 @@ from stepcheck.read.latex.tree import (
     free_names,
     has,
     nodes,
-    symbol,
 )
 
 NAMING = ("=", words.DEFINES, words.DEFINED_BY, r"\equiv")
@@ -85,12 +84,22 @@ class Memory:
     @property
     def scope(self) -> Scope:
         complex_ = frozenset(c.args[0].text for c in self.conditions if c.text == "complex")
-        return Scope(lenient=True, definitions=self.definitions, functions=self.functions, complex=complex_)
+        return Scope(
+            lenient=True,
+            definitions=self.definitions,
+            functions=self.functions,
+            declared=self.letters,
+            complex=complex_,
+        )
 
     @property
-    def letters(self) -> set[str]:
-        """Whether e has been given a range, and so is no constant."""
-        return {"e"} if any(symbol("e") in condition.args for condition in self.conditions) else set()
+    def letters(self) -> frozenset[str]:
+        """Those of e and i that have lately been given a range, and so are no constants."""
+        recent = (c for c, born in self.conditions.items() if self.now - born < WEAKENING_AGE)
+        ranged = {
+            side.text for c in recent if c.text in ("<", ">") for side in c.args if side.op is Op.SYMBOL
+        }
+        return frozenset(ranged & {"e", "i"})
 
     def tick(self) -> None:
         self.now += 1

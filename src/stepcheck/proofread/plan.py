@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from stepcheck.errors import DomainError
 from stepcheck.proofread import suspicion
 from stepcheck.proofread.memory import NAMING, Memory, head_of, updated, uses
-from stepcheck.proofread.passages import Passage, Surroundings, displays_in
+from stepcheck.proofread.passages import Surroundings, displays_in
 from stepcheck.proofread.suspicion import Grounds, Setting, Shape, shape_of
 from stepcheck.proofread.task import Task
 from stepcheck.read.documents.blocks import Break, Document, Problem
@@ -17,7 +17,7 @@ from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.antiderivatives import integration_scope
 from stepcheck.read.latex.atoms import Atom, detached, source_of, walk
 from stepcheck.read.latex.claims import TESTED_RELATIONS
-from stepcheck.read.latex.conditions import conditions_in, stated_domain
+from stepcheck.read.latex.conditions import Passage, conditions_in, stated_domain
 from stepcheck.read.latex.grammar import parse
 from stepcheck.read.latex.meaning import Link, Reading, read_link
 from stepcheck.read.latex.scope import Choices, Definition, Force, Readings, Scope
@@ -153,8 +153,8 @@ class _Planner:
         for statement in around.formula.statements:
             if statement.relations:
                 beside = [s for s in asides if isinstance(s, str) or set(s.rows) & set(statement.rows)]
-                conditions = updated(near, conditions_in(beside, self.memory.scope)[0], 0)
-                self.statement(statement, around, tuple(conditions), own, where, silenced)
+                here = updated(near, conditions_in(beside, self.memory.scope)[0], 0)
+                self.statement(statement, around, tuple(here), own, where, silenced)
             if not statement.aside:
                 self.last_member = statement.members[-1]
         if len(self.planned) == count:
@@ -190,7 +190,7 @@ class _Planner:
         assert not isinstance(around.formula, Unreadable)
         stated = stated_domain(where).kinds if where else {}
         pinned = {name for condition in own for name in free_names(condition)} | {s.name for s in stated}
-        declared = pinned.union(*map(free_names, near)) | self.memory.letters
+        declared = pinned.union(self.memory.letters, *map(free_names, near))
         scope = self.memory.scope
         complex_ = scope.complex | {symbol.name for symbol, kind in stated.items() if kind == "complex"}
         scope = replace(scope, declared=frozenset(declared), complex=complex_, whole_line=around.whole_line)

@@ -1,4 +1,4 @@
-"""Which failing steps are mistakes. Most equations in a text are not identities, and were never meant to be."""
+"""Which failing steps are mistakes. Most equations in a text were never meant to be identities."""
 
 import re
 from collections import Counter
@@ -7,7 +7,19 @@ from typing import NamedTuple
 
 from stepcheck.read.latex.meaning import Reading
 from stepcheck.read.latex.scope import Force
-from stepcheck.read.latex.tree import CALCULUS, ZERO, E, I, Node, Op, free_names, has, nodes, terms_of
+from stepcheck.read.latex.tree import (
+    CALCULUS,
+    ZERO,
+    E,
+    I,
+    Node,
+    Op,
+    free_names,
+    has,
+    nodes,
+    rewritten,
+    terms_of,
+)
 
 EQUATION = "an equation to solve, or a relation between quantities: it is not an identity"
 OLD = "it fails with an earlier definition or value, which may no longer apply"
@@ -15,23 +27,30 @@ UNRELATED = "its sides speak of different quantities"
 
 _INDICES = frozenset({*"ijklabc", "mu", "nu", "alpha", "beta", "rho", "sigma"})
 _TENSORS = ("delta_", "epsilon_", "varepsilon_", "g_", "eta_")
-_SOLVING = re.compile(
-    r"\b(solv\w+|solutions? (of|to)|satisf\w+|requir\w+|demand\w*|impos\w+|equat(e|ing)|roots?|such that|"
-    r"conditions?|constraints?|setting|must|need|want|find|seek|determine[sd]?|obeys?|equations? (is|are|becomes?|reads?)|"
-    r"(when|whenever|if|iff|where|which|unless|provided|until|equations?|suppose|assume)( that)?\W*$)",
-    re.IGNORECASE,
+
+
+def _cues(phrases: str) -> re.Pattern[str]:
+    return re.compile(rf"\b({'|'.join(phrases.split()).replace('~', ' ')})(?!\w)", re.IGNORECASE)
+
+
+_SOLVING = _cues(
+    r"""solv\w+ solutions?~(of|to) requir\w+ demand\w* impos\w+ equat(e|ing) roots? constraints? setting
+    (when|whenever|if|iff|where|which|unless|provided|until|suppose|assume)(~that)?\W*$"""
 )
-_DISOWNING = re.compile(
-    r"\b(wrong\w*|false\w*|incorrect\w*|erroneous\w*|mistake\w*|fallac\w+|absurd\w*|nonsens\w+|contradict\w+|"
-    r"paradox\w*|naive\w*|tempt\w+|not (true|valid|correct|hold|the case|write)|cannot (write|say|conclude)|"
-    r"true or|disprove|formally|regulari[sz]\w+|mod|modulo|modular|binary|boolean|hexadecimal|ordinals?|"
-    r"cardinals?|permutations?|characteristic [\dp$]|finite field|adic|quaternions?|grassmann|anticommut\w+)\b",
-    re.IGNORECASE,
+# These lead to an identity about as often.
+_SEEKING = _cues(
+    r"""satisf\w+ such~that conditions? must need want find seek determine[sd]? obeys?
+    equations?~(is|are|becomes?|reads?) equations?\W*$"""
 )
-_ROUGH = re.compile(
-    r"\b(approximat\w+|(first|second|third|leading|lowest|linear|this|next)[ -]order|neglect\w*|ignor\w+|"
-    r"dropping|lineari[sz]\w+|asymptotic\w*|in the limit|up to|small|large|roughly|units)\b",
-    re.IGNORECASE,
+_DISOWNING = _cues(
+    r"""wrong\w* false\w* incorrect\w* erroneous\w* mistake\w* fallac\w+ absurd\w* nonsens\w+ contradict\w+
+    paradox\w* naive\w* tempt\w+ not~(true|valid|correct|hold|the~case|write) cannot~(write|say|conclude)
+    true~or disprove formally regulari[sz]\w+ mod modulo modular in~binary boolean hexadecimal ordinals?
+    cardinals? characteristic~[\dp$] finite~field adic quaternions? grassmann anticommut\w+"""
+)
+_ROUGH = _cues(
+    r"""approximat\w+ (first|second|third|leading|lowest|linear|this|next)[~-]order neglect\w* ignor\w+
+    dropping lineari[sz]\w+ asymptotic\w* in~the~limit up~to small large roughly units"""
 )
 
 
@@ -43,11 +62,13 @@ class Shape:
     gained: frozenset[str]
     shared: frozenset[str]
     calculus: bool  # it evaluates an integral, a sum, a limit or a derivative
+    evaluates: bool  # and its right side is the result
+    transcendental: bool
     order: bool
     bare_side: bool  # a side is one symbol or one number
     zero_side: bool
     sets_value: bool  # as in y(0) = 1, which is a condition as often as a claim
-    about_a_name: bool  # both sides speak of one defined thing, as a differential equation does
+    about_names: bool  # it relates defined things, as a differential equation does, and works nothing out
     foreign: str | None  # a sign that it is not about ordinary numbers
     calls: tuple[frozenset[str], frozenset[str]]  # the undefined functions and lists of each side
 
@@ -71,11 +92,13 @@ def shape_of(reading: Reading) -> Shape:
         gained=right - left,
         shared=left & right,
         calculus=any(has(side, Op.DOTS, *CALCULUS) for side in reading),
+        transcendental=all(has(side, Op.CALL) for side in reading),
+        evaluates=has(reading.left, *CALCULUS) and not has(reading.right, *CALCULUS),
         order=order,
         bare_side=any(not _unsigned(side).args or _unsigned(side).op is Op.SYMBOL for side in reading),
         zero_side=ZERO in reading,
         sets_value=_is_call(reading.left) and not _unsigned(reading.right).args,
-        about_a_name=bool(_defined_names(reading.left) & _defined_names(reading.right)),
+        about_names=_is_about_names(reading),
         foreign=_foreign(reading),
         calls=(ours, theirs),
     )
@@ -89,8 +112,11 @@ def _is_call(side: Node) -> bool:
     return all(term.op is Op.NAMED and len(term.args) > 1 for term in map(_unsigned, terms_of(side)))
 
 
-def _defined_names(side: Node) -> set[str]:
-    return {part.text.rstrip("'") for part in nodes(side) if part.op is Op.NAMED}
+def _is_about_names(reading: Reading) -> bool:
+    ours, theirs = ({p.text.rstrip("'") for p in nodes(side) if p.op is Op.NAMED} for side in reading)
+    shown = [rewritten(side, lambda part: ZERO if part.op is Op.NAMED else part) for side in reading]
+    worked = any(has(side, *CALCULUS) for side in shown) and not _is_call(reading.left)
+    return bool(ours & theirs) or (bool(ours | theirs) and not worked)
 
 
 def _foreign(reading: Reading) -> str | None:
@@ -143,7 +169,7 @@ def excuse(setting: Setting) -> str | None:
         return None
     if _DISOWNING.search(setting.lead) or _DISOWNING.search(setting.trail):
         return "it fails for ordinary numbers, but the text does not claim that it holds for them"
-    if setting.restates and not (shape.calculus and shape.balanced and setting.force is Force.FULL):
+    if setting.restates and not (shape.evaluates and shape.balanced and setting.force is Force.FULL):
         return "definition"
     if setting.force is Force.LAPSED:
         return OLD
@@ -165,6 +191,7 @@ def acquittal(setting: Setting, grounds: Grounds) -> str | None:
     solving, supported = bool(_SOLVING.search(setting.lead)), neighbour_holds or shape.calculus
     # If an edit of a number or a sign mends it, the symbols that only one side has must cancel there.
     balanced = shape.balanced or (near_miss and not reshaped)
+    seeking = solving or bool(_SEEKING.search(setting.lead))
     if setting.insisted:
         return None
     if shape.zero_side and not shape.balanced and not (shape.calculus and (odd_one_out or balanced)):
@@ -172,21 +199,26 @@ def acquittal(setting: Setting, grounds: Grounds) -> str | None:
     if shape.calls[0] and not (near_miss and shape.balanced):
         return "it may rest on something that is known of its data"
     if setting.restates:
-        return None if near_miss and not solving and not reshaped else "definition"
+        return None if near_miss and not seeking and not reshaped else "definition"
     if setting.force is Force.WEAK and not (near_miss and not reshaped):
         return OLD
-    if shape.sets_value and not neighbour_holds:
+    if shape.about_names and not neighbour_holds and not near_miss:
+        return EQUATION
+    if (
+        shape.sets_value or (setting.force is Force.WEAK and shape.bare_side and not shape.calculus)
+    ) and not neighbour_holds:
         return EQUATION
     if odd_one_out and (near_miss or shape.balanced):
         return None
     if shape.order:
         return None if near_miss or shape.balanced else EQUATION
-    if _ROUGH.search(setting.lead) and not (near_miss and supported):
+    if _ROUGH.search(setting.lead) and not (near_miss and not reshaped):
         return "it is not exact, and the text speaks of an approximation"
     if shape.balanced and not shape.shared:
         return None  # plain numbers
-    if solving:
-        return None if near_miss and balanced and supported else EQUATION
+    if seeking:
+        rich = not solving and not shape.bare_side and (len(shape.shared) > 1 or shape.transcendental)
+        return None if near_miss and balanced and (supported or rich) else EQUATION
     if not balanced or (shape.bare_side and shape.balanced):  # as in m = tanh 2m
         return None if near_miss and supported else EQUATION
-    return None if near_miss or (supported and not shape.about_a_name) else EQUATION
+    return None if near_miss or supported else EQUATION

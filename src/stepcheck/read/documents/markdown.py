@@ -1,4 +1,4 @@
-"""Reads Markdown. The parser tells code and headings from prose; the dollars are found as MathJax finds them."""
+"""Reads Markdown. The parser tells code from prose; the dollars are found as MathJax finds them."""
 
 import re
 from collections.abc import Iterator
@@ -127,10 +127,9 @@ class _Scanner:
                     self.position = after + end + len(found[0])
             elif found["display"]:
                 yield from self.displayed(found, min(fence, after + _LONGEST_DISPLAY))
-            elif found["inline"] and (
-                inline := _INLINE.match(text, start, min(fence, after + _LONGEST_INLINE))
-            ):
-                if "\n\n" not in inline[0]:
+            elif found["inline"]:
+                inline = _INLINE.match(text, start, min(fence, after + _LONGEST_INLINE))
+                if inline and "\n\n" not in inline[0]:
                     first, last = inline.span(inline.lastindex or 0)
                     ticked = text[first] == "`"
                     self.parts.append(self.tokens(start, first + ticked, last - ticked))

@@ -44,7 +44,7 @@ def project_root(document: Path) -> Path:
 
 
 def main_file(document: Path) -> Path:
-    """The file that seems to read a chapter: the one that it names for its editor, or one nearby that names it."""
+    """The file that seems to read a chapter: the one that it names, or one nearby that names it."""
     if document.suffix.lower() != ".tex" or _CLASS.search(text := read_text(document)):
         return document
     project, folder = Project(document), document.parent

@@ -48,7 +48,9 @@ def claim_of(reading: Reading, relation: str, scope: Scope, choices: Choices) ->
     elif any(dots.is_dots(terms_of(side)[-1]) for side in reading):
         claim = _with_trailing_dots(reading, scope, choices)
     else:
-        claim = Claim(*map(expression, reading), Relation(TESTED_RELATIONS[relation]))
+        claim = Claim(
+            expression(reading.left), expression(reading.right), Relation(TESTED_RELATIONS[relation])
+        )
     if claim.approximation and TESTED_RELATIONS[relation] != "==":
         raise Unreadable("an order term is read only in an equation")
     error = [claim.approximation.error, claim.approximation.variable] if claim.approximation else []

@@ -47,7 +47,8 @@ _NOUN = r"(?:(?:numbers?|constants?|parameters?|values?|variables?|scalars?|quan
 _DESCRIPTION = rf"((?:{_ADJECTIVE}s?\b(?:,| and)? ?)+)"
 _BEFORE = re.compile(rf"(?<!not )(?<!non-)(?<!non )\b{_DESCRIPTION}{_NOUN}? ?$", re.IGNORECASE)
 _AFTER = re.compile(
-    r"^[ ,]*(?:(?:is|are|be|being|denotes?|assumed|taken|to|both|all|an?|any|some|fixed|arbitrary|two|given) )*"
+    r"^[ ,]*(?:(?:is|are|be|being|denotes?|assumed|taken|to|"
+    r"both|all|an?|any|some|fixed|arbitrary|two|given) )*"
     rf"{_DESCRIPTION}(?:{_NOUN}|[.,;:)]|$|(?:and|with|then|so|we|such|for|the|this|it|in|less|greater)\b)",
     re.IGNORECASE,
 )

@@ -70,7 +70,7 @@ class Parser(Cursor):
         return tuple(map(self.read, split(listed, ",")))
 
     def either(self, question: str, likely: bool, *, rarely: bool = False) -> bool:
-        """Decides alike wherever the same atoms meet. The other answer may be one that only documents need."""
+        """Decides alike wherever the same atoms meet. What is `rarely` meant is tried only in documents."""
         if rarely and not self.scope.lenient:
             return likely
         return self.context.choices.either((question, self.peek(-1), self.peek()), likely)
@@ -87,7 +87,7 @@ class Parser(Cursor):
         return added(*terms)
 
     def signed_term(self) -> Node:
-        signs = []
+        signs: list[str] = []
         while self.peek() in words.SIGNS and len(signs) < 3:
             signs.append(self.take().text)
         node = self.term()

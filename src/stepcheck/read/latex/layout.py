@@ -39,8 +39,9 @@ _IGNORED = commands(
 _IGNORED_WITH_ARGUMENT = commands("label color vphantom vspace index footnote noalign")
 _BLANKS = commands("phantom hphantom hspace mspace")
 _TRANSPARENT = commands(
-    """boxed Aboxed fbox ensuremath mathop mathrel mathbin mathord mathopen mathclose mathinner mathit mathnormal
-    smash lefteqn shoveleft shoveright mathclap mathllap mathrlap cancel bcancel xcancel alert substack"""
+    """boxed Aboxed fbox ensuremath mathop mathrel mathbin mathord mathopen mathclose mathinner mathit
+    mathnormal smash lefteqn shoveleft shoveright mathclap mathllap mathrlap cancel bcancel xcancel
+    alert substack"""
 )
 _UPRIGHT = commands("mathrm operatorname mathsf mathtt mathup")
 _PROSE = commands(
@@ -293,6 +294,11 @@ class Reader:
             )
             self.add(token, "?=" if qualified else "=")
 
+    def arrow(self, token: Token) -> None:
+        self.stream.optional()
+        self.stream.argument()
+        self.add(token, r"\to")
+
     def dropped(self, token: Token) -> None:
         self.stream.accept("*")
         if token.text in (r"\color", r"\textcolor"):
@@ -333,6 +339,7 @@ _HANDLERS: dict[str, Callable[[Reader, Token], None]] = {
     r"\over": Reader.infix,
     r"\choose": Reader.infix,
     r"\sqrt": Reader.root,
+    r"\xrightarrow": Reader.arrow,
     r"\\": Reader.row_end,
     r"\cal": Reader.calligraphic,
     r"\eqno": Reader.number,

@@ -17,7 +17,8 @@ BEGIN, END = r"\begin:", r"\end:"  # `\begin{name}` leaves the expander as one t
 _KEPT = frozenset(
     r"""\[ \] \( \) \\ \begin \end \left \right \frac \sqrt \label \tag \section \subsection \subsubsection
     \chapter \paragraph \item \text \input \include \sum \prod \int \lim \dots \cdots \ldots \par \quad \qquad
-    \underbrace \overbrace \overline \bar \hat \tilde \vec \dot \boxed \intertext \begin:document \end:document
+    \underbrace \overbrace \overline \bar \hat \tilde \vec \dot \boxed \intertext
+    \begin:document \end:document
     \begin:equation \end:equation \begin:align \end:align \begin:cases \end:cases \begin:proof \end:proof
     \begin:pmatrix \end:pmatrix \begin:bmatrix \end:bmatrix""".split()  # noqa: SIM905
 )

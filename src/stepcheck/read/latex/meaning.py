@@ -33,7 +33,7 @@ ALL_DEFINITIONS = "all definitions"  # the question whether to write out more of
 MAX_EXPANSIONS = 100
 MAX_DEPTH = 6  # of definitions within definitions
 
-_USUAL_VARIABLES = ("x", "t", "u", "z", "y", "r", "theta", "s")
+_USUAL_VARIABLES: tuple[str, ...] = ("x", "t", "u", "z", "y", "r", "theta", "s")
 _ARBITRARY_FUNCTIONS = frozenset("fghuvFG")
 
 

@@ -19,7 +19,7 @@ _LAYOUT = frozenset({"&", r"\quad"})
 
 @dataclass(eq=False)
 class Statement:
-    """`members[0] relations[0] members[1] ...`. The first member is empty if it continues an earlier display."""
+    """`members[0] relations[0] members[1] ...`. The first member is empty if a sign comes first."""
 
     members: list[list[Atom]] = field(default_factory=lambda: [[]])
     relations: list[Atom] = field(default_factory=list)

@@ -65,7 +65,7 @@ class Token(NamedTuple):
 
 
 def tokenise(source: Source, start: int = 0, end: int | None = None, text: str | None = None) -> list[Token]:
-    """The tokens from `start` to `end`, without comments and verbatim text. `text` stands in for that part."""
+    """The tokens from `start` to `end`, or of `text` in their place, without comments and verbatim."""
     text = source.text[start:end] if text is None else text
     walker = LatexWalker(text, latex_context=LatexContextDb())
     state = walker.make_parsing_state()
