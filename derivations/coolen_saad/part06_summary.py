@@ -30,7 +30,7 @@ paper.section("3.1 Summary of the theory")
 symmetry = paper.assume("before 38", "all pairs of replicas have the same overlap q", name="replica symmetry")
 
 P, Phi = Function("P"), Function("Phi")
-X, Y = IndexedBase("x_"), IndexedBase("y_")
+X, Y = IndexedBase("X"), IndexedBase("Y")
 
 
 def over_fields(term):

@@ -113,23 +113,19 @@ paper.note(
 )
 
 
-def partition(measure, noise=z):
-    return sum(measure(value) * exp(B * value * noise) for value in VALUES)
+def partition(measure, noise=z, field=u):
+    return over_x(measure(field) * exp(B * field * noise), field)
 
 
 def unnormalised(field):
     return P(field) / gaussian(exp(B * field * zprime) / partition(M, zprime), zprime)
 
 
-def total(term):
-    return sum(map(term, VALUES))
-
-
-M_next = paper.define("M_next", Lambda(x, unnormalised(x) / total(unnormalised)), label="52")
+M_next = paper.define("M_next", Lambda(x, unnormalised(x) / over_x(unnormalised(uprime), uprime)), label="52")
 
 
 def lyapunov(measure):
-    return gaussian(log(partition(measure)), z) - total(lambda value: P(value) * log(measure(value)))
+    return gaussian(log(partition(measure, z, x)), z) - over_x(P(x) * log(measure(x)))
 
 
 Psitilde = paper.define("Psitilde", lyapunov(M), label="53")
@@ -164,15 +160,15 @@ exponent_of = paper.define(
 )
 
 
-def average(term):
-    return total(lambda value: P(value) * term(value))
+def average(term, field=x):
+    return over_x(P(field) * term, field)
 
 
-def share(field, noise):
-    return exp(exponent_of(field, noise)) / average(lambda value: exp(exponent_of(value, noise)))
+def share(noise):
+    return exp(exponent_of(x, noise)) / average(exp(exponent_of(u, noise)), u)
 
 
-v_of = paper.define("v", Lambda(x, 1 / gaussian(share(x, zprime), zprime)), label="after 54")
+v_of = paper.define("v", Lambda(x, 1 / gaussian(share(zprime), zprime)), label="after 54")
 with paper.given(over=PAIRS):
     rise = Psitilde_next - Psitilde
     paper.claim(
@@ -181,32 +177,28 @@ with paper.given(over=PAIRS):
         by="(53) is said to increase under (52), but it decreases, as the proof shows",
     )
     with paper.chain("54", Psitilde) as line:
-        rest = average(lambda value: log(M(value)))
-        line.equals(
-            gaussian(log(average(lambda value: exp(exponent_of(value, z)))), z) - rest, by="insert P/P"
-        )
-        line.at_least(
-            gaussian(average(lambda value: exponent_of(value, z)), z) - rest, by="Jensen's inequality"
-        )
-        line.equals(-over_x(P(x) * log(P(x))), by="the entropy of P")
+        rest = average(log(M(x)))
+        line.equals(gaussian(log(average(exp(exponent_of(x, z)))), z) - rest, by="insert P/P")
+        line.at_least(gaussian(average(exponent_of(x, z)), z) - rest, by="Jensen's inequality")
+        line.equals(-average(log(P(x))), by="the entropy of P")
 
 with paper.given(over=PAIRS[:1]):
     paper.claim(
         "after 54",
         M_next(x),
-        M(x) * v_of(x) / total(lambda value: M(value) * v_of(value)),
+        M(x) * v_of(x) / over_x(M(uprime) * v_of(uprime), uprime),
         where="x in {-1, 2}",
         by="the map in terms of v",
     )
-    with paper.chain("after 54", Psitilde_next - Psitilde) as line:
+    with paper.chain("after 54", rise) as line:
         gain, loss = (
-            average(lambda value: share(value, z) * v_of(value)),
-            average(lambda value: log(v_of(value))),
+            average(share(z) * v_of(x)),
+            average(log(v_of(x))),
         )
         line.equals(gaussian(log(gain), z) - loss, by="the change in one step")
         line.at_most(log(gaussian(gain, z)) - loss, by="Jensen's inequality, in z")
         line.equals(-loss, by="by the definition of v")
-        line.at_most(log(average(lambda value: 1 / v_of(value))), by="Jensen's inequality, in x")
+        line.at_most(log(average(1 / v_of(x))), by="Jensen's inequality, in x")
         line.equals(0, by="so (53) never rises, and stands still only where v is constant, which is (45)")
 paper.claim(
     "before 55",

@@ -9,7 +9,7 @@ from .laws import S, T, drift
 from .notation import ALLOWED, HEBB, PERCEPTRON, SMOOTH, STATE, G, cases, integral, normal
 from .part05_closure import closure, continuation
 from .part06_summary import B, B_of, over_x, symmetry
-from .part07_uniqueness import M, partition, tilted, total
+from .part07_uniqueness import M, partition, tilted
 
 paper.section("3.3 Fourier form and conditionally Gaussian solutions")
 U, V, W, Z, xbar, kprime = paper.symbols("U V W Z xbar kprime", where="U, V, W, xbar real; Z > 0")
@@ -28,8 +28,8 @@ paper.claim(
 P = paper.define(
     "P", Lambda(x, gaussian(M(x) * exp(B * x * z) / partition(M), z)), text="from (45), at one y"
 )
-Phat = paper.define("Phat", Lambda(k, total(lambda value: exp(-I * k * value) * P(value))), label="55")
-Mhat = paper.define("Mhat", Lambda(k, total(lambda value: exp(-I * k * value) * M(value))), label="55")
+Phat = paper.define("Phat", Lambda(k, over_x(exp(-I * k * x) * P(x))), label="55")
+Mhat = paper.define("Mhat", Lambda(k, over_x(exp(-I * k * x) * M(x))), label="55")
 
 
 def ratio(transform, noise=z):
@@ -81,7 +81,7 @@ AVERAGES = cases((U, V, W, Z, eta, y), ("2/7", "5/6", "3/5", "3/4", "6/5", "2/3"
 def transformed(field):
     """(40) against exp(−ikx), with the derivatives moved onto the wave, and Φ from (47)."""
     starred = M(field) * exp(B * field * z) / partition(M)
-    starred_mean = total(lambda value: value * M(value) * exp(B * value * z)) / partition(M)
+    starred_mean = over_x(u * M(u) * exp(B * u * z), u) / partition(M)
     flow = (U * (field - R * y) + W * y) * P(field) + K * gaussian((field - starred_mean) * starred, z) / T
     jump = (exp(-I * k * eta * G(field, y)) - 1) / alpha
     return exp(-I * k * field) * (P(field) * (jump - eta**2 * Z * k**2 / 2) - I * k * eta * flow)
@@ -102,7 +102,7 @@ with closure, continuation, symmetry:
     phase = exp(I * xprime * (kprime - k) - I * eta * k * G(xprime, y))
     paper.claim(
         "57",
-        total(transformed) / Phat(k),
+        over_x(transformed(x)) / Phat(k),
         fourier_law(
             Phat, Mhat, Integral(Phat(kprime) * over_x(phase, xprime), (kprime, -pi, pi)) / (2 * pi * Phat(k))
         ),
@@ -214,8 +214,8 @@ with paper.given(over=[ANSATZ]):
     )
     paper.claim(
         "after 61",
-        Derivative(integral(-I * k * G(xbar + u * Delta, y) * normal(u + I * k * Delta), u), k, 3),
-        0,
+        integral(-I * k * G(xbar + u * Delta, y) * normal(u + I * k * Delta), u),
+        -I * k * (y - xbar) + k**2 * Delta**2,
         over=[{G: LINEAR}],
-        by="in batch only the term linear in η counts, and that vanishes if G is linear in x",
+        by="in batch only the term linear in η counts, and for G = y − x that is quadratic in k",
     )

@@ -27,7 +27,7 @@ from .replicas import SYSTEM
 
 paper.section("A.2 Saddle-point equations")
 n, s_1, s_2, s_3, s = paper.symbols("n s_1 s_2 s_3 s", where="n integer; n >= 1")
-sigma, tau, q_ab, qhat, Qhat, Rhat = map(IndexedBase, ("sigma", "tau", "q_", "qhat", "Qhat", "Rhat"))
+sigma, tau, q_ab, qhat, Qhat, Rhat = map(IndexedBase, ("sigma", "tau", "q", "qhat", "Qhat", "Rhat"))
 
 
 def over_replicas(term, *replicas):
