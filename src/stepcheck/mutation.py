@@ -141,8 +141,12 @@ def _plus(node: Any, step: int) -> Basic:
 
 def _is_index(site: Site) -> bool:
     """Whether only an integer may stand here."""
-    ranged = len(site.path) > 1 and isinstance(site.path[-2][0], (sympy.Sum, sympy.Product))
-    return isinstance(site.parent, (Indexed, sympy.MatPow)) or (ranged and isinstance(site.parent, Tuple))
+    for parent, position in reversed(site.path):
+        if isinstance(parent, (sympy.floor, sympy.ceiling)):
+            return False
+        if position and isinstance(parent, (Indexed, sympy.MatPow, sympy.Sum, sympy.Product)):
+            return True
+    return False
 
 
 Change = Callable[[Site, list[Symbol]], Iterator[Basic]]
@@ -166,6 +170,9 @@ def _shifts(site: Site, _: list[Symbol]) -> Iterator[Basic]:
     whole = not site.is_factor or node.is_Symbol or node.is_Add or node.is_Integer
     if whole and not isinstance(site.parent, Add) and not node.is_Matrix:
         yield from (_plus(node, step) for step in (1, -1))
+    if isinstance(node, Derivative):
+        *others, (variable, order) = node.variable_count
+        yield from (Derivative(node.expr, *others, (variable, order + step)) for step in (1, -1))
 
 
 def _powers(site: Site, _: list[Symbol]) -> Iterator[Basic]:

@@ -19,7 +19,7 @@ def test_each_kind_of_slip_is_made():
 
 
 def test_a_limit_of_a_sum_stays_an_integer():
-    claim = make_claim(x, Sum(k, (k, 1, n)), where="n integer")
+    claim = make_claim(x, Sum(k, (k, 1, n + 1)), where="n integer")
     ends = [end for _, mutant in mutants(claim) for total in mutant.rhs.atoms(Sum) for end in total.limits[0]]
     assert all(end.subs({n: 3, k: 1}).is_Integer for end in ends)
 

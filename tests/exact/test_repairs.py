@@ -24,6 +24,7 @@ SIZE = "n integer; n >= 1"
         (f"Sum(k*(k + 2), (k, 1, n)) == n*(n + 1)*(n + 4)/6 | {SIZE}", "n*(n + 1)*(2*n + 7)/6"),
         ("Derivative(x**a, x) == x**(a - 1) | x > 0", "a*x**(a - 1)"),
         ("sqrt(x**2 + 2*x + 1) == x + 1", "Abs(x + 1)"),
+        ("-2*x/(1 + x**2)**2 == Derivative(atan(x), (x, 3))", "Derivative(atan(x), (x, 2))"),
         ("cos(x) >= 1 - x**2/4", "1 - x**2/2"),
     ],
 )

@@ -192,7 +192,11 @@ def _inside_costly_parts(screen: Screen, thrift: int) -> Iterator[Candidate]:
     streams = []
     for part, dummy in screen.parts.items():
         limit = min(MAX_COSTLY_EDITS, 10 + MAX_COSTLY_WORK // cost(part)) // thrift // len(screen.parts)
-        inner = (edit for edit in mutation.edits(part, screen.symbols) if edit.site.path)
+        inner = (
+            edit
+            for edit in mutation.edits(part, screen.symbols)
+            if edit.site.path or isinstance(edit.new, Derivative)
+        )
         streams += [(rank, edit, dummy) for rank, edit in enumerate(islice(inner, limit))]
     for _, edit, dummy in sorted(streams, key=lambda item: item[0]):
         with suppress(*mutation.UNBUILDABLE):
