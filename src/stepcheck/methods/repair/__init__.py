@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 
-from sympy import Basic, Expr, Indexed, MatrixSymbol, Rational, S, Tuple
+from sympy import Basic, Derivative, Expr, Indexed, MatrixSymbol, Rational, S, Tuple
 from sympy.core.function import AppliedUndef
 
 from stepcheck import mutation
