@@ -35,7 +35,7 @@ paper.definition("after 3", "averages over the training set, and over all inputs
 paper.definition(
     "4", "a step adds ηξG/N to J: for one random pattern on-line, and averaged over all in batch"
 )
-paper.note("4", "the on-line pattern is drawn from the training set; AdaTron's G is not bounded, as is asked")
+paper.note("4", "the on-line pattern must come from the training set; a bounded G would exclude AdaTron")
 paper.definition("5", "E_t and E_g are the rates of error on the training set and on all inputs")
 
 
