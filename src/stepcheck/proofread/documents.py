@@ -8,7 +8,7 @@ from stepcheck.engine.steps import timed_call
 from stepcheck.engine.workers import Outcome, run_all
 from stepcheck.proofread.examine import examine
 from stepcheck.proofread.plan import Planned, plan
-from stepcheck.proofread.suspicion import Grounds, acquittal
+from stepcheck.proofread.suspicion import DEFINITION, Grounds, acquittal
 from stepcheck.proofread.task import Finding, Task
 from stepcheck.read.documents import read_document
 from stepcheck.read.documents.project import main_file
@@ -89,7 +89,7 @@ def reported(planned: Sequence[Planned], findings: dict[Task, Finding]) -> Itera
             result = Result(Verdict.SKIPPED, reason) if reason and not _is_sound(finding) else finding.result
         if finding and result.verdict is not Verdict.SKIPPED:
             step = replace(step, role=Role.CLAIM, claim=finding.claim, repair_latex=finding.repair_latex)
-        elif result.basis == "definition":
+        elif result.basis == DEFINITION:
             step = replace(step, role=Role.DEFINITION)
         yield (previous := Checked(step, result))
 

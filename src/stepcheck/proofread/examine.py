@@ -143,7 +143,7 @@ def _finding(task: Task, candidate: _Candidate, likeliest: bool, budget: Budget)
     finite = result.values is not None and not any(
         value in ("undefined", "oo", "-oo") for value in result.values
     )
-    if task.pinned and task.where and finite:
+    if task.pinned and finite:
         return FAILS
     return Finding(_conditional(claim, seen.holds_on, budget), shown)
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -70,6 +70,29 @@ def head_of(node: Node | None) -> Head | None:
 
 def uses(node: Node, head: Head) -> bool:
     return head.name in free_names(node) or any(p.op is Op.APPLY and p.text == head.name for p in nodes(node))
+
+
+@dataclass
+class Chain:
+    """A statement with the likeliest reading of each member, or why it has none."""
+
+    statement: Statement
+    trees: list[Node | None]
+    refusals: list[str]
+    scope: Scope
+
+
+def chain_of(statement: Statement, scope: Scope) -> Chain:
+    chain = Chain(statement, [], [], scope)
+    for index, member in enumerate(statement.members):
+        nearby = [atom for other in statement.members[max(0, index - 1) : index + 2] for atom in other]
+        try:
+            tree, refusal = parse(member, scope, Choices(), nearby), ""
+        except Unreadable as reason:
+            tree, refusal = None, str(reason)
+        chain.trees.append(tree)
+        chain.refusals.append(refusal)
+    return chain
 
 
 class Memory:
@@ -159,8 +182,9 @@ class Memory:
         if not cursor and name.exponent is None and (lone or name.primes or len(split(inside, ",")) > 1):
             self.functions.add(name.unprimed)
 
-    def learn(self, statement: Statement, trees: Sequence[Node | None], inline: bool = False) -> None:
+    def learn(self, chain: Chain, inline: bool = False) -> None:
         """Takes in the names that a chain gives to its members."""
+        statement, trees = chain.statement, chain.trees
         signs = [relation.text for relation in statement.relations]
         if signs[:1] == ["="] and trees[0] and trees[1]:
             self.define_indirectly(trees[0], trees[1])

@@ -21,6 +21,7 @@ from stepcheck.read.latex.tree import (
     terms_of,
 )
 
+DEFINITION = "definition"
 EQUATION = "an equation to solve, or a relation between quantities: it is not an identity"
 OLD = "it fails with an earlier definition or value, which may no longer apply"
 UNRELATED = "its sides speak of different quantities"
@@ -71,6 +72,10 @@ class Shape:
     about_names: bool  # it relates defined things, as a differential equation does, and works nothing out
     foreign: str | None  # a sign that it is not about ordinary numbers
     calls: tuple[frozenset[str], frozenset[str]]  # the undefined functions and lists of each side
+
+    @property
+    def names(self) -> frozenset[str]:
+        return self.lost | self.gained | self.shared
 
     @property
     def unrelated(self) -> bool:
@@ -170,7 +175,7 @@ def excuse(setting: Setting) -> str | None:
     if _DISOWNING.search(setting.lead) or _DISOWNING.search(setting.trail):
         return "it fails for ordinary numbers, but the text does not claim that it holds for them"
     if setting.restates and not (shape.evaluates and shape.balanced and setting.force is Force.FULL):
-        return "definition"
+        return DEFINITION
     if setting.force is Force.LAPSED:
         return OLD
     return shape.foreign
@@ -199,7 +204,7 @@ def acquittal(setting: Setting, grounds: Grounds) -> str | None:
     if shape.calls[0] and not (near_miss and shape.balanced):
         return "it may rest on something that is known of its data"
     if setting.restates:
-        return None if near_miss and not seeking and not reshaped else "definition"
+        return None if near_miss and not seeking and not reshaped else DEFINITION
     if setting.force is Force.WEAK and not (near_miss and not reshaped):
         return OLD
     if shape.about_names and not neighbour_holds and not near_miss:

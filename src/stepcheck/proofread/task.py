@@ -23,7 +23,7 @@ class Task:
     equations: tuple[Reading, ...] = ()  # nearby, and perhaps in force
     suspect: bool = False  # it could be a mistake if it fails
     slight: bool = False  # but only if it is a near miss, or the odd one out in its chain
-    pinned: bool = False  # the author has said for which values it is meant to hold
+    pinned: bool = False  # a comment says for which values it is meant to hold
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def _blocks(tokens: Sequence[Token]) -> Iterator[Block]:
             block, index = _display(tokens, index - 1)
         elif text in ("$", r"\("):
             end = _inline_end(tokens, index, "$" if text == "$" else r"\)")
-            if end < len(tokens) and tokens[end].text != PARAGRAPH:
+            if end < len(tokens):
                 parts += ["".join(said) + " " * token.spaced, list(tokens[index:end])]
                 said, index = [], end + 1
         elif text.startswith(ANNOTATION):
@@ -85,8 +85,10 @@ def _inline_end(tokens: Sequence[Token], start: int, closing: str) -> int:
     depth = 0
     for index in range(start, min(start + 2000, len(tokens))):
         text = tokens[index].text
-        if (text == closing and depth <= 0) or text == PARAGRAPH:
+        if text == closing and depth <= 0:
             return index
+        if text == PARAGRAPH or (text == r"\(" and depth <= 0):
+            break
         depth += (text == "{") - (text == "}")
     return len(tokens)
 

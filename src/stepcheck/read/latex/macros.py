@@ -8,7 +8,7 @@ from stepcheck.errors import InputError
 from stepcheck.read.latex.tokens import FAULT, Source, Stream, Token, Unreadable, spelled, tokenise
 
 MAX_GROWTH = 50_000  # tokens that may come of one macro call in the text
-MAX_TOTAL_GROWTH = 5_000_000
+MAX_TOTAL_GROWTH = 1_000_000  # from all calls, beyond ten for each token of the text
 MAX_FAULTS = 200
 
 BEGIN, END = r"\begin:", r"\end:"  # `\begin{name}` leaves the expander as one token
@@ -77,6 +77,7 @@ class Expander:
         stream = self._stream = Stream(tokens)
         pending, output = stream.pending, list[Token]()
         self._floor, mark = len(pending), 0
+        self._total -= 10 * len(tokens)
         while pending:
             if len(pending) <= self._floor:  # the next token is the author's own
                 self._floor, self._growth, mark = len(pending) - 1, 0, len(output)
@@ -293,7 +294,9 @@ class Expander:
         if self._include is None:
             raise Unreadable("files are read only from .tex documents")
         parts = (self.macros[t.text].body if t.text in self.macros else [t] for t in name)
-        self._stream.push(self._include(command, spelled(token for part in parts for token in part)))
+        tokens = self._include(command, spelled(token for part in parts for token in part))
+        self._stream.push(tokens)
+        self._total -= 10 * len(tokens)
         self._floor = len(self._stream.pending)
 
 
