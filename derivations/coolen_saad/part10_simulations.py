@@ -1,6 +1,6 @@
 """The theory against perceptrons that learn from ±1 inputs, from Q = 1 and R = 0, and the paper's figures."""
 
-from sympy import Abs, Rational, Tuple, acos, erfc, oo, pi, sqrt
+from sympy import Abs, Ge, Rational, Tuple, acos, erfc, oo, pi, sqrt
 
 from stepcheck import gaussian
 
@@ -18,7 +18,7 @@ paper.simulate(
     "43",
     acos(R / sqrt(Q)) / pi,
     disagreement,
-    at=cases((N, Q, R), (16, 2, "3/4")),
+    at=cases((N, Q, R), (16, 2, "-3/4")),
     bias=0,
     by="E_g with ±1 inputs; averaged over the orientation of B and J, it has no bias at any N",
 )
@@ -82,3 +82,15 @@ for mode, online, error, exact in (
             by=f"the numerical solution of (38)-(48) where it is exact: Hebb, {mode}"
             + (", without E_t" if online else ""),
         )
+
+with closure, continuation, symmetry:
+    paper.claim(
+        "after 48",
+        Ge(
+            solved("hebb", "online", 4)[3](eta, t, alpha),
+            started(poisson_mean(training_error(m)), 1) + Rational(1, 200),
+            evaluate=False,
+        ),
+        over=cases((alpha, eta, t), (1, 1, 1)),
+        by="the theory's on-line E_t is not exact even for Hebb: the gap exceeds the solver's error fivefold",
+    )
