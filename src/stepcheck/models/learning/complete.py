@@ -45,7 +45,9 @@ def complete_curves(problem: Problem) -> Curves:
     else:
         balls = certify(lambda: [ball for RD in moments(BALLS) for ball in _observables(BALLS, *RD)], digits)
         columns = tuple(np.array([to_mpmath(ball, digits) for ball in balls], dtype=object).reshape(-1, 4).T)
-        basis = "enclosure by Taylor steps with bounded defect" if integrated else "enclosure of the closed form"
+        basis = (
+            "enclosure by Taylor steps with bounded defect" if integrated else "enclosure of the closed form"
+        )
     Q, R, Eg, q = columns
     return Curves(problem.times, Q, R, Eg, Eg.copy(), q, basis, GaussianLaw(moments, digits))
 
@@ -64,7 +66,9 @@ def _moments(problem: Problem, f: Arithmetic) -> list[Moments]:
     if problem.online:
         found = _online(problem, f, later)
     else:
-        closed_form = partial(_batch_perceptron if problem.rule == "perceptron" else _batch_adatron, f, *start)
+        closed_form = partial(
+            _batch_perceptron if problem.rule == "perceptron" else _batch_adatron, f, *start
+        )
         if f is BALLS:
             found = [closed_form(f.number(problem.eta * t)) for t in later]
         else:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from stepcheck.errors import InputError
 from stepcheck.models.arguments import reals
-from stepcheck.models.arithmetic import BALLS, Arithmetic, evaluate
+from stepcheck.models.arithmetic import BALLS, Arithmetic, evaluate, precision
 from stepcheck.models.learning.gaussian import angle, check_spread, normal_cdf, normal_density
 from stepcheck.models.learning.problem import Problem
 from stepcheck.models.learning.results import Curves
@@ -94,33 +94,43 @@ def _uses_in_balls(problem: Problem, mean: Any) -> tuple[list[Any], list[Any], A
 
 
 def _training_error_ball(problem: Problem, R: Any, D: Any, mean: Any) -> Any:
-    """The mean of Ncdf(-h) - 2 T(h, a), with Owen's T, h = eta n/sqrt(Q) and a = R/sqrt(D).
-
-    2 pi T = atan(a) + a/(1 + a^2) sum over j >= 1 of (-z)^j I_(j-1)/j!, where z = h^2 (1 + a^2)/2 and I_j,
-    at most 1, is the mean of ((1 + a^2 u^2)/(1 + a^2))^j over 0 < u < 1.
-    """
+    """The mean of Ncdf(-h) - 2 T(h, a), with Owen's T, h = eta n/sqrt(Q) and a = R/sqrt(D)."""
     counts, weights, total = _uses_in_balls(problem, mean)
-    bits, eta = ctx.prec, BALLS.number(problem.eta)
-    a, Q = R / D.sqrt(), D + R * R
-    exponents = [eta * eta * n * n / (2 * D) for n in counts]
-    near = [z for z in exponents if z < bits]
-    coefficients, factor, mean_power = [a.atan()], a, arb(1)
-    largest, remainder = (near[-1].upper() if near else arb(0)), arb(1)
-    small = arb(2) ** -bits
-    while (j := len(coefficients)) < 2 * largest + 2 or remainder > small:
-        factor, remainder = -factor / j, remainder * largest / j
-        coefficients.append(factor * mean_power * D / Q)
-        mean_power = (1 + 2 * j * mean_power * D / Q) / (2 * j + 1)
-    series, tail = arb_poly(coefficients), arb(0, (abs(a) * remainder).upper())
-    scale = eta / (2 * Q).sqrt()
-    for n, weight, z in zip(counts, weights, exponents, strict=True):
-        outside = (scale * n).erfc()
-        if z < bits:
-            total += weight * (outside / 2 - (series(z) + tail) / arb.pi())
-        else:  # for a > 0 the error is below exp(-z), and those at a and -a add up to `outside`
-            bound = arb(0, (-z).exp().upper())
-            total += weight * (bound if a > 0 else bound + outside if a < 0 else arb(0, 1))
-    return total
+    a, scale = R / D.sqrt(), BALLS.number(problem.eta) / (D + R * R).sqrt()
+    small, near = arb(2) ** -ctx.prec, []
+    for n, weight in zip(counts, weights, strict=True):
+        h = scale * n
+        outside, bound = (h / arb(2).sqrt()).erfc(), (-h * h * (1 + a * a) / 2).exp()
+        # For a > 0 the term is below `bound`, and the terms at a and -a add up to `outside`.
+        if weight * bound < small and not a.contains(0):
+            total += weight * (arb(0, bound.upper()) + (0 if a > 0 else outside))
+        else:
+            total += weight * outside / 2
+            near.append((weight, h))
+    owens = _owens_t([h for _, h in near], a) if near else []
+    return total - 2 * sum(weight * T for (weight, _), T in zip(near, owens, strict=True))
+
+
+def _owens_t(rising: list[Any], a: Any) -> list[Any]:
+    """T(h, a) for each h, from 2 pi T = atan(a) + a c (the sum over j >= 1 of (-z)^j I_(j-1)/j!).
+
+    Here c = 1/(1 + a^2), z = h^2/2c, and I_j <= 1 is the mean of (c + c a^2 u^2)^j over 0 < u < 1. The sum
+    cancels, so it is taken at the midpoints with more bits; T changes more slowly than h and a do.
+    """
+    small, slack, a = arb(2) ** -ctx.prec, a.rad(), a.mid()
+    with precision(ctx.prec + int(float(rising[-1] * rising[-1] * (1 + a * a))) + 16):
+        c = 1 / (1 + a * a)
+        exponents = [h.mid() * h.mid() / (2 * c) for h in rising]
+        coefficients, factor, mean, term, largest = [a.atan()], a * c, arb(1), abs(a), exponents[-1].upper()
+        while (j := len(coefficients)) < 2 * largest + 2 or term > small:
+            factor, term = -factor / j, term * largest / j
+            coefficients.append(factor * mean)
+            mean = (1 + 2 * j * mean * c) / (2 * j + 1)
+        series = arb_poly(coefficients)
+        return [
+            series(z) / (2 * arb.pi()) + arb(0, (term + slack + h.rad()).upper())
+            for h, z in zip(rising, exponents, strict=True)
+        ]
 
 
 @dataclass(frozen=True)
@@ -142,11 +152,15 @@ class HebbLaw:
         def mixture(t: Any, f: Arithmetic, x: Any, y: Any) -> Any:
             R, D, mean = _moments(problem, f, f.number(t))
             check_spread(D)
-            counts, weights, total = _uses_in_balls(problem, mean) if f is BALLS else (*_uses(problem, mean), 0)
+            counts, weights, total = (
+                _uses_in_balls(problem, mean) if f is BALLS else (*_uses(problem, mean), 0)
+            )
             width, push = f.sqrt(D), f.number(problem.eta) * (f.where(y > 0, 1, 0) - f.where(y < 0, 1, 0))
             for n, weight in zip(counts, weights, strict=True):
                 z = (x - R * y - push * n) / width
                 total = total + weight * (normal_density(f, z) if density else normal_cdf(f, z))
             return total / width if density else total
 
-        return np.array([evaluate(partial(mixture, t), *fields, digits=problem.digits) for t in problem.times])
+        return np.array(
+            [evaluate(partial(mixture, t), *fields, digits=problem.digits) for t in problem.times]
+        )

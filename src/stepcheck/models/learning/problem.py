@@ -1,84 +1,67 @@
-"""What is asked of the theory or of a simulation, checked, and the curves that the theory gives back."""
+"""A learning problem whose arguments have been checked."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from fractions import Fraction
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from stepcheck.errors import InputError
-from stepcheck.models.arguments import Exact, exact, reals
+from stepcheck.models.arguments import reals
+from stepcheck.models.arithmetic import checked_digits
+from stepcheck.models.learning.rules import Rule, check_rule
 
 MODES = ("online", "batch")
-_SMALLEST, _LARGEST = Fraction(1, 10**30), 10**30
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Numbers are exact, as they were typed."""
+    """Numbers are doubles, or exact fractions if `digits` is set."""
 
-    alpha: Exact
-    eta: Fraction
-    times: tuple[Fraction, ...]
+    rule: Rule
+    alpha: Any
+    eta: Any
+    times: NDArray[Any]
     online: bool
-    Q0: Fraction
-    R0: Fraction
+    R0: Any
+    D0: Any  # Q0 - R0^2
+    digits: int | None
 
     @property
-    def D0(self) -> Fraction:
-        """The squared length of the part of the student that is orthogonal to the teacher."""
-        return self.Q0 - self.R0**2
+    def Q0(self) -> Any:
+        return self.D0 + self.R0**2
 
-    @property
-    def float_times(self) -> NDArray[np.float64]:
-        return np.array(self.times, dtype=float)
+    def schedule(self) -> tuple[NDArray[Any], NDArray[np.intp]]:
+        """The distinct times in rising order, and the index that restores the order asked for."""
+        return np.unique(self.times, return_inverse=True)
 
 
-def checked_problem(alpha: Any, eta: Any, times: Any, mode: Any, Q0: Any, R0: Any) -> Problem:
+def pose(
+    rule: Rule, alpha: Any, eta: Any, times: Any, mode: str, Q0: Any, R0: Any, digits: int | None = None
+) -> Problem:
+    check_rule(rule)
     if mode not in MODES:
-        raise InputError(f"unknown mode {mode!r}: choose from {', '.join(MODES)}")
-    moments = np.atleast_1d(reals(list(times) if isinstance(times, range) else times, "times", 1, low=0, high=1e30))
+        raise InputError(f"mode must be 'online' or 'batch', not {mode!r}")
+    if digits is not None:
+        digits = checked_digits(digits)
+
+    def number(value: Any, name: str) -> Any:
+        read = reals(value, name, digits, infinite=name == "alpha")
+        if read.ndim:
+            raise InputError(f"{name} must be one number, not {value!r}")
+        if name != "R0" and read.item() <= 0:
+            raise InputError(f"{name} must be positive, not {value}")
+        return read.item()
+
+    moments = np.atleast_1d(reals(times, "times", digits, low=0))
     if moments.ndim > 1 or not moments.size:
         raise InputError("times must be a list of one or more numbers")
-    start, overlap = _positive(Q0, "Q0"), exact(R0, "R0")
-    if overlap * overlap > start:
-        if not (isinstance(R0, float) and math.isclose(R0 * R0, start, rel_tol=1e-15)):
-            raise InputError(f"no student has R0 = {R0} and Q0 = {Q0}: R0^2 cannot exceed Q0")
-        start = Fraction(overlap) ** 2  # R0 = sqrt(Q0), rounded up
-    size = math.inf if exact(alpha, "alpha") == math.inf else _positive(alpha, "alpha")
-    return Problem(size, _positive(eta, "eta"), tuple(moments), mode == "online", start, Fraction(overlap))
-
-
-def _positive(value: Any, name: str) -> Fraction:
-    number = exact(value, name)
-    if number <= 0:
-        raise InputError(f"{name} must be positive, not {value}")
-    if not _SMALLEST <= number <= _LARGEST:
-        raise InputError(f"{name} must be between 1e-30 and 1e30, not {value}")
-    return Fraction(number)
-
-
-@dataclass(frozen=True)
-class Curves:
-    """Arrays over the times asked for. `density(x, y, index)` is P[x|y] at the time with that index."""
-
-    Q: NDArray[Any]
-    R: NDArray[Any]
-    Eg: NDArray[Any]
-    Et: NDArray[Any]
-    density: Callable[[Any, Any, int], Any] = field(repr=False, compare=False)
-    basis: str  # how the digits are known
-    error: "Errors | None" = None  # only for a user's rule, whose averages are taken by quadrature
-
-
-@dataclass(frozen=True)
-class Errors:
-    """Estimated absolute errors."""
-
-    Q: NDArray[np.float64]
-    R: NDArray[np.float64]
-    Eg: NDArray[np.float64]
-    Et: NDArray[np.float64]
+    length, overlap = number(Q0, "Q0"), number(R0, "R0")
+    D0 = length - overlap * overlap
+    if digits is None and abs(D0) <= 2 * math.ulp(length):  # R0 = sqrt(Q0), rounded
+        D0 = 0.0
+    if D0 < 0:
+        raise InputError(f"R0^2 cannot exceed Q0, as the teacher has unit length: R0 = {R0}, Q0 = {Q0}")
+    online = mode == "online"
+    return Problem(rule, number(alpha, "alpha"), number(eta, "eta"), moments, online, overlap, D0, digits)

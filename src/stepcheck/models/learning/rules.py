@@ -1,7 +1,6 @@
-"""Learning rules: the function G(x, y) of the student's and the teacher's field in eq. (4)."""
+"""The learning rules G(x, y) of (4), with x the student's field and y the teacher's."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,48 +9,63 @@ from numpy.typing import NDArray
 from stepcheck.errors import InputError
 
 Array = NDArray[np.float64]
+Function = Callable[[Any, Any], Any]
+Rule = str | Function
 
-NAMED: dict[str, Callable[[Array, Array], Array]] = {
+RULES: dict[str, Function] = {
     "hebb": lambda x, y: np.sign(y),
-    "perceptron": lambda x, y: np.sign(y) * (x * y < 0),
-    "adatron": lambda x, y: -x * (x * y < 0),
+    "perceptron": lambda x, y: np.sign(y) * (x * np.sign(y) < 0),
+    "adatron": lambda x, y: -x * (x * np.sign(y) < 0),
 }
-_PROBES = np.array([[0.3, -1.2, 2.1, -0.4, 0.8], [0.7, 0.5, -0.2, -1.9, 1.1]])
+_WRONG_KIND = (TypeError, ValueError, IndexError, AttributeError)  # raised on an array, or on a number
 
 
-@dataclass(frozen=True)
-class Rule:
-    name: str | None  # None for a user's function
-    given: Callable[[Any, Any], Any]
-    on_arrays: Callable[[Any, Any], Any]
+def check_rule(rule: Rule) -> None:
+    if not callable(rule) and not (isinstance(rule, str) and rule in RULES):
+        raise InputError(f"unknown rule {rule!r}: use {', '.join(RULES)} or a function G(x, y)")
 
-    def G(self, x: Any, y: Any) -> Array:
-        """G over arrays that broadcast, however the function was written."""
-        x, y = np.broadcast_arrays(x, y)
-        values = np.broadcast_to(np.asarray(self.on_arrays(x, y), dtype=float), x.shape)
-        if self.name is None and not (finite := np.isfinite(values)).all():
-            raise InputError(f"the rule is not finite at x = {x[~finite][0]:.6g}, y = {y[~finite][0]:.6g}")
+
+def on_arrays(rule: Rule) -> Callable[[Array, Array], Array]:
+    """G on arrays, whether it was written for arrays or for single numbers. Its values are finite."""
+    function = RULES[rule] if isinstance(rule, str) else _vectorised(rule)
+
+    def G(x: Array, y: Array) -> Array:
+        with np.errstate(all="ignore"):
+            values = np.broadcast_to(np.asarray(function(x, y), dtype=float), x.shape)
+        if not (finite := np.isfinite(values)).all():
+            at = np.argmin(finite)
+            raise InputError(f"the rule gives G({x.flat[at]:.6g}, {y.flat[at]:.6g}) = {values.flat[at]}")
         return values
 
-
-def checked_rule(rule: Any) -> Rule:
-    if isinstance(rule, str) and rule.lower() in NAMED:
-        return Rule(rule.lower(), NAMED[rule.lower()], NAMED[rule.lower()])
-    if not callable(rule):
-        raise InputError(f"unknown rule {rule!r}: choose from {', '.join(NAMED)}, or pass a function G(x, y)")
-    one_by_one = np.vectorize(rule, otypes=[float])
-    expected, found = _probe(one_by_one), _probe(rule)
-    if isinstance(found, Exception):
-        if isinstance(expected, Exception):
-            raise InputError(f"the rule must be a function G(x, y) of two numbers, but it raised {found!r}") from found
-        return Rule(None, rule, one_by_one)
-    if isinstance(expected, Exception):  # it works on arrays only
-        return Rule(None, lambda x, y: np.ravel(rule(np.array([x]), np.array([y])))[0], rule)
-    return Rule(None, rule, rule if np.allclose(found, expected, equal_nan=True) else one_by_one)
+    return G
 
 
-def _probe(function: Callable[[Any, Any], Any]) -> Array | Exception:
+def on_numbers(rule: Function) -> Function:
+    """G on single NumPy doubles, whichever it was written for."""
     try:
-        return np.broadcast_to(np.asarray(function(*_PROBES.copy()), dtype=float), _PROBES[0].shape)
-    except Exception as error:
-        return error
+        float(rule(np.float64(0.5), np.float64(0.5)))
+    except _WRONG_KIND:
+        return lambda x, y: rule(np.array([x]), np.array([y]))[0]
+    return rule
+
+
+def probe_fields() -> tuple[Array, Array]:
+    """Fields of every sign and several sizes, on which two forms of one rule can be compared."""
+    x, y = np.meshgrid([-3.1, -0.83, -0.07, 0.04, 0.61, 2.3], [-1.9, -0.37, 0.11, 1.3])
+    return x.ravel(), y.ravel()
+
+
+def _vectorised(rule: Function) -> Function:
+    x, y = probe_fields()
+    with np.errstate(all="ignore"):
+        single = on_numbers(rule)
+        one_by_one = np.vectorize(lambda x, y: float(single(np.float64(x), np.float64(y))), otypes=[float])
+        try:
+            expected = one_by_one(x, y)
+        except _WRONG_KIND as error:
+            raise InputError(f"the rule must be a function G(x, y) with real values: {error}") from error
+        try:
+            agrees = np.allclose(rule(x.copy(), y.copy()), expected, rtol=1e-12, atol=0)
+        except _WRONG_KIND:
+            agrees = False
+    return rule if agrees else one_by_one

@@ -35,7 +35,9 @@ def tabulate(rule: Rule, y: Array, reach: float) -> Table:
     found = []
     while row.size:
         if row.size > MAX_PIECES * len(y):
-            raise ConvergenceError(f"the rule is too rough in x: over {MAX_PIECES:,} straight pieces are needed")
+            raise ConvergenceError(
+                f"the rule is too rough in x: over {MAX_PIECES:,} straight pieces are needed"
+            )
         middle, half = (left + right) / 2, (right - left) / 2
         x = middle[:, None] + half[:, None] * _SAMPLES
         values = G(x, y[row, None] + 0 * x)

@@ -1,105 +1,174 @@
-"""Taylor-series integration of two coupled equations, to any precision.
+"""Encloses the solution of two autonomous equations y' = F(y), to any precision.
 
-The coefficients of a step come from Newton's iteration on power series (Brent and Kung), which doubles their
-number each time and leaves the arithmetic to FLINT.
+Each step finds a Taylor polynomial p by Newton's iteration, and trusts nothing about it. The defect
+p' - F(p) is enclosed term by term, with Cauchy's bound on its tail, and Gronwall's inequality turns it into
+an error. F must be analytic while its second argument stays within 3/2 of the real line.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import arb, arb_poly, arb_series, ctx
-from numpy.typing import NDArray
+from flint import acb, arb, arb_poly, arb_series, ctx
 
 from stepcheck.errors import ConvergenceError
+from stepcheck.models.arithmetic import BALLS, precision
 
-MAX_STEPS = 20_000
-GUARD_BITS = 40
+Field = Callable[[Any, Any], tuple[Any, Any]]  # the two rates, and their 2 x 2 Jacobian
 
-Pair = tuple[Any, Any]
-Rates = Callable[[Any, Any], Pair]
+MAX_STEPS = 5_000
+_REACH = 0.75  # how far p may move from p(0) on the disc of Cauchy's bound
+_MARGIN = 0.125  # how much further F is bounded
+_SHRINK = 3  # the disc's radius over the step
 
 
-def integrate(rates: Rates, sizes: Rates, state: Pair, times: Sequence[Any]) -> Iterator[Pair]:
-    """The state at increasing `times`, with GUARD_BITS fewer than Arb's precision kept in each step.
+def enclose_flow(field: Field, start: Sequence[Any], times: Sequence[Fraction]) -> list[tuple[Any, Any]]:
+    """Balls for y at each of the positive, rising `times`, from y(0) = `start`."""
+    terms = math.ceil(ctx.prec / math.log2(_SHRINK)) + 4
+    cap, ctx.cap = ctx.cap, max(ctx.cap, terms + 1)
+    try:
+        return _march(field, start, times, terms)
+    finally:
+        ctx.cap = cap
 
-    `sizes(*state)` gives the magnitude against which each component's error is measured.
-    """
-    bits = ctx.prec - GUARD_BITS
-    order = max(32, bits // 2)
-    now, pending = arb(0), list(times)[::-1]
+
+def _march(
+    field: Field, state: Sequence[Any], times: Sequence[Fraction], terms: int
+) -> list[tuple[Any, Any]]:
+    found: list[tuple[Any, Any]] = []
+    now, error = Fraction(0), arb(0)
     for _ in range(MAX_STEPS):
-        scales = [size.mid() for size in sizes(*state)]
-        series = _coefficients(rates, [value.mid() for value in state], scales, order)
-        step = _step(series, scales, order, bits)
-        first, second = map(arb_poly, series)
-        while pending and not (offset := (pending[-1] - now).mid()) > step:
-            pending.pop()
-            yield first(offset).mid(), second(offset).mid()
-        if not pending:
-            return
-        state, now = (first(step), second(step)), (now + step).mid()
-    raise ConvergenceError(f"the integration reached only t = {float(now):.3g} in {MAX_STEPS} steps")
+        error = (error + state[0].rad() + state[1].rad()).upper()
+        polynomials = _taylor(field, [part.mid() for part in state], terms)
+        step = min(_radius(polynomials) / _SHRINK, times[-1] - now)
+        for _ in range(8):  # where the equations are stiff, the bound needs a shorter step than the series
+            if (after := _error_after(field, polynomials, terms, BALLS.number(step), error)).is_finite():
+                break
+            step /= 2
+        else:  # too few bits: the caller tries again with more
+            return [(after, after)] * len(times)
+        error = after
+        while len(found) < len(times) and times[len(found)] <= now + step:
+            u, phi = (p(BALLS.number(times[len(found)] - now)) + arb(0, error) for p in polynomials)
+            found.append((u, phi))
+        if len(found) == len(times):
+            return found
+        state, now = [p(BALLS.number(step)) for p in polynomials], now + step
+    raise ConvergenceError(f"t = {float(times[-1]):g} is more than {MAX_STEPS:,} Taylor steps away")
 
 
-def _step(series: list[list[Any]], scales: list[Any], order: int, bits: int) -> Any:
-    """The longest step at which the last few terms are below the tolerance."""
-    logs = [
-        (float((scale / abs(terms[k])).log()) - bits * math.log(2)) / k
-        for terms, scale in zip(series, scales, strict=True)
-        for k in range(order - 4, len(terms))
-        if not terms[k].is_zero()
-    ]
-    if not all(map(math.isfinite, logs)):
-        raise ConvergenceError("the integration ran into a singularity")
-    return (0.95 * arb(min(logs, default=100.0)).exp()).mid()
+def _cut(series: Any, terms: int) -> Any:
+    return arb_series(series, prec=terms)
 
 
-def _coefficients(rates: Rates, state: list[Any], scales: list[Any], order: int) -> list[list[Any]]:
-    lengths = [order]
+def _exact(series: Any, terms: int) -> Any:
+    return arb_series([c.mid() for c in series.coeffs()], prec=terms)
+
+
+def _times(matrix: Any, vector: Any) -> list[Any]:
+    return [row[0] * vector[0] + row[1] * vector[1] for row in matrix]
+
+
+def _taylor(field: Field, start: Sequence[Any], terms: int) -> list[Any]:
+    """Each pass doubles the number of right terms in y, and in the matrix Y of its variations."""
+    lengths = [terms]
     while lengths[-1] > 1:
         lengths.append((lengths[-1] + 1) // 2)
-    nudges = [scale * arb(2) ** (-ctx.prec // 2) for scale in scales]
-    before, ctx.cap = ctx.cap, order + 1
-    try:
-        y = _matrix([[arb_series([value])] for value in state])
-        flow = _matrix([[arb_series([int(row == column)]) for column in (0, 1)] for row in (0, 1)])
-        for known, wanted in zip(lengths[:0:-1], lengths[-2::-1], strict=True):
-            y = _cut(y, wanted)
-            slope = _matrix([[rate] for rate in rates(*y[:, 0])])
-            if known > 1:
-                # The fundamental matrix of the linearised equations needs half the terms and half the digits.
-                u, v = _cut(y, known)[:, 0]
-                beside = _matrix([rates(u + nudges[0], v), rates(u, v + nudges[1])]).T
-                jacobian = (beside - slope) * np.array([1 / nudge for nudge in nudges], dtype=object)
-                flow = _cut(flow, known)
-                flow = _cut(_corrected(flow, jacobian @ flow, flow, _inverse(flow)), known)
-            y = _corrected(y, slope, _cut(flow, wanted), _cut(_inverse(_cut(flow, known)), wanted))
-        return [[term.mid() for term in series.coeffs()] for series in y[:, 0]]
-    finally:
-        ctx.cap = before
+    y = [arb_series([part]) for part in start]
+    Y = [[arb_series([int(i == j)]) for j in range(2)] for i in range(2)]
+    for length, half in zip(lengths[-2::-1], lengths[:0:-1], strict=True):
+        y = [_exact(part, length) for part in y]
+        rates, jacobian = field(*y)
+        Y = [[_exact(entry, half) for entry in row] for row in Y]
+        if half > 1:
+            problems = [(_times(jacobian, column), column) for column in zip(*Y, strict=True)]
+            fixes = _solve(Y, problems, (half + 1) // 2, half)
+            Y = [[Y[i][j] + fixes[j][i] for j in range(2)] for i in range(2)]
+        y = [part + fix for part, fix in zip(y, _solve(Y, [(rates, y)], half, length)[0], strict=True)]
+    return [arb_poly(_exact(part, terms).coeffs()) for part in y]
 
 
-def _corrected(y: NDArray[Any], slope: NDArray[Any], flow: NDArray[Any], inverse: NDArray[Any]) -> NDArray[Any]:
-    """One Newton step towards y' = slope, by variation of constants."""
-    return y + flow @ _each(arb_series.integral, inverse @ (slope - _each(arb_series.derivative, y)))
+def _solve(Y: Any, problems: Sequence[tuple[Any, Any]], right: int, length: int) -> list[list[Any]]:
+    """For each (rates, y), the d with d' = A d + rates - y', by variation of constants.
+
+    y has `right` terms right already, so the work is done on the terms from there to `length` alone.
+    """
+    size = length - right
+    (a, b), (c, d) = Y = [[_cut(entry, size) for entry in row] for row in Y]
+    scale = (a * d - b * c).inv()
+    fixes = []
+    for rates, y in problems:
+        defect = [
+            arb_series((rate - part.derivative()).coeffs()[right - 1 :], prec=size)
+            for rate, part in zip(rates, y, strict=True)
+        ]
+        integrals = [
+            arb_series([term.mid() / k for k, term in enumerate((part * scale).coeffs(), right)], prec=size)
+            for part in _times(((d, -b), (-c, a)), defect)
+        ]
+        fixes.append([arb_series([0] * right + fix.coeffs(), prec=length) for fix in _times(Y, integrals)])
+    return fixes
 
 
-def _inverse(matrix: NDArray[Any]) -> NDArray[Any]:
-    (a, b), (c, d) = matrix
-    factor = 1 / (a * d - b * c)
-    return _matrix([[d * factor, -b * factor], [-c * factor, a * factor]])
+def _radius(polynomials: Sequence[Any]) -> Fraction:
+    """About the largest radius on which both polynomials stay within _REACH of their start."""
+    logs = np.full((2, max(2, *(p.length() for p in polynomials))), -np.inf)
+    for row, p in zip(logs, polynomials, strict=True):
+        for k, c in enumerate(p.coeffs()):
+            mantissa, exponent = c.man_exp()
+            row[k] = mantissa.bit_length() + int(exponent) if mantissa else -np.inf
+    logs, powers = logs[:, 1:], np.arange(1, logs.shape[1])
+    size = min(np.min(-logs / powers), 1000.0)
+    while np.exp2(logs + size * powers).sum(axis=1).max() > 0.99 * _REACH:
+        size -= 0.125
+    return Fraction(2) ** (math.floor(size) - 8) * int(2 ** (size % 1 + 8))
 
 
-def _cut(matrix: NDArray[Any], length: int) -> NDArray[Any]:
-    """Cut or padded to `length` terms, without the error radii, which Newton's iteration has no use for."""
-    return _each(lambda series: arb_series([term.mid() for term in series.coeffs()[:length]], prec=length), matrix)
+def _majorant(coefficients: Sequence[Any], radius: Any) -> Any:
+    return arb_poly([c.abs_upper() for c in coefficients])(radius).upper()
 
 
-def _each(function: Callable[[Any], Any], matrix: NDArray[Any]) -> NDArray[Any]:
-    return _matrix([[function(entry) for entry in row] for row in matrix])
+def _error_after(field: Field, polynomials: Sequence[Any], terms: int, step: Any, error: Any) -> Any:
+    """A bound on |y - p| throughout a step that began with `error`, or NaN if none is found."""
+    series = [arb_series(p.coeffs(), prec=terms) for p in polynomials]
+    rates = field(*series)[0]
+    defects = [(rate - part.derivative()).coeffs() for rate, part in zip(rates, series, strict=True)]
+    few = min(terms, 24 + 5 * int(abs(float(polynomials[1][0]))))  # a small angle loosens Cauchy's bound
+    jacobian = field(*(_cut(part, few) for part in series))[1]
+    with precision(64):
+        inside = all(_majorant([arb(0), *p.coeffs()[1:]], _SHRINK * step) <= _REACH for p in polynomials)
+        bound = _bound(field, [p[0] for p in polynomials]) if inside else arb("nan")
+
+        def tail(first: int) -> Any:
+            return bound * arb(_SHRINK) ** (1 - first) / (_SHRINK - 1)
+
+        defect = sum(_majorant(part, step) for part in defects) + tail(terms - 1)
+        # Within `tube` of p, Cauchy's bound on the second derivatives limits the change in the Jacobian.
+        tube = 2**5 * (error + step * defect)
+        growth = _logarithmic_norm(jacobian, step) + 2 * tail(few) + 8 * bound * tube / _MARGIN
+        error = ((error + step * defect) * (growth.max(0) * step).exp()).upper()
+        return error if error < tube and tube < _MARGIN / 2 else arb("nan")
 
 
-def _matrix(rows: Sequence[Sequence[Any]]) -> NDArray[Any]:
-    return np.fromiter((entry for row in rows for entry in row), object).reshape(len(rows), -1)
+def _logarithmic_norm(jacobian: Any, step: Any) -> Any:
+    """A bound on the rate at which nearby solutions part. A decaying mode counts against it, not towards it."""
+    rows = []
+    for i, row in enumerate(jacobian):
+        constant, *rest = row[i].coeffs() or [arb(0)]
+        rows.append(constant + _majorant([arb(0), *rest], step) + _majorant(row[1 - i].coeffs(), step))
+    return rows[0].max(rows[1])
+
+
+def _bound(field: Field, centre: Sequence[Any]) -> Any:
+    """A bound on every rate and derivative within _REACH + _MARGIN of the centre, in the complex plane."""
+    width, parts = _REACH + _MARGIN, 4
+    shifts = [arb(width * (2 * i + 1 - parts) / parts, width / parts) for i in range(parts)]
+    # Wide balls would swallow 1/sin(theta), so phi is covered by tiles. The lower half plane is their mirror.
+    u = acb(centre[0] + arb(0, width), arb(0, width))
+    total = arb(0)
+    for tile in (acb(centre[1] + real, imaginary) for real in shifts for imaginary in shifts[parts // 2 :]):
+        rates, (first, second) = field(u, tile)
+        total += sum(value.abs_upper() for value in (*rates, *first, *second))
+    return total.upper()

@@ -73,7 +73,9 @@ class Flow:
                 else:  # the second term is the rounding in the velocity
                     excess = turn / (_TURN * speed + 1e-5 * norm(g) * math.sqrt(len(J)) / len(g))
                 if h == step or excess > 1:
-                    step = max(self.shortest, h * min(1.5, 0.9 / max(excess, 1e-9) ** (0.7 if self.jumps else 1)))
+                    step = max(
+                        self.shortest, h * min(1.5, 0.9 / max(excess, 1e-9) ** (0.7 if self.jumps else 1))
+                    )
                 if excess > 2 and h > self.shortest:
                     continue
                 now = time if h == time - now else now + h

@@ -9,7 +9,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from stepcheck.models.learning.rules import Function, Rule, on_arrays, probe_fields
+from stepcheck.models.learning.rules import Function, Rule, on_arrays, on_numbers, probe_fields
 from stepcheck.models.learning.simulation import kernels
 
 _WORTH_COMPILING = 200_000  # steps: Python takes as long over them as the compiler takes
@@ -48,16 +48,8 @@ def _compiled(rule: Function) -> Any:
 
 def _interpreted(rule: Function) -> Callback:
     raised: list[BaseException] = []
-    on_many = on_arrays(rule)
-
-    def on_one(x: float, y: float) -> float:
-        return float(on_many(np.array([x]), np.array([y]))[0])
-
-    try:
-        float(rule(np.float64(0.5), np.float64(0.5)))
-        function = rule
-    except (TypeError, ValueError, IndexError):  # it was written for arrays alone
-        function = on_one
+    on_arrays(rule)  # refuses what is no rule
+    function = on_numbers(rule)
 
     def call(x: float, y: float) -> float:
         try:

@@ -29,7 +29,9 @@ def _vector_code(context: Any, builder: Any, signature: Any, arguments: Any) -> 
     vector = ir.VectorType(context.get_value_type(signature.args[1].dtype), LANES)
 
     def mask(word: Any) -> Any:
-        return builder.bitcast(builder.load(builder.gep(bits.data, [word])), ir.VectorType(ir.IntType(1), LANES))
+        return builder.bitcast(
+            builder.load(builder.gep(bits.data, [word])), ir.VectorType(ir.IntType(1), LANES)
+        )
 
     def lanes(word: Any) -> Any:
         return builder.gep(builder.bitcast(weights.data, vector.as_pointer()), [word])
@@ -105,7 +107,9 @@ def combine(inputs: Any, amounts: Any, weights: Any) -> None:
 
 
 @njit(cache=True, nogil=True)
-def learn(inputs: Any, N: int, x: Any, y: Any, order: Any, rule: int, rate: float, change: Any, ones: Any) -> bool:
+def learn(
+    inputs: Any, N: int, x: Any, y: Any, order: Any, rule: int, rate: float, change: Any, ones: Any
+) -> bool:
     """On-line steps on the examples in `order`, whose fields were x when `change` in J was zero.
 
     `ones` is an input with every bit set. Returns False if the rule gave a value that is not finite.

@@ -21,7 +21,9 @@ class Online:
     rate: float  # eta/N
     generator: np.random.Generator
 
-    def restricted(self, examples: Examples, J: Array, y: Array, steps: list[int]) -> Iterator[tuple[Array, Array]]:
+    def restricted(
+        self, examples: Examples, J: Array, y: Array, steps: list[int]
+    ) -> Iterator[tuple[Array, Array]]:
         """J and the fields x after each number of steps.
 
         Both are held in doubles. Only their change since the last refresh is in single precision, so
@@ -57,7 +59,9 @@ class Online:
         change, ones = examples.blank(), np.full(examples.bits.shape[1], 2**16 - 1, np.uint16)
         # AdaTron does not depend on the scale of J, which may leave the range of single precision.
         scale = float(np.abs(x).max()) or 1.0 if rule.code == kernels.ADATRON else 1.0
-        finite = kernels.learn(examples.bits, examples.N, x / scale, y, order, rule.code, self.rate, change, ones)
+        finite = kernels.learn(
+            examples.bits, examples.N, x / scale, y, order, rule.code, self.rate, change, ones
+        )
         if rule.raised:
             raise rule.raised[0]
         if not (finite and np.isfinite(change).all()):

@@ -40,7 +40,9 @@ def snapshots(
             gradient, y, u = on_all_inputs(B, across, generator)
             x = problem.R0 * y + math.sqrt(problem.D0) * u
         G, jumps = rule
-        states = Flow(lambda x: G(x, y), gradient, jumps, problem.eta / N).follow(start, x, problem.eta * times)
+        states = Flow(lambda x: G(x, y), gradient, jumps, problem.eta / N).follow(
+            start, x, problem.eta * times
+        )
     for J, x in states:
         R = dot(J, B)
         Eg = math.atan2(norm(J - R * B), R) / math.pi
