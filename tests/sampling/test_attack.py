@@ -34,6 +34,11 @@ def test_exact_values_that_nearly_agree_have_a_gap():
     assert last_word(1 + Rational(1, 10**80), 1).gap == pytest.approx(1e-80, rel=1e-6, abs=0)
 
 
+def test_values_too_small_to_enclose_raise_no_doubt():
+    bound = x * exp(-(x**2) / 2) / ((1 + x**2) * sqrt(2 * sp.pi))
+    assert isinstance(last_word(sp.erfc(x / sqrt(2)) / 2, bound, "x > 0", ">"), Agreement)
+
+
 def test_a_pole_refutes():
     found = last_word((x**2 - 49) / (x - 7), x + 7)
     assert (found.point, found.values) == ({"x": 7}, ("undefined", "14"))

@@ -111,6 +111,15 @@ def test_inequalities_over_data():
     assert isinstance(last_word(*sides, "n integer; n >= 2", "<"), Counterexample)
 
 
+def test_a_bound_that_only_long_data_break():
+    assert last_word(total(a[i]) ** 2, 4 * total(a[i] ** 2), LENGTH, "<=").point["n"] > 4
+
+
+def test_a_strict_inequality_meets_the_zero_function():
+    assert last_word(f(x) ** 2, 0, relation=">").point["f"](1) == 0
+    assert isinstance(last_word(f(x) ** 2, 0, relation=">="), Agreement)
+
+
 def test_an_antiderivative_must_exist_for_every_value_of_a_parameter():
     assert last_word(Integral(x**c, x), x ** (c + 1) / (c + 1), "x > 0").point[c.name] == -1
 

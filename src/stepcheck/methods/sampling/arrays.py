@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import sympy
@@ -70,7 +71,7 @@ def with_arrays(case: Instance) -> Iterator[Instance]:
             size = min(largest, OPERATOR_SIZES[turn % len(OPERATOR_SIZES)])
             expansion.draw(operator, size, size)
         try:
-            made = case.rewritten(lambda side: expansion.of(side, values))  # noqa: B023
+            made = case.rewritten(partial(expansion.of, values=values))
         except Singular:
             continue
         if len(expansion.entries) > MAX_ENTRIES:
@@ -138,6 +139,9 @@ def _sizes(case: Instance) -> list[Point]:
     telling = [p for p in small if all(v > 0 for v in p.values()) and any(v > 1 for v in p.values())]
     spread = telling[:: max(1, len(telling) // SIZES)] + telling[-1:]
     chosen = spread + [point for point in small if point not in telling][:3]
+    if not sides.has(Derivative, sympy.Integral, sympy.exp):  # these would make a long case slow
+        longer = [point for point in points if all(0 < v <= 2 * usual for v in point.values())]
+        chosen += [max(longer, key=point_height)] if longer else []
     return [point for index, point in enumerate(chosen) if point not in chosen[:index]]
 
 

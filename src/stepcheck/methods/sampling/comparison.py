@@ -64,8 +64,8 @@ def compare(
             if radius < previous:
                 agreed = _agreed_digits(left.ball, right.ball, radius, 0.0 if stalled else first_radius)
                 best = Finding(Status.OPEN, TIE, left, right, agreed)
-            elif _has_zero(best):
-                best = replace(best, digits=-previous * DIGITS_PER_BIT)
+            elif best.balls:
+                best = replace(best, digits=_agreed_digits(*best.balls, previous, 0.0))
             if stalled or (best.digits >= digits and claim.relation not in STRICT):
                 break
         if bits >= max_bits or budget.expired:
@@ -81,10 +81,6 @@ def _side(expr: Expr, point: Point, bits: int, budget: Budget, careful: bool) ->
         return evaluate(expr, point, bits, budget, careful=careful)
     except Undefined as undefined:
         return undefined
-
-
-def _has_zero(finding: Finding) -> bool:
-    return finding.balls is not None and all(ball.contains(0) for ball in finding.balls)
 
 
 def _agreed_digits(left: acb, right: acb, radius: float, first_radius: float) -> float:

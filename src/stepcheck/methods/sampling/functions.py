@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import sympy
@@ -27,6 +28,7 @@ from sympy import Rational as R
 from sympy.core.function import AppliedUndef
 
 from stepcheck import trees
+from stepcheck.claim import Relation
 from stepcheck.methods.sampling.effort import is_plain
 from stepcheck.methods.sampling.instance import Instance
 from stepcheck.methods.sampling.region import region_of, with_values
@@ -60,8 +62,8 @@ def with_family(case: Instance) -> Iterator[Instance]:
     for member in claim.family:
         values = {key: value for key, value in member.items() if isinstance(key, Symbol)}
         lambdas = {key: value for key, value in member.items() if not isinstance(key, Symbol)}
-        made = case.rewritten(lambda side, lambdas=lambdas: _applied(side, lambdas))  # type: ignore[misc]
-        made = made.rewritten(lambda side, values=values: _valued(side, values))  # type: ignore[misc]
+        made = case.rewritten(partial(_applied, lambdas=lambdas))
+        made = made.rewritten(partial(_valued, values=values))
         domain = with_values(claim.domain, values)
         domain = domain.restricted_to(made.sides.free_symbols)
         if region_of(domain).finite != []:
@@ -99,6 +101,7 @@ def with_test_functions(case: Instance, index: int, siblings: int) -> Iterator[I
     positive = {call.func for call in Tuple(*rooted).atoms(AppliedUndef)} if case.claim.unstated else set()
     firm = tuple(part for side in case.sides for part in _firm_parts(side))
     count = ALONE if siblings == 1 else 2 if siblings < ALONE else 1
+    sets = []
     for turn in range(index * count, (index + 1) * count):
         lambdas = {
             function: _test_function(
@@ -106,10 +109,19 @@ def with_test_functions(case: Instance, index: int, siblings: int) -> Iterator[I
             )
             for place, function in enumerate(sorted(arities, key=str))
         }
-        made = case.rewritten(lambda side, lambdas=lambdas: _applied(side, lambdas))  # type: ignore[misc]
+        sets.append(lambdas)
+    if case.claim.relation is not Relation.EQUAL and not index and not positive:
+        # An inequality is most often tight for functions that vanish.
+        sets.append({function: _vanishing(function, usual) for function, usual in sets[0].items()})
+    for lambdas in sets:
+        made = case.rewritten(partial(_applied, lambdas=lambdas))
         shown = {**case.shown, **{str(function): value for function, value in lambdas.items()}}
         made = replace(made, shown=shown, trial=True, firm=firm, partial=True)
         yield made.noting(f"on {'decaying ' * bool(decaying)}{'positive ' * bool(positive)}test functions")
+
+
+def _vanishing(function: Any, usual: Lambda) -> Lambda:
+    return usual if function(*usual.variables).is_zero is False else Lambda(usual.variables, S.Zero)
 
 
 def _unbounded(tree: Basic) -> list[Basic]:
