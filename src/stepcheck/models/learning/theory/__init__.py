@@ -89,8 +89,10 @@ def _allowed(values: Array, online: bool) -> Array:
 
 
 def _first_level(problem: Problem, gaussian: bool) -> tuple[Layout, list[list[float]], Array]:
-    layout = Layout(float(np.sqrt(1 - problem.R0**2 / problem.Q0)), 7.0)
-    while layout.width > NARROWEST and layout.reach < FARTHEST:
+    width = float(np.sqrt(1 - problem.R0**2 / problem.Q0))
+    cusps = {"hebb": 1.0, "perceptron": 0.03 * min(1.0, problem.eta / np.sqrt(problem.Q0))}
+    layout = Layout(width, 7.0, width * cusps.get(problem.name or "", 1e-6))
+    while layout.width > NARROWEST and layout.cusp > 1e-100 and layout.reach < FARTHEST:
         schedule: list[list[float]] = []
         try:
             return layout, schedule, _table(_snapshots(problem, gaussian, layout, 0, schedule))

@@ -18,8 +18,8 @@ class Cells:
     zero: int  # the face at u = 0
 
 
-def make_cells(y: Array, layout: Layout, cusp: float, backward: float, level: int) -> Cells:
-    """Cells that shrink to `cusp` at 0, where the rule has its kink, and to P's width where it is narrow.
+def make_cells(y: Array, layout: Layout, backward: float, level: int) -> Cells:
+    """Cells that shrink at 0, where the rule has its kink, and to P's width where it is narrow.
 
     P is narrow near u = y when E_g is small, and near -y, by `backward`, if the student starts opposite.
     """
@@ -29,7 +29,7 @@ def make_cells(y: Array, layout: Layout, cusp: float, backward: float, level: in
             np.arcsinh((u - c) / width) - np.arcsinh(u - c)
             for c, width in ((y, layout.width), (-y, backward))
         )
-        return 5 * np.arcsinh(u / 5) + 0.3 * np.arcsinh(u / cusp) + near
+        return 5 * np.arcsinh(u / 5) + 0.3 * np.arcsinh(u / layout.cusp) + near
 
     # Equal steps on both sides of 0 keep E_t of second order, so every row has the cells of the widest.
     farthest = layout.reach + np.maximum([-y, y], np.abs(y) if backward < 1 else 0)
@@ -41,7 +41,7 @@ def make_cells(y: Array, layout: Layout, cusp: float, backward: float, level: in
     fine = np.linspace(-1, 1, 600 * 2**level)
     faces = np.empty((len(y), len(targets)))
     for row, centre in enumerate(y):
-        spans = (0, cusp), (0, 5), (centre, layout.width), (-centre, backward)
+        spans = (0, layout.cusp), (0, 5), (centre, layout.width), (-centre, backward)
         table = [c + w * np.sinh(fine * np.arcsinh(100 * farthest.max() / w)) for c, w in spans]
         u = np.unique(np.concatenate([[0], *table]))
         faces[row] = np.interp(targets, stretched(u, centre) - stretched(np.zeros(1), centre), u)

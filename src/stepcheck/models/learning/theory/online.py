@@ -1,6 +1,7 @@
 """On-line learning, (39) and (40): jumps are explicit, and drift and diffusion implicit."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,10 +20,7 @@ class OnlineFields:
         y, self.weights = teacher_fields(problem, layout, level)
         self.y, self.D, self.R = y[:, None], problem.Q0 - problem.R0**2, problem.R0
         length, width = np.sqrt(problem.Q0), np.sqrt(self.D / problem.Q0)
-        # AdaTron sends its errors to x = 0, where diffusion leaves a cusp that narrows as they shrink.
-        cusps = {"hebb": 1.0, "perceptron": 0.03 * min(1.0, problem.eta / length)}
-        cusp = layout.width * cusps.get(problem.name or "", 1e-6)
-        self.cells = make_cells(y, layout, cusp, width if self.R < 0 and width < 0.7 else 1.0, level)
+        self.cells = make_cells(y, layout, width if self.R < 0 and width < 0.7 else 1.0, level)
         self.p = gaussian_masses(self.cells, self.R / length * self.y, width**2)
         x = length * self.cells.nodes
         self._freeze(self.p, (x - self.R * self.y) / self.D, self.D, self.R)
@@ -40,7 +38,11 @@ class OnlineFields:
             problem, self.D, self.R, self.R + dt / 2 * problem.eta * self.averages.W, dt
         )
         if not self.level and self.weights @ np.abs(self.p[:, [0, -1]]).sum(axis=1) > LEAK:
-            raise Outgrown(Layout(self.layout.width, 2.5 * self.layout.reach))
+            raise Outgrown(replace(self.layout, reach=2.5 * self.layout.reach))
+        # AdaTron shrinks its errors towards x = 0 without end, and they still count while they have any mass.
+        errors = self.training_error()
+        if not self.level and errors > 1e-4 and self.layout.cusp < 1e-5 and 0 < self._spreading < errors * self.layout.cusp**2 * 100:
+            raise Outgrown(replace(self.layout, cusp=1e-8 * self.layout.cusp))
 
     def masses(self) -> tuple[Array, Array]:
         return np.sqrt(self.D + self.R**2) * self.cells.nodes, self.p

@@ -1,7 +1,7 @@
 """What is to be solved, how finely, and what one solution at one resolution gives."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +36,7 @@ class Layout:
 
     width: float  # the least sin(πE_g) that is resolved: the width of P[x|y] in units of sqrt(Q)
     reach: float  # how far the grid extends beyond 0 and y, in the same units
+    cusp: float  # the size of the cells at x = 0, in the same units
 
 
 class Outgrown(Exception):
@@ -62,7 +63,7 @@ def generalisation_error(D: float, R: float) -> float:
 
 def require_width(layout: Layout, D: float, R: float) -> None:
     if np.sqrt(D / (D + R * R)) < layout.width / 2:
-        raise Outgrown(Layout(layout.width / 3, layout.reach))
+        raise Outgrown(replace(layout, width=layout.width / 3, cusp=layout.cusp / 3))
 
 
 def teacher_fields(problem: Problem, layout: Layout, level: int) -> tuple[Array, Array]:

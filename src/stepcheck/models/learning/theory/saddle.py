@@ -18,11 +18,11 @@ from stepcheck.models.learning.theory.problem import Array
 Z_RANGE = 5.6
 Z_COUNTS = (17, 25, 33, 49, 65, 97, 129, 193)
 Z_SPACING = 1.6  # in units of the spread of z given x, sqrt(s): the trapezoid rule's ripple is then 5e-4
-MOST_ITERATIONS = 300
+MOST_ITERATIONS = 150
 THETA_RANGE = (-28.0, 28.0)
 # The spread of x given z is sqrt(s), and the grid cannot show less than a cell. Φ has a limit as s -> 0,
 # so s is held at that size, at an error of the same order as the scheme's.
-COARSEST_S, LEAST_S = 0.03, 0.002
+COARSEST_S, LEAST_S = 0.05, 0.002
 COARSEST_NOISE = 0.03  # the scheme's error in the moments of P, which (44) multiplies by α
 
 
@@ -64,8 +64,8 @@ def solve_saddle(
     """`x` is x - Ry, a row for each y. The last step, once it is small, is applied to Φ to first order."""
     tolerance, least_s = 0.04 / 2**level, max(COARSEST_S / 4**level, LEAST_S)
     bounds = THETA_RANGE[0], np.log(1 / least_s - 1)
-    p = np.maximum(masses, 0)
-    p /= p.sum(axis=1, keepdims=True)
+    importance = np.where(weights > 0, np.clip(30 * weights, 0.02, 1), 1)
+    p = _without_negatives(masses)
     offset = (p * x).sum(axis=1, keepdims=True)
     centred = x - offset
     variance = (p * centred**2).sum(axis=1, keepdims=True)
@@ -104,8 +104,12 @@ def solve_saddle(
         solved = np.linalg.solve(H, np.stack([root * excess, b / root], axis=2)) / root[:, :, None]
         step_a, response = solved[..., 0], solved[..., 1]
 
-        if misfit.max() > max(tolerance, 0.02):
-            remainder = remainder + np.clip(step_a, -2, 2)
+        step_a = np.cumsum(np.clip(np.diff(step_a, prepend=step_a[:, :1]), -0.7, 0.7), axis=1)
+        step_a -= (step_a @ w)[:, None]
+        # Φ is wrong by the distance that z must still move. A rare y may be held more loosely.
+        distance = (np.abs(np.cumsum(c - w, axis=1)).sum(axis=1) * (z[1] - z[0]) * importance).max()
+        if distance > max(tolerance / 4, 0.005):
+            remainder = remainder + step_a
             continue
 
         # (44) is αE = r. E is summed as a square, since at large α it is far smaller than its terms.
@@ -122,9 +126,9 @@ def solve_saddle(
         if not bracket[0] <= moved <= bracket[1]:
             moved = sum(bracket) / 2
 
-        step_theta, step_a = moved - theta, np.clip(step_a, -2, 2)
+        step_theta = moved - theta
         # While r is tiny, Φ does not depend on it.
-        done = misfit.max() < tolerance / 2 and abs(step_theta) * min(1.0, 100 * r) < tolerance
+        done = distance < tolerance / 4 and abs(step_theta) * min(1.0, 100 * r) < tolerance
         if done and abs(step_theta) < 0.2:
             if moved == bounds[1] and E - r * (1 + 8 * s) / alpha > (COARSEST_NOISE / 4**level) ** 2:
                 raise ConvergenceError(
@@ -140,6 +144,13 @@ def solve_saddle(
             return Saddle(time, moved, z, remainder, Phi - (masses * Phi).sum(axis=1, keepdims=True))
         theta, remainder = moved, remainder + step_a
     raise ConvergenceError(f"the saddle point (44)-(45) did not converge at t = {time:.4g}")
+
+
+def _without_negatives(masses: Array) -> Array:
+    """Settles each negative mass with its neighbours. Cutting it off would widen P, and (44) would amplify that."""
+    below = np.clip(np.cumsum(masses, axis=1), 0, 1)
+    rising = np.maximum.accumulate(below, axis=1) + np.minimum.accumulate(below[:, ::-1], axis=1)[:, ::-1]
+    return np.diff(rising / rising[:, -1:], prepend=0)
 
 
 def _gaussian_a(z: Array, variance: Array, theta: float) -> Array:
