@@ -1,5 +1,6 @@
 """Expressions and claims as plain text and as LaTeX."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -62,10 +63,12 @@ class _Text(StrPrinter):
 
 class _Latex(LatexPrinter):
     def _print_Named(self, node: Named) -> str:
-        name = self._deal_with_super_sub(node.name)
-        if len(node.name) > 2 and name == node.name and node.name.replace(" ", "").isalpha():
-            name = rf"\text{{{name}}}"
-        return name + self._arguments(node.arguments)
+        return self._name(node.name) + self._arguments(node.arguments)
+
+    def _print_Derivative(self, node: Any) -> str:
+        whole, operand = super()._print_Derivative(node), self._print(node.expr)
+        bare = node.expr.is_Mul and whole.endswith(operand)
+        return rf"{whole.removesuffix(operand)}\left[{operand}\right]" if bare else whole
 
     def _print_Pow(self, node: Any) -> str:
         if isinstance(node.base, Named) and node.exp.is_Integer and node.exp > 0:
@@ -92,7 +95,7 @@ class _Latex(LatexPrinter):
     def _print_Function(self, node: Any, exp: str | None = None) -> str:
         if not isinstance(node, Computed):
             return super()._print_Function(node, exp)
-        call = rf"\text{{{node.func.__name__.translate(LATEX_TEXT).strip()}}}" + self._arguments(node.args)
+        call = self._name(node.func.__name__) + self._arguments(node.args)
         return call if exp is None else f"{{{call}}}^{{{exp}}}"
 
     def _print_Integral(self, node: Integral) -> str:
@@ -109,6 +112,13 @@ class _Latex(LatexPrinter):
 
     def _print_Heaviside(self, node: Any, exp: str | None = None) -> str:
         return rf"\Theta{f'^{{{exp}}}' if exp else ''}\left({self._print(node.args[0])}\right)"
+
+    def _name(self, name: str) -> str:
+        """Words are set as text, and anything else as a symbol."""
+        first = re.split(r"[_^ ]", name)[0]
+        if len(first) > 2 and first.isalpha() and self._deal_with_super_sub(first) == first:
+            return rf"\text{{{name.translate(LATEX_TEXT).strip()}}}"
+        return self._deal_with_super_sub(name)
 
     def _arguments(self, arguments: tuple[Basic, ...]) -> str:
         return rf"{{\left({', '.join(map(self._print, arguments))}\right)}}" if arguments else ""
