@@ -80,6 +80,11 @@ def assign(chain: Chain, index: int, memory: Memory, said: Circumstances) -> Ass
     if shape.unrelated or (tiny and not shape.balanced and not shape.shared):
         return Assignment(DEFINITION if naming else doubt if any(shape.calls) else UNRELATED)
 
+    if any(shape.calls) and shape.endless:
+        return Assignment(
+            DEFINITION if naming else "it goes to a limit with a function or a sequence that is not given"
+        )
+
     setting = Setting(shape, said.lead, said.trail, naming, glance.force, said.insisted)
     chained = outer != (None, None)
     if sign != "=" and not said.insisted:

@@ -9,6 +9,7 @@ from stepcheck.read.latex.meaning import Reading
 from stepcheck.read.latex.scope import Force
 from stepcheck.read.latex.tree import (
     CALCULUS,
+    INFINITY,
     ZERO,
     E,
     I,
@@ -64,6 +65,7 @@ class Shape:
     shared: frozenset[str]
     calculus: bool  # it evaluates an integral, a sum, a limit or a derivative
     evaluates: bool  # and its right side is the result
+    endless: bool  # it has an infinite range, or a limit
     transcendental: bool
     order: bool
     bare_side: bool  # a side is one symbol or one number
@@ -99,6 +101,7 @@ def shape_of(reading: Reading) -> Shape:
         calculus=any(has(side, Op.DOTS, *CALCULUS) for side in reading),
         transcendental=all(has(side, Op.CALL) for side in reading),
         evaluates=has(reading.left, *CALCULUS) and not has(reading.right, *CALCULUS),
+        endless=any(has(side, Op.LIMIT, Op.DOTS) or INFINITY in nodes(side) for side in reading),
         order=order,
         bare_side=any(not _unsigned(side).args or _unsigned(side).op is Op.SYMBOL for side in reading),
         zero_side=ZERO in reading,
@@ -134,6 +137,11 @@ def _foreign(reading: Reading) -> str | None:
         return "it may speak of things that do not commute"
     if all(_unsigned(side).op is Op.NUMBER for side in reading):
         return "it is meant as a contradiction, or speaks of other things than numbers"
+    for integral in (part for part in parts if part.op is Op.INTEGRAL):
+        ends = free_names(integral.args[2]) | free_names(integral.args[3])
+        named = (free_names(part) for part in nodes(integral.args[0]) if part.op is Op.NAMED)
+        if any(used & ends and integral.args[1].text not in used for used in named):
+            return "a name under its integral may stand for a function of the dummy variable"
     powers = [part for part in parts if part.op is Op.POWER]
     analytic = any(part.op in (Op.CALL, *CALCULUS) for part in parts) or any(p.args[0] == E for p in powers)
     if (E in parts and not analytic) or any(power.args[1] == I and power.args[0] != E for power in powers):

@@ -207,7 +207,7 @@ class Parser(Cursor):
         while True:
             if self.peek().isdigit() and self.peek().isascii():
                 if digits and self.gap is Gap.SHOWN and "." not in digits and not self.starts_thousands(0):
-                    break
+                    raise Unreadable("numbers stand side by side, as in a cycle or a row")
                 digits += self.take().text
             elif self.peek() == "." and "." not in digits and self.peek(1).isdigit():
                 digits += self.take().text
@@ -238,6 +238,8 @@ class Parser(Cursor):
         inside = self.take_inside()
         if len(split(inside, ",")) > 1 and not texts(inside).replace(",", "").isdigit():
             raise Unreadable("it speaks of a tuple, a set, an interval or a commutator")
+        if self.position == 3 and self and self.gap is Gap.SHOWN and opening == "(" and self.scope.lenient:
+            raise Unreadable("it starts with what may be the label of a case")
         node = self.read(inside)
         if opening in _BRACKET_FUNCTIONS:
             return call(_BRACKET_FUNCTIONS[opening], node)

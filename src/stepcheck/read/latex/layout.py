@@ -113,6 +113,8 @@ class Reader:
         stream = self.stream
         if text in _SPACES:
             self.gap = Gap.SHOWN
+            if text != r"\," and stream.peek() in _SPACES and stream.peek(1) in _SPACES:
+                self.add(token, r"\quad")
         elif text in _IGNORED or text.startswith(ANNOTATION):
             pass
         elif text.startswith(FAULT):

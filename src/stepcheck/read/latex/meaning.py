@@ -14,6 +14,7 @@ from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     BINDERS,
     ONE,
+    PLUS_MINUS,
     UNNAMED,
     ZERO,
     Node,
@@ -21,6 +22,7 @@ from stepcheck.read.latex.tree import (
     call,
     free_names,
     multiplied,
+    negated,
     nodes,
     number,
     rewritten,
@@ -58,6 +60,9 @@ def read_link(link: Link, choices: Choices) -> Reading:
     left, right = (
         reader.expanded(parse(side, link.scope, choices, step)) for side in (link.left, link.right)
     )
+    if link.scope.lenient and PLUS_MINUS in nodes(right) and choices.either("signs in any order", False):
+        right = substituted(right, {PLUS_MINUS.text: negated(PLUS_MINUS)})
+        choices.guesses.append("its upper and lower signs may not be paired")
     left, right = reader.with_variables(left, right), reader.with_variables(right, left)
     left, right = reader.balanced(reader.bound_in(left), reader.bound_in(right))
     left, right = differentiated(*_with_means(left, right, choices), link.scope, choices)

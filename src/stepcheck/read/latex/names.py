@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from stepcheck.read.latex import vocabulary as words
@@ -125,8 +126,10 @@ def _indices(parser: Parser, subscript: Atoms) -> tuple[Node, ...]:
     letters = bool(subscript) and all(is_letter(atom.text) for atom in subscript)
     if not subscript or (letters and len(subscript) > 2) or any(atom.text == TEXT for atom in subscript):
         return ()
+    context = replace(parser.context, bound=[*parser.context.bound, "e", "i", "j"])  # no constants here
     try:
-        return tuple(parser.read([atom]) for atom in subscript) if letters else parser.arguments(subscript)
+        inner = type(parser)(subscript, context)
+        return tuple(inner.read([atom]) for atom in subscript) if letters else inner.arguments(subscript)
     except Unreadable:
         return ()
 
@@ -149,9 +152,7 @@ def _lone(parser: Parser, name: Name) -> Node:
             return _CONSTANTS[text]
         if text == "j" and text not in scope.declared and choices.either("j is imaginary", False):
             return I
-    depth = parser.context.depth
     indices = _indices(parser, name.subscript)
-    parser.context.depth = depth
     if _is_running(parser, name):
         if not indices or name.primes:
             raise Unreadable(f"cannot read the subscript of {name.stem}")
