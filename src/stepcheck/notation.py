@@ -34,6 +34,12 @@ class Named(Expr):
     def doit(self, **hints: Any) -> Expr:
         return self.body.doit(**hints)
 
+    def _sympystr(self, printer: Any) -> str:
+        return f"{self.name}({printer.stringify(self.arguments, ', ')})" if self.arguments else self.name
+
+    def _eval_evalf(self, precision: int) -> Expr:
+        return self.body._evalf(precision)
+
     def _eval_derivative(self, symbol: Symbol) -> Expr:
         return self.body.diff(symbol)
 

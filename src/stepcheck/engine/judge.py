@@ -12,6 +12,8 @@ from stepcheck.methods import sampling
 from stepcheck.notation import unnamed
 from stepcheck.verdict import Result, Verdict, conditional, decide
 
+ADVICE_SECONDS = 1.5  # of CPU time: the verdict is in hand, and should not wait long for its advice
+
 
 def judge(claim: Claim, budget: Budget, advise: bool = True) -> Iterator[Result]:
     """Yields ever better results. Each can stand, should the worker be stopped before the next.
@@ -40,9 +42,9 @@ def judge(claim: Claim, budget: Budget, advise: bool = True) -> Iterator[Result]
             return
         yield result
     if advise:
-        if (mended := repair.repair(claim, budget)) is not None:
+        if (mended := budget.attempt(ADVICE_SECONDS, lambda: repair.repair(claim, budget))) is not None:
             yield (result := replace(result, repair=mended))
-        if part := narrowing.narrow(claim, budget):
+        if part := budget.attempt(ADVICE_SECONDS, lambda: narrowing.narrow(claim, budget)):
             yield replace(result, holds_on=part.where)
 
 

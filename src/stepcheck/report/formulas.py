@@ -41,9 +41,6 @@ def _integer(value: int) -> str:
 
 
 class _Text(StrPrinter):
-    def _print_Named(self, node: Named) -> str:
-        return f"{node.name}({self.stringify(node.arguments, ', ')})" if node.arguments else node.name
-
     def _print_Integral(self, node: Integral) -> str:
         integrand, weighted = _without_measure(node)
         if weighted != set(node.variables):
