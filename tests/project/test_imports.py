@@ -23,7 +23,7 @@ MAY_IMPORT = dict.fromkeys(RECORDS, RECORDS) | {
     "methods": RECORDS | {"numeric", "mutation"},
     "engine": RESULTS | {"methods"},
     "report": RESULTS,
-    "proofread": RESULTS | {"read", "engine"},
+    "proofread": RESULTS | {"read", "engine", "methods", "mutation", "numeric"},
     "derivation": RESULTS | {"read", "engine", "report"},
     "api": RESULTS | {"read", "engine", "proofread"},
     "run": RESULTS | {"api", "derivation", "engine", "proofread", "report"},
