@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from stepcheck.cli.progress import progress_display
-from stepcheck.derivation.find import PAPERS, paper_path
+from stepcheck.derivation.find import PAPERS
 
 if TYPE_CHECKING:
     from stepcheck.report.report import Report
@@ -89,9 +89,7 @@ def papers(names: tuple[str, ...], timeout: float | None, jobs: int | None, **sh
     from stepcheck.run import check_sources
 
     with progress_display("Checking") as on_progress:
-        report = check_sources(
-            {name: paper_path(name) for name in names or PAPERS}, timeout, jobs, on_progress
-        )
+        report = check_sources({name: PAPERS[name] for name in names or PAPERS}, timeout, jobs, on_progress)
     output.show(report)
     sys.exit(report.exit_status)
 

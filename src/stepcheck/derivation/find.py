@@ -3,8 +3,6 @@
 import re
 from pathlib import Path
 
-PAPERS = ("neirotti-franco", "coolen-saad")
-
 MAKES_DERIVATION = re.compile(rb"^[^\s#]\S*(?: *: *\S+)? *= *(?:\w+\.)?Derivation\(", re.MULTILINE)
 IMPORTS_STEPCHECK = re.compile(rb"^(?:\xef\xbb\xbf)?(?:from|import) +stepcheck\b", re.MULTILINE)
 
@@ -20,8 +18,16 @@ def is_package(folder: Path) -> bool:
     return (first := folder / "__init__.py").is_file() and makes_derivation(first)
 
 
-def paper_path(name: str) -> Path:
-    """A wheel carries derivations/ inside the package; a checkout has it at the top."""
+def _bundled_papers() -> dict[str, Path]:
+    """Each package in derivations/, which a wheel carries inside stepcheck and a checkout has at its top."""
     package = Path(__file__).parents[1]
-    homes = package / "derivations", package.parents[1] / "derivations"
-    return next(home for home in homes if home.is_dir()) / name.replace("-", "_")
+    home = (
+        package / "derivations" if (package / "derivations").is_dir() else package.parents[1] / "derivations"
+    )
+    return {
+        file.parent.name.replace("_", "-"): file.parent
+        for file in sorted(home.glob("*/__init__.py"), reverse=True)
+    }
+
+
+PAPERS = _bundled_papers()

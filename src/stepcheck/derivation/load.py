@@ -19,7 +19,7 @@ from typing import Any
 import cloudpickle
 
 from stepcheck.derivation.derivation import Derivation
-from stepcheck.derivation.find import PAPERS, is_package, paper_path
+from stepcheck.derivation.find import PAPERS, is_package
 from stepcheck.derivation.location import Location
 from stepcheck.errors import InputError
 from stepcheck.step import Plot, Step
@@ -27,7 +27,7 @@ from stepcheck.step import Plot, Step
 
 def load(source: str | Path) -> Derivation:
     """The derivation in a file or a package, or the bundled paper "neirotti-franco" or "coolen-saad"."""
-    path = paper_path(str(source)) if source in PAPERS else Path(source)
+    path = PAPERS[source] if isinstance(source, str) and source in PAPERS else Path(source)
     first, *others = _derivations(path)
     if others:
         raise InputError(f"{source} holds {1 + len(others)} derivations; import the one you want")
