@@ -56,7 +56,7 @@ def solve(
         return complete_curves(problem)
     if digits is not None:
         raise InputError("digits needs alpha = infinity and a named rule; for Hebb there is also exact_hebb")
-    from stepcheck.models.learning.finite.refine import theory_curves
+    from stepcheck.models.learning.theory.refine import theory_curves
 
     return theory_curves(problem, closure, tolerance)
 

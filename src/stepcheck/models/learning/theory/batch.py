@@ -1,132 +1,135 @@
-"""Batch learning, (41) and (42). Nothing diffuses, so points of fixed mass follow the characteristics.
+"""(41) and (42) along characteristics: nothing diffuses, so points of fixed mass carry P[x|y]."""
 
-Where the rule jumps at x = 0 and the flow points inward from both sides, points stick there. They are in
-error for the share of the time that keeps them still.
-"""
-
-from collections.abc import Callable
-from dataclasses import dataclass
+import math
 
 import numpy as np
+from scipy.special import ndtr
 
 from stepcheck.errors import ConvergenceError
-from stepcheck.models.learning.theory.problem import Array, Layout, Problem, teacher_fields
-from stepcheck.models.learning.theory.stepping import Averages
+from stepcheck.models.learning.problem import Problem
+from stepcheck.models.learning.rules import Array
+from stepcheck.models.learning.theory import kernels
+from stepcheck.models.learning.theory.grid import Grid, State
+from stepcheck.models.learning.theory.saddle import Saddle
 
-LABEL_RANGE = 6.0
-FEWEST_POINTS = 240
-STRIDE = 4  # Φ is smooth, so the saddle point needs only one point in four
-MOST_ITERATIONS = 60
-GOLDEN = (np.sqrt(5) - 1) / 2
-
-
-@dataclass(frozen=True)
-class Flow:
-    x: Array  # at the end of the step
-    left: Array  # the share of the step spent at x < 0
-    averages: Averages
+_GROUP = 6  # neighbours that the saddle point treats as one
+_GOLDEN = (math.sqrt(5) - 1) / 2
 
 
-class BatchFields:
-    def __init__(self, problem: Problem, layout: Layout, level: int) -> None:
-        self.problem = problem
-        y, self.weights = teacher_fields(problem, layout, level)
-        self.y, self.D, self.R = y[:, None], problem.Q0 - problem.R0**2, problem.R0
-        count = FEWEST_POINTS * 2**level
-        # Staggered from row to row, so that the errors made where points meet x = 0 average out.
-        stagger = (np.arange(len(y))[:, None] * GOLDEN) % 1
-        labels = LABEL_RANGE * (2 * (np.arange(count) + stagger) / count - 1)
-        self.p = np.exp(-(labels**2) / 2)
-        self.p /= self.p.sum(axis=1, keepdims=True)
-        self.x, self.Phi = self.R * self.y + np.sqrt(self.D) * labels, labels / np.sqrt(self.D)
-        G = problem.rule(self.x, self.y)
-        self.averages = self._averages(G, self.x, self.Phi)
+class BatchScheme:
+    """The midpoint rule. A point that sticks to a jump of G feels G = -alpha v, where v is the drift.
 
-    def step(self, dt: float, saddle: Callable[[Array, Array, float, float], Array]) -> None:
-        problem = self.problem
-        half = self._flow(self.x, self.D, self.R, dt / 2, self.averages)
-        D, R = half.averages.advance(problem, self.D, self.R, self.R, dt / 2)
-        few, masses = self._thinned(half.x)
-        self.Phi = np.array(
-            [_extended(x, *known) for x, *known in zip(half.x, few, saddle(few, masses, D, R), strict=True)]
+    So v depends on the averages (U, V - R W, W), and they on v: each step solves for them by Newton's method.
+    """
+
+    cusp = 1.0
+
+    def __init__(self, problem: Problem, grid: Grid) -> None:
+        self.eta, self.alpha, self.grid, self.y = problem.eta, problem.alpha, grid, grid.y[:, None]
+        self.saddle = Saddle(problem.alpha, grid.weights, grid.level)
+        self.time, self.R, self.D = 0.0, problem.R0, problem.D0
+        count = 80 * _GROUP * 2**grid.level
+        # Rows are staggered, so that their errors in counting the points left of 0 do not add up.
+        stagger = np.arange(len(grid.y))[:, None] * _GOLDEN % 1
+        self.scores = (np.arange(count) + stagger - count / 2) * 11 / count
+        self.mass = np.exp(-(self.scores**2) / 2)
+        self.mass /= self.mass.sum(axis=1, keepdims=True)
+        self.joint = grid.weights[:, None] * self.mass
+        self.x = self.R * self.y + math.sqrt(self.D) * self.scores
+        self.Phi, self.averages = self.scores / math.sqrt(self.D), np.zeros(3)
+        self.moved = self._consistent(self.x, self.R, self.D, self._instant)
+
+    @property
+    def _instant(self) -> float:
+        return 1e-9 * min(self.alpha, 1) * min(math.sqrt(self.D), 1)
+
+    def _saddle(self, time: float, x: Array, R: float, D: float, keep: bool) -> tuple[Array, float]:
+        u, shape = x - R * self.y, (len(x), -1, _GROUP)
+        mass = self.mass.reshape(shape).sum(axis=2)
+        centres = (self.mass * u).reshape(shape).sum(axis=2) / mass
+        coarse, r = self.saddle.solve(time, centres, mass, D, keep)
+        order = np.argsort(centres, axis=1, kind="stable")
+        Phi = np.array(
+            [np.interp(a, b[k], c[k]) for a, b, c, k in zip(u, centres, coarse, order, strict=True)]
         )
-        self.Phi -= (self.p * self.Phi).sum(axis=1, keepdims=True)
-        whole = self._consistent_flow(half.x, D, R, dt, half.averages)
-        self.x, self.averages = whole.x, whole.averages
-        self.D, self.R = whole.averages.advance(
-            problem, self.D, self.R, self.R + dt / 2 * problem.eta * whole.averages.W, dt
+        return Phi - np.vecdot(self.mass, Phi)[:, None], r
+
+    def _drifts(self, x: Array, R: float, D: float) -> Array:
+        """What each of the three averages contributes to the drift."""
+        return np.stack([x - R * self.y - D * self.Phi, self.Phi, np.broadcast_to(self.y, x.shape)])
+
+    def _flow(self, drifts: Array, span: float) -> Array:
+        out = np.empty((5, *self.x.shape))
+        v = np.einsum("k,kyi->yi", self.averages, drifts)
+        kernels.flow(self.x, v, *self.grid.table, self.alpha, span, out)
+        return out
+
+    def _consistent(self, middle: Array, R: float, D: float, span: float) -> Array:
+        """Moves the points for `span` in eta t, and sets the averages to those that the move itself gives."""
+        drifts, units = self._drifts(middle, R, D), np.array([math.sqrt(D), 1 / math.sqrt(D), 1])
+        damping, last = 1.0, math.inf
+        for _ in range(100):
+            out = self._flow(drifts, span)
+            end, G, xG, response, _ = out
+            W = np.vdot(self.joint * self.y, G)
+            found = np.array([np.vdot(self.joint * self.Phi, G), np.vdot(self.joint, xG) - R * W, W])
+            miss = np.abs((found - self.averages) * units).max()
+            size = np.vdot(self.joint, np.abs(G)) + 1e-6 * np.abs(self.averages * units).max()
+            if miss <= 1e-3 / 4**self.grid.level * size + 1e-290:
+                self.averages = found
+                return out
+            damping, last = damping / 2 if miss > 0.9 * last else min(1.0, 1.5 * damping), miss
+            weighed = self.alpha * self.joint * response * np.stack([self.Phi, end - R * self.y, drifts[2]])
+            jacobian = np.eye(3) + weighed.reshape(3, -1) @ drifts.reshape(3, -1).T
+            self.averages = self.averages + damping * np.linalg.solve(jacobian, found - self.averages)
+            if not G[response != 1].any() and np.abs(self.averages * units).max() < 1e-9 * miss:
+                self.averages = np.zeros(3)  # only stuck points were left, and they alone drive nothing
+        raise ConvergenceError(f"the averages (38) did not converge at t = {self.time:.3g}")
+
+    def pace(self) -> float:
+        """The length of a step at level 0."""
+        U, A, W = self.averages
+        G, width = self.moved[1], math.sqrt(self.D)
+        if not (largest := np.abs(G).max()):
+            return math.inf
+        relaxation = np.vdot(self.joint * np.abs(G), np.abs(self._slopes())) / np.vdot(self.joint, np.abs(G))
+        if largest < 1e-250:
+            raise ConvergenceError(f"G is too small for a double beyond t = {self.time:.3g}")
+        own = (math.sqrt(np.vdot(self.joint, G * G)) / width * 8 + relaxation * 3) / self.alpha
+        return 1 / (
+            self.eta * (6 * (2 * abs(A) / self.D + abs(W) / math.hypot(width, self.R) + abs(U)) + own)
         )
 
-    def masses(self) -> tuple[Array, Array]:
-        return self._thinned(self.x)
+    def _slopes(self) -> Array:
+        edges, _, slope = self.grid.table
+        return np.array([b[np.searchsorted(e, x) - 1] for e, b, x in zip(edges, slope, self.x, strict=True)])
 
-    def training_error(self) -> float:
-        """Each free point stands for the interval around it, so that E_t does not move in steps."""
-        instant = 1e-9 * np.sqrt(self.D) / self.problem.eta
-        stuck = self._consistent_flow(self.x, self.D, self.R, instant, self.averages).left
-        spacing = np.abs(np.gradient(self.x, axis=1)) + 1e-300
-        left = np.where(self.x == 0, stuck, np.clip(0.5 - self.x / spacing, 0, 1))
-        negative = (self.p * left).sum(axis=1)
-        return float(self.weights @ np.where(self.y[:, 0] > 0, negative, 1 - negative))
+    def _advanced(self, span: float) -> tuple[float, float]:
+        D = self.D + 2 * span * self.averages[1]
+        if not 1e-200 < D < 1e200:
+            raise ConvergenceError(f"Q - R^2 leaves the range that can be followed at t = {self.time:.3g}")
+        return self.R + span * self.averages[2], D
 
-    def density(self) -> Callable[[int, Array], Array]:
-        """Without the atom at x = 0, if there is one."""
-        x = self.x
+    def step(self, dt: float) -> None:
+        if not self.moved[1].any():
+            return
+        span = self.eta * dt
+        middle = self._flow(self._drifts(self.x, self.R, self.D), span / 2)[0]
+        R, D = self._advanced(span / 2)
+        self.Phi = self._saddle(self.time + dt / 2, middle, R, D, keep=True)[0]
+        self.moved = self._consistent(middle, R, D, span)
+        self.time, self.x, (self.R, self.D) = self.time + dt, self.moved[0], self._advanced(span)
 
-        def at(row: int, points: Array) -> Array:
-            gaps = np.diff(x[row])
-            free = (gaps > 0) & (x[row, 1:] != 0) & (x[row, :-1] != 0)
-            masses, middles = (self.p[row, 1:] + self.p[row, :-1]) / 2, x[row, :-1] + gaps / 2
-            return np.interp(points, middles[free], masses[free] / gaps[free], left=0, right=0)
-
-        return at
-
-    def _thinned(self, x: Array) -> tuple[Array, Array]:
-        masses = self.p[:, STRIDE // 2 :: STRIDE]
-        return x[:, STRIDE // 2 :: STRIDE], masses / masses.sum(axis=1, keepdims=True)
-
-    def _averages(self, G: Array, x: Array, Phi: Array) -> Averages:
-        weighted = self.weights[:, None] * self.p * G
-        return Averages(*(float((weighted * f).sum()) for f in (Phi, x, self.y)), Z=0.0)
-
-    def _consistent_flow(self, middle: Array, D: float, R: float, dt: float, guess: Averages) -> Flow:
-        """The flow whose own averages drive it: stuck points feed them back. By Anderson's acceleration."""
-        units = np.array([np.sqrt(D), 1 / np.sqrt(D), 1.0])
-        tried, misses = [], []
-        for _ in range(MOST_ITERATIONS):
-            flow = self._flow(middle, D, R, dt, guess)
-            before, after = (units * [a.U, a.V, a.W] for a in (guess, flow.averages))
-            if np.abs(after - before).max() <= 1e-4 * np.abs(after).max() + 1e-9 * np.sqrt(D):
-                return flow
-            tried, misses = [*tried[-3:], after], [*misses[-3:], after - before]
-            if len(tried) > 1:
-                mix = np.linalg.lstsq(np.diff(misses, axis=0).T, misses[-1], rcond=1e-6)[0]
-                after = after - mix @ np.diff(tried, axis=0)
-            guess = Averages(*(after / units), Z=0.0)
-        raise ConvergenceError("the averages (38) did not settle within a step of batch learning")
-
-    def _flow(self, middle: Array, D: float, R: float, dt: float, averages: Averages) -> Flow:
-        """Moves the points exactly, with the velocities on either side of 0 frozen at `middle`."""
-        problem, x, tiny = self.problem, self.x, 1e-100
-        G_left, G_right = (
-            problem.rule(np.minimum(middle, -tiny), self.y),
-            problem.rule(np.maximum(middle, tiny), self.y),
-        )
-        shared = averages.drift(middle, self.y, self.Phi, D, R)
-        a, b = (dt * problem.eta * (G / problem.alpha + shared) for G in (G_left, G_right))
-
-        left, end = (x < 0).astype(float), x + np.where(x < 0, a, b)
-        crossing = np.nonzero((x < 0) != (end < 0))
-        x0, a, b = x[crossing], a[crossing], b[crossing]
-        rest = 1 + x0 / np.where(x0 < 0, a, b)  # the share of the step that is left on reaching 0
-        sticks = (a >= 0) & (b <= 0)
-        later = np.where(sticks, b / np.where(sticks, b - a, 1), x0 >= 0)
-        left[crossing] = (1 - rest) * (x0 < 0) + rest * later
-        end[crossing] = np.where(sticks, 0, rest * np.where(x0 < 0, b, a))
-        G = G_right + left * (G_left - G_right)
-        return Flow(end, left, self._averages(G, middle, self.Phi))
-
-
-def _extended(x: Array, known_x: Array, known: Array) -> Array:
-    """Φ rises with x, so both sort alike even where points have changed places."""
-    return np.interp(x, np.sort(known_x), np.sort(known))
+    def state(self) -> State:
+        before = self.Phi, self.averages
+        self.Phi, r = self._saddle(self.time, self.x, self.R, self.D, keep=False)
+        share = self._consistent(self.x, self.R, self.D, self._instant)[4]
+        self.Phi, self.averages = before
+        x = np.sort(self.x, axis=1)
+        left = np.vecdot(self.mass, np.where(self.x == 0, np.maximum(share, 0), self.x < 0))
+        for row, (points, scores) in enumerate(zip(x, self.scores, strict=True)):
+            k = np.searchsorted(points, 0)
+            if 0 < k < len(points) and points[k] > 0:  # no atom, so the crossing can be interpolated
+                left[row] = ndtr(np.interp(0, points[k - 1 : k + 1], scores[k - 1 : k + 1]))
+        Et = self.grid.weights @ np.where(self.grid.y > 0, left, 1 - left)
+        return State(self.R, self.D, float(Et), r, x, ndtr(self.scores))

@@ -1,81 +1,151 @@
-"""On-line learning, (39) and (40): jumps are explicit, and drift and diffusion implicit."""
+"""(39) and (40) by finite volumes, on cells that follow P[x|y] and crowd towards x = 0."""
 
-from collections.abc import Callable
-from dataclasses import replace
+import math
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr
 
-from stepcheck.models.learning.theory.cells import gaussian_masses, implicit_motion, jumps, make_cells
-from stepcheck.models.learning.theory.problem import Array, Layout, Outgrown, Problem, teacher_fields
-from stepcheck.models.learning.theory.stepping import Averages
+from stepcheck.errors import ConvergenceError
+from stepcheck.models.learning.problem import Problem
+from stepcheck.models.learning.rules import Array, on_arrays
+from stepcheck.models.learning.theory import kernels
+from stepcheck.models.learning.theory.grid import Grid, State
+from stepcheck.models.learning.theory.saddle import Saddle
 
-# Alexander's two-stage method. It damps what Crank-Nicolson would leave ringing in the smallest cells.
-STAGE = 1 - np.sqrt(0.5)
-LEAK = 1e-6  # the mass that may reach the ends of the grid
+_BULK = np.linspace(-3, 3, 7)
 
 
-class OnlineFields:
-    def __init__(self, problem: Problem, layout: Layout, level: int) -> None:
-        self.problem, self.layout, self.level = problem, layout, level
-        y, self.weights = teacher_fields(problem, layout, level)
-        self.y, self.D, self.R = y[:, None], problem.Q0 - problem.R0**2, problem.R0
-        length, width = np.sqrt(problem.Q0), np.sqrt(self.D / problem.Q0)
-        self.cells = make_cells(y, layout, width if self.R < 0 and width < 0.7 else 1.0, level)
-        self.p = gaussian_masses(self.cells, self.R / length * self.y, width**2)
-        x = length * self.cells.nodes
-        self._freeze(self.p, (x - self.R * self.y) / self.D, self.D, self.R)
+class Averages(NamedTuple):
+    """Those of (38), with A = V - R W in place of V."""
 
-    def step(self, dt: float, saddle: Callable[[Array, Array, float, float], Array]) -> None:
-        problem, start = self.problem, self.p
-        D, R = self.averages.advance(problem, self.D, self.R, self.R, dt / 2)
-        middle = self._motion(dt / 2)(start + dt / 2 * self._jump_rate(start))
-        self._freeze(middle, saddle(np.sqrt(abs(D + R * R)) * self.cells.nodes, middle, D, R), D, R)
+    U: float
+    A: float
+    W: float
+    Z: float
 
-        solve, source = self._motion(STAGE * dt), STAGE * dt * self._jump_rate(middle)
-        staged = solve(start + source)
-        self.p = solve(start + (1 - STAGE) / STAGE * (staged - start) + source)
-        self.D, self.R = self.averages.advance(
-            problem, self.D, self.R, self.R + dt / 2 * problem.eta * self.averages.W, dt
-        )
-        if not self.level and self.weights @ np.abs(self.p[:, [0, -1]]).sum(axis=1) > LEAK:
-            raise Outgrown(replace(self.layout, reach=2.5 * self.layout.reach))
-        # AdaTron shrinks its errors towards x = 0 without end, and they still count while they have any mass.
-        errors = self.training_error()
-        if not self.level and errors > 1e-4 and self.layout.cusp < 1e-5 and 0 < self._spreading < errors * self.layout.cusp**2 * 100:
-            raise Outgrown(replace(self.layout, cusp=1e-8 * self.layout.cusp))
 
-    def masses(self) -> tuple[Array, Array]:
-        return np.sqrt(self.D + self.R**2) * self.cells.nodes, self.p
+def _grading(cusp: float, level: int) -> Array:
+    """Faces on one side of x = 0, from 0 to 1: evenly spaced in u + asinh(u/cusp)/4, for 0 < u < 7."""
+    finest = math.asinh(7 / cusp)
+    total = 7 + finest / 4
+    wanted = np.linspace(0, total, math.ceil(total / 0.2) * 2**level + 1)
+    v = np.minimum(4 * wanted, finest)
+    for _ in range(20):  # Newton's method, from above on a convex function
+        v -= (cusp * np.sinh(v) + v / 4 - wanted) / (cusp * np.cosh(v) + 0.25)
+    return cusp * np.sinh(v) / 7
 
-    def training_error(self) -> float:
-        negative = self.p[:, : self.cells.zero].sum(axis=1)
-        return float(self.weights @ np.where(self.y[:, 0] > 0, negative, 1 - negative))
 
-    def density(self) -> Callable[[int, Array], Array]:
-        x, masses = self.masses()
-        values = np.maximum(masses, 0) / (np.sqrt(self.D + self.R**2) * np.diff(self.cells.faces))
-        return lambda row, points: np.interp(points, x[row], values[row], left=0, right=0)
+class OnlineScheme:
+    """The midpoint rule, with jumps taken explicitly, and one saddle point a step."""
 
-    def _freeze(self, masses: Array, Phi: Array, D: float, R: float) -> None:
-        """Fixes the coefficients of (40) at one state."""
-        problem, eta, y, cells = self.problem, self.problem.eta, self.y, self.cells
-        Q = D + R * R
-        x, length = np.sqrt(Q) * cells.nodes, np.sqrt(Q)
-        G = problem.rule(x, y)
-        weighted = self.weights[:, None] * masses * G
-        self.averages = now = Averages(*(float((weighted * f).sum()) for f in (Phi, x, y, G)))
+    def __init__(self, problem: Problem, grid: Grid) -> None:
+        self.eta, self.alpha, self.grid = problem.eta, problem.alpha, grid
+        self.G, self.y = on_arrays(problem.rule), grid.y[:, None]
+        self.saddle = Saddle(problem.alpha, grid.weights, grid.level)
+        self.grading = _grading(grid.scales.cusp, grid.level)
+        self.time, self.R, self.D = 0.0, problem.R0, problem.D0
+        self.shape = self._shape(0 * self.y, math.sqrt(self.D) + 0 * self.y)
+        self.faces = self._faces(self.R, self.D, self.shape)
+        self.mass = np.diff(ndtr((self.faces - self.R * self.y) / math.sqrt(self.D)))
+        self.Phi = self.saddle.solve(0, self._u(self.faces, self.R), self.mass, self.D)[0]
+        self.gain, self.averages = self._jumps(self.faces, self.mass, self.R)
+        self.cusp = 1.0
 
-        stretching = (2 * eta * now.V + eta**2 * now.Z) / (2 * Q)
-        self._velocity = eta * now.drift(x, y, Phi, D, R) / length - stretching * cells.nodes
-        self._spreading = eta**2 * now.Z / Q
-        inset = 1e-9 * np.diff(cells.faces)  # G may jump at a face
-        edges = (cells.faces[:, :-1], inset), (cells.faces[:, 1:], -inset)
-        self._jumps = jumps(
-            cells, *(u + d + eta / length * problem.rule(length * (u + d), y) for u, d in edges)
-        )
+    def _u(self, faces: Array, R: float) -> Array:
+        return (faces[:, 1:] + faces[:, :-1]) / 2 - R * self.y
 
-    def _motion(self, dt: float) -> Callable[[Array], Array]:
-        return implicit_motion(self.cells, self._velocity, self._spreading, dt)
+    def _shape(self, mean: Array, width: Array) -> Array:
+        """The mean of x - R y, its width, and how far it reaches, over sqrt(D)."""
+        x = self.R * self.y + mean + width * _BULK
+        reach = 6.5 * width + 1.5 * self.eta * np.abs(self.G(x, self.y + 0 * x)).max()
+        # Jumps far beyond the width are rare, or they would have widened it.
+        reach = np.minimum(reach, 40 * 2**self.grid.level * width)
+        return np.stack([mean, width, reach]) / math.sqrt(self.D)
 
-    def _jump_rate(self, masses: Array) -> Array:
-        return (self._jumps(masses) - masses) / self.problem.alpha
+    def _faces(self, R: float, D: float, shape: Array) -> Array:
+        """Each side is graded in asinh((x - centre)/(3 width))."""
+        mean, width, reach = shape * math.sqrt(D)
+        centre = np.array([-1.0, 1.0])[:, None, None] * (R * self.y + mean)
+        start = np.arcsinh(-centre / (3 * width))
+        end = np.arcsinh((np.maximum(centre + reach, width) - centre) / (3 * width))
+        grown = np.expm1((end - start) * self.grading)
+        left, right = 1.5 * width * grown * (np.exp(start) + np.exp(-start) / (1 + grown))
+        return np.concatenate([-left[:, :0:-1], right], axis=1)
+
+    def _jumps(self, faces: Array, mass: Array, R: float) -> tuple[Array, Averages]:
+        out = np.zeros((4, *mass.shape))
+        kernels.jumps(faces, mass, *self.grid.table, self.eta, out)
+        weights, (G, xG, GG) = self.grid.weights, out[1:].sum(axis=2)
+        W = weights @ (self.grid.y * G)
+        U = weights @ np.vecdot(out[1], self.Phi)
+        return out[0] / self.alpha, Averages(U, weights @ xG - R * W, W, max(weights @ GG, 0.0))
+
+    def _advanced(self, averages: Averages, dt: float) -> tuple[float, float]:
+        D = self.D + dt * self.eta * (2 * averages.A + self.eta * averages.Z)
+        if not 0 < D < 1e200:
+            raise ConvergenceError(f"Q - R^2 leaves the range that can be followed at t = {self.time:.3g}")
+        return self.R + dt * self.eta * averages.W, D
+
+    def _transported(
+        self,
+        faces: Array,
+        end: Array,
+        R: float,
+        D: float,
+        gain: Array,
+        means: Averages,
+        dt: float,
+        stages: int,
+    ) -> Array:
+        U, A, W, Z = means
+        drift = self.eta * (U * self._u(faces, R) + W * self.y + (A - D * U) * self.Phi)
+        speed, mass = (end - self.faces) / dt, np.empty_like(self.mass)
+        kernels.transport(faces, speed, drift, self.eta**2 * Z / 2, self.mass, gain, dt, stages, mass)
+        return mass
+
+    @property
+    def Et(self) -> float:
+        half = self.mass.shape[1] // 2
+        wrong = np.where(self.grid.y > 0, self.mass[:, :half].sum(axis=1), self.mass[:, half:].sum(axis=1))
+        return float(self.grid.weights @ wrong)
+
+    @property
+    def finished(self) -> bool:
+        return self.averages.Z * self.eta**2 < 1e-14 * self.D and abs(self.Et) < 1e-9
+
+    def pace(self) -> float:
+        """The length of a step at level 0."""
+        if self.finished:
+            return math.inf
+        U, A, W, Z = self.averages
+        rate = (2 * abs(A) + self.eta * Z) / self.D + abs(W) / math.sqrt(self.D + self.R**2) + abs(U)
+        return 1 / (4 * self.eta * rate + 1 / min(0.15 * (self.alpha + self.time), 0.7 * self.alpha))
+
+    def step(self, dt: float) -> None:
+        if self.finished:
+            return
+        u = self._u(self.faces, self.R)
+        mass = np.maximum(self.mass, 0)
+        mean = np.vecdot(mass, u)[:, None]
+        shape = self._shape(mean, np.sqrt(np.vecdot(mass, (u - mean) ** 2)[:, None] + 0.01 * self.D))
+
+        R, D = self._advanced(self.averages, dt / 2)
+        middle = self._faces(R, D, (self.shape + shape) / 2)
+        mass = self._transported(middle, middle, R, D, self.gain, self.averages, dt / 2, 1)
+        self.Phi = self.saddle.solve(self.time + dt / 2, self._u(middle, R), mass, D)[0]
+        gain, averages = self._jumps(middle, mass, R)
+
+        self.R, self.D = self._advanced(averages, dt)
+        end = self._faces(self.R, self.D, shape)
+        self.mass = self._transported(middle, end, R, D, gain, averages, dt, 2)
+        self.time, self.faces, self.shape = self.time + dt, end, shape
+        self.gain, self.averages = self._jumps(end, self.mass, self.R)
+        if self.Et > 1e-4:  # how far diffusion carries x between two jumps
+            spread = self.eta * math.sqrt(self.averages.Z * min(self.alpha, 1) / self.D)
+            self.cusp = min(self.cusp, spread)
+
+    def state(self) -> State:
+        r = self.saddle.solve(self.time, self._u(self.faces, self.R), self.mass, self.D, keep=False)[1]
+        below = np.pad(np.cumsum(np.maximum(self.mass, 0), axis=1), ((0, 0), (1, 0)))
+        return State(self.R, self.D, self.Et, r, self.faces, below / below[:, -1:])

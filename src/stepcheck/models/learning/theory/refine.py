@@ -11,9 +11,9 @@ from stepcheck.models.arguments import reals
 from stepcheck.models.learning.problem import Problem
 from stepcheck.models.learning.results import Curves, Errors
 from stepcheck.models.learning.rules import Array, on_arrays
-from stepcheck.models.learning.finite.gaussian_closure import gaussian_path
-from stepcheck.models.learning.finite.grid import Grid, Scales, State, make_grid
-from stepcheck.models.learning.finite.law import GridLaw
+from stepcheck.models.learning.theory.gaussian_closure import gaussian_path
+from stepcheck.models.learning.theory.grid import Grid, Scales, State, make_grid
+from stepcheck.models.learning.theory.law import GridLaw
 
 MAX_LEVEL = 4
 MAX_STEPS = 20_000  # at level 0, beyond one for each time asked for
@@ -30,14 +30,14 @@ def theory_curves(problem: Problem, closure: str, tolerance: float) -> Curves:
         values = _observables([resting] * len(order))
         return _curves(problem, values, 0 * values, "a fixed point", GridLaw(y, [resting] * len(order)))
     solver = _Solver(replace(problem, D0=max(problem.D0, _LEAST_SPREAD * problem.Q0)), closure, times)
-    coarse, failure = None, None
+    coarse, earlier, failure = None, None, None
     for level in range(MAX_LEVEL + 1):
         try:
             grid, states = solver.solve(level)
         except ConvergenceError as error:  # a finer grid may cure it, but twice is no accident
             if failure or solver.gaussian or level == MAX_LEVEL:
                 raise
-            coarse, failure = None, error
+            coarse, earlier, failure = None, None, error
             continue
         fine = _observables(states)
         if coarse is not None:
@@ -45,6 +45,9 @@ def theory_curves(problem: Problem, closure: str, tolerance: float) -> Curves:
                 (fine, fine - coarse) if solver.gaussian else _extrapolated(coarse, fine, problem)
             )
             errors = np.abs(errors)
+            if earlier is not None:  # two extrapolations show how good the first of them was
+                errors[:3] = np.clip(np.abs(values - earlier), errors / 8, errors)[:3]
+            earlier = values
             allowed = _allowed(values, problem, tolerance)
             if (errors[:4] <= allowed).all():
                 basis = (
@@ -121,8 +124,8 @@ class _Solver:
             self.scales = wanted
 
     def _march(self, grid: Grid) -> tuple[list[State], Scales]:
-        from stepcheck.models.learning.finite.batch import BatchScheme  # these load Numba
-        from stepcheck.models.learning.finite.online import OnlineScheme
+        from stepcheck.models.learning.theory.batch import BatchScheme  # these load Numba
+        from stepcheck.models.learning.theory.online import OnlineScheme
 
         scheme: Any = (OnlineScheme if self.problem.online else BatchScheme)(self.problem, grid)
         states, angle, length = [], 1.0, 0.0

@@ -9,7 +9,7 @@ from stepcheck.errors import ConvergenceError
 from stepcheck.models.learning.problem import Problem
 from stepcheck.models.learning.rules import Array
 from stepcheck.models.learning.table import Table
-from stepcheck.models.learning.finite.grid import Grid, Scales, State
+from stepcheck.models.learning.theory.grid import Grid, Scales, State
 
 _SCORES = np.array([-1.0, 1.0])
 

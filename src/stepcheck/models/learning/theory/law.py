@@ -11,7 +11,7 @@ from stepcheck.models.arguments import reals
 from stepcheck.models.arithmetic import DOUBLES
 from stepcheck.models.learning.gaussian import check_spread, normal_density
 from stepcheck.models.learning.rules import Array
-from stepcheck.models.learning.finite.grid import State
+from stepcheck.models.learning.theory.grid import State
 
 
 @dataclass(frozen=True)
