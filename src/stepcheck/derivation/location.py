@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from types import FrameType
 
-PACKAGE = str(Path(__file__).parent)
+PACKAGE = Path(__file__).parent
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Location:
 def locate(argument: int | None = None) -> Location:
     """The call that entered this package. The line is that of its positional `argument`, or its last."""
     frame: FrameType = sys._getframe(1)
-    while frame.f_back and frame.f_code.co_filename.startswith(PACKAGE):
+    while frame.f_back and Path(frame.f_code.co_filename).parent == PACKAGE:
         frame = frame.f_back
     file, line = frame.f_code.co_filename, frame.f_lineno
     _, last_line, _, last_column = next(islice(frame.f_code.co_positions(), frame.f_lasti // 2, None))

@@ -26,7 +26,7 @@ def result_of(outcome: Outcome, claim: Claim | None = None) -> Result:
     """A verdict reached before a fault stands; without one, the fault is the reason."""
     result = outcome.value
     if outcome.fault and (result is None or result.verdict is Verdict.UNDECIDED):
-        result = Result(Verdict.UNDECIDED, outcome.fault, result and result.claim)
+        result = Result(Verdict.UNDECIDED, outcome.fault, None if result is None else result.claim)
     return replace(result, claim=claim or result.claim)
 
 

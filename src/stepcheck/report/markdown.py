@@ -39,7 +39,7 @@ def steps_markdown(steps: Iterable[tuple[Step, Result | None]]) -> str:
         )
         if step.claim:
             blocks.append(_display(step.claim, step.role is Role.DEFINITION))
-        if result and result.verdict is not Verdict.SKIPPED:
+        if result is not None and result.verdict is not Verdict.SKIPPED:
             one = Checked(step, result)
             rests = f" · rests on: {_text('; '.join(step.assumes))}" if step.assumes else ""
             blocks.append(
