@@ -89,6 +89,8 @@ def assign(chain: Chain, index: int, memory: Memory, said: Circumstances) -> Ass
     chained = outer != (None, None)
     if sign != "=" and not said.insisted:
         why = "an approximation" if sign == words.APPROXIMATELY else "an inequality that rests on its context"
+    elif scope.tends and not shape.order and not shape.calculus and shape.names & dict(scope.tends).keys():
+        why = "it may hold only in the limit that the text names"
     elif statement.shaky & {index, index + 1}:
         why = "not read: cannot tell where a side ends"
     elif likeliest.guesses or glance is not likeliest:

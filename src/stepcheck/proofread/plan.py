@@ -15,8 +15,9 @@ from stepcheck.proofread.task import Task
 from stepcheck.read.documents.blocks import Break, Document, Problem
 from stepcheck.read.latex.antiderivatives import integration_scope
 from stepcheck.read.latex.atoms import Atom
-from stepcheck.read.latex.conditions import Passage, conditions_in, stated_domain
+from stepcheck.read.latex.conditions import Passage, conditions_in, limits_in, stated_domain
 from stepcheck.read.latex.meaning import Reading
+from stepcheck.read.latex.scope import Scope
 from stepcheck.read.latex.statements import Formula, Statement
 from stepcheck.read.latex.tokens import Token, Unreadable
 from stepcheck.read.latex.tree import CALCULUS, ONE, ZERO, Node, Op, added, free_names, has, symbol
@@ -158,6 +159,8 @@ class _Planner:
                 self.memory.notice_functions(member)
             if statement.aside and _names_something(statement):  # "..., where b = 1 - a"
                 self.memory.learn(chain_of(statement, self.memory.scope))
+        tends = tuple(limits_in([*around.after, *asides]).values())
+        scope = replace(self.memory.scope, whole_line=around.whole_line, tends=tends)
         by_rows: dict[frozenset[int], tuple[Node, ...]] = {}
         said = replace(said, pinned=frozenset().union(*map(free_names, own)))
         for statement in formula.statements:
@@ -166,24 +169,22 @@ class _Planner:
                     beside = [part for part in asides if isinstance(part, str) or rows & set(part.rows)]
                     by_rows[rows] = tuple(updated(near, self.conditions(beside), 0))
                 here = replace(said, near=by_rows[rows])
-                self.statement(statement, here, formula.tags, around.whole_line, silenced)
+                self.statement(statement, here, formula.tags, scope, silenced)
 
     def statement(
         self,
         statement: Statement,
         said: Circumstances,
         tags: dict[int, str],
-        whole_line: bool,
+        scope: Scope,
         silenced: bool,
     ) -> None:
         stated = stated_domain(said.where).kinds if said.where else {}
         said = replace(said, pinned=said.pinned | {symbol.name for symbol in stated})
-        scope = self.memory.scope
         scope = replace(
             scope,
             declared=said.pinned.union(scope.declared, *map(free_names, said.near)),
             complex=scope.complex | {symbol.name for symbol, kind in stated.items() if kind is Kind.COMPLEX},
-            whole_line=whole_line,
         )
         chain = chain_of(statement, integration_scope(statement.members, scope))
         conditions, understood = conditions_in([statement], scope)

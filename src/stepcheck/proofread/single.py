@@ -12,8 +12,9 @@ from stepcheck.engine.judge import judge
 from stepcheck.errors import InputError
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.antiderivatives import integration_scope
+from stepcheck.read.latex.atoms import walk
 from stepcheck.read.latex.claims import TESTED_RELATIONS, claim_of
-from stepcheck.read.latex.conditions import conditions_in, narrowed, stated_domain
+from stepcheck.read.latex.conditions import conditions_in, limits_in, narrowed, stated_domain
 from stepcheck.read.latex.layout import atoms_of
 from stepcheck.read.latex.macros import Expander
 from stepcheck.read.latex.meaning import Link, read_link
@@ -72,10 +73,12 @@ def _links(formula: Formula, stated: Domain) -> tuple[list[Link], list[Node]]:
     conditions, understood = conditions_in(sides, Scope())
     declared |= {name for condition in conditions for name in free_names(condition)}
     complex_ |= {condition.args[0].text for condition in conditions if condition.text == "complex"}
-    scope = Scope(declared=frozenset(declared), complex=frozenset(complex_))
+    limits = limits_in(sides)
+    scope = Scope(declared=frozenset(declared), complex=frozenset(complex_), tends=tuple(limits.values()))
+    has_order = any(atom.text in ("O", "o", r"\dots") for s in main for m in s.members for atom in walk(m))
     links = []
     for statement in formula.statements:
-        if statement in understood:
+        if statement in understood or (statement in limits and has_order):
             continue
         if not statement.relations or statement.shaky or statement.aside:
             raise Unreadable("it is not one relation, such as lhs = rhs, with any conditions after it")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atom, Atoms, Gap, split, texts, walk
-from stepcheck.read.latex.cursor import EVALUATION_BAR, Cursor, is_function, mentions
+from stepcheck.read.latex.cursor import EVALUATION_BAR, Cursor, is_function, mentions, starts_name
 from stepcheck.read.latex.names import read_name
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
@@ -93,6 +93,8 @@ def operand(parser: Parser, op: Op, variable: str) -> Node:
 
 
 def variable_of(atoms: Sequence[Atom]) -> str:
+    if 1 < len(atoms) < 5 and atoms[0].text in (r"\Delta", r"\delta") and starts_name(atoms[1].text):
+        return f"{atoms[0].text[1:]} {variable_of(atoms[1:])}"
     cursor = Cursor(atoms)
     if not cursor or cursor.name_end(0) != len(cursor.atoms):
         raise Unreadable(f"expected a variable, not {texts(atoms)[:20] or 'nothing'}")
@@ -114,6 +116,12 @@ def _series(parser: Parser, op: Op, below: Atoms, above: Atoms | None) -> Node:
             term = operand(parser, op, name)
         both = (substituted(term, {name: value}) for value in (ONE, negated(ONE)))
         return added(*both) if op is Op.SUM else multiplied(*both)
+    if [atom.text for atom in below[1:6:2]] in ([r"\le", "<", r"\le"], [r"\le"] * 3) and not above:
+        inner, outer = (symbol(variable_of(below[place : place + 1])) for place in (2, 4))  # 1 ≤ i < j ≤ n
+        with binding(parser, inner.text, outer.text):
+            node = operand(parser, op, inner.text)
+        lower, last = parser.read(below[:1]), added(outer, *[negated(ONE)] * (below[3].text == "<"))
+        return Node(op, (Node(op, (node, inner, lower, last)), outer, lower, parser.read(below[6:])))
     indices, lower, upper = _range(parser, below, above)
     names = [variable_of(index) for index in split(indices, ",")]
     with binding(parser, *names):

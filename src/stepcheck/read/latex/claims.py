@@ -131,6 +131,8 @@ def _with_order(reading: Reading, scope: Scope, choices: Choices) -> Claim:
 
 def _limit_points(error: Expr, variable: Symbol, kept: Expr, scope: Scope) -> list[Expr]:
     """Where the error is smaller than the terms that are kept, as the point of writing it is."""
+    if (stated := dict(scope.tends).get(variable.name)) is not None:
+        return [dots.evaluated(expression(stated))]
     for part in sorted(error.atoms(Add), key=str):
         if (part - variable).free_symbols <= error.free_symbols - {variable}:
             return [variable - part]  # O((x - a)^2)

@@ -74,6 +74,18 @@ def conditions_in(passage: Passage, scope: Scope) -> tuple[list[Node], list[Stat
     return found, understood
 
 
+def limits_in(passage: Passage) -> dict[Statement, tuple[str, Node]]:
+    """The statements that say where a variable tends."""
+    found = {}
+    for part in passage:
+        if isinstance(part, Statement) and [relation.text for relation in part.relations] == [r"\to"]:
+            with suppress(Unreadable):
+                subjects, point = _subjects(part.members[0]), parse(part.members[1], Scope(), Choices())
+                if len(subjects) == 1 and not free_names(point):
+                    found[part] = subjects[0].text, point
+    return found
+
+
 def stated_domain(where: str) -> Domain:
     """In LaTeX, E, I and i are letters like any other; so is e, once it is given a range of its own."""
     letters = [Symbol(name) for name in "EIie"]

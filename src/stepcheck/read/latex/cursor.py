@@ -31,7 +31,7 @@ def label(atoms: Sequence[Atom]) -> str:
 
 
 def mentions(atoms: Sequence[Atom], name: str) -> bool:
-    letter = name.partition("_")[0].rstrip("'")
+    letter = name.partition("_")[0].rstrip("'").rpartition(" ")[2]
     return any(
         atom.text.lstrip("\\") == letter or any(mentions(argument, name) for argument in atom.args)
         for atom in atoms

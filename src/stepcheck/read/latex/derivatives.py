@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import Atoms, texts
+from stepcheck.read.latex.atoms import Atoms, Gap, texts, with_depths
 from stepcheck.read.latex.calculus import (
     ANY_D,
+    is_derivative,
     operand,
     slash_ahead,
 )
-from stepcheck.read.latex.cursor import Cursor
+from stepcheck.read.latex.cursor import SCRIPTS, Cursor
 from stepcheck.read.latex.names import read_name
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
@@ -116,6 +119,36 @@ def _subscripted_derivative(parser: Parser) -> Node:
     for variable in variables:
         node = Node(Op.DERIVATIVE, (node, symbol(variable), order))
     return node
+
+
+def distribute_operator(parser: Parser) -> None:
+    """Rewrites (∂ₓ + x)² f as ∂ₓ[(∂ₓ + x) f] + x[(∂ₓ + x) f], if the bracket at hand is such an operator."""
+    inside, start, after = parser.inside(), parser.position, parser.after(parser.position)
+    signs = [
+        at for at, (depth, atom) in enumerate(with_depths(inside)) if at and not depth and atom.text in "+-"
+    ]
+    terms = [inside[first:last] for first, last in pairwise([0, *signs, len(inside)])]
+    if not any(map(_lacks_operand, terms)):
+        return
+    bracket, end = parser.atoms[start:after], parser.term_end(start)
+    rest = parser.atoms[after:end]
+    if rest and rest[0].text == "^" and texts(rest[0].args[0]) in ("2", "3"):
+        rest = bracket * (int(texts(rest[0].args[0])) - 1) + rest[1:]
+    if not rest or len(terms) * len(rest) > 200:
+        raise Unreadable("it speaks of an operator")
+    left, right = (replace(bracket[0].saying(text), gap=Gap.NONE) for text in "()")
+    times = left.saying(r"\cdot")
+    applied = (
+        atom for term in terms for atom in (*term, *[times] * (not _lacks_operand(term)), left, *rest, right)
+    )
+    parser.splice(start, end, [left, *applied, right])
+
+
+def _lacks_operand(term: Atoms) -> bool:
+    last = next((atom for atom in reversed(term) if atom.text not in SCRIPTS), None)
+    if last and last.text == r"\frac" and is_derivative(last):
+        return all(atom.text == "^" for atom in last.args[0][1:])
+    return last is not None and last.text == r"\partial"
 
 
 def primed(parser: Parser, node: Node) -> Node:

@@ -235,6 +235,8 @@ class Parser(Cursor):
         if opening == GROUP and len(self.atoms) > 1 and self.either("invisible braces", False, rarely=True):
             self.splice(self.position, self.position + 1, self.inside())
             return self.primary()
+        if opening in "([":
+            derivatives.distribute_operator(self)
         inside = self.take_inside()
         if len(split(inside, ",")) > 1 and not texts(inside).replace(",", "").isdigit():
             raise Unreadable("it speaks of a tuple, a set, an interval or a commutator")

@@ -47,6 +47,7 @@ _UPRIGHT = commands("mathrm operatorname mathsf mathtt mathup")
 _PROSE = commands(
     "text textrm textnormal textup textit textbf textsf emph mbox hbox qq intertext shortintertext"
 )
+_DELIMITERS = {*words.BRACKETS, *words.CLOSING, *".|/<>", *commands("| lVert rVert Vert mid")}
 _SIZES = re.compile(r"\\(?:[bB]igg?([lrm]?)|middle)")
 _ALIGNMENTS = re.compile(
     r"((fl)?align(ed)?(at)?|split|gather(ed)?|multlined?|(IEEE)?eqnarray|(sub)?equations?|d(isplay)?math)\*?"
@@ -142,7 +143,10 @@ class Reader:
 
     def delimiter(self) -> str:
         text = spelled(self.stream.argument())
-        return words.SYNONYMS.get(text, text)
+        text = words.SYNONYMS.get(text, text)
+        if text not in _DELIMITERS:
+            raise Unreadable(f"{text[:20]} is not a bracket")
+        return text
 
     def left(self, token: Token) -> None:
         bracket = self.delimiter()

@@ -187,7 +187,7 @@ def _called(parser: Parser, name: Name, first: Atom) -> Node | None:
 def _is_call(parser: Parser, name: Name, first: Atom) -> bool:
     scope, inside, text = parser.scope, parser.inside(), name.unprimed
     if text in ("O", "Ocal", "o"):
-        return text not in scope.declared and parser.peek() == "("
+        return text not in scope.declared and parser.peek() == "(" and not _stands_bare(parser, first)
     if any(len(split(inside, separator)) > 1 for separator in ",;"):
         return True
     if name.text in parser.context.bound or (not scope.lenient and name.text in scope.declared):

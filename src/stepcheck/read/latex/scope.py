@@ -37,6 +37,7 @@ class Scope:
     declared: frozenset[str] = frozenset()  # names that have been given a domain
     complex: frozenset[str] = frozenset()
     variables: tuple[str, ...] = ()  # of the neighbouring integrals
+    tends: tuple[tuple[str, Node], ...] = ()  # as in "as x → ∞"
     indefinite: bool = False  # the chain has an antiderivative, so its members may differ by constants
     whole_line: bool = False  # integrals without limits run over all real numbers
 
