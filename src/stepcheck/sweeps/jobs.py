@@ -112,7 +112,7 @@ def _machines(grid: Grid) -> list[Point]:
     return list({tuple(point.values()): point for point in points}.values())
 
 
-def _machine(point: Point) -> tuple[Any, ...]:
+def _machine(point: Point) -> tuple[int, list[str], list[str], int]:
     return point["N"], _layers(point["K"]), _layers(point["zeta"]), point["flips"]
 
 
