@@ -94,3 +94,16 @@ with closure, continuation, symmetry:
         over=cases((alpha, eta, t), (1, 1, 1)),
         by="the theory's on-line E_t is not exact even for Hebb: the gap exceeds the solver's error fivefold",
     )
+
+
+def figure(name):
+    from stepcheck import figures
+
+    return figures.draw(name, quick=True)
+
+
+paper.figure(
+    "Fig. 1", lambda: figure("coolen-saad-1"), "The fields of the training set, for Hebb and AdaTron."
+)
+paper.figure("Fig. 2", lambda: figure("coolen-saad-2"), "The law of the student field, with the theory.")
+paper.figure("43", lambda: figure("coolen-saad-curves"), "Learning curves: the theory against simulations.")
