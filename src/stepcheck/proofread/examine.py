@@ -14,6 +14,7 @@ from stepcheck.errors import DomainError
 from stepcheck.methods import narrowing, repair
 from stepcheck.notation import unnamed
 from stepcheck.proofread.edits import edits
+from stepcheck.proofread.rounding import is_rounded
 from stepcheck.proofread.survey import follows_from, is_of_its_order, points, survey
 from stepcheck.proofread.suspicion import EQUATION
 from stepcheck.proofread.task import Finding, Task
@@ -26,12 +27,11 @@ from stepcheck.read.latex.meaning import ALL_DEFINITIONS, Link, read_link
 from stepcheck.read.latex.scope import Choices, Readings
 from stepcheck.read.latex.symbolic import expression
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import Op, free_names, nodes
+from stepcheck.read.latex.tree import free_names
 from stepcheck.verdict import Result, Verdict
 
 MAX_READINGS = 24
 MAX_EDITS = 500
-ROUNDING = 0.03  # a gap, as a share of the sides, that a few rounded numbers can make
 
 FORMAL = "a side has no value at the points tried, so it is formal or needs a condition"
 FAILS = Finding(Result(Verdict.REFUTED, "it is not an identity"))
@@ -39,7 +39,7 @@ FAILS = Finding(Result(Verdict.REFUTED, "it is not an identity"))
 
 @dataclass(frozen=True)
 class _Candidate:
-    shown: Claim  # with the author's names, and all that is known of its domain
+    shown: Claim  # on all that is known of its domain
     loose: Claim  # without names, and without the conditions that may have lapsed
     guessed: bool
 
@@ -174,6 +174,8 @@ def _conditional(claim: Claim, part: Domain, budget: Budget) -> Result:
                 result, verdict=Verdict.UNDECIDED, basis="it holds at some points but not at others"
             )
         result = replace(result, verdict=Verdict.CONDITIONAL, basis=found.basis, holds_on=found.where)
+    if result.holds_on and not whole and all("!=" in clause for clause in result.holds_on.split(";")):
+        return Result(Verdict.CONFIRMED, f"{result.basis}, wherever {result.holds_on}", result.claim)
     if whole and result.verdict is not Verdict.UNDECIDED:
         needs = "; ".join(filter(None, [f"{', '.join(whole)} integer", result.holds_on]))
         return replace(result, verdict=Verdict.CONDITIONAL, holds_on=needs)
@@ -193,7 +195,7 @@ def _case_against(task: Task, likeliest: _Candidate, budget: Budget) -> Iterator
         seen = survey(claim, False, budget)
         seen = seen if seen.failure and not task.pinned else survey(claim, True, budget)
         finding, formal = replace(finding, near_miss=task.pinned and bool(seen.holds_on)), seen.valueless
-        if seen.failure and _is_rounded(task, seen.failure.gap or 1.0):
+        if seen.failure and is_rounded(read_link(link, Choices()), seen.failure, budget):
             yield _skipped("its numbers look rounded")
             return
         if seen.failure and not odd and _follows(task, claim, budget):
@@ -251,16 +253,6 @@ def _seems_to_hold(claim: Claim, budget: Budget) -> bool:
     )
 
 
-def _is_rounded(task: Task, gap: float) -> bool:
-    reading = read_link(task.link, Choices())
-    numbers = [part.text for side in reading for part in nodes(side) if part.op is Op.NUMBER]
-    decimals = [number for number in numbers if "." in number]
-    if decimals:
-        return gap < max(ROUNDING, *(1 / max(1, int(number.replace(".", ""))) for number in decimals[-1:]))
-    inexact = any(part.op in (Op.DIVIDE, Op.POWER, Op.CALL, Op.CONSTANT) for part in nodes(reading.left))
-    return gap < ROUNDING and inexact and reading.right.op is Op.NUMBER
-
-
 def _follows(task: Task, claim: Claim, budget: Budget) -> bool:
     point = next(points(claim.domain), None)
     for equation in task.equations if point is not None else ():
@@ -275,8 +267,9 @@ def _follows(task: Task, claim: Claim, budget: Budget) -> bool:
 def _with_edit(task: Task, finding: Finding, claim: Claim, budget: Budget) -> Finding:
     """An edit of the right member is offered as the repair; one of the left only shows a near miss."""
     link, ours, theirs = task.link, claim.lhs.free_symbols, claim.rhs.free_symbols
-    used = dict.fromkeys(atom.text for atom in walk(link.left + link.right) if is_letter(atom.text))
-    letters = [letter for letter in used if letter not in "de" and ours & theirs][:8]
+    letters = [letter for letter in _letters(link.left + link.right) if letter not in "de" and ours & theirs][
+        :8
+    ]
     for edit in islice(edits(link.right, letters), MAX_EDITS):
         if mended := _mended(task, replace(link, right=edit.atoms), claim, budget):
             return replace(
@@ -284,13 +277,17 @@ def _with_edit(task: Task, finding: Finding, claim: Claim, budget: Budget) -> Fi
                 result=replace(finding.result, repair=mended.rhs),
                 repair_latex=edit.applied(task.written) or latex(mended.rhs),
                 near_miss=finding.near_miss or texts(edit.atoms) != texts(link.left),
-                reshaped=mended.rhs.free_symbols != theirs,
+                reshaped=mended.rhs.free_symbols != theirs or _letters(edit.atoms) != _letters(link.right),
             )
     for edit in islice(edits(link.left, ()), MAX_EDITS // 2) if ours == theirs else ():
         mended = _mended(task, replace(link, left=edit.atoms), claim, budget)
         if mended and mended.lhs.free_symbols == ours and texts(edit.atoms) != texts(link.right):
             return replace(finding, near_miss=True)
     return finding
+
+
+def _letters(atoms: Atoms) -> list[str]:
+    return sorted({atom.text for atom in walk(atoms) if is_letter(atom.text)} - {r"\pi"})
 
 
 def _mended(task: Task, link: Link, original: Claim, budget: Budget) -> Claim | None:

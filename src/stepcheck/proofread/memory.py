@@ -126,11 +126,11 @@ class Memory:
 
     def tick(self) -> None:
         self.now += 1
-        for key, definition in list(self.definitions.items()):
+        for key in list(self.definitions):
             age = self.now - self.born[key]
             if age > (FUNCTION_LIFE if key.endswith("(") else SYMBOL_LIFE):
                 del self.definitions[key]
-            elif age > LAPSING_AGE or (definition.force is Force.WEAK and _is_value(definition.bodies[0])):
+            elif age > LAPSING_AGE:
                 self.weaken(key, Force.LAPSED)
             elif age > WEAKENING_AGE:
                 self.weaken(key, Force.WEAK)
@@ -182,7 +182,7 @@ class Memory:
         if not cursor and name.exponent is None and (lone or name.primes or len(split(inside, ",")) > 1):
             self.functions.add(name.unprimed)
 
-    def learn(self, chain: Chain, inline: bool = False) -> None:
+    def learn(self, chain: Chain) -> None:
         """Takes in the names that a chain gives to its members."""
         statement, trees = chain.statement, chain.trees
         signs = [relation.text for relation in statement.relations]
@@ -203,9 +203,7 @@ class Memory:
                 continue
             if equals or signs[:1] in ([words.APPROXIMATELY], [r"\simeq"], [r"\propto"], [r"\sim"]):
                 self.define(
-                    head,
-                    [(statement.members[p], trees[p]) for p in equals if p not in statement.shaky],
-                    inline,
+                    head, [(statement.members[p], trees[p]) for p in equals if p not in statement.shaky]
                 )
 
     def define_indirectly(self, left: Node, right: Node) -> None:
@@ -226,7 +224,7 @@ class Memory:
         if new and _is_formula(right) and not has(right, Op.APPLY, Op.DOTS, *CALCULUS):
             self.file(name.text, Definition((body,), force=Force.WEAK))
 
-    def define(self, head: Head, forms: list[tuple[list[Atom], Node | None]], inline: bool) -> None:
+    def define(self, head: Head, forms: list[tuple[list[Atom], Node | None]]) -> None:
         usable = [
             (atoms, tree) for atoms, tree in forms if tree and _is_formula(tree) and not uses(tree, head)
         ]
@@ -244,7 +242,7 @@ class Memory:
         used = free_names(bodies[0]) if bodies else set()
         if bodies and len(forms) == 1 and _is_value(bodies[0]) and head.arguments is None:
             if not (known and known.force is Force.FULL and free_names(known.bodies[0])):
-                self.file(head.name, Definition(bodies, force=Force.WEAK if inline else Force.LAPSED))
+                self.file(head.name, Definition(bodies, force=Force.LAPSED))
             return
         if not known or not bodies or not set(bodies) & set(known.bodies):
             self.meanings.update(filter(None, (head.name, head.family)))

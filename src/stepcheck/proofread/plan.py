@@ -89,15 +89,15 @@ class _Planner:
                 for member in statement.members:
                     self.memory.notice_functions(member)
                 if any(relation.text in NAMING for relation in statement.relations):
-                    self.remember(chain_of(statement, self.memory.scope), inline=True)
+                    self.remember(chain_of(statement, self.memory.scope))
         self.memory.assume(conditions := self.conditions(passage))
         return conditions
 
     def conditions(self, passage: Passage) -> list[Node]:
         return conditions_in(passage, self.memory.scope)[0]
 
-    def remember(self, chain: Chain, inline: bool = False) -> None:
-        self.memory.learn(chain, inline)
+    def remember(self, chain: Chain) -> None:
+        self.memory.learn(chain)
         trees, abstract = chain.trees, (Op.APPLY, Op.DOTS, Op.ORDER, Op.ENTRY, *CALCULUS)
         for sign, left, right in zip(chain.statement.relations, trees, trees[1:], strict=False):
             if sign.text in NAMING and left and right and not (has(left, *abstract) or has(right, *abstract)):

@@ -133,6 +133,8 @@ def _foreign(reading: Reading) -> str | None:
     matrices = any(name.partition("_")[0] == "I" for name in names) and all(
         name[0].isupper() for name in names
     )
+    terms = (_unsigned(term) for part in parts if part.op is Op.ADD for term in part.args)
+    matrices |= any(term.op is Op.SYMBOL and term.text in ("I", "I_n") for term in terms)
     if matrices or any(map(_has_commutator, reading)):
         return "it may speak of things that do not commute"
     if all(_unsigned(side).op is Op.NUMBER for side in reading):
@@ -217,9 +219,7 @@ def acquittal(setting: Setting, grounds: Grounds) -> str | None:
         return OLD
     if shape.about_names and not neighbour_holds and not near_miss:
         return EQUATION
-    if (
-        shape.sets_value or (setting.force is Force.WEAK and shape.bare_side and not shape.calculus)
-    ) and not neighbour_holds:
+    if shape.sets_value and not neighbour_holds:
         return EQUATION
     if odd_one_out and (near_miss or shape.balanced):
         return None

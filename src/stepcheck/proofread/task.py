@@ -31,7 +31,7 @@ class Finding:
     """A refuted `result` says only that the step is no identity. Whether it is a mistake is decided later."""
 
     result: Result
-    claim: Claim | None = None  # as it was read, with the author's names for things
+    claim: Claim | None = None  # as it was read, with the definitions written in
     repair_latex: str | None = None
     near_miss: bool = False  # one small edit makes it hold, or it holds on a part of its stated domain
     reshaped: bool = False  # that edit adds or removes a symbol

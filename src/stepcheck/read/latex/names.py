@@ -175,6 +175,8 @@ def _called(parser: Parser, name: Name, first: Atom) -> Node | None:
         raise Unreadable("it speaks of an expectation, a probability or a set")
     if texts(name.exponent or ()) == "-1":
         raise Unreadable("it speaks of an inverse function")
+    if name.exponent is not None and name.text in ("f", "g", "T") and parser.scope.lenient:
+        parser.context.choices.guesses.append(f"a power of {name.text} may mean applying it again")
     stem, _, tag = name.stem.partition("^")
     order = number(name.primes) if name.primes else ZERO
     if re.fullmatch(r"\(\d\)", tag) and f"{stem}(" in parser.scope.definitions:

@@ -18,11 +18,9 @@ from sympy import (
     S,
     Subs,
     Symbol,
-    Tuple,
 )
-from sympy.core.symbol import Str
 
-from stepcheck.notation import Named, gaussian, unnamed
+from stepcheck.notation import gaussian, unnamed
 from stepcheck.read.latex import dots
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import INFINITY, ZERO, E, Node, Op, has, negated, nodes, substituted
@@ -67,6 +65,8 @@ def _built(node: Node) -> Expr:
             body, variable, lower, upper = node.args
             ends = _end(body, variable, upper, "-"), _negative(_end(body, variable, lower, "+"))
             return Add(*ends, evaluate=False)
+        case Op.NAMED:
+            return _built(node.args[0])
         case Op.APPLY:
             return _applied(node)
     return _joined(node, [_built(arg) for arg in node.args])
@@ -97,8 +97,6 @@ def _joined(node: Node, args: list[Expr]) -> Expr:
             return sympy.Integer(getattr(math, node.text)(*map(int, args)))
         case Op.CALL:
             return getattr(sympy, node.text)(*args, evaluate=False)
-        case Op.NAMED:
-            return Named(Str(node.text.rstrip("_")), Tuple(*args[1:]), args[0])
         case Op.ENTRY:
             return IndexedBase(node.text)[tuple(arg.doit() for arg in args)]
         case Op.COMPARE:
