@@ -25,6 +25,9 @@ class Entry(NamedTuple):
 FIGURES = {
     "neirotti-franco-2": Entry("committee", "tree_discrepancy", "Discrepancy of tree committees, L = 0 to 6"),
     "neirotti-franco-3": Entry("committee", "finite_size", "Simulation, (6) and the finite-size prediction"),
+    "coolen-saad-1": Entry("learning", "joint_fields", "The fields (x, y) at t = 50, with the theory"),
+    "coolen-saad-2": Entry("learning", "student_fields", "The student's fields P(x), with the theory"),
+    "coolen-saad-curves": Entry("learning", "learning_curves", "E_g and E_t, in theory and simulation"),
 }
 
 
