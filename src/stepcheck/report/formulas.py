@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from sympy import Basic, Function, Integral, Limit, Mul, Pow, Product, Sum, Symbol, oo
+from sympy import Basic, Function, Integral, Limit, Mul, Pow, Product, Sum, Symbol, exp, oo, pi, sqrt
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
@@ -20,17 +20,19 @@ LATEX_TEXT = str.maketrans(dict.fromkeys("_\\{}$&%#^~", " "))
 
 def _without_measure(integral: Integral) -> tuple[Basic, set[Symbol]]:
     """The integrand without its Gaussian weights, and the variables that had one."""
-    factors = Mul.make_args(integral.function)
-    weights = [
-        factor
-        for factor in factors
-        if isinstance(factor, Named)
-        and factor.name == GAUSSIAN_MEASURE
-        and factor.arguments in [(variable,) for variable in integral.variables]
-    ]
-    if not weights:
-        return integral.function, set()
-    return Mul(*(f for f in factors if f not in weights)), {weight.arguments[0] for weight in weights}
+    factors, weighted = list(Mul.make_args(integral.function)), set()
+    for z in integral.variables:
+        named = [
+            f for f in factors if isinstance(f, Named) and (f.name, f.arguments) == (GAUSSIAN_MEASURE, (z,))
+        ]
+        if named:
+            factors.remove(named[0])
+        elif z.is_Symbol and exp(-(z**2) / 2) in factors and {1 / sqrt(pi), 1 / pi} & set(factors):
+            factors = list(Mul.make_args(Mul(*factors, sqrt(2 * pi), exp(z**2 / 2))))
+        else:
+            continue
+        weighted.add(z)
+    return Mul(*factors) if weighted else integral.function, weighted
 
 
 def _integer(value: int) -> str:
