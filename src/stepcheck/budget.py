@@ -57,12 +57,21 @@ class Budget:
                 return work()
             finally:
                 signal.setitimer(signal.ITIMER_PROF, 0)
-        except OutOfTime:
+        except (OutOfTime, SystemError) as error:
+            if not _is_interruption(error):
+                raise
             return None
         finally:
             signal.signal(signal.SIGPROF, handler)
             if outer:
                 signal.setitimer(signal.ITIMER_PROF, max(outer - (time.process_time() - start), 1e-3), 0.05)
+
+
+def _is_interruption(error: BaseException | None) -> bool:
+    """One that lands in a callback of python-flint comes out as the cause of a SystemError."""
+    return isinstance(error, OutOfTime) or (
+        isinstance(error, SystemError) and _is_interruption(error.__cause__)
+    )
 
 
 def _interrupt(*_: object) -> None:

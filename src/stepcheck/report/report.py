@@ -8,7 +8,7 @@ from stepcheck.files import replacing
 from stepcheck.report.markdown import steps_markdown
 from stepcheck.report.tally import summary, tally
 from stepcheck.report.text import plain, report_text
-from stepcheck.step import Checked, Plot
+from stepcheck.step import Checked, Plot, Role
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,9 @@ class Report:
 
     @property
     def exit_status(self) -> int:
-        """0 if nothing is wrong, 1 if a step is, and 3 if one is undecided outside a document."""
+        """0 nothing wrong, 1 a step wrong, 2 a document unreadable, 3 undecided outside a document."""
+        if any(one.undecided and one.step.role is Role.NOTE for one in self):
+            return 2
         if any(one.wrong for one in self):
             return 1
         return 3 if any(one.undecided and not one.step.in_document for one in self) else 0
