@@ -174,6 +174,15 @@ def test_a_file_that_cannot_be_read_is_refused_with_the_cause(proofread, name, c
         proofread(content, name)
 
 
+def test_one_bad_file_does_not_cost_the_others(tmp_path, command):
+    (tmp_path / "a.ipynb").write_text("")
+    (tmp_path / "b.md").write_text(f"$$ {RIGHT} $$")
+    run = command("check", tmp_path)
+    assert run.exit_code == 2
+    assert "cut short" in run.output
+    assert "1 of 1 step checked" in run.output
+
+
 def test_only_what_changed_is_worked_out_again(tmp_path):
     path, history, totals = tmp_path / "a.tex", History(), []
     for text in (rf"\[ {WRONG} \] \[ 1 + 1 = 2 \]", rf"\par{chr(10)}\[ {WRONG} \] \[ 1 + 2 = 3 \]"):

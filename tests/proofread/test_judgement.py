@@ -27,6 +27,7 @@ def test_each_planted_mistake_is_reported_once_and_nothing_else(path):
     ("display", "repair"),
     [
         (r"(\w+1)^2 = \w^2 + 3\w + 1", r"\w^2 + 2\w + 1"),
+        (r"(m_1+m_2)^2 = m_1^2 + 2m_1m_1 + m_2^2", r"m_1^2 + 2m_2m_1 + m_2^2"),
         (r"\int_0^1 x^{11}\,dx = \frac16", r"\frac1{12}"),
         (r"\cos 2\w = \left(\cos^2\w + \sin^2\w\right)", r"\left(\cos^2\w - \sin^2\w\right)"),
         (r"\frac{d}{dt}\sin\w t = \cos\w t", r"\omega\cos\w t"),
@@ -90,6 +91,10 @@ def test_a_definition_is_not_counted_as_checked(proofread):
 def test_a_slip_that_is_carried_on_is_reported_once(proofread):
     checked = proofread("\\[ g(x) = (x+1)^2\n = x^2 + x + 1 \\]\n\\[ g'(x) = 2x + 1 \\]\n\\[ g(1) = 4 \\]")
     assert wrong_lines(checked) == [2]
+
+
+def test_a_chain_may_run_over_several_displays(proofread):
+    assert wrong_lines(proofread("\\[ (x+1)^2 = x^2 + x + 1 \\]\n\\[ = x(x+2) + 1 \\]")) == [1]
 
 
 @pytest.mark.parametrize(

@@ -100,6 +100,13 @@ def assign(chain: Chain, index: int, memory: Memory, said: Circumstances) -> Ass
     task = _task(link, shape, memory, said)
     if not why:
         before, after = (() if place is None else detached(statement.members[place]) for place in outer)
+        if (
+            index == 0
+            and (earlier := statement.continues)
+            and earlier.relations
+            and earlier.relations[-1].text == "="
+        ):
+            before = detached(earlier.members[-2])
         slight = acquittal(setting, Grounds(False, False, chained)) is not None
         task = replace(task, before=before, after=after, suspect=True, slight=slight)
     return Assignment(why, task, setting)

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from stepcheck.engine.steps import timed_call
 from stepcheck.engine.workers import Outcome, run_all
+from stepcheck.errors import InputError
 from stepcheck.proofread.examine import examine
 from stepcheck.proofread.plan import Planned, plan
 from stepcheck.proofread.suspicion import DEFINITION, Grounds, acquittal
 from stepcheck.proofread.task import Finding, Task
 from stepcheck.read.documents import read_document
 from stepcheck.read.documents.project import main_file
-from stepcheck.step import Checked, Role
+from stepcheck.step import Checked, Role, Step
 from stepcheck.verdict import Result, Verdict
 
 
@@ -52,14 +53,23 @@ def planned_steps(paths: Iterable[Path], history: History) -> Iterator[Planned]:
     covered: set[Path] = set()
     for place, path in sorted(given.items(), key=lambda item: mains[item[0]] != item[1]):
         for main in dict.fromkeys((mains[place], path)):
-            if place not in covered:
+            if place in covered:
+                break
+            try:
                 document = read_document(main)
-                history.files.update(document.files)
-                files = {str(file): file.resolve() for file in document.files}
-                wanted = {name for name, file in files.items() if main == path or file in given}
-                wanted -= {name for name, file in files.items() if file in covered and file in given}
-                covered |= {files[name] for name in wanted}
-                yield from (entry for entry in plan(document, str(main)) if entry.step.file in wanted)
+            except InputError as error:
+                if len(given) == 1 and main == path:
+                    raise
+                if main == path:  # one bad file should not cost the others
+                    step = Step(str(path), str(path), 1, Role.NOTE)
+                    yield Planned(step, str(error), warning=True, verdict=Verdict.UNDECIDED)
+                continue
+            history.files.update(document.files)
+            files = {str(file): file.resolve() for file in document.files}
+            wanted = {name for name, file in files.items() if main == path or file in given}
+            wanted -= {name for name, file in files.items() if file in covered and file in given}
+            covered |= {files[name] for name in wanted}
+            yield from (entry for entry in plan(document, str(main)) if entry.step.file in wanted)
 
 
 def _finding(outcome: Outcome) -> Finding:
@@ -74,7 +84,7 @@ def reported(planned: Sequence[Planned], findings: dict[Task, Finding]) -> Itera
     for index, (entry, finding) in enumerate(zip(planned, found, strict=True)):
         step, reason = entry.step, entry.reason
         if finding is None or entry.setting is None:
-            result = Result(Verdict.SKIPPED, reason, warning=reason if entry.warning else None)
+            result = Result(entry.verdict, reason, warning=reason if entry.warning else None)
         elif finding.result.verdict is Verdict.REFUTED:
             neighbours = [p for p in (index - 1, index + 1) if 0 <= p < len(planned)]
             sound = any(planned[p].statement is entry.statement and _is_sound(found[p]) for p in neighbours)

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import Atom, Atoms, Gap, with_depths
+from stepcheck.read.latex.atoms import Atom, Atoms, Gap, texts, walk, with_depths
 from stepcheck.read.latex.cursor import is_function, is_letter
 
 _OPPOSITES = {"+": "-", "-": "+", r"\pm": r"\mp", r"\mp": r"\pm"}
@@ -39,7 +40,13 @@ def edits(atoms: Atoms, letters: Sequence[str]) -> Iterator[Edit]:
     """The commonest kinds first. `letters` are those that may be put in."""
     for kind in (_signs, _exponents, _numbers, _functions, _factors, _arguments):
         yield from _everywhere(atoms, kind, True)
+    subscripts = [b for row in _rows(atoms) for a, b in pairwise(row) if b.text == "_" and is_letter(a.text)]
+    yield from _everywhere(atoms, lambda row: _subscripts(row, subscripts), True)
     yield from _everywhere(atoms, lambda row: _letters(row, letters), True)
+
+
+def _rows(atoms: Atoms) -> list[Atoms]:
+    return [atoms, *(argument for atom in walk(atoms) for argument in atom.args)]
 
 
 Change = tuple[int, int, Sequence[str | Atom]]  # the atoms from, to, and what takes their place
@@ -85,7 +92,7 @@ def _spelled(atoms: Sequence[Atom]) -> str:
     for atom in atoms:
         part = atom.text + "".join(f"{{{_spelled(argument)}}}" for argument in atom.args if argument)
         text += " " * bool(part[0].isalpha() and re.search(r"\\[A-Za-z]+$", text)) + part
-    return re.sub(r"\^\{(\d)\}", r"^\1", text)
+    return re.sub(r"([_^])\{(\w)\}", r"\1\2", text)
 
 
 def _starts(row: Atoms) -> Iterator[int]:
@@ -162,6 +169,15 @@ def _arguments(row: Atoms) -> Iterator[Change]:
         if is_letter(atom.text) and before and is_function(before[-1]):
             yield index, index, ["2"]
             yield index, index + 1, [atom.saying(r"\frac", (atom,), (atom.saying("2"),))]
+
+
+def _subscripts(row: Atoms, used: list[Atom]) -> Iterator[Change]:
+    plain = {texts(atom.args[0]): atom for atom in used if texts(atom.args[0]).isalnum()}
+    for index, atom in enumerate(row):
+        if atom.text == "_" and index and is_letter(row[index - 1].text):
+            yield from (
+                (index, index + 1, [other]) for other in list(plain.values())[:4] if other.args != atom.args
+            )
 
 
 def _letters(row: Atoms, letters: Sequence[str]) -> Iterator[Change]:

@@ -14,7 +14,6 @@ from stepcheck.proofread.suspicion import DEFINITION, Setting
 from stepcheck.proofread.task import Task
 from stepcheck.read.documents.blocks import Break, Document, Problem
 from stepcheck.read.latex.antiderivatives import integration_scope
-from stepcheck.read.latex.atoms import Atom
 from stepcheck.read.latex.conditions import Passage, conditions_in, limits_in, stated_domain
 from stepcheck.read.latex.meaning import Reading
 from stepcheck.read.latex.scope import Scope
@@ -22,6 +21,7 @@ from stepcheck.read.latex.statements import Formula, Statement
 from stepcheck.read.latex.tokens import Token, Unreadable
 from stepcheck.read.latex.tree import CALCULUS, ONE, ZERO, Node, Op, added, free_names, has, symbol
 from stepcheck.step import Role, Step
+from stepcheck.verdict import Verdict
 
 LOOK_BACK = 12  # displays, for an equation that may still be in force
 MAX_EQUATIONS = 12
@@ -44,7 +44,8 @@ class Planned:
     setting: Setting | None = None
     statement: Statement | None = None
     display: int = 0
-    warning: bool = False
+    warning: bool = False  # the reason concerns the document, and is always shown
+    verdict: Verdict = Verdict.SKIPPED  # if there is no task
 
 
 def plan(document: Document, source: str) -> list[Planned]:
@@ -69,7 +70,7 @@ class _Planner:
     memory: Memory = field(default_factory=Memory)
     planned: list[Planned] = field(default_factory=list)
     equations: list[tuple[int, Statement, Reading]] = field(default_factory=list)  # with their displays
-    last_member: list[Atom] = field(default_factory=list)
+    last: Statement | None = None
     off: bool = False
 
     def step(self, place: Token, role: Role = Role.UNCHECKED, label: str | None = None) -> Step:
@@ -108,7 +109,7 @@ class _Planner:
 
     def display(self, around: Surroundings) -> None:
         where, silenced, insisted = self.comments(around)
-        count, previous, self.last_member = len(self.planned), self.last_member, []
+        count, previous, self.last = len(self.planned), self.last, None
         if isinstance(around.formula, Unreadable):
             reason = f"not read: {around.formula}"
         elif len(around.formula.statements) > MAX_STATEMENTS:
@@ -138,14 +139,14 @@ class _Planner:
             _INSISTENCE in orders,
         )
 
-    def join(self, formula: Formula, previous: list[Atom], between: Passage) -> None:
+    def join(self, formula: Formula, previous: Statement | None, between: Passage) -> None:
         """A display that starts with a sign goes on from the last one."""
         for statement in formula.statements:
-            if not statement.members[0] and statement.relations and not statement.aside:
-                statement.members[0], statement.continues = previous, True
+            if previous and not statement.members[0] and statement.relations and not statement.aside:
+                statement.members[0], statement.continues = previous.members[-1], previous
                 statement.shaky |= {0} if any(isinstance(part, Statement) for part in between) else set()
-            previous = previous if statement.aside else statement.members[-1]
-        self.last_member = previous
+            previous = previous if statement.aside else statement
+        self.last = previous
 
     def formula(self, formula: Formula, around: Surroundings, said: Circumstances, silenced: bool) -> None:
         asides = [part for part in formula.parts if isinstance(part, str) or part.aside]

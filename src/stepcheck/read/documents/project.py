@@ -45,7 +45,10 @@ def project_root(document: Path) -> Path:
 
 def main_file(document: Path) -> Path:
     """The file that seems to read a chapter: the one that it names, or one nearby that names it."""
-    if document.suffix.lower() != ".tex" or _CLASS.search(text := read_text(document)):
+    text = ""
+    with suppress(InputError):  # reading it will tell
+        text = read_text(document) if document.suffix.lower() == ".tex" else ""
+    if not text or _CLASS.search(text):
         return document
     project, folder = Project(document), document.parent
     named = _NAMED_ROOT.search(text, 0, 2000)

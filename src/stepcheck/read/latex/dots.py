@@ -1,7 +1,8 @@
 """Fills in the dots of 1 + 3 + ⋯ + (2n − 1), but only where the pattern is evident."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from functools import cache
+from itertools import product
 
 from sympy import Add, Basic, Expr, Indexed, Mul, Product, S, Sum, Symbol, Tuple, factorial, oo, powsimp
 
@@ -143,14 +144,25 @@ def _scaled_geometric(listed: list[Expr]) -> Iterator[Expr]:
     """A geometric run, weighted by one of the usual sequences."""
     if len(listed) < 3 or 0 in listed:
         return
-    for weight in _WEIGHTS:
-        for start, stride in ((1, 1), (0, 1), (2, 1), (1, 2), (0, 2), (2, 2)):
-            weights = [weight(S(start + stride * n)) for n in range(3)]
-            if all(w.is_finite and w != 0 for w in weights):
-                bare = [term / w for term, w in zip(listed, weights, strict=False)]
-                first, second = (powsimp(b / a) for a, b in pairwise(bare))
-                if first == second:
-                    yield bare[0] * first**K * weight(start + stride * K)
+    growth = powsimp(listed[1] / listed[0])
+    bend = powsimp(listed[2] / listed[1] / growth)
+    for weight, weights in _weightings().get(bend, ()):
+        ratio = growth * weights[0] / weights[1]
+        if len(listed) > 3 or not ratio.is_number or abs(ratio) == 1:  # three numbers fit too much
+            yield listed[0] / weights[0] * ratio**K * weight
+
+
+@cache
+def _weightings() -> dict[Expr, list[tuple[Expr, list[Expr]]]]:
+    """Each weight with its first values, by the ratio of its first two ratios."""
+    found: dict[Expr, list[tuple[Expr, list[Expr]]]] = {}
+    for weight, (start, stride) in product(_WEIGHTS, ((1, 1), (0, 1), (2, 1), (1, 2), (0, 2), (2, 2))):
+        values = [weight(S(start + stride * n)) for n in range(3)]
+        if all(value.is_finite and value != 0 for value in values):
+            found.setdefault(values[2] * values[0] / values[1] ** 2, []).append(
+                (weight(start + stride * K), values)
+            )
+    return found
 
 
 def _last_index(term: Expr, last: Expr) -> Expr | None:

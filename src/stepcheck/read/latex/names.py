@@ -150,7 +150,11 @@ def _lone(parser: Parser, name: Name) -> Node:
             text not in scope.declared or (scope.lenient and choices.either(text, False))
         ):
             return _CONSTANTS[text]
-        if text == "j" and text not in scope.declared and choices.either("j is imaginary", False):
+        if (
+            text == "j"
+            and text not in scope.declared
+            and choices.either("j", r"j\omega" in texts(parser.context.step))
+        ):
             return I
     indices = _indices(parser, name.subscript)
     if _is_running(parser, name):

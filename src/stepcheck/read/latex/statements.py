@@ -25,7 +25,7 @@ class Statement:
     relations: list[Atom] = field(default_factory=list)
     rows: list[int] = field(default_factory=list)  # of each relation
     shaky: set[int] = field(default_factory=set)  # members of which we cannot be sure where they end
-    continues: bool = False  # its first member has been taken from an earlier display
+    continues: "Statement | None" = None  # the chain of an earlier display, whose last member is its first
     aside: bool = False  # it follows another statement in its row, as a side condition does
 
 
