@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx
+from flint import ctx
 
 from stepcheck.errors import ConvergenceError, InputError
 from stepcheck.models.arithmetic import BALLS, DOUBLES, Arithmetic, certify, to_mpmath
@@ -27,14 +27,7 @@ _NEARLY_OPPOSED = 25.0  # phi; the flow gets here from theta = pi within a time 
 def complete_curves(problem: Problem) -> Curves:
     if problem.rule == "hebb":
         return hebb_curves(problem)
-    known: dict[int, list[Moments]] = {}
-
-    def moments(f: Arithmetic) -> list[Moments]:
-        key = ctx.prec if f is BALLS else 0
-        if key not in known:
-            known[key] = _moments(problem, f)
-        return known[key]
-
+    moments = _Remembered(problem)
     integrated = problem.online
     if (digits := problem.digits) is None:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -50,6 +43,23 @@ def complete_curves(problem: Problem) -> Curves:
         )
     Q, R, Eg, q = columns
     return Curves(problem.times, Q, R, Eg, Eg.copy(), q, basis, GaussianLaw(moments, digits))
+
+
+class _Remembered:
+    """The moments, worked out once for each precision, however many points of P[x|y] are asked for."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.known: dict[int, list[Moments]] = {}
+
+    def __call__(self, f: Arithmetic) -> list[Moments]:
+        key = ctx.prec if f is BALLS else 0
+        if key not in self.known:
+            self.known[key] = _moments(self.problem, f)
+        return self.known[key]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Remembered, (self.problem,)  # balls cannot be pickled
 
 
 def _observables(f: Arithmetic, R: Any, D: Any) -> tuple[Any, ...]:

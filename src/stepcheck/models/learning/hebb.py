@@ -55,24 +55,24 @@ def _observables(problem: Problem, f: Arithmetic, t: Any) -> tuple[Any, ...]:
     if problem.alpha == math.inf:
         return Q, R, Eg, Eg, q
     if f is BALLS:
-        return Q, R, Eg, _training_error_ball(problem, R, D, uses) if t else Eg, q
+        return Q, R, Eg, Eg if t.is_zero() else _training_error_ball(problem, R, D, uses), q
     Et = Eg.copy()
     for i in np.flatnonzero(t):
-        n, weights = _uses(problem, uses[i])
+        n, weights, _ = _uses(problem, uses[i])
         h = eta * n / math.sqrt(Q[i])
         Et[i] = weights @ np.maximum(normal_cdf(f, -h) - 2 * f.owens_t(h, R[i] / math.sqrt(D[i])), 0)
     return Q, R, Eg, Et, q
 
 
-def _uses(problem: Problem, mean: float) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The numbers of uses that matter to a double, and their probabilities."""
+def _uses(problem: Problem, mean: float) -> tuple[Any, Any, Any]:
+    """The numbers of uses that matter to a double, their probabilities, and what is left out: nothing."""
     if not problem.online or not mean:
-        return np.array([mean]), np.ones(1)
+        return np.array([mean]), np.ones(1), 0
     reach = 40 * math.sqrt(mean)
     n = np.arange(max(0, int(mean - reach)), int(mean + reach / 3 + 40))
     logs = np.cumsum(np.log(mean / np.maximum(n, 1)))
     weights = np.exp(logs - logs.max())
-    return n, weights / weights.sum()
+    return n, weights / weights.sum(), 0
 
 
 def _uses_in_balls(problem: Problem, mean: Any) -> tuple[list[Any], list[Any], Any]:
@@ -152,9 +152,7 @@ class HebbLaw:
         def mixture(t: Any, f: Arithmetic, x: Any, y: Any) -> Any:
             R, D, mean = _moments(problem, f, f.number(t))
             check_spread(D)
-            counts, weights, total = (
-                _uses_in_balls(problem, mean) if f is BALLS else (*_uses(problem, mean), 0)
-            )
+            counts, weights, total = (_uses_in_balls if f is BALLS else _uses)(problem, mean)
             width, push = f.sqrt(D), f.number(problem.eta) * (f.where(y > 0, 1, 0) - f.where(y < 0, 1, 0))
             for n, weight in zip(counts, weights, strict=True):
                 z = (x - R * y - push * n) / width

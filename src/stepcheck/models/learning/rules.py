@@ -31,11 +31,11 @@ def on_arrays(rule: Rule) -> Callable[[Array, Array], Array]:
 
     def G(x: Array, y: Array) -> Array:
         with np.errstate(all="ignore"):
-            values = np.broadcast_to(np.asarray(function(x, y), dtype=float), x.shape)
+            values = np.broadcast_to(np.asarray(function(x.ravel(), y.ravel()), dtype=float), x.size)
         if not (finite := np.isfinite(values)).all():
             at = np.argmin(finite)
-            raise InputError(f"the rule gives G({x.flat[at]:.6g}, {y.flat[at]:.6g}) = {values.flat[at]}")
-        return values
+            raise InputError(f"the rule gives G({x.flat[at]:.6g}, {y.flat[at]:.6g}) = {values[at]}")
+        return values.reshape(x.shape)
 
     return G
 

@@ -153,7 +153,7 @@ def _error_after(field: Field, polynomials: Sequence[Any], terms: int, step: Any
 
 
 def _logarithmic_norm(jacobian: Any, step: Any) -> Any:
-    """A bound on the rate at which nearby solutions part. A decaying mode counts against it, not towards it."""
+    """A bound on the rate at which nearby solutions part. Decay of a mode lowers it."""
     rows = []
     for i, row in enumerate(jacobian):
         constant, *rest = row[i].coeffs() or [arb(0)]

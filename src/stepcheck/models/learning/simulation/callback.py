@@ -48,7 +48,7 @@ def _compiled(rule: Function) -> Any:
 
 def _interpreted(rule: Function) -> Callback:
     raised: list[BaseException] = []
-    on_arrays(rule)  # refuses what is no rule
+    on_arrays(rule)(*probe_fields())  # refuses what is no rule
     function = on_numbers(rule)
 
     def call(x: float, y: float) -> float:

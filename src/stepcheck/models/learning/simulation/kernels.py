@@ -21,7 +21,7 @@ PERCEPTRON, ADATRON = -1, -2  # any other rule is the address of a C function
 
 
 def _vector_code(context: Any, builder: Any, signature: Any, arguments: Any) -> tuple[Any, Any, Any, Any]:
-    """For arguments (bits, weights): the vector type, the word count, and a word's mask and weights by index."""
+    """For arguments (bits, weights): the vector type, the word count, and each word's mask and weights."""
     bits, weights = (
         context.make_array(kind)(context, builder, value)
         for kind, value in zip(signature.args[:2], arguments[:2], strict=True)

@@ -37,17 +37,20 @@ class BatchScheme:
         self.joint = grid.weights[:, None] * self.mass
         self.x = self.R * self.y + math.sqrt(self.D) * self.scores
         self.Phi, self.averages = self.scores / math.sqrt(self.D), np.zeros(3)
+        self.mean = np.zeros(len(grid.y))  # of x - R y
         self.moved = self._consistent(self.x, self.R, self.D, self._instant)
 
     @property
     def _instant(self) -> float:
         return 1e-9 * min(self.alpha, 1) * min(math.sqrt(self.D), 1)
 
-    def _saddle(self, time: float, x: Array, R: float, D: float, keep: bool) -> tuple[Array, float]:
+    def _saddle(
+        self, time: float, x: Array, mean: Array, R: float, D: float, keep: bool
+    ) -> tuple[Array, float]:
         u, shape = x - R * self.y, (len(x), -1, _GROUP)
         mass = self.mass.reshape(shape).sum(axis=2)
         centres = (self.mass * u).reshape(shape).sum(axis=2) / mass
-        coarse, r = self.saddle.solve(time, centres, mass, D, keep)
+        coarse, r = self.saddle.solve(time, centres, mass, mean, D, keep)
         order = np.argsort(centres, axis=1, kind="stable")
         Phi = np.array(
             [np.interp(a, b[k], c[k]) for a, b, c, k in zip(u, centres, coarse, order, strict=True)]
@@ -110,19 +113,24 @@ class BatchScheme:
             raise ConvergenceError(f"Q - R^2 leaves the range that can be followed at t = {self.time:.3g}")
         return self.R + span * self.averages[2], D
 
+    def _mean_rate(self, G: Array, mean: Array) -> Array:
+        return np.vecdot(self.mass, G) / self.alpha + self.averages[0] * mean
+
     def step(self, dt: float) -> None:
         if not self.moved[1].any():
             return
         span = self.eta * dt
-        middle = self._flow(self._drifts(self.x, self.R, self.D), span / 2)[0]
+        middle, G = self._flow(self._drifts(self.x, self.R, self.D), span / 2)[:2]
+        mean = self.mean + span / 2 * self._mean_rate(G, self.mean)
         R, D = self._advanced(span / 2)
-        self.Phi = self._saddle(self.time + dt / 2, middle, R, D, keep=True)[0]
+        self.Phi = self._saddle(self.time + dt / 2, middle, mean, R, D, keep=True)[0]
         self.moved = self._consistent(middle, R, D, span)
+        self.mean = self.mean + span * self._mean_rate(self.moved[1], mean)
         self.time, self.x, (self.R, self.D) = self.time + dt, self.moved[0], self._advanced(span)
 
     def state(self) -> State:
         before = self.Phi, self.averages
-        self.Phi, r = self._saddle(self.time, self.x, self.R, self.D, keep=False)
+        self.Phi, r = self._saddle(self.time, self.x, self.mean, self.R, self.D, keep=False)
         share = self._consistent(self.x, self.R, self.D, self._instant)[4]
         self.Phi, self.averages = before
         x = np.sort(self.x, axis=1)

@@ -1,4 +1,4 @@
-"""The theory with P[x|y] taken to be Gaussian: the first two moments of (60). It is exact at alpha = infinity."""
+"""The theory with a Gaussian P[x|y]: the first two moments of (60). It is exact at alpha = infinity."""
 
 import math
 

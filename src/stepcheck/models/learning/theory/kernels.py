@@ -11,7 +11,7 @@ _compiled = njit(cache=True, nogil=True, error_model="numpy")
 
 @_compiled
 def jumps(faces: Any, mass: Any, edges: Any, intercept: Any, slope: Any, eta: float, out: Any) -> None:
-    """Adds to `out`, cell by cell, the net gain when every x goes to x + eta G, and the mass times G, xG, G^2.
+    """Adds to `out`, cell by cell, the net gain when x goes to x + eta G, and the mass times G, xG, G^2.
 
     The density is linear within a cell, so a jump of less than a cell is still right to second order.
     """

@@ -17,12 +17,13 @@ _BULK = np.linspace(-3, 3, 7)
 
 
 class Averages(NamedTuple):
-    """Those of (38), with A = V - R W in place of V."""
+    """Those of (38), with A = V - R W in place of V, and the mean of G at each y."""
 
     U: float
     A: float
     W: float
     Z: float
+    G: Array
 
 
 def _grading(cusp: float, level: int) -> Array:
@@ -48,7 +49,8 @@ class OnlineScheme:
         self.shape = self._shape(0 * self.y, math.sqrt(self.D) + 0 * self.y)
         self.faces = self._faces(self.R, self.D, self.shape)
         self.mass = np.diff(ndtr((self.faces - self.R * self.y) / math.sqrt(self.D)))
-        self.Phi = self.saddle.solve(0, self._u(self.faces, self.R), self.mass, self.D)[0]
+        self.mean = np.zeros(len(grid.y))  # of x - R y
+        self.Phi = self.saddle.solve(0, self._u(self.faces, self.R), self.mass, self.mean, self.D)[0]
         self.gain, self.averages = self._jumps(self.faces, self.mass, self.R)
         self.cusp = 1.0
 
@@ -79,7 +81,7 @@ class OnlineScheme:
         weights, (G, xG, GG) = self.grid.weights, out[1:].sum(axis=2)
         W = weights @ (self.grid.y * G)
         U = weights @ np.vecdot(out[1], self.Phi)
-        return out[0] / self.alpha, Averages(U, weights @ xG - R * W, W, max(weights @ GG, 0.0))
+        return out[0] / self.alpha, Averages(U, weights @ xG - R * W, W, max(weights @ GG, 0.0), G)
 
     def _advanced(self, averages: Averages, dt: float) -> tuple[float, float]:
         D = self.D + dt * self.eta * (2 * averages.A + self.eta * averages.Z)
@@ -98,7 +100,7 @@ class OnlineScheme:
         dt: float,
         stages: int,
     ) -> Array:
-        U, A, W, Z = means
+        U, A, W, Z, _ = means
         drift = self.eta * (U * self._u(faces, R) + W * self.y + (A - D * U) * self.Phi)
         speed, mass = (end - self.faces) / dt, np.empty_like(self.mass)
         kernels.transport(faces, speed, drift, self.eta**2 * Z / 2, self.mass, gain, dt, stages, mass)
@@ -118,7 +120,7 @@ class OnlineScheme:
         """The length of a step at level 0."""
         if self.finished:
             return math.inf
-        U, A, W, Z = self.averages
+        U, A, W, Z, _ = self.averages
         rate = (2 * abs(A) + self.eta * Z) / self.D + abs(W) / math.sqrt(self.D + self.R**2) + abs(U)
         return 1 / (4 * self.eta * rate + 1 / min(0.15 * (self.alpha + self.time), 0.7 * self.alpha))
 
@@ -133,10 +135,12 @@ class OnlineScheme:
         R, D = self._advanced(self.averages, dt / 2)
         middle = self._faces(R, D, (self.shape + shape) / 2)
         mass = self._transported(middle, middle, R, D, self.gain, self.averages, dt / 2, 1)
-        self.Phi = self.saddle.solve(self.time + dt / 2, self._u(middle, R), mass, D)[0]
+        mean = self.mean + dt / 2 * self.eta * (self.averages.G / self.alpha + self.averages.U * self.mean)
+        self.Phi = self.saddle.solve(self.time + dt / 2, self._u(middle, R), mass, mean, D)[0]
         gain, averages = self._jumps(middle, mass, R)
 
         self.R, self.D = self._advanced(averages, dt)
+        self.mean = self.mean + dt * self.eta * (averages.G / self.alpha + averages.U * mean)
         end = self._faces(self.R, self.D, shape)
         self.mass = self._transported(middle, end, R, D, gain, averages, dt, 2)
         self.time, self.faces, self.shape = self.time + dt, end, shape
@@ -146,6 +150,8 @@ class OnlineScheme:
             self.cusp = min(self.cusp, spread)
 
     def state(self) -> State:
-        r = self.saddle.solve(self.time, self._u(self.faces, self.R), self.mass, self.D, keep=False)[1]
+        r = self.saddle.solve(
+            self.time, self._u(self.faces, self.R), self.mass, self.mean, self.D, keep=False
+        )[1]
         below = np.pad(np.cumsum(np.maximum(self.mass, 0), axis=1), ((0, 0), (1, 0)))
         return State(self.R, self.D, self.Et, r, self.faces, below / below[:, -1:])

@@ -49,7 +49,12 @@ def theory_curves(problem: Problem, closure: str, tolerance: float) -> Curves:
                 errors[:3] = np.clip(np.abs(values - earlier), errors / 8, errors)[:3]
             earlier = values
             allowed = _allowed(values, problem, tolerance)
-            if (errors[:4] <= allowed).all():
+            # Two grids may agree in one quantity by chance, so none counts as far better than the worst.
+            excess = (errors[:4] / allowed).max(axis=0)
+            errors[:4] = np.maximum(errors[:4], excess / 10 * allowed)
+            if excess.max() > 32 * 4 ** (MAX_LEVEL - level):  # no grid that is left can close this
+                break
+            if excess.max() <= 1:
                 basis = (
                     "conditionally Gaussian fields" if solver.gaussian else "the full theory, extrapolated"
                 )
@@ -143,7 +148,9 @@ class _Solver:
                 pace = min(scheme.pace() / 2**grid.level, 1.5 * pace)
                 count = max(1, math.ceil((time - now) / pace))
                 if (budget := budget - 1) < 0:
-                    raise ConvergenceError(f"t = {time:g} is more than {MAX_STEPS:,} steps away")
+                    raise InputError(
+                        f"t = {time:g} is more than {MAX_STEPS:,} steps away, which is the limit"
+                    )
                 self.steps[-1].append(step := (time - now) / count)
                 scheme.step(step)
                 now = time if count == 1 else now + step

@@ -54,15 +54,19 @@ class Saddle:
 
     @property
     def least_s(self) -> float:
-        """The grid in x resolves no smaller s. Phi has a limit as s -> 0, which this approaches with level."""
+        """The grid in x resolves no smaller s. Phi has a limit as s -> 0, which finer levels approach."""
         return 0.06 / 3**self.level
 
-    def solve(self, time: float, u: Array, mass: Array, D: float, keep: bool = True) -> tuple[Array, float]:
-        """Phi at the points u = x - R y, which carry `mass` in each row, and r."""
+    def solve(
+        self, time: float, u: Array, mass: Array, mean: Array, D: float, keep: bool = True
+    ) -> tuple[Array, float]:
+        """Phi at the points u = x - R y, which carry `mass` in each row, and r.
+
+        The `mean` of u comes from its own equation, since (44) multiplies its squared error by alpha.
+        """
         mass = np.maximum(mass, 0)
         mass /= mass.sum(axis=1, keepdims=True)
-        mean = np.vecdot(mass, u)
-        x = (u - mean[:, None]) / math.sqrt(D)
+        x = (u - np.vecdot(mass, u)[:, None]) / math.sqrt(D)
         offset = self.alpha * float(self.weights @ mean**2) / D
         if not time:  # J knows nothing of the examples yet, so r = 0
             return x / math.sqrt(D), 0.0
@@ -105,7 +109,7 @@ class Saddle:
             miss = step.centre - math.sqrt(r) * z
             rate_of_B = B * (s / 2 + r)
             miss_rate = step.centre_slope * rate_of_B - math.sqrt(r) * s / 2 * z
-            wanted = offset + alpha * self.weights @ (miss * miss) @ w + 1e-300
+            wanted = offset + alpha * float(self.weights @ (miss * miss) @ w) + 1e-300
             residual, slope = (
                 math.log(wanted / r),
                 2 * alpha * self.weights @ (miss * miss_rate) @ w / wanted - s,
@@ -117,7 +121,7 @@ class Saddle:
             limit = (0.5 + 2 * s) if unrest < 0.3 else 0  # q waits until (45) nearly holds
             change = min(max(change, -limit, _LEAST_LOG_ODDS - log_odds), limit, ceiling - log_odds)
             log_odds += change
-            new_B = math.sqrt(1 + math.exp(-log_odds)) ** -1 * (1 + math.exp(log_odds))
+            new_B = (1 + math.exp(log_odds)) / math.sqrt(1 + math.exp(-log_odds))
             a_change = step.a_change + (new_B - B) * step.a_slope
             shape = (a + a_change - _gaussian_a(new_B, variance, z)) / new_B
             shape -= (shape @ w)[:, None]
