@@ -106,4 +106,4 @@ paper.figure(
     "Fig. 1", lambda: figure("coolen-saad-1"), "The fields of the training set, for Hebb and AdaTron."
 )
 paper.figure("Fig. 2", lambda: figure("coolen-saad-2"), "The law of the student field, with the theory.")
-paper.figure("43", lambda: figure("coolen-saad-curves"), "Learning curves: the theory against simulations.")
+paper.figure(None, lambda: figure("coolen-saad-curves"), "Learning curves: the theory against simulations.")
