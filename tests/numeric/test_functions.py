@@ -153,7 +153,7 @@ def test_a_wide_ball_is_no_pole():
 
 
 def test_an_infinity_keeps_its_sign_through_sums_and_products_only():
-    for expr, sign in ((sp.Mul(x, sp.oo, evaluate=False), -1), (sp.exp(-sp.oo, evaluate=False), 0)):
+    for expr, sign in ((sp.Mul(x, sp.oo, evaluate=False), -1), (sp.exp(x - sp.oo, evaluate=False), 0)):
         with pytest.raises(Undefined) as caught:
             value_of(expr, {x: -2})
         assert caught.value.infinity == sign

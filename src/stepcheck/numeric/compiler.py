@@ -16,7 +16,7 @@ from stepcheck.notation import Computed, Estimate, Named
 from stepcheck.numeric import ties
 from stepcheck.numeric.estimates import estimate
 from stepcheck.numeric.forms import arguments, entry_of, hypergeometric_series, plain
-from stepcheck.numeric.functions.entry import Entry, never
+from stepcheck.numeric.functions.entry import Entry, is_gamma_pole, never
 from stepcheck.numeric.numbers import (
     NAN,
     ONE,
@@ -142,7 +142,13 @@ def _add(tree: Basic) -> Compiled:
     return run
 
 
+def _is_infinity(tree: Basic) -> bool:
+    return any(factor in (sp.oo, -sp.oo) for factor in sp.Mul.make_args(tree))
+
+
 def _multiply(tree: Basic) -> Compiled:
+    if _is_infinity(tree) and tree.has(sp.I):
+        raise Unsupported("an infinity in a complex direction")
     first, *rest = factors = [compile_tree(arg) for arg in tree.args]
 
     def run(scope: Scope) -> Number:
@@ -189,7 +195,12 @@ def _power(tree: Basic) -> Compiled:
     polynomial = tree.exp.is_Integer and tree.exp >= 0
 
     def run(scope: Scope) -> Number:
-        args = _operands(compiled, scope)
+        try:
+            args = _operands(compiled, scope)
+        except Undefined:
+            if tree.exp.is_Integer and tree.exp < 0 and _has_gamma_pole(tree.base, scope):
+                return ZERO
+            raise
         value = power(*args)
         if not polynomial and _is_vague(value):
             return power(*(ties.sharpened(*pair, scope) for pair in zip(tree.args, args, strict=True)))
@@ -198,10 +209,24 @@ def _power(tree: Basic) -> Compiled:
     return run
 
 
+def _has_gamma_pole(divisor: Basic, scope: Scope) -> bool:
+    """1/gamma is entire. Raises Undefined if another factor of the divisor has no value, or is zero."""
+    found = False
+    for factor in sp.Mul.make_args(divisor):
+        if isinstance(factor, (sp.gamma, sp.factorial)):
+            argument = factor.args[0] if isinstance(factor, sp.gamma) else factor.args[0] + 1
+            found |= is_gamma_pole(ties.sharpened(argument, compile_tree(argument)(scope), scope))
+        elif not ball(power(compile_tree(factor)(scope), -ONE)).is_finite():
+            raise Unresolved("a divisor may be zero")
+    return found
+
+
 def _function(tree: Basic, entry: Entry) -> Compiled:
     trees = arguments(tree)
     compiled = [compile_tree(arg) for arg in trees]
     name = type(tree).__name__
+    if any(map(_is_infinity, trees)):
+        raise Unsupported(f"{name} at infinity; write it as a limit")
 
     def apply(args: list[Number]) -> Number:
         if entry.exact and (exact := entry.exact(*args)) is not None:

@@ -7,7 +7,7 @@ import sympy as sp
 from flint import acb
 from sympy import Basic, Expr
 
-from stepcheck.budget import Budget
+from stepcheck.budget import Budget, OutOfTime
 from stepcheck.notation import Computed
 from stepcheck.numeric import ties
 from stepcheck.numeric.compiler import compile_tree, number_of
@@ -40,7 +40,12 @@ def evaluate(
         scope.values.update(
             {symbol: number_of(sp.sympify(x, strict=True), scope) for symbol, x in point.items()}
         )
-        value = rational(compiled(scope))
+        try:
+            value = rational(compiled(scope))
+        except SystemError as error:  # what an interruption becomes inside python-flint
+            if isinstance(error.__cause__, OutOfTime):
+                raise OutOfTime from None
+            raise
         if settle:
             value = ties.exact_value(expr, value, scope)
         exact = not isinstance(value, acb) and scope.trust is Trust.ENCLOSED

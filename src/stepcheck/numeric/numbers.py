@@ -86,6 +86,15 @@ def integer(x: Number) -> int | None:
     return int(x.p) if type(x) is fmpq and x.q == 1 else None
 
 
+def floor_of(x: arb) -> int | None:
+    """The integer part, if the ball shows it. Arb's own conversion aborts on extreme exponents."""
+    if not abs(x) < arb((1, EXACT_BITS)):
+        return None
+    if abs(x) < 0.5:
+        return 0 if x >= 0 else -1 if x < 0 else None
+    return integer(acb(x.floor()))
+
+
 def rational(x: Number) -> Number:
     """A ball of no width as the rational that it is. Anything else is returned as it came."""
     if not isinstance(x, acb) or not x.is_exact() or not x.is_finite():

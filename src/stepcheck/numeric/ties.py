@@ -13,6 +13,7 @@ from stepcheck.numeric.scope import Scope
 
 SECONDS = 0.5  # a net only: the sizes below are what bounds the work
 MAX_NODES = 150
+MAX_TERMS = 12
 MAX_BITS = 400
 ROUNDING = (sympy.floor, sympy.ceiling, sympy.frac, sympy.Mod)
 DECIDING = (*ROUNDING, sympy.sign, sympy.Abs, sympy.Heaviside, sympy.arg, sympy.Max, sympy.Min, sympy.Rel)
@@ -90,20 +91,26 @@ def _reduces_to(form: Expr, part: int | None, target: Expr, thorough: bool) -> b
 @lru_cache(maxsize=4096)
 def _symbols(tree: Basic) -> tuple[Basic, ...] | None:
     nodes = list(sympy.preorder_traversal(tree))
-    opaque = (Integral, Sum, Product, Limit, Derivative, Subs, Computed)
+    opaque = (Integral, Limit, Derivative, Subs, Computed)
     if len(nodes) > MAX_NODES or any(isinstance(node, opaque) for node in nodes):
         return None
-    return tuple(dict.fromkeys(node for node in nodes if node.is_Symbol))
+    free = tree.free_symbols
+    return tuple(dict.fromkeys(node for node in nodes if node.is_Symbol and node in free))
 
 
 @lru_cache(maxsize=4096)
 def _substituted(tree: Basic, point: Point) -> Expr | None:
-    values = dict(point)
-
-    def visit(node: Basic) -> Basic:
+    def visit(node: Basic, values: dict[Basic, Expr]) -> Basic:
         if not node.args:
             return values.get(node, node)
-        args = [visit(arg) for arg in node.args]
+        if isinstance(node, (Sum, Product)):
+            *inner, (index, *ends) = node.limits
+            first, last = (visit(end, values) for end in ends)
+            if inner or not (first.is_Integer and last.is_Integer and last - first < MAX_TERMS):
+                raise OverflowError
+            terms = (visit(node.function, values | {index: k}) for k in sympy.Range(first, last + 1))
+            return (sympy.Add if isinstance(node, Sum) else sympy.Mul)(*terms)
+        args = [visit(arg, values) for arg in node.args]
         costly = args[1:] if node.is_Pow else args if node.is_Function else []
         if any(arg.is_Rational and abs(arg) > 2000 for arg in costly) and not _is_cheap(node):
             raise OverflowError
@@ -112,7 +119,7 @@ def _substituted(tree: Basic, point: Point) -> Expr | None:
         return node.func(*args)
 
     try:
-        return visit(tree)
+        return visit(tree, dict(point))
     except (ArithmeticError, ValueError, TypeError, RecursionError):
         return None
 

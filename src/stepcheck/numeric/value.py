@@ -34,6 +34,10 @@ class Undefined(Exception):
         self.infinity = infinity
 
 
+class Oscillates(Undefined):
+    """A limit or an integral is shown to have no value at all, not even an infinite one."""
+
+
 class Unsupported(Exception):
     """A construct that cannot be evaluated at any point. The message names it."""
 

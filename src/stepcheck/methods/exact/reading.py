@@ -212,6 +212,9 @@ class Reader:
     def _power(self, base: Any, exponent: Any) -> Term:
         if base is sympy.E:
             return exp(self.read(exponent))
+        if isinstance(base, (sympy.gamma, sympy.factorial)) and exponent.is_Integer and exponent < 0:
+            argument = self.read(base.args[0]) + (0 if isinstance(base, sympy.gamma) else 1)
+            return gammas.reciprocal_gamma(argument) ** -int(exponent)
         return power(self.read(base), self.read(exponent))
 
     def _entry(self, node: Any) -> Term:

@@ -7,6 +7,7 @@ from stepcheck.methods.exact.exponentials import EXP, exp
 from stepcheck.methods.exact.field import Question
 from stepcheck.methods.exact.powers import ROOT, rational_power, sqrt
 from stepcheck.methods.exact.terms import Head, Stuck, Term
+from stepcheck.numeric.numbers import floor_of
 
 
 def absolute(x: Term) -> Term:
@@ -83,7 +84,7 @@ def floor(x: Term) -> Term:
             return whole + floor(x - whole)
     guesses = [0, -1]
     if not x.variables and abs(ball := enclosure(x, 1024)) < 2**900:
-        guesses = [int(ball.real.mid().floor().unique_fmpz() or 0)]
+        guesses = [floor_of(ball.real.mid()) or 0]
     for guess in guesses:
         if field.nonnegative(x - guess) and field.positive(guess + 1 - x):
             return field.number(guess)

@@ -14,7 +14,7 @@ from stepcheck.methods.sampling.finding import DIGITS_PER_BIT, Finding, Side, St
 from stepcheck.methods.sampling.hidden import hidden_bits, residual
 from stepcheck.methods.sampling.numbers import NO_VALUE, Point, log2
 from stepcheck.numeric.evaluate import evaluate
-from stepcheck.numeric.value import Trust, Undefined, Unresolved, Value
+from stepcheck.numeric.value import Oscillates, Trust, Undefined, Unresolved, Value
 
 GUARD_BITS = 24
 TIE_DIGITS = 15  # fewer say only that the precision fell short
@@ -104,8 +104,9 @@ def _settled(relation: Relation, left: Value, right: Value) -> Finding | None:
         holds = bool(order(left.exact, right.exact))
         status = Status.HOLDS if holds else Status.FAILS
         return Finding(status, "exact arithmetic", left, right, math.inf, rigorous=holds)
-    if left.ball.is_exact() and left.ball == right.ball and trust is Trust.ENCLOSED:
-        return _equal(relation, left, right, "exact arithmetic", rigorous=True)
+    if left.ball.is_exact() and left.ball == right.ball and trust >= Trust.TWO_METHODS:
+        enclosed = trust is Trust.ENCLOSED
+        return _equal(relation, left, right, "exact arithmetic" if enclosed else BASES[trust], enclosed)
     if left.ball.real.overlaps(right.ball.real) if ordered else left.ball.overlaps(right.ball):
         return None
     if ORDERS[relation.value](-1 if left.ball.real < right.ball.real else 1, 0):
@@ -156,9 +157,7 @@ def _without_value(claim: Claim, point: Point, left: Side, right: Side) -> Findi
 
 def _oscillates(expr: Expr, fault: Undefined) -> bool:
     """Whether a side without a value is also known not to be infinite."""
-    return not expr.has(*LIMITING) or any(
-        word in str(fault) for word in ("oscillat", "not exist", "no limit")
-    )
+    return not expr.has(*LIMITING) or isinstance(fault, Oscillates)
 
 
 def _written_infinity(expr: Expr, point: Point) -> int:

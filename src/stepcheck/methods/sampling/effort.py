@@ -94,7 +94,7 @@ def effort_for(claim: Claim) -> Effort:
     if sides.has(Computed):
         return replace(ONE_LIMIT, enough=6, deep_digits=(), scales=(), seconds=60.0)
     if depth(sides):
-        ladder = (60, 160, 320) if sides.has(Integral, Limit) else (60, 320, 640)
+        ladder = (60, 160, 320) if sides.has(Integral, Limit) else (60, 320)
         return ONE_LIMIT if claim.domain.kinds else replace(ONE_LIMIT, deep_digits=ladder)
     effort = ELEMENTARY_FORM if function_names(claim) <= ELEMENTARY else SPECIAL_FORM
     kinds = list(claim.domain.kinds.values())
@@ -133,7 +133,7 @@ def size_limits(claim: Claim) -> dict[Symbol, int]:
         ):
             cap(node, 130 if loops else 1100)
         elif node.is_Pow:
-            cap(node.exp, 1100 if loops or claim.relation is Relation.EQUAL else 10**7)
+            cap(sympy.numer(node.exp), 1100 if loops or claim.relation is Relation.EQUAL else 10**7)
         for arg in node.args:
             visit(arg, loops)
 

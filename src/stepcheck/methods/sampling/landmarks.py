@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, takewhile
 
 import sympy
 from sympy import Basic, Expr, I, Rational, S, Symbol, Tuple, default_sort_key, pi
@@ -77,6 +77,17 @@ def periods(lhs: Basic, rhs: Basic, symbol: Symbol) -> list[Expr]:
     calls = sorted(Tuple(lhs, rhs).atoms(TrigonometricFunction), key=default_sort_key)
     slopes = (call.args[0].diff(symbol) for call in calls if is_plain(call) and call.has(symbol))
     return list(dict.fromkeys(2 * pi / slope for slope in slopes if slope != 0 and not slope.has(symbol)))[:2]
+
+
+def near_ties(claim: Claim, symbol: Symbol) -> Iterator[int]:
+    """The integers n at which the argument of a floor(c*n) comes ever closer to a jump: c's convergents."""
+    calls = Tuple(claim.lhs, claim.rhs).atoms(sympy.floor, sympy.ceiling, sympy.frac)
+    for call in sorted((call for call in calls if is_plain(call)), key=default_sort_key):
+        slope = call.args[0].diff(symbol)
+        if slope.is_number and not slope.is_Rational and (decimal := slope.evalf(80)).is_Float:
+            quotients = sympy.continued_fraction_iterator(Rational(decimal))
+            denominators = (fraction.q for fraction in sympy.continued_fraction_convergents(quotients))
+            yield from takewhile(lambda q: q < 10**30, denominators)
 
 
 def unsolved_denominators(claim: Claim) -> list[Expr]:

@@ -12,7 +12,7 @@ from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
 from stepcheck.methods.sampling import numbers
 from stepcheck.methods.sampling.effort import DISCRETE, Effort, function_names, size_limits
-from stepcheck.methods.sampling.landmarks import landmarks, periods
+from stepcheck.methods.sampling.landmarks import landmarks, near_ties, periods
 from stepcheck.methods.sampling.numbers import Point, place, rational
 from stepcheck.methods.sampling.region import Region
 from stepcheck.methods.sampling.slot import Slot
@@ -151,6 +151,8 @@ class Plan:
             values += [sign * size for size in large for sign in (1, -1)]
             if self.thorough and symbol not in self.limits:
                 values += [start + self.random.randrange(10**power) for power in range(2, 10) for _ in "ab"]
+            if self.thorough:
+                values += near_ties(self.claim, symbol)
             for value in values:
                 if abs(value - start) <= self.limits.get(symbol, abs(value - start)):
                     base = self.random.choice(self.bases)

@@ -10,6 +10,7 @@ from sympy.polys.polyerrors import BasePolynomialError
 MAX_ROOTS = 8
 MAX_DEGREE = 12
 MAX_OPERATIONS = 40
+MAX_SYMBOLS = 5
 
 DIRECTIONS = (S.One, S.NegativeOne, I, -I, (3 + 4 * I) / 5, (-4 - 3 * I) / 5)
 OFFSETS = (S.Zero, S.One, S.NegativeOne, Rational(5, 2), Rational(-1, 3))
@@ -98,6 +99,8 @@ def _algebraic(expr: Expr, symbol: Symbol) -> list[tuple[Expr, Expr]]:
     if len(kernels) != 1 or sum(1 for _ in sympy.preorder_traversal(expr)) > 3 * MAX_OPERATIONS:
         return []
     if any(power.exp.is_Integer and abs(power.exp) > MAX_DEGREE for power in expr.atoms(Pow)):
+        return []
+    if len(expr.free_symbols) > MAX_SYMBOLS and expr.has(Pow):  # factoring would take seconds
         return []
     kernel, unknown = kernels.pop(), Dummy()
     try:

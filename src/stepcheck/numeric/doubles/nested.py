@@ -29,6 +29,8 @@ MAX_ROUNDS = 45
 MAX_PANELS = 400  # at a time, for one integral
 MAX_EVALUATIONS = 30_000_000
 BATCH = 600  # panels, so that the arrays stay in the cache
+# No sample differs from zero, as where a parameter closes the support. That may agree, but refutes nothing.
+VANISHING = acb(arb(0, 1e-280))
 STEEP = 12.0
 STEEP_CUTS = (0.0, -6.0, 6.0, -40.0, 40.0)
 
@@ -36,7 +38,7 @@ STEEP_CUTS = (0.0, -6.0, 6.0, -40.0, 40.0)
 def integrate_nested(integral: sp.Integral, scope: Scope) -> acb:
     integral = reordered(integral)
     value, clustered = _first_useful(integral, scope, 20, (False, True), 0.0)
-    if not scope.careful:
+    if not scope.careful or value is VANISHING:
         scope.lower_trust(Trust.ONE_METHOD)
         return value
     other, _ = _first_useful(integral, scope, 13, (clustered, not clustered), 2.0**-50)
@@ -57,6 +59,8 @@ def _first_useful(
             except Unresolved:
                 scope.check_time()
                 continue
+        if mass == 0 and free_symbols(integral):
+            return VANISHING, clustered
         if np.isfinite(value) and mass > 1e-280 and error < USEFUL * mass:
             enclosure = around(acb(complex(value)), arb(float(error)), not np.iscomplexobj(value))
             found.append((error, enclosure, clustered))

@@ -15,7 +15,19 @@ from stepcheck.numeric.functions.entry import (
     is_whole,
     small,
 )
-from stepcheck.numeric.numbers import HALF, NAN, ONE, ZERO, Number, ball, integer, is_real, is_zero, power
+from stepcheck.numeric.numbers import (
+    HALF,
+    NAN,
+    ONE,
+    ZERO,
+    Number,
+    around,
+    ball,
+    integer,
+    is_real,
+    is_zero,
+    power,
+)
 from stepcheck.numeric.scope import precision
 from stepcheck.numeric.value import Unresolved
 
@@ -163,6 +175,15 @@ def _elliptic_cut(phi: acb, m: acb, n: acb | None = None) -> bool:
     return any(above(factor) or not (factor * square).real < 1 for factor in factors)
 
 
+def _elliptic_e(z: acb, m: acb | None = None) -> acb:
+    if m is None:
+        return z.elliptic_e()
+    if m == 1 and is_real(z) and not z.cos().real.abs_lower() > 0:
+        # The integral of |cos| is continuous where Arb's reduction by half periods is not.
+        return around(2 * z / acb.pi(), 2 * abs(z.cos()), real=True) if z.rad() < 1 else NAN
+    return acb.elliptic_e_inc(z, m)
+
+
 def _elliptic_pi(*args: acb) -> acb:
     if ctx.prec > 300 and not (args[0].real < 1 and args[-1].real < 1):
         raise Unresolved("elliptic_pi is too slow there at this precision")
@@ -281,7 +302,7 @@ SPECIAL: dict[type, Entry] = {
     ),
     sp.elliptic_k: Entry(acb.elliptic_k, pole=lambda m: is_zero(m - 1), cut=above, real=lambda m: m < 1),
     sp.elliptic_e: Entry(
-        lambda z, m=None: z.elliptic_e() if m is None else acb.elliptic_e_inc(z, m),
+        _elliptic_e,
         cut=lambda z, m=None: above(z) if m is None else _elliptic_cut(z, m),
         real=lambda *args: args[-1] <= 1,
     ),

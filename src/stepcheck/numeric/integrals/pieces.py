@@ -26,6 +26,7 @@ from stepcheck.numeric.value import Trust, Undefined, Unresolved
 
 SHORT_TAIL = 6  # a tail that dies out before this t is integrated in x itself
 SEARCHED = 45  # how far in t, past the bulk of the integral, enclosures look for a peak
+GAUSS_BITS = 200  # beyond this, computing the nodes of a single rule costs more than an enclosure
 LOGARITHMIC = 2000  # a tail that reaches beyond this t is integrated in log(t)
 
 
@@ -151,7 +152,8 @@ def _without_maps(first: Half, second: Half, tolerance: arb, job: Job) -> acb | 
     far = second.end.x(second.reach.stop) if tail else second.end.point
     rest = second.reach.remainder if tail else 0
     size = tolerance * arb(2) ** job.bits
-    if not careful and job.phase < 100 and first.end.is_gentle(size) and (tail or second.end.is_gentle(size)):
+    quick = not careful and job.phase < 100 and job.bits < GAUSS_BITS
+    if quick and first.end.is_gentle(size) and (tail or second.end.is_gentle(size)):
         low, high = sorted((first.end.point, far), key=arb.mid)
         value = rules.gauss(f, low, high, tolerance, job.bits)
         if value is not None:

@@ -142,4 +142,5 @@ def _is_sharp(value: acb, tolerance: arb, bits: int) -> bool:
 
 @lru_cache(maxsize=256)
 def _legendre(count: int, bits: int) -> list[tuple[acb, ...]]:
-    return [tuple(map(acb, arb.legendre_p_root(count, k, weight=True))) for k in range(count)]
+    half = [tuple(map(acb, arb.legendre_p_root(count, k, weight=True))) for k in range((count + 1) // 2)]
+    return half + [(-x, weight) for x, weight in half[: count // 2]]

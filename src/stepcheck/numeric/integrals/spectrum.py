@@ -13,7 +13,7 @@ from stepcheck.numeric.forms import arguments, plain
 from stepcheck.numeric.numbers import ball, integer
 from stepcheck.numeric.scope import Scope, precision
 from stepcheck.numeric.unfolding import free_symbols
-from stepcheck.numeric.value import Undefined, Unresolved
+from stepcheck.numeric.value import Oscillates, Undefined, Unresolved
 
 MAX_WAVES = 70
 FAR_BITS = 200
@@ -130,7 +130,7 @@ def _require_decay(swings: list[arb], bits: int) -> None:
     """`swings` are those of the integral at three points far out, in geometric progression."""
     early, middle, late = swings
     if late > 0 and late > early * (1 - arb(2) ** -bits):
-        raise Undefined("the integral oscillates for ever")
+        raise Oscillates("the integral oscillates for ever")
     first, second = (middle / early).log(), (late / middle).log()
     power_law = first < 0 and abs(second / first - 1) < 2.0**-20
     if not (late < 0.9 * early or power_law or (late.contains(0) and late < arb(2) ** -FAR_BITS)):

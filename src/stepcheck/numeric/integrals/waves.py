@@ -18,7 +18,7 @@ from stepcheck.numeric.integrals.sincs import sinc_product
 from stepcheck.numeric.integrals.spectrum import Spectrum, candidates, frequency, phases_toward, spectrum
 from stepcheck.numeric.numbers import around, is_real
 from stepcheck.numeric.scope import precision
-from stepcheck.numeric.value import Trust, Undefined, Unresolved
+from stepcheck.numeric.value import Oscillates, Trust, Undefined, Unresolved
 
 MAX_PHASE = 60_000  # radians, in any one finite integral
 SHORT_PHASE = 1500  # below this, integrating until the integrand has died out is the cheapest way
@@ -49,9 +49,8 @@ def with_waves(body: Basic, low: arb, high: arb, job: Job) -> acb:
         except Undefined as fault:
             faults.append(fault)
     if faults:
-        raise Undefined(
-            str(faults[0]), faults[0].infinity if faults[0].infinity == faults[-1].infinity else 0
-        )
+        faults[0].infinity *= faults[0].infinity == faults[-1].infinity
+        raise faults[0]
     return total
 
 
@@ -222,7 +221,7 @@ def _require_convergence(body: Basic, phases: list[Basic], calm: arb, skipped: i
             )
         part = [abs(piecewise(body, n * period, (n + arb(OFF_CENTRE)) * period, job)) for n in counts]
         if part[0] > 0 and part[1] > level * part[0]:
-            raise Undefined("the integral oscillates for ever")
+            raise Oscillates("the integral oscillates for ever")
         if not part[1] < 0.99 * part[0]:
             raise Unresolved("the integrand's oscillation dies away too slowly to tell")
 

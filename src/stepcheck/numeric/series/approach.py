@@ -21,7 +21,7 @@ from stepcheck.numeric.series.sequence import (
     size,
     widened,
 )
-from stepcheck.numeric.value import Undefined
+from stepcheck.numeric.value import Oscillates, Undefined
 
 LEAST_BITS = 24  # an extrapolation that gives fewer has not settled
 PERIOD = 12  # steps of this length keep to one residue class of most periodic sequences
@@ -214,7 +214,7 @@ def require_limit(approach: Approach) -> None:
         width = largest(value - beyond[-1].mid() for value in beyond)
         if beyond[-1].abs_lower() > arb(1.5) * late[1] or 4 * width < late[0]:
             return
-    raise Undefined(OSCILLATES)
+    raise Oscillates(OSCILLATES)
 
 
 def _swing(approach: Approach, exponent: int) -> tuple[arb, arb] | None:

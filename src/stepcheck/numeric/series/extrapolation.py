@@ -1,10 +1,11 @@
 """Limits of sequences from their first members. None of this tests convergence: see `growth`."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate
 from math import comb
+from operator import mul, truediv
 
-from flint import acb, fmpz
+from flint import acb, acb_poly, arb, fmpz
 
 from stepcheck.numeric.numbers import NAN
 from stepcheck.numeric.series.sequence import blur, largest, widened
@@ -37,15 +38,17 @@ def levin(terms: Sequence[acb], first: int) -> acb:
 
 def euler(terms: Sequence[acb], ratio: acb) -> acb:
     """The sum of a series whose terms are `ratio`**n times a smooth function, by Euler's transformation."""
-    row, total, factor = list(terms), acb(0), 1 / (1 - ratio)
-    scale, steps, best = factor, [], NAN
-    while row:
-        steps.append(row[0] * scale)
+    # The differences of all orders come from one product of exponential generating functions.
+    weights = list(accumulate(range(1, len(terms)), truediv, initial=arb(1)))
+    shifts = acb_poly([(-ratio) ** k * weight for k, weight in enumerate(weights)])
+    differences = acb_poly(list(map(mul, terms, weights))) * shifts
+    total, factor = acb(0), 1 / (1 - ratio)
+    steps, best = [], NAN
+    for k, weight in enumerate(weights):
+        steps.append(differences[k] / weight * factor ** (k + 1))
         total += steps[-1]
         if len(steps) > 2:
             best = min(best, widened(total, SAFETY * largest(steps[-3:])), key=blur)
-        row = [after - ratio * before for before, after in pairwise(row)]
-        scale *= factor
     return best
 
 

@@ -9,7 +9,7 @@ from sympy import Expr, Symbol
 
 from stepcheck.numeric.numbers import NAN, is_real
 from stepcheck.numeric.scope import Scope
-from stepcheck.numeric.series import binding, direct, irregular, shape
+from stepcheck.numeric.series import binding, direct, dirichlet, irregular, shape
 from stepcheck.numeric.series.direct import Head
 from stepcheck.numeric.series.hypergeometric import ratio_bound
 from stepcheck.numeric.series.sequence import confirmed, two_to, widened
@@ -55,6 +55,10 @@ def total(series: Series, outer: Scope) -> acb:
         return NAN
     bits, scales = ctx.prec, series.scales(scope)
     terms = binding.sequence(series.term, series.index, scope, series.place)
+    if series.direction > 0:
+        known = dirichlet.total(series.term, series.index, series.first, outer, terms)
+        if known is not None:
+            return known
     head = Head(terms, series.first, bits, series.term.has(*binding.BINDERS))
     onset = series.onset(scope, scales.scale)
     bound = ratio_bound(series.term, series.index, scope) if series.direction > 0 else None

@@ -1,6 +1,7 @@
 """The Limit node."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
@@ -17,7 +18,7 @@ from stepcheck.numeric.series import approach, binding
 from stepcheck.numeric.series.approach import LEAST_BITS, OSCILLATES, Approach
 from stepcheck.numeric.series.sequence import accuracy, apart, blur, size
 from stepcheck.numeric.series.shape import STEPS, TRIGONOMETRIC
-from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported
+from stepcheck.numeric.value import Oscillates, Trust, Undefined, Unresolved, Unsupported
 
 SYMPY_SECONDS = 1.0
 COSTLY_BITS = 36  # enough, for a limit of sums or integrals
@@ -54,8 +55,11 @@ def compile_limit(tree: sp.Limit) -> Compiled:
     if (improper := _improper(body, variable, point)) is not None:
         return compile_tree(improper)
     compile_tree(body)
+    while point is sp.oo and (simpler := _in_logarithm(body, variable)) is not None:
+        body, variable = simpler
     if point in (sp.oo, -sp.oo):
-        paths = [_Path(body, variable, point, 1 if point is sp.oo else -1, _counts(body, variable))]
+        closed = _with_harmonic_numbers(body, variable) if point is sp.oo else body
+        paths = [_Path(closed, variable, point, 1 if point is sp.oo else -1, _counts(body, variable))]
     elif point.has(sp.oo, -sp.oo):
         along = point.xreplace({sp.oo: sp.S.One, -sp.oo: sp.S.NegativeOne})
         if not point.is_Mul:
@@ -64,10 +68,15 @@ def compile_limit(tree: sp.Limit) -> Compiled:
     else:
         paths = [_Path(body, variable, point, side, False) for side in SIDES[str(direction)]]
 
+    steps = _telescoped(paths[0].body, variable) if point is sp.oo else None
+
     def run(outer: Scope) -> Number:
         scope = binding.pinpointed(tree, outer)
         if scope is None:
             return NAN
+        if steps is not None:
+            with suppress(Undefined, Unresolved):
+                return compile_tree(steps)(outer)
         outcomes: list[acb | Undefined] = []
         for path in paths:
             try:
@@ -89,11 +98,36 @@ def _improper(body: Expr, variable: Symbol, point: Expr) -> Expr | None:
     return body.func(body.function, (index, ends[0], point))
 
 
+def _telescoped(body: Expr, n: Symbol) -> Expr | None:
+    """A sum up to n less its growth, as the series of its steps, whose terms are smooth and cheap."""
+    sums, rest = sp.sift(sp.Add.make_args(body), lambda term: term.has(*binding.BINDERS), binary=True)
+    if len(sums) != 1:
+        return None
+    factor, total = sums[0].as_independent(n, as_Add=False)
+    if not isinstance(total, sp.Sum) or len(total.limits) > 1 or total.function.has(n):
+        return None
+    (index, first, last), growth = total.limits[0], sp.Add(*rest)
+    if not first.is_Integer or not (last - n).is_Integer:
+        return None
+    start = first - (last - n) + 2
+    step = factor * total.function.xreplace({index: last}) + growth - growth.xreplace({n: n - 1})
+    return body.xreplace({n: start}) + sp.Sum(step, (n, start + 1, sp.oo))
+
+
+def _in_logarithm(body: Expr, variable: Symbol) -> tuple[Expr, Symbol] | None:
+    """A smooth function of log(x) alone, as a function of that. It then settles exponentially sooner."""
+    logarithm = sp.Dummy("u")
+    if body.has(*STEPS, *TRIGONOMETRIC, *binding.BINDERS, sp.Derivative):
+        return None
+    simpler = trees.replace(body, {sp.log(variable): logarithm})
+    return (simpler, logarithm) if simpler.has(logarithm) and not simpler.has(variable) else None
+
+
 def _common(first: acb | Undefined, second: acb | Undefined) -> acb:
     if isinstance(first, Undefined) and isinstance(second, Undefined) and first.infinity == second.infinity:
         raise first
     if isinstance(first, Undefined) or isinstance(second, Undefined) or apart(first, second):
-        raise Undefined("the limit does not exist: it is not the same from both sides")
+        raise Oscillates("the limit does not exist: it is not the same from both sides")
     return first.union(second)
 
 
@@ -127,6 +161,19 @@ def _limit(path: _Path, scope: Scope) -> acb:
             ) from None
         raise
     return value
+
+
+def _with_harmonic_numbers(body: Expr, variable: Symbol) -> Expr:
+    """Harmonic numbers have values far out, where sums of powers of the index have none."""
+
+    def rule(node: Expr) -> Expr | None:
+        if not isinstance(node, sp.Sum) or len(node.limits) > 1:
+            return None
+        (index, first, last), (base, exponent) = node.limits[0], node.function.as_base_exp()
+        plain = base == index and not exponent.has(index) and first == 1 and last == variable
+        return sp.harmonic(last, -exponent, evaluate=False) if plain else None
+
+    return trees.rewrite(body, rule)
 
 
 def _along(path: _Path, scope: Scope) -> acb:
@@ -206,7 +253,7 @@ def _near_twice(way: Approach) -> Iterator[acb]:
     if not apart(first, second):
         yield from (first, second)
     elif min(accuracy(first), accuracy(second)) > 64 and size(first - second) > -16:
-        raise Undefined(OSCILLATES)
+        raise Oscillates(OSCILLATES)
 
 
 def _second_opinion(path: _Path, scope: Scope, found: list[acb]) -> Iterator[acb]:
@@ -276,7 +323,7 @@ def _check_phases(path: _Path, outcome: acb | Undefined, scope: Scope) -> None:
                 continue
         elif isinstance(there, acb) and isinstance(outcome, acb) and not apart(there, outcome):
             continue
-        raise Undefined(OSCILLATES)
+        raise Oscillates(OSCILLATES)
 
 
 def _turns(angle: Expr, path: _Path, scope: Scope) -> bool:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
 
-from flint import acb, acb_mat, arb, arb_mat, ctx, fmpq
+from flint import acb, acb_mat, arb, arb_mat, arb_poly, ctx, fmpq
 
 from stepcheck.numeric.series.sequence import Sequence, largest, size, two_to, widened
 from stepcheck.numeric.value import Unresolved
@@ -61,7 +61,7 @@ def end_correction(terms: Sequence, start: int, bits: int, floor: float) -> acb:
                 latest.append(latest[-1] - earlier)
             diagonal = latest
             steps.append(diagonal[-1])
-            total += steps[-1] * _gregory(order + 1)
+            total += steps[-1] * _gregory(-(-most // 64) * 64)[order + 1]
             interpolated += steps[-1] * weight
             weight *= (fmpq(3, 8) - order) / (order + 1)
             if order > 2 and size(error := largest(steps[-3:])) < floor + 4:
@@ -75,9 +75,15 @@ def end_correction(terms: Sequence, start: int, bits: int, floor: float) -> acb:
 
 
 @cache
-def _gregory(n: int) -> fmpq:
-    """The coefficient of x**n in x / log(1 + x)."""
-    return -sum((_gregory(k) * fmpq((-1) ** (n - k), n - k + 1) for k in range(n)), fmpq(0)) if n else fmpq(1)
+def _gregory(count: int) -> list[arb]:
+    """The coefficients of x / log(1 + x), by Newton's iteration, with more bits than `count` of them need."""
+    inverse, length = arb_poly([1]), 1
+    with ctx.workprec(4 * count + 256):
+        series = arb_poly([arb((-1) ** k) / (k + 1) for k in range(count + 1)])
+        while length <= count:
+            length *= 2
+            inverse = (inverse * (2 - (series.truncate(length) * inverse).truncate(length))).truncate(length)
+    return inverse.coeffs()
 
 
 def _integral(terms: Sequence, start: int, end: int | None, bits: int, floor: float, degree: int) -> acb:

@@ -7,7 +7,7 @@ import sympy as sp
 from flint import acb, arb, ctx
 from sympy import Expr, Symbol
 
-from stepcheck.numeric.numbers import is_real
+from stepcheck.numeric.numbers import floor_of, is_real
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.series import binding, irregular, shape, waves
 from stepcheck.numeric.series.direct import Head
@@ -82,14 +82,15 @@ def _at_point(block: Expr, index: Symbol, scope: Scope, horizon: int) -> Iterato
             except Undefined:
                 raise Unresolved("a ratio of the terms is zero") from None
             # A half turn counts as forward, whichever way it is rounded.
-            turns = (value.imag / (2 * arb.pi()) + arb(0.49)).mid().floor().unique_fmpz()
+            if (turns := floor_of((value.imag / (2 * arb.pi()) + arb(0.49)).mid())) is None:
+                raise Unresolved("the phase of the terms turns too fast")
             value -= acb(0, 2 * arb.pi() * turns)
             for other, _, factors in groups:
                 if other.overlaps(value):
                     factors.append(factor)
                     break
             else:
-                groups.append((value, rate - 2 * sp.pi * sp.I * int(turns), [factor]))
+                groups.append((value, rate - 2 * sp.pi * sp.I * turns, [factor]))
     for value, rate, factors in groups:
         whole = sp.Add(*factors)
         factor = binding.sequence(whole, index, scope).auxiliary()

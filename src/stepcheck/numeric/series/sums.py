@@ -16,6 +16,7 @@ from stepcheck.numeric.numbers import (
     ZERO,
     Number,
     ball,
+    floor_of,
     height,
     integer,
     is_real,
@@ -72,7 +73,7 @@ class _Range:
         # A bound such as n/2 or sqrt(n) is commonly written for its integer part.
         whole = all(integer(scope.values[s]) is not None for s in self.upper.free_symbols)
         if whole and integer(first) is not None and is_real(last):
-            below = last.floor() if type(last) is fmpq else last.real.floor().unique_fmpz()
+            below = last.floor() if type(last) is fmpq else floor_of(last.real)
             if below is not None:
                 return first, max(0, int(below - first) + 1)
         raise Unresolved(f"the range of {self.index} does not have whole ends; declare its symbols integers")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from flint import acb, ctx
 
+from stepcheck.numeric.numbers import floor_of
 from stepcheck.numeric.series import extrapolation, growth, smooth
 from stepcheck.numeric.series.growth import Law, Trend
 from stepcheck.numeric.series.sequence import Divergent, Sequence, blur, size
@@ -111,7 +112,9 @@ def _turning(terms: Sequence, law: Law, start: int, bits: int, floor: float, var
     """Euler's transformation starts after many turns of the phase. The terms before it are smooth."""
     with ctx.workprec(64):
         angle = abs(law.ratio.arg().mid()) if law.ratio.real > 0 else acb(1.5).real
-        joint = start + int(((0.8 + 0.4 * variant) * bits / angle).mid().floor().unique_fmpz())
+        if (delay := floor_of(((0.8 + 0.4 * variant) * bits / angle).mid())) is None:
+            raise Unresolved("the phase of the terms turns too slowly")
+    joint = start + delay
     count = bits // 2 + 8
     precision = bits + count * (2 + max(0, -int(size(angle)))) + 32
     with ctx.workprec(precision):
