@@ -72,6 +72,7 @@ def test_what_is_not_typeset_is_not_checked(proofread, name, text):
     [
         "From $5 to $8.\n$$ @ $$",
         "$$\n@\n$$ (label)",
+        "See \\[1\\].\n\\[@\\]",
         "```math\n@\n```",
         "\\begin{align}\n@\n\\end{align}",
         "> $$\n> @\n> $$",

@@ -25,7 +25,7 @@ _PARSER = MarkdownIt("commonmark", {"html": False}).disable(["inline", "lheading
 _NAMES = "|".join(map(re.escape, sorted(DISPLAYS)))
 _OPENING = re.compile(
     r"(?P<comment><!--)|(?P<tag><(?:pre|code|script|style)\b)|(?P<code>`+(?!`))|(?P<blank>\n[ \t]*(?=\n))"
-    rf"|(?P<display>\$\$|\\\\?\[(?=\s|\\|\w[ ^_=(])|\\begin\{{(?:{_NAMES})\}})|(?P<inline>\$|\\\()|\\."
+    rf"|(?P<display>\$\$|\\\\?\[|\\begin\{{(?:{_NAMES})\}})|(?P<inline>\$|\\\()|\\."
 )
 # Pandoc's rule, by which "from $5 to $8" is no formula; "$ x $" is one if both ends are loose.
 _INLINE = re.compile(
@@ -145,6 +145,8 @@ class _Scanner:
             if "[" not in opening:
                 yield Problem(self.place(start), "a display is never closed, so it was not checked")
             return
+        if "[" in opening and not re.search(r"[=\\^]", inside):
+            return  # brackets, escaped so as not to make a link
         self.position = end + len(closing)
         line = self.text[max(0, start - 200) : start].rpartition("\n")[2]
         rest = self.text[self.position : self.position + 200].partition("\n")[0]
