@@ -7,7 +7,12 @@ from stepcheck.verdict import Result, Verdict
 
 
 def domain(claim: Claim | None) -> list[tuple[str, str]]:
-    return [("where", where)] if claim and (where := str(claim.domain)) else []
+    """Where the claim was checked, which for a family is only on its cases."""
+    if not claim:
+        return []
+    facts = [("where", where)] if (where := str(claim.domain)) else []
+    cases = [point_text({str(key): value for key, value in case.items()}) for case in claim.family]
+    return facts + ([("cases", " | ".join(cases))] if cases else [])
 
 
 def witness(result: Result) -> list[tuple[str, str]]:

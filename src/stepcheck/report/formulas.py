@@ -77,7 +77,7 @@ class _Latex(LatexPrinter):
     def _print_Mul(self, node: Any) -> str:
         """A sum or an integral goes after its coefficient, not into a numerator."""
         large = [factor for factor in node.args if isinstance(factor, (Sum, Integral))]
-        if len(large) != 1 or not node.is_commutative:
+        if len(large) != 1 or not (node.is_Mul and node.is_commutative):  # SymPy sends 1/x here too
             return super()._print_Mul(node)
         rest = Mul(*(factor for factor in node.args if factor is not large[0]), evaluate=False)
         coefficient = {1: "", -1: "-"}.get(rest)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from stepcheck.report.findings import basis, heading
+from stepcheck.report.findings import basis, domain, heading
 from stepcheck.report.formulas import claim_text, text
 from stepcheck.report.tally import status
 from stepcheck.report.text import details, harmless
@@ -33,6 +33,7 @@ def _record(one: Checked) -> dict[str, Any]:
         "text": step.text,
         "claim": claim and claim_text(claim),
         "where": claim and str(claim.domain),
+        "cases": dict(domain(claim)).get("cases"),
         "verdict": result.verdict.value,
         "erratum": step.role is Role.MISPRINT,
         "basis": basis(one),

@@ -101,7 +101,7 @@ def _listing(group: Sequence[Checked], verbose: bool) -> Iterator[str]:
         said = step.text or (_shortened(claim_text(step.claim), 70) if step.claim else "")
         if step.role is Role.CORRECTION:
             said = "as corrected"
-        numbers = ", ".join(f"A{assumed.index(name) + 1}" for name in step.assumes)
+        numbers = ", ".join(f"A{number}" for number, name in enumerate(assumed, 1) if name in step.assumes)
         note = "" if skipped else harmless(f"[{basis(one)}{f'; rests on {numbers}' if numbers else ''}]")
         lines = textwrap.wrap(harmless(said), WIDTH - len(indent), break_on_hyphens=False) or [""]
         if note and len(f"{indent}{lines[-1]} {note}") > WIDTH:
