@@ -29,7 +29,7 @@ a = paper.define("a_m^M", D(2 * (M - m), 2 * m + 1), label="before C.1")
 
 with paper.chain("C.1", odd_integral(sin(A * t))) as line:
     line.equals(-I / 2 * (Heaviside(A) - Heaviside(-A)), by="a sine is two waves")
-    line.equals(-I / 2)
+    line.equals(-I / 2, by="only one of them counts")
 
 with paper.chain("C.2", D_cos_cos(A, B)) as line:
     line.equals(
@@ -43,7 +43,7 @@ with paper.chain("C.3", D_cos_sin(A, B)) as line:
         -I / 4 * (Heaviside(A + B) - Heaviside(A - B) + Heaviside(B - A) - Heaviside(-A - B)),
         by="a cosine and a sine",
     )
-    line.equals(-I / 2 * Heaviside(B - A))
+    line.equals(-I / 2 * Heaviside(B - A), by="only the faster sine counts")
 paper.claim(
     "C.3",
     odd_integral(cos(A * t) * sin(B * t)),

@@ -1,0 +1,40 @@
+import pytest
+from sympy import Derivative, Function, Integer, Sum, cos, exp, symbols
+
+from stepcheck import computed, gaussian, named
+from stepcheck.notation import unnamed
+from stepcheck.report.formulas import latex, text
+
+k, n, x = symbols("k n x")
+total = Sum(k, (k, 1, n))
+TOTAL = r"\sum_{k=1}^{n} k"
+
+
+@computed
+def by_counting(n):
+    return n
+
+
+@pytest.mark.parametrize(
+    ("formula", "typeset"),
+    [
+        (total / n, rf"\frac{{1}}{{n}} {TOTAL}"),
+        (x - total, f"x - {TOTAL}"),
+        (1 / total, rf"\frac{{1}}{{{TOTAL}}}"),
+        ((x + 1) * total, rf"\left(x + 1\right) {TOTAL}"),
+        (gaussian(cos(x), x), r"\int Dx\, \cos{\left(x \right)}"),
+        (unnamed(gaussian(3 * x, x)), r"\int Dx\, 3 x"),
+        (gaussian(x, (x, 0, n)), r"\int_{0}^{n} Dx\, x"),
+        (named("gamma_1", x + 1) ** 2, r"{\gamma_{1}}^{2}"),
+        (by_counting(n), r"\text{by counting}{\left(n\right)}"),
+        (Derivative(x * Function("f")(x), x), r"\frac{d}{d x} \left[x f{\left(x \right)}\right]"),
+    ],
+    ids=range(10),
+)
+def test_typesetting(formula, typeset):
+    assert latex(formula) == typeset
+
+
+def test_text():
+    assert text(gaussian(named("Z", exp(n * x), x), x)) == "gaussian(Z(x), x)"
+    assert text(Integer(10**5000 + 1)).startswith("10000000000")
