@@ -115,7 +115,7 @@ class _Latex(LatexPrinter):
     def _name(self, name: str) -> str:
         """Words are set as text, and anything else as a symbol."""
         first = re.split(r"[_^ ]", name)[0]
-        if len(first) > 2 and first.isalpha() and self._deal_with_super_sub(first) == first:
+        if len(first) > 1 and first.isalpha() and self._deal_with_super_sub(first) == first:
             return rf"\text{{{name.translate(LATEX_TEXT).strip()}}}"
         return self._deal_with_super_sub(name)
 
