@@ -12,7 +12,6 @@ def grid(points, top=1):
 
 def load():
     import stepcheck.models.learning
-
     import stepcheck.tables  # noqa: F401
 
 
@@ -50,13 +49,13 @@ def discrepancy(name, machine, zeta, points, digits=50):
 def curve(rule, end):
     times = grid(10, end)
     baseline = partial(plain.infinite_alpha, rule, "1", times)
-    return library("infinite_alpha", f"{rule} to t = {end}, by odefun", [rule, times], baseline)
+    return library("infinite_alpha", f"{rule} to t = {end}, by odefun", [rule, times], baseline, 20)
 
 
 def hebb(points):
     times = grid(points, 5)
     size = f"{points} times, by quad"
-    return library("hebb", size, [2, times], lambda digits: [plain.hebb(2, 1, t, digits) for t in times])
+    return library("hebb", size, [2, times], lambda digits: [plain.hebb(2, 1, t, digits) for t in times], 30)
 
 
 def J_command(points):
@@ -88,10 +87,10 @@ CASES = [
     discrepancy("discrepancy", "1,1", ["1", "1"], 1000, 1000),
     discrepancy("tree", 6, [0] * 6, 1000),
     discrepancy("tree", 6, [0] * 6, 10_000),
-    curve("perceptron", 2),
-    curve("adatron", 20),
-    hebb(2),
-    hebb(20),
+    curve("perceptron", 1),
+    curve("adatron", 10),
+    hebb(1),
+    hebb(10),
     J_command(100),
     J_command(10_000),
     J_command(100_000),

@@ -1,5 +1,6 @@
 """`stepcheck simulate` and `stepcheck solve`."""
 
+import os
 import sys
 from contextlib import ExitStack
 from functools import partial
@@ -34,6 +35,8 @@ def _sweep(
     scheduler: str | None,
     **grid: Any,
 ) -> None:
+    # The points fill the cores, so BLAS gets one thread, as on a Dask worker. NumPy reads this as it loads.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     from stepcheck.sweeps.jobs import JOBS
     from stepcheck.sweeps.journal import Journal
     from stepcheck.sweeps.output import plot, write_csv
