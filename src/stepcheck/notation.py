@@ -115,4 +115,5 @@ def computed(function: Callable[..., Any]) -> type[Computed]:
     It receives exact numbers: `int`, `fractions.Fraction`, or SymPy numbers if they are not rational. It
     returns an exact number of the same kinds, or an `Estimate` whose error bounds what floats lost.
     """
-    return type(Computed)(function.__name__, (Computed,), {"compute": staticmethod(function)})
+    metaclass: Any = type(Computed)
+    return metaclass(function.__name__, (Computed,), {"compute": staticmethod(function)})

@@ -109,7 +109,10 @@ def check(
     jobs: int | None,
     **shown: Any,
 ) -> None:
-    """Check your own .py derivations, .tex, .md and .ipynb files, folders of them, or one claim."""
+    """Check your own derivations and documents, or one claim.
+
+    PATHS are .py, .tex, .md and .ipynb files, or folders of them.
+    """
     output = Output(**shown)
     if bool(paths) == (expression is not None):
         raise click.UsageError("give files or folders to check, or one claim with -e, but not both")

@@ -60,7 +60,8 @@ class Recorder:
         self, place: Location, label: object, statement: Statement, text: str, timeout: float | None
     ) -> None:
         """Records one step, or two if the statement holds a misprint."""
-        parts = statement.lhs, statement.rhs, statement.approximation and statement.approximation.error
+        order = statement.approximation
+        parts = statement.lhs, statement.rhs, order.error if order else None
         forms = {Role.CLAIM: corrected}
         if any(part is not None and part.has(Misprint) for part in parts):
             forms = {Role.MISPRINT: as_printed, Role.CORRECTION: corrected}

@@ -50,6 +50,15 @@ class _Text(StrPrinter):
         limits = [limit[0] if limit[1:] == (-oo, oo) else limit for limit in node.limits]
         return f"gaussian({self.stringify([integrand, *limits], ', ')})"
 
+    def _print_Mul(self, node: Mul) -> str:
+        """SymPy brackets an unevaluated denominator twice."""
+        printed = super()._print_Mul(node)
+        for factor in node.args:
+            if factor.is_Pow and factor.base.is_Mul and "/((" in printed:
+                inner = self._print(factor.base)
+                printed = printed.replace(f"/(({inner}))", f"/({inner})")
+        return printed
+
     def _print_Dummy(self, node: Symbol) -> str:
         return node.name
 

@@ -22,7 +22,7 @@ MARKS = {
 
 def result_markdown(result: Result) -> str:
     verdict = f"{MARKS.get(result.verdict, '')} **{result.verdict}**: {_text(result.basis)}"
-    return "\n\n".join(filter(None, [result.claim and _display(result.claim), verdict + _facts(result)]))
+    return (f"{_display(result.claim)}\n\n" if result.claim else "") + verdict + _facts(result)
 
 
 def steps_markdown(steps: Iterable[tuple[Step, Result | None]]) -> str:
