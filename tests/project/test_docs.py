@@ -15,12 +15,12 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 def examples(page):
     blocks = [token for token in MarkdownIt().parse(page.read_text("utf-8")) if token.type == "fence"]
-    return [(*block.info.split(), None)[:2] + (block.content,) for block in blocks if block.info]
+    return [(*block.info.partition(" ")[::2], block.content) for block in blocks if block.info]
 
 
-def run_console(session, command):
+def run_console(transcript, command):
     """Lines that are shown after a command must be in its output, where "..." stands for anything."""
-    for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", session.replace("\\\n", ""), re.MULTILINE):
+    for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", transcript.replace("\\\n", ""), re.MULTILINE):
         program, *arguments = shlex.split(line, comments=True)
         if program != "stepcheck":
             continue

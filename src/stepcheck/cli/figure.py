@@ -18,7 +18,7 @@ _LIST = "\n".join(f"{name:{_WIDTH}}  {entry.description}" for name, entry in fig
 )
 @click.option("--quick", is_flag=True, help="Simulate less: wider error bars, in a few seconds.")
 def command(name: str | None, output: Path | None, quick: bool) -> None:
-    """Draws a figure of one of the papers. Without NAME, lists them."""
+    """Draw a figure of one of the papers. Without NAME, list them."""
     if name is None:
         if output:
             raise click.UsageError(f"Name the figure to draw:\n{_LIST}")

@@ -18,12 +18,12 @@ from stepcheck.files import replacing
 
 @click.group(epilog="Example: stepcheck simulate learning --rule adatron --N 1000 --alpha 0.5 1 2 --t 0:10")
 def simulate() -> None:
-    """Simulates a model over a grid of parameters, into CSV or a plot."""
+    """Simulate a model over a grid, into CSV or a plot."""
 
 
 @click.group(epilog="Example: stepcheck solve learning --rule perceptron --alpha 1 2 inf --t 0:10:0.5")
 def solve() -> None:
-    """Solves a model's theory over a grid of parameters, into CSV or a plot."""
+    """Solve a model's theory over a grid, into CSV or a plot."""
 
 
 def _sweep(

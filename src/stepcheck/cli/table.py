@@ -15,7 +15,7 @@ _FORMATS = {".csv": "csv", ".json": "json", ".tex": "latex", ".md": "markdown"}
 
 @click.group("table", epilog="Example: stepcheck table J --b 0.2 0.37 --digits 50")
 def command() -> None:
-    """Prints a reference table in which every digit is certified."""
+    """Print a reference table in which every digit is certified."""
 
 
 def _writer(function: str) -> Callable[..., None]:
