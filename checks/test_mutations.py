@@ -39,14 +39,14 @@ def cases():
             yield pytest.param(step, KINDS[number % 3], id=f"{name}-{number}-{step.label}")
 
 
-@pytest.mark.parametrize(("step", "kind"), cases())
+@pytest.mark.parametrize(("step", "kind"), list(cases()))
 def test_a_changed_result_is_refuted(step, kind):
-    if step.claim.relation == "==":
+    if step.claim.relation == "==" and step.claim.rhs != 0:
         changes = (claim for made, claim in mutants(step.claim) if made == kind)
         changed = next(changes, None) or next(mutants(step.claim))[1]
         assert check(step, changed).verdict == "refuted", text(changed.rhs)
     else:
-        # A change may only weaken an inequality, so it is enough that some change breaks it.
+        # A change may only weaken an inequality, or rescale a term that vanishes: some change must fail.
         assert any(check(step, claim).verdict == "refuted" for _, claim in mutants(step.claim))
 
 

@@ -74,11 +74,10 @@ with paper.given("m >= 1"):
         odd_power(M - m) * even_power,
         by="both powers as sums of cosines",
     )
-    with paper.chain("C.5", b) as line:
+    with paper.chain("C.5", b - middle) as line:
         line.equals(
-            Sum(binomial(2 * (M - m) + 1, k), (k, 0, M - m)) * Sum(alternating, (j, 0, m - 1)) / 2 ** (2 * M)
-            + middle,
-            by="(C.2) for each pair of terms",
+            Sum(binomial(2 * (M - m) + 1, k), (k, 0, M - m)) * Sum(alternating, (j, 0, m - 1)) / 2 ** (2 * M),
+            by="(C.2) for each pair of terms, apart from the constant",
         )
     paper.claim(
         "C.5", Sum(alternating, (j, 0, m - 1)), -binomial(2 * m, m) / 2, by="the alternating half row"
