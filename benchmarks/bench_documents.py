@@ -16,8 +16,11 @@ sys.path.insert(0, str(Path(__file__).with_name("baselines")))
 
 from harness import Case, command
 
+from stepcheck.budget import Budget
+
 CLAIMS = Path(__file__).parents[1] / "tests/latex/claims.txt"
 SECTIONS_A_PAGE = 0.6
+BASELINE_SECONDS = 1  # of CPU for one claim, since SymPy may never finish; this understates its time
 BASELINE_SECTIONS = 4  # beyond this the baseline is scaled up
 
 FILLER = (
@@ -93,7 +96,7 @@ def answers(name, rows=None):
     for text, where, truth in rows or claims():
         answer = None
         with suppress(Exception):
-            answer = checker(name)(text, where)
+            answer = Budget.of(60).attempt(BASELINE_SECONDS, partial(checker(name), text, where))
         tally["no answer" if answer is None else "right" if answer == truth else "wrong"] += 1
     return tally
 

@@ -24,7 +24,7 @@ from stepcheck.read.latex.claims import claim_of, last_place
 from stepcheck.read.latex.conditions import narrowed, stated_domain
 from stepcheck.read.latex.cursor import is_letter
 from stepcheck.read.latex.meaning import ALL_DEFINITIONS, Link, read_link
-from stepcheck.read.latex.scope import Choices, Readings
+from stepcheck.read.latex.scope import Choices, Force, Readings
 from stepcheck.read.latex.symbolic import expression
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import free_names
@@ -299,6 +299,8 @@ def _mended(task: Task, link: Link, original: Claim, budget: Budget) -> Claim | 
         except Unreadable:
             return None
         if candidate is None or candidate.guessed or (made and not choices.leans_on):
+            return None
+        if any(link.scope.definitions[key].force is Force.LAPSED for key in choices.leans_on):
             return None
         claim = replace(candidate.claim, domain=candidate.claim.domain & original.domain)
         if claim.approximation:
