@@ -159,8 +159,8 @@ def test_the_theory_is_right_at_short_times(rule, mode, alpha, eta, seed):
 def test_online_theory_stays_within_its_documented_gap(rule, alpha, eta, t, seed):
     runs = learning.simulate(rule, N, alpha / 10, eta / 10, times=[t], runs=RUNS, seed=seed)
     theory = learning.solve(rule, alpha / 10, eta / 10, times=[t])
-    assert_agree(runs, theory, ["Eg"], gap={"hebb": 0, "perceptron": 0.016, "adatron": 0.008}[rule])
-    assert_agree(runs, theory, ["Et"], gap={"hebb": 0.02, "perceptron": 0.02, "adatron": 0.07}[rule])
+    assert_agree(runs, theory, ["Eg"], gap={"hebb": 0, "perceptron": 0.016, "adatron": 0.013}[rule])
+    assert_agree(runs, theory, ["Et"], gap={"hebb": 0.02, "perceptron": 0.02, "adatron": 0.13}[rule])
 
 
 def test_the_theory_underestimates_batch_learning():

@@ -133,3 +133,17 @@ def test_a_tolerance_out_of_reach_is_an_error(monkeypatch):
 def test_figures(name, panels):
     figure = figures.draw(f"coolen-saad-{name}", quick=True)
     assert len(figure.axes) == panels and all(axes.has_data() and axes.get_title() for axes in figure.axes)
+
+
+@pytest.mark.parametrize("alpha", [1, math.inf])
+def test_a_rule_that_jumps_in_y(alpha):
+    found = learning.solve(lambda x, y: np.sign(y) * (abs(y) > 0.4), alpha, times=[1], mode="batch")
+    R = 2 * math.exp(-0.08) / math.sqrt(2 * math.pi)
+    assert found.R[0] == pytest.approx(R, rel=1e-6)
+    assert found.cdf([0.39 * R, 0.41 * R + 1 / alpha], [0.39, 0.41])[0] == pytest.approx(0.5, abs=1e-3)
+
+
+def test_a_theory_that_asks_for_q_above_one_is_an_error():
+    assert learning.solve("perceptron", 16, times=[3], mode="batch").q[0] < 1
+    with pytest.raises(ConvergenceError, match="no solution with q"):
+        learning.solve("perceptron", 16, times=[10], mode="batch")

@@ -153,7 +153,8 @@ class HebbLaw:
             R, D, mean = _moments(problem, f, f.number(t))
             check_spread(D)
             counts, weights, total = (_uses_in_balls if f is BALLS else _uses)(problem, mean)
-            width, push = f.sqrt(D), f.number(problem.eta) * (f.where(y > 0, 1, 0) - f.where(y < 0, 1, 0))
+            sign = int(y > 0) - int(y < 0) if f is BALLS else np.sign(y)
+            width, push = f.sqrt(D), f.number(problem.eta) * sign
             for n, weight in zip(counts, weights, strict=True):
                 z = (x - R * y - push * n) / width
                 total = total + weight * (normal_density(f, z) if density else normal_cdf(f, z))

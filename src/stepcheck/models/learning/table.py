@@ -68,11 +68,27 @@ def _assemble(pieces: Array, rows: int) -> Table:
     return table
 
 
-def has_jumps(rule: Rule, reach: float) -> bool:
-    """Whether G is discontinuous in x."""
-    edges, intercept, slope = tabulate(rule, np.unique(probe_fields()[1]), reach)
+def _jumps(rule: Rule, y: Array, reach: float) -> Array:
+    """Every x at which G is discontinuous, for each y in turn."""
+    edges, intercept, slope = tabulate(rule, y, reach)
     inner = np.isfinite(edges[:, 1:-1])
     x = np.where(inner, edges[:, 1:-1], 0)
     before, after = intercept[:, :-1] + slope[:, :-1] * x, intercept[:, 1:] + slope[:, 1:] * x
     typical = np.abs(on_arrays(rule)(*probe_fields())).mean()
-    return bool((inner & (np.abs(after - before) > 0.01 * (typical + np.abs(before)))).any())
+    return x[inner & (np.abs(after - before) > 0.01 * (typical + np.abs(before)))]
+
+
+def has_jumps(rule: Rule, reach: float) -> bool:
+    """Whether G is discontinuous in x."""
+    return bool(_jumps(rule, np.unique(probe_fields()[1]), reach).size)
+
+
+def jumps_in_y(rule: Rule) -> tuple[float, ...]:
+    """The |y| > 0 at which G jumps for more than one x. Averaging over x smooths any other jump."""
+    if isinstance(rule, str):
+        return ()
+    G = on_arrays(rule)
+    x = np.geomspace(0.0137, 9.1, 12)
+    places = _jumps(lambda y, x: G(np.atleast_1d(x), np.atleast_1d(y)).squeeze(), np.append(x, -1.1 * x), 5)
+    places, counts = np.unique(np.abs(places).round(7), return_counts=True)
+    return tuple(places[(counts > 1) & (places > 0)].tolist())

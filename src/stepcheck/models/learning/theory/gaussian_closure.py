@@ -37,7 +37,9 @@ def _saddle(alpha: float, weights: Array, offset: Array, variance: Array) -> tup
 
     if alpha == math.inf:
         return 0.0, variance
-    r = brentq(residual, 0, 1, xtol=1e-13) if residual(1) < 0 else 1.0
+    if (excess := residual(1)) >= 0:  # no root: the caller refuses an r that stays above 1
+        return 1 + excess, kappa(1)
+    r = brentq(residual, 0, 1, xtol=1e-13)
     return r, kappa(r)
 
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -40,9 +41,13 @@ class Grid:
     scales: Scales
 
 
-def make_grid(problem: Problem, level: int, scales: Scales, nodes: int) -> Grid:
+def make_grid(problem: Problem, level: int, scales: Scales, nodes: int, breaks: tuple[float, ...]) -> Grid:
+    """Each stretch of y between 0 and the `breaks` of G has its own quadrature rule."""
     knee = min(1.0, 2 * scales.angle)
-    y, weights = _half_gaussian_rule(nodes + math.ceil(nodes / 6 * math.log(1 / knee)), knee)
+    count = max(4, math.ceil(nodes * (1 + math.log(1 / knee) / 6) / math.sqrt(1 + len(breaks))))
+    rules = [_gaussian_rule(count, knee, *ends) for ends in pairwise([0, *breaks, 6.5])]
+    y, weights = np.concatenate(rules, axis=1)
+    weights /= weights.sum()
     if not _is_odd(problem.rule, scales.length):
         y, weights = np.concatenate([-y[::-1], y]), np.concatenate([weights[::-1], weights]) / 2
     return Grid(level, y, weights, tabulate(problem.rule, y, 10 * scales.length), scales)
@@ -58,11 +63,12 @@ def _is_odd(rule: Rule, length: float) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _half_gaussian_rule(count: int, knee: float) -> tuple[Array, Array]:
-    """Gauss's rule in asinh(y/knee) for the weight exp(-y^2/2) on y > 0, by Lanczos's method."""
+def _gaussian_rule(count: int, knee: float, low: float, high: float) -> tuple[Array, Array]:
+    """Gauss's rule in asinh(y/knee) for the weight exp(-y^2/2) between two ends, by Lanczos's method."""
     v, masses = _legendre(4 * count + 20)
-    v = (v + 1) / 2 * math.asinh(6.5 / knee)
-    masses = masses * np.cosh(v) * np.exp(-((knee * np.sinh(v)) ** 2) / 2)
+    first, last = math.asinh(low / knee), math.asinh(high / knee)
+    v = first + (v + 1) / 2 * (last - first)
+    masses = masses * (last - first) * np.cosh(v) * np.exp(-((knee * np.sinh(v)) ** 2) / 2)
     basis = np.sqrt(masses / masses.sum())[None]
     while len(basis) < count:
         new = v * basis[-1]
@@ -70,7 +76,7 @@ def _half_gaussian_rule(count: int, knee: float) -> tuple[Array, Array]:
             new -= basis @ new @ basis
         basis = np.vstack([basis, new / np.linalg.norm(new)])
     nodes, vectors = np.linalg.eigh(basis * v @ basis.T)
-    return knee * np.sinh(nodes), vectors[0] ** 2
+    return knee * np.sinh(nodes), masses.sum() * vectors[0] ** 2
 
 
 _legendre = lru_cache(maxsize=32)(np.polynomial.legendre.leggauss)

@@ -20,6 +20,7 @@ class GridLaw:
 
     nodes: Array
     states: Sequence[State]
+    breaks: tuple[float, ...] = ()  # the |y| > 0 across which nothing is interpolated
 
     def density(self, x: Any, y: Any) -> Array:
         score, slope = self._scores(x, y)
@@ -36,11 +37,12 @@ class GridLaw:
         mirror = np.where((y < 0) & (self.nodes[0] > 0), -1.0, 1.0)
         x, y = x * mirror, y * mirror
         out = np.zeros((2, len(self.states), *x.shape))
-        for rows, side in ((self.nodes > 0, y >= 0), (self.nodes < 0, y < 0)):
-            if not side.any():
-                continue
+        ends = np.sort([0, *self.breaks, *np.negative(self.breaks)])
+        stretches = np.digitize(y, ends)
+        for stretch in np.unique(stretches):
+            rows, side = np.digitize(self.nodes, ends) == stretch, stretches == stretch
             nodes = self.nodes[rows]
-            near = np.clip(y[side], -np.abs(nodes).max(), np.abs(nodes).max())
+            near = np.clip(y[side], -self.nodes[-1], self.nodes[-1])
             shares = CubicSpline(nodes, np.eye(len(nodes)))(near).T
             for index, state in enumerate(self.states):
                 check_spread(state.D)

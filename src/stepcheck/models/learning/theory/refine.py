@@ -2,15 +2,19 @@
 
 import math
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from stepcheck.errors import ConvergenceError, InputError
 from stepcheck.models.arguments import reals
 from stepcheck.models.learning.problem import Problem
 from stepcheck.models.learning.results import Curves, Errors
 from stepcheck.models.learning.rules import Array, on_arrays
+from stepcheck.models.learning.table import jumps_in_y
 from stepcheck.models.learning.theory.gaussian_closure import gaussian_path
 from stepcheck.models.learning.theory.grid import Grid, Scales, State, make_grid
 from stepcheck.models.learning.theory.law import GridLaw
@@ -33,9 +37,10 @@ def theory_curves(problem: Problem, closure: str, tolerance: float) -> Curves:
     coarse, earlier, failure = None, None, None
     for level in range(MAX_LEVEL + 1):
         try:
-            grid, states = solver.solve(level)
+            with _blas().limit(limits=1):  # on matrices this small, its threads only wait for each other
+                grid, states = solver.solve(level)
         except ConvergenceError as error:  # a finer grid may cure it, but twice is no accident
-            if failure or solver.gaussian or level == MAX_LEVEL:
+            if failure or solver.gaussian or level > 2:
                 raise
             coarse, earlier, failure = None, None, error
             continue
@@ -54,16 +59,24 @@ def theory_curves(problem: Problem, closure: str, tolerance: float) -> Curves:
             errors[:4] = np.maximum(errors[:4], excess / 10 * allowed)
             if excess.max() > 32 * 4 ** (MAX_LEVEL - level):  # no grid that is left can close this
                 break
-            if excess.max() <= 1:
+            solvable = _has_saddle(coarse, fine)
+            if level > 1 and not solvable.all():
+                raise ConvergenceError(
+                    f"(44) has no solution with q <= 1 at t = {times[solvable.argmin()]:g}"
+                )
+            if excess.max() <= 1 and solvable.all():
                 basis = (
                     "conditionally Gaussian fields" if solver.gaussian else "the full theory, extrapolated"
                 )
-                law = GridLaw(grid.y, [states[index] for index in order])
+                law = GridLaw(grid.y, [states[index] for index in order], solver.breaks)
                 return _curves(problem, values[:, order], errors[:, order], basis, law)
         coarse = fine
-    raise ConvergenceError(
-        f"the finest grid does not reach tolerance = {tolerance:g}; raise it, or shorten the times"
-    )
+    raise ConvergenceError(f"no grid reaches tolerance = {tolerance:g}; raise it, or shorten the times")
+
+
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")
 
 
 def _observables(states: list[State]) -> Array:
@@ -83,6 +96,12 @@ def _extrapolated(coarse: Array, fine: Array, problem: Problem) -> tuple[Array, 
     return np.array([Q, R, Eg, np.clip(Et, 0, 1), np.clip(q, R * R / Q, 1)]), errors
 
 
+def _has_saddle(coarse: Array, fine: Array) -> NDArray[np.bool]:
+    """Near q = 1, a grid may ask for a q just above it. Refinement removes that if (44) has a root."""
+    spread = 1 - fine[1] ** 2 / fine[0]
+    return fine[4] - 1 <= np.abs(fine[4] - coarse[4]) + 0.01 * spread
+
+
 def _allowed(values: Array, problem: Problem, tolerance: float) -> Array:
     Q, R = values[:2]
     one = np.ones_like(Q)
@@ -100,7 +119,7 @@ class _Solver:
     """The first solution settles the scales of the grids and the steps in time. Later ones subdivide them."""
 
     def __init__(self, problem: Problem, closure: str, times: Array) -> None:
-        self.problem, self.times = problem, times
+        self.problem, self.times, self.breaks = problem, times, jumps_in_y(problem.rule)
         self.gaussian = closure == "gaussian" or problem.alpha == math.inf
         self.scales = Scales(min(0.5, math.sqrt(problem.D0 / problem.Q0)), 0.02, 2 * math.sqrt(problem.Q0))
         self.scales = self.scales._replace(angle=max(self.scales.angle, 1e-4))
@@ -109,9 +128,9 @@ class _Solver:
 
     def solve(self, level: int) -> tuple[Grid, list[State]]:
         named = isinstance(self.problem.rule, str)
-        nodes = 7 + 2 * level if named and not self.gaussian else round(12 * 1.6**level)
+        nodes = round(12 * 1.6**level) if self.gaussian else 7 + 2 * level if named else 9 + 4 * level
         while True:
-            grid = make_grid(self.problem, level, self.scales, nodes)
+            grid = make_grid(self.problem, level, self.scales, nodes, self.breaks)
             states, seen = (
                 gaussian_path(self.problem, grid, self.times) if self.gaussian else self._march(grid)
             )

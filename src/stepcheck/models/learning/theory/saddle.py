@@ -96,7 +96,7 @@ class Saddle:
         log_odds, shape = min(max(guess.log_odds, _LEAST_LOG_ODDS), ceiling), guess.shape
         powers = np.stack([mass, mass * x, mass * x * x], axis=2)
         variance, intervals = powers[:, :, 2].sum(axis=1, keepdims=True), 0
-        for _ in range(MAX_ITERATIONS):
+        for iteration in range(MAX_ITERATIONS):
             r, s = 1 / (1 + math.exp(-log_odds)), 1 / (1 + math.exp(log_odds))
             B = math.sqrt(r) / s
             spacing = min(0.8, 1.5 * math.sqrt(s)) / (1 + 0.12 * self.level)
@@ -114,24 +114,54 @@ class Saddle:
                 math.log(wanted / r),
                 2 * alpha * self.weights @ (miss * miss_rate) @ w / wanted - s,
             )
-            change = -residual / min(slope, -0.05 * s)
+            change = -residual / min(float(slope), -0.05 * s)
             unrest = math.sqrt(self.weights @ step.imbalance**2 @ w)
             if not math.isfinite(change + unrest):
                 break
-            limit = (0.5 + 2 * s) if unrest < 0.3 else 0  # q waits until (45) nearly holds
+            limit = (
+                (0.25 + 2.5 * s) if unrest < max(0.05 + 0.5 * s, tolerance) else 0
+            )  # q waits until (45) nearly holds
             change = min(max(change, -limit, _LEAST_LOG_ODDS - log_odds), limit, ceiling - log_odds)
             log_odds += change
             new_B = (1 + math.exp(log_odds)) / math.sqrt(1 + math.exp(-log_odds))
-            a_change = step.a_change + (new_B - B) * step.a_slope
+            wary = iteration > 1 and unrest > tolerance
+            a_change = _backtracked(x, mass, z, w, B, a, step) if wary else step.a_change
+            a_change = a_change + (new_B - B) * step.a_slope
             shape = (a + a_change - _gaussian_a(new_B, variance, z)) / new_B
             shape -= (shape @ w)[:, None]
             if unrest < tolerance and abs(change) < tolerance:
-                if log_odds >= ceiling and residual > 0.1:
+                if log_odds >= ceiling and residual > 0.05 + 20 * self.least_s:
                     raise ConvergenceError(f"(44) has no solution with q < 1 at t = {guess.time:.3g}")
                 mean_z = step.mean_z_after(a_change, new_B - B)
-                found = min(wanted, 1.0) if log_odds >= ceiling else 1 / (1 + math.exp(-log_odds))
+                found = wanted if log_odds >= ceiling else 1 / (1 + math.exp(-log_odds))
                 return mean_z, Guess(guess.time, log_odds, shape), found
         raise ConvergenceError(f"the saddle point (44)-(45) did not converge at t = {guess.time:.3g}")
+
+
+def _backtracked(
+    x: Array, mass: Array, z: Array, w: Array, B: float, a: Array, step: "_Linearisation"
+) -> Array:
+    """Newton's change in a, halved in each row until the convex functional (49) falls; or else (52)."""
+
+    def functional(a: Array) -> Array:
+        T, largest = _kernel(x, z, B, a)
+        return np.vecdot(mass, np.log(T.sum(axis=1)) + largest) - a @ w
+
+    change, before = step.a_change.copy(), functional(a) + 1e-12
+    for _ in range(6):
+        if not (worse := ~(functional(a + change) <= before)).any():
+            return change
+        change[worse] /= 2
+    return np.where(worse[:, None], step.imbalance, change)
+
+
+def _kernel(x: Array, z: Array, B: float, a: Array) -> tuple[Array, Array]:
+    """exp(B x z + a - its largest exponent over z), and that exponent."""
+    T = (B * z)[:, None] * x[:, None, :]
+    T += a[:, :, None]
+    largest = T.max(axis=1)
+    T -= largest[:, None]
+    return np.exp(np.maximum(T, -200, out=T), out=T), largest  # denormal numbers are slow
 
 
 def _gaussian_a(B: float, variance: Array, z: Array) -> Array:
@@ -157,10 +187,7 @@ class _Linearisation(NamedTuple):
 
 
 def _linearise(x: Array, powers: Array, z: Array, w: Array, B: float, a: Array) -> _Linearisation:
-    T = (B * z)[:, None] * x[:, None, :]
-    T += a[:, :, None]
-    T -= T.max(axis=1, keepdims=True)
-    np.exp(np.maximum(T, -200, out=T), out=T)  # denormal numbers are slow
+    T = _kernel(x, z, B, a)[0]
     T *= 1 / T.sum(axis=1, keepdims=True)
     mean_z = z @ T
     sums = T @ np.concatenate([powers, powers[:, :, 1:] * mean_z[:, :, None]], axis=2)
@@ -170,7 +197,9 @@ def _linearise(x: Array, powers: Array, z: Array, w: Array, B: float, a: Array) 
 
     # The Hessian of (51), over c. Damping makes this the map (52) far from the solution.
     jacobian = w - (T * powers[:, None, :, 0]) @ T.transpose(0, 2, 1) / c[:, :, None]
-    np.einsum("ykk->yk", jacobian)[:] += 1 + 1e-7 + np.minimum(0.25 * np.abs(imbalance), 1)
+    np.einsum("ykk->yk", jacobian)[:] += (
+        1 + 1e-7 + np.minimum(np.abs(imbalance) * (1 / (4 + B) + np.abs(imbalance) / 16), 1)
+    )
     moves = np.linalg.solve(jacobian, np.stack([imbalance, -c_slope / c], axis=2))
     pulled = T.transpose(0, 2, 1) @ moves
     taken = T @ np.concatenate([pulled * powers[:, :, :1], pulled * powers[:, :, 1:2]], axis=2)
