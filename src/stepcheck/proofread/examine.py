@@ -131,7 +131,8 @@ def _finding(task: Task, candidate: _Candidate, likeliest: bool, budget: Budget)
         return FAILS
     if not seen.holds_on and not likeliest:
         return Finding(Result(Verdict.UNDECIDED, "another reading of it could not be worked out"), shown)
-    result = _verdict(claim, budget.share(0.7)) if seen.holds_on in (None, claim.domain) else FAILS.result
+    share = 0.95 if seen.holds_on else 0.5  # other readings hardly matter once this one seems to hold
+    result = _verdict(claim, budget.share(share)) if seen.holds_on in (None, claim.domain) else FAILS.result
     if result.verdict is not Verdict.REFUTED:
         return Finding(result, shown)
     if not seen.holds_on:
