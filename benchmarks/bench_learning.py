@@ -32,13 +32,13 @@ def warm_up():
 
 def online(name, alpha, rule=None):
     def baseline():
-        """One run, with its steps after t = 5 priced like those from t = 5 to 10."""
-        early, later = (seconds(learn_online, name, 10_000, alpha, 1, t, 0) for t in (5, 10))
-        return RUNS * (early + 9 * (later - early))
+        """The runs are alike, so one is timed."""
+        return RUNS * seconds(learn_online, name, 10_000, alpha, 1, 50, 0)
 
     ours = partial(learning.simulate, rule or name, 10_000, alpha, times=[50], runs=RUNS)
     size = f"{'a user function' if rule else name}, on-line, N = 10,000, α = {alpha}, t = 50, {RUNS} runs"
-    return Case("learning.simulate", "library", size, ours, baseline, warm_up)
+    first_touch = partial(learn_online, name, 10_000, alpha, 1, 0, 0)
+    return Case("learning.simulate", "library", size, ours, baseline, warm_up, first_touch)
 
 
 def batch(rule, N):
@@ -94,5 +94,5 @@ CASES = [
     infinite(30),
     infinite(300),
     hebb(30),
-    hebb(100),
+    hebb(50),
 ]

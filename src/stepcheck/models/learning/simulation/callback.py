@@ -3,7 +3,9 @@
 import ctypes
 import math
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass, field
+from types import FunctionType
 from typing import Any
 
 import numba
@@ -36,14 +38,19 @@ def _compiled(rule: Function) -> Any:
     """The rule in machine code, or None if Numba cannot compile it or changes its values."""
     x, y = probe_fields()
     expected = on_arrays(rule)(x, y)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            inner = rule if numba.extending.is_jitted(rule) else numba.njit(rule, error_model="numpy")
-            compiled = numba.cfunc("float64(float64, float64)")(lambda x, y: np.asarray(inner(x, y)).item())
-    except Exception:  # Numba refuses Python that it does not know in many ways
-        return None
-    values = [compiled.ctypes(*point) for point in zip(x, y, strict=True)]
-    return compiled if np.allclose(values, expected, rtol=1e-12, atol=0) else None
+    for form in (getattr(rule, "py_func", rule), _unwrapping(rule)):
+        # Numba refuses Python that it does not know in many ways.
+        with suppress(Exception), warnings.catch_warnings(action="ignore"):
+            compiled = numba.cfunc("float64(float64, float64)", error_model="numpy")(form)
+            values = [compiled.ctypes(*point) for point in zip(x, y, strict=True)]
+            return compiled if np.allclose(values, expected, rtol=1e-12, atol=0) else None
+    return None
+
+
+def _unwrapping(rule: Function) -> Function:
+    """For rules whose value on numbers is an array without axes, as that of `np.where` is."""
+    inner = numba.njit(rule, error_model="numpy") if isinstance(rule, FunctionType) else rule
+    return lambda x, y: np.asarray(inner(x, y)).item()
 
 
 def _interpreted(rule: Function) -> Callback:
