@@ -1,5 +1,7 @@
 """Derivatives of any order, from values of the function alone: no rule of SymPy's is relied on at a point."""
 
+from contextlib import suppress
+from functools import lru_cache
 from math import factorial
 
 import sympy as sp
@@ -11,11 +13,12 @@ from stepcheck.numeric.curves import OnBreak, curve
 from stepcheck.numeric.functions.elementary import UNIT
 from stepcheck.numeric.numbers import NAN, ONE, ZERO, Number, around, ball, integer, is_real
 from stepcheck.numeric.scope import Compiled, Scope, precision
-from stepcheck.numeric.unfolding import free_symbols, longest_number, unfolded
+from stepcheck.numeric.unfolding import differentiated, free_symbols, longest_number, unfolded
 from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported
 
 MAX_ORDER = 200
 MAX_DIFFERENCED_ORDER = 12
+SMOOTH = (sp.Add, sp.Mul, sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.erf, sp.erfc)
 EXTRA_POINTS = 4  # of a one-sided difference, beyond the fewest possible
 
 
@@ -39,10 +42,59 @@ def compile_derivative(tree: sp.Derivative) -> Compiled:
         if variable not in free_symbols(body):
             return ZERO
         position(scope)
+        quick = not scope.careful and all(map(is_real, scope.values.values()))
+        if quick and (inside := _under_the_integral(body, variable, order)) is not None:
+            with suppress(Undefined, Unresolved):
+                slope = compile_tree(inside)(scope)
+                scope.lower_trust(Trust.ONE_METHOD)
+                return slope
         enclosure = _by_cauchy(unfolded(body, scope, variable), variable, order, scope)
         return _by_differences(body, variable, order, scope) if enclosure is None else enclosure
 
     return run
+
+
+@lru_cache(maxsize=256)
+def _under_the_integral(body: Basic, variable: Basic, order: int) -> Basic | None:
+    """Leibniz's rule, for Gaussian averages of functions with no singularity on the line."""
+    integrals = body.atoms(sp.Integral)
+    if not integrals or not all(_is_smooth_average(node) for node in integrals if node.has(variable)):
+        return None
+    averages = {node: sp.Dummy() for node in sorted(integrals, key=sp.default_sort_key)}
+    outer = body.xreplace(averages)
+    if order != 1 or (total := differentiated(outer, ((variable, 1),))) is None:
+        return None
+    for node, name in averages.items():
+        parts = differentiated(outer, ((name, 1),)), differentiated(node.function, ((variable, 1),))
+        if parts[0] is None or parts[1] is None:
+            return None
+        total += parts[0] * sp.Integral(parts[1], *node.limits)
+    return total.xreplace({name: node for node, name in averages.items()})
+
+
+def _never_vanishes(tree: Basic) -> bool:
+    """For real arguments, whatever the parameters are."""
+    if tree.is_Mul or tree.is_Add:
+        return all(map(_never_vanishes, tree.args))
+    return isinstance(tree, (sp.cosh, sp.exp, sp.erfc)) or bool(tree.is_number and tree.is_positive)
+
+
+def _is_smooth_average(integral: sp.Integral) -> bool:
+    (z, *ends), *others = integral.limits
+    if others or ends != [-sp.oo, sp.oo] or integral.function.has(sp.Integral, sp.I):
+        return False
+    function = integral.function
+    weights = (factor.args[0] for factor in sp.Mul.make_args(function) if isinstance(factor, sp.exp))
+    if not any((weight / z**2).is_number and (weight / z**2).is_negative for weight in weights):
+        return False
+    return all(
+        not node.has(z)
+        or node.is_Symbol
+        or isinstance(node, SMOOTH)
+        or (node.is_Pow and node.exp.is_Integer and node.exp > 0)
+        or (isinstance(node, (sp.log, sp.Pow)) and _never_vanishes(node.args[0]))
+        for node in sp.preorder_traversal(function)
+    )
 
 
 def _by_cauchy(body: Basic, variable: Basic, order: int, scope: Scope) -> acb | None:

@@ -55,7 +55,7 @@ def unfolded(tree: Basic, scope: Scope, variable: Basic) -> Basic:
                 return unfolded(_terms(node, first, last), scope, variable)
         if isinstance(node, sp.Derivative):
             orders = tuple((by, whole(order)) for by, order in node.variable_count)
-            result = _differentiated(unfolded(node.expr, scope, variable), orders)
+            result = differentiated(unfolded(node.expr, scope, variable), orders)
             return node if result is None else result
         return None if _folds(node) else node
 
@@ -83,7 +83,7 @@ def _terms(node: Basic, first: int, last: int) -> Basic:
 
 
 @lru_cache(maxsize=1024)
-def _differentiated(tree: Basic, orders: tuple[tuple[Basic, int | None], ...]) -> Basic | None:
+def differentiated(tree: Basic, orders: tuple[tuple[Basic, int | None], ...]) -> Basic | None:
     variables = {variable for variable, _ in orders}
     if any(order is None or not 0 <= order <= MAX_ORDER or not v.is_Symbol for v, order in orders):
         return None

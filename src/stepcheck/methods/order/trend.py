@@ -10,6 +10,8 @@ from enum import Enum, auto
 from itertools import pairwise
 from typing import Any
 
+SMALL_DEPTH = math.log2(19)
+
 
 class Course(Enum):
     FALLS = auto()  # the error is smaller than stated
@@ -70,6 +72,9 @@ def near(depths: Sequence[float], ratios: Sequence[float]) -> Trend:
         and all(b / (a or 1e-300) > 1.3 for a, b in pairwise(slopes[-3:]))
     ):
         return Trend(Course.SUSPECT if last > 0.15 else Course.UNCLEAR, last)
+    # Among such small sizes, a large correction makes a logarithm or a root look like a rise that will end.
+    if depths[-1] < SMALL_DEPTH and last > 0.05:
+        return Trend(Course.UNCLEAR, last)
     if settling and (min(limit, best) < min(0.15, 0.45 * last) or max(last, min(limit, best)) < 0.02):
         slope = min(best, last, key=abs)
         return Trend(Course.LEVEL, slope if abs(slope) < 0.15 else 0.0)

@@ -1,6 +1,7 @@
 """The attack on one claim that holds no arbitrary function, indexed data or matrix."""
 
 import math
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from random import Random
@@ -192,11 +193,14 @@ class Campaign:
         for digits in wanted:
             if found.digits >= digits:
                 continue
-            deep = self.deeply(found.point, digits, digits == needed and not self._is_mirrored(found))
+            essential, start = digits == needed and not self._is_mirrored(found), time.process_time()
+            deep = self.deeply(found.point, digits, essential)
             if deep.status in (Status.FAILS, Status.DOUBTFUL) or deep.digits > found.digits:
                 found = self.findings[tuple(found.point[s] for s in self.region.symbols)] = deep
             if deep.status is not Status.HOLDS or deep.digits < digits / 2:
                 break
+            if time.process_time() - start > self.effort.seconds / 8:
+                break  # the next rung would only run into the safety net
         return found
 
     def doubt(self) -> Inconclusive | None:

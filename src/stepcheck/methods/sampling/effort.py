@@ -24,6 +24,7 @@ ELEMENTARY = words(
 # As quick at a huge argument as at a small one.
 SCALABLE = frozenset({"gamma", "loggamma", "factorial", "harmonic", "LambertW"})
 DISCRETE = words("floor ceiling frac Mod gcd lcm totient mobius primepi divisor_sigma prime")
+LONG_SUM = 11_000  # in an inequality, since a slow sum passes its bound late
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,7 @@ def effort_for(claim: Claim) -> Effort:
 def size_limits(claim: Claim) -> dict[Symbol, int]:
     """How large each symbol may be made, where the work grows with it: a sum's length, an order, a degree."""
     limits: dict[Symbol, int] = {}
-    longest = 1100 if claim.relation is Relation.EQUAL else 11_000  # a slow sum passes its bound late
+    longest = 1100 if claim.relation is Relation.EQUAL else LONG_SUM
 
     def cap(tree: Basic, size: int) -> None:
         for symbol in tree.free_symbols:

@@ -50,8 +50,9 @@ def _gauges_in(node: Basic) -> Iterator[Expr]:
 
 def _truncations(gauges: list[Expr], variable: Symbol, ends: list[Expr]) -> Iterator[Expr]:
     """What a finite range leaves out of an integrand that dies away."""
+    steep = [gauge for gauge in gauges if isinstance(gauge, (sympy.exp, sympy.factorial))]
     for end in (end for end in ends if end.is_finite is not False):
-        yield from (trees.replace(gauge, {variable: end}) for gauge in gauges if isinstance(gauge, sympy.exp))
+        yield from (trees.replace(gauge, {variable: end}) for gauge in steep)
 
 
 def _aliases(gauges: list[Expr], index: Symbol) -> Iterator[Expr]:

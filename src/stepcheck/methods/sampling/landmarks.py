@@ -80,10 +80,10 @@ def periods(lhs: Basic, rhs: Basic, symbol: Symbol) -> list[Expr]:
 
 
 def near_ties(claim: Claim, symbol: Symbol) -> Iterator[int]:
-    """The integers n at which the argument of a floor(c*n) comes ever closer to a jump: c's convergents."""
-    calls = Tuple(claim.lhs, claim.rhs).atoms(sympy.floor, sympy.ceiling, sympy.frac)
+    """The integers n at which c*n comes ever closer to a jump of floor, or to a quarter turn."""
+    calls = Tuple(claim.lhs, claim.rhs).atoms(sympy.floor, sympy.ceiling, sympy.frac, TrigonometricFunction)
     for call in sorted((call for call in calls if is_plain(call)), key=default_sort_key):
-        slope = call.args[0].diff(symbol)
+        slope = call.args[0].diff(symbol) * (2 / pi if isinstance(call, TrigonometricFunction) else 1)
         if slope.is_number and not slope.is_Rational and (decimal := slope.evalf(80)).is_Float:
             quotients = sympy.continued_fraction_iterator(Rational(decimal))
             denominators = (fraction.q for fraction in sympy.continued_fraction_convergents(quotients))

@@ -11,13 +11,15 @@ from sympy import Expr, Integer, Symbol
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
 from stepcheck.methods.sampling import numbers
-from stepcheck.methods.sampling.effort import DISCRETE, Effort, function_names, size_limits
+from stepcheck.methods.sampling.effort import DISCRETE, LONG_SUM, Effort, function_names, size_limits
 from stepcheck.methods.sampling.landmarks import landmarks, near_ties, periods
 from stepcheck.methods.sampling.numbers import Point, place, rational
 from stepcheck.methods.sampling.region import Region
 from stepcheck.methods.sampling.slot import Slot
 
 LARGE_INTEGERS = (100, 127, 256, 1001, 1024, 10**4 + 7, 10**5, 10**6 + 3, 2**32 + 1, 10**18)
+MANY_DIVISORS = (2310, 5040, 30030, 510510, 720720, 6469693230, 614889782588491410)
+HUGE_SUMS = (10**9, 10**100)
 DISCRETE_SWEEP = 20  # times the usual, since floors and remainders fail at isolated integers
 
 
@@ -45,11 +47,43 @@ class Plan:
     def edges(self) -> Iterator[tuple[str, Point]]:
         """The closed ends of each symbol's range, by name."""
         for symbol in self.region.symbols:
-            for base in self.bases[: 2 if self.thorough else 1]:
+            for base in chain(self.bases[: 1 + self.thorough], self._outliers(symbol)):
                 slot = self._slot(symbol, base)
                 for index, value in enumerate(slot.choices or slot.edges[:8]):
                     for point in self._moved(base, symbol, value):
                         yield f"{symbol} {index}", point
+
+    def _outliers(self, symbol: Symbol) -> Iterator[Point]:
+        """Convergence at one symbol's edge is lost, if at all, where another is very low or very high."""
+        base = self.bases[0]
+        if not self._has_few_symbols or not self._slot(symbol, base).edges:
+            return
+        for other in (other for other in self.region.symbols if other != symbol):
+            slot = self._slot(other, base)
+            draws = [slot.generic(self.random, Fraction(scale)) for scale in (1, 4) * 4]
+            values = sorted((value for value in draws if value is not None and place(value)), key=_real_part)
+            for value in values[:: max(1, len(values) - 1)]:
+                yield from self._moved(base, other, value)
+
+    @property
+    def _has_few_symbols(self) -> bool:
+        return 1 < len(self.region.symbols) <= 4 and bool(self.effort.scales)
+
+    def _corners(self) -> Iterator[Point]:
+        """Every symbol at an end of its range at once, and then close to one."""
+        distance = Fraction(1, 1000 if self.thorough else 20)
+
+        def choose(slot: Slot) -> Expr | None:
+            near = [value for edge in slot.edges[:4] for value in slot.beside(edge, distance)]
+            return self.random.choice(near) if near else slot.generic(self.random, Fraction(1))
+
+        slots = [self._slot(symbol, self.bases[0]) for symbol in self.region.symbols]
+        if not self._has_few_symbols or sum(bool(slot.edges) for slot in slots) < 2:
+            return
+        yield from self._combinations({s.symbol: [*filter(s.admits, s.edges)][:3] for s in slots})
+        for _ in range(min(4, self.effort.landmarks // 3)):
+            if (point := self.region.draw(self.random, choose)) and self.affordable(point):
+                yield point
 
     @cached_property
     def _landmarks(self) -> list[tuple[int, Symbol, Expr]]:
@@ -69,6 +103,7 @@ class Plan:
         yield from islice(_distinct(chain.from_iterable(on)), 3 * self.effort.landmarks // 4)
         yield from islice(self._jointly(), self.effort.landmarks // 6)
         yield from islice(_distinct(self._beside_edges()), self.effort.landmarks // 3)
+        yield from self._corners()
         yield from islice(_distinct(self._between_marks()), self.effort.landmarks // 2)
 
     def _at(self, symbol: Symbol, value: Expr, rank: int) -> Iterator[Point]:
@@ -95,7 +130,11 @@ class Plan:
 
     def _jointly(self) -> Iterator[Point]:
         """Every symbol at a landmark of its own, as at the top of a peak in several variables."""
-        own = {s: [mark for mark in marks if mark.is_number][:3] for s, marks in self.marks.items()}
+        return self._combinations(
+            {s: [m for m in marks if m.is_number][:3] for s, marks in self.marks.items()}
+        )
+
+    def _combinations(self, own: dict[Symbol, list[Expr]]) -> Iterator[Point]:
         if len(own := {symbol: marks for symbol, marks in own.items() if marks}) > 1:
             for values in islice(product(*own.values()), self.effort.landmarks):
                 point = self.region.moved(self.bases[0], dict(zip(own, values, strict=True)), self.random)
@@ -153,10 +192,17 @@ class Plan:
                 values += [start + self.random.randrange(10**power) for power in range(2, 10) for _ in "ab"]
             if self.thorough:
                 values += near_ties(self.claim, symbol)
+                values += MANY_DIVISORS if function_names(self.claim) & DISCRETE else ()
             for value in values:
                 if abs(value - start) <= self.limits.get(symbol, abs(value - start)):
                     base = self.random.choice(self.bases)
                     yield from self._moved(base, symbol, Integer(value))
+            if self.limits.get(symbol) == LONG_SUM:  # smooth terms are integrated, however many they are
+                far = (
+                    self.region.moved(self.bases[0], {symbol: Integer(size)}, self.random)
+                    for size in HUGE_SUMS
+                )
+                yield from filter(None, far)
 
     def scaled(self) -> Iterator[Point]:
         """Huge and tiny values, of all symbols together and of each alone."""
@@ -211,6 +257,10 @@ class Plan:
 
 def _size(value: Expr) -> Fraction:
     return max(map(abs, place(value) or (Fraction(0),)))
+
+
+def _real_part(value: Expr) -> Fraction:
+    return (place(value) or (Fraction(0),))[0]
 
 
 def _distinct(points: Iterator[Point]) -> Iterator[Point]:

@@ -1,5 +1,7 @@
 """Adaptive quadrature of nested integrals. The inner integrals of many nodes are done at once."""
 
+from contextlib import suppress
+
 import numpy as np
 import sympy as sp
 from flint import acb, arb
@@ -25,6 +27,7 @@ from stepcheck.numeric.value import Trust, Unresolved
 TOLERANCES = (2.0**-42, 2.0**-33)  # in two variables, and in more
 ROUNDING = 2.0**-47
 USEFUL = 2.0**-20  # a relative error above this is no answer
+ROUGH_BITS = 30
 MAX_ROUNDS = 45
 MAX_PANELS = 400  # at a time, for one integral
 MAX_EVALUATIONS = 30_000_000
@@ -38,6 +41,11 @@ STEEP_CUTS = (0.0, -6.0, 6.0, -40.0, 40.0)
 def integrate_nested(integral: sp.Integral, scope: Scope) -> acb:
     integral = reordered(integral)
     value, clustered = _first_useful(integral, scope, 20, (False, True), 0.0)
+    if 0 < value.rel_accuracy_bits() < ROUGH_BITS and (mirrored := _mirrored(integral)) is not None:
+        with suppress(Unresolved):
+            found = _first_useful(mirrored, scope, 20, (True,), 0.0)
+            if found[0].rad() < value.rad():
+                integral, (value, clustered) = mirrored, found
     if not scope.careful or value is VANISHING:
         scope.lower_trust(Trust.ONE_METHOD)
         return value
@@ -45,6 +53,17 @@ def integrate_nested(integral: sp.Integral, scope: Scope) -> acb:
     gap = abs(value.mid() - other.mid())
     scope.lower_trust(Trust.TWO_METHODS if gap < 2**10 * (value.rad() + other.rad()) else Trust.ONE_METHOD)
     return around(value, 2 * gap + other.rad(), is_real(value))
+
+
+def _mirrored(integral: sp.Integral) -> sp.Integral | None:
+    """Over a box, measured from its upper corner: doubles resolve a singular end only if it lies at 0."""
+    if integral.function.has(sp.Integral) or not all(
+        end.is_number and end.is_finite for _, *ends in integral.limits for end in ends
+    ):
+        return None
+    body = integral.function.xreplace({x: high - x for x, _, high in integral.limits})
+    body = body.replace(lambda node: node.is_Add and node.is_polynomial(), sp.expand)
+    return sp.Integral(body, *((x, 0, high - low) for x, low, high in integral.limits))
 
 
 def _first_useful(

@@ -32,6 +32,7 @@ from stepcheck.numeric.scope import precision
 from stepcheck.numeric.value import Unresolved
 
 ORDER = 1e5  # of Bessel functions and the like
+ZETA_BITS = 5200
 ANY = float("inf")
 
 
@@ -136,6 +137,8 @@ def _spherical(function: Callable[[acb, acb], acb], singular: Callable[[arb], bo
 
 
 def _zeta(s: acb, a: acb | None = None) -> acb:
+    if ctx.prec > ZETA_BITS and not is_whole(s):
+        raise Unresolved("zeta is too slow at this precision")
     if not abs(s.imag) < 1e6 or (a is not None and not (s.real > -ORDER and a.real > -ORDER)):
         return NAN
     return s.zeta() if a is None else s.zeta(a)

@@ -1,6 +1,5 @@
 """Integrals: one variable in balls, several in vectorised doubles."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import sympy as sp
@@ -19,6 +18,7 @@ from stepcheck.numeric.unfolding import free_symbols, unfolded
 from stepcheck.numeric.value import Unresolved, Unsupported
 
 NESTED_BITS = 44  # for an integral within an integral that doubles cannot do
+NESTED_SECONDS = 4.0  # of CPU, as a net under the counts of the two rules
 
 
 def compile_integral(tree: sp.Integral) -> Compiled:
@@ -40,14 +40,19 @@ def compile_integral(tree: sp.Integral) -> Compiled:
     def nested(body: Basic, scope: Scope) -> Number:
         from stepcheck.numeric.doubles.nested import integrate_nested
 
+        deep = any(_is_nested(*peel(inner)[:2]) for inner in inner_integrals(body))
         try:
             return integrate_nested(sp.Integral(body, (variable, low, high)), scope)
         except (Unsupported, Unresolved) as obstacle:
-            deep = any(_is_nested(*peel(inner)[:2]) for inner in inner_integrals(body))
             if deep or (isinstance(obstacle, Unresolved) and free_symbols(tree)):
                 raise Unresolved(str(obstacle)) from None
         with precision(NESTED_BITS):
-            return integrate_line(body, variable, low, high, replace(scope, budget=scope.budget.share(0.25)))
+            value = scope.budget.attempt(
+                NESTED_SECONDS, lambda: integrate_line(body, variable, low, high, scope)
+            )
+        if value is None:
+            raise Unresolved("the quadrature in several variables does not converge")
+        return value
 
     return run
 

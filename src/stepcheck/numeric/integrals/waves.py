@@ -9,14 +9,14 @@ from flint import acb, arb
 from sympy import Basic
 
 from stepcheck import trees
-from stepcheck.numeric.compiler import refreshed
+from stepcheck.numeric.compiler import compile_tree, refreshed
 from stepcheck.numeric.curves import curve
 from stepcheck.numeric.integrals.breaks import OFF_CENTRE, anchor_in, landmarks
 from stepcheck.numeric.integrals.ends import End, NeedsPrecision, magnitude, probe
 from stepcheck.numeric.integrals.pieces import Job, piecewise
 from stepcheck.numeric.integrals.sincs import sinc_product
 from stepcheck.numeric.integrals.spectrum import Spectrum, candidates, frequency, phases_toward, spectrum
-from stepcheck.numeric.numbers import around, is_real
+from stepcheck.numeric.numbers import around, ball, is_real
 from stepcheck.numeric.scope import precision
 from stepcheck.numeric.value import Oscillates, Trust, Undefined, Unresolved
 
@@ -67,6 +67,13 @@ def _toward(body: Basic, middle: arb, end: arb, side: int, job: Job) -> acb:
 def _tail(body: Basic, start: arb, job: Job) -> acb:
     x, scope = job.variable, job.scope
     phases = phases_toward(body, x, arb.pos_inf(), -1, scope)
+    for call in sorted(sp.Tuple(*phases).atoms(sp.exp, sp.sinh, sp.cosh), key=str):
+        rate = call.args[0].diff(x)
+        if x not in rate.free_symbols and (value := ball(compile_tree(rate)(scope))).imag == 0 < value.real:
+            # A phase such as exp(x) becomes a steady one.
+            rational = call.rewrite(sp.exp).subs(x, sp.log(x) / rate).expand()
+            steady = trees.replace(body, {call: rational, x: sp.log(x) / rate}) / (rate * x)
+            return _tail(steady, (value.real * start).exp(), job)
     last_mark = max([start.mid(), *map(arb.mid, landmarks(body, x, [start, arb.pos_inf()], scope))])
     calm = max(abs(start).mid(), 2 * abs(last_mark))
     cutoffs = _cutoffs(body, last_mark, job)

@@ -27,6 +27,8 @@ LEAST_BITS = 24  # an extrapolation that gives fewer has not settled
 PERIOD = 12  # steps of this length keep to one residue class of most periodic sequences
 CLUSTER = 6
 SWINGS = 24
+RAPID_BITS = 5000
+UNBOUNDED = "the limit does not exist: the values grow without bound, in no one real direction"
 OSCILLATES = "the limit does not exist: the values oscillate"
 
 
@@ -185,6 +187,24 @@ def doubling(approach: Approach, first: int) -> acb:
         return extrapolation.wynn(values)
 
 
+def rapid(approach: Approach) -> acb:
+    """From the last values within reach, for towers of exponentials, which have none far out."""
+    values: list[acb] = []
+    for step in range(28):
+        place = arb(1.25 ** (step + 1))
+        value = approach.values.probe(place, approach.bits + 16, -2 * approach.bits, RAPID_BITS)
+        if accuracy(value) < approach.bits:
+            break
+        values.append(value)
+    else:
+        return NAN  # nothing is out of reach, so the other methods have had their say
+    with ctx.workprec(approach.bits + 16):
+        steps = [after - before for before, after in pairwise(values[-5:])]
+        falls = [size(a) - size(b) for a, b in pairwise(steps) if not b.contains(0)]
+        steady = len(steps) == 4 and all(fall > 3 for fall in falls)
+        return extrapolation.settled(values[-2:]) if steady else NAN
+
+
 def steady_rise(approach: Approach) -> int:
     """The sign of the infinity to which the values tend, if modest ones already rise as a power or a log."""
     values = approach.sample([PERIOD << 2 * j for j in range(4, 10)], 32, 256)
@@ -204,7 +224,7 @@ def require_limit(approach: Approach) -> None:
         low, high = (approach.values.probe(_tower(exponent), 16, most=1 << 14) for exponent in (4096, 8192))
         if abs(high) < arb(1.01) * abs(low):  # min(log log x, 1000)
             return
-        raise Undefined("the limit is infinite", sign)
+        raise Undefined("the limit is infinite", sign) if sign else Oscillates(UNBOUNDED)
     early, late = (_swing(approach, exponent) for exponent in (approach.horizon, 8 * approach.horizon))
     if early is None or late is None or not late[0] > arb(0.8) * early[0]:
         return

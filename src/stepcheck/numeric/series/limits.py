@@ -227,6 +227,8 @@ def _far_first(way: Approach, scales: binding.Scales) -> Iterator[acb]:
     if scales.scale <= MODEST_SCALE:
         yield from _near_twice(way)
     yield approach.doubling(beyond_constants, approach.PERIOD << beyond_constants.scale)
+    if scales.scale <= 3 and not way.integers:
+        yield approach.rapid(way)
 
 
 def _modest_first(path: _Path, way: Approach, scales: binding.Scales) -> Iterator[acb]:

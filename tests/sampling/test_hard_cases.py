@@ -1,0 +1,68 @@
+"""Claims of which each once got a wrong verdict, or none."""
+
+from functools import partial
+
+import pytest
+import sympy
+
+from stepcheck.budget import Budget
+from stepcheck.engine.judge import judge
+from stepcheck.read.expressions import make_claim, sides_of
+
+TRUE = [
+    ("Eq(sin(pi*z), pi/(gamma(z)*gamma(1 - z)))", "z complex"),
+    ("Eq(Sum(x**n/(factorial(n)*gamma(n - 1)), (n, 0, oo)), x*besseli(2, 2*sqrt(x)))", "x > 0"),
+    ("Eq(elliptic_e(pi*k/2, 1), k)", "k integer"),
+    ("Lt(Sum(1/factorial(k), (k, 0, n)), E)", "n in {3, 1001}"),
+    (
+        "Eq(Derivative(Integral(exp(-z**2/2)*log(cosh(a*z)), (z, -oo, oo))**2, a), 2*Integral(exp(-z**2/2)"
+        "*log(cosh(a*z)), (z, -oo, oo))*Integral(a*exp(-z**2/2)/cosh(a*z)**2, (z, -oo, oo)))",
+        "a in {1/2, 1, 2}",
+    ),
+    ("Eq(Sum(mobius(n)/n**2, (n, 2, oo)), 6/pi**2 - 1)", ""),
+    ("Eq(Sum(totient(n)/n**s, (n, 1, oo)), zeta(s - 1)/zeta(s))", "s > 2"),
+    ("Eq(Limit(Sum(1/k, (k, 1, n))/log(n), n, oo), 1)", ""),
+    ("Eq(Limit(log(log(log(x)))/log(log(x)), x, oo), 0)", ""),
+    ("Eq(Limit(Sum(1/sqrt(k), (k, 1, n)) - 2*sqrt(n), n, oo), zeta(1/2))", ""),
+    ("Eq(Integral(cos(a*cosh(x)), (x, 0, oo)), -pi*bessely(0, a)/2)", "a in {1}"),
+    ("Eq(Integral(1/(sqrt(1 - x)*sqrt(1 - y)*(x + y)), (x, 0, 1), (y, 0, 1)), 4*Catalan)", ""),
+    (
+        "Eq(Integral(Max(y, 0)*Max(r*y + sqrt(1 - r**2)*x, 0)*exp(-(x**2 + y**2)/2), (x, -oo, oo),"
+        " (y, -oo, oo)), sqrt(1 - r**2) + r*(pi - acos(r)))",
+        "-1 <= r <= 1",
+    ),
+]
+FALSE = [
+    ("Eq(ceiling(2/(2**(1/n) - 1)), floor(2*n/log(2)))", "n integer; n >= 2"),
+    ("tan(n) < n", "n integer; n >= 2"),
+    ("totient(n) > n/5", "n integer; n >= 1"),
+    ("Lt(Sum(1/k, (k, 1, n)), 20)", "n integer; n >= 1"),
+    ("Lt(0, Sum(sin(k*x)/k, (k, 1, n)))", "n integer; n >= 1; 0 < x <= pi"),
+    ("Eq(Sum(binomial(a, n)*x**n, (n, 0, oo)), (1 + x)**a)", "-1 < x <= 1"),
+    ("Eq(Sum(totient(n)/n**s, (n, 1, oo)), zeta(s - 1)/zeta(s))", "s > 1; s != 2"),
+    ("Lt(0, Product(1 - 1/n, (n, 2, oo)))", ""),
+    ("Eq(Limit(x*sin(x), x, oo), oo)", ""),
+    ("Eq(Limit((erf(x - exp(-exp(x))) - erf(x))*exp(exp(x) + x**2), x, oo), 0)", ""),
+    ("Eq(gamma(z)/gamma(z + 1), 1/z)", "z != 0"),
+]
+
+
+def verdict(source, where):
+    relation = sympy.parse_expr(
+        source, {name: partial(getattr(sympy, name), evaluate=False) for name in ("Eq", "Lt")}
+    )
+    return list(judge(make_claim(*sides_of(relation, None), where), Budget.of(60), advise=False))[-1].verdict
+
+
+@pytest.mark.parametrize(("source", "where"), TRUE)
+def test_a_true_claim_holds(source, where):
+    assert verdict(source, where) in ("proved", "confirmed")
+
+
+@pytest.mark.parametrize(("source", "where"), FALSE)
+def test_a_false_claim_is_refuted(source, where):
+    assert verdict(source, where) == "refuted"
+
+
+def test_a_function_at_infinity_is_not_taken_for_undefined():
+    assert verdict("Eq(erf(oo, evaluate=False), 1)", "") != "refuted"
