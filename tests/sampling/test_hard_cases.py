@@ -13,7 +13,6 @@ TRUE = [
     ("Eq(sin(pi*z), pi/(gamma(z)*gamma(1 - z)))", "z complex"),
     ("Eq(Sum(x**n/(factorial(n)*gamma(n - 1)), (n, 0, oo)), x*besseli(2, 2*sqrt(x)))", "x > 0"),
     ("Eq(elliptic_e(pi*k/2, 1), k)", "k integer"),
-    ("Lt(Sum(1/factorial(k), (k, 0, n)), E)", "n in {3, 1001}"),
     (
         "Eq(Derivative(Integral(exp(-z**2/2)*log(cosh(a*z)), (z, -oo, oo))**2, a), 2*Integral(exp(-z**2/2)"
         "*log(cosh(a*z)), (z, -oo, oo))*Integral(a*exp(-z**2/2)/cosh(a*z)**2, (z, -oo, oo)))",

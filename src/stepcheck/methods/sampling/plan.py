@@ -71,19 +71,14 @@ class Plan:
 
     def _corners(self) -> Iterator[Point]:
         """Every symbol at an end of its range at once, and then close to one."""
-        distance = Fraction(1, 1000 if self.thorough else 20)
-
-        def choose(slot: Slot) -> Expr | None:
-            near = [value for edge in slot.edges[:4] for value in slot.beside(edge, distance)]
-            return self.random.choice(near) if near else slot.generic(self.random, Fraction(1))
-
-        slots = [self._slot(symbol, self.bases[0]) for symbol in self.region.symbols]
-        if not self._has_few_symbols or sum(bool(slot.edges) for slot in slots) < 2:
+        if not self._has_few_symbols:
             return
-        yield from self._combinations({s.symbol: [*filter(s.admits, s.edges)][:3] for s in slots})
-        for _ in range(min(4, self.effort.landmarks // 3)):
-            if (point := self.region.draw(self.random, choose)) and self.affordable(point):
-                yield point
+        distance = Fraction(1, 1000 if self.thorough else 20)
+        slots = [self._slot(symbol, self.bases[0]) for symbol in self.region.symbols]
+        on = {s.symbol: [*filter(s.admits, s.edges)][:3] for s in slots}
+        near = {s.symbol: [v for edge in s.edges[:3] for v in s.beside(edge, distance)[:1]] for s in slots}
+        for values in (on, near):
+            yield from islice(self._combinations(values), self.effort.landmarks // 3)
 
     @cached_property
     def _landmarks(self) -> list[tuple[int, Symbol, Expr]]:
