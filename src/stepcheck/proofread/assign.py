@@ -19,10 +19,11 @@ from stepcheck.proofread.task import Task
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import detached, source_of, walk
 from stepcheck.read.latex.claims import TESTED_RELATIONS
-from stepcheck.read.latex.meaning import Link, read_link
+from stepcheck.read.latex.meaning import Link, is_partial, read_link
+from stepcheck.read.latex.names import undotted
 from stepcheck.read.latex.scope import Choices, Force, Readings
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import Node, free_names
+from stepcheck.read.latex.tree import ZERO, Node, Op, free_names
 
 MAX_READINGS = 6
 
@@ -85,7 +86,10 @@ def assign(chain: Chain, index: int, memory: Memory, said: Circumstances) -> Ass
             DEFINITION if naming else "it goes to a limit with a function or a sequence that is not given"
         )
 
-    setting = Setting(shape, said.lead, said.trail, naming, glance.force, said.insisted)
+    beside_equation = any(chain.trees[place] == ZERO for place in outer if place is not None) or (
+        index == 1 and _naming(chain, 0, memory)[0]
+    )
+    setting = Setting(shape, said.lead, said.trail, naming, glance.force, said.insisted, beside_equation)
     chained = outer != (None, None)
     if sign != "=" and not said.insisted:
         why = "an approximation" if sign == words.APPROXIMATELY else "an inequality that rests on its context"
@@ -96,7 +100,11 @@ def assign(chain: Chain, index: int, memory: Memory, said: Circumstances) -> Ass
     elif likeliest.guesses or glance is not likeliest:
         why = DEFINITION if naming else doubt
     else:
-        why = excuse(setting) or acquittal(setting, Grounds(True, chained, chained)) or ""
+        why = (
+            excuse(setting)
+            or acquittal(setting, Grounds(True, chained, chained, cancels=beside_equation))
+            or ""
+        )
     task = _task(link, shape, memory, said)
     if not why:
         before, after = (() if place is None else detached(statement.members[place]) for place in outer)
@@ -119,11 +127,23 @@ def _naming(chain: Chain, index: int, memory: Memory) -> tuple[bool, bool]:
     head = head_of(chain.trees[index]) if all(head_of(chain.trees[place]) for place in earlier) else None
     if head is None or relations[index].text not in NAMING or (right and uses(right, head)):
         return False, False
+    if memory.is_value_of_function(head):
+        return False, False
     if old := memory.definitions.get(head.key):
         return True, right is not None and right not in old.bodies
     standard = (head.name, 0, len(head.arguments or ())) in words.STANDARD_CALLS
-    derived = head.name.endswith(("'", "dot")) and bool(memory.definitions)
-    return True, right is not None and (standard or derived)
+    return True, right is not None and (standard or _is_derived(chain.trees[index], memory))
+
+
+def _is_derived(name: Node | None, memory: Memory) -> bool:
+    """Whether a name such as y′, u_t or a_{n+1} may take its meaning from that of another."""
+    if name is None or not memory.definitions:
+        return False
+    if name.text.endswith("'") or undotted(name.text)[1]:
+        return True
+    function = memory.definitions.get(name.base + "(")
+    shifted = name.base + "_" in memory.definitions and any(index.op is Op.ADD for index in name.args)
+    return name.op is Op.SYMBOL and (shifted or bool(function and is_partial(name, function)))
 
 
 def _outer_members(chain: Chain, index: int) -> tuple[int | None, int | None]:

@@ -90,9 +90,8 @@ def reported(planned: Sequence[Planned], findings: dict[Task, Finding]) -> Itera
             sound = any(planned[p].statement is entry.statement and _is_sound(found[p]) for p in neighbours)
             if previous and previous.wrong and finding.left_is_odd:
                 reason = f"it undoes the mistake on line {previous.step.line}"
-            grounds = Grounds(
-                finding.near_miss, finding.left_is_odd or finding.right_is_odd, sound, finding.reshaped
-            )
+            odd = finding.left_is_odd or finding.right_is_odd
+            grounds = Grounds(finding.near_miss, odd, sound, finding.reshaped, finding.cancels)
             reason = reason or acquittal(entry.setting, grounds) or ""
             result = Result(Verdict.SKIPPED, reason) if reason else finding.result
         else:

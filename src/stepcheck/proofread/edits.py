@@ -11,6 +11,7 @@ from stepcheck.read.latex.atoms import Atom, Atoms, Gap, texts, walk, with_depth
 from stepcheck.read.latex.cursor import is_function, is_letter
 
 _OPPOSITES = {"+": "-", "-": "+", r"\pm": r"\mp", r"\mp": r"\pm"}
+_COUNTERS = frozenset("nmkNT")
 _PAIRS = "sin-cos sinh-cosh tan-cot tanh-coth sin-sinh cos-cosh tan-tanh sec-csc arcsin-arccos arcsin-arctan"
 _LOOKALIKES = [tuple("\\" + name for name in pair.split("-")) for pair in _PAIRS.split()]
 
@@ -38,7 +39,7 @@ def tidied(latex: str) -> str:
 
 def edits(atoms: Atoms, letters: Sequence[str]) -> Iterator[Edit]:
     """The commonest kinds first. `letters` are those that may be put in."""
-    for kind in (_signs, _exponents, _numbers, _functions, _factors, _arguments):
+    for kind in (_signs, _exponents, _numbers, _functions, _factors, _arguments, _counts):
         yield from _everywhere(atoms, kind, True)
     subscripts = [b for row in _rows(atoms) for a, b in pairwise(row) if b.text == "_" and is_letter(a.text)]
     yield from _everywhere(atoms, lambda row: _subscripts(row, subscripts), True)
@@ -169,6 +170,20 @@ def _arguments(row: Atoms) -> Iterator[Change]:
         if is_letter(atom.text) and before and is_function(before[-1]):
             yield index, index, ["2"]
             yield index, index + 1, [atom.saying(r"\frac", (atom,), (atom.saying("2"),))]
+
+
+def _counts(row: Atoms) -> Iterator[Change]:
+    """Off by one."""
+    for index, atom in enumerate(row):
+        following = [other.text for other in row[index + 1 : index + 4]]
+        if atom.text not in _COUNTERS or following[:1] == ["_"]:
+            continue
+        if following[:2] in (["+", "1"], ["-", "1"]) and following[2:] in ([], [")"]):
+            yield index + 1, index + 3, []
+        elif len(row) == 1:
+            yield from ((0, 1, [atom, sign, "1"]) for sign in "+-")
+        else:
+            yield from ((index, index + 1, ["(", atom, sign, "1", ")"]) for sign in "+-")
 
 
 def _subscripts(row: Atoms, used: list[Atom]) -> Iterator[Change]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from sympy import Basic, Mul, Ne, Pow, Tuple, latex
+from sympy import Basic, Mul, Ne, Pow, Tuple, latex, pi
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
@@ -15,7 +15,14 @@ from stepcheck.methods import narrowing, repair
 from stepcheck.notation import unnamed
 from stepcheck.proofread.edits import edits
 from stepcheck.proofread.rounding import is_rounded
-from stepcheck.proofread.survey import follows_from, is_of_its_order, points, survey
+from stepcheck.proofread.survey import (
+    follows_from,
+    is_of_its_order,
+    is_off_by_a_factor,
+    lone_symbols_cancel,
+    points,
+    survey,
+)
 from stepcheck.proofread.suspicion import EQUATION
 from stepcheck.proofread.task import Finding, Task
 from stepcheck.read.latex import vocabulary as words
@@ -122,7 +129,7 @@ def _verdict(claim: Claim, budget: Budget) -> Result:
 def _finding(task: Task, candidate: _Candidate, likeliest: bool, budget: Budget) -> Finding:
     claim, shown = candidate.claim, candidate.shown
     if claim.approximation:
-        return Finding(_verdict(claim, budget.share(0.5)), shown)
+        return Finding(_verdict(_off_poles(claim), budget.share(0.5)), shown)
     seen = survey(claim, task.suspect, budget)
     if not seen.holds_on and task.suspect and claim != candidate.loose:
         wider = survey(candidate.loose, True, budget)
@@ -202,7 +209,9 @@ def _case_against(task: Task, likeliest: _Candidate, budget: Budget) -> Iterator
         if seen.failure and not odd and _follows(task, claim, budget):
             yield _skipped("it follows from an equation nearby, rather than being an identity")
             return
-    if formal or (task.slight and not odd):
+        if seen.failure and (lone_symbols_cancel(claim, budget) or is_off_by_a_factor(claim, budget)):
+            finding = replace(finding, cancels=True)
+    if formal or (task.slight and not odd and not finding.cancels):
         finding = _with_edit(task, finding, claim, budget)
         if not finding.near_miss:
             yield _skipped(FORMAL if formal else EQUATION)
@@ -268,9 +277,9 @@ def _follows(task: Task, claim: Claim, budget: Budget) -> bool:
 def _with_edit(task: Task, finding: Finding, claim: Claim, budget: Budget) -> Finding:
     """An edit of the right member is offered as the repair; one of the left only shows a near miss."""
     link, ours, theirs = task.link, claim.lhs.free_symbols, claim.rhs.free_symbols
-    letters = [letter for letter in _letters(link.left + link.right) if letter not in "de" and ours & theirs][
-        :8
-    ]
+    # A plain number on the right is more often a condition on the letters than a result that lost one.
+    related = ours & theirs or claim.rhs.has(pi)
+    letters = [letter for letter in _letters(link.left + link.right) if letter not in "de" and related][:8]
     for edit in islice(edits(link.right, letters), MAX_EDITS):
         if mended := _mended(task, replace(link, right=edit.atoms), claim, budget):
             return replace(

@@ -13,7 +13,7 @@ from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atom, split
 from stepcheck.read.latex.cursor import Cursor, starts_name
 from stepcheck.read.latex.grammar import parse
-from stepcheck.read.latex.names import read_name
+from stepcheck.read.latex.names import read_name, undotted
 from stepcheck.read.latex.scope import Choices, Definition, Force, Readings, Scope
 from stepcheck.read.latex.statements import Statement
 from stepcheck.read.latex.tokens import Unreadable
@@ -23,11 +23,14 @@ from stepcheck.read.latex.tree import (
     PLUS_MINUS,
     TWO,
     ZERO,
+    I,
     Node,
     Op,
     free_names,
     has,
+    negated,
     nodes,
+    substituted,
 )
 
 NAMING = ("=", words.DEFINES, words.DEFINED_BY, r"\equiv")
@@ -37,6 +40,8 @@ SYMBOL_LIFE, FUNCTION_LIFE, CONDITION_LIFE = 40, 150, 150
 WEAKENING_AGE, LAPSING_AGE = 10, 25
 MAX_REMEMBERED = 300
 
+_WAVE_FUNCTIONS = ("psi", "Psi")
+_BOTH_SIGNS = "_pm"
 _INTRODUCING = re.compile(
     r"\b(let|any|some|every|each|(an?|any) (\w+ )?(function|map|sequence))\s*$", re.IGNORECASE
 )
@@ -101,6 +106,7 @@ class Memory:
         self.born: dict[str, int] = {}
         self.meanings: Counter[str] = Counter()  # how many each name has had
         self.functions: set[str] = set()
+        self.complex: set[str] = set()  # names whose definition makes a bar or a star on them a conjugate
         self.conditions: dict[Node, int] = {}
         self.now = 0  # displays so far
 
@@ -112,7 +118,7 @@ class Memory:
             definitions=self.definitions,
             functions=self.functions,
             declared=self.letters,
-            complex=complex_,
+            complex=complex_ | (self.complex & self.definitions.keys()),
         )
 
     @property
@@ -225,6 +231,8 @@ class Memory:
             self.file(name.text, Definition((body,), force=Force.WEAK))
 
     def define(self, head: Head, forms: list[tuple[list[Atom], Node | None]]) -> None:
+        if head.name.endswith(_BOTH_SIGNS) and head.arguments is None:
+            self.define_pair(head.name.removesuffix(_BOTH_SIGNS), [tree for _, tree in forms if tree])
         usable = [
             (atoms, tree) for atoms, tree in forms if tree and _is_formula(tree) and not uses(tree, head)
         ]
@@ -232,6 +240,8 @@ class Memory:
         known = self.definitions.get(head.key)
         if known and head.arguments is not None and any(tree and uses(tree, head) for _, tree in forms):
             return  # a property of the function
+        if self.is_value_of_function(head):
+            return
         standard = (head.name, 0, len(head.arguments or ())) in words.STANDARD_CALLS
         if standard and all(has(tree, Op.CALL, Op.APPLY, *CALCULUS) for _, tree in usable):
             return
@@ -259,6 +269,21 @@ class Memory:
             key = head.family + "(" * (head.arguments is not None)
             self.file(key, Definition(bodies, head.indices + (head.arguments or ())))
 
+    def is_value_of_function(self, head: Head) -> bool:
+        """As in f(x_*), once f(x) and x_* are both known."""
+        known = self.definitions.get(head.key)
+        if not known or known.force is not Force.FULL or len(known.parameters) != len(head.arguments or ()):
+            return False
+        points = (self.definitions.get(name) for name in set(head.arguments or ()) - set(known.parameters))
+        return any(point and point.force is Force.FULL for point in points)
+
+    def define_pair(self, stem: str, forms: list[Node]) -> None:
+        """As in λ± = a ± b."""
+        for name, sign in ((stem + "_{+}", ONE), (stem + "_{-}", negated(ONE))):
+            self.definitions.pop(name, None)
+            if forms and PLUS_MINUS.text in free_names(forms[-1]) and not has(forms[-1], Op.ORDER, Op.DOTS):
+                self.file(name, Definition((substituted(forms[-1], {PLUS_MINUS.text: sign}),)))
+
     def is_abstract(self, tree: Node) -> bool:
         calls = (part for part in nodes(tree) if part.op is Op.APPLY)
         known = {name for name, _, _ in words.STANDARD_CALLS}
@@ -279,6 +304,9 @@ class Memory:
     def file(self, key: str, definition: Definition) -> None:
         self.definitions.pop(key, None)
         self.definitions[key], self.born[key] = definition, self.now
+        self.complex.discard(key)
+        if I in nodes(definition.bodies[0]) or key.partition("_")[0] in _WAVE_FUNCTIONS:
+            self.complex.add(key)
         if len(self.definitions) > MAX_REMEMBERED:
             del self.definitions[next(iter(self.definitions))]
 
@@ -321,5 +349,13 @@ def _is_formula(tree: Node) -> bool:
 def _keys(node: Node) -> set[str]:
     if node.op not in (Op.SYMBOL, Op.ENTRY, Op.APPLY):
         return set()
-    plain = node.text.rstrip("'").removesuffix("ddot").removesuffix("dot")
-    return {node.text, node.text + "(", node.base + "_", node.base + "_(", plain}
+    plain, _ = undotted(node.text.rstrip("'"))
+    return {
+        node.text,
+        node.text + "(",
+        node.base + "(",
+        node.base + "_",
+        node.base + "_(",
+        plain,
+        plain + "(",
+    }

@@ -89,9 +89,10 @@ class _Planner:
                     self.memory.reintroduce(statement, before[-40:] if isinstance(before, str) else "")
                 for member in statement.members:
                     self.memory.notice_functions(member)
-                if any(relation.text in NAMING for relation in statement.relations):
-                    self.remember(chain_of(statement, self.memory.scope))
-        self.memory.assume(conditions := self.conditions(passage))
+        self.memory.assume(conditions := self.conditions(passage))  # i > 0 bears on v = 1/(1 + i)
+        for statement in passage:
+            if isinstance(statement, Statement) and any(sign.text in NAMING for sign in statement.relations):
+                self.remember(chain_of(statement, self.memory.scope))
         return conditions
 
     def conditions(self, passage: Passage) -> list[Node]:

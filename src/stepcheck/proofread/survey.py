@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from sympy import Add, Expr, I, Mul, Rational, S, Symbol
+from sympy import Add, Expr, I, Mul, Pow, Rational, S, Symbol, count_ops
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim
@@ -20,6 +20,8 @@ COUNTING_LETTERS = frozenset("nmkljNMKLpqrdi")
 
 # Each row is a start and a stride: small, between 0 and 1, large, and negative, in both orders.
 _SPREADS = ((31, 7), (83, -6), (137, 29), (311, -23), (7, 2), (-43, -19))
+# A square wave is constant next door, so one step is long.
+_STEPS = (Rational(1, 7), Rational(-1, 9), Rational(29, 7))
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,33 @@ def value_at(expr: Expr, point: Point, budget: Budget, bits: int = 96) -> comple
         if value is not None and abs(value) < 1e100 and ball.rad() < 1e-11 * (1e-6 + abs(value))
         else None
     )
+
+
+def lone_symbols_cancel(claim: Claim, budget: Budget) -> bool:
+    """Whether one side has symbols of its own, and is the same whatever they are."""
+    lone = claim.lhs.free_symbols ^ claim.rhs.free_symbols
+    point = next(points(claim.domain), None)
+    if not lone or point is None or not lone <= point.keys():
+        return False
+    gap = Add(claim.lhs, -claim.rhs, evaluate=False)
+    here = value_at(gap, point, budget)
+    for symbol in lone:
+        steps = (1, -1) if claim.domain.kinds[symbol] is Kind.INTEGER else _STEPS
+        moves = ({**point, symbol: point[symbol] + step} for step in steps)
+        tried = (value_at(gap, moved, budget) for moved in filter(region_of(claim.domain).contains, moves))
+        values = [value for value in tried if value is not None]
+        if not here or not values or any(abs(value - here) > 1e-10 * abs(here) for value in values):
+            return False
+    return True
+
+
+def is_off_by_a_factor(claim: Claim, budget: Budget) -> bool:
+    """Whether one side is a fixed multiple of the other. Only a short equation is ever written so."""
+    if claim.lhs.free_symbols != claim.rhs.free_symbols or count_ops(claim.lhs) + count_ops(claim.rhs) < 6:
+        return False
+    ratio = Mul(claim.lhs, Pow(claim.rhs, -1, evaluate=False), evaluate=False)
+    first, *others = [value_at(ratio, point, budget) for point in islice(points(claim.domain), 3)] or [None]
+    return bool(first and others and all(v and abs(v - first) < 1e-10 * abs(first) for v in others))
 
 
 def follows_from(claim: Claim, equation: Sequence[Expr], point: Point, budget: Budget) -> bool:

@@ -25,9 +25,11 @@ from stepcheck.read.latex.tree import (
 DEFINITION = "definition"
 EQUATION = "an equation to solve, or a relation between quantities: it is not an identity"
 OLD = "it fails with an earlier definition or value, which may no longer apply"
+NONCOMMUTING = "it may speak of things that do not commute"
 UNRELATED = "its sides speak of different quantities"
 
 _INDICES = frozenset({*"ijklabc", "mu", "nu", "alpha", "beta", "rho", "sigma"})
+_DEPENDENTS = {"x": {"y", "u"}, "t": {*"xyzuvrq", "theta", "phi"}}  # by the variable that they go with
 _TENSORS = ("delta_", "epsilon_", "varepsilon_", "g_", "eta_")
 
 
@@ -41,15 +43,17 @@ _SOLVING = _cues(
 )
 # These lead to an identity about as often.
 _SEEKING = _cues(
-    r"""satisf\w+ such~that conditions? must need want find seek determine[sd]? obeys?
+    r"""satisf\w+ such~that conditions? must need want find seek determine[sd]? obeys? (defined|fixed)~by
     equations?~(is|are|becomes?|reads?) equations?\W*$"""
 )
 _DISOWNING = _cues(
     r"""wrong\w* false\w* incorrect\w* erroneous\w* mistake\w* fallac\w+ absurd\w* nonsens\w+ contradict\w+
     paradox\w* naive\w* tempt\w+ not~(true|valid|correct|hold|the~case|write) cannot~(write|say|conclude)
     true~or disprove formally regulari[sz]\w+ mod modulo modular in~binary boolean hexadecimal ordinals?
-    cardinals? characteristic~[\dp$] finite~field adic quaternions? grassmann anticommut\w+"""
+    cardinals? characteristic~[\dp$] finite~field adic quaternions? grassmann anticommut\w+
+    (dropping|ignoring|omitting|discarding|up~to)~(\w+~){0,2}constants?"""
 )
+_ALGEBRAIC = _cues("matrix matrices operators? projectors? projections? idempotent nilpotent involution")
 _ROUGH = _cues(
     r"""approximat\w+ (first|second|third|leading|lowest|linear|this|next)[~-]order neglect\w* ignor\w+
     dropping lineari[sz]\w+ asymptotic\w* in~the~limit up~to small large roughly units"""
@@ -135,8 +139,13 @@ def _foreign(reading: Reading) -> str | None:
     )
     terms = (_unsigned(term) for part in parts if part.op is Op.ADD for term in part.args)
     matrices |= any(term.op is Op.SYMBOL and term.text in ("I", "I_n") for term in terms)
-    if matrices or any(map(_has_commutator, reading)):
-        return "it may speak of things that do not commute"
+    if matrices or any(map(_has_commutator, reading)) or _is_exchange(reading):
+        return NONCOMMUTING
+    starred = any(name + mark in names for name in names for mark in ("star", "bar"))
+    if starred and any(part == I or part.text in ("Abs", "re", "im") for part in parts):
+        return "a bar or a star in it may mean a conjugate"
+    if _has_unknown_function(reading):
+        return "a letter under its derivative may stand for a function"
     if all(_unsigned(side).op is Op.NUMBER for side in reading):
         return "it is meant as a contradiction, or speaks of other things than numbers"
     for integral in (part for part in parts if part.op is Op.INTEGRAL):
@@ -154,6 +163,31 @@ def _foreign(reading: Reading) -> str | None:
         if any(count > 1 for count in indices.values()) and any(p.text.startswith(_TENSORS) for p in parts):
             return "it may sum over repeated indices"
     return None
+
+
+def _is_capital(name: str) -> bool:
+    return len(name.partition("_")[0]) == 1 and name[0].isupper()
+
+
+def _is_exchange(reading: Reading) -> bool:
+    """As in xy = −yx: two products of the same symbols, in another order."""
+    ours, theirs = (
+        [factor for factor in side.args if free_names(factor)] if side.op is Op.MULTIPLY else []
+        for side in map(_unsigned, reading)
+    )
+    plain = all(factor.op is Op.SYMBOL for factor in ours)
+    return plain and ours != theirs and Counter(ours) == Counter(theirs)
+
+
+def _has_unknown_function(reading: Reading) -> bool:
+    """As in d(eˣy)/dx = x, which is a differential equation for y."""
+    for side, other in (reading, reading[::-1]):
+        shown = free_names(other)
+        for part in (part for part in nodes(side) if part.op is Op.DERIVATIVE):
+            for name in free_names(part.args[0]) & _DEPENDENTS.get(part.args[1].text, set()):
+                if name not in shown or shown & {name + "'", name + "dot"}:
+                    return True
+    return False
 
 
 def _has_commutator(side: Node) -> bool:
@@ -175,6 +209,7 @@ class Setting:
     restates: bool = False  # its left side is a name that already has a meaning
     force: Force = Force.FULL  # of the weakest definition that it needs
     insisted: bool = False  # a comment says that it is an identity
+    beside_equation: bool = False  # the sign next to it sets it to 0, or gives it a name
 
 
 def excuse(setting: Setting) -> str | None:
@@ -184,6 +219,8 @@ def excuse(setting: Setting) -> str | None:
         return None
     if _DISOWNING.search(setting.lead) or _DISOWNING.search(setting.trail):
         return "it fails for ordinary numbers, but the text does not claim that it holds for them"
+    if shape.names and all(map(_is_capital, shape.names)) and _ALGEBRAIC.search(setting.lead):
+        return NONCOMMUTING
     if setting.restates and not (shape.evaluates and shape.balanced and setting.force is Force.FULL):
         return DEFINITION
     if setting.force is Force.LAPSED:
@@ -198,14 +235,15 @@ class Grounds(NamedTuple):
     odd_one_out: bool  # the chain holds without one of its members
     neighbour_holds: bool
     reshaped: bool = False  # the edit adds or removes a symbol, which would mend many a mere equation too
+    cancels: bool = False  # as an equation, it would leave a symbol or a common factor idle
 
 
 def acquittal(setting: Setting, grounds: Grounds) -> str | None:
     """Why a step that fails under every reading is not reported; None if it is a mistake."""
-    shape, (near_miss, odd_one_out, neighbour_holds, reshaped) = setting.shape, grounds
-    solving, supported = bool(_SOLVING.search(setting.lead)), neighbour_holds or shape.calculus
+    shape, (near_miss, odd_one_out, neighbour_holds, reshaped, cancels) = setting.shape, grounds
+    solving, supported = bool(_SOLVING.search(setting.lead)), neighbour_holds or shape.calculus or cancels
     # If an edit of a number or a sign mends it, the symbols that only one side has must cancel there.
-    balanced = shape.balanced or (near_miss and not reshaped)
+    balanced = shape.balanced or cancels or (near_miss and not reshaped)
     seeking = solving or bool(_SEEKING.search(setting.lead))
     if setting.insisted:
         return None
@@ -231,6 +269,7 @@ def acquittal(setting: Setting, grounds: Grounds) -> str | None:
         return None  # plain numbers
     if seeking:
         rich = not solving and not shape.bare_side and (len(shape.shared) > 1 or shape.transcendental)
+        rich |= setting.beside_equation and not shape.bare_side
         return None if near_miss and balanced and (supported or rich) else EQUATION
     if not balanced or (shape.bare_side and shape.balanced):  # as in m = tanh 2m
         return None if near_miss and supported else EQUATION

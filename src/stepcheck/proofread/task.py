@@ -35,5 +35,6 @@ class Finding:
     repair_latex: str | None = None
     near_miss: bool = False  # one small edit makes it hold, or it holds on a part of its stated domain
     reshaped: bool = False  # that edit adds or removes a symbol
+    cancels: bool = False  # as an equation, it would leave a symbol or a common factor idle
     left_is_odd: bool = False  # the members on both sides of the left one agree with each other
     right_is_odd: bool = False

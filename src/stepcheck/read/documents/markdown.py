@@ -172,5 +172,5 @@ class _Scanner:
 def _is_prose(inside: str) -> bool:
     """What lies between a `$$` that was never closed and the one that opens the next display."""
     return "\n\n" in inside and bool(
-        re.search(r"\n\n(#+ \w|[^\\\n]*?[A-Za-z]{2,} [a-z]{2,}|[A-Z][a-z]{2,}\b)", inside)
+        inside.isspace() or re.search(r"\n\n(#+ \w|[^\\\n]*?[A-Za-z]{2,} [a-z]{2,}|[A-Z][a-z]{2,}\b)", inside)
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -15,7 +16,9 @@ from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     INFINITY,
     ONE,
+    TWO,
     UNNAMED,
+    ZERO,
     Node,
     Op,
     added,
@@ -32,6 +35,7 @@ if TYPE_CHECKING:
 PLAIN_D = ("d", r"\d")
 ANY_D = (*PLAIN_D, r"\partial")
 _ARROWS = {r"\to": "+-", r"\downarrow": "+", r"\searrow": "+", r"\uparrow": "-", r"\nearrow": "-"}
+_ODD_NUMBERS = re.compile(r"=1,3,(5,)?(7,)?\\dots|(=1|\\ge1|>0|(?P<unbounded>)),? ?odd ?")
 
 
 @dataclass(frozen=True)
@@ -110,12 +114,20 @@ def big_operator(parser: Parser) -> Node:
 
 
 def _series(parser: Parser, op: Op, below: Atoms, above: Atoms | None) -> Node:
-    if texts(below).endswith(r"=\pm1") and not above:
-        name = variable_of(below[:-3])
+    if not above and (values := _listed_values(parser, below)):
+        name = variable_of(below[: Cursor(below).name_end(0)])
         with binding(parser, name):
             term = operand(parser, op, name)
-        both = (substituted(term, {name: value}) for value in (ONE, negated(ONE)))
-        return added(*both) if op is Op.SUM else multiplied(*both)
+        each = (substituted(term, {name: value}) for value in values)
+        return added(*each) if op is Op.SUM else multiplied(*each)
+    if (above is None or texts(above) == r"\infty") and (odd := _ODD_NUMBERS.fullmatch(texts(below[1:]))):
+        index = symbol(variable_of(below[:1]))
+        with binding(parser, index.text):
+            term = operand(parser, op, index.text)
+        if odd["unbounded"] is not None:
+            parser.context.choices.guesses.append("its odd numbers may include the negative ones")
+        term = substituted(term, {index.text: added(multiplied(TWO, index), ONE)})
+        return Node(op, (term, index, ZERO, INFINITY))
     if [atom.text for atom in below[1:6:2]] in ([r"\le", "<", r"\le"], [r"\le"] * 3) and not above:
         inner, outer = (symbol(variable_of(below[place : place + 1])) for place in (2, 4))  # 1 ≤ i < j ≤ n
         with binding(parser, inner.text, outer.text):
@@ -129,6 +141,15 @@ def _series(parser: Parser, op: Op, below: Atoms, above: Atoms | None) -> Node:
     for name in reversed(names):
         node = Node(op, (node, symbol(name), lower, upper))
     return node
+
+
+def _listed_values(parser: Parser, below: Atoms) -> tuple[Node, ...]:
+    """Those of s = ±1, or of x ∈ {0, 1}."""
+    rest = below[Cursor(below).name_end(0) :]
+    if texts(rest) in (r"=\pm1", r"\in\{\pm1\}"):
+        return ONE, negated(ONE)
+    listed = re.fullmatch(r"\\in\\\{[-+]?\d+(,[-+]?\d+){1,9}\\\}", texts(rest))
+    return parser.arguments(rest[2:-1]) if listed else ()
 
 
 def _range(parser: Parser, below: Atoms, above: Atoms | None) -> tuple[Atoms, Node, Node]:
@@ -177,6 +198,8 @@ def is_derivative(fraction: Atom) -> bool:
     above, below = fraction.args
     if not above or len(below) < 2 or above[0].text not in ANY_D or below[0].text not in ANY_D:
         return False
+    if all(len(split(part, "/")) == 2 for part in (above, below)):  # a quotient of two derivatives
+        return False
     return bool(Cursor(below).name_end(1)) or below[0].text != "d" or is_function(below[1].text)
 
 
@@ -216,8 +239,11 @@ def evaluation(parser: Parser, node: Node) -> Node:
     if not below:
         raise Unreadable("an evaluation bar does not say where")
     if above is None:
+        partial = node.op is Op.DERIVATIVE
         for setting in split(below, ","):
             *named, value = split(setting, "=")
+            if not named and partial and Cursor(value).name_end(0):
+                named = [value]  # (∂p/∂V)_T is taken at T = T
             if not named:
                 raise Unreadable("a subscript on a bracket or a bar does not set a variable")
             for name in named:

@@ -121,12 +121,18 @@ def _with_order(reading: Reading, scope: Scope, choices: Choices) -> Claim:
         choices.guesses.append("its order term names no variable")
     variable = choices.pick("small", *names)
     point = choices.pick("point", *_limit_points(error, variable, dots.evaluated(right), scope))
-    if len(names) > 1 and scope.lenient:
+    if len(names) > 1 and scope.lenient and not _is_ratio(error, names):
         choices.guesses.append("its order term has several variables")
     if all(order.text == "O" for order in orders):
         return Claim(left, right, approximation=Approximation(error, variable, point))
     ratio = Mul(Add(left, -right, evaluate=False), 1 / error, evaluate=False)
     return Claim(Limit(ratio, variable, point), S.Zero)
+
+
+def _is_ratio(error: Expr, names: list[Symbol]) -> bool:
+    """As in O(v⁶/c⁴), where only one symbol can be the small one."""
+    powers = [_power(error, name) for name in names]
+    return all(powers) and sum(bool(power and power > 0) for power in powers) == 1
 
 
 def _limit_points(error: Expr, variable: Symbol, kept: Expr, scope: Scope) -> list[Expr]:
@@ -139,6 +145,8 @@ def _limit_points(error: Expr, variable: Symbol, kept: Expr, scope: Scope) -> li
     order, powers = _power(error, variable), [_power(term, variable) for term in Add.make_args(kept)]
     if kept != 0 and order is not None and None not in powers and order not in powers:
         return [oo if all(order < power for power in powers) else S.Zero]
+    if variable.name in ("n", "N") and order and order < 0:
+        return [oo]
     large = variable.name in ("n", "N") or error.has(sympy.exp) or bool(order and order < 0)
     points = [oo, S.Zero] if large else [S.Zero, oo]
     return points if large or (scope.lenient and kept == 0) else points[:1]
@@ -200,6 +208,8 @@ def _implied(side: Node, free: set[str], scope: Scope) -> Iterator[Domain]:
             counts = part.args
         elif part.op is Op.CALL and part.text == "binomial":
             counts = part.args[1:]
+        elif part.op is Op.CALL and part.text == "KroneckerDelta":
+            yield Domain({Symbol(name): Kind.INTEGER for name in sorted(free_names(part) & free)})
         elif part.op is Op.ENTRY or (part.op is Op.POWER and part.args[0] == negated(ONE) and scope.lenient):
             indices = part.args if part.op is Op.ENTRY else part.args[1:]
             yield Domain({Symbol(n): Kind.INTEGER for index in indices for n in free_names(index) & free})

@@ -25,6 +25,7 @@ from stepcheck.read.latex.tree import (
     CALCULUS,
     INFINITY,
     ONE,
+    PI,
     ZERO,
     E,
     Node,
@@ -53,6 +54,7 @@ _AFTER = re.compile(
     re.IGNORECASE,
 )
 _JOINS = re.compile(r"^\s*(,|and|, and)?\s*$")
+_CONSTANTS = {symbol("e"): E, symbol("pi"): PI}
 _SIGNS = {"positive": ">", "nonnegative": ">=", "negative": "<", "nonzero": "!="}
 _NUMBER_SETS = re.compile(r"(?:\\mathbb|\\mathbf)?\\?([RZNC])(.*)")
 _HALF_LINES = {"^+": ">", "_+": ">", "_>0": ">", r"_\ge0": ">=", "_0": ">=", "^*": "!="}
@@ -67,6 +69,8 @@ def conditions_in(passage: Passage, scope: Scope) -> tuple[list[Node], list[Stat
             with suppress(Unreadable):
                 subjects = _subjects(part.members[0])
                 stated = list(_stated(part, subjects, _listed_before(passage, index), scope))
+                if [sign.text for sign in part.relations] == [r"\ne"]:  # "integers m ≠ n"
+                    subjects = subjects + _subjects(part.members[1])
                 said = [_described(name, word) for word in _adjectives(passage, index) for name in subjects]
                 found += stated + [condition for conditions in said for condition in conditions]
                 if stated or (subjects and not part.relations):
@@ -87,11 +91,11 @@ def limits_in(passage: Passage) -> dict[Statement, tuple[str, Node]]:
 
 
 def stated_domain(where: str) -> Domain:
-    """In LaTeX, E, I and i are letters like any other; so is e, once it is given a range of its own."""
-    letters = [Symbol(name) for name in "EIie"]
+    """In LaTeX, E, I and i are letters like any other; so are e and π, once given a range of their own."""
+    letters, constants = [Symbol(name) for name in "EIi"], [Symbol(name.text) for name in _CONSTANTS]
+    conditions = read_domain(where, letters + constants).conditions
+    letters += [name for name in constants if any(c.free_symbols == {name} for c in conditions)]
     domain = read_domain(where, letters)
-    if not any(condition.free_symbols == {letters[-1]} for condition in domain.conditions):
-        domain = read_domain(where, letters := letters[:-1])
     declared = declared_symbols(where, letters)
     return replace(domain, kinds={s: kind for s, kind in domain.kinds.items() if s in declared})
 
@@ -116,7 +120,10 @@ def _domain(condition: Node) -> Domain:
 
 def _subjects(member: Sequence[Atom]) -> list[Node]:
     """The symbols of a list such as "a, b", or nothing if it is anything else."""
-    items = [Cursor(item) for item in split(member, ",")]
+    try:
+        items = [Cursor(item) for item in split(member, ",")]
+    except Unreadable:
+        return []
     if not all(item and item.name_end(0) == len(item.atoms) for item in items):
         return []
     return [symbol(read_name(item).text) for item in items]
@@ -173,8 +180,8 @@ def _stated(statement: Statement, subjects: list[Node], others: list[Node], scop
     if not signs or not all(sign in words.INEQUALITIES for sign in signs):
         return
     lists = [_subjects(member) or [parse(member, scope, Choices())] for member in members]
-    if any(has(node, Op.SYMBOL) and node != symbol("e") for listed in lists for node in listed):
-        lists = [[E if node == symbol("e") else node for node in listed] for listed in lists]  # x > e
+    if any(has(node, Op.SYMBOL) and node not in _CONSTANTS for listed in lists for node in listed):
+        lists = [[_CONSTANTS.get(node, node) for node in listed] for listed in lists]  # x > e, 0 < x < π
     lists[0] = lists[0] + others * bool(subjects)
     if any(
         has(node, Op.APPLY, Op.DOTS, Op.ORDER, Op.ENTRY, *CALCULUS) for listed in lists for node in listed

@@ -9,12 +9,14 @@ from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, split, texts
 from stepcheck.read.latex.cursor import is_function, starts_name
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import ONE, PI, Node, Op, call, free_names, multiplied, number
+from stepcheck.read.latex.tree import ONE, PI, Node, Op, added, call, free_names, multiplied, negated, number
 
 if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
 
 _SEVERAL_ARGUMENTS = ("Max", "Min", "gcd", "lcm")
+_OTHERWISE = Node(Op.COMPARE, (ONE, ONE), "==")
+_LARGEST_DETERMINANT = 4
 
 
 def applied(parser: Parser) -> Node:
@@ -109,6 +111,27 @@ def _runs_on(parser: Parser, name: str, factors: list[Node]) -> bool:
     return parser.either("argument", numeric or text == r"\sqrt")
 
 
+def determinant(parser: Parser, atoms: Atoms) -> Node:
+    rows = [[parser.read(cell) for cell in split(row, "&")] for row in split(atoms, r"\\") if row]
+    if not 2 <= len(rows) <= _LARGEST_DETERMINANT or any(len(row) != len(rows) for row in rows):
+        raise Unreadable(
+            f"cannot read a determinant unless it is square, with 2 to {_LARGEST_DETERMINANT} rows"
+        )
+    if any(name[0].isupper() for row in rows for cell in row for name in free_names(cell)):
+        parser.context.choices.guesses.append("the entries of its determinant may be blocks")
+    return _by_minors(rows)
+
+
+def _by_minors(rows: list[list[Node]]) -> Node:
+    if len(rows) == 1:
+        return rows[0][0]
+    terms = (
+        multiplied(entry, _by_minors([row[:place] + row[place + 1 :] for row in rows[1:]]))
+        for place, entry in enumerate(rows[0])
+    )
+    return added(*(negated(term) if place % 2 else term for place, term in enumerate(terms)))
+
+
 def cases(parser: Parser, atoms: Atoms) -> Node:
     parts: list[Node] = []
     for row in filter(None, split(atoms, r"\\")):
@@ -119,7 +142,8 @@ def cases(parser: Parser, atoms: Atoms) -> Node:
         parts += [parser.read(_unpunctuated(value)), _condition(parser, _unpunctuated(tuple(condition)))]
     if not parts:
         raise Unreadable("a list of cases is empty")
-    parser.context.choices.guesses.append("its cases may not cover the domain")
+    if parts[-1] != _OTHERWISE:
+        parser.context.choices.guesses.append("its cases may not cover the domain")
     return Node(Op.CASES, tuple(parts))
 
 
@@ -139,7 +163,7 @@ def _condition(parser: Parser, atoms: Atoms) -> Node:
     if not cuts:
         if atoms:
             raise Unreadable("cannot read the condition of a case")
-        return Node(Op.COMPARE, (ONE, ONE), "==")
+        return _OTHERWISE
     members = [parser.read(atoms[start + 1 : end]) for start, end in pairwise([-1, *cuts, len(atoms)])]
     links = zip(pairwise(members), cuts, strict=True)
     return call("And", *(Node(Op.COMPARE, pair, signs[atoms[cut].text]) for pair, cut in links))

@@ -34,6 +34,7 @@ MAX_DIGITS = 1_000
 
 _OPERATORS = "it may speak of operators, which do not commute"
 _CONSTANTS = {r"\infty": INFINITY, r"\e": E, r"\i": I}
+_PURE_UNITS = ("bit", "bits", "nat", "nats", "dB", "rad")
 _BRACKET_FUNCTIONS = {r"\lvert": "Abs", r"\lfloor": "floor", r"\lceil": "ceiling"}
 
 
@@ -191,6 +192,13 @@ class Parser(Cursor):
             return symbol("const")
         if text == BLOCK and atom.words.endswith("cases"):
             return functions.cases(self, atom.args[0])
+        if text == BLOCK and atom.words == "vmatrix":
+            return functions.determinant(self, atom.args[0])
+        if text == r"\det" and self.peek() == BLOCK and self.atom.words in ("pmatrix", "bmatrix"):
+            return functions.determinant(self, self.take().args[0])
+        if text == TEXT and atom.words.strip(" .,") in _PURE_UNITS and self.position > 1 and not self:
+            self.context.choices.guesses.append("its sides may be in different units")
+            return ONE
         if text in _CONSTANTS:
             return _CONSTANTS[text]
         raise refusal(atom)
@@ -217,6 +225,9 @@ class Parser(Cursor):
                 break
         if not digits or len(digits) > MAX_DIGITS:
             raise Unreadable("cannot read a number")
+        if self.peek() == r"\dots" and "." in digits and self.scope.lenient and not self.peek(1):
+            self.take()
+            self.context.choices.guesses.append("its digits go on")
         if self.peek() == r"\bar" and "." in digits:
             raise Unreadable("cannot read a recurring decimal")
         if self.peek() == r"\frac" and "." not in digits and self.peek(-len(digits) - 1) != "/":
@@ -286,6 +297,7 @@ class Parser(Cursor):
         return sum(atom.text == letter for atom in atoms) > raised
 
     def conjugate(self, node: Node) -> Node:
-        if free_names(node) & self.scope.complex or I in nodes(node):
+        called = {part.text for part in nodes(node) if part.op is Op.APPLY}
+        if (free_names(node) | called) & self.scope.complex or I in nodes(node):
             return call("conjugate", node)
         raise Unreadable("a bar or a star on an expression that is not known to be complex")

@@ -9,6 +9,7 @@ from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.antiderivatives import differentiated
 from stepcheck.read.latex.atoms import Atoms
 from stepcheck.read.latex.grammar import parse
+from stepcheck.read.latex.names import undotted
 from stepcheck.read.latex.scope import Choices, Definition, Force, Scope
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
@@ -68,6 +69,8 @@ def read_link(link: Link, choices: Choices) -> Reading:
     left, right = differentiated(*_with_means(left, right, choices), link.scope, choices)
     for side in (left, right):
         _refuse_abstract_derivatives(within_limits(side), link.scope)
+        if any(map(_holds_a_stranger_fixed, nodes(side))):
+            choices.guesses.append("its derivative holds fixed a quantity that the formula does not show")
     return _with_entries(left, right)
 
 
@@ -111,15 +114,26 @@ class _Meaning:
                 values = dict(zip(family.parameters, node.args, strict=True))
                 return Node(Op.NAMED, (substituted(self.body(key, family), values), *node.args), key)
         if node.op is Op.SYMBOL and node.text not in self.scope.definitions:
-            return self.derivative_of_symbol(node)
+            return self.partial_derivative(node) or self.derivative_of_symbol(node)
         return node
+
+    def partial_derivative(self, node: Node) -> Node | None:
+        """u_xx, once u(x, t) is known."""
+        definition = self.scope.definitions.get(key := node.base + "(")
+        if not definition or key in self.open or not is_partial(node, definition):
+            return None
+        if not self.choices.either(("partial", key), True):
+            return None
+        result = self.defined_call(key, definition, ZERO, list(map(symbol, definition.parameters)))
+        for variable in node.args:
+            result = Node(Op.DERIVATIVE, (result, variable, ONE))
+        return result
 
     def derivative_of_symbol(self, node: Node) -> Node:
         """y′ or ẏ, once y is known."""
         name, order, variables = node.text.rstrip("'"), node.text.count("'"), _USUAL_VARIABLES
-        if node.text.endswith("dot") and len(node.text) > 3:
-            order = 2 if node.text.endswith("ddot") and len(node.text) > 4 else 1
-            name, variables = node.text[: -2 - order], ("t",)
+        if not order:
+            (name, order), variables = undotted(name), ("t",)
         definition = self.scope.definitions.get(name) if order and name not in self.open else None
         if definition and definition.force is Force.FULL:
             used = free_names(definition.bodies[0])
@@ -141,6 +155,10 @@ class _Meaning:
                 if key.endswith("_(") and not label.args:
                     continue
                 return self.defined_call(key, definition, order, values)
+        plain_name, dots = undotted(node.text)
+        moving = self.scope.definitions.get(plain_name + "(") if dots and order == ZERO else None
+        if moving and len(moving.parameters) == len(arguments) == 1:
+            return self.defined_call(plain_name + "(", moving, number(dots), arguments)
         signature = (node.base, len(label.args), len(arguments))
         plain = "_" not in node.text or bool(label.args)
         name = plain and (words.STANDARD_CALLS.get(signature) or words.CUSTOMARY_CALLS.get(signature))
@@ -161,7 +179,7 @@ class _Meaning:
         if (
             signature not in words.STANDARD_CALLS
             and not gaussian
-            and (self.scope.lenient or name != "besselj")
+            and (self.scope.lenient or not name.startswith("bessel"))
         ):
             self.choices.guesses.append(f"the function {signature[0]} is not defined by a formula")
         return call(name, *arguments)
@@ -217,9 +235,11 @@ class _Meaning:
         for _ in range(12):
             ours, theirs = free_names(left), free_names(right)
             wanted = (ours | theirs if everything else ours ^ theirs) - fixed
-            name = next((n for n in reversed(list(self.scope.definitions)) if n in wanted), None)
-            if name is None:
+            names = [n for n in reversed(list(self.scope.definitions)) if n in wanted]
+            if not names:
                 break
+            outermost = (n for n in names if not any(self.depends(o, {n}, set()) for o in names if o != n))
+            name = next(outermost, names[0])
             fixed.add(name)
             try:
                 value = self.written(name)
@@ -254,6 +274,21 @@ class _Meaning:
             return bar.having(bar.args[0], symbol(variable), *bar.args[2:])
 
         return rewritten(node, name_variable)
+
+
+def is_partial(name: Node, function: Definition) -> bool:
+    """Whether the subscripts of a name are variables of a function of several."""
+    variables = set(map(symbol, function.parameters))
+    return len(variables) > 1 and bool(name.args) and variables.issuperset(name.args)
+
+
+def _holds_a_stranger_fixed(node: Node) -> bool:
+    """As in (∂U/∂V)_S, when U is given in terms of T and V."""
+    return (
+        node.op is Op.AT
+        and node.args[1] == node.args[2]
+        and node.args[1].text not in free_names(node.args[0])
+    )
 
 
 def _inserted(node: Node, name: str, value: Node) -> Node:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -62,6 +63,12 @@ def read_name(cursor: Cursor) -> Name:
             name = name._replace(exponent=script.args[0])
         cursor.take()
     return name
+
+
+def undotted(name: str) -> tuple[str, int]:
+    """The name under any dots of a time derivative, and how many they are."""
+    dotted = re.fullmatch(r"(.+?)(d?dot)(_.*)?", name)
+    return (dotted[1] + (dotted[3] or ""), len(dotted[2]) - 2) if dotted else (name, 0)
 
 
 def _is_tag(superscript: Atoms) -> bool:
@@ -163,7 +170,30 @@ def _lone(parser: Parser, name: Name) -> Node:
         if name.stem == "delta" and len(indices) == 2:
             return call("KroneckerDelta", *indices)
         return Node(Op.ENTRY, indices, name.stem)
+    if name.stem == "delta" and not name.primes and (delta := _kronecker(parser, name.subscript)):
+        return delta
     return Node(Op.SYMBOL, () if name.primes else indices, text)
+
+
+def _kronecker(parser: Parser, subscript: Atoms) -> Node | None:
+    """The δ of δ_{mn} or δ_{n,0}, in a step that computes with those letters."""
+    indices = split(subscript, ",")
+    indices = indices if len(indices) > 1 else [(atom,) for atom in subscript]
+    letters = [atom for atom in walk(subscript) if is_letter(atom.text)]
+    used = (atom.text for atom in _outside_names(parser.context.step))
+    if len(indices) != 2 or not letters or not {atom.text for atom in letters} <= set(used):
+        return None
+    if not parser.context.choices.either("Kronecker", True):
+        return None
+    return call("KroneckerDelta", *map(parser.read, indices))
+
+
+def _outside_names(row: Atoms) -> Iterator[Atom]:
+    for atom in row:
+        if atom.text != "_":
+            yield atom
+            for argument in atom.args:
+                yield from _outside_names(argument)
 
 
 def _called(parser: Parser, name: Name, first: Atom) -> Node | None:
@@ -206,10 +236,13 @@ def _is_call(parser: Parser, name: Name, first: Atom) -> bool:
     simple = needless and (Cursor(inside).name_end(0) == len(inside) or texts(inside).isdigit())
     bare = _stands_bare(parser, first)
     standard = any((name.stem, bool(name.subscript), 1) in table for table in _CALL_TABLES)
-    defined = f"{text}(" in scope.definitions or f"{name.stem}_(" in scope.definitions
+    keys = (f"{text}(", f"{name.stem}_(", f"{undotted(text)[0]}(")
+    defined = any(key in scope.definitions for key in keys)
     known = defined or text in scope.functions or bool(name.primes and not bare)
     if parser.peek() == "[" and not simple and not (known and parser.gap is Gap.NONE and not bare):
         return False
+    if text == "delta" and not bare and any(mentions(inside, variable) for variable in parser.context.bound):
+        return True  # Dirac's
     if parser.gap is Gap.SHOWN and not simple:
         return defined and parser.either("call", False)
     if simple and (known or not bare):
