@@ -1,12 +1,14 @@
 """Expansions whose remainders are known."""
 
+import math
+
 import pytest
 from sympy import Integer, sympify
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Approximation, Relation
 from stepcheck.evidence import Agreement, Counterexample, Inconclusive
-from stepcheck.methods.order import measure
+from stepcheck.methods.order import measure, trend
 from stepcheck.read.expressions import make_claim
 
 
@@ -163,3 +165,10 @@ def test_modest_sizes_do_not_pass_a_logarithm():
     assert not isinstance(
         measured("log(n)/n", "0", "1/n", "n, oo", sizes=(6, 9, 14, 20), where="n > 1"), Agreement
     )
+
+
+@pytest.mark.parametrize("factor", [math.log, math.sqrt])
+def test_a_large_correction_does_not_hide_growth_at_small_sizes(factor):
+    sizes = (4, 8, 16)
+    ratios = [math.log2(factor(size) * (1 + 4 / size + 2 / size**2)) for size in sizes]
+    assert trend.near([math.log2(size) for size in sizes], ratios).course is not trend.Course.LEVEL
