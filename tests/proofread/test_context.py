@@ -58,6 +58,8 @@ def test_it_is_reported_once(proofread, text):
         r"Let $U = cT$. \[ T\left(\frac{\partial U}{\partial T}\right)_S = 2cT \]",
         r"\[ \ln 2 = 1\ \text{bit} \]",
         r"At a jump, \[ 1 + \sum_{k=1}^\infty \frac{\sin(2k-1)t}{2k-1} = 1 \]",
+        r"\[ U(-f) - L(-f) = Uf - Lf \]",
+        r"\[ w = \delta\left(\frac{1}{r^3 s}\right) = \frac{-3\delta r/r - \delta s/s}{r^3 s} \]",
         r"A stationary point has \[ 2x + y = x + 2y = 0 \]",
     ],
 )

@@ -181,9 +181,9 @@ def _counts(row: Atoms) -> Iterator[Change]:
         if following[:2] in (["+", "1"], ["-", "1"]) and following[2:] in ([], [")"]):
             yield index + 1, index + 3, []
         elif len(row) == 1:
-            yield from ((0, 1, [atom, sign, "1"]) for sign in "+-")
+            yield from ((0, 1, (atom, sign, "1")) for sign in "+-")
         else:
-            yield from ((index, index + 1, ["(", atom, sign, "1", ")"]) for sign in "+-")
+            yield from ((index, index + 1, ("(", atom, sign, "1", ")")) for sign in "+-")
 
 
 def _subscripts(row: Atoms, used: list[Atom]) -> Iterator[Change]:

@@ -241,7 +241,9 @@ class Grounds(NamedTuple):
 def acquittal(setting: Setting, grounds: Grounds) -> str | None:
     """Why a step that fails under every reading is not reported; None if it is a mistake."""
     shape, (near_miss, odd_one_out, neighbour_holds, reshaped, cancels) = setting.shape, grounds
-    solving, supported = bool(_SOLVING.search(setting.lead)), neighbour_holds or shape.calculus or cancels
+    cancels = cancels and not shape.names & {"delta", "Delta"}  # the r of δr/r does not cancel
+    solving = bool(_SOLVING.search(setting.lead))
+    supported = neighbour_holds or shape.calculus or (cancels and setting.beside_equation)
     # If an edit of a number or a sign mends it, the symbols that only one side has must cancel there.
     balanced = shape.balanced or cancels or (near_miss and not reshaped)
     seeking = solving or bool(_SEEKING.search(setting.lead))
