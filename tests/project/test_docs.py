@@ -20,7 +20,9 @@ def examples(page):
 
 def run_console(transcript, command):
     """Lines that are shown after a command must be in its output, where "..." stands for anything."""
-    for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", transcript.replace("\\\n", ""), re.MULTILINE):
+    for line, shown in re.findall(
+        r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", transcript.replace("\\\n", ""), re.MULTILINE
+    ):
         program, *arguments = shlex.split(line, comments=True)
         if program != "stepcheck":
             continue
