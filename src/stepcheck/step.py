@@ -65,5 +65,10 @@ class Checked:
         return self.result.verdict is Verdict.REFUTED
 
     @property
+    def unread(self) -> bool:
+        """No step, but word that a document, or a part of one, could not be read."""
+        return self.step.in_document and self.step.role is Role.NOTE
+
+    @property
     def undecided(self) -> bool:
         return self.result.verdict is Verdict.UNDECIDED

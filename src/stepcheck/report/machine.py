@@ -52,9 +52,7 @@ def annotations(steps: Iterable[Checked]) -> Iterator[str]:
     for one in steps:
         if one.wrong:
             level = "error"
-        elif (one.undecided and not one.step.in_document) or (
-            one.step.role is Role.NOTE and one.result.warning
-        ):
+        elif (one.undecided and not one.step.in_document) or one.unread:
             level = "warning"
         elif one.result.verdict is Verdict.CONDITIONAL:
             level = "notice"

@@ -8,7 +8,7 @@ from stepcheck.files import replacing
 from stepcheck.report.markdown import steps_markdown
 from stepcheck.report.tally import summary, tally
 from stepcheck.report.text import plain, report_text
-from stepcheck.step import Checked, Plot, Role
+from stepcheck.step import Checked, Plot
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Report:
     @property
     def exit_status(self) -> int:
         """0 nothing wrong, 1 a step wrong, 2 a document unreadable, 3 undecided outside a document."""
-        if any(one.undecided and one.step.role is Role.NOTE for one in self):
+        if any(one.undecided and one.unread for one in self):
             return 2
         if any(one.wrong for one in self):
             return 1

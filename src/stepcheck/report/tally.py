@@ -16,7 +16,7 @@ def status(one: Checked) -> str:
 
 
 def tally(steps: Iterable[Checked]) -> dict[str, int]:
-    counts = Counter(map(status, steps))
+    counts = Counter(status(one) for one in steps if not one.unread)
     return {name: counts[name] for name in STATUSES}
 
 
@@ -42,10 +42,15 @@ def summary(steps: Iterable[Checked]) -> str:
 
 def conclusion(steps: Iterable[Checked]) -> str:
     steps = list(steps)
+    unread = sum(one.unread for one in steps)
+    return _finding(steps) + (f" {plural(unread, 'part')} could not be read." if unread else "")
+
+
+def _finding(steps: list[Checked]) -> str:
     wrong, counts = sum(one.wrong for one in steps), tally(steps)
     if wrong:
         return f"{plural(wrong, 'step')} {'is' if wrong == 1 else 'are'} wrong."
-    if counts["skipped"] + counts["undecided"] == len(steps):
+    if counts["skipped"] + counts["undecided"] == sum(counts.values()):
         return "Nothing was checked."
     if counts["undecided"]:
         return f"Nothing is refuted, but {plural(counts['undecided'], 'step')} could not be decided."

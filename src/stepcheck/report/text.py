@@ -68,8 +68,8 @@ def report_text(steps: Sequence[Checked], verbose: bool = False, quiet: bool = F
     for one in steps:
         if _needs_diagnostic(one):
             lines += [diagnostic(one), ""]
-        elif one.step.in_document and one.step.role is Role.NOTE and one.result.warning:
-            warning = harmless(one.result.warning)
+        elif one.unread:
+            warning = harmless(one.result.basis)
             lines.append(f"{harmless(place(one.step))}: {_paint('warning', 'undecided')}: {warning}")
         elif verbose and one.step.in_document:
             lines.append(f"{harmless(place(one.step))}: {_paint(status(one))}: {harmless(basis(one))}")
