@@ -67,6 +67,14 @@ def test_one_claim(command, latex, status):
     assert command("check", "-e", latex, "--where", "x > 0").exit_code == status
 
 
+def test_what_could_not_be_read_is_no_step_and_is_said_at_the_end(tmp_path, command):
+    (file := tmp_path / "notes.tex").write_text("\\input{absent}\n\\[ (x+1)^2 = x^2 + 2x + 1 \\]\n")
+    report = command("check", file).stdout
+    assert "notes.tex:1: warning:" in report
+    assert "1 of 1 step checked" in report
+    assert report.endswith("Every checked step holds. 1 part could not be read.\n")
+
+
 def test_annotations_for_github(notes, command):
     lines = [
         line for line in command("check", "notes.py", "--github").stdout.splitlines() if line[:2] == "::"
