@@ -55,13 +55,15 @@ def _isolate() -> None:
     warnings.simplefilter("ignore")
     global_parameters.evaluate = global_parameters.distribute = True
     mpmath.mp.prec = 53
+    # There is a worker on each core already, and on a large machine BLAS buffers would fill the memory cap.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
     if sys.platform == "linux":
         import resource
 
-        in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-        soft, hard = resource.getrlimit(resource.RLIMIT_AS)
+        in_use = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
         if soft == resource.RLIM_INFINITY:
-            resource.setrlimit(resource.RLIMIT_AS, (in_use + MEMORY_LIMIT, hard))
+            resource.setrlimit(resource.RLIMIT_DATA, (in_use + MEMORY_LIMIT, hard))
 
 
 def listen() -> None:
