@@ -56,7 +56,7 @@ def _derivations(path: Path) -> list[Derivation]:
         raise InputError(f"{path}: no such file")
     folder = path.resolve() if path.is_dir() else path.resolve().parent
     linecache.checkcache()
-    with _running(folder):
+    with _running(path, folder):
         if is_package(folder):
             namespace = _import_package(folder, sorted(folder.glob("*.py")) if path.is_dir() else [path])
         else:
@@ -89,13 +89,14 @@ def _import_package(folder: Path, files: list[Path]) -> dict[str, Any]:
 
 
 @contextmanager
-def _running(folder: Path) -> Iterator[None]:
+def _running(path: Path, folder: Path) -> Iterator[None]:
     """Keeps the file's prints out of the report, and tells its errors by their line in the user's code."""
     try:
         with redirect_stdout(sys.stderr):
             yield
     except SyntaxError as error:
-        raise InputError(f"{error.filename}:{error.lineno}: SyntaxError: {error.msg}") from None
+        place = f"{error.filename}:{error.lineno}" if error.filename else path
+        raise InputError(f"{place}: SyntaxError: {error.msg}") from None
     except (Exception, SystemExit) as error:
         frames = [f for f in traceback.extract_tb(error.__traceback__) if Path(f.filename).parent == folder]
         place = f"{frames[-1].filename}:{frames[-1].lineno}: " if frames else ""
