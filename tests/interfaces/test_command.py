@@ -92,6 +92,7 @@ def test_annotations_for_github(notes, command):
         ("undefined_name", "notes.py:13: NameError"),
         ("paper.claim(", "notes.py:13: SyntaxError"),
         ("raise SystemExit(0)", "notes.py:13: SystemExit"),
+        ("\0", "null bytes"),
         ("del paper", "holds no derivation"),
     ],
 )
