@@ -364,3 +364,10 @@ def test_a_borwein_integral_is_told_from_its_round_value():
 
 def test_a_quick_value_claims_no_trust():
     assert value_of(average(tanh(x + 1), x), careful=False).trust is Trust.ONE_METHOD
+
+
+def test_a_frequency_lost_to_rounding_is_unresolved():
+    density = (sin(x + y) + 2) * exp(-(y**2) / 2 - (x - y / 2) ** 2 / 2)
+    integrand = density.diff(y) / density * exp(-I * (4 * x / 5 - 2 * y / 3))
+    with pytest.raises((Unresolved, Undefined)):
+        value_of(Integral(integrand, (x, -oo, oo), (y, -oo, oo)))

@@ -236,6 +236,8 @@ def _require_convergence(body: Basic, phases: list[Basic], calm: arb, skipped: i
 def _period(phases: list[Basic], at: arb, job: Job) -> arb:
     rates = [[abs(frequency(p, job.variable, x, job.scope)) for x in (at, 3 * at)] for p in phases]
     base = rates[0][0]
+    if not (base > 0 and all(near.is_finite() for near, _ in rates)):
+        raise Unresolved("an oscillating tail whose frequency is not known")
     ratios = [Fraction(float(near / base)).limit_denominator(24) for near, _ in rates]
     for ratio, both in zip(ratios, rates, strict=True):
         if not all(abs(rate / base * ratio.denominator - ratio.numerator) < 2.0**-job.bits for rate in both):
