@@ -11,6 +11,7 @@ from sympy.printing.str import StrPrinter
 
 from stepcheck.claim import Claim, Relation
 from stepcheck.notation import GAUSSIAN_MEASURE, Computed, Named
+from stepcheck.trees import rewrite
 
 LONGEST_NUMBER = 200  # digits; Python itself refuses to print 4,300
 LONGEST_EXPONENT = 40  # characters of LaTeX; a longer one is unreadable as a superscript
@@ -142,9 +143,23 @@ def latex(expression: Basic) -> str:
 
 def _printed(printer: type, settings: dict[str, Any], expression: Basic) -> str:
     try:
-        return printer(settings | {"order": _order(expression)}).doprint(expression)
+        return printer(settings | {"order": _order(expression)}).doprint(
+            rewrite(expression, _one_coefficient)
+        )
     except (ArithmeticError, TypeError, ValueError, RecursionError):
         return "..."  # a formula that cannot be shown must not cost the reader the report
+
+
+def _one_coefficient(node: Basic) -> Basic | None:
+    """-x/2 is read as (-1) x (1/2), and should not be shown so. A product such as 2*3 is left as written."""
+    if not node.is_Mul or node.is_Matrix:
+        return None
+    numbers = [factor for factor in node.args if factor.is_Rational]
+    written_out = sum(abs(n.p) != 1 for n in numbers) > 1 or sum(n.q != 1 for n in numbers) > 1
+    if written_out or numbers in ([], [node.args[0]]):
+        return None
+    others = [rewrite(factor, _one_coefficient) for factor in node.args if not factor.is_Rational]
+    return Mul(Mul(*numbers), *others, evaluate=False)
 
 
 def _order(expression: Basic) -> str | None:
