@@ -1,5 +1,5 @@
 import pytest
-from sympy import Derivative, Function, Integer, Sum, cos, exp, symbols
+from sympy import Derivative, Function, Integer, Mul, S, Sum, cos, exp, symbols
 
 from stepcheck import computed, gaussian, named
 from stepcheck.notation import unnamed
@@ -37,4 +37,6 @@ def test_typesetting(formula, typeset):
 
 def test_text():
     assert text(gaussian(named("Z", exp(n * x), x), x)) == "gaussian(Z(x), x)"
+    assert text(Mul(-1, x**2, S.Half, evaluate=False)) == "-x**2/2"
+    assert text(Mul(2, x, 3, evaluate=False)) == "2*x*3"
     assert text(Integer(10**5000 + 1)).startswith("10000000000")
