@@ -27,6 +27,13 @@ def result_of(outcome: Outcome, claim: Claim | None = None) -> Result:
     result = outcome.value
     if outcome.fault and (result is None or result.verdict is Verdict.UNDECIDED):
         result = Result(Verdict.UNDECIDED, outcome.fault, None if result is None else result.claim)
+    # A method that winds up by itself does not know whose time it was.
+    if (
+        result.verdict is Verdict.UNDECIDED
+        and "out of time" in result.basis
+        and "timeout" not in result.basis
+    ):
+        result = replace(result, basis=f"{result.basis}; raise the timeout")
     return replace(result, claim=claim or result.claim)
 
 
