@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import Basic, Expr, Function, Integral, Mul, Symbol, Tuple, exp, oo, pi, sqrt, sympify
+from sympy import Basic, Expr, Function, Integral, Mul, Pow, Symbol, Tuple, exp, oo, pi, sqrt, sympify
 from sympy.core.symbol import Str
 
 from stepcheck.errors import InputError
@@ -62,9 +62,18 @@ def unnamed(tree: Basic) -> Basic:
     if isinstance(tree, Named):
         return unnamed(tree.body)
     args = [unnamed(arg) for arg in tree.args]
-    # Flatten as SymPy would have on construction, unless the author asked it not to evaluate this node.
-    written_raw = tree.func(*tree.args) != tree
-    return build(tree.func, args) if written_raw else tree.func(*args)
+    # Flatten as SymPy would have on construction, unless the author asked it not to evaluate this node, or
+    # a pole would cancel: with g = 1/x, g*x is undefined at 0.
+    if tree.func(*tree.args) == tree:
+        flattened = tree.func(*args)
+        if _denominators(*args) <= _denominators(flattened):
+            return flattened
+    return build(tree.func, args)
+
+
+def _denominators(*trees: Basic) -> set[Basic]:
+    powers = (power for tree in trees for power in tree.atoms(Pow))
+    return {power.base for power in powers if power.exp.is_negative and not power.base.is_number}
 
 
 def expression(value: object) -> Basic:

@@ -104,6 +104,15 @@ def test_an_argument_is_not_captured_by_a_bound_variable(paper):
     assert verdicts(paper) == ["skipped", "holds"]
 
 
+def test_a_defined_quantity_keeps_its_pole(paper):
+    x = paper.symbols("x", where="x real")
+    g = paper.define("g", 1 / (x - 3))
+    paper.claim("1", g * (x - 3), 1)
+    paper.claim("2", 1 / g, x - 3)
+    paper.claim("3", g * (x - 3), 1, where="x != 3")
+    assert verdicts(paper) == ["skipped", "refuted", "refuted", "holds"]
+
+
 def test_computed_values_are_exact_or_carry_their_error(paper):
     n, k = paper.symbols("n k", where="n integer; 1 <= n <= 6")
     paper.claim("1", computed(lambda n: sum(range(n + 1)))(n), Sum(k, (k, 1, n)))
