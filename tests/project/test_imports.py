@@ -11,7 +11,7 @@ import stepcheck
 
 SOURCE = Path(stepcheck.__file__).parent
 
-PLUMBING = {"errors", "files"}
+PLUMBING = {"cores", "errors", "files"}
 RECORDS = PLUMBING | {"trees", "notation", "domain", "claim", "evidence", "budget"}
 RESULTS = RECORDS | {"verdict", "step"}
 MAY_IMPORT = dict.fromkeys(RECORDS, RECORDS) | {

@@ -22,12 +22,3 @@ def progress_display(description: str) -> Iterator[Callable[[int, int], None]]:
     ) as bar:
         task = bar.add_task(description, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
-
-
-@contextmanager
-def progress_bar(description: str, total: int) -> Iterator[Callable[[], None]]:
-    """Yields `advance()`, to be called once for each of `total` items."""
-    with progress_display(description) as show:
-        counter = iter(range(1, total + 1))
-        show(0, total)
-        yield lambda: show(next(counter, total), total)

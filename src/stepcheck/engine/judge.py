@@ -71,7 +71,7 @@ def _gather(claim: Claim, budget: Budget) -> Iterator[list[Evidence]]:
     from stepcheck.methods.exact import prove
 
     argument = prove(claim, budget.share(0.4))
-    if isinstance(argument, (Proof, Counterexample)):
+    if isinstance(argument, Proof):
         yield [probe, argument]
         if decide(claim, [probe, argument]).verdict is not Verdict.UNDECIDED:
             return

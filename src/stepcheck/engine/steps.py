@@ -17,9 +17,9 @@ WIND_UP = 0.9  # of the time limit: methods are asked to stop this early, so tha
 JUDGED = (Role.CLAIM, Role.MISPRINT, Role.CORRECTION)
 
 
-def timed_call(task: Callable[..., Iterator[Any]], *args: Any, timeout: float, **options: Any) -> Call:
-    """A call of `task(*args, budget, **options)`, whose budget starts when a worker takes it up."""
-    return Call(_with_budget, (task, args, options, WIND_UP * timeout), timeout)
+def timed_call(task: Callable[..., Iterator[Any]], *args: Any, timeout: float) -> Call:
+    """A call of `task(*args, budget)`, whose budget starts when a worker takes it up."""
+    return Call(_with_budget, (task, args, WIND_UP * timeout), timeout)
 
 
 def result_of(outcome: Outcome, claim: Claim | None = None) -> Result:
@@ -67,7 +67,5 @@ def _judge_step(step: Step, budget: Budget) -> Iterator[Result]:
         raise type(error)(f"{step.file}:{step.line}: {error}") from None
 
 
-def _with_budget(
-    task: Callable[..., Iterator[Any]], args: tuple[Any, ...], options: dict[str, Any], seconds: float
-) -> Iterator[Any]:
-    return task(*args, Budget.of(seconds), **options)
+def _with_budget(task: Callable[..., Iterator[Any]], args: tuple[Any, ...], seconds: float) -> Iterator[Any]:
+    return task(*args, Budget.of(seconds))

@@ -16,6 +16,7 @@ from multiprocessing.connection import wait
 from numbers import Real
 from typing import Any
 
+from stepcheck.cores import cores
 from stepcheck.engine.launch import Worker, launch
 from stepcheck.engine.wire import pack, unpack
 from stepcheck.errors import InputError
@@ -83,10 +84,6 @@ def seconds(timeout: object) -> float:
     if not isinstance(timeout, Real) or math.isnan(timeout) or timeout <= 0:
         raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
     return min(float(timeout), LONGEST_TIMEOUT)
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _start(index: int, call: Call) -> _Running | Outcome:

@@ -4,7 +4,6 @@ The work is cut into tasks by the problem alone, each task draws from its own st
 in order. Threads suffice, because the tasks spend their time in kernels that release the GIL.
 """
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -12,6 +11,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from stepcheck.cores import cores
 from stepcheck.models.arguments import whole
 
 Task = TypeVar("Task")
@@ -22,7 +22,7 @@ def worker_count(workers: int | None = None) -> int:
     """`workers`, or else the number of cores that this process may use."""
     if workers is not None:
         return whole(workers, "workers", 1)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return cores()
 
 
 def stream(seed: int, *key: int) -> np.random.Generator:
