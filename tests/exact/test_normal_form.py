@@ -13,7 +13,7 @@ from stepcheck.methods.exact.cases import Case
 from stepcheck.methods.exact.field import Effort, Field
 from stepcheck.methods.exact.reading import FUNCTIONS, Reader, Unsupported
 from stepcheck.methods.exact.terms import Stuck, TooLarge
-from stepcheck.methods.sampling import region_of
+from stepcheck.methods.points.region import region_of
 from stepcheck.numeric import value
 from stepcheck.numeric.evaluate import evaluate
 from stepcheck.read.where import read_domain

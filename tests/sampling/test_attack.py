@@ -7,7 +7,7 @@ from sympy import Rational, exp, sqrt
 from stepcheck.budget import Budget
 from stepcheck.claim import Relation
 from stepcheck.evidence import Agreement, Counterexample, Inconclusive, Proof
-from stepcheck.methods.sampling import attack
+from stepcheck.methods.sampling.attack import attack
 from stepcheck.notation import Estimate, computed
 from stepcheck.read.expressions import make_claim
 

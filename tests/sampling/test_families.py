@@ -8,7 +8,7 @@ from sympy.stats import Expectation, Exponential, Normal, Probability, Variance
 from stepcheck.budget import Budget
 from stepcheck.claim import Relation
 from stepcheck.evidence import Agreement, Counterexample, Inconclusive, Proof
-from stepcheck.methods.sampling import attack
+from stepcheck.methods.sampling.attack import attack
 from stepcheck.notation import gaussian, unnamed
 from stepcheck.read.expressions import make_claim
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stepcheck.errors import DomainError
-from stepcheck.methods.sampling import generic_points, region_of, simple_points
-from stepcheck.methods.sampling.numbers import simplest_between
+from stepcheck.methods.points.numbers import simplest_between
+from stepcheck.methods.points.region import generic_points, region_of, simple_points
 from stepcheck.read.where import read_domain
 
 

@@ -8,7 +8,7 @@ from sympy.core.random import seed
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim
 from stepcheck.evidence import Counterexample, Evidence, Narrowing, Proof
-from stepcheck.methods import sampling
+from stepcheck.methods.sampling.attack import attack
 from stepcheck.notation import unnamed
 from stepcheck.verdict import Result, Verdict, conditional, decide
 
@@ -61,11 +61,11 @@ def _gather(claim: Claim, budget: Budget) -> Iterator[list[Evidence]]:
         yield [measure(claim, budget)]
         return
 
-    attack = sampling.attack(claim, budget)
-    probe = next(attack)
+    attacks = attack(claim, budget)
+    probe = next(attacks)
     yield [probe]
     if isinstance(probe, Counterexample):
-        yield from ([simpler] for simpler in attack)
+        yield from ([simpler] for simpler in attacks)
         return
 
     from stepcheck.methods.exact import prove
@@ -75,7 +75,7 @@ def _gather(claim: Claim, budget: Budget) -> Iterator[list[Evidence]]:
         yield [probe, argument]
         if decide(claim, [probe, argument]).verdict is not Verdict.UNDECIDED:
             return
-    for found in attack:
+    for found in attacks:
         yield [found, argument]
 
 

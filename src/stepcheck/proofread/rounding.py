@@ -1,7 +1,7 @@
 """Whether the rounding of the numbers in a step can explain why it fails."""
 
 from stepcheck.budget import Budget
-from stepcheck.methods.sampling import Finding
+from stepcheck.methods.points.finding import Finding
 from stepcheck.notation import unnamed
 from stepcheck.proofread.survey import value_at
 from stepcheck.read.latex.meaning import Reading

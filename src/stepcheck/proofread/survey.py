@@ -9,7 +9,10 @@ from sympy import Add, Expr, I, Mul, Pow, Rational, S, Symbol, count_ops
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim
 from stepcheck.domain import Domain, Kind
-from stepcheck.methods.sampling import Finding, Status, compare, generic_points, instances, region_of
+from stepcheck.methods.instances.families import instances
+from stepcheck.methods.points.comparison import compare
+from stepcheck.methods.points.finding import Finding, Status
+from stepcheck.methods.points.region import generic_points, region_of
 from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.value import Undefined, Unresolved, Unsupported
 

@@ -11,19 +11,14 @@ from stepcheck.budget import Budget
 from stepcheck.claim import Approximation, Claim
 from stepcheck.domain import Kind
 from stepcheck.evidence import Agreement, Counterexample, Evidence, Inconclusive
+from stepcheck.methods.instances.families import instances
+from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.order.path import Path, Reading, size_of
 from stepcheck.methods.order.survey import Survey, is_modest, survey
 from stepcheck.methods.order.trend import Course
-from stepcheck.methods.sampling import (
-    Finding,
-    Instance,
-    Status,
-    generic_points,
-    instances,
-    region_of,
-    simple_points,
-)
-from stepcheck.methods.sampling.numbers import NO_VALUE, Point
+from stepcheck.methods.points.finding import Finding, Status
+from stepcheck.methods.points.numbers import NO_VALUE, Point
+from stepcheck.methods.points.region import generic_points, region_of, simple_points
 from stepcheck.numeric.evaluate import cost, evaluate
 from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported
 

@@ -10,8 +10,8 @@ from sympy import Basic, Expr, Integer, Integral, Rational, S, Tuple
 from stepcheck.budget import Budget
 from stepcheck.claim import Approximation, Claim
 from stepcheck.domain import Kind
-from stepcheck.methods.sampling import region_of
-from stepcheck.methods.sampling.numbers import Point, log2, rational
+from stepcheck.methods.points.numbers import Point, log2, rational
+from stepcheck.methods.points.region import region_of
 from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.value import Undefined, Unresolved, Value
 

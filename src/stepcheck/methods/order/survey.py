@@ -12,7 +12,7 @@ from stepcheck.budget import Budget
 from stepcheck.methods.order import trend
 from stepcheck.methods.order.path import Path, Reading
 from stepcheck.methods.order.trend import Course, Trend
-from stepcheck.methods.sampling.numbers import Point
+from stepcheck.methods.points.numbers import Point
 from stepcheck.notation import Computed
 
 CLUSTER = 6

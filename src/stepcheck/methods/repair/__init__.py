@@ -18,10 +18,11 @@ from stepcheck import mutation
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
 from stepcheck.evidence import Agreement, Counterexample, Evidence, Proof
-from stepcheck.methods import sampling
 from stepcheck.methods.exact import prove
+from stepcheck.methods.points.region import generic_points, region_of, simple_points
 from stepcheck.methods.repair import fitting
 from stepcheck.methods.repair.screen import Sample, Screen
+from stepcheck.methods.sampling.attack import attack
 from stepcheck.numeric.evaluate import cost
 
 CPU_SECONDS = 4.0  # only a net under the counts
@@ -55,13 +56,13 @@ def _attacked(claim: Claim, rhs: Basic, budget: Budget, likely: bool = False) ->
         from stepcheck.methods.order import measure
 
         return measure(mended, budget)
-    attack = sampling.attack(mended, budget, seed=1)
-    found = None if likely else next(attack)
+    attacks = attack(mended, budget, seed=1)
+    found = None if likely else next(attacks)
     if isinstance(found, Counterexample) or getattr(found, "doubt", False):
         return found
     if isinstance(proof := prove(mended, budget), Proof):
         return proof
-    for found in attack:
+    for found in attacks:
         if isinstance(found, Counterexample):
             break
     return found
@@ -112,13 +113,11 @@ def _take_samples(screen: Screen, equation: bool) -> bool | None:
     """Whether the claim holds at some of the samples. None if no edit could be told from it there."""
     domain, cheap = screen.claim.domain, cost(Tuple(screen.claim.lhs, screen.claim.rhs)) < CHEAP
     wanted = (3 if cheap else 2) if equation or screen.claim.approximation else (12 if cheap else 4)
-    generic = sampling.generic_points(domain, 8 if equation else 16, "repair") if domain.kinds else [{}]
-    simple = (
-        [] if equation or screen.claim.approximation else sampling.simple_points(domain, 6 if cheap else 0)
-    )
+    generic = generic_points(domain, 8 if equation else 16, "repair") if domain.kinds else [{}]
+    simple = [] if equation or screen.claim.approximation else simple_points(domain, 6 if cheap else 0)
     if simple and domain.kinds:
         scaled = ({s: x * c for s, x in point.items()} for point in generic[:2] for c in SCALES)
-        simple += [point for point in scaled if sampling.region_of(domain).contains(point)]
+        simple += [point for point in scaled if region_of(domain).contains(point)]
     failing: list[Sample] = []
     holding: list[Sample] = []
     for point in [*simple, *generic]:
@@ -130,7 +129,7 @@ def _take_samples(screen: Screen, equation: bool) -> bool | None:
         (failing if fails else holding).append(sample)
         if failing and len(screen.samples) >= wanted + len(simple):
             break
-    for point in sampling.simple_points(domain, 16) if cheap and equation and not failing else ():
+    for point in simple_points(domain, 16) if cheap and equation and not failing else ():
         if (sample := screen.sample(point)) and screen.slack(
             screen.value(screen.skeleton, sample), sample
         ) is None:

@@ -12,8 +12,8 @@ from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
-from stepcheck.methods.sampling.effort import is_plain
-from stepcheck.methods.sampling.roots import roots
+from stepcheck.methods.points.effort import is_plain
+from stepcheck.methods.points.roots import roots
 
 # (rank, expression, value): the lowest ranks are singular, and are tried first.
 Equation = tuple[int, Expr, Expr]

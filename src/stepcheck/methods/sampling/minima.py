@@ -11,11 +11,11 @@ from sympy import Expr, Symbol
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
-from stepcheck.methods.sampling import numbers
-from stepcheck.methods.sampling.descent import coordinates, minimise, point_at
-from stepcheck.methods.sampling.finding import Finding, Status
+from stepcheck.methods.points import numbers
+from stepcheck.methods.points.descent import coordinates, minimise, point_at
+from stepcheck.methods.points.finding import Finding, Status
+from stepcheck.methods.points.numbers import NO_VALUE, Point, gaussian, log2, place, rational
 from stepcheck.methods.sampling.landmarks import unsolved_denominators
-from stepcheck.methods.sampling.numbers import NO_VALUE, Point, gaussian, log2, place, rational
 from stepcheck.methods.sampling.plan import Plan
 from stepcheck.numeric.evaluate import evaluate
 

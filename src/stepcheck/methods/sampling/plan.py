@@ -10,12 +10,12 @@ from sympy import Expr, Integer, Symbol
 
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
-from stepcheck.methods.sampling import numbers
-from stepcheck.methods.sampling.effort import DISCRETE, LONG_SUM, Effort, function_names, size_limits
+from stepcheck.methods.points import numbers
+from stepcheck.methods.points.admitted import Slot
+from stepcheck.methods.points.effort import DISCRETE, LONG_SUM, Effort, function_names, size_limits
+from stepcheck.methods.points.numbers import Point, place, rational
+from stepcheck.methods.points.region import Region
 from stepcheck.methods.sampling.landmarks import landmarks, near_ties, periods
-from stepcheck.methods.sampling.numbers import Point, place, rational
-from stepcheck.methods.sampling.region import Region
-from stepcheck.methods.sampling.slot import Slot
 
 LARGE_INTEGERS = (100, 127, 256, 1001, 1024, 10**4 + 7, 10**5, 10**6 + 3, 2**32 + 1, 10**18)
 MANY_DIVISORS = (2310, 5040, 30030, 510510, 720720, 6469693230, 614889782588491410)

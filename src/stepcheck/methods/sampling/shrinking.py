@@ -6,28 +6,28 @@ from fractions import Fraction
 
 from sympy import Expr
 
-from stepcheck.methods.sampling import numbers
-from stepcheck.methods.sampling.campaign import Campaign
-from stepcheck.methods.sampling.finding import Finding, Status
-from stepcheck.methods.sampling.numbers import Point, height, point_height
+from stepcheck.methods.points import numbers
+from stepcheck.methods.points.finding import Finding, Status
+from stepcheck.methods.points.numbers import Point, height, point_height
+from stepcheck.methods.sampling.search import Search
 
 
-def shrink(campaign: Campaign, failure: Finding) -> Finding:
+def shrink(search: Search, failure: Finding) -> Finding:
     """A difference of values tells more than a pole, so the one is never traded for the other."""
-    effort, region = campaign.effort, campaign.region
+    effort, region = search.effort, search.region
     tries = 3 * min(effort.simple, 24) + 2 * len(region.symbols)
     digits = math.ceil(1.1 * failure.shared_digits) + 5
 
     def failing(point: Point) -> Finding | None:
         nonlocal tries
         tries -= 1
-        found = campaign.test(point) if digits <= effort.digits else campaign.deeply(point, digits)
+        found = search.test(point) if digits <= effort.digits else search.deeply(point, digits)
         alike = found.balls is not None or failure.balls is None
         return found if found.status is Status.FAILS and alike else None
 
     first = region.finite[: effort.simple * 3] if region.finite else region.simple(min(effort.simple, 24))
     for point in sorted(first, key=point_height):
-        if point_height(point) >= point_height(failure.point) or campaign.budget.expired:
+        if point_height(point) >= point_height(failure.point) or search.budget.expired:
             break
         if found := failing(point):
             return found
@@ -35,7 +35,7 @@ def shrink(campaign: Campaign, failure: Finding) -> Finding:
         value = failure.point[symbol]
         simple = region.slot(symbol, failure.point).simple[: max(4, effort.simple // 2)]
         for other in dict.fromkeys([*simple, *_roundings(value)]):
-            if tries <= 0 or campaign.budget.expired:
+            if tries <= 0 or search.budget.expired:
                 return failure
             point = failure.point | {symbol: other}
             if height(other) < height(value) and region.contains(point) and (found := failing(point)):

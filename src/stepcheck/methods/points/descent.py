@@ -6,7 +6,7 @@ from fractions import Fraction
 from sympy import Integer, Symbol
 
 from stepcheck.domain import Domain, Kind
-from stepcheck.methods.sampling.numbers import Point, gaussian, place
+from stepcheck.methods.points.numbers import Point, gaussian, place
 
 Vector = list[float]
 

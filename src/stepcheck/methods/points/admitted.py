@@ -11,10 +11,10 @@ from sympy import Expr, Integer, S, Symbol
 from sympy.core.relational import Relational
 
 from stepcheck.domain import Kind
-from stepcheck.methods.sampling import numbers
-from stepcheck.methods.sampling.conditions import excess, meets
-from stepcheck.methods.sampling.numbers import Point, gaussian, height, irregular, place, rational
-from stepcheck.methods.sampling.roots import roots
+from stepcheck.methods.points import numbers
+from stepcheck.methods.points.conditions import excess, meets
+from stepcheck.methods.points.numbers import Point, gaussian, height, irregular, place, rational
+from stepcheck.methods.points.roots import roots
 
 Span = tuple[Fraction | None, Fraction | None]
 

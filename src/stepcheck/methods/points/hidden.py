@@ -8,8 +8,8 @@ from sympy import Add, Basic, Expr, Integral, Mul, Pow, Rational, S, Sum, Symbol
 
 from stepcheck import trees
 from stepcheck.budget import Budget
-from stepcheck.methods.sampling.effort import is_plain
-from stepcheck.methods.sampling.numbers import NO_VALUE, Point, log2
+from stepcheck.methods.points.effort import is_plain
+from stepcheck.methods.points.numbers import NO_VALUE, Point, log2
 from stepcheck.numeric.evaluate import evaluate
 
 # Each tends to a constant, and the second expression is the size of what it then lacks.

@@ -8,9 +8,9 @@ from sympy import Basic, Expr, Rational, Symbol, Tuple
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim
 from stepcheck.domain import Domain
-from stepcheck.methods.sampling.comparison import compare
-from stepcheck.methods.sampling.finding import Finding
-from stepcheck.methods.sampling.numbers import Point
+from stepcheck.methods.points.comparison import compare
+from stepcheck.methods.points.finding import Finding
+from stepcheck.methods.points.numbers import Point
 from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.value import Undefined, Unresolved, Unsupported
 

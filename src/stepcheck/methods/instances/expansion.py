@@ -26,7 +26,7 @@ from sympy.core.relational import Relational
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from stepcheck import trees
-from stepcheck.methods.sampling.numbers import Point
+from stepcheck.methods.points.numbers import Point
 from stepcheck.numeric.value import Unsupported
 
 MAX_TERMS = 20_000

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from flint import acb, arb, ctx
 
-from stepcheck.methods.sampling.numbers import NO_DEADLINE, Point, log2
+from stepcheck.methods.points.numbers import NO_DEADLINE, Point, log2
 from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.value import Undefined, Value
 

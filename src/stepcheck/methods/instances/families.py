@@ -17,8 +17,8 @@ from sympy import (
 from sympy.core.function import AppliedUndef
 
 from stepcheck.claim import Claim
-from stepcheck.methods.sampling.instance import Instance
-from stepcheck.methods.sampling.readings import is_random, read
+from stepcheck.methods.instances.implied import is_random, read
+from stepcheck.methods.instances.instance import Instance
 
 
 def instances(claim: Claim) -> Iterator[Instance]:
@@ -28,16 +28,16 @@ def instances(claim: Claim) -> Iterator[Instance]:
     if any(map(_needs_reading, nodes)):
         cases = [read(cases[0])]
     if claim.family:
-        from stepcheck.methods.sampling.functions import with_family
+        from stepcheck.methods.instances.functions import with_family
 
         cases = list(with_family(cases[0]))
     if any(map(_is_array, nodes)) or isinstance(claim.lhs, Tuple) or isinstance(claim.rhs, Tuple):
-        from stepcheck.methods.sampling.arrays import with_arrays
+        from stepcheck.methods.instances.arrays import with_arrays
 
         cases = [expanded for case in cases for expanded in with_arrays(case)]
     for index, case in enumerate(cases):
         if case.sides.has(AppliedUndef):
-            from stepcheck.methods.sampling.functions import with_test_functions
+            from stepcheck.methods.instances.functions import with_test_functions
 
             yield from with_test_functions(case, index, len(cases))
         else:

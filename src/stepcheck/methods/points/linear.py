@@ -13,7 +13,7 @@ from sympy import Add, Expr, Rel, S, Symbol, default_sort_key
 from sympy.core.relational import Relational
 
 from stepcheck.domain import Domain, Kind
-from stepcheck.methods.sampling.numbers import rational, real_place
+from stepcheck.methods.points.numbers import rational, real_place
 
 MAX_ROWS = 200  # dropping a row loses a consequence, and never makes a false one
 CONSTANT_ERROR = Fraction(1, 10**60)

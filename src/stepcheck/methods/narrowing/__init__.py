@@ -13,11 +13,12 @@ from stepcheck.claim import Claim
 from stepcheck.domain import Domain, Kind
 from stepcheck.errors import DomainError
 from stepcheck.evidence import Agreement, Counterexample, Evidence, Inconclusive, Narrowing, Proof
-from stepcheck.methods.sampling import attack, region_of
-from stepcheck.methods.sampling.effort import is_closed_form
-from stepcheck.methods.sampling.readings import counts
-from stepcheck.methods.sampling.restrictions import admits, natural_restrictions, possible_restrictions
-from stepcheck.methods.sampling.survey import Sample, survey
+from stepcheck.methods.instances.implied import counts
+from stepcheck.methods.narrowing.partition import Sample, survey
+from stepcheck.methods.narrowing.restrictions import admits, natural_restrictions, possible_restrictions
+from stepcheck.methods.points.effort import is_closed_form
+from stepcheck.methods.points.region import region_of
+from stepcheck.methods.sampling.attack import attack
 from stepcheck.numeric.value import Unsupported
 
 MAX_ROUNDS = 8

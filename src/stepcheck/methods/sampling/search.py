@@ -11,15 +11,15 @@ from sympy import Basic
 from stepcheck.budget import Budget
 from stepcheck.claim import Relation
 from stepcheck.evidence import Inconclusive
-from stepcheck.methods.sampling.comparison import STRICT, TIE, bits_for, compare, residual_finding
-from stepcheck.methods.sampling.effort import Effort, effort_for, is_closed_form
-from stepcheck.methods.sampling.finding import DIGITS_PER_BIT, Finding, Status
-from stepcheck.methods.sampling.hidden import hidden_bits
-from stepcheck.methods.sampling.instance import Instance
+from stepcheck.methods.instances.instance import Instance
+from stepcheck.methods.points.comparison import STRICT, TIE, bits_for, compare, residual_finding
+from stepcheck.methods.points.effort import Effort, effort_for, is_closed_form
+from stepcheck.methods.points.finding import DIGITS_PER_BIT, Finding, Status
+from stepcheck.methods.points.hidden import hidden_bits
+from stepcheck.methods.points.numbers import Point
+from stepcheck.methods.points.region import region_of
 from stepcheck.methods.sampling.minima import Unexplained, poles, weakest_points
-from stepcheck.methods.sampling.numbers import Point
 from stepcheck.methods.sampling.plan import Plan, zones
-from stepcheck.methods.sampling.region import region_of
 
 MAX_DIGITS = {True: 40_000, False: 2_500}  # for elementary closed forms, and for all else
 HIDDEN_DIGITS = 60  # a term this far down is looked for on purpose
@@ -36,7 +36,7 @@ class Tally:
     rigorous: bool
 
 
-class Campaign:
+class Search:
     def __init__(self, instance: Instance, budget: Budget, parts: int = 1, seed: int = 0) -> None:
         self.instance, self.claim, self.budget = instance, instance.claim, budget
         self.region = region_of(self.claim.domain)

@@ -25,11 +25,11 @@ from sympy import (
 from stepcheck import trees
 from stepcheck.claim import Relation
 from stepcheck.domain import Domain, Kind
-from stepcheck.methods.sampling.expansion import Expansion, Singular
-from stepcheck.methods.sampling.instance import Instance
-from stepcheck.methods.sampling.numbers import Point, point_height
-from stepcheck.methods.sampling.readings import counts
-from stepcheck.methods.sampling.region import region_of, with_values
+from stepcheck.methods.instances.expansion import Expansion, Singular
+from stepcheck.methods.instances.implied import counts
+from stepcheck.methods.instances.instance import Instance
+from stepcheck.methods.points.numbers import Point, point_height
+from stepcheck.methods.points.region import region_of, with_values
 from stepcheck.numeric.value import Unsupported
 
 SIZES = 6  # combinations of lengths and indices

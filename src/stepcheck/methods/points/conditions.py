@@ -6,7 +6,7 @@ from functools import lru_cache
 from sympy import Add, Expr, S
 from sympy.core.relational import Relational
 
-from stepcheck.methods.sampling.numbers import NO_DEADLINE, Point
+from stepcheck.methods.points.numbers import NO_DEADLINE, Point
 from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.value import Undefined, Unresolved, Unsupported
 

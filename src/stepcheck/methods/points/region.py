@@ -13,11 +13,11 @@ from sympy.core.relational import Relational
 from stepcheck import trees
 from stepcheck.domain import Domain, Kind
 from stepcheck.errors import DomainError
-from stepcheck.methods.sampling.conditions import excess, meets
-from stepcheck.methods.sampling.descent import coordinates, minimise, point_at
-from stepcheck.methods.sampling.linear import Inequalities
-from stepcheck.methods.sampling.numbers import NO_DEADLINE, NO_VALUE, Point, point_height, rational
-from stepcheck.methods.sampling.slot import Slot, is_of_kind
+from stepcheck.methods.points.admitted import Slot, is_of_kind
+from stepcheck.methods.points.conditions import excess, meets
+from stepcheck.methods.points.descent import coordinates, minimise, point_at
+from stepcheck.methods.points.linear import Inequalities
+from stepcheck.methods.points.numbers import NO_DEADLINE, NO_VALUE, Point, point_height, rational
 from stepcheck.numeric.evaluate import evaluate
 
 Chooser = Callable[[Slot], Expr | None]

@@ -8,11 +8,11 @@ from sympy import Add, Expr, Integral, Limit, Mul, Product, S, Sum
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
-from stepcheck.methods.sampling.conditions import ORDERS
-from stepcheck.methods.sampling.effort import is_closed_form
-from stepcheck.methods.sampling.finding import DIGITS_PER_BIT, Finding, Side, Status
-from stepcheck.methods.sampling.hidden import hidden_bits, residual
-from stepcheck.methods.sampling.numbers import NO_VALUE, Point, log2
+from stepcheck.methods.points.conditions import ORDERS
+from stepcheck.methods.points.effort import is_closed_form
+from stepcheck.methods.points.finding import DIGITS_PER_BIT, Finding, Side, Status
+from stepcheck.methods.points.hidden import hidden_bits, residual
+from stepcheck.methods.points.numbers import NO_VALUE, Point, log2
 from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.value import Oscillates, Trust, Undefined, Unresolved, Value
 

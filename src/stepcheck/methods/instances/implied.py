@@ -25,7 +25,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from stepcheck import trees
 from stepcheck.claim import Relation
 from stepcheck.domain import Domain, Kind
-from stepcheck.methods.sampling.instance import Instance
+from stepcheck.methods.instances.instance import Instance
 from stepcheck.numeric.value import Unsupported
 
 

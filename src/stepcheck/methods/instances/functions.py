@@ -29,9 +29,9 @@ from sympy.core.function import AppliedUndef
 
 from stepcheck import trees
 from stepcheck.claim import Relation
-from stepcheck.methods.sampling.effort import is_plain
-from stepcheck.methods.sampling.instance import Instance
-from stepcheck.methods.sampling.region import region_of, with_values
+from stepcheck.methods.instances.instance import Instance
+from stepcheck.methods.points.effort import is_plain
+from stepcheck.methods.points.region import region_of, with_values
 from stepcheck.numeric.value import Unsupported
 
 Shape = Callable[[Expr], Expr]

@@ -10,13 +10,13 @@ from sympy.core.relational import Relational
 
 from stepcheck.claim import Claim
 from stepcheck.domain import Domain, Kind
-from stepcheck.methods.sampling.conditions import meets
-from stepcheck.methods.sampling.effort import function_names, is_plain, words
+from stepcheck.methods.instances.implied import counts
+from stepcheck.methods.narrowing.partition import Sample
+from stepcheck.methods.points.admitted import is_of_kind
+from stepcheck.methods.points.conditions import meets
+from stepcheck.methods.points.effort import function_names, is_plain, words
+from stepcheck.methods.points.numbers import height, real_place
 from stepcheck.methods.sampling.landmarks import equations, landmarks
-from stepcheck.methods.sampling.numbers import height, real_place
-from stepcheck.methods.sampling.readings import counts
-from stepcheck.methods.sampling.slot import is_of_kind
-from stepcheck.methods.sampling.survey import Sample
 
 SIGNS = (">=", "<=", ">", "<", "!=")
 MAX_THRESHOLDS = 9

@@ -1,0 +1,1 @@
+"""A claim about any function, data or matrix to claims about scalars."""

@@ -1,0 +1,1 @@
+"""A domain to exact points, and a scalar claim at one of them."""
