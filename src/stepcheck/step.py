@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from stepcheck.claim import Claim
+from stepcheck.span import Span, Typeset
 from stepcheck.verdict import Result, Verdict
 
 
@@ -36,6 +37,9 @@ class Step:
     cell: int | None = None  # of a notebook, from 1
     excerpt: str | None = None  # the source line
     repair_latex: str | None = None  # the repair, in the author's notation
+    span: Span | None = None  # of the member at fault, which `repair_latex` replaces; else the right-hand one
+    formula: Typeset | None = None  # the one that the step stands in
+    sign: tuple[int, int] | None = None  # the slice of `formula.latex` that is the step's relation sign
 
     @property
     def in_document(self) -> bool:

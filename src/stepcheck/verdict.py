@@ -34,6 +34,8 @@ class Result:
     repair: Basic | None = None  # a right-hand side for which the claim holds
     holds_on: str | None = None  # a `where` text under which the claim holds
     warning: str | None = None
+    code: str | None = None  # the kind of reason, for code to branch on; `basis` is only for people
+    transient: bool = False  # time ran out or a worker failed, so another run may say more
 
     @property
     def holds(self) -> bool:

@@ -12,7 +12,8 @@ import stepcheck
 SOURCE = Path(stepcheck.__file__).parent
 
 PLUMBING = {"cores", "errors", "files"}
-RECORDS = PLUMBING | {"trees", "notation", "domain", "claim", "evidence", "budget"}
+RECORDS = PLUMBING | {"trees", "notation", "domain", "claim", "evidence", "budget", "span"}
+RECORDS |= {"sorts", "conventions"}
 RESULTS = RECORDS | {"verdict", "step"}
 MAY_IMPORT = dict.fromkeys(RECORDS, RECORDS) | {
     "verdict": RECORDS | {"report"},  # only to show itself, when asked
@@ -23,15 +24,19 @@ MAY_IMPORT = dict.fromkeys(RECORDS, RECORDS) | {
     "methods": RECORDS | {"numeric", "mutation"},
     "engine": RESULTS | {"methods"},
     "report": RESULTS,
-    "proofread": RESULTS | {"read", "engine", "methods", "mutation", "numeric"},
+    "context": RECORDS | {"read"},
+    "proofread": RESULTS | {"context", "read", "engine", "methods", "mutation", "numeric"},
     "derivation": RESULTS | {"read", "engine", "report"},
     "api": RESULTS | {"read", "engine", "proofread"},
     "run": RESULTS | {"api", "derivation", "engine", "proofread", "report"},
+    "workspace": RESULTS | {"api", "derivation", "engine", "executors", "proofread", "read", "report"},
+    "lsp": RESULTS | {"report", "workspace"},
+    "executors": PLUMBING,
     "pytest_plugin": RESULTS | {"derivation", "engine", "report"},
     "models": PLUMBING,
     "figures": PLUMBING | {"models"},
     "tables": PLUMBING | {"models"},
-    "sweeps": PLUMBING | {"models", "figures"},
+    "sweeps": PLUMBING | {"executors", "models", "figures"},
 }
 TOP = {"cli", "__init__", "__main__"}
 
