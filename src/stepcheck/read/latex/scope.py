@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import Node
@@ -32,6 +32,10 @@ class Definition:
 @dataclass(frozen=True)
 class Scope:
     lenient: bool = False  # a document, whose author relies on context; otherwise a claim that stands alone
+    sorts: Mapping[str, Any] = field(default_factory=dict, hash=False)  # by key, as the text declares them
+    arguments: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)  # a bare K is K(t)
+    defined: frozenset[str] = frozenset()  # names with a meaning of the author's, which are no standard ones
+    varying: tuple[str, ...] = ()  # the variables of a proportionality, or of "+ const"
     definitions: Mapping[str, Definition] = field(default_factory=dict, hash=False)  # the latest last
     functions: Set[str] = frozenset()  # names that have been used as functions
     declared: frozenset[str] = frozenset()  # names that have been given a domain

@@ -7,20 +7,20 @@ from typing import NamedTuple
 from stepcheck.read.latex.tokens import Unreadable
 
 MAX_HEIGHT = 90
-MAX_SIZE = 5_000
+MAX_SIZE = 40_000  # twice the tokens of the longest formula, so that only definitions written in reach it
 
 
 class Op(IntEnum):
     """The comments give `text` in quotes, then `args`."""
 
     NUMBER = auto()  # "0.25"
-    CONSTANT = auto()  # "pi"
-    SYMBOL = auto()  # "x_i"; the subscripts are only a part of its name
-    ENTRY = auto()  # "x", indices
+    CONSTANT = auto()  # "pi"; also "identity", "ones" and "zeros", arrays of the size that fits
+    SYMBOL = auto()  # "x_i", its indices; they are only a part of its name. x^{(t)}_i has the indices t, i
+    ENTRY = auto()  # "x", indices, of which one is bound
     LABEL = auto()  # the subscripts of a function's name
     ADD = auto()
     NEGATE = auto()
-    MULTIPLY = auto()
+    MULTIPLY = auto()  # factors in their written order
     DIVIDE = auto()
     POWER = auto()
     CALL = auto()  # "sin", arguments
@@ -30,18 +30,93 @@ class Op(IntEnum):
     COMPARE = auto()  # "<", left, right
     DOTS = auto()
     ORDER = auto()  # "O" or "o", size
-    DERIVATIVE = auto()  # function, variable, order
-    ANTIDERIVATIVE = auto()  # function, variable
+    DERIVATIVE = auto()  # function, variable, order; the variable may be an array or an entry
+    ANTIDERIVATIVE = auto()  # function, variable; any integral without limits
     INTEGRAL = auto()  # "d" or "D", function, variable, lower, upper
-    SUM = auto()  # term, variable, lower, upper
+    SUM = auto()  # term, variable, lower, upper; the ends may be UNSTATED
     PRODUCT = auto()
     LIMIT = auto()  # "+-", function, variable, point
     AT = auto()  # function, variable, value
     BETWEEN = auto()  # function, variable, lower, upper
+    TRANSPOSE = auto()
+    ADJOINT = auto()
+    TRACE = auto()
+    DET = auto()
+    NORM = auto()  # operand, and its subscript if it has one: a number, ∞, the CONSTANT "F" or a weight
+    INNER = auto()  # "dot" or "angle", left, right
+    COMBINE = auto()  # "cross", "kron", "hadamard", "commutator" or "anticommutator", left, right
+    MATRIX = auto()  # rows, each a TUPLE of entries or blocks
+    TUPLE = auto()
+    PART = auto()  # array, indices
+    NABLA = auto()  # "grad", "div", "curl" or "laplacian", operand, any variable; "along", operand, direction
+    EXPECT = auto()  # "E", "Var", "Cov" or "Corr", TUPLE of subscripts, operands; the last may be GIVEN
+    PROBABILITY = auto()  # an event: COMPARE, a name, CALL "And", "Or" or "Not", or GIVEN
+    GIVEN = auto()  # TUPLE of what is asked, TUPLE of what is given
+    LAW = auto()  # "Normal", parameters as printed
+    DRAWN = auto()  # variable, law or density
+    LAW_DENSITY = auto()  # "Normal", point, parameters
+    INFORMATION = auto()  # "KL", "H" or "I", operands
+    KET = auto()  # labels
+    BRA = auto()
+    UNIT = auto()  # "km"; a factor
+    OPAQUE = auto()  # "\\max_x", operands; one quantity, an unknown function of its operands
 
 
 BINDERS = frozenset({Op.INTEGRAL, Op.SUM, Op.PRODUCT, Op.LIMIT, Op.AT, Op.BETWEEN})
 CALCULUS = BINDERS | {Op.DERIVATIVE, Op.ANTIDERIVATIVE}
+
+BOLD = "bm"
+UPPER_INDEX = "()"
+
+
+class Name(NamedTuple):
+    """The parts of a name. Fonts and accents are spelt as SymPy's printer knows them."""
+
+    letter: str  # "x", "alpha" or a word
+    font: str = ""  # "bm", "cal", "scr", "frak", "bb" or "sf"
+    accents: tuple[str, ...] = ()  # "bar", "hat", "dot", "star", ..., from the inside out
+    tag: str = ""  # a superscript that is no power: "max", "+", "(t)"
+    subscript: str = ""
+    primes: int = 0
+    prefix: str = ""  # the "Delta" of Δx, the "d" of dx
+
+    @property
+    def key(self) -> "Key":
+        text = f"{self.prefix} " * bool(self.prefix) + self.letter + self.font + "".join(self.accents)
+        text += f"^{self.tag}" * bool(self.tag)
+        if self.subscript:
+            text += f"_{self.subscript}" if self.subscript.isalnum() else f"_{{{self.subscript}}}"
+        key = Key(text + "'" * self.primes)
+        key.name = self
+        return key
+
+    @property
+    def base(self) -> "Key":
+        """The key of the family: the name without its indices."""
+        return self._replace(subscript="", tag=UPPER_INDEX if self.tag.startswith("(") else self.tag).key
+
+    @property
+    def plain(self) -> "Key":
+        return self._replace(font="").key
+
+    @property
+    def undotted(self) -> tuple["Name", int]:
+        """The name under the dots of a time derivative, and how many they are."""
+        dots = sum(len(accent) - 2 for accent in self.accents if accent.endswith("dot"))
+        return self._replace(accents=tuple(a for a in self.accents if not a.endswith("dot"))), dots
+
+
+class Key(str):
+    """A name as text, which remembers its parts."""
+
+    name: Name
+
+
+def name_of(key: str) -> Name:
+    if isinstance(key, Key):
+        return key.name
+    letter, _, subscript = key.rstrip("'").partition("_")
+    return Name(letter, subscript=subscript.strip("{}"), primes=len(key) - len(key.rstrip("'")))
 
 
 class Node(NamedTuple):
@@ -50,9 +125,13 @@ class Node(NamedTuple):
     text: str = ""
 
     @property
+    def name(self) -> Name:
+        return name_of(self.text)
+
+    @property
     def base(self) -> str:
-        """A name without its subscripts."""
-        return self.text.partition("_")[0]
+        """A name without its indices."""
+        return self.name.base
 
     def having(self, *args: "Node") -> "Node":
         return Node(self.op, args, self.text)
@@ -89,6 +168,10 @@ def terms_of(node: Node) -> tuple[Node, ...]:
 ZERO, ONE, TWO = number(0), number(1), number(2)
 E, I, PI, INFINITY = (Node(Op.CONSTANT, (), name) for name in ("E", "I", "pi", "oo"))
 PLUS_MINUS = symbol("pm")  # 1 for the upper signs and -1 for the lower
+IDENTITY, ONES, ZEROS, FROBENIUS = (
+    Node(Op.CONSTANT, (), name) for name in ("identity", "ones", "zeros", "F")
+)
+UNSTATED = Node(Op.CONSTANT, (), "unstated")  # an end of a sum that does not give it
 UNNAMED = Node(Op.CONSTANT, (), "?")  # the variable of an evaluation bar that does not name it
 
 
