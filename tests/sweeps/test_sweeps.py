@@ -8,10 +8,11 @@ from dataclasses import replace
 
 import pytest
 
+from stepcheck import executors
 from stepcheck.errors import ConvergenceError
 from stepcheck.models import committee, learning
-from stepcheck.sweeps import executors, jobs
-from stepcheck.sweeps.output import plot
+from stepcheck.sweeps import jobs
+from stepcheck.sweeps.plot import plot
 
 MACHINES = ["simulate", "committee", "--K", "3,5", "7,3", "--zeta", "1,1", "--flips", "1:3", "--pairs", "1e4"]
 THEORY = ["solve", "learning", "--rule", "adatron", "--alpha", "2", "inf", "--t", "0.5", "0.1"]
@@ -106,13 +107,13 @@ def test_a_scheduler_that_does_not_answer_is_named(command, monkeypatch):
 
 def test_an_interrupted_sweep_resumes_and_spares_the_old_file(command, calls, tmp_path):
     whole = command(*MACHINES, *ALONE).stdout
-    (file := tmp_path / "d.csv").write_text("old")
+    (file := tmp_path / "d.csv").write_text(old := command(*MACHINES, *ALONE, "--seed", "1").stdout)
     calls.failing = {3: KeyboardInterrupt()}
     assert command(*MACHINES, *ALONE, "-o", file).exit_code == 130
-    assert file.read_text() == "old"
+    assert file.read_text() == old
 
     with (tmp_path / "d.csv.partial").open("a") as journal:
-        journal.write('\n["a line cut sho')
+        journal.write('\n["0123456789abcdef0123456789abcdef", [{"N": 1')
     calls.clear()
     calls.failing = {}
     assert "Resuming: 2 of 6" in command(*MACHINES, *ALONE, "-o", file).stderr

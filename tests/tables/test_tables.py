@@ -104,11 +104,11 @@ def test_the_name_of_the_output_chooses_the_format(command, tmp_path):
     ],
 )
 def test_a_mistake_is_explained_and_leaves_the_old_file(command, tmp_path, arguments, message):
-    (file := tmp_path / "t.csv").write_text("good")
+    (file := tmp_path / "t.csv").write_text(good := "b,certified_by,J\n1,exact,1.0\n")
     result = command("table", *arguments.split(), "-o", file)
     assert result.exit_code == 2
     assert message in result.stderr
-    assert file.read_text() == "good"
+    assert file.read_text() == good
 
 
 @pytest.mark.parametrize(

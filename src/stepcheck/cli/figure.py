@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from stepcheck import figures
-from stepcheck.files import replacing
+from stepcheck.figures.saving import PLOT, plot_format
+from stepcheck.files import check_output
 
 _WIDTH = max(map(len, figures.FIGURES))
 _LIST = "\n".join(f"{name:{_WIDTH}}  {entry.description}" for name, entry in figures.FIGURES.items())
@@ -25,7 +26,7 @@ def command(name: str | None, output: Path | None, quick: bool) -> None:
         click.echo(_LIST)
         return
     output = output or Path(f"{name}.png")
-    figures.check_format(output)
-    with replacing(output) as scratch:  # a missing folder is reported before the simulations run
-        figures.save(figures.draw(name, quick=quick), scratch)
+    plot_format(output)
+    check_output(output, PLOT)
+    figures.save(figures.draw(name, quick=quick), output)
     click.echo(f"Wrote {output}", err=True)

@@ -1,19 +1,15 @@
 """`stepcheck simulate` and `stepcheck solve`."""
 
 import os
-import sys
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from stepcheck import figures
 from stepcheck.cli.options import GRID_HELP, LEARNING, RULE, ZETA, GridCommand, values
 from stepcheck.cli.progress import progress_display
-from stepcheck.errors import InputError
-from stepcheck.files import replacing
+from stepcheck.files import is_stream
 
 
 @click.group(epilog="Example: stepcheck simulate learning --rule adatron --N 1000 --alpha 0.5 1 2 --t 0:10")
@@ -39,40 +35,37 @@ def _sweep(
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     from stepcheck.sweeps.jobs import JOBS
     from stepcheck.sweeps.journal import Journal
-    from stepcheck.sweeps.output import plot, write_csv
+    from stepcheck.sweeps.output import check_outputs, write_outputs
     from stepcheck.sweeps.run import sweep
 
-    for path in output:
-        if path.suffix.lower() not in (".csv", *figures.FORMATS):
-            raise InputError(
-                f"cannot tell the format of {path}: end its name with .csv, {', '.join(figures.FORMATS)}"
-            )
-        if not path.resolve().parent.is_dir():
-            raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+    check_outputs(output)
     points = JOBS[name].points({option: grid[option] for option in order})
-    journal = Journal(Path(f"{output[0]}.partial") if output else None, name)
+    journal = Journal([path for path in output if not is_stream(path)], name)
     if done := sum(journal.rows(point) is not None for point in points):
         click.echo(f"Resuming: {done} of {len(points)} points are done.", err=True)
     try:
         with progress_display(name.capitalize()) as show:
-            rows = sweep(name, points, journal, show, workers=workers, scheduler=scheduler)
+            rows = sweep(
+                name,
+                points,
+                journal,
+                show,
+                partial(click.echo, err=True),
+                workers=workers,
+                scheduler=scheduler,
+            )
     except BaseException:
         if journal.path and journal.path.exists():
             click.echo(
                 f"Finished points are kept in {journal.path}; run the command again to resume.", err=True
             )
         raise
-    with ExitStack() as files:
-        for path in output:
-            scratch = files.enter_context(replacing(path))
-            if path.suffix.lower() == ".csv":
-                with scratch.open("w", encoding="utf-8", newline="") as file:
-                    write_csv(rows, file)
-            else:
-                figures.save(plot(JOBS[name], rows), scratch)
-    if not output:
-        write_csv(rows, sys.stdout)
-    journal.discard()
+    write_outputs(JOBS[name], rows, output)
+    for path, others in journal.release(points).items():
+        click.echo(
+            f"{path} is kept: it holds {others} finished point{'s' * (others > 1)} of another sweep.",
+            err=True,
+        )
 
 
 def _add(group: click.Group, model: str, help: str, *grid: click.Option) -> None:

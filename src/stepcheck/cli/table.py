@@ -8,7 +8,8 @@ import click
 
 from stepcheck.cli.options import GRID_HELP, LEARNING, RULE, ZETA, GridCommand, values
 from stepcheck.cli.progress import progress_display
-from stepcheck.files import replacing
+from stepcheck.errors import InputError
+from stepcheck.files import check_output, replacing
 
 _FORMATS = {".csv": "csv", ".json": "json", ".tex": "latex", ".md": "markdown"}
 
@@ -21,14 +22,21 @@ def command() -> None:
 def _writer(function: str) -> Callable[..., None]:
     def write(format: str | None, output: Path | None, **grid: Any) -> None:
         from stepcheck import tables
+        from stepcheck.tables.table import TABLE
 
-        format = format or _FORMATS.get(output.suffix.lower() if output else "", "csv")
+        if output:
+            check_output(output, TABLE)
+        format = format or (_FORMATS.get(output.suffix.lower()) if output and output.suffix else "csv")
+        if format is None:
+            raise InputError(
+                f"cannot tell the format of {output}: give --format, or end it with {', '.join(_FORMATS)}"
+            )
         with progress_display("Certifying") as show:
             text = getattr(tables, function)(**grid, progress=show).render(format)
         if output is None:
             click.echo(text, nl=False)
         else:
-            with replacing(output) as scratch:
+            with replacing(output, TABLE) as scratch:
                 scratch.write_text(text, encoding="utf-8", newline="\n")
 
     return write
@@ -42,7 +50,7 @@ def _table(name: str, help: str, *grid: click.Option) -> None:
         click.Option(
             ["--format"],
             type=click.Choice(list(_FORMATS.values()), case_sensitive=False),
-            help="By default, what the name of the output says, or csv.",
+            help="By default, what the output's suffix says, or csv if there is none.",
         ),
         click.Option(
             ["-o", "--output"], type=Path, metavar="FILE", help="Write here, not to standard output."

@@ -6,14 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from stepcheck.errors import InputError
+from stepcheck.figures.saving import PLOT, plot_format, write_plot
 from stepcheck.files import replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-# Without a date in it, a figure that is drawn again gives the same file.
-_METADATA: dict[str, dict[str, None]] = {".png": {}, ".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
-FORMATS = tuple(_METADATA)
 
 
 class Entry(NamedTuple):
@@ -39,13 +36,8 @@ def draw(name: str, *, quick: bool = False) -> "Figure":
     return function(quick=quick) if "quick" in signature(function).parameters else function()
 
 
-def check_format(path: str | Path) -> None:
-    if Path(path).suffix.lower() not in _METADATA:
-        raise InputError(f"cannot tell the format of {path}: end its name with {', '.join(_METADATA)}")
-
-
 def save(figure: "Figure", path: str | Path) -> None:
-    """Writes PNG, PDF or SVG, as the name says. A failure leaves an older file as it was."""
-    check_format(path)
-    with replacing(path) as scratch:
-        figure.savefig(scratch, dpi=150, metadata=_METADATA[scratch.suffix.lower()])
+    """Writes PNG, PDF or SVG, as the name says. A failure leaves an older plot as it was."""
+    plot_format(path)
+    with replacing(path, PLOT) as scratch:
+        write_plot(figure, scratch)

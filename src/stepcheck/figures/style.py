@@ -5,6 +5,7 @@ from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+GRID_COLOUR = "0.92"
 
 
 def panels(
@@ -16,6 +17,6 @@ def panels(
     for panel in axes:
         panel.set_prop_cycle(color=COLOURS)
         panel.spines[["top", "right"]].set_visible(False)
-        panel.grid(color="0.92")
+        panel.grid(color=GRID_COLOUR)
         panel.set_axisbelow(True)
     return figure, axes

@@ -1,38 +1,92 @@
-"""The finished points of a sweep, kept on disk so that it can resume."""
+"""The finished points of a sweep, kept on disk so that it can resume.
+
+A journal holds one line of JSON a point, [key, rows], each after a newline. Several sweeps may share one.
+"""
 
 import hashlib
 import json
+import os
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 
+from stepcheck.files import Kind, is_kind, is_read_only, replacing
 from stepcheck.sweeps.jobs import Point, Row
+
+_FORMAT_1 = "0.1.0"  # part of every key, and so the same in every release
+_ENTRY = re.compile(rb'\["([0-9a-f]{32})", \[')
+# Any line may have been cut short, anywhere.
+_LINES = re.compile(rb'(?:\r?\n(?:\["[0-9a-f]{32}".*|\[?"?[0-9a-f]{0,32}))*+')
+JOURNAL = Kind("a journal", _LINES.fullmatch)
 
 
 class Journal:
-    """One line of JSON a point. Without a path, nothing is kept."""
+    """Reads the journals of all `outputs`, and adds to that of the first. With none, nothing is kept."""
 
-    def __init__(self, path: Path | None, job: str) -> None:
-        self.path = path
-        self._origin = job, version("stepcheck")
-        self._rows: dict[str, list[Row]] = {}
-        for line in path.read_bytes().splitlines() if path and path.exists() else ():
-            with suppress(ValueError, TypeError):  # a line that was cut short is computed again
-                key, rows = json.loads(line)
-                self._rows[key] = rows
+    def __init__(self, outputs: Sequence[Path], job: str) -> None:
+        self._job = job
+        names = [_journal_names(output) for output in outputs]
+        self.path = names[0][-1] if names else None
+        self._own = list(dict.fromkeys(chain[-1] for chain in names))
+        self._rows = {key: rows for chain in names for path in chain for key, rows in _entries(path)}
+        self._added: set[str] = set()
 
     def _key(self, point: Point) -> str:
-        return hashlib.sha256(json.dumps([self._origin, point], sort_keys=True).encode()).hexdigest()[:32]
+        identity = json.dumps([(self._job, _FORMAT_1), point], sort_keys=True)
+        return hashlib.sha256(identity.encode()).hexdigest()[:32]
 
     def rows(self, point: Point) -> list[Row] | None:
         return self._rows.get(self._key(point))
 
     def add(self, point: Point, rows: list[Row]) -> None:
         self._rows[key := self._key(point)] = rows
+        self._added.add(key)
         if self.path:
             with self.path.open("a", encoding="utf-8") as file:
-                file.write("\n" + json.dumps([key, rows]))
+                file.write(_line(key, rows))
 
-    def discard(self) -> None:
-        if self.path:
-            self.path.unlink(missing_ok=True)
+    def release(self, points: Sequence[Point]) -> dict[Path, int]:
+        """Removes the journals that hold only `points`. Returns the rest, with their numbers of other points.
+
+        Those lose only what this run added, since the other sweep may need points that the two share.
+        """
+        written, kept = set(map(self._key, points)), {}
+        for path in self._own:
+            entries = dict(_entries(path))
+            if not (others := entries.keys() - written):
+                path.unlink(missing_ok=True)
+                continue
+            kept[path] = len(others)
+            if entries.keys() & self._added:
+                lines = (_line(key, rows) for key, rows in entries.items() if key not in self._added)
+                with replacing(path, JOURNAL) as scratch:
+                    scratch.write_text("".join(lines), encoding="utf-8")
+        return kept
+
+
+def _journal_names(output: Path) -> list[Path]:
+    """FILE.partial, FILE.partial2 and so on, up to the first that is free or is a journal open to writing."""
+    names = []
+    for number in count(1):
+        names.append(path := Path(f"{output}.partial{number if number > 1 else ''}"))
+        if not os.path.lexists(path) or (
+            path.is_file() and not is_read_only(path) and is_kind(path, JOURNAL)
+        ):
+            break
+    return names
+
+
+def _line(key: str, rows: list[Row]) -> str:
+    return "\n" + json.dumps([key, rows])
+
+
+def _entries(path: Path) -> Iterator[tuple[str, list[Row]]]:
+    if not (path.is_file() and os.access(path, os.R_OK)):
+        return
+    with path.open("rb") as file:
+        for line in filter(_ENTRY.match, file):
+            with suppress(ValueError):  # a line that was cut short is computed again
+                key, rows = json.loads(line)
+                yield key, rows

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from stepcheck.errors import InputError
+from stepcheck.files import Kind
 
 
 class Column(NamedTuple):
@@ -16,6 +17,17 @@ class Column(NamedTuple):
 
 
 BASIS = Column("certified_by")
+# Each format from its first line to its last, so that a table with someone's text around it is not one.
+_WRITTEN = re.compile(
+    rb"""(?x) (?:
+        (?:\w+,)+ certified_by (?:,(?:imag_a|J|discrepancy|Q|R|Eg|Et))+ (?:\r?\n .*,.*)*+
+      | \[ (?:\r?\n \{.*"certified_by":.*)*+ \r?\n \]
+      | .*,\ correctly\ rounded\ to\ \d+\ significant\ digits?\. \r?\n (?:\r?\n \|.*)++
+      | %\ \\usepackage\{array,longtable\} \r?\n \\begin\{longtable\}.* \n
+        \\caption\{.*\ Certified\ by:.* \n .* \n \\endhead (?:\r?\n .*\\\\)*+ \r?\n \\end\{longtable\}
+    ) \s*"""
+)
+TABLE = Kind("a table", _WRITTEN.fullmatch)
 _WIDEST = 14  # characters in a LaTeX cell that never breaks
 
 
