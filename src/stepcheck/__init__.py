@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from stepcheck.api import assert_holds as assert_holds
     from stepcheck.api import check as check
     from stepcheck.derivation.derivation import Derivation as Derivation
+    from stepcheck.derivation.label import place as place
     from stepcheck.derivation.load import load as load
     from stepcheck.derivation.misprint import misprint as misprint
     from stepcheck.errors import DomainError as DomainError
@@ -25,6 +26,7 @@ _HOMES = {
     "assert_holds": "api",
     "check": "api",
     "Derivation": "derivation.derivation",
+    "place": "derivation.label",
     "load": "derivation.load",
     "misprint": "derivation.misprint",
     "DomainError": "errors",

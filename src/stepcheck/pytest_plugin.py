@@ -10,11 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from stepcheck.derivation.find import is_package, makes_derivation
+from stepcheck.derivation.find import Finder
 from stepcheck.errors import InputError
 
 if TYPE_CHECKING:
+    from stepcheck.derivation.load import Loader
     from stepcheck.step import Step
+
+FINDER = pytest.StashKey[Finder]()
+LOADER: pytest.StashKey[Loader] = pytest.StashKey()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -24,22 +28,24 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> DerivationFile | None:
-    if file_path.suffix != ".py" or file_path.name == "conftest.py":
+    if file_path.suffix != ".py" or file_path.name == "conftest.py" or not _is_derivation(file_path, parent):
         return None
-    if makes_derivation(file_path) or is_package(file_path.parent):
-        return DerivationFile.from_parent(parent, path=file_path)
-    return None
+    return DerivationFile.from_parent(parent, path=file_path)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     """pytest would import a derivation that is named on the command line a second time, to look for tests."""
-    is_derivation = makes_derivation(module_path) or is_package(module_path.parent)
-    if is_derivation and not re.search(
-        rb"^(?:async +)?(?:def test|class Test)", module_path.read_bytes(), re.MULTILINE
+    if _is_derivation(module_path, parent) and not re.search(
+        rb"(?:^|[\r\n])(?:async +)?(?:def test|class )", module_path.read_bytes()
     ):
         return NoTests.from_parent(parent, path=module_path)
     return None
+
+
+def _is_derivation(file: Path, parent: pytest.Collector) -> bool:
+    finder = parent.config.stash.setdefault(FINDER, Finder())
+    return finder.is_part(file) if finder.package_of(file) else finder.makes_derivation(file)
 
 
 class NoTests(pytest.File):
@@ -48,22 +54,36 @@ class NoTests(pytest.File):
 
 
 class DerivationFile(pytest.File):
-    def collect(self) -> Iterator[StepItem]:
-        from stepcheck.derivation.load import load_contents
+    def collect(self) -> Iterator[pytest.Item]:
+        from stepcheck.derivation.load import Loader
         from stepcheck.step import Role
 
-        try:
-            steps, _ = load_contents(self.path)
-        except InputError as error:
-            raise self.CollectError(str(error)) from None
+        stash = self.config.stash
+        contents = stash.setdefault(LOADER, Loader(stash[FINDER])).load(self.path)
         seen: Counter[str] = Counter()
-        for step in steps:
+        for step in contents.steps:
             name = re.sub(r"[^\w.]+", "-", step.label or f"line {step.line}").strip("-")
             name += "" if step.role is Role.CLAIM else f"-{step.role}"
             seen[name] += 1
             yield StepItem.from_parent(
                 self, name=f"{name}-{seen[name]}" if seen[name] > 1 else name, step=step
             )
+        if contents.errors:
+            yield LoadFailure.from_parent(self, name="load", message="\n".join(contents.errors))
+
+
+class LoadFailure(pytest.Item):
+    """A failed test, and no error in collecting, which would keep every other test from running."""
+
+    def __init__(self, *, message: str, **node: Any) -> None:
+        super().__init__(**node)
+        self.message = message
+
+    def runtest(self) -> None:
+        pytest.fail(self.message, pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"loading {self.path.name}"
 
 
 class StepItem(pytest.Item):

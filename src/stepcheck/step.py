@@ -20,6 +20,21 @@ class Role(StrEnum):
     UNCHECKED = "unchecked"  # purely formal, unreadable, or not read
 
 
+class Origin(StrEnum):
+    """Where a step comes from, if it is not printed so."""
+
+    RECONSTRUCTED = "reconstructed"  # the display is lost or garbled in the copy that was checked
+    ADDED = "added"  # the paper has no such step
+
+
+@dataclass(frozen=True)
+class Slip:
+    """One mistake in print, which may show in several steps."""
+
+    name: str
+    of_copy: bool = False  # it may be the transcriber's, and not the authors'
+
+
 @dataclass(frozen=True)
 class Step:
     source: str  # the name of a bundled paper, or the path that was checked
@@ -33,6 +48,11 @@ class Step:
     section: str | None = None
     assumes: tuple[str, ...] = ()
     timeout: float | None = None
+    # Derivations only:
+    place: str | None = None  # a few words by which to find a display that has no number
+    origin: Origin | None = None
+    slip: Slip | None = None  # for a misprint
+    copy: str | None = None  # what was checked, if it is not the typeset paper
     # Documents only:
     cell: int | None = None  # of a notebook, from 1
     excerpt: str | None = None  # the source line

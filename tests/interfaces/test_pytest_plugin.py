@@ -43,3 +43,15 @@ def test_an_unrelated_run_loads_no_mathematics(pytester):
         test_other="import sys\ndef test(): assert not {'sympy', 'flint', 'numba'} & set(sys.modules)",
     )
     pytester.runpytest_subprocess().assert_outcomes(passed=1)
+
+
+def test_a_broken_derivation_fails_alone_and_other_python_is_left_be(pytester):
+    pytester.makepyfile(
+        draft="from stepcheck import Derivation\nimport not_installed\npaper = Derivation('Draft')",
+        template="TEXT = '''\nfrom stepcheck import Derivation\npaper = Derivation('T')\n'''\n1 / 0",
+        test_other="def test(): assert 1 + 1 == 2",
+    )
+    pytester.path.joinpath("dangling.py").symlink_to("nowhere")
+    done = pytester.runpytest_subprocess()
+    done.assert_outcomes(passed=1, failed=1)
+    done.stdout.fnmatch_lines(["*draft.py:2: ModuleNotFoundError*"])

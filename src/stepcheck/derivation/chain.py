@@ -8,6 +8,7 @@ from typing import Self
 from sympy import Basic, Expr, Limit, Order, Symbol
 
 from stepcheck.claim import Approximation, Relation
+from stepcheck.derivation.ledger import Group
 from stepcheck.derivation.location import locate
 from stepcheck.derivation.misprint import corrected
 from stepcheck.derivation.recorder import Recorder, Statement
@@ -15,6 +16,7 @@ from stepcheck.derivation.scope import Scope
 from stepcheck.errors import InputError
 from stepcheck.notation import expression
 from stepcheck.read.expressions import exact
+from stepcheck.step import Step
 
 
 @dataclass
@@ -22,6 +24,7 @@ class Chain:
     """Opened by `Derivation.chain`. A link takes `by`, its reason, and `label` if it has its own number."""
 
     recorder: Recorder
+    group: Group[Step]
     label: object
     current: Basic  # the latest line, with misprints corrected
     scope: Scope
@@ -71,7 +74,7 @@ class Chain:
 
     def _link(self, statement: Statement, by: str, label: object) -> Self:
         with self.scope:
-            self.recorder.claim(locate(0), label or self.label, statement, by, self.timeout)
+            self.recorder.claim(self.group, locate(0), label or self.label, statement, by, self.timeout)
         self.current = corrected(statement.rhs)
         if self.current.has(Order):
             self.current = self.current.removeO()

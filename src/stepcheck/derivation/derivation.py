@@ -9,9 +9,11 @@ from sympy import Basic, Expr, Lambda, Symbol, Tuple
 
 from stepcheck.claim import Claim, Simulation
 from stepcheck.derivation.chain import Chain
-from stepcheck.derivation.location import locate
+from stepcheck.derivation.label import Place
+from stepcheck.derivation.location import Location, is_asserted, locate
 from stepcheck.derivation.misprint import Misprint, corrected
 from stepcheck.derivation.recorder import Recorder, Statement
+from stepcheck.derivation.run import CURRENT
 from stepcheck.derivation.scope import Scope, case
 from stepcheck.engine.steps import STEP_TIMEOUT, check_steps
 from stepcheck.engine.workers import seconds
@@ -23,16 +25,21 @@ from stepcheck.report.report import Report
 from stepcheck.step import Role, Step
 from stepcheck.trees import free_symbols
 
-Label = str | int | None
+Label = str | int | Place | None
 Cases = Iterable[Mapping[Any, object]] | None
 
 
 class Derivation:
-    """Steps in the order of their paper. A `label` is the equation's number, such as "C.6"."""
+    """Steps in the order of their paper. A `label` is the equation's number, such as "C.6".
 
-    def __init__(self, title: str) -> None:
+    `copy` says what was checked, if it is not the typeset paper: "a machine transcription", say.
+    """
+
+    def __init__(self, title: str, *, copy: str | None = None) -> None:
         self.title = title
-        self._recorder = Recorder(title)
+        self._recorder = Recorder(title, copy)
+        if run := CURRENT.get():
+            run.made.append(self)
 
     def symbols(self, names: str, *, where: str = "") -> Any:
         """New symbols, as from `sympy.symbols`. `where` holds for them until they are declared again."""
@@ -101,7 +108,7 @@ class Derivation:
         whole = isinstance(claim, Misprint) and rhs is None  # even the relation may be the misprint
         statement = Statement(claim, None) if whole else Statement(*sides_of(claim, rhs))
         with self.given(where, over=over):
-            self._recorder.claim(locate(2), label, statement, by, timeout)
+            self._record(locate(2), label, statement, by, timeout)
 
     def chain(
         self,
@@ -113,7 +120,10 @@ class Derivation:
         timeout: float | None = None,
     ) -> Chain:
         """A calculation that starts from `start`."""
-        return Chain(self._recorder, label, expression(start), self.given(where, over=over), timeout)
+        first, scope = expression(start), self.given(where, over=over)
+        return Chain(
+            self._recorder, self._recorder.open(locate(), label, first), label, first, scope, timeout
+        )
 
     def simulate(
         self,
@@ -146,7 +156,7 @@ class Derivation:
         statement = Statement(
             simulated, predicted, simulation=Simulation(sampler, points, allowed, resolution, size)
         )
-        self._recorder.claim(locate(1), label, statement, by, timeout)
+        self._record(locate(1), label, statement, by, timeout)
 
     def figure(self, label: Label, draw: Callable[[], Any], caption: str = "") -> None:
         """A plot for the HTML report. `draw()` returns a Matplotlib figure, and runs only for that report."""
@@ -154,7 +164,7 @@ class Derivation:
 
     @property
     def steps(self) -> list[Step]:
-        return [step for _, step in self._recorder.entries]
+        return [entry.item for entry in self._recorder.entries]
 
     def check(
         self, *labels: str, section: str | None = None, timeout: float = STEP_TIMEOUT, jobs: int | None = None
@@ -165,8 +175,22 @@ class Derivation:
             raise InputError(f"{self.title} has no step labelled {missing[0]!r}")
         if not steps:
             raise InputError(f"{self.title} has no steps" + (f" in a section {section!r}" if section else ""))
-        plots = () if labels or section else tuple(plot for _, plot in self._recorder.plots)
-        return Report(tuple(check_steps(steps, seconds(timeout), jobs)), plots)
+        run = CURRENT.get()
+        if run and self in run.made and is_asserted():
+            run.checked = True
+            return Report(())  # whoever runs the file is about to check every step, and say which is wrong
+        plots = () if labels or section else tuple(entry.item for entry in self._recorder.plots)
+        report = Report(tuple(check_steps(steps, seconds(timeout), jobs)), plots)
+        if run:
+            run.checked = True
+            run.failed_check |= self in run.made and not report
+        return report
+
+    def _record(
+        self, place: Location, label: Label, statement: Statement, by: str, timeout: float | None
+    ) -> None:
+        group = self._recorder.open(place, label, statement.lhs)
+        self._recorder.claim(group, place, label, statement, by, timeout)
 
     def __repr__(self) -> str:
         return f"<Derivation {self.title!r}, {len(self.steps)} steps>"

@@ -1,104 +1,198 @@
 """Runs derivation files, and gathers the steps that they record.
 
 A long derivation is a package: `__init__.py` makes the Derivation, and its other modules, taken in the order
-of their names, add to it.
+of their paths, add to it.
 """
 
-import hashlib
 import importlib
 import importlib.util
 import linecache
 import runpy
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
-
 from stepcheck.derivation.derivation import Derivation
-from stepcheck.derivation.find import PAPERS, is_package
-from stepcheck.derivation.location import Location
+from stepcheck.derivation.find import PAPERS, Finder
+from stepcheck.derivation.run import CURRENT, Run
 from stepcheck.errors import InputError
-from stepcheck.step import Plot, Step
+from stepcheck.imports import Modules, own_file, own_modules
+from stepcheck.step import Checked, Plot, Role, Step
+from stepcheck.verdict import Result, Verdict
+
+
+@dataclass
+class Contents:
+    """What a file or a package holds. After a fault, the steps are those that were recorded before it."""
+
+    derivations: list[Derivation] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    plots: list[Plot] = field(default_factory=list)
+    files: set[Path] = field(default_factory=set)  # the user's own that were read
+    problems: list[Checked] = field(default_factory=list)
+
+    @property
+    def errors(self) -> list[str]:
+        return [f"{p.step.file}:{p.step.line}: {p.result.basis}" for p in self.problems if p.undecided]
 
 
 def load(source: str | Path) -> Derivation:
     """The derivation in a file or a package, or the bundled paper "neirotti-franco" or "coolen-saad"."""
     path = PAPERS[source] if isinstance(source, str) and source in PAPERS else Path(source)
-    first, *others = _derivations(path)
+    contents = Loader().load(path)
+    if contents.errors:
+        raise InputError(contents.errors[0])
+    first, *others = contents.derivations
     if others:
         raise InputError(f"{source} holds {1 + len(others)} derivations; import the one you want")
     return first
 
 
-def load_contents(path: Path) -> tuple[list[Step], list[Plot]]:
-    """The steps and plots of a file or a package. For one module of a package, those that it adds."""
-    recorders = [derivation._recorder for derivation in _derivations(path)]
-    module = path.resolve() if path.is_file() and is_package(path.parent) else None
+class Loader:
+    """Serves one check of several files: each step is handed out once, and a package is run once."""
 
-    def wanted(entries: list[tuple[Location, Any]]) -> list[Any]:
-        return [entry for place, entry in entries if module in (None, Path(place.module_file))]
+    def __init__(self, finder: Finder | None = None) -> None:
+        self.finder = finder or Finder()
+        self._packages: dict[Path, tuple[Modules, Run]] = {}
+        self._owners: dict[str, Path] = {}  # each module that recorded steps, and for whom it first did
 
-    return [s for r in recorders for s in wanted(r.entries)], [p for r in recorders for p in wanted(r.plots)]
+    def load(self, path: Path) -> Contents:
+        """All that a file or a package records. For one module of a package, what it adds."""
+        place = path.resolve()
+        contents = Contents(files={place})
+        package = self.finder.package_of(place / "__init__.py" if place.is_dir() else place)
+        if not place.exists():
+            contents.problems.append(_problem(path, 1, "no such file"))
+        elif package and (place.is_dir() or self.finder.is_part(place)):
+            self._load_package(package, place, contents)
+        elif not package and place.is_file() and self._is_derivation(place):
+            self._load_file(place, contents)
+        if not (contents.problems or any(paper.steps for paper in contents.derivations)):
+            reason = 'it holds no derivation; start one with paper = Derivation("title")'
+            reason = "it records no steps, so there is nothing to check" if contents.derivations else reason
+            if not (package and place != package and contents.derivations):
+                contents.problems.append(_problem(path, 1, reason))
+        return contents
+
+    def _is_derivation(self, file: Path) -> bool:
+        """A file that is named may also be one that only imports its derivation."""
+        outline = self.finder.outline(file)
+        return outline.records or bool(outline.holders) or self.finder.loads_paper(file)
+
+    def _load_file(self, file: Path, contents: Contents) -> None:
+        outline, run, root = self.finder.outline(file), Run(), file.parent
+        while outline.relative and (root / "__init__.py").is_file():
+            root = root.parent
+        name = "__main__" if outline.as_script else "stepcheck_derivation"
+        namespace: dict[str, Any] = {}
+        with own_modules(root) as modules, _running(file, run, contents):
+            if outline.relative:
+                namespace = runpy.run_module(_dotted(file, root), run_name=name)
+            else:
+                namespace = runpy.run_path(str(file), run_name=name)
+        bound = [value for value in namespace.values() if isinstance(value, Derivation)]
+        contents.derivations = list(dict.fromkeys([*run.made, *bound]))
+        self._gather(contents, root, modules, lambda module: self._owners.setdefault(module, file) == file)
+
+    def _load_package(self, package: Path, wanted: Path, contents: Contents) -> None:
+        modules, run = self._packages.setdefault(package, ({}, Run()))
+        parts = sorted(filter(self.finder.is_part, wanted.rglob("*.py"))) if wanted.is_dir() else [wanted]
+        with own_modules(package.parent, modules):
+            name = _free_name(package)
+            if name not in modules:
+                spec = importlib.util.spec_from_file_location(name, package / "__init__.py")
+                assert spec and spec.loader
+                modules[name] = sys.modules[name] = importlib.util.module_from_spec(spec)
+                with _running(package / "__init__.py", run, contents):
+                    spec.loader.exec_module(modules[name])
+            for file in [] if contents.errors else parts:
+                if not file.stem.startswith("__") or file.parent != package:
+                    with _running(file, run, contents):
+                        importlib.import_module(f"{name}.{_dotted(file, package)}")
+        contents.files.update(parts)
+        contents.derivations = list(run.made)
+
+        def is_wanted(module: str) -> bool:
+            asked = wanted == package or Path(module).is_relative_to(wanted)
+            return asked and self._owners.setdefault(module, wanted) == wanted
+
+        self._gather(contents, package.parent, modules, is_wanted)
+
+    def _gather(
+        self, contents: Contents, folder: Path, modules: Modules, is_wanted: Callable[[str], bool]
+    ) -> None:
+        contents.files.update(filter(None, map(own_file, modules.values())))
+        for recorder in (paper._recorder for paper in contents.derivations):
+            contents.steps += [e.item for e in recorder.entries if is_wanted(e.place.module_file)]
+            contents.plots += [
+                replace(e.item, draw=partial(_draw, e.item.draw, folder, modules))
+                for e in recorder.plots
+                if is_wanted(e.place.module_file)
+            ]
 
 
-def forget_loaded() -> None:
-    """Makes the next load read packages afresh."""
-    for name in [name for name in sys.modules if name.startswith("stepcheck_derivation_")]:
-        del sys.modules[name]
+def _draw(draw: Callable[[], Any], folder: Path, modules: Modules) -> Any:
+    with own_modules(folder, modules):
+        return draw()
 
 
-def _derivations(path: Path) -> list[Derivation]:
-    if not path.exists():
-        raise InputError(f"{path}: no such file")
-    folder = path.resolve() if path.is_dir() else path.resolve().parent
-    linecache.checkcache()
-    with _running(path, folder):
-        if is_package(folder):
-            namespace = _import_package(folder, sorted(folder.glob("*.py")) if path.is_dir() else [path])
-        else:
-            if str(folder) not in sys.path:
-                sys.path.append(str(folder))  # as for a script, its neighbours can be imported
-            namespace = runpy.run_path(str(path.resolve()), run_name="stepcheck_derivation")
-    found = {id(value): value for value in namespace.values() if isinstance(value, Derivation)}
-    if not found:
-        raise InputError(f'{path} holds no derivation; start one with paper = Derivation("title")')
-    return list(found.values())
+def _dotted(file: Path, root: Path) -> str:
+    return ".".join(file.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
 
 
-def _import_package(folder: Path, files: list[Path]) -> dict[str, Any]:
-    # A name of its own, since two derivations may live in folders of the same name.
-    name = f"stepcheck_derivation_{hashlib.sha256(bytes(folder)).hexdigest()[:12]}"
-    try:
-        if name not in sys.modules:
-            spec = importlib.util.spec_from_file_location(name, folder / "__init__.py")
-            assert spec and spec.loader
-            sys.modules[name] = package = importlib.util.module_from_spec(spec)
-            spec.loader.exec_module(package)
-            cloudpickle.register_pickle_by_value(package)  # workers could not import it by that name
-        for file in files:
-            if not file.stem.startswith("__"):
-                importlib.import_module(f"{name}.{file.stem}")
-    except BaseException:
-        forget_loaded()  # or a second attempt would find half of the steps recorded
-        raise
-    return vars(sys.modules[name])
+def _free_name(package: Path) -> str:
+    """Its own name if possible, since its modules may import it by that."""
+    own = package.name
+    file = getattr(sys.modules.get(own), "__file__", None)
+    taken = own in sys.stdlib_module_names or (own in sys.modules and file != str(package / "__init__.py"))
+    return own if own.isidentifier() and not taken else "stepcheck_derivation"
+
+
+def _problem(file: Path | str, line: int, reason: str, verdict: Verdict = Verdict.UNDECIDED) -> Checked:
+    return Checked(Step(str(file), str(file), line, Role.NOTE), Result(verdict, reason))
 
 
 @contextmanager
-def _running(path: Path, folder: Path) -> Iterator[None]:
+def _running(file: Path, run: Run, contents: Contents) -> Iterator[None]:
     """Keeps the file's prints out of the report, and tells its errors by their line in the user's code."""
+    linecache.checkcache()
+    token, arguments = CURRENT.set(run), sys.argv
+    sys.argv = [str(file)]
     try:
         with redirect_stdout(sys.stderr):
             yield
     except SyntaxError as error:
-        place = f"{error.filename}:{error.lineno}" if error.filename else path
-        raise InputError(f"{place}: SyntaxError: {error.msg}") from None
+        contents.problems.append(
+            _problem(error.filename or file, error.lineno or 1, f"SyntaxError: {error.msg}")
+        )
     except (Exception, SystemExit) as error:
-        frames = [f for f in traceback.extract_tb(error.__traceback__) if Path(f.filename).parent == folder]
-        place = f"{frames[-1].filename}:{frames[-1].lineno}: " if frames else ""
-        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-        raise InputError(f"{place}{kind}{error}") from error
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [(f.filename, f.lineno or 1) for f in frames if Path(f.filename).is_relative_to(file.parent)]
+        own = [(name, line) for name, line in own if "site-packages" not in Path(name).parts] or own
+        contents.files.update(Path(name) for name, _ in own)
+        where, line = own[-1] if own else (str(file), 1)
+        # The script's own way to end after a check: the report tells the rest.
+        if isinstance(error, (AssertionError, SystemExit)) and run.failed_check:
+            reason = "the file stops here, since its own check failed; any later steps were not recorded"
+            contents.problems.append(_problem(where, line, reason, Verdict.SKIPPED))
+        elif not (isinstance(error, SystemExit) and not error.code and run.checked):
+            kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+            contents.problems.append(_problem(where, line, f"{kind}{error}"))
+    finally:
+        CURRENT.reset(token)
+        sys.argv = arguments
+
+
+def load_contents(path: Path) -> tuple[list[Step], list[Plot]]:
+    if (contents := Loader().load(path)).errors:
+        raise InputError(contents.errors[0])
+    return contents.steps, contents.plots
+
+
+def forget_loaded() -> None:
+    """Every load is fresh."""

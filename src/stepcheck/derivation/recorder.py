@@ -1,6 +1,5 @@
 """Turns what an author writes into steps, under whatever is in force at that place."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,8 +7,10 @@ from typing import Any
 from sympy import Basic, Symbol, Tuple
 
 from stepcheck.claim import Approximation, Claim, Relation, Simulation
+from stepcheck.derivation.label import place_of
+from stepcheck.derivation.ledger import Group, Ledger
 from stepcheck.derivation.location import Location
-from stepcheck.derivation.misprint import Misprint, as_printed, corrected
+from stepcheck.derivation.misprint import as_printed, corrected, slip_in
 from stepcheck.derivation.scope import Scope, case, combined_family, substitute
 from stepcheck.domain import Domain
 from stepcheck.engine.workers import seconds
@@ -31,12 +32,14 @@ class Statement:
 @dataclass
 class Recorder:
     title: str
-    entries: list[tuple[Location, Step]] = field(default_factory=list)
-    plots: list[tuple[Location, Plot]] = field(default_factory=list)
+    copy: str | None = None
+    entries: Ledger[Step] = field(default_factory=Ledger)
+    plots: Ledger[Plot] = field(default_factory=Ledger)
     symbols: set[Symbol] = field(default_factory=set)
     declared: Domain = field(default_factory=Domain)
     scopes: list[Scope] = field(default_factory=list)
     section: str | None = None
+    slips: int = 0
 
     def declare(self, symbols: set[Symbol], where: str) -> None:
         """Papers reuse letters, so a symbol that is declared again loses its earlier domain."""
@@ -54,29 +57,47 @@ class Recorder:
         self, place: Location, role: Role, label: object, text: str, shown: Claim | None = None
     ) -> None:
         """Records a step that is not checked."""
-        self.entries.append((place, self._step(place, role, label, text, shown)))
+        subject = shown.lhs if shown else text
+        group = self.entries.open(place, role, place_of(label), subject)
+        group.add(place, self._step(place, role, label, text, shown))
+
+    def open(self, place: Location, label: object, subject: object) -> Group[Step]:
+        """Where the steps of one claim or chain go."""
+        return self.entries.open(place, Role.CLAIM, place_of(label), subject)
 
     def claim(
-        self, place: Location, label: object, statement: Statement, text: str, timeout: float | None
+        self,
+        group: Group[Step],
+        place: Location,
+        label: object,
+        statement: Statement,
+        text: str,
+        timeout: float | None,
     ) -> None:
         """Records one step, or two if the statement holds a misprint."""
         order = statement.approximation
         parts = statement.lhs, statement.rhs, order.error if order else None
         forms = {Role.CLAIM: corrected}
-        if any(part is not None and part.has(Misprint) for part in parts):
+        if slip := slip_in(Tuple(*(part for part in parts if part is not None)), f"#{self.slips + 1}"):
+            self.slips += 1
             forms = {Role.MISPRINT: as_printed, Role.CORRECTION: corrected}
         assumes = tuple(dict.fromkeys(name for scope in self.scopes for name in scope.assumes))
         limit = None if timeout is None else seconds(timeout)
         for role, form in forms.items():
             step = self._step(place, role, label, text, self._read(self._prepared(statement, form)))
-            self.entries.append((place, replace(step, assumes=assumes, timeout=limit)))
+            group.add(
+                place,
+                replace(step, assumes=assumes, timeout=limit, slip=slip if role is Role.MISPRINT else None),
+            )
 
     def plot(self, place: Location, label: object, caption: str, draw: Callable[[], Any]) -> None:
-        self.plots.append((place, Plot(self.title, _label(label), caption, draw)))
+        named = place_of(label)
+        self.plots.open(place, None, named, caption).add(place, Plot(self.title, named.label, caption, draw))
 
     def _step(self, place: Location, role: Role, label: object, text: str, claim: Claim | None) -> Step:
-        step = Step(place.module_file, place.file, place.line, role, claim, _label(label), text)
-        return replace(step, title=self.title, section=self.section)
+        named = place_of(label)
+        step = Step(place.module_file, place.file, place.line, role, claim, named.label, text, self.title)
+        return replace(step, section=self.section, place=named.words, origin=named.origin, copy=self.copy)
 
     def _prepared(self, statement: Statement, form: Callable[[Basic], Basic]) -> Statement:
         """The statement as printed or as corrected, with each ansatz put in."""
@@ -110,9 +131,3 @@ class Recorder:
         spoken_of = (self.declared & stated_domain(where, used)).mentioned.union(*claim.family)
         unstated = frozenset(s for s in used - spoken_of if s.assumptions0 == {"commutative": True})
         return replace(claim, domain=claim.domain.restricted_to(used), unstated=unstated)
-
-
-def _label(label: object) -> str | None:
-    if label is not None and not isinstance(label, (str, int)):
-        raise InputError(f'a step starts with its label, such as "A.3" or None, not with {label}')
-    return None if label is None else re.sub(r"^\(([^()]*)\)$", r"\1", str(label))

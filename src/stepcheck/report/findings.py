@@ -1,9 +1,40 @@
 """What there is to say about a result, as captioned facts that every format shows alike."""
 
+from sympy import Tuple, preorder_traversal
+
 from stepcheck.claim import Claim
+from stepcheck.notation import GAUSSIAN_MEASURE, Named
 from stepcheck.report.formulas import point_text, text
-from stepcheck.step import Checked, Role, Step
+from stepcheck.step import Checked, Origin, Role, Step
 from stepcheck.verdict import Result, Verdict
+
+MOST_PARTS = 8
+ORIGINS = {
+    Origin.RECONSTRUCTED: "reconstructed: the display is lost or garbled in the copy",
+    Origin.ADDED: "our addition: the paper has no such step",
+}
+
+
+def named_parts(claim: Claim | None) -> list[Named]:
+    """The abbreviations in a claim, outermost first."""
+    found: dict[str, Named] = {}
+    for node in preorder_traversal(Tuple(claim.lhs, claim.rhs)) if claim else ():
+        if isinstance(node, Named) and node.name != GAUSSIAN_MEASURE:
+            found.setdefault(node.name, node)
+    return list(found.values())[:MOST_PARTS]
+
+
+def provenance(step: Step) -> list[tuple[str, str]]:
+    """Where to find the step in its paper, and what there is not the authors'."""
+    facts = [("find at", step.place)] if step.place else []
+    facts += [("origin", ORIGINS[step.origin])] if step.origin else []
+    if step.slip and step.slip.of_copy:
+        facts.append(("†", "this slip may be the transcription's own"))
+    return facts
+
+
+def caveat(step: Step) -> str | None:
+    return step.copy and f"Checked from {step.copy}, not from the typeset paper."
 
 
 def domain(claim: Claim | None) -> list[tuple[str, str]]:
@@ -42,6 +73,15 @@ def basis(one: Checked) -> str:
     if one.step.role is Role.MISPRINT and one.wrong:
         return f"marked as a misprint, but it holds as printed ({one.result.basis})"
     return one.result.basis
+
+
+def severity(one: Checked) -> str | None:
+    """How loudly to tell of a step: "error", "warning", "note", or not at all."""
+    if one.wrong or (one.unread and one.undecided):
+        return "error"
+    if one.unread or (one.undecided and (one.result.transient or not one.step.in_document)):
+        return "warning"
+    return "note" if one.undecided or one.result.verdict is Verdict.CONDITIONAL else None
 
 
 def heading(step: Step) -> str:

@@ -2,24 +2,25 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from typing import Any
 
-from stepcheck.report.findings import basis, domain, heading
+from stepcheck.report.escapes import harmless
+from stepcheck.report.findings import basis, domain, heading, severity
 from stepcheck.report.formulas import claim_text, text
 from stepcheck.report.tally import status
-from stepcheck.report.text import details, harmless
+from stepcheck.report.text import details
 from stepcheck.step import Checked, Role
-from stepcheck.verdict import Verdict
 
 MESSAGE_ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 PROPERTY_ESCAPES = MESSAGE_ESCAPES | {":": "%3A", ",": "%2C"}
 
 
 def report_json(steps: Iterable[Checked]) -> str:
-    return json.dumps([_record(one) for one in steps], indent=1)
+    return json.dumps([record(one) for one in steps], indent=1)
 
 
-def _record(one: Checked) -> dict[str, Any]:
+def record(one: Checked) -> dict[str, Any]:
     step, result = one.step, one.result
     claim, point = step.claim or result.claim, result.counterexample
     return {
@@ -44,22 +45,28 @@ def _record(one: Checked) -> dict[str, Any]:
         "repair_latex": step.repair_latex,
         "holds_on": result.holds_on,
         "warning": result.warning,
+        "code": result.code,
+        "span": step.span and asdict(step.span),
+        "place": step.place,
+        "origin": step.origin,
+        "copy": step.copy,
+        "slip": step.slip and step.slip.name,
+        "may_be_transcription": bool(step.slip and step.slip.of_copy),
     }
 
 
 def annotations(steps: Iterable[Checked]) -> Iterator[str]:
     """A workflow command for each step that needs attention."""
     for one in steps:
-        if one.wrong:
-            level = "error"
-        elif (one.undecided and not one.step.in_document) or one.unread:
-            level = "warning"
-        elif one.result.verdict is Verdict.CONDITIONAL:
-            level = "notice"
-        else:
+        if not (level := severity(one)):
             continue
-        title = " ".join(filter(None, ["stepcheck:", heading(one.step), status(one)]))
-        file, title = (part.translate(str.maketrans(PROPERTY_ESCAPES)) for part in (one.step.file, title))
+        level = {"note": "notice"}.get(level, level)
+        title = " ".join(
+            filter(None, ["stepcheck:", heading(one.step), "not read" if one.unread else status(one)])
+        )
+        file, title = (
+            harmless(part).translate(str.maketrans(PROPERTY_ESCAPES)) for part in (one.step.file, title)
+        )
         lines = [basis(one), *(f"{caption}: {fact}" for caption, fact in details(one))]
         message = "\n".join(map(harmless, lines)).translate(str.maketrans(MESSAGE_ESCAPES))
         yield f"::{level} file={file},line={one.step.line},title={title}::{message}"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from stepcheck.claim import Claim
-from stepcheck.report.findings import advice, basis, domain, heading, witness
+from stepcheck.report.findings import advice, basis, caveat, domain, heading, provenance, witness
 from stepcheck.report.formulas import claim_latex, latex
 from stepcheck.report.tally import status
 from stepcheck.step import Checked, Role, Step
@@ -26,8 +26,11 @@ def result_markdown(result: Result) -> str:
 
 
 def steps_markdown(steps: Iterable[tuple[Step, Result | None]]) -> str:
-    blocks, section = [], None
+    blocks: list[str] = []
+    section = None
     for step, result in steps:
+        if not blocks and (caution := caveat(step)):
+            blocks.append(f"*{_text(caution)}*")
         if step.section != section and (section := step.section):
             blocks.append(f"#### {_text(section)}")
         role = {Role.CLAIM: "", Role.MISPRINT: "as printed"}.get(step.role, step.role.value)
@@ -37,6 +40,8 @@ def steps_markdown(steps: Iterable[tuple[Step, Result | None]]) -> str:
                 filter(None, [step.label and f"**{_text(heading(step))}**", role and f"*{role}.*", said])
             )
         )
+        if step.role is not Role.CORRECTION:
+            blocks.append(" · ".join(f"{caption}: {_text(fact)}" for caption, fact in provenance(step)))
         if step.claim:
             blocks.append(_display(step.claim, step.role is Role.DEFINITION))
         if result is not None and result.verdict is not Verdict.SKIPPED:

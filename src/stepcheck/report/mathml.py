@@ -1,6 +1,11 @@
 """LaTeX to MathML, which browsers typeset with no script, font download or network."""
 
 import html
+import re
+import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
@@ -14,19 +19,36 @@ LAYOUT_ATTRIBUTES = frozenset(
 OPENING, CLOSING, SIGNS = set("([{⟨⌊⌈"), set(")]}⟩⌋⌉"), set("+−")
 BEFORE_A_PREFIX = OPENING | SIGNS | set("=,<>≤≥≠≈≡→")
 LIMITS_BELOW = {"msub": "munder", "msubsup": "munderover"}
+FIRST_MARK = 0xF0000  # of a plane for private use, so that no document holds these characters
+MARKED = re.compile(rf"\\overset\{{\\text\{{[{chr(FIRST_MARK)}-\U000ffffd]\}}\}}")
 
 
-def typeset(latex: str) -> Markup:
+@dataclass(frozen=True)
+class Mark:
+    text: str
+    style: str
+    hint: str
+
+
+def marked(sign: str, index: int) -> str:
+    """LaTeX for a relation sign that carries the mark of that index, among those given to `typeset`."""
+    return rf"\overset{{\text{{{chr(FIRST_MARK + index)}}}}}{{{sign}}}"
+
+
+def typeset(latex: str, marks: Sequence[Mark] = ()) -> Markup:
     """A run of <math> elements. Browsers never break a line inside one, so a long formula comes in pieces."""
     try:
         [row] = convert_to_element(latex)
     except Exception:  # the converter's errors have no common base
-        return Markup("<code>{}</code>").format(latex)
+        return Markup("<code>{}</code>").format(MARKED.sub("", latex))
     for element in row.iter():
         element.attrib = {name: value for name, value in element.attrib.items() if name in LAYOUT_ATTRIBUTES}
         element.text = element.text and html.unescape(element.text)  # it writes characters as references
     for element in row.iter():
         _adjust(element)
+        _use_alphabet(element)
+    for element in list(row.iter("mover")):
+        _put_mark(element, marks)
 
     pieces = [Element("math", displaystyle="true")]
     for element in row:
@@ -38,7 +60,32 @@ def typeset(latex: str) -> Markup:
 
 def _may_start_a_line(element: Element) -> bool:
     head = element[0] if element.tag in ("msup", "msubsup", "munderover") else element
-    return head.get("form") == "infix" or head.get("class") == "function" or head.text in ("∑", "∏", "∫")
+    return (
+        "sign" in element.get("class", "")
+        or head.get("form") == "infix"
+        or head.get("class") == "function"
+        or head.text in ("∑", "∏", "∫")
+    )
+
+
+def _put_mark(sign: Element, marks: Sequence[Mark]) -> None:
+    above = "".join(sign[-1].itertext()) if len(sign) else ""
+    if len(above) == 1 and 0 <= (index := ord(above) - FIRST_MARK) < len(marks):
+        sign[-1] = Element("mtext", {"class": "mark"})
+        sign[-1].text = marks[index].text
+        sign.attrib = {"class": f"sign is-{marks[index].style}", "title": marks[index].hint}
+
+
+def _use_alphabet(element: Element) -> None:
+    """Browsers ignore `mathvariant`, and a bold vector would look like a scalar."""
+    variant = element.get("mathvariant", "normal").replace("bold-italic", "bold italic").upper()
+    if variant == "NORMAL" or len(element.text or "") != 1:
+        return
+    name = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(element.text or "", ""))
+    for spelling in (f"MATHEMATICAL {variant} {name}", f"{variant} {name}"):  # ℝ and ℒ have the older names
+        with suppress(KeyError):
+            element.text = unicodedata.lookup(spelling)
+            return
 
 
 def _adjust(element: Element) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from stepcheck.files import replacing
 from stepcheck.report.markdown import steps_markdown
-from stepcheck.report.tally import summary, tally
+from stepcheck.report.tally import Tally, summary
 from stepcheck.report.text import plain, report_text
 from stepcheck.step import Checked, Plot
 
@@ -30,16 +30,12 @@ class Report:
 
     @property
     def exit_status(self) -> int:
-        """0 nothing wrong, 1 a step wrong, 2 a document unreadable, 3 undecided outside a document."""
-        if any(one.undecided and one.unread for one in self):
-            return 2
-        if any(one.wrong for one in self):
-            return 1
-        return 3 if any(one.undecided and not one.step.in_document for one in self) else 0
+        """0 nothing wrong, 1 a step wrong, 2 a file unreadable, 3 undecided outside a document."""
+        return Tally.of(self).exit_status()
 
     def tally(self) -> dict[str, int]:
         """Steps by verdict. Known misprints, refuted as they should be, are counted as "misprint"."""
-        return tally(self)
+        return Tally.of(self).counts
 
     def write_html(self, path: str | Path) -> None:
         """One page that needs nothing else, not even a network."""
@@ -52,4 +48,4 @@ class Report:
         return plain(report_text(self.steps))
 
     def _repr_markdown_(self) -> str:
-        return steps_markdown((one.step, one.result) for one in self) + f"\n\n*{summary(self)}.*"
+        return steps_markdown((one.step, one.result) for one in self) + f"\n\n*{summary(Tally.of(self))}.*"

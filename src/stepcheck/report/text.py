@@ -1,15 +1,26 @@
 """Reports for a terminal. They carry colour codes, which `plain` or `click.echo` removes."""
 
-import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 import click
 
-from stepcheck.report.findings import advice, basis, domain, heading, place, witness
-from stepcheck.report.formulas import claim_text
-from stepcheck.report.tally import by_source, conclusion, status, summary
+from stepcheck.report.escapes import harmless as harmless
+from stepcheck.report.findings import (
+    advice,
+    basis,
+    caveat,
+    domain,
+    heading,
+    named_parts,
+    place,
+    provenance,
+    severity,
+    witness,
+)
+from stepcheck.report.formulas import claim_text, text
+from stepcheck.report.tally import Tally, by_source, conclusion, status, summary
 from stepcheck.step import Checked, Role, Step
 from stepcheck.verdict import Result, Verdict
 
@@ -24,14 +35,8 @@ COLOURS = {
     "undecided": "yellow",
     "skipped": "bright_black",
 }
-CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 plain = click.unstyle
-
-
-def harmless(text: str) -> str:
-    """A document's text must not drive the terminal, or start a line of its own."""
-    return CONTROL.sub(" ", text)
 
 
 def describe(result: Result) -> str:
@@ -42,49 +47,70 @@ def describe(result: Result) -> str:
 
 def diagnostic(one: Checked) -> str:
     """One step, in the manner of a compiler."""
-    step = one.step
-    severity = "error" if one.wrong else "warning" if one.undecided and not step.in_document else "note"
-    what = " ".join(
-        filter(None, [heading(step), "does not hold" if status(one) == "refuted" else status(one)])
-    )
-    first = f"{harmless(place(step))}: {_paint(f'{severity}:', 'refuted' if one.wrong else status(one))}"
-    return "\n".join([f"{first} {harmless(f'{what}: {basis(one)}')}", *_facts(details(one), "    ")])
+    return "\n".join([_headline(one), *_facts(details(one), "    ")])
 
 
 def details(one: Checked) -> list[tuple[str, str]]:
     step, result = one.step, one.result
     facts = [("source", step.excerpt.strip())] if step.excerpt else []
     facts += [("step", step.text)] if step.text and not step.in_document else []
-    facts += _statement(result, step) + witness(result) + advice(result, step)
-    return facts + ([("assumes", "; ".join(step.assumes))] if step.assumes else [])
+    facts += provenance(step) + _statement(result, step) + _premises(step)
+    return facts + witness(result) + advice(result, step)
 
 
-def report_text(steps: Sequence[Checked], verbose: bool = False, quiet: bool = False) -> str:
-    """Derivations are listed step by step, unless `quiet`; documents only where something is to be said."""
-    groups, lines = by_source(steps), []
-    for title, group in groups.items():
-        if not group[0].step.in_document and not quiet:
-            lines += [click.style(harmless(title), bold=True), *_listing(group, verbose), ""]
-    for one in steps:
-        if _needs_diagnostic(one):
-            lines += [diagnostic(one), ""]
-        elif one.unread:
-            warning = harmless(one.result.basis)
-            lines.append(f"{harmless(place(one.step))}: {_paint('warning', 'undecided')}: {warning}")
-        elif verbose and one.step.in_document:
-            lines.append(f"{harmless(place(one.step))}: {_paint(status(one))}: {harmless(basis(one))}")
-    for title, group in groups.items():
-        lines.append(harmless(f"{title}: {summary(group)}"))
-        if verbose and group[0].step.in_document:
+def report_text(
+    steps: Sequence[Checked], verbose: bool = False, quiet: bool = False, fail_under: float | None = None
+) -> str:
+    parts = [source_text(group, verbose, quiet) for _, group in by_source(steps)]
+    return "\n".join([*parts, click.style(conclusion(Tally.of(steps), fail_under), bold=True)])
+
+
+def source_text(steps: Sequence[Checked], verbose: bool = False, quiet: bool = False) -> str:
+    """A derivation is listed step by step, unless `quiet`; a document only where something is to be said."""
+    lines: list[str] = []
+    for title, group in by_source(steps):
+        first, tally = group[0].step, Tally.of(group)
+        if not first.in_document and not quiet:
+            lines += [
+                *[""] * bool(lines),
+                click.style(harmless(title), bold=True),
+                *_listing(group, verbose),
+                "",
+            ]
+        lines += [line for one in group for line in _remarks(one, verbose)]
+        if caution := caveat(first):
+            lines.append(
+                harmless(caution + " † marks a slip that may be its own." * bool(tally.slips_of_copy))
+            )
+        if tally.total or not tally.unread_files:
+            lines.append(harmless(f"{title}: {summary(tally)}"))
+        if verbose and first.in_document:
             reasons = Counter(one.result.basis for one in group if status(one) in ("skipped", "undecided"))
             lines += [harmless(f"  {count:>5}  {reason}") for reason, count in reasons.most_common(10)]
-    return "\n".join([*lines, click.style(conclusion(steps), bold=True)])
+    return "\n".join(lines)
 
 
-def _needs_diagnostic(one: Checked) -> bool:
-    if one.step.in_document:
-        return one.wrong or one.result.verdict is Verdict.CONDITIONAL
-    return one.wrong or one.undecided
+def _remarks(one: Checked, verbose: bool) -> list[str]:
+    """In a document only a mistake takes more than a line, so that nothing buries it."""
+    if one.wrong or (one.undecided and not one.step.in_document):
+        return [diagnostic(one), ""]
+    return [_headline(one)] if one.step.in_document and (verbose or severity(one)) else []
+
+
+def _headline(one: Checked) -> str:
+    step, state, level = one.step, status(one), severity(one)
+    word = "does not hold" if state == "refuted" else state
+    said = f"{heading(step)} {word}: {basis(one)}".lstrip()
+    if one.unread:
+        said = basis(one)
+    elif state == "conditional" and one.result.holds_on and not one.wrong:
+        said = f"{heading(step)} conditional: holds for {one.result.holds_on}".lstrip()
+    if step.assumes and step.in_document and not one.wrong:
+        said += f"; given {', '.join(step.assumes)}"
+    colour = {"error": "refuted", "warning": "undecided"}.get(level or "", state)
+    return " ".join(
+        [f"{harmless(place(step))}:", *[_paint(f"{level}:", colour)] * bool(level), harmless(said)]
+    )
 
 
 def _listing(group: Sequence[Checked], verbose: bool) -> Iterator[str]:
@@ -101,6 +127,9 @@ def _listing(group: Sequence[Checked], verbose: bool) -> Iterator[str]:
         said = step.text or (_shortened(claim_text(step.claim), 70) if step.claim else "")
         if step.role is Role.CORRECTION:
             said = "as corrected"
+        elif step.place or step.origin:
+            said += f" ({'; '.join(filter(None, [step.origin, step.place]))})"
+        word += " †" if step.slip and step.slip.of_copy else ""
         numbers = ", ".join(f"A{number}" for number, name in enumerate(assumed, 1) if name in step.assumes)
         note = "" if skipped else harmless(f"[{basis(one)}{f'; rests on {numbers}' if numbers else ''}]")
         lines = textwrap.wrap(harmless(said), WIDTH - len(indent), break_on_hyphens=False) or [""]
@@ -124,7 +153,12 @@ def _listing(group: Sequence[Checked], verbose: bool) -> Iterator[str]:
 def _statement(result: Result, step: Step | None = None) -> list[tuple[str, str]]:
     if not (claim := (step and step.claim) or result.claim):
         return []
-    return [("read as" if step and step.in_document else "claim", claim_text(claim)), *domain(claim)]
+    parts = [("with", f"{text(part)} = {text(part.body)}") for part in named_parts(claim)]
+    return [("read as" if step and step.in_document else "claim", claim_text(claim)), *parts, *domain(claim)]
+
+
+def _premises(step: Step) -> list[tuple[str, str]]:
+    return [("given" if step.in_document else "assumes", "; ".join(step.assumes))] if step.assumes else []
 
 
 def _facts(facts: Iterable[tuple[str, str]], indent: str) -> Iterator[str]:

@@ -1,0 +1,82 @@
+"""A document's formulas for the page: each once, row by row, with a mark on each of its relation signs."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from stepcheck.report.findings import basis
+from stepcheck.report.mathml import Mark, marked, typeset
+from stepcheck.report.tally import status
+from stepcheck.step import Checked
+
+MARKS = {
+    "proved": "✓",
+    "confirmed": "✓",
+    "conditional": "(✓)",
+    "refuted": "✗",
+    "undecided": "?",
+    "skipped": "○",
+}
+# These only arrange rows, which the page does itself so that it can wrap them on a narrow screen.
+ARRANGING = "align|aligned|alignat|alignedat|flalign|eqnarray|gather|gathered|multline|split|equation"
+PIECES = re.compile(
+    rf"(?P<arranging>\\(?:begin|end)\{{(?:{ARRANGING})\*?\}}(?:\{{\d+\}})?)"
+    r"|(?P<opens>\\begin\b|\{)|(?P<closes>\\end\b|\})|(?P<row>\\\\(?:\[[^\]]*\])?)|(?P<tab>&)|\\.",
+    re.DOTALL,
+)
+
+
+@dataclass(frozen=True)
+class Row:
+    mathml: Markup
+    continues: bool  # it starts with a sign, so it goes on from the row above
+
+
+@dataclass(frozen=True)
+class Display:
+    rows: list[Row]  # none if the steps came with no formula
+    steps: list[tuple[int | None, Checked]]  # each with the number on its mark, if there are several
+
+
+def displays(steps: Sequence[Checked]) -> list[Display]:
+    """The steps of one document, gathered by the formula in which they stand."""
+    groups: dict[object, list[Checked]] = {}
+    for index, one in enumerate(steps):
+        groups.setdefault((one.step.file, one.step.cell, one.step.formula or index), []).append(one)
+    return [_display(group) for group in groups.values()]
+
+
+def _display(steps: list[Checked]) -> Display:
+    numbered = [(number if len(steps) > 1 else None, one) for number, one in enumerate(steps, 1)]
+    if not (formula := steps[0].step.formula):
+        return Display([], numbered)
+    signs = {one.step.sign: (number, one) for number, one in numbered if one.step.sign}
+    marks: list[Mark] = []
+    pieces, done = [], 0
+    for (start, end), (number, one) in sorted(signs.items()):
+        if start >= done:
+            pieces += [formula.latex[done:start], marked(formula.latex[start:end], len(marks))]
+            marks.append(
+                Mark(f"{MARKS[status(one)]}{number or ''}", status(one), f"{status(one)}: {basis(one)}")
+            )
+            done = end
+    rows = _rows("".join([*pieces, formula.latex[done:]]))
+    starts = (r"\overset", "=", "+", "-", r"\quad", r"\qquad", r"\times", r"\cdot")
+    return Display([Row(typeset(row, marks), row.startswith(starts)) for row in rows if row], numbered)
+
+
+def _rows(latex: str) -> Iterator[str]:
+    """A matrix, or a list of cases, keeps its own rows."""
+    row: list[str] = []
+    depth = done = 0
+    for piece in PIECES.finditer(latex):
+        depth += bool(piece["opens"]) - bool(piece["closes"])
+        if piece["arranging"] or (not depth and (piece["row"] or piece["tab"])):
+            row.append(latex[done : piece.start()])
+            done = piece.end()
+            if piece["row"]:
+                yield " ".join(row).strip()
+                row = []
+    yield " ".join([*row, latex[done:]]).strip()
