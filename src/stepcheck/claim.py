@@ -11,7 +11,7 @@ from stepcheck.domain import Domain
 
 
 class Relation(StrEnum):
-    """The values are SymPy's `rel_op`."""
+    """The values of the first six are SymPy's `rel_op`."""
 
     EQUAL = "=="
     UNEQUAL = "!="
@@ -19,6 +19,13 @@ class Relation(StrEnum):
     AT_MOST = "<="
     GREATER = ">"
     AT_LEAST = ">="
+    # The sides of these two are statements: relations, joined by And, Or and Not.
+    IMPLIES = "=>"
+    EQUIVALENT = "<=>"
+
+    @property
+    def is_logical(self) -> bool:
+        return self in (Relation.IMPLIES, Relation.EQUIVALENT)
 
 
 @dataclass(frozen=True)

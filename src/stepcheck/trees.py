@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from sympy import Add, Basic, Mul, Pow
+from sympy import Add, Basic, Derivative, Function, Mul, Pow, Subs, betainc_regularized
 from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.function import Application, AppliedUndef
 from sympy.core.relational import Relational
@@ -14,6 +14,8 @@ EVALUATING = (Add, Mul, Pow, Application, Relational)
 
 def build(head: Any, args: Sequence[Basic]) -> Basic:
     """`head(*args)`, exactly as given."""
+    if head is betainc_regularized:  # its constructor takes no options
+        return Function.__new__(head, *args, evaluate=False)
     if issubclass(head, EVALUATING) and not issubclass(head, AppliedUndef):
         return head(*args, evaluate=False)
     return head(*args)
@@ -53,3 +55,24 @@ def rewrite(tree: Basic, rule: Callable[[Basic], Basic | None]) -> Basic:
 def replace(tree: Basic, replacements: Mapping[Basic, Basic]) -> Basic:
     """`tree.xreplace(replacements)`, without evaluation."""
     return rewrite(tree, replacements.get) if replacements else tree
+
+
+def valued(tree: Basic, values: Mapping[Basic, Basic]) -> Basic:
+    """`tree` with values for its free symbols. A derivative is taken before its variable gets one."""
+
+    def rule(node: Basic) -> Basic | None:
+        if isinstance(node, Derivative):
+            variables = list(dict.fromkeys(variable for variable, _ in node.variable_count))
+            moving = [s for s in values if s in variables or (values[s].has(*variables) and node.has(s))]
+            if moving:
+                rest = {symbol: value for symbol, value in values.items() if symbol not in moving}
+                return Subs(valued(node, rest), moving, [values[symbol] for symbol in moving])
+        if bound := set(getattr(node, "bound_symbols", ())):
+            free = {symbol: value for symbol, value in values.items() if symbol in free_symbols(node)}
+            if not free:
+                return node
+            if bound & values.keys() or any(bound & free_symbols(value) for value in free.values()):
+                return Subs(node, list(free), list(free.values()))
+        return values.get(node)
+
+    return rewrite(tree, rule) if values else tree

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from sympy import Symbol, Tuple
+from sympy.core.function import AppliedUndef
 from sympy.core.random import seed
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim
-from stepcheck.evidence import Counterexample, Evidence, Narrowing, Proof
+from stepcheck.evidence import Counterexample, Evidence, Inconclusive, Narrowing, Proof
 from stepcheck.methods.sampling.attack import attack
-from stepcheck.notation import unnamed
+from stepcheck.notation import Operation, unnamed
 from stepcheck.verdict import Result, Verdict, conditional, decide
 
 ADVICE_SECONDS = 1.5  # of CPU time: the verdict is in hand, and should not wait long for its advice
@@ -70,13 +72,24 @@ def _gather(claim: Claim, budget: Budget) -> Iterator[list[Evidence]]:
 
     from stepcheck.methods.exact import prove
 
-    argument = prove(claim, budget.share(0.4))
+    argument: Evidence = Inconclusive("no exact argument covers its sorts")
+    if _is_provable(claim):
+        argument = prove(replace(claim, domain=claim.domain.bounds), budget.share(0.4))
     if isinstance(argument, Proof):
         yield [probe, argument]
         if decide(claim, [probe, argument]).verdict is not Verdict.UNDECIDED:
             return
     for found in attacks:
         yield [found, argument]
+
+
+def _is_provable(claim: Claim) -> bool:
+    """The prover takes every Symbol and Function for a number, and so must see none that is anything else."""
+    sides = Tuple(claim.lhs, claim.rhs)
+    return not sides.has(Operation) and not any(
+        not node.is_commutative or node.name in claim.domain.sorts
+        for node in sides.atoms(Symbol, AppliedUndef)
+    )
 
 
 def _written_out(claim: Claim) -> Claim:

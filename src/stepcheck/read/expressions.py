@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import sympy
-from sympy import Add, Basic, Dummy, Float, Indexed, MatrixSymbol, Order, Rational, Rel, Symbol, Tuple
+from sympy import Add, And, Basic, Dummy, Float, Indexed, MatrixSymbol, Order, Rational, Rel, Symbol, Tuple
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean, BooleanAtom
 
@@ -38,6 +38,21 @@ def sides_of(claim: object, rhs: object = None) -> tuple[Basic, Basic, Relation]
         if isinstance(side, Boolean) and not isinstance(side, Symbol):
             raise InputError(f"a side must be an expression, not the statement {side}")
     return *sides, Relation.EQUAL
+
+
+def premises(*statements: object) -> Domain:
+    """What holds where all of `statements` do: equations and inequalities, alone or joined by And."""
+    found: list[Relational] = []
+    for statement in statements:
+        for part in And.make_args(statement) if isinstance(statement, And) else [statement]:
+            if not isinstance(part, (Relational, bool, BooleanAtom)):
+                raise InputError(f"a premise is an equation or an inequality, not {part}")
+            lhs, rhs, relation = sides_of(part)
+            found.append(Rel(exact(lhs), exact(rhs), relation.value, evaluate=False))
+    return Domain(
+        conditions=tuple(part for part in found if part.rel_op != "=="),
+        equations=tuple(part for part in found if part.rel_op == "=="),
+    )
 
 
 def make_claim(

@@ -60,7 +60,7 @@ def declared_symbols(where: str, symbols: Iterable[Symbol] = ()) -> set[Symbol]:
 
 def _assumed(symbol: Symbol, stated: Kind | None) -> Domain:
     """What SymPy's assumptions say of a symbol."""
-    facts = symbol.assumptions0
+    facts = symbol.assumptions0 if symbol.is_commutative else {}
     if facts.get("integer"):
         kind = Kind.INTEGER
     elif facts.get("extended_real"):

@@ -19,10 +19,14 @@ from sympy.core.function import AppliedUndef
 from stepcheck.claim import Claim
 from stepcheck.methods.instances.implied import is_random, read
 from stepcheck.methods.instances.instance import Instance
+from stepcheck.notation import Operation
+from stepcheck.numeric.value import Unsupported
 
 
 def instances(claim: Claim) -> Iterator[Instance]:
     """Cases whose sides are scalars of scalar symbols. Raises `Unsupported`."""
+    if not claim.domain.is_plain or claim.relation.is_logical or Tuple(claim.lhs, claim.rhs).has(Operation):
+        raise Unsupported("premises and sorts")
     nodes = list(preorder_traversal(Tuple(claim.lhs, claim.rhs)))[1:]
     cases = [Instance(claim)]
     if any(map(_needs_reading, nodes)):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -209,10 +210,10 @@ class Region:
 
 def with_values(domain: Domain, values: Point) -> Domain:
     """What is left of a domain once some symbols have values."""
-    return Domain(
-        {symbol: kind for symbol, kind in domain.kinds.items() if symbol not in values},
-        tuple(trees.replace(condition, values) for condition in domain.conditions),
-        {symbol: listed for symbol, listed in domain.choices.items() if symbol not in values},
+    return replace(
+        domain.rewritten(lambda side: trees.valued(side, values)),
+        kinds={symbol: kind for symbol, kind in domain.kinds.items() if symbol not in values},
+        choices={symbol: listed for symbol, listed in domain.choices.items() if symbol not in values},
     )
 
 
@@ -222,6 +223,8 @@ def _others(condition: Relational, symbol: Symbol) -> list[Symbol] | None:
 
 
 def region_of(domain: Domain) -> Region:
+    """Of the domain's bounds. Sorts and equations are for `methods.instances`, which leaves none."""
+    domain = domain.bounds
     kinds = tuple((symbol, domain.kinds[symbol]) for symbol in domain.symbols)
     return _region(kinds, domain.conditions, tuple(domain.choices.items()))
 
