@@ -20,6 +20,7 @@ from stepcheck.engine.workers import seconds
 from stepcheck.errors import InputError
 from stepcheck.notation import expression, named
 from stepcheck.read.expressions import exact, sides_of
+from stepcheck.report.formulas import claim_text
 from stepcheck.report.markdown import steps_markdown
 from stepcheck.report.report import Report
 from stepcheck.step import Role, Step
@@ -44,7 +45,7 @@ class Derivation:
     def symbols(self, names: str, *, where: str = "") -> Any:
         """New symbols, as from `sympy.symbols`. `where` holds for them until they are declared again."""
         made = sympy.symbols(names)
-        self._recorder.declare(set(sympy.flatten([made])), where)
+        self._recorder.declared.declare(set(sympy.flatten([made])), where)
         return made
 
     def section(self, title: str) -> None:
@@ -75,10 +76,23 @@ class Derivation:
         """Accounts for an equation that is not checked."""
         self._recorder.remark(locate(), Role.UNCHECKED, label, reason)
 
-    def assume(self, label: Label, text: str, *, name: str | None = None) -> Scope:
-        """Records an assumption. Steps in a `with` block of the result say that they rest on `name`."""
-        self._recorder.remark(locate(), Role.ASSUMPTION, label, text)
-        return Scope(self._recorder.scopes, assumes=(name or text,))
+    def assume(
+        self, label: Label, *said: object, where: str = "", name: str | None = None, text: str = ""
+    ) -> Scope:
+        """Records an assumption: its words, and any equations or inequalities that state it.
+
+        Steps in a `with` block of the result are checked where those and `where` hold, and say that they
+        rest on `name`.
+        """
+        scope = self.given(*(part for part in said if not isinstance(part, str)), where=where)
+        words = " ".join(filter(None, [*(part for part in said if isinstance(part, str)), text]))
+        relations = [*scope.premises.equations, *scope.premises.conditions]
+        if not (words or relations or where):
+            raise InputError("an assumption needs its words, or an equation")
+        shown = [Claim(*sides_of(relation)) for relation in relations]
+        words = words or "; ".join(filter(None, [*map(claim_text, shown), where]))
+        self._recorder.remark(locate(), Role.ASSUMPTION, label, words, shown[0] if len(shown) == 1 else None)
+        return replace(scope, assumes=(name or words,))
 
     def ansatz(
         self, label: Label, text: str, forms: Mapping[Any, object], *, name: str | None = None
@@ -86,9 +100,9 @@ class Derivation:
         """An assumption that also puts `forms`, such as `{P: Lambda(x, ...)}`, into its block's steps."""
         return replace(self.assume(label, text, name=name), ansatz=case(forms))
 
-    def given(self, where: str = "", *, over: Cases = None) -> Scope:
-        """Further conditions, or a family of cases, for the steps in a `with` block."""
-        return self._recorder.scope(where, over)
+    def given(self, *conditions: object, where: str = "", over: Cases = None) -> Scope:
+        """For the steps in a `with` block: `where` texts, SymPy equations or inequalities, or cases."""
+        return self._recorder.scope([*conditions, where], over)
 
     def claim(
         self,

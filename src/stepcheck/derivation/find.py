@@ -2,6 +2,8 @@
 
 import ast
 import builtins
+import functools
+import os
 import re
 import warnings
 from collections.abc import Iterator
@@ -42,7 +44,9 @@ class Finder:
 
     def __init__(self) -> None:
         self._outlines: dict[Path, Outline] = {}
-        self._near_a_maker: dict[Path, bool] = {}
+        self._names_maker = functools.cache(_names_maker)
+        self._roots = functools.cache(_roots)
+        self._entries = functools.cache(_entries)
 
     def makes_derivation(self, file: Path) -> bool:
         """Whether running the file would make a derivation, or add steps to one."""
@@ -57,7 +61,7 @@ class Finder:
     def is_package(self, folder: Path) -> bool:
         """Whether the folder is one derivation, spread over several modules."""
         first = folder.resolve() / "__init__.py"
-        if not (first.is_file() and self._has_maker(first.parent)):
+        if not (os.path.isfile(first) and self._has_maker(first.parent)):
             return False
         outline = self.outline(first)
         return outline.records or bool(outline.holders)
@@ -103,19 +107,25 @@ class Finder:
 
     def _has_maker(self, folder: Path) -> bool:
         """Whether a file of the folder, or of a package around it, names `Derivation`."""
-        if folder not in self._near_a_maker:
-            inner = folder != folder.parent and (folder / "__init__.py").is_file()
-            self._near_a_maker[folder] = any(
-                MAY_MAKE.match(_source(file)) for file in folder.glob("*.py")
-            ) or (inner and self._has_maker(folder.parent))
-        return self._near_a_maker[folder]
+        return any(map(self._names_maker, self._roots(folder)))
+
+    def _neighbour(self, file: Path, module: str, level: int) -> Path | None:
+        """The user's own file that an import in `file` names."""
+        top = module.partition(".")[0]
+        for root in list(file.parents)[level - 1 : level] if level else self._roots(file.parent):
+            if not module or top in self._entries(root):
+                place = root.joinpath(*module.split("."))
+                files = [place / "__init__.py", *[Path(f"{place}.py")] * bool(module)]
+                if found := next(filter(os.path.isfile, files), None):
+                    return found
+        return None
 
     def _follow_imports(self, tree: ast.Module, file: Path, outline: Outline) -> None:
         def adopt(module: str, level: int, name: str, alias: str) -> None:
             """Takes in `name` of the module as `alias`. An empty name is the module itself."""
             if not level and module.partition(".")[0] == "stepcheck":
                 other = STEPCHECK
-            elif found := _neighbour(file, module, level):
+            elif found := self._neighbour(file, module, level):
                 outline.imports.add(found)
                 other = self.outline(found)
             else:
@@ -139,7 +149,7 @@ class Finder:
                     inner, alias = f"{module}.{item.name}".lstrip("."), item.asname or item.name
                     if item.name == "*":
                         adopt(module, node.level, "", "")
-                    elif _neighbour(file, inner, node.level):
+                    elif self._neighbour(file, inner, node.level):
                         adopt(inner, node.level, "", alias)
                     else:
                         adopt(module, node.level, item.name, alias)
@@ -153,17 +163,18 @@ def _source(file: Path) -> bytes:
         return b""
 
 
-def _neighbour(file: Path, module: str, level: int) -> Path | None:
-    """The user's own file that an import in `file` names."""
-    if level:
-        roots = list(file.parents)[level - 1 : level]
-    else:
-        roots = [file.parent]
-        while (roots[-1] / "__init__.py").is_file() and roots[-1] != roots[-1].parent:
-            roots.append(roots[-1].parent)
-    places = (root.joinpath(*module.split(".")) for root in roots)
-    files = (f for p in places for f in (p / "__init__.py", *([Path(f"{p}.py")] if module else [])))
-    return next((found for found in files if found.is_file()), None)
+def _roots(folder: Path) -> list[Path]:
+    """Where a file of the folder may look for a module: beside itself, and beside each package around it."""
+    inner = folder != folder.parent and os.path.isfile(folder / "__init__.py")
+    return [folder, *(_roots(folder.parent) if inner else [])]
+
+
+def _names_maker(folder: Path) -> bool:
+    return any(MAY_MAKE.match(_source(file)) for file in folder.glob("*.py"))
+
+
+def _entries(folder: Path) -> set[str]:
+    return {entry.name.removesuffix(".py") for entry in folder.glob("*")}
 
 
 def _follow_names(tree: ast.Module, outline: Outline) -> None:

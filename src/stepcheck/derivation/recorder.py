@@ -1,12 +1,15 @@
 """Turns what an author writes into steps, under whatever is in force at that place."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from operator import and_
 from typing import Any
 
-from sympy import Basic, Symbol, Tuple
+from sympy import Basic, Tuple
 
 from stepcheck.claim import Approximation, Claim, Relation, Simulation
+from stepcheck.derivation.declarations import Declarations, names_of
 from stepcheck.derivation.label import place_of
 from stepcheck.derivation.ledger import Group, Ledger
 from stepcheck.derivation.location import Location
@@ -15,8 +18,8 @@ from stepcheck.derivation.scope import Scope, case, combined_family, substitute
 from stepcheck.domain import Domain
 from stepcheck.engine.workers import seconds
 from stepcheck.errors import InputError
-from stepcheck.read.expressions import make_claim, scalar_symbols, sides_of
-from stepcheck.read.where import stated_domain
+from stepcheck.notation import names_in
+from stepcheck.read.expressions import make_claim, premises, scalar_symbols, sides_of
 from stepcheck.step import Plot, Role, Step
 
 
@@ -35,23 +38,22 @@ class Recorder:
     copy: str | None = None
     entries: Ledger[Step] = field(default_factory=Ledger)
     plots: Ledger[Plot] = field(default_factory=Ledger)
-    symbols: set[Symbol] = field(default_factory=set)
-    declared: Domain = field(default_factory=Domain)
+    declared: Declarations = field(default_factory=Declarations)
     scopes: list[Scope] = field(default_factory=list)
     section: str | None = None
     slips: int = 0
 
-    def declare(self, symbols: set[Symbol], where: str) -> None:
-        """Papers reuse letters, so a symbol that is declared again loses its earlier domain."""
-        self.symbols |= symbols
-        self.declared = self.declared.without(symbols) & stated_domain(where, self.symbols)
-
-    def scope(self, where: str = "", over: Iterable[Mapping[Any, object]] | None = None) -> Scope:
-        stated_domain(where, self.symbols)  # a malformed text is refused where it is written
+    def scope(
+        self, conditions: Sequence[object], over: Iterable[Mapping[Any, object]] | None = None
+    ) -> Scope:
+        """A condition is a `where` text or a SymPy relation."""
+        texts = [condition for condition in conditions if isinstance(condition, str)]
+        self.declared.read(where := "; ".join(texts))  # a malformed text is refused where it is written
         family = tuple(map(case, [over] if isinstance(over, Mapping) else over or ()))
         if over is not None and not family:
             raise InputError("over lists no cases")
-        return Scope(self.scopes, where, family=family)
+        relations = premises(*(condition for condition in conditions if not isinstance(condition, str)))
+        return Scope(self.scopes, where, family=family, premises=relations)
 
     def remark(
         self, place: Location, role: Role, label: object, text: str, shown: Claim | None = None
@@ -99,14 +101,16 @@ class Recorder:
         step = Step(place.module_file, place.file, place.line, role, claim, named.label, text, self.title)
         return replace(step, section=self.section, place=named.words, origin=named.origin, copy=self.copy)
 
+    def _with_ansatz(self, tree: Basic) -> Basic:
+        for scope in self.scopes:
+            tree = substitute(tree, scope.ansatz)
+        return tree
+
     def _prepared(self, statement: Statement, form: Callable[[Basic], Basic]) -> Statement:
         """The statement as printed or as corrected, with each ansatz put in."""
 
         def prepared(tree: Basic) -> Basic:
-            tree = form(tree)
-            for scope in self.scopes:
-                tree = substitute(tree, scope.ansatz)
-            return tree
+            return self._with_ansatz(form(tree))
 
         lhs, rhs, relation = statement.lhs, statement.rhs, statement.relation
         if rhs is None:
@@ -120,14 +124,22 @@ class Recorder:
     def _read(self, statement: Statement) -> Claim:
         lhs, rhs, order = statement.lhs, statement.rhs, statement.approximation
         extras = [order.error, order.variable] if order else []
-        family = combined_family(self.scopes, Tuple(lhs, rhs, *extras))
+        assumed = reduce(and_, (scope.premises for scope in self.scopes), Domain())
+        assumed = assumed.rewritten(lambda side: self._with_ansatz(corrected(side)))
+        everything = Tuple(lhs, rhs, *extras, *assumed.equations, *assumed.conditions)
+        family = combined_family(self.scopes, everything)
         where = "; ".join(scope.where for scope in self.scopes)
-        claim = make_claim(lhs, rhs, statement.relation, where, order, family, self.declared)
+        names = names_in(Tuple(everything, *(value for one in family for value in one.values())))
+        given = self.declared.about(names | names_of(self.declared.read(where))) & assumed
+        claim = make_claim(lhs, rhs, statement.relation, where, order, family, given)
         if statement.simulation:
             return replace(claim, domain=Domain(), simulation=statement.simulation)
 
         values = [value for one in claim.family for value in one.values()]
         used = scalar_symbols(Tuple(claim.lhs, claim.rhs, *extras, *values))
-        spoken_of = (self.declared & stated_domain(where, used)).mentioned.union(*claim.family)
-        unstated = frozenset(s for s in used - spoken_of if s.assumptions0 == {"commutative": True})
+        stated = given & self.declared.read(where, used)
+        unsaid = used - stated.mentioned.union(*claim.family)
+        unstated = frozenset(
+            s for s in unsaid if s.assumptions0 == {"commutative": True} and s.name not in stated.sorts
+        )
         return replace(claim, domain=claim.domain.restricted_to(used), unstated=unstated)

@@ -1,4 +1,4 @@
-"""What is in force for a step: conditions, assumptions, an ansatz, a family of test cases."""
+"""What is in force for a step: conditions, premises, assumptions, an ansatz, a family of test cases."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -9,6 +9,7 @@ from typing import Any, Self
 from sympy import Basic, Lambda, Symbol
 from sympy.core.function import UndefinedFunction
 
+from stepcheck.domain import Domain
 from stepcheck.errors import InputError
 from stepcheck.notation import expression
 from stepcheck.trees import free_symbols
@@ -25,6 +26,7 @@ class Scope:
     assumes: tuple[str, ...] = ()
     ansatz: Case = field(default_factory=dict)
     family: tuple[Case, ...] = ()
+    premises: Domain = field(default_factory=Domain)
 
     def __enter__(self) -> Self:
         self.stack.append(self)

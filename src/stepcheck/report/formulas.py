@@ -15,7 +15,7 @@ from stepcheck.trees import rewrite
 
 LONGEST_NUMBER = 200  # digits; Python itself refuses to print 4,300
 LONGEST_EXPONENT = 40  # characters of LaTeX; a longer one is unreadable as a superscript
-LATEX_RELATIONS = {"==": "=", "!=": r"\neq", "<=": r"\le", ">=": r"\ge"}
+LATEX_RELATIONS = {"==": "=", "!=": r"\neq", "<=": r"\le", ">=": r"\ge", "=>": r"\implies", "<=>": r"\iff"}
 LATEX_TEXT = str.maketrans(dict.fromkeys("_\\{}$&%#^~", " "))
 
 
@@ -44,6 +44,9 @@ def _integer(value: int) -> str:
 
 
 class _Text(StrPrinter):
+    def _print_Equality(self, node: Any) -> str:
+        return f"{self._print(node.lhs)} = {self._print(node.rhs)}"
+
     def _print_Integral(self, node: Integral) -> str:
         integrand, weighted = _without_measure(node)
         if weighted != set(node.variables):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from stepcheck.files import replacing
+from stepcheck.files import REPORT, replacing
 from stepcheck.report.markdown import steps_markdown
 from stepcheck.report.tally import Tally, summary
 from stepcheck.report.text import plain, report_text
@@ -41,7 +41,7 @@ class Report:
         """One page that needs nothing else, not even a network."""
         from stepcheck.report.html import page
 
-        with replacing(path) as scratch:
+        with replacing(path, REPORT) as scratch:
             scratch.write_text(page(self.steps, self.plots), encoding="utf-8")
 
     def __repr__(self) -> str:
