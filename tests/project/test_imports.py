@@ -13,7 +13,7 @@ SOURCE = Path(stepcheck.__file__).parent
 
 PLUMBING = {"cores", "errors", "files", "imports"}
 RECORDS = PLUMBING | {"trees", "notation", "domain", "claim", "evidence", "budget", "span"}
-RECORDS |= {"sorts", "conventions"}
+RECORDS |= {"sorts", "conventions", "special"}
 RESULTS = RECORDS | {"verdict", "step"}
 MAY_IMPORT = dict.fromkeys(RECORDS, RECORDS) | {
     "verdict": RECORDS | {"report"},  # only to show itself, when asked
