@@ -1,10 +1,15 @@
 """Checking one claim."""
 
-from sympy import evaluate
+from collections.abc import Iterator
+from dataclasses import replace
 
+from sympy import Basic, evaluate
+
+from stepcheck.budget import Budget
+from stepcheck.claim import Relation
 from stepcheck.engine.judge import judge
 from stepcheck.engine.steps import result_of, timed_call
-from stepcheck.engine.workers import run_all, seconds
+from stepcheck.engine.workers import Call, run_all, seconds
 from stepcheck.errors import InputError
 from stepcheck.read.expressions import make_claim, sides_of
 from stepcheck.verdict import Result
@@ -21,19 +26,27 @@ def check(claim: object, rhs: object = None, *, where: str = "", timeout: float 
 
     Raises InputError for something that is no claim, and DomainError for a malformed or empty `where`.
     """
-    timeout, read = seconds(timeout), None
+    [(_, outcome)] = run_all([claim_call(claim, rhs, where, seconds(timeout))], jobs=1)
+    return result_of(outcome)
+
+
+def claim_call(claim: object, rhs: object, where: str, timeout: float) -> Call:
     if isinstance(claim, str):
         from stepcheck.proofread.single import judge_latex
 
         if rhs is not None:
             raise InputError('a LaTeX claim is one string, "lhs = rhs"; give a domain as where="..."')
-        call = timed_call(judge_latex, claim, where, timeout=timeout)
-    else:
-        with evaluate(True):
-            read = make_claim(*sides_of(claim, rhs), where)
-        call = timed_call(judge, read, timeout=timeout)
-    [(_, outcome)] = run_all([call], jobs=1)
-    return result_of(outcome, read)
+        return timed_call(judge_latex, claim, where, timeout=timeout)
+    with evaluate(True):
+        lhs, rhs, relation = sides_of(claim, rhs)
+    return timed_call(_judge_sides, lhs, rhs, relation, where, timeout=timeout)
+
+
+def _judge_sides(lhs: Basic, rhs: Basic, relation: Relation, where: str, budget: Budget) -> Iterator[Result]:
+    """`where` is read here, under the time limit, since the numbers in it can take any time to work out."""
+    claim = make_claim(lhs, rhs, relation, where)
+    for result in judge(claim, budget):
+        yield replace(result, claim=claim)
 
 
 def assert_holds(

@@ -14,6 +14,12 @@ class OutOfTime(BaseException):
     """Not an Exception, because SymPy swallows those."""
 
 
+class Clock:
+    """Notes whether time has cut any work short, since what such work found may differ from run to run."""
+
+    ran_out = False
+
+
 @dataclass(frozen=True)
 class Budget:
     """A deadline. Methods bound their effort by counts, so that a verdict does not depend on the load."""
@@ -30,7 +36,9 @@ class Budget:
 
     @property
     def expired(self) -> bool:
-        return time.monotonic() >= self.deadline
+        if expired := time.monotonic() >= self.deadline:
+            Clock.ran_out = True
+        return expired
 
     def share(self, fraction: float) -> "Budget":
         return Budget.of(fraction * self.remaining)
@@ -41,7 +49,7 @@ class Budget:
         Attempts nest. Only Python code on the main thread of a POSIX process can be stopped this way.
         """
         seconds = min(cpu_seconds, self.remaining)
-        if seconds <= 0:
+        if self.expired or seconds <= 0:
             return None
         if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
             return work()
@@ -60,6 +68,7 @@ class Budget:
         except (OutOfTime, SystemError) as error:
             if not _is_interruption(error):
                 raise
+            Clock.ran_out = True
             return None
         finally:
             signal.signal(signal.SIGPROF, handler)

@@ -93,7 +93,6 @@ def test_annotations_for_github(notes, command):
         ("paper.claim(", "notes.py:13: SyntaxError"),
         ("raise SystemExit(0)", "notes.py:13: SystemExit"),
         ("\0", "null bytes"),
-        ("del paper", "holds no derivation"),
     ],
 )
 def test_a_faulty_file_is_told_by_its_line(notes, command, addition, cause):

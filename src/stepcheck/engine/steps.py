@@ -1,19 +1,20 @@
 """Checks claims and steps: sends each to a worker, and makes a result of whatever comes back."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim
 from stepcheck.engine.judge import judge
-from stepcheck.engine.workers import Call, Outcome, run_all
-from stepcheck.errors import InputError
+from stepcheck.engine.workers import Call, Ending, Outcome, run_all
 from stepcheck.step import Checked, Role, Step
 from stepcheck.verdict import Result, Verdict
 
 STEP_TIMEOUT = 60.0
 WIND_UP = 0.9  # of the time limit: methods are asked to stop this early, so that their reason gets through
+REMEDY = "raise the timeout"
 JUDGED = (Role.CLAIM, Role.MISPRINT, Role.CORRECTION)
 
 
@@ -26,15 +27,16 @@ def result_of(outcome: Outcome, claim: Claim | None = None) -> Result:
     """A verdict reached before a fault stands; without one, the fault is the reason."""
     result = outcome.value
     if outcome.fault and (result is None or result.verdict is Verdict.UNDECIDED):
-        result = Result(Verdict.UNDECIDED, outcome.fault, None if result is None else result.claim)
-    # A method that winds up by itself does not know whose time it was.
-    if (
-        result.verdict is Verdict.UNDECIDED
-        and "out of time" in result.basis
-        and "timeout" not in result.basis
+        result = Result(Verdict.UNDECIDED, outcome.fault, result.claim if result is not None else None)
+        result = replace(result, code=outcome.ending)
+    elif (
+        outcome.ending is Ending.HURRIED
+        and result.verdict is Verdict.UNDECIDED
+        and REMEDY not in result.basis
     ):
-        result = replace(result, basis=f"{result.basis}; raise the timeout")
-    return replace(result, claim=claim or result.claim)
+        # A method that winds up by itself does not know whose time it was.
+        result = replace(result, basis=f"{result.basis}; {REMEDY}")
+    return replace(result, claim=claim or result.claim, transient=result.transient or outcome.transient)
 
 
 def check_steps(
@@ -42,29 +44,40 @@ def check_steps(
     timeout: float = STEP_TIMEOUT,
     jobs: int | None = None,
     on_progress: Callable[[int, int], object] = lambda done, total: None,
+    keep_going: bool = False,
 ) -> list[Checked]:
-    """The result of every step, in order. `timeout` is for steps that set none of their own."""
+    """The result of every step, in order. `timeout` is for steps that set none of their own.
+
+    A step whose input is at fault raises InputError or, with `keep_going`, has the code `Ending.REFUSED`.
+    """
     results = [Result(Verdict.SKIPPED, step.role.value, step.claim) for step in steps]
     # Simulations go first, so that no core is left alone with one at the end.
     order = sorted(
         (index for index, step in enumerate(steps) if step.role in JUDGED),
         key=lambda index: not ((claim := steps[index].claim) and claim.simulation),
     )
-    calls = (timed_call(_judge_step, steps[i], timeout=steps[i].timeout or timeout) for i in order)
+    calls = (_step_call(steps[index], timeout) for index in order)
     on_progress(0, len(order))
-    for done, (position, outcome) in enumerate(run_all(calls, jobs), 1):
-        results[order[position]] = result_of(outcome, steps[order[position]].claim)
-        on_progress(done, len(order))
+    with closing(run_all(calls, jobs, keep_going=True)) as outcomes:
+        for done, (position, outcome) in enumerate(outcomes, 1):
+            step = steps[order[position]]
+            if outcome.refusal and not keep_going:
+                raise type(outcome.refusal)(f"{step.file}:{step.line}: {outcome.refusal}")
+            results[order[position]] = result_of(outcome, step.claim)
+            on_progress(done, len(order))
     return [Checked(step, result) for step, result in zip(steps, results, strict=True)]
 
 
-def _judge_step(step: Step, budget: Budget) -> Iterator[Result]:
-    assert step.claim
-    try:
-        for result in judge(step.claim, budget, advise=step.role is not Role.MISPRINT):
-            yield replace(result, claim=None)  # the caller has it
-    except InputError as error:
-        raise type(error)(f"{step.file}:{step.line}: {error}") from None
+def _step_call(step: Step, timeout: float) -> Call:
+    call = timed_call(
+        _judge_step, step.claim, step.role is not Role.MISPRINT, timeout=step.timeout or timeout
+    )
+    return replace(call, within=getattr(step, "within", None))
+
+
+def _judge_step(claim: Claim, advise: bool, budget: Budget) -> Iterator[Result]:
+    for result in judge(claim, budget, advise=advise):
+        yield replace(result, claim=None)  # the caller has it
 
 
 def _with_budget(task: Callable[..., Iterator[Any]], args: tuple[Any, ...], seconds: float) -> Iterator[Any]:

@@ -7,23 +7,43 @@ still has something to show.
 import atexit
 import math
 import os
+import pickle
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, suppress
+from dataclasses import dataclass, replace
+from enum import StrEnum
 from multiprocessing.connection import wait
 from numbers import Real
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from stepcheck.cores import cores
 from stepcheck.engine.launch import Worker, launch
-from stepcheck.engine.wire import pack, unpack
+from stepcheck.engine.serve import Request, Surroundings, Word
+from stepcheck.engine.wire import parcel, unpack
 from stepcheck.errors import InputError
 
+Key = TypeVar("Key", bound=Hashable)
+
 LONGEST_TIMEOUT = 7 * 86_400.0
+START_SECONDS = 120  # for a new worker to be ready, which is not counted in a task's time
+LOOK_SECONDS = 0.25  # the longest wait; one that lasts much longer shows that the job was suspended
+SUSPENDED_SECONDS = 0.75
 
 _idle: deque[Worker] = deque()  # its append and pop are atomic, so threads share it without a lock
+
+
+class Ending(StrEnum):
+    """How a task ended. The values are also codes of results."""
+
+    FINISHED = "finished"
+    HURRIED = "hurried"  # it finished, but time cut some of its work short
+    OUT_OF_TIME = "out-of-time"
+    DIED = "worker-died"
+    FAILED = "check-failed"
+    REFUSED = "refused"  # its input is at fault
 
 
 @dataclass(frozen=True)
@@ -31,21 +51,88 @@ class Call:
     task: Callable[..., Iterable[Any]]
     args: tuple[Any, ...]
     timeout: float
+    within: Callable[[], AbstractContextManager[Any]] | None = None  # makes the user's modules importable
 
 
 @dataclass(frozen=True)
 class Outcome:
     value: Any = None
     fault: str | None = None  # why the task did not finish
+    ending: Ending = Ending.FINISHED
+    refusal: InputError | None = None
+
+    @property
+    def transient(self) -> bool:
+        """Whether another run might end otherwise."""
+        return self.ending not in (Ending.FINISHED, Ending.REFUSED)
 
 
 @dataclass
 class _Running:
-    index: int
+    call: Call  # kept alive, since its result may refer to what it holds
+    request: Request
     worker: Worker
-    timeout: float
-    deadline: float
-    value: Any = None
+    deadline: float = 0.0
+    value: bytes | None = None  # only the last one is unpacked
+    retried: bool = False
+    suspended: bool = False
+
+
+class Pool(Generic[Key]):
+    """Calls under way, each in a worker of its own. A call whose worker dies is tried once more."""
+
+    def __init__(self) -> None:
+        self._running: dict[Key, _Running] = {}
+        self._unsent: dict[Key, Outcome] = {}
+
+    def __len__(self) -> int:
+        return len(self._running) + len(self._unsent)
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter([*self._running, *self._unsent])
+
+    def start(self, key: Key, call: Call) -> None:
+        try:
+            request = _request(call)
+        except Exception as error:
+            self._unsent[key] = Outcome(None, f"the step cannot be sent to a worker: {error}", Ending.FAILED)
+            return
+        self._running[key] = _send(_Running(call, request, _take(request)))
+
+    def cancel(self, key: Key) -> None:
+        if not self._unsent.pop(key, None):
+            self._running.pop(key).worker.stop()
+
+    def close(self) -> None:
+        for key in self:
+            self.cancel(key)
+
+    def collect(self, seconds: float = LOOK_SECONDS) -> dict[Key, Outcome]:
+        """Waits for news, for `seconds` at most, and returns the calls that have ended."""
+        ended, self._unsent = self._unsent, {}
+        if ended or not self._running:
+            return ended
+        ready = self._wait(seconds)
+        for key, task in list(self._running.items()):
+            if not (outcome := _advance(task, task.worker.connection in ready)):
+                continue
+            del self._running[key]
+            if outcome.transient and task.suspended:  # its worker's clock ran on meanwhile
+                self._running[key] = _send(replace(task, worker=_take(task.request)))
+            elif outcome.ending is Ending.DIED and not task.retried:
+                self._running[key] = _send(replace(task, worker=launch(fresh=True), retried=True))
+            else:
+                ended[key] = outcome
+        return ended
+
+    def _wait(self, seconds: float) -> list[Any]:
+        tasks, start = self._running.values(), time.monotonic()
+        seconds = max(0.0, min(seconds, *(task.deadline - start for task in tasks)))
+        ready = wait([task.worker.connection for task in tasks], seconds)
+        if (lost := time.monotonic() - start) > seconds + SUSPENDED_SECONDS:
+            for task in tasks:
+                task.deadline, task.suspended = task.deadline + lost, True
+        return ready
 
 
 def run(task: Callable[..., Iterable[Any]], *args: Any, timeout: float) -> Outcome:
@@ -53,30 +140,24 @@ def run(task: Callable[..., Iterable[Any]], *args: Any, timeout: float) -> Outco
     return outcome
 
 
-def run_all(calls: Iterable[Call], jobs: int | None = None) -> Iterator[tuple[int, Outcome]]:
-    """Yields each call's index and outcome as it finishes. An InputError in a task is raised here."""
+def run_all(
+    calls: Iterable[Call], jobs: int | None = None, keep_going: bool = False
+) -> Generator[tuple[int, Outcome], None, None]:
+    """Yields each call's index and outcome as it finishes.
+
+    An InputError in a task is raised here, unless `keep_going`.
+    """
     waiting, jobs = enumerate(calls), jobs or cores()
-    running: dict[Any, _Running] = {}
-    try:
+    with closing(Pool[int]()) as pool:
         while True:
-            while len(running) < jobs and (numbered := next(waiting, None)):
-                if isinstance(started := _start(*numbered), Outcome):
-                    yield numbered[0], started
-                else:
-                    running[started.worker.connection] = started
-            if not running:
+            while len(pool) < jobs and (numbered := next(waiting, None)):
+                pool.start(*numbered)
+            if not pool:
                 return
-            first_deadline = min(task.deadline for task in running.values())
-            ready = wait(list(running), max(0.0, first_deadline - time.monotonic()))
-            for connection, task in list(running.items()):
-                if ending := _advance(task, connection in ready):
-                    del running[connection]
-                    if isinstance(ending, InputError):
-                        raise ending
-                    yield task.index, ending
-    finally:
-        for task in running.values():
-            task.worker.stop()
+            for index, outcome in pool.collect().items():
+                if outcome.refusal and not keep_going:
+                    raise outcome.refusal
+                yield index, outcome
 
 
 def seconds(timeout: object) -> float:
@@ -86,50 +167,79 @@ def seconds(timeout: object) -> float:
     return min(float(timeout), LONGEST_TIMEOUT)
 
 
-def _start(index: int, call: Call) -> _Running | Outcome:
-    try:
-        request = pack((sys.path, call.timeout, pack((call.task, call.args))))
-    except Exception as error:
-        return Outcome(fault=f"the step cannot be sent to a worker: {error}")
-    worker = _take_worker()
-    task = _Running(index, worker, call.timeout, time.monotonic() + call.timeout)
-    try:
-        worker.connection.send_bytes(request)
-    except OSError:
-        return _abandon(task, "the worker process died")
-    return task
+def _request(call: Call) -> Request:
+    content, foreign = parcel((call.task, call.args))
+    if foreign and call.within:
+        with call.within():
+            return _request(replace(call, within=None))
+    surroundings = Surroundings(os.getcwd(), dict(os.environ)) if foreign else None
+    return Request(content, call.timeout, list(sys.path), surroundings)
 
 
-def _take_worker() -> Worker:
+def _take(request: Request) -> Worker:
+    foreign = request.surroundings is not None
     while True:
         try:
             worker = _idle.pop()
         except IndexError:
-            return launch()
-        if not wait([worker.connection], 0):  # an idle worker has nothing to say, unless it has died
+            return launch(needs_threads=foreign)
+        # An idle worker has nothing to say, unless it has died.
+        if not (foreign and worker.lacks_threads) and not wait([worker.connection], 0):
             return worker
         worker.stop()
 
 
-def _advance(task: _Running, has_news: bool) -> Outcome | InputError | None:
-    """Takes in what the worker has sent, and returns the task's ending once there is one."""
-    overdue = time.monotonic() >= task.deadline
+def _send(task: _Running) -> _Running:
+    """A new worker gets its request once it is ready, so that nobody waits on a full pipe."""
+    if task.worker.pid:
+        with suppress(OSError):  # its death shows when we next listen
+            task.worker.connection.send_bytes(pickle.dumps(task.request))
+    task.deadline = time.monotonic() + (task.request.timeout if task.worker.pid else START_SECONDS)
+    task.value, task.suspended = None, False
+    return task
+
+
+def _advance(task: _Running, has_news: bool) -> Outcome | None:
+    """Takes in what the worker has sent, and returns the task's outcome once there is one."""
+    worker, overdue = task.worker, time.monotonic() >= task.deadline
+    grace = time.monotonic() + 0.1
     while has_news:
         try:
-            kind, content = unpack(task.worker.connection.recv_bytes())
+            message = worker.connection.recv_bytes()
         except (EOFError, OSError):
-            return _abandon(task, "the worker process died, perhaps for lack of memory")
-        if kind != "value":
-            _idle.append(task.worker)
-            return content if kind == "refused" else Outcome(task.value, content)
+            reason = "died twice on this step" if worker.pid else f"could not start with {sys.executable}"
+            return _abandon(task, Ending.DIED, f"the worker process {reason}")
+        word, content = Word(message[:1]), message[1:]
+        if word is Word.READY:
+            worker.pid = unpack(content)
+            _send(task)
+            return None
+        if word is not Word.VALUE:
+            outcome = _ended(task, word, unpack(content))
+            _idle.append(worker)
+            return outcome
         task.value = content
-        has_news = overdue and time.monotonic() < task.deadline + 0.1 and task.worker.connection.poll()
-    return _abandon(task, f"out of time after {task.timeout:g} s; raise the timeout") if overdue else None
+        has_news = overdue and time.monotonic() < grace and bool(wait([worker.connection], 0))
+    if overdue and not worker.pid:
+        return _abandon(task, Ending.FAILED, f"no worker process started within {START_SECONDS} s")
+    if overdue:
+        reason = f"out of time after {task.request.timeout:g} s; raise the timeout"
+        return _abandon(task, Ending.OUT_OF_TIME, reason)
+    return None
 
 
-def _abandon(task: _Running, fault: str) -> Outcome:
+def _ended(task: _Running, word: Word, content: Any) -> Outcome:
+    if word is Word.REFUSED:
+        return Outcome(None, str(content), Ending.REFUSED, content)
+    value = task.value and unpack(task.value)
+    if word is Word.FAULT:
+        return Outcome(value, content, Ending.FAILED)
+    return Outcome(value, None, Ending.HURRIED if content else Ending.FINISHED)
+
+
+def _abandon(task: _Running, ending: Ending, fault: str) -> Outcome:
     task.worker.stop()
-    return Outcome(task.value, fault)
+    return Outcome(task.value and unpack(task.value), fault, ending)
 
 
 @atexit.register
