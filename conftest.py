@@ -1,3 +1,6 @@
+import uuid
+
+import pytest
 from hypothesis import HealthCheck, settings
 
 # Seeded and without deadlines, so a run depends on neither luck nor load. For a longer hunt:
@@ -14,3 +17,11 @@ settings.register_profile("long", settings.get_profile("quick"), derandomize=Fal
 settings.load_profile("quick")
 
 pytest_plugins = ["pytester"]
+
+
+@pytest.fixture(autouse=True)
+def empty_cache(tmp_path_factory, monkeypatch):
+    """No test reads or writes the user's own."""
+    monkeypatch.setenv(
+        "STEPCHECK_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "caches" / uuid.uuid4().hex)
+    )

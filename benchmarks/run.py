@@ -45,7 +45,8 @@ def measure_here(area, index, side):
 def measure(area, index, side):
     with tempfile.TemporaryDirectory() as folder:
         arguments = [sys.executable, HERE / "run.py", "--measure", area, str(index), side]
-        subprocess.run(arguments, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        environment = os.environ | {"STEPCHECK_CACHE_DIR": os.path.join(folder, "cache")}
+        subprocess.run(arguments, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
         return json.loads(Path(folder, "measured.json").read_text())
 
 

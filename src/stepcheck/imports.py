@@ -2,31 +2,40 @@
 
 import functools
 import importlib
-import site
+import os
 import sys
-import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 Modules = dict[str, ModuleType]
 
+LIBRARIES = ("stepcheck", "sympy", "mpmath", "numpy", "scipy", "numba")  # even if run from a checkout
+STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+BUNDLED_DERIVATIONS = os.path.join(os.path.dirname(__file__), "derivations", "")
+
+
+def is_users(namespace: Mapping[str, Any]) -> bool:
+    """Whether these are the globals of a script, a notebook, or a Python module that is not installed."""
+    return _is_users(str(namespace.get("__name__")), str(namespace.get("__file__")))
+
 
 @functools.cache
-def _libraries() -> tuple[Path, ...]:
-    installed = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
-    return (*(Path(folder).resolve() for folder in installed), Path(__file__).resolve().parent)
+def _is_users(name: str, file: str) -> bool:
+    if name == "__main__" or file.startswith(BUNDLED_DERIVATIONS):
+        return True
+    installed = not {"site-packages", "dist-packages"}.isdisjoint(file.split(os.sep))
+    library = installed or file.startswith(STANDARD_LIBRARY) or _top(name) in LIBRARIES
+    return file.endswith(".py") and not library
 
 
 def own_file(module: ModuleType | None) -> Path | None:
     """The module's file, if it is the user's own and no library's."""
-    name = getattr(module, "__dict__", {}).get("__file__")
-    if not isinstance(name, str):
-        return None
-    file = Path(name).resolve()
-    return None if any(map(file.is_relative_to, _libraries())) else file
+    namespace = getattr(module, "__dict__", {})
+    return Path(namespace["__file__"]) if namespace.get("__file__") and is_users(namespace) else None
 
 
 @contextmanager
@@ -37,7 +46,7 @@ def own_modules(folder: Path, modules: Modules | None = None) -> Iterator[Module
     `modules` takes them up again.
     """
     modules = {} if modules is None else modules
-    names = {entry.name.removesuffix(".py") for entry in folder.iterdir()} - {"stepcheck", "__main__"}
+    names = {entry.name.removesuffix(".py") for entry in folder.iterdir()} - {"__main__"}
     shadowed = {name for name in names if _is_own(name)} | {_top(name) for name in modules}
     hidden = _withdrawn(shadowed)
     before, path, bytecode = set(sys.modules), list(sys.path), sys.dont_write_bytecode
@@ -64,9 +73,7 @@ def _top(name: str) -> str:
 def _is_own(name: str) -> bool:
     module = sys.modules.get(name)
     folders = getattr(module, "__dict__", {}).get("__path__", ())  # a namespace package has no file
-    return bool(own_file(module)) or any(
-        not any(map(Path(folder).resolve().is_relative_to, _libraries())) for folder in folders
-    )
+    return bool(own_file(module)) or any(_is_users(name, os.path.join(f, "__init__.py")) for f in folders)
 
 
 def _is_compiled(module: ModuleType) -> bool:

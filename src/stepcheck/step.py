@@ -1,13 +1,17 @@
 """A claim's place in a derivation or a document, and its result there."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
 from stepcheck.claim import Claim
 from stepcheck.span import Span, Typeset
 from stepcheck.verdict import Result, Verdict
+
+# Opens a block in which the modules of a derivation's own folder can be imported.
+Within = Callable[[], AbstractContextManager[Any]]
 
 
 class Role(StrEnum):
@@ -53,6 +57,7 @@ class Step:
     origin: Origin | None = None
     slip: Slip | None = None  # for a misprint
     copy: str | None = None  # what was checked, if it is not the typeset paper
+    within: Within | None = field(default=None, compare=False, repr=False)
     # Documents only:
     cell: int | None = None  # of a notebook, from 1
     excerpt: str | None = None  # the source line
@@ -74,6 +79,7 @@ class Plot:
     label: str | None
     caption: str
     draw: Callable[[], Any]  # returns a Matplotlib figure
+    within: Within | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -167,3 +167,13 @@ def test_cells_with_ids_keep_their_steps_apart_whatever_the_labels(shell):
     for name, label, value in (("a", 1, 5), ("b", 1, 6), ("a", 2, 7)):  # noqa: B007
         shell.run_cell(f"paper.claim({label}, x, {value})").raise_error()
     assert [step.claim.rhs for step in shell.user_ns["paper"].steps] == [7, 6]
+
+
+def test_a_function_that_imports_its_helper_late_gets_its_own(write):
+    notes = START + (
+        "import stepcheck\n@stepcheck.computed\ndef f(n):\n    import common\n    return common.N * n\n"
+        "paper.claim('1', f(1), 2)"
+    )
+    write(a_in_notes=notes, a_in_common="N = 2", b_in_notes=notes, b_in_common="N = 3")
+    papers = [stepcheck.load(f"{folder}/notes.py") for folder in "ab"]
+    assert [paper.check(jobs=1).exit_status for paper in papers] == [0, 1]

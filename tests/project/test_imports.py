@@ -11,7 +11,7 @@ import stepcheck
 
 SOURCE = Path(stepcheck.__file__).parent
 
-PLUMBING = {"cores", "errors", "files", "imports"}
+PLUMBING = {"cores", "errors", "files", "ignored", "imports"}
 RECORDS = PLUMBING | {"trees", "notation", "domain", "claim", "evidence", "budget", "span"}
 RECORDS |= {"sorts", "conventions", "special"}
 RESULTS = RECORDS | {"verdict", "step"}

@@ -38,8 +38,9 @@ class Derivation:
 
     def __init__(self, title: str, *, copy: str | None = None) -> None:
         self.title = title
-        self._recorder = Recorder(title, copy)
-        if run := CURRENT.get():
+        run = CURRENT.get()
+        self._recorder = Recorder(title, copy, run.within if run else None)
+        if run:
             run.made.append(self)
 
     def symbols(self, names: str, *, where: str = "") -> Any:

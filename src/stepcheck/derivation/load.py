@@ -12,8 +12,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,7 @@ from stepcheck.derivation.derivation import Derivation
 from stepcheck.derivation.find import PAPERS, Finder
 from stepcheck.derivation.run import CURRENT, Run
 from stepcheck.errors import InputError
-from stepcheck.imports import Modules, own_file, own_modules
+from stepcheck.imports import own_file
 from stepcheck.step import Checked, Plot, Role, Step
 from stepcheck.verdict import Result, Verdict
 
@@ -58,7 +57,7 @@ class Loader:
 
     def __init__(self, finder: Finder | None = None) -> None:
         self.finder = finder or Finder()
-        self._packages: dict[Path, tuple[Modules, Run]] = {}
+        self._packages: dict[Path, Run] = {}
         self._owners: dict[str, Path] = {}  # each module that recorded steps, and for whom it first did
 
     def load(self, path: Path) -> Contents:
@@ -85,24 +84,24 @@ class Loader:
         return outline.records or bool(outline.holders) or self.finder.loads_paper(file)
 
     def _load_file(self, file: Path, contents: Contents) -> None:
-        outline, run, root = self.finder.outline(file), Run(), file.parent
+        outline, root = self.finder.outline(file), file.parent
         while outline.relative and (root / "__init__.py").is_file():
             root = root.parent
         name = "__main__" if outline.as_script else "stepcheck_derivation"
         namespace: dict[str, Any] = {}
-        with own_modules(root) as modules, _running(file, run, contents):
+        with (run := Run(root)).within(), _running(file, run, contents):
             if outline.relative:
                 namespace = runpy.run_module(_dotted(file, root), run_name=name)
             else:
                 namespace = runpy.run_path(str(file), run_name=name)
         bound = [value for value in namespace.values() if isinstance(value, Derivation)]
         contents.derivations = list(dict.fromkeys([*run.made, *bound]))
-        self._gather(contents, root, modules, lambda module: self._owners.setdefault(module, file) == file)
+        _gather(contents, run, lambda module: self._owners.setdefault(module, file) == file)
 
     def _load_package(self, package: Path, wanted: Path, contents: Contents) -> None:
-        modules, run = self._packages.setdefault(package, ({}, Run()))
+        run = self._packages.setdefault(package, Run(package.parent))
         parts = sorted(filter(self.finder.is_part, wanted.rglob("*.py"))) if wanted.is_dir() else [wanted]
-        with own_modules(package.parent, modules):
+        with run.within() as modules:
             name = _free_name(package)
             if name not in modules:
                 spec = importlib.util.spec_from_file_location(name, package / "__init__.py")
@@ -121,24 +120,14 @@ class Loader:
             asked = wanted == package or Path(module).is_relative_to(wanted)
             return asked and self._owners.setdefault(module, wanted) == wanted
 
-        self._gather(contents, package.parent, modules, is_wanted)
-
-    def _gather(
-        self, contents: Contents, folder: Path, modules: Modules, is_wanted: Callable[[str], bool]
-    ) -> None:
-        contents.files.update(filter(None, map(own_file, modules.values())))
-        for recorder in (paper._recorder for paper in contents.derivations):
-            contents.steps += [e.item for e in recorder.entries if is_wanted(e.place.module_file)]
-            contents.plots += [
-                replace(e.item, draw=partial(_draw, e.item.draw, folder, modules))
-                for e in recorder.plots
-                if is_wanted(e.place.module_file)
-            ]
+        _gather(contents, run, is_wanted)
 
 
-def _draw(draw: Callable[[], Any], folder: Path, modules: Modules) -> Any:
-    with own_modules(folder, modules):
-        return draw()
+def _gather(contents: Contents, run: Run, is_wanted: Callable[[str], bool]) -> None:
+    contents.files.update(filter(None, map(own_file, run.modules.values())))
+    for recorder in (paper._recorder for paper in contents.derivations):
+        contents.steps += [entry.item for entry in recorder.entries if is_wanted(entry.place.module_file)]
+        contents.plots += [entry.item for entry in recorder.plots if is_wanted(entry.place.module_file)]
 
 
 def _dotted(file: Path, root: Path) -> str:

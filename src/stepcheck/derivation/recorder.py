@@ -20,7 +20,7 @@ from stepcheck.engine.workers import seconds
 from stepcheck.errors import InputError
 from stepcheck.notation import names_in
 from stepcheck.read.expressions import make_claim, premises, scalar_symbols, sides_of
-from stepcheck.step import Plot, Role, Step
+from stepcheck.step import Plot, Role, Step, Within
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Statement:
 class Recorder:
     title: str
     copy: str | None = None
+    within: Within | None = None
     entries: Ledger[Step] = field(default_factory=Ledger)
     plots: Ledger[Plot] = field(default_factory=Ledger)
     declared: Declarations = field(default_factory=Declarations)
@@ -94,12 +95,21 @@ class Recorder:
 
     def plot(self, place: Location, label: object, caption: str, draw: Callable[[], Any]) -> None:
         named = place_of(label)
-        self.plots.open(place, None, named, caption).add(place, Plot(self.title, named.label, caption, draw))
+        self.plots.open(place, None, named, caption).add(
+            place, Plot(self.title, named.label, caption, draw, self.within)
+        )
 
     def _step(self, place: Location, role: Role, label: object, text: str, claim: Claim | None) -> Step:
         named = place_of(label)
         step = Step(place.module_file, place.file, place.line, role, claim, named.label, text, self.title)
-        return replace(step, section=self.section, place=named.words, origin=named.origin, copy=self.copy)
+        return replace(
+            step,
+            section=self.section,
+            place=named.words,
+            origin=named.origin,
+            copy=self.copy,
+            within=self.within,
+        )
 
     def _with_ansatz(self, tree: Basic) -> Basic:
         for scope in self.scopes:

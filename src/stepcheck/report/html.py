@@ -5,6 +5,7 @@ import io
 import os
 import re
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
@@ -86,7 +87,9 @@ def _sections(steps: Sequence[Checked]) -> list[tuple[str | None, list[list[Chec
 def _drawn(plot: Plot) -> Picture:
     image = io.BytesIO()
     try:
-        plot.draw().savefig(image, format="png", dpi=130, bbox_inches="tight", metadata={"Software": None})
+        with plot.within() if plot.within else nullcontext():
+            figure = plot.draw()
+        figure.savefig(image, format="png", dpi=130, bbox_inches="tight", metadata={"Software": None})
     except Exception as error:  # the author's own code: its failure should not cost them the verdicts
         return Picture(plot, None, FOLDERS.sub("", f"{type(error).__name__}: {error}"))
     return Picture(plot, base64.b64encode(image.getvalue()).decode())
