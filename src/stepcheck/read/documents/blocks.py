@@ -1,28 +1,194 @@
-"""A document, whatever its format: what it says in the order in which it says it."""
+"""A document, whatever its format: what it says in the order in which it says it, and inside what."""
 
-from dataclasses import dataclass
-from enum import IntEnum
+import re
+from dataclasses import dataclass, field
+from enum import IntEnum, StrEnum
+from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
-from stepcheck.read.latex.tokens import Token
-
-DISPLAYS = frozenset(
-    name + star
-    for name in """equation align alignat flalign eqnarray gather multline displaymath dmath IEEEeqnarray
-    aligned split gathered""".split()  # noqa: SIM905
-    for star in ("", "*")
+from stepcheck.read.latex.tokens import (
+    ANNOTATION,
+    FAULT,
+    PARAGRAPH,
+    Piece,
+    Source,
+    Token,
+    Unreadable,
+    tokens_of,
 )
+from stepcheck.read.latex.unread import Unread
+from stepcheck.span import Span, Typeset
+
+REFERENCES = frozenset({r"\eqref", r"\ref", r"\cref", r"\Cref", r"\autoref", r"\labelcref", r"\vref"})
+_ENVIRONMENT = re.compile(r"(\\begin|\\end):(.*)")
+
+
+class Kind(StrEnum):
+    DOCUMENT = "document"
+    CHAPTER = "chapter"
+    SECTION = "section"  # under any other heading
+    THEOREM = "theorem"
+    DEFINITION = "definition"
+    PROOF = "proof"
+    EXAMPLE = "example"
+    EXERCISE = "exercise"
+    SOLUTION = "solution"
+    CASE = "case"
+    REMARK = "remark"
+    ITEM = "item"
+
+
+@dataclass(eq=False)
+class Frame:
+    """A part of the document, which holds `blocks[start:end]`."""
+
+    kind: Kind
+    name: str = ""  # of the environment, the directive or the heading's command
+    title: str = ""
+    parent: "Frame | None" = field(default=None, repr=False)
+    follows: "Frame | None" = field(default=None, repr=False)  # the statement that it proves or solves
+    start: int = 0
+    end: int = 0
+
+    def chain(self) -> list["Frame"]:
+        """Itself, its parent, and so on to the document."""
+        frames = [self]
+        while parent := frames[-1].parent:
+            frames.append(parent)
+        return frames
+
+    def holds(self, other: "Frame") -> bool:
+        return self in other.chain()
+
+
+@dataclass(frozen=True)
+class Reference:
+    label: str
+    place: Token
+
+
+def references_after(command: Token, unread: Unread) -> list[Reference]:
+    r"""Those of a command such as `\cref{a,b}`."""
+    try:
+        unread.accept("*")
+        return [Reference(label.strip(), command) for label in unread.word().split(",")]
+    except Unreadable:
+        return []
+
+
+@dataclass(eq=False)
+class Row:
+    """As much of a formula as takes one number: a line of an `align`, but all of an `equation`."""
+
+    display: "Math" = field(repr=False)
+    pieces: list[Piece] = field(repr=False)
+    number: str | None = None  # as printed, without brackets
+    labels: tuple[str, ...] = ()
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return tokens_of(self.pieces)
+
+
+@dataclass(eq=False)
+class Math:
+    """A formula, with its macros expanded. It is cut into tokens when they are first asked for."""
+
+    opening: Token = field(repr=False)
+    end: int  # the offset just past its closing delimiter
+    frame: Frame
+    pieces: list[Piece] = field(repr=False)
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [Row(self, self.pieces)]
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return self.rows[0].tokens if len(self.rows) == 1 else [t for row in self.rows for t in row.tokens]
+
+    @property
+    def source(self) -> Source:
+        return self.opening.source
+
+    @property
+    def span(self) -> Span:
+        return self.source.span(self.opening.start, self.end)
+
+    @cached_property
+    def references(self) -> list[Reference]:
+        return [
+            reference
+            for index, token in enumerate(self.tokens)
+            if token.text in REFERENCES
+            for reference in references_after(token, Unread(self.tokens[index + 1 : index + 200]))
+        ]
+
+    @cached_property
+    def _spellings(self) -> list[str]:
+        spellings = [""]
+        for before, token in zip([self.opening.saying(""), *self.tokens], self.tokens, strict=False):
+            if token.text.startswith((ANNOTATION, FAULT)) or token.text == PARAGRAPH:
+                spellings.append(" ")
+            else:
+                runs_on = len(before.text) > 1 and before.text[-1].isalpha() and token.text.isalpha()
+                spellings.append(" " * (token.spaced or runs_on) + _ENVIRONMENT.sub(r"\1{\2}", token.text))
+        return spellings[1:]
+
+    @cached_property
+    def typeset(self) -> Typeset:
+        return Typeset(self.span, "".join(self._spellings), inline=isinstance(self, Inline))
+
+    @cached_property
+    def _slices(self) -> dict[int, tuple[int, int]]:
+        ends = accumulate(map(len, self._spellings))
+        spelt = zip(self.tokens, self._spellings, ends, strict=True)
+        return {id(token): (end - len(spelling.lstrip()), end) for token, spelling, end in spelt}
+
+    def slice_of(self, first: Token, last: Token) -> tuple[int, int] | None:
+        """Where the tokens from `first` to `last` stand in `typeset.latex`; None if they are not its own."""
+        start, end = self._slices.get(id(first)), self._slices.get(id(last))
+        return (start[0], end[1]) if start and end else None
+
+    @cached_property
+    def _rows_by_token(self) -> dict[tuple[Source, int], Row]:
+        return {(token.source, token.start): row for row in self.rows[::-1] for token in row.tokens}
+
+    @cached_property
+    def _rows_by_identity(self) -> dict[int, Row]:
+        return {id(token): row for row in self.rows for token in row.tokens}
+
+    def row_of(self, token: Token) -> Row:
+        """A token that the parser has made goes by its place, which the rows of one macro call share."""
+        if len(self.rows) == 1:
+            return self.rows[0]
+        row = self._rows_by_identity.get(id(token))
+        return row or self._rows_by_token.get((token.source, token.start), self.rows[0])
+
+
+class Inline(Math):
+    pass
+
+
+class Display(Math):
+    pass
 
 
 @dataclass(frozen=True)
 class Prose:
-    parts: list[str | list[Token]]  # words, and the formulas among them
+    """A heading, a paragraph, or the part of one between displays."""
 
+    content: list[str | Inline | Reference]
+    frame: Frame
 
-@dataclass(frozen=True)
-class Display:
-    opening: Token
-    tokens: list[Token]
+    @property
+    def parts(self) -> list[str | list[Token]]:
+        return [
+            part if isinstance(part, str) else part.tokens
+            for part in self.content
+            if not isinstance(part, Reference)
+        ]
 
 
 class Break(IntEnum):
@@ -40,6 +206,7 @@ class Annotation:
 
     place: Token
     text: str
+    frame: Frame | None = None
 
 
 @dataclass(frozen=True)
@@ -56,4 +223,34 @@ Block = Prose | Display | Break | Annotation | Problem
 @dataclass(frozen=True)
 class Document:
     blocks: list[Block]
-    files: list[Path]  # itself, and each file that it reads or would read if it existed
+    texts: dict[Path, str | None]  # its own, that of each file that it read, and None for those it sought
+
+    @property
+    def files(self) -> list[Path]:
+        return list(self.texts)
+
+    @cached_property
+    def _rows(self) -> list[Row]:
+        return [row for block in self.blocks if isinstance(block, Display) for row in block.rows]
+
+    @cached_property
+    def _labels(self) -> dict[str, Row | None]:
+        labels: dict[str, Row | None] = {}
+        for row in self._rows:
+            for label in row.labels:
+                labels[label] = row if labels.get(label, row) is row else None
+        return labels
+
+    @cached_property
+    def _numbers(self) -> dict[str | None, list[Row]]:
+        numbers: dict[str | None, list[Row]] = {}
+        for row in self._rows:
+            numbers.setdefault(row.number, []).append(row)
+        return numbers
+
+    def labelled(self, label: str) -> Row | None:
+        """None for the label of anything else, and for one that two equations have."""
+        return self._labels.get(label)
+
+    def numbered(self, number: str) -> list[Row]:
+        return self._numbers.get(number, [])

@@ -1,99 +1,201 @@
 """Reads Markdown. The parser tells code from prose; the dollars are found as MathJax finds them."""
 
 import re
-from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 
-from markdown_it import MarkdownIt
+from markdown_it.token import Token as Element
 
-from stepcheck.read.documents.blocks import (
-    DISPLAYS,
-    Annotation,
-    Block,
-    Break,
-    Display,
-    Document,
-    Problem,
-    Prose,
-)
-from stepcheck.read.documents.project import read_text
+from stepcheck.read.documents.blocks import Document, Kind, Reference
+from stepcheck.read.documents.containers import parse
+from stepcheck.read.documents.files import Files
+from stepcheck.read.documents.numbering import DISPLAYS
+from stepcheck.read.documents.outline import NEVER_CLOSED, Outline, kind_named, kind_titled
+from stepcheck.read.latex.defining import written
 from stepcheck.read.latex.macros import Expander
-from stepcheck.read.latex.tokens import Source, Token, tokenise
+from stepcheck.read.latex.tokens import PARAGRAPH, Piece, Source, Token, comments_in, tokenise
 
-_PARSER = MarkdownIt("commonmark", {"html": False}).disable(["inline", "lheading"])
 _NAMES = "|".join(map(re.escape, sorted(DISPLAYS)))
+_DEFINITION = r"\\(?:(?:re)?newcommand|providecommand|DeclareMathOperator|def|let)\b"
 _OPENING = re.compile(
-    r"(?P<comment><!--)|(?P<tag><(?:pre|code|script|style)\b)|(?P<code>`+(?!`))|(?P<blank>\n[ \t]*(?=\n))"
-    rf"|(?P<display>\$\$|\\\\?\[|\\begin\{{(?:{_NAMES})\}})|(?P<inline>\$|\\\()|\\."
+    r"(?P<comment><!--|\{%-? *comment *-?%\}|\{::comment\})|(?P<remark>^[ \t]*%(?!\}).*)"
+    r"|(?P<tag><(?:pre|code|script(?! type=.math/tex)|style)\b|\{%-? *highlight\b)"
+    r"|(?P<role>\{[\w:]{1,30}\}|:\w{1,30}:)?(?<!`)(?P<code>`+)|(?P<blank>\n[ \t>]*(?=\n))"
+    r"|(?P<reference>\[?@(?P<quarto>eq-[\w-]*\w)\]?|\\@ref\((?P<bookdown>[^()\s]{1,200})\)"
+    r"|\[[^\[\]\n]{0,80}\]\(#(?P<link>[^()\s]{1,200})\)"
+    r"|(?P<dollar>\${1,2})?\\(?:eq|c|C|auto)?ref\{(?P<latex>[^{}\n]{1,200})\}(?(dollar)(?P=dollar)))"
+    rf"|(?P<definition>^[ \t]*{_DEFINITION}.*)|(?P<script><script type=.math/tex[^<>]{{0,40}}>)"
+    rf"|(?P<display>\$\$|\\\\?\[|\\begin\{{(?:{_NAMES})\}})|(?P<inline>\$|\\\\?\()|\\.",
+    re.MULTILINE,
 )
+_CLOSINGS = {"<!": "-->", "{%": "endcomment", "{:": "{:/"}
 # Pandoc's rule, by which "from $5 to $8" is no formula; "$ x $" is one if both ends are loose.
 _INLINE = re.compile(
-    r"\$((?:[^\s$\\]|\\.)(?:(?:[^$\\]|\\.)*?(?:[^\s$\\]|\\.))?| [^$\n]* )\$(?!\d)|\\\((.*?)\\\)"
+    r"\$((?:[^\s$\\]|\\.)(?:(?:[^$\\]|\\.)*?(?:[^\s$\\]|\\.))?| [^$\n]* "
+    r"|(?=[^$\n]*[\\^_=])[^$\n\d][^$\n]*)\$(?!\d)"
+    r"|\\\\\((.*?)\\\\\)|\\\((.*?)\\\)",
+    re.DOTALL,
 )
-_ANNOTATION = re.compile(r"\s*stepcheck\s*:(.*)", re.IGNORECASE | re.DOTALL)
-_OPTIONS = re.compile(r"(?:[ \t]*:\w+:.*\n)*(?:---\n(?:.*\n)*?---\n)?")
+_ANNOTATION = re.compile(r"[\s%]*stepcheck\s*:(.*)", re.IGNORECASE | re.DOTALL)
+_OPTIONS = re.compile(r"(?:[ \t>]*:[\w-]+:.*\n)*(?:[ \t]*---\n(?:.*\n)*?[ \t]*---\n)?")
+_OPTION_LABEL = re.compile(r"\b(?:label|name): *(\S+)")
+_LABEL_AFTER = re.compile(
+    r" *\(([^()\s]+)\)[ \t]*(?=\n|$)|\s{0,9}(?:\{ *#([^{}\s]+)[^{}\n]*\}|:eqlabel:`([^`\n]+)`)"
+)
+_LABEL_INSIDE = re.compile(r"\(\\#([^()\s]+)\)")  # bookdown's
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w#\"'-])(?:.*\n){0,500}?(?:---|\.\.\.)[ \t]*(?:\n|$)")
+_FRONT_MACRO = re.compile(rf"({_DEFINITION}.*)|^ +['\"]?\\?(\\[A-Za-z]+)['\"]?: *(['\"])(.*)\3", re.MULTILINE)
+_MARKUP = re.compile(
+    r"[*_]|</?[a-z][^<>\n]{0,200}>|\{[%:#][^{}\n]{0,200}\}|^[ \t]*(?:#+|[-+]|\d+[.)]) |>", re.MULTILINE
+)
+_QUARTO_KINDS = {"exr": Kind.EXERCISE, "prp": Kind.THEOREM, "cnj": Kind.THEOREM}
+_UNESCAPED = {r"\_": "_", r"\*": "*"}  # escaped for Markdown's sake
+_HTML_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+_UNFINISHED = frozenset({"=", "+", "-", "&", r"\\"})  # no equation starts or ends with one
 _LONGEST_INLINE, _LONGEST_DISPLAY = 1_000, 30_000
 
 
-def read_markdown(path: Path) -> Document:
-    return Document(blocks_of([Source(str(path), read_text(path))]), [path])
+def read_markdown(path: Path, files: Files) -> Document:
+    outline = Outline()
+    source = Source(str(path), files.read(path), comments=[])
+    MarkdownReader(source, outline, Expander()).read()
+    return Document(outline.finish(), {path: source.text})
 
 
-def blocks_of(sources: list[Source]) -> list[Block]:
-    """The sources share their macros, as the cells of a notebook do."""
-    expander = Expander()
-    blocks = [block for source in sources for block in _Scanner(source, expander).blocks()]
-    return [*(Problem(*problem) for problem in expander.problems), *blocks]
+def _words(markup: str) -> str:
+    return re.sub(r"\s+", " ", _MARKUP.sub("", markup))
 
 
-class _Scanner:
-    def __init__(self, source: Source, expander: Expander) -> None:
-        self.source, self.text, self.expander = source, source.text, expander
-        self.parts: list[str | list[Token]] = []
+def _container_kind(info: str) -> Kind | None:
+    """From `{prf:lemma} Title`, `{#exm-name}`, `{.proof}`, `example "Title"` or `{admonition} Example 1`."""
+    head, title = re.split(r'[}"|]|$', info, maxsplit=1)
+    names = re.findall(r"(?<![\w=-])#(\w+)-|(?<![\w=#-])([\w:-]+)", head)
+    kinds = (_QUARTO_KINDS.get(prefix) or kind_named(prefix or name) for prefix, name in names)
+    kind = next(filter(None, kinds), None)
+    return (kind_titled(title.strip('" ')) or kind) if kind in (None, Kind.REMARK) else kind
+
+
+class MarkdownReader:
+    def __init__(self, source: Source, outline: Outline, expander: Expander) -> None:
+        assert source.comments is not None
+        self.source, self.text, self.comments = source, source.text, source.comments
+        self.outline, self.expander = outline, expander
+        self.starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
         self.position = 0
         self.unclosed: set[str] = set()
+        self.kramdown = False  # `$$` within a line makes an inline formula
 
-    def blocks(self) -> Iterator[Block]:
-        starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
-        found = [t for t in _PARSER.parse(self.text) if t.type in ("fence", "code_block", "heading_open")]
-        prose = ("{note}", "{admonition}", "{prf:", "{exercise", "{solution", "{tip}", "{hint}", "{dropdown}")
-        found = [token for token in found if not token.info.startswith(prose)]
-        fence, fences = len(self.text), []
-        for token in reversed(found):
-            fence = starts[token.map[0]] if token.map and token.type == "fence" else fence
-            fences.append(fence)
-        for token, fence in zip(found, reversed(fences), strict=True):
-            assert token.map
-            start, end = (starts[line] for line in token.map)
-            yield from self.scan(start, fence)
-            if self.position > start:
-                continue  # it lies inside a formula or a comment
-            yield from self.flush()
-            if token.type == "heading_open":
-                yield Break.SECTION if token.tag <= "h3" else Break.TOPIC
+    def read(self) -> None:
+        self.outline.flush()
+        self.outline.words = _words
+        self.front_matter()
+        body = "\n" * self.text.count("\n", 0, self.position) + self.text[self.position :]
+        elements = parse(body, runs_chunks=self.source.path.lower().endswith((".qmd", ".rmd")))
+        events = self.events(elements)
+        fences = [len(self.text)]
+        for start, _, element in reversed(events):
+            fences.append(start if element.type in ("fence", "math") else fences[-1])
+        for (start, end, element), fence in zip(events, fences[:0:-1], strict=True):
+            self.scan(start, fence)
+            if self.position <= start or element.nesting < 0:  # else it lies in a formula or a comment
+                self.element(element, start, end)
+        self.scan(len(self.text), len(self.text))
+        self.outline.flush()
+
+    def events(self, elements: list[Element]) -> list[tuple[int, int, Element]]:
+        """The elements that matter, each with the text that is its own markup."""
+        events, items = [], list[list[int]]()
+        for element, following in zip(elements, [*elements[1:], None], strict=False):
+            lines = element.map
+            if element.type == "list_item_open" and lines:
+                items.append(lines)
+                lines = [lines[0], lines[0]]
+            elif element.type == "list_item_close":
+                lines, element.info = [items[-1][1]] * 2, str(items.pop()[0])
+            elif element.type == "heading_open" and following:
+                element.info = following.content
+            elif element.type.startswith(("paragraph", "inline", "blockquote", "bullet", "ordered")) or (
+                element.type == "code_block" and lines and self.is_indented_prose(element, bool(items))
+            ):
                 continue
-            if token.info.strip() in ("math", "{math}"):
-                first = starts[token.map[0] + 1]
-                options = _OPTIONS.match(self.text, first, end)
-                last = starts[token.map[0] + 1 + token.content.count("\n")]
-                yield self.display(start, options.end() if options else first, last)
-            self.position = end
-        yield from self.scan(len(self.text), len(self.text))
-        yield from self.flush()
+            if lines:
+                start, end = (min(self.starts[line], len(self.text)) for line in lines)
+                events.append((start, end, element))
+        return events
 
-    def flush(self) -> Iterator[Block]:
-        if any(not isinstance(part, str) or part.strip() for part in self.parts):
-            yield Prose(self.parts)
-        self.parts = []
+    def is_indented_prose(self, element: Element, in_list: bool) -> bool:
+        """Under a list item or an HTML tag, authors indent displays by eye."""
+        assert element.map
+        start = self.starts[element.map[0]]
+        under_tag = self.text[max(0, start - 200) : start].rstrip().endswith((">", "%}"))
+        return (in_list or under_tag) and bool(re.search(r"^\s*(\$\$|\\\[|\\begin\{)", element.content, re.M))
+
+    def front_matter(self) -> None:
+        if front := _FRONT_MATTER.match(self.text):
+            self.position = front.end()
+            self.kramdown = not re.search(r"(?<![$\\])\$[^$\s][^$\n]{0,80}\$(?![$\d])", self.text)
+            for definition, name, quote, body in _FRONT_MACRO.findall(front[0]):
+                count = max(map(int, re.findall(r"#([1-9])", body)), default=0)
+                body = body.replace("\\\\", "\\") if quote == '"' else body
+                self.expander.expand(written(definition or rf"\newcommand{name}[{count}]{{{body}}}"))
+
+    def element(self, element: Element, start: int, end: int) -> None:
+        outline = self.outline
+        match element.type:
+            case "heading_open":
+                outline.heading(int(element.tag[1]) - 1, "", _words(element.info))
+                self.scan(end, end)
+                outline.paragraph()
+            case "list_item_open":
+                outline.begin(f"item {element.map[0] if element.map else ''}", Kind.ITEM)
+            case "list_item_close":
+                outline.end(f"item {element.info}")
+            case "container_open":
+                outline.paragraph()
+                outline.begin(f"container {element.level}", _container_kind(element.info), element.info)
+                end = options.end() if end > start and (options := _OPTIONS.match(self.text, end)) else end
+            case "container_close":
+                outline.paragraph()
+                outline.end(f"container {element.level}")
+            case "math":
+                self.math_block(start, end)
+            case "unclosed":
+                outline.problem(
+                    self.place(start), "a fence is never closed, so the text after it was read as prose"
+                )
+            case _:
+                outline.flush()
+                if "eval-rst" in element.info and ".. math::" in self.text[start:end]:
+                    outline.problem(self.place(start), "formulas in reStructuredText are not read")
+        self.position = max(self.position, end)
+
+    def math_block(self, start: int, end: int) -> None:
+        """MyST's may hold several equations, with empty lines between them."""
+        first, last = self.text.index("\n", start) + 1, self.text.rindex("\n", start, end - 1) + 1
+        options = _OPTIONS.match(self.text, first, last)
+        assert options
+        labels = _OPTION_LABEL.findall(options[0])
+        equations: list[list[Token]] = [[]]
+        depth = 0
+        for token in self.tokens(start, options.end(), last):
+            depth += token.text.startswith(("{", r"\begin:")) - token.text.startswith(("}", r"\end:"))
+            if token.text != PARAGRAPH or depth > 0:
+                equations[-1].append(token)
+            elif equations[-1] and equations[-1][-1].text not in _UNFINISHED:
+                equations.append([])
+        equations = [tokens for tokens in equations if tokens]
+        for index in range(len(equations) - 1, 0, -1):
+            if equations[index][0].text in _UNFINISHED:
+                equations[index - 1] += equations.pop(index)
+        for index, tokens in enumerate(equations):
+            opening = self.place(tokens[0].start if index else start)
+            closing = end - (self.text[end - 1] == "\n") if index == len(equations) - 1 else tokens[-1].end
+            self.outline.display(opening, closing, list(tokens), () if index else labels)
 
     def say(self, end: int) -> None:
-        said = re.sub(r"\s+", " ", re.sub(r"[*_>]", "", self.text[self.position : end]))
-        if self.parts and isinstance(last := self.parts[-1], str) and len(last) < 1000:
-            self.parts[-1] = last + said
-        else:
-            self.parts.append(said)
-        self.position = max(self.position, end)
+        if end > self.position:
+            self.outline.said.append(self.text[self.position : end])
+            self.position = end
 
     def place(self, start: int) -> Token:
         return Token("", False, self.source, start, start)
@@ -105,68 +207,127 @@ class _Scanner:
             self.unclosed.add(closing)
         return found
 
-    def scan(self, stop: int, fence: int) -> Iterator[Block]:
+    def scan(self, stop: int, fence: int) -> None:
         """Reads up to `stop`. A formula may run past it, but not past the next code fence."""
-        text = self.text
-        while found := _OPENING.search(text, self.position, stop):
+        text, outline = self.text, self.outline
+        while self.position < stop and (found := _OPENING.search(text, self.position, stop)):
             self.say(start := found.start())
             self.position = after = found.end()
             if found["blank"]:
-                yield from self.flush()
-                yield Break.PARAGRAPH
-            elif found["comment"] and (end := self.find("-->", after, len(text))) >= 0:
-                self.position = end + 3
-                if annotation := _ANNOTATION.match(text, after, end):
-                    yield from self.flush()
-                    yield Annotation(self.place(start), annotation[1].strip())
+                outline.paragraph()
+            elif found["remark"]:
+                self.comment(start, start, after, after)
+            elif found["comment"]:
+                closing = _CLOSINGS[found[0][:2]]
+                if (end := self.find(closing, after, len(text))) >= 0:
+                    self.comment(start, after, end, end + len(closing))
             elif found["tag"]:
-                self.position = max(after, self.find(f"</{found[0][1:]}>", after, len(text)))
+                closing = f"</{found[0][1:]}>" if found[0][0] == "<" else "endhighlight"
+                self.position = max(after, self.find(closing, after, len(text)))
             elif found["code"]:
-                span = text[after : min(stop, after + _LONGEST_INLINE)].partition("\n\n")[0]
-                if len(found[0]) < 3 and (end := span.find(found[0])) >= 0:
-                    self.position = after + end + len(found[0])
+                self.code_span(found, stop)
+            elif found["reference"]:
+                labels = found["quarto"] or found["bookdown"] or found["link"] or found["latex"]
+                for label in labels.split(","):
+                    outline.refer(Reference(label.strip(), self.place(start)._replace(end=after)))
+            elif found["definition"]:
+                self.tokens(start, start, after)
+            elif found["script"]:
+                self.script(found)
             elif found["display"]:
-                yield from self.displayed(found, min(fence, after + _LONGEST_DISPLAY))
+                self.displayed(found, min(fence, after + _LONGEST_DISPLAY))
             elif found["inline"]:
                 inline = _INLINE.match(text, start, min(fence, after + _LONGEST_INLINE))
                 if inline and "\n\n" not in inline[0]:
                     first, last = inline.span(inline.lastindex or 0)
                     ticked = text[first] == "`"
-                    self.parts.append(self.tokens(start, first + ticked, last - ticked))
-                    self.position = inline.end()
+                    self.inline(start, first + ticked, last - ticked, inline.end())
         self.say(stop)
 
-    def displayed(self, found: re.Match[str], limit: int) -> Iterator[Block]:
+    def comment(self, start: int, first: int, last: int, end: int) -> None:
+        self.position = end
+        self.comments.append((start, end))
+        if annotation := _ANNOTATION.match(self.text, first, last):
+            self.outline.annotation(self.place(start), annotation[1].strip())
+
+    def code_span(self, found: re.Match[str], stop: int) -> None:
+        """Code, or a role such as {math}`x` or {eq}`label`."""
+        start, after = found.span()
+        span = self.text[after : min(stop, after + _LONGEST_INLINE)].partition("\n\n")[0]
+        if closing := re.search(f"(?<!`){found['code']}(?!`)", span):
+            self.position, role = after + closing.end(), (found["role"] or "").strip("{}:")
+            if role == "math":
+                self.inline(start, after, after + closing.start(), self.position)
+            elif role in ("eq", "eqref", "numref", "ref", "math:numref"):
+                label = span[: closing.start()].rpartition("<")[2].rstrip(">")
+                self.outline.refer(Reference(label, self.place(start)._replace(end=self.position)))
+
+    def script(self, found: re.Match[str]) -> None:
+        """What kramdown makes of a formula."""
+        if (end := self.find("</script>", found.end(), len(self.text))) >= 0:
+            self.position = end + len("</script>")
+            add = self.outline.display if "display" in found[0] else self.outline.inline
+            add(self.place(found.start()), self.position, list(self.tokens(found.start(), found.end(), end)))
+
+    def inline(self, start: int, first: int, last: int, end: int) -> None:
+        self.position = end
+        self.outline.inline(self.place(start), end, list(self.tokens(start, first, last)))
+
+    def displayed(self, found: re.Match[str], limit: int) -> None:
         opening, (start, after) = found[0], found.span()
         closing = opening.replace("begin", "end").replace("[", "]")
         end = self.find(closing, after, limit)
-        inside = self.text[after:end]
-        if end < 0 or (opening == "$$" and _is_prose(inside)) or (opening != "$$" and opening in inside):
-            if "[" not in opening:
-                yield Problem(self.place(start), "a display is never closed, so it was not checked")
+        inside = self.text[after:end] if end >= 0 else ""
+        if end < 0 or (
+            _is_prose(inside) if opening == "$$" else re.search(rf"(?<!\\){re.escape(opening)}", inside)
+        ):
+            if "[" not in opening or re.match(r"[ \t]*\n|[^\]\n]*=", self.text[after : after + 200]):
+                self.outline.problem(self.place(start), NEVER_CLOSED)
             return
-        if "[" in opening and not re.search(r"[=\\^]", inside):
+        if "[" in opening and not re.search(r"[=\\^<>]", inside):
             return  # brackets, escaped so as not to make a link
         self.position = end + len(closing)
+        label = _LABEL_AFTER.match(self.text, self.position)
         line = self.text[max(0, start - 200) : start].rpartition("\n")[2]
-        rest = self.text[self.position : self.position + 200].partition("\n")[0]
-        if opening == "$$" and "=" not in inside and "\n" not in inside and (line + rest).strip():
-            self.parts.append(self.tokens(start, after, end))  # kramdown's way of writing inline formulas
+        rest = "" if label else self.text[self.position : self.position + 200].partition("\n")[0]
+        among_words = opening == "$$" and "\n" not in inside and re.search(r"[^\W\d]", line + rest)
+        if among_words and (self.kramdown or "=" not in inside):
+            self.inline(start, after, end, self.position)
             return
-        yield from self.flush()
-        yield self.display(start, *((start, self.position) if "{" in opening else (after, end)))
-
-    def display(self, opening: int, start: int, end: int) -> Display:
-        return Display(self.place(opening), self.tokens(opening, start, end))
+        labels = [*_LABEL_INSIDE.findall(inside), *(filter(None, label.groups()) if label else ())]
+        pieces: list[Piece] = [
+            *self.tokens(start, *((start, self.position) if "{" in opening else (after, end)))
+        ]
+        if pieces:  # else it only defines macros
+            self.outline.display(self.place(start), self.position, pieces, labels)
+        self.position = label.end() if label else self.position
 
     def tokens(self, opening: int, start: int, end: int) -> list[Token]:
         text = self.text[start:end]
-        if quote := re.match(
-            r"(?: *>)+", self.text[max(0, opening - 200) : start].rstrip("\n").rpartition("\n")[2]
-        ):
-            marks = re.compile(rf"^(?: *>){{1,{quote[0].count('>')}}}", re.MULTILINE)
-            text = marks.sub(lambda mark: " " * len(mark[0]), text)
-        return self.expander.expand(tokenise(self.source, start, text=text))
+        line = self.text[max(0, opening - 200) : start].rstrip("\n").rpartition("\n")[2]
+        if "\n" in text and (quote := re.match(r"(?: *>)+", line)):
+            text = re.sub(rf"(?m)^(?: *>){{1,{quote[0].count('>')}}}", _blanked, text)
+        if "%" in text or "<!--" in text:
+            hidden = [found.span() for found in _HTML_COMMENT.finditer(text)]
+            text = _HTML_COMMENT.sub(_as_tex_comment, text)
+            spans = sorted({*hidden, *comments_in(text, 0, len(text))})
+            self.comments += [(start + first, start + last) for first, last in spans]
+        tokens = tokenise(self.source, start, text=_LABEL_INSIDE.sub(_blanked, text))
+        if "\\_" in text or "\\*" in text:
+            tokens = [token.saying(_UNESCAPED.get(token.text, token.text)) for token in tokens]
+        tokens = self.expander.expand(tokens)
+        while self.expander.problems:
+            self.outline.problem(*self.expander.problems.pop(0))
+        return tokens
+
+
+def _blanked(found: re.Match[str]) -> str:
+    return " " * len(found[0])
+
+
+def _as_tex_comment(found: re.Match[str]) -> str:
+    """Of the same length, so that what follows keeps its place."""
+    return ("%   " + found[0][4:-3].replace("\n", " ")).ljust(len(found[0]) - 1) + "\n"
 
 
 def _is_prose(inside: str) -> bool:

@@ -1,127 +1,127 @@
-"""The files that a document may read: those of its own project, and no others."""
+r"""Follows `\input`, `\usepackage` and their kin to the other files of a document's project."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
-from os.path import normpath
 from pathlib import Path
 
 from stepcheck.errors import InputError
-from stepcheck.read.documents.blocks import Problem
-from stepcheck.read.latex.tokens import Source, Token, tokenise
+from stepcheck.read.documents.files import MAX_TEXT_BYTES, Files
+from stepcheck.read.documents.mains import main_file
+from stepcheck.read.latex.macros import Expander
+from stepcheck.read.latex.tokens import Source, Stretch, Token, spelled
+from stepcheck.read.latex.unread import Unread
 
-MAX_TEXT_BYTES = 20_000_000
+__all__ = ["Project", "main_file"]
+
 MAX_FILES = 2_000  # read by one document, repeats included
 
-_PACKAGE_SUFFIXES = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls"}
-_CLASS = re.compile(r"^[ \t]*\\documentclass", re.MULTILINE)
-_NAMED_ROOT = re.compile(r"%\s*!\s*TeX\s+root\s*=\s*(.*\S)", re.IGNORECASE)
-_TEX_SUFFIXES = (".tex", ".sty", ".cls", ".def", ".ltx", ".inc", ".tikz", ".pgf", ".bbl")
-
-
-def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
-    """A byte that is not UTF-8 is harmless in prose, and makes a formula unreadable."""
-    try:
-        if path.stat().st_size > limit:
-            raise InputError(f"{path} is larger than {limit // 10**6} MB")
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if "\0" in text:
-        raise InputError(f"{path} is binary, or is saved as UTF-16; save it as UTF-8")
-    return text
-
-
-def project_root(document: Path) -> Path:
-    """The repository that holds the document, or else its own folder. A home folder is no project."""
-    folder = document.parent.resolve()
-    for parent in (folder, *folder.parents):
-        if Path.home().is_relative_to(parent):
-            break
-        if (parent / ".git").exists():
-            return parent
-    return folder
-
-
-def main_file(document: Path) -> Path:
-    """The file that seems to read a chapter: the one that it names, or one nearby that names it."""
-    text = ""
-    with suppress(InputError):  # reading it will tell
-        text = read_text(document) if document.suffix.lower() == ".tex" else ""
-    if not text or _CLASS.search(text):
-        return document
-    project, folder = Project(document), document.parent
-    named = _NAMED_ROOT.search(text, 0, 2000)
-    folders = (folder, folder / "..", folder / "../..")
-    nearby = (
-        file
-        for near in folders
-        if near.resolve().is_relative_to(project.root)
-        for file in sorted(near.glob("*.tex"))
-    )
-    reads = re.compile(
-        rf"^[^%\n]*\\(input|include|subfile)\s*\{{([^{{}}\n]*/)?{re.escape(document.stem)}[.}}]", re.MULTILINE
-    )
-    for candidate in [folder / named[1]] if named else nearby:
-        with suppress(InputError, OSError, RuntimeError):
-            other = read_text(candidate) if project.may_read(candidate) and candidate.is_file() else ""
-            if other and (named or (document.stem in other and _CLASS.search(other) and reads.search(other))):
-                return _tidied(candidate)
-    return document
-
-
-def _tidied(path: Path) -> Path:
-    return Path(normpath(path)) if Path(normpath(path)).resolve() == path.resolve() else path
+_PACKAGES = {
+    **dict.fromkeys((r"\usepackage", r"\RequirePackage", r"\RequirePackageWithOptions"), ".sty"),
+    **dict.fromkeys((r"\documentclass", r"\LoadClass", r"\LoadClassWithOptions"), ".cls"),
+}
+_INPUTS = (r"\input", r"\include", r"\subfile", r"\subfileinclude", r"\InputIfFileExists")
+_IMPORTS = tuple(rf"\{sub}{verb}" for sub in ("", "sub") for verb in ("import", "inputfrom", "includefrom"))
+_BARE_NAME = re.compile(r"[ \t]*([^\s{}\\%]+)(?!\S*\\[a-z]*/)")
+# Pictures, and files that come with TeX: none holds a derivation or the author's macros.
+_NO_LOSS = re.compile(
+    r".*\.(pdf_tex|eps_tex|pdf_t|pstex_t|pgf|tikz|bbl|clo|cfg|fd|aux|toc)"
+    r"|(glyphtounicode|xy|xypic|epsf|psfig|amssym|pictex|ulem|insbox)(\.\w+)?"
+)
 
 
 class Project:
-    def __init__(self, document: Path) -> None:
-        self.document, self.root = document, project_root(document)
-        self.files = [document]
-        self.problems: list[Problem] = []
+    def __init__(self, document: Path, files: Files, expander: Expander) -> None:
+        self.document, self.root = document, files.root(document)
+        self.texts: dict[Path, str | None] = {}  # of each file whose content or absence matters
+        self._files, self._expander = files, expander
+        self._folders = files.upwards(document.parent, self.root)
         self._ancestors: dict[Source, tuple[Path, ...]] = {}
-        self._size = 0
+        self._packages: set[str] = set()
+        self._size = self._in_packages = 0
+        expander.handlers |= dict.fromkeys(_INPUTS + _IMPORTS, self._input)
+        expander.handlers |= dict.fromkeys(_PACKAGES, self._package)
+        expander.handlers[r"\endinput"] = self._end_input
 
-    def tokens(self, path: Path, ancestors: tuple[Path, ...] = ()) -> list[Token]:
-        source = Source(str(path), read_text(path))
-        self._ancestors[source] = (*ancestors, path.resolve())
+    def text(self, path: Path, ancestors: tuple[Path, ...] = ()) -> Stretch:
+        source = Source(str(path), self._files.read(path))
+        self._ancestors[source] = (*ancestors, self._files.resolve(path))
+        self.texts[path] = source.text
         self._size += len(source.text)
         if len(self._ancestors) > MAX_FILES or self._size > MAX_TEXT_BYTES:
             limits = f"{MAX_FILES:,} files or {MAX_TEXT_BYTES // 10**6} MB"
             raise InputError(f"{self.document} reads more than {limits} through \\input")
-        return tokenise(source)
+        self._expander.allow(len(source.text))
+        return Stretch(source, 0, len(source.text))
 
-    def include(self, command: Token, name: str) -> Sequence[Token]:
-        """The tokens of a file that the document asks for. A package that is not in the project is TeX's."""
-        ancestors = self._ancestors.get(command.source, ())
-        package = _PACKAGE_SUFFIXES.get(command.text)
+    def _input(self, command: Token, unread: Unread) -> None:
+        if command.text in _IMPORTS:
+            unread.accept("*")
+        name = self._name(unread)
+        if command.text in _IMPORTS:
+            name = str(Path(name, self._name(unread)))
+        optional = command.text == r"\InputIfFileExists" or self._in_packages or _NO_LOSS.fullmatch(name)
         try:
-            path = self._find(name.strip('"'), package, Path(command.source.path).parent)
-            if package and path in self.files:
-                return ()
-            self.files.append(path)
-            if path.resolve() in ancestors:
+            path = self._find([name + ".tex", name], command)
+            if self._files.resolve(path) in self._ancestors.get(command.source, ()):
                 raise LookupError("the files read each other in a cycle")
         except (LookupError, OSError, RuntimeError, ValueError) as reason:  # RuntimeError: links in a loop
-            if not package:
+            if not optional:
                 why = reason if isinstance(reason, LookupError) else "it is not a usable file name"
-                self.problems.append(Problem(command, f"{command.text}{{{name[:80]}}} was not read: {why}"))
-            return ()
-        return self.tokens(path, ancestors)
+                self._expander.problems.append(
+                    (command, f"{command.text}{{{name[:80]}}} was not read: {why}")
+                )
+            return
+        if path.suffix.lower() not in (".pgf", ".tikz"):
+            unread.push([self.text(path, self._ancestors.get(command.source, ()))])
+            unread.floor = len(unread.stack)
 
-    def _find(self, name: str, package: str | None, nearby: Path) -> Path:
-        names = [name + package] if package else [name + ".tex", name]
-        paths = [folder / name for folder in (self.document.parent, nearby) for name in names]
-        inside = [path for path in paths if self.may_read(path)]
-        if found := next((path for path in inside if path.is_file()), None):
-            return _tidied(found)
-        if not paths[0].resolve().is_relative_to(self.root):
+    def _name(self, unread: Unread) -> str:
+        if bare := unread.match(_BARE_NAME):  # plain TeX's `\input name`
+            return bare[1].strip('"')
+        braced, name = unread.peek() == "{", unread.argument()
+        while not braced and (token := unread.next()) and not token.spaced and len(token.text) == 1:
+            name.append(unread.pop())
+        return spelled(self._expander.expand(name)).replace(r"\_", "_").strip('"')
+
+    def _package(self, command: Token, unread: Unread) -> Token:
+        """Takes the definitions of the project's own packages. One that is not there is TeX's."""
+        unread.optional()
+        names = [name.strip() + _PACKAGES[command.text] for name in self._name(unread).split(",")]
+        for name in names:
+            if name in self._packages or len(self._packages) > MAX_FILES:
+                continue
+            self._packages.add(name)
+            self._in_packages += 1
+            known = len(self._expander.problems)
+            with suppress(LookupError, OSError, RuntimeError, ValueError):
+                text = self.text(self._find([name], command))
+                with self._expander.apart([text], in_formula=False):
+                    for _ in self._expander.pieces():
+                        pass
+            del self._expander.problems[known:]  # a package typesets nothing, so nothing was lost
+            self._in_packages -= 1
+        return command.saying(f"{command.text}:{names[0]}")
+
+    def _end_input(self, command: Token, unread: Unread) -> None:
+        if all(self._expander.conditionals.open):
+            self.leave(command.source, unread)
+
+    def leave(self, source: Source, unread: Unread) -> None:
+        """Drops the rest of a file."""
+        while unread.stack and unread.stack[-1].source is source:
+            unread.stack.pop()
+        unread.floor = min(unread.floor, len(unread.stack))
+
+    def _find(self, names: list[str], command: Token) -> Path:
+        """TeX is run in the document's folder or one above it; `\\import` adds that of the file that asks."""
+        files = self._files
+        folders = dict.fromkeys([self._folders[0], Path(command.source.path).parent, *self._folders[1:]])
+        paths = [folder / name for folder in folders for name in names]
+        for path in paths:
+            if files.may_read(path, self.root):
+                self.texts.setdefault(path := files.tidied(path))
+                if files.exists(path):
+                    return path
+        if not files.resolve(paths[0]).is_relative_to(self.root):
             raise LookupError("it is outside the document's project")
-        self.files += inside[:1] if not package else []
         raise LookupError("there is no such TeX file in the document's project")
-
-    def may_read(self, path: Path) -> bool:
-        path = path.resolve()
-        if not path.is_relative_to(self.root) or path.suffix.lower() not in _TEX_SUFFIXES:
-            return False
-        return not any(part.startswith(".") for part in path.relative_to(self.root).parts)

@@ -1,304 +1,256 @@
 """Expands the author's macros. Nothing is executed: a macro only ever replaces tokens by tokens."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import contextmanager
 
 from stepcheck.errors import InputError
-from stepcheck.read.latex.tokens import FAULT, Source, Stream, Token, Unreadable, spelled, tokenise
-
-MAX_GROWTH = 50_000  # tokens that may come of one macro call in the text
-MAX_TOTAL_GROWTH = 1_000_000  # from all calls, beyond ten for each token of the text
-MAX_FAULTS = 200
-
-BEGIN, END = r"\begin:", r"\end:"  # `\begin{name}` leaves the expander as one token
-
-# Authors redefine these for their looks alone, in ways that only TeX can follow.
-_KEPT = frozenset(
-    r"""\[ \] \( \) \\ \begin \end \left \right \frac \sqrt \label \tag \section \subsection \subsubsection
-    \chapter \paragraph \item \text \input \include \sum \prod \int \lim \dots \cdots \ldots \par \quad \qquad
-    \underbrace \overbrace \overline \bar \hat \tilde \vec \dot \boxed \intertext
-    \begin:document \end:document
-    \begin:equation \end:equation \begin:align \end:align \begin:cases \end:cases \begin:proof \end:proof
-    \begin:pmatrix \end:pmatrix \begin:bmatrix \end:bmatrix""".split()  # noqa: SIM905
+from stepcheck.read.latex.conditionals import Conditionals, NeverClosed
+from stepcheck.read.latex.defining import BEGIN, CLOSES, END, OPENS, Definitions, Macro, argument
+from stepcheck.read.latex.tokens import (
+    COMMAND,
+    COMMENT,
+    EMPTY_LINE,
+    FAULT,
+    LITERAL,
+    Piece,
+    Stretch,
+    Token,
+    Unreadable,
+    spelled,
+    token_text,
+    tokens_of,
 )
-_PRIMITIVE_TESTS = re.compile(r"\\if(x|num|dim|odd|case|cat|defined|csname|[vh]mode|inner|pdf|\w*tex|@\w+)?")
-_ARGUMENT_SPECIFICATION = re.compile(r"[\s+!]*([mos]|O\{[^{}]*\})\s*")
+from stepcheck.read.latex.unread import Unread, size
 
+__all__ = ["BEGIN", "END", "Expander"]
 
-@dataclass(frozen=True)
-class Parameter:
-    kind: str = "plain"  # or "optional", "star", "delimited"
-    default: Sequence[Token] = ()
-    delimiter: str = ""
+MAX_GROWTH = 50_000  # tokens that may come of one macro call, beyond twenty times its arguments
+MAX_TOTAL_GROWTH = 1_000_000  # from all calls, beyond ten for each character of the text
+MAX_DEPTH = 50  # of packages that load packages, and of expansions inside expansions
 
+_NOTABLE = re.compile(rf"\$|{LITERAL}|{COMMAND}|{COMMENT}|{EMPTY_LINE}")
+_NAME = re.compile(r"\{([\w*]+)\}")
+_INLINE_CODE = re.compile(r"(?:\[[^\]\n]{0,200}\])?(?:\{[^}\n]{0,2000}\}|([^\s{]).{0,2000}?\1)")
+_PICTURES = frozenset({"tikzpicture", "picture", "pspicture", "tikzcd", "asy", "circuitikz", "pgfpicture"})
+_PARAMETERS = frozenset("123456789")
+_EXPANDABLE = frozenset({r"\csname", r"\expandafter", r"\else", r"\fi"})
 
-@dataclass(frozen=True)
-class Macro:
-    body: Sequence[Token]
-    parameters: Sequence[Parameter] = ()
-    prefix: Sequence[str] = ()  # what must follow the name, as the bracket in `\def\f(#1){...}`
-    final: bool = False  # the body is not expanded again
-
-
-def _written(text: str) -> list[Token]:
-    return tokenise(Source("", text))
+Handler = Callable[[Token, Unread], Token | None]
 
 
 class Expander:
-    """Keeps the macros of one document. `include(command, name)` gives the tokens of another file."""
+    """Keeps the macros of one document. A reader adds `handlers` of its own, which no macro overrides."""
 
-    def __init__(self, include: Callable[[Token, str], Sequence[Token]] | None = None) -> None:
-        self.macros: dict[str, Macro] = {}
-        self.switches = {r"\iftrue": True, r"\iffalse": False, r"\ifmmode": True}
+    def __init__(self, marked: Container[str] = ()) -> None:
+        self.definitions = Definitions(self.expand)
+        self.conditionals = Conditionals(self.definitions, self.expand)
         self.problems: list[tuple[Token, str]] = []
-        self._include = include
-        self._stream = Stream()
-        self._open_tests: list[bool] = []  # for each open conditional, whether we know its outcome
-        self._floor = self._growth = self._total = self._faults = 0
-        self._handlers: dict[str, Callable[[Token], None]] = {
-            **dict.fromkeys((r"\newcommand", r"\renewcommand", r"\providecommand"), self._new_command),
-            **dict.fromkeys((r"\DeclareRobustCommand", r"\newrobustcmd"), self._new_command),
-            **dict.fromkeys((r"\def", r"\gdef", r"\edef", r"\xdef"), self._def),
-            **dict.fromkeys((r"\newenvironment", r"\renewenvironment"), self._new_environment),
-            **{
-                rf"\{v}DocumentCommand": self._document_command
-                for v in ("New", "Renew", "Provide", "Declare")
-            },
-            **dict.fromkeys((r"\input", r"\include", r"\subfile", r"\import", r"\subimport"), self._input),
-            **dict.fromkeys((r"\usepackage", r"\RequirePackage", r"\documentclass"), self._package),
-            r"\let": self._let,
-            r"\DeclareMathOperator": self._operator,
-            r"\DeclarePairedDelimiter": self._delimiters,
-            r"\newif": self._new_switch,
+        self.unread = Unread()
+        self.handlers: dict[str, Handler] = {}
+        self._marked = marked
+        self._growth = self._total = self._depth = 0
+        self._commands: dict[str, Handler] = {
+            **self.definitions.commands,
+            **self.conditionals.commands,
+            r"\begin": self._environment,
+            r"\end": self._environment,
+            r"\begingroup": lambda *_: self.definitions.enter(""),
+            r"\endgroup": lambda *_: self.definitions.leave(""),
+            r"\csname": self._named,
+            r"\expandafter": self._expand_after,
+            r"\noexpand": lambda _, unread: unread.pop(),
+            r"\mathchoice": lambda _, unread: unread.push([unread.argument() for _ in range(4)][0]),  # noqa: RUF015
+            r"\texorpdfstring": lambda _, unread: unread.push([unread.argument(), unread.argument()][0]),
+            **dict.fromkeys((r"\lstinline", r"\mintinline", r"\Verb"), _skip_code),
         }
 
-    def expand(self, tokens: Sequence[Token]) -> list[Token]:
-        stream = self._stream = Stream(tokens)
-        pending, output = stream.pending, list[Token]()
-        self._floor, mark = len(pending), 0
-        self._total -= 10 * len(tokens)
-        while pending:
-            if len(pending) <= self._floor:  # the next token is the author's own
-                self._floor, self._growth, mark = len(pending) - 1, 0, len(output)
-            token = pending.pop()
-            if token.text[0] != "\\":
-                output.append(token)
+    def expand(self, pieces: Sequence[Piece]) -> list[Token]:
+        """A formula by itself."""
+        if not self._depth:
+            self.allow(size(pieces))
+        with self.apart(pieces, in_formula=True):
+            return tokens_of(self.pieces())
+
+    def allow(self, length: int) -> None:
+        """More text may give more growth."""
+        self._total -= 10 * length
+
+    @contextmanager
+    def apart(self, pieces: Sequence[Piece], in_formula: bool) -> Iterator[None]:
+        """Reads them alone, so that what they leave open takes nothing from the text around them."""
+        tests = self.conditionals
+        outer = self.unread, self._growth, tests.open, tests.in_formula
+        self.unread, tests.open, tests.in_formula = Unread(pieces), [], in_formula
+        try:
+            with self._deeper():
+                yield
+        finally:
+            self.unread, self._growth, tests.open, tests.in_formula = outer
+
+    @contextmanager
+    def _deeper(self) -> Iterator[None]:
+        if self._depth >= MAX_DEPTH:
+            raise Unreadable(f"it is nested more than {MAX_DEPTH} levels deep")
+        self._depth += 1
+        try:
+            yield
+        finally:
+            self._depth -= 1
+
+    def pieces(self) -> Iterator[Piece]:
+        """The expanded text. No stretch holds a dollar, a comment, an empty line or a marked command.
+
+        After a token, the reader may take arguments from `unread`, or put pieces back.
+        """
+        unread, inert, make = self.unread, self.definitions.inert, tuple.__new__
+        stack, first = unread.stack, None
+        while stack:
+            own = len(stack) <= unread.floor
+            piece = stack.pop()
+            if isinstance(piece, Stretch):
+                source, start, end = piece
+                for found in _NOTABLE.finditer(source.text, start, end):
+                    if (text := found[0]) not in inert and (text[0] != "\\" or self._acts(text)):
+                        break
+                else:
+                    unread.floor = min(unread.floor, len(stack))
+                    yield piece
+                    continue
+                left, right = found.span()
+                if left > start:
+                    yield make(Stretch, (source, start, left))
+                if right < end:
+                    stack.append(make(Stretch, (source, right, end)))
+                if text != "$" and not (text := token_text(text)):
+                    continue
+                piece = make(Token, (text, source.text[left - 1 : left].isspace(), source, left, right))
+            if own:
+                unread.floor, unread.authored, self._growth, first = len(stack), 0, 0, piece
+            if piece.text[0] != "\\" or piece.text in inert:
+                yield piece
                 continue
-            stream.last = token
+            unread.last = piece
             try:
-                output.extend(self._command(token))
+                result = self._command(piece, unread)
             except Unreadable as reason:
-                output.append(token.saying(f"{FAULT}{token.text}: {reason}"))
-                self._count_fault(token)
-                self._growth *= 10  # an argument that doubles soon outgrows the search for its brace
-            if self._growth > MAX_GROWTH:
-                del pending[self._floor :], output[mark:]
-                output.append(self._runaway(token))
-        return output
+                result = piece.saying(f"{FAULT}{piece.text}: {reason}")
+                if isinstance(reason, NeverClosed):
+                    self.problems.append((piece, result.text[1:]))
+            self._total, unread.wasted = self._total + unread.wasted, 0
+            if self._total > MAX_TOTAL_GROWTH:
+                raise InputError(
+                    f"{piece.source.path}:{piece.source.line(piece.start)}: the macros expand to more than "
+                    f"{MAX_TOTAL_GROWTH:,} tokens; is {piece.text} recursive, or is a brace missing?"
+                )
+            if self._growth > MAX_GROWTH + 20 * unread.authored:
+                result = self._runaway(piece, first or piece)
+            if result:
+                yield result
 
-    def _count_fault(self, token: Token) -> None:
-        self._faults += 1
-        if self._faults > MAX_FAULTS + token.start // 100:
-            raise InputError(f"{_place(token)}: too many macros lack an argument or a closing brace")
+    def _acts(self, text: str) -> bool:
+        if text in self._marked or text in self.definitions.macros or text in self._commands:
+            return True
+        if text in self.handlers or text.startswith(r"\if") or token_text(text) != text:
+            return True
+        self.definitions.inert.add(text)
+        return False
 
-    def _runaway(self, token: Token) -> Token:
-        reason = f"the macro {token.text} is recursive, or expands to more than {MAX_GROWTH:,} tokens"
-        self.macros[token.text] = Macro([token.saying(FAULT + reason)], final=True)
-        self.problems.append((token, reason))
+    def _runaway(self, token: Token, first: Token) -> Token:
+        """Drops what the macros have made, but not the text that they were given."""
+        reason = f"the macro {first.text} is recursive, or expands to more than {MAX_GROWTH:,} tokens"
+        unread = self.unread
+        made = unread.stack[unread.floor :]
+        unread.stack[unread.floor :] = dict.fromkeys(piece for piece in made if isinstance(piece, Stretch))
+        if token.text in self.definitions.macros:
+            self.definitions.macros[token.text] = Macro(alias=FAULT + reason)
+        if self.conditionals.in_formula and self._depth <= 1:  # in prose it is layout, and nothing is lost
+            self.problems.append((first, reason))
         self._growth = 0
         return token.saying(FAULT + reason)
 
-    def _command(self, token: Token) -> Sequence[Token]:
-        """What goes to the output at once; anything to be expanded further goes back on the stream."""
+    def _command(self, token: Token, unread: Unread) -> Token | None:
+        """What goes to the output at once; anything to be expanded further goes back on the stack."""
         text = token.text
-        if text in (r"\begin", r"\end"):
-            token = token.saying(text := f"{text}:{spelled(self._stream.argument())}")
-        if (macro := self.macros.get(text)) is not None:
-            return self._call(token, macro)
-        if handler := self._handlers.get(text):
-            handler(token)
-            return ()
-        if text in (r"\else", r"\fi") or text.startswith(r"\if"):
-            return self._conditional(token)
-        if (switch := re.fullmatch(r"\\(\w+)(true|false)", text)) and rf"\if{switch[1]}" in self.switches:
-            self.switches[rf"\if{switch[1]}"] = switch[2] == "true"
-            return ()
-        return (token,)
+        if text not in self.handlers and (macro := self.definitions.macros.get(text)) is not None:
+            if not macro.alias:
+                return self._call(token, macro, unread)
+            token = token.saying(text := macro.alias)
+        if handler := self.handlers.get(text) or self._commands.get(text):
+            return handler(token, unread)
+        if text.startswith(r"\if"):
+            return self.conditionals.test(token, unread)
+        if text.startswith((OPENS, CLOSES)):
+            if text.startswith(CLOSES):
+                self.definitions.leave(text.removeprefix(CLOSES))
+            return None if self.conditionals.in_formula else token
+        return token
 
-    def _call(self, call: Token, macro: Macro) -> Sequence[Token]:
-        stream = self._stream
-        if not all(stream.accept(text) for text in macro.prefix):
+    def _environment(self, command: Token, unread: Unread) -> Token | None:
+        if found := unread.match(_NAME):
+            name, end = found[1], found.end() if found.string is command.source.text else command.end
+        else:
+            name = spelled(self.expand(unread.argument()))
+            end = unread.last.end if unread.last and unread.last.source is command.source else command.end
+        text = f"{command.text}:{name}"
+        token = unread.last = Token(
+            text, command.spaced, command.source, command.start, max(end, command.end)
+        )
+        if command.text == r"\begin":
+            if name in self.definitions.verbatim:
+                if not unread.skip_environment(name):
+                    raise NeverClosed(f"no \\end{{{name}}} closes it, so the text after it was read")
+                return None
+            if name in _PICTURES and unread.skip_environment(name):
+                return token.saying(f"{FAULT}it holds a picture")
+            if name != "document" and not self.conditionals.in_formula:
+                self.definitions.enter(name)
+        elif text not in self.definitions.macros:
+            self.definitions.leave(name)
+        return self._command(token, unread)
+
+    def _call(self, call: Token, macro: Macro, unread: Unread) -> None:
+        if not all(map(unread.accept, macro.prefix)):
             raise Unreadable("its use does not match its definition")
-        arguments = [self._argument(call, parameter) for parameter in macro.parameters]
-        last = stream.last or call
-        end = max(call.end, last.end) if last.source is call.source else call.end
-        self._floor = min(self._floor, len(stream.pending))
-        result: list[Token] = []
-        body = iter(macro.body)
+        arguments = [argument(parameter, call, unread) for parameter in macro.parameters]
+        source, start, last = call.source, call.start, unread.last or call
+        end = max(call.end, last.end) if last.source is source else call.end
+        result: list[Piece] = []
+        growth, body, make = 1 + len(macro.body), iter(macro.body), tuple.__new__
         for token in body:
             if token.text == "#":
                 token = next(body, token)
-                if token.text in "123456789" and int(token.text) <= len(arguments):
-                    result += arguments[int(token.text) - 1]
-                    if len(result) > MAX_GROWTH:
+                if token.text in _PARAMETERS and int(token.text) <= len(arguments):
+                    result += (given := arguments[int(token.text) - 1])
+                    if (growth := growth + size(given)) > MAX_GROWTH + 20 * unread.authored:
                         break
                     continue
-            result.append(Token(token.text, token.spaced, call.source, call.start, end))
-        if result:
-            result[0] = result[0]._replace(spaced=call.spaced)
-        growth = 1 + len(result)
-        # A long argument that is handed on once is the author's text, not growth.
-        self._growth += max(1 + len(macro.body), growth - sum(map(len, arguments)))
-        self._total += growth
-        if self._total > MAX_TOTAL_GROWTH:
-            raise InputError(
-                f"{_place(call)}: the macros expand to more than {MAX_TOTAL_GROWTH:,} tokens; "
-                f"is {call.text} recursive?"
+            result.append(
+                make(Token, (token.text, token.spaced if result else call.spaced, source, start, end))
             )
-        if macro.final:
-            return result
-        stream.push(result)
-        return ()
+        self._growth += growth
+        self._total += growth
+        unread.push(result)
 
-    def _argument(self, call: Token, parameter: Parameter) -> Sequence[Token]:
-        match parameter.kind:
-            case "optional":
-                given = self._stream.optional()
-                if given is None:
-                    return [call.saying(token.text) for token in parameter.default]
-                return given
-            case "star":
-                self._stream.accept("*")
-                return ()
-            case "delimited":
-                return self._stream.until(parameter.delimiter)
-        return self._stream.argument()
+    def _named(self, command: Token, unread: Unread) -> None:
+        name = spelled(self.expand(unread.until(r"\endcsname", r"\csname", limit=200)))
+        self._growth += 1
+        unread.push([command.saying("\\" + name)])
 
-    def _define(self, name: str, macro: Macro) -> None:
-        if name not in _KEPT and name not in self._handlers:
-            self.macros[name] = macro
-
-    def _name(self) -> str:
-        self._stream.accept("*")
-        return spelled(self._stream.argument())
-
-    def _parameters(self) -> list[Parameter]:
-        count = spelled(self._stream.optional() or ())
-        if not re.fullmatch("[0-9]?", count):
-            raise Unreadable("the number of arguments must be one digit")
-        parameters = [Parameter()] * int(count or 0)
-        if parameters and (default := self._stream.optional()) is not None:
-            parameters[0] = Parameter("optional", default)
-        return parameters
-
-    def _new_command(self, command: Token) -> None:
-        name, parameters = self._name(), self._parameters()
-        macro = Macro(self._stream.argument(), parameters)
-        if command.text != r"\providecommand" or name not in self.macros:
-            self._define(name, macro)
-
-    def _new_environment(self, _: Token) -> None:
-        name, parameters = self._name(), self._parameters()
-        opening, closing = self._stream.argument(), self._stream.argument()
-        self._define(BEGIN + name, Macro([*_written(r"\par"), *opening], parameters))
-        self._define(END + name, Macro(closing))
-        if any(token.text in (r"\begin", r"\left") for token in opening):  # it may be used inside a formula
-            self._define(BEGIN + name, Macro(opening, parameters))
-
-    def _def(self, _: Token) -> None:
-        name = self._stream.pop().text
-        pattern = "\n".join(token.text for token in self._stream.until("{", limit=100))
-        body = self._stream.until("}")
-        prefix, *delimiters = (part.split() for part in re.split(r"#\n[1-9]", pattern))
-        if any(len(delimiter) > 1 for delimiter in delimiters):
-            self.macros.pop(name, None)
-            return
-        parameters = [Parameter("delimited", delimiter=d[0]) if d else Parameter() for d in delimiters]
-        self._define(name, Macro(body, parameters, prefix))
-
-    def _document_command(self, _: Token) -> None:
-        name, specification, body = self._name(), spelled(self._stream.argument()), self._stream.argument()
-        if _ARGUMENT_SPECIFICATION.sub("", specification):
-            return
-        kinds = {"m": "plain", "s": "star", "o": "optional", "O": "optional"}
-        found = _ARGUMENT_SPECIFICATION.findall(specification)
-        self._define(name, Macro(body, [Parameter(kinds[part[0]], _written(part[2:-1])) for part in found]))
-
-    def _let(self, _: Token) -> None:
-        name = self._stream.pop().text
-        self._stream.accept("=")
-        meaning = self._stream.pop()
-        if meaning.text in (r"\relax", r"\undefined"):
-            self.macros.pop(name, None)
-        elif meaning.text in self.switches:
-            self.switches[name] = self.switches[meaning.text]
-        else:
-            self._define(name, self.macros.get(meaning.text, Macro([meaning], final=True)))
-
-    def _operator(self, _: Token) -> None:
-        name, body = self._name(), self._stream.argument()
-        self._define(name, Macro([*_written(r"\operatorname{"), *body, *_written("}")]))
-
-    def _delimiters(self, _: Token) -> None:
-        name, left, right = self._name(), self._stream.argument(), self._stream.argument()
-        body = [*_written(r"\left"), *left, *_written(r"#3\right"), *right]
-        self._define(name, Macro(body, [Parameter("star"), Parameter("optional"), Parameter()]))
-
-    def _new_switch(self, _: Token) -> None:
-        self.switches[self._stream.pop().text] = False
-
-    def _conditional(self, token: Token) -> Sequence[Token]:
-        """A test that we cannot decide stays in the text, where it makes a formula unreadable."""
-        text = token.text
-        if text in (r"\else", r"\fi"):
-            known = bool(self._open_tests) and self._open_tests[-1]
-            if known and text == r"\else":
-                self._skip_branch()
-            if self._open_tests and (known or text == r"\fi"):
-                self._open_tests.pop()
-            return () if known else (token,)
-        outcome = False if text == r"\if" and self._stream.peek() == "0" else self.switches.get(text)
-        if outcome is None:
-            self._open_tests += [False] * bool(_PRIMITIVE_TESTS.fullmatch(text))
-            return (token,)
-        if outcome or self._skip_branch() == r"\else":
-            self._open_tests.append(True)
-        return ()
-
-    def _skip_branch(self) -> str:
-        depth = 0
-        while self._stream:
-            text = self._stream.pop().text
-            if not depth and text in (r"\else", r"\fi"):
-                return text
-            depth += (text in self.switches or bool(_PRIMITIVE_TESTS.fullmatch(text))) - (text == r"\fi")
-        return ""
-
-    def _input(self, command: Token) -> None:
-        stream = self._stream
-        name = stream.argument()
-        if stream.last and stream.last.text != "}":  # plain TeX's `\input name`
-            while stream and not stream.pending[-1].spaced and len(stream.peek()) == 1:
-                name.append(stream.pop())
-        if command.text.endswith("import"):
-            name += [command.saying("/")._replace(spaced=False), *stream.argument()]
-        self._read_file(command, name)
-
-    def _package(self, command: Token) -> None:
-        self._stream.optional()
-        for name in reversed(spelled(self._stream.argument()).split(",")):
-            self._read_file(command, _written(name))
-
-    def _read_file(self, command: Token, name: Sequence[Token]) -> None:
-        if self._include is None:
-            raise Unreadable("files are read only from .tex documents")
-        parts = (self.macros[t.text].body if t.text in self.macros else [t] for t in name)
-        tokens = self._include(command, spelled(token for part in parts for token in part))
-        self._stream.push(tokens)
-        self._total -= 10 * len(tokens)
-        self._floor = len(self._stream.pending)
+    def _expand_after(self, _: Token, unread: Unread) -> None:
+        first, second = unread.pop(), unread.pop()
+        macro = self.definitions.macros.get(second.text)
+        result: Token | None = second
+        if (macro and not macro.alias) or second.text in _EXPANDABLE:
+            with self._deeper():
+                result = self._command(second, unread)
+            if result and second.text in (r"\else", r"\fi"):
+                result = (
+                    None if not self.conditionals.in_formula else second.saying(FAULT + "an undecided test")
+                )
+        unread.push([first, result] if result else [first])
 
 
-def _place(token: Token) -> str:
-    return f"{token.source.path}:{token.source.line(token.start)}"
+def _skip_code(command: Token, unread: Unread) -> None:
+    for _ in range(1 + (command.text == r"\mintinline")):  # the language comes first
+        unread.match(_INLINE_CODE)

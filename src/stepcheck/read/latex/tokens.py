@@ -7,20 +7,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
-from pylatexenc.macrospec import LatexContextDb
+from stepcheck.span import Span
 
 PARAGRAPH = r"\par"
 ANNOTATION = "%"  # starts the text of a token that holds a `% stepcheck:` comment
 FAULT = "\0"  # starts the text of a token that stands for what could not be expanded, and says why
 
+# Parts of patterns. A comment leaves its line's end, which may be half of an empty line.
+COMMAND, COMMENT, EMPTY_LINE = r"\\(?:[A-Za-z@]+|[\s\S]?)", r"%.*", r"\n[ \t]*\n"
+LITERAL = r"\\(?:url|href|path)\{[^}\n]{0,2000}\}|\\verb\*?(?P<fence>[^\sA-Za-z*]).{0,2000}?(?P=fence)"
+TOKEN = re.compile(rf"[^\s\\%]|{LITERAL}|{COMMAND}|{COMMENT}|{EMPTY_LINE}")
+
 _ANNOTATION = re.compile(r"[%\s]*stepcheck\s*:(.*)", re.IGNORECASE)
-_VERBATIM_BLOCK = re.compile(
-    r"\s*\{((?:[BL]?[vV]erbatim|lstlisting|minted|comment|alltt|filecontents|python|pycode|sageblock)\*?)\}"
-)
-_VERBATIM_INLINE = re.compile(r"\*?(?:\[[^\]\n]{0,200}\])?(?:\{[^}\n]*\}|([^\s{]).*?\1)")
-_VERBATIM_COMMANDS = {"verb", "lstinline", "url", "href", "path"}
-_INTERNAL_NAME = re.compile(r"[A-Za-z]*@[A-Za-z@]*")
+_COMMENTS = re.compile(rf"{LITERAL}|\\.|(?P<comment>{COMMENT})")
 
 
 class Unreadable(Exception):
@@ -35,20 +34,45 @@ class Source:
     text: str
     cell: int | None = None
     file_lines: Sequence[int] = ()  # for a cell, the line of the file that holds each of its lines
+    comments: list[tuple[int, int]] | None = None  # in order, as the reader finds them; None: TeX's rule
 
     @cached_property
     def _starts(self) -> list[int]:
         return [0, *(match.end() for match in re.finditer("\n", self.text))]
 
+    @cached_property
+    def _tex_comments(self) -> list[tuple[int, int]]:
+        return comments_in(self.text, 0, len(self.text))
+
     def line(self, offset: int) -> int:
         number = bisect_right(self._starts, offset)
         return self.file_lines[number - 1] if self.file_lines else number
 
+    def column(self, offset: int) -> int:
+        return offset - self._starts[bisect_right(self._starts, offset) - 1] + 1
+
+    def span(self, start: int, end: int) -> Span:
+        return Span(self.line(start), self.column(start), self.line(end), self.column(end))
+
+    def visible(self, start: int, end: int) -> str:
+        """The text without the author's comments, which are private."""
+        comments = self._tex_comments if self.comments is None else self.comments
+        kept = []
+        index = bisect_right(comments, start, key=lambda comment: comment[1])
+        while index < len(comments) and comments[index][0] < end:
+            kept.append(self.text[start : comments[index][0]])
+            start, index = comments[index][1], index + 1
+        return "".join(kept) + self.text[start:end]
+
     def excerpt(self, offset: int) -> str:
+        """The visible text of the line that holds `offset`."""
         number = bisect_right(self._starts, offset)
         end = self._starts[number] if number < len(self._starts) else len(self.text)
-        start = max(self._starts[number - 1], offset - 200)
-        return self.text[start : min(end, offset + 400)].strip()
+        return self.visible(max(self._starts[number - 1], offset - 200), min(end, offset + 400)).strip()
+
+
+def comments_in(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    return [found.span() for found in _COMMENTS.finditer(text, start, end) if found["comment"]]
 
 
 class Token(NamedTuple):
@@ -64,54 +88,59 @@ class Token(NamedTuple):
         return Token(text, self.spaced, self.source, self.start, self.end)
 
 
+class Stretch(NamedTuple):
+    """Text that has not been cut into tokens. Prose never is."""
+
+    source: Source
+    start: int
+    end: int
+
+
+Piece = Token | Stretch
+
+
+def token_text(written: str) -> str:
+    """The text of the token that a match of `TOKEN` makes; empty for a comment or a web address."""
+    if len(written) == 1 and written != "%":
+        return written
+    if written[0] == "\n":
+        return PARAGRAPH
+    if written[0] == "%":
+        return ANNOTATION + found[1].strip() if (found := _ANNOTATION.match(written)) else ""
+    if len(written) == 2:
+        return "\\ " if written[1].isspace() else written
+    return written if written[1:].replace("@", "a").isalpha() else ""
+
+
 def tokenise(source: Source, start: int = 0, end: int | None = None, text: str | None = None) -> list[Token]:
-    """The tokens from `start` to `end`, or of `text` in their place, without comments and verbatim."""
-    text = source.text[start:end] if text is None else text
-    walker = LatexWalker(text, latex_context=LatexContextDb())
-    state = walker.make_parsing_state()
+    """The tokens from `start` to `end`, or of `text` in their place, without comments."""
+    shift, first, last = (0, start, end) if text is None else (start, 0, None)
+    text = source.text if text is None else text
     tokens: list[Token] = []
-    position, spaced = 0, False
-    while True:
-        try:
-            found = walker.get_token(position, environments=False, parsing_state=state)
-        except LatexWalkerEndOfStream:
-            return tokens
-        kind, word, position = found.tok, found.arg, found.pos + found.len
-        spaced = spaced or bool(found.pre_space)
-        if kind == "comment":
-            if annotation := _ANNOTATION.match(word):
-                place = start + found.pos
-                tokens.append(Token(ANNOTATION + annotation[1].strip(), True, source, place, place))
-            continue
-        if kind == "macro":
-            if skipped := _verbatim_end(word, text, position):
-                position, spaced = skipped, True
-                continue
-            word = "\\" + _command_name(word, text, found.pos + 1)
-            position = found.pos + len(word)
-        elif word == "$$":
-            word, position = "$", found.pos + 1  # "$a$$b$" is two formulas, which only the reader can tell
-        first = start + found.pos
-        tokens.append(Token(PARAGRAPH if word == "\n\n" else word, spaced, source, first, start + position))
-        spaced = False
+    make = tuple.__new__  # twice as fast as the constructor
+    for found in TOKEN.finditer(text, first, len(text) if last is None else last):
+        word, (left, right) = found[0], found.span()
+        if (word[0] not in "\\%\n") or (word := token_text(word)):
+            spaced = text[left - 1 : left].isspace()
+            tokens.append(make(Token, (word, spaced, source, left + shift, right + shift)))
+    return tokens
 
 
-def _command_name(word: str, text: str, start: int) -> str:
-    if word.isspace():
-        return " "
-    if len(word) > 1 and not word.isascii():
-        return re.split(r"[^A-Za-z]", word)[0] or word[0]
-    internal = _INTERNAL_NAME.match(text, start) if "@" in text[start : start + len(word) + 1] else None
-    return internal[0] if internal else word
+def tokens_of(pieces: Iterable[Piece]) -> list[Token]:
+    tokens: list[Token] = []
+    for piece in pieces:
+        if isinstance(piece, Stretch):
+            tokens += tokenise(*piece)
+        else:
+            tokens.append(piece)
+    return tokens
 
 
-def _verbatim_end(command: str, text: str, position: int) -> int | None:
-    if command == "begin" and (block := _VERBATIM_BLOCK.match(text, position)):
-        end = text.find(closing := rf"\end{{{block[1]}}}", position)
-        return len(text) if end < 0 else end + len(closing)
-    if command in _VERBATIM_COMMANDS and (inline := _VERBATIM_INLINE.match(text, position, position + 2000)):
-        return inline.end()
-    return None
+def span_of(tokens: Sequence[Token]) -> Span:
+    """All that the tokens cover in the source of the first."""
+    source = tokens[0].source
+    own = [token for token in tokens if token.source is source]
+    return source.span(min(token.start for token in own), max(token.end for token in own))
 
 
 def spelled(tokens: Iterable[Token]) -> str:

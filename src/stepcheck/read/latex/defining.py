@@ -1,0 +1,277 @@
+"""The commands by which an author defines macros and environments."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from stepcheck.read.latex.tokens import (
+    Piece,
+    Source,
+    Stream,
+    Token,
+    Unreadable,
+    spelled,
+    tokenise,
+    tokens_of,
+)
+from stepcheck.read.latex.unread import Unread
+
+BEGIN, END = r"\begin:", r"\end:"  # `\begin{name}` leaves the expander as one token
+OPENS, CLOSES = r"\opens:", r"\closes:"  # around all that an environment of the author's expands to
+NO_VALUE, TRUE, FALSE = r"\NoValue", r"\BooleanTrue", r"\BooleanFalse"
+
+# Authors redefine these for their looks alone, in ways that only TeX can follow.
+_KEPT = frozenset(
+    r"""\[ \] \( \) \\ \begin \end \left \right \frac \sqrt \label \tag \section \subsection \subsubsection
+    \chapter \paragraph \item \text \sum \prod \int \lim \dots \cdots \ldots \par \quad \qquad
+    \underbrace \overbrace \overline \bar \hat \tilde \vec \dot \boxed \intertext \nonumber \notag
+    \ref \eqref \cref \Cref \autoref \cite \footnote \marginpar \caption \maketitle \emph \textbf \textit
+    \tiny \scriptsize \footnotesize \small \normalsize \large \Large \LARGE \huge \Huge
+    \big \Big \bigg \Bigg \relax \protect \, \; \: \! \rm \bf \it \cal \mathrm \mathbf \mathcal
+    \begin:document \end:document \begin:eqnarray \end:eqnarray \begin:subequations \end:subequations
+    \begin:equation \end:equation \begin:align \end:align \begin:cases \end:cases \begin:proof \end:proof
+    \begin:itemize \end:itemize \begin:enumerate \end:enumerate \begin:description \end:description
+    \begin:pmatrix \end:pmatrix \begin:bmatrix \end:bmatrix""".split()  # noqa: SIM905
+)
+_VERBATIM = """verbatim Verbatim BVerbatim LVerbatim spverbatim lstlisting minted comment alltt filecontents
+    python pycode sageblock sagesilent luacode tcblisting Sinput Soutput"""
+_BARE_ENVIRONMENT = re.compile(r"\\(end)?(equation|align|gather|multline|eqnarray|displaymath|proof)")
+
+
+class Parameter(NamedTuple):
+    """With an `opening` alone it is a flag such as a star; with a `closing` alone, TeX's delimited kind."""
+
+    opening: str = ""
+    closing: Sequence[str] = ()
+    default: Sequence[Token] = ()  # if the opening is absent
+
+
+class Macro(NamedTuple):
+    body: Sequence[Token] = ()
+    parameters: Sequence[Parameter] = ()
+    prefix: Sequence[str] = ()  # what must follow the name, as the bracket in `\def\f(#1){...}`
+    alias: str = ""  # the token whose built-in meaning it has, by `\let`
+
+
+def written(text: str) -> list[Token]:
+    return tokenise(Source("", text))
+
+
+_STAR, _OPTION = Parameter("*", default=written(FALSE)), Parameter("[", ["]"])
+
+
+class Definitions:
+    """The macros in force. What is defined inside an environment lasts until its end."""
+
+    def __init__(self, expand: Callable[[Sequence[Piece]], list[Token]]) -> None:
+        self.macros: dict[str, Macro] = {}
+        self.verbatim = {name + star for name in _VERBATIM.split() for star in ("", "*")}
+        self.inert: set[str] = set()  # commands known to need no attention; a definition takes one out
+        self.next_is_global = False
+        self._expand = expand
+        self._groups: list[tuple[str, dict[str, Macro | None]]] = []  # and the meanings to go back to
+        verbs = ("New", "Renew", "Provide", "Declare")
+        self.commands: dict[str, Callable[[Token, Unread], None]] = {
+            **dict.fromkeys((r"\newcommand", r"\renewcommand", r"\providecommand"), self._new_command),
+            **dict.fromkeys(
+                (r"\DeclareRobustCommand", r"\newrobustcmd", r"\renewrobustcmd"), self._new_command
+            ),
+            **dict.fromkeys((r"\def", r"\gdef", r"\edef", r"\xdef", r"\@namedef", r"\csdef"), self._def),
+            **dict.fromkeys((r"\newenvironment", r"\renewenvironment"), self._new_environment),
+            **dict.fromkeys((r"\NewEnviron", r"\RenewEnviron"), self._environ),
+            **{rf"\{v}{e}DocumentCommand": self._document_command for v in verbs for e in ("", "Expandable")},
+            **{rf"\{verb}DocumentEnvironment": self._document_environment for verb in verbs},
+            **{rf"\{verb}CommandCopy": self._let for verb in verbs},
+            **dict.fromkeys((r"\let", r"\LetLtxMacro"), self._let),
+            **{rf"\DeclarePairedDelimiter{kind}": self._delimiters for kind in ("", "X", "XPP")},
+            **dict.fromkeys((r"\lstnewenvironment", r"\DefineVerbatimEnvironment"), self._new_verbatim),
+            **dict.fromkeys((r"\excludecomment", r"\newtcblisting"), self._new_verbatim),
+            r"\includecomment": lambda _, unread: self.verbatim.discard(unread.word()),
+            r"\DeclareMathOperator": self._operator,
+            r"\global": lambda *_: setattr(self, "next_is_global", True),
+        }
+
+    def define(self, name: str, macro: Macro | None) -> None:
+        lasting, self.next_is_global = self.next_is_global, False
+        if name in _KEPT or name in self.commands or len(name) < 2:
+            return
+        if self._groups and not lasting:
+            self._groups[-1][1].setdefault(name, self.macros.get(name))
+        self._set(name, macro)
+
+    def _set(self, name: str, macro: Macro | None) -> None:
+        self.inert.discard(name)
+        if macro is None:
+            self.macros.pop(name, None)
+        else:
+            self.macros[name] = macro
+
+    def enter(self, group: str) -> None:
+        self._groups.append((group, {}))
+
+    def leave(self, group: str) -> None:
+        if any(name == group for name, _ in self._groups[-20:]):
+            name = None
+            while name != group:
+                name, earlier = self._groups.pop()
+                for command, macro in earlier.items():
+                    self._set(command, macro)
+
+    def _new_command(self, command: Token, unread: Unread) -> None:
+        name, parameters = _name(unread), _parameters(unread)
+        macro = Macro(unread.tokens(), parameters)
+        if command.text != r"\providecommand" or name not in self.macros:
+            self.define(name, macro)
+
+    def _def(self, command: Token, unread: Unread) -> None:
+        name = "\\" + unread.word() if command.text in (r"\@namedef", r"\csdef") else unread.pop().text
+        pattern = "\n".join(token.text for token in tokens_of(unread.until("{", limit=100)))
+        body = tokens_of(unread.until("}"))
+        if command.text in (r"\edef", r"\xdef"):
+            body = self._expand(body)
+        prefix, *delimiters = (part.split() for part in re.split(r"#\n[1-9]|#$", pattern))
+        parameters = [
+            Parameter(closing=closing) for closing in delimiters[: -1 if pattern[-1:] == "#" else 9]
+        ]
+        self.next_is_global |= command.text in (r"\gdef", r"\xdef")
+        self.define(name, Macro(body, parameters, prefix))
+
+    def _document_command(self, command: Token, unread: Unread) -> None:
+        name, specification, body = _name(unread), unread.tokens(), unread.tokens()
+        if "Provide" not in command.text or name not in self.macros:
+            try:
+                self.define(name, Macro(body, list(_specified(specification))))
+            except Unreadable:
+                self.define(name, None)
+
+    def _let(self, command: Token, unread: Unread) -> None:
+        name = unread.pop().text if command.text == r"\let" else unread.word()
+        unread.accept("=")
+        meaning = unread.pop().text if command.text == r"\let" else unread.word()
+        undone = meaning in (r"\relax", r"\undefined", r"\@undefined")
+        self.define(name, None if undone else self.macros.get(meaning, Macro(alias=meaning)))
+
+    def _operator(self, _: Token, unread: Unread) -> None:
+        name, body = _name(unread), unread.tokens()
+        self.define(name, Macro([*written(r"\operatorname{"), *body, *written("}")]))
+
+    def _delimiters(self, command: Token, unread: Unread) -> None:
+        """mathtools: the star and the option only set the size, so the author's #1 is our #3."""
+        name, custom, framed = _name(unread), "X" in command.text, command.text.endswith("PP")
+        parameters = _parameters(unread) if custom else [Parameter()]
+        before, left, right = unread.tokens() if framed else [], unread.tokens(), unread.tokens()
+        after, inside = unread.tokens() if framed else [], unread.tokens() if custom else written("#1")
+        left, right = (
+            [*written(r"\left"), *(left or written("."))],
+            [*written(r"\right"), *(right or written("."))],
+        )
+        body = [token for token in (*before, *left, *inside, *right, *after) if token.text != r"\delimsize"]
+        for index, token in enumerate(body[1:], 1):
+            if body[index - 1].text == "#" and token.text in "1234567":
+                body[index] = token.saying(str(int(token.text) + 2))
+        self.define(name, Macro(body, [_STAR, _OPTION, *parameters]))
+
+    def _new_verbatim(self, command: Token, unread: Unread) -> None:
+        unread.optional()
+        self.verbatim.add(unread.word())
+
+    def _new_environment(self, _: Token, unread: Unread) -> None:
+        name, parameters = _name(unread), _parameters(unread)
+        self._environment(name, parameters, unread.tokens(), unread.tokens())
+
+    def _document_environment(self, _: Token, unread: Unread) -> None:
+        name, specification, opening, closing = _name(unread), *(unread.tokens() for _ in range(3))
+        takes_body = spelled(specification).endswith("b")
+        parameters = list(_specified(specification[:-1] if takes_body else specification))
+        if takes_body:
+            self._around(name, parameters, opening + closing, ["#", str(len(parameters) + 1)])
+        else:
+            self._environment(name, parameters, opening, closing)
+
+    def _environ(self, _: Token, unread: Unread) -> None:
+        name, parameters = _name(unread), _parameters(unread)
+        self._around(name, parameters, unread.tokens(), [r"\BODY"])
+
+    def _around(self, name: str, parameters: list[Parameter], code: list[Token], body: list[str]) -> None:
+        """An environment that takes its body as an argument. One that buries it is left undefined."""
+        texts, depth = [token.text for token in code], 0
+        for index, text in enumerate(texts):
+            if texts[index : index + len(body)] == body and not depth:
+                return self._environment(name, parameters, code[:index], code[index + len(body) :])
+            depth += (text == "{") - (text == "}")
+        return None
+
+    def _environment(
+        self, name: str, parameters: list[Parameter], opening: list[Token], closing: list[Token]
+    ) -> None:
+        if _opens_verbatim(opening, self.verbatim):
+            self.verbatim.add(name)
+            return
+        self.verbatim.discard(name)
+        mark = Token("", False, Source("", ""), 0, 0)
+        self.define(BEGIN + name, Macro([mark.saying(OPENS + name), *_spelled_out(opening)], parameters))
+        self.define(END + name, Macro([*_spelled_out(closing), mark.saying(CLOSES + name)]))
+
+
+def _opens_verbatim(opening: list[Token], verbatim: set[str]) -> bool:
+    """Whether it always does: one that hides its body only under a switch is read."""
+    code = spelled(opening)
+    opened = {*re.findall(r"\\begin ?\{([^{}]*)\}|$", code), *re.findall(r"\\([A-Za-z]+)", code)}
+    return bool(opened & verbatim - set(re.findall(r"\\end ?\{([^{}]*)\}", code))) and r"\if" not in code
+
+
+def _spelled_out(code: list[Token]) -> Iterator[Token]:
+    r"""In a definition, `\align` stands for `\begin{align}`."""
+    for token in code:
+        bare = _BARE_ENVIRONMENT.fullmatch(token.text)
+        yield token.saying((END if bare[1] else BEGIN) + bare[2]) if bare else token
+
+
+def _name(unread: Unread) -> str:
+    unread.accept("*")
+    return unread.word()
+
+
+def _parameters(unread: Unread) -> list[Parameter]:
+    count = spelled(tokens_of(unread.optional() or ()))
+    if not re.fullmatch("[0-9]?", count):
+        raise Unreadable("the number of arguments must be one digit")
+    parameters = [Parameter()] * int(count or 0)
+    if parameters and (default := unread.optional()) is not None:
+        parameters[0] = _OPTION._replace(default=tokens_of(default))
+    return parameters
+
+
+def _specified(specification: list[Token]) -> Iterator[Parameter]:
+    """xparse's letters. A capital has a default."""
+    stream, absent = Stream(specification), written(NO_VALUE)
+    while stream:
+        letter = stream.pop().text
+        match letter.lower():
+            case "+" | "!":
+                pass
+            case "m":
+                yield Parameter()
+            case "s" | "t":
+                yield _STAR._replace(opening="*" if letter == "s" else spelled(stream.argument()))
+            case "o" | "g" | "d" | "r" as kind:
+                brackets = {"o": "[]", "g": "{}"}.get(kind) or (stream.pop().text, stream.pop().text)
+                yield Parameter(brackets[0], [brackets[1]], stream.argument() if letter.isupper() else absent)
+            case "e" if letter == "e":
+                yield from (Parameter(token.text, [""], absent) for token in stream.argument())
+            case _:
+                raise Unreadable(f"{letter} is a kind of argument that is not read")
+
+
+def argument(parameter: Parameter, call: Token, unread: Unread) -> Sequence[Piece]:
+    opening, closing, default = parameter
+    if opening and not unread.accept(opening):
+        return [token._replace(source=call.source, start=call.start, end=call.end) for token in default]
+    if opening and not closing:
+        return [call.saying(TRUE)]
+    if not closing or not closing[0]:
+        return unread.argument()
+    taken = unread.until(closing[0], opening if opening not in ("[", "{", closing[0]) else None)
+    if not all(map(unread.accept, closing[1:])):
+        raise Unreadable("its use does not match its definition")
+    return taken
