@@ -174,7 +174,8 @@ class Expander:
         text = token.text
         if text not in self.handlers and (macro := self.definitions.macros.get(text)) is not None:
             if not macro.alias:
-                return self._call(token, macro, unread)
+                self._call(token, macro, unread)
+                return None
             token = token.saying(text := macro.alias)
         if handler := self.handlers.get(text) or self._commands.get(text):
             return handler(token, unread)
