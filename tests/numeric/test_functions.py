@@ -13,8 +13,10 @@ from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.functions import FUNCTIONS
 from stepcheck.numeric.functions.entry import never
 from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported
+from stepcheck.special import Special
 
 x, y = sp.symbols("x y")
+SYMPY_FUNCTIONS = [function for function in FUNCTIONS if not issubclass(function, Special)]
 REALS = [Rational(2, 7), Rational(-3, 5), Rational(7, 3), Rational(-12, 5)]
 POINTS = [*REALS, 5 * I / 2, -5 * I / 2, I / 3, -I / 3, Rational(3, 4) + I / 3, Rational(-5, 4) - 2 * I / 3]
 KINDS = {"z": POINTS, "r": REALS, "n": sp.sympify([1, 2, 3, 6]), "k": sp.sympify([-3, -1, 0, 2, 5])}
@@ -41,6 +43,10 @@ SIGNATURES = {
     "LeviCivita": "nnn", "primepi": "n r", "legendre": "kz", "chebyshevt": "kz", "chebyshevu": "kz",
     "gegenbauer": "nrz", "jacobi": "nrrz", "hermite": "nz", "hermite_prob": "nz", "laguerre": "kz",
     "assoc_laguerre": "nrz nkz", "assoc_legendre": "qbz qnu", "Ynm": "qbrr", "appellf1": "pppnuu",
+    "jacobi_sn": "zz", "jacobi_cn": "zz", "jacobi_dn": "zz", "jacobi_am": "ru", "jacobi_theta": "nzu",
+    "hyperu": "rrz", "hyp1f1_regularized": "rrz", "hyp2f1_regularized": "rrrz", "ferrers_q": "ppz",
+    "legendre_p": "ppz", "legendre_q": "ppz", "carlson_rf": "ppz", "carlson_rg": "ppz", "carlson_rj": "pppp",
+    "agm": "zz", "struve_h": "rz kz", "struve_l": "rz kz",
 }  # fmt: skip
 
 
@@ -75,7 +81,7 @@ def reference(function, args):
     return function(*args).evalf(20)
 
 
-@pytest.mark.parametrize("function", FUNCTIONS, ids=lambda function: function.__name__)
+@pytest.mark.parametrize("function", SYMPY_FUNCTIONS, ids=lambda function: function.__name__)
 def test_entry_agrees_with_sympy(function):
     for args in cases(function):
         expected = reference(function, args)

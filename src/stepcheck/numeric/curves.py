@@ -162,7 +162,7 @@ class _Builder:
         self.holomorphic &= not isinstance(tree, (*STEPS, *PARTS, sp.Max, sp.Min))
         first, enclose, cut = inner[0], entry.enclose, entry.cut
         if len(inner) == 1 and cut is never and not entry.largest:
-            direct = entry.ball if entry.real is never else enclose
+            direct = entry.ball if entry.real is never and entry.tight else enclose
             return lambda z, analytic: direct(first(z, analytic))
         general = self.general(tree) if entry.estimate or entry.exact else None
 

@@ -1,6 +1,7 @@
 """How a node is read: as an entry of the table, or as a plainer tree with the same domain."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import sympy as sp
@@ -9,8 +10,10 @@ from sympy import Basic
 from stepcheck.numeric.functions import FUNCTIONS
 from stepcheck.numeric.functions.entry import Entry
 from stepcheck.numeric.functions.hypergeometric import hypergeometric, meijer
+from stepcheck.special import carlson_rf, carlson_rj
 
 _INDEX = sp.Dummy("k")
+_AMPLITUDES = {(sp.elliptic_f, 2): 0, (sp.elliptic_e, 2): 0, (sp.elliptic_pi, 3): 1}  # the place of the angle
 
 
 def _minus(a: Basic, *factors: Basic) -> Basic:
@@ -34,7 +37,25 @@ _DEFINITIONS: dict[type, Callable[..., Any]] = {
 
 def plain(tree: Basic) -> Basic:
     """The definition of a node that has no entry of its own, or else the node."""
-    return _DEFINITIONS[type(tree)](*tree.args) if type(tree) in _DEFINITIONS else tree
+    if type(tree) in _DEFINITIONS:
+        return _DEFINITIONS[type(tree)](*tree.args)
+    amplitude = _AMPLITUDES.get((type(tree), len(tree.args)))
+    return _by_carlson(tree) if amplitude is not None and isinstance(tree.args[amplitude], sp.asin) else tree
+
+
+@lru_cache(maxsize=1024)
+def _by_carlson(tree: Basic) -> Basic:
+    """An elliptic integral up to asin(s) (DLMF 19.25). Past s = 1 a ball around that angle lies on a cut."""
+    *characteristic, angle, m = tree.args
+    s = angle.args[0]
+    square = sp.Pow(s, 2, evaluate=False)
+    x, y = _minus(sp.S.One, square), _minus(sp.S.One, m, square)
+    first = sp.Mul(s, carlson_rf(x, y, 1), evaluate=False)
+    if isinstance(tree, sp.elliptic_f):
+        return first
+    weight, p = (characteristic[0], _minus(sp.S.One, *characteristic, square)) if characteristic else (-m, 1)
+    third = sp.Mul(weight / 3, s, square, carlson_rj(x, y, 1, p), evaluate=False)
+    return sp.Add(first, third, evaluate=False)
 
 
 def hypergeometric_series(tree: sp.hyper) -> Basic:

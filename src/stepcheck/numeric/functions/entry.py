@@ -6,7 +6,7 @@ from typing import Any
 
 from flint import acb, arb
 
-from stepcheck.numeric.numbers import Number, ball, integer
+from stepcheck.numeric.numbers import NAN, Number, ball, integer
 from stepcheck.numeric.value import Unresolved
 
 Test = Callable[..., bool]
@@ -34,11 +34,13 @@ class Entry:
     estimate: Callable[..., Any] | None = None  # given mpmath first; for where `ball` has no answer
 
     def enclose(self, *args: acb) -> acb:
+        if not all(map(acb.is_finite, args)) and not self.tight:  # Arb may abort the process on these
+            return NAN
         for arg, largest in zip(args, self.largest, strict=False):
             if not arg.abs_upper() <= largest:
                 if arg.abs_lower() > largest:
                     raise Unresolved("an argument of a special function is too large")
-                return acb(arb.nan(), arb.nan())
+                return NAN
         value = self.ball(*args)
         if self.real is never or value.imag.is_zero() or not all(arg.imag.is_zero() for arg in args):
             return value

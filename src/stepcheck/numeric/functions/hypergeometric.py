@@ -218,7 +218,4 @@ HYPERGEOMETRIC: dict[type, Entry] = {
         largest=(PARAMETER, PARAMETER),
     ),
     sp.Ynm: Entry(_spherical_harmonic, cut=lambda n, m, theta, phi: below(theta.sin()), largest=(1e4, 1e4)),
-    sp.appellf1: Entry(
-        lambda *args: NAN, cut=always, largest=(100,) * 6, estimate=lambda mp, *args: mp.appellf1(*args)
-    ),
 }
