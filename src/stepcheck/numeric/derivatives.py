@@ -10,6 +10,7 @@ from sympy import Basic
 
 from stepcheck.numeric.compiler import compile_tree, refreshed
 from stepcheck.numeric.curves import OnBreak, curve
+from stepcheck.numeric.forms import is_complex_variable
 from stepcheck.numeric.functions.elementary import UNIT
 from stepcheck.numeric.numbers import NAN, ONE, ZERO, Number, around, ball, integer, is_real
 from stepcheck.numeric.scope import Compiled, Scope, precision
@@ -19,6 +20,7 @@ from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported
 MAX_ORDER = 200
 MAX_DIFFERENCED_ORDER = 12
 SMOOTH = (sp.Add, sp.Mul, sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.erf, sp.erfc)
+ODD_STEP = fmpq(1009, 1024)  # steps that are all powers of 2 would keep to one phase of sin(pi/x)
 EXTRA_POINTS = 4  # of a one-sided difference, beyond the fewest possible
 
 
@@ -48,7 +50,7 @@ def compile_derivative(tree: sp.Derivative) -> Compiled:
                 slope = compile_tree(inside)(scope)
                 scope.lower_trust(Trust.ONE_METHOD)
                 return slope
-        enclosure = _by_cauchy(unfolded(body, scope, variable), variable, order, scope)
+        enclosure = _enclosed(body, variable, order, scope)
         return _by_differences(body, variable, order, scope) if enclosure is None else enclosure
 
     return run
@@ -97,9 +99,19 @@ def _is_smooth_average(integral: sp.Integral) -> bool:
     )
 
 
+def _enclosed(body: Basic, variable: Basic, order: int, scope: Scope) -> acb | None:
+    try:
+        return _by_cauchy(unfolded(body, scope, variable), variable, order, scope)
+    except Unresolved:  # a function that is too slow at the precision that the formula needs
+        scope.check_time()
+        return None
+
+
 def _by_cauchy(body: Basic, variable: Basic, order: int, scope: Scope) -> acb | None:
     """Cauchy's formula on a tiny circle, with its error bounded on a larger disc of holomorphy."""
     bits, points = ctx.prec, order + 1
+    # Along the real axis a kink's or a cut's branch may be continued. In the plane it may not.
+    branches = not is_complex_variable(variable) or not is_real(scope.values[variable])
     with precision(2 * bits + 60 + 6 * order):
         scope = refreshed(scope)
         centre = acb(ball(scope.values[variable]))
@@ -109,7 +121,7 @@ def _by_cauchy(body: Basic, variable: Basic, order: int, scope: Scope) -> acb | 
         else:
             spread = arb(0)
         try:
-            f = curve(body, variable, scope, centre + acb(arb(0, spread)))
+            f = curve(body, variable, scope, centre + acb(arb(0, spread)) if branches else None)
         except OnBreak:
             return None
         if not f.holomorphic:
@@ -135,7 +147,7 @@ def _by_cauchy(body: Basic, variable: Basic, order: int, scope: Scope) -> acb | 
     with precision(bits + 60 + (order + 1) * (shrink + exponent + points.bit_length())):
         scope = refreshed(scope)
         centre = centre if spread > 0 else acb(ball(scope.values[variable]))
-        f = curve(body, variable, scope, centre)
+        f = curve(body, variable, scope, centre if branches else None)
         step = radius / 2**shrink
         turns = [acb(fmpq(2 * k, points)).exp_pi_i() for k in range(points)]
         mean = sum(f(centre + step * turn) * turn for turn in turns) / points
@@ -149,14 +161,28 @@ def _by_differences(body: Basic, variable: Basic, order: int, scope: Scope) -> a
     if order > MAX_DIFFERENCED_ORDER:
         raise Unresolved("a derivative of high order, of a function that is not known to be holomorphic")
     along_real = _along(body, variable, order, ONE, scope)
-    if not is_real(scope.values[variable]):
-        try:
-            holomorphic = along_real.overlaps(_along(body, variable, order, UNIT, scope))
-        except Undefined:
-            holomorphic = False
-        if not holomorphic:
+    if is_complex_variable(variable) or not is_real(scope.values[variable]):
+        # A jump across a cut raises Undefined here. A smooth function may have Wirtinger's derivative.
+        if not along_real.overlaps(_along(body, variable, order, UNIT, scope)):
             raise Unresolved("a derivative that depends on the direction in the complex plane")
+    elif order > 1 and not body.has(sp.Integral, sp.Sum, sp.Product, sp.Limit):
+        _check_lower_order(body, variable, order, along_real, scope)
     return along_real
+
+
+def _check_lower_order(body: Basic, variable: Basic, order: int, value: acb, scope: Scope) -> None:
+    """The second differences of x**3 sin(1/x) vanish at 0, yet its slope has no derivative there."""
+    slopes = []
+    for exponent in (12, 13, 36, 37):
+        step = ODD_STEP / 2**exponent
+        for side in (-step, step):
+            ends = [scope.bind({variable: scope.values[variable] + k * side}) for k in (1, 2)]
+            near, far = (_enclosed(body, variable, order - 1, there) for there in ends)
+            if near is None or far is None:
+                return
+            slopes.append(((far - near) / side - value).abs_lower())
+    if not max(slopes[4:]) <= max(slopes[:4]) / 16:
+        raise Unresolved("the derivative of the order before does not settle beside the point")
 
 
 def _along(body: Basic, variable: Basic, order: int, direction: Number, scope: Scope) -> acb:
@@ -168,7 +194,7 @@ def _along(body: Basic, variable: Basic, order: int, direction: Number, scope: S
     deep = bits + 2 * longest_number(body, scope.values.values())
     gaps, slopes, best = [], [], None
     for exponent in (6, 9, 13) if rough else (first, 2 * first + 20, deep, deep + 64):
-        step = direction * fmpq(1, 2) ** exponent
+        step = direction * (ONE if exponent == first or rough else ODD_STEP) * fmpq(1, 2) ** exponent
         with precision(bits + (order + (exponent > first)) * exponent + 10):
             values = _samples(function, variable, step, reach, refreshed(scope))
             central = _difference(values, 0, reach, order, step)
@@ -181,16 +207,21 @@ def _along(body: Basic, variable: Basic, order: int, direction: Number, scope: S
             gaps.append(max((abs(a.mid() - b.mid()) for a, b in sides if not a.overlaps(b)), default=0))
         spread = max(side.rad() for side in sides[-1]) / (abs(central) + abs(values[0]) + (not rough)).upper()
         if gaps[-1] == 0 and spread < 2.0 ** -(12 if rough else bits // 5):
-            central = central if sides[-1][0].overlaps(central) else central.union(sides[-1][0])
-            best = (
-                central if best is None or central.rad() < best.rad() or not best.overlaps(central) else best
-            )
-            if central.rel_one_accuracy_bits() > (30 if rough else 0.85 * bits):
+            for side in sides[-1]:  # the error of one formula may come out small by chance
+                central = central if rough and side.overlaps(central) else central.union(side)
+            borne_out = best is not None and best.overlaps(central)
+            if best is None or (borne_out and central.rad() < best.rad()):
+                best = central
+            elif not borne_out:
+                best = around(central, 16 * abs(central.mid() - best.mid()), is_real(central))
+            # A value near zero may be nothing but the error of this step, so it needs a second one.
+            sure = rough or borne_out or best.contains(0) or best.rel_accuracy_bits() > bits // 2
+            if sure and best.rel_one_accuracy_bits() > (30 if rough else 0.85 * bits):
                 break
         elif not rough:
             best = None
     if best is not None:
-        scope.lower_trust(Trust.TWO_METHODS)
+        scope.lower_trust(Trust.TWO_METHODS if sure else Trust.ONE_METHOD)
         return best
     with precision(deep):
         parted = gaps[-2] > 0 and gaps[-1] > (1 - arb(2) ** (8 - deep // 2)) * gaps[-2]

@@ -23,7 +23,7 @@ from stepcheck.numeric.numbers import (
     parts,
     power,
 )
-from stepcheck.numeric.value import Undefined
+from stepcheck.numeric.value import Undefined, Unsupported
 
 I = acb(0, 1)
 UNIT = Gaussian(ZERO, ONE)
@@ -67,6 +67,8 @@ def _heaviside(z: acb, at_zero: acb) -> acb:
 
 
 def _delta(z: acb, order: object = 0) -> acb:
+    if z.contains(0) and z.rad() < 2.0**-40:
+        raise Unsupported("DiracDelta outside an integral, where it is a distribution and not a number")
     return NAN if z.contains(0) else acb(0)
 
 
@@ -174,7 +176,7 @@ ELEMENTARY: dict[type, Entry] = {
     sp.Heaviside: Entry(
         _heaviside, lambda x, at_zero: at_zero if is_zero(x) else None, cut=always, tight=True
     ),
-    sp.DiracDelta: Entry(_delta, pole=lambda z, order=0: is_zero(z), cut=always),
+    sp.DiracDelta: Entry(_delta, cut=always),
     sp.floor: Entry(
         lambda z: acb(z.real.floor(), z.imag.floor()), _by_parts(fmpq.floor), cut=always, tight=True
     ),

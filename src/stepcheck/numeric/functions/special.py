@@ -188,7 +188,7 @@ def _elliptic_e(z: acb, m: acb | None = None) -> acb:
 
 
 def _elliptic_pi(*args: acb) -> acb:
-    if ctx.prec > 300 and not (args[0].real < 1 and args[-1].real < 1):
+    if ctx.prec > 330 and not (args[0].real < 1 and args[-1].real < 1):
         raise Unresolved("elliptic_pi is too slow there at this precision")
     return acb.elliptic_pi(*args) if len(args) == 2 else acb.elliptic_pi_inc(*args)
 

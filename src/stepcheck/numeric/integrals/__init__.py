@@ -12,6 +12,7 @@ from stepcheck.numeric.doubles.shapes import inner_integrals, peel
 from stepcheck.numeric.integrals.deltas import sifted
 from stepcheck.numeric.integrals.line import integrate_line
 from stepcheck.numeric.integrals.memory import remembered
+from stepcheck.numeric.integrals.tails import require_tame_tails
 from stepcheck.numeric.numbers import Number
 from stepcheck.numeric.scope import Compiled, Scope, precision
 from stepcheck.numeric.unfolding import free_symbols, unfolded
@@ -40,6 +41,7 @@ def compile_integral(tree: sp.Integral) -> Compiled:
     def nested(body: Basic, scope: Scope) -> Number:
         from stepcheck.numeric.doubles.nested import integrate_nested
 
+        require_tame_tails(sp.Integral(body, (variable, low, high)), scope)
         deep = any(_is_nested(*peel(inner)[:2]) for inner in inner_integrals(body))
         try:
             return integrate_nested(sp.Integral(body, (variable, low, high)), scope)

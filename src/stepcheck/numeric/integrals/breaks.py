@@ -11,6 +11,7 @@ from flint import acb, arb
 from sympy import Basic
 from sympy.core.relational import Relational
 
+from stepcheck import trees
 from stepcheck.numeric.curves import OnBreak, curve
 from stepcheck.numeric.forms import arguments, difference, entry_of, plain
 from stepcheck.numeric.functions.entry import never
@@ -60,12 +61,25 @@ def features(tree: Basic, variable: Basic) -> tuple[tuple[Kind, Basic], ...]:
     if variable not in free_symbols(tree) or tree.is_Symbol:
         return ()
     tree = plain(tree)
-    if isinstance(tree, (sp.Integral, sp.Sum, sp.Product, sp.Limit, sp.Subs, sp.Derivative)):
+    if isinstance(tree, sp.Derivative):
+        return features(tree.expr, variable)
+    if isinstance(tree, sp.Subs):
+        return features(
+            trees.replace(_differentiand(tree.expr), dict(zip(*tree.args[1:], strict=True))), variable
+        )
+    if isinstance(tree, (sp.Integral, sp.Sum, sp.Product, sp.Limit)):
         return ()
     args = arguments(tree)
     inner = [feature for arg in args for feature in features(arg, variable)]
     own = [(kind, g) for kind, g in _own_features(tree, args) if variable in free_symbols(g)]
     return tuple(dict.fromkeys(inner + own))
+
+
+def _differentiand(tree: Basic) -> Basic:
+    """`tree` with what is differentiated in place of each derivative: it has the same breaks."""
+    return trees.rewrite(
+        tree, lambda node: _differentiand(node.expr) if isinstance(node, sp.Derivative) else None
+    )
 
 
 def _own_features(tree: Basic, args: tuple[Basic, ...]) -> Iterator[tuple[Kind, Basic]]:

@@ -20,6 +20,8 @@ from stepcheck.numeric.integrals.ends import (
     probe,
     reach,
 )
+from stepcheck.numeric.integrals.jumps import refuse_hidden_deltas
+from stepcheck.numeric.integrals.mixtures import summits
 from stepcheck.numeric.numbers import around, is_real
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.value import Trust, Undefined, Unresolved
@@ -57,9 +59,11 @@ class Half:
 def piecewise(tree: Basic, low: arb, high: arb, job: Job) -> acb:
     """The integral from `low` up to `high`, either of which may be infinite."""
     points = break_points(tree, job.variable, low, high, job.scope)
+    refuse_hidden_deltas(tree, job.variable, points, job.scope)
     points = merged(points, landmarks(tree, job.variable, points, job.scope))
     if not any(point.is_finite() for point in points):
         points = [low, arb(0), high]
+    points = merged(points, summits(tree, job.variable, points, job.scope))
     ends, probes = _survey(tree, points, job)
     if peaks := [peak for pair in zip(ends, probes, strict=True) for peak in hidden_peaks(*pair)]:
         ends, probes = _survey(tree, merged(points, peaks), job)

@@ -48,10 +48,13 @@ class Head:
 
 
 def add_up(
-    head: Head, onset: int, most: int, horizon: int, ratio_bound: RatioBound | None, sparse: bool
+    head: Head, onset: int, most: int, horizon: int, ratio_bound: RatioBound | None, cover: Sequence | None
 ) -> tuple[acb, Trust] | None:
-    """The sum, if the terms become negligible after `onset`, within `most` terms, and stay so."""
-    head.extend_to(max(onset, head.first + (8 if sparse else 2) * BLOCK))
+    """The sum, if the terms become negligible after `onset`, within `most` terms, and stay so.
+
+    Terms that may vanish at most indices are judged by `cover`, a smooth bound on them.
+    """
+    head.extend_to(max(onset, head.first + 2 * BLOCK))
     while True:
         sizes, floor = head.sizes, head.floor
         if floor == math.inf:
@@ -61,9 +64,10 @@ def add_up(
                 rest = head.terms[-1].abs_upper() * ratio / (1 - ratio)
                 if size(rest) <= floor:
                     return _with_rest(head, rest), Trust.ENCLOSED
-        recent = max(sizes[-max(1, len(sizes) // (3 if sparse else 8)) :])
+        recent = max(sizes[-max(1, len(sizes) // 8) :])
         if recent + min(10, math.log2(len(head.terms))) <= floor:
-            if (late := _late_term(head, horizon)) is None:
+            late = _late_bound(head, cover, most, horizon) if cover else _late_term(head, horizon)
+            if late is None:
                 with ctx.workprec(head.bits + 16):
                     return _with_rest(head, two_to(floor + 4)), Trust.TWO_METHODS
             if late - head.first > most:
@@ -92,6 +96,19 @@ def _hopeless(head: Head, most: int) -> bool:
     return (count > 4 or 0 <= fall < 8) and head.sizes[-1] - 4 * fall * most / len(head.terms) > head.floor
 
 
+def _late_bound(head: Head, cover: Sequence, most: int, horizon: int) -> int | None:
+    """An index ahead up to which the terms must be added, since their bound is not negligible."""
+    end = max(head.end, len(head.terms))
+    places = [end, 2 * end, 8 * end, 32 * end, *([] if head.costly else [3 << horizon])]
+    for place in places:
+        bound = cover.probe(place, 4, head.floor - 2 * horizon, 4 * horizon + 256)
+        if not bound.is_zero() and size(bound) + math.log2(place) > head.floor:
+            last = cover.probe(head.first + most, 4, most=256)
+            hopeless = head.floor > -math.inf and size(last) > head.floor
+            return head.first + most + 1 if hopeless else place + place // 4
+    return None
+
+
 def _late_term(head: Head, horizon: int) -> int | None:
     """An index ahead whose term matters: a late peak, or the rise of a series such as n! / 10**(6n)."""
     end, floor = max(head.end, len(head.terms)), head.floor
@@ -104,6 +121,8 @@ def _late_term(head: Head, horizon: int) -> int | None:
         if known and size(largest(known)) + math.log2(place) > floor:
             return place
     first, second, third, *far = sizes
+    if first is not None and -math.inf < head.sizes[-1] < first - 2 and end < 2 * len(head.terms) + 64:
+        return places[0]  # negligible, but on the way up to a peak that may lie between these places
     if far in ([], [None]) and first is not None and second is not None and third is not None:
         early, late = (second - first) / (places[1] - places[0]), (third - second) / (places[2] - places[1])
         if late > early + (0.3 if head.costly else 1):

@@ -54,6 +54,8 @@ def law(terms: Sequence, horizon: int) -> Law | None:
             near, far = values[1] / values[0], values[4] / values[3]
             found.append((far * far / near, 2 * n * (near / far).log()))
             bends.append(values[2] / values[1] / near)
+            if not _bears_out(*found[-1], n, values[3] / values[0]):
+                return None
     (early_ratio, early_power), (ratio, power) = found
     if not power.is_finite() or not early_power.is_finite():
         return None
@@ -66,6 +68,12 @@ def law(terms: Sequence, horizon: int) -> Law | None:
     if drift < -horizon / 2:
         return Law(ratio, power, True, max(-0.75 * horizon, drift + 8))
     return Law(ratio, power, False, -0.75 * horizon)
+
+
+def _bears_out(ratio: acb, power: acb, n: int, change: acb) -> bool:
+    """Whether the terms change from n to 2n as their neighbours' ratio says. Those of sin(sqrt(n)) do not."""
+    expected = n * abs(ratio).log() + power.real * arb.const_log2()
+    return size(expected.abs_lower()) < max(0, size(abs(change).log())) + 10
 
 
 def towers(horizon: int) -> list[arb]:

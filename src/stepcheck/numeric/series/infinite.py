@@ -9,11 +9,12 @@ from sympy import Expr, Symbol
 
 from stepcheck.numeric.numbers import NAN, is_real
 from stepcheck.numeric.scope import Scope
-from stepcheck.numeric.series import binding, direct, dirichlet, irregular, shape
+from stepcheck.numeric.series import binding, direct, dirichlet, irregular, peaks, shape
 from stepcheck.numeric.series.direct import Head
 from stepcheck.numeric.series.hypergeometric import ratio_bound
-from stepcheck.numeric.series.sequence import confirmed, two_to, widened
+from stepcheck.numeric.series.sequence import accuracy, confirmed, two_to, widened
 from stepcheck.numeric.series.splitting import by_waves
+from stepcheck.numeric.series.swings import Swings, swings
 from stepcheck.numeric.value import Trust, Unresolved
 
 MOST_TERMS = 40_000
@@ -37,7 +38,8 @@ class Series:
         return None if self.direction > 0 else lambda n, _: -n
 
     def onset(self, scope: Scope, scale: int) -> int:
-        onset = max(self.first, binding.onset(self.term, self.index, scope, scale, self.place))
+        finders = (binding.onset, peaks.last_takeover)
+        onset = max(self.first, *(find(self.term, self.index, scope, scale, self.place) for find in finders))
         if onset - self.first > MOST_TERMS:
             raise Unresolved(f"the terms settle only beyond {self.index} = {self.first + MOST_TERMS}")
         return onset
@@ -62,21 +64,24 @@ def total(series: Series, outer: Scope) -> acb:
     head = Head(terms, series.first, bits, series.term.has(*binding.BINDERS))
     onset = series.onset(scope, scales.scale)
     bound = ratio_bound(series.term, series.index, scope) if series.direction > 0 else None
-    sparse = series.term.has(sp.Piecewise, sp.KroneckerDelta, *shape.STEPS)
+    rough = series.term.has(*shape.ROUGH)
+    swinging = swings(series.term, series.index, scope, series.place, whole=True) if rough else None
 
     def added(most: int) -> tuple[acb, Trust] | None:
-        return direct.add_up(head, onset, most, scales.horizon, bound, sparse)
+        return direct.add_up(head, onset, most, scales.horizon, bound, swinging and swinging.bound)
 
     found = added(onset - series.first + TERMS_PER_BIT * bits)
     if found is None:
-        scales.require_reach()
         try:
+            scales.require_reach()
             found = by_waves(series.term, series.index, series.direction, head, onset, scales.horizon, scope)
         except Unresolved:
             scope.check_time()
-            found = added(len(head.terms) if head.costly else MOST_TERMS // 3) or _by_fading(
-                series, head, onset, scales, scope
-            )
+            found = added(len(head.terms) if head.costly else onset - series.first + MOST_TERMS // 3)
+            if found is None:
+                scales.require_reach()
+                swinging = swinging or swings(series.term, series.index, scope, series.place, whole=True)
+                found = _without_law(series, head, onset, scales, swinging, scope)
     value, trust = found
     if all(map(is_real, head.terms)):
         value = acb(value.real)
@@ -86,13 +91,32 @@ def total(series: Series, outer: Scope) -> acb:
     return value
 
 
-def _by_fading(
-    series: Series, head: Head, onset: int, scales: binding.Scales, scope: Scope
+def _without_law(
+    series: Series, head: Head, onset: int, scales: binding.Scales, swinging: Swings | None, scope: Scope
 ) -> tuple[acb, Trust]:
-    irregular.require_vanishing(head, scales.horizon, scales.scale)
-    if scales.scale > irregular.PLAIN_SCALE or scales.detail > 2 * irregular.PLAIN_SCALE:
-        raise Unresolved("the terms follow no simple law, and may change far out")
-    most = 128 if head.costly else 4096
-    estimates = irregular.estimates(head, onset, series.term.has(*shape.STEPS), most)
-    rest, trust = confirmed(estimates, scope.careful)
-    return head.total(onset) + rest, trust
+    """An estimate from the first terms; failing that, their sum with a bound on the rest."""
+    spiky = swinging is not None and swinging.spiky
+    bounded = None
+    if swinging and not head.costly and shape.is_erratic(swinging.parts, series.index, spiky):
+        bounded = irregular.within_bound(head, onset, swinging.bound, scales.horizon)
+    if bounded is None:
+        irregular.require_vanishing(head, scales.horizon, scales.scale, swinging if spiky else None)
+        if spiky and series.term.has(*shape.ROUGH):
+            raise Unresolved("the terms have steps, and no bound shows that their sum converges")
+    try:
+        if scales.scale > irregular.PLAIN_SCALE or scales.detail > 2 * irregular.PLAIN_SCALE:
+            raise Unresolved("the terms follow no simple law, and may change far out")
+        stepped = series.term.has(*shape.ROUGH)
+        estimates = irregular.estimates(head, onset, stepped, 128 if head.costly else 4096)
+        rest, trust = confirmed(estimates, scope.careful)
+    except Unresolved:
+        if bounded is None:
+            raise
+        return bounded, Trust.TWO_METHODS
+    value = head.total(onset) + rest
+    if bounded is None:
+        return value, Trust.ONE_METHOD if spiky else trust
+    # Estimates that share their samples are one method, and are worth having only for their digits.
+    if accuracy(value) > irregular.AGREEMENT_BITS and value.overlaps(bounded):
+        return value, Trust.ONE_METHOD
+    return bounded, Trust.TWO_METHODS

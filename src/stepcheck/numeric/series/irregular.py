@@ -3,23 +3,40 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from flint import acb, arb, ctx
 
 from stepcheck.numeric.numbers import NAN
 from stepcheck.numeric.series import extrapolation, growth
 from stepcheck.numeric.series.direct import Head
-from stepcheck.numeric.series.sequence import HUGE, Divergent, accuracy, blur, widened
+from stepcheck.numeric.series.sequence import HUGE, Divergent, Sequence, accuracy, blur, widened
+from stepcheck.numeric.series.swings import Swings
 from stepcheck.numeric.series.waves import NOT_VANISHING, TOO_SLOW
 from stepcheck.numeric.value import Unresolved
 
 WINDOWS = (64, 128, 256, 512, 1024, 2048, 4096)
 PLAIN_SCALE = 8  # constants of more bits than this may hide a turn beyond the terms that we can see
 LEAST_BITS = 20
+AGREEMENT_BITS = 36
+BOUNDED_TERMS = 8192
 
 
-def require_vanishing(head: Head, horizon: int, scale: int) -> None:
+def within_bound(head: Head, onset: int, cover: Sequence, horizon: int) -> acb | None:
+    """The first terms, and for the rest the sum of their smooth bound. None unless that falls as a power."""
+    end = max(onset, head.first) + BOUNDED_TERMS
+    places = [end << doublings for doublings in range(horizon + 24)]
+    with ctx.workprec(64):
+        bounds = [cover.probe(place, 4, most=4 * horizon + 256).abs_upper() for place in places]
+        # Each doubling of the index holds `place` terms, none above the larger of the bounds at its ends.
+        parts = [place * a.max(b) for place, (a, b) in zip(places, pairwise(bounds), strict=False)]
+        rest = sum(parts, arb(0))
+        if not rest.is_finite() or not parts[-1] <= rest * 2.0**-12 or not parts[-1] <= parts[-9] / 2:
+            return None
+    return widened(head.total(end), 2 * rest)
+
+
+def require_vanishing(head: Head, horizon: int, scale: int, spikes: Swings | None = None) -> None:
     """Raises Divergent if the series is seen to diverge, and Unresolved unless its terms are seen to fall."""
     near = None if head.costly else growth.scattered(head.sequence, horizon)
     far = near and growth.scattered(head.sequence, 16 * horizon)
@@ -27,6 +44,9 @@ def require_vanishing(head: Head, horizon: int, scale: int) -> None:
         return
     if near and far and min(growth.level(near), growth.level(far)) > -math.inf:
         change, sign = growth.level(far) - growth.level(near), growth.common_sign(near + far)
+        if spikes:  # a rare large term of the other sign may make up for all that the samples show
+            bound = spikes.bound.probe(3 << horizon, 8, most=8 * horizon).real
+            sign *= bool(sign * bound.mid() >= bound.rad() * (1 - 2.0**-20))
         if change > 8 or (change >= -1 and scale <= PLAIN_SCALE):
             raise Divergent(NOT_VANISHING, sign)
         if sign and change + 15 * horizon > (-2 if scale <= PLAIN_SCALE else 16):
@@ -52,7 +72,7 @@ def estimates(head: Head, start: int, stepped: bool, most: int) -> Iterator[acb]
     """The sum from `start` onward by independent methods. `stepped` terms cannot be extrapolated."""
     rough = []
     methods: list[Callable[[Head, int], acb]] = [] if stepped else [_levin, _wynn]
-    methods.append(partial(_faded, most=most))
+    methods.append(partial(_faded, most=most, stepped=stepped))
     for method in methods:
         estimate = method(head, start)
         if accuracy(estimate) > 0.6 * head.bits:
@@ -79,7 +99,7 @@ def _sharp_terms(head: Head, start: int, count: int) -> list[acb]:
     return [head.sequence.sharp(start + j, ctx.prec, -2 * ctx.prec) for j in range(count + 8)]
 
 
-def _faded(head: Head, start: int, most: int) -> acb:
+def _faded(head: Head, start: int, most: int, stepped: bool) -> acb:
     """Fading the terms out smoothly cancels oscillations of any frequency that is not too low."""
     totals: list[acb] = []
     with ctx.workprec(head.bits + 16):
@@ -88,8 +108,11 @@ def _faded(head: Head, start: int, most: int) -> acb:
             terms = head.terms[start - head.first :]
             weights = _window(width, head.bits)
             totals.append(sum((term * weight for term, weight in zip(terms, weights, strict=False)), acb(0)))
-            if len(totals) > 1 and blur(best := extrapolation.settled(totals[-2:])) < head.floor + 24:
+            best = extrapolation.settled(totals[-2:])
+            if len(totals) > 1 and not stepped and blur(best) < head.floor + 24:
                 return best
+        if stepped and sum(not term.contains(0) for term in terms[most // 2 : most]) < 16:
+            return NAN  # too few terms were seen for their mean to say anything
         return min(extrapolation.settled(totals[-2:]), extrapolation.wynn(totals), key=blur)
 
 

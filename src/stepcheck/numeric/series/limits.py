@@ -6,18 +6,20 @@ from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
 import sympy as sp
-from flint import acb, arb, ctx
+from flint import acb, ctx, fmpq
 from sympy import Expr, Symbol
 
 from stepcheck import trees
 from stepcheck.notation import Computed
 from stepcheck.numeric.compiler import compile_tree
-from stepcheck.numeric.numbers import NAN, Number, reciprocal, to_sympy
+from stepcheck.numeric.forms import is_complex_variable
+from stepcheck.numeric.numbers import NAN, ONE, Gaussian, Number, reciprocal, to_sympy
 from stepcheck.numeric.scope import Compiled, Scope
-from stepcheck.numeric.series import approach, binding
+from stepcheck.numeric.series import approach, binding, growth, shape
 from stepcheck.numeric.series.approach import LEAST_BITS, OSCILLATES, Approach
 from stepcheck.numeric.series.sequence import accuracy, apart, blur, size
 from stepcheck.numeric.series.shape import STEPS, TRIGONOMETRIC
+from stepcheck.numeric.series.swings import Swings, swings
 from stepcheck.numeric.value import Oscillates, Trust, Undefined, Unresolved, Unsupported
 
 SYMPY_SECONDS = 1.0
@@ -30,6 +32,11 @@ COUNTING = (
     sp.legendre, sp.chebyshevt, sp.chebyshevu, sp.hermite, sp.laguerre, sp.gegenbauer, sp.jacobi,
 )  # fmt: skip
 INTEGER_NAMES = set("ijklmnKLMN")
+# The axes, and angles that are no simple fraction of a turn, since exp(-1/z**4) is tame along the axes.
+DIRECTIONS = [-ONE] + [
+    Gaussian(fmpq(x, 65), fmpq(y, 65))
+    for x, y in ((0, 65), (0, -65), (39, 52), (-60, 25), (63, -16), (-33, -56))
+]
 
 
 @dataclass(frozen=True)
@@ -41,21 +48,23 @@ class _Path:
     point: Expr
     side: int
     integers: bool
+    turn: Number = ONE  # the direction in the complex plane that stands for the positive one
 
     @property
     def place(self) -> binding.Place:
         if self.point.is_infinite:
-            return lambda x, _: self.side * x
+            return lambda x, _: self.turn * self.side * x
         point = compile_tree(self.point)
-        return lambda x, scope: point(scope) + self.side * reciprocal(x)
+        return lambda x, scope: point(scope) + self.turn * self.side * reciprocal(x)
 
 
 def compile_limit(tree: sp.Limit) -> Compiled:
     body, variable, point, direction = tree.args
+    in_plane = is_complex_variable(variable) and (point in (sp.oo, -sp.oo) or not point.has(sp.oo, -sp.oo))
     if (improper := _improper(body, variable, point)) is not None:
         return compile_tree(improper)
     compile_tree(body)
-    while point is sp.oo and (simpler := _in_logarithm(body, variable)) is not None:
+    while point is sp.oo and not in_plane and (simpler := _in_logarithm(body, variable)) is not None:
         body, variable = simpler
     if point in (sp.oo, -sp.oo):
         closed = _with_harmonic_numbers(body, variable) if point is sp.oo else body
@@ -83,7 +92,10 @@ def compile_limit(tree: sp.Limit) -> Compiled:
                 outcomes.append(_limit(path, scope))
             except Undefined as fault:
                 outcomes.append(fault)
-        return _common(outcomes[0], outcomes[-1])
+        value = _common(outcomes[0], outcomes[-1])
+        if in_plane:
+            _check_directions(paths[0], value, len(paths) > 1, scope)
+        return value
 
     return run
 
@@ -129,6 +141,26 @@ def _common(first: acb | Undefined, second: acb | Undefined) -> acb:
     if isinstance(first, Undefined) or isinstance(second, Undefined) or apart(first, second):
         raise Oscillates("the limit does not exist: it is not the same from both sides")
     return first.union(second)
+
+
+def _check_directions(path: _Path, value: acb, two_sided: bool, scope: Scope) -> None:
+    """A complex variable may near its point from anywhere, unless one side of the real axis is meant."""
+    for turn in DIRECTIONS:
+        try:
+            if not apart(value, _limit(replace(path, turn=turn), scope)):
+                continue
+        except Undefined:
+            pass
+        reason = "it depends on the direction in the complex plane"
+        if two_sided:
+            raise Oscillates(f"the limit does not exist: {reason}")
+        raise Unresolved(f"the limit exists along the real axis, but {reason}")
+    if any(part.has(path.variable) for part in _divisors(path.body) if part.has(sp.re, sp.im, sp.conjugate)):
+        raise Unresolved("the limit is the same along straight lines, but may differ along a curve")
+
+
+def _divisors(body: Expr) -> list[Expr]:
+    return [node.base for node in body.atoms(sp.Pow) if not node.exp.is_nonnegative and node.base.is_Add]
 
 
 def _counts(body: Expr, variable: Symbol) -> bool:
@@ -296,56 +328,64 @@ def _by_sympy(path: _Path, scope: Scope) -> Expr | None:
 
 
 def _check_phases(path: _Path, outcome: acb | Undefined, scope: Scope) -> None:
-    """Samples miss the zeros of x sin(x)**2 and the poles of tan(x) / x, so visit each quarter turn."""
-    if path.integers:
+    """Samples miss the zeros of x sin(x)**2, the poles of tan(x) / x and the spikes of frac(x)**x."""
+    swinging = swings(path.body, path.variable, scope, path.place, path.integers)
+    if swinging is None or (isinstance(outcome, acb) and not swinging.spiky):
         return
-    angles = {node.args[0] for node in path.body.atoms(*TRIGONOMETRIC) if node.has(path.variable)}
-    bound = sp.Tuple(path.body).free_symbols
-    turning = [
-        angle
-        for angle in sorted(angles, key=str)
-        if angle.free_symbols <= bound and _turns(angle, path, scope)
-    ]
-    if len(turning) != 1:
-        if turning or path.body.has(*STEPS) or _meets_poles(path, scope):
-            _check_all_phases(path, outcome, scope)
+    if _is_covered(path, outcome, swinging, scope):
         return
+    if path.integers and _holds_in_each_class(path, outcome, scope):
+        return
+    angles = {part.args[0] for part in swinging.parts if isinstance(part, TRIGONOMETRIC)}
+    if len(angles) == 1 and not path.integers:
+        _visit_quarter_turns(path, outcome, angles.pop(), scope)
+    raise Unresolved("the values may have spikes, zeros or poles without end, between the samples")
+
+
+def _is_covered(path: _Path, outcome: acb | Undefined, swinging: Swings, scope: Scope) -> bool:
+    """Whether the bound over all phases tends to the outcome too."""
+    horizon = binding.scales(sp.Tuple(path.body, path.point), path.variable, scope).horizon
+    for places in ([3 << horizon, 3 << 16 * horizon], growth.towers(horizon)[::7]):
+        early, late = (swinging.bound.probe(x, 64, most=64 * horizon) for x in places)
+        if not (early.is_finite() and late.is_finite()):
+            continue
+        if isinstance(outcome, Undefined):
+            if late.abs_lower() > 2 * early.abs_lower():
+                return True
+        elif late.rad() < early.rad() / 3 or blur(late) < max(size(late), 0) - 48:
+            return True
+    return False
+
+
+def _holds_in_each_class(path: _Path, outcome: acb | Undefined, scope: Scope) -> bool:
+    """For a periodic sequence: raises Oscillates if some residue class has another limit."""
+    classes = shape.by_residue(path.body, path.variable, path.side)
+    for body in classes:
+        if swings(body, shape.INDEX, scope, whole=True):
+            return False
+    for body in dict.fromkeys(classes):
+        _require_same(outcome, _Path(body, shape.INDEX, sp.oo, 1, True), scope)
+    return bool(classes)
+
+
+def _visit_quarter_turns(path: _Path, outcome: acb | Undefined, angle: Expr, scope: Scope) -> None:
     for quarter in range(4):
         pinned = {
             node: node.func(quarter * sp.pi / 2)
             for node in path.body.atoms(*TRIGONOMETRIC)
-            if node.args[0] == turning[0]
+            if node.args[0] == angle
         }
-        try:
-            there: acb | Undefined = _along(replace(path, body=trees.replace(path.body, pinned)), scope)
-        except Undefined as fault:
-            there = fault
-        if isinstance(there, Undefined) and isinstance(outcome, Undefined):
-            if there.infinity == outcome.infinity:
-                continue
-        elif isinstance(there, acb) and isinstance(outcome, acb) and not apart(there, outcome):
-            continue
-        raise Oscillates(OSCILLATES)
+        _require_same(outcome, replace(path, body=trees.replace(path.body, pinned)), scope)
 
 
-def _turns(angle: Expr, path: _Path, scope: Scope) -> bool:
-    angles = binding.sequence(angle, path.variable, scope, path.place)
-    early, late = angles.probe(1 << 2400, 16), angles.probe(1 << 4800, 16)
-    return late.imag.contains(0) and bool(abs(late) > abs(early) + 4)
-
-
-def _meets_poles(path: _Path, scope: Scope) -> bool:
-    """Whether the argument of a gamma function runs down the negative axis."""
-    calls = sorted(path.body.atoms(sp.gamma, sp.factorial, sp.loggamma, sp.polygamma), key=str)
-    arguments = (call.args[-1] for call in calls if call.free_symbols <= path.body.free_symbols)
-    far = (binding.sequence(z, path.variable, scope, path.place).probe(1 << 2400, 16) for z in arguments)
-    return any(z.imag.contains(0) and z.real < -(2**20) for z in far)
-
-
-def _check_all_phases(path: _Path, outcome: acb | Undefined, scope: Scope) -> None:
-    """A ball that spans many periods holds every zero and every pole that the samples missed."""
-    horizon = binding.scales(sp.Tuple(path.body, path.point), path.variable, scope).horizon
-    values = binding.sequence(path.body, path.variable, scope, path.place)
-    span = values.probe(arb((3, 2 * horizon), (1, horizon)), 8, most=8 * horizon)
-    if not span.is_finite() or (isinstance(outcome, Undefined) and span.contains(0)):
-        raise Unresolved("the values may have zeros or poles without end, between the samples")
+def _require_same(outcome: acb | Undefined, subsequence: _Path, scope: Scope) -> None:
+    try:
+        there: acb | Undefined = _along(subsequence, scope)
+    except Undefined as fault:
+        there = fault
+    if isinstance(there, Undefined) and isinstance(outcome, Undefined):
+        if there.infinity == outcome.infinity:
+            return
+    elif isinstance(there, acb) and isinstance(outcome, acb) and not apart(there, outcome):
+        return
+    raise Oscillates(OSCILLATES)

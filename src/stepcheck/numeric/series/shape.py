@@ -12,10 +12,15 @@ from sympy import Basic, Dummy, Expr, I, S, Symbol, pi
 from stepcheck import trees
 
 MOST_WAVES = 64
-LONGEST_PERIOD = 24
+LONGEST_PERIOD = 128
 MOST_DEGREE = 40
 INDEX = Dummy("n", integer=True, positive=True)
 STEPS = (sp.floor, sp.ceiling, sp.frac, sp.Mod)
+# Terms that hold one of these may vanish at most indices, or stand out at a few.
+ROUGH = (
+    *(*STEPS, sp.Piecewise, sp.KroneckerDelta, sp.Heaviside, sp.sign, sp.Max, sp.Min),
+    *(sp.mobius, sp.primenu, sp.primeomega, sp.legendre_symbol, sp.jacobi_symbol, sp.kronecker_symbol),
+)
 TRIGONOMETRIC = (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc)
 
 Waves = dict[Expr, Expr]  # rate -> factor
@@ -47,6 +52,11 @@ def linear(expr: Basic, index: Symbol) -> tuple[Expr, Expr] | None:
     return None
 
 
+def is_erratic(swinging: tuple[Basic, ...], index: Symbol, spiky: bool) -> bool:
+    """Whether these parts of a term are anything but waves of fixed frequencies."""
+    return spiky or not all(linear(part.args[-1], index) for part in swinging)
+
+
 @lru_cache(maxsize=1024)
 def grouped(term: Expr, index: Symbol, direction: int) -> tuple[int, Expr]:
     """A period, and the sum of the terms from period * INDEX to the end of that period."""
@@ -55,6 +65,14 @@ def grouped(term: Expr, index: Symbol, direction: int) -> tuple[int, Expr]:
     if period == 1 or period > LONGEST_PERIOD or not any(map(_is_irregular, _waves(term).values())):
         return 1, term
     return period, sp.Add(*(_at_residue(term, period, residue) for residue in range(period)))
+
+
+@lru_cache(maxsize=256)
+def by_residue(term: Expr, index: Symbol, direction: int) -> tuple[Expr, ...]:
+    """`term` on each residue class of its period, in INDEX. Empty if that period is too long."""
+    term = term.subs(index, direction * INDEX)
+    period = lcm(*(_period(node) for node in sp.preorder_traversal(term)))
+    return tuple(_at_residue(term, period, residue) for residue in range(period * (period <= LONGEST_PERIOD)))
 
 
 def _is_irregular(factor: Expr) -> bool:

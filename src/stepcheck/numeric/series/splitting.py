@@ -7,11 +7,13 @@ import sympy as sp
 from flint import acb, arb, ctx
 from sympy import Expr, Symbol
 
-from stepcheck.numeric.numbers import floor_of, is_real
+from stepcheck import trees
+from stepcheck.numeric.numbers import floor_of, integer, is_real
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.series import binding, irregular, shape, waves
 from stepcheck.numeric.series.direct import Head
 from stepcheck.numeric.series.sequence import Argument, Divergent, Sequence, confirmed, size
+from stepcheck.numeric.series.swings import swings
 from stepcheck.numeric.series.waves import Wave
 from stepcheck.numeric.value import Trust, Undefined, Unresolved
 
@@ -23,10 +25,12 @@ def by_waves(
     term: Expr, index: Symbol, direction: int, head: Head, onset: int, horizon: int, scope: Scope
 ) -> tuple[acb, Trust]:
     """Raises Divergent, or Unresolved if the terms are no sum of waves."""
-    period, block = shape.grouped(term, index, direction)
+    period, block = shape.grouped(_with_periods_known(term, index, scope), index, direction)
     block = _with_inner_sums_closed(block, scope)
     if block.has(*shape.STEPS):
         raise Unresolved("the terms have steps")
+    if block.has(*shape.ROUGH) and any(swings(f, index, scope) for _, f in shape.waves(block, index)):
+        raise Unresolved("the terms switch between cases without end")
     start = -(-onset // period)
     parts = list(_at_point(block, index, binding.hasty(scope), horizon))
     _check_rewriting(parts, head, start, period)
@@ -53,6 +57,13 @@ def by_waves(
             rest, earned = confirmed(waves.estimates(part, law, start, bits, floor, horizon), scope.careful)
             value, trust = value + (2 * rest if paired else rest), min(trust, earned)
     return value, trust
+
+
+def _with_periods_known(term: Expr, index: Symbol, scope: Scope) -> Expr:
+    """`term` with the values of the integers that set the length of its steps."""
+    symbols = {s for step in term.atoms(*shape.STEPS) if step.has(index) for s in step.free_symbols - {index}}
+    known = {s: n for s in symbols if s in scope.values and (n := integer(scope.values[s])) is not None}
+    return trees.replace(term, {symbol: sp.Integer(n) for symbol, n in known.items()})
 
 
 def _mirrors(wave: Wave, other: Wave, start: int) -> bool:

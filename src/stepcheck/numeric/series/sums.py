@@ -168,7 +168,7 @@ def _fold(
 
 def _long(span: _Range, term: Expr, first: fmpq, count: int, scope: Scope) -> acb | None:
     """Each half is summed from its outer end, where terms change fastest. None if they are not smooth."""
-    if term.has(sp.Piecewise, sp.KroneckerDelta, *shape.STEPS, *binding.BINDERS):
+    if term.has(*shape.ROUGH, *binding.BINDERS):
         return None
     if count <= LONGEST and scope.careful:
         return None

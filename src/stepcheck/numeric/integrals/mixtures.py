@@ -1,0 +1,85 @@
+"""Narrow peaks that one summand of an integrand hides behind the others.
+
+By itself a peak is seen from afar, since balls do not underflow. So each summand is searched alone.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import pairwise
+
+import sympy as sp
+from flint import arb, ctx
+from sympy import Basic
+
+from stepcheck.numeric.curves import Curve, curve
+from stepcheck.numeric.integrals.breaks import anchor_in
+from stepcheck.numeric.scope import Scope
+from stepcheck.numeric.series.binding import BINDERS, scales
+from stepcheck.numeric.value import Undefined, Unresolved
+from stepcheck.trees import free_symbols
+
+LEAST_SCALE = 6  # in bits: smaller constants make no peak that a quadrature could miss
+MOST_SUMMANDS = 24
+MOST_PIECES = 12
+STEEP = 2.0**12  # the fall from a sample to its neighbour that marks a narrow peak
+STEPS = (0.4, 1, 2, 3, 4.5, 6, 9, 14, 22, 34, 50, 100, 200)  # in the logarithm of the distance
+
+
+def summits(tree: Basic, variable: Basic, points: list[arb], scope: Scope) -> list[arb]:
+    """Where a summand has a narrow peak between two of `points`."""
+    found: list[arb] = []
+    if not (parts := summands(tree, variable)) or len(points) > MOST_PIECES:
+        return found
+    for part in parts:
+        if scales(part, variable, scope).scale > LEAST_SCALE:
+            for low, high in pairwise(points):
+                with suppress(Undefined, Unresolved):
+                    found += _peaks(curve(part, variable, scope, anchor_in(low, high)), _grid(low, high))
+    return found
+
+
+@lru_cache(maxsize=1024)
+def summands(tree: Basic, variable: Basic) -> tuple[Basic, ...]:
+    """The terms that `tree` has once it is multiplied out, and those of the sums within its functions."""
+
+    def terms(node: Basic) -> list[Basic]:
+        if variable in free_symbols(node) and not node.is_polynomial(variable):
+            if node.is_Add:
+                return [term for arg in node.args for term in terms(arg)]
+            if node.is_Mul:
+                products: list[list[Basic]] = [[]]
+                for arg in node.args:
+                    products = [[*factors, term] for factors in products for term in terms(arg)]
+                    del products[MOST_SUMMANDS:]
+                return [sp.Mul(*factors, evaluate=False) for factors in products]
+        return [node]
+
+    if tree.has(*BINDERS, sp.Derivative, sp.Subs):
+        return ()
+    sums = [node for node in sp.preorder_traversal(tree) if node.is_Add and len(terms(node)) > 1]
+    found = [term for node in (tree, *sums) for term in terms(node)] if sums else []
+    peaked = (term for term in found if variable in free_symbols(term) and not term.is_Symbol)
+    return tuple(dict.fromkeys(peaked))[:MOST_SUMMANDS]
+
+
+def _grid(low: arb, high: arb) -> list[arb]:
+    shares = [(-arb(t)).exp() for t in STEPS if t < ctx.prec / 2]
+    if low.is_finite() and high.is_finite():
+        half = (high - low) / 2
+        return [low + half * s for s in shares[::-1]] + [low + half] + [high - half * s for s in shares]
+    distances = [*shares[::-1], arb(1), *(1 / share for share in shares)]
+    return [low + d for d in distances] if low.is_finite() else [high - d for d in distances[::-1]]
+
+
+def _peaks(f: Curve, grid: list[arb]) -> Iterator[arb]:
+    def height(x: arb) -> arb:
+        return abs(f(x.mid())).mid()
+
+    heights = [height(x) for x in grid]
+    for low, high, before, top, after in zip(grid, grid[2:], heights, heights[1:], heights[2:], strict=False):
+        if before <= top > after and top > STEEP * min(before, after):
+            for _ in range(60):
+                left, right = low + (high - low) * 0.45, low + (high - low) * 0.55
+                low, high = (left, high) if height(left) < height(right) else (low, right)
+            yield low.mid()

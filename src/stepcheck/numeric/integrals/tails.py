@@ -1,0 +1,175 @@
+"""What a quadrature in several variables cannot see: growth and poles beyond the windows of its weights."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import combinations, product
+
+import sympy as sp
+from flint import acb, arb
+from sympy import Basic
+
+from stepcheck import trees
+from stepcheck.numeric.compiler import compile_tree, refreshed
+from stepcheck.numeric.doubles.shapes import inner_integrals
+from stepcheck.numeric.numbers import NAN, ball, is_real
+from stepcheck.numeric.scope import Scope, precision
+from stepcheck.numeric.series.binding import scales
+from stepcheck.numeric.value import Undefined, Unresolved
+from stepcheck.trees import free_symbols
+
+GROWING = (sp.exp, sp.sinh, sp.cosh)
+FAST = (sp.gamma, sp.factorial, sp.erfi, sp.besseli, sp.hyper, sp.airybi, sp.Ei, sp.Shi, sp.Chi)
+SLOPES = (1.0, -0.8125, 1.1875, -1.375)  # so that no line through two samples is special
+Limits = tuple[tuple[Basic, Basic, Basic], ...]  # the outermost first
+Place = tuple[arb, ...]  # a real number for each variable, which is mapped into its range
+
+
+def require_tame_tails(integral: sp.Integral, scope: Scope) -> None:
+    """Raises Unresolved if the integrand grows again, or has a pole, far out on an infinite range."""
+    for body, limits, grows, divisors in _suspects(integral, ()):
+        scale = min(200, scales(sp.Integral(body, *limits[::-1]), limits[0][0], scope).scale)
+        with precision(128 + 8 * scale):
+            fine = refreshed(scope)
+            far = arb(2) ** (12 + 3 * scale)
+            if grows and _grows(_sampler(body, limits, fine), len(limits), far):
+                raise Unresolved("the integrand grows again far out, so the integral may diverge")
+            for divisor in divisors:
+                if _has_pole(_sampler(body, limits, fine), _sampler(divisor, limits, fine), len(limits), far):
+                    raise Unresolved("the integrand has a pole within its range, so the integral may diverge")
+
+
+@lru_cache(maxsize=1024)
+def _suspects(integral: sp.Integral, outer: Limits) -> tuple[tuple[Basic, Limits, bool, list[Basic]], ...]:
+    """Each integrand that its form does not clear: whether it may grow, and its divisors that may vanish."""
+    body, limits = integral.function, (*outer, *integral.limits[::-1])
+    while len(inner := [f for f in sp.Mul.make_args(body) if f.has(sp.Integral)]) == 1:
+        if not isinstance(inner[0], sp.Integral):
+            break
+        body, limits = trees.replace(body, {inner[0]: inner[0].function}), (*limits, *inner[0].limits[::-1])
+    found = [suspect for node in inner_integrals(body) for suspect in _suspects(node, limits)]
+    body = trees.replace(body, dict.fromkeys(inner_integrals(body), sp.S.One))
+    ends = sp.Tuple(*(end for _, *pair in limits for end in pair))
+    if ends.has(sp.oo, -sp.oo) and not ends.has(sp.Integral):
+        variables = {variable for variable, _, _ in limits}
+        nodes = [node for node in sp.preorder_traversal(body) if free_symbols(node) & variables]
+        powers = [node for node in nodes if node.is_Pow and not node.exp.is_nonnegative]
+        divisors = [g for node in powers for g in _vanishing(node.base) if free_symbols(g) & variables]
+        grows = any(_outgrows_gaussians(node, variables) for node in nodes)
+        if grows or divisors:
+            found.append((body, limits, grows, list(dict.fromkeys(divisors))))
+    return tuple(found)
+
+
+def _outgrows_gaussians(node: Basic, variables: set[Basic]) -> bool:
+    """Exponents of degree 2 at most are accounted for by the windows themselves."""
+    if isinstance(node, GROWING):
+        return _degree(node.args[0], variables) > 2
+    return isinstance(node, FAST) or bool(node.is_Pow and free_symbols(node.exp) & variables)
+
+
+def _degree(node: Basic, variables: set[Basic]) -> float:
+    if not free_symbols(node) & variables or isinstance(node, (sp.sin, sp.cos, sp.tanh, sp.erf, sp.sign)):
+        return 0
+    if node.is_Add or node.is_Mul:
+        degrees = [_degree(arg, variables) for arg in node.args]
+        return max(degrees) if node.is_Add else sum(degrees)
+    if node.is_Pow and node.exp.is_Integer and node.exp > 0:
+        return int(node.exp) * _degree(node.base, variables)
+    return 1 if node.is_Symbol else float("inf")
+
+
+def _vanishing(node: Basic) -> list[Basic]:
+    """The factors of `node` that may change sign."""
+    if node.is_Mul:
+        return [factor for arg in node.args for factor in _vanishing(arg)]
+    if node.is_Pow or isinstance(node, sp.Abs):
+        return _vanishing(node.args[0])
+    return [] if _is_positive(node) else [node]
+
+
+def _is_positive(node: Basic) -> bool:
+    if node.is_Add or node.is_Mul:
+        return all(map(_is_positive, node.args))
+    square = node.is_Pow and node.exp.is_even
+    return bool(square or node.is_positive or isinstance(node, (sp.exp, sp.cosh, sp.erfc, sp.Abs)))
+
+
+def _sampler(tree: Basic, limits: Limits, scope: Scope) -> Callable[[Place], acb]:
+    compiled = compile_tree(tree)
+
+    def at(place: Place) -> acb:
+        inner = scope.bind({})
+        try:
+            for (variable, *ends), s in zip(limits, place, strict=True):
+                low, high = (None if end.is_infinite else ball(compile_tree(end)(inner)) for end in ends)
+                distance = s + (s * s + 1).sqrt()
+                if low is not None and high is not None:
+                    x = low + (high - low) * distance / (1 + distance)
+                elif low is None and high is None:
+                    x = acb(s)
+                else:
+                    outward = 1 if sp.oo in ends else -1
+                    x = (high if low is None else low) + outward * distance
+                inner.values[variable] = x.mid()
+            return ball(compiled(inner))
+        except (Undefined, Unresolved):
+            return NAN
+
+    return at
+
+
+def _rays(count: int) -> list[tuple[float, ...]]:
+    """Along each axis and each diagonal, in up to three variables at a time."""
+    return [
+        tuple(sign * SLOPES[k % len(SLOPES)] for k, sign in enumerate(signs))
+        for signs in product((0, 1, -1), repeat=count)
+        if 0 < sum(map(abs, signs)) <= (3 if count < 4 else 2)
+    ]
+
+
+def _along(ray: tuple[float, ...], distance: arb) -> Place:
+    return tuple(slope * distance + 0.4375 + k / 16 for k, slope in enumerate(ray))
+
+
+def _grows(f: Callable[[Place], acb], count: int, far: arb) -> bool:
+    """Faster than any power, with all variables far out together or with each inner one further still."""
+    for ray in _rays(count):
+        for stretch in (arb(1), far):
+            skewed = [tuple(s * stretch**k for k, s in enumerate(_along(ray, d))) for d in (far, 4 * far)]
+            straight = tuple(
+                x if slope else y for x, y, slope in zip(skewed[0], _along(ray, far), ray, strict=True)
+            )
+            further = tuple(x if slope else y for x, y, slope in zip(skewed[1], straight, ray, strict=True))
+            if (size := f(further).abs_lower()) > 1 and size > 2**64 * f(straight).abs_upper():
+                return True
+    return False
+
+
+def _has_pole(f: Callable[[Place], acb], divisor: Callable[[Place], acb], count: int, far: arb) -> bool:
+    origin = _along((0.0,) * count, far)
+    for ray in _rays(count):
+        places = [origin, *(_along(ray, distance) for distance in (arb(16), far.root(3), far))]
+        for a, b in combinations(places, 2):
+            before, after = divisor(a), divisor(b)
+            if is_real(before) and is_real(after) and (before * after).real < 0:
+                if _blows_up(f, divisor, a, b, far):
+                    return True
+                break
+    return False
+
+
+def _blows_up(
+    f: Callable[[Place], acb], divisor: Callable[[Place], acb], a: Place, b: Place, far: arb
+) -> bool:
+    """Whether `f` grows as 1/distance, or faster, toward the divisor's zero between `a` and `b`."""
+
+    def between(t: arb) -> Place:
+        return tuple(x + (y - x) * t for x, y in zip(a, b, strict=True))
+
+    low, high, sign = arb(0), arb(1), divisor(a).real
+    step = 2.0**-24 / far**2
+    while high - low > step * 2.0**-20:
+        middle = ((low + high) / 2).mid()
+        low, high = (middle, high) if divisor(between(middle)).real * sign > 0 else (low, middle)
+    wide, narrow = (abs(f(between(high + step / shrink))) for shrink in (1, 2**10))
+    return bool(narrow > 2**9.9 * wide)

@@ -1,0 +1,176 @@
+"""Parts of an expression that swing or step without end, and a bound that covers all their phases.
+
+Samples say nothing of what such a part does between them. In the blurred expression each is a ball that
+holds all its values nearby, so that one evaluation bounds the spikes, poles and sparse terms around it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import sympy as sp
+from flint import acb, arb, ctx
+from sympy import Basic, Symbol
+
+from stepcheck import special, trees
+from stepcheck.numeric.numbers import NAN, is_real
+from stepcheck.numeric.scope import Scope
+from stepcheck.numeric.series import binding
+from stepcheck.numeric.series.sequence import Sequence, size
+
+_SWING, _SHARE, _DISC, _WILD = (sp.Dummy(name) for name in ("swing", "share", "disc", "wild"))
+_BALLS = {_SWING: acb(arb(0, 1)), _SHARE: acb(arb(0.5, 0.5)), _DISC: acb(arb(0, 1), arb(0, 1)), _WILD: NAN}
+
+
+def _modulus(first: Any, second: Any) -> Callable[..., Basic]:
+    """Two solutions that are a quarter turn apart bound each other smoothly."""
+    return lambda *args: _SWING * sp.sqrt(first(*args) ** 2 + second(*args) ** 2)
+
+
+def _divisor_sum(n: Basic, power: Basic = sp.S.One) -> Basic:
+    return n**power * _SHARE * sp.Piecewise((1 + sp.log(n), power >= 1), (2 * sp.sqrt(n), True))
+
+
+# What stands for each function once its last argument runs off along the real axis.
+WAVES: dict[type, Callable[..., Any]] = {
+    **dict.fromkeys((sp.sin, sp.cos), lambda x: _SWING),
+    **dict.fromkeys((sp.besselj, sp.bessely), _modulus(sp.besselj, sp.bessely)),
+    **dict.fromkeys((sp.jn, sp.yn), _modulus(sp.jn, sp.yn)),
+    sp.sinc: lambda x: _SWING / x,
+    sp.Ci: lambda x: 2 * _SWING / x,
+}
+STAIRS: dict[type, Callable[..., Any]] = {
+    sp.floor: lambda x: x - _SHARE,
+    sp.ceiling: lambda x: x + _SHARE,
+    sp.frac: lambda x: _SHARE,
+    sp.Mod: lambda x, period: period * _SHARE,
+    **dict.fromkeys((sp.tan, sp.cot, sp.sec, sp.csc), lambda x: _WILD),
+}
+# The same, for those that swing or have poles along the negative axis only.
+LEFTWARD: dict[type, Callable[..., Any]] = {
+    **dict.fromkeys((sp.airyai, sp.airybi), _modulus(sp.airyai, sp.airybi)),
+    **dict.fromkeys((sp.airyaiprime, sp.airybiprime), _modulus(sp.airyaiprime, sp.airybiprime)),
+    **dict.fromkeys((sp.gamma, sp.factorial, sp.loggamma, sp.polygamma, sp.digamma), lambda *args: _WILD),
+}
+ARITHMETIC: dict[type, Callable[..., Any]] = {
+    **dict.fromkeys((sp.totient, sp.reduced_totient), lambda n: n * _SHARE),
+    **dict.fromkeys((sp.primenu, sp.primeomega), lambda n: 2 * sp.log(n) * _SHARE),
+    **dict.fromkeys(
+        (sp.mobius, sp.legendre_symbol, sp.jacobi_symbol, sp.kronecker_symbol), lambda *args: _SWING
+    ),
+    sp.divisor_sigma: _divisor_sum,
+}
+ELLIPTIC = (special.jacobi_sn, special.jacobi_cn, special.jacobi_dn, special.jacobi_theta)
+CONTINUOUS = (*WAVES, sp.airyai, sp.airybi, sp.airyaiprime, sp.airybiprime, sp.exp, sp.Pow, *ELLIPTIC)
+_CANDIDATES = (*WAVES, *STAIRS, *LEFTWARD, *ARITHMETIC, *ELLIPTIC, sp.Contains)
+
+
+@dataclass(frozen=True)
+class Swings:
+    parts: tuple[Basic, ...]  # the nodes that swing or step
+    bound: Sequence  # the blurred expression
+    spiky: bool  # its extremes may be narrow: a part jumps, or enters by more than sums and products
+
+
+def swings(
+    expr: Basic, variable: Symbol, scope: Scope, place: binding.Place | None = None, whole: bool = False
+) -> Swings | None:
+    """None if nothing swings as the sequence's argument grows. If `whole`, that is an integer."""
+    if not _may_swing(expr, variable):
+        return None
+    scope = scope.bind(_BALLS)
+    blurring = _Blurring(variable, scope, place, whole, binding.scales(expr, variable, scope))
+    blurred = blurring.blurred(expr)
+    if not blurring.parts:
+        return None
+    parts = tuple(blurring.parts)
+    bound = binding.sequence(blurred, variable, scope, place)
+    return Swings(parts, bound, not _is_polynomial_in(expr, parts))
+
+
+@lru_cache(maxsize=4096)
+def _may_swing(expr: Basic, variable: Symbol) -> bool:
+    if not expr.has(variable) or isinstance(expr, (*binding.BINDERS, sp.Derivative, sp.Subs)):
+        return False
+    own = isinstance(expr, _CANDIDATES) or _phase(expr, variable) is not None
+    return own or any(_may_swing(arg, variable) for arg in expr.args)
+
+
+def _phase(node: Basic, variable: Symbol) -> Basic | None:
+    """The logarithm of a power that may turn in the complex plane."""
+    if isinstance(node, sp.exp) and node.has(sp.I):
+        return node.args[0]
+    if node.is_Pow and node.exp.has(variable) and node.base.is_number and not node.base.is_positive:
+        return sp.Mul(node.exp, sp.log(node.base), evaluate=False) if node.base != 0 else None
+    return None
+
+
+def _is_polynomial_in(node: Basic, parts: tuple[Basic, ...]) -> bool:
+    if node in parts:
+        return isinstance(node, CONTINUOUS) and not any(arg.has(*parts) for arg in node.args)
+    if not node.has(*parts):
+        return True
+    power = node.is_Pow and node.exp.is_Integer and 0 < node.exp <= 12
+    linear = node.is_Add or node.is_Mul or isinstance(node, (sp.Abs, sp.re, sp.im))
+    return bool(power or linear) and all(_is_polynomial_in(arg, parts) for arg in node.args)
+
+
+class _Blurring:
+    def __init__(
+        self, variable: Symbol, scope: Scope, place: binding.Place | None, whole: bool, scales: binding.Scales
+    ) -> None:
+        self.variable, self.scope, self.place, self.whole, self.scales = variable, scope, place, whole, scales
+        self.parts: dict[Basic, None] = {}
+
+    def blurred(self, tree: Basic) -> Basic:
+        return trees.rewrite(tree, self._rule)
+
+    def _rule(self, node: Basic) -> Basic | None:
+        if not _may_swing(node, self.variable):
+            return node
+        args = [self.blurred(arg) for arg in node.args]
+        even = node.is_Pow and node.exp.is_Integer and node.exp > 0 and node.exp.is_even
+        if args[0] == _SWING and (even or isinstance(node, sp.Abs)):
+            return _SHARE
+        if (cover := self._cover(node, args)) is not None:
+            self.parts[node] = None
+            return cover
+        return node if args == list(node.args) else trees.build(node.func, args)
+
+    def _cover(self, node: Basic, args: list[Basic]) -> Basic | None:
+        kind = type(node)
+        if kind in ARITHMETIC:
+            return ARITHMETIC[kind](*args)
+        if isinstance(node, sp.Contains):
+            return sp.Eq(_SWING, 0, evaluate=False) if node.args[1] == sp.S.Integers else None
+        if isinstance(node, ELLIPTIC):
+            return _WILD if self._runs_off(args[-2]) else None
+        if (phase := _phase(node, self.variable)) is not None:
+            phase = self.blurred(phase)
+            if not self._runs_off(sp.im(phase, evaluate=False)):
+                return None
+            real = self.whole and node.is_Pow and node.base.is_negative
+            return (_SWING if real else _DISC) * sp.exp(sp.re(phase, evaluate=False), evaluate=False)
+        if kind in LEFTWARD:
+            return LEFTWARD[kind](*args) if self._runs_off(args[-1], leftward=True) else None
+        argument = args[0] / args[1] if kind is sp.Mod else args[-1]
+        table = WAVES if kind in WAVES else STAIRS
+        return table[kind](*args) if kind in table and self._runs_off(argument) else None
+
+    def _runs_off(self, argument: Basic, leftward: bool = False) -> bool:
+        """Whether this is real, and still moves beyond every scale. One too large to compute does."""
+        if not argument.has(self.variable):
+            return bool(argument.has(_WILD))
+        values, horizon = (
+            binding.sequence(argument, self.variable, self.scope, self.place),
+            self.scales.horizon,
+        )
+        early, late = (values.probe(3 << n * horizon, 16, -horizon, 64 * horizon) for n in (2, 16))
+        if not (early.is_finite() and late.is_finite()):
+            return not leftward
+        if not (is_real(late) or late.imag.contains(0)) or (leftward and not late.real < early.real):
+            return False
+        with ctx.workprec(64):
+            change = (late - early).abs_lower()
+        return size(change) > -6 - self.scales.scale or size(late.rad()) > 2
