@@ -18,8 +18,18 @@ from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.value import Undefined, Unresolved, Unsupported
 
 FALSE_ALARM = 1e-5  # the chance that a step refutes a true theory, shared among its comparisons
+DOUBT = 1e-3  # a gap that chance explains more rarely is drawn again, and confirms nothing if it stays
 FEWEST_RUNS = 8  # fewer say too little about their own spread
+MANY_RUNS = 100  # fewer may all have missed a long tail, so what they refute is drawn again
+REDRAWS = 4
+SKEW_SAFETY = 2  # the runs' own skew understates that of their law
+# The effective number of runs that carry the variance is a third of all if they are normal.
+CARRIERS_TO_REFUTE = (30, 1 / 8)  # this many, or this share of the runs
+CARRIERS_TO_CONFIRM = (4, 1 / 50)
 BITS = 64
+LONG_TAIL = (
+    "a few runs carry most of the variance, so the error bar cannot be trusted; average a tamer quantity"
+)
 
 Point = Mapping[Symbol, Expr]
 
@@ -33,39 +43,71 @@ class Comparison:
     theory: float
     bias: float
     scale: float
+    skew: float  # of the mean
+    carriers: float
+
+    def is_carried(self, least: tuple[int, float]) -> bool:
+        return self.runs is None or self.carriers >= min(least[0], least[1] * self.runs)
+
+    def refutes(self, comparisons: int) -> bool:
+        """Runs that miss a long tail put both the mean and its error too low (Cornish and Fisher's term)."""
+        threshold = self.threshold(comparisons)
+        toward_tail = max(0.0, self.skew if self.theory > self.mean else -self.skew)
+        allowed = threshold + SKEW_SAFETY * toward_tail * (2 * threshold**2 + 1) / 6
+        return self.excess > allowed and self.is_carried(CARRIERS_TO_REFUTE)
 
     @property
     def excess(self) -> float:
         """The gap that the bias does not account for, in standard errors."""
         return max(0.0, abs(self.mean - self.theory) - self.bias) / self.stderr
 
-    def threshold(self, comparisons: int) -> float:
+    def is_doubtful(self, comparisons: int) -> bool:
+        return self.excess > self.threshold(comparisons, DOUBT)
+
+    def threshold(self, comparisons: int, chance: float = FALSE_ALARM) -> float:
         """Student's quantile, with Bonferroni's correction."""
-        tail = FALSE_ALARM / (2 * comparisons)
+        tail = chance / (2 * comparisons)
         return -float(ndtri(tail) if self.runs is None else stdtrit(self.runs - 1, tail))
 
 
 def compare(claim: Claim, budget: Budget) -> Evidence:
     assert claim.simulation
     try:
-        found = [
-            comparison
-            for point in claim.simulation.points
-            for comparison in _comparisons(claim, claim.simulation, point, budget)
-        ]
+        return _weighed(claim, claim.simulation, budget)
     except (Undefined, Unresolved, Unsupported) as obstacle:
         return Inconclusive(f"no comparison was possible: {obstacle}")
 
-    worst = max(found, key=lambda one: one.excess / one.threshold(len(found)))
-    if worst.excess > worst.threshold(len(found)):
-        return Counterexample(
-            f"simulation, {worst.excess:.1f} standard errors beyond the declared bias",
-            {symbol.name: value for symbol, value in worst.point.items()},
-            (f"{worst.mean:.6g} ± {worst.stderr:.2g}", f"{worst.theory:.6g}"),
-        )
+
+def _weighed(claim: Claim, simulation: Simulation, budget: Budget) -> Evidence:
+    first = [
+        (one, column)
+        for point in simulation.points
+        for column, one in enumerate(_comparisons(claim, simulation, point, budget))
+    ]
+    found, total = [], len(first)
+    for one, column in sorted(first, key=lambda pair: -pair[0].excess / pair[0].threshold(total)):
+        if one.is_doubtful(total) and one.runs is not None:
+            if one.runs >= MANY_RUNS and not one.is_carried(CARRIERS_TO_REFUTE):
+                return Inconclusive(LONG_TAIL)
+            if one.runs < MANY_RUNS or not one.refutes(total):
+                one = _comparisons(claim, simulation, one.point, budget, again=True)[column]
+        if one.refutes(total):
+            return Counterexample(
+                f"simulation, {one.excess:.1f} standard errors beyond the declared bias",
+                {symbol.name: value for symbol, value in one.point.items()},
+                (f"{one.mean:.6g} ± {one.stderr:.2g}", f"{one.theory:.6g}"),
+            )
+        if one.is_doubtful(total):
+            return Inconclusive(
+                f"the mean misses the theory by {one.excess:.1f} standard errors, which chance or skewed "
+                "runs can just explain; use more runs"
+            )
+        found.append(one)
+    if not all(one.is_carried(CARRIERS_TO_CONFIRM) for one in found):
+        return Inconclusive(LONG_TAIL)
     for one in found:
         allowance = one.threshold(len(found)) * one.stderr + one.bias
-        if allowance > claim.simulation.resolution * one.scale:
+        if allowance > simulation.resolution * one.scale:
             return Inconclusive(
                 f"noise and bias allow ±{allowance:.2g} on a scale of {one.scale:.2g}, too wide to tell; "
                 "use more runs or a larger system, or set scale= if the theory is near zero"
@@ -78,34 +120,48 @@ def compare(claim: Claim, budget: Budget) -> Evidence:
     )
 
 
-def _comparisons(claim: Claim, simulation: Simulation, point: Point, budget: Budget) -> list[Comparison]:
+def _comparisons(
+    claim: Claim, simulation: Simulation, point: Point, budget: Budget, again: bool = False
+) -> list[Comparison]:
     theory = _values(claim.rhs, point, budget)
     bias = _values(simulation.bias, point, budget)
     scale = theory if simulation.scale is None else _values(simulation.scale, point, budget)
     # The seed leaves out the theory, so that a changed formula meets the same samples.
     arguments = {s.name: int(value) if value.is_Integer else float(value) for s, value in point.items()}
-    rng = np.random.default_rng(zlib.crc32(f"{claim.lhs} {sorted(arguments.items())}".encode()))
-    mean, stderr, runs = _summary(simulation.sampler(rng, **arguments))
+    rng = np.random.default_rng(zlib.crc32(f"{claim.lhs} {sorted(arguments.items())}".encode()) + again)
+    draws = [simulation.sampler(rng, **arguments) for _ in range(REDRAWS if again else 1)]
+    mean, stderr, skew, carriers, runs = _summary(np.concatenate(draws) if again else draws[0])
     if mean.shape != theory.shape or not {bias.size, scale.size} <= {1, theory.size}:
         raise InputError(f"the theory has {theory.size} value(s), but the sampler, bias or scale has not")
     if not (np.isfinite(mean).all() and np.isfinite(stderr).all()):
         raise Unresolved("the sampler returned a value that is not finite")
     if not (stderr > 0).all():
         raise Unresolved("every run gave the same value, so the noise is unknown")
-    rows = np.broadcast(mean, stderr, theory, np.abs(bias), np.abs(scale))
-    return [Comparison(point, m, e, runs, t, b, s) for m, e, t, b, s in rows]
+    rows = np.broadcast(mean, stderr, theory, np.abs(bias), np.abs(scale), skew, carriers)
+    return [Comparison(point, m, e, runs, *rest) for m, e, *rest in rows]
 
 
-def _summary(drawn: Any) -> tuple[np.ndarray, np.ndarray, int | None]:
+def _summary(drawn: Any) -> tuple[np.ndarray, np.ndarray, Any, Any, int | None]:
+    """The mean, its standard error and its skew, how many runs carry the variance, and how many there are."""
     if isinstance(drawn, Estimate):
-        return np.atleast_1d(np.real(drawn.value)), np.atleast_1d(drawn.error), None
+        return np.atleast_1d(np.real(drawn.value)), np.atleast_1d(drawn.error), 0.0, np.inf, None
     if np.iscomplexobj(drawn):
         raise InputError("a sampler returns real numbers; give real and imaginary parts as two columns")
     samples = np.atleast_1d(np.asarray(drawn, dtype=float))
     if (runs := len(samples)) < FEWEST_RUNS:
         raise Unresolved(f"the sampler returned {runs} run(s), and a standard error needs {FEWEST_RUNS}")
     samples = samples.reshape(runs, -1)
-    return samples.mean(axis=0), samples.std(axis=0, ddof=1) / np.sqrt(runs), runs
+    with np.errstate(all="ignore"):  # runs that are all equal, or not finite, are reported by the caller
+        mean = samples.mean(axis=0)
+        deviations = samples - mean
+        norm = np.sqrt(np.einsum("ij,ij->j", deviations, deviations))
+        deviations /= norm
+        squares = deviations * deviations
+        skew, carriers = (
+            np.einsum("ij,ij->j", squares, deviations),
+            1 / np.einsum("ij,ij->j", squares, squares),
+        )
+    return mean, norm / np.sqrt(runs * (runs - 1.0)), skew, carriers, runs
 
 
 def _values(formula: Basic, point: Point, budget: Budget) -> np.ndarray:

@@ -5,26 +5,23 @@ from collections.abc import Iterator
 from itertools import islice
 
 import sympy as sp
-from sympy import I, S
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Approximation, Claim
-from stepcheck.domain import Kind
 from stepcheck.evidence import Agreement, Counterexample, Evidence, Inconclusive
 from stepcheck.methods.instances.families import instances
 from stepcheck.methods.instances.instance import Instance
+from stepcheck.methods.order.parameters import approaches, critical_paths, ordinary_paths, without
 from stepcheck.methods.order.path import Path, Reading, size_of
 from stepcheck.methods.order.survey import Survey, is_modest, survey
-from stepcheck.methods.order.trend import Course
+from stepcheck.methods.order.trend import HOLDING, Course
 from stepcheck.methods.points.finding import Finding, Status
 from stepcheck.methods.points.numbers import NO_VALUE, Point
-from stepcheck.methods.points.region import generic_points, region_of, simple_points
-from stepcheck.numeric.evaluate import cost, evaluate
+from stepcheck.methods.points.region import region_of
+from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported
 
 MOST_CASES = 12
-VERY_COSTLY = 20_000  # microseconds an evaluation
-HOLDING = (Course.LEVEL, Course.FALLS)
 
 
 def measure(claim: Claim, budget: Budget) -> Evidence:
@@ -42,7 +39,7 @@ def _measure(claim: Claim, approximation: Approximation, budget: Budget) -> Evid
     surveys: list[tuple[Instance, Survey]] = []
     tried, obstacles = 0, []
     for case in cases:
-        for path in _paths(case.claim, case.claim.approximation or approximation, len(cases)):
+        for path, ordinary in _paths(case.claim, case.claim.approximation or approximation, len(cases)):
             if budget.expired:
                 return Inconclusive(
                     "out of time while measuring the order; give smaller sizes, or raise the timeout"
@@ -53,6 +50,8 @@ def _measure(claim: Claim, approximation: Approximation, budget: Budget) -> Evid
                 if not case.trial and (witness := _without_value(case, path, budget)):
                     return witness
                 found = None
+            if not ordinary and (found is None or found.trend.course not in (Course.GROWS, Course.SUSPECT)):
+                continue  # these values are there to find a failure, and are often too extreme to measure
             tried += found is not None or not case.trial
             if found is None:
                 obstacles += path.obstacles
@@ -60,7 +59,7 @@ def _measure(claim: Claim, approximation: Approximation, budget: Budget) -> Evid
             surveys.append((case, found))
             growing = [pair for pair in surveys if pair[1].trend.course is Course.GROWS]
             # At modest sizes, one rise may be a passing one.
-            if found.trend.course is Course.GROWS and (found.far or len(growing) > 1):
+            if found.trend.course is Course.GROWS and (found.far or found.settled or len(growing) > 1):
                 return _refutation(*(_simplest(case, found, budget) if found.far else growing[0]), budget)
     if not tried:
         goal = f"{approximation.variable} cannot tend to {approximation.point}"
@@ -76,7 +75,7 @@ def _simplest(case: Instance, found: Survey, budget: Budget) -> tuple[Instance, 
     for symbol in found.path.base:
         for value in (
             region_of(case.claim.domain)
-            .slot(symbol, _without(found.readings[0].point | best.path.base, symbol))
+            .slot(symbol, without(found.readings[0].point | best.path.base, symbol))
             .simple[:6]
         ):
             if value == best.path.base[symbol] or budget.expired:
@@ -85,7 +84,7 @@ def _simplest(case: Instance, found: Survey, budget: Budget) -> tuple[Instance, 
                 case.claim, found.path.approximation, best.path.base | {symbol: value}, found.path.side
             )
             try:
-                simpler = survey(path, budget) if _approaches(path) else None
+                simpler = survey(path, budget) if approaches(path) else None
             except Undefined:
                 continue
             if (
@@ -99,54 +98,14 @@ def _simplest(case: Instance, found: Survey, budget: Budget) -> tuple[Instance, 
     return case, best
 
 
-def _without(point: Point, symbol: sp.Symbol) -> Point:
-    return {other: value for other, value in point.items() if other != symbol}
-
-
-def _paths(claim: Claim, approximation: Approximation, cases: int) -> Iterator[Path]:
-    variable, domain = approximation.variable, claim.domain
-    modest = is_modest(Path(claim, approximation, {}, S.One))
-    generic, simple = (3, 2) if modest else (6, 6)
-    if cases > 1 or cost(claim.lhs) + cost(claim.rhs) > VERY_COSTLY:
-        generic, simple = (2, 1) if cases < 4 else (1, 1 - modest)
-    if approximation.point.is_infinite:
-        sides = [approximation.point.xreplace({S.Infinity: S.One, S.NegativeInfinity: S.NegativeOne})]
-        sides = [S.One, S.NegativeOne, I] if sides == [S.ComplexInfinity] else sides
-    else:
-        sides = [
-            S.One,
-            S.NegativeOne,
-            *([I, (4 * I - 3) / 5] if domain.kinds.get(variable) is Kind.COMPLEX else []),
-        ]
-        sides = sides[:1] if approximation.sizes else sides
-
-    seen: list[Point] = []
-    drawn = generic_points(domain, 4 * generic, str(claim.lhs))
-    if modest:  # large values of the other symbols put off the asymptotic regime
-        drawn = sorted(drawn, key=lambda point: _extent(point, variable))[: 2 * generic][::-1]
-    for candidates, wanted in ((drawn, generic), (simple_points(domain, 6 * simple), simple)):
-        for point in candidates:
-            base = _without(point, variable)
-            if wanted == 0 or base in seen:
-                continue
-            seen.append(base)
-            paths = [path for side in sides if _approaches(path := Path(claim, approximation, base, side))]
-            wanted -= bool(paths)
-            yield from paths
-
-
-def _extent(point: Point, variable: sp.Symbol) -> float:
-    return sum(
-        abs(math.log(abs(complex(value)))) for symbol, value in point.items() if symbol != variable and value
-    )
-
-
-def _approaches(path: Path) -> bool:
-    if sizes := path.approximation.sizes:
-        return sum(path.admitted(size.xreplace(path.base)) is not None for size in sizes) >= min(
-            3, len(sizes)
-        )
-    return path.point_at(10**40) is not None
+def _paths(claim: Claim, approximation: Approximation, cases: int) -> Iterator[tuple[Path, bool]]:
+    """Each path, and whether it is an ordinary one."""
+    tried = []
+    for path in ordinary_paths(claim, approximation, cases):
+        tried.append(path)
+        yield path, True
+    if tried:
+        yield from ((path, False) for path in critical_paths(tried, cases))
 
 
 def _without_value(case: Instance, path: Path, budget: Budget) -> Counterexample | None:
@@ -179,6 +138,8 @@ def _weighed(
     for case, found in surveys:
         if found.trend.course is Course.GROWS and len(surveys) == 1:
             return _refutation(case, found, budget)
+        if found.trend.obstacle:
+            return Inconclusive(found.trend.obstacle, doubt=found.trend.course is Course.SUSPECT)
         if found.trend.course in (Course.GROWS, Course.SUSPECT):
             where = ", ".join(
                 f"{name} = {value}" for name, value in case.describe(found.readings[-1].point).items()
@@ -218,6 +179,8 @@ def _shown(order: float) -> str:
 
 
 def _description(found: Survey) -> str:
+    if found.trend.unseen:
+        return "a ratio to the stated error that is bounded far out"
     if (order := _order(found)) is not None:
         return f"order {_shown(order)}"
     if not found.readings[-1].measured:
@@ -231,7 +194,7 @@ def _refutation(case: Instance, found: Survey, budget: Budget) -> Evidence:
     order, stated, grows = _order(found), found.stated_order, found.trend.course is Course.GROWS
     if found.readings[-1].error == -math.inf:
         basis = "the sides differ, though the stated error is 0"
-    elif order is None or stated is None:
+    elif order is None or stated is None or found.trend.unseen:
         basis = f"the difference over the stated error {'grows without bound' if grows else 'tends to 0'}"
     elif abs(order - stated) < 0.05:
         way = "larger" if grows else "smaller"
@@ -284,9 +247,8 @@ def _warning(found: Survey, budget: Budget) -> str | None:
     terms = [term for term in sp.Add.make_args(rhs) if term is not rhs]
     for part in (rhs, *terms):
         try:
-            early, late = (
-                r.error - size_of(part, r.point, 64 + int(2 * abs(r.depth)), budget) for r in (first, last)
-            )
+            share = sp.Mul(found.path.approximation.error, sp.Pow(part, -1, evaluate=False), evaluate=False)
+            early, late = (size_of(share, r.point, 64 + int(3 * abs(r.depth)), budget) for r in (first, last))
         except NO_VALUE:
             continue
         if math.isfinite(late - early) and late - early > (

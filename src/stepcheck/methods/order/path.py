@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from flint import acb, ctx
-from sympy import Basic, Expr, Integer, Integral, Rational, S, Tuple
+from flint import acb, arb, ctx
+from sympy import Basic, Expr, Integer, Integral, Product, Rational, S, Sum, Tuple
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Approximation, Claim
@@ -17,6 +17,8 @@ from stepcheck.numeric.value import Undefined, Unresolved, Value
 
 MOST_BITS = 1 << 14
 INTEGRAL_BITS = 256
+LONG_SUM_BITS = 640
+LONG_SUM_DEPTH = 12  # beyond this a sum is done as an integral
 NEIGHBOURS = 12  # integers to try for one that the domain admits
 SHARP_BITS = 12  # of the difference, for it to count as measured
 FAINT_BITS = 16  # below the stated error, for an unmeasured difference to count as small
@@ -31,13 +33,14 @@ class Reading:
     left: Value
     right: Value
     error: float
-    difference: float  # an upper bound, unless `measured`
-    measured: bool
-    signed: acb
+    measured: bool  # else the difference is only bounded
+    signed: acb  # the difference over the size of the stated error, or by itself if that is 0
 
     @property
     def ratio(self) -> float:
-        return -math.inf if self.difference == -math.inf else self.difference - self.error
+        if self.signed.is_zero():
+            return -math.inf
+        return math.inf if self.error == -math.inf else log2(abs(self.signed).upper())
 
 
 @dataclass(frozen=True)
@@ -54,15 +57,22 @@ class Path:
         return Tuple(self.claim.lhs, self.claim.rhs)
 
     @property
+    def parts(self) -> Tuple:
+        return Tuple(self.claim.lhs, self.claim.rhs, self.approximation.error)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.claim.domain.kinds.get(self.approximation.variable) is Kind.INTEGER
+
+    @property
     def target(self) -> Expr:
         return self.approximation.point.xreplace(self.base)
 
     def point_at(self, distance: Fraction | int) -> Point | None:
         """The point `distance` far out, or 1 / `distance` from a finite target, if the domain has it."""
-        variable = self.approximation.variable
         if not self.target.is_infinite:
             return self.admitted(self.target + self.side / rational(distance))
-        if self.claim.domain.kinds.get(variable) is not Kind.INTEGER:
+        if not self.is_whole:
             return self.admitted(self.side * rational(distance))
         values = (self.side * Integer(math.floor(distance) + step) for step in range(NEIGHBOURS))
         return next(filter(None, map(self.admitted, values)), None)
@@ -81,10 +91,15 @@ class Path:
         depth = self.depth(point, budget)
         most_bits = INTEGRAL_BITS if self.sides.has(Integral) else MOST_BITS
         bits = min(most_bits, 64 + 32 * math.floor(max(0.0, depth) / 16))
+        if any(
+            Tuple(*node.limits).has(self.approximation.variable) for node in self.sides.atoms(Sum, Product)
+        ):
+            bits, most_bits = 64, min(most_bits, LONG_SUM_BITS) if depth > LONG_SUM_DEPTH else most_bits
         try:
-            error = size_of(self.approximation.error, point, bits, budget)
+            unit = modulus(self.approximation.error, point, max(bits, 64 + int(depth)), budget)
         except (Undefined, Unresolved):
             return None
+        error, floor = log2(unit), -math.inf if unit.is_zero() else 0.0
         best, before, faint = None, math.inf, 0
         while True:
             try:
@@ -95,16 +110,17 @@ class Path:
             with ctx.workprec(bits + 32):
                 exact = left.exact is not None and left.exact == right.exact
                 gap = acb(0) if exact else left.ball - right.ball
+                gap = gap if unit.is_zero() else gap / unit
                 radius, upper = (
                     (log2(gap.rad()), log2(gap.abs_upper())) if gap.is_finite() else (math.inf, math.inf)
                 )
-            measured = radius < upper - SHARP_BITS
+            measured = gap.is_finite() and gap.rel_accuracy_bits() >= SHARP_BITS
             stalled = math.inf > radius > before - 8
             if measured or gap.is_zero() or (stalled and radius < upper - 5):
-                return Reading(point, depth, left, right, error, upper, not gap.is_zero(), gap)
-            if upper < error - (1 if stalled else FAINT_BITS) or (error == -math.inf and gap.contains(0)):
-                best, faint = Reading(point, depth, left, right, error, upper, False, gap), faint + 1
-            needed = bits + radius - error + 2 * FAINT_BITS if math.isfinite(radius - error) else 0
+                return Reading(point, depth, left, right, error, not gap.is_zero(), gap)
+            if upper < floor - (1 if stalled else FAINT_BITS) or (error == -math.inf and gap.contains(0)):
+                best, faint = Reading(point, depth, left, right, error, False, gap), faint + 1
+            needed = bits + radius + 2 * FAINT_BITS if math.isfinite(radius - floor) else 0
             if stalled or faint == 3 or bits >= most_bits or needed > 2 * most_bits or budget.expired:
                 return best
             bits, before = min(most_bits, max(2 * bits, 32 * math.ceil(needed / 32))), radius
@@ -119,11 +135,17 @@ class Path:
 
 
 def size_of(expr: Expr, point: Point, bits: int, budget: Budget) -> float:
-    """log2 |expr|. Raises Unresolved if even more precision does not show it."""
+    """log2 |expr|."""
     if isinstance(expr, Rational):
         return math.log2(abs(expr.p)) - math.log2(expr.q) if expr else -math.inf
+    return log2(modulus(expr, point, bits, budget))
+
+
+def modulus(expr: Expr, point: Point, bits: int, budget: Budget) -> arb:
+    """Raises Unresolved if even more precision does not show it."""
     for precision in (bits, 4 * bits):
         ball = evaluate(expr, point, precision, budget, careful=False).ball
-        if ball.is_zero() or (ball.is_finite() and ball.rel_accuracy_bits() > SHARP_BITS):
-            return log2(abs(ball))
+        if ball.is_zero() or (ball.is_finite() and ball.rel_accuracy_bits() > 2 * SHARP_BITS):
+            with ctx.workprec(precision):
+                return abs(ball)
     raise Unresolved("a term cannot be told from zero")

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import sympy as sp
@@ -10,13 +10,25 @@ from sympy import Basic, Tuple
 
 from stepcheck.budget import Budget
 from stepcheck.methods.order import trend
-from stepcheck.methods.order.path import Path, Reading
-from stepcheck.methods.order.trend import Course, Trend
-from stepcheck.methods.points.numbers import Point
+from stepcheck.methods.order.beyond import Beyond
+from stepcheck.methods.order.constants import Constants, constants
+from stepcheck.methods.order.path import Path, Reading, size_of
+from stepcheck.methods.order.trend import HOLDING, Course, Trend
+from stepcheck.methods.points.numbers import NO_VALUE, Point, log2
 from stepcheck.notation import Computed
+from stepcheck.numeric.series.swings import Swings
 
 CLUSTER = 6
 LEAST_READINGS = 3
+MOST_DECADES = 1280
+SWING = 0.25  # bits by which the ratios of one cluster differ if they oscillate
+RIPPLE = 1e-3  # and by which they differ at most if the ratio is smooth
+PLAIN_SCALE = 8  # constants up to this size bend a slope too early to deceive
+PLAIN_HEIGHT = 64
+MARGIN = 8  # how many times a larger scale must be passed
+SETTLED = 256  # a rise that has lasted this many times the scale needs no second value of the other symbols
+DRIFT = 0.35  # of the stated error's slope, which one logarithm stays within
+SLIGHT_POWER = 0.05
 STEADY = (
     sp.exp, sp.log, sp.erf, sp.erfc, sp.gamma, sp.loggamma, sp.factorial, sp.binomial, sp.harmonic,
     sp.polygamma, sp.asin, sp.acos, sp.atan, sp.sinh, sp.cosh, sp.tanh, sp.asinh, sp.acosh, sp.atanh,
@@ -29,6 +41,7 @@ class Survey:
     readings: tuple[Reading, ...]  # the worst of each cluster, ever deeper
     trend: Trend
     far: bool  # the readings reach so far that the trend cannot be a passing one
+    settled: bool = False  # modest readings that reach far beyond the scale of every constant
 
     @property
     def stated_order(self) -> float | None:
@@ -75,9 +88,47 @@ def _counts(path: Path) -> int:
 
 def survey(path: Path, budget: Budget) -> Survey | None:
     """None if too few readings could be taken. Raises Undefined."""
-    if not is_modest(path) and (found := _far(path, budget)) is not None:
+    found = _far(path, budget) if not is_modest(path) or _has_smooth_sums(path) else None
+    found = found or _near(path, budget)
+    if found is None or path.approximation.sizes or found.readings[-1].error == -math.inf:
         return found
-    return _near(path, budget)
+    beyond = Beyond(path, budget)
+    if (swinging := beyond.swings()) is not None:
+        return _between_samples(found, beyond, swinging)
+    if _cancels(found.readings[-1]) or (course := beyond.course()) is None:
+        return found
+    unseen = course is not found.trend.course and not (course in HOLDING and found.trend.course in HOLDING)
+    return replace(found, trend=Trend(course, found.trend.slope, unseen), far=found.far or unseen)
+
+
+def _cancels(reading: Reading) -> bool:
+    """Whether the sides share so many digits here that they share all at a tower."""
+    return log2(abs(reading.right.ball).upper()) - reading.error - reading.ratio > reading.depth / 4
+
+
+def _between_samples(found: Survey, beyond: Beyond, swinging: Swings) -> Survey:
+    course, bounded = found.trend.course, beyond.is_bounded(swinging)
+    if bounded:
+        return found if course in HOLDING else replace(found, trend=Trend(Course.LEVEL, unseen=True))
+    if swinging.spiky and bounded is None and beyond.has_poles(swinging):
+        return replace(found, trend=Trend(Course.GROWS, unseen=True), far=True)
+    alone = len(swinging.parts) == 1 and found.path.claim.rhs == 0  # else the bound misses what cancels
+    if course in HOLDING and (swinging.spiky or (bounded is False and alone)):
+        reason = "the difference swings, and its peaks between the samples may outgrow the stated error"
+        return replace(found, trend=Trend(Course.UNCLEAR, obstacle=reason))
+    return found
+
+
+def _has_smooth_sums(path: Path) -> bool:
+    """Whether each long sum is cheap at any length, as an integral with corrections."""
+    if (
+        path.approximation.sizes
+        or path.sides.has(sp.Integral, sp.Limit, Computed, sp.oo)
+        or _counts(path) != 1
+    ):
+        return False
+    terms = Tuple(*(node.function for node in path.sides.atoms(sp.Sum, sp.Product)))
+    return not _may_oscillate(path) and not terms.has(sp.Sum, sp.Product, sp.binomial, sp.factorial, sp.gamma)
 
 
 def _may_oscillate(path: Path) -> bool:
@@ -126,32 +177,54 @@ def _far(path: Path, budget: Budget) -> Survey | None:
     first, count = 5 + min(_decades(path), 100), CLUSTER if _may_oscillate(path) else 1
     levels: dict[int, tuple[Reading, float]] = {}
 
-    def judged(decades: list[int]) -> Survey | None:
+    def readings(decades: list[int]) -> tuple[Reading, ...] | None:
         for exponent in decades:
             if exponent not in levels:
                 if (found := _worst(path, _cluster(path, 10**exponent, count), budget)) is None:
                     return None
                 levels[exponent] = found
-        readings = tuple(levels[exponent][0] for exponent in decades)
-        oscillates = max(levels[exponent][1] for exponent in decades[-2:]) > 0.25
-        found_trend = _unmeasured(readings) or trend.far(
-            [r.depth for r in readings], [r.ratio for r in readings], oscillates
-        )
-        return Survey(path, readings, found_trend, True)
+        return tuple(levels[exponent][0] for exponent in decades)
 
-    found = judged([first << j for j in range(4)])
-    if found is None or found.trend.course in (Course.LEVEL, Course.FALLS) or found.trend.slope > 0.2:
-        return found
+    decades = [first << j for j in range(4)]
+    if (taken := readings(decades)) is None:
+        return None
+    if unmeasured := _unmeasured(taken):
+        return Survey(path, taken, unmeasured, True)
+    spread = max(levels[exponent][1] for exponent in decades[-2:])
+    if spread < RIPPLE:
+        while (found := _smooth_trend(path, taken, spread, 2 * decades[-1] > MOST_DECADES)) is None:
+            decades = [2 * exponent for exponent in decades]
+            if (deeper := readings(decades)) is None or _unmeasured(deeper):
+                return Survey(
+                    path, taken, Trend(Course.SUSPECT if trend.rises(taken) else Course.UNCLEAR), True
+                )
+            taken = deeper
+        return Survey(path, taken, found, True)
+
+    found = trend.swinging([r.depth for r in taken], [r.ratio for r in taken])
+    if found.course in HOLDING or found.slope > trend.POWER_SLOPE:
+        return Survey(path, taken, found, True)
     # Growth this slow may be a logarithm, a slow oscillation, or a rise before a fall.
-    longer = judged(
-        [first * times for times in (1, 2, 3, 4, 6, 8, 12, 16, 32, 64, 128) if first * times <= 1280]
-    )
-    if longer is None:
-        return Survey(path, found.readings, Trend(Course.SUSPECT, found.trend.slope), True)
-    ratios = [reading.ratio for reading in longer.readings]
-    if max(ratios[-3:]) < max(ratios[:-3]) + 0.25:
-        return Survey(path, longer.readings, Trend(Course.LEVEL), True)
-    return longer
+    multiples = (1, 2, 3, 4, 6, 8, 12, 16, 32, 64, 128)
+    longer = readings([first * times for times in multiples if first * times <= MOST_DECADES])
+    if longer is None or _unmeasured(longer):
+        return Survey(path, taken, Trend(Course.SUSPECT, found.slope), True)
+    ratios = [reading.ratio for reading in longer]
+    if max(ratios[-3:]) < max(ratios[:-3]) + SWING:
+        return Survey(path, longer, Trend(Course.LEVEL), True)
+    return Survey(path, longer, trend.swinging([r.depth for r in longer], ratios), True)
+
+
+def _smooth_trend(path: Path, readings: tuple[Reading, ...], ripple: float, final: bool) -> Trend | None:
+    found = trend.smooth(readings, ripple, final)
+    if found is None or found.course is not Course.GROWS or found.slope > trend.POWER_SLOPE:
+        return found
+    # A sum of k**-1.001 rises as a logarithm, and one of 1/(k log(k)**1.01) as the logarithm of that.
+    slightest, (*_, before, last) = constants(path).slightest_power, readings
+    passed = slightest * last.depth > 2 * MARGIN and last.ratio - before.ratio > trend.LOGARITHM_STEP
+    if passed or slightest >= SLIGHT_POWER:
+        return found
+    return Trend(Course.SUSPECT, found.slope) if final else None
 
 
 def _unmeasured(readings: tuple[Reading, ...]) -> Trend | None:
@@ -166,7 +239,8 @@ def _unmeasured(readings: tuple[Reading, ...]) -> Trend | None:
 def _near(path: Path, budget: Budget) -> Survey | None:
     readings: list[Reading] = []
     found, oscillates = None, False
-    clusters, enough = _modest_points(path, budget)
+    known = constants(path)
+    clusters, enough = _modest_points(path, known, budget)
     for points in filter(None, clusters):
         if (cluster := _worst(path, points, budget)) is None:
             break
@@ -176,12 +250,51 @@ def _near(path: Path, budget: Budget) -> Survey | None:
         if not worst.measured and len(readings) >= LEAST_READINGS and readings[-1].measured:
             break
         readings.append(worst)
-        oscillates = len(points) > 1 and (spread > 0.25 or (oscillates and len(readings) > 4))
+        oscillates = len(points) > 1 and (spread > SWING or (oscillates and len(readings) > 4))
         if len(readings) >= LEAST_READINGS:
             found = Survey(path, tuple(readings), _near_trend(tuple(readings), oscillates), False)
-            if len(readings) >= enough and found.trend.course is Course.LEVEL and _is_flat(readings):
+            level = found.trend.course is Course.LEVEL and _is_flat(readings)
+            if len(readings) >= enough and level and _reaches(known, worst.depth):
                 break
+    return found and _within_scales(found, known, budget)
+
+
+def _reaches(known: Constants, depth: float) -> bool:
+    """Whether the readings go far enough to show a wrong last digit, or the end of a plateau."""
+    digits = known.height <= PLAIN_HEIGHT or math.log2(16 * known.height) <= 2 * depth
+    return digits and (known.scale <= PLAIN_HEIGHT or math.log2(MARGIN * known.scale) <= depth)
+
+
+def _within_scales(found: Survey, known: Constants, budget: Budget) -> Survey:
+    """Takes back a trend at modest sizes that the constants, or the error's own logarithms, may yet turn."""
+    course, slope, depth = found.trend.course, found.trend.slope, found.readings[-1].depth
+    if not found.readings[-1].measured or found.readings[-1].error == -math.inf:
+        return found
+    drift = _drift(found, budget)
+    if course is Course.GROWS:
+        passed = known.scale <= PLAIN_SCALE or math.log2(MARGIN * known.scale) <= depth
+        slight = slope < trend.POWER_SLOPE and known.slightest_power < 3 * SLIGHT_POWER
+        if not passed or slight or (drift < -DRIFT / 2 and slope + drift < trend.POWER_SLOPE):
+            return replace(found, trend=Trend(Course.SUSPECT, slope))
+        return replace(found, settled=slope > 2 * DRIFT and math.log2(SETTLED * known.scale) <= depth)
+    if course in HOLDING and (not _reaches(known, depth) or (drift > DRIFT and slope + drift > SLIGHT_POWER)):
+        return replace(found, trend=Trend(Course.UNCLEAR, slope))
     return found
+
+
+def _drift(found: Survey, budget: Budget) -> float:
+    """What the ratio's slope gains once the logarithms in the stated error have levelled off."""
+    path, (before, last) = found.path, found.readings[-2:]
+    if not path.approximation.error.has(sp.log):
+        return 0.0
+    try:
+        points = [point for decades in (100, 200) if (point := path.point_at(10**decades))]
+        errors = [size_of(path.approximation.error, point, 1024, budget) for point in points]
+    except NO_VALUE:
+        return 0.0
+    final = (errors[-1] - errors[0]) / math.log2(10**100) if len(errors) == 2 else math.inf
+    drift = (last.error - before.error) / (last.depth - before.depth) - final
+    return drift if abs(drift) < 1000 else 0.0
 
 
 def _near_trend(readings: tuple[Reading, ...], oscillates: bool) -> Trend:
@@ -189,22 +302,34 @@ def _near_trend(readings: tuple[Reading, ...], oscillates: bool) -> Trend:
         return unmeasured
     depths, ratios = [r.depth for r in readings], [r.ratio for r in readings]
     found = trend.near(depths, ratios)
+    if not oscillates and found.course in HOLDING and trend.creeps(readings):
+        return Trend(Course.UNCLEAR, found.slope)
     if oscillates and (
-        abs(found.slope) < 0.9 or (found.course is not Course.GROWS and found.course is not Course.FALLS)
+        abs(found.slope) < trend.STEEP_SLOPE
+        or (found.course is not Course.GROWS and found.course is not Course.FALLS)
     ):
         return trend.erratic(depths, ratios)
     if found.course in (Course.SUSPECT, Course.UNCLEAR) and max(map(abs, ratios)) < 500:
         signed = [complex(r.signed / abs(r.signed)) * 2.0**r.ratio for r in readings]
-        if trend.converges(depths, signed):
+        if trend.converges(depths, signed) and not trend.creeps(readings):
             return Trend(Course.LEVEL)
     return found
 
 
 def _is_flat(readings: list[Reading]) -> bool:
-    return abs(readings[-1].ratio - readings[-2].ratio) < 0.02 * (readings[-1].depth - readings[-2].depth)
+    return abs(readings[-1].ratio - readings[-2].ratio) < trend.FLAT_SLOPE * (
+        readings[-1].depth - readings[-2].depth
+    )
 
 
-def _modest_points(path: Path, budget: Budget) -> tuple[list[list[Point]], int]:
+def _has_long_waves(path: Path) -> bool:
+    """Whether the work of an integral grows with its range, since its integrand oscillates."""
+    variable = path.approximation.variable
+    integrals = (node for node in path.sides.atoms(sp.Integral) if Tuple(*node.limits).has(variable))
+    return any(node.function.has(sp.sin, sp.cos, sp.besselj, sp.I) for node in integrals)
+
+
+def _modest_points(path: Path, known: Constants, budget: Budget) -> tuple[list[list[Point]], int]:
     """Clusters, ever deeper, and how many of them will do if the ratio is plainly level."""
     if sizes := path.approximation.sizes:
         points = [point for size in sizes if (point := path.admitted(size.xreplace(path.base)))]
@@ -213,7 +338,11 @@ def _modest_points(path: Path, budget: Budget) -> tuple[list[list[Point]], int]:
     if loops > 1:
         distances, enough = [6, 9, 14, 20, 30, 44, 64][: 7 if loops == 2 else 5], 5
     elif integrals and not loops:
-        distances, enough = [16 << 2 * j for j in range(7)], 4
+        start = 16 * (math.ceil(known.scale) if PLAIN_SCALE < known.scale < 1e12 else 1)
+        count = 7 + (min(known.height, 10**12).bit_length() // 2 if known.height > PLAIN_HEIGHT else 0)
+        distances, enough = [start << 2 * j for j in range(count)], 4
+        if _has_long_waves(path):
+            distances, enough = [start << j for j in range(8)], 6
     elif integrals or path.sides.has(Computed):
         distances, enough = [8 << j for j in range(6)], 5
     else:

@@ -1,6 +1,7 @@
 """Whether the difference of the sides, over the stated error, stays bounded.
 
-Both tests take the logarithms to base 2 of that ratio at increasing depths.
+The tests take the logarithms to base 2 of that ratio at increasing depths. A slope is the power of the
+distance with which the ratio goes, and a step is the change of its logarithm from one depth to the next.
 """
 
 import math
@@ -10,7 +11,45 @@ from enum import Enum, auto
 from itertools import pairwise
 from typing import Any
 
+from stepcheck.methods.order.path import Reading
+
+# Slopes. Orders that people state differ by 1/2 or more, and a logarithm adds about 0.15 at size 1000.
+FLAT_SLOPE = 0.02
+FAINT_SLOPE = 0.05
+LOGARITHM_SLOPE = 0.15
+POWER_SLOPE = 0.2
+FALLING_SLOPE = -0.25
+RISING_SLOPE = 0.3
+STEEP_SLOPE = 0.9
+LEAST_SLOPE = 0.005  # below this, a slope that steepens is noise
+SETTLED_CHANGE = 0.01  # of the slope, from one size to the next
+STEEPENING = 1.3  # a term of half an order less multiplies the slope by 1.41 at each doubling
+PEAK_SLOPE = 0.08  # of the peaks of an oscillation that is still bounded
+SETTLING = 1.1  # the most that a change of the slope may be of the one before
+STEADY_SHARE = {
+    False: 0.15,
+    True: 0.35,
+}  # of a slope that extrapolation may add, from three sizes and from more
+FADED_SHARE = 0.45  # of a slope that extrapolation may leave, if the slope is to vanish
+ROUGHLY_LINEAR, CLOSELY_LINEAR = 0.15, 0.03  # how far the rates of a ratio that is a logarithm may stray
+PEAK_RISE, LAST_PEAK_RISE = (
+    3.0,
+    1.2,
+)  # bits by which the late peaks of growth top the early ones, and all others
+POLYNOMIAL_FIT = 0.02  # of the ratio's size, by which its last two extrapolations may differ
 SMALL_DEPTH = math.log2(19)
+
+# Steps, where each depth is twice the last. Those of log(x)**q are q, and those of a power double.
+ROUNDING_STEP = 1e-10
+LOGARITHM_STEP = 0.45
+POWER_STEP = 3.0
+SWING_STEP = 1.5  # by which the largest of a few samples of an oscillation may fall short
+ACCELERATING = 1.2  # exp(sqrt(log x)) multiplies the change of the step by 1.41
+
+# The last change of the ratio itself, over the one before.
+CONVERGING = 0.6  # a correction 1/log x gives 0.5
+SLOWLY_CONVERGING = 0.8
+UNSLOWED = 0.98  # log log x gives 1
 
 
 class Course(Enum):
@@ -21,28 +60,72 @@ class Course(Enum):
     UNCLEAR = auto()
 
 
+HOLDING = (Course.LEVEL, Course.FALLS)
+
+
 @dataclass(frozen=True)
 class Trend:
     course: Course
     slope: float = 0.0  # the ratio goes as distance**slope
+    unseen: bool = False  # it shows only beyond the readings, or between them
+    obstacle: str = ""  # why no sizes would settle it
 
 
-def far(depths: Sequence[float], ratios: Sequence[float], oscillates: bool) -> Trend:
-    """The depths rise geometrically to hundreds of bits, so powers have settled and logarithms show."""
-    rise, slope = ratios[-1] - ratios[0], (ratios[-1] - ratios[-2]) / (depths[-1] - depths[-2])
-    noise = 1.5 if oscillates else 0.5
-    steps = [after - before for before, after in pairwise(ratios)]
-    if rise < -2 * noise and max(steps[-2:]) < (noise if oscillates else -0.2):
+def rises(readings: Sequence[Reading]) -> bool:
+    return readings[-1].ratio > readings[-2].ratio
+
+
+def smooth(readings: Sequence[Reading], ripple: float, final: bool) -> Trend | None:
+    """From four readings at doubling depths. None if deeper ones are needed, unless these are `final`."""
+    first, early, late = (after.ratio - before.ratio for before, after in pairwise(readings))
+    slope = late / (readings[-1].depth - readings[-2].depth)
+    accuracy = min(reading.signed.rel_accuracy_bits() for reading in readings[1:])
+    noise = ROUNDING_STEP + 4 * ripple + 2.0 ** (3 - accuracy)
+    if abs(late) <= noise:
+        return Trend(Course.LEVEL)
+    bend, earlier_bend = late - early, early - first
+    accelerates = abs(bend) > 4 * noise and bend / (earlier_bend or math.inf) > ACCELERATING
+    if abs(late) > POWER_STEP and bend * late > 0 and (accelerates or abs(late) > 1.5 * abs(early)):
+        return Trend(Course.GROWS if late > 0 else Course.FALLS, slope)
+    if not accelerates and late < -POWER_SLOPE and abs(bend) < -late / 10:
         return Trend(Course.FALLS, slope)
-    if ratios[-1] < max(ratios[:-1]) + (1.0 if oscillates else 1e-3) and rise < noise + 0.5:
+    gain = _gain(readings)
+    if not accelerates and abs(late) < LOGARITHM_STEP and gain < (SLOWLY_CONVERGING if final else CONVERGING):
         return Trend(Course.LEVEL)
-    if not oscillates and (abs(steps[-1]) < 1e-3 or abs(steps[-1]) < 0.6 * abs(steps[-2]) < 0.6):
-        return Trend(Course.LEVEL)
-    # Steps that shrink may be a logarithm that is about to lose to a small power.
-    steady = oscillates or (min(steps) > 0 and steps[-1] > 0.75 * steps[-2])
-    if steady and rise > 2 * noise and ratios[-1] > max(ratios[:-1]) - (1.0 if oscillates else 0.0):
+    if not final:
+        return None
+    if min(first, early, late) > 0 and gain > UNSLOWED and not (accelerates and bend < 0):
         return Trend(Course.GROWS, slope)
-    return Trend(Course.SUSPECT if rise > noise else Course.UNCLEAR, slope)
+    return Trend(Course.SUSPECT if late > 0 else Course.UNCLEAR, slope)
+
+
+def _gain(readings: Sequence[Reading]) -> float:
+    """The last change of the signed ratio, over the one before."""
+    first, second, third = (reading.signed for reading in readings[-3:])
+    gain = abs((third - second).mid() / (second - first).mid())
+    return float(gain) if gain < 1e300 else math.inf
+
+
+def creeps(readings: Sequence[Reading]) -> bool:
+    """Whether the signed ratio moves on one way and no slower, as if a small lower order is left."""
+    first, second, third = readings[-3:]
+    early, late = second.signed - first.signed, third.signed - second.signed
+    if late.rel_accuracy_bits() < 4 or early.rel_accuracy_bits() < 4 or not (late / early).real > 0:
+        return False
+    return _gain(readings) > UNSLOWED * (third.depth - second.depth) / (second.depth - first.depth)
+
+
+def swinging(depths: Sequence[float], ratios: Sequence[float]) -> Trend:
+    """For the peaks of an oscillation, at depths that rise geometrically to hundreds of bits."""
+    rise, slope = ratios[-1] - ratios[0], (ratios[-1] - ratios[-2]) / (depths[-1] - depths[-2])
+    steps = [after - before for before, after in pairwise(ratios)]
+    if rise < -2 * SWING_STEP and max(steps[-2:]) < SWING_STEP:
+        return Trend(Course.FALLS, slope)
+    if ratios[-1] < max(ratios[:-1]) + 1 and rise < SWING_STEP + 0.5:
+        return Trend(Course.LEVEL)
+    if rise > 2 * SWING_STEP and ratios[-1] > max(ratios[:-1]) - 1:
+        return Trend(Course.GROWS, slope)
+    return Trend(Course.SUSPECT if rise > SWING_STEP else Course.UNCLEAR, slope)
 
 
 def near(depths: Sequence[float], ratios: Sequence[float]) -> Trend:
@@ -52,32 +135,31 @@ def near(depths: Sequence[float], ratios: Sequence[float]) -> Trend:
     last, changes = slopes[-1], [after - before for before, after in pairwise(slopes)]
     limit, slow_limit = (_extrapolated(middles[-2:], slopes[-2:], power) for power in (1, 0.5))
     # The slope changes one way, and ever less.
-    settling = len(changes) < 2 or abs(changes[-1]) < 0.01 or 0 < changes[-1] / (changes[-2] or 1e-300) < 1.1
+    settling = len(changes) < 2 or abs(changes[-1]) < SETTLED_CHANGE
+    settling = settling or 0 < changes[-1] / (changes[-2] or 1e-300) < SETTLING
     best = _extrapolated(middles[-3:], slopes[-3:], 1) if settling else limit
 
-    rising = settling and min(*slopes[-3:], limit, best) > 0.3 and slow_limit > 0.25
-    steady = abs(limit - last) < (0.35 if len(slopes) > 2 else 0.15) * limit
-    if rising and steady and not _is_logarithmic(depths, ratios, 0.15):
+    rising = settling and min(*slopes[-3:], limit, best) > RISING_SLOPE and slow_limit > -FALLING_SLOPE
+    steady = abs(limit - last) < STEADY_SHARE[len(slopes) > 2] * limit
+    if rising and steady and not _is_logarithmic(depths, ratios, ROUGHLY_LINEAR):
         return Trend(Course.GROWS, best)
     if len(changes) > 1 and min(slopes[-3:]) > 1 and min(changes[-2:]) > 0:
         return Trend(Course.GROWS, math.inf)
-    if len(slopes) > 3 and last > 0.05 and _is_logarithmic(depths, ratios, 0.03):
+    if len(slopes) > 3 and last > FAINT_SLOPE and _is_logarithmic(depths, ratios, CLOSELY_LINEAR):
         return Trend(Course.GROWS, 0.0)
-    if max(*slopes[-2:], limit, best) < -0.25 and (settling or max(changes[-2:]) < 0):
+    if max(*slopes[-2:], limit, best) < FALLING_SLOPE and (settling or max(changes[-2:]) < 0):
         return Trend(Course.FALLS, best if settling else -math.inf)
     # A small term of a lower order shows first as a slope that is slight, but keeps steepening.
-    if (
-        len(slopes) > 2
-        and abs(last) > 0.005
-        and all(b / (a or 1e-300) > 1.3 for a, b in pairwise(slopes[-3:]))
-    ):
-        return Trend(Course.SUSPECT if last > 0.15 else Course.UNCLEAR, last)
+    steepens = all(b / (a or 1e-300) > STEEPENING for a, b in pairwise(slopes[-3:]))
+    if len(slopes) > 2 and abs(last) > LEAST_SLOPE and steepens:
+        return Trend(Course.SUSPECT if last > LOGARITHM_SLOPE else Course.UNCLEAR, last)
     # Among such small sizes, a large correction makes a logarithm or a root look like a rise that will end.
-    if depths[-1] < SMALL_DEPTH and last > 0.05:
+    if depths[-1] < SMALL_DEPTH and last > FAINT_SLOPE:
         return Trend(Course.UNCLEAR, last)
-    if settling and (min(limit, best) < min(0.15, 0.45 * last) or max(last, min(limit, best)) < 0.02):
+    final = min(limit, best)
+    if settling and (final < min(LOGARITHM_SLOPE, FADED_SHARE * last) or max(last, final) < FLAT_SLOPE):
         slope = min(best, last, key=abs)
-        return Trend(Course.LEVEL, slope if abs(slope) < 0.15 else 0.0)
+        return Trend(Course.LEVEL, slope if abs(slope) < LOGARITHM_SLOPE else 0.0)
     return erratic(depths, ratios, last if settling else 0.0)
 
 
@@ -86,24 +168,26 @@ def converges(depths: Sequence[float], signed: Sequence[complex]) -> bool:
     if len(signed) < 4:
         return False
     limits = [_extrapolated(depths[-count:], signed[-count:], 1) for count in (2, 3, 4)]
-    change, allowed = abs(limits[2] - limits[1]), 0.02 * max(map(abs, signed[-4:]))
+    change, allowed = abs(limits[2] - limits[1]), POLYNOMIAL_FIT * max(map(abs, signed[-4:]))
     return change < allowed and change < 0.2 * abs(limits[1] - limits[0]) + 0.05 * allowed
 
 
 def erratic(depths: Sequence[float], ratios: Sequence[float], last: float = 0.0) -> Trend:
     """For a ratio that oscillates or passes through zero, only the heights of its peaks tell anything."""
     half, third = len(ratios) // 2, max(1, len(ratios) // 3)
-    if max(ratios[half:]) < max(ratios[:half]) + 0.08 * (depths[-1] - depths[0]) and last < 0.05:
+    if max(ratios[half:]) < max(ratios[:half]) + PEAK_SLOPE * (depths[-1] - depths[0]) and last < FAINT_SLOPE:
         return Trend(Course.LEVEL)
     rise = max(ratios[-third:]) - max(ratios[:third])
     slope = rise / (depths[-1] - depths[third - 1])
     if (
         len(ratios) > 5
-        and min(ratios[-third:]) > max(ratios[:third]) + 3
-        and max(ratios[-third:]) > max(ratios[:-third]) + 1.2
+        and min(ratios[-third:]) > max(ratios[:third]) + PEAK_RISE
+        and max(ratios[-third:]) > max(ratios[:-third]) + LAST_PEAK_RISE
     ):
         return Trend(Course.GROWS, slope)
-    return Trend(Course.SUSPECT if slope > 0.3 and ratios[-1] == max(ratios) else Course.UNCLEAR, slope)
+    return Trend(
+        Course.SUSPECT if slope > RISING_SLOPE and ratios[-1] == max(ratios) else Course.UNCLEAR, slope
+    )
 
 
 def _is_logarithmic(depths: Sequence[float], ratios: Sequence[float], tolerance: float) -> bool:

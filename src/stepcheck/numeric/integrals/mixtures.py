@@ -16,6 +16,7 @@ from stepcheck.numeric.curves import Curve, curve
 from stepcheck.numeric.integrals.breaks import anchor_in
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.series.binding import BINDERS, scales
+from stepcheck.numeric.series.shape import degree
 from stepcheck.numeric.value import Undefined, Unresolved
 from stepcheck.trees import free_symbols
 
@@ -44,7 +45,7 @@ def summands(tree: Basic, variable: Basic) -> tuple[Basic, ...]:
     """The terms that `tree` has once it is multiplied out, and those of the sums within its functions."""
 
     def terms(node: Basic) -> list[Basic]:
-        if variable in free_symbols(node) and not node.is_polynomial(variable):
+        if variable in free_symbols(node) and degree(node, variable) is None:
             if node.is_Add:
                 return [term for arg in node.args for term in terms(arg)]
             if node.is_Mul:

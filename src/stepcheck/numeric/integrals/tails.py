@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import combinations, product
+from typing import NamedTuple
 
 import sympy as sp
 from flint import acb, arb
@@ -19,34 +20,50 @@ from stepcheck.trees import free_symbols
 
 GROWING = (sp.exp, sp.sinh, sp.cosh)
 FAST = (sp.gamma, sp.factorial, sp.erfi, sp.besseli, sp.hyper, sp.airybi, sp.Ei, sp.Shi, sp.Chi)
+REAL = (sp.Symbol, sp.Add, sp.Mul, sp.Abs, sp.sin, sp.cos, *GROWING)
 SLOPES = (1.0, -0.8125, 1.1875, -1.375)  # so that no line through two samples is special
 Limits = tuple[tuple[Basic, Basic, Basic], ...]  # the outermost first
 Place = tuple[arb, ...]  # a real number for each variable, which is mapped into its range
 
 
 def require_tame_tails(integral: sp.Integral, scope: Scope) -> None:
-    """Raises Unresolved if the integrand grows again, or has a pole, far out on an infinite range."""
-    for body, limits, grows, divisors in _suspects(integral, ()):
+    """Raises if the integrand grows again, or has a pole, far out: Undefined if nothing can cancel that."""
+    for body, limits, grows, divisors, plain in _suspects(integral, ()):
         scale = min(200, scales(sp.Integral(body, *limits[::-1]), limits[0][0], scope).scale)
         with precision(128 + 8 * scale):
             fine = refreshed(scope)
             far = arb(2) ** (12 + 3 * scale)
-            if grows and _grows(_sampler(body, limits, fine), len(limits), far):
-                raise Unresolved("the integrand grows again far out, so the integral may diverge")
-            for divisor in divisors:
-                if _has_pole(_sampler(body, limits, fine), _sampler(divisor, limits, fine), len(limits), far):
-                    raise Unresolved("the integrand has a pole within its range, so the integral may diverge")
+            f, count = _sampler(body, limits, fine), len(limits)
+            if grows and _grows(f, count, far):
+                fault = "grows again far out"
+            elif any(_has_pole(f, _sampler(divisor, limits, fine), count, far) for divisor in divisors):
+                fault = "has a pole within its range"
+            else:
+                continue
+            if plain and all(map(is_real, scope.values.values())):
+                raise Undefined(f"the integral diverges: its integrand keeps its sign, and {fault}")
+        raise Unresolved(f"the integrand {fault}, so the integral may diverge")
+
+
+class _Suspect(NamedTuple):
+    """An integrand that its form does not clear."""
+
+    body: Basic
+    limits: Limits
+    grows: bool  # perhaps
+    divisors: list[Basic]  # that may change sign
+    plain: bool  # it is the whole integrand, and keeps its sign on a box
 
 
 @lru_cache(maxsize=1024)
-def _suspects(integral: sp.Integral, outer: Limits) -> tuple[tuple[Basic, Limits, bool, list[Basic]], ...]:
-    """Each integrand that its form does not clear: whether it may grow, and its divisors that may vanish."""
+def _suspects(integral: sp.Integral, outer: Limits) -> tuple[_Suspect, ...]:
     body, limits = integral.function, (*outer, *integral.limits[::-1])
     while len(inner := [f for f in sp.Mul.make_args(body) if f.has(sp.Integral)]) == 1:
         if not isinstance(inner[0], sp.Integral):
             break
         body, limits = trees.replace(body, {inner[0]: inner[0].function}), (*limits, *inner[0].limits[::-1])
     found = [suspect for node in inner_integrals(body) for suspect in _suspects(node, limits)]
+    whole = not outer and not body.has(sp.Integral, sp.I)
     body = trees.replace(body, dict.fromkeys(inner_integrals(body), sp.S.One))
     ends = sp.Tuple(*(end for _, *pair in limits for end in pair))
     if ends.has(sp.oo, -sp.oo) and not ends.has(sp.Integral):
@@ -56,7 +73,10 @@ def _suspects(integral: sp.Integral, outer: Limits) -> tuple[tuple[Basic, Limits
         divisors = [g for node in powers for g in _vanishing(node.base) if free_symbols(g) & variables]
         grows = any(_outgrows_gaussians(node, variables) for node in nodes)
         if grows or divisors:
-            found.append((body, limits, grows, list(dict.fromkeys(divisors))))
+            factors = [factor for factor in sp.Mul.make_args(body) if free_symbols(factor) & variables]
+            real = all(isinstance(node, REAL) or (node.is_Pow and node.exp.is_Integer) for node in nodes)
+            plain = whole and real and all(map(_is_positive, factors)) and not free_symbols(ends) & variables
+            found.append(_Suspect(body, limits, grows, list(dict.fromkeys(divisors)), plain))
     return tuple(found)
 
 

@@ -170,6 +170,21 @@ def onset(term: Basic, index: Symbol, scope: Scope, scale: int, place: Place | N
     return last + 1
 
 
+def turns_between(term: Basic, index: Symbol, scope: Scope, low: fmpq, high: fmpq) -> bool:
+    """Whether a difference within a function or a divisor changes sign, as at a pole, a kink or a peak."""
+    nonlinear = [
+        n for n in term.atoms(sp.Function, sp.Pow) if not (n.is_Pow and n.exp.is_Integer and n.exp > 0)
+    ]
+    for gap in dict.fromkeys(gap for node in nonlinear for gap in _differences(node, index)):
+        try:
+            before, after = (ball(compile_tree(gap)(scope.bind({index: end}))) for end in (low, high))
+        except (Undefined, Unresolved):
+            return True
+        if (before * after).real < 0:
+            return True
+    return False
+
+
 def _turns(rungs: list[int], values: list[acb]) -> Iterator[int]:
     first = abs(values[0])
     for rung, (before, after) in zip(rungs[1:], pairwise(values), strict=True):

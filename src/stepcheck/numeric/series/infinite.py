@@ -68,7 +68,7 @@ def total(series: Series, outer: Scope) -> acb:
     swinging = swings(series.term, series.index, scope, series.place, whole=True) if rough else None
 
     def added(most: int) -> tuple[acb, Trust] | None:
-        return direct.add_up(head, onset, most, scales.horizon, bound, swinging and swinging.bound)
+        return direct.add_up(head, onset, most, scales.horizon, bound, swinging.bound if swinging else None)
 
     found = added(onset - series.first + TERMS_PER_BIT * bits)
     if found is None:

@@ -19,7 +19,7 @@ from stepcheck.numeric.series import approach, binding, growth, shape
 from stepcheck.numeric.series.approach import LEAST_BITS, OSCILLATES, Approach
 from stepcheck.numeric.series.sequence import accuracy, apart, blur, size
 from stepcheck.numeric.series.shape import STEPS, TRIGONOMETRIC
-from stepcheck.numeric.series.swings import Swings, swings
+from stepcheck.numeric.series.swings import Swings, has_poles, swings
 from stepcheck.numeric.value import Oscillates, Trust, Undefined, Unresolved, Unsupported
 
 SYMPY_SECONDS = 1.0
@@ -49,13 +49,21 @@ class _Path:
     side: int
     integers: bool
     turn: Number = ONE  # the direction in the complex plane that stands for the positive one
+    lag: bool = False  # the arguments fall just short of the integers, where a step is about to be taken
 
     @property
     def place(self) -> binding.Place:
-        if self.point.is_infinite:
-            return lambda x, _: self.turn * self.side * x
-        point = compile_tree(self.point)
-        return lambda x, scope: point(scope) + self.turn * self.side * reciprocal(x)
+        point = None if self.point.is_infinite else compile_tree(self.point)
+
+        def at(x: Number, scope: Scope) -> Number:
+            x = x - reciprocal(x * x * x) if self.lag else x
+            return (
+                self.turn * self.side * x
+                if point is None
+                else point(scope) + self.turn * self.side * reciprocal(x)
+            )
+
+        return at
 
 
 def compile_limit(tree: sp.Limit) -> Compiled:
@@ -336,6 +344,11 @@ def _check_phases(path: _Path, outcome: acb | Undefined, scope: Scope) -> None:
         return
     if path.integers and _holds_in_each_class(path, outcome, scope):
         return
+    if not path.integers and has_poles(path.body, swinging, path.variable, scope, path.place):
+        raise Oscillates("the limit does not exist: the values have poles without end")
+    if not path.integers and path.body.has(*STEPS):
+        for lag in (False, True):
+            _require_same(outcome, replace(path, integers=True, lag=lag), scope)
     angles = {part.args[0] for part in swinging.parts if isinstance(part, TRIGONOMETRIC)}
     if len(angles) == 1 and not path.integers:
         _visit_quarter_turns(path, outcome, angles.pop(), scope)

@@ -44,7 +44,7 @@ def by_waves(
             faults.append((part, fault))
     if faults:
         raise _divergence(faults, head, period, horizon)
-    if period > 1:
+    if period > 1 and (head.costly or not _each_class_vanishes(head, period, horizon)):
         irregular.require_vanishing(head, horizon, 0)
     bits = min(head.bits, NESTED_BITS) if block.has(*binding.BINDERS) else head.bits
 
@@ -57,6 +57,14 @@ def by_waves(
             rest, earned = confirmed(waves.estimates(part, law, start, bits, floor, horizon), scope.careful)
             value, trust = value + (2 * rest if paired else rest), min(trust, earned)
     return value, trust
+
+
+def _each_class_vanishes(head: Head, period: int, horizon: int) -> bool:
+    near, far = (
+        max(size(head.sequence.probe((3 << n * horizon) + j, 4, -8 * horizon)) for j in range(period))
+        for n in (1, 4)
+    )
+    return far < min(near, 0) - 16
 
 
 def _with_periods_known(term: Expr, index: Symbol, scope: Scope) -> Expr:

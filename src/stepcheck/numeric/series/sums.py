@@ -31,6 +31,7 @@ from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported
 
 LONG = 4000  # from here on, smooth terms are integrated
 LONGEST = 300_000
+NEAR_END = 16  # so many terms at each end of a long sum are added one by one, at least
 FIRST_FACTORS = 8
 
 
@@ -171,6 +172,8 @@ def _long(span: _Range, term: Expr, first: fmpq, count: int, scope: Scope) -> ac
     if term.has(*shape.ROUGH, *binding.BINDERS):
         return None
     if count <= LONGEST and scope.careful:
+        return None
+    if binding.turns_between(term, span.index, scope, first + NEAR_END, first + count - NEAR_END):
         return None
     bits, middle = ctx.prec, count // 2
 

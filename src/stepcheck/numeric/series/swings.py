@@ -7,6 +7,7 @@ holds all its values nearby, so that one evaluation bounds the spikes, poles and
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import sympy as sp
@@ -45,7 +46,7 @@ STAIRS: dict[type, Callable[..., Any]] = {
     sp.ceiling: lambda x: x + _SHARE,
     sp.frac: lambda x: _SHARE,
     sp.Mod: lambda x, period: period * _SHARE,
-    **dict.fromkeys((sp.tan, sp.cot, sp.sec, sp.csc), lambda x: _WILD),
+    **dict.fromkeys((sp.tan, sp.cot, sp.sec, sp.csc), lambda *args: _WILD),
 }
 # The same, for those that swing or have poles along the negative axis only.
 LEFTWARD: dict[type, Callable[..., Any]] = {
@@ -63,6 +64,7 @@ ARITHMETIC: dict[type, Callable[..., Any]] = {
 }
 ELLIPTIC = (special.jacobi_sn, special.jacobi_cn, special.jacobi_dn, special.jacobi_theta)
 CONTINUOUS = (*WAVES, sp.airyai, sp.airybi, sp.airyaiprime, sp.airybiprime, sp.exp, sp.Pow, *ELLIPTIC)
+_DIVISORS = {sp.tan: sp.cos, sp.sec: sp.cos, sp.cot: sp.sin, sp.csc: sp.sin}
 _CANDIDATES = (*WAVES, *STAIRS, *LEFTWARD, *ARITHMETIC, *ELLIPTIC, sp.Contains)
 
 
@@ -89,6 +91,48 @@ def swings(
     return Swings(parts, bound, not _is_polynomial_in(expr, parts))
 
 
+def has_poles(
+    expr: Basic, swinging: Swings, variable: Symbol, scope: Scope, place: binding.Place | None
+) -> bool:
+    """Whether `expr` blows up where a divisor swings through zero, both far out and much further."""
+    divisors = [
+        node.base for node in expr.atoms(sp.Pow) if node.exp.is_negative and node.has(*swinging.parts)
+    ]
+    divisors = [factor.as_base_exp()[0] for divisor in divisors for factor in sp.Mul.make_args(divisor)]
+    divisors += [_DIVISORS[type(part)](*part.args) for part in swinging.parts if type(part) in _DIVISORS]
+    values, horizon = (
+        binding.sequence(expr, variable, scope, place),
+        binding.scales(expr, variable, scope).horizon,
+    )
+    return any(
+        all(_blows_up(values, binding.sequence(divisor, variable, scope, place), n * horizon) for n in (1, 3))
+        for divisor in sorted(divisors, key=str)
+        if divisor.has(variable) and not divisor.has(*binding.BINDERS)
+    )
+
+
+def _blows_up(values: Sequence, divisor: Sequence, bits: int) -> bool:
+    def sign(x: arb) -> int:
+        value = divisor.probe(x, 4, most=16 * bits)
+        return (value.real > 0) - (value.real < 0) if is_real(value) else 0
+
+    with ctx.workprec(8 * bits):
+        low = arb(3 << bits) + 0.4140625
+        beside = (
+            low + 0.703125 * step * 2**stride for stride in (0, bits // 2, bits - 4) for step in range(1, 9)
+        )
+        high = next((x for x in beside if sign(x) * sign(low) < 0), None)
+        if high is None:
+            return False
+        start, heights = sign(low), []
+        for halving in range(1, 4 * bits + 1):
+            middle = ((low + high) / 2).mid()
+            low, high = (middle, high) if sign(middle) == start else (low, middle)
+            if halving % bits == 0:
+                heights.append(values.probe(low, 8, most=16 * bits))
+    return all(abs(after) > 2 ** (bits // 8) * abs(before) for before, after in pairwise(heights[1:]))
+
+
 @lru_cache(maxsize=4096)
 def _may_swing(expr: Basic, variable: Symbol) -> bool:
     if not expr.has(variable) or isinstance(expr, (*binding.BINDERS, sp.Derivative, sp.Subs)):
@@ -97,7 +141,7 @@ def _may_swing(expr: Basic, variable: Symbol) -> bool:
     return own or any(_may_swing(arg, variable) for arg in expr.args)
 
 
-def _phase(node: Basic, variable: Symbol) -> Basic | None:
+def _phase(node: Any, variable: Symbol) -> Basic | None:
     """The logarithm of a power that may turn in the complex plane."""
     if isinstance(node, sp.exp) and node.has(sp.I):
         return node.args[0]

@@ -1,0 +1,82 @@
+"""The sizes that the constants of an approximation set. A trend counts only well beyond them."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from itertools import combinations
+
+import sympy as sp
+from sympy import Basic, Expr, Symbol, Tuple
+
+from stepcheck.methods.order.path import Path
+from stepcheck.methods.points.numbers import place
+from stepcheck.notation import Computed
+from stepcheck.trees import free_symbols
+
+LINEAR = (sp.Add, sp.Mul, sp.Sum, sp.Integral, sp.Derivative, Tuple)
+LARGEST = 1e300
+
+
+@dataclass(frozen=True)
+class Constants:
+    scale: float  # the size of the variable at which a shift, a rate or a width starts to tell
+    slightest_power: float  # the least by which two exponents, or one and an integer, differ
+    height: int  # the largest numerator or denominator that is written
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The largest constant parts, but for mere coefficients."""
+
+    inner: tuple[Expr, ...]  # within a function, a denominator or a root
+    bases: tuple[Expr, ...]  # raised to a varying power
+    exponents: tuple[Expr, ...]
+
+
+def constants(path: Path) -> Constants:
+    found = roles(path.parts, path.approximation.variable)
+
+    def values(parts: tuple[Expr, ...]) -> list[complex]:
+        known = (place(part.xreplace(path.base)) for part in parts)
+        return [complex(*map(_clamped, pair)) for pair in known if pair]
+
+    rates = [abs(math.log(abs(base))) for base in values(found.bases) if base]
+    sizes = [size for size in (*map(abs, values(found.inner)), *rates) if size > 1 / LARGEST]
+    powers = [0.0, *(power.real for power in values(found.exponents))]
+    gaps = [abs(math.remainder(a - b, 1)) for a, b in combinations(powers, 2)]
+    return Constants(
+        max((max(size, 1 / size) for size in sizes), default=1.0),
+        min((gap for gap in gaps if gap > 1e-14), default=1.0),
+        max((max(abs(r.p), r.q) for r in path.sides.atoms(sp.Rational)), default=1),
+    )
+
+
+def _clamped(x: Fraction) -> float:
+    return float(x) if abs(x) < LARGEST else LARGEST
+
+
+@lru_cache(maxsize=256)
+def roles(tree: Basic, variable: Symbol) -> Roles:
+    fixed = free_symbols(tree) - {variable}
+
+    def visit(node: Basic, inside: bool) -> Iterator[tuple[str, Basic]]:
+        if isinstance(node, Expr) and free_symbols(node) <= fixed:
+            plain = not node.has(sp.Integral, sp.Sum, sp.Product, sp.Limit, Computed, sp.oo, -sp.oo)
+            yield from [("inner", node)] if inside and plain else []
+        elif node.is_Pow and free_symbols(node.base) <= fixed:
+            yield "bases", node.base
+            yield from visit(node.exp, True)
+        elif node.is_Pow and free_symbols(node.exp) <= fixed:
+            yield "exponents", node.exp
+            yield from visit(node.base, inside or not (node.exp.is_Integer and node.exp > 0))
+        elif isinstance(node, (sp.Sum, sp.Integral)):
+            yield from visit(node.function, inside)
+            yield from visit(Tuple(*node.limits), True)
+        elif not isinstance(node, Computed):
+            for arg in node.args:
+                yield from visit(arg, inside or not isinstance(node, LINEAR))
+
+    found = list(dict.fromkeys(visit(tree, False)))
+    return Roles(*(tuple(c for role, c in found if role == name) for name in ("inner", "bases", "exponents")))
