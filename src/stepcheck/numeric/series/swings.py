@@ -46,8 +46,8 @@ STAIRS: dict[type, Callable[..., Any]] = {
     sp.ceiling: lambda x: x + _SHARE,
     sp.frac: lambda x: _SHARE,
     sp.Mod: lambda x, period: period * _SHARE,
-    **dict.fromkeys((sp.tan, sp.cot, sp.sec, sp.csc), lambda *args: _WILD),
 }
+STAIRS |= dict.fromkeys((sp.tan, sp.cot, sp.sec, sp.csc), lambda *args: _WILD)
 # The same, for those that swing or have poles along the negative axis only.
 LEFTWARD: dict[type, Callable[..., Any]] = {
     **dict.fromkeys((sp.airyai, sp.airybi), _modulus(sp.airyai, sp.airybi)),
@@ -152,7 +152,7 @@ def _phase(node: Any, variable: Symbol) -> Basic | None:
 
 def _is_polynomial_in(node: Basic, parts: tuple[Basic, ...]) -> bool:
     if node in parts:
-        return isinstance(node, CONTINUOUS) and not any(arg.has(*parts) for arg in node.args)
+        return not any(arg.has(*parts) for arg in node.args) and isinstance(node, CONTINUOUS)
     if not node.has(*parts):
         return True
     power = node.is_Pow and node.exp.is_Integer and 0 < node.exp <= 12
