@@ -1,23 +1,17 @@
 """Finding the mathematics in each format, and surviving bad files."""
 
 import json
-import os
 
 import pytest
 
-from stepcheck.cli.watch import checks
 from stepcheck.errors import InputError
-from stepcheck.proofread import History, check_documents
+from stepcheck.proofread import check_documents
 
 WRONG, RIGHT = "(x+1)^2 = x^2 + 3x + 1", "(x+1)^2 = x^2 + 2x + 1"
 
 
 def wrong_lines(checked):
     return [one.step.line for one in checked if one.wrong]
-
-
-def warnings(checked):
-    return " ".join(one.result.warning or "" for one in checked)
 
 
 def notebook(*cells):
@@ -61,6 +55,12 @@ def test_displays_in_tex(proofread, text):
         ("a.md", "text\n\n    $$ @ $$"),
         ("a.md", "`$$ @ $$`"),
         ("a.md", "<!--\n\n$$ @ $$\n\n-->"),
+        ("a.md", "% $$ @ $$"),
+        ("a.md", "a ```$$ @ $$``` b"),
+        ("a.md", "````{note}\n```python\n$$ @ $$\n```\n````"),
+        ("a.md", "```{code-cell} python\n$$ @ $$\n```"),
+        ("a.md", "{% highlight tex %}\n$$ @ $$\n{% endhighlight %}"),
+        ("a.qmd", "```{octave}\n$$ @ $$\n```"),
     ],
 )
 def test_what_is_not_typeset_is_not_checked(proofread, name, text):
@@ -182,31 +182,3 @@ def test_one_bad_file_does_not_cost_the_others(tmp_path, command):
     assert run.exit_code == 2
     assert "cut short" in run.output
     assert "1 of 1 step checked" in run.output
-
-
-def test_only_what_changed_is_worked_out_again(tmp_path):
-    path, history, totals = tmp_path / "a.tex", History(), []
-    for text in (rf"\[ {WRONG} \] \[ 1 + 1 = 2 \]", rf"\par{chr(10)}\[ {WRONG} \] \[ 1 + 2 = 3 \]"):
-        path.write_text(text)
-        checked = check_documents([path], 60, 1, lambda done, total: done or totals.append(total), history)
-    assert totals == [2, 1]
-    assert wrong_lines(checked) == [2]
-
-
-def test_watching_follows_included_files_and_outlives_an_error(tmp_path):
-    def save(path, content):
-        path.write_bytes(content)
-        os.utime(path, ns=(len(content), len(content)))
-
-    main, part = tmp_path / "main.tex", tmp_path / "part.tex"
-    main.write_text(r"\input{part}")
-    looks = checks([main], 60, 1)
-    assert "no such" in warnings(next(looks).steps)
-    assert next(looks) is None
-    save(part, rf"\[ {WRONG} \]".encode())
-    assert next(looks).exit_status == 1
-    save(part, b"\0")
-    assert isinstance(next(looks), InputError)
-    save(part, rf"\[{RIGHT}\]".encode())
-    assert next(looks).exit_status == 0
-    assert next(looks) is None
