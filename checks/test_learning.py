@@ -45,7 +45,11 @@ def assert_agree(runs, theory, names, gap=0.0):
 @few
 @given(rules, modes, alphas, etas, times, starts)
 def test_ranges(rule, mode, alpha, eta, t, start):
-    found = learning.solve(rule, alpha, eta, times=t, mode=mode, **start)
+    try:
+        found = learning.solve(rule, alpha, eta, times=t, mode=mode, **start)
+    except learning.TheoryEnded as ended:
+        assert (rule, mode) == ("perceptron", "batch") and 0 < ended.ends_at < t[0]
+        return
     assert found.R**2 / found.Q <= found.q <= 1
     assert 0 <= found.Et < found.Eg < 1  # each rule does better on the examples that it has seen
     assert start["R0"] < found.R
@@ -167,3 +171,41 @@ def test_the_theory_underestimates_batch_learning():
     runs = learning.simulate("adatron", N, 2, times=[10], mode="batch", runs=RUNS)
     theory = learning.solve("adatron", 2, times=[10], mode="batch")
     assert runs.R.mean() - 5 * stats.sem(runs.R[:, 0]) > 1.1 * theory.R[0]
+
+
+def fields_at_quantiles(curves, index, count=400):
+    """(x - R y)/sqrt(D) at equal steps of P[x|y], the normal scores of those steps, and the weights of y."""
+    y, weights = np.polynomial.legendre.leggauss(10)
+    y = 2.5 * (y + 1)
+    weights = weights * stats.norm.pdf(y) / (weights @ stats.norm.pdf(y))
+    R, width = curves.R[index], math.sqrt(curves.Q[index] - curves.R[index] ** 2)
+    u, levels = np.linspace(-8, 8, 4001), (np.arange(count) + 0.5) / count
+    below = curves.cdf(R * y[:, None] + width * u, y[:, None])[index]
+    return np.array([np.interp(levels, row, u) for row in below]), stats.norm.ppf(levels), weights
+
+
+def printed_44(u, weights, alpha, r):
+    """Its left side less its right, in units of D, with M from the paper's own map (52)."""
+    z = np.linspace(-4.5, 4.5, 61)
+    Dz = stats.norm.pdf(z) / stats.norm.pdf(z).sum()
+    kernel, M = np.exp(math.sqrt(r) / (1 - r) * u[:, :, None] * z), np.ones_like(u)
+    for _ in range(300):
+        M = 1 / np.einsum("yxz,yz->yx", kernel, Dz / np.einsum("yx,yxz->yz", M, kernel))
+        M /= M.sum(axis=1, keepdims=True)
+    star = M[:, :, None] * kernel / np.einsum("yx,yxz->yz", M, kernel)[:, None]
+    variance = np.einsum("yx,yxz->yz", u * u, star) - np.einsum("yx,yxz->yz", u, star) ** 2
+    return weights @ (u * u).mean(axis=1) + r * (1 - 1 / alpha) - (1 + r) / (1 - r) * weights @ variance @ Dz
+
+
+def test_the_batch_perceptron_ends_where_the_root_of_44_leaves_through_q_one():
+    """From P[x|y] alone, with none of the solver's saddle point."""
+    alpha = 2.7
+    with pytest.warns(learning.TheoryEndedWarning):
+        curves = learning.solve("perceptron", alpha, times=[1, 1.87, 3], mode="batch", R0=-0.9)
+    assert 1.87 < curves.ends_at < 1.95
+    u, _, weights = fields_at_quantiles(curves, 0)
+    r = (curves.q[0] * curves.Q[0] - curves.R[0] ** 2) / (curves.Q[0] - curves.R[0] ** 2)
+    assert printed_44(u, weights, alpha, r - 0.02) > 0 > printed_44(u, weights, alpha, r + 0.02)
+    u, scores, weights = fields_at_quantiles(curves, 1)
+    assert all(printed_44(u, weights, alpha, r) > 0 for r in (0.05, 0.3, 0.6, 0.8, 0.9))
+    assert alpha * weights @ ((u - scores) ** 2).mean(axis=1) == pytest.approx(1, abs=0.01)

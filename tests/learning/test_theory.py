@@ -143,7 +143,27 @@ def test_a_rule_that_jumps_in_y(alpha):
     assert found.cdf([0.39 * R, 0.41 * R + 1 / alpha], [0.39, 0.41])[0] == pytest.approx(0.5, abs=1e-3)
 
 
-def test_a_theory_that_asks_for_q_above_one_is_an_error():
-    assert learning.solve("perceptron", 16, times=[3], mode="batch").q[0] < 1
-    with pytest.raises(ConvergenceError, match="no solution with q"):
+def test_the_times_before_the_theory_ends_are_returned():
+    """1.915 is from a separate solver: Euler steps, the printed (44), and the map (52)."""
+    with pytest.warns(learning.TheoryEndedWarning, match="ends near t = 1"):
+        found = learning.solve("perceptron", 2.7, times=[5, 1.5], mode="batch", R0=-0.9)
+    assert found.ends_at == pytest.approx(1.915, rel=0.02)
+    for values in (found.Q, found.Et, found.q, found.error.Et, found.cdf(0.1, 0.5), found.P(0.1, 0.5)):
+        assert np.isnan(values).tolist() == [True, False]
+    alone = learning.solve("perceptron", 2.7, times=[1.5], mode="batch", R0=-0.9)
+    assert alone.ends_at is None and found.Eg[1] == pytest.approx(alone.Eg[0], abs=5e-4)
+
+
+def test_a_time_past_the_end_alone_is_an_error():
+    with pytest.raises(ConvergenceError, match="ends near t = 7"):
         learning.solve("perceptron", 16, times=[10], mode="batch")
+
+
+def test_fields_with_no_atom_approach_q_one_and_never_cross_it():
+    found = learning.solve("adatron", 16, times=[20, 200], mode="batch")
+    assert found.ends_at is None and found.q[0] < 0.99 and 1 - 1e-4 < found.q[1] <= 1
+
+
+def test_late_batch_adatron_resolves_its_step_in_y():
+    """0.206 is from fixed grids of 40 to 112 nodes in y. With 9 or 11, it wanders from 0.199 to 0.212."""
+    assert learning.solve("adatron", 1, times=[100], mode="batch").Et[0] == pytest.approx(0.206, abs=5e-3)

@@ -13,6 +13,7 @@ from stepcheck.errors import ConvergenceError
 from stepcheck.models import committee, learning
 from stepcheck.sweeps import jobs
 from stepcheck.sweeps.plot import plot
+from stepcheck.sweeps.theory import described
 
 MACHINES = ["simulate", "committee", "--K", "3,5", "7,3", "--zeta", "1,1", "--flips", "1:3", "--pairs", "1e4"]
 THEORY = ["solve", "learning", "--rule", "adatron", "--alpha", "2", "inf", "--t", "0.5", "0.1"]
@@ -174,12 +175,19 @@ def test_one_run_writes_a_table_and_a_plot(command, tmp_path):
         ("solve committee", {"zeta": ["1", "2"], "p": [0.1, 0.2]}, "p", 2),
         ("solve committee", {"K": ["5", "9", "11"], "zeta": ["1"], "p": [0.2]}, "N", 1),
         ("solve committee", {"K": ["5", "9", "11"], "zeta": ["1", "2"], "p": [0.2]}, "N", 2),
-        ("solve learning", {"rule": ["hebb"], "alpha": ["inf"], "eta": [1, 2, 3], "t": [1]}, "η", 1),
+        (
+            "solve learning",
+            {"rule": ["hebb"], "mode": ["batch"], "alpha": ["inf"], "eta": [1, 2, 3], "t": [1]},
+            "η",
+            1,
+        ),
     ],
 )
 def test_a_plot_runs_along_what_varies(name, grid, axis, lines):
     job = jobs.JOBS[name]
-    panel = plot(job, [row for point in job.points(grid) for row in job.rows(point, 1)]).axes[0]
+    panel = plot(job, [], [described(row) for point in job.points(grid) for row in job.rows(point, 1)]).axes[
+        0
+    ]
     assert (panel.get_xlabel(), len(panel.containers)) == (axis, lines)
 
 

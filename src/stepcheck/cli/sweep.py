@@ -23,49 +23,46 @@ def solve() -> None:
 
 
 def _sweep(
-    name: str,
+    verb: str,
+    model: str,
     order: list[str],
     /,
     output: tuple[Path, ...],
     workers: int | None,
     scheduler: str | None,
+    theory: bool = False,
     **grid: Any,
 ) -> None:
     # The points fill the cores, so BLAS gets one thread, as on a Dask worker. NumPy reads this as it loads.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    from stepcheck.figures.saving import FORMATS
     from stepcheck.sweeps.jobs import JOBS
     from stepcheck.sweeps.journal import Journal
     from stepcheck.sweeps.output import check_outputs, write_outputs
-    from stepcheck.sweeps.run import sweep
+    from stepcheck.sweeps.run import Sweep
+    from stepcheck.sweeps.theory import APPROXIMATE, APPROXIMATE_IN_ET, remarks
 
     check_outputs(output)
-    points = JOBS[name].points({option: grid[option] for option in order})
-    journal = Journal([path for path in output if not is_stream(path)], name)
-    if done := sum(journal.rows(point) is not None for point in points):
-        click.echo(f"Resuming: {done} of {len(points)} points are done.", err=True)
+    job, notify = JOBS[f"{verb} {model}"], partial(click.echo, err=True)
+    points = job.points({option: grid[option] for option in order})
+    journal = Journal([path for path in output if not is_stream(path)])
+    sweep = Sweep(journal, progress_display, notify, workers, scheduler)
     try:
-        with progress_display(name.capitalize()) as show:
-            rows = sweep(
-                name,
-                points,
-                journal,
-                show,
-                partial(click.echo, err=True),
-                workers=workers,
-                scheduler=scheduler,
-            )
+        if theory:
+            swept = sweep.compare(model, points, any(path.suffix.lower() in FORMATS for path in output))
+        else:
+            swept = sweep.solve(model, points) if verb == "solve" else sweep.simulate(model, points)
+        write_outputs(job, swept, output)
     except BaseException:
         if journal.path and journal.path.exists():
-            click.echo(
-                f"Finished points are kept in {journal.path}; run the command again to resume.", err=True
-            )
+            notify(f"Finished points are kept in {journal.path}; run the command again to resume.")
         raise
-    write_outputs(JOBS[name], rows, output)
-    for path, others in journal.release(points).items():
-        click.echo(
-            f"{path} is kept: it holds {others} finished point{'s' * (others > 1)} of another sweep.",
-            err=True,
-        )
+    for remark in remarks(swept.rows):
+        notify(remark)
+    if not theory and any(row.get("theory_is") in (APPROXIMATE, APPROXIMATE_IN_ET) for row in swept.rows):
+        notify("The _error columns are numerical only. `simulate learning --theory` shows the real gap.")
+    for path, others in journal.release().items():
+        notify(f"{path} is kept: it holds {others} finished point{'s' * (others > 1)} of another sweep.")
 
 
 def _add(group: click.Group, model: str, help: str, *grid: click.Option) -> None:
@@ -80,7 +77,9 @@ def _add(group: click.Group, model: str, help: str, *grid: click.Option) -> None
         click.Option(["--workers"], type=click.IntRange(1), help="Cores to use.  [default: all]"),
         click.Option(["--scheduler"], metavar="ADDRESS", help="Run on the Dask cluster at this address."),
     ]
-    callback = partial(_sweep, f"{group.name} {model}", [str(option.name) for option in grid])
+    if group is simulate:
+        common.insert(0, click.Option(["--theory"], is_flag=True, help="Lay the theory over the simulation."))
+    callback = partial(_sweep, str(group.name), model, [str(option.name) for option in grid])
     group.add_command(
         GridCommand(model, callback=callback, params=[*grid, *common], help=help, epilog=GRID_HELP)
     )
@@ -109,7 +108,7 @@ _add(
 _add(
     solve,
     "learning",
-    "The theory of Coolen and Saad.",
+    "The theory of Coolen and Saad. At finite alpha it only approximates real learning.",
     RULE,
     _ALPHA,
     *LEARNING,

@@ -4,9 +4,12 @@ The work is cut into tasks by the problem alone, each task draws from its own st
 in order. Threads suffice, because the tasks spend their time in kernels that release the GIL.
 """
 
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -23,6 +26,20 @@ def worker_count(workers: int | None = None) -> int:
     if workers is not None:
         return whole(workers, "workers", 1)
     return cores()
+
+
+def memory_limit() -> int:
+    """The bytes that this process may use: the machine's, or less under `ulimit` or in a container."""
+    import psutil
+
+    limits = [psutil.virtual_memory().total]
+    if sys.platform != "win32":
+        import resource
+
+        limits += [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
+    with suppress(OSError, ValueError):  # no container, or "max"
+        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return min(limit for limit in limits if limit > 0)
 
 
 def stream(seed: int, *key: int) -> np.random.Generator:

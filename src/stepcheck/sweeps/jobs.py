@@ -1,6 +1,7 @@
 """What can be swept. A job turns one point into rows, and its numbers depend on nothing but that point."""
 
 import math
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -10,6 +11,7 @@ import numpy as np
 
 from stepcheck.errors import InputError
 from stepcheck.models.arguments import reals, whole
+from stepcheck.models.learning.results import MEASURES
 
 MAX_POINTS = 100_000
 
@@ -19,7 +21,6 @@ Grid = Mapping[str, Sequence[Any]]
 
 _WHOLE = {"N", "flips", "pairs", "runs", "seed"}
 _REAL = {"alpha", "eta", "t", "Q0", "R0", "p"}
-_LEARNED = ("Q", "R", "Eg", "Et")
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,10 @@ def _learning_rows(point: Point, columns: dict[str, Any]) -> list[Row]:
         {
             **settings,
             "t": t,
-            **{name: None if values is None else float(values[index]) for name, values in columns.items()},
+            **{
+                name: None if values is None or math.isnan(values[index]) else float(values[index])
+                for name, values in columns.items()
+            },
         }
         for index, t in enumerate(point["t"])
     ]
@@ -74,7 +78,7 @@ def simulate_learning(point: Point, threads: int) -> list[Row]:
     from stepcheck.models import learning
 
     found, runs, columns = learning.simulate(**_keywords(point), workers=threads), point["runs"], {}
-    for name in _LEARNED:
+    for name in MEASURES:
         values = getattr(found, name)
         columns[name] = values.mean(axis=0)
         columns[f"{name}_stderr"] = values.std(axis=0, ddof=1) / math.sqrt(runs) if runs > 1 else None
@@ -84,13 +88,20 @@ def simulate_learning(point: Point, threads: int) -> list[Row]:
 def solve_learning(point: Point, threads: int) -> list[Row]:
     from stepcheck.models import learning
 
-    found, columns = learning.solve(**_keywords(point)), {}
-    for name in _LEARNED:
-        columns[name], columns[f"{name}_error"] = getattr(found, name), getattr(found.error, name, None)
-    return _learning_rows(point, columns)
+    columns: dict[str, Any] = {name + end: None for name in MEASURES for end in ("", "_error")}
+    try:
+        with warnings.catch_warnings(action="ignore", category=learning.TheoryEndedWarning):
+            found = learning.solve(**_keywords(point))
+    except learning.TheoryEnded as ended:
+        end: float | None = ended.ends_at
+    else:
+        end = found.ends_at
+        for name in MEASURES:
+            columns[name], columns[f"{name}_error"] = getattr(found, name), getattr(found.error, name, None)
+    return [row | {"theory_ends_at": end and float(f"{end:.3g}")} for row in _learning_rows(point, columns)]
 
 
-def _layers(text: str) -> list[str]:
+def layers(text: str) -> list[str]:
     return [] if text == "none" else text.split(",")
 
 
@@ -103,7 +114,7 @@ def _machines(grid: Grid) -> list[Point]:
     points = []
     for point in _product(grid):
         machine = {name: point.pop(name) for name in ("K", "zeta")}
-        units = architecture(_layers(machine["K"]), _layers(machine["zeta"]), point.get("N")).units
+        units = architecture(layers(machine["K"]), layers(machine["zeta"]), point.get("N")).units
         N = whole(point.pop("N", units), "N", 1)
         if "p" in point:
             point["flips"] = round(N * float(reals(point.pop("p"), "p", low=0, high=1)))
@@ -113,7 +124,7 @@ def _machines(grid: Grid) -> list[Point]:
 
 
 def _machine(point: Point) -> tuple[int, list[str], list[str], int]:
-    return point["N"], _layers(point["K"]), _layers(point["zeta"]), point["flips"]
+    return point["N"], layers(point["K"]), layers(point["zeta"]), point["flips"]
 
 
 def simulate_committee(point: Point, threads: int) -> list[Row]:
@@ -136,15 +147,15 @@ def solve_committee(point: Point, threads: int) -> list[Row]:
 
     if "K" in point:
         return [{**point, "discrepancy": committee.finite_size(*_machine(point))}]
-    values = np.atleast_1d(committee.discrepancy(point["p"], _layers(point["zeta"]))).tolist()
+    values = np.atleast_1d(committee.discrepancy(point["p"], layers(point["zeta"]))).tolist()
     return [
         {"zeta": point["zeta"], "p": p, "discrepancy": d} for p, d in zip(point["p"], values, strict=True)
     ]
 
 
 JOBS = {
-    "simulate learning": Job(simulate_learning, _learning_points, _LEARNED, "t"),
-    "solve learning": Job(solve_learning, _learning_points, _LEARNED, "t"),
+    "simulate learning": Job(simulate_learning, _learning_points, MEASURES, "t"),
+    "solve learning": Job(solve_learning, _learning_points, MEASURES, "t"),
     "simulate committee": Job(simulate_committee, _machines, ("discrepancy",), "p"),
     "solve committee": Job(solve_committee, _theory_points, ("discrepancy",), "p"),
 }

@@ -25,37 +25,38 @@ JOURNAL = Kind("a journal", _LINES.fullmatch)
 class Journal:
     """Reads the journals of all `outputs`, and adds to that of the first. With none, nothing is kept."""
 
-    def __init__(self, outputs: Sequence[Path], job: str) -> None:
-        self._job = job
+    def __init__(self, outputs: Sequence[Path]) -> None:
         names = [_journal_names(output) for output in outputs]
         self.path = names[0][-1] if names else None
         self._own = list(dict.fromkeys(chain[-1] for chain in names))
         self._rows = {key: rows for chain in names for path in chain for key, rows in _entries(path)}
+        self._wanted: set[str] = set()
         self._added: set[str] = set()
 
-    def _key(self, point: Point) -> str:
-        identity = json.dumps([(self._job, _FORMAT_1), point], sort_keys=True)
+    def _key(self, job: str, point: Point) -> str:
+        identity = json.dumps([(job, _FORMAT_1), point], sort_keys=True)
         return hashlib.sha256(identity.encode()).hexdigest()[:32]
 
-    def rows(self, point: Point) -> list[Row] | None:
-        return self._rows.get(self._key(point))
+    def rows(self, job: str, point: Point) -> list[Row] | None:
+        self._wanted.add(key := self._key(job, point))
+        return self._rows.get(key)
 
-    def add(self, point: Point, rows: list[Row]) -> None:
-        self._rows[key := self._key(point)] = rows
+    def add(self, job: str, point: Point, rows: list[Row]) -> None:
+        self._rows[key := self._key(job, point)] = rows
         self._added.add(key)
         if self.path:
             with self.path.open("a", encoding="utf-8") as file:
                 file.write(_line(key, rows))
 
-    def release(self, points: Sequence[Point]) -> dict[Path, int]:
-        """Removes the journals that hold only `points`. Returns the rest, with their numbers of other points.
+    def release(self) -> dict[Path, int]:
+        """Removes the journals that hold only this sweep's points. Counts the other points in the rest.
 
         Those lose only what this run added, since the other sweep may need points that the two share.
         """
-        written, kept = set(map(self._key, points)), {}
+        kept = {}
         for path in self._own:
             entries = dict(_entries(path))
-            if not (others := entries.keys() - written):
+            if not (others := entries.keys() - self._wanted):
                 path.unlink(missing_ok=True)
                 continue
             kept[path] = len(others)

@@ -13,6 +13,7 @@ from stepcheck.figures.saving import FORMATS, PLOT, write_plot
 from stepcheck.files import Kind, check_output, is_stream, replacing
 from stepcheck.sweeps.jobs import Job, Row
 from stepcheck.sweeps.plot import plot
+from stepcheck.sweeps.run import Swept
 
 # The headings in full, so that a file with a column of the user's own is not one of these.
 _HEADINGS = re.compile(
@@ -30,18 +31,18 @@ def check_outputs(paths: Sequence[Path]) -> None:
         check_output(path, _kind(path))
 
 
-def write_outputs(job: Job, rows: list[Row], paths: Sequence[Path]) -> None:
+def write_outputs(job: Job, swept: Swept, paths: Sequence[Path]) -> None:
     """No file is replaced until all are ready. With none, the CSV goes to standard output."""
     if not paths:
-        _write_csv(rows, sys.stdout)
+        _write_csv(swept.rows, sys.stdout)
     with ExitStack() as files:
         for path in paths:
             scratch = files.enter_context(replacing(path, kind := _kind(path)))
             if kind is PLOT:
-                write_plot(plot(job, rows), scratch)
+                write_plot(plot(job, swept.simulated, swept.solved), scratch)
             else:
                 with scratch.open("w", encoding="utf-8", newline="") as file:
-                    _write_csv(rows, file)
+                    _write_csv(swept.rows, file)
 
 
 def _kind(path: Path) -> Kind:

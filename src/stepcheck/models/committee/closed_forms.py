@@ -99,7 +99,7 @@ def equation_6(f: Arithmetic, p: Any, *zeta: Any, adjust: Callable[..., Any] | N
     mirrored = p > 0.5  # d(p) = 1 - d(1 - p)
     p = abs(mirrored - p)
     u = _psi(f, p)
-    power = total = f.number(1)
+    power = total = f.number(1) / 4  # only ratios matter, and this keeps the sum of any doubles finite
     for layer, overlap in enumerate(zeta):
         power = power * 2 / f.pi
         before, total = total, total + power * overlap

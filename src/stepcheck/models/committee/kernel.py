@@ -1,8 +1,10 @@
 """The votes of many machines on two inputs, compiled. Every inner loop runs over a group's machines."""
 
 import numpy as np
-from numba import int32, njit, uint64
+from numba import int32, uint64
 from numpy.typing import NDArray
+
+from stepcheck.models.compiling import compiled
 
 _BEYOND = 2**30  # no projection is as large
 
@@ -34,7 +36,7 @@ def count(
     return (outputs[0] != outputs[1]).sum(axis=1)
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _outputs(
     projections: NDArray[np.int32],
     signs: NDArray[np.int32],

@@ -1,15 +1,31 @@
 """A perceptron that learns from p = alpha N examples: Coolen and Saad (1999), in theory and by simulation."""
 
 import math
+import warnings
+from dataclasses import replace
 from typing import Any
 
-from stepcheck.errors import InputError
+import numpy as np
+
+from stepcheck.errors import ConvergenceError, InputError
 from stepcheck.models.learning.hebb import hebb_curves
-from stepcheck.models.learning.problem import MODES, pose
-from stepcheck.models.learning.results import Curves, Errors, Runs
+from stepcheck.models.learning.problem import MODES, exact_measures, pose
+from stepcheck.models.learning.results import Curves, Errors, Runs, TheoryEnded, TheoryEndedWarning
 from stepcheck.models.learning.rules import RULES, Rule
 
-__all__ = ["CLOSURES", "MODES", "RULES", "Curves", "Errors", "Runs", "exact_hebb", "simulate", "solve"]
+__all__ = [
+    "CLOSURES",
+    "MODES",
+    "RULES",
+    "Curves",
+    "Errors",
+    "Runs",
+    "TheoryEnded",
+    "TheoryEndedWarning",
+    "exact_hebb",
+    "simulate",
+    "solve",
+]
 
 CLOSURES = ("full", "gaussian")
 
@@ -45,7 +61,7 @@ def solve(
 
     `closure="gaussian"` takes P[x|y] to be Gaussian. Grids are refined until the estimated error is below
     `tolerance` in E_t (five times that in batch), half of it in E_g, and twice it, relatively, in Q and R.
-    `digits` needs alpha = infinity and a named rule.
+    `digits` needs alpha = infinity and a named rule. If the theory ends, later times get NaN and a warning.
     """
     problem = pose(rule, alpha, eta, times, mode, Q0, R0, digits)
     if closure not in CLOSURES:
@@ -58,7 +74,16 @@ def solve(
         raise InputError("digits needs alpha = infinity and a named rule; for Hebb there is also exact_hebb")
     from stepcheck.models.learning.theory.refine import theory_curves
 
-    return theory_curves(problem, closure, tolerance)
+    try:
+        with np.errstate(all="ignore"):  # the schemes test their own results
+            curves = theory_curves(problem, closure, tolerance)
+    except (OverflowError, ZeroDivisionError, np.linalg.LinAlgError) as error:
+        raise ConvergenceError("the theory leaves the range of a double at these parameters") from error
+    if curves.ends_at is not None:
+        warnings.warn(
+            f"{TheoryEnded(curves.ends_at)}; later values are NaN", TheoryEndedWarning, stacklevel=2
+        )
+    return replace(curves, exact=exact_measures(rule, problem.alpha, mode))
 
 
 def simulate(

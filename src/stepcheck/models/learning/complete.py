@@ -21,6 +21,7 @@ from stepcheck.models.learning.results import Curves
 from stepcheck.models.learning.taylor import enclose_flow
 
 Moments = tuple[Any, Any]  # R and D = Q - R^2
+MAX_RELAXATIONS = 25_000  # t = 10^6 from the default start
 _NEARLY_OPPOSED = 25.0  # phi; the flow gets here from theta = pi within a time of 1e-21
 
 
@@ -102,8 +103,16 @@ def _batch_perceptron(f: Arithmetic, R0: Any, D0: Any, tau: Any) -> Moments:
             raise InputError("a student opposite to the teacher shrinks to J = 0, where E_g is undefined")
         return R0 + travel, 0 * travel
     level = f.log(gap / K) + (gap - 2 * travel) / K
-    w = level.exp().lambertw() if f is BALLS else f.wrightomega(level)
-    return K * (1 - w) / 2, K * K * w
+    if f is BALLS:
+        w = level.exp().lambertw()
+        return K * (1 - w) / 2, K * K * w
+    # Early on, 1 - w cancels. Newton's method then finds the fall of w itself.
+    w, first, total = f.wrightomega(level), gap / K, 2 * travel / K
+    early = w > first / 2
+    fall = np.where(early, np.clip(first - w, 0, total * first / (1 + first)), 0)
+    for _ in range(2):
+        fall -= early * (fall - np.log1p(-fall / first) - total) / (1 + 1 / (first - fall))
+    return np.where(early, R0 + K * fall / 2, K * (1 - w) / 2), K * K * w
 
 
 def _batch_adatron(f: Arithmetic, R0: Any, D0: Any, tau: Any) -> Moments:
@@ -123,11 +132,23 @@ def _online(problem: Problem, f: Arithmetic, times: Sequence[Any] | Any) -> list
     start = f.log((total + gap) / 2), f.log(gap / total) / 2 if problem.D0 else _NEARLY_OPPOSED
     field = perceptron_field if problem.rule == "perceptron" else adatron_field
     if f is BALLS:
+        if problem.rule == "perceptron":
+            _check_stiffness(problem, times[-1])
         states = enclose_flow(partial(field, f, f.number(problem.eta)), start, times)
     else:
         states = _integrate(partial(field, _Scalars, problem.eta), start, times)
     with np.errstate(over="ignore", invalid="ignore"):
         return [(-f.exp(u) * f.tanh(phi), f.square(f.exp(u) / f.cosh(phi))) for u, phi in states]
+
+
+def _check_stiffness(problem: Problem, time: Any) -> None:
+    """The perceptron's angle relaxes at a rate near eta/L, and L^3 grows at a rate near eta^3/12."""
+    t, start = BALLS.number(time), BALLS.sqrt(BALLS.number(problem.Q0)) / BALLS.number(problem.eta)
+    if t / (start**3 + t / 12).root(3) > MAX_RELAXATIONS:
+        raise ConvergenceError(
+            f"t = {t.str(3, radius=False)} is too late for certified digits of the on-line perceptron: "
+            f"eta t/sqrt(Q) may reach {MAX_RELAXATIONS:,}"
+        )
 
 
 class _Scalars:
@@ -139,7 +160,7 @@ class _Scalars:
 def _integrate(field: Any, start: tuple[float, float], times: Any) -> Any:
     from scipy.integrate import ode
 
-    solver = ode(lambda t, state: field(*state.tolist())[0])
+    solver = ode(lambda t, state: list(field(*state.tolist())[0]))  # SciPy < 1.17 misreads a tuple
     solver.set_integrator("dop853", rtol=1e-14, atol=1e-13, nsteps=10**6, first_step=1e-30)
     path = [start]
     for t in times:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from stepcheck.errors import InputError
 from stepcheck.models.arguments import reals
 from stepcheck.models.arithmetic import checked_digits
+from stepcheck.models.learning.results import MEASURES
 from stepcheck.models.learning.rules import Rule, check_rule
 
 MODES = ("online", "batch")
@@ -35,6 +36,13 @@ class Problem:
     def schedule(self) -> tuple[NDArray[Any], NDArray[np.intp]]:
         """The distinct times in rising order, and the index that restores the order asked for."""
         return np.unique(self.times, return_inverse=True)
+
+
+def exact_measures(rule: Rule, alpha: Any, mode: str) -> tuple[str, ...]:
+    """The measures in which the theory, with either closure, is known to equal real learning at large N."""
+    if alpha == math.inf or (rule, mode) == ("hebb", "batch"):
+        return MEASURES
+    return ("Q", "R", "Eg") if rule == "hebb" else ()
 
 
 def pose(

@@ -5,7 +5,25 @@ from typing import Any, Protocol
 
 from numpy.typing import NDArray
 
+from stepcheck.errors import ConvergenceError
 from stepcheck.models.learning.rules import Array
+
+MEASURES = ("Q", "R", "Eg", "Et")
+
+
+class TheoryEnded(ConvergenceError):
+    """Every time that was asked for lies past the end of the theory."""
+
+    def __init__(self, ends_at: float) -> None:
+        super().__init__(ends_at)
+        self.ends_at = ends_at
+
+    def __str__(self) -> str:
+        return f"the theory ends near t = {self.ends_at:.3g}: after that, (44) has no solution with q <= 1"
+
+
+class TheoryEndedWarning(RuntimeWarning):
+    """Some of the times lie past the end of the theory, and their values are NaN."""
 
 
 class FieldLaw(Protocol):
@@ -40,6 +58,8 @@ class Curves:
     basis: str  # how the numbers were obtained
     law: FieldLaw = field(repr=False)
     error: Errors | None = None  # None where no grid is involved
+    exact: tuple[str, ...] = MEASURES  # those that real learning has too; the rest only approximate it
+    ends_at: float | None = None  # if the theory ends before the last time; later values are NaN
 
     def P(self, x: Any, y: Any) -> NDArray[Any]:
         """The density P[x|y], indexed [time, ...]; x and y broadcast. An atom shows only in `cdf`."""

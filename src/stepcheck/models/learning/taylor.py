@@ -39,7 +39,8 @@ def _march(
 ) -> list[tuple[Any, Any]]:
     found: list[tuple[Any, Any]] = []
     now, error = Fraction(0), arb(0)
-    for _ in range(MAX_STEPS):
+    steps: list[Fraction] = []
+    while len(steps) < MAX_STEPS and not _too_slow(steps, times[-1] - now):
         error = (error + state[0].rad() + state[1].rad()).upper()
         polynomials = _taylor(field, [part.mid() for part in state], terms)
         step = min(_radius(polynomials) / _SHRINK, times[-1] - now)
@@ -56,7 +57,13 @@ def _march(
         if len(found) == len(times):
             return found
         state, now = [p(BALLS.number(step)) for p in polynomials], now + step
+        steps.append(step)
     raise ConvergenceError(f"t = {float(times[-1]):g} is more than {MAX_STEPS:,} Taylor steps away")
+
+
+def _too_slow(steps: Sequence[Fraction], remaining: Fraction) -> bool:
+    """Steps that have stopped growing, and would have to be a hundred times as long."""
+    return len(steps) > 100 and steps[-1] == steps[-100] and 100 * MAX_STEPS * steps[-1] < remaining
 
 
 def _cut(series: Any, terms: int) -> Any:

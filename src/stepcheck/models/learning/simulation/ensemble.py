@@ -13,7 +13,7 @@ from stepcheck.models.learning.problem import Problem
 from stepcheck.models.learning.results import Runs
 from stepcheck.models.learning.rules import on_arrays
 from stepcheck.models.learning.table import has_jumps
-from stepcheck.models.parallel import seeded_map, worker_count
+from stepcheck.models.parallel import memory_limit, seeded_map, worker_count
 
 MAX_STEPS = 10**13
 _COMFORTABLE = 2**29  # bytes that may be held at once by runs that need less than an eighth of it each
@@ -39,11 +39,11 @@ class Ensemble:
         if problem.times.max() * N > MAX_STEPS:
             raise InputError(f"t N is the number of steps, and may reach {MAX_STEPS:.0e}")
         ensemble = cls(problem, N, p, runs, seed, fields)
-        needed, memory = ensemble._bytes_per_run + ensemble._bytes_kept, psutil.virtual_memory().total
+        needed, memory = ensemble._bytes_per_run + ensemble._bytes_kept, memory_limit()
         if needed > 0.8 * memory:
             raise InputError(
                 f"N = {N:,} with {p:,} examples and runs = {runs:,} needs {needed / 1e9:,.1f} GB of memory, "
-                f"and this machine has {memory / 1e9:.1f} GB"
+                f"and this process may use {memory / 1e9:.1f} GB"
             )
         return ensemble
 
@@ -58,7 +58,8 @@ class Ensemble:
     def run(self, workers: int | None) -> Runs:
         problem, threads = self.problem, worker_count(workers)
         small = self._bytes_per_run < _COMFORTABLE // 8
-        room = _COMFORTABLE if small else (psutil.virtual_memory().available - self._bytes_kept) // 2
+        free = min(psutil.virtual_memory().available, memory_limit())
+        room = _COMFORTABLE if small else (free - self._bytes_kept) // 2
         threads = max(1, min(threads, room // self._bytes_per_run))
         rule: Any = None
         if not problem.online:

@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+
+from stepcheck.models.compiling import compiled
 
 LANES = 16
 _CHAINS = 8  # independent sums, which keep the adders busy
@@ -91,14 +93,14 @@ def _call(_: Any, address: Any, x: Any, y: Any) -> Any:
     return types.float64(types.int64, types.float64, types.float64), generate
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def project(inputs: Any, weights: Any, total: float, fields: Any) -> None:
     """fields += inputs @ weights, where `total` is the sum of the weights."""
     for mu in range(len(inputs)):
         fields[mu] += 2.0 * _masked_sum(inputs[mu], weights) - total
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def combine(inputs: Any, amounts: Any, weights: Any) -> None:
     """weights += amounts @ inputs."""
     for mu in range(len(inputs)):
@@ -106,7 +108,7 @@ def combine(inputs: Any, amounts: Any, weights: Any) -> None:
             _add_signed(inputs[mu], weights, amounts[mu])
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def learn(
     inputs: Any, N: int, x: Any, y: Any, order: Any, rule: int, rate: float, change: Any, ones: Any
 ) -> bool:

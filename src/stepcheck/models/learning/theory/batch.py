@@ -9,10 +9,13 @@ from stepcheck.errors import ConvergenceError
 from stepcheck.models.learning.problem import Problem
 from stepcheck.models.learning.rules import Array
 from stepcheck.models.learning.theory import kernels
+from stepcheck.models.learning.theory.boundary import at_q_one
 from stepcheck.models.learning.theory.grid import Grid, State
 from stepcheck.models.learning.theory.saddle import Saddle
 
 _GROUP = 6  # neighbours that the saddle point treats as one
+_NEAR_Q_ONE = 0.7  # in r/D
+_AT_REST = 1e-6  # a move, over sqrt(D), that leaves Phi as it is
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -26,7 +29,7 @@ class BatchScheme:
 
     def __init__(self, problem: Problem, grid: Grid) -> None:
         self.eta, self.alpha, self.grid, self.y = problem.eta, problem.alpha, grid, grid.y[:, None]
-        self.saddle = Saddle(problem.alpha, grid.weights, grid.level)
+        self.saddle = Saddle(problem.alpha, grid.weights, grid.level, least_s=0.06 / 1.5**grid.level)
         self.time, self.R, self.D = 0.0, problem.R0, problem.D0
         count = 80 * _GROUP * 2**grid.level
         # Rows are staggered, so that their errors in counting the points left of 0 do not add up.
@@ -38,6 +41,8 @@ class BatchScheme:
         self.x = self.R * self.y + math.sqrt(self.D) * self.scores
         self.Phi, self.averages = self.scores / math.sqrt(self.D), np.zeros(3)
         self.mean = np.zeros(len(grid.y))  # of x - R y
+        self.r_over_D, self.solved_at, self.last_excess = 0.0, self.x + np.inf, (0.0, -1.0)
+        self.end: float | None = None  # the time at which (44) loses its root
         self.moved = self._consistent(self.x, self.R, self.D, self._instant)
 
     @property
@@ -47,7 +52,32 @@ class BatchScheme:
     def _saddle(
         self, time: float, x: Array, mean: Array, R: float, D: float, keep: bool
     ) -> tuple[Array, float]:
-        u, shape = x - R * self.y, (len(x), -1, _GROUP)
+        """Phi and r. Below the least s that the grid resolves, (44) and Phi are interpolated to s = 0."""
+        u, least_s = x - R * self.y, self.saddle.least_s
+        if self.r_over_D < _NEAR_Q_ONE:
+            return self._resolved_saddle(time, u, mean, D, keep)
+        limit = at_q_one(u / math.sqrt(D), self.mass, self.scores)
+        excess = self.alpha * float(self.grid.weights @ (limit.distance + mean**2 / D)) - 1
+        if keep:
+            self._watch_for_end(time, excess, limit.has_atom)
+        if excess >= 0 and self.r_over_D > 1 - least_s:
+            return limit.z / math.sqrt(D), (1 + excess) * D
+        Phi, r = self._resolved_saddle(time, u, mean, D, keep)
+        if (resolved_excess := r / D - (1 - least_s)) <= 0:
+            return Phi, r
+        share = max(-excess, 0) / (max(-excess, 0) + resolved_excess)
+        return share * Phi + (1 - share) * limit.z / math.sqrt(D), (1 - share * least_s + max(excess, 0)) * D
+
+    def _watch_for_end(self, time: float, excess: float, has_atom: bool) -> None:
+        """Only an atom carries the fields past q = 1. Without one, an excess is the grid's own error."""
+        (before, earlier), self.last_excess = self.last_excess, (time, excess)
+        if self.end is None and has_atom and excess > 0:
+            self.end = before + (time - before) * max(-earlier, 0) / (max(-earlier, 0) + excess)
+
+    def _resolved_saddle(
+        self, time: float, u: Array, mean: Array, D: float, keep: bool
+    ) -> tuple[Array, float]:
+        shape = len(u), -1, _GROUP
         mass = self.mass.reshape(shape).sum(axis=2)
         centres = (self.mass * u).reshape(shape).sum(axis=2) / mass
         coarse, r = self.saddle.solve(time, centres, mass, mean, D, keep)
@@ -123,7 +153,9 @@ class BatchScheme:
         middle, G = self._flow(self._drifts(self.x, self.R, self.D), span / 2)[:2]
         mean = self.mean + span / 2 * self._mean_rate(G, self.mean)
         R, D = self._advanced(span / 2)
-        self.Phi = self._saddle(self.time + dt / 2, middle, mean, R, D, keep=True)[0]
+        if np.abs(middle - self.solved_at).max() > _AT_REST * math.sqrt(D):
+            self.Phi, r = self._saddle(self.time + dt / 2, middle, mean, R, D, keep=True)
+            self.r_over_D, self.solved_at = r / D, middle
         self.moved = self._consistent(middle, R, D, span)
         self.mean = self.mean + span * self._mean_rate(self.moved[1], mean)
         self.time, self.x, (self.R, self.D) = self.time + dt, self.moved[0], self._advanced(span)

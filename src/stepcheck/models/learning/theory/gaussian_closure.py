@@ -1,6 +1,7 @@
 """The theory with a Gaussian P[x|y]: the first two moments of (60). It is exact at alpha = infinity."""
 
 import math
+import threading
 
 import numpy as np
 from scipy.special import ndtr
@@ -11,6 +12,7 @@ from stepcheck.models.learning.rules import Array
 from stepcheck.models.learning.table import Table
 from stepcheck.models.learning.theory.grid import Grid, Scales, State
 
+_lsoda_lock = threading.Lock()  # before SciPy 1.17 it keeps its state in globals
 _SCORES = np.array([-1.0, 1.0])
 
 
@@ -37,7 +39,9 @@ def _saddle(alpha: float, weights: Array, offset: Array, variance: Array) -> tup
 
     if alpha == math.inf:
         return 0.0, variance
-    if (excess := residual(1)) >= 0:  # no root: the caller refuses an r that stays above 1
+    if not math.isfinite(excess := residual(1)):
+        raise OverflowError
+    if excess >= 0:  # no root: the caller refuses an r that stays above 1
         return 1 + excess, kappa(1)
     r = brentq(residual, 0, 1, xtol=1e-13)
     return r, kappa(r)
@@ -72,9 +76,10 @@ def gaussian_path(problem: Problem, grid: Grid, times: Array) -> tuple[list[Stat
     visited = path
     if times[-1]:
         accuracy = 1e-6 / 30 ** min(grid.level, 3)
-        found = solve_ivp(
-            rates, (0, times[-1]), path[:, 0], "LSODA", dense_output=True, rtol=accuracy, atol=accuracy
-        )
+        with _lsoda_lock:
+            found = solve_ivp(
+                rates, (0, times[-1]), path[:, 0], "LSODA", dense_output=True, rtol=accuracy, atol=accuracy
+            )
         if not (found.success and np.abs(found.y[1]).max() < 460):
             raise ConvergenceError(f"the Gaussian equations could not be followed to t = {times[-1]:g}")
         path, visited = found.sol(times), found.y

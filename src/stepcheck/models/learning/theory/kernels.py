@@ -4,9 +4,10 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import njit
 
-_compiled = njit(cache=True, nogil=True, error_model="numpy")
+from stepcheck.models.compiling import compiled
+
+_compiled = compiled(error_model="numpy")
 
 
 @_compiled

@@ -19,7 +19,7 @@ class GridLaw:
     """Interpolates the normal score of x, which is linear in x and y for (66), however narrow that is."""
 
     nodes: Array
-    states: Sequence[State]
+    states: Sequence[State | None]  # None past the end of the theory
     breaks: tuple[float, ...] = ()  # the |y| > 0 across which nothing is interpolated
 
     def density(self, x: Any, y: Any) -> Array:
@@ -45,6 +45,9 @@ class GridLaw:
             near = np.clip(y[side], -self.nodes[-1], self.nodes[-1])
             shares = CubicSpline(nodes, np.eye(len(nodes)))(near).T
             for index, state in enumerate(self.states):
+                if state is None:
+                    out[:, index] = np.nan
+                    continue
                 check_spread(state.D)
                 at = x[side] - state.R * (y[side] - near)
                 known = zip(shares, state.x[rows], state.below[rows], strict=True)

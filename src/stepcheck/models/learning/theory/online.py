@@ -13,6 +13,9 @@ from stepcheck.models.learning.theory import kernels
 from stepcheck.models.learning.theory.grid import Grid, State
 from stepcheck.models.learning.theory.saddle import Saddle
 
+_LONGEST_STEP = 0.7  # over alpha, since the jumps are explicit
+_AT_REST = 1e-14  # in eta^2 Z/D
+_STEPS_TO_JUDGE = 500
 _BULK = np.linspace(-3, 3, 7)
 
 
@@ -40,10 +43,12 @@ def _grading(cusp: float, level: int) -> Array:
 class OnlineScheme:
     """The midpoint rule, with jumps taken explicitly, and one saddle point a step."""
 
+    end = None  # diffusion leaves no atom to carry the fields past q = 1
+
     def __init__(self, problem: Problem, grid: Grid) -> None:
         self.eta, self.alpha, self.grid = problem.eta, problem.alpha, grid
         self.G, self.y = on_arrays(problem.rule), grid.y[:, None]
-        self.saddle = Saddle(problem.alpha, grid.weights, grid.level)
+        self.saddle = Saddle(problem.alpha, grid.weights, grid.level, least_s=0.06 / 3**grid.level)
         self.grading = _grading(grid.scales.cusp, grid.level)
         self.time, self.R, self.D = 0.0, problem.R0, problem.D0
         self.shape = self._shape(0 * self.y, math.sqrt(self.D) + 0 * self.y)
@@ -53,6 +58,7 @@ class OnlineScheme:
         self.Phi = self.saddle.solve(0, self._u(self.faces, self.R), self.mass, self.mean, self.D)[0]
         self.gain, self.averages = self._jumps(self.faces, self.mass, self.R)
         self.cusp = 1.0
+        self.activity: list[float] = []  # after each step: the logarithm of eta^2 Z/D
 
     def _u(self, faces: Array, R: float) -> Array:
         return (faces[:, 1:] + faces[:, :-1]) / 2 - R * self.y
@@ -114,7 +120,20 @@ class OnlineScheme:
 
     @property
     def finished(self) -> bool:
-        return self.averages.Z * self.eta**2 < 1e-14 * self.D and abs(self.Et) < 1e-9
+        return self.averages.Z * self.eta**2 < _AT_REST * self.D and abs(self.Et) < 1e-9
+
+    def cannot_reach(self, time: float, steps: int) -> bool:
+        """Whether that many steps are too few, and learning fades too slowly to end within them."""
+        done = len(self.activity)
+        if self.finished or done < _STEPS_TO_JUDGE or self.time + steps * _LONGEST_STEP * self.alpha >= time:
+            return False
+        # As time doubles, a power law falls by as much as before, and an exponential by twice as much.
+        earlier, fall = -np.diff([self.activity[done // 4], self.activity[done // 2], self.activity[-1]])
+        growth = min(max(fall / earlier, 1), 2) if earlier > 0 else 2
+        doublings = math.ceil(math.log2(1 + steps / done))
+        return fall * sum(growth ** (k + 1) for k in range(doublings)) < self.activity[-1] - math.log(
+            _AT_REST
+        )
 
     def pace(self) -> float:
         """The length of a step at level 0."""
@@ -122,7 +141,9 @@ class OnlineScheme:
             return math.inf
         U, A, W, Z, _ = self.averages
         rate = (2 * abs(A) + self.eta * Z) / self.D + abs(W) / math.sqrt(self.D + self.R**2) + abs(U)
-        return 1 / (4 * self.eta * rate + 1 / min(0.15 * (self.alpha + self.time), 0.7 * self.alpha))
+        return 1 / (
+            4 * self.eta * rate + 1 / min(0.15 * (self.alpha + self.time), _LONGEST_STEP * self.alpha)
+        )
 
     def step(self, dt: float) -> None:
         if self.finished:
@@ -145,6 +166,7 @@ class OnlineScheme:
         self.mass = self._transported(middle, end, R, D, gain, averages, dt, 2)
         self.time, self.faces, self.shape = self.time + dt, end, shape
         self.gain, self.averages = self._jumps(end, self.mass, self.R)
+        self.activity.append(math.log(self.eta**2 * self.averages.Z / self.D + 1e-300))
         if self.Et > 1e-4:  # how far diffusion carries x between two jumps
             spread = self.eta * math.sqrt(self.averages.Z * min(self.alpha, 1) / self.D)
             self.cusp = min(self.cusp, spread)

@@ -12,7 +12,7 @@ from threadpoolctl import ThreadpoolController
 from stepcheck.errors import ConvergenceError, InputError
 from stepcheck.models.arguments import reals
 from stepcheck.models.learning.problem import Problem
-from stepcheck.models.learning.results import Curves, Errors
+from stepcheck.models.learning.results import Curves, Errors, TheoryEnded
 from stepcheck.models.learning.rules import Array, on_arrays
 from stepcheck.models.learning.table import jumps_in_y
 from stepcheck.models.learning.theory.gaussian_closure import gaussian_path
@@ -20,13 +20,20 @@ from stepcheck.models.learning.theory.grid import Grid, Scales, State, make_grid
 from stepcheck.models.learning.theory.law import GridLaw
 
 MAX_LEVEL = 4
+MAX_SCALE = 1e15
 MAX_STEPS = 20_000  # at level 0, beyond one for each time asked for
+_STEPS_PER_DETAIL, _MOST_DETAIL = 60, 6
 _LEAST_SPREAD = 1e-11  # of Q0: a start with D = 0 is moved this far, which changes E_g by 1e-6
 
 
 def theory_curves(problem: Problem, closure: str, tolerance: float) -> Curves:
     if not 0 < (tolerance := float(reals(tolerance, "tolerance"))) < 1:
         raise InputError(f"tolerance must lie between 0 and 1, not {tolerance}")
+    if not (problem.Q0 <= MAX_SCALE**2 and problem.eta <= MAX_SCALE * min(1, math.sqrt(problem.Q0))):
+        raise InputError(
+            f"the theory takes eta, sqrt(Q0) and their ratio up to {MAX_SCALE:g}, "
+            f"not eta = {problem.eta:g} with Q0 = {problem.Q0:g}"
+        )
     times, order = problem.schedule()
     y = np.linspace(-5, 5, 100)
     if problem.D0 == 0 and not on_arrays(problem.rule)(problem.R0 * y, y).any():
@@ -53,23 +60,27 @@ def theory_curves(problem: Problem, closure: str, tolerance: float) -> Curves:
             if earlier is not None:  # two extrapolations show how good the first of them was
                 errors[:3] = np.clip(np.abs(values - earlier), errors / 8, errors)[:3]
             earlier = values
-            allowed = _allowed(values, problem, tolerance)
+            allowed, alive = _allowed(values, problem, tolerance), times <= (solver.end or math.inf)
             # Two grids may agree in one quantity by chance, so none counts as far better than the worst.
-            excess = (errors[:4] / allowed).max(axis=0)
+            excess = (errors[:4] / allowed).max(axis=0) * alive
             errors[:4] = np.maximum(errors[:4], excess / 10 * allowed)
             if excess.max() > 32 * 4 ** (MAX_LEVEL - level):  # no grid that is left can close this
                 break
-            solvable = _has_saddle(coarse, fine)
+            solvable = _has_saddle(coarse, fine) | ~alive
             if level > 1 and not solvable.all():
                 raise ConvergenceError(
                     f"(44) has no solution with q <= 1 at t = {times[solvable.argmin()]:g}"
                 )
-            if excess.max() <= 1 and solvable.all():
+            # The two coarsest grids place an end only to a few per cent.
+            if excess.max() <= 1 and solvable.all() and (solver.end is None or level > 1):
+                if solver.end and not alive.any():
+                    raise TheoryEnded(solver.end)
                 basis = (
                     "conditionally Gaussian fields" if solver.gaussian else "the full theory, extrapolated"
                 )
-                law = GridLaw(grid.y, [states[index] for index in order], solver.breaks)
-                return _curves(problem, values[:, order], errors[:, order], basis, law)
+                law = GridLaw(grid.y, [states[i] if alive[i] else None for i in order], solver.breaks)
+                values, errors = np.where(alive, [values, errors], np.nan)[:, :, order]
+                return replace(_curves(problem, values, errors, basis, law), ends_at=solver.end)
         coarse = fine
     raise ConvergenceError(f"no grid reaches tolerance = {tolerance:g}; raise it, or shorten the times")
 
@@ -125,12 +136,14 @@ class _Solver:
         self.scales = self.scales._replace(angle=max(self.scales.angle, 1e-4))
         self.steps: list[list[float]] = []
         self.first_level: int | None = None
+        self.detail = 1  # multiplies the number of nodes in y
+        self.end: float | None = None  # of the theory, on the latest grid
 
     def solve(self, level: int) -> tuple[Grid, list[State]]:
         named = isinstance(self.problem.rule, str)
         nodes = round(12 * 1.6**level) if self.gaussian else 7 + 2 * level if named else 9 + 4 * level
         while True:
-            grid = make_grid(self.problem, level, self.scales, nodes, self.breaks)
+            grid = make_grid(self.problem, level, self.scales, nodes * self.detail, self.breaks)
             states, seen = (
                 gaussian_path(self.problem, grid, self.times) if self.gaussian else self._march(grid)
             )
@@ -142,10 +155,18 @@ class _Solver:
                 max(seen.cusp / 10, 1e-60) if seen.cusp < 2 * cusp else cusp,
                 2 * seen.length if seen.length > length and not named else length,
             )
-            if wanted == self.scales:
+            detail = max(self.detail, self._detail_in_y(level))
+            if (wanted, detail) == (self.scales, self.detail):
                 self.first_level = level
                 return grid, states
-            self.scales = wanted
+            self.scales, self.detail = wanted, detail
+
+    def _detail_in_y(self, level: int) -> int:
+        """With no diffusion to smooth it, the share of errors sharpens with time towards a step in y."""
+        if self.problem.online:
+            return 1
+        steps = (sum(map(len, self.steps)) - len(self.times)) / 2**level
+        return min(max(round(steps / _STEPS_PER_DETAIL), 1), _MOST_DETAIL)
 
     def _march(self, grid: Grid) -> tuple[list[State], Scales]:
         from stepcheck.models.learning.theory.batch import BatchScheme  # these load Numba
@@ -159,6 +180,7 @@ class _Solver:
                 for step in np.repeat(steps, parts):
                     scheme.step(step / parts)
                 states.append(scheme.state())
+            self.end = scheme.end
             return states, self.scales
         self.steps, now, pace, budget = [], 0.0, math.inf, MAX_STEPS * 2**grid.level + len(self.times)
         for time in self.times:
@@ -166,9 +188,11 @@ class _Solver:
             while now < time:
                 pace = min(scheme.pace() / 2**grid.level, 1.5 * pace)
                 count = max(1, math.ceil((time - now) / pace))
-                if (budget := budget - 1) < 0:
+                if (budget := budget - 1) < 0 or (
+                    self.problem.online and scheme.cannot_reach(self.times[-1], budget)
+                ):
                     raise InputError(
-                        f"t = {time:g} is more than {MAX_STEPS:,} steps away, which is the limit"
+                        f"t = {self.times[-1]:g} is more than {MAX_STEPS:,} steps away, which is the limit"
                     )
                 self.steps[-1].append(step := (time - now) / count)
                 scheme.step(step)
@@ -176,4 +200,5 @@ class _Solver:
                 length = max(length, Q := math.sqrt(scheme.D + scheme.R**2))
                 angle = min(angle, math.sqrt(scheme.D) / Q)
             states.append(scheme.state())
+        self.end = scheme.end
         return states, Scales(angle, scheme.cusp, length)

@@ -50,12 +50,8 @@ class Saddle:
     alpha: float
     weights: Array  # of the nodes in y
     level: int
+    least_s: float  # the grid in x resolves no smaller s; Phi has a limit as s -> 0
     history: list[Guess] = field(default_factory=list)
-
-    @property
-    def least_s(self) -> float:
-        """The grid in x resolves no smaller s. Phi has a limit as s -> 0, which finer levels approach."""
-        return 0.06 / 3**self.level
 
     def solve(
         self, time: float, u: Array, mass: Array, mean: Array, D: float, keep: bool = True
@@ -130,8 +126,6 @@ class Saddle:
             shape = (a + a_change - _gaussian_a(new_B, variance, z)) / new_B
             shape -= (shape @ w)[:, None]
             if unrest < tolerance and abs(change) < tolerance:
-                if log_odds >= ceiling and residual > 0.05 + 20 * self.least_s:
-                    raise ConvergenceError(f"(44) has no solution with q < 1 at t = {guess.time:.3g}")
                 mean_z = step.mean_z_after(a_change, new_B - B)
                 found = wanted if log_odds >= ceiling else 1 / (1 + math.exp(-log_odds))
                 return mean_z, Guess(guess.time, log_odds, shape), found
