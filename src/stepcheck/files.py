@@ -49,7 +49,7 @@ def check_output(path: str | Path, kind: Kind) -> None:
 
 
 @contextmanager
-def replacing(path: str | Path, kind: Kind = REPORT) -> Iterator[Path]:
+def replacing(path: str | Path, kind: Kind) -> Iterator[Path]:
     """Yields a scratch path, which takes the place of `path` if the block ends without an error.
 
     The old file's mode and owner are kept. A stream, such as /dev/stdout, is added to.

@@ -56,7 +56,7 @@ class BatchScheme:
         u, least_s = x - R * self.y, self.saddle.least_s
         if self.r_over_D < _NEAR_Q_ONE:
             return self._resolved_saddle(time, u, mean, D, keep)
-        limit = at_q_one(u / math.sqrt(D), self.mass, self.scores)
+        limit = at_q_one(x / math.sqrt(D), self.mass, self.scores)
         excess = self.alpha * float(self.grid.weights @ (limit.distance + mean**2 / D)) - 1
         if keep:
             self._watch_for_end(time, excess, limit.has_atom)
@@ -72,7 +72,7 @@ class BatchScheme:
         """Only an atom carries the fields past q = 1. Without one, an excess is the grid's own error."""
         (before, earlier), self.last_excess = self.last_excess, (time, excess)
         if self.end is None and has_atom and excess > 0:
-            self.end = before + (time - before) * max(-earlier, 0) / (max(-earlier, 0) + excess)
+            self.end = float(before + (time - before) * max(-earlier, 0) / (max(-earlier, 0) + excess))
 
     def _resolved_saddle(
         self, time: float, u: Array, mean: Array, D: float, keep: bool

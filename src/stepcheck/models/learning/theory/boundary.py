@@ -22,15 +22,15 @@ class Limit(NamedTuple):
     has_atom: bool
 
 
-def at_q_one(u: Array, mass: Array, scores: Array) -> Limit:
-    """Each row holds (x - R y)/sqrt(D) at points that began at the rising normal `scores`."""
-    order = np.argsort(u, axis=1, kind="stable")
-    rising = np.take_along_axis(u, order, axis=1)
+def at_q_one(x: Array, mass: Array, scores: Array) -> Limit:
+    """Each row holds x/sqrt(D) at points that began at the rising normal `scores`."""
+    order = np.argsort(x, axis=1, kind="stable")
+    rising = np.take_along_axis(x, order, axis=1)
     gap = rising - scores
     distance = np.vecdot(mass, (gap - np.vecdot(mass, gap)[:, None]) ** 2)
     first_of_place = np.diff(rising, axis=1, prepend=-np.inf) > 0
     place = np.cumsum(first_of_place) - 1
     means = np.bincount(place, (mass * scores).ravel()) / np.bincount(place, mass.ravel())
-    z = np.empty_like(u)
-    np.put_along_axis(z, order, means[place].reshape(u.shape), axis=1)
+    z = np.empty_like(x)
+    np.put_along_axis(z, order, means[place].reshape(x.shape), axis=1)
     return Limit(z - np.vecdot(mass, z)[:, None], distance, not first_of_place.all())
