@@ -1,6 +1,7 @@
 """Compares the sides of a claim at one point, raising the precision until that tells something."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 
 from flint import acb, ctx
@@ -50,6 +51,8 @@ def compare(
         try:
             left, right = (_side(side, point, bits, budget, careful) for side in (claim.lhs, claim.rhs))
         except Unresolved as obstacle:
+            if (fault := _plain_pole(claim, point, bits, budget)) is not None:
+                return fault
             best = best if best.balls else Finding(Status.OPEN, str(obstacle))
             break
         if isinstance(left, Undefined) or isinstance(right, Undefined):
@@ -81,6 +84,16 @@ def _side(expr: Expr, point: Point, bits: int, budget: Budget, careful: bool) ->
         return evaluate(expr, point, bits, budget, careful=careful)
     except Undefined as undefined:
         return undefined
+
+
+def _plain_pole(claim: Claim, point: Point, bits: int, budget: Budget) -> Finding | None:
+    """A pole of a closed form refutes, whether or not the other side can be computed there."""
+    for name, side in (("left", claim.lhs), ("right", claim.rhs)):
+        if not side.has(*LIMITING, S.Infinity, S.NegativeInfinity):
+            with suppress(Unresolved):
+                if isinstance(fault := _side(side, point, bits, budget, careful=True), Undefined):
+                    return Finding(Status.FAILS, f"the {name} side is undefined: {fault}", point=point)
+    return None
 
 
 def _agreed_digits(left: acb, right: acb, radius: float, first_radius: float) -> float:

@@ -42,6 +42,7 @@ class Effort:
     search: int  # evaluations for each stage of the search for an inequality's weakest point
     seconds: float  # the safety net under one point
     cheap: bool = False
+    far: bool = True  # an inequality's margin is followed to large and small values
 
     def shared(self, parts: int) -> "Effort":
         """For one of `parts` instances of a claim."""
@@ -93,7 +94,7 @@ def effort_for(claim: Claim) -> Effort:
     if depth(sides) > 1:
         return NESTED_LIMITS
     if sides.has(Computed):
-        return replace(ONE_LIMIT, enough=6, deep_digits=(), scales=(), seconds=60.0)
+        return replace(ONE_LIMIT, enough=6, deep_digits=(), scales=(), seconds=60.0, far=False)
     if depth(sides):
         ladder = (60, 160, 320) if sides.has(Integral, Limit) else (60, 320)
         return ONE_LIMIT if claim.domain.kinds else replace(ONE_LIMIT, deep_digits=ladder)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
 
+import sympy
 from flint import arb
 from sympy import Expr, I, Rational, Symbol
 
@@ -17,6 +18,20 @@ Point = dict[Symbol, Expr]
 NO_DEADLINE = Budget(math.inf)
 NO_VALUE = (Undefined, Unresolved, Unsupported)
 MAX_EXPONENT = 20_000  # a place beyond 2**±this is too costly to write as a fraction
+# What a number may be a simple fraction of, and how to get it back from that fraction.
+SHAPES = (
+    (lambda x: x / math.pi, lambda r: r * sympy.pi),
+    (lambda x: x / math.e, lambda r: r * sympy.E),
+    (lambda x: x * abs(x), lambda r: sympy.sign(r) * sympy.sqrt(abs(r))),
+    (lambda x: math.log(abs(x)), sympy.exp),
+    (lambda x: math.exp(min(x, 30)), sympy.log),
+    (lambda x: x**3, lambda r: sympy.sign(r) * sympy.cbrt(abs(r))),
+    (lambda x: x * x - x, lambda r: (1 + sympy.sqrt(1 + 4 * r)) / 2),
+)
+
+
+class Unexplained(Exception):
+    """The claim may fail at a point that was not reached, or that has no exact description."""
 
 
 def rational(value: Fraction | int) -> Rational:
@@ -109,6 +124,31 @@ def irregular(value: Fraction, resolution: Fraction) -> Fraction:
     denominator = 97 * 10 ** max(decades, 0)
     numerator = round(value * denominator)
     return Fraction(numerator + (numerator % 97 == 0), denominator)
+
+
+def guesses(value: Expr, tolerance: float) -> list[Expr]:
+    """Exact numbers that `value` may be an approximation of, the simplest first."""
+    if not value.is_Rational and not value.has(I):
+        return [value]
+    real, imaginary = (_recognised(float(part), tolerance) for part in place(value) or (0, 0))
+    return [x + I * y for x in real for y in imaginary]
+
+
+def _recognised(x: float, tolerance: float) -> list[Expr]:
+    if abs(x) < tolerance:
+        return [sympy.S.Zero]
+    found = []
+    for measure, build in ((lambda x: x, lambda r: r), *SHAPES):
+        y = Fraction(measure(x))
+        error = Fraction(tolerance) * max(Fraction(1), abs(y))
+        ratio = simplest_between(y - error, y + error)
+        if ratio.denominator**2 * error < 0.2:
+            guess = build(rational(ratio))
+            if (at := real_place(guess)) is not None and abs(at - x) < 10 * tolerance * max(
+                1, abs(x)
+            ):
+                found.append(guess)
+    return sorted(found, key=height)
 
 
 _SIZES = [*map(Fraction, (1, 2, 3, 4, 5, 6, 7, 10)), *(Fraction(1, q) for q in (2, 3, 4, 5, 10))]

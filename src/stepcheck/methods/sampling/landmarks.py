@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import combinations, takewhile
+from itertools import combinations, product, takewhile
 
 import sympy
 from sympy import Basic, Expr, I, Rational, S, Symbol, Tuple, default_sort_key, pi
@@ -90,19 +90,23 @@ def near_ties(claim: Claim, symbol: Symbol) -> Iterator[int]:
             yield from takewhile(lambda q: q < 10**30, denominators)
 
 
-def unsolved_denominators(claim: Claim) -> list[Expr]:
-    """Those that may vanish where no formula says, unless the domain itself rules such places out."""
-
-    def denominators(node: Basic) -> Iterator[Expr]:
-        if node.is_Add or node.is_Mul or node.is_Pow:
-            yield from (base for arg in node.args for base in denominators(arg))
-        if node.is_Pow and node.exp.is_negative and node.base.is_Add and is_plain(node.base):
-            yield node.base
-
-    if any(c.rel_op == "!=" and not c.lhs.is_Symbol for c in claim.domain.conditions):
-        return []
-    found = dict.fromkeys(base for side in (claim.lhs, claim.rhs) for base in denominators(side))
-    return [b for b in found if b.free_symbols and not any(roots(b, ZERO, s, False) for s in b.free_symbols)]
+def resonances(claim: Claim) -> list[Expr]:
+    """Differences of frequencies, degrees and orders. An orthogonality relation fails where one is zero."""
+    found: list[Expr] = []
+    for node in sorted(Tuple(claim.lhs, claim.rhs).atoms(sympy.Integral, sympy.Sum), key=default_sort_key):
+        counts: list[Expr] = []
+        for part in sorted(node.function.atoms(sympy.Function, sympy.Pow), key=default_sort_key):
+            for variable in (v for v in node.variables if part.has(v) and is_plain(part)):
+                if isinstance(part, (TrigonometricFunction, sympy.exp)):
+                    counts.append(part.args[0].diff(variable).xreplace({I: ONE, pi: ONE}))
+                elif len(part.args) > 1:
+                    counts.append(part.exp if part.is_Pow else part.args[0])
+        counts = [c for c in dict.fromkeys(counts) if c.free_symbols <= claim.domain.kinds.keys() and c != 0]
+        for size in (2, 3, 4):
+            for first, *rest in combinations(counts[:5], size):
+                for signs in product((-1, 1), repeat=size - 1):
+                    found.append(first + sympy.Add(*(s * c for s, c in zip(signs, rest, strict=True))))
+    return [gap for gap in dict.fromkeys(found) if gap.free_symbols]
 
 
 def _constants(tree: Basic) -> list[Expr]:

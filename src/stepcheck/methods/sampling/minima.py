@@ -13,9 +13,8 @@ from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
 from stepcheck.methods.points import numbers
 from stepcheck.methods.points.descent import coordinates, minimise, point_at
-from stepcheck.methods.points.finding import Finding, Status
-from stepcheck.methods.points.numbers import NO_VALUE, Point, gaussian, log2, place, rational
-from stepcheck.methods.sampling.landmarks import unsolved_denominators
+from stepcheck.methods.points.finding import Finding
+from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, gaussian, guesses, log2, place
 from stepcheck.methods.sampling.plan import Plan
 from stepcheck.numeric.evaluate import evaluate
 
@@ -23,19 +22,6 @@ BITS = 192
 FAR = Fraction(10**100)
 GOLDEN = (3 - math.sqrt(5)) / 2
 TOUCHING = 1e-9  # a dip this deep, beside its surroundings, may be a tie
-SHAPES = (
-    (lambda x: x / math.pi, lambda r: r * sympy.pi),
-    (lambda x: x / math.e, lambda r: r * sympy.E),
-    (lambda x: x * abs(x), lambda r: sympy.sign(r) * sympy.sqrt(abs(r))),
-    (lambda x: math.log(abs(x)), sympy.exp),
-    (lambda x: math.exp(min(x, 30)), sympy.log),
-    (lambda x: x**3, lambda r: sympy.sign(r) * sympy.cbrt(abs(r))),
-    (lambda x: x * x - x, lambda r: (1 + sympy.sqrt(1 + 4 * r)) / 2),
-)
-
-
-class Unexplained(Exception):
-    """The claim seems to fail at a point that has no exact description."""
 
 
 def _margin(claim: Claim, point: Point, budget: Budget, relative: bool) -> float:
@@ -55,29 +41,24 @@ def _margin(claim: Claim, point: Point, budget: Budget, relative: bool) -> float
     )
 
 
-def weakest_points(plan: Plan, findings: list[Finding], budget: Budget) -> Iterator[Point]:
+def weakest_points(plan: Plan, held: list[Finding], budget: Budget) -> Iterator[Point]:
     """Points at which the relation may fail. Raises `Unexplained` once they are spent, if it must."""
     search = _Search(plan, plan.claim, budget)
-    held = [f for f in findings if f.status is Status.HOLDS and f.gap and f.gap > 1e-6 and _moderate(f.point)]
-    starts = [found.point for found in sorted(held, key=lambda found: found.gap or 0)[:2]] + plan.bases[:2]
+    origins = starts(plan, held)
     kinds, lines = plan.region.domain.kinds, search.lines
-    for base in starts[: 1 if len(kinds) == 1 else None][:: 1 if plan.thorough else 3]:
+    for base in origins[: 1 if len(kinds) == 1 else None][:: 1 if plan.thorough else 3]:
         for symbol in lines[:4]:
             yield from search.along(symbol, base)
-    if lines and len(coordinates(starts[0], plan.region.domain)) > 1 and plan.thorough:
-        for index, start in enumerate(starts):
+    if lines and len(coordinates(origins[0], plan.region.domain)) > 1 and plan.thorough:
+        for index, start in enumerate(origins):
             yield from search.around(start, relative=index % 2 == 0)
     search.raise_if_unexplained("the sides seem to meet")
 
 
-def poles(plan: Plan, budget: Budget) -> Iterator[Point]:
-    """Points at which a denominator that could not be solved may vanish. Raises `Unexplained` likewise."""
-    for denominator in unsolved_denominators(plan.claim)[:2]:
-        nonzero = Claim(denominator, sympy.S.Zero, Relation.UNEQUAL, plan.claim.domain)
-        search = _Search(plan, nonzero, budget)
-        for symbol in [symbol for symbol in search.lines if denominator.has(symbol)][:2]:
-            yield from search.along(symbol, plan.bases[0])
-        search.raise_if_unexplained(f"the denominator {denominator} seems to vanish")
+def starts(plan: Plan, held: list[Finding]) -> list[Point]:
+    """The moderate points at which the sides came closest, short of a tie, and then generic ones."""
+    gaps = [(gap, f.point) for f in held if _moderate(f.point) and (gap := f.gap) and gap > 1e-6]
+    return [point for _, point in sorted(gaps, key=lambda pair: pair[0])[:2]] + plan.bases[:2]
 
 
 def _moderate(point: Point) -> bool:
@@ -160,15 +141,15 @@ class _Search:
 
     def _is_interior(self, point: Point) -> bool:
         """A tie at an excluded value, such as x = 0 where x != 0, is no tie."""
-        return all(self.region.contains(point | {s: v}) for s in point for v in _guesses(point[s], 1e-5)[:1])
+        return all(self.region.contains(point | {s: v}) for s in point for v in guesses(point[s], 1e-5)[:1])
 
     def _rounded(self, point: Point) -> Iterator[Point]:
         """Exact points that `point` may be an approximation of."""
         for tolerance in (1e-10, 1e-6, 1e-3, 3e-2):
-            guesses = {symbol: _guesses(value, tolerance) for symbol, value in point.items()}
+            exact = {symbol: guesses(value, tolerance) for symbol, value in point.items()}
             for index in range(2):
                 rounded = {
-                    s: found[index % len(found)] if found else point[s] for s, found in guesses.items()
+                    s: found[index % len(found)] if found else point[s] for s, found in exact.items()
                 }
                 if self.region.contains(rounded):
                     yield rounded
@@ -209,25 +190,3 @@ def _bottom(function: Callable[[float], float], low: float, high: float, steps: 
     return x, value
 
 
-def _guesses(value: Expr, tolerance: float) -> list[Expr]:
-    if not value.is_Rational and not value.has(sympy.I):
-        return [value]
-    real, imaginary = (_recognised(float(part), tolerance) for part in place(value) or (0, 0))
-    return [x + sympy.I * y for x in real for y in imaginary]
-
-
-def _recognised(x: float, tolerance: float) -> list[Expr]:
-    if abs(x) < tolerance:
-        return [sympy.S.Zero]
-    found = []
-    for measure, build in ((lambda x: x, lambda r: r), *SHAPES):
-        y = Fraction(measure(x))
-        error = Fraction(tolerance) * max(Fraction(1), abs(y))
-        ratio = numbers.simplest_between(y - error, y + error)
-        if ratio.denominator**2 * error < 0.2:
-            guess = build(rational(ratio))
-            if (at := numbers.real_place(guess)) is not None and abs(at - x) < 10 * tolerance * max(
-                1, abs(x)
-            ):
-                found.append(guess)
-    return sorted(found, key=numbers.height)

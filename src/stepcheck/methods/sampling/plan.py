@@ -1,25 +1,29 @@
 """The points at which a claim is tried, by the kind of fault that each is meant to find."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, islice, pairwise, product
 from random import Random
 
-from sympy import Expr, Integer, Symbol
+from sympy import Expr, Integer, S, Symbol
 
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
 from stepcheck.methods.points import numbers
 from stepcheck.methods.points.admitted import Slot
 from stepcheck.methods.points.effort import DISCRETE, LONG_SUM, Effort, function_names, size_limits
-from stepcheck.methods.points.numbers import Point, place, rational
+from stepcheck.methods.points.numbers import NO_DEADLINE, NO_VALUE, Point, place, rational
 from stepcheck.methods.points.region import Region
-from stepcheck.methods.sampling.landmarks import landmarks, near_ties, periods
+from stepcheck.methods.points.roots import roots
+from stepcheck.methods.sampling.landmarks import landmarks, near_ties, periods, resonances
+from stepcheck.numeric.evaluate import evaluate
 
 LARGE_INTEGERS = (100, 127, 256, 1001, 1024, 10**4 + 7, 10**5, 10**6 + 3, 2**32 + 1, 10**18)
 MANY_DIVISORS = (2310, 5040, 30030, 510510, 720720, 6469693230, 614889782588491410)
 HUGE_SUMS = (10**9, 10**100)
+SOLVED_SWEEP = 2000  # values of one integer, for each of which another is solved for
 DISCRETE_SWEEP = 20  # times the usual, since floors and remainders fail at isolated integers
 
 
@@ -69,11 +73,10 @@ class Plan:
     def _has_few_symbols(self) -> bool:
         return 1 < len(self.region.symbols) <= 4 and bool(self.effort.scales)
 
-    def _corners(self) -> Iterator[Point]:
+    def _corners(self, distance: Fraction) -> Iterator[Point]:
         """Every symbol at an end of its range at once, and then close to one."""
         if not self._has_few_symbols:
             return
-        distance = Fraction(1, 1000 if self.thorough else 20)
         slots = [self._slot(symbol, self.bases[0]) for symbol in self.region.symbols]
         on = {s.symbol: [*filter(s.admits, s.edges)][:3] for s in slots}
         near = {s.symbol: [v for edge in s.edges[:3] for v in s.beside(edge, distance)[:1]] for s in slots}
@@ -98,7 +101,7 @@ class Plan:
         yield from islice(_distinct(chain.from_iterable(on)), 3 * self.effort.landmarks // 4)
         yield from islice(self._jointly(), self.effort.landmarks // 6)
         yield from islice(_distinct(self._beside_edges()), self.effort.landmarks // 3)
-        yield from self._corners()
+        yield from self._corners(Fraction(1, 1000 if self.thorough else 20))
         yield from islice(_distinct(self._between_marks()), self.effort.landmarks // 2)
 
     def _at(self, symbol: Symbol, value: Expr, rank: int) -> Iterator[Point]:
@@ -181,7 +184,7 @@ class Plan:
                 continue
             start = int(slot.simple[0])
             values = [start + sign * step for step in range(count) for sign in (1, -1)]
-            large = LARGE_INTEGERS if self.thorough else (20, 64)[: len(self.effort.scales)]
+            large = LARGE_INTEGERS if self.thorough else (11, 20, 33, 64)[: 2 * len(self.effort.scales)]
             values += [sign * size for size in large for sign in (1, -1)]
             if self.thorough and symbol not in self.limits:
                 values += [start + self.random.randrange(10**power) for power in range(2, 10) for _ in "ab"]
@@ -198,6 +201,39 @@ class Plan:
                     for size in HUGE_SUMS
                 )
                 yield from filter(None, far)
+
+    def resonant(self) -> Iterator[Point]:
+        """Integers at which frequencies or degrees match, or at which the sides of a `!=` are solved to meet."""
+        kinds = self.region.domain.kinds
+        if not (whole := [symbol for symbol in self.region.symbols if kinds[symbol] is Kind.INTEGER]):
+            return
+        for gap in resonances(self.claim)[: 3 * self.effort.landmarks]:
+            if any(gap.has(symbol) for symbol in whole):
+                yield from islice(self._solutions(gap, self.region.simple(40)), 1)
+        if self.claim.relation is Relation.UNEQUAL and self.thorough and len(kinds) > 1:
+            for symbol in whole[:3]:
+                start = self.bases[0] | {symbol: (self.region.slot(symbol, {}).simple or [Integer(0)])[0]}
+                line = [start | {symbol: start[symbol] + step} for step in range(SOLVED_SWEEP)]
+                yield from islice(self._solutions(self.claim.lhs - self.claim.rhs, line, symbol), 2)
+
+    def _solutions(self, gap: Expr, bases: list[Point], fixed: Symbol | None = None) -> Iterator[Point]:
+        unknowns = [symbol for symbol in self.region.symbols if symbol != fixed and gap.has(symbol)]
+        solved = [(s, root) for s in unknowns[:3] for root in roots(gap, S.Zero, s, False)[:2]]
+        for base, (symbol, root) in product(bases, solved):
+            with suppress(*NO_VALUE):
+                value = evaluate(root, base, 64, NO_DEADLINE).exact
+                point = base | {symbol: value}
+                if value is not None and self.region.contains(point) and self.affordable(point):
+                    yield point
+
+    def fringe(self, distance: Fraction) -> Iterator[Point]:
+        """Points this close to the ends of each symbol's range, and to corners."""
+        for symbol in self.region.symbols:
+            for base in chain(self.bases[:2], self._outliers(symbol)):
+                slot = self._slot(symbol, base)
+                for value in (v for edge in slot.edges[:6] for v in slot.beside(edge, distance)):
+                    yield from self._moved(base, symbol, value)
+        yield from self._corners(distance)
 
     def scaled(self) -> Iterator[Point]:
         """Huge and tiny values, of all symbols together and of each alone."""

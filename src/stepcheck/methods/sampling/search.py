@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from random import Random
 
 from sympy import Basic
@@ -16,14 +17,14 @@ from stepcheck.methods.points.comparison import STRICT, TIE, bits_for, compare, 
 from stepcheck.methods.points.effort import Effort, effort_for, is_closed_form
 from stepcheck.methods.points.finding import DIGITS_PER_BIT, Finding, Status
 from stepcheck.methods.points.hidden import hidden_bits
-from stepcheck.methods.points.numbers import Point
+from stepcheck.methods.points.numbers import Point, Unexplained
 from stepcheck.methods.points.region import region_of
-from stepcheck.methods.sampling.minima import Unexplained, poles, weakest_points
 from stepcheck.methods.sampling.plan import Plan, zones
 
 MAX_DIGITS = {True: 40_000, False: 2_500}  # for elementary closed forms, and for all else
 HIDDEN_DIGITS = 60  # a term this far down is looked for on purpose
 MAX_STALLS = 2  # points of one kind that may hit the safety net before the rest of that kind are dropped
+MAX_SYMBOLS = 12  # more are the entries of data or matrices, which have a search of their own
 OUT_OF_TIME = "out of time"
 
 
@@ -124,15 +125,40 @@ class Search:
             if self.effort.cheap and found.balls is None and found.basis != OUT_OF_TIME:
                 self.zones.setdefault(f"edge {name}", []).append(found)  # it may be a pole
             yield found if found.status is Status.FAILS else None
-        for points in (plan.special, plan.integers, plan.mixed, plan.scaled):
+        for points in (plan.special, plan.integers, plan.resonant, plan.mixed, plan.scaled):
             yield self._first_failure(points())
-        try:
-            if self.claim.relation is not Relation.EQUAL and self.effort.search:
-                yield self._first_failure(weakest_points(plan, list(self.findings.values()), self.budget))
-            if self.effort.cheap and not self.instance.trial and self.instance.exempt is None:
-                yield self._first_failure(poles(plan, self.budget))
-        except Unexplained as suspicion:
-            self.obstacle = str(suspicion)
+        for search in self._searches():
+            try:
+                yield search()
+            except Unexplained as suspicion:
+                self.obstacle = self.obstacle or str(suspicion)
+        if self.budget.expired:
+            self.obstacle = OUT_OF_TIME
+
+    def _searches(self) -> Iterator[Callable[[], Finding | None]]:
+        """These follow the claim's values rather than a list of points."""
+        from stepcheck.methods.sampling import ladders, minima
+        from stepcheck.methods.sampling.suspects import Suspects
+
+        plan, case, relation, budget = self.plan, self.instance, self.claim.relation, self.budget
+        if not self.region.symbols:
+            return
+        held = [found for found in self.findings.values() if found.status is Status.HOLDS]
+        suspects = Suspects(plan, partial(self.test, careful=True), [found.point for found in held], budget)
+        if relation is not Relation.EQUAL and self.effort.search:
+            yield lambda: self._first_failure(minima.weakest_points(plan, held, budget))
+        if case.trial or len(self.region.symbols) > MAX_SYMBOLS:
+            return
+        yield lambda: next(suspects.where_sides_meet(), None)
+        poles = case.exempt is None and not self.claim.domain.defined
+        yield lambda: next(suspects.at_guards(poles), None)
+        if poles:
+            yield lambda: next(suspects.at_radii(), None)
+        if relation.value[0] in "<>" and self.effort.far:
+            start = minima.starts(plan, held)[0]
+            yield lambda: self._first_failure(ladders.weakest_far_points(plan, start, budget), essential=True)
+            yield lambda: ladders.free_phases(plan, budget)
+        yield suspects.beyond_reach
 
     def _first_failure(
         self, points: Iterable[Point], ordinary: bool = False, essential: bool | None = None

@@ -1,0 +1,228 @@
+"""Seeks the zeros of a guard. Sampling is evidence only on a cell in which no guard changes sign."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+from random import Random
+
+import sympy
+from flint import acb
+from sympy import Add, Expr, Symbol
+
+from stepcheck import trees
+from stepcheck.budget import Budget
+from stepcheck.domain import Kind
+from stepcheck.methods.points import numbers
+from stepcheck.methods.points.descent import Vector
+from stepcheck.methods.points.landscape import Landscape, lowest_near
+from stepcheck.methods.points.numbers import Point, guesses
+from stepcheck.methods.points.region import region_of
+from stepcheck.methods.points.roots import roots
+from stepcheck.methods.points.zeros import BITS, has_zero, named_zero, secant
+from stepcheck.methods.sampling.guards import Guard
+from stepcheck.methods.sampling.plan import Plan
+from stepcheck.numeric.compiler import number_of
+from stepcheck.numeric.numbers import ball, is_real
+from stepcheck.numeric.scope import Scope, precision
+
+SEEDS = 48
+CALLS = 30  # of a descent, for each coordinate
+CROSSINGS = 4
+BISECTIONS = 14
+CLEARANCE = 1e-6  # a zero closer than this to an edge of the domain is taken to lie on it
+NEAR = 1e-3  # a guard this small beside its terms, or this close to its cut, may reach it
+
+
+class Terrain:
+    """The values of one guard over the domain."""
+
+    def __init__(self, guard: Guard, plan: Plan, known: list[Point], budget: Budget) -> None:
+        self.guard, self.plan, self.budget = guard, plan, budget
+        self.region = region_of(guard.domain(plan.claim.domain)) if guard.limits else plan.region
+        self.land = Landscape(self.region, budget, plan.limits, guard.cases)
+        self.random = Random(len(self.land.axes))
+        self._known = known
+
+    def at(self, vector: Vector) -> acb | None:
+        return self.land.value(self.guard.expr, self.land.values(vector))
+
+    @cached_property
+    def seeds(self) -> list[tuple[Vector, acb]]:
+        known = [self.land.vector(point) for point in self._known[:: 1 + len(self._known) // 24]]
+        known = [vector for vector in known if max(map(abs, vector)) < 30]
+        vectors = sorted(known + self.land.scattered(known, SEEDS, self.random))
+        return [(v, value) for v in vectors if (value := self.at(v)) is not None and not value.contains(0)]
+
+    @cached_property
+    def is_real(self) -> bool:
+        return all(is_real(value) for _, value in self.seeds)
+
+    def _distance(self, vector: Vector, sign: int) -> float:
+        """From a zero or a cut, as a share of the guard's terms. It is negative beyond a real zero."""
+        values = self.land.values(vector)
+        terms = [self.land.value(term, values) for term in Add.make_args(self.guard.expr)]
+        if any(term is None for term in terms):
+            return math.inf
+        with precision(BITS):
+            value, size = sum(terms, acb(0)), sum((abs(term) for term in terms if term is not None), 0)
+            if not self.is_real and not self.guard.pole:
+                return math.pi - abs(float(value.mid().arg()))
+            share = value / (size + (len(terms) == 1))
+            distance = sign * float(share.real) if self.is_real else float(abs(share))
+        return distance if math.isfinite(distance) else math.inf
+
+    @cached_property
+    def approaches(self) -> list[tuple[Vector, float]]:
+        """Where descents from the closest seeds end, and how close they come."""
+        signs = {1 if value.real > 0 else -1 for _, value in self.seeds}
+        ends, starts = [], 1 if self.is_real and len(signs) > 1 else 3
+        free = list(range(len(self.land.axes)))
+        for sign in sorted(signs) if self.is_real else [1]:
+            own = [v for v, value in self.seeds if not self.is_real or sign * value.real > 0]
+            for start in _apart([(self._distance(vector, sign), vector) for vector in own], starts):
+                calls = CALLS * min(len(free), 4)
+                ends.append(lowest_near(lambda v: self._distance(v, sign), start, free, calls))  # noqa: B023
+        return ends
+
+    def _pairs(self, seeds: list[tuple[Vector, acb]]) -> list[tuple[float, Vector, Vector]]:
+        above = [vector for vector, value in seeds if value.real > 0]
+        below = [vector for vector, value in seeds if value.real < 0]
+        if len(self.land.axes) == 1:
+            pairs = [(a, b) for a, b in pairwise(sorted(above + below)) if (a in above) != (b in above)]
+            return sorted((abs(a[0]), a, b) for a, b in pairs)
+        few, many = sorted((above, below), key=len)
+        return sorted(min((math.dist(a, b), a, b) for b in many) for a in few)
+
+    def crossings(self) -> Iterator[tuple[Vector, Vector]]:
+        """Close places at which a real guard has opposite signs."""
+        if not self.is_real:
+            return
+        reached = [(v, value) for v, _ in self.approaches if (value := self.at(v)) is not None]
+        found = 0
+        for _, first, second in self._pairs(self.seeds + reached)[: 3 * CROSSINGS]:
+            positive = (value := self.at(first)) is not None and value.real > 0
+            for _ in range(BISECTIONS):
+                middle = [(a + b) / 2 for a, b in zip(first, second, strict=True)]
+                if (value := self.at(middle)) is None:
+                    break
+                first, second = (middle, second) if (value.real > 0) == positive else (first, middle)
+            yield first, second
+            if (found := found + (value is not None)) == CROSSINGS:
+                return
+
+    def exact(self, vector: Vector, tolerance: float = 1e-9) -> Iterator[Point]:
+        point = self.land.point(vector, tolerance)
+        if self.region.contains(point):
+            yield {symbol: point[symbol] for symbol in self.plan.region.symbols}
+
+    def cells(self) -> Iterator[Point]:
+        """Points on each side of a kink or a cut, the most telling first."""
+        if self.is_real:
+            ranked = sorted(self.seeds, key=lambda seed: seed[1].real.mid())
+            for vector, _ in ranked[:1] + ranked[-1:] if self.plan.thorough else ():
+                yield from self.exact(vector)
+            for pair in self.crossings():
+                middle = [(a + b) / 2 for a, b in zip(*pair, strict=True)]
+                for reach in (100, 1) if self.plan.thorough else (1000,):
+                    for end in pair:
+                        yield from self.exact([m + reach * (t - m) for m, t in zip(middle, end, strict=True)])
+        for vector, distance in self.approaches:
+            if distance < 0:
+                yield from self.exact(vector)
+            elif distance < NEAR and max(map(abs, vector)) < 12:
+                for radius in (1e-1, 1e-2, 1e-3, 1e-5) if self.plan.thorough else (1e-2,):
+                    shift = [self.random.gauss(0, radius) for _ in vector]
+                    for sign in (1, -1):
+                        yield from self.exact([t + sign * s for t, s in zip(vector, shift, strict=True)])
+
+    def zeros(self) -> Iterator[tuple[list[Point], Point | None, Point | None]]:
+        """For each zero: exact points that may be it, a point that names it if it is certain, and its place."""
+        starts = [end for pair in self.crossings() for end in pair]
+        starts += [v for v, distance in self.approaches if abs(distance) < (NEAR if self.is_real else 0.3)]
+        moving = [symbol for symbol in self.land.continuous if self.guard.expr.has(symbol)]
+        seen: list[Point] = []
+        for start in starts:
+            yield list(self.exact(start)) if not moving else [], None, None
+            for symbol in moving[:3]:
+                for tolerance in (0.1, 1e-6) if len(self.land.axes) > 1 else (1e-6,):
+                    point = self.land.point(start, tolerance) | {symbol: self.land.point(start)[symbol]}
+                    if (near := self._zero_along(symbol, point)) is not None:
+                        break
+                if near is not None:
+                    if (rough := {s: value.evalf(5) for s, value in near.items()}) not in seen:
+                        seen.append(rough)
+                        yield list(self._candidates(symbol, near)), self._named(symbol, near), self._own(near)
+                    break
+
+    def _own(self, point: Point) -> Point:
+        return {symbol: point[symbol] for symbol in self.plan.region.symbols}
+
+    def _values(self, point: Point) -> dict[Symbol, acb]:
+        with precision(BITS):
+            return {s: number_of(value, Scope({}, self.budget)) for s, value in point.items()}
+
+    def _is_real(self, symbol: Symbol) -> bool:
+        return self.region.domain.kinds[symbol] is Kind.REAL
+
+    def _zero_along(self, symbol: Symbol, point: Point) -> Point | None:
+        """`point` with `symbol` moved to a zero, if that lies well within the domain."""
+        values, expr = self._values(point), self.guard.expr
+        with precision(BITS):
+            start = ball(values[symbol])
+        zero = secant(lambda z: self.land.value(expr, values | {symbol: z}, BITS), start, self._is_real(symbol))
+        if zero is None or not self.land.surrounds(values | {symbol: zero}, CLEARANCE):
+            return None
+        at, before = (self.land.value(expr, values | {symbol: z}, BITS) for z in (zero, zero + 1e-3))
+        if at is None or before is None or not abs(at) < 1e-3 * abs(before):
+            return None
+        parts = (numbers.fraction(part) or Fraction(0) for part in (zero.real, zero.imag))
+        return point | {symbol: numbers.gaussian(*parts)}
+
+    def _candidates(self, symbol: Symbol, near: Point) -> Iterator[Point]:
+        others = {s: value for s, value in near.items() if s != symbol}
+        solved = roots(self.guard.expr, sympy.S.Zero, symbol, not self._is_real(symbol))
+        for value in (*(root.xreplace(others) for root in solved), *guesses(near[symbol], 1e-7)[:2]):
+            if _is_close(value, near[symbol]) and self.region.contains(point := near | {symbol: value}):
+                yield self._own(point)
+
+    def _named(self, symbol: Symbol, near: Point) -> Point | None:
+        values = self._values(near)
+        with precision(BITS):
+            values[symbol] = ball(values[symbol])
+        real = self._is_real(symbol)
+        if self.guard.is_integrated or not has_zero(self.guard.expr, symbol, values, real, self.budget):
+            return None
+        function = trees.replace(self.guard.expr, {s: value for s, value in near.items() if s != symbol})
+        return self._own(near | {symbol: named_zero(function, symbol, near[symbol])})
+
+    @property
+    def is_diophantine(self) -> bool:
+        """Whether it changes sign among unboundedly many integers, in a way that no formula follows."""
+        symbols = trees.free_symbols(self.guard.expr)
+        axes = [axis for axis in self.land.axes if axis.symbol in symbols]
+        if len(axes) < 2 or not all(axis.whole for axis in axes) or self.region.finite is not None:
+            return False
+        conditions = self.region.domain.conditions
+        if any(c.rel_op == "!=" and c.free_symbols >= symbols for c in conditions):
+            return False
+        polynomial = self.guard.expr.as_poly(*symbols)
+        linear = polynomial is not None and all(f.is_linear for f, _ in polynomial.factor_list()[1])
+        return not linear and any(True for _ in self.crossings())
+
+
+def _apart(scored: list[tuple[float, Vector]], count: int) -> list[Vector]:
+    """The lowest places that are not neighbours, so that each may lie in a dip of its own."""
+    chosen: list[Vector] = []
+    for score, vector in sorted(scored):
+        if score < math.inf and len(chosen) < count and all(math.dist(vector, v) > 0.7 for v in chosen):
+            chosen.append(vector)
+    return chosen
+
+
+def _is_close(value: Expr, near: Expr) -> bool:
+    first, second = numbers.place(value), numbers.place(near)
+    if first is None or second is None:
+        return False
+    return all(abs(a - b) <= 1e-6 * max(1, abs(b)) for a, b in zip(first, second, strict=True))

@@ -1,0 +1,182 @@
+"""The subexpressions whose sign or zero decides whether a side has a value, and which formula gives it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import sympy
+from sympy import Basic, Expr, I, Rel, S, Symbol, Tuple, cos, cosh, pi, sin, sinh
+from sympy.concrete.expr_with_limits import ExprWithLimits
+from sympy.core.relational import Relational
+
+from stepcheck import trees
+from stepcheck.claim import Claim
+from stepcheck.domain import Domain, Kind
+from stepcheck.methods.points.effort import is_plain
+from stepcheck.methods.points.landscape import axes_of
+from stepcheck.methods.points.numbers import rational
+from stepcheck.methods.points.region import Region
+
+Table = dict[str, Callable[[Expr], list[Expr]]]
+
+
+def _table(rows: Table) -> Table:
+    return {name: row for names, row in rows.items() for name in names.split()}
+
+
+# A function of u has no value where one of these is zero.
+POLES = _table(
+    {
+        "log Ei Ci Chi": lambda u: [u],
+        "tan sec": lambda u: [cos(u)],
+        "cot csc": lambda u: [sin(u)],
+        "tanh sech": lambda u: [cosh(u)],
+        "coth csch": lambda u: [sinh(u)],
+        "atanh acoth": lambda u: [1 - u, 1 + u],
+        "atan acot": lambda u: [1 + I * u, 1 - I * u],
+        "gamma loggamma polygamma digamma trigamma": lambda u: [u, u + 1, u + 2],
+        "elliptic_k": lambda u: [1 - u],
+    }
+)
+# It changes formula where one of these crosses the negative real axis, or if real changes sign.
+CUTS = _table(
+    {
+        "log Ei Ci Chi arg loggamma bessely besselk expint uppergamma": lambda u: [u],
+        "asin acos atanh acosh": lambda u: [1 - u, 1 + u],
+        "asec acsc acoth asech": lambda u: [1 - 1 / u, 1 + 1 / u],
+        "atan asinh": lambda u: [1 + I * u, 1 - I * u],
+        "acot acsch": lambda u: [1 + I / u, 1 - I / u],
+        "LambertW": lambda u: [u + 1 / S.Exp1],
+        "polylog hyper elliptic_k elliptic_e": lambda u: [1 - u],
+        "floor ceiling frac": lambda u: [sin(pi * u)],
+        "Abs sign Heaviside": lambda u: [u],
+    }
+)
+COMPLEX_ONLY = frozenset({"tanh", "sech", "atan", "acot", "asinh"})
+
+
+@dataclass(frozen=True)
+class Guard:
+    expr: Expr
+    pole: bool = False  # a side has no value where it vanishes; otherwise it only changes formula there
+    limits: tuple[Tuple, ...] = ()  # of the sums and integrals around it
+    counted: frozenset[Symbol] = frozenset()  # the variables of the sums
+    cases: tuple[Basic, ...] = ()  # the conditions under which it is evaluated
+
+    @property
+    def variables(self) -> set[Symbol]:
+        return {limit[0] for limit in self.limits}
+
+    @property
+    def is_integrated(self) -> bool:
+        """An integral may pass a zero of it and still converge."""
+        return bool(self.variables - self.counted)
+
+    def domain(self, whole: Domain) -> Domain:
+        """Where it is evaluated: the bound variables count as symbols."""
+        kinds = {v: Kind.INTEGER if v in self.counted else Kind.REAL for v in sorted(self.variables, key=str)}
+        ends = tuple(
+            Rel(variable, end, sign + "=" * (variable in self.counted), evaluate=False)
+            for variable, *pair in self.limits
+            for sign, end in zip("><", pair, strict=True)
+            if not end.is_infinite
+        )
+        return whole & Domain(kinds, ends) if kinds else whole
+
+
+def guards(claim: Claim, region: Region) -> list[Guard]:
+    """Those that the claim's form does not settle, the poles first."""
+    kinds = claim.domain.kinds
+    complex_valued = Tuple(I, *(symbol for symbol, kind in kinds.items() if kind is Kind.COMPLEX))
+    found: dict[Guard, None] = {}
+    for side in (claim.lhs, claim.rhs):
+        for guard in _within(side, Guard(S.One), complex_valued):
+            symbols = Tuple(guard.expr, *guard.cases, *guard.limits).free_symbols
+            known = symbols <= kinds.keys() | guard.variables and not guard.variables & kinds.keys()
+            if known and Tuple(guard.expr, *guard.limits).free_symbols & kinds.keys():
+                found[guard] = None
+    unsettled = (g for g in found if is_plain(Tuple(g.expr, *g.limits)) and not _is_settled(g, region))
+    return sorted(unsettled, key=lambda guard: (not guard.pole, len(guard.limits)))
+
+
+def _within(node: Basic, outer: Guard, complex_valued: Tuple) -> Iterator[Guard]:
+    if not node.args or not trees.free_symbols(node):
+        return
+    if isinstance(node, ExprWithLimits):
+        if all(len(limit) == 3 for limit in node.limits):
+            counted = set() if isinstance(node, sympy.Integral) else set(node.variables)
+            inner = replace(outer, limits=(*outer.limits, *node.limits), counted=outer.counted | counted)
+            yield from _within(node.function, inner, complex_valued)
+        return
+    if isinstance(node, (sympy.Limit, sympy.Subs)):
+        return
+    if isinstance(node, sympy.Piecewise):
+        earlier: tuple[Basic, ...] = ()
+        for value, condition in node.args:
+            yield from _within(condition, outer, complex_valued)
+            yield from _within(value, replace(outer, cases=(*outer.cases, *earlier, condition)), complex_valued)
+            earlier += (sympy.Not(condition),)
+        return
+    for arg in node.args:
+        yield from _within(arg, outer, complex_valued)
+    poles, cuts = _of_node(node, node.has(*complex_valued))
+    for pole, expr in [(True, f) for p in poles for f in factors(p)] + [(False, cut) for cut in cuts]:
+        # A cut inside an integral is the quadrature's affair, and a variable that is absent needs no range.
+        needed = trees.free_symbols(Tuple(expr, *outer.cases)) & outer.variables
+        if pole or not needed:
+            limits = outer.limits if needed else tuple(s for s in outer.limits if pole and s[0] in outer.counted)
+            yield replace(outer, expr=expr, pole=pole, limits=limits)
+
+
+def _of_node(node: Basic, is_complex: bool) -> tuple[list[Expr], list[Expr]]:
+    """What must not vanish, and what must not cross a cut."""
+    name = type(node).__name__
+    if node.is_Pow:
+        return [node.base] * bool(node.exp.is_negative), [node.base] * (not node.exp.is_Integer)
+    if isinstance(node, (sympy.Max, sympy.Min)):
+        return [], [a - b for a, b in combinations(node.args, 2)]
+    if isinstance(node, Relational):
+        return [], [node.lhs - node.rhs]
+    if not node.is_Function or (name in COMPLEX_ONLY and not is_complex) or (name == "Abs" and is_complex):
+        return [], []
+    argument = node.args[0 if name in ("log", "LambertW", "Heaviside") else -1]
+    return POLES[name](argument) if name in POLES else [], CUTS[name](argument) if name in CUTS else []
+
+
+def factors(expr: Expr) -> Iterator[Expr]:
+    """Simpler expressions, one of which vanishes wherever `expr` does, and it wherever they do."""
+    if expr.is_Mul:
+        yield from (factor for arg in expr.args for factor in factors(arg))
+    elif isinstance(expr, sympy.Abs) or (expr.is_Pow and expr.exp.is_positive):
+        yield from factors(expr.args[0])
+    elif expr.free_symbols and not isinstance(expr, (sympy.exp, sympy.Pow, sympy.gamma, sympy.factorial)):
+        yield expr
+
+
+def _is_settled(guard: Guard, region: Region) -> bool:
+    """Whether the landmarks already hold its one zero, or the ranges of its symbols fix its sign."""
+    symbols, kinds = trees.free_symbols(guard.expr), region.domain.kinds
+    if guard.expr.is_Symbol or not symbols & kinds.keys():
+        return True
+    if guard.is_integrated and not guard.expr.is_Add:
+        return True  # as sin(x*t): its zeros only move with the parameters
+    stand_ins = {symbol: _stand_in(region, symbol) for symbol in symbols & kinds.keys()}
+    for variable, low, _ in guard.limits:
+        bounded = low.is_Number and low.is_finite
+        distance = Symbol(f"{variable} ", **{"nonnegative" if bounded else "real": True})
+        stand_ins[variable] = low + distance if bounded else distance
+    value = guard.expr.xreplace(stand_ins)
+    return bool(value.is_nonzero if guard.pole else value.is_positive)
+
+
+def _stand_in(region: Region, symbol: Symbol) -> Expr:
+    """An expression that SymPy knows to range over the symbol's values, or over more."""
+    if region.domain.kinds[symbol] is Kind.COMPLEX or symbol in region.domain.choices:
+        return symbol
+    (axis,) = axes_of(region, symbol)
+    end, sign = (axis.low, 1) if axis.low is not None else (axis.high, -1)
+    if end is None:
+        return Symbol(f"{symbol} ", real=True)
+    closed = axis.whole or region.slot(symbol, {}).admits(rational(end))
+    distance = Symbol(f"{symbol} ", **{"nonnegative" if closed else "positive": True})
+    return rational(end) + sign * (distance + S.Half * axis.whole)

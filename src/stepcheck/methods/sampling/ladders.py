@@ -1,0 +1,217 @@
+"""Follows the weakest point of an inequality as one symbol goes far out, or close to an end of its range."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+import sympy
+from flint import acb, arb
+from sympy import Add, Dummy, Expr, Product, Sum, Symbol, Tuple
+from sympy.functions.elementary.trigonometric import TrigonometricFunction
+
+from stepcheck import trees
+from stepcheck.budget import Budget
+from stepcheck.claim import Claim
+from stepcheck.domain import Domain, Kind
+from stepcheck.methods.points.descent import Vector
+from stepcheck.methods.points.effort import depth, is_plain
+from stepcheck.methods.points.landscape import BITS, Axis, Landscape, lowest_near
+from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, log2
+from stepcheck.methods.points.region import region_of
+from stepcheck.methods.sampling.plan import Plan
+from stepcheck.methods.sampling.trend import may_change_sign
+from stepcheck.numeric.evaluate import evaluate
+from stepcheck.numeric.scope import precision
+
+UNOPPOSED = 1e6  # the margin where the sides have opposite signs
+CALLS = 24  # at one rung, for each free coordinate
+TERMS = 12_000  # of sums, at one rung
+COSTLY_BITS = 48
+MAX_AXES = 5
+# Powers of two. The trend is judged on the last rungs that are evenly spaced.
+INTEGER_RUNGS = (*range(1, 11), 12, 14, *range(18, 60, 8))
+REAL_RUNGS = (2, 4, 6, 8, 10, 14, *range(18, 60, 8))
+COSTLY_RUNGS = (2, 4, 6, 8, 10)
+LEAPS = (14, 20, 32, 56, 84)  # tried only where the trend is doubtful
+
+
+class Margins:
+    """By how much an inequality holds: the logarithm of the ratio of its sides, negative where it fails."""
+
+    def __init__(self, claim: Claim, land: Landscape, seconds: float = math.inf) -> None:
+        larger, smaller = (claim.lhs, claim.rhs)[:: 1 if claim.relation.startswith(">") else -1]
+        self.land, self.seconds, self.costly = land, seconds, seconds < math.inf
+        self.terms = [(larger, 1), (smaller, -1)]
+        if 0 in (larger, smaller):
+            self.terms = [(t, sign) for side, sign in self.terms if side != 0 for t in Add.make_args(side)]
+
+    def __call__(self, vector: Vector) -> float:
+        if (values := self.land.values(vector)) is None:
+            return math.inf
+        if self.costly:
+            point = self.land.point(vector, 1e-3)
+            found = self.land.budget.attempt(self.seconds, lambda: self._slowly(point))
+        else:
+            found = [self.land.value(term, values) for term, _ in self.terms]
+        if found is None or any(value is None for value in found):
+            return math.inf
+        with precision(BITS):
+            return _margin([sign * v.real for v, (_, sign) in zip(found, self.terms, strict=True) if v is not None])
+
+    def _slowly(self, point: Point) -> list[acb | None] | None:
+        try:
+            return [evaluate(t, point, COSTLY_BITS, self.land.budget, careful=False).ball for t, _ in self.terms]
+        except NO_VALUE:
+            return None
+
+
+def _margin(terms: list[arb]) -> float:
+    """Errors count in the claim's favour, so that a search is not drawn to where digits are lost."""
+    gap = sum(terms, arb(0))
+    if not gap.is_finite():
+        return math.inf
+    against = sum((-term for term in terms if term < 0), arb(0)) if len(terms) > 1 else arb(1)
+    if against.is_zero():
+        return UNOPPOSED + max(-1e5, min(log2(abs(gap.upper())), 1e5))
+    share = gap.upper() / against.mid()
+    return float(share.log1p()) if share > 0 else max(float(share), -1e6)
+
+
+def weakest_far_points(plan: Plan, start: Point, budget: Budget) -> Iterator[Point]:
+    """Points at which the inequality may fail. Raises `Unexplained` if its margin may yet change sign."""
+    land = Landscape(plan.region, budget, plan.limits)
+    margins = Margins(plan.claim, land, math.inf if plan.thorough else plan.effort.seconds / 4)
+    sides, doubt = Tuple(plan.claim.lhs, plan.claim.rhs), None
+    for index, axis in enumerate(land.axes[:MAX_AXES]):
+        if sides.has(axis.symbol) and axis.symbol not in plan.claim.domain.choices:
+            for sign in _directions(axis):
+                ladder = _Ladder(margins, index, sign, land.vector(start), _is_length(axis.symbol, sides))
+                yield from ladder.climb(plan)
+                doubt = doubt or ladder.doubt
+    if doubt:
+        raise Unexplained(doubt)
+
+
+def _directions(axis: Axis) -> list[int]:
+    """An integer has nowhere to go towards an end."""
+    return [sign for sign, end in ((1, axis.high), (-1, axis.low)) if end is None or not axis.whole]
+
+
+def _is_length(symbol: Symbol, sides: Tuple) -> bool:
+    return any(Tuple(*node.limits).has(symbol) for node in sides.atoms(Sum, Product))
+
+
+class _Ladder:
+    def __init__(self, margins: Margins, index: int, sign: int, start: Vector, is_length: bool) -> None:
+        self.margins, self.land, self.index, self.sign = margins, margins.land, index, sign
+        self.axis, self.start, self.is_length = margins.land.axes[index], start, is_length
+        self.free = [other for other in range(len(start)) if other != index][:MAX_AXES]
+        self.rungs: list[tuple[int, Vector, float]] = []
+        self.doubt: str | None = None
+
+    def climb(self, plan: Plan) -> Iterator[Point]:
+        costly = self.margins.costly
+        powers = COSTLY_RUNGS if costly else INTEGER_RUNGS if self.axis.whole else REAL_RUNGS
+        if self.axis.symbol in self.land.limits or (costly and self.axis.whole):
+            reach = min(self.land.limits.get(self.axis.symbol, 256), 2**23).bit_length()
+            powers = tuple(range(1, reach)) if reach < 15 or costly else (*range(1, 11), *range(11, reach, 3))
+        if depth(Tuple(plan.claim.lhs, plan.claim.rhs)) > 1:
+            powers = powers[:4]
+        for power in powers:
+            if (margin := self._rung(power)) < 0:
+                yield from self._points(plan)
+                break
+            if margin == math.inf and (self.rungs or costly):
+                break
+        even = [margin for _, _, margin in self._evenly_spaced()]
+        if max(even, default=0) < UNOPPOSED / 2 and may_change_sign(even):
+            near = self.land.point(self.rungs[-1][1], 1e-2)[self.axis.symbol]
+            self.doubt = f"the margin is still falling at {self.axis.symbol} = {near}, and may change sign"
+            limits = self.land.limits
+            self.land.limits = {s: size * (4 if self.is_length else 64) for s, size in limits.items()}
+            for power in (self.rungs[-1][0] + 2, *(leap for leap in LEAPS if leap > self.rungs[-1][0] + 2)):
+                if (margin := self._rung(power)) < 0:
+                    yield from self._points(plan)
+                if not 0 <= margin < math.inf:
+                    break
+            self.land.limits = limits
+
+    def _evenly_spaced(self) -> list[tuple[int, Vector, float]]:
+        if len(self.rungs) < 3:
+            return []
+        top, step = self.rungs[-1][0], self.rungs[-1][0] - self.rungs[-2][0]
+        by_power = {rung[0]: rung for rung in self.rungs}
+        return [by_power[p] for p in range(top - 3 * step, top + 1, step) if p in by_power]
+
+    def _points(self, plan: Plan) -> Iterator[Point]:
+        for tolerance in (1e-3, 1e-7, 1e-14):
+            if plan.region.contains(point := self.land.point(self.rungs[-1][1], tolerance)):
+                yield point
+
+    def _rung(self, power: int) -> float:
+        """The least margin over the other symbols, sought from where the earlier rungs point."""
+        t = self.sign * power * math.log(2)
+        if self.axis.whole:  # a whole power of two, or the trend would show the rounding
+            end = (self.axis.low if self.sign > 0 else self.axis.high) or 0
+            offset = round(end) if self.sign * end > 4 else 0
+            t = self.axis.coordinate(Fraction(offset + self.sign * 2**power))
+        calls = 0 if not self.free else 4 if self.margins.costly else CALLS * min(len(self.free), 3)
+        calls = min(calls, TERMS >> power) if self.is_length else calls
+        guesses = [[*v[: self.index], t, *v[self.index + 1 :]] for v in self._guesses(power, t, calls)]
+        margin, best = min((self.margins(v), v) for i, v in enumerate(guesses) if v not in guesses[:i])
+        if calls and 0 <= margin < math.inf:
+            moved = math.dist(best, guesses[1]) if len(self.rungs) > 2 else 0.5
+            step = max(1e-3, min(moved or math.dist(best, guesses[0]), 0.5))
+            best, margin = lowest_near(self.margins, best, self.free, calls, step)
+        if margin < math.inf:
+            self.rungs.append((power, best, margin))
+        return margin
+
+    def _guesses(self, power: int, t: float, calls: int) -> Iterator[Vector]:
+        for count in (3, 2, 1):
+            if known := self.rungs[-count:]:
+                weights = [
+                    math.prod((power - q) / (p - q) for q, _, _ in known if q != p) for p, _, _ in known
+                ]
+                columns = zip(*(vector for _, vector, _ in known), strict=True)
+                yield [sum(w * t for w, t in zip(weights, column, strict=True)) for column in columns]
+        if not self.rungs or calls >= CALLS:
+            yield self.start
+        if calls >= CALLS or (calls and not self.rungs):  # the weakest point may scale with any power of the rung
+            for exponent in (-2, -1, -0.5, 0, 0.5, 1, 2) if calls >= CALLS else (-1, 1):
+                for offset in (-0.7, 0.05, 0.7) if calls >= CALLS and power < 7 else (0.05,):
+                    yield [exponent * abs(t) + offset] * len(self.start)
+
+
+def free_phases(plan: Plan, budget: Budget) -> None:
+    """Raises `Unexplained` if the inequality fails once waves of unrelated periods may take any phases.
+
+    By Kronecker's theorem they come as close to those phases as one likes, but only far out.
+    """
+    claim = plan.claim
+    waves = sorted(Tuple(claim.lhs, claim.rhs).atoms(TrigonometricFunction), key=sympy.default_sort_key)
+    for symbol in plan.region.symbols if len(waves) > 1 and is_plain(Tuple(claim.lhs, claim.rhs)) else ():
+        phases: dict[Expr, Dummy] = {}
+        shifted = {}
+        for wave in (wave for wave in waves if wave.has(symbol)):
+            moving = wave.args[0].as_independent(symbol, as_Add=True)[1]
+            multiple, unit = moving.as_coeff_Mul(rational=True)
+            if unit.free_symbols == {symbol} and unit.is_polynomial(symbol):
+                phase = phases.setdefault(unit, Dummy("phase"))
+                shifted[wave] = wave.func(wave.args[0] + multiple * phase)
+        if len(phases) < 2 or claim.domain.kinds[symbol] is Kind.COMPLEX:
+            continue
+        domain = claim.domain & Domain(dict.fromkeys(phases.values(), Kind.REAL))
+        land = Landscape(region_of(domain), budget, plan.limits)
+        loose = replace(claim, lhs=trees.replace(claim.lhs, shifted), rhs=trees.replace(claim.rhs, shifted))
+        margins, index = Margins(loose, land), [axis.symbol for axis in land.axes].index(symbol)
+        free = [other for other in range(len(land.axes)) if other != index]
+        for sign, end in ((1, land.axes[index].high), (-1, land.axes[index].low)):
+            starts = land.scattered([], 40, plan.random) if end is None else []
+            far = [[*start[:index], 20.0 * sign, *start[index + 1 :]] for start in starts]
+            for start in sorted(far, key=margins)[:3]:
+                if lowest_near(margins, start, free, 60 * len(free))[1] < 0:
+                    raise Unexplained(
+                        f"it fails if the waves in {symbol} take unrelated phases, as they may far out"
+                    )

@@ -1,0 +1,150 @@
+"""The points that a claim's guards and series single out, and the doubts that they leave."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from itertools import islice
+
+import sympy
+from sympy import Expr, Integer, Integral, Product, S, Sum, Symbol, Tuple
+from sympy.functions.elementary.trigonometric import TrigonometricFunction
+
+from stepcheck.budget import Budget
+from stepcheck.claim import Relation
+from stepcheck.domain import Kind
+from stepcheck.methods.points.effort import is_plain
+from stepcheck.methods.points.finding import Finding, Status
+from stepcheck.methods.points.landscape import axes_of
+from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, log2, place
+from stepcheck.methods.sampling.cells import Terrain
+from stepcheck.methods.sampling.guards import Guard, factors, guards
+from stepcheck.methods.sampling.plan import Plan
+from stepcheck.numeric.evaluate import evaluate
+from stepcheck.numeric.forms import difference
+
+MAX_GUARDS = 16
+FAR_TERM = 1000  # where the growth of a series' terms is measured
+
+
+class Suspects:
+    """`test` compares the sides at a point. Each method yields failures, and may raise `Unexplained`."""
+
+    def __init__(self, plan: Plan, test: Callable[[Point], Finding], known: list[Point], budget: Budget) -> None:
+        self.plan, self.claim, self.test, self.known, self.budget = plan, plan.claim, test, known, budget
+
+    def at_guards(self, poles: bool) -> Iterator[Finding]:
+        found = [guard for guard in guards(self.claim, self.plan.region) if poles or not guard.pole]
+        doubt = None
+        for guard in found[:MAX_GUARDS]:
+            terrain = Terrain(guard, self.plan, self.known, self.budget)
+            try:
+                if guard.pole:
+                    yield from self._at_zeros(terrain, f"a side is undefined, since {guard.expr} vanishes")
+                else:
+                    yield from self._in_cells(terrain)
+            except Unexplained as suspicion:
+                doubt = doubt or suspicion
+        if doubt:
+            raise doubt
+
+    def where_sides_meet(self) -> Iterator[Finding]:
+        """For a `!=`, whose gap is a guard like any denominator."""
+        gap = difference(self.claim.lhs, self.claim.rhs)
+        for factor in factors(gap) if is_plain(gap) and self.claim.relation is Relation.UNEQUAL else ():
+            terrain = Terrain(Guard(factor, pole=True), self.plan, self.known, self.budget)
+            yield from self._at_zeros(terrain, "the sides are equal")
+
+    def _at_zeros(self, terrain: Terrain, event: str) -> Iterator[Finding]:
+        guard, doubt = terrain.guard, None
+        for exact, named, near in islice(terrain.zeros(), 2 if guard.is_integrated else None):
+            tried = [self.test(point) for point in exact[:2] if self.plan.affordable(point)]
+            yield from (found for found in tried if found.status is Status.FAILS)
+            if named is not None:
+                yield Finding(Status.FAILS, f"{event} at a point that enclosures isolate", point=named)
+            elif near is not None and not any(found.status is Status.HOLDS for found in tried):
+                doubt = doubt or f"{guard.expr} seems to vanish near {_rough(near)}, where nothing was settled"
+        if doubt:
+            raise Unexplained(doubt)
+        if terrain.is_diophantine:
+            raise Unexplained(f"{guard.expr} may vanish at integers beyond those that were tried")
+
+    def _in_cells(self, terrain: Terrain) -> Iterator[Finding]:
+        """A costly claim gets a point only on a side of the guard that has none yet."""
+        guard = terrain.guard
+        sampled = set() if self.plan.thorough else {self._sign(guard, point) for point in self.known}
+        for point in filter(self.plan.affordable, terrain.cells()):
+            if not self.plan.thorough and terrain.is_real:
+                if (sign := self._sign(guard, point)) in sampled:
+                    continue
+                sampled.add(sign)
+            if (found := self.test(point)).status is Status.FAILS:
+                yield found
+        if self.claim.relation is not Relation.EQUAL and terrain.is_diophantine:
+            raise Unexplained(f"{guard.expr} may vanish at integers beyond those that were tried")
+
+    def _sign(self, guard: Guard, point: Point) -> int:
+        try:
+            value = evaluate(guard.expr, point, 64, self.budget).ball.real
+        except NO_VALUE:
+            return 0
+        return (value > 0) - (value < 0)
+
+    def at_radii(self) -> Iterator[Finding]:
+        """The terms of a power series grow fastest at an edge of the domain, however close to it."""
+        sides = Tuple(self.claim.lhs, self.claim.rhs)
+        for series in sorted(sides.atoms(Sum), key=sympy.default_sort_key):
+            (index, _, last), *others = series.limits
+            term, kinds = series.function, self.claim.domain.kinds
+            if last is not S.Infinity or others or not series.free_symbols <= kinds.keys() or not is_plain(term):
+                continue
+            if not any(power.exp.has(index) and power.free_symbols - {index} for power in _powers(term)):
+                continue
+            rates = [(self._growth(term, index, p), p) for p in self.plan.fringe(Fraction(1, 10**6))]
+            rate, point = max(rates, key=lambda pair: pair[0], default=(0.0, {}))
+            if rate > 0 and not sides.has(sympy.Piecewise):
+                if (found := self.test(point)).status is Status.FAILS:
+                    yield found
+                raise Unexplained(f"the terms of a series seem to grow near {_rough(point)}")
+
+    def _growth(self, term: Expr, index: Symbol, point: Point) -> float:
+        """The bits that the terms gain over `FAR_TERM` steps, if they do so steadily."""
+        if any(abs(part) > 50 for value in point.values() for part in place(value) or ()):
+            return 0.0  # they may only be on their way to a late peak
+
+        def size(start: int) -> float:
+            terms = (evaluate(term, point | {index: Integer(k)}, 256, self.budget).ball for k in (start, start + 1))
+            return max(log2(abs(ball).lower()) if not ball.contains(0) else -1e300 for ball in terms)
+
+        try:
+            found = self.budget.attempt(0.2, lambda: [size(FAR_TERM * times) for times in (1, 2, 4)])
+        except NO_VALUE:
+            return 0.0
+        first, second, third = found or (0.0, 0.0, 0.0)
+        steady = (third - second) - (second - first)  # a power of the index drops out of this
+        return steady if first > -1e299 and steady > 1.5 and third > second else 0.0
+
+    def beyond_reach(self) -> None:
+        """Kinds of claim in which a first failure can come at any size, with nothing to announce it."""
+        region, sides = self.plan.region, Tuple(self.claim.lhs, self.claim.rhs)
+        whole = [s for s in region.symbols if region.domain.kinds[s] is Kind.INTEGER and sides.has(s)]
+        whole = [symbol for symbol in whole if symbol not in region.domain.choices]
+        wide = [
+            axis.symbol
+            for symbol in whole
+            for axis in axes_of(region, symbol)
+            if axis.low is None or axis.high is None or axis.high - axis.low > self.plan.effort.sweep
+        ]
+        if wide and self.claim.relation is Relation.UNEQUAL:
+            raise Unexplained(f"no tie was found, but samples cannot rule one out for every integer {wide[0]}")
+        for product in (p for integral in sides.atoms(Integral) for p in integral.atoms(Product)):
+            if Tuple(*product.limits).has(*wide) and product.has(TrigonometricFunction, sympy.sinc, sympy.besselj):
+                raise Unexplained(
+                    "an integral of ever more waves changes formula where their frequencies add up, at any size"
+                )
+
+
+def _powers(term: Expr) -> set[Expr]:
+    return term.atoms(sympy.Pow, sympy.exp)
+
+
+def _rough(point: Point) -> str:
+    return ", ".join(f"{s} = {value if value.is_Integer else value.evalf(8)}" for s, value in point.items())

@@ -1,0 +1,155 @@
+"""One inequality at fixed sizes, as a function to be minimised."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+import numpy as np
+from sympy import Add, Basic, Expr, IndexedBase, Integral, Symbol, Tuple
+
+from stepcheck.claim import Claim
+from stepcheck.domain import Kind
+from stepcheck.methods.points.effort import depth
+from stepcheck.methods.points.landscape import Axis, axes_of
+from stepcheck.methods.points.numbers import Point, real_place
+from stepcheck.methods.points.region import region_of, with_values
+from stepcheck.methods.worst.batches import ROUNDING, Batch
+from stepcheck.methods.worst.descent import descend
+from stepcheck.methods.worst.unknowns import Unknown, draws
+from stepcheck.numeric.doubles.arrays import Array
+from stepcheck.numeric.value import Unsupported
+
+DRAWS = 160
+ROUNDS = 60
+FEWEST_ROUNDS = 6
+WORK = 6e7  # elements that one problem may compute
+CHUNK = 2e6  # elements at a time
+CLEARLY = -0.02  # a margin that survives rounding to simple numbers
+UNOPPOSED = 1e3  # the margin where the sides have opposite signs
+RELATIVE_STARTS = 3
+
+
+@dataclass(frozen=True)
+class Worst:
+    """The weakest setting that was found. Its margin is the logarithm of the ratio of the sides."""
+
+    coordinates: Array
+    margin: float  # with all errors counted in the claim's favour
+    blur: float  # the part of the margin that is error
+    tied: Array  # a moderate setting at which the sides could not be told apart, or None
+
+
+class Problem:
+    """`sizes` fixes the integers. `features` are the centres and widths of the test functions in the claim."""
+
+    def __init__(self, claim: Claim, sizes: Point, features: Sequence[tuple[Symbol, Symbol]] = ()) -> None:
+        self.claim, self.sizes, self.features = claim, sizes, features
+        larger, smaller = (claim.lhs, claim.rhs)[:: 1 if claim.relation.startswith(">") else -1]
+        self.terms = [(larger, 1), (smaller, -1)]
+        if 0 in (larger, smaller):
+            self.terms = [(t, sign) for side, sign in self.terms if side != 0 for t in Add.make_args(side)]
+        sides = Tuple(claim.lhs, claim.rhs)
+        self.coarse = sides.has(Integral) and depth(sides) > 1
+        self.domain = with_values(claim.domain, sizes)
+        # Bounds on one symbol are built into its coordinates, and a hole is left to the exact test.
+        self.conditions = [c for c in self.domain.conditions if c.rel_op[0] in "<>" and c.free_symbols]
+        with np.errstate(all="ignore"):
+            trial = self._batch({symbol: np.ones(1) for symbol in self.domain.kinds}, None)
+            for term, _ in self.terms:
+                trial(term)
+        self.cost = trial.work[0] + 50  # of one setting
+        labels = {base.label for base in sides.atoms(IndexedBase)}
+        names = [s for s in self.domain.symbols if s not in labels or s in trial.reached]
+        self.unknowns = [self._unknown(name, trial.reached.get(name, [])) for name in names]
+        self.spans = list(pairwise([0, *accumulate(unknown.size for unknown in self.unknowns)]))
+        self.dimension = sum(unknown.size for unknown in self.unknowns)
+        present = set(names)
+        self.conditions = [c for c in self.conditions if c.free_symbols <= present]
+
+    def _unknown(self, name: Symbol, indices: list[list[int]]) -> Unknown:
+        axis, *imaginary = axes_of(region_of(self.domain), name)
+        allowed = self.domain.choices.get(name, ())
+        if allowed:
+            places = [at for value in allowed if (at := real_place(value)) is not None]
+            if len(places) < len(allowed):
+                raise Unsupported("a choice among complex numbers")
+            axis = Axis(name, min(places), max(places) + (len(places) == 1))
+        first, shape = tuple(map(min, indices)), tuple(max(seen) - min(seen) + 1 for seen in indices)
+        return Unknown(name, axis, self.domain.kinds[name] is Kind.COMPLEX and bool(imaginary), first, shape, allowed)
+
+    def _batch(self, values: dict[Basic, Array], data: dict[Basic, tuple[Array, list[int]]] | None) -> Batch:
+        known = {name: (value, ROUNDING * np.abs(value)) for name, value in values.items()}
+        known |= {symbol: (np.float64(int(size)), 0.0) for symbol, size in self.sizes.items()}
+        return Batch(known, data, [(values[c], values[w]) for c, w in self.features], self.coarse)
+
+    def _measured(self, rows: Array) -> Array:
+        """For each row: the gap, its error, and the size of the terms that oppose the claim."""
+        step = max(1, int(CHUNK / self.cost))
+        if len(rows) > step:
+            return np.hstack([self._measured(rows[k : k + step]) for k in range(0, len(rows), step)])
+        values = {u.name: u.values(rows.T[a:b]) for u, (a, b) in zip(self.unknowns, self.spans, strict=True)}
+        data = {u.name: (values[u.name], list(u.first)) for u in self.unknowns if u.shape}
+        batch = self._batch({name: value for name, value in values.items() if name not in data}, data)
+        gap, error, against = (np.zeros(len(rows)) for _ in range(3))
+        for term, sign in self.terms:
+            value, blur = batch(term)
+            value = sign * np.where(np.abs(np.imag(value)) <= blur, np.real(value), np.nan)
+            gap, error, against = gap + value, error + blur, against + np.maximum(-value, 0)
+        entrywise = self._batch(values, data)
+        for condition in self.conditions:
+            met = np.asarray(entrywise(condition)[0] > 0)
+            gap = np.where(met.all(axis=tuple(range(met.ndim - 1))), gap, np.nan)
+        return np.array([gap, 2 * error + 1e-280, against if len(self.terms) > 1 else np.ones(len(rows))])
+
+    def _margins(self, rows: Array, relative: Array = True) -> Array:
+        """A gap that is not relative still has a slope where the sides have opposite signs."""
+        gap, error, against = self._measured(rows)
+        plain = np.arcsinh(gap + error)
+        share = (gap + error) / against
+        ratio = np.where(against > 1e-250, np.where(share > 0, np.log1p(share), share), UNOPPOSED + plain)
+        margins = np.where(relative, ratio, plain)
+        return np.where(np.isfinite(margins), margins, np.inf)
+
+    @property
+    def rounds(self) -> int:
+        """Of the descent, within the work allowed."""
+        return min(ROUNDS, int(WORK / (self.cost * (RELATIVE_STARTS + 1) * (self.dimension + 7))))
+
+    def worst(self, seed: int, hints: list[Array], descending: bool = True) -> Worst:
+        """Screens many starts, and descends from the weakest."""
+        count = int(max(24, min(DRAWS, WORK / 4 / self.cost)))
+        random = np.random.default_rng(seed)
+        rows = np.vstack([draws(self.unknowns, count, random), *hints])
+        with np.errstate(all="ignore"):
+            margins = self._margins(rows)
+            if descending and CLEARLY <= margins.min() < np.inf:
+                ranked = np.argsort(margins, kind="stable")[: np.isfinite(margins).sum()]
+                loose = [row for row in ranked if margins[row] > 1e-6] or ranked  # a tie has no slope
+                chosen = [loose[0], loose[len(loose) // 16], loose[len(loose) // 4], loose[len(loose) // 8]]
+                starts = rows[chosen] + random.normal(0, 0.02, (len(chosen), self.dimension)) * [[0], [1], [1], [1]]
+                ends = descend(lambda x, k: self._margins(x, k < RELATIVE_STARTS), starts, self.rounds, CLEARLY)
+                rows, margins = np.vstack([rows, ends]), np.append(margins, self._margins(ends))
+            plain = np.abs(rows).max(axis=1)
+            best = np.lexsort((plain, np.maximum(margins, CLEARLY)))[0]
+            near = np.flatnonzero((margins < 1e-7) & (plain < 7))[:1]
+            gap, error, against = self._measured(rows[[best, *near]])
+            blur = error[0] / (against[0] + gap[0] + error[0])
+        tied = rows[near[0]] if len(near) and gap[1] < 1e5 * error[1] else None
+        return Worst(rows[best], float(margins[best]), float(blur), tied)
+
+    def hints(self, smaller: "Problem", found: Worst) -> list[Array]:
+        """Starts made from what was weakest at a smaller size."""
+        if [u.name for u in smaller.unknowns] != [u.name for u in self.unknowns]:
+            return []
+        pairs = zip(self.unknowns, smaller.unknowns, smaller.spans, strict=True)
+        parts = [unknown.stretched(found.coordinates[a:b], other) for unknown, other, (a, b) in pairs]
+        return [np.concatenate(pieces) for pieces in zip(*parts, strict=True)]
+
+    def exact_settings(self, coordinates: Array) -> Iterator[dict[Basic, Expr]]:
+        """Ever finer roundings, by symbol and by entry."""
+        for digits in (1, 2, 4, 8):
+            values: dict[Basic, Expr] = dict(self.sizes)
+            for unknown, (a, b) in zip(self.unknowns, self.spans, strict=True):
+                for indices, value in unknown.exact(coordinates[a:b], digits):
+                    values[IndexedBase(unknown.name)[indices] if indices else unknown.name] = value
+            yield values
