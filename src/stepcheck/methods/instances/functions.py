@@ -1,7 +1,7 @@
 """Test functions, which stand in for an undefined function: smooth, asymmetric and not polynomial."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -11,8 +11,10 @@ from sympy import (
     Derivative,
     Dummy,
     Expr,
+    I,
     Integral,
     Lambda,
+    Limit,
     Mul,
     Product,
     S,
@@ -53,43 +55,49 @@ DECAYING: tuple[Shape, ...] = (
     lambda x: 3 * cos(2 * x + 1) * exp(-((x + R(1, 2)) ** 2) / 2),
     lambda x: 2 * exp(-((x - R(2, 3)) ** 2) / 4),
 )
+# Under a limit at infinity: each is positive, and has a limit or a rate of growth of its own.
+FAR: tuple[Shape, ...] = (
+    lambda x: exp(-x / 2),
+    lambda x: 1 + x**2,
+    lambda x: 3 - 1 / (1 + x**2),
+    lambda x: exp(x / 3),
+    lambda x: sympy.sqrt(2 + x**2),
+    lambda x: 1 / (2 + x**2),
+)
 ALONE = 5  # sets of test functions for a claim that has no other cases
 
 
 def with_family(case: Instance) -> Iterator[Instance]:
     """The author's own cases."""
     claim = case.claim
+    count = len(claim.family)
+    chosen = "at the one case" if count == 1 else f"on the {count} cases"
     for member in claim.family:
         values = {key: value for key, value in member.items() if isinstance(key, Symbol)}
         lambdas = {key: value for key, value in member.items() if not isinstance(key, Symbol)}
-        made = case.rewritten(partial(_applied, lambdas=lambdas))
-        made = made.rewritten(partial(_valued, values=values))
+        made = case.rewritten(partial(applied, lambdas=lambdas))
+        made = made.rewritten(partial(trees.valued, values=values))
         domain = with_values(claim.domain, values)
         domain = domain.restricted_to(made.sides.free_symbols)
         if region_of(domain).finite != []:
             shown = {str(key): value for key, value in member.items()}
             made = replace(made.on(domain), shown={**case.shown, **shown}, partial=True)
-            yield made.noting(f"on a family of {len(claim.family)}")
+            yield made.noting(f"only {chosen} that the author chose")
 
 
-def _valued(tree: Basic, values: Mapping[Symbol, Basic]) -> Basic:
-    """`tree` with values for its free symbols. A derivative is taken before its variable gets one."""
+@dataclass(frozen=True)
+class Needs:
+    """What a stand-in for one undefined function must be like."""
 
-    def rule(node: Basic) -> Basic | None:
-        if isinstance(node, Derivative) and (
-            fixed := [v for v in dict.fromkeys(node.variables) if v in values]
-        ):
-            rest = {symbol: value for symbol, value in values.items() if symbol not in fixed}
-            return Subs(_valued(node, rest), fixed, [values[symbol] for symbol in fixed])
-        if hasattr(node, "bound_symbols") and values.keys() & set(node.bound_symbols):
-            return node.subs(values)
-        return values.get(node)
-
-    return trees.rewrite(tree, rule) if values else tree
+    arity: int
+    decays: bool  # it stands under an infinite integral or sum
+    sign: int  # that it must keep, or 0
+    is_complex: bool
+    whole: bool
 
 
-def with_test_functions(case: Instance, index: int, siblings: int) -> Iterator[Instance]:
-    calls = case.sides.atoms(AppliedUndef)
+def needs_of(case: Instance) -> dict[Any, Needs]:
+    calls = sorted(case.sides.atoms(AppliedUndef), key=str)
     arities = {call.func: len(call.args) for call in calls}
     if any(len(call.args) != arities[call.func] for call in calls):
         raise Unsupported("a function that is called with different numbers of arguments")
@@ -99,25 +107,40 @@ def with_test_functions(case: Instance, index: int, siblings: int) -> Iterator[I
         n.args[0] for n in case.sides.atoms(sympy.log, sympy.Pow) if n.is_Function or not n.exp.is_Integer
     ]
     positive = {call.func for call in Tuple(*rooted).atoms(AppliedUndef)} if case.claim.unstated else set()
+    needs = {}
+    for call in sorted(calls, key=lambda call: str(call.func)):
+        sign = -1 if call.is_nonpositive else int(bool(call.is_nonnegative) or call.func in positive)
+        is_complex = bool(call.is_complex) and not call.is_real and not sign
+        needs[call.func] = Needs(
+            len(call.args), call.func in decaying, sign, is_complex, bool(call.is_integer)
+        )
+    return needs
+
+
+def with_test_functions(case: Instance, index: int, siblings: int) -> Iterator[Instance]:
+    needs = needs_of(case)
     firm = tuple(part for side in case.sides for part in _firm_parts(side))
     count = ALONE if siblings == 1 else 2 if siblings < ALONE else 1
-    sets = []
-    for turn in range(index * count, (index + 1) * count):
-        lambdas = {
-            function: _test_function(
-                function, arities[function], turn, place, function in decaying, function in positive
-            )
-            for place, function in enumerate(sorted(arities, key=str))
-        }
-        sets.append(lambdas)
-    if case.claim.relation is not Relation.EQUAL and not index and not positive:
+    turns = range(index * count, (index + 1) * count)
+    sets = [_test_functions(needs, turn, None) for turn in turns]
+    if any(limit.args[2].is_infinite and limit.has(AppliedUndef) for limit in case.sides.atoms(Limit)):
+        sets += [_test_functions(needs, turn, FAR) for turn in range(len(FAR))]
+    positive = any(need.sign > 0 for need in needs.values())
+    if case.claim.relation is not Relation.EQUAL and not index and not (positive and case.claim.unstated):
         # An inequality is most often tight for functions that vanish.
         sets.append({function: _vanishing(function, usual) for function, usual in sets[0].items()})
+    decaying = any(need.decays for need in needs.values())
     for lambdas in sets:
-        made = case.rewritten(partial(_applied, lambdas=lambdas))
+        made = case.rewritten(partial(applied, lambdas=lambdas))
         shown = {**case.shown, **{str(function): value for function, value in lambdas.items()}}
         made = replace(made, shown=shown, trial=True, firm=firm, partial=True)
-        yield made.noting(f"on {'decaying ' * bool(decaying)}{'positive ' * bool(positive)}test functions")
+        yield made.noting(f"on {'decaying ' * decaying}{'positive ' * positive}test functions")
+
+
+def _test_functions(
+    needs: dict[Any, Needs], turn: int, shapes: tuple[Shape, ...] | None
+) -> dict[Any, Lambda]:
+    return {f: _test_function(need, turn, place, shapes) for place, (f, need) in enumerate(needs.items())}
 
 
 def _vanishing(function: Any, usual: Lambda) -> Lambda:
@@ -138,40 +161,45 @@ def _firm_parts(node: Basic) -> Iterator[Expr]:
         yield from (part for arg in node.args for part in _firm_parts(arg) if is_plain(part) and part.args)
 
 
-def _test_function(function: Any, arity: int, turn: int, place: int, decays: bool, positive: bool) -> Lambda:
+def _test_function(need: Needs, turn: int, place: int, shapes: tuple[Shape, ...] | None) -> Lambda:
+    arity = need.arity
     variables = sympy.symbols("u v w")[:arity] if arity <= 3 else sympy.symbols(f"u1:{arity + 1}")
-    sample = function(*variables)
-    signed = not (positive or sample.is_nonnegative or sample.is_nonpositive)
-    shapes = (DECAYING if decays else ANY)[slice(None) if signed else slice(1, None, 2)]
+    shapes = shapes or (DECAYING if need.decays else ANY)[slice(1, None, 2) if need.sign else slice(None)]
     # Each pair of functions meets with like signs in some turns, and with unlike signs in others.
     first = turn + place * (2 if turn < 3 else 1)
     stretch = 1 + R(place + turn // len(shapes), 7)
-    factors = [
-        shapes[(first + k) % len(shapes)](
-            stretch * variable + sum(other / (2 + k + j) for j, other in enumerate(variables[:k]))
-        )
+    arguments = [
+        stretch * variable + sum(other / (2 + k + j) for j, other in enumerate(variables[:k]))
         for k, variable in enumerate(variables)
     ]
-    body = Mul(*factors) + (0 if decays or arity < 2 else exp(variables[-1] / 3))
-    body = sympy.ceiling(5 * body) if sample.is_integer else body
-    return Lambda(tuple(variables), -body if sample.is_nonpositive else body)
+    body, other = (
+        Mul(*(shapes[(start + k) % len(shapes)](argument) for k, argument in enumerate(arguments)))
+        for start in (first, first + 1 + place)
+    )
+    body += (0 if need.decays or arity < 2 else exp(variables[-1] / 3)) + (
+        I * other if need.is_complex else 0
+    )
+    body = sympy.ceiling(5 * body) if need.whole else body
+    return Lambda(tuple(variables), (need.sign or 1) * body)
 
 
-def _applied(tree: Basic, lambdas: Mapping[Any, Lambda]) -> Basic:
+def applied(tree: Basic, lambdas: Mapping[Any, Lambda]) -> Basic:
     def rule(node: Basic) -> Basic | None:
         if isinstance(node, Derivative):
             for variable, _ in node.variable_count:
                 if not variable.is_Symbol:
-                    return _applied(_by_symbol(node, variable), lambdas)
+                    return applied(_by_symbol(node, variable), lambdas)
         if isinstance(node, AppliedUndef) and node.func in lambdas:
             function = lambdas[node.func]
-            arguments = [_applied(argument, lambdas) for argument in node.args]
+            arguments = [applied(argument, lambdas) for argument in node.args]
             body = function.expr
             # The body's own bound variables must not capture those of the arguments.
             bound = {s for inner in body.atoms(Integral, Sum, Product) for s in inner.bound_symbols}
             body = trees.replace(body, {s: Dummy(s.name) for s in sorted(bound - body.free_symbols, key=str)})
             pairs = dict(zip(function.variables, arguments, strict=True))
-            return _valued(body, {variable: value for variable, value in pairs.items() if variable != value})
+            return trees.valued(
+                body, {variable: value for variable, value in pairs.items() if variable != value}
+            )
         return None
 
     return trees.rewrite(tree, rule)

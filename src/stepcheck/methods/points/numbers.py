@@ -144,9 +144,7 @@ def _recognised(x: float, tolerance: float) -> list[Expr]:
         ratio = simplest_between(y - error, y + error)
         if ratio.denominator**2 * error < 0.2:
             guess = build(rational(ratio))
-            if (at := real_place(guess)) is not None and abs(at - x) < 10 * tolerance * max(
-                1, abs(x)
-            ):
+            if (at := real_place(guess)) is not None and abs(at - x) < 10 * tolerance * max(1, abs(x)):
                 found.append(guess)
     return sorted(found, key=height)
 

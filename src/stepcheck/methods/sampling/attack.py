@@ -4,11 +4,15 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+from sympy import Indexed
+from sympy.core.function import AppliedUndef
+
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
 from stepcheck.evidence import Agreement, Counterexample, Evidence, Inconclusive, Proof
 from stepcheck.methods.instances.families import instances
 from stepcheck.methods.points.finding import Finding
+from stepcheck.methods.points.numbers import Unexplained
 from stepcheck.methods.points.region import region_of
 from stepcheck.methods.sampling.search import Search, Tally
 from stepcheck.methods.sampling.shrinking import shrink
@@ -36,12 +40,53 @@ def _attack(claim: Claim, budget: Budget, seed: int) -> Iterator[Evidence]:
             return
     doubts = (search.doubt() for search in searches[:PROBED_INSTANCES])
     yield next(filter(None, doubts), Inconclusive("out of time after the first few points"))
-    for stage in (Search.probe, Search.press):
-        for search in searches[PROBED_INSTANCES if stage is Search.probe else 0 :]:
-            if failure := stage(search):
-                yield from _refutations(search, failure)
-                return
-    yield _conclusion(claim, searches)
+    for search in searches[PROBED_INSTANCES:]:
+        if failure := search.probe():
+            yield from _refutations(search, failure)
+            return
+    worst = None if claim.relation is Relation.EQUAL else _worst_case(claim, budget)
+    if isinstance(worst, Counterexample):
+        yield worst
+        return
+    for search in searches:
+        if failure := search.press(following=worst is None):
+            yield from _refutations(search, failure)
+            return
+    conclusion = _conclusion(claim, searches)
+    if isinstance(conclusion, Agreement) and isinstance(worst, Agreement):
+        yield replace(conclusion, basis=f"{conclusion.basis}, and {worst.basis}")
+    else:
+        yield worst if worst and isinstance(conclusion, Agreement) else conclusion
+
+
+def _worst_case(claim: Claim, budget: Budget) -> Evidence | None:
+    """A bound on what is arbitrary is confirmed only by a search for its worst case. None for other claims."""
+    if not (cases := [case for case in _prepared(claim) if case.sides.has(AppliedUndef, Indexed)]):
+        return None
+    if claim.relation is Relation.UNEQUAL:
+        return Inconclusive("no tie was found, but samples cannot rule one out for every function or all data")
+
+    from stepcheck.methods.worst import weakest_case
+
+    try:
+        for case in cases:
+            if counterexample := weakest_case(case, budget).counterexample:
+                return counterexample
+    except Unexplained as suspicion:
+        return Inconclusive(str(suspicion))
+    except Unsupported as construct:
+        return Inconclusive(f"a bound needs a search for its worst case, which does not cover {construct}")
+    return Agreement("in the worst case that a search found")
+
+
+def _prepared(claim):
+    from stepcheck.methods.instances.arrays import _sequences_as_functions
+    from stepcheck.methods.instances.functions import with_family
+    from stepcheck.methods.instances.implied import read
+    from stepcheck.methods.instances.instance import Instance
+
+    case = read(Instance(claim))
+    return [_sequences_as_functions(c) for c in (with_family(case) if claim.family else [case])]
 
 
 def _refutations(search: Search, failure: Finding) -> Iterator[Counterexample]:

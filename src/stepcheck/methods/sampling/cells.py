@@ -171,7 +171,9 @@ class Terrain:
         values, expr = self._values(point), self.guard.expr
         with precision(BITS):
             start = ball(values[symbol])
-        zero = secant(lambda z: self.land.value(expr, values | {symbol: z}, BITS), start, self._is_real(symbol))
+        zero = secant(
+            lambda z: self.land.value(expr, values | {symbol: z}, BITS), start, self._is_real(symbol)
+        )
         if zero is None or not self.land.surrounds(values | {symbol: zero}, CLEARANCE):
             return None
         at, before = (self.land.value(expr, values | {symbol: z}, BITS) for z in (zero, zero + 1e-3))

@@ -113,19 +113,33 @@ def _within(node: Basic, outer: Guard, complex_valued: Tuple) -> Iterator[Guard]
     if isinstance(node, sympy.Piecewise):
         earlier: tuple[Basic, ...] = ()
         for value, condition in node.args:
-            yield from _within(condition, outer, complex_valued)
-            yield from _within(value, replace(outer, cases=(*outer.cases, *earlier, condition)), complex_valued)
+            yield from (guard for guard in _within(condition, outer, complex_valued) if not guard.pole)
+            yield from _within(
+                value, replace(outer, cases=(*outer.cases, *earlier, condition)), complex_valued
+            )
             earlier += (sympy.Not(condition),)
         return
-    for arg in node.args:
+    for arg in _operands(node):
         yield from _within(arg, outer, complex_valued)
     poles, cuts = _of_node(node, node.has(*complex_valued))
     for pole, expr in [(True, f) for p in poles for f in factors(p)] + [(False, cut) for cut in cuts]:
         # A cut inside an integral is the quadrature's affair, and a variable that is absent needs no range.
         needed = trees.free_symbols(Tuple(expr, *outer.cases)) & outer.variables
         if pole or not needed:
-            limits = outer.limits if needed else tuple(s for s in outer.limits if pole and s[0] in outer.counted)
+            limits = (
+                outer.limits if needed else tuple(s for s in outer.limits if pole and s[0] in outer.counted)
+            )
             yield replace(outer, expr=expr, pole=pole, limits=limits)
+
+
+def _operands(node: Basic) -> Iterator[Basic]:
+    """A gamma function in a denominator has no poles, so only its argument counts."""
+    if node.is_Pow and node.exp.is_negative:
+        for factor in sympy.Mul.make_args(node.base):
+            yield factor.args[0] if isinstance(factor, sympy.gamma) else factor
+        yield node.exp
+    else:
+        yield from node.args
 
 
 def _of_node(node: Basic, is_complex: bool) -> tuple[list[Expr], list[Expr]]:
@@ -138,6 +152,8 @@ def _of_node(node: Basic, is_complex: bool) -> tuple[list[Expr], list[Expr]]:
     if isinstance(node, Relational):
         return [], [node.lhs - node.rhs]
     if not node.is_Function or (name in COMPLEX_ONLY and not is_complex) or (name == "Abs" and is_complex):
+        return [], []
+    if name == "polygamma" and not node.args[0].is_nonnegative:
         return [], []
     argument = node.args[0 if name in ("log", "LambertW", "Heaviside") else -1]
     return POLES[name](argument) if name in POLES else [], CUTS[name](argument) if name in CUTS else []
@@ -179,4 +195,4 @@ def _stand_in(region: Region, symbol: Symbol) -> Expr:
         return Symbol(f"{symbol} ", real=True)
     closed = axis.whole or region.slot(symbol, {}).admits(rational(end))
     distance = Symbol(f"{symbol} ", **{"nonnegative" if closed else "positive": True})
-    return rational(end) + sign * (distance + S.Half * axis.whole)
+    return rational(end) + sign * (distance + (S.Half if axis.whole else 0))

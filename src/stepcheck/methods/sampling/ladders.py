@@ -57,11 +57,15 @@ class Margins:
         if found is None or any(value is None for value in found):
             return math.inf
         with precision(BITS):
-            return _margin([sign * v.real for v, (_, sign) in zip(found, self.terms, strict=True) if v is not None])
+            return _margin(
+                [sign * v.real for v, (_, sign) in zip(found, self.terms, strict=True) if v is not None]
+            )
 
     def _slowly(self, point: Point) -> list[acb | None] | None:
         try:
-            return [evaluate(t, point, COSTLY_BITS, self.land.budget, careful=False).ball for t, _ in self.terms]
+            return [
+                evaluate(t, point, COSTLY_BITS, self.land.budget, careful=False).ball for t, _ in self.terms
+            ]
         except NO_VALUE:
             return None
 
@@ -178,7 +182,9 @@ class _Ladder:
                 yield [sum(w * t for w, t in zip(weights, column, strict=True)) for column in columns]
         if not self.rungs or calls >= CALLS:
             yield self.start
-        if calls >= CALLS or (calls and not self.rungs):  # the weakest point may scale with any power of the rung
+        if calls >= CALLS or (
+            calls and not self.rungs
+        ):  # the weakest point may scale with any power of the rung
             for exponent in (-2, -1, -0.5, 0, 0.5, 1, 2) if calls >= CALLS else (-1, 1):
                 for offset in (-0.7, 0.05, 0.7) if calls >= CALLS and power < 7 else (0.05,):
                     yield [exponent * abs(t) + offset] * len(self.start)

@@ -148,9 +148,7 @@ class _Search:
         for tolerance in (1e-10, 1e-6, 1e-3, 3e-2):
             exact = {symbol: guesses(value, tolerance) for symbol, value in point.items()}
             for index in range(2):
-                rounded = {
-                    s: found[index % len(found)] if found else point[s] for s, found in exact.items()
-                }
+                rounded = {s: found[index % len(found)] if found else point[s] for s, found in exact.items()}
                 if self.region.contains(rounded):
                     yield rounded
 
@@ -188,5 +186,3 @@ def _bottom(function: Callable[[float], float], low: float, high: float, steps: 
         else:
             low, high = (low, trial) if trial > x else (trial, high)
     return x, value
-
-

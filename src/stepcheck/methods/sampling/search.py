@@ -95,9 +95,9 @@ class Search:
             self.region.simple(count - 1), ordinary=True
         )
 
-    def press(self) -> Finding | None:
-        """The serious attack."""
-        for stage in self._exhaustion() if self._is_exhaustible else self._stages():
+    def press(self, following: bool = True) -> Finding | None:
+        """The serious attack. Unless `following`, it only visits points, and leaves the search to another."""
+        for stage in self._exhaustion() if self._is_exhaustible else self._stages(following):
             if stage is not None:
                 return stage
         return self._deepest()
@@ -110,7 +110,7 @@ class Search:
     def _exhaustion(self) -> Iterator[Finding | None]:
         yield self._first_failure(self.region.finite or [], ordinary=True)
 
-    def _stages(self) -> Iterator[Finding | None]:
+    def _stages(self, following: bool) -> Iterator[Finding | None]:
         plan = self.plan
         yield self._first_failure(plan.generic(self.effort.generic - len(plan.bases)), ordinary=True)
         if not plan.bases:
@@ -127,7 +127,7 @@ class Search:
             yield found if found.status is Status.FAILS else None
         for points in (plan.special, plan.integers, plan.resonant, plan.mixed, plan.scaled):
             yield self._first_failure(points())
-        for search in self._searches():
+        for search in self._searches() if following else ():
             try:
                 yield search()
             except Unexplained as suspicion:

@@ -28,7 +28,9 @@ FAR_TERM = 1000  # where the growth of a series' terms is measured
 class Suspects:
     """`test` compares the sides at a point. Each method yields failures, and may raise `Unexplained`."""
 
-    def __init__(self, plan: Plan, test: Callable[[Point], Finding], known: list[Point], budget: Budget) -> None:
+    def __init__(
+        self, plan: Plan, test: Callable[[Point], Finding], known: list[Point], budget: Budget
+    ) -> None:
         self.plan, self.claim, self.test, self.known, self.budget = plan, plan.claim, test, known, budget
 
     def at_guards(self, poles: bool) -> Iterator[Finding]:
@@ -61,7 +63,9 @@ class Suspects:
             if named is not None:
                 yield Finding(Status.FAILS, f"{event} at a point that enclosures isolate", point=named)
             elif near is not None and not any(found.status is Status.HOLDS for found in tried):
-                doubt = doubt or f"{guard.expr} seems to vanish near {_rough(near)}, where nothing was settled"
+                doubt = (
+                    doubt or f"{guard.expr} seems to vanish near {_rough(near)}, where nothing was settled"
+                )
         if doubt:
             raise Unexplained(doubt)
         if terrain.is_diophantine:
@@ -94,7 +98,12 @@ class Suspects:
         for series in sorted(sides.atoms(Sum), key=sympy.default_sort_key):
             (index, _, last), *others = series.limits
             term, kinds = series.function, self.claim.domain.kinds
-            if last is not S.Infinity or others or not series.free_symbols <= kinds.keys() or not is_plain(term):
+            if (
+                last is not S.Infinity
+                or others
+                or not series.free_symbols <= kinds.keys()
+                or not is_plain(term)
+            ):
                 continue
             if not any(power.exp.has(index) and power.free_symbols - {index} for power in _powers(term)):
                 continue
@@ -111,7 +120,9 @@ class Suspects:
             return 0.0  # they may only be on their way to a late peak
 
         def size(start: int) -> float:
-            terms = (evaluate(term, point | {index: Integer(k)}, 256, self.budget).ball for k in (start, start + 1))
+            terms = (
+                evaluate(term, point | {index: Integer(k)}, 256, self.budget).ball for k in (start, start + 1)
+            )
             return max(log2(abs(ball).lower()) if not ball.contains(0) else -1e300 for ball in terms)
 
         try:
@@ -134,9 +145,13 @@ class Suspects:
             if axis.low is None or axis.high is None or axis.high - axis.low > self.plan.effort.sweep
         ]
         if wide and self.claim.relation is Relation.UNEQUAL:
-            raise Unexplained(f"no tie was found, but samples cannot rule one out for every integer {wide[0]}")
+            raise Unexplained(
+                f"no tie was found, but samples cannot rule one out for every integer {wide[0]}"
+            )
         for product in (p for integral in sides.atoms(Integral) for p in integral.atoms(Product)):
-            if Tuple(*product.limits).has(*wide) and product.has(TrigonometricFunction, sympy.sinc, sympy.besselj):
+            if Tuple(*product.limits).has(*wide) and product.has(
+                TrigonometricFunction, sympy.sinc, sympy.besselj
+            ):
                 raise Unexplained(
                     "an integral of ever more waves changes formula where their frequencies add up, at any size"
                 )

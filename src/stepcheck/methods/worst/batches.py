@@ -60,7 +60,9 @@ class Batch:
             return np.select(conditions, values, np.nan), np.select(conditions, errors, np.nan)
         function = np.equal if isinstance(node, sympy.KroneckerDelta) else FUNCTIONS.get(type(node))
         function = RELATIONS[node.rel_op] if isinstance(node, Relational) else function
-        if function is None and not (node.is_Add or node.is_Mul or node.is_Pow or node.func is sympy.factorial):
+        if function is None and not (
+            node.is_Add or node.is_Mul or node.is_Pow or node.func is sympy.factorial
+        ):
             raise Unsupported(type(node).__name__)
         args = [self(arg) for arg in node.args]
         if node.is_Add:
@@ -102,7 +104,10 @@ class Batch:
         low, high = (self(end)[0] for end in ends)
 
         def body(nodes: Array) -> Estimate:
-            if np.size(nodes) * max(np.size(value) for value, _ in self._symbols.values()) > 50 * MAX_ELEMENTS:
+            if (
+                np.size(nodes) * max(np.size(value) for value, _ in self._symbols.values())
+                > 50 * MAX_ELEMENTS
+            ):
                 raise TooLarge("so many terms")
             known = self._symbols | {variable: (nodes, ROUNDING * np.abs(nodes) * isinstance(node, Integral))}
             inner = replace(self, known=known, loops=self.loops + 1)

@@ -75,7 +75,9 @@ class Problem:
                 raise Unsupported("a choice among complex numbers")
             axis = Axis(name, min(places), max(places) + (len(places) == 1))
         first, shape = tuple(map(min, indices)), tuple(max(seen) - min(seen) + 1 for seen in indices)
-        return Unknown(name, axis, self.domain.kinds[name] is Kind.COMPLEX and bool(imaginary), first, shape, allowed)
+        return Unknown(
+            name, axis, self.domain.kinds[name] is Kind.COMPLEX and bool(imaginary), first, shape, allowed
+        )
 
     def _batch(self, values: dict[Basic, Array], data: dict[Basic, tuple[Array, list[int]]] | None) -> Batch:
         known = {name: (value, ROUNDING * np.abs(value)) for name, value in values.items()}
@@ -126,8 +128,15 @@ class Problem:
                 ranked = np.argsort(margins, kind="stable")[: np.isfinite(margins).sum()]
                 loose = [row for row in ranked if margins[row] > 1e-6] or ranked  # a tie has no slope
                 chosen = [loose[0], loose[len(loose) // 16], loose[len(loose) // 4], loose[len(loose) // 8]]
-                starts = rows[chosen] + random.normal(0, 0.02, (len(chosen), self.dimension)) * [[0], [1], [1], [1]]
-                ends = descend(lambda x, k: self._margins(x, k < RELATIVE_STARTS), starts, self.rounds, CLEARLY)
+                starts = rows[chosen] + random.normal(0, 0.02, (len(chosen), self.dimension)) * [
+                    [0],
+                    [1],
+                    [1],
+                    [1],
+                ]
+                ends = descend(
+                    lambda x, k: self._margins(x, k < RELATIVE_STARTS), starts, self.rounds, CLEARLY
+                )
                 rows, margins = np.vstack([rows, ends]), np.append(margins, self._margins(ends))
             plain = np.abs(rows).max(axis=1)
             best = np.lexsort((plain, np.maximum(margins, CLEARLY)))[0]

@@ -1,0 +1,98 @@
+"""Families of functions whose amplitude, place, width and frequency a search may choose."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import sympy
+from sympy import Basic, Derivative, Expr, I, Lambda, Rel, Subs, Symbol, exp, sin, tanh
+
+from stepcheck import trees
+from stepcheck.domain import Domain, Kind
+from stepcheck.methods.instances.functions import Needs, applied, needs_of
+from stepcheck.methods.instances.instance import Instance
+from stepcheck.numeric.value import Unsupported
+
+# Of the variable u, of v = (u - centre)/width, and of five free numbers.
+Shape = Callable[[Expr, Expr, list[Expr]], Expr]
+
+ANY: tuple[Shape, ...] = (
+    lambda u, v, a: a[0] + a[1] * u + a[2] * u**2 + a[3] * u**3 + a[4] * u**4,
+    lambda u, v, a: a[0] + a[1] * exp(-(v**2)),
+    lambda u, v, a: a[0] + a[1] * u + a[2] * sin(a[3] * u + a[4]),
+    lambda u, v, a: a[0] + a[1] * u + a[2] * (1 + v**2) ** a[3],  # a corner, a cusp or a power
+    lambda u, v, a: a[0] + a[1] * tanh(v),
+    lambda u, v, a: a[0] + a[1] * exp(a[2] * u) + a[3] * exp(-a[2] * u),
+)
+DECAYING: tuple[Shape, ...] = (
+    lambda u, v, a: (a[0] + a[1] * v + a[2] * v**2) * exp(-(v**2)),
+    lambda u, v, a: a[0] * exp(-sympy.sqrt(v**2 + a[1] ** 2 + sympy.Rational(1, 10**4))),
+    lambda u, v, a: a[0] * (1 + v**2) ** -(a[1] ** 2),
+    lambda u, v, a: (a[0] + a[1] * sin(a[2] * u + a[3])) * exp(-(v**2)),
+)
+POSITIVE: tuple[Shape, ...] = (
+    *(lambda u, v, a, shape=shape: exp(shape(u, v, a)) for shape in ANY[:3]),  # type: ignore[misc]
+    lambda u, v, a: exp(a[0]) + exp(a[1]) * (1 + v**2) ** a[2],
+    lambda u, v, a: exp(a[0]) + exp(a[1]) * (1 + tanh(v)),
+    lambda u, v, a: exp(a[0]) + (a[1] + a[2] * u + a[3] * sin(a[4] * u)) ** 2,
+)
+POSITIVE_DECAYING: tuple[Shape, ...] = (
+    lambda u, v, a: exp(a[0] - v**2) * (1 + a[1] ** 2 * v**2),
+    lambda u, v, a: exp(a[0] - sympy.sqrt(v**2 + a[1] ** 2 + sympy.Rational(1, 10**4))),
+    lambda u, v, a: exp(a[0]) * (1 + v**2) ** -(a[1] ** 2),
+    lambda u, v, a: exp(a[0] + a[1] * sin(a[2] * u + a[3]) - v**2),
+)
+
+
+@dataclass(frozen=True)
+class Shaped:
+    """A case in which each undefined function is one member of a family."""
+
+    case: Instance
+    functions: dict[Basic, Lambda]
+    features: list[tuple[Symbol, Symbol]]
+
+
+def shaped(case: Instance) -> Iterator[Shaped]:
+    needs = needs_of(case)
+    if not needs:
+        yield Shaped(case, {}, [])
+        return
+    if any(need.arity > 1 or need.whole for need in needs.values()):
+        raise Unsupported("a function of several variables, or with integer values")
+    # Under a weight that decays, as in a Gaussian average, a function need not.
+    turns = [(True, turn) for turn in range(len(DECAYING)) if any(need.decays for need in needs.values())]
+    turns += [(False, turn) for turn in range(len(ANY))]
+    for decaying, turn in turns:
+        features: list[tuple[Symbol, Symbol]] = []
+        functions = {f: _member(str(f), need, decaying, turn, features) for f, need in needs.items()}
+        made = case.rewritten(lambda side: trees.rewrite(applied(side, functions), _taken))  # noqa: B023
+        free = sorted(set().union(*(member.free_symbols for member in functions.values())), key=str)
+        widths = tuple(Rel(width, 0, ">", evaluate=False) for _, width in features)
+        yield Shaped(
+            made.on(case.claim.domain & Domain(dict.fromkeys(free, Kind.REAL), widths)), functions, features
+        )
+
+
+def _member(
+    name: str, need: Needs, decaying: bool, turn: int, features: list[tuple[Symbol, Symbol]]
+) -> Lambda:
+    u = Symbol("u")
+    shapes = ((ANY, DECAYING), (POSITIVE, POSITIVE_DECAYING))[bool(need.sign)][decaying]
+    centre, width = Symbol(f"centre of {name}", real=True), Symbol(f"width of {name}", real=True)
+    body = sympy.S.Zero
+    for part, unit in (("", 1), ("i", I))[: 1 + need.is_complex]:
+        numbers = [Symbol(f"{name} {part}{index}", real=True) for index in range(5)]
+        body += unit * shapes[turn](u, (u - centre) / width, numbers)
+    if body.has(width):
+        features.append((centre, width))
+    return Lambda(u, (need.sign or 1) * body)
+
+
+def _taken(node: Basic) -> Basic | None:
+    """Derivatives are taken by SymPy, since differences of doubles would be too rough."""
+    if not isinstance(node, (Derivative, Subs)):
+        return None
+    inner = trees.rewrite(node.expr, _taken)
+    if isinstance(node, Subs):
+        return trees.valued(inner, dict(zip(node.variables, node.point, strict=True)))
+    return Derivative(inner, *node.variable_count, evaluate=True, simplify=False)
