@@ -13,9 +13,15 @@ from stepcheck.claim import Claim
 from stepcheck.domain import Domain, Kind
 from stepcheck.errors import DomainError
 from stepcheck.evidence import Agreement, Counterexample, Evidence, Inconclusive, Narrowing, Proof
+from stepcheck.methods.exact import prove
 from stepcheck.methods.instances.implied import counts
 from stepcheck.methods.narrowing.partition import Sample, survey
-from stepcheck.methods.narrowing.restrictions import admits, natural_restrictions, possible_restrictions
+from stepcheck.methods.narrowing.restrictions import (
+    admits,
+    fitted_restrictions,
+    natural_restrictions,
+    possible_restrictions,
+)
 from stepcheck.methods.points.effort import is_closed_form
 from stepcheck.methods.points.region import region_of
 from stepcheck.methods.sampling.attack import attack
@@ -27,27 +33,47 @@ MIN_POINTS = 5  # a part with fewer is a coincidence
 
 
 def narrow(claim: Claim, budget: Budget) -> Narrowing | None:
-    """The simplest large part of the domain on which the claim survives a fresh attack."""
-    if not claim.domain.kinds or claim.approximation:
+    """The simplest large part of the domain on which the claim is proved, or survives a fresh attack.
+
+    A part whose bounds come from the samples, and not from the claim's form, needs the proof.
+    """
+    if not claim.domain.kinds or not claim.domain.is_plain or claim.approximation:
         return None
     try:
         holding, failing = survey(claim, budget)
     except Unsupported:
         return None
+    suggested: list[Domain] = []
     for _ in range(MAX_ROUNDS if is_closed_form(claim) else MAX_ROUNDS // 2):
         if not holding or budget.expired:
             break
-        chosen = _separating(possible_restrictions(claim, failing), holding, failing) if failing else []
+        suggested = suggested or possible_restrictions(claim)
+        fitted = fitted_restrictions(claim, failing)
+        chosen = _separating([*fitted, *suggested], holding, failing) if failing else []
         if chosen is None:
             break
+        if chosen and (proof := _proof(claim, chosen, budget)):
+            return Narrowing(_text(chosen), proof.basis)
+        dodging = any(restriction not in suggested for restriction in chosen)
         match _attacked(claim, chosen, budget):
             case Counterexample(point=point):
                 failing.append(point)
-            case Agreement(basis=basis) | Proof(basis=basis) if chosen:
+            case Proof(basis=basis) if chosen:
+                return Narrowing(_text(chosen), basis)
+            case Agreement(basis=basis) if chosen and not dodging:
                 return Narrowing(_text(chosen), basis)
             case _:
                 break
     return None
+
+
+def _proof(claim: Claim, restrictions: Sequence[Domain], budget: Budget) -> Proof | None:
+    """As for any claim, a probe must find nothing against it."""
+    probe = _attacked(claim, restrictions, budget, probe_only=True)
+    if not isinstance(probe, Inconclusive) or probe.doubt:
+        return None
+    found = prove(replace(claim, domain=reduce(and_, restrictions, claim.domain)), budget.share(0.4))
+    return found if isinstance(found, Proof) else None
 
 
 def _separating(

@@ -13,9 +13,10 @@ from stepcheck.domain import Domain, Kind
 from stepcheck.methods.instances.implied import counts
 from stepcheck.methods.narrowing.partition import Sample
 from stepcheck.methods.points.admitted import is_of_kind
-from stepcheck.methods.points.conditions import meets
+from stepcheck.methods.points.conditions import excess, meets
 from stepcheck.methods.points.effort import function_names, is_plain, words
 from stepcheck.methods.points.numbers import height, real_place
+from stepcheck.methods.points.zeros import Zero
 from stepcheck.methods.sampling.landmarks import equations, landmarks
 
 SIGNS = (">=", "<=", ">", "<", "!=")
@@ -28,7 +29,8 @@ COUNTING = words(
 # What a `where` text can say.
 WRITABLE = words(
     """Abs re im arg sign floor ceiling exp log gamma erf sin cos tan cot sec csc asin acos atan sinh cosh
-    tanh asinh acosh atanh"""
+    tanh asinh acosh atanh besselj bessely besseli besselk airyai airybi airyaiprime airybiprime polygamma
+    zeta legendre hermite laguerre chebyshevt erfc Si Ci Ei LambertW"""
 )
 
 
@@ -39,7 +41,9 @@ def _where(left: Expr, sign: str, right: Expr | int) -> Domain:
 def admits(restriction: Domain, sample: Sample) -> bool:
     """What is said of a label must hold of each of its entries. An absent symbol objects to nothing."""
     for symbol, kind in restriction.kinds.items():
-        if not all(is_of_kind(value, kind) for value in _values(symbol, sample).values()):
+        if not all(
+            is_of_kind(getattr(value, "near", value), kind) for value in _values(symbol, sample).values()
+        ):
             return False
     for condition in restriction.conditions:
         columns = {symbol: _values(symbol, sample) for symbol in _symbols(condition)}
@@ -57,7 +61,10 @@ def _symbols(condition: Relational) -> list[Symbol]:
 
 @lru_cache(maxsize=16384)
 def _meets(condition: Relational, point: tuple[tuple[Symbol, Expr], ...]) -> bool:
-    return bool(meets(condition, dict(point)))
+    near = {symbol: value.near if isinstance(value, Zero) else value for symbol, value in point}
+    if condition.rel_op == "!=" and near != dict(point):  # it may be the very guard that vanishes there
+        condition = Rel(Abs(excess(condition), evaluate=False), S(10) ** -25, ">", evaluate=False)
+    return bool(meets(condition, near))
 
 
 def _values(symbol: Symbol, sample: Sample) -> dict[str, Basic]:
@@ -71,17 +78,28 @@ def _is_writable(expr: Expr) -> bool:
     return is_plain(expr) and functions <= WRITABLE and not expr.has(sympy.Indexed, sympy.MatrixExpr)
 
 
-def possible_restrictions(claim: Claim, failing: list[Sample]) -> list[Domain]:
+def fitted_restrictions(claim: Claim, failing: list[Sample]) -> list[Domain]:
+    """Those that are read off the failing samples, and so say nothing of the points that were not tried."""
+    found: list[Domain] = []
+    for symbol, kind in claim.domain.kinds.items():
+        values = [
+            v for sample in failing for v in _values(symbol, sample).values() if not isinstance(v, Zero)
+        ]
+        if kind is Kind.INTEGER and values:
+            found += [_where(symbol, ">=", max(values) + 1), _where(symbol, "<=", min(values) - 1)]
+        found += [_where(symbol, "!=", value) for value in sorted(dict.fromkeys(values), key=height)[:2]]
+    return found
+
+
+def possible_restrictions(claim: Claim) -> list[Domain]:
+    """Those that the claim's form suggests."""
     found: list[Domain] = []
     marks = landmarks(claim)
     for symbol, kind in claim.domain.kinds.items():
-        values = [value for sample in failing for value in _values(symbol, sample).values()]
         own = [value for _, other, value in marks if other == symbol and _is_writable(value)]
-        if kind is Kind.INTEGER and values:
-            found += [_where(symbol, ">=", max(values) + 1), _where(symbol, "<=", min(values) - 1)]
+        if kind is Kind.INTEGER:
             found += [Domain({}, (Eq(Mod(symbol, 2, evaluate=False), r, evaluate=False),)) for r in (0, 1)]
             own = [value for value in own if value.free_symbols]
-        found += [_where(symbol, "!=", value) for value in sorted(dict.fromkeys(values), key=height)[:2]]
         thresholds = list(dict.fromkeys([S.Zero, S.One, S.NegativeOne, *own]))
         real = [t for t in thresholds if not t.has(sympy.I)][:MAX_THRESHOLDS]
         if kind is Kind.COMPLEX:
@@ -96,7 +114,7 @@ def possible_restrictions(claim: Claim, failing: list[Sample]) -> list[Domain]:
         found += [_where(Abs(symbol), sign, size) for size in sizes for sign in SIGNS[:4]]
     waves = sorted(Tuple(claim.lhs, claim.rhs).atoms(sympy.sin, sympy.cos, sympy.tan), key=str)
     compound = [(wave(call.args[0]), S.Zero) for call in waves[:1] for wave in (sympy.cos, sympy.sin)]
-    compound += [(e, value) for rank, e, value in equations(claim) if rank < 3 and not e.is_Symbol]
+    compound += [(e, value) for rank, e, value in equations(claim) if rank < 3 and not e.is_Atom]
     for expr, value in list(dict.fromkeys(compound))[:10]:
         if (
             _is_writable(expr)

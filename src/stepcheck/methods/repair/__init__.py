@@ -1,12 +1,12 @@
 """Finds the small edit of the right-hand side that makes a refuted claim hold.
 
-Edits are screened at a few points. One that passes is offered only if it is then proved, or withstands the
-same attack as any claim.
+Edits are screened at a few points. An equation that passes is offered if it is then proved, or withstands the
+same attack as any claim. A bound is offered only if it is proved: of many edits, the tightest that passes
+some samples is the one most likely to have merely dodged them.
 """
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
@@ -60,7 +60,8 @@ def _attacked(claim: Claim, rhs: Basic, budget: Budget, likely: bool = False) ->
     found = None if likely else next(attacks)
     if isinstance(found, Counterexample) or getattr(found, "doubt", False):
         return found
-    if isinstance(proof := prove(mended, budget), Proof):
+    proof = prove(mended, budget)
+    if isinstance(proof, Proof) or claim.relation is not Relation.EQUAL:
         return proof
     for found in attacks:
         if isinstance(found, Counterexample):
@@ -73,10 +74,18 @@ def _unscreened(claim: Claim, budget: Budget) -> Basic | None:
     limit = MAX_UNSCREENED if not claim.approximation else MAX_ATTACKS
     limit = min(limit, 10 + MAX_COSTLY_WORK // (5 * cost(Tuple(claim.lhs, claim.rhs))))
     for edit in islice(mutation.edits(claim.rhs, ()), limit):
-        with suppress(*mutation.UNBUILDABLE):
-            if isinstance(_attacked(claim, rhs := edit.applied(tidy=True), budget), (Proof, Agreement)):
-                return rhs
+        rhs = _built(partial(edit.applied, tidy=True))
+        if rhs is not None and isinstance(_attacked(claim, rhs, budget), (Proof, Agreement)):
+            return rhs
     return None
+
+
+def _built(build: Callable[[], Basic]) -> Basic | None:
+    """SymPy refuses some edits, such as a sum of matrices of different shapes."""
+    try:
+        return build()
+    except mutation.UNBUILDABLE:
+        return None
 
 
 def _screened(claim: Claim, budget: Budget) -> Basic | None:
@@ -93,11 +102,8 @@ def _screened(claim: Claim, budget: Budget) -> Basic | None:
     for candidate in candidates:
         if _slack(screen, candidate) is None:
             continue
-        try:
-            rhs = screen.restored(candidate[1]())
-        except mutation.UNBUILDABLE:
-            continue
-        if rhs not in tried:
+        rhs = _built(lambda: screen.restored(candidate[1]()))  # noqa: B023
+        if rhs is not None and rhs not in tried:
             tried.add(rhs)
             found = _attacked(claim, rhs, budget, likely=equation and not holding)
             if isinstance(found, (Proof, Agreement)):
@@ -156,8 +162,8 @@ def _candidates(screen: Screen, equation: bool, partly: bool) -> Iterator[Candid
 
     def edited(edits: Iterable[mutation.Edit]) -> Iterator[Candidate]:
         for edit in edits:
-            with suppress(*mutation.UNBUILDABLE):
-                yield whole(edit.applied(), partial(edit.applied, tidy=True))
+            if (tree := _built(edit.applied)) is not None:
+                yield whole(tree, partial(edit.applied, tidy=True))
 
     outer = mutation.edits(screen.skeleton, screen.symbols)
     if partly:
@@ -198,5 +204,5 @@ def _inside_costly_parts(screen: Screen, thrift: int) -> Iterator[Candidate]:
         )
         streams += [(rank, edit, dummy) for rank, edit in enumerate(islice(inner, limit))]
     for _, edit, dummy in sorted(streams, key=lambda item: item[0]):
-        with suppress(*mutation.UNBUILDABLE):
-            yield partial(slack, edit.applied(), dummy), partial(finished, edit, dummy)
+        if (tree := _built(edit.applied)) is not None:
+            yield partial(slack, tree, dummy), partial(finished, edit, dummy)

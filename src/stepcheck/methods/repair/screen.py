@@ -10,11 +10,12 @@ from stepcheck import trees
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
 from stepcheck.methods.exact import closed_form_value
+from stepcheck.methods.points.numbers import NO_VALUE
+from stepcheck.methods.points.zeros import Zero
 from stepcheck.notation import Computed
 from stepcheck.numeric.compiler import compile_tree, number_of
 from stepcheck.numeric.numbers import Number, ball
 from stepcheck.numeric.scope import Scope, precision
-from stepcheck.numeric.value import Undefined, Unresolved, Unsupported
 
 COSTLY = (Integral, Sum, Product, Limit, Derivative, Computed)
 PRECISIONS = (64, 320)
@@ -22,7 +23,6 @@ SHARP_BITS = 26  # of a value that is fit to compare with
 SECONDS = 1.5  # a net under one costly evaluation
 APPROACH = 2**24  # how far an approximation's variable is taken
 ERROR_CONSTANT = 200  # the largest constant in O(...) that the screen lets through
-NO_VALUE = (Undefined, Unresolved, Unsupported, ArithmeticError, ValueError, TypeError)
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,8 @@ class Screen:
 
     def sample(self, point: Mapping[Basic, Expr]) -> Sample | None:
         """Adds a point. A costly part that has no value there is left without one."""
+        if any(isinstance(value, Zero) for value in point.values()):
+            return None
         approximation = self.claim.approximation
         if approximation:
             end = approximation.point

@@ -64,7 +64,9 @@ def _worst_case(claim: Claim, budget: Budget) -> Evidence | None:
     if not (cases := [case for case in _prepared(claim) if case.sides.has(AppliedUndef, Indexed)]):
         return None
     if claim.relation is Relation.UNEQUAL:
-        return Inconclusive("no tie was found, but samples cannot rule one out for every function or all data")
+        return Inconclusive(
+            "no tie was found, but samples cannot rule one out for every function or all data"
+        )
 
     from stepcheck.methods.worst import weakest_case
 

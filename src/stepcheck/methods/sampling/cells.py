@@ -141,6 +141,12 @@ class Terrain:
         """For each zero: exact points that may be it, a point that names it if it is certain, and its place."""
         starts = [end for pair in self.crossings() for end in pair]
         starts += [v for v, distance in self.approaches if abs(distance) < (NEAR if self.is_real else 0.3)]
+        if starts:  # the nearest zeros may be just those that the domain leaves out
+            first = starts[0]
+            starts += [vector for vector, _ in self.seeds[:: 1 + len(self.seeds) // 5]]
+            starts += [
+                [far if a.whole else t for a, t in zip(self.land.axes, first, strict=True)] for far in (3, 5)
+            ]
         moving = [symbol for symbol in self.land.continuous if self.guard.expr.has(symbol)]
         seen: list[Point] = []
         for start in starts:

@@ -111,7 +111,8 @@ def resonances(claim: Claim) -> list[Expr]:
 
 def _constants(tree: Basic) -> list[Expr]:
     numbers = {abs(n) for n in tree.atoms(Rational) if 12 < max(abs(n.p), n.q) < 10**200}
-    return [*(c for c in (S.Exp1, pi) if tree.has(c)), *sorted(numbers)[:8]]
+    named = [S.Exp1] * tree.has(S.Exp1, 1 / S.Exp1) + [pi] * tree.has(pi)
+    return [*named, *sorted(numbers)[:8]]
 
 
 def equations(claim: Claim) -> Iterator[Equation]:
