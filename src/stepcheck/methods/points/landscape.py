@@ -26,6 +26,7 @@ from stepcheck.numeric.scope import Scope, precision
 
 BITS = 160
 FARTHEST = 60.0  # coordinate, which is about 26 decades
+LARGEST = Fraction(10**200)
 Values = dict[Symbol, Number]
 
 
@@ -42,7 +43,7 @@ class Axis:
         """The value at `t`, as an end of the range and the distance from it."""
         t = max(-FARTHEST, min(t, FARTHEST))
         if self.low is not None and self.high is not None:
-            distance = float(min(self.high - self.low, 10**200)) / (1 + math.exp(abs(t)))
+            distance = _bounded(self.high - self.low) / (1 + math.exp(abs(t)))
             return (self.low, distance) if t < 0 else (self.high, -distance)
         if self.low is not None:
             return self.low, math.exp(t)
@@ -62,12 +63,16 @@ class Axis:
 
     def coordinate(self, value: Fraction) -> float:
         if self.low is None and self.high is None:
-            return math.asinh(max(-(10**30), min(value, 10**30)))
+            return math.asinh(_bounded(value))
         rise, fall = (
-            0.0 if end is None else math.log(max(1e-12, min(abs(value - end), 10**30)))
+            0.0 if end is None else math.log(max(1e-12, _bounded(abs(value - end))))
             for end in (self.low, self.high)
         )
         return rise - fall
+
+
+def _bounded(value: Fraction) -> float:
+    return float(max(-LARGEST, min(value, LARGEST)))
 
 
 def axes_of(region: Region, symbol: Symbol) -> list[Axis]:

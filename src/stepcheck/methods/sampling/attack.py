@@ -11,6 +11,7 @@ from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
 from stepcheck.evidence import Agreement, Counterexample, Evidence, Inconclusive, Proof
 from stepcheck.methods.instances.families import instances
+from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.points.finding import Finding
 from stepcheck.methods.points.numbers import Unexplained
 from stepcheck.methods.points.region import region_of
@@ -60,7 +61,7 @@ def _attack(claim: Claim, budget: Budget, seed: int) -> Iterator[Evidence]:
 
 
 def _worst_case(claim: Claim, budget: Budget) -> Evidence | None:
-    """A bound on what is arbitrary is confirmed only by a search for its worst case. None for other claims."""
+    """A bound on what is arbitrary needs a search for its worst case. None for other claims."""
     if not (cases := [case for case in _prepared(claim) if case.sides.has(AppliedUndef, Indexed)]):
         return None
     if claim.relation is Relation.UNEQUAL:
@@ -81,11 +82,10 @@ def _worst_case(claim: Claim, budget: Budget) -> Evidence | None:
     return Agreement("in the worst case that a search found")
 
 
-def _prepared(claim):
+def _prepared(claim: Claim) -> list[Instance]:
     from stepcheck.methods.instances.arrays import _sequences_as_functions
     from stepcheck.methods.instances.functions import with_family
     from stepcheck.methods.instances.implied import read
-    from stepcheck.methods.instances.instance import Instance
 
     case = read(Instance(claim))
     return [_sequences_as_functions(c) for c in (with_family(case) if claim.family else [case])]

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from random import Random
+from typing import Any
 
 import sympy
 from flint import acb
@@ -62,11 +63,11 @@ class Terrain:
     def _distance(self, vector: Vector, sign: int) -> float:
         """From a zero or a cut, as a share of the guard's terms. It is negative beyond a real zero."""
         values = self.land.values(vector)
-        terms = [self.land.value(term, values) for term in Add.make_args(self.guard.expr)]
+        terms: list[Any] = [self.land.value(term, values) for term in Add.make_args(self.guard.expr)]
         if any(term is None for term in terms):
             return math.inf
         with precision(BITS):
-            value, size = sum(terms, acb(0)), sum((abs(term) for term in terms if term is not None), 0)
+            value, size = sum(terms, acb(0)), sum(map(abs, terms))
             if not self.is_real and not self.guard.pole:
                 return math.pi - abs(float(value.mid().arg()))
             share = value / (size + (len(terms) == 1))
@@ -138,7 +139,7 @@ class Terrain:
                         yield from self.exact([t + sign * s for t, s in zip(vector, shift, strict=True)])
 
     def zeros(self) -> Iterator[tuple[list[Point], Point | None, Point | None]]:
-        """For each zero: exact points that may be it, a point that names it if it is certain, and its place."""
+        """For each zero: exact points that may be it, one that names it if it is certain, and its place."""
         starts = [end for pair in self.crossings() for end in pair]
         starts += [v for v, distance in self.approaches if abs(distance) < (NEAR if self.is_real else 0.3)]
         if starts:  # the nearest zeros may be just those that the domain leaves out
@@ -233,4 +234,4 @@ def _is_close(value: Expr, near: Expr) -> bool:
     first, second = numbers.place(value), numbers.place(near)
     if first is None or second is None:
         return False
-    return all(abs(a - b) <= 1e-6 * max(1, abs(b)) for a, b in zip(first, second, strict=True))
+    return all(abs(a - b) <= Fraction(1 + abs(b), 10**6) for a, b in zip(first, second, strict=True))

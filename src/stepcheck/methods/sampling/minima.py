@@ -5,13 +5,11 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import pairwise
 
-import sympy
-from sympy import Expr, Symbol
+from sympy import Symbol
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
-from stepcheck.methods.points import numbers
 from stepcheck.methods.points.descent import coordinates, minimise, point_at
 from stepcheck.methods.points.finding import Finding
 from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, gaussian, guesses, log2, place

@@ -203,7 +203,7 @@ class Plan:
                 yield from filter(None, far)
 
     def resonant(self) -> Iterator[Point]:
-        """Integers at which frequencies or degrees match, or at which the sides of a `!=` are solved to meet."""
+        """Integers at which frequencies or degrees match, or the sides of a `!=` are solved to meet."""
         kinds = self.region.domain.kinds
         if not (whole := [symbol for symbol in self.region.symbols if kinds[symbol] is Kind.INTEGER]):
             return

@@ -152,9 +152,7 @@ class Suspects:
             if Tuple(*product.limits).has(*wide) and product.has(
                 TrigonometricFunction, sympy.sinc, sympy.besselj
             ):
-                raise Unexplained(
-                    "an integral of ever more waves changes formula where their frequencies add up, at any size"
-                )
+                raise Unexplained("an integral of ever more waves can change formula at any number of them")
 
 
 def _powers(term: Expr) -> set[Expr]:

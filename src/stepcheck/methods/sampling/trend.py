@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 TIGHT = 1e-7  # a smaller margin is a tie, whose trend is noise
 SLOW = 0.75  # falls that shrink less than this from rung to rung may be those of a logarithm
@@ -19,7 +20,7 @@ def may_change_sign(margins: Sequence[float], wary: bool = False) -> bool:
     if len(last) < 3 or not TIGHT < last[-1] < math.inf:
         return False
     shares = [math.exp(min(last[-1] - margin, 1.0)) for margin in last]
-    rises = [after - before for before, after in zip(shares, shares[1:], strict=False)]
+    rises = [after - before for before, after in pairwise(shares)]
     if min(rises[-2:]) <= TIGHT * min(1.0, last[-1]):
         return False
     room = math.expm1(min(last[-1], 700.0))

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 
 from sympy import Basic, Expr, Indexed, Integer, Lambda, Product, Sum, Symbol, Tuple
 
-from stepcheck import trees
 from stepcheck.budget import Budget
 from stepcheck.domain import Kind
 from stepcheck.evidence import Counterexample

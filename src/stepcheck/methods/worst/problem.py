@@ -40,7 +40,7 @@ class Worst:
 
 
 class Problem:
-    """`sizes` fixes the integers. `features` are the centres and widths of the test functions in the claim."""
+    """`sizes` fixes the integers. `features` are the centres and widths of the claim's test functions."""
 
     def __init__(self, claim: Claim, sizes: Point, features: Sequence[tuple[Symbol, Symbol]] = ()) -> None:
         self.claim, self.sizes, self.features = claim, sizes, features

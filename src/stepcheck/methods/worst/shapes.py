@@ -30,7 +30,7 @@ DECAYING: tuple[Shape, ...] = (
     lambda u, v, a: (a[0] + a[1] * sin(a[2] * u + a[3])) * exp(-(v**2)),
 )
 POSITIVE: tuple[Shape, ...] = (
-    *(lambda u, v, a, shape=shape: exp(shape(u, v, a)) for shape in ANY[:3]),  # type: ignore[misc]
+    *(lambda u, v, a, shape=shape: exp(shape(u, v, a)) for shape in ANY[:3]),
     lambda u, v, a: exp(a[0]) + exp(a[1]) * (1 + v**2) ** a[2],
     lambda u, v, a: exp(a[0]) + exp(a[1]) * (1 + tanh(v)),
     lambda u, v, a: exp(a[0]) + (a[1] + a[2] * u + a[3] * sin(a[4] * u)) ** 2,
