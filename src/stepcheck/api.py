@@ -5,16 +5,14 @@ from dataclasses import replace
 
 from sympy import Basic, evaluate
 
-from stepcheck.budget import Budget
+from stepcheck.budget import CLAIM_TIMEOUT, Budget, seconds
 from stepcheck.claim import Relation
 from stepcheck.engine.judge import judge
 from stepcheck.engine.steps import result_of, timed_call
-from stepcheck.engine.workers import Call, run_all, seconds
+from stepcheck.engine.workers import Call, run_all
 from stepcheck.errors import InputError
 from stepcheck.read.expressions import make_claim, sides_of
 from stepcheck.verdict import Result
-
-CLAIM_TIMEOUT = 10.0
 
 
 def check(claim: object, rhs: object = None, *, where: str = "", timeout: float = CLAIM_TIMEOUT) -> Result:

@@ -1,13 +1,27 @@
 """Time for a method to wind up by itself. The hard limit is the worker's, in `engine.workers`."""
 
+import math
 import signal
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from numbers import Real
 from typing import TypeVar
 
+from stepcheck.errors import InputError
+
 T = TypeVar("T")
+
+CLAIM_TIMEOUT = 10.0  # for one claim, or one step of a document
+LONGEST_TIMEOUT = 7 * 86_400.0
+
+
+def seconds(timeout: object) -> float:
+    """A time limit as given by a user."""
+    if not isinstance(timeout, Real) or math.isnan(timeout) or timeout <= 0:
+        raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
+    return min(float(timeout), LONGEST_TIMEOUT)
 
 
 class OutOfTime(BaseException):

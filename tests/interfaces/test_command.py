@@ -110,7 +110,7 @@ def test_a_faulty_file_is_told_by_its_line(notes, command, addition, cause):
         (["check", "notes.py", "--where", "x > 0"], "--where goes with -e"),
         (["check", "notes.py", "--timeout", "-1"], "positive"),
         (["check", "notes.py", "--html", "absent/report.html"], "no folder"),
-        (["check", "--html", "notes.py", "."], "would overwrite"),
+        (["check", "--html", "notes.py", "."], "will not replace"),
         (["papers", "gardner"], "gardner"),
     ],
 )

@@ -1,17 +1,20 @@
 """The command line. Each command is loaded when it is named, and loads the heavy libraries when it runs."""
 
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any
 
 import click
 
-from stepcheck.errors import ConvergenceError, InputError
+from stepcheck.report.escapes import harmless
+from stepcheck.workspace.faults import explanation
 
 COMMANDS = {
     "papers": ("check", "papers"),
     "check": ("check", "check"),
+    "lsp": ("lsp", "lsp"),
     "table": ("table", "command"),
     "figure": ("figure", "command"),
     "simulate": ("sweep", "simulate"),
@@ -34,17 +37,22 @@ class Commands(click.Group):
         return getattr(import_module(f"stepcheck.cli.{module}"), name)
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Status 1 means "refuted", so nothing else may end with it, as click and Python would have it."""
         try:
             return super().invoke(ctx)
+        except click.exceptions.Exit:
+            raise
+        except click.ClickException as error:
+            error.exit_code, error.message = 2, harmless(error.message)  # type: ignore[misc]
+            raise
         except BrokenPipeError:
-            raise  # click ends quietly
-        except (InputError, ConvergenceError) as error:
-            raise BadInput(str(error)) from None
-        except OSError as error:
-            raise BadInput(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from None
-        except KeyboardInterrupt:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the last flush fails too
+            ctx.exit(141)
+        except (KeyboardInterrupt, click.Abort):
             click.echo("Interrupted.", err=True)
-            ctx.exit(130)  # click's own status for this is 1, which here means "refuted"
+            ctx.exit(130)
+        except Exception as error:
+            raise BadInput(harmless(explanation(error))) from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

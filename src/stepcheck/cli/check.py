@@ -2,54 +2,34 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from stepcheck.budget import CLAIM_TIMEOUT
+from stepcheck.cli.output import Output
 from stepcheck.cli.progress import progress_display
 from stepcheck.derivation.find import PAPERS
-
-if TYPE_CHECKING:
-    from stepcheck.report.report import Report
+from stepcheck.errors import InputError
+from stepcheck.read.documents import Format
+from stepcheck.read.documents.files import MAX_TEXT_BYTES, decode
+from stepcheck.workspace import Workspace
+from stepcheck.workspace.parts import part_of
+from stepcheck.workspace.sources import Sources, find_sources, text_path
 
 EXIT_STATUS = """Exit status: 0 nothing wrong, 1 a step refuted, 2 bad usage or input, 3 a step of a Python
-derivation, or a single claim, undecided."""
-
-
-@dataclass(frozen=True)
-class Output:
-    as_json: bool
-    github: bool
-    html: Path | None
-    verbose: bool
-    quiet: bool
-
-    def __post_init__(self) -> None:
-        """Refuses now what would otherwise fail only after the work is done."""
-        if self.as_json and self.github:
-            raise click.UsageError("--json and --github both use standard output; give one of them")
-        if self.html and not self.html.resolve().parent.is_dir():
-            raise click.UsageError(f"cannot write {self.html}: there is no folder {self.html.parent}")
-        # `--html notes.tex more.tex` is an easy slip, and must not cost the notes.
-        if self.html and self.html.exists() and self.html.suffix.lower() not in (".html", ".htm"):
-            raise click.UsageError(f"--html would overwrite {self.html}, which is not an .html file")
-
-    def show(self, report: Report, text: str | None = None) -> None:
-        from stepcheck.report.machine import annotations, report_json
-        from stepcheck.report.text import report_text
-
-        if self.as_json:
-            click.echo(report_json(report))
-        else:
-            click.echo(text or report_text(report.steps, self.verbose, self.quiet))
-        for line in annotations(report) if self.github else ():
-            click.echo(line)
-        if self.html:
-            report.write_html(self.html)
+derivation, or a single claim, undecided; or too few steps checked for --fail-under."""
+STANDARD_INPUT = Path("-")
+LATEX_SIGN = re.compile(
+    r"^[ \t]*(%|\\(documentclass|usepackage|chapter|(sub)*section|item|begin\{document\}))", re.MULTILINE
+)
 
 
 def report_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -85,52 +65,96 @@ def report_options(command: Callable[..., None]) -> Callable[..., None]:
 @report_options
 def papers(names: tuple[str, ...], timeout: float | None, jobs: int | None, **shown: Any) -> None:
     """Verify the two bundled papers, equation by equation."""
-    output = Output(**shown)
-    from stepcheck.run import check_sources
-
-    with progress_display("Checking") as on_progress:
-        report = check_sources({name: PAPERS[name] for name in names or PAPERS}, timeout, jobs, on_progress)
-    output.show(report)
-    sys.exit(report.exit_status)
+    sources = Sources({name: PAPERS[name] for name in names or PAPERS})
+    sys.exit(_check(Workspace(timeout, jobs), Output(**shown), sources))
 
 
 @click.command(epilog=EXIT_STATUS)
-@click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False, allow_dash=True))
 @click.option("-e", "--expression", metavar="LATEX", help="Check one claim instead of files.")
 @click.option("--where", metavar="DOMAIN", help="The domain of that claim, as in 'x > 0; n integer'.")
 @click.option("--watch", is_flag=True, help="Check again whenever a file is saved.")
+@click.option("--documents-only", is_flag=True, help="Run no Python file.")
+@click.option(
+    "--format",
+    type=click.Choice([kind.value for kind in Format]),
+    help="Of standard input.  [default: by its look]",
+)
+@click.option(
+    "--fail-under", type=float, metavar="PERCENT", help="Exit 3 if fewer of the steps were checked."
+)
+@click.option("--no-cache", is_flag=True, help="Neither use nor store the results of documents.")
+@click.option("--scheduler", metavar="ADDRESS", help="Spread the documents over a Dask cluster.")
 @report_options
 def check(
     paths: tuple[Path, ...],
     expression: str | None,
     where: str | None,
     watch: bool,
+    documents_only: bool,
+    format: str | None,
+    no_cache: bool,
+    scheduler: str | None,
     timeout: float | None,
     jobs: int | None,
     **shown: Any,
 ) -> None:
     """Check your own derivations and documents, or one claim.
 
-    PATHS are .py, .tex, .md and .ipynb files, or folders of them.
+    PATHS are .py, .tex, .md and .ipynb files, folders of them, .zip or .tar.gz archives, or - for standard
+    input.
     """
-    output = Output(**shown)
+    output, piped = Output(**shown), STANDARD_INPUT in paths
     if bool(paths) == (expression is not None):
         raise click.UsageError("give files or folders to check, or one claim with -e, but not both")
     if paths and where is not None:
         raise click.UsageError("--where goes with -e; in a document, write a comment: % stepcheck: x > 0")
-    if watch and not paths:
+    if watch and (piped or not paths):
         raise click.UsageError("--watch needs files or folders")
-    from stepcheck.run import check_expression, check_sources, find_sources
-
+    if scheduler and not paths:
+        raise click.UsageError("--scheduler needs files or folders")
+    if format and not piped:
+        raise click.UsageError("--format goes with -, for standard input; a file's format is in its name")
     if expression is not None:
-        report = check_expression(expression, where or "", timeout)
-        output.show(report, str(report.steps[0].result))
-    elif watch:
-        from stepcheck.cli.watch import watch_paths
+        sys.exit(_check_expression(expression, where or "", timeout, output))
 
-        return watch_paths(paths, timeout, jobs, output.show)
-    else:
-        with progress_display("Checking") as on_progress:
-            report = check_sources(find_sources(paths), timeout, jobs, on_progress)
-        output.show(report)
-    sys.exit(report.exit_status)
+    workspace = Workspace(timeout, jobs, not no_cache, scheduler, remember=watch)
+    files = [path for path in paths if path != STANDARD_INPUT]
+    if watch:
+        from stepcheck.cli.watch import watch as watch_files
+
+        find = partial(find_sources, files, documents_only)
+        return watch_files(find, workspace, partial(_check, workspace, output))
+    texts = _standard_input(format) if piped else {}
+    sys.exit(_check(workspace, output, find_sources(files, documents_only, texts)))
+
+
+def _check(workspace: Workspace, output: Output, sources: Sources) -> int:
+    output.name_passed_over(sources)
+    with progress_display("Checking") as bar:
+        workspace.on_progress, workspace.notify = bar, partial(click.echo, err=True)
+        with closing(workspace.parts(sources, output.style)) as parts:
+            return output.show(parts, before=bar.hide)
+
+
+def _check_expression(latex: str, where: str, timeout: float | None, output: Output) -> int:
+    from stepcheck import api
+    from stepcheck.step import Checked, Step
+
+    result = api.check(latex, where=where, timeout=CLAIM_TIMEOUT if timeout is None else timeout)
+    step = Step("-e", "-e", 1, claim=result.claim, title="The claim", excerpt=latex)
+    part = part_of([Checked(step, result)], output.style._replace(text=False))
+    return output.show([part if output.as_json else replace(part, text=str(result))], last_line=False)
+
+
+def _standard_input(format: str | None) -> dict[Path, str]:
+    content = sys.stdin.buffer.read(MAX_TEXT_BYTES + 1)
+    if len(content) > MAX_TEXT_BYTES:
+        raise InputError(f"standard input is longer than {MAX_TEXT_BYTES // 10**6} MB")
+    text = decode(content)
+    if format is None and re.match(r'\s*\{\s*"', text):
+        format = Format.NOTEBOOK
+    elif format is None:  # Markdown may quote LaTeX in a fence
+        is_latex = LATEX_SIGN.search(text) and not re.search(r"^```", text, re.MULTILINE)
+        format = Format.LATEX if is_latex else Format.MARKDOWN
+    return {text_path("stdin", format): text}

@@ -1,24 +1,53 @@
 """A progress bar on standard error, shown only on a terminal."""
 
+from __future__ import annotations
+
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 
-@contextmanager
-def progress_display(description: str) -> Iterator[Callable[[int, int], None]]:
-    """Yields `show(done, total)`."""
-    if not sys.stderr.isatty():
-        yield lambda done, total: None
-        return
+class Bar:
+    """Call it with (done, total). It appears at the first call, and again at the first after `hide`."""
 
+    def __init__(self, description: str) -> None:
+        self._description = description
+        self._progress: Progress | None = None
+
+    def __call__(self, done: int, total: int) -> None:
+        if not sys.stderr.isatty():
+            return
+        if self._progress is None:
+            self._progress = _progress()
+            self._progress.add_task(self._description, total=total)
+        self._progress.update(self._progress.task_ids[0], completed=done, total=total)
+        self._progress.start()
+        self._progress.refresh()
+
+    def hide(self) -> None:
+        if self._progress and self._progress.live.is_started:
+            self._progress.stop()
+
+
+def _progress() -> Progress:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
     # No refresh thread: with one running, workers could not be forked.
-    with Progress(
+    return Progress(
         *columns, TimeElapsedColumn(), console=Console(stderr=True), transient=True, auto_refresh=False
-    ) as bar:
-        task = bar.add_task(description, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
+    )
+
+
+@contextmanager
+def progress_display(description: str) -> Iterator[Bar]:
+    bar = Bar(description)
+    try:
+        yield bar
+    finally:
+        bar.hide()

@@ -1,67 +1,60 @@
 """`stepcheck check --watch`: checks again whenever a file is saved, and then only the steps that changed."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from stepcheck.derivation.load import forget_loaded
 from stepcheck.errors import InputError
-from stepcheck.proofread import History
-from stepcheck.report.report import Report
-from stepcheck.report.text import harmless
-from stepcheck.run import check_sources, find_sources
+from stepcheck.report.escapes import harmless
+from stepcheck.workspace import Workspace
+from stepcheck.workspace.sources import Sources
 
 POLL_SECONDS = 0.25
 
 Stamps = dict[Path, tuple[int, int]]
 
 
-def watch_paths(
-    paths: Sequence[Path], timeout: float | None, jobs: int | None, show: Callable[[Report], None]
-) -> None:
-    find_sources(paths)  # a mistyped name is an error now; later, a missing file is only being saved
+def watch(find: Callable[[], Sources], workspace: Workspace, check: Callable[[Sources], object]) -> None:
+    find()  # a mistyped name is an error now; later, a missing file is only being saved
     with suppress(KeyboardInterrupt):
-        for outcome in checks(paths, timeout, jobs):
-            if outcome is None:
+        for sources in changes(find, workspace):
+            if sources is None:
                 time.sleep(POLL_SECONDS)
                 continue
-            if isinstance(outcome, InputError):
-                click.echo(f"Error: {harmless(str(outcome))}", err=True)
-            else:
-                show(outcome)
+            try:
+                check(sources)
+            except InputError as error:
+                click.echo(f"Error: {harmless(str(error))}", err=True)
             click.echo(f"[{time.strftime('%H:%M:%S')}] Watching for changes; Ctrl-C stops.\n", err=True)
 
 
-def checks(
-    paths: Sequence[Path], timeout: float | None, jobs: int | None
-) -> Iterator[Report | InputError | None]:
-    """One item for each look at the files: None if nothing has changed."""
-    history, seen = History(), None
-    sources: dict[str, Path] = {}
+def changes(find: Callable[[], Sources], workspace: Workspace) -> Iterator[Sources | None]:
+    """One item for each look at the files: what to check, or None if nothing has changed."""
+    sources, seen = Sources(), None
     while True:
         with suppress(InputError):
-            sources = find_sources(paths)
-        now = _stamps([*sources.values(), *history.files])
+            sources = find()
+        now, start = _stamps(sources, workspace.files), time.time_ns()
         if now == seen:
             yield None
             continue
-        forget_loaded()
-        try:
-            outcome: Report | InputError = check_sources(sources, timeout, jobs, history=history)
-        except InputError as error:
-            outcome = error
-        seen = _stamps(history.files) | now  # what was saved during the check still counts as a change
-        yield outcome
+        yield sources
+        # What was saved during the check still counts as a change, even if it has only just been met.
+        after = _stamps(sources, workspace.files)
+        seen = {file: now.get(file, stamp if stamp[0] < start else (0, 0)) for file, stamp in after.items()}
 
 
-def _stamps(paths: Iterable[Path]) -> Stamps:
+def _stamps(sources: Sources, read: Iterable[Path]) -> Stamps:
+    """A derivation's neighbours count too, since a function may import one only when it runs."""
+    files = {*sources.documents, *sources.archives, *sources.derivations.values(), *read}
+    for path in sources.derivations.values():
+        files.update(path.rglob("*.py") if path.is_dir() else path.parent.glob("*.py"))
     stamps: Stamps = {}
-    for path in paths:
-        for file in path.rglob("*.py") if path.is_dir() else [path]:
-            with suppress(OSError):
-                status = file.stat()
-                stamps[file] = status.st_mtime_ns, status.st_size
+    for file in files:
+        with suppress(OSError):
+            if not file.is_dir():
+                stamps[file] = (status := file.stat()).st_mtime_ns, status.st_size
     return stamps

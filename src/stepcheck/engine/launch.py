@@ -39,15 +39,15 @@ class Worker:
 _workers: weakref.WeakSet[Worker] = weakref.WeakSet()
 
 
-def launch(needs_threads: bool = False, fresh: bool = False) -> Worker:
+def launch(needs_threads: bool = False) -> Worker:
     """A fork has SymPy loaded already, but is safe only on Linux, and while no other thread holds a lock.
 
     A library whose threads were left behind by a fork, as OpenMP's are, hangs or aborts when it is used.
     """
-    if fresh or sys.platform != "linux" or len(sys._current_frames()) > 1:
-        return _spawn()
+    if sys.platform != "linux" or len(sys._current_frames()) > 1:
+        return spawn()
     has_threads = len(os.listdir("/proc/self/task")) > 1
-    return _spawn() if has_threads and needs_threads else _fork(has_threads)
+    return spawn() if has_threads and needs_threads else _fork(has_threads)
 
 
 def _fork(has_threads: bool) -> Worker:
@@ -80,13 +80,13 @@ def _release_files(keep: set[int]) -> None:
         os.dup2(nowhere, descriptor)
 
 
-def _spawn() -> Worker:
+def spawn(modules: tuple[str, ...] = ()) -> Worker:
     """The worker inherits its ends of the pipes, so nothing listens at an address, and nothing is awaited."""
     (ours, theirs), (watched, lifeline) = Pipe(), Pipe(duplex=False)
     handles = theirs.fileno(), watched.fileno()
     program = (
         "import sys; sys.path[:] = sys.argv[1:]; "
-        f"from stepcheck.engine.serve import serve_handles; serve_handles{handles}"
+        f"from stepcheck.engine.serve import serve_handles; serve_handles{(*handles, modules)}"
     )
     executable, environment = sys.executable, dict(os.environ)
     inherited: dict[str, Any] = {"pass_fds": handles}

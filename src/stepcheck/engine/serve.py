@@ -23,8 +23,9 @@ import mpmath
 from sympy.core.parameters import global_parameters
 
 from stepcheck.budget import Clock
-from stepcheck.engine.wire import is_users, pack, unpack
+from stepcheck.engine.wire import pack, unpack
 from stepcheck.errors import InputError
+from stepcheck.imports import is_users
 
 MEMORY_LIMIT = 4 * 2**30  # bytes that a worker may add to what it starts with; enforced on Linux
 ORPHAN_SECONDS = 5  # past its time limit, a worker that nobody has stopped stops itself
@@ -54,10 +55,12 @@ class Request(NamedTuple):
     surroundings: Surroundings | None  # None: the call holds no code but ours
 
 
-def serve(connection: Connection, lifeline: Connection) -> NoReturn:
+def serve(connection: Connection, lifeline: Connection, modules: tuple[str, ...] = ()) -> NoReturn:
     try:
         _end_with_caller(lifeline)
         _isolate()
+        for name in modules:
+            importlib.import_module(name)
         connection.send_bytes(Word.READY + pack(os.getpid()))
         while True:
             _answer(connection, pickle.loads(connection.recv_bytes()))
@@ -65,10 +68,10 @@ def serve(connection: Connection, lifeline: Connection) -> NoReturn:
         os._exit(0)  # a forked worker must never return into its parent's code
 
 
-def serve_handles(connection: int, lifeline: int) -> NoReturn:
+def serve_handles(connection: int, lifeline: int, modules: tuple[str, ...]) -> NoReturn:
     """The entry point of a fresh interpreter."""
     kind = getattr(connections, "PipeConnection", Connection)
-    serve(kind(connection), kind(lifeline, writable=False))
+    serve(kind(connection), kind(lifeline, writable=False), modules)
 
 
 def _answer(connection: Connection, request: Request) -> None:

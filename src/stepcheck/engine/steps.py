@@ -72,7 +72,7 @@ def _step_call(step: Step, timeout: float) -> Call:
     call = timed_call(
         _judge_step, step.claim, step.role is not Role.MISPRINT, timeout=step.timeout or timeout
     )
-    return replace(call, within=getattr(step, "within", None))
+    return replace(call, within=step.within)
 
 
 def _judge_step(claim: Claim, advise: bool, budget: Budget) -> Iterator[Result]:

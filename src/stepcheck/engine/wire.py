@@ -9,11 +9,10 @@ import functools
 import importlib
 import importlib.util
 import io
-import os
 import pickle
 import sys
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -24,13 +23,10 @@ from sympy import Basic, Function
 from sympy.core.function import AppliedUndef
 
 from stepcheck import trees
+from stepcheck.imports import is_users
 from stepcheck.notation import Computed, computed
 
 CACHED_FUNCTION = type(functools.cache(len))
-# Libraries even if they are run from a checkout.
-LIBRARIES = ("stepcheck", "sympy", "mpmath", "numpy", "scipy", "numba")
-STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
-BUNDLED_DERIVATIONS = os.path.join(os.path.dirname(trees.__file__), "derivations", "")
 IMPORT_MACHINERY = ("__builtins__", "__loader__", "__spec__")
 
 _registering = threading.Lock()
@@ -40,20 +36,6 @@ _sent: WeakValueDictionary[int, type[Computed]] = WeakValueDictionary()
 class Parcel(NamedTuple):
     content: bytes
     foreign: bool  # it holds code that is not stepcheck's, which may do anything
-
-
-def is_users(namespace: Mapping[str, Any]) -> bool:
-    """Whether these are the globals of a script, a notebook, or a Python module that is not installed."""
-    return _is_users(str(namespace.get("__name__")), str(namespace.get("__file__")))
-
-
-@functools.cache
-def _is_users(name: str, file: str) -> bool:
-    if name == "__main__" or file.startswith(BUNDLED_DERIVATIONS):
-        return True
-    installed = not {"site-packages", "dist-packages"}.isdisjoint(file.split(os.sep))
-    library = installed or file.startswith(STANDARD_LIBRARY) or name.partition(".")[0] in LIBRARIES
-    return file.endswith(".py") and not library
 
 
 class _Call:

@@ -5,29 +5,27 @@ still has something to show.
 """
 
 import atexit
-import math
 import os
 import pickle
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Hashable, Iterable, Iterator
+from collections.abc import Callable, Generator, Hashable, Iterable
 from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from multiprocessing.connection import wait
-from numbers import Real
 from typing import Any, Generic, TypeVar
 
+from stepcheck.budget import seconds as seconds
 from stepcheck.cores import cores
-from stepcheck.engine.launch import Worker, launch
+from stepcheck.engine.launch import Worker, launch, spawn
 from stepcheck.engine.serve import Request, Surroundings, Word
 from stepcheck.engine.wire import parcel, unpack
 from stepcheck.errors import InputError
 
 Key = TypeVar("Key", bound=Hashable)
 
-LONGEST_TIMEOUT = 7 * 86_400.0
 START_SECONDS = 120  # for a new worker to be ready, which is not counted in a task's time
 LOOK_SECONDS = 0.25  # the longest wait; one that lasts much longer shows that the job was suspended
 SUSPENDED_SECONDS = 0.75
@@ -88,9 +86,6 @@ class Pool(Generic[Key]):
     def __len__(self) -> int:
         return len(self._running) + len(self._unsent)
 
-    def __iter__(self) -> Iterator[Key]:
-        return iter([*self._running, *self._unsent])
-
     def start(self, key: Key, call: Call) -> None:
         try:
             request = _request(call)
@@ -100,19 +95,25 @@ class Pool(Generic[Key]):
         self._running[key] = _send(_Running(call, request, _take(request)))
 
     def cancel(self, key: Key) -> None:
-        if not self._unsent.pop(key, None):
-            self._running.pop(key).worker.stop()
+        """A worker that is still starting, or has just finished, is kept for another call."""
+        if self._unsent.pop(key, None):
+            return
+        worker = (task := self._running.pop(key)).worker
+        if not worker.pid:
+            _idle.appendleft(worker)
+        elif not _advance(task, _has_news(worker)):
+            worker.stop()
 
     def close(self) -> None:
-        for key in self:
-            self.cancel(key)
+        while self._running:
+            self._running.popitem()[1].worker.stop()
 
-    def collect(self, seconds: float = LOOK_SECONDS) -> dict[Key, Outcome]:
-        """Waits for news, for `seconds` at most, and returns the calls that have ended."""
+    def collect(self, wait_seconds: float = LOOK_SECONDS) -> dict[Key, Outcome]:
+        """Waits for news, for `wait_seconds` at most, and returns the calls that have ended."""
         ended, self._unsent = self._unsent, {}
         if ended or not self._running:
             return ended
-        ready = self._wait(seconds)
+        ready = self._wait(wait_seconds)
         for key, task in list(self._running.items()):
             if not (outcome := _advance(task, task.worker.connection in ready)):
                 continue
@@ -120,16 +121,16 @@ class Pool(Generic[Key]):
             if outcome.transient and task.suspended:  # its worker's clock ran on meanwhile
                 self._running[key] = _send(replace(task, worker=_take(task.request)))
             elif outcome.ending is Ending.DIED and not task.retried:
-                self._running[key] = _send(replace(task, worker=launch(fresh=True), retried=True))
+                self._running[key] = _send(replace(task, worker=spawn(), retried=True))
             else:
                 ended[key] = outcome
         return ended
 
-    def _wait(self, seconds: float) -> list[Any]:
+    def _wait(self, longest: float) -> list[Any]:
         tasks, start = self._running.values(), time.monotonic()
-        seconds = max(0.0, min(seconds, *(task.deadline - start for task in tasks)))
-        ready = wait([task.worker.connection for task in tasks], seconds)
-        if (lost := time.monotonic() - start) > seconds + SUSPENDED_SECONDS:
+        longest = max(0.0, min(longest, *(task.deadline - start for task in tasks)))
+        ready = wait([task.worker.connection for task in tasks], longest)
+        if (lost := time.monotonic() - start) > longest + SUSPENDED_SECONDS:
             for task in tasks:
                 task.deadline, task.suspended = task.deadline + lost, True
         return ready
@@ -160,11 +161,10 @@ def run_all(
                 yield index, outcome
 
 
-def seconds(timeout: object) -> float:
-    """A time limit as given by a user."""
-    if not isinstance(timeout, Real) or math.isnan(timeout) or timeout <= 0:
-        raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
-    return min(float(timeout), LONGEST_TIMEOUT)
+def keep_spare(*modules: str) -> None:
+    """Has a worker import `modules` and wait, so that the next call does not, even if all others are busy."""
+    if not _idle:
+        _idle.append(spawn(modules))
 
 
 def _request(call: Call) -> Request:
@@ -184,9 +184,13 @@ def _take(request: Request) -> Worker:
         except IndexError:
             return launch(needs_threads=foreign)
         # An idle worker has nothing to say, unless it has died.
-        if not (foreign and worker.lacks_threads) and not wait([worker.connection], 0):
+        if not (foreign and worker.lacks_threads) and not (worker.pid and _has_news(worker)):
             return worker
         worker.stop()
+
+
+def _has_news(worker: Worker) -> bool:
+    return bool(wait([worker.connection], 0))
 
 
 def _send(task: _Running) -> _Running:
@@ -219,7 +223,7 @@ def _advance(task: _Running, has_news: bool) -> Outcome | None:
             _idle.append(worker)
             return outcome
         task.value = content
-        has_news = overdue and time.monotonic() < grace and bool(wait([worker.connection], 0))
+        has_news = time.monotonic() < grace and _has_news(worker)
     if overdue and not worker.pid:
         return _abandon(task, Ending.FAILED, f"no worker process started within {START_SECONDS} s")
     if overdue:
