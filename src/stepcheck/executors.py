@@ -4,6 +4,7 @@ Both ways yield (task, result) as tasks finish. They draw on `tasks` only as roo
 so memory is flat however many there are. Closing the generator abandons the tasks under way.
 """
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -93,6 +94,7 @@ def on_cluster(
                 f"the cluster failed; its workers need this version of stepcheck: {error}"
             ) from None
         except (CancelledError, distributed.comm.CommClosedError):
+            logging.getLogger("distributed.client").disabled = True  # or closing it logs a traceback
             raise ConvergenceError(f"the Dask scheduler at {address} dropped the work") from None
 
 

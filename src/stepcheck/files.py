@@ -24,7 +24,12 @@ class Kind(NamedTuple):
     recognises: Callable[[Any], object]  # takes the file's bytes, mapped into memory
 
 
-REPORT = Kind("a report", re.compile(rb"(?s)\s*<!DOCTYPE html>.{0,2000}?<title>stepcheck: ").match)
+def text_pattern(pattern: bytes) -> re.Pattern[bytes]:
+    """A verbose pattern for the start of a text file, to which an editor may have added a byte order mark."""
+    return re.compile(rb"(?:\xef\xbb\xbf)?" + pattern, re.VERBOSE)
+
+
+REPORT = Kind("a report", text_pattern(rb"\s*<!DOCTYPE\ html> (?s:.{0,2000}?) <title>stepcheck:\ ").match)
 
 
 def check_output(path: str | Path, kind: Kind) -> None:

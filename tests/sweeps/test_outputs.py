@@ -63,7 +63,7 @@ def test_a_table_is_known_with_any_line_ends_but_not_inside_other_text(command, 
     for mixed in (f"My results\n{text}", f"{text}\nAs the table shows, it holds.\n"):
         file.write_text(mixed)
         assert_refused(command, TABLE, file)
-    file.write_text(text, newline="\r\n")
+    file.write_text(text, "utf-8-sig", newline="\r\n")
     assert command(*TABLE, "-o", file).exit_code == 0
 
 

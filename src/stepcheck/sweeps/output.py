@@ -1,7 +1,6 @@
 """The rows of a sweep, written to the files that were named."""
 
 import csv
-import re
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -10,14 +9,14 @@ from typing import TextIO
 
 from stepcheck.errors import InputError
 from stepcheck.figures.saving import FORMATS, PLOT, write_plot
-from stepcheck.files import Kind, check_output, is_stream, replacing
+from stepcheck.files import Kind, check_output, is_stream, replacing, text_pattern
 from stepcheck.sweeps.jobs import Job, Row
 from stepcheck.sweeps.plot import plot
 from stepcheck.sweeps.run import Swept
 
 # The headings in full, so that a file with a column of the user's own is not one of these.
-_HEADINGS = re.compile(
-    rb"""(?x) (?:
+_HEADINGS = text_pattern(
+    rb"""(?:
         rule, (?:N,)? alpha,mode,eta,Q0,R0, (?:(?:runs|seed|closure),)+ t
         (?:,(?:Q|R|Eg|Et)(?:_stderr|_error|_theory|_theory_error)?)+
       | (?:N,K,zeta,flips,p|zeta,p) (?:,pairs,seed)? (?:,discrepancy(?:_stderr|_theory|_limit)?)+

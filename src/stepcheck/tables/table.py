@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from stepcheck.errors import InputError
-from stepcheck.files import Kind
+from stepcheck.files import Kind, text_pattern
 
 
 class Column(NamedTuple):
@@ -18,8 +18,8 @@ class Column(NamedTuple):
 
 BASIS = Column("certified_by")
 # Each format from its first line to its last, so that a table with someone's text around it is not one.
-_WRITTEN = re.compile(
-    rb"""(?x) (?:
+_WRITTEN = text_pattern(
+    rb"""(?:
         (?:\w+,)+ certified_by (?:,(?:imag_a|J|discrepancy|Q|R|Eg|Et))+ (?:\r?\n .*,.*)*+
       | \[ (?:\r?\n \{.*"certified_by":.*)*+ \r?\n \]
       | .*,\ correctly\ rounded\ to\ \d+\ significant\ digits?\. \r?\n (?:\r?\n \|.*)++
