@@ -21,10 +21,14 @@ if TYPE_CHECKING:
     from stepcheck.notation import named as named
     from stepcheck.verdict import Result as Result
     from stepcheck.verdict import Verdict as Verdict
+    from stepcheck.workspace.batch import check_many as check_many
+    from stepcheck.workspace.batch import check_text as check_text
 
 _HOMES = {
     "assert_holds": "api",
     "check": "api",
+    "check_many": "workspace.batch",
+    "check_text": "workspace.batch",
     "Derivation": "derivation.derivation",
     "place": "derivation.label",
     "load": "derivation.load",

@@ -12,6 +12,7 @@ import pytest
 
 from stepcheck.derivation.find import Finder
 from stepcheck.errors import InputError
+from stepcheck.ignored import Ignored
 
 if TYPE_CHECKING:
     from stepcheck.derivation.load import Loader
@@ -29,6 +30,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> DerivationFile | None:
     if file_path.suffix != ".py" or file_path.name == "conftest.py" or not _is_derivation(file_path, parent):
+        return None
+    named = next((path for path in (file_path, *file_path.parents) if parent.session.isinitpath(path)), None)
+    if named and named != file_path and file_path in Ignored(named):
         return None
     return DerivationFile.from_parent(parent, path=file_path)
 
@@ -96,8 +100,8 @@ class StepItem(pytest.Item):
             self.add_marker(pytest.mark.skip(reason=step.role.value))
 
     def runtest(self) -> None:
+        from stepcheck.budget import seconds
         from stepcheck.engine.steps import STEP_TIMEOUT, check_steps
-        from stepcheck.engine.workers import seconds
         from stepcheck.report.text import diagnostic, plain
 
         timeout = self.config.getoption("--step-timeout")

@@ -51,6 +51,8 @@ def test_a_broken_derivation_fails_alone_and_other_python_is_left_be(pytester):
         template="TEXT = '''\nfrom stepcheck import Derivation\npaper = Derivation('T')\n'''\n1 / 0",
         test_other="def test(): assert 1 + 1 == 2",
     )
+    pytester.path.joinpath(".gitignore").write_text("old_*.py\n")
+    pytester.path.joinpath("old_draft.py").write_bytes(pytester.path.joinpath("draft.py").read_bytes())
     pytester.path.joinpath("dangling.py").symlink_to("nowhere")
     done = pytester.runpytest_subprocess()
     done.assert_outcomes(passed=1, failed=1)

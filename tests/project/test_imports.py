@@ -28,7 +28,6 @@ MAY_IMPORT = dict.fromkeys(RECORDS, RECORDS) | {
     "proofread": RESULTS | {"context", "read", "engine", "methods", "mutation", "numeric"},
     "derivation": RESULTS | {"read", "engine", "report"},
     "api": RESULTS | {"read", "engine", "proofread"},
-    "run": RESULTS | {"api", "derivation", "engine", "proofread", "report"},
     "workspace": RESULTS | {"api", "derivation", "engine", "executors", "proofread", "read", "report"},
     "lsp": RESULTS | {"report", "workspace"},
     "executors": PLUMBING,

@@ -7,6 +7,7 @@ from typing import Any
 import sympy
 from sympy import Basic, Expr, Lambda, Symbol, Tuple
 
+from stepcheck.budget import seconds
 from stepcheck.claim import Claim, Simulation
 from stepcheck.derivation.chain import Chain
 from stepcheck.derivation.label import Place
@@ -16,7 +17,6 @@ from stepcheck.derivation.recorder import Recorder, Statement
 from stepcheck.derivation.run import CURRENT
 from stepcheck.derivation.scope import Scope, case
 from stepcheck.engine.steps import STEP_TIMEOUT, check_steps
-from stepcheck.engine.workers import seconds
 from stepcheck.errors import InputError
 from stepcheck.notation import expression, named
 from stepcheck.read.expressions import exact, sides_of

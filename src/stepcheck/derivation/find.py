@@ -250,14 +250,6 @@ def _dotted(node: ast.AST) -> str:
     return ""
 
 
-def makes_derivation(file: Path) -> bool:
-    return Finder().makes_derivation(file)
-
-
-def is_package(folder: Path) -> bool:
-    return Finder().is_package(folder)
-
-
 def _bundled_papers() -> dict[str, Path]:
     """Each package in derivations/, which a wheel carries inside stepcheck and a checkout has at its top."""
     package = Path(__file__).parents[1]

@@ -175,13 +175,3 @@ def _running(file: Path, run: Run, contents: Contents) -> Iterator[None]:
     finally:
         CURRENT.reset(token)
         sys.argv = arguments
-
-
-def load_contents(path: Path) -> tuple[list[Step], list[Plot]]:
-    if (contents := Loader().load(path)).errors:
-        raise InputError(contents.errors[0])
-    return contents.steps, contents.plots
-
-
-def forget_loaded() -> None:
-    """Every load is fresh."""

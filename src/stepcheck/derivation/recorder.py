@@ -8,6 +8,7 @@ from typing import Any
 
 from sympy import Basic, Tuple
 
+from stepcheck.budget import seconds
 from stepcheck.claim import Approximation, Claim, Relation, Simulation
 from stepcheck.derivation.declarations import Declarations, names_of
 from stepcheck.derivation.label import place_of
@@ -16,7 +17,6 @@ from stepcheck.derivation.location import Location
 from stepcheck.derivation.misprint import as_printed, corrected, slip_in
 from stepcheck.derivation.scope import Scope, case, combined_family, substitute
 from stepcheck.domain import Domain
-from stepcheck.engine.workers import seconds
 from stepcheck.errors import InputError
 from stepcheck.notation import names_in
 from stepcheck.read.expressions import make_claim, premises, scalar_symbols, sides_of
