@@ -102,11 +102,11 @@ class Math:
 
     @cached_property
     def rows(self) -> list[Row]:
-        return [Row(self, self.pieces)]
+        return [Row(self, list(self.tokens))]
 
     @cached_property
     def tokens(self) -> list[Token]:
-        return self.rows[0].tokens if len(self.rows) == 1 else [t for row in self.rows for t in row.tokens]
+        return tokens_of(self.pieces)
 
     @property
     def source(self) -> Source:
@@ -172,7 +172,9 @@ class Inline(Math):
 
 
 class Display(Math):
-    pass
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return self.rows[0].tokens if len(self.rows) == 1 else [t for row in self.rows for t in row.tokens]
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ _CLASS = re.compile(
 )
 _NAMED_ROOT = re.compile(r"%\s*!\s*TeX\s+root\s*=\s*(.*\S)|%+\s*TeX-master:\s*\"(.*)\"", re.IGNORECASE)
 _READS = re.compile(
-    r"\\(?:sub)?(?:import|inputfrom|includefrom)\*?\s*\{([^{}\n]*)\}\s*\{([^{}\n]*)\}"
+    r"\\(?:sub)?(?:import|importlevel|inputfrom|includefrom)\*?\s*\{([^{}\n]*)\}\s*\{([^{}\n]*)\}"
     r"|\\(?:input|include|subfile|subfileinclude|InputIfFileExists)(?:\s*\{([^{}\n]*)\}|\s+([^\s{}\\]+))"
 )
 _ARGUMENT = re.compile(r"\{([^{}\n]{1,200})\}")

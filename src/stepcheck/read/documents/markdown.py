@@ -9,11 +9,11 @@ from markdown_it.token import Token as Element
 from stepcheck.read.documents.blocks import Document, Kind, Reference
 from stepcheck.read.documents.containers import parse
 from stepcheck.read.documents.files import Files
-from stepcheck.read.documents.numbering import DISPLAYS
+from stepcheck.read.documents.numbering import DISPLAYS, opened_braces
 from stepcheck.read.documents.outline import NEVER_CLOSED, Outline, kind_named, kind_titled
 from stepcheck.read.latex.defining import written
 from stepcheck.read.latex.macros import Expander
-from stepcheck.read.latex.tokens import PARAGRAPH, Piece, Source, Token, comments_in, tokenise
+from stepcheck.read.latex.tokens import PARAGRAPH, Piece, Source, Stretch, Token, comments_in, tokenise
 
 _NAMES = "|".join(map(re.escape, sorted(DISPLAYS)))
 _DEFINITION = r"\\(?:(?:re)?newcommand|providecommand|DeclareMathOperator|def|let)\b"
@@ -152,7 +152,7 @@ class MarkdownReader:
                 outline.end(f"item {element.info}")
             case "container_open":
                 outline.paragraph()
-                outline.begin(f"container {element.level}", _container_kind(element.info), element.info)
+                self.container(element)
                 end = options.end() if end > start and (options := _OPTIONS.match(self.text, end)) else end
             case "container_close":
                 outline.paragraph()
@@ -168,6 +168,15 @@ class MarkdownReader:
                 if "eval-rst" in element.info and ".. math::" in self.text[start:end]:
                     outline.problem(self.place(start), "formulas in reStructuredText are not read")
         self.position = max(self.position, end)
+
+    def container(self, element: Element) -> None:
+        """MyST's `{exercise-start}` and `{exercise-end}` hold what lies between them."""
+        gate = re.match(r"\{(\w+)-(start|end)\}", element.info)
+        if gate and gate[2] == "end":
+            self.outline.end(gate[1])
+        else:
+            name = gate[1] if gate else f"container {element.level}"
+            self.outline.begin(name, _container_kind(element.info), element.info)
 
     def math_block(self, start: int, end: int) -> None:
         """MyST's may hold several equations, with empty lines between them."""
@@ -231,7 +240,7 @@ class MarkdownReader:
                 for label in labels.split(","):
                     outline.refer(Reference(label.strip(), self.place(start)._replace(end=after)))
             elif found["definition"]:
-                self.tokens(start, start, after)
+                self.definition(start, after, stop)
             elif found["script"]:
                 self.script(found)
             elif found["display"]:
@@ -261,6 +270,14 @@ class MarkdownReader:
             elif role in ("eq", "eqref", "numref", "ref", "math:numref"):
                 label = span[: closing.start()].rpartition("<")[2].rstrip(">")
                 self.outline.refer(Reference(label, self.place(start)._replace(end=self.position)))
+
+    def definition(self, start: int, end: int, stop: int) -> None:
+        """Pandoc lets one stand outside any formula. It runs on while a brace is open."""
+        stop = min(stop, start + _LONGEST_INLINE)
+        while opened_braces(Stretch(self.source, start, end)) > 0 and end < stop:
+            end = found if (found := self.text.find("\n", end + 1, stop)) >= 0 else stop
+        self.position = end
+        self.tokens(start, start, end)
 
     def script(self, found: re.Match[str]) -> None:
         """What kramdown makes of a formula."""

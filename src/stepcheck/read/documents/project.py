@@ -20,7 +20,9 @@ _PACKAGES = {
     **dict.fromkeys((r"\documentclass", r"\LoadClass", r"\LoadClassWithOptions"), ".cls"),
 }
 _INPUTS = (r"\input", r"\include", r"\subfile", r"\subfileinclude", r"\InputIfFileExists")
-_IMPORTS = tuple(rf"\{sub}{verb}" for sub in ("", "sub") for verb in ("import", "inputfrom", "includefrom"))
+_IMPORTS = tuple(
+    rf"\{sub}{verb}" for sub in ("", "sub") for verb in ("import", "importlevel", "inputfrom", "includefrom")
+)
 _BARE_NAME = re.compile(r"[ \t]*([^\s{}\\%]+)(?!\S*\\[a-z]*/)")
 # Pictures, and files that come with TeX: none holds a derivation or the author's macros.
 _NO_LOSS = re.compile(
@@ -103,7 +105,7 @@ class Project:
         return command.saying(f"{command.text}:{names[0]}")
 
     def _end_input(self, command: Token, unread: Unread) -> None:
-        if all(self._expander.conditionals.open):
+        if all(branch.known for branch in self._expander.definitions.branches):
             self.leave(command.source, unread)
 
     def leave(self, source: Source, unread: Unread) -> None:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import pairwise
 from pathlib import Path
 
 from stepcheck.read.documents.blocks import (
@@ -50,13 +49,14 @@ _LISTS = re.compile(r".*(item|enum|list|descr|questions|parts).*")
 _DISPLAYS = {BEGIN + name: END + name for name in OUTERMOST} | {r"\[": r"\]"}
 _INLINES = {"$": "$", r"\(": r"\)", BEGIN + "math": END + "math"}
 _NEVER_IN_FORMULA = {*_DISPLAYS, r"\section", r"\subsection", r"\chapter", r"\item", END + "document"}
+_STRAY_DOLLAR = "a formula is never closed, so its paragraph was not checked"
 MARKED = frozenset(
     {*_HEADINGS, *_ITEMS, *REFERENCES, *MARKS, PARAGRAPH, r"\[", r"\]", r"\(", r"\)", r"\ensuremath"}
 )
 
 _NOT_WORDS = re.compile(
     r"\\(?:cite[a-z]*|label|index|includegraphics|[hv]space|pageref|color|textcolor)\*?"
-    r"(?:\[[^\[\]]*\]){0,2}\{[^{}]*\}|\\[\"'`^~=.@/-]|\\(?=[%&$#_])|[{}]"
+    r"(?:\[[^\[\]]*\]){0,2}\{[^{}]*\}|\\[\"'`^~=.@/-]|\\(?=[%&$#_])"
 )
 _COMMAND = re.compile(r"\\(?:[A-Za-z@]+|.?)|~")
 
@@ -70,7 +70,7 @@ def read_tex(path: Path, files: Files) -> Document:
 
 def _words(markup: str) -> str:
     if "\\" in markup or "{" in markup or "}" in markup or "~" in markup:
-        markup = _COMMAND.sub(" ", _NOT_WORDS.sub("", markup))
+        markup = _COMMAND.sub(" ", _NOT_WORDS.sub("", markup)).replace("{", "").replace("}", "")
     words = " ".join(markup.split())
     if not words:
         return markup and " "
@@ -183,8 +183,7 @@ class TexReader:
                 inside.append(piece)
         finally:
             self.expander.conditionals.in_formula = False
-        if any(piece[0] == after[0] == "$" for piece, after in pairwise(inside)):
-            self.outline.problem(opening, "a formula is never closed, so its paragraph was not checked")
+        self.outline.problem(opening, _STRAY_DOLLAR)
         return self._as_prose(inside)
 
     def _display(self, opening: Token, closing: str, pieces: Iterator[Piece]) -> None:
@@ -194,7 +193,7 @@ class TexReader:
         try:
             for piece in pieces:
                 if isinstance(piece, Token):
-                    # Dollars may meet inside \text{...}, and \] may close $$.
+                    # Dollars may meet inside \text{...}.
                     if piece.text == closing and (closing != "$" or (depth <= 0 and self._second_dollar())):
                         end = _end(
                             opening, self._unread.last if closing == "$" and self._unread.last else piece
@@ -255,7 +254,9 @@ class TexReader:
         """Nothing in it is typeset."""
         outline = self.outline
         kept = [b for b in outline.finish() if isinstance(b, Annotation | Problem)]
-        outline.blocks[:] = [b for b in kept if not isinstance(b, Problem) or b.reason != NEVER_CLOSED]
+        outline.blocks[:] = [
+            b for b in kept if not isinstance(b, Problem) or b.reason not in (NEVER_CLOSED, _STRAY_DOLLAR)
+        ]
 
     def _end(self, token: Token, name: str) -> None:
         if name == "document" and self.project:

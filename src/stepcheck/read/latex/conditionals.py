@@ -6,22 +6,34 @@ A test that cannot be decided stays in the text. Prose then has both branches, a
 import operator
 import re
 from collections.abc import Callable, Sequence
+from enum import Enum
 
-from stepcheck.read.latex.defining import FALSE, NO_VALUE, TRUE, Definitions, Macro, written
+from stepcheck.read.latex.defining import FALSE, NO_VALUE, TRUE, Branch, Definitions, Macro, written
 from stepcheck.read.latex.tokens import Piece, Stretch, Token, Unreadable, spelled, tokens_of
 from stepcheck.read.latex.unread import Unread, size
 
 _SWITCH = {True: Macro(alias=r"\iftrue"), False: Macro(alias=r"\iffalse")}
-_PRIMITIVE = re.compile(r"\\if(true|false|x|num|dim|odd|case|cat|defined|csname|[vhm]mode|inner|)")
+_PRIMITIVE = re.compile(
+    r"\\if(true|false|x|num|dim|odd|case|cat|defined|csname|[vhm]mode|inner|(un)?likely|)"
+)
 _UNDEFINED = (r"\undefined", r"\@undefined", r"\relax")
 _COMPARISON = re.compile(r"(-?\d{1,10}) ?([<=>]) ?(-?\d{1,10})")
 _SIGNS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 _CHOICE = re.compile(r"\\If(Boolean|NoValue|Value|Blank)(TF|T|F)")
 
 
+class Guess(Enum):
+    """A command that the project does not define is seldom defined elsewhere, but it may be."""
+
+    LIKELY = True
+    UNLIKELY = False
+
+
+Outcome = bool | Guess | None
+
+
 class Conditionals:
     def __init__(self, definitions: Definitions, expand: Callable[[Sequence[Piece]], list[Token]]) -> None:
-        self.open: list[bool] = []  # for each open conditional, whether its outcome is known
         self.in_formula = True
         self._definitions, self._macros, self._expand = definitions, definitions.macros, expand
         self.commands: dict[str, Callable[[Token, Unread], Token | None]] = {
@@ -33,7 +45,9 @@ class Conditionals:
             **dict.fromkeys((r"\booltrue", r"\boolfalse", r"\toggletrue", r"\togglefalse"), self._set),
             **dict.fromkeys((r"\@ifstar", r"\@ifnextchar"), self._if_next),
             **dict.fromkeys((r"\ifthenelse", r"\ifbool", r"\iftoggle", r"\@ifundefined"), self._choose),
-            **dict.fromkeys((r"\ifstrempty", r"\ifblank", r"\@ifmtarg", r"\ifdef"), self._choose),
+            **dict.fromkeys(
+                (r"\ifstrempty", r"\ifblank", r"\@ifmtarg", r"\ifdef", r"\@ifpackageloaded"), self._choose
+            ),
             **{
                 rf"\If{test}{branches}": self._choose
                 for test in ("Boolean", "NoValue", "Value", "Blank")
@@ -65,26 +79,26 @@ class Conditionals:
         if not self._is_test(token.text, token.text != r"\iff" and unread.peek() == "{"):
             return token
         outcome = self._outcome(token.text, unread)
-        if outcome is None:
-            self.open.append(False)
+        if not isinstance(outcome, bool):
+            self._definitions.branches.append(Branch(known=False, likely=outcome.value if outcome else None))
             return token
         if outcome or self._skip_branch(unread) == r"\else":
-            self.open.append(True)
+            self._definitions.branches.append(Branch(known=True))
         return None
 
-    def _outcome(self, test: str, unread: Unread) -> bool | None:
+    def _outcome(self, test: str, unread: Unread) -> Outcome:
         match test:
             case r"\iftrue" | r"\iffalse":
                 return test == r"\iftrue"
             case r"\ifmmode":
                 return self.in_formula
             case r"\ifdefined":
-                return unread.pop().text in self._macros or None
+                return unread.pop().text in self._macros or Guess.UNLIKELY
             case r"\ifcsname":
-                return (
-                    "\\" + spelled(self._expand(unread.until(r"\endcsname", limit=100))) in self._macros
-                    or None
-                )
+                name = "".join(token.text for token in self._expand(unread.until(r"\endcsname", limit=100)))
+                return "\\" + name in self._macros or Guess.UNLIKELY
+            case r"\iflikely" | r"\ifunlikely":  # our own, from `_choose`
+                return Guess(test == r"\iflikely")
             case r"\ifx":
                 return self._same_meaning(unread.pop().text, unread.pop().text)
             case r"\if":
@@ -117,27 +131,28 @@ class Conditionals:
             unread.push([token.saying(token.text[0]) for token in unread.tokens()])
         return unread.pop()
 
-    def _same_meaning(self, first: str, second: str) -> bool | None:
-        left, right = self._meaning(first), self._meaning(second)
+    def _same_meaning(self, first: str, second: str) -> Outcome:
+        left, right = map(self._definitions.meaning, (first, second))
         if left == right:
             return True
         # Whether LaTeX or a package defines a command is more than we know.
         unknown = [isinstance(meaning, str) and len(meaning) > 1 for meaning in (left, right)]
-        return None if all(unknown) and (second in _UNDEFINED or first in _UNDEFINED[:2]) else False
-
-    def _meaning(self, text: str) -> object:
-        macro = self._macros.get(text, Macro() if text in (r"\empty", r"\@empty") else Macro(alias=text))
-        return macro.alias or ([token.text for token in macro.body], len(macro.parameters))
+        return Guess.LIKELY if all(unknown) and (second in _UNDEFINED or first in _UNDEFINED[:2]) else False
 
     def _else(self, token: Token, unread: Unread) -> Token | None:
-        if not self.open or not self.open[-1]:
+        branches = self._definitions.branches
+        if not branches:
             return token
-        self.open.pop()
+        if not (branch := branches.pop()).known:
+            likely = None if branch.likely is None else not branch.likely
+            branches.append(Branch(known=False, likely=likely, rivals=branch.defined))
+            return token
         self._skip_branch(unread)
         return None
 
     def _fi(self, token: Token, _: Unread) -> Token | None:
-        return None if self.open and self.open.pop() else token
+        branches = self._definitions.branches
+        return None if branches and branches.pop().known else token
 
     def _skip_branch(self, unread: Unread) -> str:
         depth = 0
@@ -162,13 +177,15 @@ class Conditionals:
         choice = _CHOICE.fullmatch(command.text)
         branches = {letter: unread.argument() for letter in (choice[2] if choice else "TF")}
         outcome = self._holds(choice[1] if choice else command.text[1:], tokens_of(subject))
-        if outcome is None:
-            unread.push([piece for branch in branches.values() for piece in branch])
+        if not isinstance(outcome, bool):
+            test = {Guess.LIKELY: r"\iflikely", Guess.UNLIKELY: r"\ifunlikely", None: r"\ifdim"}[outcome]
+            start, middle, end = map(command.saying, (test, r"\else", r"\fi"))
+            unread.push([start, *branches.get("T", ()), middle, *branches.get("F", ()), end])
             return command
         unread.push(branches.get("T" if outcome else "F", []))
         return None
 
-    def _holds(self, test: str, subject: list[Token]) -> bool | None:
+    def _holds(self, test: str, subject: list[Token]) -> Outcome:
         said = spelled(subject)
         match test:
             case "Boolean":
@@ -180,23 +197,27 @@ class Conditionals:
             case "ifbool" | "iftoggle" | "boolean":
                 switch = self._macros.get(rf"\if{said}")
                 return switch == _SWITCH[True] if switch in _SWITCH.values() else None
+            case "@ifpackageloaded":
+                return None
             case "ifdef":
-                return said in self._macros or None
+                return said in self._macros or Guess.UNLIKELY
             case "@ifundefined" | "isundefined":
-                return False if "\\" + said.removeprefix("\\") in self._macros else None
+                return False if "\\" + said.removeprefix("\\") in self._macros else Guess.LIKELY
         return self._proposition(Unread(subject))
 
-    def _proposition(self, unread: Unread) -> bool | None:
+    def _proposition(self, unread: Unread) -> Outcome:
         r"""The test of an `\ifthenelse`, if it is a single one."""
         negated = unread.accept(r"\not") or unread.accept(r"\NOT")
         if unread.accept(r"\equal"):
             left, right = (spelled(self._expand(unread.argument())) for _ in range(2))
-            outcome: bool | None = left == right
+            outcome: Outcome = left == right
         elif unread.peek() in (r"\boolean", r"\isempty", r"\isundefined"):
             outcome = self._holds(unread.pop().text[1:], unread.tokens())
         else:
             outcome, unread = _compared(spelled(self._expand(unread.stack[::-1]))), Unread()
-        return None if outcome is None or unread.peek() else outcome != negated
+        if outcome is None or unread.peek():
+            return None
+        return outcome != negated if isinstance(outcome, bool) else Guess(outcome.value != negated)
 
 
 class NeverClosed(Unreadable):

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from stepcheck.read.latex.tokens import (
+    FAULT,
     Piece,
     Source,
     Stream,
@@ -53,6 +55,16 @@ class Macro(NamedTuple):
     alias: str = ""  # the token whose built-in meaning it has, by `\let`
 
 
+@dataclass
+class Branch:
+    """An open conditional. Both branches are read of one whose outcome is not known."""
+
+    known: bool
+    likely: bool | None = None  # whether this is the branch that TeX would probably take
+    defined: set[str] = field(default_factory=set)
+    rivals: set[str] = field(default_factory=set)  # defined in the other branch
+
+
 def written(text: str) -> list[Token]:
     return tokenise(Source("", text))
 
@@ -60,14 +72,36 @@ def written(text: str) -> list[Token]:
 _STAR, _OPTION = Parameter("*", default=written(FALSE)), Parameter("[", ["]"])
 
 
+# The commands of LaTeX's kernel that authors build their own from: the number of arguments, and the body.
+_KERNEL = {
+    name: Macro(written(body), [Parameter()] * count)
+    for name, (count, body) in {
+        r"\@firstofone": (1, "#1"),
+        r"\@firstoftwo": (2, "#1"),
+        r"\@secondoftwo": (2, "#2"),
+        r"\@gobble": (1, ""),
+        r"\@nameuse": (1, r"\csname#1\endcsname"),
+        r"\@star@or@long": (1, r"\@ifstar{#1}{#1}"),
+        r"\@testopt": (2, r"\@ifnextchar[{#1}{#1[#2]}"),
+        r"\new@command": (0, r"\newcommand"),
+        r"\renew@command": (0, r"\renewcommand"),
+        r"\provide@command": (0, r"\providecommand"),
+        r"\@empty": (0, ""),
+        r"\mathchoice": (4, "#1"),
+        r"\texorpdfstring": (2, "#1"),
+    }.items()
+}
+
+
 class Definitions:
     """The macros in force. What is defined inside an environment lasts until its end."""
 
     def __init__(self, expand: Callable[[Sequence[Piece]], list[Token]]) -> None:
-        self.macros: dict[str, Macro] = {}
+        self.macros = dict(_KERNEL)
         self.verbatim = {name + star for name in _VERBATIM.split() for star in ("", "*")}
         self.inert: set[str] = set()  # commands known to need no attention; a definition takes one out
         self.next_is_global = False
+        self.branches: list[Branch] = []
         self._expand = expand
         self._groups: list[tuple[str, dict[str, Macro | None]]] = []  # and the meanings to go back to
         verbs = ("New", "Renew", "Provide", "Declare")
@@ -95,9 +129,19 @@ class Definitions:
         lasting, self.next_is_global = self.next_is_global, False
         if name in _KEPT or name in self.commands or len(name) < 2:
             return
+        for branch in self.branches[-20:]:
+            if branch.likely is False and name in self.macros:
+                return
+            if name in branch.rivals and not branch.likely and self.meaning(name) != _meaning(macro):
+                macro = Macro(alias=f"{FAULT}what {name} means depends on a test that we cannot decide")
+            branch.defined.add(name)
         if self._groups and not lasting:
             self._groups[-1][1].setdefault(name, self.macros.get(name))
         self._set(name, macro)
+
+    def meaning(self, text: str) -> object:
+        r"""What `\ifx` compares: for anything but a macro, the text of a token."""
+        return _meaning(self.macros.get(r"\@empty" if text == r"\empty" else text, Macro(alias=text)))
 
     def _set(self, name: str, macro: Macro | None) -> None:
         self.inert.discard(name)
@@ -211,6 +255,10 @@ class Definitions:
         mark = Token("", False, Source("", ""), 0, 0)
         self.define(BEGIN + name, Macro([mark.saying(OPENS + name), *_spelled_out(opening)], parameters))
         self.define(END + name, Macro([*_spelled_out(closing), mark.saying(CLOSES + name)]))
+
+
+def _meaning(macro: Macro | None) -> object:
+    return macro and (macro.alias or ([token.text for token in macro.body], len(macro.parameters)))
 
 
 def _opens_verbatim(opening: list[Token], verbatim: set[str]) -> bool:

@@ -60,8 +60,6 @@ class Expander:
             r"\csname": self._named,
             r"\expandafter": self._expand_after,
             r"\noexpand": lambda _, unread: unread.pop(),
-            r"\mathchoice": lambda _, unread: unread.push([unread.argument() for _ in range(4)][0]),  # noqa: RUF015
-            r"\texorpdfstring": lambda _, unread: unread.push([unread.argument(), unread.argument()][0]),
             **dict.fromkeys((r"\lstinline", r"\mintinline", r"\Verb"), _skip_code),
         }
 
@@ -79,14 +77,14 @@ class Expander:
     @contextmanager
     def apart(self, pieces: Sequence[Piece], in_formula: bool) -> Iterator[None]:
         """Reads them alone, so that what they leave open takes nothing from the text around them."""
-        tests = self.conditionals
-        outer = self.unread, self._growth, tests.open, tests.in_formula
-        self.unread, tests.open, tests.in_formula = Unread(pieces), [], in_formula
+        tests, defined = self.conditionals, self.definitions
+        outer = self.unread, self._growth, defined.branches, tests.in_formula
+        self.unread, defined.branches, tests.in_formula = Unread(pieces), [], in_formula
         try:
             with self._deeper():
                 yield
         finally:
-            self.unread, self._growth, tests.open, tests.in_formula = outer
+            self.unread, self._growth, defined.branches, tests.in_formula = outer
 
     @contextmanager
     def _deeper(self) -> Iterator[None]:
@@ -234,7 +232,7 @@ class Expander:
         unread.push(result)
 
     def _named(self, command: Token, unread: Unread) -> None:
-        name = spelled(self.expand(unread.until(r"\endcsname", r"\csname", limit=200)))
+        name = "".join(t.text for t in self.expand(unread.until(r"\endcsname", r"\csname", limit=200)))
         self._growth += 1
         unread.push([command.saying("\\" + name)])
 

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from stepcheck.span import Span
@@ -112,17 +112,22 @@ def token_text(written: str) -> str:
     return written if written[1:].replace("@", "a").isalpha() else ""
 
 
+_known_text = lru_cache(4096)(token_text)  # and so each command is one string
+
+
 def tokenise(source: Source, start: int = 0, end: int | None = None, text: str | None = None) -> list[Token]:
     """The tokens from `start` to `end`, or of `text` in their place, without comments."""
     shift, first, last = (0, start, end) if text is None else (start, 0, None)
     text = source.text if text is None else text
     tokens: list[Token] = []
-    make = tuple.__new__  # twice as fast as the constructor
+    make, right = tuple.__new__, -1  # twice as fast as the constructor
     for found in TOKEN.finditer(text, first, len(text) if last is None else last):
-        word, (left, right) = found[0], found.span()
-        if (word[0] not in "\\%\n") or (word := token_text(word)):
-            spaced = text[left - 1 : left].isspace()
-            tokens.append(make(Token, (word, spaced, source, left + shift, right + shift)))
+        word, left = found[0], found.start()
+        spaced = text[left - 1 : left].isspace()
+        left = right if right == left + shift else left + shift  # neighbours share one integer
+        right = left + len(word)
+        if word[0] not in "\\%\n" or (word := _known_text(word)):
+            tokens.append(make(Token, (word, spaced, source, left, right)))
     return tokens
 
 
