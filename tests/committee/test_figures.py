@@ -19,7 +19,7 @@ def test_figure_2_has_the_seven_depths():
 def test_figure_3_shows_simulations_on_the_prediction_and_below_equation_6():
     panel = figures.draw("neirotti-franco-3", quick=True).axes[1]
     curves = {line.get_label(): line.get_ydata() for line in panel.lines}
-    simulated = panel.containers[0].lines[0].get_ydata()
+    simulated = panel.containers[0].lines[0].get_ydata().astype(float)
     assert simulated == pytest.approx(curves[r"finite-size prediction, $K_1 = K_2 = \sqrt{N}$"], abs=0.006)
     assert (simulated < curves["(6) at $p = P/N$"]).all()
 

@@ -11,7 +11,8 @@ import pytest
 from matplotlib.figure import Figure
 
 from stepcheck.errors import InputError
-from stepcheck.files import REPORT, check_output, replacing
+from stepcheck.figures.saving import PLOT
+from stepcheck.files import REPORT, check_output, is_kind, replacing
 
 RELEASED = Path(__file__).parent / "released"
 TABLE = "table", "J", "--b", "0.2", "0.3"
@@ -143,3 +144,8 @@ def test_standard_output_is_added_to(command, arguments, mode):
         log.write(b"after\n")
     assert Path("log").read_text() == f"before\n{command(*arguments).stdout}after\n"
     assert os.listdir() == ["log"]
+
+
+def test_the_standard_figures_can_be_drawn_again():
+    figures = sorted(Path(__file__).parents[2].glob("numerics/figures/*.png"))
+    assert figures and [file.name for file in figures if not is_kind(file, PLOT)] == []

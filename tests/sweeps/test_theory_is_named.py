@@ -79,3 +79,8 @@ def test_the_times_before_the_end_of_the_theory_are_kept(sweep):
     rows, _, said = sweep("solve learning --rule perceptron --mode batch --R0 -0.9 --alpha 1 --t 1 2")
     assert [(bool(row["Et"]), row["theory_ends_at"]) for row in rows] == [(True, "1.7"), (False, "1.7")]
     assert "The theory ends near t = 1.7" in said
+
+
+def test_a_sweep_with_no_time_before_the_end_fails(command):
+    done = command(*shlex.split("solve learning --rule perceptron --mode batch --R0 -0.9 --alpha 1 --t 2"))
+    assert (done.exit_code, done.stdout) == (2, "") and "ends near t = 1.7" in done.stderr

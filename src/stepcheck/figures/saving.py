@@ -79,9 +79,11 @@ def _is_unmarked_png(content: Any) -> bool:
         pixels = imread(io.BytesIO(content))
     except (OSError, SyntaxError):  # Pillow's errors for a damaged file
         return False
-    return pixels.shape[2:] == (4,) and all(
-        (abs(pixels - to_rgba(colour)).max(axis=2) < 1 / 255).any() for colour in (COLOURS[0], GRID_COLOUR)
-    )
+
+    def has(colour: str) -> bool:
+        return bool((abs(pixels - to_rgba(colour)).max(axis=2) < 1 / 255).any())
+
+    return pixels.shape[2:] == (4,) and has(GRID_COLOUR) and any(map(has, COLOURS[:2]))
 
 
 PLOT = Kind("a plot", _is_plot)

@@ -11,7 +11,7 @@ from stepcheck.executors import on_cluster, on_this_machine
 from stepcheck.models.parallel import worker_count
 from stepcheck.sweeps.jobs import JOBS, Point, Row
 from stepcheck.sweeps.journal import Journal
-from stepcheck.sweeps.theory import beside, described, theory_point, with_curve_times
+from stepcheck.sweeps.theory import beside, described, remarks, theory_point, with_curve_times
 
 
 class Swept(NamedTuple):
@@ -34,6 +34,8 @@ class Sweep:
 
     def solve(self, model: str, points: Sequence[Point]) -> Swept:
         rows = list(map(described, self._rows(f"solve {model}", points)))
+        if model == "learning" and all(row["Eg"] is None for row in rows):
+            raise ConvergenceError(remarks(rows)[-1])
         return Swept(rows, [], rows)
 
     def compare(self, model: str, points: Sequence[Point], plotted: bool) -> Swept:
