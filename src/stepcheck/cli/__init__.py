@@ -9,7 +9,6 @@ from typing import Any
 import click
 
 from stepcheck.report.escapes import harmless
-from stepcheck.workspace.faults import explanation
 
 COMMANDS = {
     "papers": ("check", "papers"),
@@ -52,6 +51,8 @@ class Commands(click.Group):
             click.echo("Interrupted.", err=True)
             ctx.exit(130)
         except Exception as error:
+            from stepcheck.workspace.faults import explanation
+
             raise BadInput(harmless(explanation(error))) from None
 
 

@@ -4,6 +4,7 @@ Each message is a `Word`, followed by its pickled content.
 """
 
 import faulthandler
+import gc
 import importlib
 import os
 import pickle
@@ -156,6 +157,8 @@ def _isolate() -> None:
     warnings.simplefilter("ignore")
     global_parameters.evaluate = global_parameters.distribute = True
     mpmath.mp.prec = 53
+    gc.freeze()  # the libraries are here to stay
+    gc.set_threshold(50_000)  # trees are made by the thousand, and hold few cycles
     os.environ.update(ONE_THREAD)
     if "numpy" in sys.modules:  # its BLAS has read the environment already
         from threadpoolctl import threadpool_limits

@@ -17,8 +17,7 @@ from enum import StrEnum
 from multiprocessing.connection import wait
 from typing import Any, Generic, TypeVar
 
-from stepcheck.budget import seconds as seconds
-from stepcheck.cores import cores
+from stepcheck.cores import job_count
 from stepcheck.engine.launch import Worker, launch, spawn
 from stepcheck.engine.serve import Request, Surroundings, Word
 from stepcheck.engine.wire import parcel, unpack
@@ -148,7 +147,7 @@ def run_all(
 
     An InputError in a task is raised here, unless `keep_going`.
     """
-    waiting, jobs = enumerate(calls), jobs or cores()
+    waiting, jobs = enumerate(calls), job_count(jobs)
     with closing(Pool[int]()) as pool:
         while True:
             while len(pool) < jobs and (numbered := next(waiting, None)):

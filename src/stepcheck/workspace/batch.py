@@ -5,13 +5,14 @@ from contextlib import closing
 
 from stepcheck.api import claim_call
 from stepcheck.budget import CLAIM_TIMEOUT, seconds
+from stepcheck.cores import job_count
 from stepcheck.engine.steps import result_of
 from stepcheck.engine.workers import Ending, Outcome, Pool
 from stepcheck.errors import InputError
 from stepcheck.report.report import Report
 from stepcheck.verdict import Result
 from stepcheck.workspace.sources import Sources, text_path
-from stepcheck.workspace.workspace import Workspace, job_count
+from stepcheck.workspace.workspace import Workspace
 
 MOST_WAITING = 5_000  # results behind a claim that is still being checked; then nothing new is started
 

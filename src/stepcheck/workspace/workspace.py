@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from stepcheck.budget import CLAIM_TIMEOUT, seconds
-from stepcheck.cores import cores
-from stepcheck.errors import InputError
+from stepcheck.cores import job_count
 from stepcheck.workspace.cache import Cache, default_folder
 from stepcheck.workspace.parts import Part, Style, note, part_of
 from stepcheck.workspace.readings import Reader, Reading
@@ -67,12 +66,6 @@ class Workspace:
         if sources.documents or sources.archives or sources.texts:
             with closing(Cache(default_folder() if self.cache else None)) as cache:
                 yield from _Run(self, sources, style, cache).parts()
-
-
-def job_count(jobs: object) -> int:
-    if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
-        raise InputError(f"jobs must be a positive whole number, not {jobs!r}")
-    return jobs or cores()
 
 
 class _Run:
