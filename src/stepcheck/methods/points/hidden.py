@@ -39,6 +39,8 @@ def _gauges_in(node: Basic) -> Iterator[Expr]:
     elif node.is_Function or node.is_Pow or (node.is_Rational and max(abs(node.p), node.q) > 2**32):
         yield node
     inner = [gauge for arg in node.args for gauge in _gauges(arg)]
+    if isinstance(node, (Integral, Sum)) and _has_high_power(node):
+        inner = [gauge for gauge in inner if gauge.has(*node.variables)]
     yield from inner
     if isinstance(node, (Integral, Sum)):
         for variable, *ends in node.limits:
@@ -46,6 +48,11 @@ def _gauges_in(node: Basic) -> Iterator[Expr]:
             yield from _truncations(moving, variable, ends)
             if isinstance(node, Sum) and not all(end.is_finite is not False for end in ends):
                 yield from _aliases(moving, variable)
+
+
+def _has_high_power(node: Basic) -> bool:
+    """Its constant factors then only offset the size of that power, as in a density."""
+    return any(p.base.has(*node.variables) and p.exp.is_Number and p.exp > 100 for p in node.atoms(Pow))
 
 
 def _truncations(gauges: list[Expr], variable: Symbol, ends: list[Expr]) -> Iterator[Expr]:
@@ -58,7 +65,11 @@ def _truncations(gauges: list[Expr], variable: Symbol, ends: list[Expr]) -> Iter
 def _aliases(gauges: list[Expr], index: Symbol) -> Iterator[Expr]:
     """How closely an infinite sum can mimic a simpler one, or an integral."""
     for gauge in gauges:
-        polynomial = gauge.args[0].as_poly(index) if gauge.is_Function else None
+        polynomial = (
+            gauge.args[0].as_poly(index)
+            if isinstance(gauge, (sympy.exp, sympy.floor, sympy.ceiling))
+            else None
+        )
         if polynomial is None:
             continue
         if isinstance(gauge, sympy.exp) and polynomial.degree() == 2:

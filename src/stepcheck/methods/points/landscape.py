@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 from random import Random
 
 from flint import acb, arb, fmpq
@@ -27,6 +28,7 @@ from stepcheck.numeric.scope import Scope, precision
 BITS = 160
 FARTHEST = 60.0  # coordinate, which is about 26 decades
 LARGEST = Fraction(10**200)
+LINE = (-6.1, -3.3, 2.6, 3.4, 4.1, 4.7, 5.6, 6.7)  # far coordinates along one axis
 Values = dict[Symbol, Number]
 
 
@@ -194,10 +196,15 @@ class Landscape:
             shares = [2 * (step + 0.45) / count - 1 for step in range(count)]
             return [[3 * share + 6 * share**5] for share in shares]
         centres = [[0.0] * len(self.axes), *known]
-        return [
-            [t + random.gauss(0, (2.5, 1.0, 0.3)[turn % 3]) for t in random.choice(centres)]
-            for turn in range(count)
-        ]
+        draws = (  # in a thin domain, a move along few axes is more likely to stay inside
+            [
+                t + random.gauss(0, (2.5, 1.0, 0.3)[turn % 3]) * (turn % 2 or random.random() < 0.5)
+                for t in centre
+            ]
+            for turn, centre in enumerate(random.choices(centres, k=4 * count))
+        )
+        lines = [[*v[:k], t, *v[k + 1 :]] for v in centres[:2] for k in range(min(len(v), 3)) for t in LINE]
+        return lines + list(islice((vector for vector in draws if self.values(vector) is not None), count))
 
 
 def lowest_near(

@@ -142,7 +142,9 @@ class Terrain:
         """For each zero: exact points that may be it, one that names it if it is certain, and its place."""
         starts = [end for pair in self.crossings() for end in pair]
         starts += [v for v, distance in self.approaches if abs(distance) < (NEAR if self.is_real else 0.3)]
-        if starts:  # the nearest zeros may be just those that the domain leaves out
+        if not self.is_real:  # in the plane the secant method finds zeros from afar
+            starts += _apart([(self._distance(vector, 1), vector) for vector, _ in self.seeds], 12)
+        elif starts:  # the nearest zeros may be just those that the domain leaves out
             first = starts[0]
             starts += [vector for vector, _ in self.seeds[:: 1 + len(self.seeds) // 5]]
             starts += [

@@ -18,6 +18,7 @@ from stepcheck.numeric.value import Unsupported
 
 ROUNDING = 2.0**-46  # of one operation, with room for a long sum
 MAX_ELEMENTS = 5_000_000  # of one array
+UNRESOLVED = 0.2  # an integral whose error is this share of its size may diverge
 FIRST_TERMS = 48  # of an infinite sum, whose rest is taken for an integral
 OUTWARDS = (1.0, 2.0, 4.0, 8.0, 32.0, 128.0)
 
@@ -104,10 +105,7 @@ class Batch:
         low, high = (self(end)[0] for end in ends)
 
         def body(nodes: Array) -> Estimate:
-            if (
-                np.size(nodes) * max(np.size(value) for value, _ in self._symbols.values())
-                > 50 * MAX_ELEMENTS
-            ):
+            if np.size(nodes) > MAX_ELEMENTS:
                 raise TooLarge("so many terms")
             known = self._symbols | {variable: (nodes, ROUNDING * np.abs(nodes) * isinstance(node, Integral))}
             inner = replace(self, known=known, loops=self.loops + 1)
@@ -190,9 +188,13 @@ class Batch:
         )
         panels = (value * weights).sum(axis=1)
         error = (error * weights).sum(axis=(0, 1)) + np.abs((value * difference).sum(axis=1)).sum(axis=0)
-        for end, panel in ((low, panels[0]), (high, panels[-1])):
-            error = error + np.where(np.isinf(end), 2 * np.abs(panel), 0)
-        return panels.sum(axis=0), error
+        for end, pick in ((low, np.argmin), (high, np.argmax)) if endless else ():
+            outermost = pick(np.where(halves[:, 0] > 0, middles[:, 0], origin), axis=0)[None]
+            extent = np.abs(middles[:, 0] - origin) / (halves[:, 0] + 1e-300)  # as if it fell off like 1/x**2
+            tails, outermost = np.broadcast_arrays(np.abs(panels) * extent, outermost)
+            error = error + np.where(np.isinf(end), np.take_along_axis(tails, outermost[:1], axis=0)[0], 0)
+        unresolved = endless & (error > UNRESOLVED * np.abs(value * weights).sum(axis=(0, 1)))
+        return np.where(unresolved, np.nan, panels.sum(axis=0)), error
 
 
 def _constant(node: Basic) -> Estimate:

@@ -22,7 +22,7 @@ from stepcheck.numeric.value import Unsupported
 DRAWS = 160
 ROUNDS = 60
 FEWEST_ROUNDS = 6
-WORK = 6e7  # elements that one problem may compute
+WORK = 3.5e7  # elements that one problem may compute
 CHUNK = 2e6  # elements at a time
 CLEARLY = -0.02  # a margin that survives rounding to simple numbers
 UNOPPOSED = 1e3  # the margin where the sides have opposite signs
@@ -36,6 +36,7 @@ class Worst:
     coordinates: Array
     margin: float  # with all errors counted in the claim's favour
     blur: float  # the part of the margin that is error
+    gap: float  # the least difference of the sides, at any setting
     tied: Array  # a moderate setting at which the sides could not be told apart, or None
 
 
@@ -103,15 +104,6 @@ class Problem:
             gap = np.where(met.all(axis=tuple(range(met.ndim - 1))), gap, np.nan)
         return np.array([gap, 2 * error + 1e-280, against if len(self.terms) > 1 else np.ones(len(rows))])
 
-    def _margins(self, rows: Array, relative: Array = True) -> Array:
-        """A gap that is not relative still has a slope where the sides have opposite signs."""
-        gap, error, against = self._measured(rows)
-        plain = np.arcsinh(gap + error)
-        share = (gap + error) / against
-        ratio = np.where(against > 1e-250, np.where(share > 0, np.log1p(share), share), UNOPPOSED + plain)
-        margins = np.where(relative, ratio, plain)
-        return np.where(np.isfinite(margins), margins, np.inf)
-
     @property
     def rounds(self) -> int:
         """Of the descent, within the work allowed."""
@@ -119,32 +111,36 @@ class Problem:
 
     def worst(self, seed: int, hints: list[Array], descending: bool = True) -> Worst:
         """Screens many starts, and descends from the weakest."""
-        count = int(max(24, min(DRAWS, WORK / 4 / self.cost)))
+        count = int(max(32, min(DRAWS, WORK / 4 / self.cost)))
         random = np.random.default_rng(seed)
         rows = np.vstack([draws(self.unknowns, count, random), *hints])
         with np.errstate(all="ignore"):
-            margins = self._margins(rows)
-            if descending and CLEARLY <= margins.min() < np.inf:
-                ranked = np.argsort(margins, kind="stable")[: np.isfinite(margins).sum()]
-                loose = [row for row in ranked if margins[row] > 1e-6] or ranked  # a tie has no slope
-                chosen = [loose[0], loose[len(loose) // 16], loose[len(loose) // 4], loose[len(loose) // 8]]
-                starts = rows[chosen] + random.normal(0, 0.02, (len(chosen), self.dimension)) * [
-                    [0],
-                    [1],
-                    [1],
-                    [1],
-                ]
-                ends = descend(
-                    lambda x, k: self._margins(x, k < RELATIVE_STARTS), starts, self.rounds, CLEARLY
-                )
-                rows, margins = np.vstack([rows, ends]), np.append(margins, self._margins(ends))
-            plain = np.abs(rows).max(axis=1)
-            best = np.lexsort((plain, np.maximum(margins, CLEARLY)))[0]
-            near = np.flatnonzero((margins < 1e-7) & (plain < 7))[:1]
-            gap, error, against = self._measured(rows[[best, *near]])
-            blur = error[0] / (against[0] + gap[0] + error[0])
-        tied = rows[near[0]] if len(near) and gap[1] < 1e5 * error[1] else None
-        return Worst(rows[best], float(margins[best]), float(blur), tied)
+            measured = self._measured(rows)
+            if descending and self.dimension and CLEARLY <= _margins(measured).min() < np.inf:
+                ends = self._descents(rows, measured, random)
+                rows, measured = np.vstack([rows, ends]), np.hstack([measured, self._measured(ends)])
+            margins, (gap, error, against) = _margins(measured), measured
+            reach = np.abs(rows).max(axis=1, initial=0)
+            best = np.lexsort((reach, np.maximum(margins, CLEARLY)))[0]
+            blur = error[best] / (against + gap + error)[best]
+            ties = rows[(margins < 1e-7) & (reach < 7) & (gap < 1e5 * error)]
+            least = np.min(gap + error, where=np.isfinite(margins), initial=1e300)
+        return Worst(
+            rows[best], float(margins[best]), float(blur), float(least), ties[0] if len(ties) else None
+        )
+
+    def _descents(self, rows: Array, measured: Array, random: np.random.Generator) -> Array:
+        margins = _margins(measured)
+        ranked = np.argsort(margins, kind="stable")[: np.isfinite(margins).sum()]
+        loose = [row for row in ranked if margins[row] > 1e-6] or ranked  # a tie has no slope
+        narrowest = min(loose, key=lambda row: measured[0, row] + measured[1, row])
+        starts = rows[[loose[0], loose[len(loose) // 16], loose[len(loose) // 4], narrowest]]
+        starts[1:] += random.normal(0, 0.02, starts[1:].shape)  # a symmetric start may be a saddle
+
+        def objective(x: Array, owners: Array) -> Array:
+            return _margins(self._measured(x), relative=owners < RELATIVE_STARTS)
+
+        return descend(objective, starts, self.rounds, CLEARLY)
 
     def hints(self, smaller: "Problem", found: Worst) -> list[Array]:
         """Starts made from what was weakest at a smaller size."""
@@ -156,9 +152,19 @@ class Problem:
 
     def exact_settings(self, coordinates: Array) -> Iterator[dict[Basic, Expr]]:
         """Ever finer roundings, by symbol and by entry."""
-        for digits in (1, 2, 4, 8):
+        for digits in (0, 1, 2, 4, 8):
             values: dict[Basic, Expr] = dict(self.sizes)
             for unknown, (a, b) in zip(self.unknowns, self.spans, strict=True):
                 for indices, value in unknown.exact(coordinates[a:b], digits):
                     values[IndexedBase(unknown.name)[indices] if indices else unknown.name] = value
             yield values
+
+
+def _margins(measured: Array, relative: Array = True) -> Array:
+    """A gap that is not relative still has a slope where the sides have opposite signs."""
+    gap, error, against = measured
+    plain = np.arcsinh(gap + error)
+    share = (gap + error) / against
+    ratio = np.where(against > 1e-250, np.where(share > 0, np.log1p(share), share), UNOPPOSED + plain)
+    margins = np.where(relative, ratio, plain)
+    return np.where(np.isfinite(margins), margins, np.inf)

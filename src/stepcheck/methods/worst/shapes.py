@@ -15,30 +15,36 @@ from stepcheck.numeric.value import Unsupported
 # Of the variable u, of v = (u - centre)/width, and of five free numbers.
 Shape = Callable[[Expr, Expr, list[Expr]], Expr]
 
+
+def _mild(x: Expr) -> Expr:
+    """An exponent within 2 of 0. A high power would make a peak far narrower than its width."""
+    return 4 * x / (1 + x**2)
+
+
 ANY: tuple[Shape, ...] = (
     lambda u, v, a: a[0] + a[1] * u + a[2] * u**2 + a[3] * u**3 + a[4] * u**4,
     lambda u, v, a: a[0] + a[1] * exp(-(v**2)),
     lambda u, v, a: a[0] + a[1] * u + a[2] * sin(a[3] * u + a[4]),
-    lambda u, v, a: a[0] + a[1] * u + a[2] * (1 + v**2) ** a[3],  # a corner, a cusp or a power
+    lambda u, v, a: a[0] + a[1] * u + a[2] * (1 + v**2) ** _mild(a[3]),  # a corner, a cusp or a power
     lambda u, v, a: a[0] + a[1] * tanh(v),
     lambda u, v, a: a[0] + a[1] * exp(a[2] * u) + a[3] * exp(-a[2] * u),
 )
 DECAYING: tuple[Shape, ...] = (
     lambda u, v, a: (a[0] + a[1] * v + a[2] * v**2) * exp(-(v**2)),
     lambda u, v, a: a[0] * exp(-sympy.sqrt(v**2 + a[1] ** 2 + sympy.Rational(1, 10**4))),
-    lambda u, v, a: a[0] * (1 + v**2) ** -(a[1] ** 2),
+    lambda u, v, a: a[0] * (1 + v**2) ** -(_mild(a[1]) ** 2),
     lambda u, v, a: (a[0] + a[1] * sin(a[2] * u + a[3])) * exp(-(v**2)),
 )
 POSITIVE: tuple[Shape, ...] = (
     *(lambda u, v, a, shape=shape: exp(shape(u, v, a)) for shape in ANY[:3]),
-    lambda u, v, a: exp(a[0]) + exp(a[1]) * (1 + v**2) ** a[2],
+    lambda u, v, a: exp(a[0]) + exp(a[1]) * (1 + v**2) ** _mild(a[2]),
     lambda u, v, a: exp(a[0]) + exp(a[1]) * (1 + tanh(v)),
     lambda u, v, a: exp(a[0]) + (a[1] + a[2] * u + a[3] * sin(a[4] * u)) ** 2,
 )
 POSITIVE_DECAYING: tuple[Shape, ...] = (
     lambda u, v, a: exp(a[0] - v**2) * (1 + a[1] ** 2 * v**2),
     lambda u, v, a: exp(a[0] - sympy.sqrt(v**2 + a[1] ** 2 + sympy.Rational(1, 10**4))),
-    lambda u, v, a: exp(a[0]) * (1 + v**2) ** -(a[1] ** 2),
+    lambda u, v, a: exp(a[0]) * (1 + v**2) ** -(_mild(a[1]) ** 2),
     lambda u, v, a: exp(a[0] + a[1] * sin(a[2] * u + a[3]) - v**2),
 )
 
@@ -47,6 +53,7 @@ POSITIVE_DECAYING: tuple[Shape, ...] = (
 class Shaped:
     """A case in which each undefined function is one member of a family."""
 
+    origin: Instance  # before the members were put in
     case: Instance
     functions: dict[Basic, Lambda]
     features: list[tuple[Symbol, Symbol]]
@@ -55,7 +62,7 @@ class Shaped:
 def shaped(case: Instance) -> Iterator[Shaped]:
     needs = needs_of(case)
     if not needs:
-        yield Shaped(case, {}, [])
+        yield Shaped(case, case, {}, [])
         return
     if any(need.arity > 1 or need.whole for need in needs.values()):
         raise Unsupported("a function of several variables, or with integer values")
@@ -69,7 +76,10 @@ def shaped(case: Instance) -> Iterator[Shaped]:
         free = sorted(set().union(*(member.free_symbols for member in functions.values())), key=str)
         widths = tuple(Rel(width, 0, ">", evaluate=False) for _, width in features)
         yield Shaped(
-            made.on(case.claim.domain & Domain(dict.fromkeys(free, Kind.REAL), widths)), functions, features
+            case,
+            made.on(case.claim.domain & Domain(dict.fromkeys(free, Kind.REAL), widths)),
+            functions,
+            features,
         )
 
 

@@ -55,7 +55,10 @@ class Unknown:
         return np.log(np.abs(profile) + NEAREST) * (1 if high is None else -1)
 
     def exact(self, t: Array, digits: int) -> Iterator[tuple[tuple[int, ...], Expr]]:
-        """Each entry's indices and value, rounded to `digits` of the largest entry, or more near an end."""
+        """Each entry's indices and value, rounded to `digits` of the largest entry, or more near an end.
+
+        With no digits, a value that is close to an end is put on it.
+        """
         t = np.clip(t, -FARTHEST, FARTHEST)
         parts = [self.axis.parts(float(one)) for one in t]
         largest = max(abs(distance) for _, distance in parts) if self.shape or self.is_complex else 1
@@ -63,7 +66,8 @@ class Unknown:
         for end, distance in parts:
             free = self.axis.low is None and self.axis.high is None
             size = (largest or 1) if free else abs(distance)
-            unit = Fraction(10) ** (math.floor(math.log10(size)) + 1 - digits)
+            unit = Fraction(10) ** (math.floor(math.log10(size)) + 1 - max(digits, 1))
+            distance *= bool(digits or free or size > 1e-3)
             values.append(numbers.rational(end + unit * round(Fraction(distance) / unit)))
         if self.is_complex:
             values = [x + I * y for x, y in zip(values[::2], values[1::2], strict=True)]
@@ -88,7 +92,9 @@ def profiles(size: int, random: np.random.Generator) -> Array:
     k = np.arange(1.0, size + 1)
     waves = [np.sin(np.pi * turns * k / (size + 1)) for turns in (0.5, 1, 2)]
     spikes = [k == 1, k == size, k == (size + 1) // 2, k != 1, k <= 2, k <= size / 2, k % 2]
-    powers = [k**power for power in (0, -0.5, -1, 0.5, 1)] + [k[::-1] ** -0.5, k[::-1], 0.5**k, 0.9**k]
+    powers = (
+        [0 * k] + [k**power for power in (0, -0.5, -1, 0.5, 1)] + [k[::-1] ** -0.5, k[::-1], 0.5**k, 0.9**k]
+    )
     noise = [random.normal(size=size), random.choice([-1.0, 0.0, 1.0], size), random.random(size)]
     return np.array([*powers, *spikes, *waves, (-1) ** k, np.sign(k - size / 2 - 0.25), *noise], dtype=float)
 

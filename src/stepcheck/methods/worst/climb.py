@@ -1,0 +1,148 @@
+"""Searches one size after another, and judges where the margin is heading."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+from sympy import Basic, Expr, Indexed, Lambda
+
+from stepcheck import trees
+from stepcheck.budget import Budget
+from stepcheck.evidence import Counterexample
+from stepcheck.methods.instances.functions import applied
+from stepcheck.methods.points.comparison import STRICT, compare
+from stepcheck.methods.points.conditions import meets
+from stepcheck.methods.points.finding import Status
+from stepcheck.methods.points.numbers import Point, Unexplained
+from stepcheck.methods.sampling.trend import may_change_sign
+from stepcheck.methods.worst.batches import TooLarge
+from stepcheck.methods.worst.problem import FEWEST_ROUNDS, UNOPPOSED, Problem, Worst
+from stepcheck.methods.worst.shapes import Shaped
+from stepcheck.notation import computed
+from stepcheck.numeric.value import Unsupported
+
+MAX_DIMENSION = 140  # of a descent; longer data are only screened
+MAX_SCREENED = 2100
+MAX_COST = 600_000  # elements for one setting
+FAILING = -1e-9
+BLURRED = 0.03  # the share of a margin that may be error, unless the margin is below `SHARP`
+SHARP = 2e-3
+SECONDS = 3.0  # a net under the exact comparisons of one case
+
+
+class Climb:
+    """Unless `descending`, it only screens the usual shapes, and nothing follows from finding no failure."""
+
+    def __init__(self, budget: Budget, descending: bool = True) -> None:
+        self.budget, self.descending = budget, descending
+        self.searched: dict[int, Worst] = {}  # by size
+        self.doubt: str | None = None
+        self._previous: dict[int, tuple[Problem, Worst]] = {}
+
+    def rung(self, size: int, variants: list[Shaped], values: Point) -> Counterexample | None:
+        """`values` are those of the integers at this size. Raises `TooLarge` if the first size is."""
+        found = []
+        for index, variant in enumerate(variants):
+            if self.budget.expired:
+                raise Unexplained("out of time")
+            try:
+                problem = Problem(variant.case.claim, values, variant.features)
+                small = problem.dimension <= MAX_DIMENSION and problem.rounds >= FEWEST_ROUNDS
+                if (
+                    problem.dimension > MAX_SCREENED
+                    or problem.cost > MAX_COST
+                    or not (small or self.searched)
+                ):
+                    raise TooLarge("so large a case")
+                hints = problem.hints(*self._previous[index]) if index in self._previous else []
+                worst = problem.worst(size + index, hints, small and self.descending)
+            except TooLarge:
+                if self.searched:
+                    return None
+                raise
+            self._previous[index] = problem, worst
+            found += [worst] * small
+            if counterexample := self._settled(variant, problem, worst):
+                return counterexample
+        if len(found) == len(variants) and (worst := min(found, key=lambda w: w.margin)).margin < math.inf:
+            self.searched[size] = replace(worst, gap=min(one.gap for one in found))
+            if variants[0].functions and worst.margin > SHARP and worst.blur > BLURRED * worst.margin:
+                self.doubt = (
+                    self.doubt or "the margin is still falling at the roughest function that was resolved"
+                )
+        return None
+
+    def _settled(self, variant: Shaped, problem: Problem, worst: Worst) -> Counterexample | None:
+        failing = worst.margin < FAILING
+        suspect = worst.coordinates if failing else worst.tied if problem.claim.relation in STRICT else None
+        if suspect is None:
+            return None
+        settings = problem.exact_settings(suspect)
+        found = self.budget.attempt(
+            SECONDS, lambda: next(filter(None, map(partial(self._compared, variant), settings)), None)
+        )
+        if found:
+            return found
+        event = "to fail" if failing else "to be a tie"
+        self.doubt = (
+            self.doubt or f"it seems {event} in a case{at(problem.sizes)} that could not be settled exactly"
+        )
+        return None
+
+    def _compared(self, variant: Shaped, values: dict[Basic, Expr]) -> Counterexample | None:
+        case, domain = variant.origin, variant.origin.claim.domain
+        entries = {key: value for key, value in values.items() if isinstance(key, Indexed)}
+        point = {symbol: values[symbol] for symbol in domain.kinds if symbol in values}
+        places: dict[tuple[Basic, ...], Point] = {(): {}}
+        for entry, value in entries.items():
+            places.setdefault(entry.indices, {})[entry.base.label] = value
+        for known in (point | labels for labels in places.values()):
+            if not all(meets(c, known) for c in domain.conditions if c.free_symbols <= known.keys()):
+                return None
+        members = {
+            f: Lambda(shape.variables, shape.expr.xreplace(values)) for f, shape in variant.functions.items()
+        }
+        made = case.rewritten(lambda side: _looked_up(applied(side, members), entries))
+        found = compare(made.claim, point, 12, self.budget)
+        if found.status is not Status.FAILS or found.balls is None or made.excuses(found, self.budget):
+            return None
+        shown = made.describe(point) | {str(key): value for key, value in (members | entries).items()}
+        return Counterexample(found.basis, shown, found.values, found.gap)
+
+    @property
+    def is_falling(self) -> bool:
+        """By the ratio of the sides, or by their difference, which a bound that is tight elsewhere hides."""
+        even = [worst for size, worst in self.searched.items() if size != 3]
+        margins, gaps = [worst.margin for worst in even], [math.log1p(max(worst.gap, 0)) for worst in even]
+        if max(margins[-3:]) < UNOPPOSED / 2 and may_change_sign(margins, wary=True):
+            return True
+        return gaps[-1] > SHARP and may_change_sign(gaps)
+
+    def conclude(self, unbounded: bool, place: str) -> None:
+        """Raises `Unexplained` or `Unsupported`, unless the search speaks for the claim."""
+        if self.doubt:
+            raise Unexplained(self.doubt)
+        if not self.searched:
+            raise Unsupported("sides that have no real value in any case that was tried")
+        if unbounded and len(self.searched.keys() - {3}) < 3:
+            raise Unexplained("too few sizes could be searched to tell where the margin is heading")
+        if unbounded and self.is_falling:
+            raise Unexplained(f"the margin is still falling{place}, and may change sign")
+
+
+def _looked_up(tree: Basic, entries: dict[Basic, Expr]) -> Basic:
+    """`tree` with its data read from a table, since writing a long sum out would be slow."""
+    labels = sorted({entry.base.label for entry in entries}, key=str)
+    table = {
+        (labels.index(entry.base.label), *map(int, entry.indices)): value for entry, value in entries.items()
+    }
+    lookup = computed(lambda *key: table[key])
+
+    def rule(node: Basic) -> Basic | None:
+        return lookup(labels.index(node.base.label), *node.indices) if isinstance(node, Indexed) else None
+
+    return trees.rewrite(tree, rule) if entries else tree
+
+
+def at(sizes: Point) -> str:
+    return f" at {', '.join(f'{symbol} = {size}' for symbol, size in sizes.items())}" if sizes else ""
