@@ -8,9 +8,11 @@ import sympy as sp
 from flint import acb, arb, ctx, fmpq, fmpq_poly
 from sympy import Basic
 
+from stepcheck import trees
+from stepcheck.notation import Computed
 from stepcheck.numeric.compiler import compile_tree, refreshed
 from stepcheck.numeric.curves import OnBreak, curve
-from stepcheck.numeric.forms import is_complex_variable
+from stepcheck.numeric.forms import difference, is_complex_variable
 from stepcheck.numeric.functions.elementary import UNIT
 from stepcheck.numeric.numbers import NAN, ONE, ZERO, Number, around, ball, integer, is_real
 from stepcheck.numeric.scope import Compiled, Scope, precision
@@ -22,6 +24,13 @@ MAX_DIFFERENCED_ORDER = 12
 SMOOTH = (sp.Add, sp.Mul, sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.erf, sp.erfc)
 ODD_STEP = fmpq(1009, 1024)  # steps that are all powers of 2 would keep to one phase of sin(pi/x)
 EXTRA_POINTS = 4  # of a one-sided difference, beyond the fewest possible
+
+
+_STEP = sp.Dummy("h")
+
+
+class Unsettled(Unresolved):
+    """The differences neither agree nor part for good."""
 
 
 def compile_derivative(tree: sp.Derivative) -> Compiled:
@@ -51,7 +60,16 @@ def compile_derivative(tree: sp.Derivative) -> Compiled:
                 scope.lower_trust(Trust.ONE_METHOD)
                 return slope
         enclosure = _enclosed(body, variable, order, scope)
-        return _by_differences(body, variable, order, scope) if enclosure is None else enclosure
+        if enclosure is not None:
+            return enclosure
+        try:
+            return _by_differences(body, variable, order, scope)
+        except Unsettled:
+            if order > 1 or not is_real(position(scope)) or is_complex_variable(variable):
+                raise
+            if body.has(sp.Integral, sp.Sum, sp.Product, sp.Limit, Computed):
+                raise
+        return _as_limit(body, variable, scope)
 
     return run
 
@@ -157,6 +175,16 @@ def _by_cauchy(body: Basic, variable: Basic, order: int, scope: Scope) -> acb | 
     return acb(value.real) if real else value
 
 
+def _as_limit(body: Basic, variable: Basic, scope: Scope) -> Number:
+    """From the definition, for difference quotients that settle too slowly or never."""
+    moved = sp.Subs(body, variable, variable + _STEP) if body.has(sp.Derivative) else None
+    change = difference(moved or trees.replace(body, {variable: variable + _STEP}), body)
+    try:
+        return compile_tree(sp.Limit(sp.Mul(change, 1 / _STEP, evaluate=False), _STEP, 0, "+-"))(scope)
+    except Undefined:
+        raise Undefined("there is no derivative: the difference quotients have no limit") from None
+
+
 def _by_differences(body: Basic, variable: Basic, order: int, scope: Scope) -> acb:
     if order > MAX_DIFFERENCED_ORDER:
         raise Unresolved("a derivative of high order, of a function that is not known to be holomorphic")
@@ -222,13 +250,18 @@ def _along(body: Basic, variable: Basic, order: int, direction: Number, scope: S
             best = None
     if best is not None:
         scope.lower_trust(Trust.TWO_METHODS if sure else Trust.ONE_METHOD)
-        return best
+        # The differences of a flat function, such as exp(-1/x**2), underflow any count of digits.
+        return (
+            around(best, arb(2) ** (-8 * bits), is_real(best))
+            if best.contains(0) and not best.is_zero()
+            else best
+        )
     with precision(deep):
         parted = gaps[-2] > 0 and gaps[-1] > (1 - arb(2) ** (8 - deep // 2)) * gaps[-2]
     unbounded = any(before > 0 and after > 16 * before for before, after in zip(*slopes[-2:], strict=True))
     if not rough and (parted or unbounded):
         raise Undefined("there is no derivative: the function has a kink, a jump or a cusp")
-    raise Unresolved("the differences for a derivative do not settle")
+    raise Unsettled("the differences for a derivative do not settle")
 
 
 def _samples(function: Compiled, variable: Basic, step: Number, reach: int, scope: Scope) -> dict[int, acb]:

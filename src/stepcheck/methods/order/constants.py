@@ -33,6 +33,7 @@ class Roles:
     inner: tuple[Expr, ...]  # within a function, a denominator or a root
     bases: tuple[Expr, ...]  # raised to a varying power
     exponents: tuple[Expr, ...]
+    log_powers: tuple[Expr, ...]
 
 
 def constants(path: Path) -> Constants:
@@ -43,7 +44,11 @@ def constants(path: Path) -> Constants:
         return [complex(*map(_clamped, pair)) for pair in known if pair]
 
     rates = [abs(math.log(abs(base))) for base in values(found.bases) if base]
-    sizes = [size for size in (*map(abs, values(found.inner)), *rates) if size > 1 / LARGEST]
+    peaks = [math.exp(min(abs(power), 600)) for power in values(found.log_powers)]  # of log(x)**p / x
+    peaks += [max(1.0, abs(power)) for power in values(found.exponents)]
+    sizes = [
+        size for size in (*map(abs, values(found.inner + found.bases)), *rates, *peaks) if size > 1 / LARGEST
+    ]
     powers = [0.0, *(power.real for power in values(found.exponents))]
     gaps = [abs(math.remainder(a - b, 1)) for a, b in combinations(powers, 2)]
     return Constants(
@@ -70,6 +75,7 @@ def roles(tree: Basic, variable: Symbol) -> Roles:
             yield from visit(node.exp, True)
         elif node.is_Pow and free_symbols(node.exp) <= fixed:
             yield "exponents", node.exp
+            yield from [("log_powers", node.exp)] if node.base.has(sp.log) else []
             yield from visit(node.base, inside or not (node.exp.is_Integer and node.exp > 0))
         elif isinstance(node, (sp.Sum, sp.Integral)):
             yield from visit(node.function, inside)
@@ -79,4 +85,4 @@ def roles(tree: Basic, variable: Symbol) -> Roles:
                 yield from visit(arg, inside or not isinstance(node, LINEAR))
 
     found = list(dict.fromkeys(visit(tree, False)))
-    return Roles(*(tuple(c for role, c in found if role == name) for name in ("inner", "bases", "exponents")))
+    return Roles(*(tuple(c for role, c in found if role == name) for name in Roles.__annotations__))

@@ -141,12 +141,9 @@ def _weighed(
         if found.trend.obstacle:
             return Inconclusive(found.trend.obstacle, doubt=found.trend.course is Course.SUSPECT)
         if found.trend.course in (Course.GROWS, Course.SUSPECT):
-            where = ", ".join(
-                f"{name} = {value}" for name, value in case.describe(found.readings[-1].point).items()
-            )
-            reason = (
-                f"the difference outgrows the stated error up to {where:.120}, but its order has not settled"
-            )
+            point = case.describe(found.readings[-1].point)
+            where = ", ".join(f"{name} = {_brief(value)}" for name, value in point.items())
+            reason = f"the difference outgrows the stated error up to {where}, but its order has not settled"
             return Inconclusive(f"{reason}; {remedy}", doubt=True)
     held = [(case, found) for case, found in surveys if found.trend.course in HOLDING]
     if 2 * len(held) <= tried:
@@ -167,6 +164,10 @@ def _weighed(
     if slowest.trend.course is Course.FALLS and slowest.readings[-1].measured:
         basis += "; the error is smaller than stated"
     return Agreement(basis, _warning(slowest, budget))
+
+
+def _brief(value: sp.Basic) -> str:
+    return str(value.evalf(3) if value.is_number and len(str(value)) > 20 else value)
 
 
 def _order(found: Survey) -> float | None:

@@ -94,6 +94,9 @@ def _critical_values(path: Path, slot: Slot, modest: bool) -> Iterator[Expr]:
             yield from (outsize, -outsize, 1 / outsize, -1 / outsize)
     elif not path.parts.has(sp.sin, sp.cos, sp.I) and not sp.Tuple(*found.exponents).has(slot.symbol):
         return  # nothing can resonate
+    waves = path.parts.atoms(sp.sin, sp.cos, sp.exp)
+    if path.is_whole and any(w.has(slot.symbol) and (w.has(sp.I) or w.func != sp.exp) for w in waves):
+        yield from (2 * sp.pi, sp.pi)  # frequencies that the integers cannot tell from 0
     others = [value for other, value in path.base.items() if parts.has(other) and other != slot.symbol]
     ratios = [a / b for a, b in permutations([S.One, *telling], 2)]
     yield from chain(telling, others[: 1 if modest else 3], ratios, (-number for number in telling))

@@ -92,7 +92,8 @@ class Path:
         most_bits = INTEGRAL_BITS if self.sides.has(Integral) else MOST_BITS
         bits = min(most_bits, 64 + 32 * math.floor(max(0.0, depth) / 16))
         if any(
-            Tuple(*node.limits).has(self.approximation.variable) for node in self.sides.atoms(Sum, Product)
+            Tuple(*node.limits).has(self.approximation.variable)
+            for node in self.sides.atoms(Sum, Product, Integral)
         ):
             bits, most_bits = 64, min(most_bits, LONG_SUM_BITS) if depth > LONG_SUM_DEPTH else most_bits
         try:

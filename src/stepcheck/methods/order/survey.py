@@ -120,19 +120,23 @@ def _between_samples(found: Survey, beyond: Beyond, swinging: Swings) -> Survey:
 
 
 def _has_smooth_sums(path: Path) -> bool:
-    """Whether each long sum is cheap at any length, as an integral with corrections."""
-    if (
-        path.approximation.sizes
-        or path.sides.has(sp.Integral, sp.Limit, Computed, sp.oo)
-        or _counts(path) != 1
-    ):
+    """Whether the variable only ends smooth sums and integrals, which are cheap and safe at any length."""
+    variable, nodes = path.approximation.variable, path.sides.atoms(sp.Sum, sp.Product, sp.Integral)
+    if path.approximation.sizes or path.sides.has(sp.Limit, Computed, sp.oo) or _may_oscillate(path):
         return False
-    terms = Tuple(*(node.function for node in path.sides.atoms(sp.Sum, sp.Product)))
-    return not _may_oscillate(path) and not terms.has(sp.Sum, sp.Product, sp.binomial, sp.factorial, sp.gamma)
+    costly = (sp.Sum, sp.Product, sp.Integral, sp.binomial, sp.factorial, sp.gamma)
+    return not any(
+        len(node.limits) > 1
+        or node.function.has(*costly)
+        or (isinstance(node, sp.Integral) and node.function.has(variable))
+        for node in nodes
+    )
 
 
 def _may_oscillate(path: Path) -> bool:
-    indices = [limit[0] for node in path.sides.atoms(sp.Sum, sp.Product) for limit in node.limits]
+    indices = [
+        limit[0] for node in path.sides.atoms(sp.Sum, sp.Product, sp.Integral) for limit in node.limits
+    ]
     moving = (path.approximation.variable, *indices)
     nodes = Tuple(path.sides, path.approximation.error).atoms(sp.Function, sp.Pow)
     return any(

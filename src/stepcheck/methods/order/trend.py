@@ -38,6 +38,7 @@ PEAK_RISE, LAST_PEAK_RISE = (
 )  # bits by which the late peaks of growth top the early ones, and all others
 POLYNOMIAL_FIT = 0.02  # of the ratio's size, by which its last two extrapolations may differ
 SMALL_DEPTH = math.log2(19)
+LARGE_DEPTH = math.log2(500)
 
 # Steps, where each depth is twice the last. Those of log(x)**q are q, and those of a power double.
 ROUNDING_STEP = 1e-10
@@ -107,12 +108,14 @@ def _gain(readings: Sequence[Reading]) -> float:
 
 
 def creeps(readings: Sequence[Reading]) -> bool:
-    """Whether the signed ratio moves on one way and no slower, as if a small lower order is left."""
+    """Whether the signed ratio moves on one way and hardly slows, as if a lower order is left."""
     first, second, third = readings[-3:]
     early, late = second.signed - first.signed, third.signed - second.signed
     if late.rel_accuracy_bits() < 4 or early.rel_accuracy_bits() < 4 or not (late / early).real > 0:
         return False
-    return _gain(readings) > UNSLOWED * (third.depth - second.depth) / (second.depth - first.depth)
+    stride = third.depth - second.depth
+    least = 2 ** (FALLING_SLOPE * stride) if third.depth > LARGE_DEPTH else UNSLOWED  # log log x slows, too
+    return _gain(readings) > least * stride / (second.depth - first.depth)
 
 
 def swinging(depths: Sequence[float], ratios: Sequence[float]) -> Trend:

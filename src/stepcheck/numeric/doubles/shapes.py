@@ -110,14 +110,19 @@ def _term_exponents(body: Basic) -> tuple[Basic, ...]:
 
 @lru_cache(maxsize=1024)
 def reordered(integral: sp.Integral) -> sp.Integral:
-    """The order of integration in which most kinks can be located, if the limits allow a choice."""
+    """The order of integration in which most kinks and ridges can be located, if the limits allow a choice."""
     limits = integral.limits
     if len(limits) > 3 or any(
         free_symbols(end) & set(integral.variables) for _, *ends in limits for end in ends
     ):
         return integral
     jumps = {x: [g for kind, g in features(integral.function, x) if kind is Kind.JUMP] for x, _, _ in limits}
-    order = sorted(limits, key=lambda limit: any(quadratic(g, limit[0]) is None for g in jumps[limit[0]]))
+    weights = _exponents(integral.function)
+
+    def obstacles(x: Basic) -> list[bool]:
+        return [any(quadratic(g, x) is None for g in group) for group in (jumps[x], weights)]
+
+    order = sorted(limits, key=lambda limit: obstacles(limit[0]))
     return sp.Integral(integral.function, *order)
 
 

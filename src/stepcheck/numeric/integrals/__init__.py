@@ -12,7 +12,7 @@ from stepcheck.numeric.doubles.shapes import inner_integrals, peel
 from stepcheck.numeric.integrals.deltas import sifted
 from stepcheck.numeric.integrals.line import integrate_line
 from stepcheck.numeric.integrals.memory import remembered
-from stepcheck.numeric.integrals.tails import require_tame_tails
+from stepcheck.numeric.integrals.tails import require_inner_values, require_tame_tails
 from stepcheck.numeric.numbers import Number
 from stepcheck.numeric.scope import Compiled, Scope, precision
 from stepcheck.numeric.unfolding import free_symbols, unfolded
@@ -32,11 +32,19 @@ def compile_integral(tree: sp.Integral) -> Compiled:
 
     def run(scope: Scope) -> Number:
         body = _separated(unfolded(whole, scope, variable), variable)
-        if _is_nested(body, variable):
-            return remembered(tree, 0, scope, lambda fresh: nested(body, fresh))
-        return remembered(
-            tree, ctx.prec, scope, lambda fresh: integrate_line(body, variable, low, high, fresh)
-        )
+        try:
+            if _is_nested(body, variable):
+                return remembered(tree, 0, scope, lambda fresh: nested(body, fresh))
+            return remembered(
+                tree, ctx.prec, scope, lambda fresh: integrate_line(body, variable, low, high, fresh)
+            )
+        except Unresolved:
+            scope.check_time()
+            if _is_nested(body, variable):
+                require_inner_values(body, variable, low, high, scope)
+            elif (slower := _in_logarithm(body, variable, low, high)) is not None:
+                return compile_tree(slower)(scope)
+            raise
 
     def nested(body: Basic, scope: Scope) -> Number:
         from stepcheck.numeric.doubles.nested import integrate_nested
@@ -57,6 +65,16 @@ def compile_integral(tree: sp.Integral) -> Compiled:
         return value
 
     return run
+
+
+@lru_cache(maxsize=256)
+def _in_logarithm(body: Basic, x: Basic, low: Basic, high: Basic) -> Basic | None:
+    """The integral of g(log x)/x as that of g, whose tail is exponentially shorter."""
+    u = sp.Dummy("u")
+    inner = trees.replace(body * x, {sp.log(x): u})
+    if x in free_symbols(inner) or not (low.is_extended_nonnegative and high.is_extended_nonnegative):
+        return None
+    return sp.Integral(inner, (u, *(sp.log(end) if end != 0 else -sp.oo for end in (low, high))))
 
 
 def _is_nested(body: Basic, variable: Basic) -> bool:

@@ -11,16 +11,19 @@ from sympy import Basic
 
 from stepcheck import trees
 from stepcheck.numeric.compiler import compile_tree, refreshed
-from stepcheck.numeric.doubles.shapes import inner_integrals
+from stepcheck.numeric.doubles.shapes import inner_integrals, quadratic
 from stepcheck.numeric.numbers import NAN, ball, is_real
 from stepcheck.numeric.scope import Scope, precision
 from stepcheck.numeric.series.binding import scales
-from stepcheck.numeric.value import Undefined, Unresolved
+from stepcheck.numeric.series.swings import DIVISORS
+from stepcheck.numeric.value import Oscillates, Undefined, Unresolved
 from stepcheck.trees import free_symbols
 
 GROWING = (sp.exp, sp.sinh, sp.cosh)
 FAST = (sp.gamma, sp.factorial, sp.erfi, sp.besseli, sp.hyper, sp.airybi, sp.Ei, sp.Shi, sp.Chi)
+NEVER_ZERO = (sp.exp, sp.cosh, sp.erfc)
 REAL = (sp.Symbol, sp.Add, sp.Mul, sp.Abs, sp.sin, sp.cos, *GROWING)
+SWEEPS = 8
 SLOPES = (1.0, -0.8125, 1.1875, -1.375)  # so that no line through two samples is special
 Limits = tuple[tuple[Basic, Basic, Basic], ...]  # the outermost first
 Place = tuple[arb, ...]  # a real number for each variable, which is mapped into its range
@@ -43,6 +46,26 @@ def require_tame_tails(integral: sp.Integral, scope: Scope) -> None:
             if plain and all(map(is_real, scope.values.values())):
                 raise Undefined(f"the integral diverges: its integrand keeps its sign, and {fault}")
         raise Unresolved(f"the integrand {fault}, so the integral may diverge")
+
+
+def require_inner_values(body: Basic, variable: Basic, low: Basic, high: Basic, scope: Scope) -> None:
+    """Raises Undefined if an inner integral diverges at several unrelated points of the outer range."""
+    if body.has(sp.I) or any(
+        node.function.has(sp.Integral) or node.limits[1:] for node in inner_integrals(body)
+    ):
+        return  # Fourier's integrals may be meant as distributions, and deeper ones cost too much
+    position, inner = _sampler(variable, ((variable, low, high),), scope), compile_tree(body)
+    for s in SLOPES[1:]:
+        try:
+            with precision(64):
+                inner(scope.bind({variable: position((arb(s),))}))
+        except (Oscillates, Unresolved):
+            return
+        except Undefined as fault:
+            reason = str(fault)
+        else:
+            return
+    raise Undefined(reason)
 
 
 class _Suspect(NamedTuple):
@@ -70,8 +93,14 @@ def _suspects(integral: sp.Integral, outer: Limits) -> tuple[_Suspect, ...]:
         variables = {variable for variable, _, _ in limits}
         nodes = [node for node in sp.preorder_traversal(body) if free_symbols(node) & variables]
         powers = [node for node in nodes if node.is_Pow and not node.exp.is_nonnegative]
-        divisors = [g for node in powers for g in _vanishing(node.base) if free_symbols(g) & variables]
-        grows = any(_outgrows_gaussians(node, variables) for node in nodes)
+        divisors = [
+            g for node in powers for g in _vanishing(node.base, variables) if free_symbols(g) & variables
+        ]
+        divisors += [DIVISORS[type(node)](*node.args) for node in nodes if type(node) in DIVISORS]
+        exponents = [node.args[0] for node in nodes if isinstance(node, sp.exp)]
+        endless = [x for x, *pair in limits if sp.Tuple(*pair).has(sp.oo, -sp.oo)]
+        weighted = all(any((q := quadratic(e, x)) and q[2] != 0 for e in exponents) for x in endless)
+        grows = any(_outgrows(node, variables, 2 if weighted else 1) for node in nodes)
         if grows or divisors:
             factors = [factor for factor in sp.Mul.make_args(body) if free_symbols(factor) & variables]
             real = all(isinstance(node, REAL) or (node.is_Pow and node.exp.is_Integer) for node in nodes)
@@ -80,10 +109,10 @@ def _suspects(integral: sp.Integral, outer: Limits) -> tuple[_Suspect, ...]:
     return tuple(found)
 
 
-def _outgrows_gaussians(node: Basic, variables: set[Basic]) -> bool:
-    """Exponents of degree 2 at most are accounted for by the windows themselves."""
+def _outgrows(node: Basic, variables: set[Basic], degree: int) -> bool:
+    """Exponents up to the degree of the weights are accounted for by the quadrature itself."""
     if isinstance(node, GROWING):
-        return _degree(node.args[0], variables) > 2
+        return _degree(node.args[0], variables) > degree
     return isinstance(node, FAST) or bool(node.is_Pow and free_symbols(node.exp) & variables)
 
 
@@ -98,20 +127,21 @@ def _degree(node: Basic, variables: set[Basic]) -> float:
     return 1 if node.is_Symbol else float("inf")
 
 
-def _vanishing(node: Basic) -> list[Basic]:
-    """The factors of `node` that may change sign."""
+def _vanishing(node: Basic, variables: set[Basic]) -> list[Basic]:
+    """The factors of `node` that may be zero somewhere."""
     if node.is_Mul:
-        return [factor for arg in node.args for factor in _vanishing(arg)]
+        return [factor for arg in node.args for factor in _vanishing(arg, variables)]
     if node.is_Pow or isinstance(node, sp.Abs):
-        return _vanishing(node.args[0])
-    return [] if _is_positive(node) else [node]
+        return _vanishing(node.args[0], variables)
+    floor = any(not free_symbols(t) & variables or t.has(*NEVER_ZERO) for t in sp.Add.make_args(node))
+    return [] if floor and _is_positive(node) else [node]
 
 
 def _is_positive(node: Basic) -> bool:
     if node.is_Add or node.is_Mul:
         return all(map(_is_positive, node.args))
     square = node.is_Pow and node.exp.is_even
-    return bool(square or node.is_positive or isinstance(node, (sp.exp, sp.cosh, sp.erfc, sp.Abs)))
+    return bool(square or node.is_positive or isinstance(node, (*NEVER_ZERO, sp.Abs)))
 
 
 def _sampler(tree: Basic, limits: Limits, scope: Scope) -> Callable[[Place], acb]:
@@ -175,7 +205,22 @@ def _has_pole(f: Callable[[Place], acb], divisor: Callable[[Place], acb], count:
                 if _blows_up(f, divisor, a, b, far):
                     return True
                 break
-    return False
+    lowest = _lowest(divisor, origin)
+    wide, narrow = (abs(f(tuple(s + arb(2) ** -bits for s in lowest[:1]) + lowest[1:])) for bits in (10, 20))
+    return bool(narrow > 2 ** (9.9 * count) * wide)
+
+
+def _lowest(divisor: Callable[[Place], acb], start: Place) -> Place:
+    """Where a divisor that keeps its sign may touch zero, by parabolas along each axis in turn."""
+    place = list(start)
+    for sweep, axis in product(range(SWEEPS), range(len(place))):
+        step = (1 + abs(place[axis])) * 4.0 ** -(sweep + 1)
+        low, middle, high = (
+            abs(divisor((*place[:axis], place[axis] + k * step, *place[axis + 1 :]))) for k in (-1, 0, 1)
+        )
+        if (bend := low - 2 * middle + high) > 0:
+            place[axis] = (place[axis] + step * (low - high) / (2 * bend)).mid()
+    return tuple(place)
 
 
 def _blows_up(

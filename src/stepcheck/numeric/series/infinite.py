@@ -64,11 +64,11 @@ def total(series: Series, outer: Scope) -> acb:
     head = Head(terms, series.first, bits, series.term.has(*binding.BINDERS))
     onset = series.onset(scope, scales.scale)
     bound = ratio_bound(series.term, series.index, scope) if series.direction > 0 else None
-    rough = series.term.has(*shape.ROUGH)
-    swinging = swings(series.term, series.index, scope, series.place, whole=True) if rough else None
+    swinging = None if bound else swings(series.term, series.index, scope, series.place, whole=True)
+    cover = swinging.bound if swinging and swinging.spiky else None
 
     def added(most: int) -> tuple[acb, Trust] | None:
-        return direct.add_up(head, onset, most, scales.horizon, bound, swinging.bound if swinging else None)
+        return direct.add_up(head, onset, most, scales.horizon, bound, cover)
 
     found = added(onset - series.first + TERMS_PER_BIT * bits)
     if found is None:
@@ -80,7 +80,6 @@ def total(series: Series, outer: Scope) -> acb:
             found = added(len(head.terms) if head.costly else onset - series.first + MOST_TERMS // 3)
             if found is None:
                 scales.require_reach()
-                swinging = swinging or swings(series.term, series.index, scope, series.place, whole=True)
                 found = _without_law(series, head, onset, scales, swinging, scope)
     value, trust = found
     if all(map(is_real, head.terms)):

@@ -15,7 +15,7 @@ from stepcheck.numeric.compiler import compile_tree
 from stepcheck.numeric.forms import is_complex_variable
 from stepcheck.numeric.numbers import NAN, ONE, Gaussian, Number, reciprocal, to_sympy
 from stepcheck.numeric.scope import Compiled, Scope
-from stepcheck.numeric.series import approach, binding, growth, shape
+from stepcheck.numeric.series import approach, binding, growth, rewriting, shape
 from stepcheck.numeric.series.approach import LEAST_BITS, OSCILLATES, Approach
 from stepcheck.numeric.series.sequence import accuracy, apart, blur, size
 from stepcheck.numeric.series.shape import STEPS, TRIGONOMETRIC
@@ -69,13 +69,13 @@ class _Path:
 def compile_limit(tree: sp.Limit) -> Compiled:
     body, variable, point, direction = tree.args
     in_plane = is_complex_variable(variable) and (point in (sp.oo, -sp.oo) or not point.has(sp.oo, -sp.oo))
-    if (improper := _improper(body, variable, point)) is not None:
+    if (improper := rewriting.improper(body, variable, point)) is not None:
         return compile_tree(improper)
     compile_tree(body)
-    while point is sp.oo and not in_plane and (simpler := _in_logarithm(body, variable)) is not None:
+    while point is sp.oo and not in_plane and (simpler := rewriting.in_logarithm(body, variable)) is not None:
         body, variable = simpler
     if point in (sp.oo, -sp.oo):
-        closed = _with_harmonic_numbers(body, variable) if point is sp.oo else body
+        closed = rewriting.with_harmonic_numbers(body, variable) if point is sp.oo else body
         paths = [_Path(closed, variable, point, 1 if point is sp.oo else -1, _counts(body, variable))]
     elif point.has(sp.oo, -sp.oo):
         along = point.xreplace({sp.oo: sp.S.One, -sp.oo: sp.S.NegativeOne})
@@ -85,7 +85,7 @@ def compile_limit(tree: sp.Limit) -> Compiled:
     else:
         paths = [_Path(body, variable, point, side, False) for side in SIDES[str(direction)]]
 
-    steps = _telescoped(paths[0].body, variable) if point is sp.oo else None
+    steps = rewriting.telescoped(paths[0].body, variable) if point is sp.oo else None
 
     def run(outer: Scope) -> Number:
         scope = binding.pinpointed(tree, outer)
@@ -94,6 +94,8 @@ def compile_limit(tree: sp.Limit) -> Compiled:
         if steps is not None:
             with suppress(Undefined, Unresolved):
                 return compile_tree(steps)(outer)
+        if point is sp.oo and (value := _of_steps(paths[0], scope)) is not None:
+            return value
         outcomes: list[acb | Undefined] = []
         for path in paths:
             try:
@@ -108,39 +110,19 @@ def compile_limit(tree: sp.Limit) -> Compiled:
     return run
 
 
-def _improper(body: Expr, variable: Symbol, point: Expr) -> Expr | None:
-    """The infinite sum, product or integral, if this limit is its definition."""
-    if not isinstance(body, (sp.Sum, sp.Product, sp.Integral)) or point is not sp.oo or len(body.limits) > 1:
+def _of_steps(path: _Path, scope: Scope) -> acb | None:
+    if (found := rewriting.by_steps(path.body, path.variable)) is None:
         return None
-    index, *ends = body.limits[0]
-    if len(ends) != 2 or ends[1] != variable or ends[0].has(variable) or body.function.has(variable):
+    divisor, quotient = (replace(path, body=part) for part in found)
+    try:
+        _limit(divisor, scope)
+    except Unresolved:
         return None
-    return body.func(body.function, (index, ends[0], point))
-
-
-def _telescoped(body: Expr, n: Symbol) -> Expr | None:
-    """A sum up to n less its growth, as the series of its steps, whose terms are smooth and cheap."""
-    sums, rest = sp.sift(sp.Add.make_args(body), lambda term: term.has(*binding.BINDERS), binary=True)
-    if len(sums) != 1:
-        return None
-    factor, total = sums[0].as_independent(n, as_Add=False)
-    if not isinstance(total, sp.Sum) or len(total.limits) > 1 or total.function.has(n):
-        return None
-    (index, first, last), growth = total.limits[0], sp.Add(*rest)
-    if not first.is_Integer or not (last - n).is_Integer:
-        return None
-    start = first - (last - n) + 2
-    step = factor * total.function.xreplace({index: last}) + growth - growth.xreplace({n: n - 1})
-    return body.xreplace({n: start}) + sp.Sum(step, (n, start + 1, sp.oo))
-
-
-def _in_logarithm(body: Expr, variable: Symbol) -> tuple[Expr, Symbol] | None:
-    """A smooth function of log(x) alone, as a function of that. It then settles exponentially sooner."""
-    logarithm = sp.Dummy("u")
-    if body.has(*STEPS, *TRIGONOMETRIC, *binding.BINDERS, sp.Derivative):
-        return None
-    simpler = trees.replace(body, {sp.log(variable): logarithm})
-    return (simpler, logarithm) if simpler.has(logarithm) and not simpler.has(variable) else None
+    except Undefined as fault:
+        if fault.infinity and not swings(divisor.body, path.variable, scope, whole=path.integers):
+            with suppress(Undefined, Unresolved):  # a mean may have a limit where its terms have none
+                return _limit(quotient, scope)
+    return None
 
 
 def _common(first: acb | Undefined, second: acb | Undefined) -> acb:
@@ -201,19 +183,6 @@ def _limit(path: _Path, scope: Scope) -> acb:
             ) from None
         raise
     return value
-
-
-def _with_harmonic_numbers(body: Expr, variable: Symbol) -> Expr:
-    """Harmonic numbers have values far out, where sums of powers of the index have none."""
-
-    def rule(node: Expr) -> Expr | None:
-        if not isinstance(node, sp.Sum) or len(node.limits) > 1:
-            return None
-        (index, first, last), (base, exponent) = node.limits[0], node.function.as_base_exp()
-        plain = base == index and not exponent.has(index) and first == 1 and last == variable
-        return sp.harmonic(last, -exponent, evaluate=False) if plain else None
-
-    return trees.rewrite(body, rule)
 
 
 def _along(path: _Path, scope: Scope) -> acb:

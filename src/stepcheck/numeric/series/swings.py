@@ -41,13 +41,11 @@ WAVES: dict[type, Callable[..., Any]] = {
     sp.sinc: lambda x: _SWING / x,
     sp.Ci: lambda x: 2 * _SWING / x,
 }
-STAIRS: dict[type, Callable[..., Any]] = {
-    sp.floor: lambda x: x - _SHARE,
-    sp.ceiling: lambda x: x + _SHARE,
-    sp.frac: lambda x: _SHARE,
-    sp.Mod: lambda x, period: period * _SHARE,
-}
-STAIRS |= dict.fromkeys((sp.tan, sp.cot, sp.sec, sp.csc), lambda *args: _WILD)
+STAIRS: dict[type, Callable[..., Any]] = dict.fromkeys((sp.tan, sp.cot, sp.sec, sp.csc), lambda x: _WILD)
+STAIRS[sp.floor] = lambda x: x - _SHARE
+STAIRS[sp.ceiling] = lambda x: x + _SHARE
+STAIRS[sp.frac] = lambda x: _SHARE
+STAIRS[sp.Mod] = lambda x, period: period * _SHARE
 # The same, for those that swing or have poles along the negative axis only.
 LEFTWARD: dict[type, Callable[..., Any]] = {
     **dict.fromkeys((sp.airyai, sp.airybi), _modulus(sp.airyai, sp.airybi)),
@@ -64,7 +62,7 @@ ARITHMETIC: dict[type, Callable[..., Any]] = {
 }
 ELLIPTIC = (special.jacobi_sn, special.jacobi_cn, special.jacobi_dn, special.jacobi_theta)
 CONTINUOUS = (*WAVES, sp.airyai, sp.airybi, sp.airyaiprime, sp.airybiprime, sp.exp, sp.Pow, *ELLIPTIC)
-_DIVISORS = {sp.tan: sp.cos, sp.sec: sp.cos, sp.cot: sp.sin, sp.csc: sp.sin}
+DIVISORS = {sp.tan: sp.cos, sp.sec: sp.cos, sp.cot: sp.sin, sp.csc: sp.sin}
 _CANDIDATES = (*WAVES, *STAIRS, *LEFTWARD, *ARITHMETIC, *ELLIPTIC, sp.Contains)
 
 
@@ -99,7 +97,7 @@ def has_poles(
         node.base for node in expr.atoms(sp.Pow) if node.exp.is_negative and node.has(*swinging.parts)
     ]
     divisors = [factor.as_base_exp()[0] for divisor in divisors for factor in sp.Mul.make_args(divisor)]
-    divisors += [_DIVISORS[type(part)](*part.args) for part in swinging.parts if type(part) in _DIVISORS]
+    divisors += [DIVISORS[type(part)](*part.args) for part in swinging.parts if type(part) in DIVISORS]
     values, horizon = (
         binding.sequence(expr, variable, scope, place),
         binding.scales(expr, variable, scope).horizon,
