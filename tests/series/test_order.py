@@ -172,3 +172,52 @@ def test_a_large_correction_does_not_hide_growth_at_small_sizes(factor):
     sizes = (4, 8, 16)
     ratios = [math.log2(factor(size) * (1 + 4 / size + 2 / size**2)) for size in sizes]
     assert trend.near([math.log2(size) for size in sizes], ratios).course is not trend.Course.LEVEL
+
+
+WHOLE = "n integer; n >= 2"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        case("log(x)**40", "0", "x**(1/50)", "x,oo"),
+        case("x**30", "0", "(1+1/5000)**x", "x,oo"),
+        case("log(x)**12*cos(x)", "0", "x**(1/9)", "x,oo"),
+        case("Sum(k**(-51/50),(k,1,n))", "0", "1", "n,oo", where=WHOLE),
+        case("Sum((1-1/5000)**k,(k,1,n))", "0", "1", "n,oo", where=WHOLE),
+        case("Integral(log(t)**15/t**2,(t,1,x))", "0", "1", "x,oo", where="x>1"),
+    ],
+)
+def test_a_rise_that_ends_late_is_followed_to_its_end(claim):
+    assert isinstance(measured(*claim), Agreement)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        case("x**(1/20)", "0", "log(x)**12", "x,oo"),
+        case("exp(x**(1/200))", "0", "x**5", "x,oo"),
+        case("500+log(log(x))", "0", "1", "x,oo", where="x>2"),
+        case("Sum(1/k,(k,1,n))", "log(n)+57721566/10**8", "1/n", "n,oo", where=WHOLE),
+        case("factorial(n)", "sqrt(2*pi*n)*(n/E)**n", "(n/E)**n/n", "n,oo", where=WHOLE),
+        case("1/sin(x)", "0", "x**3", "x,oo"),
+        case("x**a", "0", "x**40", "x,oo", where="a>0"),
+        case("1/(1+(3*a-11)**2*x)", "0", "1/x", "x,oo"),
+        case("Sum(cos(k*a),(k,1,n))", "0", "1", "n,oo", where=f"{WHOLE}; a>0"),
+    ],
+)
+def test_a_failure_that_shows_late_or_at_one_value_is_found(claim):
+    assert isinstance(measured(*claim), Counterexample)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        case("Sum((1-1/500)**k,(k,1,n))", "0", "1", "n,oo", sizes=(10, 20, 40, 80), where=WHOLE),
+        case("Sum(1/(n+k),(k,1,n))", "6931/10**4", "1/n", "n,oo", sizes=(10, 20, 40, 80), where=WHOLE),
+        case("Sum(800**k/factorial(k),(k,1,n))", "0", "1", "n,oo", where=WHOLE),
+        case("KroneckerDelta(Mod(n,977),5)", "0", "1/n", "n,oo", where=WHOLE),
+    ],
+)
+def test_a_trend_within_the_scale_of_a_constant_or_between_samples_is_undecided(claim):
+    assert isinstance(measured(*claim), Inconclusive)

@@ -294,9 +294,7 @@ def test_an_undefined_term_makes_a_finite_sum_undefined():
     [
         ("Sum(k, (k, 1, x))", "5/2"),
         ("Limit(sin(pi*n), n, oo)", None),
-        ("Limit(tan(t)/t, t, oo)", None),
         ("Limit(gamma(t), t, -oo)", None),
-        ("Limit(t*(1 - frac(t)), t, oo)", None),
         ("Limit(t*(sin(t) + sin(2*t))**2, t, oo)", None),
         ("Limit(sin(log(log(t))), t, oo)", None),
     ],

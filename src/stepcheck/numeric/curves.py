@@ -19,8 +19,8 @@ from stepcheck.numeric.functions.elementary import I
 from stepcheck.numeric.functions.entry import Entry, below, never
 from stepcheck.numeric.numbers import NAN, Number, ball, integer, is_real, power
 from stepcheck.numeric.scope import Scope
-from stepcheck.numeric.unfolding import free_symbols
 from stepcheck.numeric.value import Undefined, Unresolved
+from stepcheck.trees import free_symbols
 
 # If `analytic` is set, the result is finite only where the function is holomorphic on the whole ball.
 Function: TypeAlias = Callable[[acb, bool], acb]

@@ -16,16 +16,19 @@ from stepcheck.numeric.forms import difference, is_complex_variable
 from stepcheck.numeric.functions.elementary import UNIT
 from stepcheck.numeric.numbers import NAN, ONE, ZERO, Number, around, ball, integer, is_real
 from stepcheck.numeric.scope import Compiled, Scope, precision
-from stepcheck.numeric.unfolding import differentiated, free_symbols, longest_number, unfolded
+from stepcheck.numeric.unfolding import differentiated, longest_number, unfolded
 from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported
+from stepcheck.trees import free_symbols
 
 MAX_ORDER = 200
 MAX_DIFFERENCED_ORDER = 12
 SMOOTH = (sp.Add, sp.Mul, sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.erf, sp.erfc)
+DISCS = (2, 6, 12, 24, 48, 72, 96, 144, 192, 384)  # radii for Cauchy's bound, as powers of 1/2
 ODD_STEP = fmpq(1009, 1024)  # steps that are all powers of 2 would keep to one phase of sin(pi/x)
 EXTRA_POINTS = 4  # of a one-sided difference, beyond the fewest possible
 
 
+UNSETTLED = "the differences for a derivative do not settle"
 _STEP = sp.Dummy("h")
 
 
@@ -146,7 +149,7 @@ def _by_cauchy(body: Basic, variable: Basic, order: int, scope: Scope) -> acb | 
             return None
         size = abs(f(centre)).upper()
         disc = None
-        for exponent in (2, 6, 12, 24, 48, 72, 96, 144, 192, 384):
+        for exponent in DISCS:
             radius = arb(2) ** -exponent
             bound = f.at(around(centre, radius), True).abs_upper()
             if bound.is_finite() and 4 * spread < radius:
@@ -155,6 +158,8 @@ def _by_cauchy(body: Basic, variable: Basic, order: int, scope: Scope) -> acb | 
                 disc = radius, bound, exponent
                 if bound <= 2**20 * size:
                     break
+            elif exponent == DISCS[1] and not f.at(around(centre, arb(2) ** -DISCS[-1]), True).is_finite():
+                break  # on a cut
         if disc is None:
             return None
         real = is_real(centre) and is_real(f(around(centre, disc[0] / 16, real=True)))
@@ -248,8 +253,10 @@ def _along(body: Basic, variable: Basic, order: int, direction: Number, scope: S
                 break
         elif not rough:
             best = None
+    if best is not None and not sure:
+        raise Unsettled(UNSETTLED)
     if best is not None:
-        scope.lower_trust(Trust.TWO_METHODS if sure else Trust.ONE_METHOD)
+        scope.lower_trust(Trust.TWO_METHODS)
         # The differences of a flat function, such as exp(-1/x**2), underflow any count of digits.
         return (
             around(best, arb(2) ** (-8 * bits), is_real(best))
@@ -261,7 +268,7 @@ def _along(body: Basic, variable: Basic, order: int, direction: Number, scope: S
     unbounded = any(before > 0 and after > 16 * before for before, after in zip(*slopes[-2:], strict=True))
     if not rough and (parted or unbounded):
         raise Undefined("there is no derivative: the function has a kink, a jump or a cusp")
-    raise Unsettled("the differences for a derivative do not settle")
+    raise Unsettled(UNSETTLED)
 
 
 def _samples(function: Compiled, variable: Basic, step: Number, reach: int, scope: Scope) -> dict[int, acb]:

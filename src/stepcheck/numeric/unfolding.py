@@ -13,6 +13,7 @@ from stepcheck import trees
 from stepcheck.numeric.compiler import compile_tree
 from stepcheck.numeric.numbers import Number, height, integer
 from stepcheck.numeric.scope import Scope
+from stepcheck.trees import free_symbols
 
 MAX_TERMS = 200
 MAX_ORDER = 8
@@ -21,11 +22,6 @@ PLAIN_RULES = (
     *(sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, TrigonometricFunction, HyperbolicFunction),
     *(sp.erf, sp.erfc, sp.atan, sp.asinh, sp.Symbol),
 )
-
-
-@lru_cache(maxsize=1 << 15)
-def free_symbols(tree: Basic) -> frozenset[Basic]:
-    return frozenset(tree.free_symbols)
 
 
 def longest_number(tree: Basic, values: Iterable[Number]) -> int:

@@ -17,8 +17,8 @@ from stepcheck.numeric.compiler import compile_tree, refreshed
 from stepcheck.numeric.forms import plain
 from stepcheck.numeric.numbers import ball, is_real
 from stepcheck.numeric.scope import Scope, precision
-from stepcheck.numeric.unfolding import free_symbols
 from stepcheck.numeric.value import Undefined, Unsupported
+from stepcheck.trees import free_symbols
 
 Array: TypeAlias = Any
 UNDERFLOW = -700  # an exponent

@@ -21,8 +21,8 @@ from stepcheck.numeric.doubles.panels import (
 from stepcheck.numeric.doubles.shapes import Quadratic, inner_integrals, peel, reordered, shape
 from stepcheck.numeric.numbers import around, is_real
 from stepcheck.numeric.scope import Scope
-from stepcheck.numeric.unfolding import free_symbols
 from stepcheck.numeric.value import Trust, Unresolved
+from stepcheck.trees import free_symbols
 
 TOLERANCES = (2.0**-42, 2.0**-33)  # in two variables, and in more
 ROUNDING = 2.0**-47

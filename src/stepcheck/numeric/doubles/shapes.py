@@ -8,7 +8,7 @@ import sympy as sp
 from sympy import Basic
 
 from stepcheck.numeric.integrals.breaks import Kind, features
-from stepcheck.numeric.unfolding import free_symbols
+from stepcheck.trees import free_symbols
 
 Quadratic = tuple[Basic, Basic, Basic]  # from the constant term up
 MAX_FEATURES = 12
@@ -110,7 +110,7 @@ def _term_exponents(body: Basic) -> tuple[Basic, ...]:
 
 @lru_cache(maxsize=1024)
 def reordered(integral: sp.Integral) -> sp.Integral:
-    """The order of integration in which most kinks and ridges can be located, if the limits allow a choice."""
+    """The order of integration in which most kinks and ridges can be located, if there is a choice."""
     limits = integral.limits
     if len(limits) > 3 or any(
         free_symbols(end) & set(integral.variables) for _, *ends in limits for end in ends

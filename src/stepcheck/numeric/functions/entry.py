@@ -30,6 +30,8 @@ class Entry:
     cut: Test = never  # perhaps not holomorphic on these balls, though `ball` may be finite
     real: Test = never  # the value is real at these real balls, though `ball` may not show it
     largest: tuple[float, ...] = ()  # sizes of the leading arguments beyond which Arb may never return
+    singular: tuple[int, ...] = ()  # real values, besides 0, at which the argument `main` is singular
+    main: int = -1
     tight: bool = False  # wide balls give useful bounds, so rigorous quadrature is quick
     estimate: Callable[..., Any] | None = None  # given mpmath first; for where `ball` has no answer
 

@@ -87,6 +87,7 @@ def hypergeometric(p: int, q: int) -> Entry:
             p <= q or (p == q + 1 and args[-1] <= 1) or any(is_gamma_pole(acb(a)) for a in args[:p])
         ),
         largest=(PARAMETER,) * (p + q) + (() if p < 2 and q < 2 else (1e30,) if (p, q) == (2, 1) else (1e9,)),
+        singular=(1,) if p > q else (),
         estimate=lambda mp, *args: mp.hyper(args[:p], args[p:-1], args[-1]),
     )
 

@@ -253,9 +253,15 @@ SPECIAL: dict[type, Entry] = {
     sp.Shi: Entry(acb.shi, real=always),
     sp.Ci: Entry(acb.ci, pole=is_zero, cut=below, real=_positive),
     sp.Chi: Entry(acb.chi, pole=is_zero, cut=below, real=_positive),
-    sp.li: Entry(acb.li, pole=lambda z: is_zero(z - 1), cut=lambda z: below(z, 1), real=_positive),
+    sp.li: Entry(
+        acb.li, singular=(1,), pole=lambda z: is_zero(z - 1), cut=lambda z: below(z, 1), real=_positive
+    ),
     sp.Li: Entry(
-        lambda z: z.li(True), pole=lambda z: is_zero(z - 1), cut=lambda z: below(z, 1), real=_positive
+        lambda z: z.li(True),
+        singular=(1,),
+        pole=lambda z: is_zero(z - 1),
+        cut=lambda z: below(z, 1),
+        real=_positive,
     ),
     sp.besselj: _bessel(acb.bessel_j, True),
     sp.besseli: _bessel(acb.bessel_i, True),
@@ -274,6 +280,8 @@ SPECIAL: dict[type, Entry] = {
     sp.zeta: Entry(
         _zeta,
         _zeta_at_whole,
+        singular=(1,),
+        main=0,
         pole=lambda s, a=ONE: is_zero(s - 1) or (is_gamma_pole(a) and bool(ball(s).real > 0)),
         cut=lambda s, a=None: a is not None and below(a) and not is_whole(s),
         real=lambda s, a=1: a > 0 or is_whole(s),
@@ -284,6 +292,7 @@ SPECIAL: dict[type, Entry] = {
     sp.riemann_xi: Entry(_xi, real=always),
     sp.polylog: Entry(
         _polylog,
+        singular=(1,),
         pole=lambda s, z: is_zero(z - 1) and is_whole(s) and bool(ball(s).real <= 1),
         cut=lambda s, z: above(z),
         real=lambda s, x: x <= 1,
@@ -303,9 +312,12 @@ SPECIAL: dict[type, Entry] = {
         real=lambda n, a=1: a > 0,
         largest=(1e4, 1e6),
     ),
-    sp.elliptic_k: Entry(acb.elliptic_k, pole=lambda m: is_zero(m - 1), cut=above, real=lambda m: m < 1),
+    sp.elliptic_k: Entry(
+        acb.elliptic_k, singular=(1,), pole=lambda m: is_zero(m - 1), cut=above, real=lambda m: m < 1
+    ),
     sp.elliptic_e: Entry(
         _elliptic_e,
+        singular=(1,),
         cut=lambda z, m=None: above(z) if m is None else _elliptic_cut(z, m),
         real=lambda *args: args[-1] <= 1,
     ),

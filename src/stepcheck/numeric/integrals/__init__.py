@@ -15,8 +15,9 @@ from stepcheck.numeric.integrals.memory import remembered
 from stepcheck.numeric.integrals.tails import require_inner_values, require_tame_tails
 from stepcheck.numeric.numbers import Number
 from stepcheck.numeric.scope import Compiled, Scope, precision
-from stepcheck.numeric.unfolding import free_symbols, unfolded
+from stepcheck.numeric.unfolding import unfolded
 from stepcheck.numeric.value import Unresolved, Unsupported
+from stepcheck.trees import free_symbols
 
 NESTED_BITS = 44  # for an integral within an integral that doubles cannot do
 NESTED_SECONDS = 4.0  # of CPU, as a net under the counts of the two rules

@@ -14,32 +14,17 @@ from sympy.core.relational import Relational
 from stepcheck import trees
 from stepcheck.numeric.curves import OnBreak, curve
 from stepcheck.numeric.forms import arguments, difference, entry_of, plain
+from stepcheck.numeric.functions.elementary import DIVISORS
 from stepcheck.numeric.functions.entry import never
 from stepcheck.numeric.integrals.roots import coefficients, polynomial_roots, search
 from stepcheck.numeric.numbers import Number, ball, is_real
 from stepcheck.numeric.scope import Scope
-from stepcheck.numeric.unfolding import free_symbols
 from stepcheck.numeric.value import Undefined, Unresolved
+from stepcheck.trees import free_symbols
 
 MAX_PIECES = 2000
 MAX_LANDMARKS = 40
 OFF_CENTRE = 0.4142135623730951
-BRANCH_AT_ONE = (
-    sp.asin,
-    sp.acos,
-    sp.atanh,
-    sp.acosh,
-    sp.acoth,
-    sp.asec,
-    sp.acsc,
-    sp.asech,
-    sp.li,
-    sp.elliptic_k,
-    sp.elliptic_e,
-    sp.polylog,
-    sp.hyper,
-    sp.zeta,
-)
 
 
 class Kind(Enum):
@@ -100,8 +85,8 @@ def _own_features(tree: Basic, args: tuple[Basic, ...]) -> Iterator[tuple[Kind, 
             yield Kind.CUT, args[0]
         yield from _factors(Kind.POLE, args[0])
         yield Kind.PEAK, args[0]
-    elif isinstance(tree, (sp.tan, sp.sec, sp.cot, sp.csc)):
-        yield Kind.POLE, (sp.cos if isinstance(tree, (sp.tan, sp.sec)) else sp.sin)(args[0], evaluate=False)
+    elif type(tree) in DIVISORS:
+        yield Kind.POLE, DIVISORS[type(tree)](args[0], evaluate=False)
     elif isinstance(tree, (sp.exp, sp.sin, sp.cos)):
         yield Kind.TURN, args[0]
         squares = [
@@ -109,9 +94,7 @@ def _own_features(tree: Basic, args: tuple[Basic, ...]) -> Iterator[tuple[Kind, 
         ]
         yield from ((Kind.CENTRE, square.base) for square in sorted(squares, key=sp.default_sort_key))
     elif (entry := entry_of(tree)) is not None:
-        if isinstance(tree, BRANCH_AT_ONE):
-            at = args[0] if isinstance(tree, sp.zeta) else args[-1]
-            yield from ((Kind.POLE, difference(at, one)) for one in (sp.S.One, sp.S.NegativeOne))
+        yield from ((Kind.POLE, difference(args[entry.main], sp.Integer(at))) for at in entry.singular)
         if isinstance(tree, (sp.gamma, sp.digamma, sp.polygamma, sp.loggamma)):
             yield Kind.POLES, args[-1]
         if entry.pole is not never:

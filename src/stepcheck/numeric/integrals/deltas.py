@@ -12,8 +12,8 @@ from stepcheck.numeric.integrals.breaks import break_points
 from stepcheck.numeric.integrals.pieces import Job
 from stepcheck.numeric.integrals.waves import with_waves
 from stepcheck.numeric.numbers import ball
-from stepcheck.numeric.unfolding import free_symbols
 from stepcheck.numeric.value import Unresolved, Unsupported
+from stepcheck.trees import free_symbols
 
 
 @lru_cache(maxsize=1024)

@@ -16,8 +16,9 @@ from stepcheck.numeric.integrals.pieces import Job
 from stepcheck.numeric.integrals.waves import with_waves
 from stepcheck.numeric.numbers import NAN, ZERO, Number, ball, is_real, is_zero
 from stepcheck.numeric.scope import Scope, precision
-from stepcheck.numeric.unfolding import free_symbols, longest_number
+from stepcheck.numeric.unfolding import longest_number
 from stepcheck.numeric.value import Undefined, Unresolved, Unsupported
+from stepcheck.trees import free_symbols
 
 ALONG = sp.Dummy("s")
 

@@ -8,8 +8,8 @@ from sympy import Basic
 
 from stepcheck.numeric.numbers import Constant, Number
 from stepcheck.numeric.scope import Compiled, Scope
-from stepcheck.numeric.unfolding import free_symbols
 from stepcheck.numeric.value import Trust
+from stepcheck.trees import free_symbols
 
 CAPACITY = 4096
 _known: dict[Hashable, tuple[Number, Trust]] = {}

@@ -10,8 +10,8 @@ from sympy import Basic
 from stepcheck.numeric.compiler import compile_tree
 from stepcheck.numeric.numbers import ZERO, Number, ball, integer, is_zero, rational
 from stepcheck.numeric.scope import Scope
-from stepcheck.numeric.unfolding import free_symbols
 from stepcheck.numeric.value import Unresolved
+from stepcheck.trees import free_symbols
 
 Real = Callable[[arb], arb]
 MAX_DEGREE = 40

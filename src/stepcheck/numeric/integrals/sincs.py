@@ -14,7 +14,7 @@ from stepcheck.numeric.compiler import compile_tree
 from stepcheck.numeric.integrals.roots import coefficients
 from stepcheck.numeric.numbers import ONE, ZERO, Number, ball, integer
 from stepcheck.numeric.scope import Scope
-from stepcheck.numeric.unfolding import free_symbols
+from stepcheck.trees import free_symbols
 
 MAX_FACTORS = 150
 MAX_SUMS = 5000

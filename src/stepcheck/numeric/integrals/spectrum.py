@@ -12,8 +12,8 @@ from stepcheck.numeric.curves import Curve, curve
 from stepcheck.numeric.forms import arguments, plain
 from stepcheck.numeric.numbers import ball, integer
 from stepcheck.numeric.scope import Scope, precision
-from stepcheck.numeric.unfolding import free_symbols
 from stepcheck.numeric.value import Oscillates, Undefined, Unresolved
+from stepcheck.trees import free_symbols
 
 MAX_WAVES = 70
 FAR_BITS = 200

@@ -12,10 +12,10 @@ from sympy import Basic
 from stepcheck import trees
 from stepcheck.numeric.compiler import compile_tree, refreshed
 from stepcheck.numeric.doubles.shapes import inner_integrals, quadratic
+from stepcheck.numeric.functions.elementary import DIVISORS
 from stepcheck.numeric.numbers import NAN, ball, is_real
 from stepcheck.numeric.scope import Scope, precision
 from stepcheck.numeric.series.binding import scales
-from stepcheck.numeric.series.swings import DIVISORS
 from stepcheck.numeric.value import Oscillates, Undefined, Unresolved
 from stepcheck.trees import free_symbols
 
@@ -31,13 +31,13 @@ Place = tuple[arb, ...]  # a real number for each variable, which is mapped into
 
 def require_tame_tails(integral: sp.Integral, scope: Scope) -> None:
     """Raises if the integrand grows again, or has a pole, far out: Undefined if nothing can cancel that."""
-    for body, limits, grows, divisors, plain in _suspects(integral, ()):
+    for body, limits, given, grows, divisors, plain in _suspects(integral, ()):
         scale = min(200, scales(sp.Integral(body, *limits[::-1]), limits[0][0], scope).scale)
         with precision(128 + 8 * scale):
             fine = refreshed(scope)
             far = arb(2) ** (12 + 3 * scale)
             f, count = _sampler(body, limits, fine), len(limits)
-            if grows and _grows(f, count, far):
+            if grows and _grows(f, count, given, far):
                 fault = "grows again far out"
             elif any(_has_pole(f, _sampler(divisor, limits, fine), count, far) for divisor in divisors):
                 fault = "has a pole within its range"
@@ -73,6 +73,7 @@ class _Suspect(NamedTuple):
 
     body: Basic
     limits: Limits
+    given: int  # so many of the variables belong to outer integrals, whose weights are not in the body
     grows: bool  # perhaps
     divisors: list[Basic]  # that may change sign
     plain: bool  # it is the whole integrand, and keeps its sign on a box
@@ -98,14 +99,14 @@ def _suspects(integral: sp.Integral, outer: Limits) -> tuple[_Suspect, ...]:
         ]
         divisors += [DIVISORS[type(node)](*node.args) for node in nodes if type(node) in DIVISORS]
         exponents = [node.args[0] for node in nodes if isinstance(node, sp.exp)]
-        endless = [x for x, *pair in limits if sp.Tuple(*pair).has(sp.oo, -sp.oo)]
+        endless = [x for x, *pair in limits[len(outer) :] if sp.Tuple(*pair).has(sp.oo, -sp.oo)]
         weighted = all(any((q := quadratic(e, x)) and q[2] != 0 for e in exponents) for x in endless)
         grows = any(_outgrows(node, variables, 2 if weighted else 1) for node in nodes)
         if grows or divisors:
             factors = [factor for factor in sp.Mul.make_args(body) if free_symbols(factor) & variables]
             real = all(isinstance(node, REAL) or (node.is_Pow and node.exp.is_Integer) for node in nodes)
             plain = whole and real and all(map(_is_positive, factors)) and not free_symbols(ends) & variables
-            found.append(_Suspect(body, limits, grows, list(dict.fromkeys(divisors)), plain))
+            found.append(_Suspect(body, limits, len(outer), grows, list(dict.fromkeys(divisors)), plain))
     return tuple(found)
 
 
@@ -181,17 +182,17 @@ def _along(ray: tuple[float, ...], distance: arb) -> Place:
     return tuple(slope * distance + 0.4375 + k / 16 for k, slope in enumerate(ray))
 
 
-def _grows(f: Callable[[Place], acb], count: int, far: arb) -> bool:
+def _grows(f: Callable[[Place], acb], count: int, given: int, far: arb) -> bool:
     """Faster than any power, with all variables far out together or with each inner one further still."""
-    for ray in _rays(count):
-        for stretch in (arb(1), far):
-            skewed = [tuple(s * stretch**k for k, s in enumerate(_along(ray, d))) for d in (far, 4 * far)]
-            straight = tuple(
-                x if slope else y for x, y, slope in zip(skewed[0], _along(ray, far), ray, strict=True)
-            )
-            further = tuple(x if slope else y for x, y, slope in zip(skewed[1], straight, ray, strict=True))
-            if (size := f(further).abs_lower()) > 1 and size > 2**64 * f(straight).abs_upper():
-                return True
+
+    def place(ray: tuple[float, ...], stretch: arb, times: int) -> Place:
+        distances = [far * stretch**k * (times if k >= given else 1) for k in range(count)]
+        return tuple(_along(ray, distance)[k] for k, distance in enumerate(distances))
+
+    for ray, stretch in product(_rays(count), [far * far] if given else [arb(1), far * far]):
+        size = f(place(ray, stretch, 4)).abs_lower()
+        if size > 1 and size > 2**64 * f(place(ray, stretch, 1)).abs_upper():
+            return True
     return False
 
 

@@ -20,6 +20,7 @@ from stepcheck.numeric.numbers import Constant, Number, ball, height, is_real
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.series.sequence import Argument, Sequence, size
 from stepcheck.numeric.value import Undefined, Unresolved
+from stepcheck.trees import free_symbols
 
 LARGEST_SCALE = 1200
 LEAST_HORIZON = 64
@@ -89,18 +90,13 @@ def constant(expr: Basic, scope: Scope) -> acb:
 def pinpointed(expr: Basic, scope: Scope) -> Scope | None:
     """The scope with rounded values taken as exact, so that precision can be raised. None if one is wide."""
     middles = {}
-    for symbol in _free_symbols(expr):
+    for symbol in free_symbols(expr):
         value = scope.values.get(symbol)
         if isinstance(value, acb) and not isinstance(value, Constant) and not value.is_exact():
             if value.rel_one_accuracy_bits() < ctx.prec // 2:
                 return None
             middles[symbol] = value.mid()
     return scope.bind(middles) if middles else scope
-
-
-@lru_cache(maxsize=4096)
-def _free_symbols(expr: Basic) -> frozenset[Symbol]:
-    return frozenset(expr.free_symbols)
 
 
 @dataclass(frozen=True)
@@ -129,7 +125,7 @@ def scales(expr: Basic, variable: Symbol, scope: Scope) -> Scales:
             scale = max(scale, int(min(LARGEST_SCALE, abs(size(ball(value))))))
         length = max(length, _length(value))
     # 1 - 1/10**30 is of modest size, but sets a scale of 10**30.
-    length = max([length, *(_length(scope.values.get(symbol)) for symbol in _free_symbols(expr))])
+    length = max([length, *(_length(scope.values.get(symbol)) for symbol in free_symbols(expr))])
     return Scales(scale, LEAST_HORIZON + 2 * min(LARGEST_SCALE, max(scale, length)))
 
 
@@ -142,7 +138,7 @@ def _length(value: Number | None) -> int:
 @lru_cache(maxsize=4096)
 def _constants(expr: Basic, variable: Symbol) -> tuple[Basic, ...]:
     """The largest parts that do not vary."""
-    fixed = _free_symbols(expr) - {variable}
+    fixed = free_symbols(expr) - {variable}
 
     def visit(node: Basic) -> Iterator[Basic]:
         if isinstance(node, sp.Expr) and not node.has(*BINDERS) and node.free_symbols <= fixed:
@@ -203,7 +199,7 @@ def _differences(term: Basic, index: Symbol) -> tuple[Basic, ...]:
             found += [difference(*pair) for pair in combinations(node.args, 2)]
         elif isinstance(node, sp.rf):
             found.append(sp.Add(*node.args, evaluate=False))
-    fixed = _free_symbols(term) | {index}
+    fixed = free_symbols(term) | {index}
     return tuple(
         gap for gap in dict.fromkeys(found) if index in gap.free_symbols <= fixed and _is_plain(gap, index)
     )

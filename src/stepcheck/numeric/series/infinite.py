@@ -95,8 +95,9 @@ def _without_law(
 ) -> tuple[acb, Trust]:
     """An estimate from the first terms; failing that, their sum with a bound on the rest."""
     spiky = swinging is not None and swinging.spiky
+    erratic = swinging is not None and shape.is_erratic(swinging.parts, series.index, spiky)
     bounded = None
-    if swinging and not head.costly and shape.is_erratic(swinging.parts, series.index, spiky):
+    if swinging and erratic and not head.costly:
         bounded = irregular.within_bound(head, onset, swinging.bound, scales.horizon)
     if bounded is None:
         irregular.require_vanishing(head, scales.horizon, scales.scale, swinging if spiky else None)
@@ -105,7 +106,7 @@ def _without_law(
     try:
         if scales.scale > irregular.PLAIN_SCALE or scales.detail > 2 * irregular.PLAIN_SCALE:
             raise Unresolved("the terms follow no simple law, and may change far out")
-        stepped = series.term.has(*shape.ROUGH)
+        stepped = erratic or series.term.has(*shape.ROUGH)  # extrapolation finds false limits for these
         estimates = irregular.estimates(head, onset, stepped, 128 if head.costly else 4096)
         rest, trust = confirmed(estimates, scope.careful)
     except Unresolved:
@@ -114,7 +115,7 @@ def _without_law(
         return bounded, Trust.TWO_METHODS
     value = head.total(onset) + rest
     if bounded is None:
-        return value, Trust.ONE_METHOD if spiky else trust
+        return value, trust
     # Estimates that share their samples are one method, and are worth having only for their digits.
     if accuracy(value) > irregular.AGREEMENT_BITS and value.overlaps(bounded):
         return value, Trust.ONE_METHOD

@@ -1,5 +1,6 @@
 """The Sum and Product nodes."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -26,7 +27,7 @@ from stepcheck.numeric.numbers import (
 from stepcheck.numeric.scope import Compiled, Scope
 from stepcheck.numeric.series import binding, growth, infinite, shape, smooth
 from stepcheck.numeric.series.infinite import Series
-from stepcheck.numeric.series.sequence import Divergent, Sequence, confirmed
+from stepcheck.numeric.series.sequence import Divergent, Sequence, confirmed, size
 from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported
 
 LONG = 4000  # from here on, smooth terms are integrated
@@ -183,10 +184,10 @@ def _long(span: _Range, term: Expr, first: fmpq, count: int, scope: Scope) -> ac
     halves = [(shifted(first - 1, 1), middle), (shifted(first + count, -1), count + 1 - middle)]
 
     def estimates() -> Iterator[acb]:
+        ends = [size(terms.probe(1, 8)) for terms, _ in halves]
+        floor = max(ends) - bits - middle.bit_length() if max(ends) < math.inf else -math.inf
         for variant in (0, 1):
-            yield sum(
-                (smooth.tail(terms, 1, end, bits, -float("inf"), variant) for terms, end in halves), acb(0)
-            )
+            yield sum((smooth.tail(terms, 1, end, bits, floor, variant) for terms, end in halves), acb(0))
 
     try:
         value, trust = confirmed(estimates(), scope.careful)

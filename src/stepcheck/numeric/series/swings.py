@@ -15,6 +15,7 @@ from flint import acb, arb, ctx
 from sympy import Basic, Symbol
 
 from stepcheck import special, trees
+from stepcheck.numeric.functions.elementary import DIVISORS
 from stepcheck.numeric.numbers import NAN, is_real
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.series import binding
@@ -22,6 +23,10 @@ from stepcheck.numeric.series.sequence import Sequence, size
 
 _SWING, _SHARE, _DISC, _WILD = (sp.Dummy(name) for name in ("swing", "share", "disc", "wild"))
 _BALLS = {_SWING: acb(arb(0, 1)), _SHARE: acb(arb(0.5, 0.5)), _DISC: acb(arb(0, 1), arb(0, 1)), _WILD: NAN}
+
+
+def _wild(*args: Basic) -> Basic:
+    return _WILD
 
 
 def _modulus(first: Any, second: Any) -> Callable[..., Basic]:
@@ -41,20 +46,22 @@ WAVES: dict[type, Callable[..., Any]] = {
     sp.sinc: lambda x: _SWING / x,
     sp.Ci: lambda x: 2 * _SWING / x,
 }
-STAIRS: dict[type, Callable[..., Any]] = dict.fromkeys((sp.tan, sp.cot, sp.sec, sp.csc), lambda x: _WILD)
-STAIRS[sp.floor] = lambda x: x - _SHARE
-STAIRS[sp.ceiling] = lambda x: x + _SHARE
-STAIRS[sp.frac] = lambda x: _SHARE
-STAIRS[sp.Mod] = lambda x, period: period * _SHARE
+STAIRS: dict[type, Callable[..., Any]] = {
+    sp.floor: lambda x: x - _SHARE,
+    sp.ceiling: lambda x: x + _SHARE,
+    sp.frac: lambda x: _SHARE,
+    sp.Mod: lambda x, period: period * _SHARE,
+    **dict.fromkeys(DIVISORS, _wild),
+}
 # The same, for those that swing or have poles along the negative axis only.
 LEFTWARD: dict[type, Callable[..., Any]] = {
     **dict.fromkeys((sp.airyai, sp.airybi), _modulus(sp.airyai, sp.airybi)),
     **dict.fromkeys((sp.airyaiprime, sp.airybiprime), _modulus(sp.airyaiprime, sp.airybiprime)),
-    **dict.fromkeys((sp.gamma, sp.factorial, sp.loggamma, sp.polygamma, sp.digamma), lambda *args: _WILD),
+    **dict.fromkeys((sp.gamma, sp.factorial, sp.loggamma, sp.polygamma, sp.digamma), _wild),
 }
 ARITHMETIC: dict[type, Callable[..., Any]] = {
-    **dict.fromkeys((sp.totient, sp.reduced_totient), lambda n: n * _SHARE),
-    **dict.fromkeys((sp.primenu, sp.primeomega), lambda n: 2 * sp.log(n) * _SHARE),
+    **dict.fromkeys((sp.totient, sp.reduced_totient), lambda *n: n[0] * _SHARE),
+    **dict.fromkeys((sp.primenu, sp.primeomega), lambda *n: 2 * sp.log(n[0]) * _SHARE),
     **dict.fromkeys(
         (sp.mobius, sp.legendre_symbol, sp.jacobi_symbol, sp.kronecker_symbol), lambda *args: _SWING
     ),
@@ -62,7 +69,6 @@ ARITHMETIC: dict[type, Callable[..., Any]] = {
 }
 ELLIPTIC = (special.jacobi_sn, special.jacobi_cn, special.jacobi_dn, special.jacobi_theta)
 CONTINUOUS = (*WAVES, sp.airyai, sp.airybi, sp.airyaiprime, sp.airybiprime, sp.exp, sp.Pow, *ELLIPTIC)
-DIVISORS = {sp.tan: sp.cos, sp.sec: sp.cos, sp.cot: sp.sin, sp.csc: sp.sin}
 _CANDIDATES = (*WAVES, *STAIRS, *LEFTWARD, *ARITHMETIC, *ELLIPTIC, sp.Contains)
 
 

@@ -1,0 +1,104 @@
+"""What samples miss: sparse terms, hidden peaks, spikes, rough derivatives and far tails."""
+
+import pytest
+from sympy import Symbol, sympify
+
+from stepcheck.budget import Budget
+from stepcheck.numeric.evaluate import evaluate
+from stepcheck.numeric.value import Undefined, Unresolved, Unsupported
+
+SYMBOLS = {"m": Symbol("m", integer=True), "z": Symbol("z", complex=True)}
+PLANE = "(x, -oo, oo), (y, -oo, oo)"
+
+
+def value_of(text):
+    return evaluate(sympify(text, locals=SYMBOLS), {}, 80, Budget.of(120))
+
+
+def at_zero(function, order=1):
+    return f"Subs(Derivative(Piecewise(({function}, Ne(x, 0)), (0, True)), (x, {order})), x, 0)"
+
+
+@pytest.mark.parametrize(
+    ("text", "truth"),
+    [
+        ("Sum(KroneckerDelta(Mod(k, 90), 0)*(9/10)**k, (k, 0, oo))", "1/(1 - (9/10)**90)"),
+        ("Sum(KroneckerDelta(Mod(k, 40), 0)/k**2, (k, 1, oo))", "pi**2/9600"),
+        ("Sum((1 - 30*KroneckerDelta(Mod(k, 30), 0))/k, (k, 1, oo))", "log(30)"),
+        ("Sum((1 + exp(-1500)*1500**k)/factorial(k), (k, 0, oo))", "E + 1"),
+        ("Sum(1/k**2 + exp(-400)*400**k/factorial(k), (k, 1, oo))", "pi**2/6 + 1 - exp(-400)"),
+        ("Integral(exp(-x) + exp(-4000*(log(x) - 11)**2)/x, (x, 0, oo))", "1 + sqrt(pi/4000)"),
+        ("Integral(Derivative(Min(x, 1), x)*x, (x, 0, 3))", "1/2"),
+        ("Integral(1/(x*log(x)*log(log(x))**3), (x, exp(E), oo))", "1/2"),
+        ("Limit(Sum(floor(k**(1/3)), (k, 1, n))/n**(4/3), n, oo)", "3/4"),
+        ("Limit(m*tan(pi*m + 2/m), m, oo)", "2"),
+        ("Limit((3 + cos(x))**(1/x), x, oo)", "1"),
+        ("Limit(tan(z)/z, z, 0, '+-')", "1"),
+        (at_zero("x**5*sin(1/x)", 2), "0"),
+        (at_zero("x + x*Abs(x)**(1/8)"), "1"),
+        ("Subs(Derivative((1 + sqrt(x))**(5/2)*4/5 - (1 + sqrt(x))**(3/2)*4/3, x), x, 0)", "1"),
+    ],
+)
+def test_the_value_is_found(text, truth):
+    found = value_of(text)
+    assert found.ball.overlaps(value_of(truth).ball)
+    assert found.ball.rel_one_accuracy_bits() > 36
+
+
+@pytest.mark.parametrize(
+    ("text", "truth"),
+    [
+        ("Sum(cos(sqrt(k + 1))/(k + 1)**2 - cos(sqrt(k))/k**2, (k, 1, oo))", "-cos(1)"),
+        ("Sum((floor(sqrt(k)) - floor(sqrt(k - 1)))/k**2, (k, 1, oo))", "pi**4/90"),
+        ("Sum(1/2**k + KroneckerDelta(Mod(k, 9000), 0)/k**2, (k, 1, oo))", "1 + pi**2/6/9000**2"),
+    ],
+)
+def test_an_erratic_series_gets_a_ball_that_holds_its_sum(text, truth):
+    found = value_of(text)
+    assert found.ball.overlaps(value_of(truth).ball) and found.ball.rad() < 0.01
+
+
+def test_a_slow_oscillation_is_no_divergence():
+    assert 0 < value_of("Sum(sin(sqrt(k))/k**4, (k, 1, oo))").ball.real < 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Limit(tan(x)/x, x, oo)",
+        "Limit(x*(1 - frac(x)), x, oo)",
+        "Limit(1/(x**2*besselj(2, x)), x, oo)",
+        "Limit(KroneckerDelta(Mod(m, 71), 3), m, oo)",
+        "Limit(exp(-1/z**4), z, 0, '+-')",
+        "Subs(Derivative(sqrt(z), z), z, -9)",
+        at_zero("x*cos(1/x)"),
+        f"Integral(exp(-x**2 - y**2 + (x + y)**4/10**5), {PLANE})",
+        f"Integral(exp(-x**2 - y**2)/(x - y + 40)**2, {PLANE})",
+        "Integral(exp(-x - y + x*y/500), (x, 0, oo), (y, 0, oo))",
+    ],
+)
+def test_there_is_no_value(text):
+    with pytest.raises(Undefined):
+        value_of(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sum(1/k**2 + KroneckerDelta(Mod(k, 7000), 0)/k, (k, 1, oo))",
+        "Limit(1/(m*cos(m)), m, oo)",
+        "Limit(exp(-x*(cos(x) - 1/5)**2), x, oo)",
+        at_zero("x**3*cos(1/x)", 2),
+        "Integral(Derivative(floor(x), x), (x, 1/2, 3/2))",
+        "Integral(Derivative(Abs(x), (x, 2)), (x, -1, 2))",
+        f"Integral(exp(-x**2 - y**2)/((x - 20)**2 + (y + 12)**2), {PLANE})",
+    ],
+)
+def test_what_samples_cannot_settle_is_unresolved(text):
+    with pytest.raises(Unresolved):
+        value_of(text)
+
+
+def test_a_bare_delta_is_no_number():
+    with pytest.raises(Unsupported, match="distribution"):
+        value_of("Subs(DiracDelta(x), x, 0)")
