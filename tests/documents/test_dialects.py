@@ -28,6 +28,8 @@ def found(document):
         "> ```math\n> a=b\n> ```",
         "- item\n\n  ```{math}\n  a=b\n  ```",
         '!!! note "Title"\n\n    === "Tab"\n\n        $$a=b$$',
+        "!!!note\n    $$a=b$$",
+        "Some words.\n\n    $$\n    a=b\n    $$",
         "??? proof\n    $$\n    a=b\n    $$",
         "[^1]: A note.\n\n    $$a=b$$",
         "1. item\n\n        $$a=b$$",
@@ -78,6 +80,12 @@ def test_what_cannot_be_read_is_named(text):
 def test_inline_formulas(text):
     [prose] = [block for block in read_unsaved(text, "markdown").blocks if isinstance(block, Prose)]
     assert [said(part) for part in prose.content if isinstance(part, Inline)] == ["a_1"]
+
+
+@pytest.mark.parametrize("text", ["$5 + $3 = $8", "It costs 5$, so x_1 = 3 and $ too."])
+def test_money_is_no_formula(text):
+    [prose] = read_unsaved(text, "markdown").blocks
+    assert not any(isinstance(part, Inline) for part in prose.content)
 
 
 def test_a_comment_of_myst_may_be_ours():

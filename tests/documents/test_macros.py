@@ -59,6 +59,8 @@ def test_expansion(definitions, use, expected):
     "text",
     [
         r"\def\blind{0} \if0\blind @ \fi \if1\blind \[b\] \fi",
+        r"\usepackage{absent} \beq a \eeq",
+        r"Use \code{frame$column} and $x$. @",
         r"\if0 \[b\] \fi @",
         r"\expandafter\let\csname ifdraft\endcsname\iffalse \ifdraft \[b\] \fi @",
         r"\newcommand{\bcom}{\begin{comment}} @ \bcom \[b\] \end{comment}",
@@ -106,6 +108,12 @@ def test_an_environment_may_use_the_commands_behind_another():
 def test_a_test_that_cannot_be_decided_is_not_guessed(text):
     [display], _ = read(text)
     assert FAULT in display or r"\ifunknown" in display
+
+
+def test_a_display_whose_environment_is_unknown_is_named():
+    displays, [problem] = read(r"\usepackage{absent} \begin{own} a &= b \\ &= \frac12 \end{own}")
+    assert displays == []
+    assert "a formula was not checked" in problem
 
 
 def test_a_stray_dollar_loses_no_display_in_silence():

@@ -233,6 +233,12 @@ def test_a_chapter_finds_its_main_file(tmp_path, main, chapter):
     ]
 
 
+def test_a_main_file_may_lie_in_a_neighbouring_folder(tmp_path):
+    main, chapter = tmp_path / "build/main.tex", tmp_path / "text/ch.tex"
+    texts = {main: r"\documentclass{book} \input{../text/ch}", chapter: "Words."}
+    assert main_file(chapter, texts, disk=False) == main
+
+
 def test_nesting_has_a_limit():
     with pytest.raises(InputError, match="nested more than"):
         read_unsaved(r"\begin{proof}" * 1000, "latex")

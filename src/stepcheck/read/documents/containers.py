@@ -15,7 +15,7 @@ MAX_NESTING = 100
 
 _FENCE = re.compile(r"(`{3,}(?=[^`]*$)|~{3,}|:{3,}|/{3,})\s*(.*?)[\s:]*$")
 _DIRECTIVE = re.compile(r"\{([\w:=-]+)[^}]*\}")
-_INDENTING = re.compile(r"(?:!!!|\?\?\?\+?)\s+(\w.*)|===[+!]* +(\".*)|\[\^[^\]\s]+\]:|:   ")
+_INDENTING = re.compile(r"(?:!!!|\?\?\?\+?)\s*(\w.*)|===[+!]* +(\".*)|\[\^[^\]\s]+\]:|:   ")
 _CODE = re.compile(
     r"code(-\w+)?|sourcecode|literalinclude|doctest|test\w+|ipython3?|jupyter-\w+|mermaid|graphviz|tikz|dot"
     r"|toctree|bibliography|eval-rst|raw|=\w+|r|R|python3?|julia|bash|sh|sql|ojs|stan|js|css|Rcpp"

@@ -40,6 +40,12 @@ class Files:
         found.update(folder.glob("*") if self.disk else ())
         return sorted(path for path in found if path.suffix.lower() in TEX_SUFFIXES[:3])
 
+    def subfolders(self, folder: Path) -> list[Path]:
+        place = self.resolve(folder)
+        found = {folder / path.parent.name for path in self.texts if path.parent.parent == place}
+        found.update(filter(Path.is_dir, folder.glob("[!.]*")) if self.disk else ())
+        return sorted(found)
+
     def read(self, path: Path, limit: int = MAX_TEXT_BYTES) -> str:
         text = self.texts.get(self.resolve(path)) if self.texts else None
         if text is None and not self.disk:

@@ -9,6 +9,8 @@ from pathlib import Path, PurePosixPath
 from stepcheck.errors import InputError
 from stepcheck.read.documents.files import TEX_SUFFIXES, Files, Texts
 
+MAX_NEIGHBOURS = 50  # subfolders of one folder in which a main file is sought
+
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _CLASS = re.compile(
     r"\\document(?:class|style)\s*(?:\[([^\]]{0,2000})\])?\s*\{\s*(subfiles)?|\\begin\{document\}"
@@ -53,6 +55,7 @@ class _Index:
     def __init__(self, files: Files) -> None:
         self.files = files
         self.readers = cache(self._readers)
+        self.subfolders = cache(files.subfolders)
         self.root = cache(lambda folder: files.root(folder / "document"))
 
     def main(self, path: Path) -> Path:
@@ -68,8 +71,9 @@ class _Index:
                     if files.may_read(candidate, root) and files.exists(candidate):
                         return files.tidied(candidate)
         folders = files.upwards(path.parent, root)
-        for key in (place, path.stem):
-            for folder in folders:
+        beside = [near for folder in folders[:3] for near in self.subfolders(folder)[:MAX_NEIGHBOURS]]
+        for key, searched in ((place, folders), (path.stem, folders), (place, beside)):
+            for folder in searched:
                 if main := self.readers(folder, root).get(key):
                     return main
         return path

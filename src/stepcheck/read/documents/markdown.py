@@ -29,10 +29,11 @@ _OPENING = re.compile(
     re.MULTILINE,
 )
 _CLOSINGS = {"<!": "-->", "{%": "endcomment", "{:": "{:/"}
-# Pandoc's rule, by which "from $5 to $8" is no formula; "$ x $" is one if both ends are loose.
+# Pandoc's rule, by which "from $5 to $8" is no formula; "$ x $" is one if both ends are loose,
+# and so is "$x^2 $", which no price looks like.
 _INLINE = re.compile(
     r"\$((?:[^\s$\\]|\\.)(?:(?:[^$\\]|\\.)*?(?:[^\s$\\]|\\.))?| [^$\n]* "
-    r"|(?=[^$\n]*[\\^_=])[^$\n\d][^$\n]*)\$(?!\d)"
+    r"|(?=[^$\n]*[\\^_])[^$\n\d.,;:)][^$\n]*)\$(?!\d)"
     r"|\\\\\((.*?)\\\\\)|\\\((.*?)\\\)",
     re.DOTALL,
 )
@@ -124,10 +125,12 @@ class MarkdownReader:
         return events
 
     def is_indented_prose(self, element: Element, in_list: bool) -> bool:
-        """Under a list item or an HTML tag, authors indent displays by eye."""
+        """Authors indent displays by eye, above all under a list item or an HTML tag."""
         assert element.map
         start = self.starts[element.map[0]]
         under_tag = self.text[max(0, start - 200) : start].rstrip().endswith((">", "%}"))
+        if re.search(r"^\s*\$\$\s*$", element.content, re.MULTILINE):  # no program has such a line
+            return True
         return (in_list or under_tag) and bool(re.search(r"^\s*(\$\$|\\\[|\\begin\{)", element.content, re.M))
 
     def front_matter(self) -> None:

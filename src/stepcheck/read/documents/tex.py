@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from stepcheck.read.documents.blocks import (
@@ -47,11 +48,29 @@ _ITEMS = {
 }
 _LISTS = re.compile(r".*(item|enum|list|descr|questions|parts).*")
 _DISPLAYS = {BEGIN + name: END + name for name in OUTERMOST} | {r"\[": r"\]"}
+# Customary short names, which the author may have defined in a style file that is not there.
+_SHORTHANDS = {rf"\b{name}": rf"\e{name}" for name in ("e", "eq", "eqn", "equ", "ea", "eqa", "a", "al")}
+_ONLY_IN_FORMULAS = re.compile(r"\\(?:frac|int|sum|partial|sqrt)(?![A-Za-z])|&=")
 _INLINES = {"$": "$", r"\(": r"\)", BEGIN + "math": END + "math"}
 _NEVER_IN_FORMULA = {*_DISPLAYS, r"\section", r"\subsection", r"\chapter", r"\item", END + "document"}
+_UNKNOWN_DISPLAY = "a formula was not checked: what opens it is not defined in the document's project"
 _STRAY_DOLLAR = "a formula is never closed, so its paragraph was not checked"
+_ABOUT_FORMULAS = (NEVER_CLOSED, _STRAY_DOLLAR, _UNKNOWN_DISPLAY)
 MARKED = frozenset(
-    {*_HEADINGS, *_ITEMS, *REFERENCES, *MARKS, PARAGRAPH, r"\[", r"\]", r"\(", r"\)", r"\ensuremath"}
+    {
+        *_HEADINGS,
+        *_ITEMS,
+        *REFERENCES,
+        *MARKS,
+        *_SHORTHANDS,
+        *_SHORTHANDS.values(),
+        PARAGRAPH,
+        r"\[",
+        r"\]",
+        r"\(",
+        r"\)",
+        r"\ensuremath",
+    }
 )
 
 _NOT_WORDS = re.compile(
@@ -102,7 +121,11 @@ class TexReader:
             self._unread, pieces = self.expander.unread, self.expander.pieces()
             for piece in pieces:
                 if isinstance(piece, Stretch):
-                    self.outline.said.append(piece.source.text[piece.start : piece.end])
+                    self.outline.said.append(said := piece.source.text[piece.start : piece.end])
+                    if "=" in said and (found := _ONLY_IN_FORMULAS.search(said)):
+                        self._unknown_display(
+                            Token("", False, piece.source, *[piece.start + found.start()] * 2)
+                        )
                 elif len(piece.text) == 1 and piece.text not in ("$", ANNOTATION):
                     self.outline.said.append(" " * piece.spaced + piece.text)
                 else:
@@ -114,6 +137,10 @@ class TexReader:
                     self._note_problems()
         self._note_problems()
         self.outline.flush()
+
+    def _unknown_display(self, place: Token) -> None:
+        if not (self.outline.blocks and isinstance(self.outline.blocks[-1], Problem)):
+            self.outline.problem(place, _UNKNOWN_DISPLAY)
 
     def _note_problems(self) -> None:
         for problem in self.expander.problems:
@@ -130,6 +157,10 @@ class TexReader:
             outline.paragraph()
         elif text in _DISPLAYS:
             self._display(token, _DISPLAYS[text], pieces)
+        elif text in _SHORTHANDS and any(
+            later == _SHORTHANDS[text] for later, _, _ in islice(unread.commands(), 2000)
+        ):
+            self._display(token, _SHORTHANDS[text], pieces)
         elif text.startswith((BEGIN, OPENS)):
             self._begin(token, text.partition(":")[2])
         elif text.startswith((END, CLOSES)):
@@ -174,13 +205,14 @@ class TexReader:
         try:
             for piece in pieces:
                 if isinstance(piece, Token):
-                    if piece.text == closing and depth <= 0:
+                    if piece.text == closing and not depth:
                         return self.outline.inline(opening, _end(opening, piece), inside)
                     if piece.text == PARAGRAPH or piece.text in _NEVER_IN_FORMULA:
                         self._unread.push([piece])
                         break
-                depth += opened_braces(piece)
                 inside.append(piece)
+                if (depth := depth + opened_braces(piece)) < 0:  # the argument of a macro that prints code
+                    return self._as_prose(inside)
         finally:
             self.expander.conditionals.in_formula = False
         self.outline.problem(opening, _STRAY_DOLLAR)
@@ -254,9 +286,7 @@ class TexReader:
         """Nothing in it is typeset."""
         outline = self.outline
         kept = [b for b in outline.finish() if isinstance(b, Annotation | Problem)]
-        outline.blocks[:] = [
-            b for b in kept if not isinstance(b, Problem) or b.reason not in (NEVER_CLOSED, _STRAY_DOLLAR)
-        ]
+        outline.blocks[:] = [b for b in kept if not isinstance(b, Problem) or b.reason not in _ABOUT_FORMULAS]
 
     def _end(self, token: Token, name: str) -> None:
         if name == "document" and self.project:
