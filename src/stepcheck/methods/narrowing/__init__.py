@@ -6,10 +6,10 @@ from functools import reduce
 from itertools import combinations
 from operator import and_
 
-from sympy import Rel, Tuple
+from sympy import Abs, Basic, Max, Min, Piecewise, Pow, Rel, Tuple, ceiling, floor, sign
 
 from stepcheck.budget import Budget
-from stepcheck.claim import Claim
+from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Domain, Kind
 from stepcheck.errors import DomainError
 from stepcheck.evidence import Agreement, Counterexample, Evidence, Inconclusive, Narrowing, Proof
@@ -32,12 +32,15 @@ MAX_CLAUSES = 3
 MIN_POINTS = 5  # a part with fewer is a coincidence
 
 
-def narrow(claim: Claim, budget: Budget) -> Narrowing | None:
+def narrow(claim: Claim, budget: Budget, repair: Basic | None = None) -> Narrowing | None:
     """The simplest large part of the domain on which the claim is proved, or survives a fresh attack.
 
-    A part whose bounds come from the samples, and not from the claim's form, needs the proof.
+    A part whose bounds come from the samples, and not from the claim's form, needs the proof. None is sought
+    for an equation whose `repair` has no new case in it, since that mends a slip and not a domain.
     """
     if not claim.domain.kinds or not claim.domain.is_plain or claim.approximation:
+        return None
+    if repair is not None and claim.relation is Relation.EQUAL and _cases(repair) <= _cases(claim.rhs):
         return None
     try:
         holding, failing = survey(claim, budget)
@@ -65,6 +68,12 @@ def narrow(claim: Claim, budget: Budget) -> Narrowing | None:
             case _:
                 break
     return None
+
+
+def _cases(tree: Basic) -> set[Basic]:
+    """The parts that take one formula on some of the domain, and another on the rest."""
+    powers = {power for power in tree.atoms(Pow) if power.base == -1}
+    return powers | tree.atoms(Abs, sign, Max, Min, floor, ceiling, Piecewise)
 
 
 def _proof(claim: Claim, restrictions: Sequence[Domain], budget: Budget) -> Proof | None:

@@ -1,8 +1,8 @@
 """Finds the small edit of the right-hand side that makes a refuted claim hold.
 
 Edits are screened at a few points. An equation that passes is offered if it is then proved, or withstands the
-same attack as any claim. A bound is offered only if it is proved: of many edits, the tightest that passes
-some samples is the one most likely to have merely dodged them.
+same attack as any claim. Of many bounds, the tightest that passes is the likeliest to have merely dodged the
+samples, so a bound needs a proof, unless it is a closed form in so few symbols that the search is dense.
 """
 
 import math
@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
+from random import Random
 
 from sympy import Basic, Derivative, Expr, Indexed, MatrixSymbol, Rational, S, Tuple
 from sympy.core.function import AppliedUndef
@@ -17,9 +18,12 @@ from sympy.core.function import AppliedUndef
 from stepcheck import mutation
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
+from stepcheck.domain import Kind
 from stepcheck.evidence import Agreement, Counterexample, Evidence, Proof
 from stepcheck.methods.exact import prove
-from stepcheck.methods.points.region import generic_points, region_of, simple_points
+from stepcheck.methods.points.effort import is_plain
+from stepcheck.methods.points.numbers import Point
+from stepcheck.methods.points.region import region_of, simple_points
 from stepcheck.methods.repair import fitting
 from stepcheck.methods.repair.screen import Sample, Screen
 from stepcheck.methods.sampling.attack import attack
@@ -61,12 +65,18 @@ def _attacked(claim: Claim, rhs: Basic, budget: Budget, likely: bool = False) ->
     if isinstance(found, Counterexample) or getattr(found, "doubt", False):
         return found
     proof = prove(mended, budget)
-    if isinstance(proof, Proof) or claim.relation is not Relation.EQUAL:
+    if isinstance(proof, Proof) or not (claim.relation is Relation.EQUAL or _is_searched_densely(mended)):
         return proof
     for found in attacks:
         if isinstance(found, Counterexample):
             break
     return found
+
+
+def _is_searched_densely(claim: Claim) -> bool:
+    sides = Tuple(claim.lhs, claim.rhs)
+    coordinates = sum(1 + (kind is Kind.COMPLEX) for kind in claim.domain.kinds.values())
+    return coordinates <= 2 and is_plain(sides) and not sides.has(AppliedUndef, Indexed, MatrixSymbol)
 
 
 def _unscreened(claim: Claim, budget: Budget) -> Basic | None:
@@ -119,14 +129,20 @@ def _take_samples(screen: Screen, equation: bool) -> bool | None:
     """Whether the claim holds at some of the samples. None if no edit could be told from it there."""
     domain, cheap = screen.claim.domain, cost(Tuple(screen.claim.lhs, screen.claim.rhs)) < CHEAP
     wanted = (3 if cheap else 2) if equation or screen.claim.approximation else (12 if cheap else 4)
-    generic = generic_points(domain, 8 if equation else 16, "repair") if domain.kinds else [{}]
+    region, random = region_of(domain), Random("repair")
+    draws = filter(None, (region.generic(random) for _ in range(8 if equation else 16)))
+    generic = list(islice(draws, 2)) if domain.kinds else [{}]
     simple = [] if equation or screen.claim.approximation else simple_points(domain, 6 if cheap else 0)
     if simple and domain.kinds:
-        scaled = ({s: x * c for s, x in point.items()} for point in generic[:2] for c in SCALES)
-        simple += [point for point in scaled if region_of(domain).contains(point)]
+        scaled = ({s: x * c for s, x in point.items()} for point in generic for c in SCALES)
+        simple += [point for point in scaled if region.contains(point)]
     failing: list[Sample] = []
     holding: list[Sample] = []
-    for point in [*simple, *generic]:
+    seen: list[Point] = []
+    for point in chain(simple, generic, draws):
+        if point in seen:
+            continue
+        seen.append(point)
         if (sample := screen.sample(point)) is None:
             if point in simple:
                 continue

@@ -10,6 +10,7 @@ from stepcheck import trees
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
 from stepcheck.methods.exact import closed_form_value
+from stepcheck.methods.points.effort import depth
 from stepcheck.methods.points.numbers import NO_VALUE
 from stepcheck.methods.points.zeros import Zero
 from stepcheck.notation import Computed
@@ -77,7 +78,7 @@ class Screen:
         return None
 
     def _costly(self, tree: Basic, point: Mapping[Basic, Expr], sample: Sample) -> acb | None:
-        value = closed_form_value(tree, point, sample.bits) if tree.has(Integral, Limit) else None
+        value = closed_form_value(tree, point, sample.bits) if depth(tree) > 1 else None
         return self.value(tree, sample, costly=True) if value is None else value
 
     def value(
