@@ -59,7 +59,6 @@ def test_expansion(definitions, use, expected):
     "text",
     [
         r"\def\blind{0} \if0\blind @ \fi \if1\blind \[b\] \fi",
-        r"\usepackage{absent} \beq a \eeq",
         r"Use \code{frame$column} and $x$. @",
         r"\if0 \[b\] \fi @",
         r"\expandafter\let\csname ifdraft\endcsname\iffalse \ifdraft \[b\] \fi @",
@@ -108,6 +107,10 @@ def test_an_environment_may_use_the_commands_behind_another():
 def test_a_test_that_cannot_be_decided_is_not_guessed(text):
     [display], _ = read(text)
     assert FAULT in display or r"\ifunknown" in display
+
+
+def test_customary_shorthands_need_no_style_file():
+    assert read(r"\usepackage{absent} \beq a \eeq") == ([r"\begin:equationa\end:equation"], [])
 
 
 def test_a_display_whose_environment_is_unknown_is_named():

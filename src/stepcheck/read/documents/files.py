@@ -1,7 +1,7 @@
 """The text of files, saved or not, and which of them a document may read: those of its own project."""
 
 from collections.abc import Mapping
-from os.path import abspath, normpath
+from os.path import abspath, expanduser, normpath
 from pathlib import Path
 
 from stepcheck.errors import InputError
@@ -68,7 +68,7 @@ class Files:
                 up for up in (folder, *folder.parents) if all(p.is_relative_to(up) for p in self.texts)
             )
         for parent in (folder, *folder.parents):
-            if Path.home().is_relative_to(parent):
+            if Path(expanduser("~")).is_relative_to(parent):
                 break
             if (parent / ".git").exists():
                 return parent

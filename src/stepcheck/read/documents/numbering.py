@@ -1,7 +1,7 @@
 """Splits a display into rows, and gives them the labels and the numbers that LaTeX would."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from string import ascii_lowercase, ascii_uppercase
 
 from stepcheck.read.documents.blocks import Display, Row
@@ -17,6 +17,7 @@ DISPLAYS = OUTERMOST | {"aligned", "alignedat", "split", "gathered"}  # MathJax 
 MARKS = frozenset({r"\\", r"\label", r"\tag", r"\nonumber", r"\notag", r"\eqno", r"\leqno"})
 CHAPTER, SECTION, SUBSECTION = 0, 1, 2
 COUNTERS = {"chapter": CHAPTER, "section": SECTION, "subsection": SUBSECTION}
+_COUNTER = re.compile(r"\\(the|@?arabic|@?Alph)\s*(?:\{|\\c@)?(equation|chapter|section|subsection)\}?\s*")
 _ESCAPE = re.compile(r"\\.")
 
 
@@ -38,6 +39,7 @@ class Numbering:
         self.prefixed = True  # whether that heading's number is printed too
         self.has_chapters = self.appendix = False
         self.letter: int | None = None  # inside `subequations`
+        self.pattern: Callable[[], str | None] = lambda: None  # the author's own \theequation
 
     def heading(self, level: int) -> None:
         if CHAPTER <= level <= SUBSECTION:
@@ -58,12 +60,26 @@ class Numbering:
             self.equation += 1
         else:
             self.letter += 1
-        first, last = (CHAPTER if self.has_chapters else SECTION), self.within
-        counts = self.headings[first : last + 1] if last is not None and self.prefixed else []
-        parts = [*map(str, counts), str(self.equation)]
-        if counts and self.appendix:
-            parts[0] = ascii_uppercase[(counts[0] - 1) % 26]
-        return ".".join(parts) + (ascii_lowercase[(self.letter - 1) % 26] if self.letter else "")
+        if (pattern := self.pattern()) and "\\" not in (own := _COUNTER.sub(self._printed, pattern)):
+            number = re.sub(r"[{} ]", "", own)
+        elif self.within is not None and self.prefixed and (heading := self._heading_number(self.within)):
+            number = f"{heading}.{self.equation}"
+        else:
+            number = str(self.equation)
+        return number + (ascii_lowercase[(self.letter - 1) % 26] if self.letter else "")
+
+    def _heading_number(self, level: int) -> str:
+        counts = self.headings[CHAPTER if self.has_chapters else SECTION : level + 1]
+        return ".".join(
+            _capital(n) if self.appendix and not place else str(n) for place, n in enumerate(counts)
+        )
+
+    def _printed(self, counter: re.Match[str]) -> str:
+        style, level = counter[1], COUNTERS.get(counter[2])
+        if style == "the" and level is not None:
+            return self._heading_number(level)
+        count = self.equation if level is None else self.headings[level]
+        return _capital(count) if style.endswith("Alph") else str(count)
 
     def divide(self, display: Display, labels: Sequence[str] = ()) -> None:
         """Sets its rows. `labels` stand outside it, as in Markdown, and earn it a number."""
@@ -106,3 +122,7 @@ def _argument(pieces: list[Piece], index: int) -> str:
         return unread.word()
     except Unreadable:
         return ""
+
+
+def _capital(count: int) -> str:
+    return ascii_uppercase[(count - 1) % 26]

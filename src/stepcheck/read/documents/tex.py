@@ -19,7 +19,7 @@ from stepcheck.read.documents.files import Files
 from stepcheck.read.documents.numbering import COUNTERS, MARKS, OUTERMOST, opened_braces
 from stepcheck.read.documents.outline import NEVER_CLOSED, Outline, kind_named, kind_titled
 from stepcheck.read.documents.project import Project
-from stepcheck.read.latex.defining import CLOSES, OPENS
+from stepcheck.read.latex.defining import CLOSES, OPENS, Macro
 from stepcheck.read.latex.macros import BEGIN, END, Expander
 from stepcheck.read.latex.tokens import (
     ANNOTATION,
@@ -49,7 +49,11 @@ _ITEMS = {
 _LISTS = re.compile(r".*(item|enum|list|descr|questions|parts).*")
 _DISPLAYS = {BEGIN + name: END + name for name in OUTERMOST} | {r"\[": r"\]"}
 # Customary short names, which the author may have defined in a style file that is not there.
-_SHORTHANDS = {rf"\b{name}": rf"\e{name}" for name in ("e", "eq", "eqn", "equ", "ea", "eqa", "a", "al")}
+_SHORTHANDS = {
+    **dict.fromkeys(("e", "eq", "equ"), "equation"),
+    **dict.fromkeys(("ea", "eqa", "eqn", "a", "al"), "eqnarray"),
+}
+_SHORT_OPENINGS = {rf"\b{name}": rf"\e{name}" for name in _SHORTHANDS}
 _ONLY_IN_FORMULAS = re.compile(r"\\(?:frac|int|sum|partial|sqrt)(?![A-Za-z])|&=")
 _INLINES = {"$": "$", r"\(": r"\)", BEGIN + "math": END + "math"}
 _NEVER_IN_FORMULA = {*_DISPLAYS, r"\section", r"\subsection", r"\chapter", r"\item", END + "document"}
@@ -62,8 +66,7 @@ MARKED = frozenset(
         *_ITEMS,
         *REFERENCES,
         *MARKS,
-        *_SHORTHANDS,
-        *_SHORTHANDS.values(),
+        *_SHORT_OPENINGS,
         PARAGRAPH,
         r"\[",
         r"\]",
@@ -107,6 +110,7 @@ class TexReader:
         self._kinds: dict[str, Kind | None] = {}  # of the environments that the author has declared
         self._lists: set[str] = set()
         self._begun = False
+        outline.numbering.pattern = self._own_numbers
         expander.handlers |= {
             **dict.fromkeys((r"\newtheorem", r"\newmdtheoremenv", r"\newtcbtheorem"), self._new_theorem),
             **dict.fromkeys((r"\numberwithin", r"\counterwithin", r"\counterwithout"), self._number_within),
@@ -157,10 +161,13 @@ class TexReader:
             outline.paragraph()
         elif text in _DISPLAYS:
             self._display(token, _DISPLAYS[text], pieces)
-        elif text in _SHORTHANDS and any(
-            later == _SHORTHANDS[text] for later, _, _ in islice(unread.commands(), 2000)
+        elif text in _SHORT_OPENINGS and any(
+            later == _SHORT_OPENINGS[text] for later, _, _ in islice(unread.commands(), 2000)
         ):
-            self._display(token, _SHORTHANDS[text], pieces)
+            name, define = _SHORTHANDS[text[2:]], self.expander.definitions.define
+            define(text, Macro(alias=BEGIN + name))
+            define(_SHORT_OPENINGS[text], Macro(alias=END + name))
+            unread.push([token])
         elif text.startswith((BEGIN, OPENS)):
             self._begin(token, text.partition(":")[2])
         elif text.startswith((END, CLOSES)):
@@ -295,6 +302,10 @@ class TexReader:
             self.outline.numbering.subequations(begin=False)
         self.outline.said.append(" ")
         self.outline.end(name)
+
+    def _own_numbers(self) -> str | None:
+        macro = self.expander.definitions.macros.get(r"\theequation")
+        return macro and spelled(macro.body)
 
     def _new_theorem(self, _: Token, unread: Unread) -> None:
         unread.accept("*")

@@ -29,12 +29,13 @@ _KEPT = frozenset(
     \underbrace \overbrace \overline \bar \hat \tilde \vec \dot \boxed \intertext \nonumber \notag
     \ref \eqref \cref \Cref \autoref \cite \footnote \marginpar \caption \maketitle \emph \textbf \textit
     \tiny \scriptsize \footnotesize \small \normalsize \large \Large \LARGE \huge \Huge
-    \big \Big \bigg \Bigg \relax \protect \, \; \: \! \rm \bf \it \cal \mathrm \mathbf \mathcal
-    \begin:document \end:document \begin:eqnarray \end:eqnarray \begin:subequations \end:subequations
-    \begin:equation \end:equation \begin:align \end:align \begin:cases \end:cases \begin:proof \end:proof
-    \begin:itemize \end:itemize \begin:enumerate \end:enumerate \begin:description \end:description
-    \begin:pmatrix \end:pmatrix \begin:bmatrix \end:bmatrix""".split()  # noqa: SIM905
+    \big \Big \bigg \Bigg \relax \protect \, \; \: \! \rm \bf \it \cal \mathrm \mathbf \mathcal""".split()  # noqa: SIM905
 )
+_KEPT_ENVIRONMENTS = """document equation align alignat flalign eqnarray gather multline subequations
+    split aligned gathered cases array matrix pmatrix bmatrix vmatrix proof itemize enumerate description"""
+_KEPT |= {
+    end + name + star for end in (BEGIN, END) for name in _KEPT_ENVIRONMENTS.split() for star in ("", "*")
+}
 _VERBATIM = """verbatim Verbatim BVerbatim LVerbatim spverbatim lstlisting minted comment alltt filecontents
     python pycode sageblock sagesilent luacode tcblisting Sinput Soutput"""
 _BARE_ENVIRONMENT = re.compile(r"\\(end)?(equation|align|gather|multline|eqnarray|displaymath|proof)")
@@ -87,6 +88,7 @@ _KERNEL = {
         r"\renew@command": (0, r"\renewcommand"),
         r"\provide@command": (0, r"\providecommand"),
         r"\@empty": (0, ""),
+        r"\operator@font": (0, r"\rm"),
         r"\mathchoice": (4, "#1"),
         r"\texorpdfstring": (2, "#1"),
     }.items()
