@@ -144,7 +144,10 @@ def test_many_documents_get_a_process_each_and_keep_their_order(corpus, command,
     monkeypatch.setattr(workspace, "FEW", 1)
     monkeypatch.setattr(workspace, "MOST_WAITING", 2)
     command("check", "--json", "09.tex", "10.tex", "-j", 1)
-    assert verdicts(command("check", ".", "--json", "-j", 2)) == corpus
+    pack("last.zip", {"main.tex": r"\input{../01}"})
+    Path(".git").mkdir()
+    done = command("check", ".", "last.zip", "--json", "-j", 2)
+    assert verdicts(done) == [*corpus, (str(Path("last.zip/main.tex")), 1, "skipped")]
     assert len(calls) < len(corpus)
 
 

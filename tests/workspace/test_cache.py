@@ -176,3 +176,13 @@ def test_stored_text_is_never_run(write, data):
     with pytest.raises(Unstorable):
         decoded(data)
     assert not Path("ran").exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="homes are found otherwise there")
+def test_a_user_may_have_no_home_at_all(write, command, monkeypatch):
+    """As in a container that is run under a number which it does not know."""
+    for name in ("HOME", "XDG_CACHE_HOME", "STEPCHECK_CACHE_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    write({"paper.tex": r"\[ (x+1)^2 = x^2 + 3x + 1 \]"})
+    assert (command("check", "paper.tex").exit_code, os.listdir()) == (1, ["paper.tex"])

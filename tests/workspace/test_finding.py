@@ -70,6 +70,8 @@ def test_documents_only_runs_no_python(write, command):
         ("wip.py", DERIVATION + "paper.claim('1', n, 1, where='n > 1; n < 0')", "wip.py:4: no point"),
         ("wip.ipynb", "{", "wip.ipynb"),
         ("wip.zip", "PK", "cannot unpack wip.zip"),
+        ("wip.tgz", "<html>Not found</html>", "neither a zip nor a tar"),
+        ("2401.01234", "%PDF-1.5", "no source"),
         ("wip.pdf", "", "wip.pdf: stepcheck reads"),
     ],
 )

@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
 from stepcheck.errors import InputError
-from stepcheck.ignored import reason_by_name
+from stepcheck.ignored import Reason, reason_by_name
 from stepcheck.read.documents import SUFFIXES, TEX_SUFFIXES, decode
 
 MAX_MEMBERS = 20_000
@@ -73,7 +73,8 @@ def unpack(archive: Path) -> Unpacked:
 
 
 def _is_clutter(parts: list[str]) -> bool:
-    return any(reason_by_name(part, place < len(parts)) for place, part in enumerate(parts, 1))
+    reasons = (reason_by_name(part, place < len(parts)) for place, part in enumerate(parts, 1))
+    return any(reason in (Reason.HIDDEN, Reason.INSTALLED) for reason in reasons)
 
 
 def _members(archive: Path) -> Iterator[_Member]:
@@ -85,9 +86,11 @@ def _members(archive: Path) -> Iterator[_Member]:
         stream: Any = gzip.GzipFile(fileobj=file) if start == GZIP else file
         head = stream.read(tarfile.BLOCKSIZE)
         stream.seek(0)
+        if head.startswith(b"%PDF"):
+            raise InputError(f"{archive} holds a PDF file, and no source")
+        if start != GZIP and b"\0" not in head:
+            raise InputError(f"{archive} is neither a zip nor a tar file; did its download fail?")
         if start == GZIP and b"\0" not in head:  # arXiv's form for a paper of one file
-            if head.startswith(b"%PDF"):
-                raise InputError(f"{archive} holds a PDF file, and no source")
             name, text = archive.stem, stream.read(MAX_TEXT_BYTES + 1)
             name += ".tex" * (Path(name).suffix.lower() not in SUFFIXES)
             yield _Member(name, len(text), False, lambda: text)

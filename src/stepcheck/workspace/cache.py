@@ -26,12 +26,16 @@ _DROP_OLDEST = """DELETE FROM entries WHERE key IN
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
-def default_folder() -> Path:
+def default_folder() -> Path | None:
+    """None for a user who has no home."""
     if named := os.environ.get("STEPCHECK_CACHE_DIR"):
         return Path(named)
     from platformdirs import user_cache_dir
 
-    return Path(user_cache_dir("stepcheck", appauthor=False))
+    with suppress(RuntimeError):
+        if (folder := Path(user_cache_dir("stepcheck", appauthor=False))).is_absolute():
+            return folder
+    return None
 
 
 @functools.cache

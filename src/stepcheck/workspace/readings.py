@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,9 +27,16 @@ class Reading:
 
     main: Path
     document: Document
+    on_disk: bool  # if not, it may read no file
     wanted: list[str]  # the files whose steps are reported
     key: bytes
     digests: dict[str, str | None]  # of all that was read; None for a file that was looked for in vain
+
+    def hand_over(self) -> Document:
+        """The document, which is not kept, since hundreds of readings may be waiting for their turn."""
+        document = self.document
+        del self.document
+        return document
 
     def stored(self, part: Part) -> dict[bytes, Any]:
         return {self.key: [self.digests, self.wanted, part.stored()]}
@@ -40,7 +47,7 @@ class Reader:
     cache: Cache
     settings: Any  # all that a part depends on, besides its files
     reuse: bool  # whether a stored part will do
-    files: set[Path] = field(default_factory=set)  # on disk, whose content or absence has mattered
+    files: set[Path] | None  # gathers those on disk whose content or absence has mattered
     begun: int = 0  # documents and archives
 
     def read(self, sources: Sources) -> Iterator[Reading | Part | Problem]:
@@ -96,9 +103,10 @@ class Reader:
                         continue
                     digests = {str(file): _digest(text) for file, text in document.texts.items()}
                     wanted = wanted_of(list(digests), main == path)
-                    item = Reading(main, document, wanted, key, digests)
+                    item = Reading(main, document, files.disk, wanted, key, digests)
                 covered.update(given.intersection(map(os.path.realpath, wanted)))
-                self.files.update(map(Path, digests) if files.disk else ())
+                if files.disk and self.files is not None:
+                    self.files.update(map(Path, digests))
                 yield item
 
 

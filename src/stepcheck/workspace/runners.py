@@ -48,7 +48,7 @@ def in_workers(
 
 def _begin(reading: Reading, examiner: Examiner, drafts: dict[Path, Draft] | None) -> Draft:
     wanted = set(reading.wanted)
-    planned = [entry for entry in plan(reading.document, str(reading.main)) if entry.step.file in wanted]
+    planned = [entry for entry in plan(reading.hand_over(), str(reading.main)) if entry.step.file in wanted]
     if drafts is None:
         return examiner.add(planned)
     if earlier := drafts.get(reading.main):
@@ -72,15 +72,15 @@ def _failed(reading: Reading, error: Exception, style: Style) -> tuple[Reading, 
 def in_processes(
     readings: Iterable[Reading], style: Style, timeout: float, jobs: int, cache: bool
 ) -> Results:
-    work = partial(_check_parcel, style, timeout, cache, True)
-    return _elsewhere(readings, lambda parcels: executors.on_this_machine(work, parcels, jobs))
+    work = partial(_check_parcel, style, timeout, cache)
+    return _elsewhere(readings, True, lambda parcels: executors.on_this_machine(work, parcels, jobs))
 
 
 def on_cluster(
     readings: Iterable[Reading], style: Style, timeout: float, address: str, notify: Callable[[str], None]
 ) -> Results:
-    work = partial(_check_parcel, style, timeout, False, False)
-    return _elsewhere(readings, lambda parcels: executors.on_cluster(work, parcels, address, notify))
+    work = partial(_check_parcel, style, timeout, False)
+    return _elsewhere(readings, False, lambda parcels: executors.on_cluster(work, parcels, address, notify))
 
 
 class _Parcel(NamedTuple):
@@ -89,18 +89,20 @@ class _Parcel(NamedTuple):
     number: int
     main: str
     texts: dict[str, str]
+    on_disk: bool
     wanted: list[str]
 
 
-def _elsewhere(readings: Iterable[Reading], run: Callable[[Iterable[_Parcel]], Any]) -> Results:
+def _elsewhere(
+    readings: Iterable[Reading], same_disk: bool, run: Callable[[Iterable[_Parcel]], Any]
+) -> Results:
     sent: dict[int, Reading] = {}
 
     def parcels() -> Iterator[_Parcel]:
         for number, reading in enumerate(readings):
-            texts = {str(file): text for file, text in reading.document.texts.items() if text is not None}
-            del reading.document  # hundreds may be in flight
+            texts = {str(file): text for file, text in reading.hand_over().texts.items() if text is not None}
             sent[number] = reading
-            yield _Parcel(number, str(reading.main), texts, reading.wanted)
+            yield _Parcel(number, str(reading.main), texts, same_disk and reading.on_disk, reading.wanted)
 
     with closing(run(parcels())) as answers:
         for parcel, answer in answers:
@@ -108,10 +110,12 @@ def _elsewhere(readings: Iterable[Reading], run: Callable[[Iterable[_Parcel]], A
             yield sent.pop(parcel.number), part, lasting and code == fingerprint()
 
 
-def _check_parcel(style: Style, timeout: float, cached: bool, disk: bool, parcel: _Parcel) -> bytes:
+def _check_parcel(style: Style, timeout: float, cached: bool, parcel: _Parcel) -> bytes:
     main, texts = Path(parcel.main), {Path(name): text for name, text in parcel.texts.items()}
-    reading = Reading(main, read_document(main, texts, disk), parcel.wanted, b"", {})
+    reading = Reading(
+        main, read_document(main, texts, parcel.on_disk), parcel.on_disk, parcel.wanted, b"", {}
+    )
     with closing(Cache(default_folder() if cached else None)) as cache:
         [(_, part, lasting)] = in_workers(iter([reading]), style, timeout, 1, cache)
-    # Without the disk, the reason why a file was not read may be another one.
-    return pack((part, lasting and (disk or not part.tally.unread_parts), fingerprint()))
+    # Among these texts alone, the reason why a file was not read may be another one.
+    return pack((part, lasting and (parcel.on_disk or not part.tally.unread_parts), fingerprint()))

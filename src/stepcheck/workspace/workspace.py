@@ -38,7 +38,7 @@ class Workspace:
     remember: bool = False
     on_progress: Callable[[int, int], object] = lambda done, total: None
     notify: Callable[[str], None] = lambda message: None
-    files: set[Path] = field(default_factory=set, init=False)  # all that the last check read
+    files: set[Path] = field(default_factory=set, init=False)  # with `remember`, all that the last check read
     _drafts: dict[Path, Draft] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -74,9 +74,8 @@ class _Run:
     def __init__(self, workspace: Workspace, sources: Sources, style: Style, cache: Cache) -> None:
         self.workspace, self.style, self.cache = workspace, style, cache
         self.timeout, self.jobs = workspace.timeout or CLAIM_TIMEOUT, job_count(workspace.jobs)
-        self.reader = Reader(
-            cache, (self.timeout, style._replace(steps=False)), not style.steps, workspace.files
-        )
+        files = workspace.files if workspace.remember else None
+        self.reader = Reader(cache, (self.timeout, style._replace(steps=False)), not style.steps, files)
         self.items, self.total = self.reader.read(sources), len(sources.documents) + len(sources.archives)
         self.line: deque[Reading | Part] = deque()  # in the order of the report
         self.finished: dict[Reading, Part] = {}
