@@ -12,6 +12,7 @@ import pytest
 import sympy as sp
 
 from stepcheck.engine import workers
+from stepcheck.read.latex.tree import Name
 from stepcheck.verdict import Result, Verdict
 from stepcheck.workspace import cache
 from stepcheck.workspace.cache import Cache, default_folder
@@ -150,6 +151,7 @@ x, n, A = sp.Symbol("x"), sp.Symbol("n", integer=True), sp.MatrixSymbol("A", 2, 
         sp.Integral(sp.Piecewise((sp.pi, x > 0), (-sp.oo, True)), (x, sp.Rational(-1, 3), sp.Dummy("t"))),
         sp.Sum(sp.IndexedBase("a")[n] * sp.Function("f", real=True)(x).diff(x), (n, 0, 10**30)),
         A.T * A + sp.Identity(2),
+        Name("x", "bm").key,
         sp.ImmutableMatrix([[x, 1]]),
         {"a": (frozenset({1, 2}), [Fraction(1, 3), 2j, None, float("inf")])},
         Result(Verdict.REFUTED, "why", counterexample={"x": sp.Integer(2)}, repair=x + 1),

@@ -38,6 +38,8 @@ def encoded(value: Any, as_key: bool = False) -> Any:
         return [kind.__name__, *(encoded(item, as_key) for item in value)]
     if isinstance(value, Enum):
         return [_name(kind), encoded(value.value)]
+    if isinstance(value, str):
+        return str(value)
     if (names := _fields(kind, as_key)) is not None:
         return [_name(kind), *(encoded(getattr(value, name), as_key) for name in names)]
     if kind in (frozenset, set):
