@@ -57,6 +57,12 @@ class Domain:
         return self.constrained | set(self.kinds)
 
     @property
+    def parameters(self) -> set[Symbol]:
+        """The symbols in its sizes and its laws."""
+        parts = (part for sort in self.sorts.values() for part in (*sort.size, sort.law) if part is not None)
+        return Tuple(*parts).free_symbols
+
+    @property
     def is_plain(self) -> bool:
         """Whether it only bounds numbers, so that its points can be drawn one symbol after another."""
         return not (self.sorts or self.equations) and all(map(self.is_bound, self.conditions))
@@ -99,7 +105,7 @@ class Domain:
         needed, count = set(symbols), -1
         needed.update(*(c.free_symbols for c in self.conditions if not self.is_bound(c)))
         needed.update(*(equation.free_symbols for equation in self.equations))
-        needed.update(*(Tuple(*s.size, *[s.law] * bool(s.law)).free_symbols for s in self.sorts.values()))
+        needed.update(self.parameters)
         needed.update(symbol for symbol in self.kinds if symbol.name in self.sorts)
         while count < len(needed):
             count = len(needed)

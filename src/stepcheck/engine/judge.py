@@ -2,19 +2,28 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from sympy import Symbol, Tuple
 from sympy.core.function import AppliedUndef
 from sympy.core.random import seed
 
 from stepcheck.budget import Budget
-from stepcheck.claim import Claim
+from stepcheck.claim import Claim, Relation
+from stepcheck.errors import DomainError
 from stepcheck.evidence import Counterexample, Evidence, Inconclusive, Narrowing, Proof
+from stepcheck.methods.instances import logic
+from stepcheck.methods.instances.families import covering
+from stepcheck.methods.instances.implied import with_default_kinds, with_moving_kinds
+from stepcheck.methods.instances.instance import Instance
+from stepcheck.methods.instances.premises import has_points
 from stepcheck.methods.sampling.attack import attack
-from stepcheck.notation import Operation, unnamed
+from stepcheck.notation import Operation, is_scalar, unnamed
+from stepcheck.sorts import ShapeError
 from stepcheck.verdict import Result, Verdict, conditional, decide
 
 ADVICE_SECONDS = 1.5  # of CPU time: the verdict is in hand, and should not wait long for its advice
+WEAKEST_FIRST = (Verdict.UNDECIDED, Verdict.CONFIRMED, Verdict.PROVED)
 
 
 def judge(claim: Claim, budget: Budget, advise: bool = True) -> Iterator[Result]:
@@ -24,6 +33,9 @@ def judge(claim: Claim, budget: Budget, advise: bool = True) -> Iterator[Result]
     """
     seed(0)  # SymPy shuffles its assumption queries
     claim = _written_out(claim)
+    if claim.relation.is_logical:
+        yield from _implication(claim, budget)
+        return
     for evidence in _gather(claim, budget):
         result = decide(claim, evidence)
         if not (result.verdict is Verdict.REFUTED and claim.unstated):
@@ -46,7 +58,7 @@ def judge(claim: Claim, budget: Budget, advise: bool = True) -> Iterator[Result]
     if advise:
         if (mended := budget.attempt(ADVICE_SECONDS, lambda: repair.repair(claim, budget))) is not None:
             yield (result := replace(result, repair=mended))
-        if part := budget.attempt(ADVICE_SECONDS, lambda: narrowing.narrow(claim, budget)):
+        if part := budget.attempt(ADVICE_SECONDS, lambda: narrowing.narrow(claim, budget, mended)):
             yield replace(result, holds_on=part.where)
 
 
@@ -70,17 +82,54 @@ def _gather(claim: Claim, budget: Budget) -> Iterator[list[Evidence]]:
         yield from ([simpler] for simpler in attacks)
         return
 
-    from stepcheck.methods.exact import prove
-
-    argument: Evidence = Inconclusive("no exact argument covers its sorts")
-    if _is_provable(claim):
-        argument = prove(replace(claim, domain=claim.domain.bounds), budget.share(0.4))
+    argument = _argument(claim, budget.share(0.4))
     if isinstance(argument, Proof):
         yield [probe, argument]
         if decide(claim, [probe, argument]).verdict is not Verdict.UNDECIDED:
             return
     for found in attacks:
         yield [found, argument]
+
+
+def _implication(claim: Claim, budget: Budget) -> Iterator[Result]:
+    """It holds if each of its parts does, and a part with no points says nothing."""
+    parts, results = logic.parts(claim), []
+    for place, part in enumerate(parts):
+        try:
+            *_, result = judge(part, budget.share(1 / (len(parts) - place)), advise=False)
+        except ShapeError:
+            raise
+        except DomainError:
+            continue
+        if result.verdict in (Verdict.REFUTED, Verdict.CONDITIONAL):
+            yield replace(result, claim=claim, basis=f"{result.basis}, for {_spelled(part)}")
+            return
+        results.append(result)
+    if results:
+        yield replace(min(results, key=lambda result: WEAKEST_FIRST.index(result.verdict)), claim=claim)
+    elif any(map(has_points, logic.hypotheses(claim))):
+        yield decide(claim, [Proof("no point meets the premise and fails the conclusion")])
+    else:
+        raise DomainError(f'no point satisfies "{logic.hypotheses(claim)[0]}"')
+
+
+def _spelled(claim: Claim) -> str:
+    return f"{claim.lhs} {'=' if claim.relation is Relation.EQUAL else claim.relation} {claim.rhs}"
+
+
+def _argument(claim: Claim, budget: Budget) -> Evidence:
+    """A proof on a domain that holds the claim's, or else proofs of cases that cover it."""
+    from stepcheck.methods.exact import prove
+
+    found: Evidence = Inconclusive("no exact argument covers its sorts")
+    if claim.domain.is_plain and _is_provable(claim) and is_scalar(Tuple(claim.lhs, claim.rhs)):
+        return prove(claim, budget)
+    cases = covering(claim)
+    proofs = list(takewhile(lambda e: isinstance(e, Proof), (prove(case.claim, budget) for case in cases)))
+    if cases and len(proofs) == len(cases):
+        bases = ", ".join(proof.basis for proof in proofs if isinstance(proof, Proof))
+        return Proof(", ".join(dict.fromkeys([*bases.split(", "), *cases[0].notes])))
+    return prove(replace(claim, domain=claim.domain.bounds), budget) if _is_provable(claim) else found
 
 
 def _is_provable(claim: Claim) -> bool:
@@ -93,11 +142,9 @@ def _is_provable(claim: Claim) -> bool:
 
 
 def _written_out(claim: Claim) -> Claim:
-    approximation = claim.approximation
-    return replace(
-        claim,
-        lhs=unnamed(claim.lhs),
-        rhs=unnamed(claim.rhs),
-        approximation=approximation and replace(approximation, error=unnamed(approximation.error)),
-        family=tuple({key: unnamed(value) for key, value in case.items()} for case in claim.family),
-    )
+    """With names replaced by what they stand for, and every symbol's kind known to those who need it."""
+    family = tuple({key: unnamed(value) for key, value in case.items()} for case in claim.family)
+    claim = Instance(replace(claim, family=family)).throughout(unnamed).claim
+    if not claim.domain.is_plain:
+        claim = replace(claim, domain=with_default_kinds(claim))
+    return with_moving_kinds(claim)

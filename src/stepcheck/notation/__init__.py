@@ -46,12 +46,14 @@ from stepcheck.notation.operations import (
     is_scalar,
     library_of,
     names_in,
+    quantum_name,
 )
 from stepcheck.notation.scalars import (
     GAUSSIAN_MEASURE,
     Computed,
     Estimate,
     Named,
+    Root,
     computed,
     expression,
     gaussian,
@@ -100,6 +102,7 @@ __all__ = [
     "Pdf",
     "Prob",
     "Rank",
+    "Root",
     "Total",
     "Tr",
     "Transposed",
@@ -113,5 +116,6 @@ __all__ = [
     "library_of",
     "named",
     "names_in",
+    "quantum_name",
     "unnamed",
 ]

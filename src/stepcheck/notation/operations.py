@@ -322,6 +322,12 @@ def library_of(node: Basic) -> str:
     return ".".join(str(type(node).__module__).split(".")[:2])
 
 
+def quantum_name(node: Basic) -> str | None:
+    """Of an operator, a ket or a bra of sympy.physics.quantum."""
+    labelled = library_of(node) == "sympy.physics" and hasattr(node, "label")
+    return str(node.label[0]) if labelled and node.label else None
+
+
 @lru_cache(maxsize=4096)
 def is_scalar(tree: Basic) -> bool:
     """Whether it holds nothing but numbers, commuting symbols and known functions."""

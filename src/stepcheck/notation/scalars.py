@@ -11,6 +11,7 @@ from stepcheck.errors import InputError
 from stepcheck.trees import build
 
 GAUSSIAN_MEASURE = "D"
+ROOT_DIGITS = 15  # to which a Root is known before it is refined
 
 
 class Named(Expr):
@@ -126,3 +127,22 @@ def computed(function: Callable[..., Any]) -> type[Computed]:
     """
     metaclass: Any = type(Computed)
     return metaclass(function.__name__, (Computed,), {"compute": staticmethod(function)})
+
+
+class Root(Expr):
+    """`Root(residuals, unknowns, near, k)`: the k-th unknown, at the zero of the residuals next to `near`."""
+
+    is_commutative = True
+    is_number = False
+
+    @property
+    def free_symbols(self) -> set[Basic]:
+        return set()
+
+    def _eval_evalf(self, precision: int) -> Expr:
+        return self.args[2][self.args[3]].evalf(ROOT_DIGITS)
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"{self.evalf().n(10)}..."
+
+    _latex = _sympystr

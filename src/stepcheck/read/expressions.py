@@ -5,7 +5,26 @@ from dataclasses import replace
 from typing import Any
 
 import sympy
-from sympy import Add, And, Basic, Dummy, Float, Indexed, MatrixSymbol, Order, Rational, Rel, Symbol, Tuple
+from sympy import (
+    Add,
+    And,
+    Basic,
+    Dummy,
+    Equivalent,
+    Float,
+    Implies,
+    Indexed,
+    MatrixSymbol,
+    Not,
+    Or,
+    Order,
+    Rational,
+    Rel,
+    Symbol,
+    Tuple,
+    preorder_traversal,
+)
+from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean, BooleanAtom
 
@@ -13,7 +32,8 @@ from stepcheck import trees
 from stepcheck.claim import Approximation, Claim, Relation
 from stepcheck.domain import Domain, Kind
 from stepcheck.errors import InputError
-from stepcheck.notation import expression
+from stepcheck.notation import expression, library_of, quantum_name
+from stepcheck.read.commuted import in_order
 from stepcheck.read.where import read_domain
 
 MAX_DEPTH = 200
@@ -22,6 +42,7 @@ TYPED_DIGITS = 12  # a double that needs more digits than this was probably comp
 
 def sides_of(claim: object, rhs: object = None) -> tuple[Basic, Basic, Relation]:
     """The two sides and the relation, from a SymPy relation or from the sides themselves."""
+    _refuse_deep(Tuple(*(part for part in (claim, rhs) if isinstance(part, Basic))))
     if isinstance(claim, (bool, BooleanAtom)):
         raise InputError(
             f"the claim is a bare {claim}: Python's == or SymPy decided it before stepcheck saw it. "
@@ -31,6 +52,10 @@ def sides_of(claim: object, rhs: object = None) -> tuple[Basic, Basic, Relation]
         if rhs is not None:
             raise InputError('a relation takes no second argument; give a domain as where="..."')
         return claim.lhs, claim.rhs, Relation(claim.rel_op)
+    if isinstance(claim, (Implies, Equivalent)) and rhs is None:
+        if len(claim.args) != 2 or not all(map(_is_statement, claim.args)):
+            raise InputError(f"{claim} must join two statements: relations, with And, Or and Not")
+        return *claim.args, Relation.IMPLIES if isinstance(claim, Implies) else Relation.EQUIVALENT
     if rhs is None:
         raise InputError(f"{claim} is not a relation; pass Eq(lhs, rhs), an inequality, or the two sides")
     sides = expression(claim), expression(rhs)
@@ -38,6 +63,11 @@ def sides_of(claim: object, rhs: object = None) -> tuple[Basic, Basic, Relation]
         if isinstance(side, Boolean) and not isinstance(side, Symbol):
             raise InputError(f"a side must be an expression, not the statement {side}")
     return *sides, Relation.EQUAL
+
+
+def _is_statement(tree: Basic) -> bool:
+    joined = isinstance(tree, (And, Or, Not))
+    return all(map(_is_statement, tree.args)) if joined else isinstance(tree, Relational)
 
 
 def premises(*statements: object) -> Domain:
@@ -81,27 +111,37 @@ def make_claim(
     extra = [value for case in cases for value in case.values()]
     extra += [approximation.error, approximation.variable, approximation.point] if approximation else []
 
-    everything = Tuple(lhs, rhs, *extra)
+    given = given or Domain()
+    everything = Tuple(lhs, rhs, *extra, *given.equations, *given.conditions)
     sizes = _matrix_sizes(everything)
     symbols = scalar_symbols(everything) | set(sizes.kinds)
-    _refuse_namesakes(symbols | given.mentioned if given else symbols)
-    domain = read_domain(where, symbols, given) & sizes
+    _refuse_namesakes(symbols | set(given.kinds))
+    functions = {call.func for call in everything.atoms(AppliedUndef)}
+    domain = read_domain(where, symbols | _array_symbols(everything), given, functions) & sizes
+    if any(sort.is_array for sort in domain.sorts.values()):
+        lhs, rhs, domain = in_order(lhs, rhs, domain, stated=domain.sorts.keys() - given.sorts.keys())
     if approximation:
         approximation = replace(approximation, error=exact(approximation.error))
     return Claim(lhs, rhs, relation, domain, approximation, family=cases, rounded=rounded)
 
 
 def scalar_symbols(tree: Basic) -> set[Symbol]:
-    """The free symbols, with the labels of indexed data and the sizes of matrices, but no matrices."""
+    """The free symbols, with the labels of indexed data and the sizes of matrices, but no MatrixSymbols."""
     found = set(trees.free_symbols(tree))
-    for node in list(found):
-        if isinstance(node, MatrixSymbol):
+    for node in preorder_traversal(tree):
+        if library_of(node) == "sympy.stats" and type(node).__name__.endswith("Distribution"):
+            found |= Tuple(*node.args).free_symbols
+        elif isinstance(node, MatrixSymbol):
             found |= Tuple(*node.shape).free_symbols
-        elif isinstance(node, Indexed):
-            found.add(node.base.label)
-        elif hasattr(node, "pspace"):  # a random variable; sympy.stats is too slow to import for its class
-            found |= Tuple(*node.pspace.distribution.args).free_symbols
+    found |= {node.base.label for node in found if isinstance(node, Indexed)}
     return {symbol for symbol in found if isinstance(symbol, Symbol)}
+
+
+def _array_symbols(tree: Basic) -> set[Symbol]:
+    """What `where` makes of the name of a MatrixSymbol, or of an operator of sympy.physics.quantum."""
+    names = [matrix.name for matrix in tree.atoms(MatrixSymbol)]
+    names += [name for node in preorder_traversal(tree) if (name := quantum_name(node))]
+    return {Symbol(name, commutative=False) for name in names}
 
 
 def exact(tree: Basic) -> Basic:

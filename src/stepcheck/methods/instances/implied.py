@@ -12,27 +12,90 @@ from sympy import (
     Idx,
     Indexed,
     Integral,
+    Limit,
     Mul,
     Product,
     Rel,
     S,
+    Subs,
     Sum,
     Symbol,
     Tuple,
 )
+from sympy.core.function import AppliedUndef
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from stepcheck import trees
-from stepcheck.claim import Relation
+from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.instances.instance import Instance
+from stepcheck.notation import is_scalar
 from stepcheck.numeric.value import Unsupported
+
+_FACTS = "real complex positive negative nonnegative nonpositive integer finite commutative"
+UNDERSTOOD = {(f"{prefix}{fact}", True) for fact in _FACTS.split() for prefix in ("", "extended_")}
+UNDERSTOOD |= {("commutative", False), ("nonzero", True)}
 
 
 def read(case: Instance) -> Instance:
     for reading in (_averages, _plain_indices, _whole_counts, _antiderivatives):
         case = reading(case)
     return case
+
+
+def with_default_kinds(claim: Claim) -> Domain:
+    """A number that only a premise, a size or a law mentions is real, unless more is said."""
+    domain = claim.domain
+    symbols = [
+        s for s in domain.constrained | domain.parameters if isinstance(s, Symbol) and s.is_commutative
+    ]
+    return replace(domain, kinds={**dict.fromkeys(symbols, Kind.REAL), **domain.kinds})
+
+
+def with_moving_kinds(claim: Claim) -> Claim:
+    """The evaluators see no domain, so the variable of a limit or a derivative carries its kind itself."""
+    kinds = claim.domain.kinds
+
+    def stand_in(symbol: Symbol, whole: bool) -> Symbol:
+        kind, is_complex = kinds.get(symbol), symbol.is_complex and not symbol.is_real
+        if kind is Kind.COMPLEX and not is_complex and symbol.is_Symbol:
+            return Symbol(symbol.name, complex=True)
+        if kind is Kind.INTEGER and whole and not symbol.is_integer:
+            return Symbol(symbol.name, integer=True)
+        return Symbol(symbol.name, real=True) if is_complex and kind not in (None, Kind.COMPLEX) else symbol
+
+    def rule(node: Basic) -> Basic | None:
+        if (
+            isinstance(node, Limit)
+            and (new := stand_in(old := node.args[1], node.args[2].is_infinite)) != old
+        ):
+            inner = trees.replace(trees.rewrite(node.args[0], rule), {old: new})
+            return Limit(inner, new, *node.args[2:])
+        if isinstance(node, Derivative) and is_scalar(node) and not node.has(Integral):
+            moved = {old: new for old, _ in node.variable_count if (new := stand_in(old, False)) != old}
+            if moved:
+                return Subs(trees.replace(node, moved), list(moved.values()), list(moved))
+        return None
+
+    if not Tuple(claim.lhs, claim.rhs).has(Limit, Derivative):
+        return claim
+    return replace(claim, lhs=trees.rewrite(claim.lhs, rule), rhs=trees.rewrite(claim.rhs, rule))
+
+
+def refuse_unknown_assumptions(case: Instance) -> None:
+    """No test function is prime-valued, say, and an assumption that was dropped would change the claim."""
+    for call in case.everything.atoms(AppliedUndef):
+        if unknown := _not_understood(call):
+            raise Unsupported(
+                f"the assumption {unknown[0]}={call.func._kwargs[unknown[0]]} on the function {call.name}"
+            )
+
+
+def _not_understood(call: AppliedUndef) -> list[str]:
+    """Its assumptions, without those that follow from the ones that are understood."""
+    facts = call.func._kwargs
+    implied = Dummy(**dict(pair for pair in facts.items() if pair in UNDERSTOOD)).assumptions0
+    return [fact for fact, holds in facts.items() if implied.get(fact) != holds]
 
 
 def _plain_indices(case: Instance) -> Instance:
@@ -89,10 +152,14 @@ def _antiderivatives(case: Instance) -> Instance:
     if not variables:
         return case
     variable = variables.pop()
+    closed = trees.replace(case.sides, dict.fromkeys(integrals, S.Zero))
+    primitive = Add(closed[0], Mul(-1, closed[1], evaluate=False), evaluate=False)
     case = _antiderivatives(case.rewritten(lambda side: _derivative(side, variable)))
     case = case.on(case.claim.domain & Domain({variable: case.claim.domain.kinds.get(variable, Kind.REAL)}))
     # An antiderivative need not exist at isolated points, but it must for all values of the other symbols.
-    case = replace(case, partial=True, part=f"their derivatives in {variable}", exempt=variable)
+    case = replace(
+        case, partial=True, part=f"their derivatives in {variable}", exempt=variable, primitive=primitive
+    )
     return case.noting("up to a constant")
 
 

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from random import Random
 
-from sympy import Expr, Integer, S, Symbol
+from sympy import Expr, I, Integer, S, Symbol, nextprime, pi
 from sympy.core.relational import Relational
 
 from stepcheck.domain import Kind
@@ -20,6 +20,7 @@ Span = tuple[Fraction | None, Fraction | None]
 
 TRIES = 12
 SCAN = sorted(sign * Fraction(3, 2) ** power for sign in (1, -1) for power in range(-18, 30))
+NUMBER_FACTS = ("prime", "composite", "rational", "irrational", "algebraic", "transcendental", "imaginary")
 COMPASS = ((1, 0), (-1, 0), (0, 1), (0, -1))
 
 
@@ -38,7 +39,7 @@ class Slot:
     def admits(self, value: Expr) -> bool:
         if self.choices is not None and value not in self.choices:
             return False
-        if not is_of_kind(value, self.kind):
+        if not is_of_kind(value, self.kind) or not meets_assumptions(self.symbol, value):
             return False
         point = self.known | {self.symbol: value}
         return all(meets(condition, point) for condition in self.conditions)
@@ -107,7 +108,17 @@ class Slot:
                 *self.edges,
                 *(value for span in self.spans for value in self._simple_in(span)),
             ]
-        return sorted(filter(self.admits, dict.fromkeys(values)), key=height)
+        return sorted(filter(self.admits, dict.fromkeys(map(self._fitted, values))), key=height)
+
+    def _fitted(self, value: Expr) -> Expr:
+        """A value near `value` that has a chance to meet the symbol's assumptions."""
+        if meets_assumptions(self.symbol, value):
+            return value
+        if value.is_Integer and (self.symbol.is_prime or self.symbol.is_composite):
+            return Integer(nextprime(value) + bool(self.symbol.is_composite))
+        if self.symbol.is_imaginary:
+            return I * value.as_real_imag()[1]
+        return value * pi / 3 if self.symbol.is_rational is False else value
 
     def _simple_off_edges(self) -> Iterator[Expr]:
         if sum(map(self.admits, numbers.COMPLEXES)) > 8:
@@ -133,7 +144,7 @@ class Slot:
                     value = self._complex(random, scale, attempt)
                 else:
                     value = self._real(random, scale, random.choice(self.spans))
-                if self.admits(value):
+                if self.admits(value := self._fitted(value)):
                     return value
         return random.choice(self.simple) if self.simple else None
 
@@ -194,3 +205,18 @@ def is_of_kind(value: Expr, kind: Kind) -> bool:
         return bool(value.is_Integer)
     parts = place(value)
     return parts is not None and (kind is Kind.COMPLEX or not parts[1])
+
+
+@lru_cache(maxsize=1024)
+def unbounded_facts(symbol: Symbol) -> dict[str, bool]:
+    """Those of a symbol's SymPy assumptions that no kind and no inequality expresses."""
+    facts = symbol.assumptions0
+    bounded = {fact: holds for fact, holds in facts.items() if holds and fact not in NUMBER_FACTS}
+    implied = Symbol("x", **bounded).assumptions0 if symbol.is_commutative else facts
+    wanted = (*NUMBER_FACTS, "real", "even", "odd", "positive", "negative")
+    return {fact: facts[fact] for fact in wanted if fact in facts and fact not in implied}
+
+
+def meets_assumptions(symbol: Symbol, value: Expr) -> bool:
+    """Whether `value` is shown to be prime, say, if the symbol is."""
+    return all(getattr(value, f"is_{fact}") is holds for fact, holds in unbounded_facts(symbol).items())

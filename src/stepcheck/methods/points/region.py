@@ -14,7 +14,7 @@ from sympy.core.relational import Relational
 from stepcheck import trees
 from stepcheck.domain import Domain, Kind
 from stepcheck.errors import DomainError
-from stepcheck.methods.points.admitted import Slot, is_of_kind
+from stepcheck.methods.points.admitted import Slot, is_of_kind, meets_assumptions
 from stepcheck.methods.points.conditions import excess, meets
 from stepcheck.methods.points.descent import coordinates, minimise, point_at
 from stepcheck.methods.points.linear import Inequalities
@@ -49,6 +49,7 @@ class Region:
     def contains(self, point: Point) -> bool:
         return (
             all(is_of_kind(point[symbol], kind) for symbol, kind in self.domain.kinds.items())
+            and all(meets_assumptions(symbol, point[symbol]) for symbol in self.symbols)
             and all(point[symbol] in values for symbol, values in self.domain.choices.items())
             and all(meets(condition, point) for condition in self.domain.conditions)
         )
@@ -161,10 +162,15 @@ class Region:
     def _constants_hold(self) -> bool:
         return all(meets(c, {}) for c in self.domain.conditions if not c.free_symbols)
 
+    @property
+    def is_absurd(self) -> bool:
+        """Whether its inequalities contradict one another."""
+        return any(row.absurd for row in self._rows)
+
     @cached_property
     def finite(self) -> list[Point] | None:
         """Every point, the simplest first, if the domain is shown to have a modest number of them."""
-        if any(row.absurd for row in self._rows):
+        if self.is_absurd:
             return []
         if any(meets(c, {}) is False for c in self.domain.conditions if not c.free_symbols):
             return []
@@ -180,7 +186,8 @@ class Region:
                     met = [meets(condition, point | {symbol: value}) for condition in conditions]
                     if None in met and False not in met:
                         return None
-                    if all(met) and is_of_kind(value, self.domain.kinds[symbol]):
+                    fits = is_of_kind(value, self.domain.kinds[symbol]) and meets_assumptions(symbol, value)
+                    if all(met) and fits:
                         extended.append(point | {symbol: value})
             points = extended
         return sorted(points, key=point_height) if self._constants_hold else None

@@ -1,0 +1,368 @@
+"""Solves a domain's equations one symbol after another, and leaves a plain domain for the other symbols."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+import sympy
+from sympy import Add, Basic, Dummy, Eq, Expr, I, Ne, Poly, Pow, Rel, S, Symbol, Tuple, default_sort_key
+from sympy.core.relational import Relational
+
+from stepcheck import trees
+from stepcheck.domain import Domain, Kind
+from stepcheck.methods.points.admitted import is_of_kind, meets_assumptions
+from stepcheck.methods.points.conditions import meets
+from stepcheck.methods.points.numbers import Point
+from stepcheck.methods.points.region import region_of, with_values
+from stepcheck.methods.points.roots import roots
+from stepcheck.methods.points.solutions import as_fraction, numerical_solutions, real_roots, vanishes
+from stepcheck.notation import Root, is_scalar
+
+MAX_STEPS = 400  # substitutions, over all branches
+MAX_DEGREE = 12
+UNDEFINED = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
+
+
+@dataclass(frozen=True)
+class Branch:
+    """Some solutions: each point of `domain`, with `values` for the symbols that were solved for."""
+
+    domain: Domain
+    values: Point = field(default_factory=dict)
+    pending: tuple[Expr, ...] = ()  # what must still vanish
+    drawn: bool = False  # some symbols were given random numbers, so that a root could be sought
+
+
+def evaluated(tree: Basic) -> Basic:
+    """`tree` as SymPy would build it, with its derivatives taken. Integrals and sums stay."""
+    if not tree.args or isinstance(tree, Root):
+        return tree
+    args = [evaluated(arg) for arg in tree.args]
+    if isinstance(tree, sympy.Derivative) and all(count.is_Integer for _, count in tree.variable_count):
+        return sympy.diff(*args)
+    return args[0].subs(zip(*args[1:], strict=True)) if isinstance(tree, sympy.Subs) else tree.func(*args)
+
+
+class Solver:
+    """`fixed` symbols are never solved for, and `spare` ones before any other that is as easy."""
+
+    def __init__(self, fixed: Collection[Symbol] = (), spare: Collection[Symbol] = ()) -> None:
+        self.fixed, self.spare = fixed, list(spare)
+        self.complete = True  # the branches that were given hold every solution
+        self.steps = 0
+        self.alone: set[Basic] = set()
+
+    def branches(self, domain: Domain) -> Iterator[Branch]:
+        self.alone = {equation.lhs for equation in domain.equations}
+        sides = Tuple(*(side for equation in domain.equations for side in equation.args))
+        poles = tuple(Ne(base, 0, evaluate=False) for base in _denominators(sides))
+        pending = tuple(evaluated(e.lhs) - evaluated(e.rhs) for e in domain.equations)
+        return self._solved(Branch(replace(domain, equations=()) & Domain(conditions=poles), {}, pending))
+
+    def _solved(self, branch: Branch) -> Iterator[Branch]:
+        self.steps += 1
+        if self.steps > MAX_STEPS:
+            self.complete = False
+            return
+        if (settled := self._settled(branch)) is None:
+            return
+        if not settled.pending:
+            yield settled
+            return
+        for step in self._steps(settled):
+            yield from self._solved(step)
+
+    def _settled(self, branch: Branch) -> Branch | None:
+        """Without what has become true, or None if something has become false."""
+        pending, conditions = [], []
+        for residual in branch.pending:
+            if residual.has(S.NaN, S.ComplexInfinity):
+                return None
+            if residual.is_Rational or (not residual.free_symbols and is_scalar(residual)):
+                zero = vanishes(residual, {})
+                self.complete &= residual.is_Rational or zero is False
+                if not zero:
+                    return None
+            elif _Fraction(residual).numerator != 0:
+                pending.append(residual)
+        for condition in branch.domain.conditions:
+            if condition.free_symbols or not is_scalar(condition):
+                conditions.append(condition)
+            elif not (met := meets(condition, {})):
+                self.complete &= met is False
+                return None
+        domain = replace(branch.domain, conditions=tuple(conditions))
+        if not pending and conditions and region_of(domain).is_absurd:
+            return None
+        return replace(branch, pending=tuple(pending), domain=domain)
+
+    def _steps(self, branch: Branch) -> Iterator[Branch]:
+        """Branches with simpler equations, by the easiest step that any equation offers."""
+        for symbol, values in branch.domain.choices.items():
+            if symbol in Tuple(*branch.pending).free_symbols:
+                for value in values:
+                    yield from self._with(branch, symbol, value)
+                return
+        for method in (self._linear, self._factored, self._polynomial, self._inverted, self._in_parts):
+            for place, residual in enumerate(branch.pending):
+                rest = replace(branch, pending=branch.pending[:place] + branch.pending[place + 1 :])
+                if (steps := method(rest, residual)) is not None:
+                    yield from steps
+                    return
+        yield from self._numerical(branch)
+
+    def _unknowns(self, branch: Branch, residual: Expr) -> list[Symbol]:
+        """The widest kind first, since it can take whatever value the others leave it."""
+        kinds = branch.domain.kinds
+        symbols = [s for s in residual.free_symbols if s in kinds and s not in self.fixed]
+        if _is_complex(residual, kinds):
+            symbols = [s for s in symbols if kinds[s] is Kind.COMPLEX]
+        return sorted(
+            symbols,
+            key=lambda s: (
+                -list(Kind).index(kinds[s]),
+                s not in self.alone,
+                self.spare.index(s) if s in self.spare else len(self.spare),
+                any(condition.has(s) for condition in branch.domain.conditions),
+                s.name,
+            ),
+        )
+
+    def _linear(self, rest: Branch, residual: Expr, constant: bool = True) -> Iterator[Branch] | None:
+        """With `constant`, only for a symbol whose coefficient is a number."""
+        fraction, unknowns = _Fraction(residual), self._unknowns(rest, residual)
+        for symbol in unknowns:
+            match fraction.coefficients(symbol):
+                case [a, b] if (a.is_number or not constant) and self._is_widest(rest, symbol, unknowns):
+                    whole = rest.domain.kinds[symbol] is Kind.INTEGER
+                    if not (whole and constant and abs(a) != 1):
+                        return self._line(rest, symbol, a, b)
+        return None
+
+    def _is_widest(self, rest: Branch, symbol: Symbol, unknowns: list[Symbol]) -> bool:
+        return rest.domain.kinds[symbol] is rest.domain.kinds[unknowns[0]]
+
+    def _line(self, rest: Branch, symbol: Symbol, a: Expr, b: Expr) -> Iterator[Branch]:
+        yield from self._with(_needing(rest, Ne(a, 0, evaluate=False)), symbol, -b / a)
+        if not a.is_number:
+            yield replace(rest, pending=(a, b, *rest.pending))
+
+    def _factored(self, rest: Branch, residual: Expr) -> Iterator[Branch] | None:
+        factors = _Fraction(residual).factors()
+        if factors is None:
+            return self._linear(rest, residual, constant=False)
+        return (replace(rest, pending=(factor, *rest.pending)) for factor in factors)
+
+    def _polynomial(self, rest: Branch, residual: Expr) -> Iterator[Branch] | None:
+        fraction, unknowns = _Fraction(residual), self._unknowns(rest, residual)
+        for symbol in unknowns:
+            coefficients = fraction.coefficients(symbol)
+            if not self._is_widest(rest, symbol, unknowns):
+                break
+            if len(coefficients) == 3:
+                return self._parabola(rest, symbol, *coefficients)
+            if len(coefficients) > 3 and all(c.is_Rational for c in coefficients):
+                polynomial = Poly(coefficients, symbol)
+                is_complex = rest.domain.kinds[symbol] is Kind.COMPLEX
+                values = list(sympy.roots(polynomial, cubics=False, quartics=False)) if is_complex else []
+                if is_complex and len(values) < polynomial.degree():
+                    return None
+                values = values or real_roots(polynomial)
+                return (step for value in values for step in self._with(rest, symbol, value))
+        return None
+
+    def _parabola(self, rest: Branch, symbol: Symbol, a: Expr, b: Expr, c: Expr) -> Iterator[Branch]:
+        square = sympy.expand(b * b / 4 - a * c, deep=False)
+        proper = _needing(rest, Ne(a, 0, evaluate=False))
+        if rest.domain.kinds[symbol] is not Kind.COMPLEX and (terms := _squares(-square, rest.domain)):
+            # A sum of squares that is not positive: x² + y² = 0.
+            yield from self._with(replace(proper, pending=(*terms, *rest.pending)), symbol, -b / (2 * a))
+        else:
+            for sign in (1, -1):
+                yield from self._with(proper, symbol, (-b / 2 + sign * sympy.sqrt(square)) / a, square)
+        if not a.is_number:
+            yield replace(rest, pending=(a, b * symbol + c, *rest.pending))
+
+    def _inverted(self, rest: Branch, residual: Expr) -> Iterator[Branch] | None:
+        if _is_complex(residual, rest.domain.kinds) and residual.has(sympy.Abs, sympy.re, sympy.im):
+            return None
+        unknowns = self._unknowns(rest, residual)
+        for symbol in unknowns:
+            is_complex = rest.domain.kinds[symbol] is Kind.COMPLEX
+            if self._is_widest(rest, symbol, unknowns) and (
+                found := roots(residual, S.Zero, symbol, is_complex)
+            ):
+                self.complete = False
+                return self._inverses(rest, residual, symbol, found)
+        return None
+
+    def _inverses(
+        self, rest: Branch, residual: Expr, symbol: Symbol, found: tuple[Expr, ...]
+    ) -> Iterator[Branch]:
+        whole = replace(rest, pending=(residual, *rest.pending))
+        if residual.free_symbols == {
+            symbol
+        }:  # an inverse gives only the first few roots, and some false ones
+            for value in found:
+                yield from self._with(whole, symbol, as_fraction(residual, symbol, value))
+            for point in numerical_solutions([residual], [symbol], rest.domain, known=found):
+                yield from self._with(rest, symbol, point[symbol])
+            return
+        for value in found:
+            yield from self._with(rest, symbol, value)
+        # Where the formula has a pole, as b = atanh(m)/m has at m = 0, there may be other solutions.
+        for pole in _denominators(Tuple(*found)):
+            if len(_Fraction(pole).coefficients(min(pole.free_symbols, key=str))) > 1:
+                yield replace(whole, pending=(pole, *whole.pending))
+
+    def _in_parts(self, rest: Branch, residual: Expr) -> Iterator[Branch] | None:
+        """A complex equation as two real ones."""
+        kinds = rest.domain.kinds
+        if not _is_complex(residual, kinds):
+            return None
+        for symbol in sorted(residual.free_symbols, key=str):
+            if kinds.get(symbol) is Kind.COMPLEX:
+                x, y = (Symbol(f"{part}({symbol})", real=True) for part in ("re", "im"))
+                domain = rest.domain & Domain({x: Kind.REAL, y: Kind.REAL})
+                whole = replace(rest, pending=(residual, *rest.pending), domain=domain)
+                return self._with(whole, symbol, x + I * y)
+        real = {symbol: Dummy(real=True) for symbol in sorted(residual.free_symbols, key=str)}
+        parts = Tuple(*residual.xreplace(real).as_real_imag()).xreplace({d: s for s, d in real.items()})
+        if _is_complex(parts, kinds):
+            return None
+        return iter([replace(rest, pending=(*parts, *rest.pending))])
+
+    def _numerical(self, branch: Branch) -> Iterator[Branch]:
+        self.complete = False
+        residuals, unknowns, others = [], [], []
+        for residual in branch.pending:
+            open_ = [s for s in self._unknowns(branch, residual) if s not in unknowns]
+            residuals += [residual] * bool(open_)
+            others += [residual] * (not open_)
+            unknowns += open_[:1]
+        if not residuals or not is_scalar(Tuple(*residuals)):
+            return
+        for point in numerical_solutions(residuals, unknowns, branch.domain):
+            drawn = branch.drawn or len(point) > len(unknowns)
+            yield _substituted(replace(branch, pending=tuple(others), drawn=drawn), point)
+
+    def _with(self, branch: Branch, symbol: Symbol, value: Expr, square: Expr = S.One) -> Iterator[Branch]:
+        """The branch on which `symbol` is `value`, if it can be. `square` is a discriminant in the value."""
+        kind = branch.domain.kinds[symbol]
+        if value.has(*UNDEFINED) and not value.has(sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit):
+            return
+        if not value.free_symbols and is_scalar(value):
+            if is_of_kind(value, kind) and meets_assumptions(symbol, value):
+                yield _substituted(branch, {symbol: value})
+            else:
+                self.complete &= bool(value.is_algebraic)
+            return
+        needed = [] if kind is Kind.COMPLEX else list(_reality(value))
+        # Two factors that are not real can have a real product, and such solutions are left out.
+        self.complete &= not list(_reality(value.xreplace({sympy.sqrt(square): S.One})))
+        if kind is Kind.INTEGER and not _is_whole(value, branch.domain.kinds):
+            needed.append(Eq(sympy.floor(value, evaluate=False), value, evaluate=False))
+        yield _substituted(_needing(branch, *needed), {symbol: value})
+
+
+class _Fraction:
+    """An expression as a ratio of polynomials, in its symbols and in whatever else it holds."""
+
+    def __init__(self, expr: Expr) -> None:
+        self.masks: dict[Basic, Dummy] = {}
+        self.numerator = sympy.expand(self._masked(expr).as_numer_denom()[0])
+        self.hidden = Tuple(*(part for part, mask in self.masks.items() if self.numerator.has(mask)))
+
+    def _masked(self, node: Expr) -> Expr:
+        if (
+            node.is_Add
+            or node.is_Mul
+            or (node.is_Pow and node.exp.is_Integer and abs(node.exp) <= MAX_DEGREE)
+        ):
+            return node.func(*map(self._masked, node.args))
+        return node if node.is_Atom else self.masks.setdefault(node, Dummy())
+
+    def _restored(self, expr: Expr) -> Expr:
+        return expr.xreplace({mask: part for part, mask in self.masks.items()})
+
+    def coefficients(self, symbol: Symbol) -> list[Expr]:
+        """From the highest power down. There are none if it is no polynomial in `symbol`."""
+        if symbol in self.hidden.free_symbols:
+            return []
+        powers: dict[int, list[Expr]] = {}
+        for term in Add.make_args(self.numerator):
+            coefficient, power = term.as_coeff_exponent(symbol)
+            powers.setdefault(int(power), []).append(coefficient)
+        return [self._restored(Add(*powers.get(k, ()))) for k in range(max(powers), -1, -1)]
+
+    def factors(self) -> list[Expr] | None:
+        """The different factors, if it has more than one, or a repeated one."""
+        if not self.numerator.free_symbols or self.numerator.has(I):
+            return None
+        found = sympy.factor_list(self.numerator)[1]
+        if sum(count for _, count in found) < 2:
+            return None
+        return sorted((self._restored(factor) for factor, _ in found), key=lambda f: -len(f.free_symbols))
+
+
+def _needing(branch: Branch, *conditions: Relational) -> Branch:
+    return replace(branch, domain=branch.domain & Domain(conditions=conditions))
+
+
+def _substituted(branch: Branch, point: Point) -> Branch:
+    values = {symbol: _put(value, point) for symbol, value in branch.values.items()}
+    pending = tuple(_put(residual, point) for residual in branch.pending)
+    return replace(branch, domain=with_values(branch.domain, point), values=values | point, pending=pending)
+
+
+def _put(expr: Expr, point: Point) -> Expr:
+    return evaluated(trees.valued(expr, point)) if expr.free_symbols & point.keys() else expr
+
+
+def _outside_limits(tree: Basic) -> Iterator[Basic]:
+    yield tree
+    if not isinstance(tree, (sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit, sympy.Piecewise, Root)):
+        for arg in tree.args:
+            yield from _outside_limits(arg)
+
+
+def _denominators(tree: Basic) -> list[Expr]:
+    powers = (node for node in _outside_limits(tree) if isinstance(node, Pow) and node.exp.is_negative)
+    return sorted({power.base for power in powers if power.base.free_symbols}, key=default_sort_key)
+
+
+def _reality(value: Expr) -> Iterator[Relational]:
+    """Conditions under which each part of `value` is real."""
+    for node in dict.fromkeys(_outside_limits(value)):
+        inner = node.args[0] if node.args else node
+        if isinstance(node, Pow) and not node.exp.is_integer and not inner.is_positive:
+            yield Rel(inner, 0, ">" if node.exp.is_negative else ">=", evaluate=False)
+        elif isinstance(node, sympy.log):
+            yield Rel(inner, 0, ">", evaluate=False)
+        elif isinstance(node, sympy.acosh):
+            yield Rel(inner, 1, ">=", evaluate=False)
+        elif isinstance(node, (sympy.asin, sympy.acos, sympy.atanh)):
+            closed = "" if isinstance(node, sympy.atanh) else "="
+            yield Rel(inner, -1, f">{closed}", evaluate=False)
+            yield Rel(inner, 1, f"<{closed}", evaluate=False)
+
+
+def _is_complex(tree: Basic, kinds: Mapping[Symbol, Kind]) -> bool:
+    return tree.has(I) or any(kinds.get(symbol) is Kind.COMPLEX for symbol in tree.free_symbols)
+
+
+def _is_whole(value: Expr, kinds: Mapping[Symbol, Kind]) -> bool:
+    if value.is_Add or value.is_Mul or (value.is_Pow and value.exp.is_Integer and value.exp > 0):
+        return all(_is_whole(arg, kinds) for arg in value.args)
+    return bool(value.is_Integer) or kinds.get(value) is Kind.INTEGER
+
+
+def _squares(expr: Expr, domain: Domain) -> list[Expr]:
+    """Polynomials that vanish just where `expr` is not positive, if it is a sum of their squares."""
+    found = []
+    for symbol in sorted(expr.free_symbols & domain.kinds.keys(), key=str):
+        match _Fraction(expr).coefficients(symbol) if expr.is_polynomial() else None:
+            case [a, b, c] if a.is_positive and a.is_number:
+                scale = expr.as_numer_denom()[1]
+                found.append(2 * a * symbol + b)
+                expr = sympy.expand((c - b * b / (4 * a)) / scale)
+    return found if expr == 0 else []

@@ -1,0 +1,155 @@
+"""Finds solutions of equations that have no formula for them."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import pairwise
+from random import Random
+
+from flint import arb
+from sympy import Dummy, Expr, Integer, Poly, Rational, S, Symbol, Tuple
+
+from stepcheck import trees
+from stepcheck.domain import Domain, Kind
+from stepcheck.methods.points.admitted import Slot, is_of_kind
+from stepcheck.methods.points.effort import depth
+from stepcheck.methods.points.numbers import NO_DEADLINE, NO_VALUE, Point, fraction, rational, real_place
+from stepcheck.methods.points.region import Region, region_of
+from stepcheck.notation import Root
+from stepcheck.numeric.evaluate import evaluate
+from stepcheck.numeric.root import zero_near
+from stepcheck.numeric.scope import Scope, precision
+
+BITS = 64
+SAME = Fraction(1, 2**30)  # roots that are closer than this are taken for one
+SCALES = tuple(map(Fraction, ("1", "1", "3", "1/3", "1", "2", "1/8", "6")))  # of the other symbols, in turn
+MAX_ROOTS = 8  # at one choice of the other symbols
+STARTS = 3  # of Newton's method, for a system
+
+
+def vanishes(expr: Expr, point: Point) -> bool | None:
+    """Whether `expr` is zero to as many digits as can be had. None if it cannot be told."""
+    if expr.is_Rational:
+        return expr == 0
+    try:
+        ball = evaluate(expr, point, BITS if depth(expr) else 4 * BITS, NO_DEADLINE, careful=False).ball
+    except NO_VALUE:
+        return None
+    if not ball.is_finite():
+        return None
+    return bool(ball.contains(0)) and (bool(ball.rad() < 2.0**-24) or None)
+
+
+def as_fraction(residual: Expr, unknown: Symbol, value: Expr) -> Expr:
+    """`value`, or the simple fraction that it is, as log(8)/log(2) is 3."""
+    if value.is_Rational or (at := real_place(value)) is None:
+        return value
+    simple = at.limit_denominator(1000)
+    is_it = abs(simple - at) < SAME and vanishes(residual, {unknown: rational(simple)})
+    return rational(simple) if is_it else value
+
+
+def real_roots(polynomial: Poly) -> list[Expr]:
+    """All those of an irreducible polynomial with rational coefficients."""
+    own = Dummy(polynomial.gen.name)
+    system = Tuple(polynomial.as_expr(own)), Tuple(own)
+    ends = (interval for interval, _ in polynomial.intervals(eps=Rational(1, 10**20)))
+    return [Root(*system, Tuple((low + high) / 2), S.Zero) for low, high in ends]
+
+
+def numerical_solutions(
+    residuals: list[Expr], unknowns: list[Symbol], domain: Domain, known: Sequence[Expr] = ()
+) -> Iterator[Point]:
+    """Real roots, at random values of the other symbols in `residuals`. Those in `known` are left out."""
+    if any(domain.kinds[unknown] is Kind.COMPLEX for unknown in unknowns):
+        return
+    symbols = Tuple(*residuals).free_symbols
+    others = sorted(symbols - set(unknowns), key=str)
+    region, random = region_of(domain.bounds.restricted_to(symbols)), Random(str(unknowns))
+    costly = bool(depth(Tuple(*residuals)))
+    wanted, seen = 4 if costly else 10, []
+    for turn in range(3 * wanted if others else 1):
+        if (base := region.generic(random, SCALES[turn % len(SCALES)])) is None:
+            return
+        given = {symbol: base[symbol] for symbol in others}
+        if given in seen:
+            continue
+        seen.append(given)
+        system = [trees.valued(residual, given) for residual in residuals]
+        if len(unknowns) == 1:
+            found = _on_a_line(system[0], region.slot(unknowns[0], given), costly, known)
+        else:
+            found = _in_space(system, unknowns, region, given, random)
+        inside = [given | point for point in found if region.complete(given | point, _any_value)]
+        yield from inside
+        if (wanted := wanted - bool(inside)) == 0:
+            return
+
+
+def _any_value(slot: Slot) -> Expr | None:
+    return slot.generic(Random(0))
+
+
+def _grid(slot: Slot, costly: bool) -> Iterator[list[Fraction]]:
+    """For each admitted interval, points that crowd towards its ends and towards 0."""
+    ratio, reach = (Fraction(4), range(-4, 3)) if costly else (Fraction(9, 8), range(-80, 70))
+    steps = [(ratio**k * Fraction(97, 101)).limit_denominator(10**6) for k in reach]
+    for low, high in slot.spans:
+        if low is not None and high is not None:
+            shares = [step / (1 + step) for step in steps] + [1 - Fraction(1, 5000)]
+            yield [low + (high - low) * share for share in shares]
+            continue
+        centres = [end for end in (low, high) if end is not None] or [Fraction(0)]
+        points = sorted(centre + sign * step for centre in centres for sign in (1, -1) for step in steps)
+        yield [x for x in points if (low is None or x > low) and (high is None or x < high)]
+
+
+def _on_a_line(residual: Expr, slot: Slot, costly: bool, known: Sequence[Expr]) -> list[Point]:
+    unknown = slot.symbol
+
+    def sign(x: Fraction) -> int:
+        try:
+            ball = evaluate(residual, {unknown: rational(x)}, 32, NO_DEADLINE, careful=False).ball
+        except NO_VALUE:
+            return 0
+        return (ball.real > 0) - (ball.real < 0) if ball.imag.contains(0) else 0
+
+    # Simple values come first, since a double root changes no sign.
+    simple = slot.simple[: 2 if costly else 25]
+    found = [value for value in simple if vanishes(residual, {unknown: value})]
+    places = [at for at in map(real_place, (*found, *known)) if at is not None]
+    signs = [[(x, sign(x)) for x in points] for points in _grid(slot, costly)]
+    changes = [(a, b, s) for line in signs for (a, s), (b, t) in pairwise(line) if s * t < 0]
+    changes = [change for change in changes if not any(change[0] < at < change[1] for at in places)]
+    for low, high, first in sorted(changes, key=lambda change: abs(change[0]))[:MAX_ROOTS]:
+        for _ in range(3 if costly else 8):
+            low, high = (middle, high) if sign(middle := (low + high) / 2) == first else (low, middle)
+        if point := _refined([residual], [unknown], [(low + high) / 2]):
+            found.append(as_fraction(residual, unknown, point[unknown]))
+    return [{unknown: value} for value in found if value not in known and is_of_kind(value, slot.kind)]
+
+
+def _in_space(
+    system: list[Expr], unknowns: list[Symbol], region: Region, given: Point, random: Random
+) -> list[Point]:
+    found: dict[tuple[int, ...], Point] = {}
+    for _ in range(STARTS if given else 8 * STARTS):
+        start = region.complete(given, lambda slot: slot.generic(random))
+        if start and (
+            point := _refined(system, unknowns, [real_place(start[s]) or Fraction(0) for s in unknowns])
+        ):
+            found.setdefault(tuple(round((real_place(v) or 0) / SAME) for v in point.values()), point)
+    return list(found.values())
+
+
+def _refined(system: list[Expr], unknowns: list[Symbol], start: list[Fraction]) -> Point | None:
+    with precision(BITS + 10):
+        try:
+            balls = zero_near(
+                system, unknowns, [arb(x.numerator) / x.denominator for x in start], Scope({}, NO_DEADLINE)
+            )
+        except NO_VALUE:
+            return None
+    near = [S.Zero if ball.contains(0) else rational(fraction(ball) or 0) for ball in balls]
+    own = {unknown: Dummy(unknown.name) for unknown in unknowns}
+    parts = trees.valued(Tuple(*system), own), Tuple(*own.values()), Tuple(*near)
+    return {unknown: Root(*parts, Integer(k)) for k, unknown in enumerate(unknowns)}
