@@ -1,6 +1,6 @@
 """What a compiled expression runs in: the values of its symbols, and the trust that it has earned so far."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -32,6 +32,10 @@ class Scope:
     def bind(self, values: Mapping[Basic, Number]) -> "Scope":
         """A scope with more symbols. A loop may assign to its `values` without touching this one."""
         return Scope({**self.values, **values}, self.budget, self.careful, self.trusts)
+
+    def without(self, symbols: Iterable[Basic]) -> "Scope":
+        values = {symbol: self.values[symbol] for symbol in self.values.keys() - set(symbols)}
+        return Scope(values, self.budget, self.careful, self.trusts)
 
     def check_time(self) -> None:
         if self.budget.expired:

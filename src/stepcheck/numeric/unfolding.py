@@ -49,6 +49,10 @@ def unfolded(tree: Basic, scope: Scope, variable: Basic) -> Basic:
             first, last = map(whole, node.limits[-1][1:])
             if first is not None and last is not None and 0 <= last - first < MAX_TERMS:
                 return unfolded(_terms(node, first, last), scope, variable)
+        if isinstance(node, sp.Subs):
+            body = unfolded(node.expr, scope.without(node.variables), variable)
+            if not body.has(sp.Derivative, sp.Subs, sp.Limit, sp.Sum, sp.Product, sp.Integral):
+                return trees.replace(body, dict(zip(node.variables, node.point, strict=True)))
         if isinstance(node, sp.Derivative):
             orders = tuple((by, whole(order)) for by, order in node.variable_count)
             result = differentiated(unfolded(node.expr, scope, variable), orders)
@@ -60,12 +64,14 @@ def unfolded(tree: Basic, scope: Scope, variable: Basic) -> Basic:
 
 @lru_cache(maxsize=4096)
 def _folds(tree: Basic) -> bool:
-    return tree.has(sp.Sum, sp.Product, sp.Derivative)
+    return tree.has(sp.Sum, sp.Product, sp.Derivative, sp.Subs)
 
 
 @lru_cache(maxsize=4096)
 def _bound(tree: Basic) -> frozenset[Basic]:
-    return frozenset(v for node in tree.atoms(sp.Sum, sp.Product, sp.Integral) for v in node.variables)
+    return frozenset(
+        v for node in tree.atoms(sp.Sum, sp.Product, sp.Integral, sp.Subs) for v in node.variables
+    )
 
 
 @lru_cache(maxsize=1024)

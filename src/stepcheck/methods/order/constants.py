@@ -22,6 +22,7 @@ LARGEST = 1e300
 @dataclass(frozen=True)
 class Constants:
     scale: float  # the size of the variable at which a shift, a rate or a width starts to tell
+    stretched: float  # the same, where the variable acts through a root, as in exp(-x**(1/10))
     slightest_power: float  # the least by which two exponents, or one and an integer, differ
     height: int  # the largest numerator or denominator that is written
 
@@ -34,6 +35,7 @@ class Roles:
     bases: tuple[Expr, ...]  # raised to a varying power
     exponents: tuple[Expr, ...]
     log_powers: tuple[Expr, ...]
+    inner_powers: tuple[Expr, ...]
 
 
 def constants(path: Path) -> Constants:
@@ -51,8 +53,13 @@ def constants(path: Path) -> Constants:
     ]
     powers = [0.0, *(power.real for power in values(found.exponents))]
     gaps = [abs(math.remainder(a - b, 1)) for a, b in combinations(powers, 2)]
+    if path.is_whole and path.parts.has(sp.sin, sp.cos, sp.I):  # on the integers, 44 is a slow frequency
+        sizes += [beat for c in values(found.inner) if (beat := abs(math.remainder(abs(c), math.pi))) > 1e-14]
+    scale = max((max(size, 1 / size) for size in sizes), default=1.0)
+    root = min([1.0, *(abs(power) for power in values(found.inner_powers) if power)])
     return Constants(
-        max((max(size, 1 / size) for size in sizes), default=1.0),
+        scale,
+        math.exp(min(600, math.log(max(scale, 1 / root)) / root)),
         min((gap for gap in gaps if gap > 1e-14), default=1.0),
         max((max(abs(r.p), r.q) for r in path.sides.atoms(sp.Rational)), default=1),
     )
@@ -75,6 +82,7 @@ def roles(tree: Basic, variable: Symbol) -> Roles:
             yield from visit(node.exp, True)
         elif node.is_Pow and free_symbols(node.exp) <= fixed:
             yield "exponents", node.exp
+            yield from [("inner_powers", node.exp)] if inside else []
             yield from [("log_powers", node.exp)] if node.base.has(sp.log) else []
             yield from visit(node.base, inside or not (node.exp.is_Integer and node.exp > 0))
         elif isinstance(node, (sp.Sum, sp.Integral)):

@@ -10,18 +10,20 @@ from sympy import Expr, I, S
 
 from stepcheck.claim import Approximation, Claim
 from stepcheck.domain import Kind
-from stepcheck.methods.order.constants import roles
+from stepcheck.methods.order.constants import Roles, roles
 from stepcheck.methods.order.path import Path
 from stepcheck.methods.order.survey import is_modest
 from stepcheck.methods.points.admitted import Slot
 from stepcheck.methods.points.numbers import Point
 from stepcheck.methods.points.region import generic_points, region_of, simple_points
+from stepcheck.methods.points.roots import roots
 from stepcheck.numeric.evaluate import cost
 
 VERY_COSTLY = 20_000  # microseconds an evaluation
 MOST_CRITICAL = 24
 CRITICAL_COST = 1200  # microseconds, for one evaluation at each of the critical values
 LEAST_CRITICAL = 3
+MOST_ZEROS = 4
 BESIDE_EDGE = Fraction(1, 1000)
 OUTSIZE = 30  # times the largest constant
 # exp(-1/z**4) is tame along both axes.
@@ -88,6 +90,7 @@ def _critical_values(path: Path, slot: Slot, modest: bool) -> Iterator[Expr]:
     telling = [number for number in numbers if not modest or number.p * number.q > 4]
     yield from edges if not modest or sp.Tuple(*found.exponents, *found.bases).has(slot.symbol) else []
     if not modest:
+        yield from _zeros(found, slot.symbol, path.base)
         yield from chain.from_iterable(slot.beside(edge, BESIDE_EDGE) for edge in edges)
         if not path.sides.has(sp.Sum, sp.Product, sp.Derivative):
             outsize = OUTSIZE * max([S.One, *(sp.ceiling(max(r, 1 / r)) for r in numbers)])
@@ -100,6 +103,16 @@ def _critical_values(path: Path, slot: Slot, modest: bool) -> Iterator[Expr]:
     others = [value for other, value in path.base.items() if parts.has(other) and other != slot.symbol]
     ratios = [a / b for a, b in permutations([S.One, *telling], 2)]
     yield from chain(telling, others[: 1 if modest else 3], ratios, (-number for number in telling))
+
+
+def _zeros(found: Roles, symbol: sp.Symbol, base: Point) -> Iterator[Expr]:
+    """Where a constant that multiplies the variable vanishes."""
+    parts = sp.Tuple(*found.inner)
+    for part in sorted(parts.atoms(sp.Add), key=sp.default_sort_key)[:MOST_ZEROS]:
+        if part.has(symbol):
+            yield from (root.xreplace(base) for root in roots(part, S.Zero, symbol, False))
+    if any(wave.has(symbol) for wave in parts.atoms(sp.sin, sp.cos)):
+        yield from (sp.pi, sp.pi / 2, 2 * sp.pi)
 
 
 def _paths_from(claim: Claim, approximation: Approximation, base: Point) -> list[Path]:

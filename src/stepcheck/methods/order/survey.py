@@ -276,7 +276,7 @@ def _within_scales(found: Survey, known: Constants, budget: Budget) -> Survey:
         return found
     drift = _drift(found, budget)
     if course is Course.GROWS:
-        passed = known.scale <= PLAIN_SCALE or math.log2(MARGIN * known.scale) <= depth
+        passed = known.stretched <= PLAIN_SCALE or math.log2(MARGIN * known.stretched) <= depth
         slight = slope < trend.POWER_SLOPE and known.slightest_power < 3 * SLIGHT_POWER
         if not passed or slight or (drift < -DRIFT / 2 and slope + drift < trend.POWER_SLOPE):
             return replace(found, trend=Trend(Course.SUSPECT, slope))

@@ -117,7 +117,7 @@ def reordered(integral: sp.Integral) -> sp.Integral:
     ):
         return integral
     jumps = {x: [g for kind, g in features(integral.function, x) if kind is Kind.JUMP] for x, _, _ in limits}
-    weights = _exponents(integral.function)
+    weights = [g for g in _exponents(integral.function) if g.is_polynomial(*integral.variables)]
 
     def obstacles(x: Basic) -> list[bool]:
         return [any(quadratic(g, x) is None for g in group) for group in (jumps[x], weights)]

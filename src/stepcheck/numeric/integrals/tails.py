@@ -33,9 +33,9 @@ def require_tame_tails(integral: sp.Integral, scope: Scope) -> None:
     """Raises if the integrand grows again, or has a pole, far out: Undefined if nothing can cancel that."""
     for body, limits, given, grows, divisors, plain in _suspects(integral, ()):
         scale = min(200, scales(sp.Integral(body, *limits[::-1]), limits[0][0], scope).scale)
-        with precision(128 + 8 * scale):
-            fine = refreshed(scope)
-            far = arb(2) ** (12 + 3 * scale)
+        reach = 12 + 3 * scale
+        with precision(reach * (4 * len(limits) if grows else 3) + 96):  # Arb gives up on exp(2**precision)
+            fine, far = refreshed(scope), arb(2) ** reach
             f, count = _sampler(body, limits, fine), len(limits)
             if grows and _grows(f, count, given, far):
                 fault = "grows again far out"
@@ -90,7 +90,7 @@ def _suspects(integral: sp.Integral, outer: Limits) -> tuple[_Suspect, ...]:
     whole = not outer and not body.has(sp.Integral, sp.I)
     body = trees.replace(body, dict.fromkeys(inner_integrals(body), sp.S.One))
     ends = sp.Tuple(*(end for _, *pair in limits for end in pair))
-    if ends.has(sp.oo, -sp.oo) and not ends.has(sp.Integral):
+    if (ends.has(sp.oo, -sp.oo) or body.has(sp.exp)) and not ends.has(sp.Integral):
         variables = {variable for variable, _, _ in limits}
         nodes = [node for node in sp.preorder_traversal(body) if free_symbols(node) & variables]
         powers = [node for node in nodes if node.is_Pow and not node.exp.is_nonnegative]
@@ -98,10 +98,11 @@ def _suspects(integral: sp.Integral, outer: Limits) -> tuple[_Suspect, ...]:
             g for node in powers for g in _vanishing(node.base, variables) if free_symbols(g) & variables
         ]
         divisors += [DIVISORS[type(node)](*node.args) for node in nodes if type(node) in DIVISORS]
+        divisors += [1 / node for node in nodes if isinstance(node, (sp.gamma, sp.factorial))]
         exponents = [node.args[0] for node in nodes if isinstance(node, sp.exp)]
         endless = [x for x, *pair in limits[len(outer) :] if sp.Tuple(*pair).has(sp.oo, -sp.oo)]
         weighted = all(any((q := quadratic(e, x)) and q[2] != 0 for e in exponents) for x in endless)
-        grows = any(_outgrows(node, variables, 2 if weighted else 1) for node in nodes)
+        grows = bool(endless) and any(_outgrows(node, variables, 2 if weighted else 1) for node in nodes)
         if grows or divisors:
             factors = [factor for factor in sp.Mul.make_args(body) if free_symbols(factor) & variables]
             real = all(isinstance(node, REAL) or (node.is_Pow and node.exp.is_Integer) for node in nodes)
@@ -189,7 +190,7 @@ def _grows(f: Callable[[Place], acb], count: int, given: int, far: arb) -> bool:
         distances = [far * stretch**k * (times if k >= given else 1) for k in range(count)]
         return tuple(_along(ray, distance)[k] for k, distance in enumerate(distances))
 
-    for ray, stretch in product(_rays(count), [far * far] if given else [arb(1), far * far]):
+    for ray, stretch in product(_rays(count), [far] if given else [arb(1), far]):
         size = f(place(ray, stretch, 4)).abs_lower()
         if size > 1 and size > 2**64 * f(place(ray, stretch, 1)).abs_upper():
             return True
@@ -199,7 +200,10 @@ def _grows(f: Callable[[Place], acb], count: int, given: int, far: arb) -> bool:
 def _has_pole(f: Callable[[Place], acb], divisor: Callable[[Place], acb], count: int, far: arb) -> bool:
     origin = _along((0.0,) * count, far)
     for ray in _rays(count):
-        places = [origin, *(_along(ray, distance) for distance in (arb(16), far.root(3), far))]
+        places = [
+            origin,
+            *(_along(ray, distance) for distance in (arb(16), far.root(3), far.root(3) + 1.1, far)),
+        ]
         for a, b in combinations(places, 2):
             before, after = divisor(a), divisor(b)
             if is_real(before) and is_real(after) and (before * after).real < 0:

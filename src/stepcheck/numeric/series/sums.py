@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import sympy as sp
 from flint import acb, ctx, fmpq
@@ -25,9 +26,9 @@ from stepcheck.numeric.numbers import (
     rational,
 )
 from stepcheck.numeric.scope import Compiled, Scope
-from stepcheck.numeric.series import binding, growth, infinite, shape, smooth
+from stepcheck.numeric.series import binding, growth, infinite, peaks, shape, smooth
 from stepcheck.numeric.series.infinite import Series
-from stepcheck.numeric.series.sequence import Divergent, Sequence, confirmed, size
+from stepcheck.numeric.series.sequence import Divergent, Sequence, confirmed, size, two_to, widened
 from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported
 
 LONG = 4000  # from here on, smooth terms are integrated
@@ -176,6 +177,9 @@ def _long(span: _Range, term: Expr, first: fmpq, count: int, scope: Scope) -> ac
         return None
     if binding.turns_between(term, span.index, scope, first + NEAR_END, first + count - NEAR_END):
         return None
+    scale = binding.scales(term, span.index, scope).scale
+    if peaks.last_takeover(term, span.index, scope, scale, None) > first + NEAR_END:
+        return None
     bits, middle = ctx.prec, count // 2
 
     def shifted(origin: fmpq, step: int) -> Sequence:
@@ -186,8 +190,10 @@ def _long(span: _Range, term: Expr, first: fmpq, count: int, scope: Scope) -> ac
     def estimates() -> Iterator[acb]:
         ends = [size(terms.probe(1, 8)) for terms, _ in halves]
         floor = max(ends) - bits - middle.bit_length() if max(ends) < math.inf else -math.inf
+        weighty = [(terms, end) for terms, end in halves if not _fades_outward(terms, end, floor)]
         for variant in (0, 1):
-            yield sum((smooth.tail(terms, 1, end, bits, floor, variant) for terms, end in halves), acb(0))
+            total = sum((smooth.tail(terms, 1, end, bits, floor, variant) for terms, end in weighty), acb(0))
+            yield total if len(weighty) == len(halves) else widened(total, two_to(floor) * middle)
 
     try:
         value, trust = confirmed(estimates(), scope.careful)
@@ -195,6 +201,12 @@ def _long(span: _Range, term: Expr, first: fmpq, count: int, scope: Scope) -> ac
         return None
     scope.lower_trust(trust)
     return value
+
+
+def _fades_outward(terms: Sequence, middle: int, floor: float) -> bool:
+    """Whether a half is negligible at the middle, and falls from there to its outer end."""
+    sizes = [size(terms.probe(n, 8)) for n in (middle, middle - (middle >> 10), middle // 2, 1)]
+    return sizes[0] < floor and all(a > b for a, b in pairwise(sizes))
 
 
 def _infinite_product(series: Series, scope: Scope) -> Number:
