@@ -112,6 +112,7 @@ def test_a_frame_knows_its_blocks_and_what_it_proves():
         (r"\section{A} @ \begin{subequations} @ @ \end{subequations} \section{B} @", ["1", "2a", "2b", "3"]),
         (r"@ \renewcommand\theequation{S\arabic{equation}} \setcounter{equation}{0} @", ["1", "S1"]),
         (r"\def\theequation{\thesection-\arabic{equation}} \appendix \section{A} @", ["A-1"]),
+        (r"\documentclass{amsbook} \chapter{A} @ \chapter{B} @", ["1", "2"]),
         (r"\setcounter{equation}{6} @ $$ a \eqno(9) $$", ["7", "9"]),
         (
             r"\def\n{\addtocounter{equation}{1}\tag{\theequation}} \begin{align*} a \\ b \n \end{align*} @",

@@ -38,6 +38,7 @@ class Numbering:
         self.within: int | None = CHAPTER  # the heading that starts the count afresh
         self.prefixed = True  # whether that heading's number is printed too
         self.has_chapters = self.appendix = False
+        self.names_chapters = True  # in the numbers of sections
         self.letter: int | None = None  # inside `subequations`
         self.pattern: Callable[[], str | None] = lambda: None  # the author's own \theequation
 
@@ -69,10 +70,10 @@ class Numbering:
         return number + (ascii_lowercase[(self.letter - 1) % 26] if self.letter else "")
 
     def _heading_number(self, level: int) -> str:
-        counts = self.headings[CHAPTER if self.has_chapters else SECTION : level + 1]
-        return ".".join(
-            _capital(n) if self.appendix and not place else str(n) for place, n in enumerate(counts)
-        )
+        chapters = self.has_chapters and (self.names_chapters or level == CHAPTER)
+        counts = self.headings[CHAPTER if chapters else SECTION : level + 1]
+        lettered = self.appendix and chapters == self.has_chapters
+        return ".".join(_capital(n) if lettered and not place else str(n) for place, n in enumerate(counts))
 
     def _printed(self, counter: re.Match[str]) -> str:
         style, level = counter[1], COUNTERS.get(counter[2])

@@ -192,7 +192,8 @@ class TexReader:
         elif text.startswith(ANNOTATION):
             outline.annotation(token, text[1:])
         elif text.startswith(r"\documentclass:"):
-            outline.numbering.prefixed &= not text.endswith(("amsbook.cls", "beamer.cls"))
+            if text.endswith(":amsbook.cls"):  # its chapters take no part in other numbers
+                outline.numbering.within, outline.numbering.names_chapters = None, False
         else:
             outline.said.append(" " if text[0] == FAULT or ":" in text else f"{' ' * token.spaced}{text}{{}}")
 
