@@ -20,6 +20,7 @@ from stepcheck.engine.steps import STEP_TIMEOUT, check_steps
 from stepcheck.errors import InputError
 from stepcheck.notation import expression, named
 from stepcheck.read.expressions import exact, sides_of
+from stepcheck.read.where import symbols_for
 from stepcheck.report.formulas import claim_text
 from stepcheck.report.markdown import steps_markdown
 from stepcheck.report.report import Report
@@ -44,8 +45,13 @@ class Derivation:
             run.made.append(self)
 
     def symbols(self, names: str, *, where: str = "") -> Any:
-        """New symbols, as from `sympy.symbols`. `where` holds for them until they are declared again."""
-        made = sympy.symbols(names)
+        """New symbols, as from `sympy.symbols`. `where` holds for them until they are declared again.
+
+        Those that it makes vectors, matrices or operators do not commute.
+        """
+        plain = sympy.flatten([sympy.symbols(names)])
+        by_name = {symbol.name: symbol for symbol in symbols_for((s.name for s in plain), where)}
+        made = sympy.symbols(names, cls=by_name.__getitem__)
         self._recorder.declared.declare(set(sympy.flatten([made])), where)
         return made
 
