@@ -164,9 +164,9 @@ class TexReader:
         elif text in _SHORT_OPENINGS and any(
             later == _SHORT_OPENINGS[text] for later, _, _ in islice(unread.commands(), 2000)
         ):
-            name, define = _SHORTHANDS[text[2:]], self.expander.definitions.define
-            define(text, Macro(alias=BEGIN + name))
-            define(_SHORT_OPENINGS[text], Macro(alias=END + name))
+            meaning, define = _SHORTHANDS[text[2:]], self.expander.definitions.define
+            define(text, Macro(alias=BEGIN + meaning))
+            define(_SHORT_OPENINGS[text], Macro(alias=END + meaning))
             unread.push([token])
         elif text.startswith((BEGIN, OPENS)):
             self._begin(token, text.partition(":")[2])
