@@ -16,6 +16,7 @@ from stepcheck.methods.points.admitted import is_of_kind
 from stepcheck.methods.points.conditions import excess, meets
 from stepcheck.methods.points.effort import function_names, is_plain, words
 from stepcheck.methods.points.numbers import height, real_place
+from stepcheck.methods.points.singular import argument, singularities
 from stepcheck.methods.points.zeros import Zero
 from stepcheck.methods.sampling.landmarks import equations, landmarks
 
@@ -197,23 +198,11 @@ def _regularity(sides: Tuple, loose: set[Symbol], known: set[Symbol]) -> Iterato
 
 
 def _demands(node: Basic) -> Iterator[tuple[Expr, str, int]]:
-    name = type(node).__name__
     if node.is_Pow:
         if not node.exp.is_Integer and not node.base.has(sympy.I):
             inverse = node.base.is_Pow and node.base.exp == -1
             yield (node.base.base, ">", 0) if inverse else (node.base, ">=", 0)
         if not node.exp.is_nonnegative:
             yield node.base, "!=", 0
-    elif name == "log":
-        yield (node.args[0], "!=", 0) if node.args[0].has(sympy.I) else (node.args[0], ">", 0)
-    elif name in ("tan", "sec", "cot", "csc"):
-        yield (sympy.cos if name in ("tan", "sec") else sympy.sin)(node.args[0]), "!=", 0
-    elif name in ("asin", "acos", "atanh"):
-        yield Abs(node.args[0], evaluate=False), "<" if name == "atanh" else "<=", 1
-    elif name in ("gamma", "loggamma", "factorial", "acosh", "zeta"):
-        yield (
-            node.args[0],
-            *{"factorial": (">=", 0), "acosh": (">=", 1), "zeta": ("!=", 1)}.get(name, (">", 0)),
-        )
-    elif name in ("coth", "csch", "Abs", "sign", "Heaviside"):
-        yield node.args[0], "!=", 0
+    elif node.is_Function and (natural := singularities(node).natural):
+        yield natural(argument(node))

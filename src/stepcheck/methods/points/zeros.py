@@ -49,12 +49,18 @@ def named_zero(expr: Expr, symbol: Symbol, near: Expr) -> Zero:
     return Zero(Lambda(symbol, expr), near)
 
 
-def secant(function: Callable[[acb], acb | None], start: acb, real: bool) -> acb | None:
+def secant(
+    function: Callable[[acb], acb | None],
+    start: acb,
+    real: bool,
+    steps: int = SECANT_STEPS,
+    tolerance: float = NARROW**1.5,
+) -> acb | None:
     """A place near which `function` seems to vanish. At a multiple zero it has only some 8 digits."""
     with precision(BITS):
         old, new = start, start + (abs(start) + 2.0**-20) * 2.0**-12
         before, step = function(old), arb(1)
-        for _ in range(SECANT_STEPS):
+        for _ in range(steps):
             if before is None or (now := function(new)) is None:
                 return None
             if now.contains(0):
@@ -63,7 +69,7 @@ def secant(function: Callable[[acb], acb | None], start: acb, real: bool) -> acb
             if not abs(shift) < 1000 * (1 + abs(start)):
                 return None
             old, before, new = new, now, (new - (shift.real if real else shift)).mid()
-            if (step := abs(shift) / max(abs(new), arb(2.0**-60))) < NARROW**1.5:
+            if (step := abs(shift) / max(abs(new), arb(2.0**-60))) < tolerance:
                 break
         return new if step < 1e-7 or abs(new) < 1e-7 * abs(start) else None
 

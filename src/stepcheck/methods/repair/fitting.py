@@ -11,6 +11,7 @@ from flint import acb
 from sympy import Add, Basic, Dummy, Expr, Mul, Rational, S, pi, sqrt
 
 from stepcheck.domain import Kind
+from stepcheck.methods.points.zeros import secant
 from stepcheck.methods.repair.screen import Sample, Screen
 from stepcheck.mutation import sites
 from stepcheck.numeric.scope import precision
@@ -129,24 +130,15 @@ def lines(screen: Screen) -> Iterator[Basic]:
 
 
 def _solved(screen: Screen, tree: Basic, sample: Sample, start: float) -> complex | None:
-    """By the secant method."""
+    """The number to put in the hole of `tree`, if there is one of about the size of `start`."""
 
-    def miss(x: complex) -> complex | None:
-        value = screen.value(tree, sample, {HOLE: acb(x)})
-        return None if value is None else complex((value - sample.left) / scale)
+    def miss(x: acb) -> acb | None:
+        value = screen.value(tree, sample, {HOLE: x})
+        return None if value is None else value - sample.left
 
-    scale = acb(1) if sample.left.contains(0) else sample.left
-    if not abs(start) < 1e9:
-        return None
-    old, new = complex(start), complex(start * 1.1 + 0.05)
-    old_miss = miss(old)
-    for _ in range(SECANT_STEPS):
-        new_miss = miss(new)
-        if old_miss is None or new_miss is None or new_miss == old_miss or not abs(new_miss.real) < 1e100:
-            return None
-        old, new, old_miss = new, new - new_miss * (new - old) / (new_miss - old_miss), new_miss
-        if not abs(new.real) + abs(new.imag) < 100 * (1 + abs(start)):
-            return None
-        if abs(new - old) <= 1e-13 * abs(new):
-            return new
-    return None
+    root = (
+        secant(miss, acb(start), real=False, steps=SECANT_STEPS, tolerance=1e-13)
+        if abs(start) < 1e9
+        else None
+    )
+    return None if root is None else complex(root)

@@ -1,11 +1,11 @@
 """The subexpressions whose sign or zero decides whether a side has a value, and which formula gives it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
 
 import sympy
-from sympy import Basic, Expr, I, Rel, S, Symbol, Tuple, cos, cosh, pi, sin, sinh
+from sympy import Basic, Expr, I, Rel, S, Symbol, Tuple
 from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.relational import Relational
 
@@ -16,43 +16,7 @@ from stepcheck.methods.points.effort import is_plain
 from stepcheck.methods.points.landscape import axes_of
 from stepcheck.methods.points.numbers import rational
 from stepcheck.methods.points.region import Region
-
-Table = dict[str, Callable[[Expr], list[Expr]]]
-
-
-def _table(rows: Table) -> Table:
-    return {name: row for names, row in rows.items() for name in names.split()}
-
-
-# A function of u has no value where one of these is zero.
-POLES = _table(
-    {
-        "log Ei Ci Chi": lambda u: [u],
-        "tan sec": lambda u: [cos(u)],
-        "cot csc": lambda u: [sin(u)],
-        "tanh sech": lambda u: [cosh(u)],
-        "coth csch": lambda u: [sinh(u)],
-        "atanh acoth": lambda u: [1 - u, 1 + u],
-        "atan acot": lambda u: [1 + I * u, 1 - I * u],
-        "gamma loggamma polygamma digamma trigamma": lambda u: [u, u + 1, u + 2],
-        "elliptic_k": lambda u: [1 - u],
-    }
-)
-# It changes formula where one of these crosses the negative real axis, or if real changes sign.
-CUTS = _table(
-    {
-        "log Ei Ci Chi arg loggamma bessely besselk expint uppergamma": lambda u: [u],
-        "asin acos atanh acosh": lambda u: [1 - u, 1 + u],
-        "asec acsc acoth asech": lambda u: [1 - 1 / u, 1 + 1 / u],
-        "atan asinh": lambda u: [1 + I * u, 1 - I * u],
-        "acot acsch": lambda u: [1 + I / u, 1 - I / u],
-        "LambertW": lambda u: [u + 1 / S.Exp1],
-        "polylog hyper elliptic_k elliptic_e": lambda u: [1 - u],
-        "floor ceiling frac": lambda u: [sin(pi * u)],
-        "Abs sign Heaviside": lambda u: [u],
-    }
-)
-COMPLEX_ONLY = frozenset({"tanh", "sech", "atan", "acot", "asinh"})
+from stepcheck.methods.points.singular import argument, singularities
 
 
 @dataclass(frozen=True)
@@ -144,19 +108,16 @@ def _operands(node: Basic) -> Iterator[Basic]:
 
 def _of_node(node: Basic, is_complex: bool) -> tuple[list[Expr], list[Expr]]:
     """What must not vanish, and what must not cross a cut."""
-    name = type(node).__name__
     if node.is_Pow:
         return [node.base] * bool(node.exp.is_negative), [node.base] * (not node.exp.is_Integer)
     if isinstance(node, (sympy.Max, sympy.Min)):
         return [], [a - b for a, b in combinations(node.args, 2)]
     if isinstance(node, Relational):
         return [], [node.lhs - node.rhs]
-    if not node.is_Function or (name in COMPLEX_ONLY and not is_complex) or (name == "Abs" and is_complex):
+    row = singularities(node)
+    if not node.is_Function or (isinstance(node, sympy.Abs) if is_complex else row.smooth_if_real):
         return [], []
-    if name == "polygamma" and not node.args[0].is_nonnegative:
-        return [], []
-    argument = node.args[0 if name in ("log", "LambertW", "Heaviside") else -1]
-    return POLES[name](argument) if name in POLES else [], CUTS[name](argument) if name in CUTS else []
+    return row.poles(argument(node)), row.cuts(argument(node))
 
 
 def factors(expr: Expr) -> Iterator[Expr]:

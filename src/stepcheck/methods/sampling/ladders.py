@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import sympy
 from flint import acb, arb
-from sympy import Add, Dummy, Expr, Product, Sum, Symbol, Tuple
+from sympy import Dummy, Expr, Product, Sum, Symbol, Tuple
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from stepcheck import trees
@@ -20,7 +20,7 @@ from stepcheck.methods.points.landscape import BITS, Axis, Landscape, lowest_nea
 from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, log2
 from stepcheck.methods.points.region import region_of
 from stepcheck.methods.sampling.plan import Plan
-from stepcheck.methods.sampling.trend import may_change_sign
+from stepcheck.methods.sampling.trend import may_change_sign, opposed_terms
 from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.scope import precision
 
@@ -40,11 +40,8 @@ class Margins:
     """By how much an inequality holds: the logarithm of the ratio of its sides, negative where it fails."""
 
     def __init__(self, claim: Claim, land: Landscape, seconds: float = math.inf) -> None:
-        larger, smaller = (claim.lhs, claim.rhs)[:: 1 if claim.relation.startswith(">") else -1]
         self.land, self.seconds, self.costly = land, seconds, seconds < math.inf
-        self.terms = [(larger, 1), (smaller, -1)]
-        if 0 in (larger, smaller):
-            self.terms = [(t, sign) for side, sign in self.terms if side != 0 for t in Add.make_args(side)]
+        self.terms = opposed_terms(claim)
 
     def __call__(self, vector: Vector) -> float:
         if (values := self.land.values(vector)) is None:

@@ -14,37 +14,14 @@ from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
 from stepcheck.methods.points.effort import is_plain
 from stepcheck.methods.points.roots import roots
+from stepcheck.methods.points.singular import singularities
 
 # (rank, expression, value): the lowest ranks are singular, and are tried first.
 Equation = tuple[int, Expr, Expr]
 
 MAX_EQUATIONS = 60
-ZERO, ONE, TWO = S.Zero, S.One, S(2)
+ZERO, ONE = S.Zero, S.One
 
-
-def _named(
-    names: str, singular: tuple[Expr, ...], notable: tuple[Expr, ...] = ()
-) -> dict[str, list[tuple[int, Expr]]]:
-    return {name: [(0, v) for v in singular] + [(2, v) for v in notable] for name in names.split()}
-
-
-NOTABLE = {
-    **_named("log Ei Ci Chi", (ZERO,), (-ONE, ONE)),
-    **_named("Abs sign Heaviside DiracDelta arg atan2 re im", (ZERO,)),
-    **_named("floor ceiling frac", (ZERO, ONE), (-ONE, TWO, S.Half)),
-    **_named("tan sec", (pi / 2, -pi / 2), (pi, 3 * pi / 2)),
-    **_named("cot csc", (ZERO, pi), (-pi, pi / 2)),
-    **_named("sin cos sinc", (), (ZERO, pi, pi / 2, -pi / 2, -pi, 2 * pi)),
-    **_named("tanh sech", (I * pi / 2,), (ZERO,)),
-    **_named("coth csch", (ZERO, I * pi)),
-    **_named("exp sinh cosh", (), (ZERO, I * pi, -I * pi)),
-    **_named("asin acos atanh acosh asec acsc acoth asech", (ONE, -ONE), (ZERO, TWO, -TWO)),
-    **_named("atan acot asinh acsch", (I, -I), (ZERO, 2 * I, -2 * I)),
-    **_named("gamma loggamma polygamma digamma trigamma beta", (ZERO, -ONE), (-TWO, -S.Half)),
-    **_named("factorial harmonic", (-ONE,), (ZERO, -TWO)),
-    **_named("zeta polylog lerchphi elliptic_k elliptic_e hyper li", (ONE, ZERO), (-ONE, TWO)),
-    **_named("LambertW", (-1 / S.Exp1,), (ZERO, -ONE)),
-}
 USUAL = [(1, ZERO), (3, ONE), (3, -ONE)]
 
 
@@ -106,6 +83,8 @@ def resonances(claim: Claim) -> list[Expr]:
             for first, *rest in combinations(counts[:5], size):
                 for signs in product((-1, 1), repeat=size - 1):
                     found.append(first + sympy.Add(*(s * c for s, c in zip(signs, rest, strict=True))))
+        if isinstance(node, sympy.Sum):  # on integers, frequencies that differ by 2*pi are the same
+            found += [gap + turn for gap in found[-6:] + counts[:2] for turn in (2, -2)]
     return [gap for gap in dict.fromkeys(found) if gap.free_symbols]
 
 
@@ -143,7 +122,8 @@ def _within(node: Basic) -> Iterator[Equation]:
         yield from ((0, node.args[0] / node.args[1], value) for value in (ZERO, ONE, -ONE))
     elif node.is_Function and not isinstance(node, sympy.Piecewise):
         arguments = [a for arg in node.args for a in (arg.args if isinstance(arg, Tuple) else [arg])]
-        notable = NOTABLE.get(type(node).__name__, USUAL)
+        row = singularities(node)
+        notable = [(0, value) for value in row.at] + [(2, value) for value in row.notable] or USUAL
         yield from ((rank, a, value) for a in arguments if isinstance(a, Expr) for rank, value in notable)
 
 

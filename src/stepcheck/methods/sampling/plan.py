@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, islice, pairwise, product
 from random import Random
 
-from sympy import Expr, Integer, S, Symbol
+from sympy import Expr, Integer, S, Symbol, Tuple
 
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
@@ -210,6 +210,12 @@ class Plan:
         for gap in resonances(self.claim)[: 3 * self.effort.landmarks]:
             if any(gap.has(symbol) for symbol in whole):
                 yield from islice(self._solutions(gap, self.region.simple(40)), 1)
+        sizes = sorted({abs(n.p) for n in Tuple(self.claim.lhs, self.claim.rhs).atoms(Integer)})
+        for size in [size for size in sizes if self.effort.sweep <= size <= 200][:2] * bool(
+            self.effort.scales
+        ):
+            for symbol, value in product(whole[:2], (size, size + 1)):
+                yield from self._moved(self.bases[0], symbol, Integer(value))
         if self.claim.relation is Relation.UNEQUAL and self.thorough and len(kinds) > 1:
             for symbol in whole[:3]:
                 start = self.bases[0] | {symbol: (self.region.slot(symbol, {}).simple or [Integer(0)])[0]}
@@ -234,6 +240,18 @@ class Plan:
                 for value in (v for edge in slot.edges[:6] for v in slot.beside(edge, distance)):
                     yield from self._moved(base, symbol, value)
         yield from self._corners(distance)
+
+    def remote(self) -> Iterator[Point]:
+        """For a costly claim, a few points beyond the usual: close to each open end, and far out."""
+        base, kinds = self.bases[0], self.region.domain.kinds
+        for symbol in [s for s in self.region.symbols if kinds[s] is Kind.REAL][:3]:
+            slot = self._slot(symbol, base)
+            for edge in (edge for edge in slot.edges[:2] if edge != 0 and not slot.admits(edge)):
+                for value in slot.beside(edge, Fraction(1, 2000))[:1]:
+                    yield from self._moved(base, symbol, value)
+            if slot.choices is None and any(None in span for span in slot.spans):
+                far = slot.generic(self.random, Fraction(300 if self.effort.scales else 30))
+                yield from self._moved(base, symbol, far) if far is not None else ()
 
     def scaled(self) -> Iterator[Point]:
         """Huge and tiny values, of all symbols together and of each alone."""

@@ -25,6 +25,7 @@ MAX_DIGITS = {True: 40_000, False: 2_500}  # for elementary closed forms, and fo
 HIDDEN_DIGITS = 60  # a term this far down is looked for on purpose
 MAX_STALLS = 2  # points of one kind that may hit the safety net before the rest of that kind are dropped
 MAX_SYMBOLS = 12  # more are the entries of data or matrices, which have a search of their own
+GLANCE_DIGITS, GLANCE_SECONDS = 6, 0.15
 OUT_OF_TIME = "out of time"
 
 
@@ -122,11 +123,13 @@ class Search:
             yield found if found.status is Status.FAILS else None
         for name, point in plan.singular():
             found = self.test(point)
-            if self.effort.cheap and found.balls is None and found.basis != OUT_OF_TIME:
+            if found.balls is None and found.basis != OUT_OF_TIME:
                 self.zones.setdefault(f"edge {name}", []).append(found)  # it may be a pole
             yield found if found.status is Status.FAILS else None
         for points in (plan.special, plan.integers, plan.resonant, plan.mixed, plan.scaled):
             yield self._first_failure(points())
+        if not self.effort.cheap and self.effort.far and self.claim.relation is Relation.EQUAL:
+            yield self._first_failure(self._suspicious(plan.remote()) if not self.instance.index else ())
         for search in self._searches() if following else ():
             try:
                 yield search()
@@ -134,6 +137,14 @@ class Search:
                 self.obstacle = self.obstacle or str(suspicion)
         if self.budget.expired:
             self.obstacle = OUT_OF_TIME
+
+    def _suspicious(self, points: Iterable[Point]) -> Iterator[Point]:
+        """Those at which one quick method, to a few digits, speaks against the claim."""
+        for point in points:
+            glance = partial(compare, self.claim, point, GLANCE_DIGITS, self.budget, 64, careful=False)
+            found = self.budget.attempt(GLANCE_SECONDS, glance)
+            if found is not None and found.status in (Status.FAILS, Status.DOUBTFUL):
+                yield point
 
     def _searches(self) -> Iterator[Callable[[], Finding | None]]:
         """These follow the claim's values rather than a list of points."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, pairwise
 
 import sympy
 from sympy import Expr, Integer, Integral, Product, S, Sum, Symbol, Tuple
@@ -126,12 +126,14 @@ class Suspects:
             return max(log2(abs(ball).lower()) if not ball.contains(0) else -1e300 for ball in terms)
 
         try:
-            found = self.budget.attempt(0.2, lambda: [size(FAR_TERM * times) for times in (1, 2, 4)])
+            found = self.budget.attempt(0.2, lambda: [size(FAR_TERM * times) for times in (1, 2, 4, 8)])
         except NO_VALUE:
             return 0.0
-        first, second, third = found or (0.0, 0.0, 0.0)
-        steady = (third - second) - (second - first)  # a power of the index drops out of this
-        return steady if first > -1e299 and steady > 1.5 and third > second else 0.0
+        gains = [after - before for before, after in pairwise(found or [0.0] * 4)]
+        first, second = (
+            after - before for before, after in pairwise(gains)
+        )  # a power of the index drops out
+        return first if first > 0.5 and gains[-1] > 0 and abs(second - 2 * first) < first / 2 else 0.0
 
     def beyond_reach(self) -> None:
         """Kinds of claim in which a first failure can come at any size, with nothing to announce it."""

@@ -1,12 +1,25 @@
-"""Whether a margin that falls along a ladder of sizes will stay positive."""
+"""The margin of an inequality, and whether one that falls along a ladder of sizes will stay positive."""
 
 import math
 from collections.abc import Sequence
 from itertools import pairwise
 
+from sympy import Add, Expr
+
+from stepcheck.claim import Claim
+
 TIGHT = 1e-7  # a smaller margin is a tie, whose trend is noise
 SLOW = 0.75  # falls that shrink less than this from rung to rung may be those of a logarithm
 VANISHING = 0.6  # estimates of the limit that shrink like this are closing in on 0
+
+
+def opposed_terms(claim: Claim) -> list[tuple[Expr, int]]:
+    """The sides, with the signs that make their sum positive. Against 0, the other side's terms instead."""
+    larger, smaller = (claim.lhs, claim.rhs)[:: 1 if claim.relation.startswith(">") else -1]
+    sides = [(larger, 1), (smaller, -1)]
+    if 0 not in (larger, smaller) or larger == smaller:
+        return sides
+    return [(term, sign) for side, sign in sides if side != 0 for term in Add.make_args(side)]
 
 
 def may_change_sign(margins: Sequence[float], wary: bool = False) -> bool:

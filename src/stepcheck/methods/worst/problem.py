@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 import numpy as np
-from sympy import Add, Basic, Expr, IndexedBase, Integral, Symbol, Tuple
+from sympy import Basic, Expr, IndexedBase, Integral, Symbol, Tuple
 
 from stepcheck.claim import Claim
 from stepcheck.domain import Kind
@@ -13,6 +13,7 @@ from stepcheck.methods.points.effort import depth
 from stepcheck.methods.points.landscape import Axis, axes_of
 from stepcheck.methods.points.numbers import Point, real_place
 from stepcheck.methods.points.region import region_of, with_values
+from stepcheck.methods.sampling.trend import opposed_terms
 from stepcheck.methods.worst.batches import ROUNDING, Batch
 from stepcheck.methods.worst.descent import descend
 from stepcheck.methods.worst.unknowns import Unknown, draws
@@ -45,10 +46,7 @@ class Problem:
 
     def __init__(self, claim: Claim, sizes: Point, features: Sequence[tuple[Symbol, Symbol]] = ()) -> None:
         self.claim, self.sizes, self.features = claim, sizes, features
-        larger, smaller = (claim.lhs, claim.rhs)[:: 1 if claim.relation.startswith(">") else -1]
-        self.terms = [(larger, 1), (smaller, -1)]
-        if 0 in (larger, smaller):
-            self.terms = [(t, sign) for side, sign in self.terms if side != 0 for t in Add.make_args(side)]
+        self.terms = opposed_terms(claim)
         sides = Tuple(claim.lhs, claim.rhs)
         self.coarse = sides.has(Integral) and depth(sides) > 1
         self.domain = with_values(claim.domain, sizes)

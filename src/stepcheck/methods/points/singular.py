@@ -1,0 +1,103 @@
+"""Where each function has a pole, a kink or a branch cut, and where authors mean it to be used."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sympy import Abs, Basic, Expr, I, S, cos, cosh, pi, sin, sinh
+
+Guards = Callable[[Expr], list[Expr]]
+Demand = tuple[Expr, str, int]
+ZERO, ONE, TWO = S.Zero, S.One, S(2)
+
+
+@dataclass(frozen=True)
+class Singularities:
+    """Of a function of u."""
+
+    at: tuple[Expr, ...] = ()  # the nearest values of u at which it is singular
+    notable: tuple[Expr, ...] = ()  # others at which claims about it tend to break
+    poles: Guards = lambda u: []  # it has no value where one of these is zero
+    cuts: Guards = lambda u: []  # it changes formula where one of these crosses the negative real axis
+    natural: Callable[[Expr], Demand] | None = None  # what an author who states no domain assumes
+    smooth_if_real: bool = False
+
+
+def _itself(u: Expr) -> list[Expr]:
+    return [u]
+
+
+def _ends(u: Expr) -> list[Expr]:
+    return [1 - u, 1 + u]
+
+
+def _gamma_poles(u: Expr) -> list[Expr]:
+    return [u, u + 1, u + 2]
+
+
+def _nonzero(u: Expr) -> Demand:
+    return u, "!=", 0
+
+
+def _positive(u: Expr) -> Demand:
+    return (u, "!=", 0) if u.has(I) else (u, ">", 0)
+
+
+def _within_one(sign: str) -> Callable[[Expr], Demand]:
+    return lambda u: (Abs(u, evaluate=False), sign, 1)
+
+
+_REAL_ENDS, _IMAGINARY_ENDS = ((ONE, -ONE), (ZERO, TWO, -TWO)), ((I, -I), (ZERO, 2 * I, -2 * I))
+_GAMMA, _UNIT = ((ZERO, -ONE), (-TWO, -S.Half)), ((ONE, ZERO), (-ONE, TWO))
+_ROWS = {
+    "log": Singularities((ZERO,), (-ONE, ONE), _itself, _itself, _positive),
+    "Ei Ci Chi": Singularities((ZERO,), (-ONE, ONE), _itself, _itself),
+    "Abs sign Heaviside": Singularities((ZERO,), cuts=_itself, natural=_nonzero),
+    "arg": Singularities((ZERO,), cuts=_itself),
+    "DiracDelta atan2 re im": Singularities((ZERO,)),
+    "floor ceiling frac": Singularities((ZERO, ONE), (-ONE, TWO, S.Half), cuts=lambda u: [sin(pi * u)]),
+    "tan sec": Singularities(
+        (pi / 2, -pi / 2), (pi, 3 * pi / 2), lambda u: [cos(u)], natural=lambda u: _nonzero(cos(u))
+    ),
+    "cot csc": Singularities(
+        (ZERO, pi), (-pi, pi / 2), lambda u: [sin(u)], natural=lambda u: _nonzero(sin(u))
+    ),
+    "sin cos sinc": Singularities((), (ZERO, pi, pi / 2, -pi / 2, -pi, 2 * pi)),
+    "tanh sech": Singularities((I * pi / 2,), (ZERO,), lambda u: [cosh(u)], smooth_if_real=True),
+    "coth csch": Singularities((ZERO, I * pi), (), lambda u: [sinh(u)], natural=_nonzero),
+    "exp sinh cosh": Singularities((), (ZERO, I * pi, -I * pi)),
+    "asin acos": Singularities(*_REAL_ENDS, cuts=_ends, natural=_within_one("<=")),
+    "atanh": Singularities(*_REAL_ENDS, _ends, _ends, _within_one("<")),
+    "acosh": Singularities(*_REAL_ENDS, cuts=lambda u: [u - 1, u + 1], natural=lambda u: (u, ">=", 1)),
+    "acoth": Singularities(*_REAL_ENDS, _ends, lambda u: _ends(1 / u)),
+    "asec acsc asech": Singularities(*_REAL_ENDS, cuts=lambda u: _ends(1 / u)),
+    "atan": Singularities(
+        *_IMAGINARY_ENDS, lambda u: _ends(I * u), lambda u: _ends(I * u), smooth_if_real=True
+    ),
+    "asinh": Singularities(*_IMAGINARY_ENDS, cuts=lambda u: _ends(I * u), smooth_if_real=True),
+    "acot acsch": Singularities(*_IMAGINARY_ENDS, cuts=lambda u: [u, *_ends(I / u)]),
+    "gamma": Singularities(*_GAMMA, _gamma_poles, natural=_positive),
+    "loggamma": Singularities(*_GAMMA, _gamma_poles, _itself, _positive),
+    "polygamma digamma trigamma": Singularities(*_GAMMA, _gamma_poles),
+    "beta": Singularities(*_GAMMA),
+    "factorial": Singularities((-ONE,), (ZERO, -TWO), natural=lambda u: (u, ">=", 0)),
+    "harmonic": Singularities((-ONE,), (ZERO, -TWO)),
+    "zeta": Singularities(*_UNIT, natural=lambda u: (u, "!=", 1)),
+    "lerchphi li": Singularities(*_UNIT),
+    "polylog hyper elliptic_e": Singularities(*_UNIT, cuts=lambda u: [1 - u]),
+    "elliptic_k": Singularities(*_UNIT, lambda u: [1 - u], lambda u: [1 - u]),
+    "LambertW": Singularities((-1 / S.Exp1,), (ZERO, -ONE), cuts=lambda u: [u + 1 / S.Exp1]),
+    "bessely besselk expint uppergamma": Singularities(cuts=_itself),
+}
+_BY_NAME = {name: row for names, row in _ROWS.items() for name in names.split()}
+_REGULAR = Singularities()
+_ARGUMENT_FIRST = frozenset({"log", "LambertW", "Heaviside", "zeta"})
+
+
+def singularities(call: Basic) -> Singularities:
+    name = type(call).__name__
+    return _REGULAR if name == "polygamma" and call.args[0].is_negative else _BY_NAME.get(name, _REGULAR)
+
+
+def argument(call: Basic) -> Expr:
+    """The one that is called u here, of a function that takes an order or a base as well."""
+    return call.args[0 if type(call).__name__ in _ARGUMENT_FIRST else -1]
