@@ -190,4 +190,4 @@ def test_no_constant_is_offered_for_a_side_that_has_no_bound():
 
 def test_the_failing_samples_are_not_merely_left_out():
     result = judged(sp.Mod(n**2 + 1, 613), "!=", 0, "n integer; n >= 0", advise=True)
-    assert result.verdict == "refuted" and result.holds_on is None
+    assert result.holds_on == "n <= 34"  # and not "n != 35; n != 578", which fails at 648
