@@ -40,7 +40,7 @@ def test_a_false_claim_comes_with_a_point_and_a_repair():
         (r"\frac{1}{2 = x", "closing }"),
         ("\frac{1}{2} = 0.5", "control character"),
         (r"\def\a{\a\a} \a = 1", "recursive"),
-        (r"\input{secret} = 1", "files are read only"),
+        (r"\input{secret} = 1", r"\input"),
         ("(" * 500 + "x" + ")" * 500 + "= x", "nested"),
         ("{" * 500 + "x" + "}" * 500 + "= x", "nested"),
         (r"\sin" * 500 + " x = x", "nested"),

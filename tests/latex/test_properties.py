@@ -21,6 +21,7 @@ from stepcheck.read.latex.scope import Choices, Readings, Scope
 from stepcheck.read.latex.statements import formula_of
 from stepcheck.read.latex.symbolic import expression
 from stepcheck.read.latex.tokens import Source, Unreadable, tokenise
+from stepcheck.read.latex.tree import nodes
 
 EXAMPLES = 5 * settings.default.max_examples
 VALUES = {"x": 0.7, "y": 1.3, "alpha": 0.4, "x_1": 2.1, "xbar": 0.9}
@@ -84,8 +85,10 @@ def test_an_unknown_command_is_never_dropped(formula, data):
     text = formula[0]
     assume("underbrace" not in text and "color" not in text)
     place = data.draw(st.sampled_from([0, len(text), *(i for i, c in enumerate(text) if c in "+-")]))
-    with pytest.raises(Unreadable):
-        parse(atoms(rf"{text[:place]}\unknown {text[place:]}"), Scope(), Choices())
+    with suppress(Unreadable):
+        tree = parse(atoms(rf"{text[:place]}\unknown {text[place:]}"), Scope(), choices := Choices())
+        assert choices.guesses
+        assert any("unknown" in part.text for part in nodes(tree))
 
 
 PIECES = r"""

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from stepcheck.conventions import CONSTANTS_OF_INTEGRATION
 from stepcheck.read.latex.atoms import Atom, walk
 from stepcheck.read.latex.grammar import parse
+from stepcheck.read.latex.ranks import sort_of_name
 from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
@@ -23,8 +25,7 @@ from stepcheck.read.latex.tree import (
     symbol,
     terms_of,
 )
-
-_CONSTANTS_OF_INTEGRATION = ("const", "C", "c", "K", "A", "B", "D", "k")
+from stepcheck.sorts import Form
 
 
 def integration_scope(members: Sequence[Sequence[Atom]], scope: Scope) -> Scope:
@@ -38,12 +39,42 @@ def integration_scope(members: Sequence[Sequence[Atom]], scope: Scope) -> Scope:
     variables = tuple(dict.fromkeys(part.args[1].text for part in integrals))
     gaussian = any(part.text == "D" for part in integrals)
     indefinite = any(part.op is Op.ANTIDERIVATIVE for part in integrals)
-    return replace(scope, variables=variables, indefinite=indefinite, whole_line=scope.whole_line or gaussian)
+    whole_line = scope.whole_line or gaussian
+    return replace(
+        scope,
+        variables=variables,
+        indefinite=indefinite,
+        whole_line=whole_line,
+        modulus=_modulus(members, scope),
+    )
+
+
+def _modulus(members: Sequence[Sequence[Atom]], scope: Scope) -> Node | None:
+    """The (mod n) after the last member, which is said of every link."""
+    if members and members[-1] and any(atom.text in (r"\pmod", r"\bmod") for atom in members[-1]):
+        with suppress(Unreadable):
+            last = parse(members[-1], scope, Choices())
+            if last.op is Op.CALL and last.text in ("pmod", "Mod"):
+                return last.args[1]
+    return None
+
+
+def is_over_density(integral: Node, scope: Scope) -> bool:
+    """Whether the variable of an integral or a sum is that of a density, so that it runs over all values."""
+    densities = (
+        part
+        for part in nodes(integral.args[0])
+        if part.op is Op.LAW_DENSITY
+        or (part.op is Op.APPLY and (sort := sort_of_name(part, scope)) and sort.form is Form.DENSITY)
+    )
+    return any(integral.args[1].text in free_names(density) for density in densities)
 
 
 def differentiated(left: Node, right: Node, scope: Scope, choices: Choices) -> tuple[Node, Node]:
     """Integrals without limits are antiderivatives, to be checked by differentiating, or span the line."""
     found = [part for side in (left, right) for part in nodes(side) if part.op is Op.ANTIDERIVATIVE]
+    if any(is_over_density(part, scope) for part in found):
+        return left, right
     if not found:
         return _up_to_constants(left, right, scope, choices)
     variable = found[0].args[1]
@@ -73,13 +104,13 @@ def _up_to_constants(left: Node, right: Node, scope: Scope, choices: Choices) ->
 
 
 def _is_constant_of_integration(term: Node) -> bool:
-    return term.op is Op.SYMBOL and term.base.rstrip("'") in _CONSTANTS_OF_INTEGRATION[:3]
+    return term.op is Op.SYMBOL and term.base.rstrip("'") in CONSTANTS_OF_INTEGRATION[:3]
 
 
 def _derivative(node: Node, variable: Node) -> Node:
     if node.op is Op.ADD:
         constant = [
-            term.op is Op.SYMBOL and term.base.rstrip("'") in _CONSTANTS_OF_INTEGRATION for term in node.args
+            term.op is Op.SYMBOL and term.base.rstrip("'") in CONSTANTS_OF_INTEGRATION for term in node.args
         ]
         if constant[-1] and node.args[-1] != variable:
             return _derivative(added(*node.args[:-1]), variable)

@@ -15,6 +15,8 @@ MAX_NESTING = 40
 MAX_TOKENS = 20_000  # of one formula
 
 TEXT, GROUP, BLOCK, TAG = r"\text", "{", r"\begin", r"\tag"
+KET, BRA, HYPERGEOMETRIC = r"\ket", r"\bra", r"\pFq"
+EVALUATION_BAR, GIVEN, VERSUS = "|", r"\mid", r"\parallel"  # the sides of |x| are \lvert and \rvert
 
 
 class Gap(IntEnum):
@@ -28,7 +30,7 @@ class Atom:
     text: str
     args: tuple["Atoms", ...] = ()
     gap: Gap = Gap.NONE
-    words: str = ""  # of a text, with a $ for each of `args`; the name of a block; a tag
+    words: str = ""  # of a text, with a $ for each of `args`; the name of a block; a tag; an upright letter
     first: Token = field(compare=False, repr=False, kw_only=True)
     last: Token = field(compare=False, repr=False, kw_only=True)
 
@@ -63,6 +65,28 @@ def split(atoms: Sequence[Atom], separator: str) -> list[Atoms]:
         else:
             parts[-1].append(atom)
     return [tuple(part) for part in parts]
+
+
+def listed(atoms: Sequence[Atom]) -> list[Atoms]:
+    """The items between commas or semicolons."""
+    return [item for part in split(atoms, ";") for item in split(part, ",")]
+
+
+def outside(atoms: Sequence[Atom]) -> list[str]:
+    """The texts of the atoms that no bracket holds, and of the outermost brackets."""
+    return [atom.text for depth, atom in with_depths(atoms) if depth <= 0]
+
+
+def latex_of(atoms: Sequence[Atom]) -> str:
+    """LaTeX that is the same for all the ways of typing the same thing."""
+    return " ".join(map(_latex_of, atoms)).replace(" _", "_").replace(" ^", "^")
+
+
+def _latex_of(atom: Atom) -> str:
+    if atom.text == BLOCK:
+        return rf"\begin{{{atom.words}}} {latex_of(atom.args[0])} \end{{{atom.words}}}"
+    head = rf"\text{{{atom.words}}}" if atom.text == TEXT else "" if atom.text == GROUP else atom.text
+    return head + "".join(f"{{{latex_of(argument)}}}" for argument in atom.args if argument)
 
 
 def texts(atoms: Sequence[Atom]) -> str:

@@ -1,27 +1,32 @@
-"""A reading to a claim: order terms, trailing dots, rounded numbers and the domain that notation implies."""
+"""A reading to a claim, on the domain that is stated and that its notation implies."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 from operator import and_
 
 import sympy
-from sympy import Abs, Add, Expr, Limit, Mul, Rational, Rel, S, Symbol, Tuple, oo
+from sympy import Basic, Eq, Expr, Limit, Mod, Rel, S, Symbol, Tuple
 
-from stepcheck.claim import Approximation, Claim, Relation
+from stepcheck import conventions, notation, trees
+from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Domain, Kind
 from stepcheck.read.expressions import scalar_symbols
-from stepcheck.read.latex import dots
+from stepcheck.read.latex import approximations, chance, dots, indices, proportions
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.meaning import Reading
+from stepcheck.read.latex.antiderivatives import differentiated
+from stepcheck.read.latex.approximations import last_place
+from stepcheck.read.latex.dependence import with_functions
+from stepcheck.read.latex.link import Reading
+from stepcheck.read.latex.lowering import Lowering
 from stepcheck.read.latex.scope import Choices, Scope
-from stepcheck.read.latex.symbolic import expression
+from stepcheck.read.latex.standard import resolved
+from stepcheck.read.latex.symbolic import product
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
-    BINDERS,
     ONE,
     PLUS_MINUS,
-    ZERO,
+    UNSTATED,
     Node,
     Op,
     added,
@@ -29,197 +34,232 @@ from stepcheck.read.latex.tree import (
     has,
     negated,
     nodes,
-    rewritten,
-    symbol,
+    substituted,
     terms_of,
 )
+from stepcheck.read.latex.units import without_units
+from stepcheck.read.latex.usage import with_implied
+from stepcheck.sorts import Form, Sort, Trait
 
-TESTED_RELATIONS = {"=": "==", r"\equiv": "==", words.APPROXIMATELY: "==", **words.INEQUALITIES}
+__all__ = ["TESTED_RELATIONS", "claim_of", "last_place", "member_of"]
 
-_SMALL = symbol("O'")
+ASYMPTOTIC = (words.APPROXIMATELY, r"\simeq", r"\sim", r"\to")
+TESTED_RELATIONS = dict.fromkeys(("=", r"\equiv", r"\propto", *ASYMPTOTIC), "==") | words.INEQUALITIES
+
+_COMPLEX = Sort.of(Trait.COMPLEX)
+_NEARBY = sympy.Rational(1, 10**9)  # how far from a limit's point the domain is asked for its side
 
 
-def claim_of(reading: Reading, relation: str, scope: Scope, choices: Choices) -> Claim:
-    """The claim, on no more of a domain than its notation implies."""
-    if relation == words.APPROXIMATELY:
-        claim = _rounded(reading)
-    elif any(has(side, Op.ORDER) for side in reading):
-        claim = _with_order(reading, scope, choices)
-    elif any(dots.is_dots(terms_of(side)[-1]) for side in reading):
-        claim = _with_trailing_dots(reading, scope, choices)
-    else:
-        claim = Claim(
-            expression(reading.left), expression(reading.right), Relation(TESTED_RELATIONS[relation])
-        )
+def claim_of(
+    reading: Reading,
+    relation: str,
+    scope: Scope,
+    choices: Choices,
+    premises: Sequence[Node] = (),
+    stated: Domain | None = None,
+) -> Claim:
+    """`premises` are COMPAREs, DRAWNs, and CALLs such as "integer" on a symbol. `stated` binds by name."""
+    if (
+        scope.lenient
+        and type(scope.definitions) is dict
+        and relation in (*ASYMPTOTIC, r"\propto")
+        and (relation != words.APPROXIMATELY or free_names(reading.left) or not last_place(reading.right))
+    ):
+        raise Unreadable("an approximation that states no error")
+    (left, right, *premises), build = _prepared([*reading, *premises], scope, choices, stated or Domain())
+    claim = _relation(Reading(left, right), relation, build)
     if claim.approximation and TESTED_RELATIONS[relation] != "==":
         raise Unreadable("an order term is read only in an equation")
+    claim = replace(claim, domain=_domain(claim, (left, right), premises, build))
+    if relation == r"\propto" or proportions.has_constant(left, right):
+        claim = proportions.up_to_constant(claim, Reading(left, right), relation, build)
+    _doubt_operators(claim, build)
+    return _with_sides_of_limits(claim, build)
+
+
+def member_of(tree: Node, scope: Scope, choices: Choices, stated: Domain) -> tuple[Expr, Domain]:
+    """One member as an expression, with its domain."""
+    (tree, _), build = _prepared([tree, tree], scope, choices, stated)
+    claim = Claim(build.expression(tree), S.Zero)
+    claim = _with_sides_of_limits(replace(claim, domain=_domain(claim, (tree,), (), build)), build)
+    return claim.lhs, claim.domain
+
+
+def _prepared(
+    whole: list[Node], scope: Scope, choices: Choices, stated: Domain
+) -> tuple[list[Node], Lowering]:
+    scope = with_implied(scope, Node(Op.COMPARE, tuple(whole[:2]), "=="), *whole[2:])
+    whole = [resolved(tree, scope, choices, *whole) for tree in whole]
+    whole[:2] = without_units(whole[0], whole[1], scope, choices)
+    if any(has(side, Op.ANTIDERIVATIVE) for side in whole[:2]):
+        whole[:2] = differentiated(whole[0], whole[1], scope, choices)
+    whole = indices.with_ranges(indices.with_entries(*whole), scope, choices)
+    whole = with_functions(whole, scope, choices)
+    return whole, Lowering(whole, scope, choices, stated)
+
+
+def _relation(reading: Reading, relation: str, build: Lowering) -> Claim:
+    left, right = reading
+    if any(has(side, Op.ORDER) for side in reading):
+        return approximations.with_order(reading, build)
+    if any(dots.is_dots(terms_of(side)[-1]) for side in reading):
+        return approximations.with_trailing_dots(reading, build)
+    if relation in ASYMPTOTIC:
+        numeric = relation != r"\to" and not free_names(left) and not free_names(right)
+        return (
+            approximations.rounded(reading, build)
+            if numeric
+            else approximations.asymptotic(reading, relation, build)
+        )
+    sign = Relation(TESTED_RELATIONS[relation])
+    if right.op is Op.CALL and right.text == "pmod":
+        gap, modulus = build.expression(added(left, negated(right.args[0]))), build.expression(right.args[1])
+        return Claim(Mod(gap, modulus, evaluate=False), S.Zero, sign)
+    if sign is Relation.EQUAL and (PLUS_MINUS in nodes(left)) != (PLUS_MINUS in nodes(right)):
+        gaps = [
+            added(left, negated(right)) for _ in range(2)
+        ]  # a lone ± means that one of the signs is right
+        both = [
+            build.expression(substituted(gap, {PLUS_MINUS.text: one}))
+            for gap, one in zip(gaps, (ONE, negated(ONE)), strict=True)
+        ]
+        if not all(gap.is_commutative for gap in both):
+            both = [notation.Norm(gap) for gap in both]
+        return Claim(product(*both), S.Zero)
+    return Claim(*map(build.expression, proportions.without_constants(reading)), sign)
+
+
+def _domain(claim: Claim, sides: Sequence[Node], premises: Sequence[Node], build: Lowering) -> Domain:
+    said = reduce(and_, (_premise(premise, build) for premise in premises), Domain())
     error = [claim.approximation.error, claim.approximation.variable] if claim.approximation else []
-    symbols = scalar_symbols(Tuple(claim.lhs, claim.rhs, *error))
-    kinds = {s: Kind.COMPLEX if s.name in scope.complex else Kind.REAL for s in symbols}
-    implied = (part for side in reading for part in _implied(side, {s.name for s in symbols}, scope))
-    domain = reduce(and_, implied, Domain(kinds))
-    if any(has(side, Op.DOTS) for side in reading):
-        domain = reduce(and_, _implied_by_dots(claim, symbols, scope), domain)
-    return replace(claim, domain=domain)
+    laws = [sort.law for sort in said.sorts.values() if sort.law]
+    symbols = scalar_symbols(Tuple(claim.lhs, claim.rhs, *error, *said.conditions, *said.equations, *laws))
+    symbols = {symbol for symbol in symbols if symbol.is_commutative}
+    free = {build.key_of(symbol.name): symbol for symbol in symbols}
+    implied = [part for side in sides for part in _implied(side, free, build)]
+    implied += _ranges_of_indices(sides, free, build)
+    if any(has(side, Op.DOTS) for side in sides):
+        implied += _implied_by_dots(claim, symbols, build.scope)
+    domain = reduce(and_, implied, said & build.domain())
+    complex_ = build.scope.complex | {name for name, sort in domain.sorts.items() if sort == _COMPLEX}
+    kinds = {
+        s: Kind.COMPLEX if {s.name, build.key_of(s.name)} & complex_ else Kind.REAL
+        for s in sorted(symbols | domain.constrained, key=str)
+        if s.is_commutative
+    }
+    sorts = {name: sort for name, sort in domain.sorts.items() if sort != _COMPLEX}
+    return replace(domain, kinds=kinds | dict(domain.kinds), sorts=sorts)
 
 
-def last_place(node: Node) -> Rational | None:
-    """The value of a unit in the last digit of a decimal, which may have a sign and a power of ten."""
-    if node.op is Op.NEGATE:
-        return last_place(node.args[0])
-    if node.op is Op.MULTIPLY and len(node.args) == 2 and node.args[1].op is Op.POWER:
-        unit, power = last_place(node.args[0]), node.args[1]
-        ten = power.args[0].text == "10" and not free_names(power)
-        return unit * dots.evaluated(expression(power)) if unit and ten else None
-    if node.op is Op.NUMBER and "." in node.text:
-        return Rational(1, 10 ** len(node.text.partition(".")[2]))
-    return None
-
-
-def _rounded(reading: Reading) -> Claim:
-    """The digits shown are right, whether they were rounded or cut off."""
-    unit = last_place(reading.right)
-    if unit is None or free_names(reading.left):
-        raise Unreadable("an approximation that states no error")
-    left, shown = map(expression, reading)
-    shown = dots.evaluated(shown)
-    middle = shown + sympy.sign(shown) * unit / 4
-    return Claim(Abs(Add(left, -middle, evaluate=False), evaluate=False), 3 * unit / 4, Relation.AT_MOST)
-
-
-def _without_order(side: Node) -> tuple[Expr, list[Expr]]:
-    """A side with its order terms set to 0, and how large an error each makes."""
-    errors = []
-    for term in terms_of(side):
-        for order in dict.fromkeys(part for part in nodes(term) if part.op is Op.ORDER):
-            if any(part.op in BINDERS and order in nodes(part) for part in nodes(term)):
-                raise Unreadable("cannot read an order term under a limit, a sum or an integral")
-            marked = rewritten(term, lambda part, order=order: _marked(part, order))  # type: ignore[misc]
-            small = Symbol(_SMALL.text)
-            slope = dots.evaluated(expression(marked)).diff(small).subs(small, 0)
-            if slope == 0 or (not slope.is_finite and slope.is_number):
-                raise Unreadable("cannot tell how large an error its order term makes")
-            errors.append(slope.as_coeff_Mul()[1] * dots.evaluated(expression(order.args[0])))
-    kept = (term for term in terms_of(side) if Op.ORDER not in (term.op, term.args and term.args[0].op))
-    return expression(rewritten(added(*kept), lambda part: _marked(part, None))), errors
-
-
-def _marked(part: Node, order: Node | None) -> Node:
-    return (_SMALL if part == order else ZERO) if part.op is Op.ORDER else part
-
-
-def _with_order(reading: Reading, scope: Scope, choices: Choices) -> Claim:
-    reading = Reading(*(added(*(t for t in terms_of(side) if not dots.is_dots(t))) for side in reading))
-    (left, ours), (right, theirs) = map(_without_order, reading)
-    error = choices.pick("error", *dict.fromkeys(theirs + ours))
-    orders = [part for side in reading[::-1] for part in nodes(side) if part.op is Op.ORDER]
-    sizes = Tuple(*(expression(order.args[0]) for order in orders))
-    names = sorted(sizes.free_symbols or Tuple(left, right).free_symbols, key=str)
-    if not names:
-        raise Unreadable("its order term names no variable")
-    if not sizes.free_symbols:
-        choices.guesses.append("its order term names no variable")
-    variable = choices.pick("small", *names)
-    point = choices.pick("point", *_limit_points(error, variable, dots.evaluated(right), scope))
-    if len(names) > 1 and scope.lenient and not _is_ratio(error, names):
-        choices.guesses.append("its order term has several variables")
-    if all(order.text == "O" for order in orders):
-        return Claim(left, right, approximation=Approximation(error, variable, point))
-    ratio = Mul(Add(left, -right, evaluate=False), 1 / error, evaluate=False)
-    return Claim(Limit(ratio, variable, point), S.Zero)
-
-
-def _is_ratio(error: Expr, names: list[Symbol]) -> bool:
-    """As in O(v⁶/c⁴), where only one symbol can be the small one."""
-    powers = [_power(error, name) for name in names]
-    return all(powers) and sum(bool(power and power > 0) for power in powers) == 1
-
-
-def _limit_points(error: Expr, variable: Symbol, kept: Expr, scope: Scope) -> list[Expr]:
-    """Where the error is smaller than the terms that are kept, as the point of writing it is."""
-    if (stated := dict(scope.tends).get(variable.name)) is not None:
-        return [dots.evaluated(expression(stated))]
-    for part in sorted(error.atoms(Add), key=str):
-        if (part - variable).free_symbols <= error.free_symbols - {variable}:
-            return [variable - part]  # O((x - a)^2)
-    order, powers = _power(error, variable), [_power(term, variable) for term in Add.make_args(kept)]
-    if kept != 0 and order is not None and None not in powers and order not in powers:
-        return [oo if all(order < power for power in powers) else S.Zero]
-    if variable.name in ("n", "N") and order and order < 0:
-        return [oo]
-    large = variable.name in ("n", "N") or error.has(sympy.exp) or bool(order and order < 0)
-    points = [oo, S.Zero] if large else [S.Zero, oo]
-    return points if large or (scope.lenient and kept == 0) else points[:1]
-
-
-def _power(term: Expr, variable: Symbol) -> Rational | None:
-    """Of `variable` in a monomial."""
-    factor, power = sympy.expand_power_base(term, force=True).as_coeff_exponent(variable)
-    return power if power.is_Rational and not factor.has(variable) else None
-
-
-def _with_trailing_dots(reading: Reading, scope: Scope, choices: Choices) -> Claim:
-    """The dots go on for ever, or else stand for higher orders."""
-    if choices.either("endless dots", True):
-        try:
-            return Claim(*map(expression, reading))
-        except Unreadable:
-            pass
-    dotted = [terms_of(side)[:-1] for side in reading if dots.is_dots(terms_of(side)[-1])]
-    listed = [dots.evaluated(expression(term)) for term in dotted[-1]]
-    trends = [
-        (variable, powers)
-        for variable in sorted(Tuple(*listed).free_symbols, key=str)
-        if variable.is_Symbol and len(listed) > 1 and (powers := _powers(listed, variable))
+def _premise(premise: Node, build: Lowering) -> Domain:
+    if premise.op is Op.COMPARE:
+        sides = [build.expression(side) for side in premise.args]
+        if premise.text == "==":
+            return Domain(equations=(Eq(*sides, evaluate=False),))
+        sides = [dots.evaluated(side) if notation.is_scalar(side) else side for side in sides]
+        return Domain(conditions=(Rel(*sides, premise.text, evaluate=False),))
+    subjects = [build.expression(arg) for arg in premise.args[: 1 if premise.op is Op.DRAWN else None]]
+    names = [
+        min(notation.names_in(s.base if isinstance(s, sympy.Indexed) else s.args[0] if s.args else s))
+        for s in subjects
     ]
-    if not trends:
-        raise Unreadable("the pattern of its dots is not evident")
-    variable, powers = choices.pick("small", *trends)
-    rising = powers[-1] > powers[0]
-    if len(dotted) == 2:
-        other = _powers([dots.evaluated(expression(term)) for term in dotted[0]], variable) or powers
-        powers = [(min if rising else max)(powers[-1], other[-1])]
-    step = Rational(1, powers[-1].q) * (1 if rising else -1)
-    left, right = (expression(added(*(t for t in terms_of(side) if not dots.is_dots(t)))) for side in reading)
-    error = variable ** (powers[-1] + step)
-    return Claim(left, right, approximation=Approximation(error, variable, S.Zero if rising else oo))
+    if premise.op is Op.DRAWN:
+        law = chance.law(build, premise.args[1]) if premise.args[1].op is Op.LAW else None
+        return Domain(sorts={names[0]: Sort.of(law=law)} if law else {})
+    if premise.text == "independent":
+        return Domain(independent=(frozenset(names),))
+    subject = Symbol(names[0]) if not subjects[0].is_Symbol else subjects[0]
+    if not subjects[0].is_commutative:
+        return Domain()
+    if premise.text in ("even", "odd"):
+        parity = Eq(Mod(subject, 2, evaluate=False), int(premise.text == "odd"), evaluate=False)
+        return Domain({subject: Kind.INTEGER}, (parity,))
+    return Domain({subject: Kind(premise.text)})
 
 
-def _powers(terms: list[Expr], variable: Symbol) -> list[Rational] | None:
-    """The power of `variable` in each term, if they rise or fall steadily."""
-    powers = [power for term in terms if (power := _power(term, variable)) is not None]
-    if len(powers) < len(terms):
-        return None
-    return powers if powers[0] != powers[-1] and powers in (sorted(powers), sorted(powers)[::-1]) else None
-
-
-def _implied(side: Node, free: set[str], scope: Scope) -> Iterator[Domain]:
+def _implied(side: Node, free: dict[str, Symbol], build: Lowering) -> Iterator[Domain]:
     """Sums count in whole numbers, and so do factorials. A document also leaves their ranges unsaid."""
-    if PLUS_MINUS.text in free:
-        sign = Symbol(PLUS_MINUS.text)
+    scope = build.scope
+
+    def whole(names: set[str]) -> Domain:
+        return Domain({free[name]: Kind.INTEGER for name in sorted(names & free.keys())})
+
+    if sign := free.get(PLUS_MINUS.text):
         yield Domain({sign: Kind.INTEGER}, choices={sign: (S.One, S.NegativeOne)})
     for part in nodes(side):
         counts: tuple[Node, ...] = ()
-        if part.op in (Op.SUM, Op.PRODUCT):
+        if part.op in (Op.SUM, Op.PRODUCT) and part.args[2] != UNSTATED:
             counts = (added(part.args[3], negated(part.args[2])),)
-        elif part.op is Op.DERIVATIVE:
-            counts = part.args[2:]
+        elif part.op is Op.DERIVATIVE or part.op is Op.APPLY:
+            counts = part.args[2:] if part.op is Op.DERIVATIVE else part.args[1:2]
         elif part.op is Op.CALL and part.text.startswith("factorial"):
             counts = part.args
-        elif part.op is Op.CALL and part.text == "binomial":
-            counts = part.args[1:]
-        elif part.op is Op.CALL and part.text == "KroneckerDelta":
-            yield Domain({Symbol(name): Kind.INTEGER for name in sorted(free_names(part) & free)})
-        elif part.op is Op.ENTRY or (part.op is Op.POWER and part.args[0] == negated(ONE) and scope.lenient):
-            indices = part.args if part.op is Op.ENTRY else part.args[1:]
-            yield Domain({Symbol(n): Kind.INTEGER for index in indices for n in free_names(index) & free})
+        elif part.op is Op.CALL and part.text in _COUNTED_BY:
+            counts = (part.args[_COUNTED_BY[part.text]],)
+        elif part.op is Op.CALL and part.text in ("KroneckerDelta", "LeviCivita", "pmod"):
+            yield whole(
+                free_names(part)
+                if part.text != "pmod"
+                else set(free) - scope.declared - {n for p in nodes(side) if p.text == "pi" for n in free}
+            )
+        elif part.op in (Op.ENTRY, Op.PART) or (
+            part.op is Op.POWER and part.args[0] == negated(ONE) and scope.lenient
+        ):
+            yield whole(
+                set[str]().union(*map(free_names, part.args if part.op is Op.ENTRY else part.args[1:]))
+            )
+        elif part.op is Op.SYMBOL:
+            yield whole({index.text for index in part.args})
         for count in counts:
             names = free_names(count)
             stated = bool(names & scope.declared) and not scope.lenient
             if not stated or part.op in (Op.SUM, Op.PRODUCT):
-                yield Domain({Symbol(name): Kind.INTEGER for name in sorted(names & free)})
-            if names and names <= free and not stated and not has(count, Op.CONSTANT, Op.DOTS, Op.ENTRY):
-                yield Domain(conditions=(Rel(dots.evaluated(expression(count)), 0, ">=", evaluate=False),))
+                yield whole(names)
+            if (
+                names
+                and names <= free.keys()
+                and not stated
+                and not has(count, Op.CONSTANT, Op.DOTS, Op.ENTRY, Op.SUM)
+            ):
+                yield Domain(
+                    conditions=(Rel(dots.evaluated(build.expression(count)), 0, ">=", evaluate=False),)
+                )
+
+
+_COUNTED_BY = {"binomial": 1, "RisingFactorial": 1, "FallingFactorial": 1}
+_COUNTED_BY |= dict.fromkeys(
+    ("legendre", "hermite", "hermite_prob", "chebyshevt", "chebyshevu", "laguerre"), 0
+)
+_COUNTED_BY |= dict.fromkeys(("assoc_laguerre", "gegenbauer", "bernoulli", "polygamma", "jn", "yn"), 0)
+
+
+def _ranges_of_indices(sides: Sequence[Node], free: dict[str, Symbol], build: Lowering) -> Iterator[Domain]:
+    """The free i of Σ_k δ_{ki} x_k = x_i has the range of the index that it is set beside."""
+    runs = [part for side in sides for part in nodes(side) if part.op is Op.SUM and part.args[2] != UNSTATED]
+    in_space = any(part.text == "LeviCivita" for side in sides for part in nodes(side))
+    ends = {run.args[2:] for run in runs if free_names(run.args[3]) <= free.keys()} or (
+        {(ONE, Node(Op.NUMBER, (), "3"))} if in_space else set()
+    )
+    ties = in_space or any(
+        part.text in ("KroneckerDelta", "indicator") or part.op is Op.DERIVATIVE
+        for side in sides
+        for part in nodes(side)
+    )
+    limits = {name for pair in ends for end in pair for name in free_names(end)}
+    loose = (
+        {index.text for side in sides for index, _, _ in indices.free_indices(side)}
+        - limits
+        - build.scope.declared
+    )
+    for name in sorted(loose & free.keys() & conventions.TENSOR_INDICES) if ties else ():
+        for lower, upper in sorted(ends):
+            yield Domain(
+                conditions=tuple(
+                    Rel(*pair, "<=", evaluate=False)
+                    for pair in ((build.expression(lower), free[name]), (free[name], build.expression(upper)))
+                    if sympy.oo not in (pair[1], -pair[0])
+                )
+            )
 
 
 def _implied_by_dots(claim: Claim, free: set[Symbol], scope: Scope) -> Iterator[Domain]:
@@ -229,3 +269,65 @@ def _implied_by_dots(claim: Claim, free: set[Symbol], scope: Scope) -> Iterator[
             stated = not scope.lenient and any(symbol.name in scope.declared for symbol in symbols)
             conditions = () if stated else (Rel(last, first, ">=", evaluate=False),)
             yield Domain(dict.fromkeys(sorted(symbols, key=str), Kind.INTEGER), conditions)
+
+
+def _doubt_operators(claim: Claim, build: Lowering) -> None:
+    operators = [name for name, sort in build.sorts.items() if sort.form is Form.OPERATOR]
+    hatted = any("hat" in name or name.islower() for name in operators)
+    if (
+        operators
+        and not claim.domain.equations
+        and (build.scope.lenient or "hbar" in build.keys or hatted)
+        and not all(notation.names_in(side) >= set(operators) for side in (claim.lhs, claim.rhs))
+    ):
+        build.guess("it does not state the commutators of its operators")
+
+
+def _with_sides_of_limits(claim: Claim, build: Lowering) -> Claim:
+    """What the domain says of the variable of a limit decides how that nears its point."""
+    limits = Tuple(claim.lhs, claim.rhs).atoms(Limit)
+    if not limits:
+        return claim
+    domain = claim.domain
+
+    def directed(node: Basic) -> Basic | None:
+        if not isinstance(node, Limit):
+            return None
+        body, variable, point, side = node.args
+        body, kind = trees.rewrite(body, directed), domain.kinds.get(variable, Kind.REAL)
+        if str(side) == "+-" and point.is_finite is not False:
+            open_ = [
+                way
+                for way, step in (("+", _NEARBY), ("-", -_NEARBY))
+                if _admits(domain, variable, point + step)
+            ]
+            if len(open_) == 1 or (build.scope.lenient and len(open_) == 2):
+                side = open_[0] if len(open_) == 1 else build.choices.pick("side", "+-", *open_)
+        if kind is not Kind.REAL and (kind is Kind.COMPLEX or point.is_infinite):
+            own = Symbol(
+                variable.name + "'" * (variable in Tuple(claim.lhs, claim.rhs).free_symbols),
+                **{kind.value: True},
+            )
+            body, variable = trees.replace(body, {variable: own}), own
+        return Limit(body, variable, point, dir=str(side))
+
+    lhs, rhs = (trees.rewrite(side, directed) for side in (claim.lhs, claim.rhs))
+    bound = {limit.args[1] for limit in limits} - Tuple(lhs, rhs).free_symbols
+    alone = {
+        s
+        for s in bound
+        if all(c.free_symbols == {s} for c in domain.conditions + domain.equations if s in c.free_symbols)
+    }
+    return replace(claim, lhs=lhs, rhs=rhs, domain=domain.without(alone))
+
+
+def _admits(domain: Domain, variable: Symbol, value: Expr) -> bool:
+    own = (
+        condition
+        for condition in domain.conditions
+        if variable in condition.free_symbols and condition.rel_op != "=="
+    )
+    return not any(
+        condition.func(*(side.subs(variable, value) for side in condition.args)) is S.false
+        for condition in own
+    )

@@ -1,22 +1,27 @@
 """A place in a row of atoms, whose brackets have been matched, and the names that can start there."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import lru_cache
 
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap
+from stepcheck.read.latex.atoms import BLOCK, GROUP, TEXT, Atom, Atoms, Gap
 from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import name_of
+from stepcheck.read.latex.vocabulary import is_letter
 
-EVALUATION_BAR = "|"  # the bars of an absolute value become \lvert and \rvert
 SCRIPTS = ("^", "_")
 
 
-def is_letter(text: str) -> bool:
-    return (len(text) == 1 and text.isascii() and text.isalpha()) or text in words.LETTERS
-
-
+@lru_cache(maxsize=4096)
 def starts_name(text: str) -> bool:
-    return is_letter(text) or text in words.ACCENTS or text in words.ALPHABETS
+    """A word is a name too, and so is a macro whose definition we lack."""
+    return (
+        is_letter(text)
+        or text in words.ACCENTS
+        or text in words.ALPHABETS
+        or text == TEXT
+        or words.is_unknown(text)
+    )
 
 
 def is_function(text: str) -> bool:
@@ -31,7 +36,7 @@ def label(atoms: Sequence[Atom]) -> str:
 
 
 def mentions(atoms: Sequence[Atom], name: str) -> bool:
-    letter = name.partition("_")[0].rstrip("'").rpartition(" ")[2]
+    letter = name_of(name).letter
     return any(
         atom.text.lstrip("\\") == letter or any(mentions(argument, name) for argument in atom.args)
         for atom in atoms
@@ -39,9 +44,7 @@ def mentions(atoms: Sequence[Atom], name: str) -> bool:
 
 
 def refusal(atom: Atom) -> Unreadable:
-    if kind := words.NOT_SCALAR.get(atom.text) or words.NOT_SCALAR.get("\\" + atom.words):
-        return Unreadable(f"it speaks of {kind}")
-    if atom.words:
+    if atom.text in (TEXT, BLOCK):
         what = "the words" if atom.text == TEXT else "the environment"
         return Unreadable(f'cannot read {what} "{atom.words[:40]}"')
     return Unreadable(f"cannot read {atom.text}" + (" here" if len(atom.text) == 1 else ""))
@@ -54,34 +57,19 @@ class Cursor:
         self.match_brackets()
 
     def match_brackets(self) -> None:
-        atoms, opened = self.atoms, list[int]()
+        """A bracket may close with another kind only as that of an interval does, which `inside` refuses."""
+        opened: list[int] = []
         self.closer: dict[int, int] = {}
-        for index, atom in enumerate(atoms):
-            text = atom.text
-            if text in ("|", r"\rvert"):
-                text = self.bar(index, bool(opened) and atoms[opened[-1]].text == r"\lvert")
-                atoms[index] = replace(atom, text=text)
-            if text in words.BRACKETS:
+        for index, atom in enumerate(self.atoms):
+            if (text := atom.text) in words.BRACKETS:
                 opened.append(index)
             elif text in words.CLOSING:
-                if not opened or words.BRACKETS[atoms[opened[-1]].text] != text:
-                    raise (
-                        refusal(atoms[opened[-1]])
-                        if opened and atoms[opened[-1]].text == r"\langle"
-                        else (Unreadable("its brackets do not match, or it holds a condition or a state"))
-                    )
+                opening = self.atoms[opened[-1]].text if opened else ""
+                if words.BRACKETS.get(opening) != text and opening + text not in ("[)", "(]"):
+                    raise Unreadable("its brackets do not match")
                 self.closer[opened.pop()] = index
         if opened:
             raise Unreadable("a bracket or a bar is not closed")
-
-    def bar(self, index: int, inside: bool) -> str:
-        before = self.atoms[index - 1].text if index else "+"
-        after_operand = not (before in words.OPERATORS or before in words.BRACKETS or is_function(before))
-        if inside and after_operand:
-            return r"\rvert"
-        if index + 1 < len(self.atoms) and self.atoms[index + 1].text in SCRIPTS:
-            return EVALUATION_BAR
-        return r"\lvert" if self.atoms[index].text == "|" else r"\rvert"
 
     def __bool__(self) -> bool:
         return self.position < len(self.atoms)
@@ -113,7 +101,10 @@ class Cursor:
         """What the bracket or group at this place holds."""
         if self.peek() == GROUP:
             return self.atom.args[0]
-        return tuple(self.atoms[self.position + 1 : self.closer[self.position]])
+        end = self.closer[self.position]
+        if words.BRACKETS[self.peek()] != self.atoms[end].text:
+            raise Unreadable("it speaks of an interval, or its brackets do not match")
+        return tuple(self.atoms[self.position + 1 : end])
 
     def take_inside(self) -> Atoms:
         inside = self.inside()

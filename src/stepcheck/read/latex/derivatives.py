@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from stepcheck import conventions
+from stepcheck.read.latex import names
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import Atoms, Gap, texts, with_depths
+from stepcheck.read.latex.atoms import Atom, Atoms, Gap, outside, texts, with_depths
 from stepcheck.read.latex.calculus import (
     ANY_D,
     is_derivative,
@@ -15,7 +18,7 @@ from stepcheck.read.latex.calculus import (
     slash_ahead,
 )
 from stepcheck.read.latex.cursor import SCRIPTS, Cursor
-from stepcheck.read.latex.names import read_name
+from stepcheck.read.latex.ranks import Rank
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     ONE,
@@ -23,15 +26,35 @@ from stepcheck.read.latex.tree import (
     Op,
     added,
     free_names,
+    nodes,
     number,
     symbol,
 )
+from stepcheck.read.latex.written import Written, read_name
 
 if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
 
 
+def is_material(fraction: Atom) -> bool:
+    """As Du/Dt is."""
+    above, below = fraction.args
+    return texts(below) == "Dt" and texts(above[:1]) == "D"
+
+
 def derivative(parser: Parser) -> Node:
+    """A whole fraction that cannot be read, such as a Jacobian determinant, is still one quantity."""
+    start, fraction = parser.position, parser.atom
+    complete = fraction.text == r"\frac" and any(atom.text != "^" for atom in fraction.args[0][1:])
+    if (complete and len(parser.atoms) > 1 and parser.attempt([fraction]) is None) or (
+        complete and "," in outside(fraction.args[1][2:-1])
+    ):
+        parser.position = start + 1
+        return parser.opaque([fraction])
+    return _derivative(parser)
+
+
+def _derivative(parser: Parser) -> Node:
     if parser.peek() == r"\frac":
         above, below = parser.take().args
     elif slash := slash_ahead(parser):
@@ -52,8 +75,7 @@ def derivative(parser: Parser) -> Node:
     while denominator:
         if denominator.take().text not in ANY_D or not denominator.name_end(denominator.position):
             raise Unreadable("cannot read the variable of a derivative")
-        name = read_name(denominator)
-        orders.append((name.text, parser.read(name.exponent) if name.exponent else ONE))
+        orders.append(_variable_and_order(parser, read_name(denominator)))
     stated, counted = parser.read(total) if total else ONE, [order for _, order in orders]
     numeric = all(order.text.isdigit() for order in counted)
     if stated != (number(sum(int(order.text) for order in counted)) if numeric else added(*counted)):
@@ -61,24 +83,34 @@ def derivative(parser: Parser) -> Node:
     if parser.peek() == "^":
         raise Unreadable("it speaks of a power of an operator")
     complete = bool(numerator)
-    node = numerator.whole() if complete else operand(parser, Op.DERIVATIVE, orders[0][0])
+    node = numerator.whole() if complete else operand(parser, Op.DERIVATIVE, orders[0][0].text)
     for variable, order in orders:
-        node = Node(Op.DERIVATIVE, (node, symbol(variable), order))
+        node = Node(Op.DERIVATIVE, (node, variable, order))
     return _at_argument(parser, node, orders[0][0]) if complete and parser.peek() == "(" else node
 
 
-def _at_argument(parser: Parser, node: Node, variable: str) -> Node:
+def _variable_and_order(parser: Parser, written: Written) -> tuple[Node, Node]:
+    """The xᵀ of ∂²f/∂x∂xᵀ only says how the result is laid out."""
+    written = names.settled(parser, written)
+    transposed = texts(written.exponent or ()) in ("T", r"\top")
+    order = parser.read(written.exponent) if written.exponent and not transposed else ONE
+    if transposed:
+        parser.guess("it differentiates by a transposed vector")
+    return names.as_variable(parser, written), order
+
+
+def _at_argument(parser: Parser, node: Node, variable: Node) -> Node:
     """dF/dx (a) is a value of the derivative, unless the bracket is a factor."""
     inside = parser.inside()
     is_sum = any(atom.text in words.SIGNS for atom in inside[1:])
     if not parser.either("value of a derivative", not is_sum):
         return node
     arguments = parser.arguments(parser.take_inside())
-    if symbol(variable) in arguments and all(argument.op is Op.SYMBOL for argument in arguments):
+    if variable in arguments and all(argument.op is Op.SYMBOL for argument in arguments):
         return node
     if len(arguments) > 1:
         raise Unreadable("cannot tell which arguments of a derivative are set")
-    return Node(Op.AT, (node, symbol(variable), *arguments))
+    return Node(Op.AT, (node, variable, *arguments))
 
 
 def _composite_variable(denominator: Parser, order: Atoms | None) -> Node | None:
@@ -87,38 +119,63 @@ def _composite_variable(denominator: Parser, order: Atoms | None) -> Node | None
     named = denominator.name_end(1)
     if any(atom.text in ANY_D for atom in atoms) or (named and (order or named > len(atoms))):
         return None
+    if named and not re.fullmatch(
+        r"-?\d",
+        texts(atoms[-1].args[0])
+        if atoms[-1].text == "^"
+        else texts(atoms[1].args[0])
+        if atoms[1].text == "^"
+        else "1",
+    ):
+        return None
     if order and (len(atoms) < 2 or atoms[-1].text != "^" or atoms[-1].args[0] != order):
         raise Unreadable("the orders above and below a derivative differ")
     if named:
         denominator.context.choices.guesses += ["an order may be missing above a derivative"] * (
-            atoms[0].text not in (r"\sigma", "s", r"\tau")
+            atoms[0].text.lstrip("\\") not in conventions.STANDARD_DEVIATIONS
         )
     return denominator.read(atoms[:-1] if order else atoms)
 
 
 def _by_composite(parser: Parser, numerator: Parser, variable: Node, order: Atoms | None) -> Node:
-    names, times = free_names(variable), texts(order) if order else "1"
-    if len(names) != 1 or times not in ("1", "2", "3"):
+    inside, times = {part for part in nodes(variable) if part.op is Op.SYMBOL}, texts(order) if order else "1"
+    if len(inside) > 1 and len(usual := [part for part in inside if part.text in conventions.VARIABLES]) == 1:
+        inside = set(usual)
+    if len(inside) != 1 or times not in ("1", "2", "3") or parser.rank(variable) is not Rank.SCALAR:
         raise Unreadable("cannot read the variable of a derivative")
-    node, by = numerator.whole() if numerator else operand(parser, Op.DERIVATIVE, *names), symbol(*names)
+    by = inside.pop()
+    node = numerator.whole() if numerator else operand(parser, Op.DERIVATIVE, by.text)
     for _ in range(int(times)):
         node = Node(Op.DIVIDE, tuple(Node(Op.DERIVATIVE, (part, by, ONE)) for part in (node, variable)))
     return node
 
 
 def _subscripted_derivative(parser: Parser) -> Node:
-    parser.take()
+    sign = parser.take()
     below, above = parser.scripts()
     letters, variables = Cursor(below or ()), []
     while letters.name_end(letters.position):
-        variables.append(read_name(letters).text)
+        variables.append(names.as_variable(parser, read_name(letters)))
+    scripts = [sign.saying(mark, script) for mark, script in (("_", below), ("^", above)) if script]
+    by_index = any(v.text in conventions.TENSOR_INDICES and _is_index(parser, v.text) for v in variables)
+    if by_index or (above and not below):  # ∂_μ is the derivative by a coordinate that has no name
+        return parser.opaque([sign, *scripts], *names.mentioned(parser, below or ()), parser.factor())
     if letters or not variables or (above and len(variables) > 1 and texts(above) != str(len(variables))):
         raise Unreadable(r"cannot read the variable of \partial")
     order = parser.read(above) if above and len(variables) == 1 else ONE
-    node = operand(parser, Op.DERIVATIVE, variables[0])
+    node = operand(parser, Op.DERIVATIVE, variables[0].text)
     for variable in variables:
-        node = Node(Op.DERIVATIVE, (node, symbol(variable), order))
+        node = Node(Op.DERIVATIVE, (node, variable, order))
     return node
+
+
+def _is_index(parser: Parser, letter: str) -> bool:
+    """Whether the step never computes with a letter, but only sets it above or below others."""
+    text = letter if len(letter) == 1 else "\\" + letter
+    raised = sum(
+        count for script, count in parser.step.superscripts.items() if text in script and len(script) < 12
+    )
+    return parser.step.counts[text] <= parser.step.in_subscripts[text] + raised
 
 
 def distribute_operator(parser: Parser) -> None:
@@ -155,9 +212,15 @@ def primed(parser: Parser, node: Node) -> Node:
     order = 0
     while parser.accept("'"):
         order += 1
-    names = sorted(free_names(node))
-    usual = [name for name in "xtzsyu" if name in names]
-    if len(names) != 1 and not usual:
+    inside = sorted(free_names(node))
+    usual = [name for name in conventions.VARIABLES if name in inside]
+    if parser.step.counts["'"] > order and any(
+        part.op is Op.SYMBOL and part.text + "'" in parser.step.written for part in nodes(node)
+    ):
+        usual = [name for name in usual if name + "'" not in parser.step.written] or [
+            conventions.VARIABLES[0]
+        ]  # (uv)′ = u′v + uv′
+    if len(inside) != 1 and not usual:
         raise Unreadable("cannot tell the variable of a prime on a bracket")
-    variable = parser.context.choices.pick("prime", *(usual or names))
+    variable = parser.context.choices.pick("prime", *(usual or inside))
     return Node(Op.DERIVATIVE, (node, symbol(variable), number(order)))

@@ -4,10 +4,25 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import product
 
-from sympy import Add, Basic, Expr, Indexed, Mul, Product, S, Sum, Symbol, Tuple, factorial, oo, powsimp
+from sympy import (
+    Add,
+    Basic,
+    Expr,
+    Indexed,
+    Mul,
+    Product,
+    S,
+    Sum,
+    Symbol,
+    Tuple,
+    factorial,
+    integer_nthroot,
+    oo,
+    powsimp,
+)
 
 from stepcheck import trees
-from stepcheck.notation import unnamed
+from stepcheck.notation import Member, is_scalar, unnamed
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import Node, Op
 
@@ -51,7 +66,7 @@ def _free_index(tree: Basic) -> Symbol:
 
 def _pattern(before: list[Expr], after: list[Expr]) -> tuple[Expr, Expr, Expr] | None:
     """The general term in K, and its first and last index."""
-    if not before:
+    if not before or not all(term.is_commutative or term.has(Member) for term in before):
         return None
     if len(before) > 1 and before[0] == before[1]:
         return None  # a repeated factor, and no count
@@ -63,15 +78,34 @@ def _pattern(before: list[Expr], after: list[Expr]) -> tuple[Expr, Expr, Expr] |
         if _lists(term, before, 0):
             last = _last_index(term, after[-1]) if after else oo
             if last is not None and _lists(term, after, last + 1 - len(after)):
+                if _fits_powers_too(term, before, after):
+                    return None
                 return term, S.Zero, last
     return None
+
+
+def _fits_powers_too(term: Expr, before: list[Expr], after: list[Expr]) -> bool:
+    """Whether 1 + 4 + ⋯ + 100 may as well be the squares, or 1 + 3 + ⋯ + 81 the powers of 3."""
+    if (
+        len(before) > 2
+        or len(after) > 1
+        or not all(value.is_Integer and value > 0 for value in before + after)
+    ):
+        return False
+    first, second, last = map(int, before + after)
+    if second - first in (1, 2, first) or not term.is_polynomial(K):
+        return False
+    geometric = second % first == 0 and any(first * (second // first) ** n == last for n in range(64))
+    return geometric or any(
+        all(integer_nthroot(value, n)[1] for value in (first, second, last)) for n in (2, 3)
+    )
 
 
 def _same(first: Expr, second: Expr) -> bool:
     first, second = evaluated(first), evaluated(second)
     if first == second:
         return True
-    if first.has(Indexed, Sum, Product) or second.has(Indexed, Sum, Product):
+    if not is_scalar(Tuple(first, second)) or Tuple(first, second).has(Indexed, Sum, Product):
         return False
     symbols = sorted(first.free_symbols | second.free_symbols, key=str)
     point = {symbol: _SAMPLES[index % 4] + index // 4 for index, symbol in enumerate(symbols)}
@@ -94,6 +128,8 @@ def _from_last_term(last: Expr) -> Iterator[tuple[Expr, Expr]]:
 def _from_first_terms(listed: list[Expr]) -> Iterator[Expr]:
     """Candidates that give the first of `listed` at K = 0."""
     first, second = map(evaluated, listed[:2])
+    if listed[0].args and (shape := _common_shape(listed[0], listed[1], 0)) is not None:
+        yield shape  # 1² + 2² + ⋯ shows its pattern, and is not 1 + 4 + 7 + ⋯
     yield first + K * (second - first)
     if first != 0:
         yield first * powsimp(second / first) ** K
@@ -148,7 +184,7 @@ def _scaled_geometric(listed: list[Expr]) -> Iterator[Expr]:
     bend = powsimp(listed[2] / listed[1] / growth)
     for weight, weights in _weightings().get(bend, ()):
         ratio = growth * weights[0] / weights[1]
-        if len(listed) > 3 or not ratio.is_number or abs(ratio) == 1:  # three numbers fit too much
+        if len(listed) > 3 or abs(ratio.as_coeff_Mul()[0]) == 1:  # three numbers fit too much
             yield listed[0] / weights[0] * ratio**K * weight
 
 

@@ -5,24 +5,44 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from stepcheck import conventions
+from stepcheck.read.latex import names, numbers
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, split, texts
+from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, outside, split, texts
+from stepcheck.read.latex.calculus import binding, operand
 from stepcheck.read.latex.cursor import is_function, starts_name
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import ONE, PI, Node, Op, added, call, free_names, multiplied, negated, number
+from stepcheck.read.latex.tree import ONE, PI, Node, Op, call, free_names, multiplied, number, symbol
+from stepcheck.read.latex.units import DEGREE
+from stepcheck.read.latex.written import Written
 
 if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
 
 _SEVERAL_ARGUMENTS = ("Max", "Min", "gcd", "lcm")
+_CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
+_USUAL_ANGLES = ("30", "45", "60", "90", "120", "180")
 _OTHERWISE = Node(Op.COMPARE, (ONE, ONE), "==")
-_LARGEST_DETERMINANT = 4
 
 
 def applied(parser: Parser) -> Node:
-    written = parser.take().text[1:]
+    sign = parser.take()
+    written = sign.text[1:]
     name = words.FUNCTIONS[written]
+    if name == "arg" and parser.peek() in (r"\max", r"\min"):
+        written = name = "arg" + parser.take().text[1:]
     below, above = parser.scripts()
+    several = parser.peek() in ("(", "[", r"\{") and "," in outside(parser.inside())
+    if written in words.SELECTORS and (below or not several or name not in _SEVERAL_ARGUMENTS):
+        return _selected(parser, written, sign, below or ())
+    primes = 0
+    while parser.accept("'"):
+        primes += 1
+    if primes and not below:
+        variable = symbol("x'")
+        slope = Node(Op.DERIVATIVE, (call(name, variable), variable, number(primes)))
+        node = Node(Op.AT, (slope, variable, _argument(parser, name)))
+        return parser.raised(node, above) if above else node
     if parser.peek() == "[" and parser.peek(1).isdigit() and (parser.peek(2), parser.peek(3)) == ("]", "("):
         above = parser.take_inside()  # the physics package's \sin[2](x)
     if (below is not None and name not in ("log", "polylog")) or (below is None and name == "polylog"):
@@ -41,10 +61,33 @@ def applied(parser: Parser) -> Node:
     return parser.raised(node, above) if above else node
 
 
+def selection(parser: Parser, written: Written, first: Atom) -> Node | None:
+    if written.word in words.SELECTORS and not written.name.font and parser.starts_factor():
+        return _selected(parser, written.word, first, written.subscript)
+    return None
+
+
+def _selected(parser: Parser, word: str, sign: Atom, below: Atoms) -> Node:
+    """max_x f(x) is some function of f. It reaches to the end of the term, or of the terms that hold x."""
+    variables = [name.text for name in names.mentioned(parser, below)][:1]
+    head = [sign.saying("\\" + word), *[sign.saying("_", below)] * bool(below)]
+    with binding(parser, *(variable for variable in variables if variable in conventions.INTEGERS)):
+        if parser.peek() == r"\{" and parser.after(parser.position) == len(parser.atoms):
+            return parser.opaque(head, parser.item(parser.take_inside()))
+        return parser.opaque(head, operand(parser, Op.LIMIT, *variables or [""]))
+
+
 def _value(parser: Parser, written: str, name: str, below: Atoms | None, argument: Node) -> Node:
     choices = parser.context.choices
     if name == "polylog" and below:
         return call(name, parser.read(below), argument)
+    if (
+        name in _CIRCULAR
+        and argument.op is Op.NUMBER
+        and float(argument.text) >= 10
+        and choices.either("degrees", argument.text in _USUAL_ANGLES)
+    ):
+        return call(name, multiplied(argument, DEGREE))
     if name == "sinc" and choices.either("normalised sinc", False):
         return call(name, multiplied(PI, argument))
     base = parser.read(below) if below else None
@@ -61,18 +104,17 @@ def _argument(parser: Parser, name: str) -> Node:
     if parser.peek() not in words.BRACKETS:
         return _bare(parser, name, [parser.signed_factor()])
     opening = parser.peek()
-    inside = parser.take_inside()
-    node = parser.read(inside)
-    if opening not in ("(", "[", r"\{"):
-        parser.position -= len(inside) + 2
-        node = parser.bracket()
+    node = parser.read(parser.take_inside()) if opening in ("(", "[", r"\{") else parser.primary()
+    if opening in (r"\lvert", r"\lVert") and parser.peek() == "^":
+        return parser.postfixed(node)
     if parser.peek() == "!" or (parser.peek() == "^" and parser.either("power inside", name == "log")):
         node = parser.postfixed(node)
     runs_on = (
         parser and parser.gap is not Gap.SHOWN and (starts_name(parser.peek()) or parser.peek() == r"\frac")
     )
     angle = name in words.INVERSES and node.op in (Op.ADD, Op.DIVIDE)  # sin(n+1)x
-    if runs_on and angle and parser.peek() != "e" and parser.either("argument", False):
+    counts = bool(free_names(node)) and free_names(node) <= conventions.INTEGERS
+    if runs_on and angle and parser.peek() != "e" and parser.either("argument", counts):
         return _bare(parser, name, [node, parser.factor()])
     return node
 
@@ -94,6 +136,17 @@ def _bare(parser: Parser, name: str, factors: list[Node]) -> Node:
 def _runs_on(parser: Parser, name: str, factors: list[Node]) -> bool:
     text, spaced = parser.peek(), parser.gap is Gap.SHOWN
     numeric = not any(map(free_names, factors))
+    if numbers.starts_unit(parser) or (
+        text in (r"\d", r"\mathbf", r"\vec", r"\ket", r"\begin") and factors[-1].op is not Op.TRANSPOSE
+    ):
+        return False
+    if factors[-1].op is Op.APPLY:  # log p(x) q(x)
+        return parser.either(
+            "argument",
+            parser.peek(parser.name_end(parser.position) - parser.position) == "("
+            and name == "log"
+            and not spaced,
+        )
     if parser.starts_operator():  # ln 2 cosh x
         return (
             name == "log"
@@ -111,35 +164,26 @@ def _runs_on(parser: Parser, name: str, factors: list[Node]) -> bool:
     return parser.either("argument", numeric or text == r"\sqrt")
 
 
-def determinant(parser: Parser, atoms: Atoms) -> Node:
-    rows = [[parser.read(cell) for cell in split(row, "&")] for row in split(atoms, r"\\") if row]
-    if not 2 <= len(rows) <= _LARGEST_DETERMINANT or any(len(row) != len(rows) for row in rows):
-        raise Unreadable(
-            f"cannot read a determinant unless it is square, with 2 to {_LARGEST_DETERMINANT} rows"
-        )
-    if any(name[0].isupper() for row in rows for cell in row for name in free_names(cell)):
-        parser.context.choices.guesses.append("the entries of its determinant may be blocks")
-    return _by_minors(rows)
+def cases(parser: Parser, block: Atom) -> Node:
+    """Cases that we cannot tell apart are still one quantity."""
+    guesses = len(parser.context.choices.guesses)
+    try:
+        return _cases(parser, block.args[0])
+    except Unreadable:
+        if any(words.RELATIONS & set(outside(split(row, "&")[0])) for row in split(block.args[0], r"\\")):
+            raise Unreadable("it holds a system of equations") from None
+        del parser.context.choices.guesses[guesses:]
+        return parser.opaque([block])
 
 
-def _by_minors(rows: list[list[Node]]) -> Node:
-    if len(rows) == 1:
-        return rows[0][0]
-    terms = (
-        multiplied(entry, _by_minors([row[:place] + row[place + 1 :] for row in rows[1:]]))
-        for place, entry in enumerate(rows[0])
-    )
-    return added(*(negated(term) if place % 2 else term for place, term in enumerate(terms)))
-
-
-def cases(parser: Parser, atoms: Atoms) -> Node:
+def _cases(parser: Parser, atoms: Atoms) -> Node:
     parts: list[Node] = []
     for row in filter(None, split(atoms, r"\\")):
         value, *rest = split(row, "&")
         condition = [part for cell in rest for atom in cell for part in _without_words(atom)]
         if not rest:
             raise Unreadable("cannot read a case without its condition")
-        parts += [parser.read(_unpunctuated(value)), _condition(parser, _unpunctuated(tuple(condition)))]
+        parts += [parser.read(unpunctuated(value)), _condition(parser, unpunctuated(tuple(condition)))]
     if not parts:
         raise Unreadable("a list of cases is empty")
     if parts[-1] != _OTHERWISE:
@@ -148,12 +192,21 @@ def cases(parser: Parser, atoms: Atoms) -> Node:
 
 
 def _without_words(atom: Atom) -> Atoms:
-    if atom.text == TEXT and atom.words.strip(" $.,") in ("if", "for", "when", "otherwise", "else", ""):
+    if atom.text == TEXT and atom.words.strip(" $.,") in (
+        "if",
+        "for",
+        "when",
+        "otherwise",
+        "else",
+        "elsewhere",
+        "o.w",
+        "",
+    ):
         return tuple(part for formula in atom.args for part in formula)
     return () if atom.text == r"\quad" else (atom,)
 
 
-def _unpunctuated(atoms: Atoms) -> Atoms:
+def unpunctuated(atoms: Atoms) -> Atoms:
     return atoms[:-1] if atoms and atoms[-1].text in ",.;" else atoms
 
 

@@ -1,18 +1,49 @@
 """The grammar of one member of a chain. It refuses what it does not understand, and never drops an atom."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
 
-from stepcheck.read.latex import calculus, derivatives, functions, integrals, names
+from stepcheck.read.latex import (
+    arrays,
+    brackets,
+    calculus,
+    derivatives,
+    fields,
+    functions,
+    integrals,
+    names,
+    numbers,
+    probability,
+    products,
+    special,
+    sums,
+    superscripts,
+)
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import BLOCK, GROUP, MAX_NESTING, TEXT, Atom, Atoms, Gap, split, texts, walk
-from stepcheck.read.latex.cursor import EVALUATION_BAR, Cursor, is_function, refusal, starts_name
+from stepcheck.read.latex.atoms import (
+    BLOCK,
+    BRA,
+    EVALUATION_BAR,
+    GIVEN,
+    GROUP,
+    HYPERGEOMETRIC,
+    KET,
+    MAX_NESTING,
+    Atom,
+    Atoms,
+    Gap,
+    latex_of,
+    listed,
+    outside,
+)
+from stepcheck.read.latex.cursor import Cursor, is_function, refusal, starts_name
+from stepcheck.read.latex.ranks import Rank, rank_of
 from stepcheck.read.latex.scope import Choices, Scope
+from stepcheck.read.latex.step import Step, step_of
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     INFINITY,
     ONE,
-    PI,
     PLUS_MINUS,
     TWO,
     E,
@@ -21,21 +52,26 @@ from stepcheck.read.latex.tree import (
     Op,
     added,
     call,
-    free_names,
     multiplied,
     negated,
     nodes,
-    number,
-    symbol,
     within_limits,
 )
+from stepcheck.read.latex.units import PER_CENT
 
-MAX_DIGITS = 1_000
+MAX_CACHED = 20_000
 
-_OPERATORS = "it may speak of operators, which do not commute"
 _CONSTANTS = {r"\infty": INFINITY, r"\e": E, r"\i": I}
-_PURE_UNITS = ("bit", "bits", "nat", "nats", "dB", "rad")
-_BRACKET_FUNCTIONS = {r"\lvert": "Abs", r"\lfloor": "floor", r"\lceil": "ceiling"}
+_MODULI = (r"\pmod", r"\bmod")
+_NO_FACTORS = (
+    words.SIGNS | words.OPERATORS | words.PRODUCTS.keys() | {",", EVALUATION_BAR, r"\dots", *_MODULI}
+)
+
+_parses: dict[Hashable, tuple[Node | str, Choices]] = {}
+
+
+class TooDeep(Unreadable):
+    """No part of such a formula is worth keeping as an opaque quantity."""
 
 
 @dataclass
@@ -44,21 +80,71 @@ class Context:
 
     scope: Scope
     choices: Choices
-    step: Atoms  # all the atoms of the step, in which to look for other uses of a letter
+    step: Step
     bound: list[str] = field(default_factory=list)
     depth: int = 0
+    ranges: dict[str, str] = field(default_factory=dict)  # the set over which an index was first said to run
 
 
 def parse(atoms: Sequence[Atom], scope: Scope, choices: Choices, step: Sequence[Atom] = ()) -> Node:
+    """`step` holds the atoms in which to look for other uses of a letter; by default, the member itself."""
     if not atoms:
         raise Unreadable("a side is missing")
-    return within_limits(Parser(atoms, Context(scope, choices, tuple(step or atoms))).whole())
+    member = tuple(atoms)
+    around = step_of(tuple(step) or member)
+    key = (
+        member,
+        around,
+        scope.about(around.letters | step_of(member).letters),
+        frozenset(choices.made.items()),
+    )
+    if key not in _parses:
+        if len(_parses) >= MAX_CACHED:
+            _parses.clear()
+        own = Choices(choices.made)
+        try:
+            _parses[key] = _parsed(member, Context(scope, own, around)), own
+        except Unreadable as reason:
+            _parses[key] = str(reason), own
+    tree, own = _parses[key]
+    choices.absorb(own)
+    if isinstance(tree, str):
+        raise Unreadable(tree)
+    if scope.lenient and type(scope.definitions) is dict:
+        _refuse_new_notation(tree)
+    return tree
+
+
+def _refuse_new_notation(tree: Node) -> None:
+    """Keeps the former proofreader to what it can judge."""
+    for part in nodes(tree):
+        name = part.name
+        odd = part.op in (Op.SYMBOL, Op.ENTRY, Op.APPLY) and (
+            name.is_bold or name.prefix == "d" or name.font == "bb" or (part.op is Op.ENTRY and name.is_upper)
+        )
+        word = (
+            part.op in (Op.SYMBOL, Op.APPLY)
+            and len(name.letter) > 1
+            and not words.is_letter("\\" + name.letter)
+        )
+        if (
+            odd
+            or (word and part.text not in ("const", "pm"))
+            or (part.op >= Op.TRANSPOSE and part.text not in ("%", "deg", "bit"))
+            or part.text in ("unstated", "pmod", "indicator", "ones", "zeros", "identity", "rf")
+        ):
+            raise Unreadable("it speaks of vectors, probabilities or other things that are not numbers")
+
+
+def _parsed(member: Atoms, context: Context) -> Node:
+    member = superscripts.with_transposes(member, context)
+    return within_limits(Parser(member, context).whole())
 
 
 class Parser(Cursor):
     def __init__(self, atoms: Sequence[Atom], context: Context) -> None:
         super().__init__(atoms)
-        self.context, self.scope = context, context.scope
+        self.context, self.scope, self.step = context, context.scope, context.step
 
     def on(self, atoms: Sequence[Atom]) -> "Parser":
         return Parser(atoms, self.context)
@@ -66,9 +152,36 @@ class Parser(Cursor):
     def read(self, atoms: Sequence[Atom]) -> Node:
         return self.on(atoms).whole()
 
+    def attempt(self, atoms: Sequence[Atom]) -> Node | None:
+        """The reading of `atoms`, if they have one."""
+        context = self.context
+        depth, bound, guesses = context.depth, len(context.bound), len(context.choices.guesses)
+        try:
+            return self.read(atoms)
+        except TooDeep:
+            raise
+        except Unreadable:
+            context.depth = depth
+            del context.bound[bound:], context.choices.guesses[guesses:]
+            return None
+
+    def item(self, atoms: Sequence[Atom]) -> Node:
+        """What commas or brackets set apart is one quantity, whether or not it can be read."""
+        if not atoms:
+            raise Unreadable("an argument is missing")
+        return self.attempt(atoms) or self.opaque(atoms)
+
+    def opaque(self, atoms: Sequence[Atom], *operands: Node) -> Node:
+        """With no `operands`, it depends on the names in `atoms`."""
+        text = latex_of(atoms)
+        self.guess(f"it gives no meaning to {text[:60]}")
+        return Node(Op.OPAQUE, operands or names.mentioned(self, atoms), text)
+
     def arguments(self, atoms: Atoms) -> tuple[Node, ...]:
-        listed = [replace(atom, text=",") if atom.text == ";" else atom for atom in atoms]
-        return tuple(map(self.read, split(listed, ",")))
+        """Those of a call. With a bar among them, they are one GIVEN."""
+        if GIVEN in outside(atoms):
+            return (probability.given(self, atoms),)
+        return tuple(map(self.item, listed(atoms)))
 
     def either(self, question: str, likely: bool, *, rarely: bool = False) -> bool:
         """Decides alike wherever the same atoms meet. What is `rarely` meant is tried only in documents."""
@@ -76,15 +189,34 @@ class Parser(Cursor):
             return likely
         return self.context.choices.either((question, self.peek(-1), self.peek()), likely)
 
+    def always(self, question: Hashable, likely: bool, *, rarely: bool = False) -> bool:
+        """Decides alike throughout the step."""
+        return likely if rarely and not self.scope.lenient else self.context.choices.either(question, likely)
+
+    def guess(self, reason: str) -> None:
+        self.context.choices.guesses.append(reason)
+
+    def rank(self, node: Node) -> Rank:
+        return rank_of(node, self.scope)
+
     def whole(self) -> Node:
         if len(self.atoms) == 1 and self.peek() == GROUP:
             return self.factor()
         calculus.widen_bar(self)
+        node = self.sum()
+        if self.peek() in _MODULI:
+            sign = self.take()
+            node = (
+                call("pmod", node, self.read(sign.args[0])) if sign.args else call("Mod", node, self.term())
+            )
+        if self:
+            raise refusal(self.atom)
+        return node
+
+    def sum(self) -> Node:
         terms = [self.signed_term()]
         while self.peek() in words.SIGNS:
             terms.append(self.signed_term())
-        if self:
-            raise refusal(self.atom)
         return added(*terms)
 
     def signed_term(self) -> Node:
@@ -99,32 +231,21 @@ class Parser(Cursor):
 
     def term(self, reach: calculus.Reach | None = None) -> Node:
         """Factors up to the next sign, or as far as the operator before them reaches."""
-        factors = [self.factor()]
-        while self and self.peek() not in words.SIGNS and self.peek() != ",":
-            if reach and reach.ends(self, factors):
+        product = products.Product(self, self.factor())
+        while self and self.peek() not in words.SIGNS and self.peek() not in (",", *_MODULI):
+            if reach and reach.ends(self, product.factors):
                 break
-            if self.peek() in words.TIMES:
-                star = self.take().text == "*"
-                factors.append(self.signed_factor())
-                if star and self.scope.lenient and all(map(free_names, factors[-2:])):
-                    self.context.choices.guesses.append("its star may be a convolution")
+            if self.peek() == r"\cdot" and fields.starts_direction(self):
+                product.direct()
+            elif self.peek() in words.TIMES or self.peek() in words.PRODUCTS:
+                product.append(self.take().text, self.signed_factor())
             elif self.peek() in ("/", r"\div"):
-                self.take()
-                factors = [Node(Op.DIVIDE, (multiplied(*factors), self.denominator()))]
-            elif self.peek() == EVALUATION_BAR:
-                self.take()
-                factors = [calculus.evaluation(self, multiplied(*factors))]
+                product.divide(self.take().text, self.denominator())
+            elif self.accept(EVALUATION_BAR):
+                product = products.Product(self, calculus.evaluation(self, product.node()))
             else:
-                factors.append(self.factor())
-        return self.product(factors)
-
-    def product(self, factors: list[Node]) -> Node:
-        bases = (factor.args[0] if factor.op is Op.POWER else factor for factor in factors)
-        if len({base.text for base in bases if base.op is Op.SYMBOL and "hat" in base.text}) > 1:
-            if self.scope.lenient:
-                raise Unreadable(_OPERATORS)
-            self.context.choices.guesses.append(_OPERATORS)
-        return multiplied(*factors)
+                product.append("", self.factor())
+        return product.node()
 
     def signed_factor(self) -> Node:
         return negated(self.factor()) if self.accept("-") else self.factor()
@@ -132,30 +253,32 @@ class Parser(Cursor):
     def denominator(self) -> Node:
         """Juxtaposition binds tighter than a slash, as in 1/2π; but 1/2 x is often half of x."""
         factors = [self.signed_factor()]
-        while self.starts_factor():
+        while self.starts_factor() and not numbers.starts_unit(self):
             tight = self.gap is Gap.NONE and (starts_name(self.peek()) or self.peek() == r"\sqrt")
             numeric = all(factor.op is Op.NUMBER for factor in factors)
             apart = self.gap is Gap.SHOWN or self.starts_operator() or self.peek() in ("e", r"\e", r"\frac")
             plain = tight or (self.gap is Gap.TYPED and starts_name(self.peek()) and not numeric)
-            if self.either("slash", apart, rarely=plain and not apart):
+            if self.peek() in (r"\mathbf", r"\vec", KET, BLOCK) or self.either(
+                "slash", apart, rarely=plain and not apart
+            ):
                 break
             factors.append(self.factor())
         return multiplied(*factors)
 
     def starts_factor(self) -> bool:
-        text = self.peek()
-        return bool(text) and text not in words.SIGNS | words.OPERATORS | {",", EVALUATION_BAR, r"\dots"}
+        return bool(self) and self.peek() not in _NO_FACTORS
 
     def starts_operator(self) -> bool:
-        return (
-            is_function(self.peek()) or self.peek() in words.BIG_OPERATORS or calculus.starts_derivative(self)
-        )
+        text = self.peek()
+        if is_function(text) or text in words.BIG_OPERATORS or text == r"\nabla":
+            return True
+        return calculus.starts_derivative(self) or names.starts_operator(self)
 
     def factor(self) -> Node:
         context = self.context
         context.depth += 1
         if context.depth > MAX_NESTING:
-            raise Unreadable(f"the formula is nested more than {MAX_NESTING} levels deep")
+            raise TooDeep(f"the formula is nested more than {MAX_NESTING} levels deep")
         node = self.postfixed(self.primary())
         context.depth -= 1
         return node
@@ -163,22 +286,32 @@ class Parser(Cursor):
     def primary(self) -> Node:
         text = self.atom.text
         if text.isdigit() or (text == "." and self.peek(1).isdigit()):
-            return self.number()
+            return numbers.number_at(self)
         if calculus.starts_derivative(self):
             return derivatives.derivative(self)
-        if starts_name(text):
+        if numbers.starts_unit(self):
+            return numbers.unit_at(self)
+        if starts_name(text) or (text == r"\d" and self.name_end(self.position + 1)):
             return names.named(self)
         if is_function(text):
             return functions.applied(self)
-        if text == r"\int":
+        if text in (r"\int", r"\oint"):
             return integrals.integral(self)
-        if text in words.BIG_OPERATORS:
-            return calculus.big_operator(self)
-        if text == GROUP or (text in words.BRACKETS and text != r"\langle"):
-            return self.bracket()
-        atom = self.take()
-        match text:
+        if text in (r"\sum", r"\prod"):
+            return sums.series(self)
+        if text == r"\lim":
+            return calculus.limit(self)
+        if text == r"\nabla":
+            return fields.nabla(self)
+        if text == GROUP or text in words.BRACKETS:
+            return brackets.bracket(self)
+        return self.command(self.take())
+
+    def command(self, atom: Atom) -> Node:
+        match atom.text:
             case r"\frac":
+                if derivatives.is_material(atom):
+                    return self.opaque([atom])
                 return Node(Op.DIVIDE, (self.read(atom.args[0]), self.read(atom.args[1])))
             case r"\binom":
                 return call("binomial", *map(self.read, atom.args))
@@ -186,118 +319,44 @@ class Parser(Cursor):
                 return self.root(self.read(atom.args[0]), self.read(atom.args[1]) if atom.args[1] else TWO)
             case r"\dots":
                 return Node(Op.DOTS)
+            case r"\d" if self.peek() in ("(", "[") or is_function(self.peek()):
+                return self.opaque([atom], self.factor())
             case r"\d":
                 raise Unreadable("it speaks of differentials")
-        if text == TEXT and atom.words.lower().rstrip(".") in ("const", "constant", "cst", "cte"):
-            return symbol("const")
-        if text == BLOCK and atom.words.endswith("cases"):
-            return functions.cases(self, atom.args[0])
-        if text == BLOCK and atom.words == "vmatrix":
-            return functions.determinant(self, atom.args[0])
-        if text == r"\det" and self.peek() == BLOCK and self.atom.words in ("pmatrix", "bmatrix"):
-            return functions.determinant(self, self.take().args[0])
-        if text == TEXT and atom.words.strip(" .,") in _PURE_UNITS and self.position > 1 and not self:
-            self.context.choices.guesses.append("its sides may be in different units")
-            return ONE
-        if text in _CONSTANTS:
-            return _CONSTANTS[text]
+        if atom.text in (KET, BRA):
+            return Node(Op.KET if atom.text == KET else Op.BRA, arrays.labels(self, atom.args[0]))
+        if atom.text == HYPERGEOMETRIC:
+            return special.hypergeometric(self, *atom.args)
+        if atom.text == BLOCK:
+            return (
+                functions.cases(self, atom)
+                if atom.words.rstrip("*").endswith("cases")
+                else arrays.written_out(self, atom)
+            )
+        if atom.text in _CONSTANTS:
+            return _CONSTANTS[atom.text]
         raise refusal(atom)
 
     def root(self, radicand: Node, index: Node) -> Node:
         exponent = Node(Op.DIVIDE, (ONE, index))
         odd = index.op is Op.NUMBER and index.text[-1] in "13579"
-        if odd and self.context.choices.either("real root", False):
+        if odd and self.always("real root", True):
             return multiplied(call("sign", radicand), Node(Op.POWER, (call("Abs", radicand), exponent)))
         return Node(Op.POWER, (radicand, exponent))
-
-    def number(self) -> Node:
-        digits = ""
-        while True:
-            if self.peek().isdigit() and self.peek().isascii():
-                if digits and self.gap is Gap.SHOWN and "." not in digits and not self.starts_thousands(0):
-                    raise Unreadable("numbers stand side by side, as in a cycle or a row")
-                digits += self.take().text
-            elif self.peek() == "." and "." not in digits and self.peek(1).isdigit():
-                digits += self.take().text
-            elif self.peek() in (",", "{,}") and "." not in digits and self.starts_thousands(1):
-                self.take()
-            else:
-                break
-        if not digits or len(digits) > MAX_DIGITS:
-            raise Unreadable("cannot read a number")
-        if self.peek() == r"\dots" and "." in digits and self.scope.lenient and not self.peek(1):
-            self.take()
-            self.context.choices.guesses.append("its digits go on")
-        if self.peek() == r"\bar" and "." in digits:
-            raise Unreadable("cannot read a recurring decimal")
-        if self.peek() == r"\frac" and "." not in digits and self.peek(-len(digits) - 1) != "/":
-            above, below = map(texts, self.atom.args)
-            proper = above.isdecimal() and below.isdecimal() and float(above) < float(below)
-            if proper and self.gap is not Gap.SHOWN and self.either("mixed number", False):
-                return added(number(digits), self.primary())
-        return number(digits)
-
-    def starts_thousands(self, ahead: int) -> bool:
-        three = all(self.peek(ahead + n).isdigit() for n in range(3)) and not self.peek(ahead + 3).isdigit()
-        return three and (not ahead or self.atoms[self.position + 1].gap is not Gap.TYPED)
-
-    def bracket(self) -> Node:
-        opening = self.peek()
-        if opening == GROUP and len(self.atoms) > 1 and self.either("invisible braces", False, rarely=True):
-            self.splice(self.position, self.position + 1, self.inside())
-            return self.primary()
-        if opening in "([":
-            derivatives.distribute_operator(self)
-        inside = self.take_inside()
-        if len(split(inside, ",")) > 1 and not texts(inside).replace(",", "").isdigit():
-            raise Unreadable("it speaks of a tuple, a set, an interval or a commutator")
-        if self.position == 3 and self and self.gap is Gap.SHOWN and opening == "(" and self.scope.lenient:
-            raise Unreadable("it starts with what may be the label of a case")
-        node = self.read(inside)
-        if opening in _BRACKET_FUNCTIONS:
-            return call(_BRACKET_FUNCTIONS[opening], node)
-        if self.peek() == "_" or (self.peek() == "^" and self.peek(1) == "_"):
-            return calculus.evaluation(self, node)
-        if self.peek() == "'":
-            return derivatives.primed(self, node)
-        if opening in ("[", r"\{") and node.op in (Op.SYMBOL, Op.NUMBER):
-            self.context.choices.guesses.append("its brackets may mean a class, a part or a dimension")
-        return node
 
     def postfixed(self, node: Node) -> Node:
         for _ in range(3):
             if self.accept("!"):
                 node = call("factorial2" if self.accept("!") else "factorial", node)
             elif self.accept(r"\%"):
-                node = Node(Op.DIVIDE, (node, number(100)))
+                node = multiplied(node, PER_CENT)
             elif self.peek() == "^":
                 node = self.raised(node, self.take().args[0])
-                if self.peek() == "^":
-                    raise Unreadable("a double superscript")
+                if self.peek() == "_":
+                    node = brackets.subscripted(self, node)
+        if self.peek() == "^":
+            raise Unreadable("a double superscript")
         return node
 
     def raised(self, base: Node, exponent: Atoms) -> Node:
-        written = texts(exponent)
-        if not written:
-            return base
-        if written == r"\circ":
-            return multiplied(base, Node(Op.DIVIDE, (PI, number(180))))
-        if written == "*":
-            return self.conjugate(base)
-        if written in ("T", "H", "c", "t") and base != E and not self.is_scalar(written):
-            raise Unreadable("it speaks of a transpose or a complement")
-        return Node(Op.POWER, (base, self.read(exponent)))
-
-    def is_scalar(self, letter: str) -> bool:
-        """Whether a letter is used as anything but a lone superscript."""
-        if letter in self.scope.declared or letter in self.context.bound or letter.islower():
-            return True
-        atoms = list(walk(self.context.step))
-        raised = sum(atom.text == "^" and texts(atom.args[0]) == letter for atom in atoms)
-        return sum(atom.text == letter for atom in atoms) > raised
-
-    def conjugate(self, node: Node) -> Node:
-        called = {part.text for part in nodes(node) if part.op is Op.APPLY}
-        if (free_names(node) | called) & self.scope.complex or I in nodes(node):
-            return call("conjugate", node)
-        raise Unreadable("a bar or a star on an expression that is not known to be complex")
+        return superscripts.raised(self, base, exponent)

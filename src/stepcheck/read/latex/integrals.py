@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from stepcheck import conventions
+from stepcheck.read.latex import names
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import split, texts
+from stepcheck.read.latex.atoms import Atom, Atoms, latex_of, split, texts
 from stepcheck.read.latex.calculus import (
     PLAIN_D,
     binding,
     is_derivative,
     operand,
-    variable_of,
 )
 from stepcheck.read.latex.cursor import SCRIPTS, Cursor, mentions
 from stepcheck.read.latex.tokens import Unreadable
@@ -23,8 +25,8 @@ from stepcheck.read.latex.tree import (
     Node,
     Op,
     negated,
-    symbol,
 )
+from stepcheck.read.latex.written import read_name
 
 if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
@@ -35,6 +37,18 @@ class _Differential(NamedTuple):
     span: tuple[int, int]  # in the row, or in the numerator
     measure: str
     name: str
+    atoms: Atoms  # of its variable
+    vague: bool  # it has a power, as d³x has, or is that of a measure, as dμ(x) is
+
+
+_SIGNS = (r"\int", r"\oint")
+_WHOLE_LINE = (negated(INFINITY), INFINITY)
+_MEASURES = (r"\mu", r"\nu", "P", "F", "Q", "G", r"\lambda", r"\pi", "m", r"\mathbb")
+
+
+def _measure(atom: Atom, letters: Sequence[str]) -> str:
+    text = "D" if atom.text in words.ALPHABETS and texts(atom.args[0]) == "D" else atom.text
+    return text[-1] if text in letters else ""
 
 
 def _differentials(row: Cursor, start: int, letters: Sequence[str]) -> Iterator[_Differential | None]:
@@ -42,18 +56,36 @@ def _differentials(row: Cursor, start: int, letters: Sequence[str]) -> Iterator[
     index = start
     while index < len(row.atoms):
         atom = row.atoms[index]
-        if atom.text == r"\int":
+        if atom.text in _SIGNS:
             yield None
-        elif atom.text in letters and (end := row.name_end(index + 1)):
-            if row.atoms[index + 1].text not in letters or not row.name_end(end):
-                yield _Differential(
-                    index, (index, end), atom.text[-1], variable_of(row.atoms[index + 1 : end])
-                )
-                index = end - 1
+        elif (measure := _measure(atom, letters)) and (found := _differential(row, index, measure, letters)):
+            yield found
+            index = found.span[1] - 1
         elif atom.text == r"\frac" and not is_derivative(atom):
             above = list(_differentials(Cursor(atom.args[0]), 0, letters))
             yield from (found._replace(place=index) for found in above if found and all(above))
         index = row.after(index)
+
+
+def _differential(row: Cursor, index: int, measure: str, letters: Sequence[str]) -> _Differential | None:
+    powered = index + 1 < len(row.atoms) and row.atoms[index + 1].text == "^" and measure == "d"
+    first = index + 1 + powered
+    if not (end := row.name_end(first)) or (row.atoms[first].text in letters and row.name_end(end)):
+        return None
+    if (
+        end < len(row.atoms)
+        and row.atoms[end].text == "^"
+        and texts(row.atoms[end].args[0])[:1] in ("(", "*")
+    ):
+        end += 1
+    atoms, vague = tuple(row.atoms[first:end]), powered
+    if (
+        row.atoms[first].text in _MEASURES
+        and row.name_end(end + 1) == row.after(end) - 1
+        and row.atoms[end].text == "("
+    ):
+        atoms, end, vague = tuple(row.atoms[end + 1 : row.after(end) - 1]), row.after(end), True
+    return _Differential(index, (index, end), measure, read_name(Cursor(atoms)).text, atoms, vague)
 
 
 def _own_differentials(parser: Parser, shared: bool) -> list[_Differential]:
@@ -91,24 +123,36 @@ def _leads(parser: Parser, first: _Differential, last: _Differential) -> bool:
 
 
 def integral(parser: Parser) -> Node:
-    parser.take()
+    sign = parser.take()
     below, above = parser.scripts()
-    if below and texts(below) == r"\mathbbR" and not above:
-        ends: tuple[Node, ...] = (negated(INFINITY), INFINITY)
-    elif bool(below) != bool(above):
-        raise Unreadable("it speaks of an integral over a region or a contour")
-    else:
-        ends = tuple(parser.read(split(end, "=")[-1]) for end in (below, above) if end)
-    own = _own_differentials(parser, shared=not ends or ends[1] == INFINITY)
-    with binding(parser, *(differential.name for differential in own)):
+    ends = _ends(parser, sign, below, above)
+    own = _own_differentials(parser, shared=not ends or ends[1] == INFINITY or not above)
+    variables = [names.variable(parser, differential.atoms) for differential in own]
+    with binding(parser, *(variable.text for variable in variables)):
         node = _integrand(parser, own)
-    for differential in reversed(own):
-        if ends or differential.measure == "D":
-            limits = ends or (negated(INFINITY), INFINITY)
-            node = Node(Op.INTEGRAL, (node, symbol(differential.name), *limits), differential.measure)
+    for differential, variable in zip(own[::-1], variables[::-1], strict=True):
+        if differential.vague or variable.op is Op.ENTRY:
+            parser.guess("its integral is over a space or a measure that it does not describe")
+        if differential.measure == "D" and variable.name.letter in conventions.FIELDS_OF_PATH_INTEGRALS:
+            parser.guess("its integral may be a path integral")
+        if ends or differential.measure == "D" or differential.vague:
+            node = Node(Op.INTEGRAL, (node, variable, *(ends or _WHOLE_LINE)), differential.measure)
         else:
-            node = Node(Op.ANTIDERIVATIVE, (node, symbol(differential.name)))
+            node = Node(Op.ANTIDERIVATIVE, (node, variable))
     return node
+
+
+def _ends(parser: Parser, sign: Atom, below: Atoms | None, above: Atoms | None) -> tuple[Node, ...]:
+    """Of a region or a contour we know only that the integral over it is linear."""
+    if below and above:
+        return tuple(parser.item(split(end, "=")[-1]) for end in (below, above))
+    if not below and not above and sign.text == r"\int":
+        return ()
+    if below and re.fullmatch(r"\\mathbbR(\^.*)?|\\mathcal[XYZ]|\\Theta|[a-z]|\\theta", texts(below)):
+        return _WHOLE_LINE
+    region = latex_of([sign, *(below or ()), *(above or ())])
+    parser.guess("its integral is over a region or a contour")
+    return tuple(Node(Op.OPAQUE, (), f"{end} of {region}") for end in ("start", "end"))
 
 
 def _integrand(parser: Parser, own: list[_Differential]) -> Node:

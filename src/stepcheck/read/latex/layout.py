@@ -4,63 +4,65 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from stepcheck.read.latex import physics
+from stepcheck.read.latex import bars, fonts, physics
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import (
     BLOCK,
+    GIVEN,
     GROUP,
+    HYPERGEOMETRIC,
     MAX_NESTING,
     MAX_TOKENS,
     TAG,
-    TEXT,
     Atom,
     Atoms,
     Gap,
-    with_depths,
+    outside,
+    texts,
 )
 from stepcheck.read.latex.macros import BEGIN, END
 from stepcheck.read.latex.tokens import (
     ANNOTATION,
     FAULT,
-    PARAGRAPH,
     Stream,
     Token,
     Unreadable,
     spelled,
 )
+from stepcheck.read.latex.unicode import in_latex
 from stepcheck.read.latex.vocabulary import commands
 
-_SPACES = commands(", ; : > thinspace medspace thickspace enspace enskip space") | {"~", "\\ "}
-_IGNORED = commands(
-    """! displaystyle textstyle scriptstyle limits nolimits nonumber notag qedhere qed relax protect strut
-    mathstrut allowbreak nobreak negthinspace negmedspace negthickspace small footnotesize normalsize large
-    Large LARGE scriptsize tiny it mit xspace hline / displaybreak pause centering"""
-) | {PARAGRAPH}
-_IGNORED_WITH_ARGUMENT = commands("label color vphantom vspace index footnote noalign")
+_IGNORED_WITH_ARGUMENT = commands(
+    """label color vphantom vspace index footnote noalign marginnote marginpar todo cline rowcolor cellcolor
+    require"""
+)
 _BLANKS = commands("phantom hphantom hspace mspace")
 _TRANSPARENT = commands(
     """boxed Aboxed fbox ensuremath mathop mathrel mathbin mathord mathopen mathclose mathinner mathit
     mathnormal smash lefteqn shoveleft shoveright mathclap mathllap mathrlap cancel bcancel xcancel
-    alert substack"""
+    alert substack emphbox highlight mathpunct vcenter"""
 )
-_UPRIGHT = commands("mathrm operatorname mathsf mathtt mathup")
-_PROSE = commands(
-    "text textrm textnormal textup textit textbf textsf emph mbox hbox qq intertext shortintertext"
-)
-_DELIMITERS = {*words.BRACKETS, *words.CLOSING, *".|/<>", *commands("| lVert rVert Vert mid")}
+_DELIMITERS = {*words.BRACKETS, *words.CLOSING, *".|/<>", r"\|", GIVEN}
+_OPENED = {"|": r"\lvert", r"\|": r"\lVert", "<": r"\langle"}
+_CLOSED = {"|": r"\rvert", r"\|": r"\rVert", ">": r"\rangle"}
 _SIZES = re.compile(r"\\(?:[bB]igg?([lrm]?)|middle)")
 _ALIGNMENTS = re.compile(
-    r"((fl)?align(ed)?(at)?|split|gather(ed)?|multlined?|(IEEE)?eqnarray|(sub)?equations?|d(isplay)?math)\*?"
+    r"((fl)?align(ed)?(at)?|split|gather(ed)?|multlined?|(IEEE)?eqnarray|(sub)?equations?|d(isplay)?math|empheq)\*?"
 )
-_ARITIES = {r"\frac": 2, r"\binom": 2, "^": 1, "_": 1, r"\mathbb": 1}
-_ARITIES |= dict.fromkeys([*words.ACCENTS, *words.ALPHABETS], 1)
-_TRUSTED_LETTERS = {"d": r"\d", "e": r"\e", "i": r"\i", "j": r"\i", "D": "D", "O": "O", "B": "B"}
+_ARITIES = {r"\frac": 2, r"\binom": 2, "^": 1, "_": 1, r"\pmod": 1} | dict.fromkeys(words.ACCENTS, 1)
+_OF_ONE_ARGUMENT = fonts.UPRIGHT | fonts.PROSE | fonts.BOLD.keys() | words.ALPHABETS.keys() | {r"\sqrt"}
+_REPEATED_INTEGRALS = {r"\iint": 2, r"\iiint": 3, "∬": 2, "∭": 3}
 
 
 def atoms_of(tokens: Sequence[Token]) -> Atoms:
     if len(tokens) > MAX_TOKENS:
         raise Unreadable(f"the formula is longer than {MAX_TOKENS:,} tokens")
-    return Reader(tokens, 0).read()
+    return bars.paired(Reader(in_latex(tokens), 0).read())
+
+
+def _takes_limits(atoms: Atoms) -> bool:
+    word = texts(atoms).replace("\\", "").replace(" ", "")
+    return word in words.SELECTORS or atoms[0].text in words.BIG_OPERATORS or word in ("mathbbE", "E", "Pr")
 
 
 class Reader:
@@ -72,6 +74,7 @@ class Reader:
         self.stream, self.depth = Stream(tokens), depth
         self.atoms: list[Atom] = []
         self.gap = Gap.NONE
+        self.after_empty_group = False
         self.lefts: list[tuple[int, str, Token]] = []
 
     def read(self) -> Atoms:
@@ -91,7 +94,7 @@ class Reader:
     def add(self, token: Token, text: str, *args: Atoms, label: str = "") -> None:
         last = self.stream.last or token
         self.atoms.append(Atom(text, args, self.gap, label, first=token, last=last))
-        self.gap = Gap.NONE
+        self.gap, self.after_empty_group = Gap.NONE, False
 
     def extend(self, atoms: Atoms) -> None:
         if atoms:
@@ -102,21 +105,27 @@ class Reader:
         return Reader(tokens or (), self.depth + 1).read()
 
     def argument(self) -> Atoms:
+        return self.inner(self.whole_argument())
+
+    def whole_argument(self) -> list[Token]:
+        """TeX lets `x_\\mathrm{max}` and `x^\\frac12` through."""
         tokens = self.stream.argument()
-        if len(tokens) == 1 and self.stream.last is tokens[0]:
-            # TeX lets `x_\mathrm{max}` and `x^\frac12` through.
-            text = words.SYNONYMS.get(tokens[0].text, tokens[0].text)
-            for _ in range(_ARITIES.get(text, text in _UPRIGHT | _PROSE | {r"\sqrt"}) * (len(text) > 1)):
-                tokens += [tokens[0].saying("{"), *self.stream.argument(), tokens[0].saying("}")]
-        return self.inner(tokens)
+        if len(tokens) == 1 and self.stream.last is tokens[0] and len(text := tokens[0].text) > 1:
+            text = words.SYNONYMS.get(text, text)
+            if (count := _ARITIES.get(text, text in _OF_ONE_ARGUMENT)) and self.depth <= MAX_NESTING:
+                self.depth += 1
+                for _ in range(count):
+                    tokens += [tokens[0].saying("{"), *self.whole_argument(), tokens[0].saying("}")]
+                self.depth -= 1
+        return tokens
 
     def other(self, token: Token, text: str) -> None:
         stream = self.stream
-        if text in _SPACES:
+        if text in words.SPACES:
             self.gap = Gap.SHOWN
-            if text != r"\," and stream.peek() in _SPACES and stream.peek(1) in _SPACES:
+            if text != r"\," and stream.peek() in words.SPACES and stream.peek(1) in words.SPACES:
                 self.add(token, r"\quad")
-        elif text in _IGNORED or text.startswith(ANNOTATION):
+        elif text in words.IGNORED or text.startswith(ANNOTATION):
             pass
         elif text.startswith(FAULT):
             raise Unreadable(text[1:] or "a NUL character")
@@ -124,11 +133,22 @@ class Reader:
             raise Unreadable(f"{text.replace(':', ' ')} closes nothing")
         elif text.startswith(BEGIN):
             self.block(token)
+        elif text == "_" and stream.peek(1 if stream.peek() != "{" else 3) == "F":
+            self.prescript(token)
+        elif text == ")" and (start := self.modulus_start()) is not None:
+            self.atoms[start:] = [
+                replace(self.atoms[start], text=r"\pmod", args=(tuple(self.atoms[start + 2 :]),))
+            ]
         elif text in _ARITIES:
-            self.add(token, text, *(self.argument() for _ in range(_ARITIES[text])))
+            arguments = [self.argument() for _ in range(_ARITIES[text])]
+            if arguments[0] or text not in ("^", "_"):
+                self.add(token, text, *arguments)
         elif size := _SIZES.fullmatch(text):
             bracket = self.delimiter()
-            bracket = {"l": r"\lvert", "r": r"\rvert"}.get(size[1], "|") if bracket == "|" else bracket
+            if size[1] in ("l", "r"):
+                bracket = (_OPENED if size[1] == "l" else _CLOSED).get(bracket, bracket)
+            elif size[1] is not None and bracket in "<>":
+                bracket = (_OPENED | _CLOSED)[bracket]
             if bracket != ".":
                 self.add(token, bracket)
         elif text == "." and stream.peek() == stream.peek(1) == ".":
@@ -141,6 +161,24 @@ class Reader:
         else:
             self.add(token, text)
 
+    def prescript(self, token: Token) -> None:
+        """The 2 of ₂F₁, if nothing that could take it as a subscript comes just before it."""
+        loose = not self.atoms or self.gap is Gap.SHOWN or self.after_empty_group
+        loose = loose or self.atoms[-1].text in words.OPERATORS | words.RELATIONS | {"&", "(", "["}
+        above = self.argument()
+        if loose and self.stream.peek() == "F" and self.stream.peek(1) == "_":
+            self.stream.pop(), self.stream.pop()
+            self.add(token, HYPERGEOMETRIC, above, self.argument())
+        else:
+            self.add(token, "_", above)
+
+    def modulus_start(self) -> int | None:
+        """Where the "(mod n" that the atoms end with starts."""
+        recent = range(len(self.atoms) - 3, max(-1, len(self.atoms) - 9), -1)
+        return next(
+            (at for at in recent if (self.atoms[at].text, self.atoms[at + 1].text) == ("(", r"\bmod")), None
+        )
+
     def delimiter(self) -> str:
         text = spelled(self.stream.argument())
         text = words.SYNONYMS.get(text, text)
@@ -152,32 +190,35 @@ class Reader:
         bracket = self.delimiter()
         self.lefts.append((len(self.atoms), bracket, token))
         if bracket != ".":
-            self.add(token, {"|": r"\lvert", "<": r"\langle"}.get(bracket, bracket))
+            self.add(token, _OPENED.get(bracket, bracket))
 
     def right(self, token: Token) -> None:
         bracket = self.delimiter()
         start, opening, left = self.lefts.pop() if self.lefts else (len(self.atoms), ".", token)
         if bracket in ("|", r"\rvert", "]") and opening in ".[" and self.stream.peek() in ("_", "^"):
-            if opening == "." and start < len(self.atoms):
+            if opening == "." and start < len(self.atoms) and self.atoms[-1].text not in words.RELATIONS:
                 self.atoms.insert(start, Atom("[", gap=self.atoms[start].gap, first=left, last=left))
                 opening = "["
             self.add(token, "]" if opening == "[" else "|")
         elif bracket != ".":
-            self.add(token, {"|": r"\rvert", ">": r"\rangle"}.get(bracket, bracket))
+            self.add(token, _CLOSED.get(bracket, bracket))
 
     def group(self, token: Token) -> None:
         atoms = self.inner(self.stream.until("}"))
+        self.after_empty_group = not atoms
         if len(atoms) == 1 and len(atoms[0].args) == 2:  # the braces of {a \over b} belong to it
             atoms = (replace(atoms[0], first=token, last=self.stream.last or token),)
         self.place(token, atoms)
 
     def place(self, token: Token, atoms: Atoms) -> None:
         """Braces are invisible, so they stay only where they could change the meaning."""
-        outer = [atom.text for depth, atom in with_depths(atoms) if depth <= 0]
+        outer = outside(atoms)
         balance = sum((atom.text in words.BRACKETS) - (atom.text in words.CLOSING) for atom in atoms)
         before = [atom.text for atom in self.atoms[-3:] if atom.text not in ("^", "_")]
-        is_argument = bool(before) and (before[-1][1:] in words.FUNCTIONS or before[-1] == "/")
-        scripted = len(outer) > 1 and self.stream.peek() in ("^", "!") and outer[1:] != ["_"]
+        is_argument = bool(before) and (before[-1][1:] in words.FUNCTIONS or before[-1] in ("/", r"\det"))
+        is_argument |= bool(self.atoms) and self.takes_arguments(token)
+        scripted = len(outer) > 1 and self.stream.peek() in ("^", "!") and not set(outer[1:]) <= {"_", "'"}
+        scripted |= "^" in outer and self.stream.peek() == "^"
         layout = balance or any(text in words.RELATIONS or text in ("&", r"\\") for text in outer)
         if outer == [","] and self.atoms and self.atoms[-1].text.isdigit():
             self.add(token, "{,}")
@@ -185,6 +226,11 @@ class Reader:
             self.add(token, GROUP, atoms)
         else:
             self.extend(atoms)
+
+    def takes_arguments(self, token: Token) -> bool:
+        """Whether the group at `token` belongs to a macro whose definition we lack."""
+        head = next((atom for atom in reversed(self.atoms[-4:]) if atom.text != GROUP), self.atoms[-1])
+        return token.text == "{" and words.is_unknown(head.text)
 
     def infix(self, token: Token) -> None:
         above, self.atoms = tuple(self.atoms), []
@@ -198,7 +244,7 @@ class Reader:
         below = self.inner(rest)
         if not above or not below:
             raise Unreadable(f"{token.text} lacks a side")
-        text = r"\frac" if token.text == r"\over" else r"\binom"
+        text = {r"\over": r"\frac", r"\choose": r"\binom"}.get(token.text, token.text)
         self.atoms.append(Atom(text, (above, below), first=above[0].first, last=below[-1].last))
 
     def root(self, token: Token) -> None:
@@ -210,14 +256,17 @@ class Reader:
         body = Stream(stream.until(END + name, token.text))
         if name.startswith(("aligned", "gathered", "array")) and body.peek(2) == "]":
             body.optional()
-        if name.startswith(("array", "alignat", "alignedat", "IEEE")):
+        if name.endswith("matrix*"):
+            body.optional()
+        if name.startswith(("array", "subarray", "alignat", "alignedat", "IEEE", "empheq")):
+            body.optional()
             body.argument()
         alone = not self.atoms and all(
             rest.text in ".," or len(rest.text) > 1 for rest in stream.pending[-1:]
         )
         content = self.inner(body.pending[::-1])
         braced = bool(self.atoms) and self.atoms[-1].text == r"\{"
-        if (_ALIGNMENTS.fullmatch(name) and not braced) or (name == "array" and alone):
+        if (_ALIGNMENTS.fullmatch(name) and not braced) or (name == "array" and alone) or name == "subarray":
             if name.startswith("multline"):
                 content = tuple(atom for atom in content if atom.text != r"\\")
             self.extend(content)
@@ -236,49 +285,6 @@ class Reader:
     def ahead(self) -> str:
         return spelled(self.stream.pending[:-12:-1])
 
-    def upright(self, token: Token) -> None:
-        self.stream.accept("*")
-        if token.text == r"\rm":
-            tokens, self.stream.pending = self.stream.pending[::-1], []
-        else:
-            tokens = self.stream.argument()
-        plain = [t for t in tokens if t.text not in _SPACES | _IGNORED | _UPRIGHT | {"{", "}", r"\rm"}]
-        word = "".join(t.text for t in plain)
-        if word in words.FUNCTIONS:
-            self.add(token, "\\" + word)
-        elif word in _TRUSTED_LETTERS:
-            self.add(token, _TRUSTED_LETTERS[word])
-        elif token.text in _PROSE or (word.isalpha() and not re.fullmatch("d[a-z]", word)):
-            self.prose(token, tokens)
-        else:
-            self.extend(self.inner(tokens))
-
-    def prose(self, token: Token, tokens: Sequence[Token]) -> None:
-        stream, said, formulas = Stream(tokens), "", []
-        while stream:
-            part = stream.pop()
-            if part.text in ("$", r"\("):
-                formulas.append(self.inner(stream.until("$" if part.text == "$" else r"\)")))
-                said += " $ "
-            elif part.text in _SPACES or part.text in (r"\quad", r"\qquad"):
-                said += " "
-            elif part.text not in ("{", "}", r"\rm"):
-                said += " " * part.spaced + part.text
-        if token.text.endswith("intertext"):
-            self.add(token, r"\\")
-            self.add(token, TEXT, *formulas, label=f"({said})")
-            self.add(token, r"\\")
-        elif said.strip() == "$" and token.text != r"\qq":
-            self.extend(formulas[0])
-        elif said.strip() in (".", ",", ";"):
-            self.add(token, said.strip())
-        elif said.strip():
-            if token.text == r"\qq":
-                self.add(token, r"\quad")
-            self.add(token, TEXT, *formulas, label=said.strip())
-        else:
-            self.gap = Gap.SHOWN
-
     def brace(self, token: Token) -> None:
         content = self.argument()
         if self.stream.accept("_" if "under" in token.text else "^"):
@@ -286,9 +292,18 @@ class Reader:
         self.place(token, content)
 
     def stacked(self, token: Token) -> None:
-        remark, base = spelled(self.stream.argument()), self.argument()
-        if len(base) != 1 or base[0].text not in words.RELATIONS:
-            self.add(token, token.text, base)
+        tokens, base = self.stream.argument(), self.argument()
+        remark = spelled(tokens)
+        if token.text == r"\underset" and base and _takes_limits(base):
+            self.extend(base)
+            self.add(token, "_", self.inner(tokens))
+        elif token.text != r"\underset" and base and _takes_limits(base):
+            self.extend(base)
+            self.add(token, "^", self.inner(tokens))
+        elif len(base) > 1 and not words.RELATIONS & set(outside(base)):
+            self.place(token, base)  # a term with a note
+        elif len(base) != 1 or base[0].text not in words.RELATIONS:
+            self.add(token, token.text, base, self.inner(tokens))
         elif base[0].text != "=":
             self.add(token, base[0].text)
         elif re.search(r"(?i)def|\\Delta|triangle", remark):
@@ -323,13 +338,32 @@ class Reader:
 
     def transparent(self, token: Token) -> None:
         tokens = [part for part in self.stream.argument() if part.text != "$"]
-        if token.text == r"\mathop" and "".join(part.text for part in tokens) in words.FUNCTIONS:
-            self.add(token, "\\" + "".join(part.text for part in tokens))
+        word = "".join(part.text for part in tokens)
+        if (
+            token.text in (r"\mathop", r"\mathit")
+            and word.isalpha()
+            and (len(word) > 2 or word in words.KNOWN_WORDS)
+        ):
+            self.stream.push([token.saying(r"\operatorname"), token.saying("{"), *tokens, token.saying("}")])
         else:
             self.place(token, self.inner(tokens))
 
-    def calligraphic(self, token: Token) -> None:
-        self.add(token, r"\mathcal", self.argument())
+    def integrals(self, token: Token) -> None:
+        for _ in range(_REPEATED_INTEGRALS[token.text]):
+            self.add(token, r"\int")
+
+    def modulo(self, token: Token) -> None:
+        self.add(token, r"\bmod")
+
+    def replaced(self, token: Token) -> None:
+        """What is struck out, with an arrow to its value, is still what the formula says."""
+        self.stream.argument()
+        self.transparent(token)
+
+    def skip(self, token: Token) -> None:
+        if length := re.match(r" ?-?[\d.]+ ?(pt|[cm]m|e[mx]|in|mu)", self.ahead()):
+            del self.stream.pending[-len(length[0].replace(" ", "")) :]
+        self.gap = Gap.SHOWN
 
     def number(self, token: Token) -> None:
         rest, self.stream.pending = self.stream.pending[::-1], []
@@ -347,12 +381,16 @@ _HANDLERS: dict[str, Callable[[Reader, Token], None]] = {
     r"\sqrt": Reader.root,
     r"\xrightarrow": Reader.arrow,
     r"\\": Reader.row_end,
-    r"\cal": Reader.calligraphic,
+    r"\atop": Reader.infix,
+    r"\mod": Reader.modulo,
+    r"\cancelto": Reader.replaced,
+    **dict.fromkeys(commands("kern mkern hskip mskip"), Reader.skip),
+    **dict.fromkeys(_REPEATED_INTEGRALS, Reader.integrals),
     r"\eqno": Reader.number,
-    **dict.fromkeys([*_UPRIGHT, *_PROSE, r"\rm"], Reader.upright),
     **dict.fromkeys(commands("underbrace overbrace underbracket overbracket"), Reader.brace),
     **dict.fromkeys(commands("overset underset stackrel"), Reader.stacked),
     **dict.fromkeys([*_IGNORED_WITH_ARGUMENT, *_BLANKS, TAG, r"\textcolor", r"\colorbox"], Reader.dropped),
     **dict.fromkeys(_TRANSPARENT, Reader.transparent),
+    **fonts.HANDLERS,
     **physics.HANDLERS,
 }

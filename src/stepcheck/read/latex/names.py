@@ -1,282 +1,363 @@
-"""Letters: symbols, constants, and whether a bracket after one makes a call or a product."""
+"""Letters and words: symbols, constants, entries of lists, and the notation that a name may start."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from stepcheck import conventions
+from stepcheck.read.latex import arrays, calls, functions, probability, superscripts
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, split, texts, walk, with_depths
-from stepcheck.read.latex.cursor import Cursor, is_letter, is_name_part, label, mentions, starts_name
+from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, listed, outside, texts, walk
+from stepcheck.read.latex.cursor import Cursor, label, mentions, refusal, starts_name
+from stepcheck.read.latex.ranks import Rank
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import PI, ZERO, E, I, Node, Op, call, number, symbol
+from stepcheck.read.latex.tree import ONES, PI, ZEROS, E, I, Node, Op, call, symbol
+from stepcheck.read.latex.vocabulary import is_letter
+from stepcheck.read.latex.written import Written, keys_in, read_name
 
 if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
 
-_CONSTANTS = {"e": E, "i": I, "pi": PI}
-_FUNCTION_LETTERS = frozenset("fgF")
+__all__ = ["keys_in", "read_name"]
 
-
-class Name(NamedTuple):
-    stem: str  # "xbar"
-    subscript: Atoms = ()
-    primes: int = 0
-    exponent: Atoms | None = None  # it may stand before the subscript, as in s^2_1
-
-    @property
-    def unprimed(self) -> str:
-        below = label(self.subscript)
-        if not below:
-            return self.stem
-        return f"{self.stem}_{below}" if below.isalnum() else f"{self.stem}_{{{below}}}"
-
-    @property
-    def text(self) -> str:
-        return self.unprimed + "'" * self.primes
-
-
-def read_name(cursor: Cursor) -> Name:
-    atom = cursor.take()
-    name = Name(atom.text.lstrip("\\"))
-    if atom.args:
-        inner = Cursor(atom.args[0])
-        if inner.name_end(0) != len(inner.atoms) or not inner:
-            raise Unreadable(f"cannot read {atom.text} over more than a letter")
-        name = read_name(inner)
-        name = name._replace(stem=name.stem + words.ALPHABETS.get(atom.text, atom.text[1:]))
-    while cursor.peek() in ("_", "^", "'"):
-        script = cursor.atom
-        if script.text == "_":
-            if name.subscript:
-                raise Unreadable("a double subscript")
-            name = name._replace(subscript=script.args[0])
-        elif is_name_part(script):
-            name = name._replace(primes=name.primes + (len(script.args[0]) if script.args else 1))
-        elif name.exponent is not None:
-            break
-        elif _is_tag(script.args[0]):
-            name = name._replace(stem=f"{name.stem}^{label(script.args[0])}")
-        else:
-            name = name._replace(exponent=script.args[0])
-        cursor.take()
-    return name
+CONSTANTS = {"e": E, "i": I, "pi": PI}
+_CONSTANT_WORDS = ("const", "constant", "constants", "cst", "cte", "Const")
+_INDEX_LETTERS = frozenset("ijklmnpq")
 
 
 def undotted(name: str) -> tuple[str, int]:
-    """The name under any dots of a time derivative, and how many they are."""
     dotted = re.fullmatch(r"(.+?)(d?dot)(_.*)?", name)
     return (dotted[1] + (dotted[3] or ""), len(dotted[2]) - 2) if dotted else (name, 0)
 
 
-def _is_tag(superscript: Atoms) -> bool:
-    """As in x^{(i)}, x^+ and x^\\text{max}."""
-    written = texts(superscript)
-    worded = len(superscript) == 1 and superscript[0].text == TEXT
-    if worded and written in ("T", "t", "H", "tr"):
-        raise Unreadable("it speaks of a transpose")
-    return worded or written in ("+", "-", r"\pm") or bool(re.fullmatch(r"\(\\?\w+\)", written))
+def starts_operator(parser: Parser) -> bool:
+    """Whether a word such as tr, det or 𝔼 comes next."""
+    if not parser or not starts_name(parser.peek()):
+        return False
+    word = texts([parser.atom]).lstrip("\\")
+    return word in words.KNOWN_WORDS or word in words.SELECTORS or word in ("mathbbE", "mathbbP")
 
 
 def named(parser: Parser) -> Node:
-    """The symbol, constant or call that starts with a letter, with its exponent."""
-    scope, start = parser.scope, parser.position
-    if parser.peek() == r"\bar" and (conjugate := _conjugate(parser)):
-        return conjugate
-    if scope.lenient and parser.peek() == "d" and parser.name_end(start + 1) and "d" not in scope.declared:
-        raise Unreadable("it speaks of differentials")
-    prefix = _increment(parser)
-    name = read_name(parser)
-    name = name._replace(stem=prefix + name.stem)
-    if texts(name.exponent or ()) == "*" and name.text not in scope.complex:
-        name = name._replace(stem=name.stem + "star", exponent=None)
-    node = _called(parser, name, parser.atoms[start]) or _lone(parser, name)
-    return node if name.exponent is None else parser.raised(node, name.exponent)
+    """The symbol, constant or call that starts with a letter or a word, with its exponent."""
+    first = parser.atom
+    if first.text in words.ACCENTS and (node := _under_accent(parser)):
+        return node
+    prefix = _prefix(parser)
+    first = parser.atom
+    before = parser.peek(-1)
+    written = settled(parser, read_name(parser).changed(prefix=prefix))
+    if written.word in _CONSTANT_WORDS:
+        return symbol("const")
+    for notation in (probability.notation, arrays.notation, functions.selection):
+        if node := notation(parser, written, first):
+            return node
+    _vet_word(parser, written, first, before)
+    node = calls.called(parser, written, first) or lone(parser, written)
+    if node.op is Op.APPLY and texts(written.exponent or ()) == "-1" and parser.rank(node) is Rank.SCALAR:
+        parser.guess(f"nothing is known of the inverse of {written.name.letter}")
+        return node._replace(text=node.name._replace(tag="-1").key)
+    return node if written.exponent is None else parser.raised(node, written.exponent)
 
 
-def _conjugate(parser: Parser) -> Node | None:
-    inner = Cursor(parser.atom.args[0])
-    if inner and inner.name_end(0) == len(inner.atoms):
-        start, name = parser.position, read_name(inner)
-        parser.take()
-        if parser.peek() == "_":
-            name = name._replace(subscript=parser.take().args[0])
-        if name.text in parser.scope.complex:
-            return call("conjugate", symbol(name.text))
+def _vet_word(parser: Parser, written: Written, first: Atom, before: str) -> None:
+    """Words and unknown macros are names only where nothing else could stand."""
+    bracketed = parser.peek() in ("(", "[", r"\{", GROUP)
+    if written.undefined:
+        if first.text not in parser.step.leading and not (bracketed and before not in words.CLOSING):
+            raise refusal(first)
+        parser.guess(f"the macro \\{written.name.letter} is not defined")
+    elif first.text == TEXT and not bracketed and not written.subscript and first.words[0].islower():
+        beside = bool(before) and before not in words.OPERATORS
+        if beside or parser.starts_factor():
+            raise refusal(first)
+        parser.guess(f'the words "{first.words[:40]}" may stand for anything')
+
+
+def _under_accent(parser: Parser) -> Node | None:
+    """An accent over more than a name, or a bar that conjugates."""
+    atom = parser.atom
+    try:
+        written = read_name(Cursor([atom]))
+    except Unreadable:
+        inside = parser.take().args[0]
+        is_complex = parser.scope.complex or parser.step.counts["i"] or parser.step.counts[r"\i"]
+        if atom.text == r"\bar" and is_complex:
+            return superscripts.conjugated(parser, parser.read(inside))
+        return parser.opaque([atom.saying(atom.text)], parser.read(inside))
+    if atom.text == r"\bar":
+        start, written = parser.position, read_name(parser)
+        plain = written.changed(accents=written.name.accents[:-1])
+        if plain.text in parser.scope.complex:
+            node = call("conjugate", lone(parser, plain))
+            return node if written.exponent is None else parser.raised(node, written.exponent)
         parser.position = start
-        return None
-    return parser.conjugate(parser.read(parser.take().args[0]))
+    return None
 
 
-def _increment(parser: Parser) -> str:
-    """The Δ of Δx, unless it is a number of its own."""
+def _prefix(parser: Parser) -> str:
+    """The Δ of Δx and the d of dx, unless they are numbers of their own."""
     text = parser.peek()
-    if text not in (r"\Delta", r"\delta") or not parser.name_end(parser.position + 1):
+    if text not in (r"\Delta", r"\delta", "d", r"\d") or not parser.name_end(parser.position + 1):
         return ""
-    if text[1:] in parser.scope.declared or parser.atoms[parser.position + 1].gap is Gap.SHOWN:
+    if text == r"\d":
+        return parser.take().text[1:]
+    following = parser.atoms[parser.position + 1]
+    if (
+        text.lstrip("\\") in parser.scope.declared
+        or following.gap is Gap.SHOWN
+        or (following.text == TEXT and text == "d")
+    ):
         return ""
-    rows = [parser.context.step, *(part for atom in walk(parser.context.step) for part in atom.args)]
-    alone = any(
-        atom.text == text and not (index + 1 < len(row) and starts_name(row[index + 1].text))
-        for row in rows
-        for index, atom in enumerate(row)
-    )
-    if parser.context.choices.either(text, not alone):
-        return parser.take().text[1:] + " "
+    if text == "d" and (not parser.scope.lenient or "d" in parser.scope.sorts):
+        return ""
+    if parser.always(text, not parser.step.stands_alone(text)):
+        return parser.take().text.lstrip("\\")
     return ""
 
 
-def _indices(parser: Parser, subscript: Atoms) -> tuple[Node, ...]:
-    """A subscript as numbers; nothing if it is a word or a mere label."""
-    letters = bool(subscript) and all(is_letter(atom.text) for atom in subscript)
-    if not subscript or (letters and len(subscript) > 2) or any(atom.text == TEXT for atom in subscript):
+def settled(parser: Parser, written: Written) -> Written:
+    """Moves into the name a superscript that is no power."""
+    exponent, name = written.exponent, written.name
+    if not exponent or (name.letter == "e" and not name.font and not written.subscript):
+        return written
+    if exponent[0].text == "*":
+        if _conjugates(parser, written):
+            return written
+        return settled(
+            parser, written.changed(accents=(*name.accents, "star"))._replace(exponent=exponent[1:] or None)
+        )
+    if name.tag:
+        return written
+    closer = next((at for at, (text) in enumerate(atom.text for atom in exponent) if text in ")]"), 0)
+    if exponent[0].text in "([" and closer and texts(exponent[closer + 1 :]) in ("", "T", r"\top", "2", "-1"):
+        index = exponent[1:closer]
+        steps = (
+            index[0].text.lstrip("\\") in conventions.STEPS or "," in outside(index) or texts(index).isdigit()
+        )
+        twin = any(re.fullmatch(r"[(\[]\\?\w+[)\]]", script) for script in parser.step.superscripts)
+        if parser.always(("upper index", name.letter), steps or twin or name.is_bold):
+            return written.with_upper(index, exponent[closer + 1 :])
+    elif _is_word(parser, exponent):
+        return written.changed(tag=label(exponent))._replace(exponent=None)
+    elif _is_upper_index(parser, written):
+        return written.with_upper(exponent)
+    return written
+
+
+def _conjugates(parser: Parser, written: Written) -> bool:
+    step, name = parser.step, written.name
+    if written.text in parser.scope.complex or name.base in parser.scope.complex:
+        return True
+    if written.changed(accents=(*name.accents, "star")).text in parser.scope.defined:
+        return False
+    on_brackets = any(
+        atom.text == "^" and texts(atom.args[0]) == "*" and row[at - 1].text in ")]"
+        for row in step.rows
+        for at, atom in enumerate(row)
+        if at
+    )
+    modulus = (
+        rf"\lvert{name.letter}" in step.written.replace("\\lvert\\", "\\lvert")
+        and r"\rvert^2" in step.written
+    )
+    imaginary = any(step.counts[text] for text in (r"\Re", r"\Im", r"\ket", r"\bra", r"\i", r"\dagger"))
+    if not (on_brackets or modulus or imaginary):
+        return False
+    return parser.always(
+        "a star conjugates",
+        on_brackets or imaginary or "-" + name.letter not in step.written.replace("\\", ""),
+    )
+
+
+def _is_word(parser: Parser, exponent: Atoms) -> bool:
+    """As in θ^{new} and β^{OLS}: letters that the step uses nowhere else."""
+    word = texts(exponent)
+    if not (len(word) == len(exponent) > 1 and word.isalpha()) or not (
+        word.isupper() or (len(word) > 2 and re.search("[aeiou]", word))
+    ):
+        return False
+    raised = "".join(script * count for script, count in parser.step.superscripts.items() if script.isalpha())
+    return (
+        sum(parser.step.counts[letter] > raised.count(letter) for letter in set(word)) <= (len(word) - 1) // 2
+    )
+
+
+def _is_upper_index(parser: Parser, written: Written) -> bool:
+    """As in x^μ beside x_μ, the iterate x^{k+1} of a vector, and the u_i^{n+1} of a difference scheme."""
+    exponent, step = written.exponent or (), parser.step
+    letters = [atom.text.lstrip("\\") for atom in exponent if is_letter(atom.text)]
+    if not letters or texts(exponent).lstrip("-") in ("T", "H"):
+        return False
+    if len(letters) == len(exponent) and set(letters) <= conventions.TENSOR_INDICES | {
+        "alpha",
+        "beta",
+        "rho",
+        "sigma",
+        "lambda",
+    }:
+        lowered = all(step.in_subscripts[atom.text] for atom in exponent) and not set(letters) & set(
+            parser.context.bound
+        )
+        greek = all(len(letter) > 1 for letter in letters)
+        if (
+            greek
+            and (len(letters) > 1 or lowered or letters[0] == "mu")
+            and parser.always("tensor", lowered or {"mu", "nu"} <= set(letters))
+        ):
+            return True
+    if not re.fullmatch(r"(\\ell|[nktlijm])([-+](\d|1/2|\\frac12))?", texts(exponent)):
+        return False
+    if parser.rank(Node(Op.SYMBOL, (), written.text)) is Rank.COLUMN:
+        return texts(exponent) != "t" or not parser.starts_factor() or not step.is_only_raised("t")
+    marching = letters[0] in "nk" and bool(re.search(r"\\Delta[tx]", step.written))
+    return (marching or bool(written.subscript)) and parser.always(
+        "upper indices", marching, rarely=not marching
+    )
+
+
+def indices(parser: Parser, written: Written) -> tuple[Node, ...]:
+    """Its scripts as numbers; nothing if one is a word or a mere label."""
+    if not written.subscript and not written.upper:
         return ()
     context = replace(parser.context, bound=[*parser.context.bound, "e", "i", "j"])  # no constants here
-    try:
-        inner = type(parser)(subscript, context)
-        return tuple(inner.read([atom]) for atom in subscript) if letters else inner.arguments(subscript)
-    except Unreadable:
-        return ()
+    inner, guesses = type(parser)((), context), context.choices.guesses
+    count = len(guesses)
+    items = [written.upper] * bool(written.upper) + (_items(parser, written) if written.subscript else [])
+    found = [
+        inner.attempt(item) if item and not any(a.text == TEXT for a in item) else None for item in items
+    ]
+    doubtful = len(guesses) > count
+    del guesses[count:]
+    return () if doubtful or None in found else tuple(node for node in found if node)
 
 
-def _is_running(parser: Parser, name: Name) -> bool:
-    word = len(name.subscript) > 2 and all(is_letter(atom.text) for atom in name.subscript)
+def _items(parser: Parser, written: Written) -> list[Atoms]:
+    """a_{ij} and a_{i1} have two indices, a_{2n} has one, and x_{min} has none."""
+    subscript = written.subscript
+    if len(subscript) == 1 or not all(is_letter(atom.text) or atom.text.isdigit() for atom in subscript):
+        pairs = (
+            len(subscript) == 3
+            and all(is_letter(atom.text) for atom in subscript if atom.text != "'")
+            and "'" in outside(subscript)
+        )
+        cut = 2 if pairs and subscript[1].text == "'" else 1
+        return [subscript[:cut], subscript[cut:]] if pairs else listed(subscript)
+    word = texts(subscript)
+    if word.isdigit() or (word[0] in "23456789" and word[-1] != "j"):
+        return [subscript]
+    if len(subscript) > 2 and not all(atom.text.lstrip("\\") in parser.context.bound for atom in subscript):
+        latin = {atom.text for atom in subscript if len(atom.text) == 1}
+        if not latin <= _INDEX_LETTERS or re.fullmatch("[klmnpq]i[klmnp]", word):
+            return [()]
+    return [(atom,) for atom in subscript]
+
+
+def is_running(parser: Parser, written: Written) -> bool:
     bound = parser.context.bound
-    return name.text not in bound and not word and any(mentions(name.subscript, index) for index in bound)
+    if not bound or written.text in bound:
+        return False
+    scripts = (
+        *written.upper,
+        *(written.subscript if written.subscript and all(_items(parser, written)) else ()),
+    )
+    return any(mentions(scripts, index) for index in bound)
 
 
-def _lone(parser: Parser, name: Name) -> Node:
-    scope, text = parser.scope, name.text
-    if "^" in name.stem and any(index in name.stem.partition("^")[2] for index in parser.context.bound):
-        raise Unreadable("it speaks of an upper index")
-    if text not in parser.context.bound:
-        choices = parser.context.choices
-        if text in _CONSTANTS and (
-            text not in scope.declared or (scope.lenient and choices.either(text, False))
-        ):
-            return _CONSTANTS[text]
-        if (
-            text == "j"
-            and text not in scope.declared
-            and choices.either("j", r"j\omega" in texts(parser.context.step))
-        ):
-            return I
-    indices = _indices(parser, name.subscript)
-    if _is_running(parser, name):
-        if not indices or name.primes:
-            raise Unreadable(f"cannot read the subscript of {name.stem}")
-        if name.stem == "delta" and len(indices) == 2:
-            return call("KroneckerDelta", *indices)
-        return Node(Op.ENTRY, indices, name.stem)
-    if name.stem == "delta" and not name.primes and (delta := _kronecker(parser, name.subscript)):
-        return delta
-    return Node(Op.SYMBOL, () if name.primes else indices, text)
+def lone(parser: Parser, written: Written) -> Node:
+    scope, text, name = parser.scope, written.text, written.name
+    if name.letter in ("0", "1"):
+        return ZEROS if name.letter == "0" else ONES if name.is_bold else arrays.identity(parser)
+    if text not in parser.context.bound and (constant := _constant(parser, text)):
+        return constant
+    found = indices(parser, written)
+    if (
+        written.word == "delta"
+        and len(pair := found if len(found) == 2 else ())
+        and _is_kronecker(parser, written)
+    ):
+        return call("KroneckerDelta", *pair)
+    if (
+        written.word in ("epsilon", "varepsilon")
+        and len(found) == 3
+        and not scope.defines(text)
+        and parser.always("Levi-Civita", True)
+    ):
+        return call("LeviCivita", *found)
+    if is_running(parser, written):
+        if not found:
+            return parser.opaque([*written.upper, *written.subscript])._replace(text=text)
+        return Node(Op.ENTRY, found, name.base)
+    return Node(Op.SYMBOL, found, text)
 
 
-def _kronecker(parser: Parser, subscript: Atoms) -> Node | None:
+def _constant(parser: Parser, text: str) -> Node | None:
+    scope, step = parser.scope, parser.step
+    spoken_for = text in scope.declared or text in scope.defined or text in scope.sorts
+    if (
+        text == "i"
+        and step.in_subscripts["i"]
+        and not re.search(r"e\^-?[\d\\a-z]{0,6}i|i\\hbar", step.written)
+    ):
+        return I if parser.always("i", False) else None
+    if text in CONSTANTS and (not spoken_for or (scope.lenient and parser.always(text, False))):
+        return CONSTANTS[text]
+    if text == "j" and not spoken_for and not step.in_subscripts["j"]:
+        engineering = bool(re.search(r"j\\[oO]mega|e\^-?j", step.written))
+        return I if parser.always("j", engineering) else None
+    return None
+
+
+def _is_kronecker(parser: Parser, written: Written) -> bool:
     """The δ of δ_{mn} or δ_{n,0}, in a step that computes with those letters."""
-    indices = split(subscript, ",")
-    indices = indices if len(indices) > 1 else [(atom,) for atom in subscript]
-    letters = [atom for atom in walk(subscript) if is_letter(atom.text)]
-    used = (atom.text for atom in _outside_names(parser.context.step))
-    if len(indices) != 2 or not letters or not {atom.text for atom in letters} <= set(used):
-        return None
-    if not parser.context.choices.either("Kronecker", True):
-        return None
-    return call("KroneckerDelta", *map(parser.read, indices))
-
-
-def _outside_names(row: Atoms) -> Iterator[Atom]:
-    for atom in row:
-        if atom.text != "_":
-            yield atom
-            for argument in atom.args:
-                yield from _outside_names(argument)
-
-
-def _called(parser: Parser, name: Name, first: Atom) -> Node | None:
-    if parser.peek() == GROUP and parser.inside()[0].text == "(":
-        parser.splice(parser.position, parser.position + 1, parser.inside())
-    if parser.peek() not in ("(", "[") or not _is_call(parser, name, first):
-        return None
-    if name.stem in ("O", "Ocal", "o") and not name.subscript:
-        return Node(Op.ORDER, (parser.read(parser.take_inside()),), name.stem[0])
-    if name.stem in ("E", "P", "Ecal") and parser.peek() == "[":
-        raise Unreadable("it speaks of an expectation or a probability")
-    if any(atom.text in words.RELATIONS for atom in parser.inside()):
-        raise Unreadable("it speaks of an expectation, a probability or a set")
-    if texts(name.exponent or ()) == "-1":
-        raise Unreadable("it speaks of an inverse function")
-    if name.exponent is not None and name.text in ("f", "g", "T") and parser.scope.lenient:
-        parser.context.choices.guesses.append(f"a power of {name.text} may mean applying it again")
-    stem, _, tag = name.stem.partition("^")
-    order = number(name.primes) if name.primes else ZERO
-    if re.fullmatch(r"\(\d\)", tag) and f"{stem}(" in parser.scope.definitions:
-        name, order = name._replace(stem=stem), number(tag[1])
-    written = name.stem + "_" if _is_running(parser, name) else name.unprimed
-    indices = Node(Op.LABEL, _indices(parser, name.subscript))
-    return Node(Op.APPLY, (indices, order, *parser.arguments(parser.take_inside())), written)
-
-
-def _is_call(parser: Parser, name: Name, first: Atom) -> bool:
-    scope, inside, text = parser.scope, parser.inside(), name.unprimed
-    if text in ("O", "Ocal", "o"):
-        return text not in scope.declared and parser.peek() == "(" and not _stands_bare(parser, first)
-    if any(len(split(inside, separator)) > 1 for separator in ",;"):
+    if is_running(parser, written):
         return True
-    if name.text in parser.context.bound or (not scope.lenient and name.text in scope.declared):
-        return False
-    outer = [atom.text for depth, atom in with_depths(inside) if not depth]
-    closer = parser.closer[parser.position]
-    after = parser.atoms[closer + 1].text if closer + 1 < len(parser.atoms) else ""
-    # Nobody brackets a lone factor, unless to raise it to a power or to keep its sign apart.
-    needless = not words.SIGNS & set(outer) and not (len(outer) > 1 and after in ("^", "!", "_"))
-    simple = needless and (Cursor(inside).name_end(0) == len(inside) or texts(inside).isdigit())
-    bare = _stands_bare(parser, first)
-    standard = any((name.stem, bool(name.subscript), 1) in table for table in _CALL_TABLES)
-    keys = (f"{text}(", f"{name.stem}_(", f"{undotted(text)[0]}(")
-    defined = any(key in scope.definitions for key in keys)
-    known = defined or text in scope.functions or bool(name.primes and not bare)
-    if parser.peek() == "[" and not simple and not (known and parser.gap is Gap.NONE and not bare):
-        return False
-    if text == "delta" and not bare and any(mentions(inside, variable) for variable in parser.context.bound):
-        return True  # Dirac's
-    if parser.gap is Gap.SHOWN and not simple:
-        return defined and parser.either("call", False)
-    if simple and (known or not bare):
-        return (known and not bare) or text in _FUNCTION_LETTERS or parser.either("call", True)
-    if text in _CONSTANTS and not known:
-        return False
-    if name.exponent is not None and not (known or standard):
-        return False
-    if known or text in _FUNCTION_LETTERS or (name.stem, 0, 1) in words.STANDARD_CALLS:
-        if defined and not bare:
-            return True
-        return parser.context.choices.either(("call", text), not bare)
-    if bare:
-        return False
-    customary = standard and (bool(name.subscript) or text in ("H", "Phi", "Theta", "W", "psi"))
-    if standard or (scope.lenient and needless):
-        likely = customary or (needless and scope.lenient and not {"/", r"\frac"} & set(outer))
-        return parser.context.choices.either(("call", text), likely)
-    return False
+    step, letters = parser.step, [atom.text for atom in walk(written.subscript) if is_letter(atom.text)]
+    used = all(
+        letter in step.outside_subscripts or step.in_subscripts[letter] > 1 or letter in conventions.INDICES
+        for letter in letters
+    )
+    return (
+        bool(letters) and used and not parser.scope.defines(written.text) and parser.always("Kronecker", True)
+    )
 
 
-_CALL_TABLES = (words.STANDARD_CALLS, words.CUSTOMARY_CALLS)
+def variable(parser: Parser, atoms: Sequence[Atom]) -> Node:
+    """The symbol or entry that `atoms` name, as the variable of an operator."""
+    cursor = Cursor(atoms)
+    prefix = cursor.take().text[1:] if cursor.peek() in (r"\Delta", r"\delta") and cursor.name_end(1) else ""
+    if not cursor.name_end(cursor.position):
+        raise Unreadable(f"expected a variable, not {texts(atoms)[:20] or 'nothing'}")
+    written = settled(parser, read_name(cursor).changed(prefix=prefix))
+    if cursor or written.exponent:
+        raise Unreadable(f"expected a variable, not {texts(atoms)[:20]}")
+    return as_variable(parser, written)
 
 
-def _stands_bare(parser: Parser, letter: Atom) -> bool:
-    """Whether the step also uses the letter without a bracket after it."""
-    rows = [parser.context.step]
-    while rows:
-        row = rows.pop()
-        for index, atom in enumerate(row):
-            if atom.text == letter.text and atom.args == letter.args:
-                following = (part.text for part in row[index + 1 : index + 6])
-                if next((text for text in following if text not in ("_", "^", "'")), "") not in ("(", "["):
-                    return True
-            elif atom.text != "_" and atom.text not in words.ACCENTS:
+def as_variable(parser: Parser, written: Written) -> Node:
+    found = indices(parser, written)
+    running = bool(found) and is_running(parser, written)
+    return Node(Op.ENTRY, found, written.name.base) if running else Node(Op.SYMBOL, found, written.text)
+
+
+def mentioned(parser: Parser, atoms: Sequence[Atom]) -> tuple[Node, ...]:
+    """The names in what could not be read, and the bound indices among their subscripts."""
+    found: dict[Node, None] = {}
+    rows = [tuple(atoms)]
+    for row in rows:
+        for place, atom in enumerate(row):
+            if atom.text != TEXT and starts_name(atom.text) and not words.is_unknown(atom.text):
+                try:
+                    written = read_name(
+                        Cursor([atom, *(part for part in row[place + 1 : place + 2] if part.text == "_")])
+                    )
+                    found[symbol(written.text)] = None
+                except Unreadable:
+                    rows += atom.args
+            elif atom.text != "_":
                 rows += atom.args
-    return False
+    found |= {symbol(index): None for index in parser.context.bound if mentions(atoms, index)}
+    return tuple(found)

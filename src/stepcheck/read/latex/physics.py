@@ -1,19 +1,23 @@
-"""The commands of the physics package, which documents use with no definition in sight."""
+"""The commands of physics, braket and siunitx, which documents use with no definition in sight."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from stepcheck.read.latex import units
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import (
+    BLOCK,
     TEXT,
     Atom,
     Atoms,
 )
 from stepcheck.read.latex.tokens import (
+    Source,
     Token,
-    Unreadable,
+    tokenise,
 )
 from stepcheck.read.latex.vocabulary import commands
 
@@ -21,7 +25,28 @@ if TYPE_CHECKING:
     from stepcheck.read.latex.layout import Reader
 
 _BRACKETS = {r"\abs": r"\lvert", r"\pqty": "(", r"\bqty": "[", r"\Bqty": r"\{", r"\vqty": r"\lvert"}
-_BRACKETS |= {r"\floor": r"\lfloor", r"\ceil": r"\lceil", r"\order": "("}
+_BRACKETS |= {r"\floor": r"\lfloor", r"\ceil": r"\lceil", r"\order": "(", r"\norm": r"\lVert"}
+# By the number of arguments, for which the digits stand.
+_FORMS = {
+    "ket Ket": {1: r"\lvert 0 \rangle"},
+    "bra Bra": {1: r"\langle 0 \rvert"},
+    "braket Braket ip innerproduct": {1: r"\langle 0 \rangle", 2: r"\langle 0 | 1 \rangle"},
+    "expval ev expectationvalue": {1: r"\langle 0 \rangle", 2: r"\langle 1 | 0 | 1 \rangle"},
+    "mel matrixel matrixelement": {3: r"\langle 0 | 1 | 2 \rangle"},
+    "dyad ketbra op outerproduct": {
+        1: r"\lvert 0 \rangle \langle 0 \rvert",
+        2: r"\lvert 0 \rangle \langle 1 \rvert",
+    },
+    "comm commutator": {2: "[ 0 , 1 ]"},
+    "acomm anticommutator": {2: r"\{ 0 , 1 \}"},
+}
+_TEMPLATES = {command: forms for names, forms in _FORMS.items() for command in commands(names)}
+_FIELD_OPERATORS = {
+    r"\grad": (),
+    r"\divergence": (r"\cdot",),
+    r"\curl": (r"\times",),
+    r"\laplacian": ("^", "2"),
+}
 _DERIVATIVES = {r"\dv": r"\d", r"\derivative": r"\d", r"\odv": r"\d", r"\pdv": r"\partial"}
 _WORDS = commands("qand qor qif qfor qthen qsince qall qusing qlet qgiven qassume qotherwise qinteger")
 
@@ -38,11 +63,61 @@ def bracketed(reader: Reader, token: Token) -> None:
     reader.add(token, words.BRACKETS[opening])
 
 
+def templated(reader: Reader, token: Token) -> None:
+    reader.stream.accept("*")
+    templates, arguments = _TEMPLATES[token.text], [reader.argument()]
+    while len(arguments) < min(templates) or (
+        reader.stream.peek() == "{" and len(arguments) < max(templates)
+    ):
+        arguments.append(reader.argument())
+    for part in templates[len(arguments)].split():
+        if part.isdigit():
+            reader.extend(arguments[int(part)])
+        else:
+            reader.add(token, part)
+
+
+def field_operator(reader: Reader, token: Token) -> None:
+    reader.stream.push([token.saying(text) for text in (r"\nabla", *_FIELD_OPERATORS[token.text])])
+
+
+def matrix(reader: Reader, token: Token) -> None:
+    stream = reader.stream
+    closing = {"(": ")", "[": "]", "|": "|"}.get(stream.peek())
+    body = (
+        stream.until(closing, stream.pop().text if closing != "|" else stream.pop().text * 2)
+        if closing
+        else stream.argument()
+    )
+    reader.add(
+        token,
+        BLOCK,
+        reader.inner(body),
+        label="vmatrix" if closing == "|" or token.text in (r"\vmqty", r"\mdet") else "pmatrix",
+    )
+
+
+def measured(reader: Reader, token: Token) -> None:
+    """The numbers and units of siunitx."""
+    stream = reader.stream
+    stream.optional()
+    if token.text not in (r"\si", r"\unit"):
+        written = "".join(part.text for part in stream.argument()).replace(",", ".")
+        if scientific := re.fullmatch(r"([-+\d.]*)[eE]\+?(-?\d+)", written):
+            written = rf"{scientific[1] or 1} \times 10^{{{scientific[2]}}}"
+        reader.extend(reader.inner([token.saying(part.text) for part in tokenise(Source("", written))]))
+    if token.text == r"\ang":
+        reader.add(token, "^", reader.inner([token.saying(r"\circ")]))
+    elif token.text != r"\num":
+        reader.add(token, TEXT, label=units.abbreviated(part.text for part in stream.argument()))
+
+
 def quantity(reader: Reader, token: Token) -> None:
     if reader.stream.peek() == "{":
-        bracketed(reader, token.saying(r"\Bqty"))
-        if reader.stream.peek() == "{":
-            raise Unreadable("a quantity with a unit")
+        first = reader.stream.argument()
+        has_unit = reader.stream.peek() == "{"
+        reader.stream.push([token.saying("{"), *first, token.saying("}")])
+        (measured if has_unit else bracketed)(reader, token.saying(r"\Bqty"))
     elif reader.stream:
         reader.stream.pending[-1] = reader.stream.pending[-1]._replace(start=token.start)
 
@@ -87,6 +162,10 @@ def spaced_word(reader: Reader, token: Token) -> None:
 
 HANDLERS: dict[str, Callable[[Reader, Token], None]] = {
     r"\eval": evaluated,
+    **dict.fromkeys(_TEMPLATES, templated),
+    **dict.fromkeys(_FIELD_OPERATORS, field_operator),
+    **dict.fromkeys(commands("mqty pmqty bmqty vmqty mdet"), matrix),
+    **dict.fromkeys(commands("SI si unit num ang"), measured),
     **dict.fromkeys(_BRACKETS, bracketed),
     **dict.fromkeys(commands("qty quantity"), quantity),
     **dict.fromkeys(commands("dd differential"), differential),

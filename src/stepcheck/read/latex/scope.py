@@ -1,13 +1,15 @@
 """What a reader knows on reaching a formula, and the choices that its notation leaves open."""
 
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, Generic, TypeVar
+from functools import cached_property
+from typing import Generic, TypeVar
 
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import Node
+from stepcheck.read.latex.tree import Key, Name, Node, name_of
+from stepcheck.sorts import Sort
 
 T = TypeVar("T")
 
@@ -32,11 +34,11 @@ class Definition:
 @dataclass(frozen=True)
 class Scope:
     lenient: bool = False  # a document, whose author relies on context; otherwise a claim that stands alone
-    sorts: Mapping[str, Any] = field(default_factory=dict, hash=False)  # by key, as the text declares them
+    sorts: Mapping[str, Sort] = field(default_factory=dict, hash=False)  # by key, as the text declares them
     arguments: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)  # a bare K is K(t)
     defined: frozenset[str] = frozenset()  # names with a meaning of the author's, which are no standard ones
     varying: tuple[str, ...] = ()  # the variables of a proportionality, or of "+ const"
-    definitions: Mapping[str, Definition] = field(default_factory=dict, hash=False)  # the latest last
+    definitions: Mapping[str, Definition] = field(default_factory=OrderedDict, hash=False)  # the latest last
     functions: Set[str] = frozenset()  # names that have been used as functions
     declared: frozenset[str] = frozenset()  # names that have been given a domain
     complex: frozenset[str] = frozenset()
@@ -44,6 +46,33 @@ class Scope:
     tends: tuple[tuple[str, Node], ...] = ()  # as in "as x → ∞"
     indefinite: bool = False  # the chain has an antiderivative, so its members may differ by constants
     whole_line: bool = False  # integrals without limits run over all real numbers
+    modulus: Node | None = None  # the chain ends in (mod n)
+
+    @cached_property
+    def families(self) -> dict[str, tuple[Name, Sort]]:
+        """By the key of each family, one of its members with a subscript whose sort is known."""
+        named = ((name_of(key), sort) for key, sort in self.sorts.items())
+        return {name.base: (name, sort) for name, sort in named if name.subscript and sort != Sort()}
+
+    @cached_property
+    def upper_families(self) -> dict[str, Sort]:
+        named = ((name_of(key), sort) for key, sort in self.sorts.items())
+        return {name.base: sort for name, sort in named if name.is_upper and not name.subscript}
+
+    def defines(self, key: str) -> bool:
+        """Whether the author has given a name a meaning, so that it is not the standard one."""
+        return key in self.defined or key + "(" in self.definitions
+
+    def about(self, letters: Set[str]) -> Hashable:
+        """All that bears on the parse of a formula with these letters."""
+        named = (self.defined, self.functions, self.declared, self.complex, self.definitions)
+        keys = tuple(frozenset(key for key in keys if _has_letter(key, letters)) for keys in named)
+        sorts = frozenset(item for item in self.sorts.items() if _has_letter(item[0], letters))
+        return self.lenient, keys, sorts
+
+
+def _has_letter(key: str, letters: Set[str]) -> bool:
+    return not isinstance(key, Key) or key.name.letter in letters
 
 
 @dataclass
@@ -61,6 +90,12 @@ class Choices:
         if len(options) > 1:
             self.asked[question] = max(len(options), self.asked.get(question, 0))
         return options[min(self.made.get(question, 0), len(options) - 1)]
+
+    def absorb(self, other: "Choices") -> None:
+        """Takes over what came up in a part of the reading."""
+        for question, count in other.asked.items():
+            self.asked[question] = max(count, self.asked.get(question, 0))
+        self.guesses += other.guesses
 
     def either(self, question: Hashable, likely: bool) -> bool:
         return self.pick(question, likely, not likely)

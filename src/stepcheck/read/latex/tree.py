@@ -48,7 +48,9 @@ class Op(IntEnum):
     MATRIX = auto()  # rows, each a TUPLE of entries or blocks
     TUPLE = auto()
     PART = auto()  # array, indices
-    NABLA = auto()  # "grad", "div", "curl" or "laplacian", operand, any variable; "along", operand, direction
+    NABLA = (
+        auto()
+    )  # "grad", "div", "curl", "laplacian" or "hessian", operand, any variable; "along", operand, direction
     EXPECT = auto()  # "E", "Var", "Cov" or "Corr", TUPLE of subscripts, operands; the last may be GIVEN
     PROBABILITY = auto()  # an event: COMPARE, a name, CALL "And", "Or" or "Not", or GIVEN
     GIVEN = auto()  # TUPLE of what is asked, TUPLE of what is given
@@ -67,13 +69,14 @@ CALCULUS = BINDERS | {Op.DERIVATIVE, Op.ANTIDERIVATIVE}
 
 BOLD = "bm"
 UPPER_INDEX = "()"
+RUNNING = "*"  # the subscript in the name of f_i(x), when i is bound
 
 
 class Name(NamedTuple):
     """The parts of a name. Fonts and accents are spelt as SymPy's printer knows them."""
 
     letter: str  # "x", "alpha" or a word
-    font: str = ""  # "bm", "cal", "scr", "frak", "bb" or "sf"
+    font: str = ""  # "bm", "vec", "cal", "scr", "frak" or "bb"
     accents: tuple[str, ...] = ()  # "bar", "hat", "dot", "star", ..., from the inside out
     tag: str = ""  # a superscript that is no power: "max", "+", "(t)"
     subscript: str = ""
@@ -93,7 +96,16 @@ class Name(NamedTuple):
     @property
     def base(self) -> "Key":
         """The key of the family: the name without its indices."""
-        return self._replace(subscript="", tag=UPPER_INDEX if self.tag.startswith("(") else self.tag).key
+        return self._replace(subscript="", tag=UPPER_INDEX if self.is_upper else self.tag).key
+
+    @property
+    def is_bold(self) -> bool:
+        return self.font.endswith(BOLD) or self.font == "vec"
+
+    @property
+    def is_upper(self) -> bool:
+        """Whether it has an upper index, as x^{(i)} has."""
+        return self.tag.startswith("(")
 
     @property
     def plain(self) -> "Key":
@@ -230,7 +242,7 @@ def substituted(node: Node, values: Mapping[str, Node]) -> Node:
     if node.op is Op.SYMBOL and result != node:
         return Node(Op.ENTRY, result.args, node.base)
     if node.op is Op.APPLY and result.args[0] != node.args[0]:
-        return Node(Op.APPLY, result.args, node.base + "_")
+        return Node(Op.APPLY, result.args, node.name._replace(subscript=RUNNING).key)
     return result
 
 

@@ -10,8 +10,23 @@ def commands(names: str) -> frozenset[str]:
 _GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon
     phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"""
 LETTERS = commands(_GREEK + " varepsilon vartheta varkappa varpi varrho varsigma varphi ell hbar")
-ACCENTS = commands("bar hat tilde dot ddot check breve")
-ALPHABETS = {r"\mathcal": "cal", r"\mathscr": "scr", r"\mathfrak": "frak"}
+ACCENTS = commands("bar hat tilde dot ddot dddot check breve acute grave mathring")
+ALPHABETS = {r"\mathcal": "cal", r"\mathscr": "scr", r"\mathfrak": "frak", r"\mathbb": "bb"}
+ALPHABETS |= {r"\mathbf": "bm", r"\vec": "vec"}
+
+SPACES = commands(", ; : > thinspace medspace thickspace enspace enskip space") | {"~", "\\ "}
+IGNORED = commands(
+    """! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere qed relax
+    protect strut mathstrut allowbreak nobreak negthinspace negmedspace negthickspace small footnotesize
+    normalsize large Large LARGE huge Huge scriptsize tiny it mit xspace hline hdashline / displaybreak pause
+    centering par noindent allowdisplaybreaks smallskip medskip bigskip linebreak nolinebreak unskip -
+    checkmark blacksquare normalfont"""
+)
+
+
+def is_letter(text: str) -> bool:
+    return (len(text) == 1 and text.isascii() and text.isalpha()) or text in LETTERS
+
 
 _CIRCULAR = ["sin", "cos", "tan", "cot", "sec", "csc"]
 INVERSES = {name + h: f"a{name}{h}" for name in _CIRCULAR for h in ("", "h")} | {"erf": "erfinv"}
@@ -45,7 +60,38 @@ FUNCTIONS = {
     "Log": "log",
     "real": "re",
     "imaginary": "im",
+    "abs": "Abs",
+    "floor": "floor",
+    "ceil": "ceiling",
+    "li": "li",
+    "Shi": "Shi",
+    "Chi": "Chi",
+    "Ln": "log",
+    "ph": "arg",
+    "sen": "sin",
+    "ctgh": "coth",
+    "arcctg": "acot",
+    "arccosec": "acsc",
+    "sigmoid": "logistic",
+    "expit": "logistic",
+    "logit": "logit",
+    "softplus": "softplus",
+    "ReLU": "relu",
+    "relu": "relu",
 }
+# Words that act on a matrix, and on random variables.
+ARRAY_WORDS = {"tr": "tr", "Tr": "tr", "trace": "tr", "Trace": "tr", "det": "det", "Det": "det"}
+ARRAY_WORDS |= {"diag": "diag", "Diag": "diag", "vec": "vec", "rank": "rank", "softmax": "softmax"}
+ARRAY_WORDS |= {"grad": "grad", "div": "div", "curl": "curl", "rot": "curl"}
+MOMENT_WORDS = {word: name for name in ("Var", "Cov", "Corr") for word in (name, name.lower(), name.upper())}
+MOMENT_WORDS |= {"Cor": "Corr", "cor": "Corr"}
+PROBABILITY_WORDS = frozenset({"Pr", "Prob", "prob"})
+KNOWN_WORDS = frozenset({*FUNCTIONS, *ARRAY_WORDS, *MOMENT_WORDS, *PROBABILITY_WORDS, "KL"})
+# They choose among the values of what follows them.
+SELECTORS = frozenset(
+    {"max", "min", "sup", "inf", "argmax", "argmin", "limsup", "liminf", "ext", "extr", "plim"}
+)
+
 # Letters that name a function when they are called: (letter, subscripts, arguments).
 STANDARD_CALLS = {("Gamma", 0, 1): "gamma", ("zeta", 0, 1): "zeta", ("B", 0, 2): "beta"}
 # The same, but these letters as often mean something else: such a reading can only confirm a step.
@@ -71,7 +117,9 @@ EQUALS, DEFINES, DEFINED_BY, APPROXIMATELY = "=", ":=", "=:", r"\approx"
 INEQUALITIES = {"<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}
 RELATIONS = frozenset({EQUALS, DEFINES, DEFINED_BY, APPROXIMATELY, "?=", *INEQUALITIES}) | commands(
     """equiv sim simeq propto cong asymp ll gg lesssim gtrsim in notin subset subseteq supset supseteq to
-    leftarrow mapsto doteq prec preceq succ succeq perp leftrightarrow rightleftharpoons not"""
+    leftarrow mapsto doteq prec preceq succ succeq perp leftrightarrow rightleftharpoons not ni subsetneq
+    hookrightarrow longmapsto longleftrightarrow lessapprox gtrapprox nleq ngeq lessgtr gtrless nsim models
+    vdash nmid"""
 )
 CONNECTIVES = {
     **dict.fromkeys(commands("implies Rightarrow Longrightarrow therefore leadsto"), "implies"),
@@ -84,15 +132,65 @@ CONNECTIVES = {
 SIGNS = frozenset({"+", "-", r"\pm", r"\mp"})
 TIMES = frozenset({r"\cdot", r"\times", "*"})
 OPERATORS = SIGNS | TIMES | {"/", r"\div"}
-BIG_OPERATORS = commands("int sum prod lim")
+PRODUCTS = {r"\otimes": "kron", r"\odot": "hadamard", r"\circ": "hadamard", r"\wedge": "cross"}
+BIG_OPERATORS = commands("int oint sum prod lim")
+# LaTeX's own commands that are no quantity. Any other command is taken for a macro whose definition we lack.
+PUNCTUATION = commands(
+    """oplus ominus oslash cap cup vee lor neg lnot setminus backslash smallsetminus sqcup sqcap uplus amalg
+    bigcup bigcap bigoplus bigotimes bigwedge bigvee bigsqcup bigodot coprod bullet diamond triangle boxtimes
+    rtimes ltimes wr colon vdots ddots dots top bot dagger ddagger intercal prime sharp flat angle square Box
+    uparrow downarrow searrow nearrow Uparrow Downarrow emptyset varnothing atop over choose bmod pmod mid
+    parallel nabla partial infty frac binom sqrt overset underset stackrel text begin tag quad ket bra pFq
+    input include includegraphics ref eqref cite item raisebox rule multicolumn d e i"""
+)
 BRACKETS = {"(": ")", "[": "]", r"\{": r"\}", r"\lvert": r"\rvert", r"\lfloor": r"\rfloor"}
-BRACKETS |= {r"\lceil": r"\rceil", r"\langle": r"\rangle"}
+BRACKETS |= {r"\lceil": r"\rceil", r"\langle": r"\rangle", r"\lVert": r"\rVert"}
 CLOSING = frozenset(BRACKETS.values())
 
 _SPELLINGS = {
     r"\le": r"\leq \leqslant \leqq ≤ ⩽",
     r"\ge": r"\geq \geqslant \geqq ≥ ⩾",
     r"\ne": r"\neq ≠",
+    r"\|": r"\Vert ‖ ∥",
+    r"\mid": "∣",
+    r"\div": "÷",
+    "/": r"⁄ ∕ \slash",
+    r"\mp": "∓",
+    r"\sim": r"∼ \thicksim",
+    r"\simeq": "≃",
+    r"\propto": r"∝ \varpropto",
+    r"\ll": "≪",
+    r"\gg": "≫",
+    r"\nabla": r"∇ \gradient",
+    r"\prod": "∏",
+    r"\oint": r"∮ \oiint",
+    r"\langle": "⟨ 〈",
+    r"\rangle": "⟩ 〉",
+    r"\lfloor": "⌊",
+    r"\rfloor": "⌋",
+    r"\lceil": "⌈",
+    r"\rceil": "⌉",
+    r"\otimes": "⊗",
+    r"\odot": "⊙",
+    r"\circ": "∘",
+    r"\cap": "∩",
+    r"\cup": "∪",
+    r"\top": r"⊤ \intercal",
+    r"\dagger": r"† \dag",
+    r"\iff": "⇔ ⟺",
+    r"\forall": "∀",
+    r"\ell": "ℓ",
+    r"\Re": "ℜ",
+    r"\Im": "ℑ",
+    r"\Delta": "∆",
+    r"\epsilon": "ϵ",
+    r"\vartheta": "ϑ",
+    r"\phi": "ϕ",
+    r"\varrho": "ϱ",
+    r"\mathbb": r"\Bbb \mathds \mathbbm \symbb",
+    r"\mathcal": r"\cal \symcal",
+    r"\check": r"\widecheck",
+    r"\setminus": r"\backslash",
     "<": r"\lt",
     ">": r"\gt",
     DEFINES: r"\coloneqq \coloneq \triangleq \defeq \eqdef ≔",
@@ -109,10 +207,10 @@ _SPELLINGS = {
     r"\bar": r"\overline \widebar",
     r"\hat": r"\widehat",
     r"\tilde": r"\widetilde",
-    r"\cdot": r"\cdotp \centerdot · ⋅",
-    r"\times": "×",
-    "*": r"\ast \star",
-    "-": "− –",
+    r"\cdot": r"\cdotp \centerdot · ⋅ ∙ \vdot \dotproduct",
+    r"\times": r"× \cross \crossproduct",
+    "*": r"\ast \star ∗",
+    "-": "− – ‐",
     "'": "′ ’",
     "|": r"\vert",
     "[": r"\lbrack",
@@ -128,7 +226,6 @@ _SPELLINGS = {
     r"\sum": "∑",
     r"\partial": "∂",
     r"\pm": "±",
-    r"\pi": r"\uppi",
     r"\hbar": r"\hslash ħ ℏ",
     r"\i": r"\imath",
 }
@@ -138,11 +235,24 @@ SYNONYMS = {other: usual for usual, others in _SPELLINGS.items() for other in ot
     ): "\\" + name
     for name in _GREEK.split()
 }
+SYNONYMS |= {rf"\{'Up' if letter[1].isupper() else 'up'}{letter[1:].lower()}": letter for letter in LETTERS}
+SYNONYMS |= {rf"\var{name}": "\\" + name for name in _GREEK.split() if name[0].isupper()}
 
-NOT_SCALAR = {
-    **dict.fromkeys(commands("mathbf boldsymbol bm vec bf pmb vb va vu underline"), "a vector or a matrix"),
-    **dict.fromkeys(commands("langle expval ev braket bra ket mel"), "an average or an inner product"),
-    **dict.fromkeys(commands("nabla grad curl laplacian dagger otimes comm circ top"), "an operator"),
-    **dict.fromkeys(commands("Tr tr det | lVert Vert norm"), "a trace, a determinant or a norm"),
-    **dict.fromkeys(commands("mathbb Pr mid"), "an expectation, a probability or a set"),
-}
+_KNOWN = frozenset().union(
+    LETTERS,
+    ACCENTS,
+    ALPHABETS,
+    RELATIONS,
+    CONNECTIVES,
+    OPERATORS,
+    PRODUCTS,
+    BIG_OPERATORS,
+    PUNCTUATION,
+    BRACKETS,
+    CLOSING,
+)
+
+
+def is_unknown(text: str) -> bool:
+    """Whether a command can only be a word of the author's, such as \\loss or \\Tr."""
+    return text[:1] == "\\" and text[1:].isalpha() and text not in _KNOWN and text[1:] not in FUNCTIONS

@@ -1,0 +1,38 @@
+"""Every guess from the name of a letter. What a text or a `where` says of a letter always comes first."""
+
+
+def _letters(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+COUNTS = ("n", "N", "m", "M", "k", "K")  # how many there are, the likeliest first
+LARGE = _letters("n N")  # an order term in these is meant as they grow
+SMALL = ("epsilon", "varepsilon", "delta", "h")
+INDICES = _letters("i j k l")  # they pick an entry, rather than a member of a sequence
+INTEGERS = INDICES | _letters("m n ell N M")
+TENSOR_INDICES = INDICES | _letters("m n mu nu")
+DEGREES = _letters("n m k l ell N nu mu alpha")  # of a polynomial or a Bessel function
+STEPS = _letters("t k i j l ell s")  # in a bracketed superscript these count steps or layers
+
+VARIABLES = ("x", "t", "u", "z", "y", "r", "theta", "s")  # the likeliest first
+TIME = "t"
+COORDINATES = ("x", "y", "z")
+POSITIONS = _letters("x r")  # as vectors under ∇
+CONSTANTS_OF_INTEGRATION = ("const", "C", "c", "K", "A", "B", "D", "k")
+STANDARD_DEVIATIONS = _letters("sigma s tau")  # ∂/∂σ² is a first derivative
+
+FUNCTIONS = _letters("f g F")  # before any bracket
+ARBITRARY_FUNCTIONS = _letters("f g h u v F G")  # a lone claim about them is meant for every function
+DENSITIES = _letters("p q P Q")
+RANDOM_VARIABLES = _letters("X Y Z U V W")
+EXPECTATION, PROBABILITY, VARIANCE, IDENTITY = "E", "P", "V", "I"
+SCALARS = _letters("t n k N T lambda sigma tau eta alpha gamma rho pi hbar")  # even beside a matrix
+FIELDS_OF_PATH_INTEGRALS = _letters("phi varphi psi chi")
+
+
+def is_capital(letter: str) -> bool:
+    """Of a Latin or a Greek letter, and not of a word."""
+    return letter[:1].isupper() and (len(letter) == 1 or letter in _GREEK_CAPITALS)
+
+
+_GREEK_CAPITALS = _letters("Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega")

@@ -1,0 +1,222 @@
+"""Claims that are not exact: rounded numbers, order terms, trailing dots, ≈, ~ and →."""
+
+import sympy
+from sympy import Abs, Add, Expr, Limit, Mul, Rational, S, Symbol, Tuple, oo
+
+from stepcheck import conventions
+from stepcheck.claim import Approximation, Claim, Relation
+from stepcheck.notation import Operation
+from stepcheck.read.latex import dots
+from stepcheck.read.latex.link import Reading
+from stepcheck.read.latex.lowering import Lowering
+from stepcheck.read.latex.scope import Scope
+from stepcheck.read.latex.symbolic import expression, quotient
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import (
+    BINDERS,
+    ZERO,
+    Node,
+    Op,
+    added,
+    free_names,
+    nodes,
+    rewritten,
+    symbol,
+    terms_of,
+)
+
+_SMALL = symbol("O'")
+_ROUGHLY = Rational(1, 20)  # how far a whole number or a fraction after ≈ may be off
+
+
+def last_place(node: Node) -> Rational | None:
+    """The value of a unit in the last digit of a decimal, which may have a sign and a power of ten."""
+    if node.op is Op.NEGATE:
+        return last_place(node.args[0])
+    if node.op is Op.MULTIPLY and len(node.args) == 2 and node.args[1].op is Op.POWER:
+        unit, power = last_place(node.args[0]), node.args[1]
+        ten = power.args[0].text == "10" and not free_names(power)
+        return unit * dots.evaluated(expression(power)) if unit and ten else None
+    if node.op is Op.NUMBER and "." in node.text:
+        return Rational(1, 10 ** len(node.text.partition(".")[2]))
+    return None
+
+
+def rounded(reading: Reading, build: Lowering) -> Claim:
+    """The digits shown are right, whether they were rounded or cut off."""
+    if last_place(reading.right) is None and last_place(reading.left) is not None:
+        reading = Reading(reading.right, reading.left)
+    unit = last_place(reading.right)
+    left, shown = map(build.expression, reading)
+    if unit is None:
+        build.guess("an approximation that states no error")
+        allowed = Mul(_ROUGHLY, Abs(shown, evaluate=False), evaluate=False)
+        return Claim(Abs(Add(left, -shown, evaluate=False), evaluate=False), allowed, Relation.AT_MOST)
+    shown = dots.evaluated(shown)
+    middle = shown + sympy.sign(shown) * unit / 4
+    return Claim(Abs(Add(left, -middle, evaluate=False), evaluate=False), 3 * unit / 4, Relation.AT_MOST)
+
+
+def asymptotic(reading: Reading, relation: str, build: Lowering) -> Claim:
+    """What is left out is smaller than all that is kept, in the stated limit or else a natural one."""
+    left, right = map(build.expression, reading)
+    if Tuple(left, right).has(Operation):
+        raise Unreadable("an approximation between things that are not numbers")
+    kept = dots.evaluated(right)
+    variable, point = _limit(left, kept, relation, build)
+    if relation == r"\to" and not kept.has(variable):
+        return Claim(
+            Limit(left, variable, point, dir="+" if point == 0 else "-" if point == oo else "+-"), right
+        )
+    shifted = kept if point.is_infinite else kept.subs(variable, variable + point)
+    terms = Add.make_args(sympy.expand(shifted, power_exp=False, log=False, multinomial=point == 0))
+    powers = [power for term in terms if (power := _power(term, variable)) is not None]
+    if len(powers) == len(terms) and kept != 0:
+        last = min(powers) if point.is_infinite else max(powers)
+        if relation != r"\sim" or build.choices.either("with its factor", True):
+            error = (variable if point.is_infinite else variable - point) ** (
+                last + Rational(-1 if point.is_infinite else 1, 2 * last.q)
+            )
+            if len(terms) == 1 or build.choices.either("every term", True):
+                return Claim(left, right, approximation=Approximation(error, variable, point))
+    if kept == 0:
+        raise Unreadable("an approximation that states no error")
+    if relation == r"\sim" and not build.choices.either("with its factor", True):
+        return Claim(left, S.Zero, approximation=Approximation(right, variable, point, sharp=True))
+    return Claim(Limit(quotient(left, right), variable, point, dir="-" if point == oo else "+"), S.One)
+
+
+def _limit(left: Expr, kept: Expr, relation: str, build: Lowering) -> tuple[Symbol, Expr]:
+    symbols = Tuple(left, kept).free_symbols
+    stated = [
+        (build.variable(name), point) for name, point in build.scope.tends if build.variable(name) in symbols
+    ]
+    if stated:
+        if len(stated) > 1:
+            build.guess("several of its symbols tend to a limit")
+        variable, point = build.choices.pick("small", *stated)
+        return variable, dots.evaluated(expression(point))
+    shared = sorted((s for s in left.free_symbols & kept.free_symbols if s.is_Symbol), key=str)
+    if relation == r"\to" or not shared:
+        raise Unreadable("it does not say what tends to what")
+    build.guess("an approximation that does not say what is small")
+    usual = [*conventions.SMALL, *conventions.VARIABLES, *sorted(conventions.LARGE)]
+    variable = build.choices.pick(
+        "small", *sorted(shared, key=lambda s: usual.index(s.name) if s.name in usual else len(usual))
+    )
+    powers = [_power(term, variable) for term in Add.make_args(sympy.expand(kept))]
+    large = variable.name in conventions.LARGE or any(power is None or power < 0 for power in powers[-1:])
+    return variable, build.choices.pick("point", *((oo, S.Zero) if large else (S.Zero, oo)))
+
+
+def _without_order(side: Node, build: Lowering) -> tuple[Expr, list[Expr]]:
+    """A side with its order terms set to 0, and how large an error each makes."""
+    errors = []
+    for term in terms_of(side):
+        for order in dict.fromkeys(part for part in nodes(term) if part.op is Op.ORDER):
+            if any(part.op in BINDERS and order in nodes(part) for part in nodes(term)):
+                raise Unreadable("cannot read an order term under a limit, a sum or an integral")
+            marked = rewritten(term, lambda part, order=order: _marked(part, order))  # type: ignore[misc]
+            small = Symbol(_SMALL.text)
+            slope = dots.evaluated(build.expression(marked)).diff(small).subs(small, 0)
+            if slope == 0 or (not slope.is_finite and slope.is_number):
+                raise Unreadable("cannot tell how large an error its order term makes")
+            errors.append(slope.as_coeff_Mul()[1] * dots.evaluated(build.expression(order.args[0])))
+    kept = (term for term in terms_of(side) if Op.ORDER not in (term.op, term.args and term.args[0].op))
+    return build.expression(rewritten(added(*kept), lambda part: _marked(part, None))), errors
+
+
+def _marked(part: Node, order: Node | None) -> Node:
+    return (_SMALL if part == order else ZERO) if part.op is Op.ORDER else part
+
+
+def with_order(reading: Reading, build: Lowering) -> Claim:
+    scope, choices = build.scope, build.choices
+    reading = Reading(*(added(*(t for t in terms_of(side) if not dots.is_dots(t))) for side in reading))
+    (left, ours), (right, theirs) = (_without_order(side, build) for side in reading)
+    error = choices.pick("error", *dict.fromkeys(theirs + ours))
+    orders = [part for side in reading[::-1] for part in nodes(side) if part.op is Op.ORDER]
+    sizes = Tuple(*(build.expression(order.args[0]) for order in orders))
+    names = sorted(sizes.free_symbols or Tuple(left, right).free_symbols, key=str)
+    if not names:
+        raise Unreadable("its order term names no variable")
+    if not sizes.free_symbols:
+        choices.guesses.append("its order term names no variable")
+    variable = choices.pick("small", *names)
+    point = choices.pick("point", *_limit_points(error, variable, dots.evaluated(right), scope))
+    if len(names) > 1 and scope.lenient and not _is_ratio(error, names):
+        choices.guesses.append("its order term has several variables")
+    if all(order.text == "O" for order in orders):
+        return Claim(left, right, approximation=Approximation(error, variable, point))
+    ratio = Mul(Add(left, -right, evaluate=False), 1 / error, evaluate=False)
+    return Claim(Limit(ratio, variable, point), S.Zero)
+
+
+def _is_ratio(error: Expr, names: list[Symbol]) -> bool:
+    """As in O(v⁶/c⁴), where only one symbol can be the small one."""
+    powers = [_power(error, name) for name in names]
+    return all(powers) and sum(bool(power and power > 0) for power in powers) == 1
+
+
+def _limit_points(error: Expr, variable: Symbol, kept: Expr, scope: Scope) -> list[Expr]:
+    """Where the error is smaller than the terms that are kept, as the point of writing it is."""
+    if (stated := dict(scope.tends).get(variable.name)) is not None:
+        return [dots.evaluated(expression(stated))]
+    for part in sorted(error.atoms(Add), key=str):
+        if (part - variable).free_symbols <= error.free_symbols - {variable}:
+            return [variable - part]  # O((x - a)^2)
+    order, powers = _power(error, variable), [_power(term, variable) for term in Add.make_args(kept)]
+    expanded = kept != 0 and order is not None and None not in powers and order not in powers
+    if expanded and all(order < power for power in powers):
+        return [oo]
+    if variable.name in conventions.LARGE:
+        return [oo, S.Zero] if expanded or (scope.lenient and kept == 0) else [oo]
+    if expanded:
+        return [S.Zero]
+    large = error.has(sympy.exp) or bool(order and order < 0)
+    points = [oo, S.Zero] if large else [S.Zero, oo]
+    return points if large or kept == 0 else points[:1]
+
+
+def _power(term: Expr, variable: Symbol) -> Rational | None:
+    """Of `variable` in a monomial."""
+    factor, power = sympy.expand_power_base(term, force=True).as_coeff_exponent(variable)
+    return power if power.is_Rational and not factor.has(variable) else None
+
+
+def with_trailing_dots(reading: Reading, build: Lowering) -> Claim:
+    """The dots go on for ever, or else stand for higher orders."""
+    choices = build.choices
+    if choices.either("endless dots", True):
+        try:
+            return Claim(*map(build.expression, reading))
+        except Unreadable:
+            pass
+    dotted = [terms_of(side)[:-1] for side in reading if dots.is_dots(terms_of(side)[-1])]
+    listed = [dots.evaluated(build.expression(term)) for term in dotted[-1]]
+    trends = [
+        (variable, powers)
+        for variable in sorted(Tuple(*listed).free_symbols, key=str)
+        if variable.is_Symbol and len(listed) > 1 and (powers := _powers(listed, variable))
+    ]
+    if not trends:
+        raise Unreadable("the pattern of its dots is not evident")
+    variable, powers = choices.pick("small", *trends)
+    rising = powers[-1] > powers[0]
+    if len(dotted) == 2:
+        other = _powers([dots.evaluated(build.expression(term)) for term in dotted[0]], variable) or powers
+        powers = [(min if rising else max)(powers[-1], other[-1])]
+    step = Rational(1, powers[-1].q) * (1 if rising else -1)
+    left, right = (
+        build.expression(added(*(t for t in terms_of(side) if not dots.is_dots(t)))) for side in reading
+    )
+    error = variable ** (powers[-1] + step)
+    return Claim(left, right, approximation=Approximation(error, variable, S.Zero if rising else oo))
+
+
+def _powers(terms: list[Expr], variable: Symbol) -> list[Rational] | None:
+    """The power of `variable` in each term, if they rise or fall steadily."""
+    powers = [power for term in terms if (power := _power(term, variable)) is not None]
+    if len(powers) < len(terms):
+        return None
+    return powers if powers[0] != powers[-1] and powers in (sorted(powers), sorted(powers)[::-1]) else None

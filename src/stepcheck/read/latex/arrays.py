@@ -1,0 +1,177 @@
+"""The notation of vectors and matrices: written-out arrays, norms, traces, entries and kets."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from stepcheck import conventions
+from stepcheck.read.latex import fields, functions, names
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.atoms import GROUP, Atom, Atoms, latex_of, listed, split, texts, walk
+from stepcheck.read.latex.cursor import refusal
+from stepcheck.read.latex.ranks import Rank
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import FROBENIUS, IDENTITY, ZERO, Name, Node, Op, call, multiplied
+from stepcheck.read.latex.written import Written
+
+if TYPE_CHECKING:
+    from stepcheck.read.latex.grammar import Parser
+
+MAX_ENTRIES = 150
+
+_DOTS = frozenset({r"\dots", r"\vdots", r"\ddots"})
+_FROBENIUS = ("F", "Fro", "fro", "Frob", "HS")
+
+
+def notation(parser: Parser, written: Written, first: Atom) -> Node | None:
+    """What a word such as tr or det makes of its argument."""
+    kind = words.ARRAY_WORDS.get(written.word)
+    if not kind or written.name.font or not parser.starts_factor():
+        return None
+    if written.subscript:  # a partial trace
+        return parser.opaque([first, *written.subscript], _operand(parser))
+    if kind in ("grad", "div", "curl"):
+        return Node(Op.NABLA, (fields.operand(parser, kind),), kind)
+    if kind == "diag" and parser.peek() in ("(", "[", r"\{"):
+        node = call(kind, *parser.arguments(parser.take_inside()))
+    elif kind in ("tr", "det"):
+        node = Node(Op.TRACE if kind == "tr" else Op.DET, (_operand(parser),))
+    else:
+        node = call(kind, _operand(parser))
+    return parser.raised(node, written.exponent) if written.exponent else node
+
+
+def _operand(parser: Parser) -> Node:
+    """A bracket, or else the factors up to the next operator or number."""
+    if parser.peek() in ("(", "[", r"\{", GROUP, r"\lvert"):
+        inside = parser.take_inside()
+        node = parser.read(inside)
+        marked = parser.peek() == "^" and texts(parser.atom.args[0]) in ("T", r"\top", r"\dagger")
+        if not (marked and parser.peek(1) in ("(", "[")):
+            return node
+        factors = [parser.postfixed(node)]
+    else:
+        factors = [parser.signed_factor()]
+    while (
+        parser.starts_factor()
+        and not parser.starts_operator()
+        and not parser.peek().isdigit()
+        and parser.peek() != r"\frac"
+    ):
+        factors.append(parser.factor())
+    return multiplied(*factors)
+
+
+def identity(parser: Parser) -> Node:
+    """Of a double-struck 1 that no event follows."""
+    if not any(
+        parser.step.counts[text] for text in (r"\mathbf", r"\hat", r"\dagger", r"\ket", r"\otimes", r"\begin")
+    ) and not any(sort.is_array for sort in parser.scope.sorts.values()):
+        parser.guess("its double-struck 1 may be an indicator")
+    return IDENTITY
+
+
+def written_out(parser: Parser, block: Atom) -> Node:
+    kind = block.words.rstrip("*").replace("small", "")
+    if not (kind.endswith("matrix") or kind == "array"):
+        raise refusal(block)
+    rows = [split(row, "&") for row in split(block.args[0], r"\\") if row]
+    rows = [row[:-1] if len(row) > 1 and all(not other[-1] for other in rows) else row for row in rows]
+    cells = [cell for row in rows for cell in row]
+    if not rows or len(cells) > MAX_ENTRIES:
+        raise Unreadable(f"cannot read a matrix unless it has 1 to {MAX_ENTRIES} entries")
+    if (
+        any(len(row) != len(rows[0]) for row in rows)
+        or any(texts(cell) in _DOTS for cell in cells)
+        or (len(rows) == 1 and not all(cells))
+    ):
+        raise Unreadable("cannot read a matrix with dots or gaps")
+    if len(cells) == 1 and len(items := split(cells[0], ",")) > 1:
+        rows = [items]
+    entries = (
+        Node(Op.TUPLE, tuple(parser.read(functions.unpunctuated(cell)) if cell else ZERO for cell in row))
+        for row in rows
+    )
+    node = Node(Op.MATRIX, tuple(entries))
+    if kind == "Vmatrix":
+        return Node(Op.NORM, (node,))
+    return Node(Op.DET, (node,)) if kind == "vmatrix" else node
+
+
+def norm(parser: Parser, inside: Atoms) -> Node:
+    return with_kind(parser, parser.item(inside))
+
+
+def with_kind(parser: Parser, operand: Node) -> Node:
+    """The norm of `operand` that a subscript at hand names."""
+    below, above = parser.scripts()
+    word = texts(below or ()).lstrip("\\")
+    if (operand.op is Op.APPLY and parser.rank(operand) is Rank.SCALAR) or word.startswith(
+        ("L", "H", "mathcal", "mathbb", "W^", "C^")
+    ):
+        parser.guess("its norm may be that of a function")
+    if not below:
+        if parser.rank(operand) is Rank.MATRIX:
+            parser.guess("it does not say which norm of a matrix it means")
+        node = Node(Op.NORM, (operand,))
+    elif word in _FROBENIUS:
+        node = Node(Op.NORM, (operand, FROBENIUS))
+    elif word == "op":
+        node = Node(Op.NORM, (operand, Node(Op.NUMBER, (), "2")))
+    elif (
+        "," not in word
+        and not word.startswith(("L", "H", "math"))
+        and word not in ("0", "*")
+        and below[0].text != r"\text"
+        and (kind := parser.attempt(below))
+    ):
+        node = Node(Op.NORM, (operand, kind))
+        if kind.op is not Op.NUMBER and kind.text not in ("oo", "p", "q"):
+            parser.guess("the subscript of its norm may not be a weight")
+    else:
+        node = parser.opaque([below[0].saying(r"\|"), below[0].saying("_", below)], operand)
+    return parser.raised(node, above) if above else node
+
+
+def part(parser: Parser, array: Node) -> Node | None:
+    """The entry of (AB)_{ij}."""
+    start = parser.position
+    below, above = parser.scripts()
+    found = names.indices(parser, Written(Name("A"), below or ()))
+    digits = texts(below or ())
+    if len(digits) == 2 and digits.isdigit() and parser.rank(array) is Rank.MATRIX:
+        found = tuple(Node(Op.NUMBER, (), digit) for digit in digits)
+    counts = all(
+        index.op is Op.NUMBER or index.text in conventions.INTEGERS or index.text in parser.context.bound
+        for index in found
+    )
+    wanted = {Rank.MATRIX: (2,), Rank.SCALAR: (2,)}.get(parser.rank(array), (1,))
+    if len(found) not in wanted or not counts:
+        parser.position = start
+        return None
+    if above and texts(above) in ("T", r"\top", "-1", r"\dagger"):
+        array, above = parser.raised(array, above), None
+    node = Node(Op.PART, (array, *found))
+    return parser.raised(node, above) if above else node
+
+
+def labels(parser: Parser, atoms: Atoms) -> tuple[Node, ...]:
+    """Those of a ket. Signs and arrows are labels too."""
+    if not atoms:
+        raise Unreadable("a ket or a bra is empty")
+    plain = all(
+        words.is_letter(atom.text) or atom.text in "+-_,'" or atom.text.isdigit() for atom in walk(atoms)
+    )
+    if plain and not (len(atoms) > 1 and texts(atoms).isdigit()):
+        found = [parser.attempt(item) if item else None for item in listed(atoms)]
+        if all(found):
+            return tuple(node for node in found if node)
+    if any(atom.text in (r"\hat", r"\dagger") for atom in walk(atoms)):
+        parser.guess("an operator acts inside its ket")
+    return (
+        Node(
+            Op.OPAQUE,
+            tuple(n for n in names.mentioned(parser, atoms) if n.text in parser.context.bound),
+            latex_of(atoms),
+        ),
+    )

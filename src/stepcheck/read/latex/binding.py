@@ -1,0 +1,54 @@
+"""Ties the names of a `where` text to those of a formula: A to a bold A, epsilon to ε, x_bar to x̄."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from stepcheck.domain import Domain, Kind
+from stepcheck.read.latex.atoms import Atom
+from stepcheck.read.latex.cursor import Cursor
+from stepcheck.read.latex.scope import Scope
+from stepcheck.read.latex.step import step_of
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import name_of
+from stepcheck.read.latex.written import read_name
+
+
+def stated_names(stated: Domain) -> set[str]:
+    return {symbol.name for symbol in stated.mentioned if hasattr(symbol, "name")} | set(stated.sorts)
+
+
+def matched(keys: Iterable[str], names: Iterable[str]) -> dict[str, str]:
+    """For each key, the one of `names` that speaks of it. A name that is a key speaks of no other."""
+    keys, names = list(keys), set(names)
+    spare = {_loosely(name): name for name in sorted(names.difference(keys))}
+    found: dict[str, str] = {key: key for key in keys if key in names}
+    for key in keys:
+        for spelling in (key, name_of(key).plain):
+            if key not in found and (name := spare.pop(_loosely(spelling), None)):
+                found[key] = name
+    return found
+
+
+def _loosely(name: str) -> tuple[str, ...]:
+    return tuple(sorted(re.findall(r"bar|hat|tilde|[^\W_]|'", name.removeprefix("var"))))
+
+
+def scope_of(stated: Domain, atoms: Sequence[Atom] = (), defined: Iterable[str] = ()) -> Scope:
+    """What `stated` says of the names in `atoms`. The names in `defined` are the author's own."""
+    keys: dict[str, None] = {}
+    for row, start, end in step_of(tuple(atoms)).names():
+        with suppress(Unreadable):
+            name = read_name(Cursor(row[start:end])).name
+            keys[name.key] = None
+            if name.is_bold:
+                keys[name.base] = None
+    defined = list(defined)
+    key_of = {name: key for key, name in matched(keys, [*stated_names(stated), *defined]).items()}
+    kinds = {key_of.get(symbol.name, symbol.name): kind for symbol, kind in stated.kinds.items()}
+    return Scope(
+        sorts={key_of.get(name, name): sort for name, sort in stated.sorts.items()},
+        declared=frozenset(key for key in kinds if key not in stated.sorts),
+        complex=frozenset(key for key, kind in kinds.items() if kind is Kind.COMPLEX),
+        defined=frozenset(key_of.get(name, name) for name in defined),
+    )

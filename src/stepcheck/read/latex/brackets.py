@@ -1,0 +1,189 @@
+"""What a pair of brackets makes of its contents, and what a subscript makes of a bracket."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from stepcheck import conventions
+from stepcheck.read.latex import arrays, calculus, derivatives, fields, probability, special
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.atoms import GIVEN, GROUP, Atoms, Gap, listed, outside, split, texts
+from stepcheck.read.latex.ranks import NAMES, Rank
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import Node, Op, call, has, nodes
+from stepcheck.read.latex.vocabulary import is_letter
+
+if TYPE_CHECKING:
+    from stepcheck.read.latex.grammar import Parser
+
+_FUNCTIONS = {r"\lfloor": "floor", r"\lceil": "ceiling"}
+
+
+def bracket(parser: Parser) -> Node:
+    opening, start = parser.peek(), parser.position
+    if (
+        opening == GROUP
+        and len(parser.atoms) > 1
+        and words.SIGNS & set(outside(parser.inside()))
+        and parser.either("invisible braces", False, rarely=True)
+    ):
+        parser.splice(parser.position, parser.position + 1, parser.inside())
+        return parser.primary()
+    if opening in "([":
+        if fields.is_direction(parser.inside()):
+            return fields.bracketed_direction(parser)
+        derivatives.distribute_operator(parser)
+    inside = parser.take_inside()
+    if opening == r"\langle":
+        return probability.angled(parser, inside)
+    if opening == r"\lVert":
+        return arrays.norm(parser, inside)
+    if opening == r"\lvert":
+        return _modulus(parser, inside)
+    if (
+        parser.position == 3
+        and parser
+        and parser.gap is Gap.SHOWN
+        and opening == "("
+        and parser.scope.lenient
+    ):
+        raise Unreadable("it starts with what may be the label of a case")
+    node = _contents(parser, opening, inside, tuple(parser.atoms[start : parser.position]))
+    if opening in _FUNCTIONS:
+        return call(_FUNCTIONS[opening], node)
+    if parser.peek() == "_" or (parser.peek() == "^" and parser.peek(1) == "_" and not _is_of_matrix(parser)):
+        return subscripted(parser, node)
+    if parser.peek() == "'":
+        return derivatives.primed(parser, node)
+    if opening in ("[", r"\{") and node.op in (Op.SYMBOL, Op.NUMBER):
+        parser.guess("its brackets may mean a class, a part or a dimension")
+    return node
+
+
+def _is_of_matrix(parser: Parser) -> bool:
+    return texts(parser.atom.args[0]) in ("T", r"\top", "-1", r"\dagger") and parser.peek(-1) == ")"
+
+
+def _contents(parser: Parser, opening: str, inside: Atoms, whole: Atoms) -> Node:
+    outer = outside(inside)
+    if (
+        ";" in outer
+        and opening == "("
+        and parser.peek() == "_"
+        and (product := special.q_pochhammer(parser, inside))
+    ):
+        return product
+    if any(text in (GIVEN, ":", r"\colon") or text in words.RELATIONS for text in outer):
+        if opening == "[" and (event := probability.event(parser, inside)).op is not Op.OPAQUE:
+            return call("indicator", event)
+        if opening == r"\{":
+            return parser.opaque(whole)
+    items = listed(inside)
+    spelt = "".join(text if len(text) == 1 else "#" for text in outer)
+    if (
+        len(items) == 1
+        or (re.search(r"[-+#]", spelt[1:]) and not re.search(r",(?!\d{3}(?!\d))|(?<!\d),|;", spelt))
+        or re.fullmatch(r"[1-9]\d{0,2}(,000)+", spelt)
+    ):
+        return parser.read(inside)
+    if not all(items) or ";" in outer or any(texts(item) == r"\dots" for item in items):
+        return parser.opaque(whole)
+    parts = tuple(map(parser.read, items))
+    if len(parts) == 2 and opening != "(" and all(_may_be_operator(parser, part) for part in parts):
+        return (
+            Node(Op.COMBINE, parts, "commutator" if opening == "[" else "anticommutator")
+            if opening == "["
+            or parser.step.counts[r"\hat"]
+            or parser.step.counts[r"\dagger"]
+            or Rank.MATRIX in map(parser.rank, parts)
+            else parser.opaque(whole)
+        )
+    if opening == r"\{":
+        return parser.opaque(whole)
+    if len(parts) == 2 and not any(parser.step.counts[text] for text in (r"\begin", r"\mathbf", r"\vec")):
+        parser.guess("its pair may be an interval, an inner product or a commutator")
+    if opening == "[" or (parser.peek() == "^" and texts(parser.atom.args[0]) in ("T", r"\top")):
+        return Node(Op.MATRIX, (Node(Op.TUPLE, parts),))
+    return Node(Op.TUPLE, parts)
+
+
+def _may_be_operator(parser: Parser, node: Node) -> bool:
+    if parser.rank(node) is not Rank.SCALAR or has(node, Op.ADJOINT, Op.COMBINE):
+        return parser.rank(node) is not Rank.COLUMN
+    names = [part.name for part in nodes(node) if part.op in NAMES]
+    quantum = any(parser.step.counts[text] for text in (r"\hbar", r"\dagger", r"\ket"))
+    return any(quantum or "hat" in name.accents or conventions.is_capital(name.letter) for name in names)
+
+
+def _modulus(parser: Parser, inside: Atoms) -> Node:
+    node = parser.item(inside)
+    if parser.peek() == "_" or (parser.peek() == "^" and parser.peek(1) == "_"):
+        return arrays.with_kind(parser, node)
+    rank = parser.rank(node)
+    by_font = rank is Rank.MATRIX and not any(
+        part.text in parser.scope.sorts or part.op is Op.MATRIX for part in nodes(node)
+    )
+    if rank is Rank.MATRIX and not (
+        by_font
+        and parser.always(
+            "bold capitals are vectors",
+            bool(
+                parser.step.counts[r"\cdot"] or parser.step.counts[r"\times"] or parser.step.counts[r"\nabla"]
+            ),
+        )
+    ):
+        return Node(Op.DET, (node,))
+    if (
+        rank is Rank.SCALAR
+        and any(part.op in NAMES and conventions.is_capital(part.name.letter) for part in nodes(node))
+        and parser.scope.lenient
+        and node.op is not Op.APPLY
+        and not parser.step.counts[r"\mathbb"]
+    ):
+        parser.guess("its bars may be a determinant or the size of a set")
+    return call("Abs", node)
+
+
+def subscripted(parser: Parser, node: Node) -> Node:
+    """A value at a point, an entry of a matrix, a rising factorial, or else something that we do not know."""
+    place = parser.position + (parser.peek() == "^")
+    script, closer = parser.atoms[place], parser.peek(-1)
+    below, ranged = script.args[0], parser.peek() == "^" or parser.peek(1) == "^"
+    sets = all(len(split(item, "=")) > 1 for item in split(below, ","))
+    is_array = parser.rank(node) is not Rank.SCALAR
+    of_entry = re.fullmatch(r"[ijkl],?[ijklmn]", texts(below)) is not None and not has(node, Op.DERIVATIVE)
+    if (
+        (is_array or of_entry)
+        and not sets
+        and (not ranged or closer == ")")
+        and (part := arrays.part(parser, node))
+    ):
+        return part
+    if ranged and closer == r"\}":
+        parser.scripts()
+        return parser.opaque(
+            parser.atoms[place - (script is parser.atoms[parser.position - 1]) : parser.position], node
+        )
+    if (
+        closer == ")"
+        and not sets
+        and not has(node, Op.DERIVATIVE)
+        and (rising := special.pochhammer(parser, node, ranged))
+    ):
+        return rising
+    if texts(below) == "+" and not ranged:
+        parser.take()
+        return call("Max", node, Node(Op.NUMBER, (), "0"))
+    if (
+        ranged
+        or sets
+        or (
+            node.op is Op.DERIVATIVE
+            and len(below) == 1
+            and is_letter(below[0].text)
+            and below[0].text not in conventions.INDICES
+        )
+    ):
+        return calculus.evaluation(parser, node)
+    return parser.opaque([parser.take()], node)

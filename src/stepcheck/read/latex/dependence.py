@@ -1,0 +1,145 @@
+"""Writes y as y(x) where the claim differentiates it, and ẏ and y′ as its derivatives."""
+
+from collections.abc import Sequence
+
+from stepcheck import conventions
+from stepcheck.read.latex.ranks import sort_of_name
+from stepcheck.read.latex.scope import Choices, Scope
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import (
+    BINDERS,
+    ZERO,
+    Node,
+    Op,
+    free_names,
+    nodes,
+    number,
+    symbol,
+)
+from stepcheck.read.latex.usage import dependencies, is_field
+
+_NO_LABEL = Node(Op.LABEL)
+
+
+def with_functions(trees: Sequence[Node], scope: Scope, choices: Choices) -> list[Node]:
+    """The first two of `trees` are the sides of the claim."""
+    parts = [part for tree in trees for part in nodes(tree)]
+    variables = [part.args[1] for part in parts if _is_derivative(part)]
+    if not variables and not any(part.op is Op.APPLY for part in parts):
+        return list(trees)
+    depends = _dependencies(trees, parts, variables, scope)
+    known = {variable.text: variable for variable in variables}
+    called = {part.text for part in parts if part.op is Op.APPLY}
+    one_sided = _stems(trees[0]) ^ _stems(trees[1])
+    if (
+        not scope.lenient
+        and len(trees) == 2
+        and (unknown := sorted((one_sided & depends.keys()) - called - scope.declared))
+    ):
+        choices.guesses.append(f"it differentiates {unknown[0]}, which is not defined by a formula")
+    if any(variable in depends for own in depends.values() for variable in own):
+        choices.guesses.append("it does not say which of its variables are held fixed")
+
+    def function(key: str, seen: tuple[str, ...], held: frozenset[str]) -> Node:
+        if key in seen:
+            raise Unreadable("its variables depend on each other")
+        arguments = (
+            function(name, (*seen, key), held)
+            if name in depends and name not in held
+            else known.get(name, symbol(name))
+            for name in depends[key]
+        )
+        return Node(Op.APPLY, (_NO_LABEL, ZERO, *arguments), key)
+
+    def written(node: Node, held: frozenset[str]) -> Node:
+        if node.op in (Op.SYMBOL, Op.APPLY) and node.name.undotted[1] and (node.op is Op.APPLY or variables):
+            return dotted(node, held)
+        if node.op is Op.SYMBOL and node.text not in held:
+            plain = node.name._replace(primes=0).key
+            if len(depends.get(plain, ())) == 1 or node.text in depends:
+                value = function(node.text if node.text in depends else plain, (), held)
+                return (
+                    value
+                    if node.text in depends
+                    else value.having(_NO_LABEL, number(node.name.primes), *value.args[2:])
+                )
+        if node.op in (Op.SYMBOL, Op.ENTRY, Op.LABEL):
+            return node
+        if _is_derivative(node) and (by := node.args[1]).text in depends and by.text not in held:
+            inner = node.having(written(node.args[0], held | {by.text}), *node.args[1:])
+            return Node(Op.AT, (inner, by, written(by, held)))
+        inside = held | {node.args[1].text} if node.op in BINDERS else held
+        return node.having(
+            *(written(arg, inside if place < 2 else held) for place, arg in enumerate(node.args))
+        )
+
+    def dotted(node: Node, held: frozenset[str]) -> Node:
+        plain, dots = node.name.undotted
+        if node.op is Op.APPLY and len(node.args) == 3 and node.args[1] == ZERO:
+            return Node(Op.APPLY, (node.args[0], number(dots), written(node.args[2], held)), plain.key)
+        if node.op is Op.SYMBOL and node.text in known:
+            return node  # a velocity by which a Lagrangian is differentiated
+        inner = written(node._replace(text=plain.key), held)
+        if node.op is Op.SYMBOL and inner.op is Op.SYMBOL and not is_field(sort_of_name(inner, scope)):
+            return node
+        return Node(Op.DERIVATIVE, (inner, symbol(conventions.TIME), number(dots)))
+
+    result = [written(tree, frozenset()) for tree in trees]
+    for part in (part for tree in result for part in nodes(tree)):
+        _refuse_abstract(part, scope)
+    return result
+
+
+def _is_derivative(part: Node) -> bool:
+    return part.op is Op.DERIVATIVE or (part.op is Op.NABLA and len(part.args) > 1 and part.text != "along")
+
+
+def _stems(tree: Node) -> set[str]:
+    return {
+        part.name.undotted[0]._replace(primes=0).key
+        for part in nodes(tree)
+        if part.op in (Op.SYMBOL, Op.APPLY)
+    }
+
+
+def _dependencies(
+    trees: Sequence[Node], parts: list[Node], variables: list[Node], scope: Scope
+) -> dict[str, tuple[str, ...]]:
+    bare = {part.name.undotted[0]._replace(primes=0).key: part for part in parts if part.op is Op.SYMBOL}
+    by = {variable.text for variable in variables}
+    found = {key: own for key, own in scope.arguments.items() if set(own) & by} | dependencies(*trees)
+    called = {part.name.undotted[0].key for part in parts if part.op is Op.APPLY}
+    primed = {part.name._replace(primes=0).key for part in parts if part.op is Op.SYMBOL and part.name.primes}
+    for part in filter(_is_derivative, parts):  # (uv)′ = u′v + uv′
+        for key in sorted((primed & free_names(part.args[0])) - by):
+            found.setdefault(key, (part.args[1].text,))
+    bound = {part.args[1].text for part in parts if part.op in BINDERS}
+    velocities = {variable.name.undotted[0].key for variable in variables if variable.name.undotted[1]}
+    found = {
+        key: own
+        for key, own in found.items()
+        if key in bare
+        and key not in own
+        and key not in bound
+        and (key in called or set(own) & by)
+        and not is_field(sort_of_name(bare[key], scope))
+    }
+    if velocities & found.keys() and conventions.TIME in by:
+        raise Unreadable("it differentiates both by a velocity and by time")
+    # With du/dx, the y of dy/dx = dy/du du/dx depends on x only through u.
+    return {
+        key: tuple(v for v in own if not any(v in found.get(other, ()) for other in own)) or own
+        for key, own in found.items()
+    }
+
+
+def _refuse_abstract(part: Node, scope: Scope) -> None:
+    if not _is_derivative(part):
+        return
+    names, variable = free_names(part.args[0]), part.args[1]
+    inside = [node for node in nodes(part.args[0]) if node.op in (Op.SYMBOL, Op.ENTRY, Op.APPLY)]
+    related = any(
+        node.name.letter == variable.name.letter or is_field(sort_of_name(node, scope)) for node in inside
+    )
+    if names and not related and variable.text not in names and (scope.lenient or len(names) == 1):
+        raise Unreadable(f"it differentiates {min(names)}, which is not defined by a formula")

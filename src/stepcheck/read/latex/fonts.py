@@ -1,0 +1,180 @@
+"""Bold, upright and other alphabets, and the words that are set in them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from stepcheck.read.latex import units
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap
+from stepcheck.read.latex.tokens import Stream, Token
+from stepcheck.read.latex.vocabulary import commands
+
+if TYPE_CHECKING:
+    from stepcheck.read.latex.layout import Reader
+
+UPRIGHT = commands("mathrm operatorname operatornamewithlimits mathsf mathtt mathup symup")
+PROSE = commands(
+    """text textrm textnormal textup textit textbf textsf textsc texttt emph mbox hbox qq intertext
+    shortintertext"""
+)
+BOLD = {**dict.fromkeys(commands("mathbf boldsymbol bm pmb mathbfit symbf symbfit bold vb"), r"\mathbf")}
+BOLD |= dict.fromkeys(commands("vec overrightarrow va vv underline"), r"\vec")
+
+_SWITCHES = commands("rm sf tt")  # they act on the rest of their group
+_SILENT = words.SPACES | words.IGNORED | UPRIGHT | _SWITCHES | {"{", "}"}
+_TRUSTED_LETTERS = {"d": r"\d", "e": r"\e", "i": r"\i", "j": r"\i"}
+
+
+def _tokens(reader: Reader, token: Token) -> list[Token]:
+    if token.text in _SWITCHES or token.text in (r"\bf", r"\boldmath"):
+        tokens, reader.stream.pending = reader.stream.pending[::-1], []
+        return tokens
+    reader.stream.accept("*")
+    return reader.whole_argument()
+
+
+def _word(tokens: Sequence[Token]) -> str:
+    return "".join(token.text for token in tokens if token.text not in _SILENT)
+
+
+def upright(reader: Reader, token: Token) -> None:
+    tokens = _tokens(reader, token)
+    word, is_prose = _word(tokens), token.text in PROSE
+    if tokens and (tokens[0].text in words.SPACES or (is_prose and tokens[0].spaced)):
+        reader.gap = Gap.SHOWN
+    if word in words.FUNCTIONS:
+        reader.add(token, "\\" + word)
+    elif word in _TRUSTED_LETTERS:
+        reader.add(token, _TRUSTED_LETTERS[word])
+    elif word == "mod":
+        reader.add(token, r"\bmod")
+    elif token.text == r"\textbf" and re.fullmatch("[A-Za-z01]", word):
+        reader.extend(_emboldened(reader.inner(tokens), r"\mathbf"))
+    elif re.fullmatch("[A-Za-z]", word):
+        reader.add(token, word, label=word)
+    elif re.fullmatch(r"[-+]?\d+([.,]\d+)*|[-+=*]|\\%", word) and not token.text.endswith("intertext"):
+        reader.extend(reader.inner(tokens))
+    elif is_prose or (re.fullmatch(r"[^\W\d_]+\.?", word) and not re.fullmatch("d[a-z]", word)):
+        _prose(reader, token, tokens)
+    elif not re.fullmatch("d[a-z]", word) and units.parsed(said := _spoken(tokens)):
+        reader.add(token, TEXT, label=said)
+    else:
+        reader.extend(reader.inner(_with_words(tokens)))
+
+
+def _spoken(tokens: Sequence[Token]) -> str:
+    said = (
+        " " if t.text in words.SPACES else " " * t.spaced + t.text for t in tokens if t.text not in _SWITCHES
+    )
+    return "".join(said).strip()
+
+
+def _with_words(tokens: Sequence[Token]) -> list[Token]:
+    """In \\mathrm{Var(X)} the run of three letters is a word. Shorter unknown runs are products."""
+    made: list[Token] = []
+    for is_letter, group in groupby(tokens, lambda token: token.text.isalpha()):
+        run = list(group)
+        word = _word(run)
+        if is_letter and not any(t.spaced for t in run[1:]) and (len(word) > 2 or word in words.KNOWN_WORDS):
+            run = [run[0].saying(r"\operatorname"), run[0].saying("{"), *run, run[-1].saying("}")]
+        made += run
+    return made
+
+
+def _prose(reader: Reader, token: Token, tokens: Sequence[Token]) -> None:
+    stream, said, formulas = Stream(tokens), "", []
+    while stream:
+        part = stream.pop()
+        if part.text in ("$", r"\("):
+            formulas.append(reader.inner(stream.until("$" if part.text == "$" else r"\)")))
+            said += " $ "
+        elif part.text in words.SPACES or part.text in (r"\quad", r"\qquad"):
+            said += " "
+        elif part.text not in _SILENT:
+            said += " " * part.spaced + part.text
+    if token.text.endswith("intertext"):
+        reader.add(token, r"\\")
+        reader.add(token, TEXT, *formulas, label=f"({said})")
+        reader.add(token, r"\\")
+    elif said.strip() == "$" and token.text != r"\qq":
+        reader.extend(formulas[0])
+    elif said.strip() in (".", ",", ";"):
+        reader.add(token, said.strip())
+    elif modulus := re.fullmatch(r"\s*\(\s*mod\s+(\w+)\s*\)\s*", said):
+        reader.add(token, r"\pmod", reader.inner([token.saying(digit) for digit in modulus[1]]))
+    elif said.strip():
+        if token.text == r"\qq":
+            reader.add(token, r"\quad")
+        reader.add(token, TEXT, *formulas, label=said.strip())
+    else:
+        reader.gap = Gap.SHOWN
+
+
+def bold(reader: Reader, token: Token) -> None:
+    tokens, font = _tokens(reader, token), BOLD.get(token.text, r"\mathbf")
+    if (word := _word(tokens)) in words.KNOWN_WORDS or (word.isalpha() and len(word) > 3):
+        reader.stream.push([token.saying("{"), *tokens, token.saying("}")])
+        upright(reader, token.saying(r"\operatorname"))
+        return
+    atoms = reader.inner(tokens)
+    if font == r"\vec" and sum(atom.text.isalpha() for atom in atoms) > 1 and word.isalpha():  # from A to B
+        atoms = (replace(atoms[0], text=TEXT, words=word),)
+    elif token.text == r"\underline" and sum(atom.text not in "_^'" for atom in atoms) > 1:
+        reader.place(token, atoms)  # it stresses a term
+        return
+    if word in ("0", "1") or (atoms and atoms[0].text == TEXT and font == r"\vec"):
+        reader.add(token, font, atoms)
+    elif len(atoms := _emboldened(atoms, font)) == 1:
+        reader.extend((replace(atoms[0], first=token, last=reader.stream.last or token),))
+    else:
+        reader.extend(atoms)
+
+
+def unit_vector(reader: Reader, token: Token) -> None:
+    reader.stream.accept("*")
+    reader.add(token, r"\hat", _emboldened(reader.argument(), r"\mathbf"))
+
+
+def _emboldened(atoms: Atoms, font: str) -> Atoms:
+    def changed(atom: Atom) -> Atom:
+        if atom.text in (r"\e", r"\i") or words.is_letter(atom.text) or atom.text == r"\mathcal":
+            letter = Atom(
+                atom.text[1:] if atom.text in (r"\e", r"\i") else atom.text,
+                atom.args,
+                first=atom.first,
+                last=atom.last,
+            )
+            return atom.saying(font, (letter,))
+        if atom.text in words.ACCENTS or atom.text in (GROUP, r"\frac", r"\sqrt"):
+            return replace(atom, args=tuple(_emboldened(argument, font) for argument in atom.args))
+        return atom
+
+    return tuple(map(changed, atoms))
+
+
+def alphabet(reader: Reader, token: Token) -> None:
+    """Each letter of \\mathcal{AB} is a name, and so is all of \\mathcal{KL}."""
+    font = words.SYNONYMS.get(token.text, token.text)
+    atoms = reader.argument()
+    word = "".join(atom.text for atom in atoms)
+    if len(atoms) > 1 and word.isalpha() and (word in words.KNOWN_WORDS or len(word) > 2):
+        reader.add(token, TEXT, label=word)
+    elif len(atoms) == 1:
+        reader.add(token, font, atoms)
+    else:
+        reader.extend(
+            tuple(a.saying(font, (replace(a, gap=Gap.NONE),)) if a.text.isalpha() else a for a in atoms)
+        )
+
+
+HANDLERS: dict[str, Callable[[Reader, Token], None]] = {
+    r"\vu": unit_vector,
+    **dict.fromkeys([*UPRIGHT, *PROSE, *_SWITCHES], upright),
+    **dict.fromkeys([*BOLD, r"\bf", r"\boldmath"], bold),
+    **dict.fromkeys(commands("mathcal mathscr mathfrak mathbb"), alphabet),
+}

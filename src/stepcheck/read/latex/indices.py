@@ -1,0 +1,229 @@
+"""Lists and their indices: which names are entries, what is summed unsaid, and how far a bare sum runs."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from stepcheck import conventions
+from stepcheck.read.latex.antiderivatives import is_over_density
+from stepcheck.read.latex.ranks import indices_of
+from stepcheck.read.latex.scope import Choices, Scope
+from stepcheck.read.latex.tree import (
+    BINDERS,
+    INFINITY,
+    ONE,
+    RUNNING,
+    UNSTATED,
+    ZERO,
+    Name,
+    Node,
+    Op,
+    added,
+    free_names,
+    has,
+    nodes,
+    number,
+    rewritten,
+    symbol,
+    terms_of,
+)
+
+LENGTH = symbol(Name("N", primes=1).key)  # of the lists that a sum without limits runs over
+
+_TENSORS = ("KroneckerDelta", "LeviCivita")
+
+
+def _parts(trees: Sequence[Node]) -> Iterator[Node]:
+    return (part for tree in trees for part in nodes(tree))
+
+
+def with_entries(*trees: Node) -> tuple[Node, ...]:
+    """Once x_i runs in a sum, x_1 and x_n are entries of the same list; and f_1(t) is one of the f_i(t)."""
+    lists = {(part.text, len(part.args)) for part in _parts(trees) if part.op is Op.ENTRY}
+    families = {part.text for part in _parts(trees) if part.op is Op.APPLY and part.name.subscript == RUNNING}
+    if not lists and not families:
+        return trees
+
+    def entry(part: Node) -> Node:
+        if (
+            part.op is Op.APPLY
+            and part.args[0].args
+            and (key := part.name._replace(subscript=RUNNING).key) in families
+        ):
+            return part._replace(text=key)
+        if part.op is not Op.SYMBOL or not part.args:
+            return part
+        if (
+            (part.base, 2) in lists
+            and len(part.args) == 1
+            and len(digits := part.args[0].text) == 2
+            and digits.isdigit()
+        ):
+            return Node(Op.ENTRY, tuple(map(number, digits)), part.base)
+        return Node(Op.ENTRY, part.args, part.base) if (part.base, len(part.args)) in lists else part
+
+    return tuple(rewritten(tree, entry) for tree in trees)
+
+
+def with_means(left: Node, right: Node, scope: Scope, choices: Choices) -> tuple[Node, Node]:
+    """Beside a sum over the x_i, x̄ is their mean."""
+    for run in [
+        part for part in _parts((left, right)) if part.op is Op.SUM and part.args[2] in (ONE, UNSTATED)
+    ]:
+        _, index, _, count = run.args
+        for entry in dict.fromkeys(p for p in nodes(run.args[0]) if p.op is Op.ENTRY and p.args == (index,)):
+            name = entry.name._replace(accents=(*entry.name.accents, "bar")).key
+            if (
+                name in free_names(left) | free_names(right)
+                and name not in scope.defined
+                and choices.either("mean", True)
+            ):
+                size = run.having(ONE, *run.args[1:]) if count == UNSTATED else count
+                mean = Node(Op.NAMED, (Node(Op.DIVIDE, (run.having(entry, *run.args[1:]), size)),), name)
+                left, right = (
+                    rewritten(side, lambda p, m=mean: m if p == symbol(m.text) else p)
+                    for side in (left, right)
+                )  # type: ignore[misc]
+    return left, right
+
+
+def with_implied_sums(left: Node, right: Node, choices: Choices) -> tuple[Node, Node]:
+    """Einstein's convention: an index that comes twice in a term, and that another term lacks, is summed."""
+    if not any(
+        part.text in _TENSORS or (part.op is Op.SYMBOL and len(part.args) > 1)
+        for part in _parts((left, right))
+    ):
+        return left, right
+    terms = [term for side in (left, right) for term in terms_of(side) if term != ZERO]
+    counts = [_index_counts(term) for term in terms]
+    summed = [
+        [
+            i
+            for i, n in own.items()
+            if n == 2 and not all(other[i] == 1 or other[i] > 2 for other in counts if other is not own)
+        ]
+        for own in counts
+    ]
+    lacking = {
+        i
+        for own, twice in zip(counts, summed, strict=True)
+        for i in twice
+        if any(not other[i] for other in counts)
+    }
+    tensors = any(part.text in _TENSORS for part in _parts((left, right)))
+    if not lacking or has(left, Op.SUM) or has(right, Op.SUM) or not choices.either("Einstein", True):
+        return left, right
+    if not tensors:
+        choices.guesses.append("it may or may not sum over its repeated indices")
+    in_space = any(part.text == "LeviCivita" or part == number(3) for part in _parts((left, right)))
+    ends = (ONE, number(3)) if in_space else (UNSTATED, UNSTATED)
+
+    def entry(part: Node) -> Node:
+        indexed = part.op is Op.SYMBOL and any(
+            index.text in conventions.TENSOR_INDICES for index in part.args
+        )
+        return Node(Op.ENTRY, part.args, part.base) if indexed else part
+
+    def with_sums(term: Node) -> Node:
+        twice = summed[terms.index(term)] if term in terms else []
+        term = rewritten(term, entry)
+        for index in twice:
+            term = Node(Op.SUM, (term, symbol(index), *ends))
+        return term
+
+    return added(*map(with_sums, terms_of(left))), added(*map(with_sums, terms_of(right)))
+
+
+def _index_counts(node: Node) -> Counter[str]:
+    if node.op is Op.SYMBOL or node.text in _TENSORS:
+        return Counter(index.text for index in node.args if index.text in conventions.TENSOR_INDICES)
+    inner = [_index_counts(arg) for arg in node.args if node.op is not Op.LABEL]
+    if node.op is Op.ADD:
+        return max(inner, key=Counter.total)
+    return sum(inner, Counter[str]())
+
+
+def with_ranges(trees: Sequence[Node], scope: Scope, choices: Choices) -> list[Node]:
+    """Gives a sum without limits those of another over the same index or list, or a length of its own."""
+    runs = [part for part in _parts(trees) if part.op in (Op.SUM, Op.PRODUCT)]
+    if not any(run.args[2] == UNSTATED for run in runs):
+        return list(trees)
+    stated: dict[object, tuple[Node, ...]] = {}
+    for run in runs:
+        if (
+            run.args[2] != UNSTATED
+            and run.args[2].op is Op.NUMBER
+            and not free_names(run.args[3]) & {r.args[1].text for r in runs}
+        ):
+            for axis in (run.args[1].text, *_axes(run)):
+                stated.setdefault(axis, run.args[2:])
+    taken = {name for ends in stated.values() for name in free_names(ends[1])}
+    indices = {
+        name
+        for part in _parts(trees)
+        if part.op in (Op.SYMBOL, Op.ENTRY)
+        for i in part.args
+        for name in free_names(i)
+    }
+    free = set[str]().union(*map(free_names, trees[:2])) - taken - indices
+    counts = [
+        symbol(name)
+        for name in conventions.COUNTS
+        if name in free and not (scope.sorts.get(name) and scope.sorts[name].is_array)
+    ]
+
+    def with_range(run: Node) -> Node:
+        if run.op not in (Op.SUM, Op.PRODUCT) or run.args[2] != UNSTATED or is_over_density(run, scope):
+            return run
+        body, index, axes = run.args[0], run.args[1], _axes(run)
+        ends = next((stated[axis] for axis in (index.text, *axes) if axis in stated), None)
+        if ends is None and _is_computed_with(body, index):
+            choices.guesses.append("a sum or product does not say over which numbers it runs")
+            ends = None if axes else choices.pick("range", (ZERO, INFINITY), (ONE, INFINITY), None)
+        if ends is None and (len(counts) > 1 or (counts and stated)):
+            choices.guesses.append("a sum or product does not say how many terms it has")
+        return run.having(body, index, *(ends or (ONE, choices.pick("length", *counts, LENGTH))))
+
+    return [rewritten(tree, with_range) for tree in trees]
+
+
+def _axes(run: Node) -> list[tuple[str, int]]:
+    """The lists that the index of a sum runs along, each with its place among their indices."""
+    entries = (part for part in nodes(run.args[0]) if part.op is Op.ENTRY)
+    return [
+        (entry.text, place)
+        for entry in entries
+        for place, index in enumerate(entry.args)
+        if index == run.args[1]
+    ]
+
+
+def _is_computed_with(node: Node, index: Node) -> bool:
+    """Whether an index is used as a number, and not only to pick an entry or a value of a function."""
+    if node == index:
+        return True
+    if node.op in (Op.ENTRY, Op.SYMBOL, Op.LABEL, Op.KET, Op.BRA, Op.OPAQUE) or node.text in (
+        *_TENSORS,
+        "indicator",
+    ):
+        return False
+    args = (
+        node.args[:1]
+        if node.op is Op.PART
+        else [arg for arg in node.args if node.op is not Op.APPLY or arg != index]
+    )
+    return any(_is_computed_with(arg, index) for arg in args)
+
+
+def free_indices(tree: Node, bound: frozenset[str] = frozenset()) -> Iterator[tuple[Node, Node, int]]:
+    """Each letter that picks an entry though no sum binds it, with the entry and its place there."""
+    if tree.op in (Op.ENTRY, Op.PART) or tree.text in _TENSORS:
+        own = indices_of(tree) if tree.op is not Op.PART else tree.args[1:]
+        yield from (
+            (index, tree, at)
+            for at, index in enumerate(own)
+            if index.op is Op.SYMBOL and index.text not in bound
+        )
+    if tree.op not in (Op.SYMBOL, Op.ENTRY, Op.LABEL):
+        inside = bound | {tree.args[1].text} if tree.op in BINDERS else bound
+        for arg in tree.args:
+            yield from free_indices(arg, inside)

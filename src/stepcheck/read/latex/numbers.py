@@ -1,0 +1,188 @@
+"""Numbers as they are printed in several languages, and the units that follow them."""
+
+from __future__ import annotations
+
+import re
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from stepcheck.read.latex import units
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.atoms import TEXT, Atom, Gap, texts
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import Node, Op, added, multiplied, negated, number
+
+if TYPE_CHECKING:
+    from stepcheck.read.latex.grammar import Parser
+
+MAX_DIGITS = 1_000
+
+_COMMAS = (",", "{,}")
+_DECIMAL_COMMA = re.compile(r"(?<![\d}])0\{,\}\d|\d\{,\}(\d\d?|\d{4,})(?!\d)")
+_PURE_UNITS = ("nat", "nats", "dB")
+
+
+def number_at(parser: Parser) -> Node:
+    start, digits = parser.position, _digits(parser)
+    if not digits or len(digits) > MAX_DIGITS:
+        raise Unreadable("cannot read a number")
+    if parser.peek() == r"\dots" and "." in digits and parser.scope.lenient and not parser.peek(1):
+        parser.take()
+        parser.guess("its digits go on")
+    if parser.peek() == "." and "." not in digits and parser.peek(1) == r"\bar":
+        digits += parser.take().text
+    if parser.peek() == r"\bar" and "." in digits and (period := texts(parser.atom.args[0])).isdecimal():
+        parser.take()
+        return _recurring(digits, period[:MAX_DIGITS])
+    if power := _power_of_ten(parser, digits):
+        return multiplied(number(digits), power)
+    if parser.peek() == r"\frac" and "." not in digits and (not start or parser.atoms[start - 1].text != "/"):
+        above, below = map(texts, parser.atom.args)
+        proper = above.isdecimal() and below.isdecimal() and float(above) < float(below)
+        follows = parser.peek(1) and parser.peek(1) not in words.OPERATORS | words.CLOSING | {TEXT}
+        only_numbers = not any(map(words.is_letter, parser.step.counts))
+        if (
+            proper
+            and parser.gap is not Gap.SHOWN
+            and parser.either("mixed number", only_numbers and not follows)
+        ):
+            return added(number(digits), parser.primary())
+    return number(digits)
+
+
+def _digits(parser: Parser) -> str:
+    digits = ""
+    while True:
+        if parser.peek().isdigit() and parser.peek().isascii():
+            if digits and parser.gap is Gap.SHOWN and "." not in digits and not _starts_thousands(parser, 0):
+                raise Unreadable("numbers stand side by side, as in a cycle or a row")
+            digits += parser.take().text
+        elif "." in digits or not parser.peek(1).isdigit():
+            return digits
+        elif parser.peek() == "." or (parser.peek() in _COMMAS and _is_decimal_comma(parser, digits)):
+            parser.take()
+            digits += "."
+        elif parser.peek() in _COMMAS and _starts_thousands(parser, 1):
+            parser.take()
+        else:
+            return digits
+
+
+def _starts_thousands(parser: Parser, ahead: int) -> bool:
+    three = all(parser.peek(ahead + n).isdigit() for n in range(3)) and not parser.peek(ahead + 3).isdigit()
+    return three and (not ahead or parser.atoms[parser.position + 1].gap is not Gap.TYPED)
+
+
+def _is_decimal_comma(parser: Parser, digits: str) -> bool:
+    """A comma before three digits groups thousands, unless the step has a plain decimal comma."""
+    if parser.peek() == "," and parser.atoms[parser.position + 1].gap is not Gap.NONE:
+        return False
+    several = parser.peek(4) in _COMMAS or parser.peek(4) == "." or parser.peek(-4) in _COMMAS
+    if _starts_thousands(parser, 1) and digits != "0" and (len(digits) <= 3 or several):
+        shown = bool(_DECIMAL_COMMA.search(parser.step.written))
+        return not several and not digits.endswith("00") and parser.always("decimal comma", shown)
+    if parser.peek() == ",":
+        if sum(atom.text == "," for atom in parser.atoms) > 1 and not words.OPERATORS & {
+            a.text for a in parser.atoms
+        }:
+            return False
+        if digits != "0":
+            parser.guess("its comma may part two numbers")
+    return True
+
+
+def _recurring(digits: str, period: str) -> Node:
+    places = len(digits.partition(".")[2])
+    value = Fraction(digits + "0") + Fraction(int(period), 10**places * (10 ** len(period) - 1))
+    return Node(Op.DIVIDE, (number(value.numerator), number(value.denominator)))
+
+
+def _power_of_ten(parser: Parser, digits: str) -> Node | None:
+    """Of 1.5e-3. In 2e-3 the e may be Euler's."""
+    ahead = parser.atoms[parser.position : parser.position + 6]
+    tight = "".join(" " * (atom.gap is not Gap.NONE) + atom.text[-1] for atom in ahead)
+    if parser.peek() not in ("e", "E", r"\e") or not (
+        found := re.match(r"[eE]([-+]?)(\d{1,3})(?![\d.^])", tight)
+    ):
+        return None
+    if found[1] and not parser.either("exponent", "." in digits or digits == "1" or found[2][0] == "0"):
+        return None
+    parser.position += len(found[0])
+    exponent = number(int(found[2]))
+    return Node(Op.POWER, (number(10), negated(exponent) if found[1] == "-" else exponent))
+
+
+def _is_upright(atom: Atom) -> bool:
+    return atom.text == TEXT or atom.text == atom.words
+
+
+def starts_unit(parser: Parser) -> bool:
+    """Whether an upright word stands after a number, or after another unit."""
+    ahead = int(parser.peek() == r"\mu")
+    if parser.position + ahead >= len(parser.atoms):
+        return False
+    atom = parser.atoms[parser.position + ahead]
+    if not (_is_upright(atom) or (atom.text == r"\Omega" and (ahead or atom.gap is Gap.SHOWN))) or atom.args:
+        return False
+    if parser.peek(ahead + 1) in ("(", "[", "_", "'"):
+        return False
+    known = units.parsed(_word(atom)) is not None
+    if known and re.search(r"[/^]|\\%", atom.words):
+        return True
+    noun = atom.gap is Gap.SHOWN and bool(re.fullmatch(r"[a-z]{3,}( [a-z]+)?", atom.words))
+    if known or noun or atom.words in _PURE_UNITS:
+        return _follows_number(parser, known) or (known and _is_unit_elsewhere(parser, atom))
+    return False
+
+
+def _word(atom: Atom) -> str:
+    return atom.words or atom.text
+
+
+def _follows_number(parser: Parser, through_units: bool) -> bool:
+    index = parser.position - 1
+    while index >= 0 and (atom := parser.atoms[index]):
+        if atom.text.isdigit() or (atom.text in (r"\frac", r"\sqrt", ")") and parser.gap is Gap.SHOWN):
+            return True
+        is_unit = through_units and _is_upright(atom) and units.parsed(atom.words) is not None
+        joins = (
+            through_units
+            and atom.text in ("/", r"\cdot")
+            and index
+            and not parser.atoms[index - 1].text.isdigit()
+        )
+        if not (is_unit or joins or atom.text in ("^", r"\pi", r"\mu")):
+            break
+        index -= 1
+    return False
+
+
+def _is_unit_elsewhere(parser: Parser, atom: Atom) -> bool:
+    """As in 3 \\frac{\\text{m}}{\\text{s}}: a step with numbers, and with no letter that is not a unit's."""
+    named = [other for other in parser.step.all if _is_upright(other) or words.is_letter(other.text)]
+    upright = [other for other in named if _is_upright(other)]
+    in_numbers = (
+        any(text.isdigit() for text in parser.step.outside_subscripts) and len(named) - len(upright) < 2
+    )
+    in_fraction = len(parser.atoms) <= 4 and not any(other.text in words.SIGNS for other in parser.atoms)
+    return (
+        in_numbers
+        and in_fraction
+        and parser.context.depth > 1
+        and all(units.parsed(a.words) for a in upright)
+    )
+
+
+def unit_at(parser: Parser) -> Node:
+    word = r"\mu " * parser.accept(r"\mu") + _word(parser.take())
+    if parser.peek(-2) == "^" and texts(parser.atoms[parser.position - 2].args[0]) == r"\circ":
+        raise Unreadable("it speaks of a temperature in degrees")
+    if parser.peek() == "^" and (power := re.fullmatch(r"-?\d", texts(parser.atom.args[0]))):
+        parser.take()  # it belongs to the last unit of m/s
+        word += f"^{power[0]}"
+    if known := units.parsed(word):
+        return known
+    if parser.starts_factor():
+        raise Unreadable(f'cannot read the words "{word[:40]}"')
+    parser.guess(f'"{word[:40]}" may be more than a unit')
+    return Node(Op.UNIT, (), word)

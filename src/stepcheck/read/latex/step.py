@@ -1,0 +1,144 @@
+"""How a step uses its letters elsewhere, which settles much of what one place leaves open."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, texts, walk
+from stepcheck.read.latex.cursor import SCRIPTS, starts_name
+
+OPENING = ("(", "[", r"\{")
+
+Letter = tuple[str, str, tuple[Atoms, ...]]
+
+
+def letter_of(atom: Atom) -> Letter:
+    """A letter with its font and accents, whatever space is before it."""
+    return atom.text, atom.words if atom.text == TEXT else "", atom.args
+
+
+@lru_cache(maxsize=256)
+def step_of(atoms: Atoms) -> "Step":
+    return Step(atoms)
+
+
+class Step:
+    def __init__(self, atoms: Atoms) -> None:
+        self.atoms = atoms
+
+    @cached_property
+    def all(self) -> list[Atom]:
+        return list(walk(self.atoms))
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(atom.text for atom in self.all)
+
+    @cached_property
+    def written(self) -> str:
+        return texts(self.atoms)
+
+    @cached_property
+    def letters(self) -> frozenset[str]:
+        return frozenset(
+            atom.words.strip(" .") if atom.text == TEXT else atom.text.lstrip("\\") for atom in self.all
+        )
+
+    @cached_property
+    def rows(self) -> list[Atoms]:
+        """The step and its arguments, but not subscripts, nor what is under an accent or in a font."""
+        rows = [self.atoms]
+        for row in rows:
+            for atom in row:
+                if atom.text != "_" and not (
+                    starts_name(atom.text) and len(atom.args) == 1 and len(atom.args[0]) == 1
+                ):
+                    rows += atom.args
+        return rows
+
+    @cached_property
+    def in_subscripts(self) -> Counter[str]:
+        below = (atom.args[0] for atom in self.all if atom.text == "_")
+        return Counter(part.text for subscript in below for part in walk(subscript))
+
+    @cached_property
+    def outside_subscripts(self) -> frozenset[str]:
+        return frozenset(atom.text for row in self.rows for atom in row)
+
+    @cached_property
+    def superscripts(self) -> Counter[str]:
+        return Counter(texts(atom.args[0]) for atom in self.all if atom.text == "^")
+
+    def names(self) -> Iterator[tuple[Atoms, int, int]]:
+        """Each name's row, its place, and the place after its scripts."""
+        for row in self.rows:
+            for index, atom in enumerate(row):
+                if starts_name(atom.text):
+                    end = index + 1
+                    while end < len(row) and (row[end].text in SCRIPTS or row[end].text == "'"):
+                        end += 1
+                    yield row, index, end
+
+    @cached_property
+    def bare(self) -> frozenset[tuple[Letter, bool]]:
+        """The letters that stand without a bracket after them, and whether they then have a subscript."""
+        return frozenset(
+            (letter_of(row[start]), any(atom.text == "_" for atom in row[start:end]))
+            for row, start, end in self.names()
+            if end == len(row) or (row[end].text not in OPENING and row[end].text != GROUP)
+        )
+
+    @cached_property
+    def called(self) -> frozenset[Letter]:
+        """The letters before (x), [n] or (x, y)."""
+        found = set()
+        for row, start, end in self.names():
+            following = [atom.text for atom in row[end : end + 6] if atom.text != "_"]
+            opens = len(following) > 2 and following[0] in "([" and row[end].gap is not Gap.SHOWN
+            if opens and following[2] in ")],;" and (starts_name(following[1]) or following[1].isdigit()):
+                found.add(letter_of(row[start]))
+        return frozenset(found)
+
+    @cached_property
+    def leading(self) -> frozenset[str]:
+        """The atoms that somewhere start an operand, or follow a number; an operator's sign never does."""
+        before_operand = (
+            words.OPERATORS | words.RELATIONS | words.BRACKETS.keys() | {",", "&", r"\\", r"\quad"}
+        )
+        return frozenset(
+            atom.text
+            for row in [self.atoms, *(argument for atom in self.all for argument in atom.args)]
+            for index, atom in enumerate(row)
+            if not index
+            or (before := row[index - 1].text) in before_operand
+            or before.isdigit()
+            or before[1:] in words.FUNCTIONS
+            or before == r"\frac"
+        )
+
+    def stands_alone(self, text: str) -> bool:
+        """Whether Δ or d is ever anything but the start of a name such as Δx."""
+        return any(
+            atom.text == text
+            and not (
+                index + 1 < len(row)
+                and (starts_name(row[index + 1].text) or (text == "d" and row[index + 1].text in "(^"))
+            )
+            for row in self.rows
+            for index, atom in enumerate(row)
+        )
+
+    def is_only_raised(self, letter: str) -> bool:
+        """Whether a letter is used as nothing but a whole superscript."""
+        return self.counts[letter] <= sum(
+            self.superscripts[form % letter] for form in ("%s", "-%s", "*%s")
+        ) + sum(count for script, count in self.superscripts.items() if script.endswith(")" + letter))
+
+    @cached_property
+    def juxtaposes_bold(self) -> bool:
+        """Whether two bold letters stand side by side, as those of a matrix product do."""
+        return any(
+            row[start].text == r"\mathbf" and end < len(row) and row[end].text == r"\mathbf"
+            for row, start, end in self.names()
+        )

@@ -1,0 +1,239 @@
+"""Sums and products, and the many ways of saying over what they run."""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+from stepcheck import conventions
+from stepcheck.read.latex import names
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.atoms import Atoms, latex_of, outside, split, texts, walk
+from stepcheck.read.latex.calculus import binding, operand
+from stepcheck.read.latex.cursor import Cursor
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import (
+    INFINITY,
+    ONE,
+    TWO,
+    UNSTATED,
+    ZERO,
+    Node,
+    Op,
+    added,
+    call,
+    multiplied,
+    negated,
+    substituted,
+)
+
+if TYPE_CHECKING:
+    from stepcheck.read.latex.grammar import Parser
+
+_ODD_NUMBERS = re.compile(r"=1,3,(5,)?(7,)?\\dots|(=1|\\ge1|>0|(?P<unbounded>)),? ?odd ?")
+_COUNTED = re.compile(r"(=|\\in\\\{)(?P<first>[01]),(2,|1,)?(2,|3,)?\\dots,?(?P<last>[^,]+?)(\\\})?")
+
+
+class _Run(NamedTuple):
+    variable: Node
+    lower: Node = UNSTATED
+    upper: Node = UNSTATED
+
+
+def series(parser: Parser) -> Node:
+    sign = parser.take()
+    op = Op.SUM if sign.text == r"\sum" else Op.PRODUCT
+    below, above = parser.scripts()
+    below = tuple(atom.saying(",") if atom.text in (r"\\", ":", ";") else atom for atom in below or ())
+    if node := _over_list(parser, op, below, above):
+        return node
+    try:
+        runs, filters = _runs(parser, below or _unwritten_index(parser), above)
+    except Unreadable:
+        scripts = [sign.saying(mark, script) for mark, script in (("_", below), ("^", above)) if script]
+        inside = names.mentioned(parser, below)[:2]
+        with binding(parser, *(name.text for name in inside if name.text in conventions.INTEGERS)):
+            term = operand(parser, op, inside[0].text if inside else "")
+        return parser.opaque([sign, *scripts], term)
+    with binding(parser, *(run.variable.text for run in runs)):
+        node = operand(parser, op, runs[0].variable.text)
+    for chosen in filters:
+        node = multiplied(chosen, node) if op is Op.SUM else Node(Op.POWER, (node, chosen))
+    for run in reversed(runs):
+        node = Node(op, (node, *run))
+    return node
+
+
+def _over_list(parser: Parser, op: Op, below: Atoms, above: Atoms | None) -> Node | None:
+    """Over s = ±1, over x ∈ {0, 1} or over the odd numbers."""
+    end = Cursor(below).name_end(0) if not words.BRACKETS.keys() & {atom.text for atom in below[:1]} else 0
+    rest = texts(below[end:])
+    if not end or (above and texts(above) != r"\infty"):
+        return None
+    signs = rest in (r"=\pm1", r"\in\{\pm1\}", r"=\pm")
+    listed = re.fullmatch(r"\\in\\\{[-+]?\d+(,[-+]?\d+){1,9}\\\}", rest) or re.fullmatch(
+        r"=[-+]?\d(,[-+]?\d){1,9}", rest
+    )
+    odd = _ODD_NUMBERS.fullmatch(rest)
+    if not (signs or listed or odd):
+        return None
+    index = names.variable(parser, below[:end])
+    with binding(parser, index.text):
+        term = operand(parser, op, index.text)
+    if odd:
+        if odd["unbounded"] is not None:
+            parser.guess("its odd numbers may include the negative ones")
+        return Node(
+            op, (substituted(term, {index.text: added(multiplied(TWO, index), ONE)}), index, ZERO, INFINITY)
+        )
+    values = (
+        (ONE, negated(ONE))
+        if signs
+        else parser.arguments(below[end + 2 : -1] if rest[0] != "=" else below[end + 1 :])
+    )
+    each = (substituted(term, {index.text: value}) for value in values)
+    return added(*each) if op is Op.SUM else multiplied(*each)
+
+
+def _unwritten_index(parser: Parser) -> Atoms:
+    """The i of Σ xᵢ: the one letter in the subscripts of the term that is not yet bound."""
+    term = parser.atoms[parser.position : parser.term_end(parser.position)]
+    below = (part for atom in walk(term) if atom.text == "_" for part in atom.args[0])
+    letters = {
+        atom.text: atom
+        for atom in below
+        if atom.text in conventions.INTEGERS | {"t"} and atom.text not in parser.context.bound
+    }
+    if len(letters) != 1 or any(atom.text in words.BIG_OPERATORS for atom in term):
+        raise Unreadable("a sum or product does not say over which numbers it runs")
+    return tuple(letters.values())
+
+
+def _runs(parser: Parser, below: Atoms, above: Atoms | None) -> tuple[list[_Run], list[Node]]:
+    """The indices from the outermost in, and the factors, each 0 or 1, that leave out some values."""
+    end = Cursor(below).name_end(0)
+    if end and not above and (counted := _COUNTED.fullmatch(texts(below[end:]))):
+        last = split(below[end + 1 :] if counted[1] == "=" else below[end + 2 : -1], ",")[-1]
+        last = last[1:] if last[0].text == r"\dots" else last
+        return [
+            _Run(
+                names.variable(parser, below[:end]), Node(Op.NUMBER, (), counted["first"]), parser.read(last)
+            )
+        ], []
+    runs: list[_Run] = []
+    filters: list[Node] = []
+    waiting: list[Node] = []
+    upper = parser.read(split(above, "=")[-1]) if above else None
+    for clause in filter(None, split(below, ",")):
+        cuts = [at for at, text in enumerate(atom.text for atom in clause) if text in words.RELATIONS]
+        if not cuts:
+            waiting += _indices(parser, clause)
+            continue
+        members = [clause[start + 1 : stop] for start, stop in pairwise([-1, *cuts, len(clause)])]
+        _read_clause(parser, [clause[cut].text for cut in cuts], members, upper, waiting, runs, filters)
+        waiting = []
+    if upper and waiting:
+        parser.guess("a sum or product does not say where it starts")
+    runs += (_Run(index, ONE, upper) if upper else _Run(index) for index in waiting)
+    if not runs:
+        raise Unreadable("a sum or product does not say over which numbers it runs")
+    return runs, filters
+
+
+def _indices(parser: Parser, atoms: Atoms) -> list[Node]:
+    """Those of Σ_{ij} are two."""
+    if 1 < len(atoms) <= 4 and all(words.is_letter(atom.text) for atom in atoms):
+        return [names.variable(parser, (atom,)) for atom in atoms]
+    return [names.variable(parser, atoms)]
+
+
+def _read_clause(
+    parser: Parser,
+    signs: list[str],
+    members: list[Atoms],
+    upper: Node | None,
+    waiting: list[Node],
+    runs: list[_Run],
+    filters: list[Node],
+) -> None:
+    taken = {*parser.context.bound, *(run.variable.text for run in runs), *(index.text for index in waiting)}
+    if len(signs) > 1:
+        if not set(signs) <= {"<", r"\le"} or upper:
+            raise Unreadable("cannot read the range of a sum or product")
+        lower, last = parser.read(members[0]), parser.read(members[-1])  # 1 ≤ i < j ≤ n
+        lower = added(lower, *[ONE] * (signs[0] == "<"))
+        for sign, member in zip(signs[:0:-1], members[-2:0:-1], strict=True):
+            runs.append(
+                _Run(names.variable(parser, member), lower, added(last, *[negated(ONE)] * (sign == "<")))
+            )
+            last = runs[-1].variable
+        return
+    sign, own = (
+        signs[0],
+        _indices(parser, members[0]) if signs[0] == "=" else [names.variable(parser, members[0])],
+    )
+    is_new = own[0].text not in taken
+    if sign == r"\in":
+        runs += (_within(parser, index, members[1], filters) for index in waiting + own)
+        return
+    with binding(parser, "i", "j"):
+        other = parser.read(members[1])
+    if sign == "=" and is_new:
+        if not upper:
+            parser.guess("a sum or product does not say where it ends")
+        runs += (_Run(index, other, upper) if upper else _Run(index) for index in waiting + own)
+    elif (
+        sign in (r"\ge", ">")
+        and is_new
+        and (other.op is not Op.SYMBOL or other.text not in conventions.INDICES)
+    ):
+        runs += (
+            _Run(index, added(other, *[ONE] * (sign == ">")), upper or INFINITY) for index in waiting + own
+        )
+    elif sign in words.INEQUALITIES and (other.op is Op.SYMBOL or not is_new or sign == r"\ne"):
+        # In Σ_{i<j} both run; in Σ_{j≠i} the i may be the step's own.
+        fixed = (
+            other.op is not Op.SYMBOL
+            or other.text in taken
+            or not is_new
+            or _is_free(parser, other.text, sign)
+        )
+        fresh = waiting + own * is_new + [other] * (not fixed)
+        runs += (_Run(index, ONE, upper) if upper else _Run(index) for index in fresh)
+        filters.append(call("indicator", Node(Op.COMPARE, (own[0], other), words.INEQUALITIES[sign])))
+    else:
+        raise Unreadable("cannot read the range of a sum or product")
+
+
+def _is_free(parser: Parser, letter: str, sign: str) -> bool:
+    """Whether an index also stands where no sum reaches, or is too large a letter to run."""
+    if letter not in conventions.INDICES | {"a", "b", "m", "alpha", "beta"}:
+        return True
+    for member in split(parser.step.atoms, "="):
+        for term in (term for part in split(member, "+") for term in split(part, "-")):
+            reach = next((at for at, atom in enumerate(term) if atom.text in (r"\sum", r"\prod")), len(term))
+            if any(atom.text.lstrip("\\") == letter for atom in walk(term[:reach])):
+                return parser.always(("runs", letter), True)
+    return parser.always(("runs", letter), False)
+
+
+def _within(parser: Parser, index: Node, members: Atoms, filters: list[Node]) -> _Run:
+    spelt = texts(members)
+    if spelt == r"\mathbbZ":
+        return _Run(index, negated(INFINITY), INFINITY)
+    if spelt == r"\mathbbN":
+        return _Run(index, parser.context.choices.pick("naturals", ONE, ZERO), INFINITY)
+    if outside(members) == ["[", "]"] and "," not in spelt:
+        return _Run(index, ONE, parser.read(members[1:-1]))
+    ranges = {texts(atom.args[0]).partition(r"\in")[2] for atom in parser.step.all if atom.text == "_"} - {""}
+    if len(ranges) > 1 or any(atom.text.lstrip("\\") in parser.context.bound for atom in walk(members)):
+        filters.append(
+            Node(
+                Op.OPAQUE,
+                (index, *(n for n in names.mentioned(parser, members) if n.text in parser.context.bound)),
+                rf"\in {latex_of(members)}",
+            )
+        )
+        parser.guess(f"it does not know the members of {latex_of(members)[:40]}")
+    return _Run(index)

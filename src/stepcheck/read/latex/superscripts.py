@@ -1,0 +1,239 @@
+"""What a superscript or a prime does to what it stands on: a power, a transpose, a conjugate."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from stepcheck import conventions
+from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, texts
+from stepcheck.read.latex.cursor import SCRIPTS, Cursor, starts_name
+from stepcheck.read.latex.ranks import NAMES, Rank, rank_of
+from stepcheck.read.latex.step import letter_of
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import ONE, E, I, Node, Op, call, free_names, multiplied, negated, nodes
+from stepcheck.read.latex.units import DEGREE
+from stepcheck.read.latex.written import TRANSPOSES, read_name
+
+if TYPE_CHECKING:
+    from stepcheck.read.latex.grammar import Context, Parser
+
+_OF_SETS = ("c", "C", r"\complement", r"\perp", r"\bot", r"\vee", r"\times")
+
+
+def raised(parser: Parser, base: Node, exponent: Atoms) -> Node:
+    written = texts(exponent)
+    if not written:
+        return base
+    if written == r"\circ":
+        if free_names(base):
+            return parser.opaque(exponent, base)
+        return multiplied(base, DEGREE)
+    first, rest = exponent[0], exponent[1:]
+    if first.text == "*":
+        return raised(parser, starred(parser, base), rest)
+    if first.text == r"\dagger":
+        return raised(parser, Node(Op.ADJOINT, (base,)), rest)
+    last = exponent[-1]
+    if texts(exponent[:-1]) in ("", "-", "-1") and (op := _transposition(parser, base, last)):
+        inverted = Node(Op.POWER, (base, negated(ONE))) if len(exponent) > 1 else base
+        return Node(op, (inverted,))
+    worded = any(atom.text == TEXT for atom in exponent) and base != E
+    of_set = written in _OF_SETS and (
+        written[0] == "\\"
+        or (
+            base.op is not Op.NUMBER
+            and base != E
+            and parser.step.is_only_raised(written)
+            and _has_capital(base)
+        )
+    )
+    if worded or of_set or (power := parser.attempt(exponent)) is None:
+        if base == E or base.op is Op.NUMBER:
+            return Node(Op.POWER, (base, parser.read(exponent)))
+        return parser.opaque([first.saying("^", exponent)], base)
+    return Node(Op.POWER, (base, power))
+
+
+def _has_capital(node: Node) -> bool:
+    return any(part.op in NAMES and conventions.is_capital(part.name.letter) for part in nodes(node))
+
+
+def _transposition(parser: Parser, base: Node, mark: Atom) -> Op | None:
+    word, upright = texts([mark]).lstrip("\\"), bool(mark.words) or mark.text[0] == "\\"
+    if word not in (*TRANSPOSES, "H") or (
+        base.op in (Op.NUMBER, Op.CONSTANT) and parser.rank(base) is Rank.SCALAR
+    ):
+        return None
+    op, rank = Op.ADJOINT if word == "H" else Op.TRANSPOSE, parser.rank(base)
+    if upright:
+        return op
+    counts = (
+        word in parser.context.bound or word in parser.scope.declared or not parser.step.is_only_raised(word)
+    )
+    if word == "t" or word == "H":
+        return (
+            op
+            if rank is not Rank.SCALAR
+            and not counts
+            and parser.always(
+                (word, "transposes"), word == "H" or parser.starts_factor() or rank is Rank.MATRIX
+            )
+            else None
+        )
+    if rank in (Rank.COLUMN, Rank.ROW):
+        return op
+    limit = any(atom.text in (r"\sum", r"\prod", r"\int") for atom in parser.step.all) and _is_limit(
+        parser, word
+    )
+    if rank is Rank.MATRIX or not (counts or limit):
+        return op if not (counts or limit) or parser.either("transpose", True) else None
+    discount = (
+        base.op is Op.SYMBOL and not base.args and not _has_capital(base) and not _comes_again(parser, base)
+    )
+    return op if parser.either("transpose", parser.starts_factor() and not discount) else None
+
+
+def _is_limit(parser: Parser, letter: str) -> bool:
+    rows = parser.step.rows
+    return any(
+        atom.text == "^"
+        and texts(atom.args[0]) == letter
+        and {a.text for a in row[max(0, at - 2) : at]} & {r"\sum", r"\prod", r"\int"}
+        for row in rows
+        for at, atom in enumerate(row)
+    )
+
+
+def _comes_again(parser: Parser, base: Node) -> bool:
+    term = parser.atoms[parser.position : parser.term_end(parser.position)]
+    return any(atom.text.lstrip("\\") == base.name.letter for atom in term)
+
+
+def starred(parser: Parser, node: Node) -> Node:
+    if parser.rank(node) is not Rank.SCALAR:
+        return (
+            Node(Op.ADJOINT, (node,))
+            if parser.always("a star is an adjoint", True)
+            else call("conjugate", node)
+        )
+    return conjugated(parser, node)
+
+
+def conjugated(parser: Parser, node: Node) -> Node:
+    called = {part.text for part in nodes(node) if part.op is Op.APPLY}
+    if not ((free_names(node) | called) & parser.scope.complex or I in nodes(node)):
+        parser.guess("a bar or a star may not be a complex conjugate")
+    return call("conjugate", node)
+
+
+def with_transposes(member: Atoms, context: Context) -> Atoms:
+    """Writes X′ as Xᵀ, in a step whose primes are transposes."""
+    step = context.step
+    if not step.counts["'"] and not step.counts[r"\prime"]:
+        return member
+    evident = any(
+        _shows_transpose(row, at, context)
+        for row in step.rows
+        for at in range(1, len(row))
+        if _is_prime(row[at])
+    )
+    arrays = evident or step.counts[r"\mathbf"] or any(sort.is_array for sort in context.scope.sorts.values())
+    if not arrays or not context.choices.either("primes are transposes", evident):
+        return member
+    return _transposed(member, context)
+
+
+def _is_prime(atom: Atom) -> bool:
+    return atom.text == "'" or (atom.text == "^" and texts(atom.args[0]) == r"\prime")
+
+
+def _owner(row: Atoms, place: int) -> int:
+    return next((at for at in range(place - 1, -1, -1) if row[at].text not in SCRIPTS), 0)
+
+
+def _is_array(atom: Atom, context: Context) -> bool:
+    try:
+        name = read_name(Cursor([atom])).name if starts_name(atom.text) else None
+    except Unreadable:
+        return False
+    if name and (family := context.scope.families.get(name.base)) and family[1].is_array:
+        return True
+    return bool(name) and rank_of(Node(Op.SYMBOL, (), name.key), context.scope) is not Rank.SCALAR  # type: ignore[union-attr]
+
+
+def _shows_transpose(row: Atoms, place: int, context: Context) -> bool:
+    """As the primes of X′X, A P A′, x′y for vectors and (y − Xβ)′(y − Xβ) do."""
+    start = _owner(row, place)
+    owner = row[start]
+    end = next((at for at in range(place + 1, len(row)) if row[at].text not in SCRIPTS), len(row))
+    following = row[end] if end < len(row) else None
+    if owner.text == r"\begin":
+        return True
+    if owner.text in ")]":
+        opening = next((at for at in range(start, -1, -1) if row[at].text in "(["), 0)
+        inside = row[opening + 1 : start]
+        size = start + 1 - opening
+        twin = texts(row[opening : start + 1]) in (
+            texts(row[end : end + size]),
+            texts(row[max(0, opening - size) : opening]),
+        )
+        listed = any(atom.text == "," for atom in inside) and not (
+            opening and starts_name(row[opening - 1].text)
+        )
+        capital = any(conventions.is_capital(atom.text.lstrip("\\")) for atom in inside)
+        return listed or (twin and capital) or any(_is_array(atom, context) for atom in inside)
+    if not starts_name(owner.text) or (
+        following and (following.text == "'" or (following.text == "(" and not _is_array(owner, context)))
+    ):
+        return False
+    before = next((row[at] for at in range(start - 1, -1, -1) if row[at].text not in SCRIPTS), None)
+    near = [
+        atom for atom in (before, following) if atom and starts_name(atom.text) and atom.gap is not Gap.SHOWN
+    ]
+    if _is_array(owner, context):
+        return any(
+            _is_array(atom, context) or atom is following for atom in near if atom.text not in ("d", r"\d")
+        ) or bool(
+            following
+            and following.text == "("
+            and row[end - 1].text == "'"
+            and any(_is_array(atom, context) for atom in row[end + 1 : end + 4])
+        )
+    run = [atom for atom in row[max(0, start - 4) : end + 4] if atom is not owner]
+    touching = bool(near) and not any(atom.text in "+-=," for atom in run[2:-2])
+    twin = any(letter_of(atom) == letter_of(owner) for atom in near) or (
+        touching and any(letter_of(a) == letter_of(owner) for a in _run(row, start, end))
+    )
+    indexed = any(atom.text == "_" for atom in row[start:end])
+    return twin and (
+        conventions.is_capital(owner.text.lstrip("\\"))
+        or indexed
+        or owner.text in (r"\epsilon", r"\varepsilon", r"\beta")
+    )
+
+
+def _run(row: Atoms, start: int, end: int) -> list[Atom]:
+    """The names that stand side by side with the one from `start` to `end`."""
+    found = []
+    for places in (range(start - 1, -1, -1), range(end, len(row))):
+        for at in places:
+            if not (starts_name(row[at].text) or row[at].text in SCRIPTS):
+                break
+            found.append(row[at])
+    return found
+
+
+def _transposed(row: Atoms, context: Context) -> Atoms:
+    def changed(place: int, atom: Atom) -> Atom:
+        if place and _is_prime(atom):
+            owner, is_called = row[_owner(row, place)], place + 1 < len(row) and row[place + 1].text == "("
+            if not (
+                is_called and owner.text in conventions.ARBITRARY_FUNCTIONS and not _is_array(owner, context)
+            ):
+                return atom.saying("^", (atom.saying(r"\top"),))
+        if atom.args and (atom.text in (GROUP, "^", r"\frac", r"\sqrt", r"\begin")):
+            return replace(atom, args=tuple(_transposed(argument, context) for argument in atom.args))
+        return atom
+
+    return tuple(changed(place, atom) for place, atom in enumerate(row))

@@ -1,0 +1,176 @@
+"""A formula that stands alone, with the conditions after it, as links to be read."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from sympy import And, Basic, Rel
+
+from stepcheck.claim import Claim, Relation
+from stepcheck.domain import Domain
+from stepcheck.errors import InputError
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.antiderivatives import integration_scope
+from stepcheck.read.latex.atoms import Atoms, walk
+from stepcheck.read.latex.binding import scope_of
+from stepcheck.read.latex.claims import ASYMPTOTIC, TESTED_RELATIONS, claim_of, member_of
+from stepcheck.read.latex.conditions import conditions_in, limits_in
+from stepcheck.read.latex.layout import atoms_of
+from stepcheck.read.latex.link import Link
+from stepcheck.read.latex.macros import Expander
+from stepcheck.read.latex.meaning import read_link, read_members
+from stepcheck.read.latex.scope import Choices, Scope
+from stepcheck.read.latex.statements import Formula, Statement, formula_of
+from stepcheck.read.latex.tokens import Source, Unreadable, tokenise
+from stepcheck.read.latex.tree import Node, free_names
+
+MAX_LENGTH = 100_000
+
+_DELIMITERS = {"$", r"\[", r"\]", r"\(", r"\)"}
+_LOGIC = {"implies": Relation.IMPLIES, "iff": Relation.EQUIVALENT}
+
+
+@dataclass(frozen=True)
+class Assertion:
+    """One link of a chain; or, with `given`, that those links imply these."""
+
+    links: tuple[Link, ...]
+    conditions: tuple[Node, ...]
+    stated: Domain
+    given: tuple[Link, ...] = ()
+    connective: Relation = Relation.IMPLIES
+
+    def read(self, choices: Choices) -> Claim:
+        claims = [
+            claim_of(
+                read_link(link, choices), link.relation, link.scope, choices, self.conditions, self.stated
+            )
+            for link in (*self.given, *self.links)
+        ]
+        if not self.given:
+            return claims[0]
+        if any(claim.approximation for claim in claims):
+            raise Unreadable("an approximation is read only outside an implication")
+        domain, said = self.stated, [Rel(c.lhs, c.rhs, c.relation.value, evaluate=False) for c in claims]
+        for claim in claims:
+            domain &= claim.domain
+        halves = said[: len(self.given)], said[len(self.given) :]
+        return Claim(
+            *(And(*half, evaluate=False) if len(half) > 1 else half[0] for half in halves),
+            self.connective,
+            domain,
+        )
+
+
+def atoms_in(text: str) -> Atoms:
+    if len(text) > MAX_LENGTH:
+        raise Unreadable(f"it is longer than {MAX_LENGTH:,} characters")
+    if control := re.search(r"[\a\b\f\v]|\r(?!\n)|\t(?=an|imes|ext|heta|frac|op?\b)", text):
+        raise Unreadable(f"it holds the control character {control[0]!r}; in Python, write r'...'")
+    try:
+        tokens = Expander().expand(tokenise(Source("the claim", text)))
+    except InputError as error:
+        raise Unreadable(str(error)) from None
+    return atoms_of([token for token in tokens if token.text not in _DELIMITERS])
+
+
+def assertions_in(text: str, stated: Domain, defined: Iterable[str] = ()) -> list[Assertion]:
+    formula = formula_of(atoms := atoms_in(text))
+    if "there exists" in formula.parts or any(atom.text in (r"\Leftarrow", r"\impliedby") for atom in atoms):
+        raise Unreadable("it is a piece of logic, not a chain of relations")
+    main = [statement for statement in formula.statements if not statement.aside]
+    beside = [part for part in formula.parts if part not in main]
+    conditions, understood = conditions_in(beside, Scope())
+    limits, scope = limits_in(beside), scope_of(stated, atoms, defined)
+    scope = replace(
+        scope,
+        declared=scope.declared.union(*map(free_names, conditions)),
+        complex=scope.complex
+        | {condition.args[0].text for condition in conditions if condition.text == "complex"},
+        tends=tuple(limits.values()),
+    )
+    inexact = any(
+        atom.text in ("O", "o", r"\dots") for s in main for member in s.members for atom in walk(member)
+    )
+    inexact |= any(sign.text in ASYMPTOTIC for statement in main for sign in statement.relations)
+    kept = [s for s in formula.statements if s not in understood and not (s in limits and inexact)]
+    chains = [_links(statement, scope) for statement in kept]
+    if not chains:
+        raise Unreadable("it holds no relation, such as lhs = rhs")
+    if connectives := _connectives(formula, kept):
+        pairs = zip(chains, chains[1:], connectives, strict=False)
+        return [Assertion(second, tuple(conditions), stated, first, sign) for first, second, sign in pairs]
+    return [Assertion((link,), tuple(conditions), stated) for chain in chains for link in chain]
+
+
+def _connectives(formula: Formula, statements: list[Statement]) -> list[Relation]:
+    found = [_LOGIC[part] for part in formula.parts if isinstance(part, str) and part in _LOGIC]
+    if found and len(found) != len(statements) - 1:
+        raise Unreadable("it is a piece of logic, with other than one relation on each side of an arrow")
+    return found
+
+
+def _links(statement: Statement, scope: Scope) -> tuple[Link, ...]:
+    if not statement.relations or statement.shaky or statement.aside:
+        raise Unreadable("it is not one relation, such as lhs = rhs, with any conditions after it")
+    scope, members = integration_scope(statement.members, scope), list(map(tuple, statement.members))
+    for sign in statement.relations:
+        if sign.text not in TESTED_RELATIONS:
+            kind = "a definition" if sign.text in (words.DEFINES, words.DEFINED_BY) else "no exact claim"
+            raise Unreadable(f"the sign {sign.text} makes {kind}")
+    return tuple(
+        Link(*members[place : place + 2], sign.text, scope) for place, sign in enumerate(statement.relations)
+    )  # type: ignore[call-arg]
+
+
+def written_claims(text: str, stated: Domain, defined: Iterable[str] = ()) -> list[Claim]:
+    """A claim for each link of `text`. The names in `defined` stay symbols and functions of their own.
+
+    Raises Unreadable for what is not read, is ambiguous, or rests on a guess.
+    """
+    claims = []
+    for assertion in assertions_in(text, stated, defined):
+        claims.append(assertion.read(choices := Choices()))
+        _refuse_doubt(choices)
+    return claims
+
+
+def written_member(text: str, stated: Domain, defined: Iterable[str] = ()) -> tuple[Basic, Domain]:
+    """One side of a relation, with `stated` and what its notation implies. Raises Unreadable as above."""
+    formula = formula_of(atoms := atoms_in(text))
+    if len(formula.parts) != 1 or not formula.statements or formula.statements[0].relations:
+        raise Unreadable("it is not one expression")
+    choices = Choices()
+    (tree,), scope = read_members(
+        [tuple(formula.statements[0].members[0])], scope_of(stated, atoms, defined), choices
+    )
+    member = member_of(tree, scope, choices, stated)
+    _refuse_doubt(choices)
+    return member
+
+
+def _refuse_doubt(choices: Choices) -> None:
+    if choices.guesses:
+        raise Unreadable(choices.guesses[0])
+    if open_ := [
+        _AMBIGUITIES[q]
+        for question in choices.asked
+        if (q := question[0] if isinstance(question, tuple) else question) in _AMBIGUITIES
+    ]:
+        raise Unreadable(f"it does not show {open_[0]}; add brackets, or say more in where")
+
+
+# The questions on which two careful readers could differ. The others have one usual answer.
+_AMBIGUITIES: dict[object, str] = {
+    "slash": "how far its slash reaches",
+    "argument": "where the argument of a function ends",
+    "power inside": "whether a power is that of a function or of its argument",
+    "next term": "whether an operator takes the next term too",
+    "wide bar": "what its evaluation bar takes",
+    "mixed number": "whether a number before a fraction is added or multiplies",
+    "value of a derivative": "whether a bracket is the argument of a derivative or a factor",
+    "varying": "of which symbols its constant is free",
+    "small": "which symbol tends to a limit",
+    "point": "where its variable tends",
+    "lg": "the base of its logarithm",
+}
