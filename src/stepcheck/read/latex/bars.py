@@ -141,7 +141,7 @@ def _state(text: str, items: Sequence[Item], closing: Item) -> Item:
 
 
 def _with_roles(items: list[Item]) -> list[Item]:
-    """The first pairing of the bars of one member that leaves none over. The || of a norm becomes one atom."""
+    """The first pairing of the bars of one member that leaves none over. A typed || becomes one atom."""
     places = [index for index in range(len(items)) if _text(items, index) in _SINGLE | _DOUBLE]
     if not places:
         return items

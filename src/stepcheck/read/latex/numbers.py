@@ -181,6 +181,8 @@ def unit_at(parser: Parser) -> Node:
         parser.take()  # it belongs to the last unit of m/s
         word += f"^{power[0]}"
     if known := units.parsed(word):
+        if known.text == "bit" and any(parser.step.counts[name] for name in (r"\ln", r"\log")):
+            parser.guess("its sides may be in different units")
         return known
     if parser.starts_factor():
         raise Unreadable(f'cannot read the words "{word[:40]}"')

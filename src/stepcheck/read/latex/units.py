@@ -136,7 +136,8 @@ def without_units(left: Node, right: Node, scope: Scope, choices: Choices) -> tu
     ours, theirs = _measure(left), _measure(right)
     stated = has(left, Op.UNIT) and has(right, Op.UNIT)
     if any(unit.text not in _table() for unit in used) or not (ours and theirs) or not stated:
-        if len(used) > 1 or not stated:
+        coherent = all(_is_coherent(unit.text) for unit in used)
+        if not coherent and (len(used) > 1 or not stated):
             choices.guesses.append("its sides may be in different units")
         return _replaced(left, dropped), _replaced(right, dropped)
     if ours.dimension != theirs.dimension:
@@ -149,6 +150,12 @@ def without_units(left: Node, right: Node, scope: Scope, choices: Choices) -> tu
             return _replaced(left, sizes), _replaced(right, sizes)
         return multiplied(_replaced(left, sizes), _fraction(1 / theirs.size)), _replaced(right, dropped)
     return _replaced(left, dropped), _replaced(right, dropped)
+
+
+def _is_coherent(unit: str) -> bool:
+    """Whether it is a product of kilograms, metres, seconds and so on, in which bare numbers are given."""
+    measure = _table().get(unit)
+    return measure is not None and measure.size == Fraction(1000) ** dict(measure.dimension).get("g", 0)
 
 
 def _fraction(value: Fraction) -> Node:
