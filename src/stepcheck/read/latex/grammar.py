@@ -1,6 +1,7 @@
 """The grammar of one member of a chain. It refuses what it does not understand, and never drops an atom."""
 
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from stepcheck.read.latex import (
@@ -113,6 +114,13 @@ def parse(atoms: Sequence[Atom], scope: Scope, choices: Choices, step: Sequence[
     if scope.lenient and type(scope.definitions) is dict:
         _refuse_new_notation(tree)
     return tree
+
+
+def parse_law(atoms: Sequence[Atom], scope: Scope) -> Node | None:
+    """What stands after the "~" of X ~ N(0, 1): a LAW if we know it."""
+    with suppress(Unreadable):
+        return probability.law_in(Parser((), Context(scope, Choices(), step_of(tuple(atoms)))), atoms)
+    return None
 
 
 def _refuse_new_notation(tree: Node) -> None:
