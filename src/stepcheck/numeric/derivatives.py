@@ -242,6 +242,8 @@ def _along(body: Basic, variable: Basic, order: int, direction: Number, scope: S
         if gaps[-1] == 0 and spread < 2.0 ** -(12 if rough else bits // 5):
             for side in sides[-1]:  # the error of one formula may come out small by chance
                 central = central if rough and side.overlaps(central) else central.union(side)
+            if not rough:  # an error like 1/log(step) is about this many times what the formulas differ by
+                central = around(central, exponent * central.rad(), is_real(central))
             borne_out = best is not None and best.overlaps(central)
             if best is None or (borne_out and central.rad() < best.rad()):
                 best = central

@@ -16,6 +16,7 @@ from stepcheck.methods.order.path import Path, Reading, size_of
 from stepcheck.methods.order.trend import HOLDING, Course, Trend
 from stepcheck.methods.points.numbers import NO_VALUE, Point, log2
 from stepcheck.notation import Computed
+from stepcheck.numeric.series.sequence import size
 from stepcheck.numeric.series.swings import Swings
 
 CLUSTER = 6
@@ -23,6 +24,7 @@ LEAST_READINGS = 3
 MOST_DECADES = 1280
 SWING = 0.25  # bits by which the ratios of one cluster differ if they oscillate
 RIPPLE = 1e-3  # and by which they differ at most if the ratio is smooth
+TIGHT_BITS = 8
 PLAIN_SCALE = 8  # constants up to this size bend a slope too early to deceive
 PLAIN_HEIGHT = 64
 MARGIN = 8  # how many times a larger scale must be passed
@@ -112,8 +114,9 @@ def _between_samples(found: Survey, beyond: Beyond, swinging: Swings) -> Survey:
         return found if course in HOLDING else replace(found, trend=Trend(Course.LEVEL, unseen=True))
     if swinging.spiky and bounded is None and beyond.has_poles(swinging):
         return replace(found, trend=Trend(Course.GROWS, unseen=True), far=True)
-    alone = len(swinging.parts) == 1 and found.path.claim.rhs == 0  # else the bound misses what cancels
-    if course in HOLDING and (swinging.spiky or (bounded is False and alone)):
+    last = found.readings[-1]  # a bound far above the samples has missed what cancels, and says nothing
+    tight = size(swinging.bound.probe(1 << round(last.depth), 8, most=4096)) < last.ratio + TIGHT_BITS
+    if course in HOLDING and (swinging.spiky or (bounded is False and last.measured and tight)):
         reason = "the difference swings, and its peaks between the samples may outgrow the stated error"
         return replace(found, trend=Trend(Course.UNCLEAR, obstacle=reason))
     return found
@@ -260,7 +263,17 @@ def _near(path: Path, budget: Budget) -> Survey | None:
             level = found.trend.course is Course.LEVEL and _is_flat(readings)
             if len(readings) >= enough and level and _reaches(known, worst.depth):
                 break
+    if found and oscillates and found.trend.course in HOLDING and _may_hide_a_drift(found, known):
+        return replace(found, trend=Trend(Course.UNCLEAR))
     return found and _within_scales(found, known, budget)
+
+
+def _may_hide_a_drift(found: Survey, known: Constants) -> bool:
+    """Whether a summand or a small constant may grow unseen beneath the oscillation of the rest."""
+    mixed = any(node.function.is_Add for node in found.path.sides.atoms(sp.Sum, sp.Integral))
+    return mixed or (
+        known.height > PLAIN_HEIGHT and math.log2(MARGIN * known.height) > found.readings[-1].depth
+    )
 
 
 def _reaches(known: Constants, depth: float) -> bool:
@@ -272,8 +285,14 @@ def _reaches(known: Constants, depth: float) -> bool:
 def _within_scales(found: Survey, known: Constants, budget: Budget) -> Survey:
     """Takes back a trend at modest sizes that the constants, or the error's own logarithms, may yet turn."""
     course, slope, depth = found.trend.course, found.trend.slope, found.readings[-1].depth
-    if not found.readings[-1].measured or found.readings[-1].error == -math.inf:
+    if found.readings[-1].error == -math.inf:
         return found
+    if not found.readings[-1].measured:
+        return (
+            found
+            if _reaches(replace(known, height=1), depth)
+            else replace(found, trend=Trend(Course.UNCLEAR))
+        )
     drift = _drift(found, budget)
     if course is Course.GROWS:
         passed = known.stretched <= PLAIN_SCALE or math.log2(MARGIN * known.stretched) <= depth

@@ -91,7 +91,8 @@ def smooth(readings: Sequence[Reading], ripple: float, final: bool) -> Trend | N
     if not accelerates and late < -POWER_SLOPE and abs(bend) < -late / 10:
         return Trend(Course.FALLS, slope)
     gain = _gain(readings)
-    if not accelerates and abs(late) < LOGARITHM_STEP and gain < (SLOWLY_CONVERGING if final else CONVERGING):
+    small = abs(late) < (FAINT_SLOPE if final else FLAT_SLOPE)  # a larger step may be turning round
+    if not accelerates and small and gain < (SLOWLY_CONVERGING if final else CONVERGING):
         return Trend(Course.LEVEL)
     if not final:
         return None

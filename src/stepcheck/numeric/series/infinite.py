@@ -101,8 +101,14 @@ def _without_law(
         bounded = irregular.within_bound(head, onset, swinging.bound, scales.horizon)
     if bounded is None:
         irregular.require_vanishing(head, scales.horizon, scales.scale, swinging if spiky else None)
-        if spiky and series.term.has(*shape.ROUGH):
-            raise Unresolved("the terms have steps, and no bound shows that their sum converges")
+        if (
+            swinging
+            and erratic
+            and (spiky or not irregular.falls_as_reciprocal(swinging.bound, scales.horizon))
+        ):
+            raise Unresolved(
+                "the terms step or swing erratically, and no bound shows that their sum converges"
+            )
     try:
         if scales.scale > irregular.PLAIN_SCALE or scales.detail > 2 * irregular.PLAIN_SCALE:
             raise Unresolved("the terms follow no simple law, and may change far out")

@@ -10,7 +10,7 @@ from flint import acb, arb, ctx
 from stepcheck.numeric.numbers import NAN
 from stepcheck.numeric.series import extrapolation, growth
 from stepcheck.numeric.series.direct import Head
-from stepcheck.numeric.series.sequence import HUGE, Divergent, Sequence, accuracy, blur, widened
+from stepcheck.numeric.series.sequence import HUGE, Divergent, Sequence, accuracy, blur, size, widened
 from stepcheck.numeric.series.swings import Swings
 from stepcheck.numeric.series.waves import NOT_VANISHING, TOO_SLOW
 from stepcheck.numeric.value import Unresolved
@@ -34,6 +34,12 @@ def within_bound(head: Head, onset: int, cover: Sequence, horizon: int) -> acb |
         if not rest.is_finite() or not parts[-1] <= rest * 2.0**-12 or not parts[-1] <= parts[-9] / 2:
             return None
     return widened(head.total(end), 2 * rest)
+
+
+def falls_as_reciprocal(cover: Sequence, horizon: int) -> bool:
+    """Then a phase that grows as any power makes the series converge. Otherwise it may only seem to."""
+    near, far = (size(cover.probe(3 << n * horizon, 4, most=16 * horizon)) + n * horizon for n in (1, 4))
+    return far < near + 2
 
 
 def require_vanishing(head: Head, horizon: int, scale: int, spikes: Swings | None = None) -> None:

@@ -29,8 +29,9 @@ def by_waves(
     block = _with_inner_sums_closed(block, scope)
     if block.has(*shape.STEPS):
         raise Unresolved("the terms have steps")
-    if block.has(*shape.ROUGH) and any(swings(f, index, scope) for _, f in shape.waves(block, index)):
-        raise Unresolved("the terms switch between cases without end")
+    for _, factor in shape.waves(block, index):
+        if (found := swings(factor, index, scope, whole=True)) and (found.spiky or block.has(*shape.ROUGH)):
+            raise Unresolved("the terms may have spikes or poles without end")
     start = -(-onset // period)
     parts = list(_at_point(block, index, binding.hasty(scope), horizon))
     _check_rewriting(parts, head, start, period)
