@@ -12,10 +12,12 @@ from stepcheck.claim import Claim, Simulation
 from stepcheck.derivation.chain import Chain
 from stepcheck.derivation.label import Place
 from stepcheck.derivation.location import Location, is_asserted, locate
-from stepcheck.derivation.misprint import Misprint, corrected
-from stepcheck.derivation.recorder import Recorder, Statement
+from stepcheck.derivation.misprint import corrected
+from stepcheck.derivation.recorder import Recorder
 from stepcheck.derivation.run import CURRENT
 from stepcheck.derivation.scope import Scope, case
+from stepcheck.derivation.statement import Statement
+from stepcheck.domain import Domain
 from stepcheck.engine.steps import STEP_TIMEOUT, check_steps
 from stepcheck.errors import InputError
 from stepcheck.notation import expression, named
@@ -52,6 +54,7 @@ class Derivation:
         plain = sympy.flatten([sympy.symbols(names)])
         by_name = {symbol.name: symbol for symbol in symbols_for((s.name for s in plain), where)}
         made = sympy.symbols(names, cls=by_name.__getitem__)
+        self._recorder.reader.forget(by_name)
         self._recorder.declared.declare(set(sympy.flatten([made])), where)
         return made
 
@@ -61,15 +64,19 @@ class Derivation:
 
     def define(self, name: str, body: object, *, label: Label = None, text: str = "") -> Any:
         """A quantity that reports show by its name. For a `Lambda`, a function that makes one."""
-        meaning = expression(body)
+        meaning, implied = self._recorder.reader.member(body)
         if isinstance(meaning, Lambda):
             shown, meant = named(name, meaning.expr, *meaning.variables), meaning.expr
         else:
             shown, meant = named(name, meaning), meaning
         self._recorder.remark(locate(1), Role.DEFINITION, label, text, Claim(shown, corrected(meant)))
-        if not isinstance(meaning, Lambda):
-            return shown
-        return lambda *arguments: named(name, _apply(name, meaning, arguments), *arguments)
+
+        def function(*arguments: object) -> Expr:
+            return named(name, _apply(name, meaning, arguments), *arguments)
+
+        definition = function if isinstance(meaning, Lambda) else shown
+        self._recorder.reader.define(name, definition, implied if isinstance(body, str) else Domain())
+        return definition
 
     def definition(self, label: Label, text: str) -> None:
         """Accounts for a definition that no later step needs as a formula."""
@@ -122,14 +129,12 @@ class Derivation:
         over: Cases = None,
         timeout: float | None = None,
     ) -> None:
-        """One step: a SymPy relation, or the two sides of an equation.
+        """One step: a relation, or the two sides of an equation, in SymPy or in LaTeX.
 
         `over` lists the cases on which to try undefined functions, as in `[{f: Lambda(x, cos(x))}, ...]`.
         """
-        whole = isinstance(claim, Misprint) and rhs is None  # even the relation may be the misprint
-        statement = Statement(claim, None) if whole else Statement(*sides_of(claim, rhs))
         with self.given(where, over=over):
-            self._record(locate(2), label, statement, by, timeout)
+            self._record(locate(2), label, self._recorder.reader.claimed(claim, rhs), by, timeout)
 
     def chain(
         self,
@@ -140,11 +145,9 @@ class Derivation:
         over: Cases = None,
         timeout: float | None = None,
     ) -> Chain:
-        """A calculation that starts from `start`."""
-        first, scope = expression(start), self.given(where, over=over)
-        return Chain(
-            self._recorder, self._recorder.open(locate(), label, first), label, first, scope, timeout
-        )
+        """A calculation that starts from `start`. In LaTeX, that may have links already: "a = b = c"."""
+        group = self._recorder.open(locate(), label, start)
+        return Chain(self._recorder, group, label, self.given(where, over=over), timeout).start(start)
 
     def simulate(
         self,
@@ -177,7 +180,7 @@ class Derivation:
         statement = Statement(
             simulated, predicted, simulation=Simulation(sampler, points, allowed, resolution, size)
         )
-        self._record(locate(1), label, statement, by, timeout)
+        self._record(locate(1), label, [statement], by, timeout)
 
     def figure(self, label: Label, draw: Callable[[], Any], caption: str = "") -> None:
         """A plot for the HTML report. `draw()` returns a Matplotlib figure, and runs only for that report."""
@@ -208,10 +211,11 @@ class Derivation:
         return report
 
     def _record(
-        self, place: Location, label: Label, statement: Statement, by: str, timeout: float | None
+        self, place: Location, label: Label, statements: list[Statement], by: str, timeout: float | None
     ) -> None:
-        group = self._recorder.open(place, label, statement.lhs)
-        self._recorder.claim(group, place, label, statement, by, timeout)
+        group = self._recorder.open(place, label, statements[0].lhs)
+        for statement in statements:
+            self._recorder.claim(group, place, label, statement, by, timeout)
 
     def __repr__(self) -> str:
         return f"<Derivation {self.title!r}, {len(self.steps)} steps>"

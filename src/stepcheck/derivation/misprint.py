@@ -3,6 +3,7 @@
 from sympy import Basic, Expr, Symbol
 from sympy.core.symbol import Str
 
+from stepcheck.errors import InputError
 from stepcheck.notation import expression
 from stepcheck.step import Slip
 
@@ -10,8 +11,10 @@ from stepcheck.step import Slip
 class Misprint(Expr):
     """`Misprint(printed, corrected, slip, whose)`. The engine never sees it: its step becomes two."""
 
-    is_commutative = True
     is_number = False
+
+    def _eval_is_commutative(self) -> bool:
+        return not any(isinstance(form, Expr) and form.is_commutative is False for form in self.args)
 
     def _eval_derivative(self, symbol: Symbol) -> Expr:
         return Misprint(*(form.diff(symbol) for form in self.args[:2]), *self.args[2:])
@@ -20,14 +23,18 @@ class Misprint(Expr):
 def misprint(printed: object, *, should_be: object, slip: str = "", of_copy: bool = False) -> Misprint:
     """A factor, a side or a relation. As printed the step must be refuted; corrected, it must hold.
 
-    Misprints with the same name in `slip` are counted as one. `of_copy` says that it may be a fault of the
-    transcription that was checked, and not of the authors.
+    A whole side or relation may be in LaTeX. Misprints with the same name in `slip` are counted as one.
+    `of_copy` says that it may be a fault of the transcription that was checked, and not of the authors.
     """
-    return Misprint(expression(printed), expression(should_be), Str(slip), Str("copy" if of_copy else ""))
+    forms = (Str(form) if isinstance(form, str) else expression(form) for form in (printed, should_be))
+    return Misprint(*forms, Str(slip), Str("copy" if of_copy else ""))
 
 
 def slip_in(tree: Basic, default_name: str) -> Slip | None:
-    found = sorted((misprint.args[2].name, misprint.args[3].name) for misprint in tree.atoms(Misprint))
+    misprints = tree.atoms(Misprint)
+    if any(isinstance(form, Str) for one in misprints for form in one.args[:2]):
+        raise InputError("a misprint in LaTeX must be a whole side, or a whole relation")
+    found = sorted((one.args[2].name, one.args[3].name) for one in misprints)
     if not found:
         return None
     return Slip(found[-1][0] or default_name, of_copy=all(whose for _, whose in found))

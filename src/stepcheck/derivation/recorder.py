@@ -9,27 +9,20 @@ from typing import Any
 from sympy import Basic, Tuple
 
 from stepcheck.budget import seconds
-from stepcheck.claim import Approximation, Claim, Relation, Simulation
+from stepcheck.claim import Claim
 from stepcheck.derivation.declarations import Declarations, names_of
 from stepcheck.derivation.label import place_of
 from stepcheck.derivation.ledger import Group, Ledger
 from stepcheck.derivation.location import Location
 from stepcheck.derivation.misprint import as_printed, corrected, slip_in
 from stepcheck.derivation.scope import Scope, case, combined_family, substitute
-from stepcheck.domain import Domain
+from stepcheck.derivation.statement import Statement
+from stepcheck.derivation.written import Reader
+from stepcheck.domain import Domain, Kind
 from stepcheck.errors import InputError
 from stepcheck.notation import names_in
 from stepcheck.read.expressions import make_claim, premises, scalar_symbols, sides_of
 from stepcheck.step import Plot, Role, Step, Within
-
-
-@dataclass(frozen=True)
-class Statement:
-    lhs: Basic  # or a whole relation, with no right-hand side
-    rhs: Basic | None
-    relation: Relation = Relation.EQUAL
-    approximation: Approximation | None = None
-    simulation: Simulation | None = None
 
 
 @dataclass
@@ -43,6 +36,9 @@ class Recorder:
     scopes: list[Scope] = field(default_factory=list)
     section: str | None = None
     slips: int = 0
+
+    def __post_init__(self) -> None:
+        self.reader = Reader(self.declared, self.scopes)
 
     def scope(
         self, conditions: Sequence[object], over: Iterable[Mapping[Any, object]] | None = None
@@ -88,10 +84,8 @@ class Recorder:
         limit = None if timeout is None else seconds(timeout)
         for role, form in forms.items():
             step = self._step(place, role, label, text, self._read(self._prepared(statement, form)))
-            group.add(
-                place,
-                replace(step, assumes=assumes, timeout=limit, slip=slip if role is Role.MISPRINT else None),
-            )
+            step = replace(step, assumes=assumes, timeout=limit, excerpt=statement.latex)
+            group.add(place, replace(step, slip=slip) if role is Role.MISPRINT else step)
 
     def plot(self, place: Location, label: object, caption: str, draw: Callable[[], Any]) -> None:
         named = place_of(label)
@@ -129,7 +123,9 @@ class Recorder:
         if order:
             error = prepared(order.error)
             order = replace(order, error=error) if error != 0 else None
-        return Statement(prepared(lhs), prepared(rhs), relation, order, statement.simulation)
+        return replace(
+            statement, lhs=prepared(lhs), rhs=prepared(rhs), relation=relation, approximation=order
+        )
 
     def _read(self, statement: Statement) -> Claim:
         lhs, rhs, order = statement.lhs, statement.rhs, statement.approximation
@@ -141,15 +137,17 @@ class Recorder:
         where = "; ".join(scope.where for scope in self.scopes)
         names = names_in(Tuple(everything, *(value for one in family for value in one.values())))
         given = self.declared.about(names | names_of(self.declared.read(where))) & assumed
-        claim = make_claim(lhs, rhs, statement.relation, where, order, family, given)
+        implied = statement.implied & self.reader.implied_by(names)
+        claim = make_claim(lhs, rhs, statement.relation, where, order, family, given & implied)
         if statement.simulation:
             return replace(claim, domain=Domain(), simulation=statement.simulation)
 
         values = [value for one in claim.family for value in one.values()]
         used = scalar_symbols(Tuple(claim.lhs, claim.rhs, *extras, *values))
         stated = given & self.declared.read(where, used)
-        unsaid = used - stated.mentioned.union(*claim.family)
+        counted = {symbol for symbol, kind in implied.kinds.items() if kind is not Kind.REAL}
+        unsaid = used - stated.mentioned.union(implied.constrained, counted, *claim.family)
         unstated = frozenset(
-            s for s in unsaid if s.assumptions0 == {"commutative": True} and s.name not in stated.sorts
+            s for s in unsaid if s.assumptions0 == {"commutative": True} and s.name not in claim.domain.sorts
         )
         return replace(claim, domain=claim.domain.restricted_to(used), unstated=unstated)
