@@ -47,6 +47,7 @@ class Layout(StrEnum):
 
     NUMERATOR = "numerator"
     DENOMINATOR = "denominator"
+    MIXED = "mixed"  # the first for a Jacobian, and the second for a gradient
 
 
 # The traits that only a square matrix has.

@@ -71,8 +71,10 @@ def valued(tree: Basic, values: Mapping[Basic, Basic]) -> Basic:
             free = {symbol: value for symbol, value in values.items() if symbol in free_symbols(node)}
             if not free:
                 return node
-            if bound & values.keys() or any(bound & free_symbols(value) for value in free.values()):
+            if bound & free.keys() or any(bound & free_symbols(value) for value in free.values()):
                 return Subs(node, list(free), list(free.values()))
+            if len(free) < len(values):
+                return valued(node, free)
         return values.get(node)
 
     return rewrite(tree, rule) if values else tree

@@ -3,7 +3,7 @@
 import pytest
 import sympy as sp
 from sympy import Derivative, Function, IndexedBase, Integral, Matrix, MatrixSymbol, Sum, Trace, Tuple, oo
-from sympy.stats import Expectation, Exponential, Normal, Probability, Variance
+from sympy.stats import Expectation, Normal, Probability, Variance
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Relation
@@ -143,7 +143,7 @@ def test_samples_of_matrices_prove_nothing():
 
 @pytest.mark.parametrize(
     ("lhs", "named"),
-    [(Expectation(Exponential("W", 1)), "not normal"), (x * Integral(x, x), "indefinite integral")],
+    [(Derivative(A * B, A), "more than two indices"), (x * Integral(x, x), "indefinite integral")],
 )
 def test_what_is_unsupported_is_named(lhs, named):
     word = last_word(lhs, 1)

@@ -1,10 +1,11 @@
 """The order in which the methods are tried on one claim. This runs inside a worker."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 
-from sympy import Symbol, Tuple
+from sympy import Symbol, Tuple, preorder_traversal
 from sympy.core.function import AppliedUndef
 from sympy.core.random import seed
 
@@ -13,12 +14,12 @@ from stepcheck.claim import Claim, Relation
 from stepcheck.errors import DomainError
 from stepcheck.evidence import Counterexample, Evidence, Inconclusive, Narrowing, Proof
 from stepcheck.methods.instances import logic
-from stepcheck.methods.instances.families import covering
+from stepcheck.methods.instances.families import covering, layouts, with_named_sizes
 from stepcheck.methods.instances.implied import with_default_kinds, with_moving_kinds
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.instances.premises import has_points
 from stepcheck.methods.sampling.attack import attack
-from stepcheck.notation import Operation, is_scalar, unnamed
+from stepcheck.notation import Operation, is_numeric, library_of, unnamed
 from stepcheck.sorts import ShapeError
 from stepcheck.verdict import Result, Verdict, conditional, decide
 
@@ -35,7 +36,29 @@ def judge(claim: Claim, budget: Budget, advise: bool = True) -> Iterator[Result]
     claim = _written_out(claim)
     if claim.relation.is_logical:
         yield from _implication(claim, budget)
-        return
+    elif claim.domain.is_plain and is_numeric(Tuple(claim.lhs, claim.rhs)):
+        yield from _judged(claim, budget, advise)
+    else:
+        yield from _in_any_convention(claim, budget, advise)
+
+
+def _in_any_convention(claim: Claim, budget: Budget, advise: bool) -> Iterator[Result]:
+    """A claim is not refuted for the layout of its derivatives, or for a size that it names in passing."""
+    first, *others = layouts(claim)
+    readings = [(f"in the {other.domain.layout} layout", other) for other in others]
+    readings += [(f"with {size} as the size", sized) for size, sized in with_named_sizes(first)]
+    for result in _judged(first, budget, advise):
+        while readings and result.verdict in (Verdict.REFUTED, Verdict.CONDITIONAL):
+            note, reading = readings.pop(0)
+            with suppress(DomainError):
+                *_, other = _judged(replace(reading, unstated=frozenset()), budget.share(0.7), advise=False)
+                if other.verdict is not Verdict.REFUTED:
+                    yield replace(other, basis=f"{other.basis}, {note}")
+                    return
+        yield result
+
+
+def _judged(claim: Claim, budget: Budget, advise: bool) -> Iterator[Result]:
     for evidence in _gather(claim, budget):
         result = decide(claim, evidence)
         if not (result.verdict is Verdict.REFUTED and claim.unstated):
@@ -122,7 +145,7 @@ def _argument(claim: Claim, budget: Budget) -> Evidence:
     from stepcheck.methods.exact import prove
 
     found: Evidence = Inconclusive("no exact argument covers its sorts")
-    if claim.domain.is_plain and _is_provable(claim) and is_scalar(Tuple(claim.lhs, claim.rhs)):
+    if claim.domain.is_plain and is_numeric(Tuple(claim.lhs, claim.rhs)):
         return prove(claim, budget)
     cases = covering(claim)
     proofs = list(takewhile(lambda e: isinstance(e, Proof), (prove(case.claim, budget) for case in cases)))
@@ -135,9 +158,14 @@ def _argument(claim: Claim, budget: Budget) -> Evidence:
 def _is_provable(claim: Claim) -> bool:
     """The prover takes every Symbol and Function for a number, and so must see none that is anything else."""
     sides = Tuple(claim.lhs, claim.rhs)
-    return not sides.has(Operation) and not any(
-        not node.is_commutative or node.name in claim.domain.sorts
-        for node in sides.atoms(Symbol, AppliedUndef)
+    foreign = any(library_of(node) in ("sympy.stats", "sympy.physics") for node in preorder_traversal(sides))
+    return (
+        not foreign
+        and not sides.has(Operation)
+        and not any(
+            not node.is_commutative or node.name in claim.domain.sorts
+            for node in sides.atoms(Symbol, AppliedUndef)
+        )
     )
 
 

@@ -6,7 +6,7 @@ An array is `Symbol(name, commutative=False)`, and sums, products, powers and in
 from functools import lru_cache
 from typing import Any
 
-from sympy import Basic, Expr, Function, MatrixExpr, MatrixSymbol, Symbol, Tuple, preorder_traversal
+from sympy import Basic, Expr, Function, MatrixExpr, MatrixSymbol, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 from sympy.core.symbol import Str
 
@@ -31,7 +31,7 @@ class Operation(Function):
 
     @property
     def _diff_wrt(self) -> bool:
-        return False
+        return isinstance(self, (Entry, Member, Transposed))
 
     def _latex(self, printer: Any, exp: str | None = None) -> str:
         text = self._typeset(printer)
@@ -197,6 +197,8 @@ LAWS = {
     "Bernoulli": ("p",),
     "Binomial": ("n", "p"),
     "Poisson": ("rate",),
+    "Continuous": ("density", "low", "high"),  # any other, with a Lambda for its density
+    "Discrete": ("mass", "low", "high"),
 }
 
 
@@ -325,18 +327,24 @@ def library_of(node: Basic) -> str:
 def quantum_name(node: Basic) -> str | None:
     """Of an operator, a ket or a bra of sympy.physics.quantum."""
     labelled = library_of(node) == "sympy.physics" and hasattr(node, "label")
-    return str(node.label[0]) if labelled and node.label else None
+    if not labelled or not node.label:
+        return None
+    return "".join(map(str, node.label[: None if hasattr(node, "dual") else 1])) + getattr(node, "_coord", "")
 
 
 @lru_cache(maxsize=4096)
+def is_numeric(tree: Basic) -> bool:
+    """Whether every part of it stands for a number: no array, no operator and no random variable."""
+    if isinstance(tree, (Operation, MatrixExpr)) or library_of(tree) in ("sympy.stats", "sympy.physics"):
+        return False
+    if isinstance(tree, (Symbol, AppliedUndef)) and not tree.is_commutative:
+        return False
+    return all(is_numeric(arg) for arg in tree.args if isinstance(arg, Basic))
+
+
 def is_scalar(tree: Basic) -> bool:
     """Whether it holds nothing but numbers, commuting symbols and known functions."""
-    return not any(
-        isinstance(node, (Operation, MatrixExpr, AppliedUndef))
-        or (node.is_Symbol and not node.is_commutative)
-        or library_of(node) in ("sympy.stats", "sympy.physics")
-        for node in preorder_traversal(tree)
-    )
+    return is_numeric(tree) and not tree.has(AppliedUndef)
 
 
 @lru_cache(maxsize=4096)

@@ -4,11 +4,27 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import Basic, Expr, Function, Integral, Mul, Pow, Symbol, Tuple, exp, oo, pi, sqrt, sympify
+from sympy import (
+    Basic,
+    Expr,
+    Function,
+    ImmutableMatrix,
+    Integral,
+    Mul,
+    Pow,
+    Symbol,
+    Tuple,
+    exp,
+    nsimplify,
+    oo,
+    pi,
+    sqrt,
+    sympify,
+)
 from sympy.core.symbol import Str
 
 from stepcheck.errors import InputError
-from stepcheck.trees import build
+from stepcheck.trees import build, valued
 
 GAUSSIAN_MEASURE = "D"
 ROOT_DIGITS = 15  # to which a Root is known before it is refined
@@ -38,6 +54,11 @@ class Named(Expr):
     def _sympystr(self, printer: Any) -> str:
         return f"{self.name}({printer.stringify(self.arguments, ', ')})" if self.arguments else self.name
 
+    def _pythoncode(self, printer: Any) -> str:
+        return f"({printer._print(self.body)})"
+
+    _numpycode = _mpmathcode = _lambdacode = _pythoncode
+
     def _eval_evalf(self, precision: int) -> Expr:
         return self.body._evalf(precision)
 
@@ -63,6 +84,8 @@ def unnamed(tree: Basic) -> Basic:
     if isinstance(tree, Named):
         return unnamed(tree.body)
     args = [unnamed(arg) for arg in tree.args]
+    if isinstance(tree, GaussianAverage):
+        return Integral(*args)
     # Flatten as SymPy would have on construction, unless the author asked it not to evaluate this node, or
     # a pole would cancel: with g = 1/x, g*x is undefined at 0.
     if tree.func(*tree.args) == tree:
@@ -89,16 +112,55 @@ def expression(value: object) -> Basic:
         raise InputError(f"expected a SymPy expression or a number, not {value!r}") from None
 
 
-def gaussian(integrand: Expr, *variables: Symbol | tuple[Symbol, Expr, Expr]) -> Expr:
+class GaussianAverage(Integral):
+    """An integral with a Gaussian weight. It differs from any other only in how it is lambdified."""
+
+    def _numpycode(self, printer: Any) -> str:
+        if any(Tuple(*ends).has(*self.variables) for _, *ends in self.limits):
+            return printer._print_Integral(self)
+        average = printer._module_format("stepcheck.notation.floats.gaussian_average")
+        limits = (f"({printer._print(low)}, {printer._print(high)})" for _, low, high in self.limits)
+        variables = ", ".join(map(printer._print, self.variables))
+        return f"{average}(lambda {variables}: {printer._print(self.function)}, {', '.join(limits)})"
+
+
+def gaussian(integrand: Expr, *variables: Symbol | tuple[Symbol, Expr, Expr], cov: object = None) -> Expr:
     """The integral of `integrand` Dz, where Dz = exp(-z²/2) dz / sqrt(2π), over each of `variables`.
 
     A bare symbol runs over the whole line, and `(z, a, b)` from a to b. The innermost variable comes first.
+    With `cov`, a matrix or a list of rows, the variables are jointly normal with mean 0 and that covariance.
     """
     limits = [variable if isinstance(variable, tuple) else (variable, -oo, oo) for variable in variables]
     if not limits or not all(len(limit) == 3 and isinstance(limit[0], Symbol) for limit in limits):
         raise InputError("gaussian(f, z, ...) needs one or more symbols, or (symbol, lower, upper), after f")
-    weights = [named(GAUSSIAN_MEASURE, exp(-(z**2) / 2) / sqrt(2 * pi), z) for z, _, _ in limits]
-    return Integral(Mul(expression(integrand), *weights), *limits)
+    body, symbols = expression(integrand), [z for z, _, _ in limits]
+    if cov is not None:
+        covariance, z = _covariance(cov, len(limits)), ImmutableMatrix(symbols)
+        if any(isinstance(variable, tuple) for variable in variables):
+            exponent = -(z.T * covariance.adjugate() * z)[0] / (2 * covariance.det())
+            return Integral(body * exp(exponent) / sqrt((2 * pi) ** len(z) * covariance.det()), *limits)
+        body = valued(body, dict(zip(symbols, covariance.cholesky(hermitian=False) * z, strict=True)))
+    weights = [named(GAUSSIAN_MEASURE, exp(-(z**2) / 2) / sqrt(2 * pi), z) for z in symbols]
+    return GaussianAverage(Mul(body, *weights), *limits)
+
+
+def _covariance(cov: object, size: int) -> ImmutableMatrix:
+    given = cov.tolist() if hasattr(cov, "tolist") else cov
+    entries = expression(given)
+    if entries.is_Matrix and entries.shape == (size, size):  # a MatrixSymbol, of which one triangle is read
+        return ImmutableMatrix(size, size, lambda i, j: entries[max(i, j), min(i, j)])
+    rows = entries if isinstance(entries, Tuple) else Tuple(Tuple(entries))
+    if len(rows) != size or not all(isinstance(row, Tuple) and len(row) == size for row in rows):
+        raise InputError(f"cov must be a {size} x {size} matrix, with a row for each variable")
+    matrix = ImmutableMatrix(
+        [[nsimplify(x, rational=True) if x.is_Float else x for x in row] for row in rows]
+    )
+    if not matrix.is_symmetric(simplify=False):
+        raise InputError("cov must be symmetric")
+    minors = [matrix[:k, :k].det() for k in range(1, size + 1)]
+    if minors[-1].is_negative or any(minor.is_nonpositive for minor in minors[:-1]):
+        raise InputError("cov must be positive definite")
+    return matrix
 
 
 @dataclass(frozen=True)

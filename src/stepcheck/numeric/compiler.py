@@ -12,7 +12,7 @@ from flint import acb, arb, ctx, fmpq
 from sympy import Basic
 from sympy.core.function import AppliedUndef
 
-from stepcheck.notation import Computed, Estimate, Named, Root
+from stepcheck.notation import Computed, Estimate, GaussianAverage, Named, Root
 from stepcheck.numeric import ties
 from stepcheck.numeric.estimates import estimate
 from stepcheck.numeric.forms import arguments, entry_of, hypergeometric_series, plain
@@ -45,6 +45,7 @@ DELEGATED = {
     sp.Integral: ("integrals", "compile_integral"),
     sp.Sum: ("series.sums", "compile_sum"),
     sp.Product: ("series.sums", "compile_product"),
+    GaussianAverage: ("integrals", "compile_integral"),
     Root: ("root", "compile_root"),
     sp.Limit: ("series.limits", "compile_limit"),
 }

@@ -1,15 +1,15 @@
-"""Plain symbols that `where` makes arrays. SymPy has already sorted their products, so few can be trusted."""
+"""Plain symbols that `where` makes arrays or random variables. SymPy has already taken them for numbers."""
 
 from collections.abc import Collection
 from dataclasses import replace
 
-from sympy import Basic, Derivative, Indexed, Mul, Symbol, Tuple
+from sympy import Basic, Derivative, Indexed, Mul, S, Symbol, Tuple, preorder_traversal
 from sympy.core.function import AppliedUndef
 
 from stepcheck import trees
 from stepcheck.domain import Domain
 from stepcheck.errors import InputError
-from stepcheck.notation import Operation, is_scalar, names_in
+from stepcheck.notation import Operation, is_scalar, library_of, names_in, quantum_name
 from stepcheck.sorts import Form
 
 REMEDY = "create them with symbols(..., commutative=False) or as MatrixSymbols, or give the claim in LaTeX"
@@ -20,6 +20,8 @@ def in_order(lhs: Basic, rhs: Basic, domain: Domain, stated: Collection[str]) ->
     arrays = {name for name, sort in domain.sorts.items() if sort.is_array}
     sides = Tuple(lhs, rhs)
     labels = {entry.base.label for entry in sides.atoms(Indexed)}
+    foreign = (node for node in preorder_traversal(sides) if quantum_name(node) or hasattr(node, "pspace"))
+    labels |= Tuple(*foreign).atoms(Symbol)
     plain = {
         node.name
         for node in Tuple(*sides, *domain.equations).atoms(Symbol, AppliedUndef) - labels
@@ -47,6 +49,28 @@ def in_order(lhs: Basic, rhs: Basic, domain: Domain, stated: Collection[str]) ->
 
     kinds = {s: kind for s, kind in domain.kinds.items() if s.name not in plain}
     return ordered(lhs), ordered(rhs), replace(domain.rewritten(ordered), kinds=kinds)
+
+
+def refuse_lost_averages(sides: Tuple, domain: Domain, stated: Collection[str]) -> None:
+    """To SymPy, the Expectation of a plain symbol is that symbol, so E[X²] - E[X]² arrives as 0."""
+    random = {name for name, sort in domain.sorts.items() if sort.is_random}
+    if (
+        not random
+        or sides.has(Operation)
+        or any(hasattr(node, "pspace") for node in preorder_traversal(sides))
+    ):
+        return
+    outside = trees.rewrite(sides, lambda node: S.One if library_of(node) == "sympy.stats" else None)
+    averaged = [side for side in sides if library_of(side) == "sympy.stats" and side.args[0].is_Symbol]
+    cancelled = averaged and 0 in sides and not (domain.independent or domain.equations)
+    vanished = (
+        random.intersection(stated) and not names_in(sides) & random and (0 in sides or sides[0] == sides[1])
+    )
+    if names_in(outside) & random or cancelled or vanished:
+        raise InputError(
+            f"SymPy took {', '.join(sorted(random))} for numbers, and has dropped any Expectation of them; "
+            "write stepcheck.notation.Mean, or make them RandomSymbols, or give the claim in LaTeX"
+        )
 
 
 def _factors(product: Mul, domain: Domain) -> list[Basic]:

@@ -33,7 +33,7 @@ from stepcheck.claim import Approximation, Claim, Relation
 from stepcheck.domain import Domain, Kind
 from stepcheck.errors import InputError
 from stepcheck.notation import expression, library_of, quantum_name
-from stepcheck.read.commuted import in_order
+from stepcheck.read.commuted import in_order, refuse_lost_averages
 from stepcheck.read.where import read_domain
 
 MAX_DEPTH = 200
@@ -120,6 +120,7 @@ def make_claim(
     domain = read_domain(where, symbols | _array_symbols(everything), given, functions) & sizes
     if any(sort.is_array for sort in domain.sorts.values()):
         lhs, rhs, domain = in_order(lhs, rhs, domain, stated=domain.sorts.keys() - given.sorts.keys())
+    refuse_lost_averages(Tuple(lhs, rhs), domain, stated=domain.sorts.keys() - given.sorts.keys())
     if approximation:
         approximation = replace(approximation, error=exact(approximation.error))
     return Claim(lhs, rhs, relation, domain, approximation, family=cases, rounded=rounded)
@@ -133,7 +134,9 @@ def scalar_symbols(tree: Basic) -> set[Symbol]:
             found |= Tuple(*node.args).free_symbols
         elif isinstance(node, MatrixSymbol):
             found |= Tuple(*node.shape).free_symbols
-    found |= {node.base.label for node in found if isinstance(node, Indexed)}
+    found |= {
+        node.base.label for node in found if isinstance(node, Indexed) and not hasattr(node.base, "pspace")
+    }
     return {symbol for symbol in found if isinstance(symbol, Symbol)}
 
 

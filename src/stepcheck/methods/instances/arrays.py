@@ -1,94 +1,113 @@
-"""Cases of a claim about indexed data, matrices or tuples, at small sizes and entry by entry."""
+"""Cases of a claim about indexed data, arrays or random variables, at small sizes."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from random import Random
+from itertools import product
 
 import sympy
-from sympy import (
-    Basic,
-    Derivative,
-    Expr,
-    ImmutableMatrix,
-    Indexed,
-    MatrixExpr,
-    MatrixSymbol,
-    Product,
-    Rel,
-    S,
-    Sum,
-    Symbol,
-    Tuple,
-)
+from sympy import Basic, Derivative, Indexed, MatrixExpr, Product, Rel, S, Sum, Symbol, Tuple
+from sympy.core.function import AppliedUndef
+from sympy.core.relational import Relational
 
 from stepcheck import trees
-from stepcheck.claim import Relation
 from stepcheck.domain import Domain, Kind
-from stepcheck.methods.instances.expansion import Expansion, Singular
+from stepcheck.methods.instances.expansion import Expansion, is_unrolled
 from stepcheck.methods.instances.implied import counts
 from stepcheck.methods.instances.instance import Instance
+from stepcheck.methods.instances.model.cases import in_a_model
+from stepcheck.methods.instances.model.shapes import Shapes, typed
+from stepcheck.methods.instances.model.world import Style
+from stepcheck.methods.points.conditions import meets
 from stepcheck.methods.points.numbers import Point, point_height
-from stepcheck.methods.points.region import region_of, with_values
+from stepcheck.methods.points.region import region_of
+from stepcheck.notation import Entry, Eye, Gradient, Hessian, Member, Ones, Operation, names_in
 from stepcheck.numeric.value import Unsupported
+from stepcheck.sorts import Form
 
 SIZES = 6  # combinations of lengths and indices
 USUAL_SIZE = 4
+SIZED = (Eye, Ones)
 MAX_ENTRIES = 400
-OPERATOR_SIZES = (
-    2,
-    3,
-    4,
-)  # of the matrices for non-commutative symbols; two by two ones obey extra identities
-STYLES = ("small", "fractions", "fractions", "small", "singular", "zero", "identity")
+MAX_ADJUSTABLE = 64  # symbols
+# The style of each model, its open sizes in turn, and the number of values of each random variable.
+# Different sizes show a lost transpose, and two by two matrices obey identities that larger ones do not.
+TURNS = (
+    (Style.SMALL, (2,), 2),
+    (Style.SMALL, (3, 2, 4), 3),
+    (Style.FRACTIONS, (3,), 3),
+    (Style.FRACTIONS, (2, 3), 4),
+    (Style.DEFICIENT, (2,), 3),
+    (Style.ZERO, (2,), 2),
+    (Style.IDENTITY, (3, 2), 2),
+    (Style.DEFICIENT, (3,), 2),
+)
 
 
 def with_arrays(case: Instance) -> Iterator[Instance]:
-    case = _sequences_as_functions(case)
-    sides = case.sides
-    operators = sorted(
-        (s for s in sides.free_symbols if s.is_Symbol and not s.is_commutative and not s.is_Matrix), key=str
+    """Cases whose sides are scalars, or explicit matrices or tuples of them."""
+    case, shapes = typed(case)
+    sizes, seen = _sizes(case, shapes), []
+    turns = 0 if not _needs_model(case) else 3 if case.sides.has(AppliedUndef, sympy.Integral) else len(TURNS)
+    for turn in range(max(len(sizes), turns)):
+        style, open_sizes, atoms = TURNS[turn % len(TURNS)]
+        made = _at(case, shapes, sizes[turn % len(sizes)], open_sizes, (style, turn, atoms))
+        yield from (one for one in made if one.claim not in seen)
+        seen += [one.claim for one in made]
+        if (
+            made
+            and turn + 1 >= len(sizes)
+            and not shapes.open
+            and not any(one.drawn or one.trial for one in made)
+        ):
+            break
+    if not seen:
+        raise Unsupported("inverses that exist, and premises that hold, in none of the cases that were tried")
+
+
+def adjustable_at(case: Instance, size: int) -> Iterator[Instance]:
+    """With every open size as near to `size` as may be, and with symbols for all entries and weights."""
+    case, shapes = typed(case)
+    if shapes.small and size > 2:
+        raise Unsupported("a function of a matrix of more than two rows")
+    values = min(
+        _sizes(case, shapes, every=True), key=lambda point: sum(abs(v - size) for v in point.values())
     )
-    matrices = sorted(sides.atoms(MatrixSymbol), key=str)
-    # SymPy holds a non-commutative symbol to be nonzero and no integer, which says nothing of a matrix.
-    domain = case.claim.domain
-    stated = tuple(c for c in domain.conditions if not (c.rel_op == "!=" and c.lhs in operators))
-    case = case.on(replace(domain, conditions=stated))
-    if {str(symbol) for symbol in case.claim.domain.constrained} & set(map(str, (*matrices, *operators))):
-        raise Unsupported("a condition on a matrix or on a non-commutative symbol")
-    if not sides.has(Indexed, MatrixExpr) and not operators:
-        yield from _components(case)
-        return
-    sizes = _sizes(case)
-    arbitrary = bool(matrices or operators)
-    largest = 2 if arbitrary and sides.has(sympy.exp) else 4
-    styles = STYLES if arbitrary else ("",)
-    found = False
-    for turn in range(max(len(sizes), len(styles))):
-        values, style = sizes[turn % len(sizes)], styles[turn % len(styles)]
-        expansion = Expansion(Random(turn), style, _differentiated(sides))
-        for operator in operators:
-            size = min(largest, OPERATOR_SIZES[turn % len(OPERATOR_SIZES)])
-            expansion.draw(operator, size, size)
-        try:
-            made = case.rewritten(partial(expansion.of, values=values))
-        except Singular:
-            continue
-        if len(expansion.entries) > MAX_ENTRIES:
-            raise Unsupported(f"data of more than {MAX_ENTRIES} entries")
-        domain = _entry_domain(with_values(case.claim.domain, values), expansion, made.sides)
-        shown = {**case.shown, **{s.name: v for s, v in values.items()}, **expansion.shown}
-        made = replace(made.on(domain), shown=shown, partial=case.partial or arbitrary or bool(values))
-        if arbitrary or values:
-            made = made.noting("on test matrices" if arbitrary else "at small sizes")
-        if region_of(domain).finite != []:
-            found = True
-            yield from _components(made)
-    if not found:
-        raise Unsupported("matrices that are singular in every case that was tried")
+    seen = []
+    for turn in (0, 2):  # reflections, and then rotations
+        for made in _at(case, shapes, values, (size,), (Style.OPEN, turn, max(size, 2))):
+            if len(made.claim.domain.kinds) > MAX_ADJUSTABLE:
+                raise Unsupported(f"a search in more than {MAX_ADJUSTABLE} numbers")
+            if made.claim not in seen:
+                seen.append(made.claim)
+                yield replace(made, adjustable=True)
 
 
-def _sequences_as_functions(case: Instance) -> Instance:
+def _needs_model(case: Instance) -> bool:
+    return bool(case.claim.domain.sorts) or case.everything.has(Operation, MatrixExpr)
+
+
+def _at(
+    case: Instance, shapes: Shapes, values: Point, open_sizes: tuple[int, ...], model: tuple[Style, int, int]
+) -> list[Instance]:
+    if (chosen := shapes.chosen(open_sizes, values)) is None:
+        return []
+    expansion = Expansion()
+    made = case.on(Domain()).throughout(partial(expansion.of, values=chosen))
+    domain = _entry_domain(case, shapes, expansion, chosen)
+    if len(expansion.entries) > MAX_ENTRIES:
+        raise Unsupported(f"data of more than {MAX_ENTRIES} entries")
+    shown = {**case.shown, **{symbol.name: value for symbol, value in values.items()}}
+    made = replace(made.on(domain), shown=shown, partial=case.partial or bool(chosen))
+    made = made.noting("at small sizes") if chosen else made
+    if region_of(domain).finite == []:
+        return []
+    if _needs_model(made):
+        return in_a_model(made, *model)
+    return [made.on(domain.restricted_to(made.sides.free_symbols))]
+
+
+def sequences_as_functions(case: Instance) -> Instance:
     """Data under an infinite sum cannot be written out, so a decaying function stands in for it."""
     endless = [
         n for n in case.sides.atoms(Sum, Product) if Tuple(*n.limits).has(S.Infinity, S.NegativeInfinity)
@@ -113,33 +132,52 @@ def _sequences_as_functions(case: Instance) -> Instance:
     return case.on(domain.restricted_to(domain.kinds.keys() - labels))
 
 
-def _differentiated(sides: Tuple) -> set[Basic]:
-    variables = Tuple(*(v for node in sides.atoms(Derivative) for v, _ in node.variable_count))
-    return variables.atoms(MatrixSymbol)
-
-
-def _sizes(case: Instance) -> list[Point]:
+def _sizes(case: Instance, shapes: Shapes, every: bool = False) -> list[Point]:
     """Values of the lengths, indices and matrix powers. Those near 2 come first, as they show most."""
-    sides, domain = case.sides, case.claim.domain
-    shapes = Tuple(*(n for matrix in sides.atoms(MatrixExpr) for n in matrix.shape))
+    sides, everything, domain = case.sides, case.everything, case.claim.domain
+    dimensions = Tuple(*(n for matrix in everything.atoms(MatrixExpr) for n in matrix.shape))
+    dimensions += tuple(shapes.resolved(size) for shape in shapes.of_name.values() for size in shape)
+    dimensions += tuple(size for node in everything.atoms(*SIZED) for size in node.args)
     powers = Tuple(*(p.exp for p in sides.atoms(sympy.MatPow, sympy.Pow) if not p.base.is_commutative))
-    symbols = (counts(sides) | shapes.free_symbols | powers.free_symbols) & domain.kinds.keys()
+    lengths = Tuple(
+        *(
+            Tuple(*ends)
+            for node in everything.atoms(Sum, Product)
+            if is_unrolled(node)
+            for _, *ends in node.limits
+        )
+    )
+    indexed = counts(sides) if sides.has(Indexed, Entry, Member, MatrixExpr) else set()
+    measures = dimensions.free_symbols - set(shapes.open)
+    domain &= Domain(
+        dict.fromkeys(measures, Kind.INTEGER),
+        tuple(Rel(s, 1, ">=", evaluate=False) for s in sorted(measures, key=str)),
+    )
+    symbols = (indexed | measures | lengths.free_symbols | powers.free_symbols) & domain.kinds.keys()
     if any(domain.kinds[symbol] is not Kind.INTEGER for symbol in symbols):
         raise Unsupported("a power of a matrix that is not an integer; declare it, as in where='k integer'")
-    domain &= Domain(conditions=tuple(_index_ranges(sides, symbols, domain.constrained)))
+    domain = domain.bounds & Domain(
+        conditions=tuple(_index_ranges(sides, symbols, domain.bounds.constrained))
+    )
     region = region_of(domain.restricted_to(symbols))
-    everything = region.finite or region.simple(150)
-    found = list({tuple(p[s] for s in region.symbols if s in symbols): p for p in everything}.values())
+    listed = region.finite or region.simple(150)
+    found = list({tuple(p[s] for s in region.symbols if s in symbols): p for p in listed}.values())
     points = [{s: value for s, value in point.items() if s in symbols} for point in found]
+    points = [p for p in points if not shapes.small or all(p[s] <= 2 for s in measures)]
     if not points:
         raise Unsupported(f'sizes that meet "{region.domain}": none was found')
-    usual = 3 if sides.has(MatrixSymbol) else USUAL_SIZE
+    if every:
+        return points
+    usual = 3 if case.claim.domain.sorts else USUAL_SIZE
     reach = max(usual, min(max(map(abs, point.values()), default=0) for point in points) + 1)
     small = sorted((p for p in points if all(abs(v) <= reach for v in p.values())), key=point_height)
     telling = [p for p in small if all(v > 0 for v in p.values()) and any(v > 1 for v in p.values())]
     spread = telling[:: max(1, len(telling) // SIZES)] + telling[-1:]
     chosen = spread + [point for point in small if point not in telling][:3]
-    if not sides.has(Derivative, sympy.Integral, sympy.exp):  # these would make a long case slow
+    slow = everything.has(Derivative, sympy.Integral, sympy.exp, Gradient, Hessian) or bool(
+        case.claim.domain.equations
+    )
+    if not slow and not any(sort.is_random for sort in case.claim.domain.sorts.values()):
         longer = [point for point in points if all(0 < v <= 2 * usual for v in point.values())]
         chosen += [max(longer, key=point_height)] if longer else []
     return [point for index, point in enumerate(chosen) if point not in chosen[:index]]
@@ -151,6 +189,8 @@ def _index_ranges(sides: Tuple, symbols: set[Symbol], constrained: set[Symbol]) 
         for index, size in zip(element.args[1:], element.parent.shape, strict=True):
             if index.free_symbols <= symbols:
                 yield from (Rel(index, 0, ">=", evaluate=False), Rel(index, size, "<", evaluate=False))
+    for entry in sorted(sides.atoms(Entry), key=str):
+        yield from (Rel(i, 1, ">=", evaluate=False) for i in entry.args[1:] if i in symbols)
     entries = sorted(sides.atoms(Indexed), key=str)
     ranges = {
         (entry.base, place): ends
@@ -170,59 +210,85 @@ def _index_ranges(sides: Tuple, symbols: set[Symbol], constrained: set[Symbol]) 
                 )
 
 
-def _entry_domain(domain: Domain, expansion: Expansion, sides: Tuple) -> Domain:
+def _entry_domain(case: Instance, shapes: Shapes, expansion: Expansion, values: Point) -> Domain:
     """What is said of a label is said of each entry, and of entries with like indices together."""
-    labels = {label for label, _ in expansion.entries}
-    conditions = list(expansion.conditions)
-    for condition in domain.conditions:
-        named = sorted(condition.free_symbols & labels, key=str)
-        places = dict.fromkeys(indices for label, indices in expansion.entries if label in named)
-        copies = [{label: expansion.entry(label, indices) for label in named} for indices in places]
-        conditions += [trees.replace(condition, copy) for copy in copies] if named else [condition]
+    domain = case.claim.domain
+    stated = domain.conditions + domain.equations
+    running = {r: _running(r, case) for r in stated}
+    index_symbols = {index for indices in running.values() for index in indices} - values.keys()
+    fixed = [
+        _expanded(r, expansion, values)
+        for r in stated
+        if not running[r] and not r.free_symbols & index_symbols
+    ]
+    fixed += [
+        made for r in stated if running[r] for made in _for_all(r, running[r], domain, expansion, values)
+    ]
+    labels = {label.name: label for label, _ in expansion.entries}
+    relations = []
+    for relation in fixed:
+        named = sorted((s for s in relation.free_symbols if s.name in labels), key=str)
+        places = dict.fromkeys(
+            indices for label, indices in expansion.entries if label.name in names_in(Tuple(*named))
+        )
+        copies = [{s: expansion.entry(labels[s.name], indices) for s in named} for indices in places]
+        relations += [trees.replace(relation, copy) for copy in copies]
+        relations += [relation] * (
+            not named
+            or any(
+                s in case.sides.atoms(Symbol) - set(labels.values()) or s.name in domain.sorts for s in named
+            )
+        )
     origins = {symbol: label for (label, _), symbol in expansion.entries.items()}
     origins |= {
-        symbol: symbol for symbol in domain.kinds if symbol not in labels or symbol in sides.free_symbols
+        s: s
+        for s in domain.kinds
+        if s not in values and (s.name not in labels or s in case.sides.free_symbols)
     }
-    whole = Domain(
-        {symbol: domain.kinds.get(origin, Kind.REAL) for symbol, origin in origins.items()},
-        tuple(conditions),
-        {symbol: domain.choices[origin] for symbol, origin in origins.items() if origin in domain.choices},
+    names = {symbol.name: origin.name for symbol, origin in origins.items()} | {
+        name: name for name in domain.sorts
+    }
+    sorts = {}
+    for name, origin in names.items():
+        if (sort := domain.sorts.get(origin)) is not None:
+            size = tuple(expansion.whole(shapes.resolved(n), values) for n in shapes.of_name.get(origin, ()))
+            law = sort.law and expansion.of(sort.law, values)
+            sorts[name] = replace(sort, size=size[:1] if sort.form is Form.VECTOR else size, law=law)
+    is_premise = [r.rel_op == "==" and not isinstance(r.lhs, sympy.Mod) for r in relations]
+    return replace(
+        domain,
+        kinds={s: domain.kinds.get(origin, Kind.REAL) for s, origin in origins.items() if s.is_commutative},
+        conditions=tuple(r for r, premise in zip(relations, is_premise, strict=True) if not premise),
+        equations=tuple(r for r, premise in zip(relations, is_premise, strict=True) if premise),
+        choices={s: domain.choices[origin] for s, origin in origins.items() if origin in domain.choices},
+        sorts=sorts,
+        independent=tuple(frozenset(n for n in names if names[n] in group) for group in domain.independent),
     )
-    return whole.restricted_to(sides.free_symbols)
 
 
-def _components(case: Instance) -> Iterator[Instance]:
-    left, right = case.claim.lhs, case.claim.rhs
-    if not any(isinstance(side, (Tuple, ImmutableMatrix)) for side in (left, right)):
-        yield case
-        return
-    pairs = _pairs(left, right)
-    if len(pairs) > 1 and case.claim.relation is Relation.UNEQUAL:
-        distance = sympy.Add(*(abs(a - b) for _, a, b in pairs))
-        pairs = [("the sum of the entries' differences", distance, S.Zero)]
-    elif len(pairs) > 1 and case.claim.relation is not Relation.EQUAL and left.is_Matrix:
-        raise Unsupported("an inequality between matrices")
-    telling = [(name, a, b) for name, a, b in pairs if not (a == b and a.is_Rational)]
-    for name, a, b in (
-        telling if telling and case.claim.relation is Relation.EQUAL else pairs[: None if telling else 1]
-    ):
-        domain = case.claim.domain.restricted_to(Tuple(a, b).free_symbols | case.claim.domain.constrained)
-        yield from _components(
-            replace(case, claim=replace(case.claim, lhs=a, rhs=b, domain=domain), part=name)
-        )
+def _expanded(relation: Relational, expansion: Expansion, values: Point) -> Relational:
+    return relation.func(*(expansion.of(side, values) for side in relation.args), evaluate=False)
 
 
-def _pairs(left: Basic, right: Basic) -> list[tuple[str, Expr, Expr]]:
-    if isinstance(left, Tuple) or isinstance(right, Tuple):
-        a, b = (
-            list(side) if isinstance(side, (Tuple, ImmutableMatrix)) else [side] for side in (left, right)
-        )
-        if len(a) != len(b):
-            return [("the number of entries", S(len(a)), S(len(b)))]
-        return [(f"entry {index}", x, y) for index, (x, y) in enumerate(zip(a, b, strict=True))]
-    shape = (left if left.is_Matrix else right).shape
-    a, b = (side if side.is_Matrix else side * sympy.eye(*shape) for side in (left, right))
-    for name, x, y in zip(("rows", "columns"), a.shape, b.shape, strict=True):
-        if x != y:
-            return [(f"the number of {name}", S(x), S(y))]
-    return [(f"entry [{i}, {j}]", a[i, j], b[i, j]) for i in range(a.rows) for j in range(a.cols)]
+def _running(premise: Relational, case: Instance) -> list[Symbol]:
+    """Its free indices, for all values of which it holds."""
+    indices = Tuple(*(i for entry in premise.atoms(Indexed, Entry, Member) for i in entry.args[1:]))
+    ends = Tuple(
+        *(Tuple(*limit[1:]) for node in case.everything.atoms(Sum, Product) for limit in node.limits)
+    )
+    return sorted(indices.free_symbols & premise.free_symbols - ends.free_symbols, key=str)
+
+
+def _for_all(
+    premise: Relational, indices: list[Symbol], domain: Domain, expansion: Expansion, values: Point
+) -> Iterator[Relational]:
+    """At each value of `indices` that keeps within the entries that are in use."""
+    used = [int(index) for _, place in expansion.entries for index in place] or [1, USUAL_SIZE]
+    low, high = min(used), max(used)
+    limits = [c for c in domain.bounds.conditions if c.free_symbols <= {*indices, *values}]
+    for chosen in product(range(low, high + 1), repeat=len(indices)):
+        point = values | dict(zip(indices, map(S, chosen), strict=True))
+        (trial := Expansion()).of(Tuple(*premise.args), point)
+        inside = all(low <= index <= high for _, place in trial.entries for index in place)
+        if inside and all(meets(condition, point) for condition in limits):
+            yield _expanded(premise, expansion, point)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import combinations_with_replacement
+from random import Random
 from typing import Any
 
 import sympy
@@ -33,14 +34,16 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from stepcheck import trees
+from stepcheck.claim import Relation
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.instances.functions import applied
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.instances.premises import changed
 from stepcheck.methods.points.equations import evaluated
-from stepcheck.methods.points.numbers import NO_DEADLINE, rational
-from stepcheck.notation import names_in
+from stepcheck.methods.points.numbers import NO_DEADLINE
+from stepcheck.notation import is_numeric, names_in
 from stepcheck.numeric.value import Unsupported
+from stepcheck.sorts import Sort, Trait
 
 SOLVE_SECONDS = 3.0
 MANY_JETS = 8  # more are given numbers, since a search in so many symbols is slow
@@ -54,12 +57,18 @@ POINTWISE = (
 def with_named_functions(case: Instance) -> Instance:
     """A bare y or y'' beside y(t) is y(t) or its derivative. So is the y of dy/dx, under a premise on y."""
     calls = {c.name: c for c in sorted(case.everything.atoms(AppliedUndef), key=_rank, reverse=True)}
+    sorts = case.claim.domain.sorts
     premised = Tuple(*case.claim.domain.equations).free_symbols
+    premised |= {symbol for symbol in case.sides.atoms(Symbol) if not symbol.is_commutative}
+    premised = {s for s in premised if s.is_Symbol and Trait.FIELD not in sorts.get(s.name, Sort()).traits}
+    defined = {e.lhs for e in case.claim.domain.equations if not is_numeric(e)}
     for node in sorted(case.everything.atoms(Derivative), key=str):
         variables = list(dict.fromkeys(variable for variable, _ in node.variable_count))
         if all(v.is_Symbol and v.is_commutative for v in variables) and not node.expr.has(*variables):
-            for symbol in node.expr.free_symbols & premised:
-                calls.setdefault(symbol.name, Function(symbol.name, **symbol.assumptions0)(*variables))
+            for symbol in node.expr.free_symbols & premised if not node.expr.has(*defined) else ():
+                calls.setdefault(
+                    symbol.name, Function(symbol.name, commutative=symbol.is_commutative)(*variables)
+                )
     meanings = {}
     for symbol in case.everything.atoms(Symbol):
         if (call := calls.get(name := symbol.name.rstrip("'"))) is not None and not _rank(call)[0]:
@@ -100,7 +109,7 @@ def with_functions_met(case: Instance, fields: bool = False) -> list[Instance]:
         return with_functions_met(simpler, fields)
     laws = [equation for equation in domain.equations if _variables(equation)]
     if _is_local(case):
-        return [_in_jets(case, laws)]
+        return _in_jets(case, laws)
     caveat = POINTWISE if Tuple(*domain.conditions).has(AppliedUndef) else case.caveat
     if not laws:
         return [replace(_with_freedom(case), caveat=caveat)] if domain.equations or not fields else [case]
@@ -110,7 +119,7 @@ def with_functions_met(case: Instance, fields: bool = False) -> list[Instance]:
         return [met for solution in solutions for met in with_functions_met(solution, fields)]
     if any(node.has(AppliedUndef) for node in case.everything.atoms(*BINDERS)):
         raise Unsupported(f"the premise {laws[0].lhs} = {laws[0].rhs}, for which no function was found")
-    return [replace(_in_jets(case, laws), caveat=POINTWISE)]
+    return [replace(made, caveat=POINTWISE) for made in _in_jets(case, laws)]
 
 
 def _variables(equation: Relational) -> list[Symbol]:
@@ -223,7 +232,7 @@ def _order(tree: Basic) -> int:
     return max((int(node.derivative_count) for node in tree.atoms(Derivative)), default=0)
 
 
-def _in_jets(case: Instance, laws: list[Relational]) -> Instance:
+def _in_jets(case: Instance, laws: list[Relational]) -> list[Instance]:
     """Each value of a function or of a derivative becomes a symbol, and the premises are differentiated."""
     if not all(
         count.is_Integer for node in case.everything.atoms(Derivative) for _, count in node.variable_count
@@ -256,13 +265,15 @@ def _in_jets(case: Instance, laws: list[Relational]) -> Instance:
     kinds = {s: Kind.COMPLEX if _is_complex(node, domain) else Kind.REAL for node, s in jets.items()}
     signs = [s > 0 if n.is_positive else s < 0 for n, s in jets.items() if n.is_positive or n.is_negative]
     case = case.on(case.claim.domain & Domain(kinds, tuple(signs)))
-    if len(jets) > MANY_JETS and case.claim.relation == "==":
-        highest_first = sorted(jets, key=lambda node: (-_order(node), str(node)))
-        numbers = {
-            jets[node]: rational((k * k * k + 2 * k) % 23 - 11 or 12) for k, node in enumerate(highest_first)
-        }
-        case = replace(case, spare={**case.spare, **numbers})
-    return replace(case, partial=True).noting("for free values of the functions and their derivatives")
+    case = replace(case, partial=True).noting("for free values of the functions and their derivatives")
+    if len(jets) <= MANY_JETS or case.claim.relation is not Relation.EQUAL:
+        return [case]
+    symbols = [jets[node] for node in sorted(jets, key=lambda node: (-_order(node), str(node)))]
+    random = Random(0)
+    draws = (
+        {s: S(random.randint(1, top) * random.choice((1, -1))) for s in symbols} for top in (3, 1000, 1000)
+    )
+    return [replace(case, spare={**case.spare, **numbers}) for numbers in draws]
 
 
 def _is_complex(node: Basic, domain: Domain) -> bool:

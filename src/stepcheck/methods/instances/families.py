@@ -1,18 +1,54 @@
 """Stands concrete cases in for whatever is arbitrary in a claim."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from sympy import Add, Basic, Derivative, Idx, Indexed, Integral, Product, Sum, Tuple, preorder_traversal
+from sympy import (
+    Add,
+    Basic,
+    Derivative,
+    Idx,
+    Indexed,
+    Integral,
+    Product,
+    Sum,
+    Symbol,
+    Tuple,
+    preorder_traversal,
+)
 from sympy.core.function import AppliedUndef
 
 from stepcheck.claim import Claim
-from stepcheck.methods.instances.implied import is_random, read, refuse_unknown_assumptions
+from stepcheck.domain import Domain, Kind
+from stepcheck.methods.instances.entries import entries_of
+from stepcheck.methods.instances.implied import counts, read, refuse_unknown_assumptions
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.instances.premises import changed, with_solutions, without_idle_premises
-from stepcheck.notation import Operation, is_scalar
+from stepcheck.notation import (
+    KL,
+    Average,
+    Curl,
+    Det,
+    Divergence,
+    Entry,
+    Gradient,
+    Laplacian,
+    Member,
+    Norm,
+    Ones,
+    Partial,
+    Pdf,
+    Rank,
+    Tr,
+    is_numeric,
+    is_scalar,
+)
 from stepcheck.numeric.value import Unsupported
+from stepcheck.sorts import Form, Layout, ShapeError, Sort, Trait
+
+MAX_NAMED_SIZES = 3
 
 
 def is_concrete(claim: Claim) -> bool:
@@ -40,51 +76,118 @@ def covering(claim: Claim) -> list[Instance]:
     return [] if any(case.partial for case in cases) else cases
 
 
+def adjustable(claim: Claim, size: int) -> Iterator[Instance]:
+    """Cases for a search to move: every entry, value and weight in them is a symbol. Raises `Unsupported`."""
+    from stepcheck.methods.instances.arrays import adjustable_at
+
+    for case in filter(_has_arrays, prepared(claim)):
+        yield from _scalar(list(adjustable_at(case, size)), _has_fields(case))
+
+
+def layouts(claim: Claim) -> list[Claim]:
+    """The claim in each layout of its derivatives that makes a difference, and in which its shapes fit."""
+    sides = Tuple(claim.lhs, claim.rhs, *claim.domain.equations)
+    if claim.domain.layout or not sides.has(Partial, Gradient, Derivative) or not _has_sorts(Instance(claim)):
+        return [claim]
+    from stepcheck.methods.instances.model.shapes import typed
+    from stepcheck.methods.instances.native import in_native_terms
+
+    found: dict[str, Claim] = {}
+    for layout in (Layout.MIXED, Layout.DENOMINATOR, Layout.NUMERATOR):
+        reading = replace(claim, domain=replace(claim.domain, layout=layout))
+        with suppress(ShapeError, Unsupported):
+            case, shapes = typed(in_native_terms(Instance(reading)))
+            if shapes.fits:
+                found.setdefault(
+                    str([type(node).__name__ for node in preorder_traversal(case.everything)]), reading
+                )
+    return list(found.values()) or [claim]
+
+
+def with_named_sizes(claim: Claim) -> Iterator[tuple[Symbol, Claim]]:
+    """The claim with one of its numbers as the size of its arrays, as n is in det(cA) = cⁿ det A."""
+    domain, sides = claim.domain, Tuple(claim.lhs, claim.rhs)
+    unsized = {name: sort for name, sort in domain.sorts.items() if sort.is_array and not sort.size}
+    if not unsized or not sides.has(Tr, Det, Rank, Ones, Norm, Pdf, Average, KL, Divergence, Laplacian):
+        return
+    numbers = sides.free_symbols & domain.kinds.keys() - domain.parameters - counts(sides)
+    numbers -= {variable for node in sides.atoms(Derivative) for variable, _ in node.variable_count}
+    for size in sorted((s for s in numbers if s.name not in domain.sorts), key=str)[:MAX_NAMED_SIZES]:
+        sizes = {
+            name: Sort(size=(size,) * (1 if s.form is Form.VECTOR else 2)) for name, s in unsized.items()
+        }
+        yield size, replace(claim, domain=domain & Domain({size: Kind.INTEGER}, sorts=sizes))
+
+
 def prepared(claim: Claim) -> list[Instance]:
     """The cases once notation is read and the author's family is put in."""
     case = Instance(claim)
     refuse_unknown_assumptions(case)
-    if not claim.domain.is_plain:
+    if _has_sorts(case):
+        from stepcheck.methods.instances.native import in_native_terms
+
+        case = in_native_terms(case)
+    if not case.claim.domain.is_plain:
         from stepcheck.methods.instances.differential import with_named_functions
 
         case = with_named_functions(without_idle_premises(case))
     if any(map(_needs_reading, preorder_traversal(case.everything))):
         case = read(case)
-    if not claim.family:
-        return [case]
-    from stepcheck.methods.instances.functions import with_family
+    cases = [case]
+    if claim.family:
+        from stepcheck.methods.instances.functions import with_family
 
-    return list(with_family(case))
+        cases = list(with_family(case))
+    if case.sides.has(Indexed):
+        from stepcheck.methods.instances.arrays import sequences_as_functions
+
+        cases = list(map(sequences_as_functions, cases))
+    return cases
+
+
+def _has_sorts(case: Instance) -> bool:
+    return bool(case.claim.domain.sorts) or not is_numeric(case.everything)
+
+
+def _has_arrays(case: Instance) -> bool:
+    return _has_sorts(case) or case.everything.has(Indexed)
+
+
+def _has_fields(case: Instance) -> bool:
+    fields = any(Trait.FIELD in sort.traits for sort in case.claim.domain.sorts.values())
+    return fields or case.sides.has(Gradient, Partial, Divergence, Curl, Laplacian)
 
 
 def _instances(claim: Claim) -> Iterator[Instance]:
     cases = prepared(claim)
-    if any(case.claim.domain.sorts or case.everything.has(Operation) for case in cases):
-        raise Unsupported("sorts")
-    sides = Tuple(claim.lhs, claim.rhs)
-    if any(map(_is_array, preorder_traversal(sides))) or any(isinstance(side, Tuple) for side in sides):
+    fields = any(map(_has_fields, cases))
+    if any(map(_has_arrays, cases)):
         from stepcheck.methods.instances.arrays import with_arrays
 
         cases = [expanded for case in cases for expanded in with_arrays(case)]
-    cases = [solved for case in cases for solved in _with_premises_met(case)]
-    if not cases:
+    return _scalar(cases, fields)
+
+
+def _scalar(cases: list[Instance], fields: bool) -> Iterator[Instance]:
+    """With the premises solved, the entries taken apart, and test functions put in."""
+    solved = [one for case in cases for one in _with_premises_met(case, fields)]
+    if cases and not solved:
         raise Unsupported("premises that none of the cases that were tried could meet")
-    if caveat := next(filter(None, (case.caveat for case in cases)), None):
+    entries = [
+        e for place, case in enumerate(solved) for e in entries_of(case, merge=case.drawn and place > 1)
+    ]
+    if caveat := next(filter(None, (case.caveat for case in entries)), None):
         raise Unsupported(caveat)
-    for index, case in enumerate(cases):
-        yield from _with_functions(case, index, len(cases))
+    for index, case in enumerate(entries):
+        yield from _with_functions(case, index, len(entries))
 
 
-def _is_array(node: Basic) -> bool:
-    return isinstance(node, Indexed) or node.is_Matrix or (node.is_Symbol and not node.is_commutative)
-
-
-def _with_premises_met(case: Instance) -> list[Instance]:
-    if case.claim.domain.is_plain:
+def _with_premises_met(case: Instance, fields: bool) -> list[Instance]:
+    if case.claim.domain.is_plain and not fields:
         return with_solutions(case)
     from stepcheck.methods.instances.differential import with_functions_met
 
-    return [solved for met in with_functions_met(case) for solved in with_solutions(met)]
+    return [solved for met in with_functions_met(case, fields) for solved in with_solutions(met)]
 
 
 def _with_functions(case: Instance, index: int, siblings: int) -> Iterator[Instance]:
@@ -113,4 +216,4 @@ def _needs_reading(node: Basic) -> bool:
         return any(len(limit) < 3 for limit in node.limits)
     if isinstance(node, Derivative):
         return any(count.free_symbols for _, count in node.variable_count)
-    return isinstance(node, (Idx, Indexed)) or is_random(node)
+    return isinstance(node, (Idx, Indexed, Entry, Member))

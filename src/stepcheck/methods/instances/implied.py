@@ -1,4 +1,4 @@
-"""Gives a definite meaning to notation that leaves something unsaid: counts, indices, constants, averages."""
+"""Gives a definite meaning to notation that leaves something unsaid: counts, indices and constants."""
 
 from dataclasses import replace
 
@@ -29,7 +29,7 @@ from stepcheck import trees
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.instances.instance import Instance
-from stepcheck.notation import is_scalar
+from stepcheck.notation import Entry, Member, is_scalar
 from stepcheck.numeric.value import Unsupported
 
 _FACTS = "real complex positive negative nonnegative nonpositive integer finite commutative"
@@ -38,7 +38,7 @@ UNDERSTOOD |= {("commutative", False), ("nonzero", True)}
 
 
 def read(case: Instance) -> Instance:
-    for reading in (_averages, _plain_indices, _whole_counts, _antiderivatives):
+    for reading in (_plain_indices, _whole_counts, _antiderivatives):
         case = reading(case)
     return case
 
@@ -123,13 +123,15 @@ def counts(tree: Basic) -> set[Symbol]:
     """The symbols that make sense only as integers: ends of sums, orders of derivatives, and indices."""
     places = [end for node in tree.atoms(Sum, Product) for _, *ends in node.limits for end in ends]
     places += [count for node in tree.atoms(Derivative) for _, count in node.variable_count]
-    places += [index for node in tree.atoms(Indexed, MatrixElement) for index in node.args[1:]]
+    places += [index for node in tree.atoms(Indexed, MatrixElement, Entry, Member) for index in node.args[1:]]
     return set().union(*(place.free_symbols for place in places if not place.has(sympy.floor, sympy.ceiling)))
 
 
 def _whole_counts(case: Instance) -> Instance:
     domain = case.claim.domain
-    loose = [s for s in domain.symbols if domain.kinds[s] is not Kind.INTEGER and s in counts(case.sides)]
+    loose = [
+        s for s in domain.symbols if domain.kinds[s] is not Kind.INTEGER and s in counts(case.everything)
+    ]
     if not loose:
         return case
     case = replace(case.on(domain & Domain(dict.fromkeys(loose, Kind.INTEGER))), partial=True)
@@ -185,51 +187,3 @@ def _derivative(expr: Expr, variable: Symbol) -> Expr:
     raise Unsupported(
         f"an indefinite integral inside {expr}, whose value depends on its constant; give it limits"
     )
-
-
-def is_random(node: Basic) -> bool:
-    """Told by name, since importing sympy.stats is slow. An undefined function has no module."""
-    return str(type(node).__module__).startswith("sympy.stats")
-
-
-def _averages(case: Instance) -> Instance:
-    if not any(map(is_random, sympy.preorder_traversal(case.sides))):
-        return case
-    from sympy.stats import Covariance, Expectation, Probability, Variance
-    from sympy.stats.crv_types import NormalDistribution
-    from sympy.stats.rv import RandomSymbol
-
-    from stepcheck.notation import gaussian, unnamed
-
-    variables = sorted(case.sides.atoms(RandomSymbol), key=str)
-    laws = {variable: getattr(variable.pspace, "distribution", variable) for variable in variables}
-    if not all(isinstance(law, NormalDistribution) and not law.has(RandomSymbol) for law in laws.values()):
-        raise Unsupported("a random variable that is not normal")
-
-    def mean(expr: Expr) -> Expr:
-        expr = trees.rewrite(expr, average)
-        units = {variable: Dummy("z", real=True) for variable in variables if expr.has(variable)}
-        values = {variable: laws[variable].mean + laws[variable].std * z for variable, z in units.items()}
-        return unnamed(gaussian(trees.replace(expr, values), *units.values())) if units else expr
-
-    def average(node: Basic) -> Basic | None:
-        match node.args:
-            case (x,) if isinstance(node, Expectation):
-                return mean(x)
-            case (event,) if isinstance(node, Probability):
-                return mean(sympy.Piecewise((1, event), (0, True), evaluate=False))
-            case (x,) if isinstance(node, Variance):
-                return mean(x**2) - mean(x) ** 2
-            case (x, y) if isinstance(node, Covariance):
-                return mean(x * y) - mean(x) * mean(y)
-        if isinstance(node, (Expectation, Probability, Variance, Covariance)):
-            raise Unsupported(f"{node}, a conditional average")
-        return None
-
-    case = case.rewritten(lambda side: trees.rewrite(side, average))
-    if case.sides.has(RandomSymbol):
-        raise Unsupported("a random variable outside an average")
-    domain = case.claim.domain
-    missing = sorted((s for s in case.sides.free_symbols - domain.kinds.keys() if s.is_Symbol), key=str)
-    widths = tuple(Rel(law.std, 0, ">", evaluate=False) for law in laws.values() if law.std.free_symbols)
-    return case.on(domain & Domain(dict.fromkeys(missing, Kind.REAL), widths))

@@ -100,7 +100,7 @@ class Instance:
     def _meets_premises(self, point: Point) -> bool:
         """Inverting a function can give false roots, so no counterexample is taken on trust."""
         return all(vanishes(excess(premise), point) for premise in self.premises) and all(
-            meets_assumptions(symbol, _at(value, point)) for symbol, value in self.solved.items()
+            meets_assumptions(symbol, _at(value, point)) for symbol, value in {**self.solved, **point}.items()
         )
 
     def _jumps(self, variable: Symbol, point: Point, budget: Budget) -> bool:

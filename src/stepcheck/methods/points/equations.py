@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import sympy
 from sympy import Add, Basic, Dummy, Eq, Expr, I, Ne, Poly, Pow, Rel, S, Symbol, Tuple, default_sort_key
@@ -18,6 +19,7 @@ from stepcheck.methods.points.solutions import as_fraction, numerical_solutions,
 from stepcheck.notation import Root, is_scalar
 
 MAX_STEPS = 400  # substitutions, over all branches
+MAX_NODES = 3_000  # of one equation, once others are put into it
 MAX_DEGREE = 12
 UNDEFINED = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
 
@@ -60,7 +62,7 @@ class Solver:
 
     def _solved(self, branch: Branch) -> Iterator[Branch]:
         self.steps += 1
-        if self.steps > MAX_STEPS:
+        if self.steps > MAX_STEPS or any(map(_is_huge, branch.pending)):
             self.complete = False
             return
         if (settled := self._settled(branch)) is None:
@@ -323,6 +325,10 @@ def _outside_limits(tree: Basic) -> Iterator[Basic]:
     if not isinstance(tree, (sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit, sympy.Piecewise, Root)):
         for arg in tree.args:
             yield from _outside_limits(arg)
+
+
+def _is_huge(residual: Expr) -> bool:
+    return next(islice(sympy.preorder_traversal(residual), MAX_NODES, None), None) is not None
 
 
 def _denominators(tree: Basic) -> list[Expr]:

@@ -1,0 +1,377 @@
+"""Works out a tree in one model, to a scalar expression or a grid of them."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import sympy
+from sympy import Add, Basic, Derivative, Dummy, Expr, Mul, Ne, Pow, S, Symbol, Tuple
+from sympy.core.function import AppliedUndef
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from stepcheck import notation as n
+from stepcheck import trees
+from stepcheck.methods.instances.model import grids
+from stepcheck.methods.instances.model.grids import (
+    Grid,
+    Singular,
+    Value,
+    collapsed,
+    each,
+    grid,
+    product,
+    slope,
+    total,
+)
+from stepcheck.methods.instances.model.shapes import block_sizes
+from stepcheck.methods.instances.model.world import World
+from stepcheck.numeric.value import Unsupported
+from stepcheck.sorts import Trait
+
+MAX_POWER = 1_000
+BINDERS = (sympy.Integral, sympy.Sum, sympy.Limit, sympy.Subs)
+# SymPy's names for the same operations.
+SAME: dict[type, type] = {
+    sympy.MatAdd: Add,
+    sympy.MatMul: Mul,
+    sympy.MatPow: Pow,
+    sympy.Inverse: Pow,
+    sympy.Transpose: n.Transposed,
+    sympy.Adjoint: n.Adjoint,
+    sympy.Trace: n.Tr,
+    sympy.Determinant: n.Det,
+    sympy.Identity: n.Eye,
+}
+
+
+class Algebra:
+    """A view of a world in which some names are `bound` to other values than the world's."""
+
+    def __init__(self, world: World, bound: Mapping[str, Value] | None = None) -> None:
+        self.world, self.bound = world, dict(bound or {})
+        self.known: dict[Basic, Value] = {}
+
+    def binding(self, values: Mapping[str, Value]) -> Any:
+        return Algebra(self.world, {**self.bound, **values})
+
+    def of(self, node: Basic) -> Value:
+        if node.is_Number:
+            return node
+        if node not in self.known:
+            self.known[node] = collapsed(self._value(node))
+        return self.known[node]
+
+    def _named(self, node: Basic) -> Value:
+        name, world = node.name, self.world
+        if name in self.bound:
+            return self.bound[name]
+        if name in world.definitions:
+            value = self.of(world.definitions[name])
+            shape = world.shapes.get(name, (1, 1))
+            return value if grid(value).shape == shape else total([value, Grid.of(*shape, lambda i, j: 0)])
+        if Trait.FIELD in world.sort(name).traits:
+            places = [self.bound.get(coordinate.name, coordinate) for coordinate in world.coordinates]
+            return world.call(name, places) if name in world.shapes else sympy.Function(name)(*places)
+        return world.array(name) if name in world.shapes else node
+
+    def _value(self, node: Basic) -> Value:
+        if isinstance(node, (Symbol, sympy.MatrixSymbol)):
+            return self._named(node)
+        if isinstance(node, sympy.BlockMatrix):
+            return _blocks(self, *([self.of(block) for block in row] for row in node.blocks.tolist()))
+        if isinstance(node, sympy.MatrixBase):
+            return Grid.of(*node.shape, lambda i, j: self.of(node[i, j]))
+        if not node.args or isinstance(node, n.Root):
+            return node
+        if isinstance(node, (Derivative, n.Gradient, n.Hessian, n.Divergence, n.Curl, n.Laplacian, n.Along)):
+            return self._derivative(node)
+        if isinstance(node, sympy.Lambda):
+            return sympy.Lambda(node.signature, self.of(node.expr))
+        args, head = [self.of(arg) for arg in node.args], SAME.get(node.func, node.func)
+        if (operation := _OPERATIONS.get(head)) is not None and (
+            head not in (Add, Mul, Pow) or args != list(node.args)
+        ):
+            return operation(self, *args)
+        if isinstance(node, AppliedUndef):
+            flat = [entry for arg in args for entry in grid(arg).entries]
+            return self.world.call(node.name, flat) if node.name in self.world.shapes else node.func(*flat)
+        if isinstance(node, Tuple) and not isinstance(
+            node, sympy.functions.elementary.piecewise.ExprCondPair
+        ):
+            return _Row(args) if any(isinstance(arg, Grid) for arg in args) else Tuple(*args)
+        if isinstance(node, (sympy.MatrixExpr, MatrixElement)) or type(node).__name__ == "DotProduct":
+            return _by_sympy(node, args)
+        if not any(isinstance(arg, (Grid, _Row)) for arg in args):
+            if isinstance(node, n.Operation):
+                raise Unsupported(f"{node}")
+            return trees.build(head, args) if args != list(node.args) else node
+        return self._function(node, args)
+
+    def _function(self, node: Basic, args: list[Value]) -> Value:
+        first, *rest = args
+        if isinstance(node, sympy.Abs) and 1 in first.shape:
+            return self.norm(first)
+        if isinstance(first, Grid) and not any(isinstance(arg, (Grid, _Row)) for arg in rest):
+            if isinstance(node, (*BINDERS, sympy.re, sympy.im)) or (node.is_Function and 1 in first.shape):
+                return first.map(lambda entry: trees.build(node.func, [entry, *rest]))
+            if node.is_Function and not rest and not isinstance(node, sympy.Abs):
+                return first.function(lambda value: node.func(value, evaluate=False))
+        raise Unsupported(f"{type(node).__name__} of a matrix")
+
+    def adjoint(self, value: Value) -> Value:
+        return grid(value).T.map(self.world.conjugate)
+
+    def inverse(self, value: Value) -> Value:
+        """A case in which it does not exist is outside the domain."""
+        if (determinant := grid(value).det()).free_symbols:
+            self.world.needs(Ne(determinant, 0, evaluate=False))
+        return collapsed(grid(value).inverse())
+
+    def power(self, base: Value, exponent: Value) -> Value:
+        if isinstance(exponent, Grid):
+            if isinstance(base, Grid):
+                raise Unsupported("a matrix to the power of a matrix")
+            return grid(product([sympy.log(base), exponent])).function(sympy.exp)
+        whole = exponent.doit() if exponent.is_number else exponent
+        if not isinstance(base, Grid):
+            if whole.is_Integer and abs(whole) <= MAX_POWER and base.is_number and not base.is_Rational:
+                return grids.times(*[base if whole > 0 else grids.reciprocal(base)] * abs(int(whole)))
+            if base == 0 and whole.is_negative:
+                raise Singular
+            return Pow(base, exponent, evaluate=bool(whole.is_Integer and abs(whole) <= MAX_POWER))
+        if 1 in base.shape:
+            return self.inner(base, base) if whole == 2 else base.map(lambda entry: entry**exponent)
+        if not whole.is_Integer:
+            return base.function(lambda value: Pow(value, exponent, evaluate=False))
+        if abs(whole) > MAX_POWER:
+            raise Unsupported(f"a power of a matrix above {MAX_POWER}")
+        factors = [base if whole > 0 else self.inverse(base)] * abs(int(whole)) if whole else []
+        return product(factors) if factors else Grid.diagonal([1] * base.shape[0])
+
+    def inner(self, first: Value, second: Value) -> Expr:
+        pairs = zip(grid(first).entries, grid(second).entries, strict=True)
+        return Add(*(grids.times(self.world.conjugate(a), b) for a, b in pairs))
+
+    def norm(self, value: Value, order: Expr | None = None) -> Expr:
+        matrix = grid(value)
+        if order is None or (order == 2 and 1 in matrix.shape):
+            if any(self.world.conjugate(entry) != entry and entry.free_symbols for entry in matrix.entries):
+                return sympy.sqrt(Add(*(sympy.Abs(entry, evaluate=False) ** 2 for entry in matrix.entries)))
+            return sympy.sqrt(self.inner(matrix, matrix))
+        sizes = matrix.map(lambda entry: sympy.Abs(entry, evaluate=entry.is_Rational))
+        if 1 in matrix.shape:
+            return (
+                _largest(sizes.entries)
+                if order is S.Infinity
+                else Add(*(x**order for x in sizes.entries)) ** (1 / order)
+            )
+        if order in (1, S.Infinity):
+            return _largest([Add(*line) for line in (sizes.T if order == 1 else sizes).rows])
+        if order != 2 or min(matrix.shape) != 2:
+            raise Unsupported(f"the {order}-norm of a matrix of shape {matrix.shape}")
+        pair = (self.adjoint(matrix), matrix)
+        gram = product(pair if matrix.shape[1] == 2 else pair[::-1])
+        spread = self.norm(Grid.column([gram[0, 0] - gram[1, 1], 2 * gram[0, 1]]))
+        return sympy.sqrt((gram.trace() + spread) / 2)
+
+    def _derivative(self, node: Basic) -> Value:
+        if isinstance(node, Derivative):
+            (variable, count), *others = reversed(node.variable_count)
+            inner = Derivative(node.expr, *reversed(others)) if others else node.expr
+            if isinstance(variable, (n.Entry, MatrixElement)) and count == 1:
+                indices = [
+                    self.of(index) + isinstance(variable, MatrixElement) for index in variable.args[1:]
+                ]
+                return self._slopes(
+                    inner,
+                    variable.args[0],
+                    lambda f, x: each(f, lambda e: slope(e, _entry(self, x, *indices))),
+                )
+            if getattr(variable, "name", None) in self.world.shapes and count == 1:
+                return self._slopes(inner, variable, _gradient)
+            if (value := self.of(inner)) == inner and self.of(variable) == variable:
+                return node
+            if self.of(variable) != variable:
+                raise Unsupported(f"a derivative with respect to {variable}, which is random or is defined")
+            if not count.is_Integer:
+                return each(value, lambda entry: Derivative(entry, (variable, count)))
+            for _ in range(int(count)):
+                value = each(value, lambda entry: slope(entry, variable))
+            return value
+        operation = _DERIVATIVES[type(node)]
+        if len(node.args) == 2 and not isinstance(node, n.Along):
+            return self._slopes(node.args[0], node.args[1], operation)
+        space = Grid.column(self.world.coordinates[:3])
+        value = operation(self.of(node.args[0]), space)
+        if isinstance(node, n.Along):
+            direction = grid(self.of(node.args[1]))
+            value = grid(value).T @ Grid.column([*direction.entries, S.Zero][:3])
+        return value
+
+    def _slopes(self, body: Basic, variable: Basic, operation: Callable[[Value, Grid], Value]) -> Value:
+        """All entries of `variable` move freely, whatever its traits, and then take their values."""
+        if not isinstance(variable, (Symbol, sympy.MatrixSymbol)):
+            raise Unsupported(f"a derivative with respect to {variable}")
+        at = grid(self.of(variable))
+        if any(self.world.conjugate(entry) != entry for entry in at.entries):
+            raise Unsupported("a derivative with respect to a complex vector or matrix")
+        moving, before = at.map(lambda _: Dummy("entry")), len(self.world.premises)
+        value = operation(self.binding({variable.name: collapsed(moving)}).of(body), moving)
+        values = dict(zip(moving.entries, at.entries, strict=True))
+        needed, self.world.premises = self.world.premises[before:], self.world.premises[:before]
+        self.world.needs(*(r.func(*(put(side, values) for side in r.args), evaluate=False) for r in needed))
+        return each(value, lambda entry: put(entry, values))
+
+
+class OutOfRange(Singular):
+    """An index beyond the size that was chosen."""
+
+
+class _Row(list[Value]):
+    """A tuple that holds grids."""
+
+
+def put(expr: Expr, values: Mapping[Basic, Expr]) -> Expr:
+    """`expr` at `values`, with its arithmetic done."""
+    known: dict[Basic, Basic] = {}
+
+    def at(node: Basic) -> Basic:
+        if node not in known:
+            if node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer):
+                parts = [at(arg) for arg in node.args]
+                known[node] = grids.times(*parts) if node.is_Mul else node.func(*parts)
+            elif isinstance(node, (Pow, sympy.Function)) and not isinstance(node, sympy.Piecewise):
+                known[node] = trees.build(node.func, [at(arg) for arg in node.args])
+            else:
+                known[node] = trees.valued(
+                    node, {s: values[s] for s in trees.free_symbols(node) if s in values}
+                )
+        return known[node]
+
+    if (value := at(expr)).has(S.NaN, S.ComplexInfinity):
+        raise Singular
+    return value
+
+
+def _largest(values: list[Expr]) -> Expr:
+    return sympy.Max(*values, evaluate=all(value.is_Rational for value in values))
+
+
+def _by_sympy(node: Basic, args: list[Value]) -> Value:
+    """A matrix expression of SymPy's that has no operation here."""
+
+    def explicit(value: Value, source: Basic) -> Basic:
+        return grid(value).matrix if source.is_Matrix else value
+
+    try:
+        result = node.func(*map(explicit, args, node.args)).doit()
+        return Grid.of(*result.shape, lambda i, j: result[i, j]) if result.is_Matrix else result
+    except (ValueError, TypeError, IndexError, AttributeError) as error:
+        raise Unsupported(f"{type(node).__name__} of these matrices: {error}") from None
+
+
+def _entry(_: Algebra, array: Value, *indices: Expr) -> Expr:
+    matrix = grid(array)
+    sizes = matrix.shape if len(indices) == 2 else (len(matrix.entries),)
+    if not all(index.is_Integer for index in indices):
+        raise Unsupported(f"the index {indices[0]}, which is not an integer")
+    if not all(1 <= index <= size for index, size in zip(indices, sizes, strict=True)):
+        raise OutOfRange
+    return matrix[indices[0] - 1, indices[1] - 1] if len(indices) == 2 else matrix.entries[indices[0] - 1]
+
+
+def _blocks(_: Algebra, *rows: list[Value]) -> Grid:
+    def same(first: int, second: int) -> None:
+        if first != second:
+            raise Singular
+
+    cells = [[b.shape if isinstance(b, Grid) else None if b == 0 else () for b in row] for row in rows]
+    heights, widths = block_sizes(cells, same)
+    down, across = (
+        [(k, i) for k, size in enumerate(sizes) for i in range(size)] for sizes in (heights, widths)
+    )
+
+    def entry(block: Value, i: int, j: int) -> Expr:
+        return block[i, j] if isinstance(block, Grid) else block if i == j else S.Zero
+
+    return Grid(tuple(tuple(entry(rows[r][c], i, j) for c, j in across) for r, i in down))
+
+
+def _diag(view: Algebra, *parts: Value) -> Grid:
+    if len(parts) > 1:
+        return _blocks(
+            view, *([part if i == j else S.Zero for j in range(len(parts))] for i, part in enumerate(parts))
+        )
+    if 1 in (matrix := grid(parts[0])).shape:
+        return Grid.diagonal(matrix.entries)
+    return Grid.column(matrix[k, k] for k in range(min(matrix.shape)))
+
+
+def _kron(_: Algebra, first: Value, second: Value) -> Grid:
+    a, b = grid(first), grid(second)
+    return Grid(
+        tuple(tuple(grids.times(x, y) for x in one for y in other) for one in a.rows for other in b.rows)
+    )
+
+
+def _hadamard(_: Algebra, first: Value, second: Value) -> Grid:
+    return Grid.of(*grid(first).shape, lambda i, j: grids.times(grid(first)[i, j], grid(second)[i, j]))
+
+
+def _cross(pair: Callable[[int, int], Expr]) -> Grid:
+    return Grid.column(pair(i, j) - pair(j, i) for i, j in ((1, 2), (2, 0), (0, 1)))
+
+
+def _bracket(sign: int) -> Callable[..., Value]:
+    return lambda _, a, b: total([product([a, b]), product([S(sign), b, a])])
+
+
+_OPERATIONS: dict[type, Callable[..., Value]] = {
+    Add: lambda _, *terms: total(terms),
+    Mul: lambda _, *factors: product(factors),
+    Pow: Algebra.power,
+    n.Transposed: lambda _, a: grid(a).T,
+    n.Adjoint: Algebra.adjoint,
+    sympy.conjugate: lambda view, a: each(a, view.world.conjugate),
+    n.Tr: lambda _, a: grid(a).trace(),
+    n.Det: lambda _, a: grid(a).det(),
+    n.Rank: lambda _, a: grid(a).rank(),
+    n.Norm: Algebra.norm,
+    n.Inner: Algebra.inner,
+    n.Entry: _entry,
+    n.Eye: lambda _, size: Grid.diagonal([1] * int(size.doit())),
+    n.Ones: lambda _, size: Grid.column([S.One] * int(size.doit())),
+    n.Blocks: _blocks,
+    n.Diag: _diag,
+    n.Vec: lambda _, a: Grid.column(grid(a).T.entries),
+    n.Kron: _kron,
+    n.Hadamard: _hadamard,
+    n.Cross: lambda _, a, b: _cross(lambda i, j: grids.times(a[i, 0], b[j, 0])),
+    n.Commutator: _bracket(-1),
+    n.Anticommutator: _bracket(1),
+}
+
+
+def _gradient(value: Value, by: Grid) -> Value:
+    if not isinstance(value, Grid):
+        return by.map(lambda entry: slope(value, entry))
+    if by.shape == (1, 1):
+        return value.map(lambda entry: slope(entry, by[0, 0]))
+    if 1 not in value.shape or 1 not in by.shape:
+        raise Unsupported("a derivative that has more than two indices")
+    return Grid(tuple(tuple(slope(y, x) for y in value.entries) for x in by.entries))
+
+
+def _curl(field: Grid, by: Grid) -> Grid:
+    if field.shape != (3, 1):
+        raise Unsupported("the curl of a field that is not in three dimensions")
+    return _cross(lambda i, j: slope(field[j, 0], by[i, 0]))
+
+
+_DERIVATIVES: dict[type, Callable[[Value, Grid], Value]] = {
+    n.Gradient: _gradient,
+    n.Along: _gradient,
+    n.Hessian: lambda value, by: _gradient(collapsed(_gradient(value, by)), by),
+    n.Divergence: lambda field, by: Add(*map(slope, grid(field).entries, by.entries)),
+    n.Curl: _curl,
+    n.Laplacian: lambda value, by: each(value, lambda f: Add(*(slope(slope(f, x), x) for x in by.entries))),
+}
