@@ -33,8 +33,10 @@ ROOT_DIGITS = 15  # to which a Root is known before it is refined
 class Named(Expr):
     """`Named(name, arguments, body)` is shown as `name(arguments)`, and means `body`."""
 
-    is_commutative = True
     is_number = False
+
+    def _eval_is_commutative(self) -> bool:
+        return self.body.is_commutative is not False
 
     @property
     def name(self) -> str:
@@ -72,9 +74,13 @@ class Named(Expr):
         return Named(self.args[0], self.args[1]._subs(old, new), body)
 
 
-def named(name: str, body: object, *arguments: object) -> Named:
-    """`body`, to be shown in reports as `name(arguments)`. Unlike `Derivation.define`, it records no step."""
-    return Named(Str(name), expression(arguments), expression(body))
+def named(name: str, body: object, *arguments: object) -> Expr:
+    """`body`, to be shown in reports as `name(arguments)`. Unlike `Derivation.define`, it records no step.
+
+    One of SymPy's matrix expressions is returned as it is, since it would lose its shape behind a name.
+    """
+    value = expression(body)
+    return value if value.is_Matrix else Named(Str(name), expression(arguments), value)
 
 
 def unnamed(tree: Basic) -> Basic:

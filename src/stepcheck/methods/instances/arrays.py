@@ -57,7 +57,7 @@ def with_arrays(case: Instance) -> Iterator[Instance]:
         if (
             made
             and turn + 1 >= len(sizes)
-            and not shapes.open
+            and not shapes.free
             and not any(one.drawn or one.trial for one in made)
         ):
             break
@@ -98,8 +98,8 @@ def _at(
     if len(expansion.entries) > MAX_ENTRIES:
         raise Unsupported(f"data of more than {MAX_ENTRIES} entries")
     shown = {**case.shown, **{symbol.name: value for symbol, value in values.items()}}
-    made = replace(made.on(domain), shown=shown, partial=case.partial or bool(chosen))
-    made = made.noting("at small sizes") if chosen else made
+    made = replace(made.on(domain), shown=shown, partial=case.partial or bool(values or shapes.free))
+    made = made.noting("at small sizes") if values or shapes.free else made
     if region_of(domain).finite == []:
         return []
     if _needs_model(made):

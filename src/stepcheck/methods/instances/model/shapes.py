@@ -70,6 +70,11 @@ class Shapes:
             self.same(rows, columns, f'"{sort}"')
         return rows, columns
 
+    @property
+    def free(self) -> list[Size]:
+        """The open sizes that can be chosen at will."""
+        return [size for size in self.open if size not in self.bound]
+
     def resolved(self, size: Expr) -> Expr:
         return trees.rewrite(
             size, lambda part: self.resolved(self.bound[part]) if part in self.bound else None
@@ -125,7 +130,7 @@ class Shapes:
 
     def chosen(self, wanted: Sequence[int], values: Mapping[Symbol, Expr]) -> dict[Symbol, Expr] | None:
         """`values`, and one for each open size: those `wanted` in turn, if the sizes then agree."""
-        free = [size for size in self.open if size not in self.bound]
+        free = self.free
         usual = tuple(min(wanted[k % len(wanted)], 2 if self.small else 9) for k in range(len(free)))
         for sizes in islice(chain([usual], product((2, 3, 4, 1, 6), repeat=len(free))), MAX_TRIES):
             point = {**values, **dict(zip(free, map(S, sizes), strict=True))}
