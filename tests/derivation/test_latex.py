@@ -52,10 +52,13 @@ def test_a_misprint_may_be_in_latex(paper):
 
 def test_premises_and_sorts_reach_latex(paper):
     paper.symbols("A B", where="A, B matrix")
+    paper.define("C", "AB")
+    paper.claim("1", "(A + B)^2 = A^2 + 2C + B^2")
+    paper.claim("2", "(A + B)^2 = A^2 + C + BA + B^2")
     with paper.given("p + q = 1"):
         paper.claim("3", "p^2 - q^2 = p - q")
-    assert outcomes(paper) == [True]
-    assert not paper.steps[0].claim.domain.sorts
+    assert outcomes(paper) == ["skipped", "refuted", True, True]
+    assert not paper.steps[3].claim.domain.sorts
 
 
 def test_what_cannot_be_read_is_told_at_once(paper):

@@ -69,7 +69,8 @@ class Derivation:
             shown, meant = named(name, meaning.expr, *meaning.variables), meaning.expr
         else:
             shown, meant = named(name, meaning), meaning
-        self._recorder.remark(locate(1), Role.DEFINITION, label, text, Claim(shown, corrected(meant)))
+        head = Symbol(name) if shown == meant else shown  # one of SymPy's own matrices cannot take a name
+        self._recorder.remark(locate(1), Role.DEFINITION, label, text, Claim(head, corrected(meant)))
 
         def function(*arguments: object) -> Expr:
             return named(name, _apply(name, meaning, arguments), *arguments)

@@ -44,6 +44,10 @@ def _integer(value: int) -> str:
 
 
 class _Text(StrPrinter):
+    def _print_MatrixBase(self, node: Any) -> str:
+        rows = (f"[{self.stringify(row, ', ')}]" for row in node.tolist())
+        return f"Matrix([{', '.join(rows)}])"
+
     def _print_Equality(self, node: Any) -> str:
         return f"{self._print(node.lhs)} = {self._print(node.rhs)}"
 
