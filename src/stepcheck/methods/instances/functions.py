@@ -62,7 +62,7 @@ FAR: tuple[Shape, ...] = (
     lambda x: 3 - 1 / (1 + x**2),
     lambda x: exp(x / 3),
     lambda x: sympy.sqrt(2 + x**2),
-    lambda x: 1 / (2 + x**2),
+    lambda x: 1 / sympy.sqrt(2 + x**2),
 )
 ALONE = 5  # sets of test functions for a claim that has no other cases
 

@@ -17,6 +17,7 @@ from sympy import Basic, Expr, Symbol
 from stepcheck.budget import Budget
 from stepcheck.domain import Kind
 from stepcheck.methods.points import numbers
+from stepcheck.methods.points.admitted import Slot, Span
 from stepcheck.methods.points.descent import Vector, minimise
 from stepcheck.methods.points.numbers import NO_VALUE, Point, place
 from stepcheck.methods.points.region import Region
@@ -84,7 +85,8 @@ def axes_of(region: Region, symbol: Symbol) -> list[Axis]:
     if kind is Kind.COMPLEX:
         return [Axis(symbol), Axis(symbol)]
     slot = region.slot(symbol, {})
-    low, high = (slot.spans[0][0], slot.spans[-1][1]) if slot.spans else (None, None)
+    spans = [span for span in slot.spans if kind is Kind.REAL or _holds_more_than_its_end(slot, span)]
+    low, high = (spans[0][0], spans[-1][1]) if spans else (None, None)
     if kind is Kind.REAL:
         return [Axis(symbol, low, high)]
     if low is not None:
@@ -92,6 +94,15 @@ def axes_of(region: Region, symbol: Symbol) -> list[Axis]:
     if high is not None:
         high = math.ceil(high) + (half if slot.admits(numbers.rational(math.ceil(high))) else -half)
     return [Axis(symbol, low, high, whole=True)]
+
+
+def _holds_more_than_its_end(slot: Slot, span: Span) -> bool:
+    """For n >= 0, the integers up to 0 count as a span."""
+    low, high = span
+    if (low is None) == (high is None):
+        return True
+    start, sign = (math.floor(low), 1) if low is not None else (math.ceil(high or 0), -1)
+    return any(slot.admits(numbers.rational(start + sign * step)) for step in range(1, 8))
 
 
 class Landscape:
@@ -154,14 +165,20 @@ class Landscape:
         return list(dict.fromkeys(axis.symbol for axis in self.axes if not axis.whole))
 
     def value(self, expr: Basic, values: Values | None, bits: int = BITS) -> acb | None:
+        """With more bits where digits are lost, as they are in a Bessel function of high order."""
         if values is None:
             return None
-        try:
-            with precision(bits):
-                value = ball(compile_tree(expr)(Scope(values, self.budget, careful=False)))
-        except NO_VALUE:
-            return None
-        return value if value.is_finite() else None
+        for more in (bits, 4 * bits, 12 * bits):
+            try:
+                with precision(more):
+                    value = ball(compile_tree(expr)(Scope(values, self.budget, careful=False)))
+            except NO_VALUE:
+                return None
+            if not value.is_finite():
+                return None
+            if value.rel_accuracy_bits() > 24 or value.rad() < 2.0**-100:
+                break
+        return value
 
     def point(self, vector: Vector, tolerance: float = 1e-12) -> Point:
         """The simplest exact point within `tolerance` of each distance to an end. It may be outside."""

@@ -8,6 +8,7 @@ from sympy import (
     Abs,
     Heaviside,
     Indexed,
+    Limit,
     Max,
     Min,
     Piecewise,
@@ -108,7 +109,10 @@ def _has_far_kink(sides: Tuple) -> bool:
     return kinks.has(AppliedUndef) or bool(kinks.has(Indexed) and lengths.free_symbols)
 
 
-def _refutations(search: Search, failure: Finding) -> Iterator[Counterexample]:
+def _refutations(search: Search, failure: Finding) -> Iterator[Evidence]:
+    if caveat := search.instance.caveat:
+        yield from 2 * [Inconclusive(caveat, doubt=True)]  # as the probe's word, and as the last
+        return
     yield _counterexample(search, failure)
     if (simpler := shrink(search, failure)) is not failure:
         yield _counterexample(search, simpler)
@@ -120,7 +124,14 @@ def _counterexample(search: Search, failure: Finding) -> Counterexample:
     return Counterexample(basis, case.describe(failure.point), failure.values, failure.gap)
 
 
+def _is_limit_of_any_function(claim: Claim) -> bool:
+    arbitrary = [side for side in (claim.lhs, claim.rhs) if side.has(AppliedUndef, Indexed)]
+    return len(arbitrary) == 1 and isinstance(arbitrary[0], Limit) and arbitrary[0].args[2].is_infinite
+
+
 def _conclusion(claim: Claim, searches: list[Search]) -> Evidence:
+    # One kind of solution of the premises may lie wholly outside the domain.
+    searches = [search for search in searches if search.findings or not search.instance.branch] or searches
     outcomes = [search.tally() for search in searches]
     tallies = [outcome for outcome in outcomes if isinstance(outcome, Tally) and outcome.points]
     unsure = [outcome for outcome in outcomes if isinstance(outcome, Inconclusive)]
@@ -129,7 +140,9 @@ def _conclusion(claim: Claim, searches: list[Search]) -> Evidence:
     spare = [o for o, c in zip(outcomes, searches, strict=True) if c.instance.trial and o in unsure]
     if len(unsure) > len(spare) or (2 * len(tallies) < len(searches) and unsure):
         return unsure[0]
-    if len(tallies) < min(2, len(searches)) or not tallies:
+    # A limit that is said to have one value for every function must exist for each.
+    lacking = len(tallies) < len(searches) and _is_limit_of_any_function(claim)
+    if len(tallies) < min(2, len(searches)) or not tallies or lacking:
         return Inconclusive("a side has no value on the functions that were tried; give a family of your own")
 
     points = sum(tally.points for tally in tallies)

@@ -16,12 +16,13 @@ from stepcheck import trees
 from stepcheck.budget import Budget
 from stepcheck.domain import Kind
 from stepcheck.methods.points import numbers
+from stepcheck.methods.points.admitted import meets_assumptions
 from stepcheck.methods.points.descent import Vector
 from stepcheck.methods.points.landscape import Landscape, lowest_near
 from stepcheck.methods.points.numbers import Point, guesses
 from stepcheck.methods.points.region import region_of
 from stepcheck.methods.points.roots import roots
-from stepcheck.methods.points.zeros import BITS, has_zero, named_zero, secant
+from stepcheck.methods.points.zeros import BITS, SECANT_STEPS, has_zero, named_zero, secant
 from stepcheck.methods.sampling.guards import Guard
 from stepcheck.methods.sampling.plan import Plan
 from stepcheck.numeric.compiler import number_of
@@ -142,8 +143,9 @@ class Terrain:
         """For each zero: exact points that may be it, one that names it if it is certain, and its place."""
         starts = [end for pair in self.crossings() for end in pair]
         starts += [v for v, distance in self.approaches if abs(distance) < (NEAR if self.is_real else 0.3)]
+        bold = len(starts) + 8
         if not self.is_real:  # in the plane the secant method finds zeros from afar
-            starts += _apart([(self._distance(vector, 1), vector) for vector, _ in self.seeds], 12)
+            starts += sorted((vector for vector, _ in self.seeds), key=lambda v: self._distance(v, 1))
         elif starts:  # the nearest zeros may be just those that the domain leaves out
             first = starts[0]
             starts += [vector for vector, _ in self.seeds[:: 1 + len(self.seeds) // 5]]
@@ -152,12 +154,13 @@ class Terrain:
             ]
         moving = [symbol for symbol in self.land.continuous if self.guard.expr.has(symbol)]
         seen: list[Point] = []
-        for start in starts:
+        for turn, start in enumerate(starts):
+            confined = turn >= bold and not self.is_real  # so that most of these many tries end early
             yield list(self.exact(start)) if not moving else [], None, None
             for symbol in moving[:3]:
-                for tolerance in (0.1, 1e-6) if len(self.land.axes) > 1 else (1e-6,):
+                for tolerance in (0.1, 1e-6) if len(self.region.symbols) > 1 and not confined else (1e-3,):
                     point = self.land.point(start, tolerance) | {symbol: self.land.point(start)[symbol]}
-                    if (near := self._zero_along(symbol, point)) is not None:
+                    if (near := self._zero_along(symbol, point, confined)) is not None:
                         break
                 if near is not None:
                     if (rough := {s: value.evalf(5) for s, value in near.items()}) not in seen:
@@ -175,14 +178,17 @@ class Terrain:
     def _is_real(self, symbol: Symbol) -> bool:
         return self.region.domain.kinds[symbol] is Kind.REAL
 
-    def _zero_along(self, symbol: Symbol, point: Point) -> Point | None:
+    def _zero_along(self, symbol: Symbol, point: Point, confined: bool) -> Point | None:
         """`point` with `symbol` moved to a zero, if that lies well within the domain."""
         values, expr = self._values(point), self.guard.expr
         with precision(BITS):
             start = ball(values[symbol])
-        zero = secant(
-            lambda z: self.land.value(expr, values | {symbol: z}, BITS), start, self._is_real(symbol)
-        )
+
+        def value(z: acb) -> acb | None:
+            moved = values | {symbol: z}
+            return None if confined and not self.land.contains(moved) else self.land.value(expr, moved, BITS)
+
+        zero = secant(value, start, self._is_real(symbol), steps=16 if confined else SECANT_STEPS)
         if zero is None or not self.land.surrounds(values | {symbol: zero}, CLEARANCE):
             return None
         at, before = (self.land.value(expr, values | {symbol: z}, BITS) for z in (zero, zero + 1e-3))
@@ -206,7 +212,8 @@ class Terrain:
         if self.guard.is_integrated or not has_zero(self.guard.expr, symbol, values, real, self.budget):
             return None
         function = trees.replace(self.guard.expr, {s: value for s, value in near.items() if s != symbol})
-        return self._own(near | {symbol: named_zero(function, symbol, near[symbol])})
+        point = self._own(near | {symbol: named_zero(function, symbol, near[symbol])})
+        return point if all(meets_assumptions(*pair) for pair in point.items()) else None
 
     @property
     def is_diophantine(self) -> bool:

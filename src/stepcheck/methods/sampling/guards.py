@@ -17,6 +17,7 @@ from stepcheck.methods.points.landscape import axes_of
 from stepcheck.methods.points.numbers import rational
 from stepcheck.methods.points.region import Region
 from stepcheck.methods.points.singular import argument, singularities
+from stepcheck.methods.sampling.landmarks import beats, frequencies
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,10 @@ def _within(node: Basic, outer: Guard, complex_valued: Tuple) -> Iterator[Guard]
             counted = set() if isinstance(node, sympy.Integral) else set(node.variables)
             inner = replace(outer, limits=(*outer.limits, *node.limits), counted=outer.counted | counted)
             yield from _within(node.function, inner, complex_valued)
+            endless = Tuple(*node.limits).has(S.Infinity, S.NegativeInfinity)
+            if endless and not counted and not node.function.has(sympy.exp):
+                # Undamped waves give an integral a new formula wherever their frequencies cancel.
+                yield from (replace(outer, expr=gap) for gap in beats(frequencies(node)) if not outer.limits)
         return
     if isinstance(node, (sympy.Limit, sympy.Subs)):
         return

@@ -26,7 +26,8 @@ from stepcheck.numeric.scope import precision
 
 UNOPPOSED = 1e6  # the margin where the sides have opposite signs
 CALLS = 24  # at one rung, for each free coordinate
-TERMS = 12_000  # of sums, at one rung
+TERMS = 6_000  # of sums, at one rung
+FREE_TERMS = 128  # of a sum whose length is not the symbol that is followed
 COSTLY_BITS = 48
 MAX_AXES = 5
 # Powers of two. The trend is judged on the last rungs that are evenly spaced.
@@ -83,10 +84,14 @@ def weakest_far_points(plan: Plan, start: Point, budget: Budget) -> Iterator[Poi
     """Points at which the inequality may fail. Raises `Unexplained` if its margin may yet change sign."""
     land = Landscape(plan.region, budget, plan.limits)
     margins = Margins(plan.claim, land, math.inf if plan.thorough else plan.effort.seconds / 4)
-    sides, doubt = Tuple(plan.claim.lhs, plan.claim.rhs), None
+    sides, doubt, limits = Tuple(plan.claim.lhs, plan.claim.rhs), None, land.limits
     for index, axis in enumerate(land.axes[:MAX_AXES]):
         if sides.has(axis.symbol) and axis.symbol not in plan.claim.domain.choices:
             for sign in _directions(axis):
+                land.limits = {
+                    s: min(size, FREE_TERMS) if s != axis.symbol and _is_length(s, sides) else size
+                    for s, size in limits.items()
+                }
                 ladder = _Ladder(margins, index, sign, land.vector(start), _is_length(axis.symbol, sides))
                 yield from ladder.climb(plan)
                 doubt = doubt or ladder.doubt
@@ -130,7 +135,7 @@ class _Ladder:
             near = self.land.point(self.rungs[-1][1], 1e-2)[self.axis.symbol]
             self.doubt = f"the margin is still falling at {self.axis.symbol} = {near}, and may change sign"
             limits = self.land.limits
-            self.land.limits = {s: size * (4 if self.is_length else 64) for s, size in limits.items()}
+            self.land.limits = {s: size * (2 if self.is_length else 64) for s, size in limits.items()}
             for power in (self.rungs[-1][0] + 2, *(leap for leap in LEAPS if leap > self.rungs[-1][0] + 2)):
                 if (margin := self._rung(power)) < 0:
                     yield from self._points(plan)

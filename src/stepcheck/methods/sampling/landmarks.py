@@ -71,21 +71,34 @@ def resonances(claim: Claim) -> list[Expr]:
     """Differences of frequencies, degrees and orders. An orthogonality relation fails where one is zero."""
     found: list[Expr] = []
     for node in sorted(Tuple(claim.lhs, claim.rhs).atoms(sympy.Integral, sympy.Sum), key=default_sort_key):
-        counts: list[Expr] = []
+        counts = [slope.xreplace({I: ONE, pi: ONE}) for slope in frequencies(node, sympy.exp)]
         for part in sorted(node.function.atoms(sympy.Function, sympy.Pow), key=default_sort_key):
-            for variable in (v for v in node.variables if part.has(v) and is_plain(part)):
-                if isinstance(part, (TrigonometricFunction, sympy.exp)):
-                    counts.append(part.args[0].diff(variable).xreplace({I: ONE, pi: ONE}))
-                elif len(part.args) > 1:
-                    counts.append(part.exp if part.is_Pow else part.args[0])
-        counts = [c for c in dict.fromkeys(counts) if c.free_symbols <= claim.domain.kinds.keys() and c != 0]
-        for size in (2, 3, 4):
-            for first, *rest in combinations(counts[:5], size):
-                for signs in product((-1, 1), repeat=size - 1):
-                    found.append(first + sympy.Add(*(s * c for s, c in zip(signs, rest, strict=True))))
+            if len(part.args) > 1 and part.has(*node.variables) and is_plain(part):
+                counts.append(part.exp if part.is_Pow else part.args[0])
+        counts = [c for c in counts if isinstance(c, Expr) and c.free_symbols <= claim.domain.kinds.keys()]
+        found += (gaps := beats(counts))
         if isinstance(node, sympy.Sum):  # on integers, frequencies that differ by 2*pi are the same
-            found += [gap + turn for gap in found[-6:] + counts[:2] for turn in (2, -2)]
+            found += [gap + turn for gap in gaps[:4] + counts[:2] for turn in (2, -2)]
     return [gap for gap in dict.fromkeys(found) if gap.free_symbols]
+
+
+def frequencies(node: ExprWithLimits, *others: type) -> list[Expr]:
+    """Of the waves under an integral or a sum."""
+    waves = node.function.atoms(TrigonometricFunction, sympy.sinc, sympy.besselj, *others)
+    phases = sorted((wave.args[-1] for wave in waves if is_plain(wave)), key=default_sort_key)
+    slopes = (phase.diff(variable) for phase in phases for variable in node.variables if phase.has(variable))
+    return [slope for slope in slopes if not slope.has(*node.variables)]
+
+
+def beats(counts: list[Expr]) -> list[Expr]:
+    """The sums and differences of two to four of them."""
+    counts = [count for count in dict.fromkeys(counts) if count != 0][:5]
+    return [
+        first + sympy.Add(*(sign * count for sign, count in zip(signs, rest, strict=True)))
+        for size in (2, 3, 4)
+        for first, *rest in combinations(counts, size)
+        for signs in product((-1, 1), repeat=size - 1)
+    ]
 
 
 def _constants(tree: Basic) -> list[Expr]:

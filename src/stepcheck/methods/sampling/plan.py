@@ -249,9 +249,16 @@ class Plan:
             for edge in (edge for edge in slot.edges[:2] if edge != 0 and not slot.admits(edge)):
                 for value in slot.beside(edge, Fraction(1, 2000))[:1]:
                     yield from self._moved(base, symbol, value)
+        yield from self.far(Fraction(300 if self.effort.scales else 30))
+
+    def far(self, scale: Fraction) -> Iterator[Point]:
+        """Each real symbol in turn at about `scale`, where its range allows."""
+        base, kinds = self.bases[0], self.region.domain.kinds
+        for symbol in [s for s in self.region.symbols if kinds[s] is Kind.REAL][:3]:
+            slot = self._slot(symbol, base)
             if slot.choices is None and any(None in span for span in slot.spans):
-                far = slot.generic(self.random, Fraction(300 if self.effort.scales else 30))
-                yield from self._moved(base, symbol, far) if far is not None else ()
+                value = slot.generic(self.random, scale)
+                yield from self._moved(base, symbol, value) if value is not None else ()
 
     def scaled(self) -> Iterator[Point]:
         """Huge and tiny values, of all symbols together and of each alone."""

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from random import Random
 
 from sympy import Basic
@@ -126,7 +127,7 @@ class Search:
             if found.balls is None and found.basis != OUT_OF_TIME:
                 self.zones.setdefault(f"edge {name}", []).append(found)  # it may be a pole
             yield found if found.status is Status.FAILS else None
-        for points in (plan.special, plan.integers, plan.resonant, plan.mixed, plan.scaled):
+        for points in (plan.resonant, plan.special, plan.integers, plan.mixed, plan.scaled):
             yield self._first_failure(points())
         if not self.effort.cheap and self.effort.far and self.claim.relation is Relation.EQUAL:
             yield self._first_failure(self._suspicious(plan.remote()) if not self.instance.index else ())
@@ -155,7 +156,9 @@ class Search:
         if not self.region.symbols:
             return
         held = [found for found in self.findings.values() if found.status is Status.HOLDS]
-        suspects = Suspects(plan, partial(self.test, careful=True), [found.point for found in held], budget)
+        suspects = Suspects(
+            plan, partial(self.test, careful=True), [found.point for found in held], budget, not case.premises
+        )
         if relation is not Relation.EQUAL and self.effort.search:
             yield lambda: self._first_failure(minima.weakest_points(plan, held, budget))
         if case.trial or len(self.region.symbols) > MAX_SYMBOLS:
@@ -164,7 +167,7 @@ class Search:
         poles = case.exempt is None and not self.claim.domain.defined
         yield lambda: next(suspects.at_guards(poles), None)
         if poles:
-            yield lambda: next(suspects.at_radii(), None)
+            yield lambda: next(chain(suspects.at_radii(), suspects.in_tails()), None)
         if relation.value[0] in "<>" and self.effort.far:
             start = minima.starts(plan, held)[0]
             yield lambda: self._first_failure(ladders.weakest_far_points(plan, start, budget), essential=True)

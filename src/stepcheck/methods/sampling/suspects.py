@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from itertools import islice, pairwise
+from functools import cached_property
+from itertools import islice, pairwise, product
 
 import sympy
-from sympy import Expr, Integer, Integral, Product, S, Sum, Symbol, Tuple
+from sympy import Expr, Integer, Integral, Product, Rational, S, Sum, Symbol, Tuple
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from stepcheck.budget import Budget
@@ -23,14 +24,16 @@ from stepcheck.numeric.forms import difference
 
 MAX_GUARDS = 16
 FAR_TERM = 1000  # where the growth of a series' terms is measured
+FAR_OUT = Integer(10**30)  # and that of an integrand
 
 
 class Suspects:
     """`test` compares the sides at a point. Each method yields failures, and may raise `Unexplained`."""
 
     def __init__(
-        self, plan: Plan, test: Callable[[Point], Finding], known: list[Point], budget: Budget
+        self, plan: Plan, test: Callable[[Point], Finding], known: list[Point], budget: Budget, may_name: bool
     ) -> None:
+        self.may_name = may_name  # a point may refute that is only enclosed, and so cannot be checked back
         self.plan, self.claim, self.test, self.known, self.budget = plan, plan.claim, test, known, budget
 
     def at_guards(self, poles: bool) -> Iterator[Finding]:
@@ -60,7 +63,7 @@ class Suspects:
         for exact, named, near in islice(terrain.zeros(), 2 if guard.is_integrated else None):
             tried = [self.test(point) for point in exact[:2] if self.plan.affordable(point)]
             yield from (found for found in tried if found.status is Status.FAILS)
-            if named is not None:
+            if named is not None and self.may_name:
                 yield Finding(Status.FAILS, f"{event} at a point that enclosures isolate", point=named)
             elif near is not None and not any(found.status is Status.HOLDS for found in tried):
                 doubt = (
@@ -82,6 +85,10 @@ class Suspects:
                 sampled.add(sign)
             if (found := self.test(point)).status is Status.FAILS:
                 yield found
+            if found.balls is None and not found.excused and terrain.is_real and not self.plan.thorough:
+                raise Unexplained(
+                    f"no value was reached beyond a zero of {guard.expr}, as at {_rough(point)}"
+                )
         if self.claim.relation is not Relation.EQUAL and terrain.is_diophantine:
             raise Unexplained(f"{guard.expr} may vanish at integers beyond those that were tried")
 
@@ -135,6 +142,37 @@ class Suspects:
         )  # a power of the index drops out
         return first if first > 0.5 and gains[-1] > 0 and abs(second - 2 * first) < first / 2 else 0.0
 
+    def in_tails(self) -> Iterator[Finding]:
+        """An integrand that grows exponentially far out, which no quadrature needs to be asked about."""
+        sides, kinds = Tuple(self.claim.lhs, self.claim.rhs), self.claim.domain.kinds
+        for integral in sorted(sides.atoms(Integral), key=sympy.default_sort_key):
+            body = integral.function
+            exponents = Tuple(*(call.args[0] for call in body.atoms(sympy.exp, sympy.cosh, sympy.sinh)))
+            if not (rays := _rays(integral)) or not is_plain(body) or sides.has(sympy.Piecewise):
+                continue
+            if not integral.free_symbols <= kinds.keys() or not exponents.free_symbols & kinds.keys():
+                continue
+            for point in self._extremes:
+                if any(self._is_huge(body, point | ray) for ray in rays):
+                    if (found := self.test(point)).status is Status.FAILS:
+                        yield found
+                    raise Unexplained(f"an integrand seems to grow without bound at {_rough(point)}")
+
+    @cached_property
+    def _extremes(self) -> list[Point]:
+        return [
+            *self.plan.far(Fraction(40)),
+            *self.plan.fringe(Fraction(1, 10**6)),
+            *self.plan.far(Fraction(10**5)),
+        ][:16]
+
+    def _is_huge(self, body: Expr, point: Point) -> bool:
+        try:
+            size = abs(evaluate(body, point, 320, self.budget).ball)
+        except NO_VALUE:
+            return False
+        return bool(size > 0) and log2(size.lower()) > 10**9
+
     def beyond_reach(self) -> None:
         """Kinds of claim in which a first failure can come at any size, with nothing to announce it."""
         region, sides = self.plan.region, Tuple(self.claim.lhs, self.claim.rhs)
@@ -150,11 +188,28 @@ class Suspects:
             raise Unexplained(
                 f"no tie was found, but samples cannot rule one out for every integer {wide[0]}"
             )
-        for product in (p for integral in sides.atoms(Integral) for p in integral.atoms(Product)):
-            if Tuple(*product.limits).has(*wide) and product.has(
+        for waves in (p for integral in sides.atoms(Integral) for p in integral.atoms(Product)):
+            if Tuple(*waves.limits).has(*wide) and waves.has(
                 TrigonometricFunction, sympy.sinc, sympy.besselj
             ):
                 raise Unexplained("an integral of ever more waves can change formula at any number of them")
+
+
+def _rays(integral: Integral) -> list[Point]:
+    """Places very far out in the range, along its diagonals and close to its axes."""
+    if any(len(limit) < 3 or Tuple(*limit[1:]).free_symbols for limit in integral.limits):
+        return []
+    choices = []
+    for index, (_, *ends) in enumerate(integral.limits[:3]):
+        size = FAR_OUT * (1 + Rational(index, 10**9))
+        far = [size * sympy.sign(end) for end in ends if end.is_infinite]
+        choices.append([*far, far[0] / 10**6] if far else [(2 * ends[0] + 3 * ends[1]) / 5])
+    endless = Tuple(*integral.limits).has(S.Infinity, S.NegativeInfinity) and len(integral.limits) <= 3
+    return (
+        [dict(zip(integral.variables, ray, strict=True)) for ray in islice(product(*choices), 9)]
+        if endless
+        else []
+    )
 
 
 def _powers(term: Expr) -> set[Expr]:

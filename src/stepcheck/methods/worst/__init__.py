@@ -23,7 +23,7 @@ from stepcheck.methods.worst.climb import Climb, at
 from stepcheck.methods.worst.shapes import shaped
 from stepcheck.numeric.value import Unsupported
 
-LENGTHS = (1, 2, 3, 4, 8, 16, 32, 64, 256, 1024)
+LENGTHS = (1, 2, 3, 4, 8, 16, 32, 64, 256, 1024, 2**14)
 LENGTHS_WITH_FUNCTIONS = (1, 4, 16)
 
 

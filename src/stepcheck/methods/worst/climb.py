@@ -22,7 +22,7 @@ from stepcheck.notation import computed
 from stepcheck.numeric.value import Unsupported
 
 MAX_DIMENSION = 140  # of a descent; longer data are only screened
-MAX_SCREENED = 2100
+MAX_EXACT = 2100  # entries of a case that is compared exactly
 MAX_COST = 600_000  # elements for one setting
 FAILING = -1e-9
 BLURRED = 0.03  # the share of a margin that may be error, unless the margin is below `SHARP`
@@ -48,11 +48,7 @@ class Climb:
             try:
                 problem = Problem(variant.case.claim, values, variant.features)
                 small = problem.dimension <= MAX_DIMENSION and problem.rounds >= FEWEST_ROUNDS
-                if (
-                    problem.dimension > MAX_SCREENED
-                    or problem.cost > MAX_COST
-                    or not (small or self.searched)
-                ):
+                if max(problem.cost, 16 * problem.dimension) > MAX_COST or not (small or self.searched):
                     raise TooLarge("so large a case")
                 hints = problem.hints(*self._previous[index]) if index in self._previous else []
                 worst = problem.worst(size + index, hints, small and self.descending)
@@ -77,7 +73,7 @@ class Climb:
         suspect = worst.coordinates if failing else worst.tied if problem.claim.relation in STRICT else None
         if suspect is None:
             return None
-        settings = problem.exact_settings(suspect)
+        settings = problem.exact_settings(suspect) if problem.dimension <= MAX_EXACT else iter(())
         found = self.budget.attempt(
             SECONDS, lambda: next(filter(None, map(partial(self._compared, variant), settings)), None)
         )
