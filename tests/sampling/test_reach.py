@@ -191,3 +191,19 @@ def test_no_constant_is_offered_for_a_side_that_has_no_bound():
 def test_the_failing_samples_are_not_merely_left_out():
     result = judged(sp.Mod(n**2 + 1, 613), "!=", 0, "n integer; n >= 0", advise=True)
     assert result.holds_on == "n <= 34"  # and not "n != 35; n != 578", which fails at 648
+
+
+def test_a_bound_on_matrices_meets_its_worst_case():
+    A, B = (sp.MatrixSymbol(name, n, n) for name in "AB")
+    inner, norms = sp.Trace(A * B) ** 2, sp.Trace(A.T * A) * sp.Trace(B.T * B)
+    assert judged(inner, "<=", norms, "n >= 2").holds
+    found = judged(inner, "<=", norms * Rational(49, 50), "n >= 2").counterexample
+    first, second = found["A"], found["B"]
+    assert 50 * (first * second).trace() ** 2 > 49 * first.norm() ** 2 * second.norm() ** 2
+    assert "still falling" in judged(sp.Trace(A) ** 2, "<=", 30 * sp.Trace(A.T * A)).basis
+
+
+def test_a_strict_bound_on_matrices_meets_an_exact_tie():
+    A = sp.MatrixSymbol("A", 2, 2)
+    found = judged(sp.Determinant(A**2 - A + sp.Identity(2)), ">", 0).counterexample["A"]
+    assert (found**2 - found + sp.eye(2)).det() == 0

@@ -24,6 +24,7 @@ ELEMENTARY = words(
 # As quick at a huge argument as at a small one.
 SCALABLE = frozenset({"gamma", "loggamma", "factorial", "harmonic", "LambertW"})
 DISCRETE = words("floor ceiling frac Mod gcd lcm totient mobius primepi divisor_sigma prime")
+FREE_TERMS = 128  # of a sum whose length a search moves freely
 LONG_SUM = 11_000  # in an inequality, since a slow sum passes its bound late
 
 

@@ -4,23 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sympy import (
-    Abs,
-    Heaviside,
-    Indexed,
-    Limit,
-    Max,
-    Min,
-    Piecewise,
-    Product,
-    Sum,
-    Tuple,
-    acos,
-    asin,
-    ceiling,
-    floor,
-    sign,
-)
+from sympy import Indexed, Limit
 from sympy.core.function import AppliedUndef
 
 from stepcheck.budget import Budget
@@ -28,8 +12,8 @@ from stepcheck.claim import Claim, Relation
 from stepcheck.evidence import Agreement, Counterexample, Evidence, Inconclusive, Proof
 from stepcheck.methods.instances.families import instances
 from stepcheck.methods.points.finding import Finding
-from stepcheck.methods.points.numbers import Unexplained
 from stepcheck.methods.points.region import region_of
+from stepcheck.methods.sampling.arbitrary import beyond_generic_cases
 from stepcheck.methods.sampling.search import Search, Tally
 from stepcheck.methods.sampling.shrinking import shrink
 from stepcheck.numeric.value import Unsupported
@@ -60,7 +44,7 @@ def _attack(claim: Claim, budget: Budget, seed: int) -> Iterator[Evidence]:
         if failure := search.probe():
             yield from _refutations(search, failure)
             return
-    worst = _worst_case(claim, budget)
+    worst = beyond_generic_cases(claim, cases, budget)
     if isinstance(worst, Counterexample):
         yield worst
         return
@@ -73,40 +57,6 @@ def _attack(claim: Claim, budget: Budget, seed: int) -> Iterator[Evidence]:
         yield replace(conclusion, basis=f"{conclusion.basis}, and {worst.basis}")
     else:
         yield worst if worst and isinstance(conclusion, Agreement) else conclusion
-
-
-def _worst_case(claim: Claim, budget: Budget) -> Evidence | None:
-    """A bound on what is arbitrary needs a search for its worst case. None for other claims."""
-    sides = Tuple(claim.lhs, claim.rhs)
-    equation = claim.relation is Relation.EQUAL
-    if not sides.has(AppliedUndef, Indexed) or (equation and not _has_far_kink(sides)):
-        return None
-
-    from stepcheck.methods.worst import extreme_case, worst_case
-    from stepcheck.methods.worst.stopgap import prepared
-
-    if not (cases := [case for case in prepared(claim) if case.sides.has(AppliedUndef, Indexed)]):
-        return None
-    if equation:
-        return next(filter(None, (extreme_case(case, budget) for case in cases)), None)
-    if claim.relation is Relation.UNEQUAL:
-        return Inconclusive(
-            "no tie was found, but samples cannot rule one out for every function or all data"
-        )
-    try:
-        counterexample = next(filter(None, (worst_case(case, budget) for case in cases)), None)
-    except Unexplained as suspicion:
-        return Inconclusive(str(suspicion))
-    except Unsupported as construct:
-        return Inconclusive(f"a bound needs a search for its worst case, which does not cover {construct}")
-    return counterexample or Agreement("in the worst case that a search found")
-
-
-def _has_far_kink(sides: Tuple) -> bool:
-    """Whether a formula changes with a function's values, or with a sum of any number of data."""
-    kinks = Tuple(*sides.atoms(Abs, Max, Min, sign, Heaviside, Piecewise, floor, ceiling, asin, acos))
-    lengths = Tuple(*(end for node in kinks.atoms(Sum, Product) for _, *ends in node.limits for end in ends))
-    return kinks.has(AppliedUndef) or bool(kinks.has(Indexed) and lengths.free_symbols)
 
 
 def _refutations(search: Search, failure: Finding) -> Iterator[Evidence]:

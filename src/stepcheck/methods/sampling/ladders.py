@@ -15,7 +15,7 @@ from stepcheck.budget import Budget
 from stepcheck.claim import Claim
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.points.descent import Vector
-from stepcheck.methods.points.effort import depth, is_plain
+from stepcheck.methods.points.effort import FREE_TERMS, depth, is_plain
 from stepcheck.methods.points.landscape import BITS, Axis, Landscape, lowest_near
 from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, log2
 from stepcheck.methods.points.region import region_of
@@ -27,7 +27,6 @@ from stepcheck.numeric.scope import precision
 UNOPPOSED = 1e6  # the margin where the sides have opposite signs
 CALLS = 24  # at one rung, for each free coordinate
 TERMS = 6_000  # of sums, at one rung
-FREE_TERMS = 128  # of a sum whose length is not the symbol that is followed
 COSTLY_BITS = 48
 MAX_AXES = 5
 # Powers of two. The trend is judged on the last rungs that are evenly spaced.

@@ -11,6 +11,7 @@ from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
 from stepcheck.methods.points.descent import coordinates, minimise, point_at
+from stepcheck.methods.points.effort import FREE_TERMS, LONG_SUM
 from stepcheck.methods.points.finding import Finding
 from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, gaussian, guesses, log2, place
 from stepcheck.methods.sampling.plan import Plan
@@ -73,6 +74,11 @@ class _Search:
         self.unequal = self.claim.relation is Relation.UNEQUAL
         self.strict = "=" not in self.claim.relation.value or self.unequal
         self.meeting: Point | None = None
+        # Long sums are too slow to wander among, and a ladder goes there instead.
+        lengths = [
+            symbol for symbol, limit in plan.limits.items() if limit == LONG_SUM and symbol in domain.kinds
+        ]
+        self.lengths = {symbol: abs(plan.bases[0][symbol]) + FREE_TERMS for symbol in lengths}
 
     def raise_if_unexplained(self, event: str) -> None:
         if self.meeting is not None:
@@ -81,6 +87,8 @@ class _Search:
 
     def margin(self, point: Point, relative: bool) -> float:
         if self.budget.expired or not self.region.contains(point) or not self.plan.affordable(point):
+            return math.inf
+        if any(abs(point[symbol]) > longest for symbol, longest in self.lengths.items()):
             return math.inf
         return _margin(self.claim, point, self.budget, relative)
 

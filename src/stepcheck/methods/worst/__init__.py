@@ -11,19 +11,21 @@ from dataclasses import replace
 from sympy import Expr, Indexed, Integer, Product, Sum, Symbol, Tuple
 
 from stepcheck.budget import Budget
-from stepcheck.claim import Relation
+from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
 from stepcheck.evidence import Counterexample
+from stepcheck.methods.instances.families import adjustable
 from stepcheck.methods.instances.implied import counts
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.points.admitted import Slot
 from stepcheck.methods.points.numbers import Point, Unexplained
 from stepcheck.methods.points.region import region_of
 from stepcheck.methods.worst.climb import Climb, at
-from stepcheck.methods.worst.shapes import shaped
+from stepcheck.methods.worst.shapes import Shaped, shaped
 from stepcheck.numeric.value import Unsupported
 
 LENGTHS = (1, 2, 3, 4, 8, 16, 32, 64, 256, 1024, 2**14)
+ORDERS = (1, 2, 3, 4, 8)  # of matrices, and numbers of values of a random variable
 LENGTHS_WITH_FUNCTIONS = (1, 4, 16)
 
 
@@ -39,6 +41,32 @@ def worst_case(case: Instance, budget: Budget, descending: bool = True) -> Count
     for climb, ladder in climbs:
         unbounded = max(ladder) >= LENGTHS_WITH_FUNCTIONS[-1] or len(climb.searched) < len(ladder)
         climb.conclude(unbounded, at(ladder[max(climb.searched, default=min(ladder))]))
+    return None
+
+
+def worst_model(claim: Claim, budget: Budget) -> Counterexample | None:
+    """The same for matrices, laws and data under premises, whose entries are written out at each size."""
+    climb, tried, unbounded = Climb(budget), [], False
+    for size in ORDERS:
+        if (
+            size > 4
+            and climb.searched
+            and not climb.is_falling
+            and len(tried[-1][0].claim.domain.kinds) >= 16
+        ):
+            break
+        try:
+            cases = list(adjustable(claim, size))
+            if cases and cases not in tried:
+                unbounded = bool(tried)
+                tried.append(cases)
+                if counterexample := climb.rung(size, [Shaped(case, case, {}, []) for case in cases], {}):
+                    return counterexample
+        except Unsupported:
+            if size <= 3:
+                raise
+            break
+    climb.conclude(unbounded, f" at size {max(climb.searched, default=0)}")
     return None
 
 

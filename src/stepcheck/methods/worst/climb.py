@@ -108,8 +108,10 @@ class Climb:
     @property
     def is_falling(self) -> bool:
         """By the ratio of the sides, or by their difference, which a bound that is tight elsewhere hides."""
-        even = [worst for size, worst in self.searched.items() if size != 3]
+        even = [worst for size, worst in self.searched.items() if size != 3 or 4 not in self.searched]
         margins, gaps = [worst.margin for worst in even], [math.log1p(max(worst.gap, 0)) for worst in even]
+        if margins[-1] > SHARP and len(even) > 1 and (len(even) == 2 or margins[-3] > UNOPPOSED / 2):
+            return margins[-1] < margins[-2] - SHARP  # too few sizes to tell how far it will go
         if max(margins[-3:]) < UNOPPOSED / 2 and may_change_sign(margins, wary=True):
             return True
         return gaps[-1] > SHARP and may_change_sign(gaps)
@@ -120,7 +122,7 @@ class Climb:
             raise Unexplained(self.doubt)
         if not self.searched:
             raise Unsupported("sides that have no real value in any case that was tried")
-        if unbounded and len(self.searched.keys() - {3}) < 3:
+        if unbounded and len(self.searched) < 2:
             raise Unexplained("too few sizes could be searched to tell where the margin is heading")
         if unbounded and self.is_falling:
             raise Unexplained(f"the margin is still falling{place}, and may change sign")

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, product
 
 import numpy as np
 from sympy import Basic, Expr, IndexedBase, Integral, Symbol, Tuple
 
 from stepcheck.claim import Claim
 from stepcheck.domain import Kind
+from stepcheck.methods.points.comparison import STRICT
 from stepcheck.methods.points.effort import depth
 from stepcheck.methods.points.landscape import Axis, axes_of
 from stepcheck.methods.points.numbers import Point, real_place
@@ -28,6 +29,7 @@ CHUNK = 2e6  # elements at a time
 CLEARLY = -0.02  # a margin that survives rounding to simple numbers
 UNOPPOSED = 1e3  # the margin where the sides have opposite signs
 RELATIVE_STARTS = 3
+MAX_LATTICE = 8  # coordinates, each of which is tried at 0, 1 and -1
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,12 @@ class Problem:
         count = int(max(32, min(DRAWS, WORK / 4 / self.cost)))
         random = np.random.default_rng(seed)
         rows = np.vstack([draws(self.unknowns, count, random), *hints])
+        if self.claim.relation in STRICT and 0 < self.dimension <= MAX_LATTICE:  # a tie needs an exact case
+            lattice = np.array(list(product((0.0, 1.0, -1.0), repeat=self.dimension)))
+            parts = [
+                u.coordinates(lattice[:, a:b]) for u, (a, b) in zip(self.unknowns, self.spans, strict=True)
+            ]
+            rows = np.vstack([np.hstack(parts)[: int(WORK / self.cost)], rows])
         with np.errstate(all="ignore"):
             measured = self._measured(rows)
             if descending and self.dimension and CLEARLY <= _margins(measured).min() < np.inf:
@@ -121,7 +129,8 @@ class Problem:
             reach = np.abs(rows).max(axis=1, initial=0)
             best = np.lexsort((reach, np.maximum(margins, CLEARLY)))[0]
             blur = error[best] / (against + gap + error)[best]
-            ties = rows[(margins < 1e-7) & (reach < 7) & (gap < 1e5 * error)]
+            tied = np.flatnonzero((margins < 1e-5) & (reach < 5) & (gap < 1e8 * error))
+            ties = rows[tied[np.argsort(gap[tied] > error[tied], kind="stable")]]
             least = np.min(gap + error, where=np.isfinite(margins), initial=1e300)
         return Worst(
             rows[best], float(margins[best]), float(blur), float(least), ties[0] if len(ties) else None
