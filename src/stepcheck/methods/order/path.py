@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 
 from flint import acb, arb, ctx
 from sympy import Basic, Expr, Integer, Integral, Product, Rational, S, Sum, Tuple
@@ -14,6 +15,7 @@ from stepcheck.methods.points.numbers import Point, log2, rational
 from stepcheck.methods.points.region import region_of
 from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.value import Undefined, Unresolved, Value
+from stepcheck.trees import free_symbols
 
 MOST_BITS = 1 << 14
 INTEGRAL_BITS = 256
@@ -89,12 +91,10 @@ class Path:
     def read(self, point: Point, budget: Budget, careful: bool = False) -> Reading | None:
         """None if the difference can be neither measured nor shown to be small. Raises Undefined."""
         depth = self.depth(point, budget)
-        most_bits = INTEGRAL_BITS if self.sides.has(Integral) else MOST_BITS
+        integrals, long_ranges = _form(self.sides, self.approximation.variable)
+        most_bits = INTEGRAL_BITS if integrals else MOST_BITS
         bits = min(most_bits, 64 + 32 * math.floor(max(0.0, depth) / 16))
-        if any(
-            Tuple(*node.limits).has(self.approximation.variable)
-            for node in self.sides.atoms(Sum, Product, Integral)
-        ):
+        if long_ranges:
             bits, most_bits = 64, min(most_bits, LONG_SUM_BITS) if depth > LONG_SUM_DEPTH else most_bits
         try:
             unit = modulus(self.approximation.error, point, max(bits, 64 + int(depth)), budget)
@@ -128,11 +128,18 @@ class Path:
 
     def _value(self, side: Basic, point: Point, bits: int, budget: Budget, careful: bool) -> Value:
         """A side that is free of the variable, as a limit often is, is evaluated once."""
-        if side.has(self.approximation.variable):
+        if self.approximation.variable in free_symbols(side):
             return evaluate(side, point, bits, budget, careful=careful)
         if (key := (side, bits, careful)) not in self._fixed:
             self._fixed[key] = evaluate(side, point, bits, budget, careful=careful)
         return self._fixed[key]
+
+
+@lru_cache(maxsize=64)
+def _form(sides: Tuple, variable: Basic) -> tuple[bool, bool]:
+    """Whether there is an integral, and whether the variable ends a range."""
+    nodes = sides.atoms(Sum, Product, Integral)
+    return sides.has(Integral), any(Tuple(*node.limits).has(variable) for node in nodes)
 
 
 def size_of(expr: Expr, point: Point, bits: int, budget: Budget) -> float:

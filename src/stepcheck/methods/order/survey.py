@@ -193,6 +193,10 @@ def _far(path: Path, budget: Budget) -> Survey | None:
         return tuple(levels[exponent][0] for exponent in decades)
 
     decades = [first << j for j in range(4)]
+    if readings(decades[-1:]) is None:
+        return None
+    if levels[decades[-1]][1] < RIPPLE:  # nothing oscillates far out, so one point will do for a cluster
+        count = 1
     if (taken := readings(decades)) is None:
         return None
     if unmeasured := _unmeasured(taken):

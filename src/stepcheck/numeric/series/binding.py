@@ -141,7 +141,7 @@ def _constants(expr: Basic, variable: Symbol) -> tuple[Basic, ...]:
     fixed = free_symbols(expr) - {variable}
 
     def visit(node: Basic) -> Iterator[Basic]:
-        if isinstance(node, sp.Expr) and not node.has(*BINDERS) and node.free_symbols <= fixed:
+        if isinstance(node, sp.Expr) and free_symbols(node) <= fixed and not node.has(*BINDERS):
             yield node
         else:
             for arg in node.args[:1] if isinstance(node, sp.Limit) else node.args:
