@@ -163,7 +163,8 @@ def _weighed(
     basis = _description(slowest) + (f" at {count} points" if count > 1 else "")
     if slowest.trend.course is Course.FALLS and slowest.readings[-1].measured:
         basis += "; the error is smaller than stated"
-    return Agreement(basis, _warning(slowest, budget))
+    notes = dict.fromkeys(note for case, _ in held for note in case.notes)
+    return Agreement(", ".join([basis, *notes]), _warning(slowest, budget))
 
 
 def _brief(value: sp.Basic) -> str:

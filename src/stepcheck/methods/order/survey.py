@@ -28,7 +28,7 @@ TIGHT_BITS = 8
 PLAIN_SCALE = 8  # constants up to this size bend a slope too early to deceive
 PLAIN_HEIGHT = 64
 MARGIN = 8  # how many times a larger scale must be passed
-SETTLED = 256  # a rise that has lasted this many times the scale needs no second value of the other symbols
+SETTLED = 128  # a rise that has lasted this many times the scale needs no second value of the other symbols
 DRIFT = 0.35  # of the stated error's slope, which one logarithm stays within
 SLIGHT_POWER = 0.05
 STEADY = (
@@ -369,7 +369,7 @@ def _modest_points(path: Path, known: Constants, budget: Budget) -> tuple[list[l
         count = 7 + (min(known.height, 10**12).bit_length() // 2 if known.height > PLAIN_HEIGHT else 0)
         distances, enough = [start << 2 * j for j in range(count)], 4
         if _has_long_waves(path):
-            distances, enough = [start << j for j in range(8)], 6
+            distances, enough = [16 << j for j in range(8)], 6
     elif integrals or path.sides.has(Computed):
         distances, enough = [8 << j for j in range(6)], 5
     else:

@@ -98,7 +98,9 @@ def _without_law(
     erratic = swinging is not None and shape.is_erratic(swinging.parts, series.index, spiky)
     bounded = None
     if swinging and erratic and not head.costly:
-        bounded = irregular.within_bound(head, onset, swinging.bound, scales.horizon)
+        bounded = irregular.within_bound(head, onset, swinging.bound, scales.horizon, scope.careful)
+    if bounded is not None and not scope.careful:
+        return bounded, Trust.TWO_METHODS  # enough for most inequalities
     if bounded is None:
         irregular.require_vanishing(head, scales.horizon, scales.scale, swinging if spiky else None)
         if (
@@ -116,6 +118,8 @@ def _without_law(
         estimates = irregular.estimates(head, onset, stepped, 128 if head.costly else 4096)
         rest, trust = confirmed(estimates, scope.careful)
     except Unresolved:
+        if swinging and not erratic and not head.costly:
+            bounded = irregular.within_bound(head, onset, swinging.bound, scales.horizon, scope.careful)
         if bounded is None:
             raise
         return bounded, Trust.TWO_METHODS

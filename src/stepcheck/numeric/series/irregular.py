@@ -19,12 +19,12 @@ WINDOWS = (64, 128, 256, 512, 1024, 2048, 4096)
 PLAIN_SCALE = 8  # constants of more bits than this may hide a turn beyond the terms that we can see
 LEAST_BITS = 20
 AGREEMENT_BITS = 36
-BOUNDED_TERMS = 8192
+BOUNDED_TERMS = {True: 8192, False: 256}  # for a careful value, and for a quick one
 
 
-def within_bound(head: Head, onset: int, cover: Sequence, horizon: int) -> acb | None:
+def within_bound(head: Head, onset: int, cover: Sequence, horizon: int, careful: bool) -> acb | None:
     """The first terms, and for the rest the sum of their smooth bound. None unless that falls as a power."""
-    end = max(onset, head.first) + BOUNDED_TERMS
+    end = max(onset, head.first) + BOUNDED_TERMS[careful]
     places = [end << doublings for doublings in range(horizon + 24)]
     with ctx.workprec(64):
         bounds = [cover.probe(place, 4, most=4 * horizon + 256).abs_upper() for place in places]
