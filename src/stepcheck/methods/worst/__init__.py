@@ -26,6 +26,7 @@ from stepcheck.numeric.value import Unsupported
 
 LENGTHS = (1, 2, 3, 4, 8, 16, 32, 64, 256, 1024, 2**14)
 ORDERS = (1, 2, 3, 4, 8)  # of matrices, and numbers of values of a random variable
+MANY_NUMBERS = 16  # a case with as many is enlarged only if its margin is falling
 LENGTHS_WITH_FUNCTIONS = (1, 4, 16)
 
 
@@ -36,8 +37,9 @@ def worst_case(case: Instance, budget: Budget, descending: bool = True) -> Count
     climbs = [(Climb(budget, descending), ladder) for ladder in _ladders(case, lengths)]
     for climb, ladder in climbs:
         for length, sizes in ladder.items():
-            if counterexample := climb.rung(length, variants, sizes):
-                return counterexample
+            for seed in range(3 if len(ladder) == len(variants) == 1 else 1):
+                if counterexample := climb.rung(length, variants, sizes, seed):
+                    return counterexample
     for climb, ladder in climbs:
         unbounded = max(ladder) >= LENGTHS_WITH_FUNCTIONS[-1] or len(climb.searched) < len(ladder)
         climb.conclude(unbounded, at(ladder[max(climb.searched, default=min(ladder))]))
@@ -46,27 +48,25 @@ def worst_case(case: Instance, budget: Budget, descending: bool = True) -> Count
 
 def worst_model(claim: Claim, budget: Budget) -> Counterexample | None:
     """The same for matrices, laws and data under premises, whose entries are written out at each size."""
-    climb, tried, unbounded = Climb(budget), [], False
+    climb = Climb(budget)
+    tried: dict[int, list[Instance]] = {}
     for size in ORDERS:
-        if (
-            size > 4
-            and climb.searched
-            and not climb.is_falling
-            and len(tried[-1][0].claim.domain.kinds) >= 16
-        ):
+        largest = max((len(cases[0].claim.domain.kinds) for cases in tried.values()), default=0)
+        if size > 4 and largest >= MANY_NUMBERS and climb.searched and not climb.is_falling:
             break
         try:
-            cases = list(adjustable(claim, size))
-            if cases and cases not in tried:
-                unbounded = bool(tried)
-                tried.append(cases)
-                if counterexample := climb.rung(size, [Shaped(case, case, {}, []) for case in cases], {}):
+            if cases := list(adjustable(claim, size)):
+                # Where the size is fixed, the same cases are searched from other starts.
+                first = next((earlier for earlier, same in tried.items() if same == cases), size)
+                tried[first] = cases
+                variants = [Shaped(case, case, {}, []) for case in cases]
+                if counterexample := climb.rung(first, variants, {}, seed=size):
                     return counterexample
         except Unsupported:
             if size <= 3:
                 raise
             break
-    climb.conclude(unbounded, f" at size {max(climb.searched, default=0)}")
+    climb.conclude(len(tried) > 1, f" at size {max(climb.searched, default=0)}")
     return None
 
 

@@ -39,7 +39,7 @@ class Climb:
         self.doubt: str | None = None
         self._previous: dict[int, tuple[Problem, Worst]] = {}
 
-    def rung(self, size: int, variants: list[Shaped], values: Point) -> Counterexample | None:
+    def rung(self, size: int, variants: list[Shaped], values: Point, seed: int = 0) -> Counterexample | None:
         """`values` are those of the integers at this size. Raises `TooLarge` if the first size is."""
         found = []
         for index, variant in enumerate(variants):
@@ -51,7 +51,7 @@ class Climb:
                 if max(problem.cost, 16 * problem.dimension) > MAX_COST or not (small or self.searched):
                     raise TooLarge("so large a case")
                 hints = problem.hints(*self._previous[index]) if index in self._previous else []
-                worst = problem.worst(size + index, hints, small and self.descending)
+                worst = problem.worst(size + index + 100 * seed, hints, small and self.descending)
             except TooLarge:
                 if self.searched:
                     return None

@@ -129,7 +129,8 @@ class Problem:
             reach = np.abs(rows).max(axis=1, initial=0)
             best = np.lexsort((reach, np.maximum(margins, CLEARLY)))[0]
             blur = error[best] / (against + gap + error)[best]
-            tied = np.flatnonzero((margins < 1e-5) & (reach < 5) & (gap < 1e8 * error))
+            touching = (margins < 1e-5) & (gap < 1e8 * error) | (gap <= error) & (error < 1e-9)
+            tied = np.flatnonzero(touching & (reach < 5))
             ties = rows[tied[np.argsort(gap[tied] > error[tied], kind="stable")]]
             least = np.min(gap + error, where=np.isfinite(margins), initial=1e300)
         return Worst(
@@ -151,7 +152,7 @@ class Problem:
 
     def hints(self, smaller: "Problem", found: Worst) -> list[Array]:
         """Starts made from what was weakest at a smaller size."""
-        if [u.name for u in smaller.unknowns] != [u.name for u in self.unknowns]:
+        if not self.unknowns or [u.name for u in smaller.unknowns] != [u.name for u in self.unknowns]:
             return []
         pairs = zip(self.unknowns, smaller.unknowns, smaller.spans, strict=True)
         parts = [unknown.stretched(found.coordinates[a:b], other) for unknown, other, (a, b) in pairs]

@@ -101,7 +101,7 @@ def profiles(size: int, random: np.random.Generator) -> Array:
 
 def draws(unknowns: list[Unknown], count: int, random: np.random.Generator) -> Array:
     """Rows of coordinates. The first ones give all data the same profile, each in turn."""
-    columns, turn = [], np.arange(count)
+    columns, turn = [np.zeros((count, 0))], np.arange(count)
     alike = random.random(count) < 0.25
     amplitude, kind = random.integers(12, size=count), random.integers(5, size=count)
     first: Array = None
