@@ -5,12 +5,12 @@ from contextlib import suppress
 from functools import partial
 
 from flint import acb
-from sympy import Basic, Derivative, Limit, oo
+from sympy import Basic, Derivative, Integral, Limit, Tuple, oo
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
 from stepcheck.evidence import Inconclusive, Proof
-from stepcheck.methods.exact import equalities, induction, inequalities
+from stepcheck.methods.exact import boxes, equalities, induction, inequalities
 from stepcheck.methods.exact.algebra import enclosure, parts
 from stepcheck.methods.exact.cases import Case, cover
 from stepcheck.methods.exact.field import Effort, Field
@@ -18,6 +18,9 @@ from stepcheck.methods.exact.limits import Infinite
 from stepcheck.methods.exact.matrices import MatrixReader, matrix_gaps
 from stepcheck.methods.exact.reading import Reader, Unsupported
 from stepcheck.methods.exact.terms import Stuck, Term, TooLarge
+from stepcheck.methods.instances import implied
+from stepcheck.methods.instances.instance import Instance
+from stepcheck.numeric import value
 
 OPERATIONS = 20_000  # on terms, for one equation. An inequality gets fewer, as more seldom help.
 CPU_SECONDS = 3.0  # only a net under the count
@@ -44,9 +47,8 @@ INEQUALITIES: dict[str, Callable[[Term, bool], bool]] = {
 def prove(claim: Claim, budget: Budget) -> Proof | Inconclusive:
     if claim.approximation or claim.simulation:
         return Inconclusive("only an exact claim can be proved")
-    effort = Effort(OPERATIONS if claim.relation is Relation.EQUAL else OPERATIONS // 5)
     try:
-        used = budget.attempt(CPU_SECONDS, lambda: cover(claim, partial(_argue, claim), effort))
+        used = budget.attempt(CPU_SECONDS, lambda: _arguments(claim))
     except Unsupported as construct:
         return Inconclusive(f"no exact argument covers {construct}")
     except (Stuck, TooLarge, RecursionError):
@@ -56,6 +58,32 @@ def prove(claim: Claim, budget: Budget) -> Proof | Inconclusive:
     return Proof(
         ", ".join([name for name in used if name != "cases"]) + (", by cases" if "cases" in used else "")
     )
+
+
+def _arguments(claim: Claim) -> list[str] | None:
+    if any(len(limit) < 3 for node in Tuple(claim.lhs, claim.rhs).atoms(Integral) for limit in node.limits):
+        used = _arguments(_differentiated(claim))
+        return used and ["equal derivatives", *used]
+    if claim.relation is not Relation.EQUAL:
+        return cover(claim, partial(_argue, claim), Effort(OPERATIONS // 5))
+    with suppress(Stuck, TooLarge):
+        if box := boxes.analytic_box(claim):
+            reader = boxes.reader_near_a_point(box, Effort(OPERATIONS * 3))
+            gap = reader.read(claim.lhs) - reader.read(claim.rhs)
+            if equalities.by_conjugates(gap):
+                return ["normal form near one point", "analytic continuation over the box"]
+    return cover(claim, partial(_argue, claim), Effort(OPERATIONS))
+
+
+def _differentiated(claim: Claim) -> Claim:
+    """Sides with indefinite integrals are equal up to a constant if their derivatives are equal."""
+    try:
+        derived = implied.read(Instance(claim)).claim
+    except value.Unsupported:
+        raise Unsupported("this indefinite integral") from None
+    if any(derived.domain.kinds.get(symbol) is not kind for symbol, kind in claim.domain.kinds.items()):
+        raise Stuck  # only some of its points are left
+    return derived
 
 
 def _argue(claim: Claim, case: Case) -> bool:
@@ -104,6 +132,6 @@ def closed_form_value(tree: Basic, point: Mapping[Basic, Basic], bits: int) -> a
     field = Field(Effort(OPERATIONS // 10))
     with suppress(Stuck, TooLarge, Unsupported, RecursionError):
         values = {symbol: Reader(field, {}).read(value) for symbol, value in point.items()}
-        if (value := enclosure(Reader(field, values).read(tree), bits)).is_finite():
-            return value
+        if (ball := enclosure(Reader(field, values).read(tree), bits)).is_finite():
+            return ball
     return None

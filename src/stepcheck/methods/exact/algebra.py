@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 MAX_FACTORED_DEGREE = 80
 MAX_FACTORED_LENGTH = 600
 MAX_REMEMBERED = 20_000
+NEIGHBOURHOOD_BITS = 256
 _FACTORED: dict[str, tuple[fmpq, list[tuple[fmpq_mpoly, int]]]] = {}
 
 
@@ -155,8 +156,9 @@ def near(point: Term, real: bool = True) -> Kernel:
     variable.real = real and point.is_real
 
     def at_point(term: Term) -> Term:
-        if term.polynomial(variable) is None:
-            derivative(term, variable)  # it is continuous
+        for kernel in (k for k in term.kernels if k.args and k.variables & variable.bit):
+            is_part = kernel.head in (REAL_PART, IMAGINARY_PART)
+            derivative(kernel.args[0] if is_part else kernel.term, variable)  # it is continuous
         return substitute(term, {variable: point})
 
     variable.leading = at_point
@@ -201,6 +203,9 @@ def _in_parts(kernel: Kernel) -> Term:
 def off_cut(term: Term) -> bool:
     """Whether `term` is shown to avoid the real numbers that are not positive."""
     field = term.field
+    if field.balls:
+        ball = enclosure(term, NEIGHBOURHOOD_BITS)
+        return ball.is_finite() and bool(ball.real > 0 or not ball.imag.contains(0))
     real, imaginary = parts(term)
     if field.positive(real) or field.nonzero(imaginary):
         return True
@@ -209,12 +214,15 @@ def off_cut(term: Term) -> bool:
 
 def enclosure(term: Term, bits: int, values: Mapping[Kernel, acb] | None = None) -> acb:
     """A ball that holds the value. It is not finite if a symbol has no value or a function no method."""
-    balls = dict(values or {})
+    balls = term.field.balls or dict(values or {})
+    bits = NEIGHBOURHOOD_BITS if term.field.balls else bits
 
     def ball(kernel: Kernel) -> acb:
         if kernel not in balls:
             method = kernel.head.ball
-            balls[kernel] = method(*map(visit, kernel.args)) if method else acb("nan")
+            args = [visit(arg) for arg in kernel.args if method]
+            # Arb may abort the process on a ball that is not finite.
+            balls[kernel] = method(*args) if method and all(map(acb.is_finite, args)) else acb("nan")
         return balls[kernel]
 
     def horner(polynomial: fmpq_mpoly, kernels: list[Kernel]) -> acb:

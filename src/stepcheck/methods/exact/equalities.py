@@ -9,6 +9,7 @@ from stepcheck.methods.exact.intervals import anchors, free_variables, interval_
 from stepcheck.methods.exact.terms import Stuck, Term
 
 MAX_DERIVATIVES = 2
+MAX_CONJUGATES = 4
 
 
 def by_parts(gap: Term) -> bool:
@@ -19,6 +20,20 @@ def by_squares(gap: Term) -> bool:
     """The oracle compares squares, so it sees through nested roots."""
     radical = any(kernel.head.name == "root" for kernel in gap.kernels)
     return radical and gap.field.nonnegative(gap) and gap.field.nonnegative(-gap)
+
+
+def by_conjugates(gap: Term, depth: int = MAX_CONJUGATES) -> bool:
+    """a + b r is zero, for a square root r, if a² - b² r² is and a - b r is not."""
+    if gap.is_zero or not depth:
+        return gap.is_zero
+    gap = gap.top
+    root = next((k for k in reversed(gap.kernels) if k.head.name == "root" and k.degree == 2), None)
+    if root is None:
+        return False
+    a, b = (gap.powers(root).get(power, gap.field.zero) for power in (0, 1))
+    if not a.is_zero and gap.field.nonzero(a - b * root.term):
+        return by_conjugates(a * a - b * b * root.rule, depth - 1)
+    return by_conjugates(a, depth) and by_conjugates(b, depth)
 
 
 def by_exponentiating(gap: Term) -> bool:

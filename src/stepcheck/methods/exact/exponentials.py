@@ -25,7 +25,7 @@ def exp(x: Term) -> Term:
     if x.den.derivative(0):
         return field.apply(EXP, x, nonzero=True)
     real, imaginary = formal_parts(x)
-    pieces = list(_monomials(real))
+    pieces = _components(real)
     value = field.product(_exp_of_monomial(c, unit) for c, unit in pieces)
     if len(pieces) > 1 and real.is_real:
         field.later(value, lambda: field.follow_sign(value - 1, real))
@@ -41,6 +41,24 @@ def _monomials(x: Term) -> Iterator[tuple[fmpq, Term]]:
     for part, den in ((quotient, RING.constant(1)), (remainder, x.den)):
         for monomial, coefficient in part.terms():
             yield coefficient, x.like(RING.term(exp_vec=monomial), den)
+
+
+def _components(x: Term) -> list[tuple[fmpq, Term]]:
+    """Near a point no sign has to be derived, so c + d x is best kept whole, or written in those met before."""
+    field, pieces = x.field, list(_monomials(x))
+    if not field.balls:
+        return pieces
+    special = [
+        (c, unit) for c, unit in pieces if any(k.head.name in ("log", "angle", "pi") for k in unit.kernels)
+    ]
+    if (rest := x - field.sum(unit * c for c, unit in special)).is_zero:
+        return special
+    weights = solve(field.arguments, rest, lambda _: True) or []
+    found = [(c, unit) for w, unit in zip(weights, field.arguments, strict=False) if (c := w.rational)]
+    if not field.sum(unit * c for c, unit in found).same(rest):
+        field.arguments.append(rest)
+        found = [(fmpq(1), rest)]
+    return special + found
 
 
 def _exp_of_monomial(c: fmpq, unit: Term) -> Term:
@@ -113,7 +131,7 @@ def circular(x: Term) -> tuple[Term, Term]:
         return _circular_multiple(x)
     real, imaginary = formal_parts(x)
     pair = field.one, field.zero
-    for c, unit in _monomials(real):
+    for c, unit in _components(real):
         pair = _turned(pair, _circular_of_monomial(c, unit))
     if not imaginary.is_zero:
         up, down = exp(imaginary), exp(-imaginary)

@@ -76,6 +76,9 @@ class Field:
         self.doubts: list[Doubt] = []
         self.used: list[str] = []  # the arguments that the proof rests on
         self.angles: list[tuple[Term, Term, Term]] = []  # real angles met so far, with cosine and sine
+        # If there are any, the domain is a tiny neighbourhood, on which these enclose the kernels met so far.
+        self.balls: dict[Kernel, acb] = {}
+        self.arguments: list[Term] = []  # of exp, cos and sin there, with no linear relation among them
         self.oracle = signs.Oracle(self)
         self.zero, self.one = self.number(0), self.number(1)
         imaginary = self.new(IMAGINARY, nonzero=True)

@@ -5,7 +5,7 @@ whose parameters differ by integers are all written in F, θF, ... of one of the
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import permutations
 from math import factorial
 
@@ -13,11 +13,11 @@ from flint import acb, fmpq
 
 from stepcheck.methods.exact.algebra import off_cut, parts
 from stepcheck.methods.exact.angles import asin, atanh
-from stepcheck.methods.exact.exponentials import exp
+from stepcheck.methods.exact.exponentials import exp, sin
 from stepcheck.methods.exact.field import Question
 from stepcheck.methods.exact.gammas import MAX_SHIFT, gamma, reciprocal_gamma, require_not_pole, rising
 from stepcheck.methods.exact.powers import log, power, sqrt
-from stepcheck.methods.exact.special import any_square_root, bessel_series, erf, polylog, sine_integral
+from stepcheck.methods.exact.special import any_square_root, bessel_series, ein, erf, polylog, sine_integral
 from stepcheck.methods.exact.terms import HALF, Head, Kernel, Stuck, Term
 
 Parameters = Sequence[Term]
@@ -143,6 +143,12 @@ def _basis(upper: Parameters, lower: Parameters, z: Term) -> list[Kernel]:
     basis = [field.new(_head(p, q, order), *upper, *lower, z, real=real) for order in range(q + 1)]
     if p == q == 1 and (lower[0] - upper[0]).same(1):  # an incomplete gamma function
         field.rewrite(basis[1], 1, upper[0] * (exp(z) - basis[0].term))
+    for a, b in permutations(upper) if (p, q) == (2, 1) else ():  # an incomplete beta function
+        (c,), value = lower, basis[0].term
+        if (c - a).same(1):
+            field.rewrite(basis[1], 1, a * (power(1 - z, -b) - value))
+        elif a.same(1):
+            field.rewrite(basis[1], 1, ((c - 1) * (1 - value) + b * z * value) / (1 - z))
     return basis
 
 
@@ -220,3 +226,78 @@ def lower_gamma(s: Term, x: Term) -> Term:
     if s.rational not in (1, HALF):
         return power(x, s) / s * hyper([s], [s + 1], -x)
     return 1 - exp(-x) if s.same(1) else sqrt(field.pi) * erf(sqrt(x))
+
+
+def upper_gamma(s: Term, x: Term) -> Term:
+    field = x.field
+    if field.positive(parts(s)[0]):
+        return gamma(s) - lower_gamma(s, x)
+    field.require_nonzero(x)
+    if (order := s.whole) == 0:
+        return ein(x) - field.euler - log(x)
+    if s.rational is not None and (order is None or order > -MAX_SHIFT):
+        return (upper_gamma(s + 1, x) - power(x, s) * exp(-x)) / s
+    for old in field.family(UPPER_GAMMA):
+        if old.args[1].same(x) and (gap := (s - old.args[0]).whole) is not None and abs(gap) < 20:
+            if gap > 0:
+                return (s - 1) * upper_gamma(s - 1, x) + power(x, s - 1) * exp(-x)
+            return (upper_gamma(s + 1, x) - power(x, s) * exp(-x)) / s if gap else old.term
+    return field.new(UPPER_GAMMA, s, x, real=s.is_real and field.positive(x)).term
+
+
+def _upper_gamma_slope(_: Term, s: Term, x: Term) -> Term:
+    _require_smooth(x)
+    return -power(x, s - 1) * exp(-x)
+
+
+def _require_smooth(x: Term) -> None:
+    """Of what branches at 0 and is cut below it. Along the cut it is still smooth in a real variable."""
+    if not (x.field.nonzero(x) if x.is_real else off_cut(x)):
+        raise Stuck
+
+
+def incomplete(exponent: int, n: Term, m: Term, phi: Term) -> Term:
+    """The integral from 0 to φ of (1 - m sin²)**(exponent / 2) / (1 - n sin²): Legendre's three kinds."""
+    field = phi.field
+    real = phi.is_real and field.positive(1 - m) and field.positive(1 - n)
+    if not real:
+        if not all(field.positive(field.pi / 2 + parts(phi)[0] * sign) for sign in (1, -1)):
+            raise Stuck
+        for weight in (n, m):
+            _require_smooth(1 - weight * sin(phi) ** 2)
+    quarters = (2 * phi / field.pi).whole or 2 * (
+        phi.powers(field.pi.kernels[0]).get(1, field.zero).whole or 0
+    )
+    if quarters and real and n.is_zero:
+        rest = incomplete(exponent, n, m, phi - field.pi * quarters / 2)
+        return rest + quarters * elliptic(-HALF * exponent, m)
+    return phi if phi.is_zero else field.apply(_incomplete_head(exponent), n, m, phi, real=real)
+
+
+@cache
+def _incomplete_head(exponent: int) -> Head:
+    def slope(_: Term, n: Term, m: Term, phi: Term) -> Term:
+        square = sin(phi) ** 2
+        return sqrt(1 - m * square) ** exponent / (1 - n * square)
+
+    return Head("elliptic", partial(incomplete, exponent), slope)
+
+
+def appell(a: Term, b1: Term, b2: Term, c: Term, x: Term, y: Term) -> Term:
+    """F1 with c = a + 1, which is a x**-a times an integral up to x, if y keeps its ratio to x."""
+    if not c.same(a + 1):
+        raise Stuck
+    require_not_pole(c)
+    _require_smooth(1 - x)
+    _require_smooth(1 - y)
+    if found := x.field.find(APPELL, a, b2, b1, x / y, y):
+        return found.term
+    return x.field.apply(APPELL, a, b1, b2, y / x, x)
+
+
+def _appell_slope(value: Term, a: Term, b1: Term, b2: Term, ratio: Term, x: Term) -> Term:
+    return a * (power(1 - x, -b1) * power(1 - ratio * x, -b2) - value) / x
+
+
+UPPER_GAMMA = Head("upper gamma", upper_gamma, _upper_gamma_slope, lambda s, x: x.gamma_upper(s))
+APPELL = Head("appell", lambda a, b1, b2, ratio, x: appell(a, b1, b2, a + 1, x, ratio * x), _appell_slope)

@@ -6,14 +6,21 @@ from typing import Any
 
 import sympy
 from flint import fmpq
-from sympy import Basic, Symbol
+from sympy import Basic, Indexed, IndexedBase, Symbol
 from sympy.core.function import AppliedUndef
 
 from stepcheck.methods.exact import angles, gammas, special, steps
 from stepcheck.methods.exact.algebra import at, derivative, near, parts
 from stepcheck.methods.exact.exponentials import cos, exp, sin
 from stepcheck.methods.exact.field import SYMBOL, Data, Field, Question
-from stepcheck.methods.exact.hypergeometric import elliptic, hyper, lower_gamma
+from stepcheck.methods.exact.hypergeometric import (
+    appell,
+    elliptic,
+    hyper,
+    incomplete,
+    lower_gamma,
+    upper_gamma,
+)
 from stepcheck.methods.exact.integrals import integral
 from stepcheck.methods.exact.limits import Infinite, large, limit
 from stepcheck.methods.exact.powers import log, power, sqrt
@@ -21,6 +28,10 @@ from stepcheck.methods.exact.sums import product, summation
 from stepcheck.methods.exact.terms import HALF, Head, Kernel, Stuck, Term
 
 MAX_ORDER = 30  # of a derivative
+ENTIRE = {*"exp sin cos sinh cosh sinc erf erfc erfi Si Shi fresnels fresnelc airyai airybi".split()}
+MEROMORPHIC = {*"tan cot sec csc tanh coth sech csch gamma factorial digamma".split()}
+JUMPS = {*"sign Heaviside floor ceiling frac Mod Piecewise arg atan2".split()}
+KINKS = {"Abs", "Max", "Min"}
 
 
 class Unsupported(Exception):
@@ -115,14 +126,17 @@ FUNCTIONS: dict[str, Callable[..., Term]] = {
     ),
     "bernoulli": lambda n, x=None: gammas.bernoulli(n, x or n.field.one),
     "lowergamma": lower_gamma,
-    "uppergamma": lambda s, x: gammas.gamma(s) - lower_gamma(s, x),
+    "uppergamma": upper_gamma,
+    "expint": lambda nu, z: power(z, nu - 1) * upper_gamma(1 - nu, z),
     "erf": special.erf,
     "erfc": lambda x: 1 - special.erf(x),
     "erfi": lambda x: -x.field.i * special.erf(x.field.i * x),
     "Si": special.sine_integral,
     "Shi": lambda x: -x.field.i * special.sine_integral(x.field.i * x),
     "Ei": special.exponential_integral,
+    "li": lambda z: special.exponential_integral(log(z)),
     "Ci": special.cosine_integral,
+    "Chi": lambda z: z.field.euler + log(z) - (special.ein(z) + special.ein(-z)) / 2,
     "fresnelc": lambda z: (special.fresnel(z, 1) + special.fresnel(z, -1)) / 2,
     "fresnels": lambda z: (special.fresnel(z, 1) - special.fresnel(z, -1)) / (2 * z.field.i),
     "airyai": lambda z: special.airy(z, second=False, prime=False),
@@ -147,7 +161,12 @@ FUNCTIONS: dict[str, Callable[..., Term]] = {
     "LambertW": lambda z, k=None: special.lambert(z) if k is None or k.is_zero else z.field.stuck(z * 0),
     "polylog": special.polylog,
     "elliptic_k": lambda m: elliptic(HALF, m),
-    "elliptic_e": lambda m, other=None: elliptic(-HALF, m) if other is None else m.field.stuck(m * 0),
+    "elliptic_e": lambda z, m=None: incomplete(1, z * 0, m, z) if m else elliptic(-HALF, z),
+    "elliptic_f": lambda phi, m: incomplete(-1, m * 0, m, phi),
+    "elliptic_pi": lambda n, z, m=None: (
+        incomplete(-1, n, m, z) if m else incomplete(-1, n, z, z.field.pi / 2)
+    ),
+    "appellf1": appell,
 }
 
 
@@ -192,6 +211,10 @@ class Reader:
             return self.values[node]
         if node.is_Matrix:
             raise Unsupported(type(node).__name__)
+        if isinstance(node, (Symbol, AppliedUndef, Indexed)) and not all(
+            part.is_commutative for part in (node, *node.atoms(IndexedBase))
+        ):
+            raise Unsupported(f"{node}, which does not commute")
         if node.is_Add:
             return field.sum(map(self.read, node.args))
         if node.is_Mul:
@@ -228,6 +251,8 @@ class Reader:
             return self.read(node.function)
         if len(limits[-1]) != 3:
             raise Unsupported("an indefinite integral")
+        if method is integral and any(map(_differentiates_a_jump, node.function.atoms(sympy.Derivative))):
+            raise Unsupported("the derivative of a jump under an integral")
         variable, low, high = limits[-1]
         sign = 1
         if low == sympy.oo or high == -sympy.oo:
@@ -260,14 +285,19 @@ class Reader:
             not x
             or x.head is not SYMBOL
             or x.integer
+            or (x.real and self._is_complex(symbol))
             or x.bit & self.field.closed
             or any(v.depends_on(x) for v in others)
         ):
-            x = near(point, real=symbol not in self.field.complex)
+            x = near(point, real=not self._is_complex(symbol))
         value = self.with_value(symbol, x.term)._derivative(node, variables[:-1])
         for _ in range(order):
             value = derivative(value, x)
         return value if x is point.kernel else at(value, x, point)
+
+    def _is_complex(self, variable: Symbol) -> bool:
+        """Whether the variable of a limit or a derivative moves off the real axis."""
+        return variable in self.field.complex or bool(variable.is_complex and not variable.is_real)
 
     def _substitution(self, node: Any) -> Term:
         values = dict(zip(node.variables, map(self.read, node.point), strict=True))
@@ -277,6 +307,9 @@ class Reader:
         """Raises Infinite if the limit is."""
         body, symbol, point, direction = node.args
         found = []
+        if in_plane := self._is_complex(symbol) and not point.is_infinite:
+            if not _is_meromorphic(body, symbol):
+                raise Unsupported("this limit in the complex plane")
         for side in (1,) if point.is_infinite else (1 if sign == "+" else -1 for sign in str(direction)):
             if point.is_infinite and point not in (sympy.oo, -sympy.oo):
                 raise Unsupported("a limit at complex infinity")
@@ -284,7 +317,7 @@ class Reader:
             w = large(self.field, integer=bool(symbol.is_integer) and centre is None)
             value = centre + side / w.term if centre else w.term if point == sympy.oo else -w.term
             term = _finite(self.with_value(symbol, value).read, body)
-            found.append(limit(term, w) if len(str(direction)) == 1 else _finite(limit, term, w))
+            found.append(_finite(limit, term, w) if in_plane or len(str(direction)) > 1 else limit(term, w))
         if not found[0].same(found[-1]):
             raise Stuck
         return found[0]
@@ -320,6 +353,23 @@ class Reader:
         if field.nonnegative(-gap) if strict else field.positive(-gap):
             return False
         return field.stuck(gap)
+
+
+def _is_meromorphic(node: Any, z: Symbol) -> bool:
+    """If so, a finite limit from one direction is the limit from all."""
+    if node == z or not node.has(z):
+        return True
+    if node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer):
+        return all(_is_meromorphic(arg, z) for arg in node.args)
+    return type(node).__name__ in ENTIRE | MEROMORPHIC and bool(node.args[0].is_polynomial(z))
+
+
+def _differentiates_a_jump(node: sympy.Derivative) -> bool:
+    """It would hold a delta, which cutting the interval there would lose."""
+    inner = {type(part).__name__ for part in sympy.preorder_traversal(node.expr)}
+    repeated = node.derivative_count != 1 or "Derivative" in inner
+    kinked = bool(inner & KINKS) or any(not p.exp.is_Integer for p in node.expr.atoms(sympy.Pow))
+    return bool(inner & JUMPS) or (repeated and kinked)
 
 
 def _finite(method: Callable[..., Term], *args: Any) -> Term:

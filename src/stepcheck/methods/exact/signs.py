@@ -38,6 +38,8 @@ class Oracle:
         self.perhaps_zero.clear()
 
     def level(self, term: Term) -> int:
+        if self.field.balls and term.rational is None:
+            return POSITIVE if term.is_real and enclosure(term, 64).real > 0 else UNKNOWN
         if not term.is_real:
             if not term.variables or not (both := parts(term))[1].is_zero:
                 return UNKNOWN
@@ -215,6 +217,8 @@ class Oracle:
         if (value := term.rational) is not None:
             return bool(value)
         term = term.top
+        if self.field.balls:
+            return _apart(term, 64)
         if term.rational is not None or self._plainly_nonzero(term):
             return True
         if not term.variables and any(_apart(term, bits) for bits in (64, 1024)):
@@ -247,7 +251,7 @@ class Oracle:
         return self.nonzero(real) or self.nonzero(imaginary) or self.field.positive(real**2 + imaginary**2)
 
     def assume(self, term: Term, strict: bool) -> None:
-        if term.rational is not None:
+        if term.rational is not None or self.field.balls:
             return
         field = self.field
         if strict:

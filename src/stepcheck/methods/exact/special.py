@@ -227,9 +227,9 @@ def ein(x: Term) -> Term:
 
 
 def exponential_integral(x: Term) -> Term:
-    if not x.is_real:
+    if not x.is_real and not off_cut(x):
         raise Stuck
-    return x.field.euler + log(x**2) / 2 - ein(-x)
+    return x.field.euler + (log(x**2) / 2 if x.is_real else log(x)) - ein(-x)
 
 
 def cosine_integral(z: Term) -> Term:
@@ -256,7 +256,9 @@ def airy(z: Term, second: bool, prime: bool) -> Term:
 
 
 def _lambert_slope(value: Term, z: Term) -> Term:
-    z.field.require_positive(z)
+    if not z.is_real:
+        raise Stuck
+    z.field.require_positive(z * exp(z.field.one) + 1)
     return value / (z * (1 + value))
 
 
@@ -350,4 +352,4 @@ POLYLOG = Head(
     lambda s, z: z.polylog(s),
     lambda n, s: power(s.field.number(n), -s) if n else s.field.zero,
 )
-EIN = Head("ein", ein, lambda _, x: (1 - exp(-x)) / x)
+EIN = Head("ein", ein, lambda _, x: (1 - exp(-x)) / x, lambda x: x * (-x).hypgeom([1, 1], [2, 2]))
