@@ -10,6 +10,7 @@ from typing import Any
 import sympy
 from flint import acb, arb, ctx, fmpq
 from sympy import Basic, Derivative, Symbol, Tuple, preorder_traversal
+from sympy.concrete.expr_with_limits import ExprWithLimits
 
 from stepcheck.claim import Claim
 from stepcheck.domain import Domain, Kind
@@ -174,6 +175,8 @@ def _is_analytic(node: Basic, box: Box, effort: Effort) -> bool:
 def analytic_box(claim: Claim) -> Box | None:
     """A box that holds the domain, on which both sides are shown to be analytic."""
     sides, effort = Tuple(claim.lhs, claim.rhs), Effort(MAX_EVALUATIONS)
+    if sides.has(sympy.Limit, sympy.Subs, ExprWithLimits):
+        return None
     with ctx.workprec(64):
         if not (box := box_of(claim.domain, sides.free_symbols)):
             return None

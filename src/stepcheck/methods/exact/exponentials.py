@@ -44,7 +44,7 @@ def _monomials(x: Term) -> Iterator[tuple[fmpq, Term]]:
 
 
 def _components(x: Term) -> list[tuple[fmpq, Term]]:
-    """Near a point no sign has to be derived, so c + d x is best kept whole, or written in those met before."""
+    """Near a point no sign has to be derived, so c + d x is kept whole, or written in those met before."""
     field, pieces = x.field, list(_monomials(x))
     if not field.balls:
         return pieces

@@ -28,9 +28,10 @@ from stepcheck.methods.exact.sums import product, summation
 from stepcheck.methods.exact.terms import HALF, Head, Kernel, Stuck, Term
 
 MAX_ORDER = 30  # of a derivative
-ENTIRE = {*"exp sin cos sinh cosh sinc erf erfc erfi Si Shi fresnels fresnelc airyai airybi".split()}
-MEROMORPHIC = {*"tan cot sec csc tanh coth sech csch gamma factorial digamma".split()}
-JUMPS = {*"sign Heaviside floor ceiling frac Mod Piecewise arg atan2".split()}
+ENTIRE = {"exp", "sin", "cos", "sinh", "cosh", "sinc", "erf", "erfc", "erfi", "Si", "Shi"}
+ENTIRE |= {"fresnels", "fresnelc", "airyai", "airybi"}
+MEROMORPHIC = {"tan", "cot", "sec", "csc", "tanh", "coth", "sech", "csch", "gamma", "factorial", "digamma"}
+JUMPS = {"sign", "Heaviside", "floor", "ceiling", "frac", "Mod", "Piecewise", "arg", "atan2"}
 KINKS = {"Abs", "Max", "Min"}
 
 
@@ -307,9 +308,9 @@ class Reader:
         """Raises Infinite if the limit is."""
         body, symbol, point, direction = node.args
         found = []
-        if in_plane := self._is_complex(symbol) and not point.is_infinite:
-            if not _is_meromorphic(body, symbol):
-                raise Unsupported("this limit in the complex plane")
+        in_plane = self._is_complex(symbol) and not point.is_infinite
+        if in_plane and not _is_meromorphic(body, symbol):
+            raise Unsupported("this limit in the complex plane")
         for side in (1,) if point.is_infinite else (1 if sign == "+" else -1 for sign in str(direction)):
             if point.is_infinite and point not in (sympy.oo, -sympy.oo):
                 raise Unsupported("a limit at complex infinity")
