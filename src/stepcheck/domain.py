@@ -12,6 +12,10 @@ from stepcheck.notation import Law, is_scalar, names_in
 from stepcheck.sorts import Layout, Sort
 
 
+class EmptyDomain(DomainError):
+    """It is shown that no point satisfies a domain."""
+
+
 class Kind(StrEnum):
     """Listed from the narrowest to the widest."""
 

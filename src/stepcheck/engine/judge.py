@@ -11,6 +11,7 @@ from sympy.core.random import seed
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
+from stepcheck.domain import EmptyDomain
 from stepcheck.errors import DomainError
 from stepcheck.evidence import Counterexample, Evidence, Inconclusive, Narrowing, Proof
 from stepcheck.methods.instances import logic
@@ -20,7 +21,6 @@ from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.instances.premises import has_points
 from stepcheck.methods.sampling.attack import attack
 from stepcheck.notation import Operation, is_numeric, library_of, unnamed
-from stepcheck.sorts import ShapeError
 from stepcheck.verdict import Result, Verdict, conditional, decide
 
 ADVICE_SECONDS = 1.5  # of CPU time: the verdict is in hand, and should not wait long for its advice
@@ -120,9 +120,7 @@ def _implication(claim: Claim, budget: Budget) -> Iterator[Result]:
     for place, part in enumerate(parts):
         try:
             *_, result = judge(part, budget.share(1 / (len(parts) - place)), advise=False)
-        except ShapeError:
-            raise
-        except DomainError:
+        except EmptyDomain:
             continue
         if result.verdict in (Verdict.REFUTED, Verdict.CONDITIONAL):
             yield replace(result, claim=claim, basis=f"{result.basis}, for {_spelled(part)}")
@@ -133,7 +131,7 @@ def _implication(claim: Claim, budget: Budget) -> Iterator[Result]:
     elif any(map(has_points, logic.hypotheses(claim))):
         yield decide(claim, [Proof("no point meets the premise and fails the conclusion")])
     else:
-        raise DomainError(f'no point satisfies "{logic.hypotheses(claim)[0]}"')
+        raise EmptyDomain(f'no point satisfies "{logic.hypotheses(claim)[0]}"')
 
 
 def _spelled(claim: Claim) -> str:

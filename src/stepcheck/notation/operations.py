@@ -58,6 +58,10 @@ class Array(Operation):
 class Transposed(Operation):
     nargs, template = 1, r"{{{b0}}}^\top"
 
+    def _sympystr(self, printer: Any) -> str:
+        inner = printer._print(self.args[0])
+        return f"{inner}.T" if self.args[0].is_Atom or self.args[0].is_Function else f"({inner}).T"
+
 
 class Adjoint(Operation):
     """The conjugate transpose. A ket is a vector, and its bra is its adjoint."""

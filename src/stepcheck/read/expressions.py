@@ -55,7 +55,11 @@ def sides_of(claim: object, rhs: object = None) -> tuple[Basic, Basic, Relation]
     if isinstance(claim, (Implies, Equivalent)) and rhs is None:
         if len(claim.args) != 2 or not all(map(_is_statement, claim.args)):
             raise InputError(f"{claim} must join two statements: relations, with And, Or and Not")
-        return *claim.args, Relation.IMPLIES if isinstance(claim, Implies) else Relation.EQUIVALENT
+        return (
+            claim.args[0],
+            claim.args[1],
+            Relation.IMPLIES if isinstance(claim, Implies) else Relation.EQUIVALENT,
+        )
     if rhs is None:
         raise InputError(f"{claim} is not a relation; pass Eq(lhs, rhs), an inequality, or the two sides")
     sides = expression(claim), expression(rhs)

@@ -42,6 +42,8 @@ TURNS = (
     (Style.IDENTITY, (3, 2), 2),
     (Style.DEFICIENT, (3,), 2),
 )
+# Beside a generic A, the only B with AB = -BA is 0.
+SPECIAL_TURNS = ((Style.INVOLUTION, (2,), 2), (Style.INVOLUTION, (3,), 2), (Style.NILPOTENT, (3,), 2))
 
 
 def with_arrays(case: Instance) -> Iterator[Instance]:
@@ -49,8 +51,9 @@ def with_arrays(case: Instance) -> Iterator[Instance]:
     case, shapes = typed(case)
     sizes, seen = _sizes(case, shapes), []
     turns = 0 if not _needs_model(case) else 3 if case.sides.has(AppliedUndef, sympy.Integral) else len(TURNS)
-    for turn in range(max(len(sizes), turns)):
-        style, open_sizes, atoms = TURNS[turn % len(TURNS)]
+    schedule = TURNS[:turns] + SPECIAL_TURNS * (len(shapes.of_name) > 1 and bool(case.claim.domain.equations))
+    for turn in range(max(len(sizes), len(schedule))):
+        style, open_sizes, atoms = (schedule or TURNS)[turn % (len(schedule) or 1)]
         made = _at(case, shapes, sizes[turn % len(sizes)], open_sizes, (style, turn, atoms))
         yield from (one for one in made if one.claim not in seen)
         seen += [one.claim for one in made]
@@ -154,6 +157,8 @@ def _sizes(case: Instance, shapes: Shapes, every: bool = False) -> list[Point]:
         tuple(Rel(s, 1, ">=", evaluate=False) for s in sorted(measures, key=str)),
     )
     symbols = (indexed | measures | lengths.free_symbols | powers.free_symbols) & domain.kinds.keys()
+    if random := sorted(s.name for s in symbols if s.name in domain.sorts):
+        raise Unsupported(f"{random[0]} as a length or an index, since it is random")
     if any(domain.kinds[symbol] is not Kind.INTEGER for symbol in symbols):
         raise Unsupported("a power of a matrix that is not an integer; declare it, as in where='k integer'")
     domain = domain.bounds & Domain(

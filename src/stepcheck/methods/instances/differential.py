@@ -95,6 +95,12 @@ def _rank(call: Basic) -> tuple[bool, str]:
     return not all(arg.is_Symbol for arg in call.args) or len(set(call.args)) < len(call.args), str(call)
 
 
+def with_functions_defined(case: Instance) -> Instance:
+    """With the premises used up that give a function outright, or only its sign."""
+    simpler = _defined(case) or _signed(case)
+    return case if simpler is None else with_functions_defined(simpler)
+
+
 def with_functions_met(case: Instance, fields: bool = False) -> list[Instance]:
     """Cases whose premises say nothing of unknown functions but their values at points.
 
@@ -105,7 +111,7 @@ def with_functions_met(case: Instance, fields: bool = False) -> list[Instance]:
         AppliedUndef
     ):
         return [case]
-    if (simpler := _defined(case) or _signed(case)) is not None:
+    if (simpler := with_functions_defined(case)) is not case:
         return with_functions_met(simpler, fields)
     laws = [equation for equation in domain.equations if _variables(equation)]
     if _is_local(case):
@@ -207,7 +213,7 @@ def _signed(case: Instance) -> Instance | None:
     domain = case.claim.domain
     for condition in (c for c in domain.conditions if c.rel_op[0] in "<>"):
         call, zero = condition.args if condition.rhs == 0 else condition.args[::-1]
-        if zero == 0 and isinstance(call, AppliedUndef) and not _rank(call)[0] and not _is_local(case):
+        if zero == 0 and isinstance(call, AppliedUndef) and not _rank(call)[0]:
             if any(equation.has(call.func) and _variables(equation) for equation in domain.equations):
                 continue
             signed = Function(call.name, **{"positive" if call == condition.gts else "negative": True})

@@ -128,7 +128,7 @@ def prepared(claim: Claim) -> list[Instance]:
 
         case = in_native_terms(case)
     if not case.claim.domain.is_plain:
-        from stepcheck.methods.instances.differential import with_named_functions
+        from stepcheck.methods.instances.differential import with_functions_defined, with_named_functions
 
         case = with_named_functions(without_idle_premises(case))
     if any(map(_needs_reading, preorder_traversal(case.everything))):
@@ -137,12 +137,23 @@ def prepared(claim: Claim) -> list[Instance]:
     if claim.family:
         from stepcheck.methods.instances.functions import with_family
 
-        cases = list(with_family(case))
+        cases = [_with_chosen_functions(one) for one in with_family(case)]
+    if not case.claim.domain.is_plain and not _has_sorts(case):
+        cases = list(map(with_functions_defined, cases))
     if case.sides.has(Indexed):
         from stepcheck.methods.instances.arrays import sequences_as_functions
 
         cases = list(map(sequences_as_functions, cases))
     return cases
+
+
+def _with_chosen_functions(case: Instance) -> Instance:
+    """The author's functions go into the premises too, and those that do not meet them are left out."""
+    from stepcheck.methods.instances.functions import applied
+
+    calls = case.everything.atoms(AppliedUndef)
+    lambdas = {call.func: case.shown[call.name] for call in calls if call.name in case.shown}
+    return case.throughout(partial(applied, lambdas=lambdas)) if lambdas else case
 
 
 def _has_sorts(case: Instance) -> bool:

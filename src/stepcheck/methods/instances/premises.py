@@ -9,8 +9,7 @@ from sympy.core.function import AppliedUndef
 
 from stepcheck import trees
 from stepcheck.claim import Claim, Relation
-from stepcheck.domain import Domain, Kind
-from stepcheck.errors import DomainError
+from stepcheck.domain import Domain, EmptyDomain, Kind
 from stepcheck.evidence import Proof
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.points.equations import Branch, Solver
@@ -21,10 +20,6 @@ from stepcheck.numeric.value import Unsupported
 
 MAX_BRANCHES = 24
 MODEL_BRANCHES = 2  # of one case among many
-
-
-class NoSolution(DomainError):
-    """The premises are shown to have none."""
 
 
 def without_idle_premises(case: Instance) -> Instance:
@@ -59,7 +54,7 @@ def has_points(domain: Domain) -> bool:
     try:
         region_of(domain).refuse_if_empty()
         refuse_unsolvable(replace(domain.bounds, equations=tuple(filter(domain.is_bound, domain.equations))))
-    except DomainError:
+    except EmptyDomain:
         return False
     return True
 
@@ -77,13 +72,13 @@ def _has_points(branch: Branch) -> bool:
 def _refuse_if_shown(domain: Domain, solver: Solver) -> None:
     from stepcheck.methods.exact import prove
 
-    unequal = (Claim(*e.args, Relation.UNEQUAL, domain.bounds) for e in domain.equations if is_scalar(e))
+    unequal = (Claim(e.lhs, e.rhs, Relation.UNEQUAL, domain.bounds) for e in domain.equations if is_scalar(e))
     if solver.complete or any(isinstance(prove(claim, NO_DEADLINE), Proof) for claim in unequal):
-        raise NoSolution(f'no point satisfies "{domain}"')
+        raise EmptyDomain(f'no point satisfies "{domain}"')
 
 
 def with_solutions(case: Instance) -> list[Instance]:
-    """Raises NoSolution if there is shown to be none. A case among many may simply have none."""
+    """Raises EmptyDomain if there is shown to be none. A case among many may simply have none."""
     if not case.claim.domain.equations:
         return [_with_spare_values(case)]
     case = _definitions_written_in(case)
@@ -114,7 +109,10 @@ def _is_empty(branch: Branch) -> bool:
     for condition in (c for c in domain.conditions if c.rel_op[0] in "<>"):
         others = replace(domain, conditions=tuple(c for c in domain.conditions if c is not condition))
         if isinstance(
-            prove(Claim(*condition.args, Relation(condition.negated.rel_op), others), NO_DEADLINE), Proof
+            prove(
+                Claim(condition.lhs, condition.rhs, Relation(condition.negated.rel_op), others), NO_DEADLINE
+            ),
+            Proof,
         ):
             return True
     return False

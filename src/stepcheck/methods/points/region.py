@@ -12,8 +12,7 @@ from sympy import Expr, Integer, Symbol
 from sympy.core.relational import Relational
 
 from stepcheck import trees
-from stepcheck.domain import Domain, Kind
-from stepcheck.errors import DomainError
+from stepcheck.domain import Domain, EmptyDomain, Kind
 from stepcheck.methods.points.admitted import Slot, is_of_kind, meets_assumptions
 from stepcheck.methods.points.conditions import excess, meets
 from stepcheck.methods.points.descent import coordinates, minimise, point_at
@@ -212,7 +211,7 @@ class Region:
 
     def refuse_if_empty(self) -> None:
         if self.finite == []:
-            raise DomainError(f'no point satisfies "{self.domain}"')
+            raise EmptyDomain(f'no point satisfies "{self.domain}"')
 
 
 def with_values(domain: Domain, values: Point) -> Domain:

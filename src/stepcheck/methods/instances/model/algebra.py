@@ -67,7 +67,7 @@ class Algebra:
         if name in world.definitions:
             value = self.of(world.definitions[name])
             shape = world.shapes.get(name, (1, 1))
-            return value if grid(value).shape == shape else total([value, Grid.of(*shape, lambda i, j: 0)])
+            return value if grid(value).shape == shape else total([value, Grid.filled(shape, 0)])
         if Trait.FIELD in world.sort(name).traits:
             places = [self.bound.get(coordinate.name, coordinate) for coordinate in world.coordinates]
             return world.call(name, places) if name in world.shapes else sympy.Function(name)(*places)
@@ -79,7 +79,7 @@ class Algebra:
         if isinstance(node, sympy.BlockMatrix):
             return _blocks(self, *([self.of(block) for block in row] for row in node.blocks.tolist()))
         if isinstance(node, sympy.MatrixBase):
-            return Grid.of(*node.shape, lambda i, j: self.of(node[i, j]))
+            return Grid.of(node.rows, node.cols, lambda i, j: self.of(node[i, j]))
         if not node.args or isinstance(node, n.Root):
             return node
         if isinstance(node, (Derivative, n.Gradient, n.Hessian, n.Divergence, n.Curl, n.Laplacian, n.Along)):
@@ -264,7 +264,7 @@ def _by_sympy(node: Basic, args: list[Value]) -> Value:
 
     try:
         result = node.func(*map(explicit, args, node.args)).doit()
-        return Grid.of(*result.shape, lambda i, j: result[i, j]) if result.is_Matrix else result
+        return Grid.of(result.rows, result.cols, lambda i, j: result[i, j]) if result.is_Matrix else result
     except (ValueError, TypeError, IndexError, AttributeError) as error:
         raise Unsupported(f"{type(node).__name__} of these matrices: {error}") from None
 

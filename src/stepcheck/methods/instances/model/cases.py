@@ -55,10 +55,12 @@ class _Model:
     ) -> None:
         self.case, self.domain = case, domain
         everything = Tuple(case.everything, *(sort.law for sort in domain.sorts.values() if sort.law))
-        shapes = {name: (*map(int, sort.size), 1)[:2] for name, sort in domain.sorts.items() if sort.is_array}
+        shapes = {
+            name: (int(s.size[0]), int((*s.size, 1)[1])) for name, s in domain.sorts.items() if s.is_array
+        }
         self.world = World(
             domain, shapes, style, turn, _complex_names(domain, everything), definitions=definitions
-        )  # type: ignore[arg-type]
+        )
         self.world.coordinates = _coordinates(everything, domain)
         self._meet_own_premises()
         self.world.unknown = unknowns.unknowns_in(self.domain, definitions, self.world.shapes, turn)
@@ -230,12 +232,10 @@ def _entrywise(view: Averages, relation: Relational) -> Iterator[Relational]:
         yield Rel(view.inner(gap, gap), 0, "!=", evaluate=False)
         return
     if relation.rel_op == "==":
-        left, right = (total([side, Grid.of(*shape, lambda i, j: 0)]) for side in (left, right))
+        left, right = (total([side, Grid.filled(shape, 0)]) for side in (left, right))
     elif 1 not in shape:
         raise Unsupported(f'the condition {relation} on a matrix; say "positive definite" if that is meant')
-    left, right = (
-        side if isinstance(side, Grid) else Grid.of(*shape, lambda i, j, s=side: s) for side in (left, right)
-    )  # type: ignore[misc]
+    left, right = (Grid.filled(shape, side) for side in (left, right))
     yield from (
         relation.func(*pair, evaluate=False) for pair in zip(left.entries, right.entries, strict=True)
     )

@@ -201,7 +201,7 @@ class Chance:
         numeric = all(weight.is_Rational for weight in table.weights.values()) and min(sizes.values()) > 1
         if numeric and not stated and len(names) > 2 and any(groups) and set(names) not in groups:
             table.entangle()
-        if sum(table.weights.values()).is_Rational and sum(table.weights.values()) != 1:
+        if (mass := Add(*table.weights.values())).is_Rational and mass != 1:
             raise Unsupported("a factorisation in which variables depend on each other in a circle")
         return table
 

@@ -48,6 +48,11 @@ class Grid:
         return cls(tuple(tuple(S(entry(i, j)) for j in range(width)) for i in range(height)))
 
     @classmethod
+    def filled(cls, shape: tuple[int, ...], value: Any) -> "Grid":
+        """`value`, or a scalar in every entry."""
+        return value if isinstance(value, Grid) else cls.of(shape[0], shape[1], lambda i, j: value)
+
+    @classmethod
     def diagonal(cls, entries: Sequence[Any]) -> "Grid":
         return cls.of(len(entries), len(entries), lambda i, j: entries[i] if i == j else S.Zero)
 

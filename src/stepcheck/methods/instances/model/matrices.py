@@ -66,7 +66,7 @@ class Builder:
 
     def _signs(self, size: int, values: tuple[int, int]) -> Grid:
         """A diagonal with a number of the second value that changes from turn to turn, and is seldom none."""
-        count = (1, 1, 0, 2, 1, size)[self.turn % 6]
+        count = (1, 1, 0, 2, 1, size, 1, 0, 1, 1, 1)[self.turn % 11]
         return Grid.diagonal([values[k >= size - count] for k in range(size)])
 
     def rotation(self, size: int) -> Grid:
@@ -85,6 +85,8 @@ class Builder:
 
     def similar(self, core: Grid) -> Grid:
         basis = self._masked(*core.shape, set())
+        if basis.det() == 0:
+            return self.similar(core)
         return basis @ core @ basis.inverse()
 
     def _spectral(self, size: int, traits: frozenset[T]) -> Grid:

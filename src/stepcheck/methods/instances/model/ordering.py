@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import combinations
 
 import sympy
-from sympy import Add, Basic, Derivative, Dummy, Expr, Mul, Pow, Rational, S, Symbol
+from sympy import Add, Basic, Derivative, Dummy, Expr, Mul, Pow, Rational, S, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
@@ -29,11 +29,15 @@ TEST_DEGREE = 4  # of the polynomial that stands for an unknown function of an o
 
 
 def has_commutators(domain: Domain, definitions: Mapping[str, Basic]) -> bool:
-    """Whether a premise sets a commutator of operators to something other than 0."""
+    """Whether a premise sets a commutator of operators to something other than 0, or nests two."""
     if any(sort.form is not Form.OPERATOR for sort in domain.sorts.values()):
         return False
     brackets = [e for e in domain.equations if any(map(_is_bracket, e.args)) and 0 not in e.args]
-    return bool(brackets) or sum(map(_is_bracket, definitions.values())) > 2
+    nested = any(
+        node.args[0].has(n.Commutator) or node.args[1].has(n.Commutator)
+        for node in Tuple(*domain.equations).atoms(n.Commutator)
+    )
+    return bool(brackets) or nested or sum(map(_is_bracket, definitions.values())) > 2
 
 
 def _is_bracket(side: Basic) -> bool:

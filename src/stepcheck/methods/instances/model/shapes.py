@@ -90,7 +90,7 @@ class Shapes:
             self.bound[first] = second
         elif first.func is second.func and len(first.args) == len(second.args) > 0:
             for pair in zip(first.args, second.args, strict=True):
-                self.same(*pair, place)  # type: ignore[call-arg]
+                self.same(*pair, place)
         elif second != 1 and Tuple(first, second).has(Size):
             self.agreeing.append((first, second))
         else:

@@ -28,6 +28,8 @@ class Style(Enum):
     DEFICIENT = auto()  # matrices of rank one
     ZERO = auto()  # the first array is zero
     IDENTITY = auto()
+    INVOLUTION = auto()  # square matrices are multiples of one
+    NILPOTENT = auto()
     OPEN = auto()  # every entry is a symbol
 
 
@@ -157,6 +159,15 @@ class World:
             made = Grid.of(rows, columns, lambda i, j: int(i == j and self.style is Style.IDENTITY))
             if all(meets(premise, {}) for premise in matrices.premises(made, traits, self.conjugate)):
                 return made
+        elif self.style in (Style.INVOLUTION, Style.NILPOTENT) and rows == columns > 1 and not variables:
+            if traits & matrices.SELF_ADJOINT:
+                made = builder.build(rows, rows, traits | {Trait.UNITARY})
+            elif self.style is Style.NILPOTENT:
+                made = builder.similar(Grid.of(rows, rows, lambda i, j: int(j == i + 1)))
+            else:
+                made = builder.similar(Grid.diagonal([2 * (-1) ** k for k in range(rows)]))
+            self.needs(*matrices.premises(made, traits, self.conjugate))
+            return made
         made = builder.build(rows, columns, built_in)
         symbolic = bool(variables) or (self.style is Style.OPEN and built_in == traits)
         if (
