@@ -60,7 +60,7 @@ class Transposed(Operation):
 
     def _sympystr(self, printer: Any) -> str:
         inner = printer._print(self.args[0])
-        return f"{inner}.T" if self.args[0].is_Atom or self.args[0].is_Function else f"({inner}).T"
+        return f"{inner}.T" if inner.isidentifier() or self.args[0].is_Function else f"({inner}).T"
 
 
 class Adjoint(Operation):
@@ -109,6 +109,9 @@ class Eye(Array):
     """The identity matrix, of the size that fits or of the one given."""
 
     nargs, template = (0, 1), "I_{{{all}}}"
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"Eye({printer._print(self.args[0])})" if self.args else "I"
 
 
 class Ones(Array):

@@ -111,8 +111,8 @@ def with_functions_met(case: Instance, fields: bool = False) -> list[Instance]:
         AppliedUndef
     ):
         return [case]
-    if (simpler := with_functions_defined(case)) is not case:
-        return with_functions_met(simpler, fields)
+    if (defined := with_functions_defined(case)) is not case:
+        return with_functions_met(defined, fields)
     laws = [equation for equation in domain.equations if _variables(equation)]
     if _is_local(case):
         return _in_jets(case, laws)

@@ -69,11 +69,16 @@ _LATEST: list[tuple[Claim, list[Instance]]] = []  # the sampler and the prover a
 
 def covering(claim: Claim) -> list[Instance]:
     """The cases, if they leave nothing out, so that proofs of them prove the claim."""
-    try:
-        cases = list(instances(claim))
-    except Unsupported:
-        return []
+    cases = list(instances(claim)) if has_cases(claim) else []
     return [] if any(case.partial for case in cases) else cases
+
+
+def has_cases(claim: Claim) -> bool:
+    """Whether its premises were met, so that a proof from them is not an empty one."""
+    try:
+        return any(True for _ in instances(claim))
+    except Unsupported:
+        return False
 
 
 def adjustable(claim: Claim, size: int) -> Iterator[Instance]:
@@ -187,8 +192,6 @@ def _scalar(cases: list[Instance], fields: bool) -> Iterator[Instance]:
     entries = [
         e for place, case in enumerate(solved) for e in entries_of(case, merge=case.drawn and place > 1)
     ]
-    if caveat := next(filter(None, (case.caveat for case in entries)), None):
-        raise Unsupported(caveat)
     for index, case in enumerate(entries):
         yield from _with_functions(case, index, len(entries))
 
