@@ -27,6 +27,8 @@ DENSITIES = _letters("p q P Q")
 RANDOM_VARIABLES = _letters("X Y Z U V W")
 EXPECTATION, PROBABILITY, VARIANCE, IDENTITY = "E", "P", "V", "I"
 SCALARS = _letters("t n k N T lambda sigma tau eta alpha gamma rho pi hbar")  # even beside a matrix
+LADDERS = _letters("a b c")  # with a dagger these are operators, and other small letters vectors
+EXPONENTS = INTEGERS | _letters("a b c d p q r s t x y z K T")
 FIELDS_OF_PATH_INTEGRALS = _letters("phi varphi psi chi")
 
 

@@ -160,7 +160,8 @@ def subscripted(parser: Parser, node: Node) -> Node:
         and (part := arrays.part(parser, node))
     ):
         return part
-    if ranged and closer == r"\}":
+    counter = below[0].text.lstrip("\\") in conventions.TENSOR_INDICES | {"t"} if below else False
+    if ranged and (closer == r"\}" or (counter and (closer == ")" or not sets))):  # a sequence, or a tensor
         parser.scripts()
         return parser.opaque(
             parser.atoms[place - (script is parser.atoms[parser.position - 1]) : parser.position], node

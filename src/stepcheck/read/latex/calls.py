@@ -54,6 +54,10 @@ def application(parser: Parser, written: Written) -> Node:
             subscript=RUNNING * bool(written.subscript), tag="()" if written.upper else written.name.tag
         )
     inside = parser.take_inside()
+    if written.name.accents and written.name.letter not in conventions.DENSITIES | conventions.FUNCTIONS:
+        inside = tuple(atom.saying(",") if atom.text == GIVEN else atom for atom in inside)  # x̂(k | k − 1)
+    elif GIVEN in outside(inside) or (probability.is_density(parser, written) and written.name.letter == "p"):
+        inside = probability.without_squares(inside)
     if probability.is_density(parser, written) and ";" in outside(inside) and GIVEN not in outside(inside):
         cut = len(split(inside, ";")[0])
         inside = (*inside[:cut], inside[cut].saying(GIVEN), *inside[cut + 1 :])
@@ -115,7 +119,7 @@ def _is_call(parser: Parser, written: Written, first: Atom) -> bool:
         return not bare and (name.font in ("cal", "scr", "frak") or known)
     if (
         parser.peek() == "["
-        and not simple
+        and not (simple or (needless and not bare and outer[1:] == ["(", ")"]))
         and not ((known or name.font in ("cal", "scr")) and parser.gap is Gap.NONE and not bare)
     ):
         return False
@@ -126,7 +130,8 @@ def _is_call(parser: Parser, written: Written, first: Atom) -> bool:
     standard = is_standard(name)
     if standard and not bare:
         return parser.always(("call", text), True, rarely=True)
-    if simple and (known or not bare):
+    lone_name = simple and not texts(inside).isdigit() and parser.gap is not Gap.SHOWN
+    if simple and (known or not bare or lone_name or texts(inside) == "0"):
         return (
             (known and not bare)
             or text in conventions.FUNCTIONS

@@ -30,9 +30,16 @@ def is_function(text: str) -> bool:
 
 def label(atoms: Sequence[Atom]) -> str:
     """A subscript as a part of a name."""
-    parts = (atom.words if atom.text == TEXT else atom.text.strip("\\{") for atom in atoms)
-    inner = ("".join(map(label, atom.args)) for atom in atoms)
-    return "".join(part + rest for part, rest in zip(parts, inner, strict=True)).replace(" ", "")
+    return "".join(map(_label, atoms)).replace(" ", "")
+
+
+def _label(atom: Atom) -> str:
+    own, inner = atom.words if atom.text == TEXT else atom.text.strip("\\{"), list(map(label, atom.args))
+    if atom.text == r"\frac":
+        return "/".join(inner)
+    if atom.text in words.ALPHABETS or atom.text in words.ACCENTS:
+        return inner[0] + words.ALPHABETS.get(atom.text, own)
+    return own + "".join(inner)
 
 
 def mentions(atoms: Sequence[Atom], name: str) -> bool:

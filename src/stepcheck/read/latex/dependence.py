@@ -121,6 +121,7 @@ def _dependencies(
         if key in bare
         and key not in own
         and key not in bound
+        and not (set(own) & bound - by)
         and (key in called or set(own) & by)
         and not is_field(sort_of_name(bare[key], scope))
     }

@@ -177,7 +177,8 @@ class Parser(Cursor):
         """What commas or brackets set apart is one quantity, whether or not it can be read."""
         if not atoms:
             raise Unreadable("an argument is missing")
-        return self.attempt(atoms) or self.opaque(atoms)
+        node = self.attempt(atoms)
+        return node if node and node.op is not Op.DOTS else self.opaque(atoms)
 
     def opaque(self, atoms: Sequence[Atom], *operands: Node) -> Node:
         """With no `operands`, it depends on the names in `atoms`."""

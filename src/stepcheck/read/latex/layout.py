@@ -14,6 +14,7 @@ from stepcheck.read.latex.atoms import (
     MAX_NESTING,
     MAX_TOKENS,
     TAG,
+    TEXT,
     Atom,
     Atoms,
     Gap,
@@ -51,6 +52,11 @@ _ALIGNMENTS = re.compile(
 )
 _ARITIES = {r"\frac": 2, r"\binom": 2, "^": 1, "_": 1, r"\pmod": 1} | dict.fromkeys(words.ACCENTS, 1)
 _OF_ONE_ARGUMENT = fonts.UPRIGHT | fonts.PROSE | fonts.BOLD.keys() | words.ALPHABETS.keys() | {r"\sqrt"}
+_TYPED_WORDS = frozenset(
+    w for w in words.KNOWN_WORDS if (len(w) > 2 and w[0] != "a") or w in ("ln", "tr", "Tr", "Pr", "KL")
+) | {"arctan", "arcsin", "arccos"}
+_PLAINEST_WORDS = ("sin", "cos", "tan", "log", "exp", "sinh", "cosh", "tanh")  # these need no bracket
+_INITIALS = frozenset(word[0] for word in _TYPED_WORDS)
 _REPEATED_INTEGRALS = {r"\iint": 2, r"\iiint": 3, "∬": 2, "∭": 3}
 
 
@@ -84,12 +90,37 @@ class Reader:
                 self.gap = Gap.TYPED
             text = words.SYNONYMS.get(token.text, token.text)
             if text.isalnum():
-                self.add(token, text)
+                if not (text in _INITIALS and self.typed_word(token)):
+                    self.add(token, text)
             elif handler := _HANDLERS.get(text):
                 handler(self, token)
             else:
                 self.other(token, text)
         return tuple(self.atoms)
+
+    def typed_word(self, token: Token) -> bool:
+        """Takes the cos of cos(x) and the Var of Var[X], typed with no backslash."""
+        if not self.stream.peek().isalpha() or (
+            self.atoms and self.atoms[-1].text.isalpha() and not token.spaced
+        ):
+            return False
+        word = token.text
+        for part in self.stream.pending[:-9:-1]:
+            if part.spaced or not part.text.isalpha():
+                break
+            word += part.text
+        after = self.stream.peek(len(word) - 1)
+        called = after in ("(", "[", r"\left", r"\big", r"\Big", "^" if len(word) > 2 else "(")
+        if word not in _TYPED_WORDS or not (called or (word in _PLAINEST_WORDS and after[-1:].isalnum())):
+            return False
+        for _ in word[1:]:
+            self.stream.pop()
+        self.add(
+            token,
+            "\\" + word if word in words.FUNCTIONS else TEXT,
+            label=word * (word not in words.FUNCTIONS),
+        )
+        return True
 
     def add(self, token: Token, text: str, *args: Atoms, label: str = "") -> None:
         last = self.stream.last or token
@@ -155,6 +186,9 @@ class Reader:
             while stream.accept("."):
                 pass
             self.add(token, r"\dots")
+        elif text == ":" and stream.peek() == "&" and stream.peek(1) == "=":
+            self.add(stream.pop(), "&")
+            self.add(stream.pop(), words.DEFINES)
         elif (text + stream.peek()) in (":=", "=:", "<=", ">=", r"\not=", "=="):
             pair = text + stream.pop().text
             self.add(token, {"<=": r"\le", ">=": r"\ge", r"\not=": r"\ne", "==": "?="}.get(pair, pair))

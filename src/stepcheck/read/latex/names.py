@@ -141,7 +141,7 @@ def settled(parser: Parser, written: Written) -> Written:
         twin = any(re.fullmatch(r"[(\[]\\?\w+[)\]]", script) for script in parser.step.superscripts)
         if parser.always(("upper index", name.letter), steps or twin or name.is_bold):
             return written.with_upper(index, exponent[closer + 1 :])
-    elif _is_word(parser, exponent):
+    elif _is_word(parser, exponent, bool(name.subscript or name.accents) and parser.scope.lenient):
         return written.changed(tag=label(exponent))._replace(exponent=None)
     elif _is_upper_index(parser, written):
         return written.with_upper(exponent)
@@ -173,9 +173,11 @@ def _conjugates(parser: Parser, written: Written) -> bool:
     )
 
 
-def _is_word(parser: Parser, exponent: Atoms) -> bool:
-    """As in θ^{new} and β^{OLS}: letters that the step uses nowhere else."""
+def _is_word(parser: Parser, exponent: Atoms, labelled: bool) -> bool:
+    """As in θ^{new}, β^{OLS} and π_t^e: letters that the step uses nowhere else."""
     word = texts(exponent)
+    if len(word) == 1 and word.isalpha():
+        return labelled and word not in conventions.EXPONENTS | {"H"} and parser.step.is_only_raised(word)
     if not (len(word) == len(exponent) > 1 and word.isalpha()) or not (
         word.isupper() or (len(word) > 2 and re.search("[aeiou]", word))
     ):

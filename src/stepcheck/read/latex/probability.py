@@ -117,6 +117,7 @@ def _moment(parser: Parser, written: Written, first: Atom, bracketed: bool) -> s
     letters = {atom.text for atom in walk(inside)}
     bare = (letter_of(first), bool(written.subscript)) in parser.step.bare
     random = bool(letters & (conventions.RANDOM_VARIABLES - {word})) or GIVEN in outside(inside)
+    random |= bool(letters & {r"\hat", r"\bar", r"\varepsilon"}) and len(inside) > 1
     random |= any(sort.is_random and key[:1] in letters for key, sort in parser.scope.sorts.items())
     if bare or ("," in outside(inside) and GIVEN not in outside(inside)):
         return None
@@ -277,6 +278,9 @@ def _indicator(parser: Parser, written: Written, bracketed: bool) -> Node:
 
 def _speaks_of_events(parser: Parser, first: Atom) -> bool:
     """Whether the letter, anywhere in the step, is given a relation, a union or a complement."""
+    own = outside(parser.inside())
+    if first.text == "p" and not _OF_EVENTS & set(own) and not any(map(str.isupper, own)):
+        return False  # a density, beside the probability of an event
     for row, start, end in parser.step.names():
         if letter_of(row[start]) == letter_of(first) and end < len(row) and row[end].text in OPENING:
             for depth, atom in with_depths(row[end : end + 200]):
@@ -295,6 +299,20 @@ def is_density(parser: Parser, written: Written) -> bool:
         if sort
         else written.name.letter in conventions.DENSITIES and not written.name.font
     )
+
+
+def without_squares(atoms: Atoms) -> Atoms:
+    """The σ² of p(x | μ, σ²) names a variable, as σ would."""
+    ends = [at for at, atom in enumerate(atoms) if atom.text in (",", ";", GIVEN)] + [len(atoms)]
+    squares = {
+        at
+        for start, end in pairwise([-1, *ends])
+        for at in range(start + 2, end)
+        if texts(atoms[start + 1 : start + 2]).lstrip("\\") in conventions.STANDARD_DEVIATIONS - {"s"}
+        and texts([atoms[at]]) == "^2"
+        and all(atom.text in "^_" for atom in atoms[start + 2 : end])
+    }
+    return tuple(atom for at, atom in enumerate(atoms) if at not in squares)
 
 
 def given(parser: Parser, atoms: Atoms) -> Node:

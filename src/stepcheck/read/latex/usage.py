@@ -329,6 +329,12 @@ class _Use:
         reordered = any(first != second and (second, first) in pairs for first, second in pairs)
         if commutators or operators or states or reordered or any(p.args[0] in hatted for p in daggered):
             operators += hatted
+        ladders = [
+            p.args[0]
+            for p in daggered
+            if p.args[0].op in NAMES and p.args[0].name.letter in conventions.LADDERS
+        ]
+        operators += ladders
         for operand in (arg for part in commutators for arg in part.args):
             names = list(_names(operand))
             marked = [name for name in names if name in hatted or _is_capital(name)]

@@ -153,6 +153,7 @@ _SPELLINGS = {
     r"\ne": r"\neq ≠",
     r"\|": r"\Vert ‖ ∥",
     r"\mid": "∣",
+    ":": r"\vcentcolon \colon \ordinarycolon",
     r"\div": "÷",
     "/": r"⁄ ∕ \slash",
     r"\mp": "∓",
