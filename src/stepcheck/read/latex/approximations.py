@@ -77,7 +77,7 @@ def asymptotic(reading: Reading, relation: str, build: Lowering) -> Claim:
             error = (variable if point.is_infinite else variable - point) ** (
                 last + Rational(-1 if point.is_infinite else 1, 2 * last.q)
             )
-            if len(terms) == 1 or build.choices.either("every term", True):
+            if relation != r"\sim" or len(terms) == 1 or build.choices.either("every term", True):
                 return Claim(left, right, approximation=Approximation(error, variable, point))
     if kept == 0:
         raise Unreadable("an approximation that states no error")

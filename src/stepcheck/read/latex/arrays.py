@@ -85,7 +85,7 @@ def written_out(parser: Parser, block: Atom) -> Node:
         or any(texts(cell) in _DOTS for cell in cells)
         or (len(rows) == 1 and not all(cells))
     ):
-        raise Unreadable("cannot read a matrix with dots or gaps")
+        return parser.opaque([block])
     if len(cells) == 1 and len(items := split(cells[0], ",")) > 1:
         rows = [items]
     entries = (

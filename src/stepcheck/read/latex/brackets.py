@@ -11,7 +11,7 @@ from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GIVEN, GROUP, Atoms, Gap, listed, outside, split, texts
 from stepcheck.read.latex.ranks import NAMES, Rank
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import Node, Op, call, has, nodes
+from stepcheck.read.latex.tree import Node, Op, call, has, nodes, terms_of
 from stepcheck.read.latex.vocabulary import is_letter
 
 if TYPE_CHECKING:
@@ -134,15 +134,18 @@ def _modulus(parser: Parser, inside: Atoms) -> Node:
         )
     ):
         return Node(Op.DET, (node,))
-    if (
-        rank is Rank.SCALAR
-        and any(part.op in NAMES and conventions.is_capital(part.name.letter) for part in nodes(node))
-        and parser.scope.lenient
-        and node.op is not Op.APPLY
-        and not parser.step.counts[r"\mathbb"]
-    ):
-        parser.guess("its bars may be a determinant or the size of a set")
+    if rank is Rank.SCALAR and parser.scope.lenient and _may_be_determinant(node):
+        parser.guess("its bars may be a determinant")
     return call("Abs", node)
+
+
+def _may_be_determinant(node: Node) -> bool:
+    """Where that would matter: |2πΣ| is not 2π|Σ|."""
+    capitals = [
+        any(part.op is Op.SYMBOL and conventions.is_capital(part.name.letter) for part in nodes(term))
+        for term in terms_of(node)
+    ]
+    return node.op in (Op.ADD, Op.MULTIPLY, Op.DIVIDE, Op.NEGATE) and all(capitals)
 
 
 def subscripted(parser: Parser, node: Node) -> Node:

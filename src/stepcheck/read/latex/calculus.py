@@ -74,6 +74,10 @@ def binding(parser: Parser, *variables: str) -> Iterator[None]:
         del bound[count:]
 
 
+def _binds(atom: Atom) -> bool:
+    return atom.text in words.BIG_OPERATORS or texts([atom]).lstrip("\\") in words.SELECTORS
+
+
 def operand(parser: Parser, op: Op, variable: str) -> Node:
     """The rest of the term, and any further terms in which the variable would otherwise be loose."""
     minus = parser.accept("-")
@@ -81,7 +85,7 @@ def operand(parser: Parser, op: Op, variable: str) -> Node:
     terms = [negated(first) if minus else first]
     while parser.peek() in words.SIGNS:
         rest = parser.atoms[parser.position : parser.term_end(parser.position)]
-        if not mentions(rest, variable) or any(atom.text in words.BIG_OPERATORS for atom in rest):
+        if not mentions(rest, variable) or any(map(_binds, rest)):
             break
         derivative = op is Op.DERIVATIVE
         if not parser.either("next term", not derivative and op is not Op.INTEGRAL, rarely=derivative):
@@ -132,12 +136,17 @@ def starts_derivative(parser: Parser) -> bool:
 
 def slash_ahead(parser: Parser) -> int | None:
     """How far off the slash of dy/dx is."""
-    for ahead in range(1, 6):
+    index = parser.position + 1
+    for _ in range(5):
+        ahead = index - parser.position
         if parser.peek(ahead) == "/":
-            named = parser.name_end(parser.position + ahead + 2)
+            named = parser.name_end(index + 2)
             return ahead if parser.peek(ahead + 1) == parser.peek() and named else None
-        if parser.peek(ahead) in words.OPERATORS or parser.peek(ahead) in words.BRACKETS:
+        if parser.peek(ahead) in words.OPERATORS or (
+            parser.peek(ahead) in words.BRACKETS and parser.peek() == "d" and ahead == 1
+        ):
             break
+        index = parser.after(index)
     return None
 
 

@@ -89,6 +89,8 @@ def _is_call(parser: Parser, written: Written, first: Atom) -> bool:
     outer = outside(inside)
     if _is_list(parser, outer):
         return True
+    if "," in outer and parser.peek() == "[":
+        return False
     if written.text in parser.context.bound or name.letter in ("0", "1") or name.prefix == "d":
         return False
     sort = scope.sorts.get(text)
@@ -152,13 +154,8 @@ def _is_call(parser: Parser, written: Written, first: Atom) -> bool:
         "\\" + name.subscript
     )
     customary = is_customary(name) and (bool(name.subscript) or text in ("H", "Phi", "Theta", "W", "psi"))
-    if is_customary(name) or worded or name.font in ("cal", "scr") or (scope.lenient and needless):
-        likely = (
-            customary
-            or worded
-            or bool(name.font)
-            or (needless and scope.lenient and not {"/", r"\frac"} & set(outer))
-        )
+    if is_customary(name) or worded or name.font in ("cal", "scr") or needless:
+        likely = customary or worded or bool(name.font) or (needless and not {"/", r"\frac"} & set(outer))
         return parser.always(("call", text), likely)
     return False
 
@@ -168,7 +165,5 @@ def _is_list(parser: Parser, outer: list[str]) -> bool:
     if "," in outer:
         spelt = "".join(text if len(text) == 1 else "#" for text in outer)
         if not re.search(r"[-+#]", spelt) or re.search(r",(?!\d{3}(?!\d))|(?<!\d),", spelt):
-            return (
-                parser.peek() == "(" or parser.peek(-1) not in ("^", "_") or not parser.step.counts[r"\hat"]
-            )
+            return parser.peek() != "[" or not parser.step.has_commutator
     return any(text in (";", GIVEN, VERSUS) or text in words.RELATIONS for text in outer)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from stepcheck import conventions
-from stepcheck.read.latex.ranks import sort_of_name
+from stepcheck.read.latex.ranks import indices_of, sort_of_name
 from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
@@ -140,7 +140,10 @@ def _refuse_abstract(part: Node, scope: Scope) -> None:
     names, variable = free_names(part.args[0]), part.args[1]
     inside = [node for node in nodes(part.args[0]) if node.op in (Op.SYMBOL, Op.ENTRY, Op.APPLY)]
     related = any(
-        node.name.letter == variable.name.letter or is_field(sort_of_name(node, scope)) for node in inside
+        node.name.letter == variable.name.letter
+        or variable in indices_of(node)
+        or is_field(sort_of_name(node, scope))
+        for node in inside
     )
     if names and not related and variable.text not in names and (scope.lenient or len(names) == 1):
         raise Unreadable(f"it differentiates {min(names)}, which is not defined by a formula")

@@ -22,6 +22,7 @@ from stepcheck.read.latex.ranks import Rank
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     ONE,
+    ZERO,
     Node,
     Op,
     added,
@@ -80,13 +81,18 @@ def _derivative(parser: Parser) -> Node:
     numeric = all(order.text.isdigit() for order in counted)
     if stated != (number(sum(int(order.text) for order in counted)) if numeric else added(*counted)):
         raise Unreadable("the orders above and below a derivative differ")
-    if parser.peek() == "^":
-        raise Unreadable("it speaks of a power of an operator")
     complete = bool(numerator)
+    if parser.peek() == "^" and not complete:
+        raise Unreadable("it speaks of a power of an operator")
+    power = parser.take().args[0] if parser.peek() == "^" else ()
+    if not complete and parser.peek() == r"\cdot":
+        parser.take()
     node = numerator.whole() if complete else operand(parser, Op.DERIVATIVE, orders[0][0].text)
     for variable, order in orders:
         node = Node(Op.DERIVATIVE, (node, variable, order))
-    return _at_argument(parser, node, orders[0][0]) if complete and parser.peek() == "(" else node
+    if complete and parser.peek() == "(":
+        node = _at_argument(parser, node, orders[0][0])
+    return parser.raised(node, power)
 
 
 def _variable_and_order(parser: Parser, written: Written) -> tuple[Node, Node]:
@@ -103,13 +109,16 @@ def _at_argument(parser: Parser, node: Node, variable: Node) -> Node:
     """dF/dx (a) is a value of the derivative, unless the bracket is a factor."""
     inside = parser.inside()
     is_sum = any(atom.text in words.SIGNS for atom in inside[1:])
-    if not parser.either("value of a derivative", not is_sum):
+    if "," not in outside(inside) and not parser.either("value of a derivative", not is_sum):
         return node
     arguments = parser.arguments(parser.take_inside())
     if variable in arguments and all(argument.op is Op.SYMBOL for argument in arguments):
         return node
     if len(arguments) > 1:
-        raise Unreadable("cannot tell which arguments of a derivative are set")
+        name = next(part for part in nodes(node) if part.op is not Op.DERIVATIVE).name
+        by = "".join(part.args[1].text for part in nodes(node) if part.op is Op.DERIVATIVE)
+        parser.guess("it does not tie a derivative at a point to its function")
+        return Node(Op.APPLY, (Node(Op.LABEL), ZERO, *arguments), name._replace(prefix=f"d_{by}").key)
     return Node(Op.AT, (node, variable, *arguments))
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import TYPE_CHECKING
 
 from stepcheck import conventions
 from stepcheck.read.latex import names, numbers
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, outside, split, texts
+from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, outside, split, texts, with_depths
 from stepcheck.read.latex.calculus import binding, operand
 from stepcheck.read.latex.cursor import is_function, starts_name
 from stepcheck.read.latex.tokens import Unreadable
@@ -22,6 +22,20 @@ if TYPE_CHECKING:
 _SEVERAL_ARGUMENTS = ("Max", "Min", "gcd", "lcm")
 _CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
 _USUAL_ANGLES = ("30", "45", "60", "90", "120", "180")
+_CASE_WORDS = (
+    "if",
+    "for",
+    "when",
+    "otherwise",
+    "else",
+    "elsewhere",
+    "o.w",
+    "für",
+    "sonst",
+    "si",
+    "sinon",
+    "",
+)
 _OTHERWISE = Node(Op.COMPARE, (ONE, ONE), "==")
 
 
@@ -170,7 +184,7 @@ def cases(parser: Parser, block: Atom) -> Node:
     try:
         return _cases(parser, block.args[0])
     except Unreadable:
-        if any(words.RELATIONS & set(outside(split(row, "&")[0])) for row in split(block.args[0], r"\\")):
+        if all("=" in outside(row)[:8] for row in split(block.args[0], r"\\") if row):
             raise Unreadable("it holds a system of equations") from None
         del parser.context.choices.guesses[guesses:]
         return parser.opaque([block])
@@ -179,11 +193,9 @@ def cases(parser: Parser, block: Atom) -> Node:
 def _cases(parser: Parser, atoms: Atoms) -> Node:
     parts: list[Node] = []
     for row in filter(None, split(atoms, r"\\")):
-        value, *rest = split(row, "&")
-        condition = [part for cell in rest for atom in cell for part in _without_words(atom)]
-        if not rest:
-            raise Unreadable("cannot read a case without its condition")
-        parts += [parser.read(unpunctuated(value)), _condition(parser, unpunctuated(tuple(condition)))]
+        value, condition = _halves(row)
+        condition = tuple(part for atom in condition for part in _without_words(atom))
+        parts += [parser.read(unpunctuated(value)), _condition(parser, unpunctuated(condition))]
     if not parts:
         raise Unreadable("a list of cases is empty")
     if parts[-1] != _OTHERWISE:
@@ -191,19 +203,23 @@ def _cases(parser: Parser, atoms: Atoms) -> Node:
     return Node(Op.CASES, tuple(parts))
 
 
+def _halves(row: Atoms) -> tuple[Atoms, Atoms]:
+    """The value of a case, and its condition."""
+    row = tuple(dropwhile(lambda atom: atom.text in ("&", r"\quad"), row))
+    marks = (
+        at
+        for at, (depth, atom) in enumerate(with_depths(row))
+        if not depth and (atom.text in ("&", r"\quad", ",") or atom.words.startswith(_CASE_WORDS[:-1]))
+    )
+    if (cut := next(marks, None)) is None:
+        raise Unreadable("cannot read a case without its condition")
+    return row[:cut], tuple(dropwhile(lambda atom: atom.text in ("&", r"\quad", ","), row[cut:]))
+
+
 def _without_words(atom: Atom) -> Atoms:
-    if atom.text == TEXT and atom.words.strip(" $.,") in (
-        "if",
-        "for",
-        "when",
-        "otherwise",
-        "else",
-        "elsewhere",
-        "o.w",
-        "",
-    ):
+    if atom.text == TEXT and atom.words.strip(" $.,") in _CASE_WORDS:
         return tuple(part for formula in atom.args for part in formula)
-    return () if atom.text == r"\quad" else (atom,)
+    return () if atom.text in (r"\quad", "&") else (atom,)
 
 
 def unpunctuated(atoms: Atoms) -> Atoms:

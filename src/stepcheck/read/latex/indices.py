@@ -201,6 +201,8 @@ def _is_computed_with(node: Node, index: Node) -> bool:
     """Whether an index is used as a number, and not only to pick an entry or a value of a function."""
     if node == index:
         return True
+    if node.op in BINDERS and node.args[1] == index:
+        return False
     if node.op in (Op.ENTRY, Op.SYMBOL, Op.LABEL, Op.KET, Op.BRA, Op.OPAQUE) or node.text in (
         *_TENSORS,
         "indicator",

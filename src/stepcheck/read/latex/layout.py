@@ -57,6 +57,7 @@ _TYPED_WORDS = frozenset(
 ) | {"arctan", "arcsin", "arccos"}
 _PLAINEST_WORDS = ("sin", "cos", "tan", "log", "exp", "sinh", "cosh", "tanh")  # these need no bracket
 _INITIALS = frozenset(word[0] for word in _TYPED_WORDS)
+_CURRENCIES = commands("$ pounds euro") | {"€", "£"}
 _REPEATED_INTEGRALS = {r"\iint": 2, r"\iiint": 3, "∬": 2, "∭": 3}
 
 
@@ -166,6 +167,12 @@ class Reader:
             self.block(token)
         elif text == "_" and stream.peek(1 if stream.peek() != "{" else 3) == "F":
             self.prescript(token)
+        elif text == "^" and self.is_loose() and re.match(r"(\w|\{\w+\}) ?[CP] ?_", self.ahead()):
+            self.combinations(token)
+        elif text in _CURRENCIES and (
+            stream.peek().isdigit() or (self.atoms and self.atoms[-1].text.isdigit())
+        ):
+            pass
         elif text == ")" and (start := self.modulus_start()) is not None:
             self.atoms[start:] = [
                 replace(self.atoms[start], text=r"\pmod", args=(tuple(self.atoms[start + 2 :]),))
@@ -195,10 +202,25 @@ class Reader:
         else:
             self.add(token, text)
 
+    def is_loose(self) -> bool:
+        """Whether nothing comes just before a script that could take it."""
+        if not self.atoms or self.gap is Gap.SHOWN or self.after_empty_group:
+            return True
+        return self.atoms[-1].text in words.OPERATORS | words.RELATIONS | {"&", "(", "["}
+
+    def combinations(self, token: Token) -> None:
+        """ⁿCₖ, and ⁿPₖ, which is k! times as much."""
+        total, letter = self.argument(), self.stream.pop()
+        self.stream.pop()
+        chosen = self.argument()
+        self.add(token, r"\binom", total, chosen)
+        if letter.text == "P":
+            self.add(token, GROUP, chosen)
+            self.add(token, "!")
+
     def prescript(self, token: Token) -> None:
         """The 2 of ₂F₁, if nothing that could take it as a subscript comes just before it."""
-        loose = not self.atoms or self.gap is Gap.SHOWN or self.after_empty_group
-        loose = loose or self.atoms[-1].text in words.OPERATORS | words.RELATIONS | {"&", "(", "["}
+        loose = self.is_loose()
         above = self.argument()
         if loose and self.stream.peek() == "F" and self.stream.peek(1) == "_":
             self.stream.pop(), self.stream.pop()

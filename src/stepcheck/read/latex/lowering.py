@@ -399,6 +399,8 @@ class Lowering(Builder):
 
     def opaque(self, node: Node) -> Expr:
         self.guess(f"it gives no meaning to {node.text[:60]}")
+        if (rank := self.rank(node)) is not Rank.SCALAR:
+            return self.symbol(node.text, VECTOR if rank is Rank.COLUMN else Sort(Form.MATRIX))
         operands = [self.built(arg) for arg in node.args]
         if not all(isinstance(operand, Expr) for operand in operands):
             raise Unreadable(f"it gives no meaning to {node.text[:60]}")

@@ -14,7 +14,7 @@ from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, listed, ou
 from stepcheck.read.latex.cursor import Cursor, label, mentions, refusal, starts_name
 from stepcheck.read.latex.ranks import Rank
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import ONES, PI, ZEROS, E, I, Node, Op, call, symbol
+from stepcheck.read.latex.tree import EULER, ONES, PI, ZEROS, E, I, Node, Op, call, symbol
 from stepcheck.read.latex.vocabulary import is_letter
 from stepcheck.read.latex.written import Written, keys_in, read_name
 
@@ -70,11 +70,12 @@ def _vet_word(parser: Parser, written: Written, first: Atom, before: str) -> Non
         if first.text not in parser.step.leading and not (bracketed and before not in words.CLOSING):
             raise refusal(first)
         parser.guess(f"the macro \\{written.name.letter} is not defined")
-    elif first.text == TEXT and not bracketed and not written.subscript and first.words[0].islower():
-        beside = bool(before) and before not in words.OPERATORS
+    elif first.text == TEXT and not bracketed and not written.subscript and first.words.islower():
+        beside = bool(before) and before not in words.OPERATORS and not written.name.prefix
         if beside or parser.starts_factor():
             raise refusal(first)
-        parser.guess(f'the words "{first.words[:40]}" may stand for anything')
+        if " " in first.words or first.words.endswith("s"):
+            parser.guess(f'the words "{first.words[:40]}" may stand for anything')
 
 
 def _under_accent(parser: Parser) -> Node | None:
@@ -307,6 +308,11 @@ def _constant(parser: Parser, text: str) -> Node | None:
         return I if parser.always("i", False) else None
     if text in CONSTANTS and (not spoken_for or (scope.lenient and parser.always(text, False))):
         return CONSTANTS[text]
+    if text == "gamma" and not spoken_for and step.counts[r"\gamma"] == 1:
+        beside = bool(re.search(r"\\psi\(|\\Gamma'|\\Ei|\\Ci", step.written)) or (
+            not scope.lenient and bool(re.search(r"\\(lim|int|sum).*\\l(n|og)", step.written))
+        )
+        return EULER if (beside or not scope.lenient) and parser.always("Euler", beside) else None
     if text == "j" and not spoken_for and not step.in_subscripts["j"]:
         engineering = bool(re.search(r"j\\[oO]mega|e\^-?j", step.written))
         return I if parser.always("j", engineering) else None

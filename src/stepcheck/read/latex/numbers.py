@@ -6,11 +6,11 @@ import re
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from stepcheck.read.latex import units
+from stepcheck.read.latex import probability, units
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import TEXT, Atom, Gap, texts
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import Node, Op, added, multiplied, negated, number
+from stepcheck.read.latex.tree import ONES, ZEROS, Node, Op, added, multiplied, negated, number
 
 if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
@@ -34,6 +34,16 @@ def number_at(parser: Parser) -> Node:
     if parser.peek() == r"\bar" and "." in digits and (period := texts(parser.atom.args[0])).isdecimal():
         parser.take()
         return _recurring(digits, period[:MAX_DIGITS])
+    if (
+        parser.peek() == "_"
+        and digits in ("0", "1")
+        and not words.RELATIONS & {a.text for a in parser.atom.args[0]}
+        and texts(parser.atom.args[0])[:1].lower() in "nmpdk"
+    ):
+        parser.take()  # its size
+        return ZEROS if digits == "0" else ONES
+    if digits == "1" and (event := probability.indicated(parser)):
+        return event
     if power := _power_of_ten(parser, digits):
         return multiplied(number(digits), power)
     if parser.peek() == r"\frac" and "." not in digits and (not start or parser.atoms[start - 1].text != "/"):
@@ -127,6 +137,8 @@ def starts_unit(parser: Parser) -> bool:
     if parser.peek(ahead + 1) in ("(", "[", "_", "'"):
         return False
     known = units.parsed(_word(atom)) is not None
+    if len(atom.words) == 1 and atom.words in parser.step.upright_operands:
+        return False
     if known and re.search(r"[/^]|\\%", atom.words):
         return True
     noun = atom.gap is Gap.SHOWN and bool(re.fullmatch(r"[a-z]{3,}( [a-z]+)?", atom.words))

@@ -265,6 +265,17 @@ def _information(parser: Parser, word: str, marked: bool, outer: list[str]) -> N
     )
 
 
+def indicated(parser: Parser) -> Node | None:
+    """The indicator that a plain 1 starts, as in 1{x > 0}."""
+    atoms = (
+        parser.atom.args[0] if parser.peek() == "_" else parser.inside() if parser.peek() in OPENING else ()
+    )
+    if not _OF_EVENTS & {atom.text for atom in atoms}:
+        return None
+    parser.position = parser.after(parser.position)
+    return call("indicator", event(parser, atoms))
+
+
 def _indicator(parser: Parser, written: Written, bracketed: bool) -> Node:
     below = written.subscript
     if below and not (bracketed and _OF_EVENTS & {atom.text for atom in parser.inside()}):

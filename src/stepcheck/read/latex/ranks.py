@@ -1,5 +1,6 @@
 """Whether a name or a tree is a number, a vector or a matrix. Sizes are the engine's business."""
 
+import re
 from collections.abc import Iterable
 from enum import Enum, auto
 
@@ -14,7 +15,7 @@ SCALAR, VECTOR, MATRIX = Sort(), Sort(Form.VECTOR), Sort(Form.MATRIX)
 _INHERITED = frozenset({Trait.RANDOM, Trait.COMPLEX, Trait.FIELD})
 _LIKE_OPERAND = frozenset({Op.NEGATE, Op.NAMED, Op.SUM, Op.PRODUCT, Op.LIMIT, Op.AT, Op.BETWEEN, Op.INTEGRAL})
 _LIKE_OPERAND |= {Op.ANTIDERIVATIVE, Op.CASES}
-_NUMBERS_OF_ARRAYS = frozenset({"Abs", "rank", "indicator", "Max", "Min"})
+_NUMBERS_OF_ARRAYS = frozenset({"Abs", "rank", "indicator", "hyper", "Max", "Min"})
 
 
 class Rank(Enum):
@@ -122,6 +123,8 @@ def rank_of(node: Node, scope: Scope) -> Rank:
             if len(args[0].args) == 1 and blocks in (Rank.SCALAR, Rank.COLUMN):
                 return Rank.COLUMN
             return Rank.ROW if len(args) == 1 and blocks in (Rank.SCALAR, Rank.ROW) else Rank.MATRIX
+        case Op.OPAQUE if re.match(r"\\begin\{([pbB]?matrix|array)", node.text):
+            return Rank.MATRIX if "&" in node.text else Rank.COLUMN
         case Op.TUPLE | Op.KET:
             return Rank.COLUMN
         case Op.BRA:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from stepcheck.read.latex import units
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import TAG, TEXT, Atom, Atoms, Gap, with_depths
 
@@ -76,7 +77,7 @@ class _Cutter:
 
     def read_row(self, number: int, row: list[Atom]) -> None:
         content = [atom for atom in row if atom.text not in _LAYOUT]
-        if not content:
+        if all(atom.text == r"\vdots" for atom in content):
             return
         if len(content) == 1 and content[0].text == TEXT and content[0].words.startswith("("):
             self.say(content[0])
@@ -204,11 +205,16 @@ class _Cutter:
         """Whether a text is a remark, rather than a name or a unit."""
         atom, following = self.row[index], self.following(index)
         if self.current is None:
-            is_name = following in words.RELATIONS | words.OPERATORS | {"(", "[", "_", "^"}
+            is_name = following in words.RELATIONS | words.OPERATORS | {"(", "[", "_", "^", r"\{"}
+            is_name |= atom.words in words.KNOWN_WORDS
             return self.is_remark(atom) or (not is_name and (self.started > 0 or " " in atom.words))
         if _is_dangling(self.current):
             return False
-        return self.is_remark(atom) or not (self.current.relations or following in words.RELATIONS | {"("})
+        computes = following in words.RELATIONS | words.OPERATORS | {"(", "[", "_", "^", r"\{", "!", "'"}
+        measures = following not in ("", TEXT) and (
+            units.parsed(atom.words) or atom.words in words.KNOWN_WORDS
+        )
+        return self.is_remark(atom) or not (self.current.relations or computes or measures)
 
     def separates(self, index: int, current: Statement) -> bool:
         following = self.following(index)
@@ -222,7 +228,7 @@ class _Cutter:
             return self.row[index].text == self.row[index - 1].text == "&" and self.marks > 2
         if following in words.SIGNS:
             return bool(current.relations) and _has_relation(self.piece(index + 1))
-        return following not in words.OPERATORS
+        return following not in words.OPERATORS and following not in (r"\pmod", r"\bmod")
 
     def ends_statement(self, index: int) -> bool:
         row, current = self.row, self.current

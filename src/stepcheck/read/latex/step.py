@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, texts, walk
@@ -141,4 +142,22 @@ class Step:
         return any(
             row[start].text == r"\mathbf" and end < len(row) and row[end].text == r"\mathbf"
             for row, start, end in self.names()
+        )
+
+    @cached_property
+    def upright_operands(self) -> frozenset[str]:
+        """The upright letters that follow a sign or a relation, as a unit does not."""
+        before = words.SIGNS | words.RELATIONS | {"("}
+        pairs = (pair for row in self.rows for pair in pairwise((None, *row)) if pair[0] or row is self.atoms)
+        return frozenset(atom.words for first, atom in pairs if atom and (not first or first.text in before))
+
+    @cached_property
+    def has_commutator(self) -> bool:
+        """Whether a [a, b] stands where no name could take it for arguments."""
+        return any(
+            atom.text == "["
+            and (not at or row[at - 1].text in words.OPERATORS | words.RELATIONS)
+            and "," in (part.text for part in row[at : at + 8])
+            for row in self.rows
+            for at, atom in enumerate(row)
         )

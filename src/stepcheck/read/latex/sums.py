@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from stepcheck import conventions
@@ -99,6 +99,7 @@ def _over_list(parser: Parser, op: Op, below: Atoms, above: Atoms | None) -> Nod
 def _unwritten_index(parser: Parser) -> Atoms:
     """The i of Σ xᵢ: the one letter in the subscripts of the term that is not yet bound."""
     term = parser.atoms[parser.position : parser.term_end(parser.position)]
+    term = list(takewhile(lambda atom: atom.text not in words.BIG_OPERATORS, term)) or term
     below = (part for atom in walk(term) if atom.text == "_" for part in atom.args[0])
     letters = {
         atom.text: atom
@@ -226,7 +227,12 @@ def _within(parser: Parser, index: Node, members: Atoms, filters: list[Node]) ->
         return _Run(index, parser.context.choices.pick("naturals", ONE, ZERO), INFINITY)
     if outside(members) == ["[", "]"] and "," not in spelt:
         return _Run(index, ONE, parser.read(members[1:-1]))
-    ranges = {texts(atom.args[0]).partition(r"\in")[2] for atom in parser.step.all if atom.text == "_"} - {""}
+    said = (texts(atom.args[0]).partition(r"\in") for atom in parser.step.all if atom.text == "_")
+    ranges = {
+        place
+        for letter, _, place in said
+        if place and (letter == index.text or letter in conventions.INDICES)
+    }
     if len(ranges) > 1 or any(atom.text.lstrip("\\") in parser.context.bound for atom in walk(members)):
         filters.append(
             Node(

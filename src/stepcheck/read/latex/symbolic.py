@@ -24,7 +24,7 @@ from stepcheck import special
 from stepcheck.notation import gaussian, unnamed
 from stepcheck.read.latex import dots
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import INFINITY, PI, ZERO, E, I, Node, Op, has, negated, substituted
+from stepcheck.read.latex.tree import EULER, INFINITY, PI, ZERO, E, I, Node, Op, has, negated, substituted
 
 MAX_EXPONENT = 1e6  # of a number that is written out, and the largest factorial
 
@@ -62,7 +62,7 @@ class Builder:
         match node.op:
             case Op.NUMBER:
                 return Rational(*Fraction(node.text).as_integer_ratio())
-            case Op.CONSTANT if node in (E, I, PI, INFINITY):
+            case Op.CONSTANT if node in (E, I, PI, EULER, INFINITY):
                 return getattr(sympy, node.text)
             case Op.SYMBOL | Op.ENTRY:
                 return self.name(node)

@@ -31,7 +31,7 @@ from stepcheck.read.latex.tree import (
 )
 from stepcheck.sorts import Form, Sort, Trait
 
-_ROUNDS = 4
+_ROUNDS = 8
 _QUANTUM = (Op.KET, Op.BRA)
 _COMMUTATORS = ("commutator", "anticommutator")
 _SORTED = frozenset(Op(value) for value in range(Op.TRANSPOSE, Op.BRA + 1))
@@ -47,10 +47,14 @@ def implied_sorts(*trees: Node, scope: Scope | None = None) -> dict[str, Sort]:
     use = _Use(scope, parts)
     use.operators()
     use.densities()
+    sums = [part for part in parts if part.op in (Op.ADD, Op.COMPARE)]
     for _ in range(_ROUNDS):
         known = len(use.found)
         for part in parts:
             use.arrays(part)
+        # Terms have the same rank, but only once each is understood by itself.
+        for part in reversed(sums) if len(use.found) == known else ():
+            use.alike(part)
         if len(use.found) == known:
             break
     use.random_variables(trees)
@@ -248,7 +252,9 @@ class _Use:
             if by_font_alone and self.in_space:
                 self.assign(name, VECTOR)
             return
-        if not surely and (letter in conventions.SCALARS or (known and len(name.args) == 2)):
+        if not surely and (
+            letter in conventions.SCALARS or (known and (name.op is Op.ENTRY or len(name.args) == 2))
+        ):
             return
         capital = conventions.is_capital(letter)
         if rank is Rank.MATRIX and not (capital or surely):
@@ -277,7 +283,10 @@ class _Use:
             self.product(args)
         elif op is Op.POWER and args[1] == negated(ONE) and self.holds_identity(args[0]):
             self.expect(args[0], Rank.MATRIX)
-        elif op is Op.ADD or (op is Op.COMPARE and part.text == "=="):
+
+    def alike(self, part: Node) -> None:
+        op, args = part.op, part.args
+        if op is Op.ADD or part.text == "==":
             rank = widest(self.rank(arg) for arg in args if not _is_zero(arg))
             for arg in args if rank is not Rank.SCALAR else ():
                 self.expect(arg, rank, op is Op.COMPARE and arg.op in NAMES)

@@ -67,6 +67,7 @@ FUNCTIONS = {
     "Shi": "Shi",
     "Chi": "Chi",
     "Ln": "log",
+    "angle": "arg",
     "ph": "arg",
     "sen": "sin",
     "ctgh": "coth",
@@ -138,7 +139,7 @@ BIG_OPERATORS = commands("int oint sum prod lim")
 PUNCTUATION = commands(
     """oplus ominus oslash cap cup vee lor neg lnot setminus backslash smallsetminus sqcup sqcap uplus amalg
     bigcup bigcap bigoplus bigotimes bigwedge bigvee bigsqcup bigodot coprod bullet diamond triangle boxtimes
-    rtimes ltimes wr colon vdots ddots dots top bot dagger ddagger intercal prime sharp flat angle square Box
+    rtimes ltimes wr colon vdots ddots dots top bot dagger ddagger intercal prime sharp flat square Box
     uparrow downarrow searrow nearrow Uparrow Downarrow emptyset varnothing atop over choose bmod pmod mid
     parallel nabla partial infty frac binom sqrt overset underset stackrel text begin tag quad ket bra pFq
     input include includegraphics ref eqref cite item raisebox rule multicolumn d e i"""

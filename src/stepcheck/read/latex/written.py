@@ -12,7 +12,7 @@ from stepcheck.read.latex.tree import BOLD, Key, Name
 
 TRANSPOSES = ("T", "t", "top", "tr", "Tr", "tran", "trans", "transp", "transpose")
 
-_WORD = re.compile(r"[^\W\d_][\w .'-]{0,60}")
+_WORD = re.compile(r"(\\?# ?)?[^\W\d_][\w .'-]{0,60}")
 _MARKS = ("+", "-", r"\pm", r"\mp", r"\max", r"\min", r"\perp", r"\parallel", r"\#", r"\sharp", r"\bullet")
 
 
