@@ -1,4 +1,4 @@
-"""Each line of claims.txt is true (T), false (F), or not ours to decide (U)."""
+"""Each line of the .txt files is true (T), false (F), or not ours to decide (U)."""
 
 from pathlib import Path
 
@@ -10,7 +10,8 @@ from stepcheck.budget import Budget
 from stepcheck.errors import DomainError
 from stepcheck.proofread.single import judge_latex
 
-LINES = Path(__file__).with_name("claims.txt").read_text("utf-8").splitlines()[1:]
+FILES = sorted(Path(__file__).parent.glob("*.txt"))
+LINES = [line for file in FILES for line in file.read_text("utf-8").splitlines()[1:]]
 TRUTH = {"proved": "T", "confirmed": "T", "refuted": "F", "undecided": "U"}
 
 

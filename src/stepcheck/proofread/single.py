@@ -6,7 +6,7 @@ from dataclasses import replace
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim
 from stepcheck.engine.judge import judge
-from stepcheck.read.latex.conditions import stated_domain
+from stepcheck.read.latex.binding import stated_in
 from stepcheck.read.latex.scope import Choices, Readings
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.written_claims import Assertion, assertions_in
@@ -20,7 +20,7 @@ _WORST_FIRST = (Verdict.REFUTED, Verdict.UNDECIDED, Verdict.CONFIRMED, Verdict.P
 
 def judge_latex(text: str, where: str, budget: Budget) -> Iterator[Result]:
     """Yields ever better results. A chain holds if each link does."""
-    stated = stated_domain(where)
+    stated = stated_in(where)
     try:
         assertions = assertions_in(text, stated)
     except Unreadable as reason:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import partial
 
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.tokens import (
@@ -33,6 +34,17 @@ class Atom:
     words: str = ""  # of a text, with a $ for each of `args`; the name of a block; a tag; an upright letter
     first: Token = field(compare=False, repr=False, kw_only=True)
     last: Token = field(compare=False, repr=False, kw_only=True)
+    _hash: int = field(default=0, compare=False, repr=False, init=False)
+
+    def __hash__(self) -> int:
+        """It is kept, since atoms are the keys of the parser's caches."""
+        if not self._hash:
+            object.__setattr__(self, "_hash", hash((self.text, self.args, self.gap, self.words)))
+        return self._hash
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Without the hash, which differs from one process to the next."""
+        return partial(Atom, first=self.first, last=self.last), (self.text, self.args, self.gap, self.words)
 
     def saying(self, text: str, *args: "Atoms") -> "Atom":
         return Atom(text, args, self.gap, first=self.first, last=self.last)
@@ -58,6 +70,8 @@ def with_depths(atoms: Sequence[Atom]) -> Iterator[tuple[int, Atom]]:
 
 
 def split(atoms: Sequence[Atom], separator: str) -> list[Atoms]:
+    if separator not in [atom.text for atom in atoms]:
+        return [tuple(atoms)]
     parts: list[list[Atom]] = [[]]
     for depth, atom in with_depths(atoms):
         if atom.text == separator and not depth:
@@ -91,6 +105,8 @@ def _latex_of(atom: Atom) -> str:
 
 def texts(atoms: Sequence[Atom]) -> str:
     """The atoms run together, for matching short fixed phrases."""
+    if len(atoms) < 2 and not (atoms and atoms[0].args):
+        return atoms[0].words or atoms[0].text if atoms else ""
     return "".join(atom.words or atom.text + "".join(map(texts, atom.args)) for atom in atoms)
 
 

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+
+from sympy import Symbol
 
 from stepcheck.domain import Domain, Kind
 from stepcheck.read.latex.atoms import Atom
@@ -12,6 +15,18 @@ from stepcheck.read.latex.step import step_of
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import name_of
 from stepcheck.read.latex.written import read_name
+from stepcheck.read.where import stated_domain
+
+
+def stated_in(where: str) -> Domain:
+    """In LaTeX, E, I and i are letters like any other; so are e and π, once given a range of their own."""
+    letters = [Symbol(name) for name in ("E" if "[" in where else "EIi")]  # [x, p] = i*hbar
+    constants = [Symbol("e"), Symbol("pi")]
+    conditions = stated_domain(where, letters + constants).conditions
+    letters += [name for name in constants if any(c.free_symbols == {name} for c in conditions)]
+    stated = stated_domain(where, letters)
+    real = {s: Kind.REAL for s in sorted(stated.constrained, key=str) if s.is_Symbol and s.is_commutative}
+    return replace(stated, kinds=real | dict(stated.kinds))
 
 
 def stated_names(stated: Domain) -> set[str]:

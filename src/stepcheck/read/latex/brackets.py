@@ -9,7 +9,7 @@ from stepcheck import conventions
 from stepcheck.read.latex import arrays, calculus, derivatives, fields, probability, special
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GIVEN, GROUP, Atoms, Gap, listed, outside, split, texts
-from stepcheck.read.latex.ranks import NAMES, Rank
+from stepcheck.read.latex.ranks import NAMES, Rank, is_matrix_by_font
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import Node, Op, call, has, nodes, terms_of
 from stepcheck.read.latex.vocabulary import is_letter
@@ -121,9 +121,7 @@ def _modulus(parser: Parser, inside: Atoms) -> Node:
     if parser.peek() == "_" or (parser.peek() == "^" and parser.peek(1) == "_"):
         return arrays.with_kind(parser, node)
     rank = parser.rank(node)
-    by_font = rank is Rank.MATRIX and not any(
-        part.text in parser.scope.sorts or part.op is Op.MATRIX for part in nodes(node)
-    )
+    by_font = node.op in NAMES and is_matrix_by_font(node, parser.scope)
     if rank is Rank.MATRIX and not (
         by_font
         and parser.always(

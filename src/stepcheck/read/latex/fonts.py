@@ -47,6 +47,8 @@ def upright(reader: Reader, token: Token) -> None:
     word, is_prose = _word(tokens), token.text in PROSE
     if tokens and (tokens[0].text in words.SPACES or (is_prose and tokens[0].spaced)):
         reader.gap = Gap.SHOWN
+    called = token.text == r"\operatorname" or reader.stream.peek() in ("(", r"\left")
+    differential = re.fullmatch("d[a-z]", word) and not called  # \mathrm{dx}, but dn(z, k)
     if word in words.FUNCTIONS:
         reader.add(token, "\\" + word)
     elif word in _TRUSTED_LETTERS:
@@ -59,9 +61,9 @@ def upright(reader: Reader, token: Token) -> None:
         reader.add(token, word, label=word)
     elif re.fullmatch(r"[-+]?\d+([.,]\d+)*|[-+=*]|\\%", word) and not token.text.endswith("intertext"):
         reader.extend(reader.inner(tokens))
-    elif is_prose or (re.fullmatch(r"[^\W\d_]+\.?", word) and not re.fullmatch("d[a-z]", word)):
+    elif is_prose or (re.fullmatch(r"[^\W\d_]+\.?", word) and not differential):
         _prose(reader, token, tokens)
-    elif not re.fullmatch("d[a-z]", word) and units.parsed(said := _spoken(tokens)):
+    elif not differential and units.parsed(said := _spoken(tokens)):
         reader.add(token, TEXT, label=said)
     else:
         reader.extend(reader.inner(_with_words(tokens)))

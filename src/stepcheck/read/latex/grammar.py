@@ -56,6 +56,7 @@ from stepcheck.read.latex.tree import (
     multiplied,
     negated,
     nodes,
+    number,
     within_limits,
 )
 from stepcheck.read.latex.units import PER_CENT
@@ -63,6 +64,8 @@ from stepcheck.read.latex.units import PER_CENT
 MAX_CACHED = 20_000
 
 _CONSTANTS = {r"\infty": INFINITY, r"\e": E, r"\i": I}
+_DERIVATIVES = frozenset({r"\frac", "d", r"\d", r"\partial"})
+_DIGITS = frozenset("0123456789")
 _MODULI = (r"\pmod", r"\bmod")
 _NO_FACTORS = (
     words.SIGNS | words.OPERATORS | words.PRODUCTS.keys() | {",", EVALUATION_BAR, r"\dots", *_MODULI}
@@ -158,6 +161,8 @@ class Parser(Cursor):
         return Parser(atoms, self.context)
 
     def read(self, atoms: Sequence[Atom]) -> Node:
+        if len(atoms) == 1 and atoms[0].text in _DIGITS:
+            return number(atoms[0].text)
         return self.on(atoms).whole()
 
     def attempt(self, atoms: Sequence[Atom]) -> Node | None:
@@ -296,7 +301,7 @@ class Parser(Cursor):
         text = self.atom.text
         if text.isdigit() or (text == "." and self.peek(1).isdigit()):
             return numbers.number_at(self)
-        if calculus.starts_derivative(self):
+        if text in _DERIVATIVES and calculus.starts_derivative(self):
             return derivatives.derivative(self)
         if numbers.starts_unit(self):
             return numbers.unit_at(self)
@@ -354,6 +359,8 @@ class Parser(Cursor):
         return Node(Op.POWER, (radicand, exponent))
 
     def postfixed(self, node: Node) -> Node:
+        if self.peek() not in ("!", r"\%", "^"):
+            return node
         for _ in range(3):
             if self.accept("!"):
                 node = call("factorial2" if self.accept("!") else "factorial", node)

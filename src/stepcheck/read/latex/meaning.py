@@ -19,6 +19,7 @@ from stepcheck.read.latex.tree import (
     Op,
     call,
     free_names,
+    name_of,
     negated,
     nodes,
     rewritten,
@@ -40,7 +41,10 @@ def read_members(members: Sequence[Atoms], scope: Scope, choices: Choices) -> tu
     finally:
         choices.absorb(Choices(asked=first.asked))
     sorted_scope = with_implied(scope, Node(Op.COMPARE, tuple(trees), "=="))
-    if sorted_scope is scope:
+    if all(
+        sort.form is None or scope.sorts.get(key) == sort or (name_of(key).is_bold and key[0].islower())
+        for key, sort in sorted_scope.sorts.items()
+    ):
         choices.absorb(first)
     else:
         trees = [parse(member, sorted_scope, choices, step) for member in members]

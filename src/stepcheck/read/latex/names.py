@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from string import ascii_letters
 from typing import TYPE_CHECKING
 
 from stepcheck import conventions
@@ -14,7 +15,7 @@ from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, listed, ou
 from stepcheck.read.latex.cursor import Cursor, label, mentions, refusal, starts_name
 from stepcheck.read.latex.ranks import Rank
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import EULER, ONES, PI, ZEROS, E, I, Node, Op, call, symbol
+from stepcheck.read.latex.tree import EULER, ONES, PI, ZEROS, E, I, Name, Node, Op, call, symbol
 from stepcheck.read.latex.vocabulary import is_letter
 from stepcheck.read.latex.written import Written, keys_in, read_name
 
@@ -25,6 +26,14 @@ __all__ = ["keys_in", "read_name"]
 
 CONSTANTS = {"e": E, "i": I, "pi": PI}
 _CONSTANT_WORDS = ("const", "constant", "constants", "cst", "cte", "Const")
+# Most letters are plain symbols if nothing is attached to them.
+_SPECIAL = {*CONSTANTS, "j", "d", "E", "gamma", "delta", "Delta"}
+_ORDINARY = {
+    text: Name(letter).key
+    for text in (*ascii_letters, *words.LETTERS)
+    if (letter := text.lstrip("\\")) not in _SPECIAL
+}
+_AFTER_NAME = frozenset({"_", "^", "'", "(", "[", r"\{", GROUP})
 _INDEX_LETTERS = frozenset("ijklmnpq")
 
 
@@ -44,12 +53,15 @@ def starts_operator(parser: Parser) -> bool:
 def named(parser: Parser) -> Node:
     """The symbol, constant or call that starts with a letter or a word, with its exponent."""
     first = parser.atom
+    if first.text in _ORDINARY and parser.peek(1) not in _AFTER_NAME:
+        return Node(Op.SYMBOL, (), _ORDINARY[parser.take().text])
     if first.text in words.ACCENTS and (node := _under_accent(parser)):
         return node
     prefix = _prefix(parser)
     first = parser.atom
     before = parser.peek(-1)
-    written = settled(parser, read_name(parser).changed(prefix=prefix))
+    written = read_name(parser)
+    written = settled(parser, written.changed(prefix=prefix) if prefix else written)
     if written.word in _CONSTANT_WORDS:
         return symbol("const")
     for notation in (probability.notation, arrays.notation, functions.selection):
@@ -226,6 +238,8 @@ def indices(parser: Parser, written: Written) -> tuple[Node, ...]:
     """Its scripts as numbers; nothing if one is a word or a mere label."""
     if not written.subscript and not written.upper:
         return ()
+    if len(written.subscript) == 1 and not written.upper and is_letter(letter := written.subscript[0].text):
+        return (symbol(Name(letter.lstrip("\\")).key),)
     context = replace(parser.context, bound=[*parser.context.bound, "e", "i", "j"])  # no constants here
     inner, guesses = type(parser)((), context), context.choices.guesses
     count = len(guesses)

@@ -109,11 +109,11 @@ def _recurring(digits: str, period: str) -> Node:
 
 def _power_of_ten(parser: Parser, digits: str) -> Node | None:
     """Of 1.5e-3. In 2e-3 the e may be Euler's."""
+    if parser.peek() not in ("e", "E", r"\e"):
+        return None
     ahead = parser.atoms[parser.position : parser.position + 6]
     tight = "".join(" " * (atom.gap is not Gap.NONE) + atom.text[-1] for atom in ahead)
-    if parser.peek() not in ("e", "E", r"\e") or not (
-        found := re.match(r"[eE]([-+]?)(\d{1,3})(?![\d.^])", tight)
-    ):
+    if not (found := re.match(r"[eE]([-+]?)(\d{1,3})(?![\d.^])", tight)):
         return None
     if found[1] and not parser.either("exponent", "." in digits or digits == "1" or found[2][0] == "0"):
         return None
@@ -128,6 +128,8 @@ def _is_upright(atom: Atom) -> bool:
 
 def starts_unit(parser: Parser) -> bool:
     """Whether an upright word stands after a number, or after another unit."""
+    if not parser or not (parser.atom.words or parser.peek() in (r"\mu", r"\Omega")):
+        return False
     ahead = int(parser.peek() == r"\mu")
     if parser.position + ahead >= len(parser.atoms):
         return False

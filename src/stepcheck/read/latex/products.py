@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from stepcheck.read.latex import fields
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.ranks import NAMES, Rank
+from stepcheck.read.latex.ranks import NAMES, Rank, is_matrix_by_font
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import Node, Op, call, free_names, multiplied, nodes
 
@@ -42,7 +42,10 @@ class Product:
     def node(self) -> Node:
         if len(self.factors) == 1:
             return self.factors[0]
-        self.doubt_hats()
+        if self.parser.step.counts[r"\hat"] > 1:
+            self.doubt_hats()
+        if not any(self.signs):
+            return multiplied(*self.factors)
         loose = [
             place for place, sign in enumerate(self.signs) if words.PRODUCTS.get(sign, "cross") != "cross"
         ]
@@ -103,15 +106,20 @@ class Product:
         if (rank := parser.rank(factor)) is not Rank.MATRIX:
             return rank is Rank.COLUMN
         names = [part for part in nodes(factor) if part.op in NAMES and parser.rank(part) is Rank.MATRIX]
-        if not names or not all(name.name.is_bold and name.text not in parser.scope.sorts for name in names):
+        if not names or not all(is_matrix_by_font(name, parser.scope) for name in names):
             return False
         step = parser.step
+        in_space = any(step.counts[sign] for sign in (r"\nabla", r"\times", r"\d")) or not any(
+            name.text in parser.scope.sorts for name in names
+        )
         telling = (
             any(step.superscripts[script] for script in _OF_MATRICES)
             or step.counts[r"\det"]
             or step.counts[r"\begin"]
         )
-        return parser.always("bold capitals are vectors", not telling and not step.juxtaposes_bold)
+        return parser.always(
+            "bold capitals are vectors", not telling and not step.juxtaposes_bold and in_space
+        )
 
     def doubt_hats(self) -> None:
         bases = [factor.args[0] if factor.op is Op.POWER else factor for factor in self.factors]

@@ -32,6 +32,8 @@ def indices_of(node: Node) -> tuple[Node, ...]:
 def sort_of_name(node: Node, scope: Scope) -> Sort | None:
     """What the scope says of this very name or of its kin, or else what its font says."""
     name, indices = node.name, indices_of(node)
+    if not scope.sorts and not name.font:
+        return None
     if node.op is not Op.ENTRY and (own := scope.sorts.get(node.text)) is not None:
         return own
     lower = indices[name.is_upper :]
@@ -74,6 +76,12 @@ def _sort_of_stem(name: Name, scope: Scope) -> Sort | None:
 
 def _inherited(sort: Sort, random: bool = True) -> Sort:
     return Sort(sort.form, sort.traits & (_INHERITED if random else _INHERITED - {Trait.RANDOM}))
+
+
+def is_matrix_by_font(name: Node, scope: Scope) -> bool:
+    """Whether a bold capital may be a vector after all. A document's sorts may come from fonts too."""
+    stated = scope.sorts.get(name.text)
+    return name.name.is_bold and sort_of_name(name, scope) == MATRIX and (stated is None or scope.lenient)
 
 
 def is_entry(name: Name, indices: tuple[Node, ...], whole: Sort) -> bool:

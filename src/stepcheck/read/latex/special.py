@@ -78,7 +78,9 @@ def printed(parser: Parser, written: Written) -> Node | None:
         if len(items := halves if len(halves) == 2 else listed(inside)) == 2:
             parser.take_inside()
             point, second = map(parser.read, items)
-            by_modulus = len(halves) == 1 and parser.always("modulus", second.text != "m")
+            by_modulus = len(halves) == 1 and (
+                second.text == "k" or parser.always("modulus", second.text != "m")
+            )
             return call(f"jacobi_{word}", point, Node(Op.POWER, (second, TWO)) if by_modulus else second)
     return None
 

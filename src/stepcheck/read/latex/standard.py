@@ -169,7 +169,7 @@ def _function(node: Node, scope: Scope, choices: Choices) -> Node | None:
     variable = symbol("x'")
     point = operands[-1]
     last = point if order == ZERO else variable
-    if meaning.modulus and choices.either("modulus", "m" not in free_names(point)):
+    if meaning.modulus and (point.text == "k" or choices.either("modulus", "m" not in free_names(point))):
         last = Node(Op.POWER, (last, TWO))
     operands = [*operands[:-1], last]
     value = call(meaning.function, *(operands[place] for place in meaning.order or range(len(operands))))

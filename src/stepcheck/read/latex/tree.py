@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from enum import IntEnum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from stepcheck.read.latex.tokens import Unreadable
@@ -85,18 +86,12 @@ class Name(NamedTuple):
 
     @property
     def key(self) -> "Key":
-        text = f"{self.prefix} " * bool(self.prefix) + self.letter + self.font + "".join(self.accents)
-        text += f"^{self.tag}" * bool(self.tag)
-        if self.subscript:
-            text += f"_{self.subscript}" if self.subscript.isalnum() else f"_{{{self.subscript}}}"
-        key = Key(text + "'" * self.primes)
-        key.name = self
-        return key
+        return _key(self)
 
     @property
     def base(self) -> "Key":
         """The key of the family: the name without its indices."""
-        return self._replace(subscript="", tag=UPPER_INDEX if self.is_upper else self.tag).key
+        return _base(self)
 
     @property
     def is_bold(self) -> bool:
@@ -114,8 +109,7 @@ class Name(NamedTuple):
     @property
     def undotted(self) -> tuple["Name", int]:
         """The name under the dots of a time derivative, and how many they are."""
-        dots = sum(len(accent) - 2 for accent in self.accents if accent.endswith("dot"))
-        return self._replace(accents=tuple(a for a in self.accents if not a.endswith("dot"))), dots
+        return _undotted(self) if self.accents else (self, 0)
 
 
 class Key(str):
@@ -124,9 +118,34 @@ class Key(str):
     name: Name
 
 
+@lru_cache(maxsize=8192)
+def _key(name: Name) -> Key:
+    text = f"{name.prefix} " * bool(name.prefix) + name.letter + name.font + "".join(name.accents)
+    text += f"^{name.tag}" * bool(name.tag)
+    if name.subscript:
+        text += f"_{name.subscript}" if name.subscript.isalnum() else f"_{{{name.subscript}}}"
+    key = Key(text + "'" * name.primes)
+    key.name = name
+    return key
+
+
+@lru_cache(maxsize=8192)
+def _base(name: Name) -> Key:
+    return name._replace(subscript="", tag=UPPER_INDEX if name.is_upper else name.tag).key
+
+
+@lru_cache(maxsize=8192)
+def _undotted(name: Name) -> tuple[Name, int]:
+    dots = sum(len(accent) - 2 for accent in name.accents if accent.endswith("dot"))
+    return name._replace(accents=tuple(a for a in name.accents if not a.endswith("dot"))), dots
+
+
 def name_of(key: str) -> Name:
-    if isinstance(key, Key):
-        return key.name
+    return key.name if type(key) is Key else _plain_name(key)
+
+
+@lru_cache(maxsize=8192)
+def _plain_name(key: str) -> Name:
     letter, _, subscript = key.rstrip("'").partition("_")
     return Name(letter, subscript=subscript.strip("{}"), primes=len(key) - len(key.rstrip("'")))
 

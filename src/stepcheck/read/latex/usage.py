@@ -6,11 +6,11 @@ from itertools import combinations
 
 from stepcheck import conventions
 from stepcheck.read.latex.ranks import (
-    MATRIX,
     NAMES,
     VECTOR,
     Rank,
     flipped,
+    is_matrix_by_font,
     of_product,
     rank_of,
     sort_of_name,
@@ -60,13 +60,8 @@ def implied_sorts(*trees: Node, scope: Scope | None = None) -> dict[str, Sort]:
     use.random_variables(trees)
     use.fields()
     for name in names:
-        if (
-            name.name.is_bold
-            and not name.name.subscript
-            and name.op is not Op.ENTRY
-            and (sort := use.sort(name))
-        ):
-            use.found.setdefault(name.text, sort)
+        if name.op is not Op.ENTRY and name.name.is_bold and not name.name.subscript:
+            use.found.setdefault(name.text, use.sort(name) or VECTOR)
     return {key: sort for key, sort in use.found.items() if scope.sorts.get(key) != sort}
 
 
@@ -245,12 +240,9 @@ class _Use:
 
     def expect_name(self, name: Node, rank: Rank | None, surely: bool) -> None:
         letter, known = name.name.letter, self.sort(name)
-        if not self.is_open(name) or (known and known.form is Form.DENSITY):
-            return
-        if known and known.is_array:
-            by_font_alone = known == MATRIX and name.name.is_bold and surely and rank is Rank.COLUMN
-            if by_font_alone and self.in_space:
-                self.assign(name, VECTOR)
+        if is_matrix_by_font(name, self.scope) and surely and rank is Rank.COLUMN and self.in_space:
+            self.assign(name, VECTOR)  # the E of ∇·E
+        if not self.is_open(name) or (known and known.form):
             return
         if not surely and (
             letter in conventions.SCALARS or (known and (name.op is Op.ENTRY or len(name.args) == 2))
@@ -270,6 +262,8 @@ class _Use:
             self.expect(args[0], Rank.MATRIX)
         elif op is Op.CALL and part.text == "diag" and len(args) == 1:
             self.expect(args[0])
+        elif op is Op.CALL and part.text == "Abs" and args[0].op in NAMES and args[0].name.is_bold:
+            self.expect(args[0], Rank.COLUMN)
         elif op is Op.PART:
             self.expect(args[0], Rank.COLUMN if len(args) == 2 else Rank.MATRIX)
         elif op is Op.INNER or (op is Op.COMBINE and part.text not in _COMMUTATORS):
