@@ -22,7 +22,8 @@ LARGEST = 1e300
 @dataclass(frozen=True)
 class Constants:
     scale: float  # the size of the variable at which a shift, a rate or a width starts to tell
-    stretched: float  # the same, with what roots and powers make of them together
+    stretched: float  # the same, where the variable acts through a root, as in exp(-x**(1/10))
+    peak: float  # where a power gives way to a slow decay
     slightest_power: float  # the least by which two exponents, or one and an integer, differ
     height: int  # the largest numerator or denominator that is written
 
@@ -59,10 +60,11 @@ def constants(path: Path) -> Constants:
     root = min([1.0, *(abs(power) for power in values(found.inner_powers) if power)])
     slightest = min((gap for gap in gaps if gap > 1e-14), default=1.0)
     # The peaks of x**p r**x and of log(x)**p / x**q lie at p / log(1/r) and at exp(p/q).
-    logs = [math.log(max(scale, 1 / root)) / root, *(abs(p) / slightest for p in values(found.log_powers))]
+    logs = [0.0, *(abs(p) / slightest for p in values(found.log_powers))]
     logs += [math.log(max(1.0, *map(abs, powers)) / rate) for rate in rates if rate > 1 / LARGEST]
     return Constants(
         scale,
+        math.exp(min(600, math.log(max(scale, 1 / root)) / root)),
         math.exp(min(600, max(logs))),
         slightest,
         max((max(abs(r.p), r.q) for r in path.sides.atoms(sp.Rational)), default=1),

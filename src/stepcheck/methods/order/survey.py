@@ -299,7 +299,10 @@ def _within_scales(found: Survey, known: Constants, budget: Budget) -> Survey:
         )
     drift = _drift(found, budget)
     if course is Course.GROWS:
-        passed = known.stretched <= PLAIN_SCALE or math.log2(MARGIN * known.stretched) <= depth
+        # A rise that a root is to end has lost much of its slope by the time that it reaches the scale.
+        undimmed = slope > trend.STEEP_SLOPE and math.log2(known.stretched) <= depth
+        scales = (known.scale if undimmed else known.stretched, known.peak)
+        passed = all(scale <= PLAIN_SCALE or math.log2(MARGIN * scale) <= depth for scale in scales)
         slight = slope < trend.POWER_SLOPE and known.slightest_power < 3 * SLIGHT_POWER
         if not passed or slight or (drift < -DRIFT / 2 and slope + drift < trend.POWER_SLOPE):
             return replace(found, trend=Trend(Course.SUSPECT, slope))
