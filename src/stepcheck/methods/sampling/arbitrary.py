@@ -1,7 +1,21 @@
 """Decides which search a claim about any function, data, matrix or law needs beyond its generic cases."""
 
-import sympy
-from sympy import Indexed, Product, Sum, Tuple
+from sympy import (
+    Abs,
+    Heaviside,
+    Indexed,
+    Max,
+    Min,
+    Piecewise,
+    Product,
+    Sum,
+    Tuple,
+    acos,
+    asin,
+    ceiling,
+    floor,
+    sign,
+)
 from sympy.core.function import AppliedUndef
 
 from stepcheck.budget import Budget
@@ -13,8 +27,7 @@ from stepcheck.methods.points.numbers import Unexplained
 from stepcheck.notation import is_numeric
 from stepcheck.numeric.value import Unsupported
 
-KINKS = (sympy.Abs, sympy.Max, sympy.Min, sympy.sign, sympy.Heaviside, sympy.Piecewise)
-KINKS += (sympy.floor, sympy.ceiling, sympy.asin, sympy.acos)
+KINKS = (Abs, Max, Min, sign, Heaviside, Piecewise, floor, ceiling, asin, acos)
 
 
 def beyond_generic_cases(claim: Claim, cases: list[Instance], budget: Budget) -> Evidence | None:

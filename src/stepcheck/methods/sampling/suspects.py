@@ -20,7 +20,6 @@ from stepcheck.methods.sampling.cells import Terrain
 from stepcheck.methods.sampling.guards import Guard, factors, guards
 from stepcheck.methods.sampling.plan import Plan
 from stepcheck.numeric.evaluate import evaluate
-from stepcheck.numeric.forms import difference
 
 MAX_GUARDS = 16
 FAR_TERM = 1000  # where the growth of a series' terms is measured
@@ -53,7 +52,7 @@ class Suspects:
 
     def where_sides_meet(self) -> Iterator[Finding]:
         """For a `!=`, whose gap is a guard like any denominator."""
-        gap = difference(self.claim.lhs, self.claim.rhs)
+        gap = self.claim.lhs - self.claim.rhs
         for factor in factors(gap) if is_plain(gap) and self.claim.relation is Relation.UNEQUAL else ():
             terrain = Terrain(Guard(factor, pole=True), self.plan, self.known, self.budget)
             yield from self._at_zeros(terrain, "the sides are equal")
