@@ -23,6 +23,7 @@ STANDARD_DEVIATIONS = _letters("sigma s tau")  # ∂/∂σ² is a first derivati
 
 FUNCTIONS = _letters("f g F")  # before any bracket
 ARBITRARY_FUNCTIONS = _letters("f g h u v F G")  # a lone claim about them is meant for every function
+SIGNALS = _letters("x y u h delta")  # before (t − a) or (n − k)
 DENSITIES = _letters("p q P Q")
 RANDOM_VARIABLES = _letters("X Y Z U V W")
 EXPECTATION, PROBABILITY, VARIANCE, IDENTITY = "E", "P", "V", "I"

@@ -65,6 +65,7 @@ def is_over_density(integral: Node, scope: Scope) -> bool:
         part
         for part in nodes(integral.args[0])
         if part.op is Op.LAW_DENSITY
+        or (part.op is Op.PROBABILITY and integral.op is Op.SUM)
         or (part.op is Op.APPLY and (sort := sort_of_name(part, scope)) and sort.form is Form.DENSITY)
     )
     return any(integral.args[1].text in free_names(density) for density in densities)

@@ -150,6 +150,11 @@ def _is_call(parser: Parser, written: Written, first: Atom) -> bool:
         return (defined and not bare) or parser.always(("call", text), not bare)
     if bare:
         return False
+    shifted = outer[1:2] in (["-"], ["+"]) and (
+        outer[0] in ("t", "n") or (text == "delta" and words.is_letter(outer[0]))
+    )
+    if shifted and text in conventions.SIGNALS and parser.gap is Gap.NONE:
+        return parser.always(("call", text), True)
     worded = bool(re.fullmatch(r"[A-Za-z]{4,}", name.subscript)) and not words.is_letter(
         "\\" + name.subscript
     )

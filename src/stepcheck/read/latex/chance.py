@@ -139,6 +139,8 @@ def _total(lowering: Lowering, node: Node) -> Expr | None:
     if not is_over_density(node, lowering.scope):
         return None
     body, variable = node.args[:2]
+    if any(part.op is Op.ENTRY and variable in part.args for part in nodes(body)):
+        raise Unreadable("it sums over a list of events or values")
     calls = [part for part in nodes(body) if part.op is Op.APPLY and is_density(part, lowering.scope)]
     if variable.op is not Op.SYMBOL or not all(_has_joint_law(lowering, call.text) for call in calls):
         raise Unreadable("it sums a density whose arguments are not plain variables")

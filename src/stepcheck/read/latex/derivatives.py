@@ -76,7 +76,7 @@ def _derivative(parser: Parser) -> Node:
     while denominator:
         if denominator.take().text not in ANY_D or not denominator.name_end(denominator.position):
             raise Unreadable("cannot read the variable of a derivative")
-        orders.append(_variable_and_order(parser, read_name(denominator)))
+        orders.append(_variable_and_order(parser, read_name(denominator), bool(total)))
     stated, counted = parser.read(total) if total else ONE, [order for _, order in orders]
     numeric = all(order.text.isdigit() for order in counted)
     if stated != (number(sum(int(order.text) for order in counted)) if numeric else added(*counted)):
@@ -95,10 +95,13 @@ def _derivative(parser: Parser) -> Node:
     return parser.raised(node, power)
 
 
-def _variable_and_order(parser: Parser, written: Written) -> tuple[Node, Node]:
+def _variable_and_order(parser: Parser, written: Written, higher: bool) -> tuple[Node, Node]:
     """The xᵀ of ∂²f/∂x∂xᵀ only says how the result is laid out."""
     written = names.settled(parser, written)
     transposed = texts(written.exponent or ()) in ("T", r"\top")
+    if written.exponent and not (higher or transposed):
+        written = written.with_upper(written.exponent)  # ∂L/∂qⁿ
+        parser.guess("it differentiates by a coordinate with an upper index")
     order = parser.read(written.exponent) if written.exponent and not transposed else ONE
     if transposed:
         parser.guess("it differentiates by a transposed vector")

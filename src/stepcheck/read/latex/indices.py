@@ -172,7 +172,11 @@ def with_ranges(trees: Sequence[Node], scope: Scope, choices: Choices) -> list[N
     ]
 
     def with_range(run: Node) -> Node:
-        if run.op not in (Op.SUM, Op.PRODUCT) or run.args[2] != UNSTATED or is_over_density(run, scope):
+        if (
+            run.op not in (Op.SUM, Op.PRODUCT)
+            or run.args[2] != UNSTATED
+            or (is_over_density(run, scope) and not _axes(run))
+        ):
             return run
         body, index, axes = run.args[0], run.args[1], _axes(run)
         ends = next((stated[axis] for axis in (index.text, *axes) if axis in stated), None)

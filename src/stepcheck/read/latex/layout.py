@@ -51,7 +51,9 @@ _ALIGNMENTS = re.compile(
     r"((fl)?align(ed)?(at)?|split|gather(ed)?|multlined?|(IEEE)?eqnarray|(sub)?equations?|d(isplay)?math|empheq)\*?"
 )
 _ARITIES = {r"\frac": 2, r"\binom": 2, "^": 1, "_": 1, r"\pmod": 1} | dict.fromkeys(words.ACCENTS, 1)
-_OF_ONE_ARGUMENT = fonts.UPRIGHT | fonts.PROSE | fonts.BOLD.keys() | words.ALPHABETS.keys() | {r"\sqrt"}
+_OF_ONE_ARGUMENT = (
+    fonts.UPRIGHT | fonts.PROSE | fonts.BOLD.keys() | words.ALPHABETS.keys() | _TRANSPARENT | {r"\sqrt"}
+)
 _TYPED_WORDS = frozenset(
     w for w in words.KNOWN_WORDS if (len(w) > 2 and w[0] != "a") or w in ("ln", "tr", "Tr", "Pr", "KL")
 ) | {"arctan", "arcsin", "arccos"}

@@ -73,6 +73,9 @@ class Lowering(Builder):
         self.keys = dict.fromkeys(part.text for part in names)
         self.numbers = {part.text for part in names if part.op is Op.SYMBOL}
         self.in_space = any(part.op is Op.NABLA and self.is_spatial(part) for part in self.parts)
+        self.continuous = {
+            part.args[1].text for part in self.parts if part.op in (Op.INTEGRAL, Op.ANTIDERIVATIVE)
+        }
         self.labels = self._labels()
         self.spelling = self._spelling()
         self.own = {s.name: s for s in stated.mentioned if isinstance(s, Symbol)}
@@ -154,6 +157,9 @@ class Lowering(Builder):
             return entry
         if node.op is Op.SYMBOL:
             return self.symbol(node.text, Sort() if sort.form is Form.DENSITY else sort)
+        if any(index.text in self.continuous for index in node.args) and not sort.is_array:
+            self.guess(f"the subscript of {node.name.letter} may or may not be its argument")
+            return Function(f"{node.text}_")(*map(self.built, node.args))
         key = node.text + "_" * (node.text in self.numbers)  # σ and the σ_i are different things
         if sort.is_array:
             return notation.Member(self.symbol(key, sort), *self.indices(node.args))

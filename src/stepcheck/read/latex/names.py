@@ -15,7 +15,7 @@ from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, listed, ou
 from stepcheck.read.latex.cursor import Cursor, label, mentions, refusal, starts_name
 from stepcheck.read.latex.ranks import Rank
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import EULER, ONES, PI, ZEROS, E, I, Name, Node, Op, call, symbol
+from stepcheck.read.latex.tree import EULER, ONES, PI, ZEROS, E, I, Name, Node, Op, call, multiplied, symbol
 from stepcheck.read.latex.vocabulary import is_letter
 from stepcheck.read.latex.written import Written, keys_in, read_name
 
@@ -53,6 +53,8 @@ def starts_operator(parser: Parser) -> bool:
 def named(parser: Parser) -> Node:
     """The symbol, constant or call that starts with a letter or a word, with its exponent."""
     first = parser.atom
+    if first.text.isupper() and parser.peek(2) == "^" and _is_segment(parser):
+        return multiplied(*(symbol(_ORDINARY.get(text := parser.take().text, text)) for _ in range(2)))
     if first.text in _ORDINARY and parser.peek(1) not in _AFTER_NAME:
         return Node(Op.SYMBOL, (), _ORDINARY[parser.take().text])
     if first.text in words.ACCENTS and (node := _under_accent(parser)):
@@ -75,11 +77,29 @@ def named(parser: Parser) -> Node:
     return node if written.exponent is None else parser.raised(node, written.exponent)
 
 
+def _is_segment(parser: Parser) -> bool:
+    """Whether the square of AB² is that of the length AB."""
+    step, pair = parser.step, parser.peek() + parser.peek(1)
+    if (
+        not parser.scope.lenient
+        or pair not in step.segments
+        or texts(parser.atoms[parser.position + 2].args[0]) != "2"
+    ):
+        return False
+    alone = not any(is_letter(text) and not text.isupper() for text in step.counts)
+    return not any(letter in parser.scope.sorts for letter in pair) and parser.always(
+        "segments", len(step.segments) > 1 or alone
+    )
+
+
 def _vet_word(parser: Parser, written: Written, first: Atom, before: str) -> None:
     """Words and unknown macros are names only where nothing else could stand."""
     bracketed = parser.peek() in ("(", "[", r"\{", GROUP)
     if written.undefined:
-        if first.text not in parser.step.leading and not (bracketed and before not in words.CLOSING):
+        harmless = before not in words.CLOSING and (
+            bracketed or (parser.scope.lenient and first.text not in parser.step.trailing)
+        )
+        if first.text not in parser.step.leading and not harmless:
             raise refusal(first)
         parser.guess(f"the macro \\{written.name.letter} is not defined")
     elif first.text == TEXT and not bracketed and not written.subscript and first.words.islower():

@@ -19,6 +19,12 @@ MAX_DIGITS = 1_000
 
 _COMMAS = (",", "{,}")
 _DECIMAL_COMMA = re.compile(r"(?<![\d}])0\{,\}\d|\d\{,\}(\d\d?|\d{4,})(?!\d)")
+_NOUNS = re.compile(r"[a-z]{2,}([ /-][a-z]+){0,5}\.?")
+# Words after a number that change its value, or that make the formula a part of a sentence.
+_OF_ARITHMETIC = re.compile(
+    r"\b(hundred|thousand|[mb]illion|dozen|cent|plus|minus|times|divided|over|of|than|more|less|remainder|rem|"
+    r"squared|cubed|factorial|choose|or|and|to|mod|modulo|approx\w*|base|(half|third|quarter|fourth|tenth))s?\b"
+)
 _PURE_UNITS = ("nat", "nats", "dB")
 
 
@@ -42,6 +48,15 @@ def number_at(parser: Parser) -> Node:
     ):
         parser.take()  # its size
         return ZEROS if digits == "0" else ONES
+    if (
+        parser.peek() == "_"
+        and (base := texts(parser.atom.args[0])).isdecimal()
+        and digits.isdecimal()
+        and int(max(digits)) < int(base[:3]) <= 16
+        and int(base[:3]) > 1
+    ):
+        parser.take()
+        return number(int(digits, int(base)))
     if digits == "1" and (event := probability.indicated(parser)):
         return event
     if power := _power_of_ten(parser, digits):
@@ -143,7 +158,7 @@ def starts_unit(parser: Parser) -> bool:
         return False
     if known and re.search(r"[/^]|\\%", atom.words):
         return True
-    noun = atom.gap is Gap.SHOWN and bool(re.fullmatch(r"[a-z]{3,}( [a-z]+)?", atom.words))
+    noun = atom.gap is Gap.SHOWN and bool(_NOUNS.fullmatch(atom.words))
     if known or noun or atom.words in _PURE_UNITS:
         return _follows_number(parser, known) or (known and _is_unit_elsewhere(parser, atom))
     return False
@@ -198,7 +213,8 @@ def unit_at(parser: Parser) -> Node:
         if known.text == "bit" and any(parser.step.counts[name] for name in (r"\ln", r"\log")):
             parser.guess("its sides may be in different units")
         return known
-    if parser.starts_factor():
+    if parser.starts_factor() or _OF_ARITHMETIC.search(word):
         raise Unreadable(f'cannot read the words "{word[:40]}"')
-    parser.guess(f'"{word[:40]}" may be more than a unit')
+    if word in _PURE_UNITS:
+        parser.guess("its sides may be in different units")
     return Node(Op.UNIT, (), word)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, texts, walk
@@ -161,3 +161,21 @@ class Step:
             for row in self.rows
             for at, atom in enumerate(row)
         )
+
+    @cached_property
+    def trailing(self) -> frozenset[str]:
+        """The atoms that somewhere follow a closing bracket, as a macro for a transpose would."""
+        return frozenset(
+            atom.text for row in self.rows for first, atom in pairwise(row) if first.text in words.CLOSING
+        )
+
+    @cached_property
+    def segments(self) -> frozenset[str]:
+        """The pairs of capitals, as the AB and BC of geometry, in a step where no capital stands alone."""
+        runs = [
+            "".join(atom.text for atom in run)
+            for row in self.rows
+            for capital, run in groupby(row, lambda atom: len(atom.text) == 1 and atom.text.isupper())
+            if capital
+        ]
+        return frozenset(runs) if all(len(run) == 2 for run in runs) else frozenset()

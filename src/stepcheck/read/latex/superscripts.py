@@ -138,6 +138,7 @@ def with_transposes(member: Atoms, context: Context) -> Atoms:
         for at in range(1, len(row))
         if _is_prime(row[at])
     )
+    evident = evident and not (step.superscripts["T"] or step.superscripts[r"\top"])
     arrays = evident or step.counts[r"\mathbf"] or any(sort.is_array for sort in context.scope.sorts.values())
     if not arrays or not context.choices.either("primes are transposes", evident):
         return member

@@ -136,8 +136,7 @@ def without_units(left: Node, right: Node, scope: Scope, choices: Choices) -> tu
     ours, theirs = _measure(left), _measure(right)
     stated = has(left, Op.UNIT) and has(right, Op.UNIT)
     if any(unit.text not in _table() for unit in used) or not (ours and theirs) or not stated:
-        coherent = all(_is_coherent(unit.text) for unit in used)
-        if not coherent and (len(used) > 1 or not stated):
+        if _may_hide_a_conversion(used, left, right):
             choices.guesses.append("its sides may be in different units")
         return _replaced(left, dropped), _replaced(right, dropped)
     if ours.dimension != theirs.dimension:
@@ -152,10 +151,16 @@ def without_units(left: Node, right: Node, scope: Scope, choices: Choices) -> tu
     return _replaced(left, dropped), _replaced(right, dropped)
 
 
-def _is_coherent(unit: str) -> bool:
-    """Whether it is a product of kilograms, metres, seconds and so on, in which bare numbers are given."""
-    measure = _table().get(unit)
-    return measure is not None and measure.size == Fraction(1000) ** dict(measure.dimension).get("g", 0)
+def _may_hide_a_conversion(used: set[Node], *sides: Node) -> bool:
+    """As 120 = 2 h does, which computes nothing; or 2 h × 30 = 3600 s; or 3 cups = 24 ounces."""
+    known = [_table()[unit.text] for unit in used if unit.text in _table()]
+    numbers = [sum(part.op is Op.NUMBER for part in nodes(side)) for side in sides]
+    coherent = all(m.size == Fraction(1000) ** dict(m.dimension).get("g", 0) for m in known)
+    own = [{part for part in nodes(side) if part.op is Op.UNIT} for side in sides]
+    changes = all(own) and not any(
+        a.text.rstrip("s") in b.text or b.text.rstrip("s") in a.text for a in own[0] for b in own[1]
+    )
+    return max(numbers) == 1 or (len(known) > 1 and not coherent) or (changes and len(known) < len(used))
 
 
 def _fraction(value: Fraction) -> Node:

@@ -229,7 +229,9 @@ _SPELLINGS = {
     r"\partial": "∂",
     r"\pm": "±",
     r"\hbar": r"\hslash ħ ℏ",
-    r"\i": r"\imath",
+    r"\i": r"\imath \iunit",
+    r"\e": r"\expe \eu",
+    r"\d": r"\dif \diff \rmd \ud \mathd \odif",
 }
 SYNONYMS = {other: usual for usual, others in _SPELLINGS.items() for other in others.split()} | {
     unicodedata.lookup(
