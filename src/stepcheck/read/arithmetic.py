@@ -179,7 +179,9 @@ class Arithmetic:
                 return self._call(self._word(name).removeprefix("\\"), arguments)
             case ast.Subscript(ast.Name() as name, inside):
                 arguments = inside.elts if isinstance(inside, ast.Tuple) else [inside]
-                if (word := self._word(name)) in FUNCTIONS and word not in self.known:
+                words = (self._word(part) for part in ast.walk(inside))
+                is_average = any(self.sorts.get(word, Sort()).is_random for word in words)
+                if (word := self._word(name)) in FUNCTIONS and (is_average or word not in self.known):
                     return self._call(word, arguments)
                 return sympy.IndexedBase(self.variable(word))[tuple(map(self._node, arguments))]
         raise ValueError("only numbers, symbols, arithmetic and standard functions are allowed")

@@ -180,8 +180,8 @@ class _Reader(Arithmetic):
 
     def _form(self, names: list[str], said: str) -> Domain:
         typed = self._words(said)
-        sort = Sort.of(*_sorted(typed[0] if typed else []))
-        return Domain(sorts={self.variable(name).name: sort for name in names if sort.form})
+        sort = Sort.of(*_sorted(typed[0] if typed else ["random"] * said.lstrip().startswith("~")))
+        return Domain(sorts={self.variable(name).name: sort for name in names if sort.form or sort.is_random})
 
     def _statement(self, names: list[str], said: str) -> Domain:
         if typed := self._words(said):

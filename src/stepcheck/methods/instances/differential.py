@@ -56,6 +56,14 @@ POINTWISE = (
 
 def with_named_functions(case: Instance) -> Instance:
     """A bare y or y'' beside y(t) is y(t) or its derivative. So is the y of dy/dx, under a premise on y."""
+    case = case.throughout(lambda side: trees.rewrite(side, _at_a_symbol))
+    own = {call.name: call.func for call in case.sides.atoms(AppliedUndef)}
+    for call in case.everything.atoms(AppliedUndef):
+        if own.get(call.name, call.func) != call.func:  # a premise names it without its assumptions
+            variables = tuple(Dummy() for _ in call.args)
+            case = case.throughout(
+                partial(applied, lambdas={call.func: Lambda(variables, own[call.name](*variables))})
+            )
     calls = {c.name: c for c in sorted(case.everything.atoms(AppliedUndef), key=_rank, reverse=True)}
     sorts = case.claim.domain.sorts
     premised = Tuple(*case.claim.domain.equations).free_symbols
@@ -88,6 +96,16 @@ def with_named_functions(case: Instance) -> Instance:
     return case.on(
         replace(domain, kinds=kinds, choices={s: v for s, v in domain.choices.items() if s in kinds})
     )
+
+
+def _at_a_symbol(node: Basic) -> Basic | None:
+    """f'(u) at u = x is simply f'(x)."""
+    if isinstance(node, Subs) and all(at.is_Symbol and not node.expr.has(at) for at in node.point):
+        distinct = len(set(node.point)) == len(node.point)
+        return (
+            trees.replace(node.expr, dict(zip(node.variables, node.point, strict=True))) if distinct else None
+        )
+    return None
 
 
 def _rank(call: Basic) -> tuple[bool, str]:

@@ -1,14 +1,16 @@
 """Named laws: their densities, their moments, and an average as an integral or a sum."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy
 from sympy import (
     Add,
     Eq,
     Expr,
+    Heaviside,
     Integral,
+    KroneckerDelta,
     Mul,
     Piecewise,
     Rel,
@@ -56,7 +58,8 @@ class Marginal:
     def mass(self, x: Expr) -> Expr:
         """The density, with 0 outside the support."""
         inside = [*self.support(x), *([Eq(sympy.floor(x), x)] if self.discrete else [])]
-        return Piecewise((self.density(x), sympy.And(*(r.func(*r.args) for r in inside))), (0, True))
+        share = Mul(*map(indicator, inside))
+        return share if share == 0 else share * self.density(x)
 
 
 def _logarithm(factor: Expr) -> Expr:
@@ -141,11 +144,21 @@ FAMILIES: dict[str, Callable[..., Marginal]] = {
 
 
 def indicator(event: sympy.Basic) -> Expr:
-    return (
-        S(int(bool(event)))
-        if event in (S.true, S.false)
-        else Piecewise((1, event), (0, True), evaluate=False)
-    )
+    """Not a Piecewise, which SymPy would move out of an inner integral, variable and all."""
+    if isinstance(event, (sympy.And, sympy.Or)):
+        parts = list(map(indicator, event.args))
+        return Mul(*parts) if isinstance(event, sympy.And) else 1 - Mul(*(1 - part for part in parts))
+    if isinstance(event, (sympy.Not, sympy.Ne)):
+        return 1 - indicator(
+            event.args[0] if isinstance(event, sympy.Not) else Eq(*event.args, evaluate=False)
+        )
+    if isinstance(event, Eq):
+        return KroneckerDelta(*event.args)
+    if isinstance(event, Relational):
+        return Heaviside(event.gts - event.lts, int("=" in event.rel_op))
+    if event not in (S.true, S.false):
+        raise Unsupported(f"the event {event}")
+    return S(int(bool(event)))
 
 
 def average(expr: Expr, x: Symbol, law: Marginal) -> Expr:
@@ -162,6 +175,10 @@ def average(expr: Expr, x: Symbol, law: Marginal) -> Expr:
     constant, rest = rest.as_independent(x, as_Add=False)
     if law.discrete and (point := _single_value(rest, x)) is not None:
         return closed + constant * law.mass(point[0]) * trees.valued(point[1], {x: point[0]})
+    if law.discrete:
+        rest, law = _within_steps(rest, x, law)
+    if any(inner.has(Piecewise) for inner in rest.atoms(Integral, Sum)):
+        raise Unsupported("a Piecewise in an average over several named laws; write it with Heaviside or Max")
     if law.spread is not None:
         rest, law = trees.valued(rest, {x: law.spread * x}), normal(S.One)
     return closed + constant * (Sum if law.discrete else Integral)(
@@ -195,14 +212,27 @@ def _powers(expr: Expr, x: Symbol) -> tuple[dict[int, Expr], Expr]:
     return of(Add(*plain)) or {}, Add(*(term for term in Add.make_args(expr) if term not in plain))
 
 
+def _within_steps(expr: Expr, x: Symbol, law: Marginal) -> tuple[Expr, Marginal]:
+    """A step among the factors becomes an end of the sum, which then has no long run of zero terms."""
+    for factor in Mul.make_args(expr):
+        powers, rest = _powers(factor.args[0], x) if isinstance(factor, Heaviside) else ({}, factor)
+        if rest == 0 and max(powers) == 1 and powers[1].is_Rational and factor.args[1] in (0, 1):
+            edge, closed = -powers.get(0, S.Zero) / powers[1], factor.args[1] == 1
+            if powers[1] < 0:
+                high = sympy.floor(edge) if closed else sympy.ceiling(edge) - 1
+                law = replace(law, high=sympy.Min(law.high, high))
+            else:
+                low = sympy.ceiling(edge) if closed else sympy.floor(edge) + 1
+                law = replace(law, low=sympy.Max(law.low, low))
+            expr /= factor
+    return expr, law
+
+
 def _single_value(expr: Expr, x: Symbol) -> tuple[Expr, Expr] | None:
     """The one value of `x` that an indicator among the factors allows, and what is left of the product."""
     for factor in Mul.make_args(expr):
-        if isinstance(factor, Piecewise) and [value for value, _ in factor.args] == [1, 0]:
-            events = sympy.And.make_args(factor.args[0].cond)
-            for event in (event for event in events if isinstance(event, Eq)):
-                powers, rest = _powers(event.lhs - event.rhs, x)
-                if rest == 0 and max(powers) == 1 and powers[1].is_Rational:
-                    others = indicator(sympy.And(*(other for other in events if other != event)))
-                    return -powers.get(0, S.Zero) / powers[1], others * expr / factor
+        if isinstance(factor, KroneckerDelta):
+            powers, rest = _powers(factor.args[0] - factor.args[1], x)
+            if rest == 0 and max(powers) == 1 and powers[1].is_Rational:
+                return -powers.get(0, S.Zero) / powers[1], expr / factor
     return None
