@@ -126,13 +126,13 @@ def paper_case(pages, suffix):
 
 def edit_case(pages):
     def ours():
-        from stepcheck.proofread import History, check_documents
+        from stepcheck.workspace import Workspace
 
-        path, history = paper(pages), History()
-        check_documents([path], history=history)
+        path, workspace = paper(pages), Workspace(remember=True)
+        workspace.check([path])
         path.write_text(path.read_text("utf-8").replace("= 3\\sin 6h", "= 2\\sin 6h"), "utf-8")
         start = time.perf_counter()
-        check_documents([path], history=history)
+        workspace.check([path])
         return time.perf_counter() - start
 
     return Case("--watch, after one edit", "library", f"{pages} pages", ours, partial(plain_paper, pages))

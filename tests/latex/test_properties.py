@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sympy import Float
 
 from stepcheck.errors import InputError
-from stepcheck.proofread.plan import plan
+from stepcheck.proofread import plan
 from stepcheck.read.documents import read_document
 from stepcheck.read.latex.claims import TESTED_RELATIONS, claim_of
 from stepcheck.read.latex.grammar import parse

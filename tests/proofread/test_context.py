@@ -1,6 +1,97 @@
-"""What a step takes from the text around it, and what tells a slip from an equation."""
+"""What a step takes from the text around it. Each case gives the outcome of its last step."""
 
 import pytest
+
+# The right formula, and one with a slip, take the place of @.
+FOLLOWS = {
+    "restated": (r"\begin{align} P &= (a+b)^2 - b^2 \\ P &= @ \end{align}", "a^2 + 2ab", "a^2 - 2ab"),
+    "rearranged": (r"\[ M a = F - k x - c v \] So \[ a + \frac{c}{M} v + \frac{k}{M} x = @ \]", "F/M", "F"),
+    "arrow": (r"\[ 4y + 7 = 19 \implies 4y = @ \]", "12", "26"),
+    "arrow between displays": (
+        r"\[ m g h = \tfrac34 m v^2 \] \[ \Rightarrow v^2 = @ g h \]",
+        r"\tfrac43",
+        r"\tfrac34",
+    ),
+    "since": (r"Since $a+b=1$, \[ a^2+ab+b^2 = (a+b)^2-ab = @ \]", "1-ab", "1-2ab"),
+    "defined after": (r"\[ (u+w)^2 - (u-w)^2 = @, \] where $z = uw$.", "4z", "2z"),
+    "cited": (
+        r"\section{A} \begin{equation} y = 3x + c \label{y} "
+        r"\end{equation} \begin{equation} z = y^2 \label{z} \end{equation}"
+        r"\section{B} Substituting \eqref{y} into \eqref{z} gives \[ z = 9x^2 + @ + c^2 \]",
+        "6cx",
+        "3cx",
+    ),
+    "typed number": (
+        r"\section{A} \begin{equation} f(x) = x^3 \end{equation} \section{B} By (1), \[ f'(x) = @ \]",
+        "3x^2",
+        "2x^2",
+    ),
+    "far": (r"Let $f(x) = x^3$." + r" \[ a = b \]" * 60 + r" Then \[ f'(x) = @ \]", "3x^2", "2x^2"),
+    "solved": (r"\[ \tfrac12 k x^2 = E \] Solving for $x$, \[ x = @ \]", r"\sqrt{2E/k}", r"\sqrt{E/k}"),
+    "root": (r"Solve \[ x^2 - 5cx + 6c^2 = 0. \] One solution is therefore \[ x = @ \]", "3c", "-3c"),
+    "stationary": (
+        r"\[ S = \ln q - a q^2 \] Setting $\partial S/\partial q = 0$ gives \[ \frac1q = @ \]",
+        "2aq",
+        "aq",
+    ),
+    "differential equation": (
+        r"It obeys \[ \dot b = r b + D, \qquad b(0) = 0, \] and so \[ b(t) = \frac{D}{r} (@) \]",
+        "e^{rt} - 1",
+        "e^{rt} + 1",
+    ),
+    "dots": (r"Let $k = K/L$. Then \[ \dot k = \frac{\dot K}{L} @ \frac{K \dot L}{L^2} \]", "-", "+"),
+    "fields": (
+        r"\[ \frac{\partial \rho}{\partial t} + \frac{\partial (\rho u)}{\partial x} = 0 \] Expanding,"
+        r"\[ \frac{\partial \rho}{\partial t} + u \frac{\partial "
+        r"\rho}{\partial x} @ \rho \frac{\partial u}{\partial x} = 0 \]",
+        "+",
+        "-",
+    ),
+    "inline": (r"Note that $(a+b)^2 = a^2 + @ + b^2$.", "2ab", "ab"),
+    "inline numbers": (r"The total is $3 \times 17 = @$.", "51", "54"),
+    "unknown function": (r"\[ \frac{d}{dx} \frac{g(x)}{x} = \frac{g'(x)}{x} @ \frac{g(x)}{x^2} \]", "-", "+"),
+    "sum without limits": (r"\[ \sum_i (x_i - c)^2 = \sum_i x_i^2 @ 2c \sum_i x_i + N c^2 \]", "-", "+"),
+    "family": (r"Let $a_n = 2^n - 1$. Then \[ a_{n+1} = 2 a_n @ 1 \]", "+", "-"),
+    "partial derivatives": (r"Let $u(x,t) = \sin(x - ct)$. Then \[ u_{tt} = @ u_{xx} \]", "c^2", "-c^2"),
+    "matrices": (
+        r"Let $A$ and $B$ be $n \times n$ matrices. Then \[ (AB)^{-1} = @ \]",
+        "B^{-1}A^{-1}",
+        "A^{-1}B^{-1}",
+    ),
+    "gradient": (
+        r"Let $X \in \mathbb{R}^{n \times d}$, $y \in \mathbb{R}^n$ and $L(w) = \|y - Xw\|^2$. Then"
+        r"\[ \nabla_w L = 2 X^\top X w @ 2 X^\top y \]",
+        "-",
+        "+",
+    ),
+    "moments": (
+        r"For a random variable $Z$ with mean $\mu$, \[ \mathbb{E}[Z^2] "
+        r"- 2\mu\mathbb{E}[Z] + \mu^2 = \mathbb{E}[Z^2] @ \mu^2 \]",
+        "-",
+        "+",
+    ),
+    "densities": (r"\[ \log p(z \mid x) = \log p(x \mid z) + \log p(z) @ \log p(x) \]", "-", "+"),
+    "proportional": (r"As a function of $n$, \[ \frac{(2n)^{3}}{5n} \propto n^{@} \]", "2", "3"),
+    "limit named": (r"For small $q$, \[ \ln\cosh q \simeq \frac{q^2}{2} @ \frac{q^4}{12} \]", "-", "+"),
+    "inequality": (r"For $x > 0$ we have \[ \ln(1 + x) @ x - \frac{x^2}{2} \]", r"\ge", r"\le"),
+    "units": (r"\[ v = 2\,\text{m/s}^2 \times 5\,\text{s} = @\,\text{m/s} \]", "10", "12"),
+    "per cent": (r"\[ \frac{3}{20} = @\% \]", "15", "25"),
+    "decimals": (
+        r"\[ \frac{0.9 \times 0.01}{0.9 \times 0.01 + 0.05 \times 0.99} = \frac{0.009}{@} \]",
+        "0.0585",
+        "0.0495",
+    ),
+    "boxed": (r"\[ \int_0^1 x^2\,dx = \frac13 \] Final answer: \[ \boxed{@} \]", r"\frac13", r"\frac12"),
+    "complex": (r"Let $z = x + iy$. Then \[ z^* z = x^2 @ y^2 \]", "+", "-"),
+}
+
+
+@pytest.mark.parametrize(("text", "right", "wrong"), FOLLOWS.values(), ids=FOLLOWS)
+def test_a_step_is_checked_in_its_context(outcomes, text, right, wrong):
+    sound, unsound = (outcomes(text.replace("@", formula)) for formula in (right, wrong))
+    assert "wrong" not in sound
+    assert {"holds", "conditional"} & {*sound[-2:]}
+    assert unsound.count("wrong") == 1
 
 
 @pytest.mark.parametrize(
@@ -10,27 +101,32 @@ import pytest
         r"Given $\pi(a|s)$ and $0 < g < 1$, \[ \sum_{t=0}^\infty g^t = \frac{1}{1-g} \]",
         r"Let $m \ne n$ be positive integers. \[ \int_0^\pi \cos mx \cos nx\,dx = 0 \]",
         r"Let $\lambda_\pm = a \pm b$. \[ \lambda_+ \lambda_- = a^2 - b^2 \]",
-        r"Let $u(x,t) = \sin(x - ct)$. \[ u_{tt} = c^2 u_{xx} \]",
-        r"Let $a_n = 2^n - 1$. \[ a_{n+1} = 2 a_n + 1 \]",
-        r"Let $z = x + iy$. \[ z^* z = x^2 + y^2 \]",
         r"Let $\psi(x) = e^{ikx}$. \[ \int_0^L \psi^*(x)\,\psi(x)\,dx = L \]",
         r"Let $E = gm$, $p = gmv$ and $g = 1/\sqrt{1-v^2}$. \[ E^2 - p^2 = g^2 m^2 (1 - v^2) \]",
         r"Let $U = x^2 y$. \[ \frac{\partial U/\partial x}{\partial U/\partial y} = \frac{2y}{x} \]",
         r"\[ c^2 (1 - v^2/c^2)^{-1/2} = c^2 + \frac12 v^2 + O(v^4) \]",
         r"\[ \log_2 8 = 3\ \text{bits} \]",
         r"\[ \pi^2/6 = 1.6449\ldots \]",
+        r"\[ \log 8 = 3 \]",
+        r"\[ \frac18 = 0{,}125 \]",
+        r"\[ (a+b)/2\,c + c/2\,(a-b) = ac \]",
+        r"Since $p + q = 1$, \[ p^2 + pq + q^2 = (p+q)^2 - pq = 1 - pq \]",
+        r"Let $f(x) = x^2$. Now let $f(x) = x^3$. \[ f(2) = 8 \]",
+        r"Let $f(x) = x^2 - 2$. We seek the solutions of $f(x) = x$. Then \[ f'(2) = 4 \]",
+        r"\[ F(x) = x^3 \] \[ \frac{dF}{dx}(x) = 3x^2 \]",
+        r"\[ \sum_{i=1}^n (x_i - \bar x) = 0 \]",
+        "Case 1: $x = 2$. Then \\[ x^2 + x = 6 \\]\n\nCase 2: $x = 3$. Then \\[ x^2 + x = 12 \\]",
     ],
 )
-def test_it_holds_with_no_note(proofread, text):
-    [one] = proofread(text)
-    assert one.result.verdict in ("proved", "confirmed")
+def test_it_holds_with_no_note(outcomes, text):
+    assert outcomes(text)[-1] == "holds"
 
 
 @pytest.mark.parametrize(
     "text",
     [
         r"Let $x(t) = \cos\omega t$. \[ \dot x(t) = \omega\sin\omega t \]",
-        r"Let $p = RT/V$. \[ V\left(\frac{\partial p}{\partial V}\right)_T = \frac{RT}{V} \]",
+        r"Let $p = RT/V$. \[ V\frac{\partial p}{\partial V} = \frac{RT}{V} \]",
         r"Let $i > 0$ and $v = 1/(1+i)$. \[ 1 - v = \frac{i}{1+i} = iv^2 \]",
         r"Let $f(q) = aq - q^2$ and $q_* = a/2$. \[ f(q_*) = \frac{a^2}{2} \]",
         r"To solve it, \[ 0 = x^2 - 5x + 6 = (x-2)(x+3) \]",
@@ -39,34 +135,79 @@ def test_it_holds_with_no_note(proofread, text):
         r"\[ \int_0^1 x^{n}\,dx = \frac{n!}{(n+1)!} = \frac1n \]",
         r"For $s > 0$, \[ \int_{-\infty}^\infty e^{-x^2/2s^2}\,dx = \sqrt{2\pi} \]",
         r"\[ \ln n! = n\ln n - n + \ln 2\pi n + O(1/n) \]",
+        r"The regularized loss is \[ (a+b)^2 = a^2 + 3ab + b^2 \]",
+        r"The naive Bayes score is \[ (a+b)^2 = a^2 + 3ab + b^2 \]",
+        r"The false positive rate is \[ (a+b)^2 = a^2 + 3ab + b^2 \]",
+        r"Es gilt daher mit dieser Formel \[ (a+b)(a+b) = (a+b)^2 = a^2 + 3ab + b^2 \]",
     ],
 )
-def test_it_is_reported_once(proofread, text):
-    assert sum(one.wrong for one in proofread(text)) == 1
+def test_it_is_reported_once(outcomes, text):
+    assert outcomes(text).count("wrong") == 1
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("text", "reason"),
     [
-        r"\[ \sigma_x\sigma_y = -\sigma_y\sigma_x \]",
-        r"A projector has \[ (1-P)^2 = 1 - 2P + P^2 = 1 - P \]",
-        r"Dropping constants, \[ \ln\left(3e^{-x^2}\right) = -x^2 \]",
-        r"The median is defined by \[ \int_0^m e^{-x}\,dx = \int_m^\infty e^{-x}\,dx \]",
-        r"\[ \frac{d}{dx}\left(e^x y\right) = xe^x \]",
-        r"\[ |z|^2 = z^* z = z z^* \]",
-        r"\[ \int_{a-1}^{a+1} \delta(x - a)\,dx = 1 \]",
-        r"Let $U = cT$. \[ T\left(\frac{\partial U}{\partial T}\right)_S = 2cT \]",
-        r"\[ \ln 2 = 1\ \text{bit} \]",
-        r"At a jump, \[ 1 + \sum_{k=1}^\infty \frac{\sin(2k-1)t}{2k-1} = 1 \]",
-        r"\[ U(-f) - L(-f) = Uf - Lf \]",
-        r"\[ w = \delta\left(\frac{1}{r^3 s}\right) = \frac{-3\delta r/r - \delta s/s}{r^3 s} \]",
-        r"A stationary point has \[ 2x + y = x + 2y = 0 \]",
+        (r"\[ x^2 = x + 1 \]", "new-equation"),
+        (r"\[ y'' + y = 0 \]", "new-equation"),
+        (r"\[ AB - BA = 1 \]", "new-equation"),
+        (r"\[ \sigma_x\sigma_y = -\sigma_y\sigma_x \]", "new-equation"),
+        (r"\[ \int_0^1 cx\,dx = 1 \]", "new-equation"),
+        (r"\[ \frac{d}{dx}\left(e^x y\right) = xe^x \]", "new-equation"),
+        (r"\[ f'(x) = 0 = (1 - x)e^{-x} \]", "new-equation"),
+        (r"A stationary point has \[ 2x + y = x + 2y = 0 \]", "new-equation"),
+        (r"\begin{align} x + y &= 3 \\ -x + 2y &= 3 \end{align}", "new-equation"),
+        (r"\[ f(x) = x^3 \] \[ f(x) = x^2 \] \section{Groups} \[ f(a+b) = f(a) + f(b) \]", "new-equation"),
+        (r"Take $v = c$. \section{Next} Hence \[ (a+v)^2 - (a+c)^2 = 7a(v-c) \]", "new-equation"),
+        (r"\[ m = \tanh 2m \]", "definition"),
+        (r"\[ k = k + 1 \]", "definition"),
+        (
+            r"\[ n = \frac{1}{e^x + 1} \] Similarly, for bosons we get \[ n = \frac{1}{e^x - 1} \]",
+            "definition",
+        ),
+        (
+            r"\begin{example} \[ y = 2x + c^2 \] \end{example} "
+            r"\begin{example} So \[ y = 3x + c^2 \] \end{example}",
+            "definition",
+        ),
+        (r"\section{A} \[ w = a^2 + 2ab \] \section{B} Thus \[ w = a^2 + 3ab \]", "uncertain"),
+        (r"Solve \[ (x+1)^2 = x^2 + 3x + 1 \]", "hypothesis"),
+        (r"The median is determined by \[ \int_0^m e^{-x}\,dx = \int_m^\infty e^{-x}\,dx \]", "hypothesis"),
+        (r"It is false that \[ (x+1)^2 = x^2 + 3x + 1 \]", "disowned"),
+        (r"Working modulo 7, \[ 3 \times 5 = 1 \]", "disowned"),
+        (r"Lösen Sie die Gleichung \[ (x+1)^2 = x^2 + 3x + 1 \]", "foreign-prose"),
+        (r"Il est faux que \[ (x+1)^2 = x^2 + 3x + 1 \]", "foreign-prose"),
+        (r"\[ \frac{2}{3} \times 0.71 = 0.475 \]", "rounded"),
+        (r"\[ \frac{100}{9001} - \frac{101}{9000} = 0.01111 - 0.01122 \]", "rounded"),
+        (r"\[ \frac{100}{3} = 33 \]", "rounded"),
+        (r"\[ \ln\cosh q \simeq \frac{q^2}{3} \]", "approximation"),
+        (r"\[ x^2 + y \le 2xy \]", "inequality"),
+        (r"We claim that $m = \mu$. Then \[ 0 = a (m - \mu)^{7} + 3 (m - \mu) \]", "emptied"),
+        (r"\[ (a+b)^2 \neq a^2 + b^2 \]", "no-relation"),
+        ("% stepcheck: skip\n\\[ 2 + 2 = 5 \\]", "silenced"),
     ],
 )
-def test_it_is_not_reported(proofread, text):
-    assert not any(one.wrong for one in proofread(text))
+def test_it_is_skipped_for_its_reason(outcomes, text, reason):
+    found = outcomes(text)
+    assert "wrong" not in found
+    assert found[-1] == reason
 
 
-def test_an_overlong_display_does_not_swallow_the_next(proofread):
+def test_a_verdict_names_the_premises_that_it_used(steps):
+    text = "\\begin{gather} y = 3x \\\\ w = 5 - c \\end{gather}\nLet $z = y^2$.\nThen \\[ z = 9x^2 \\]"
+    assert set(steps(text)[-1].step.assumes) == {"(1)", "line 2"}
+    assert set(steps(text.replace("9x", "6x"))[-1].step.assumes) == {"(1)", "line 2"}
+
+
+def test_a_matrix_step_that_needs_symmetry_says_so(steps):
+    [one] = steps(r"\[ (x+y)^\top A (x+y) = x^\top A x + 2 x^\top A y + y^\top A y \]")
+    assert (one.result.verdict, one.result.holds_on) == ("conditional", "A symmetric")
+
+
+def test_an_inline_formula_is_a_step_only_if_it_was_checked(outcomes):
+    assert outcomes(r"Let $x = 2y$ and $z > 0$. Then $x^2 = 4y^2$, and $x + w = 1$.") == ["holds"]
+
+
+def test_an_overlong_display_does_not_swallow_the_next(steps):
     text = "$$" + "x + " * 10_000 + "1 = x$$\n\n$$(a+b)^2 = a^2 + 3ab + b^2$$\n"
-    assert [one.step.line for one in proofread(text, "notes.md") if one.wrong] == [3]
+    assert [one.step.line for one in steps(text, "markdown") if one.wrong] == [3]

@@ -1,11 +1,11 @@
 """Finding the mathematics in each format, and surviving bad files."""
 
 import json
+import re
 
 import pytest
 
-from stepcheck.errors import InputError
-from stepcheck.proofread import check_documents
+from stepcheck.workspace import Workspace
 
 WRONG, RIGHT = "(x+1)^2 = x^2 + 3x + 1", "(x+1)^2 = x^2 + 2x + 1"
 
@@ -110,7 +110,7 @@ def test_a_step_in_an_included_file_is_reported_there_and_once(proofread, tmp_pa
         r"\input{macros} \input part", macros=r"\def\s{x}", part="\n\\[ (\\s+1)^2 = x^2 + 3x + 1 \\]"
     )
     assert (one.wrong, one.step.file, one.step.line) == (True, str(tmp_path / "part.tex"), 2)
-    assert len(check_documents(sorted(tmp_path.iterdir(), reverse=True), jobs=1)) == 1
+    assert len(Workspace(jobs=1).check(sorted(tmp_path.iterdir(), reverse=True)).steps) == 1
 
 
 def test_a_chapter_that_names_its_root_gets_the_macros_of_that(proofread):
@@ -171,8 +171,9 @@ def test_a_broken_part_is_named_and_the_rest_is_checked(proofread, bad, message)
     ids=lambda value: str(value)[:12],
 )
 def test_a_file_that_cannot_be_read_is_refused_with_the_cause(proofread, name, content, message):
-    with pytest.raises(InputError, match=message):
-        proofread(content, name)
+    [one] = proofread(content, name)
+    assert one.undecided
+    assert re.search(message, one.result.basis)
 
 
 def test_one_bad_file_does_not_cost_the_others(tmp_path, command):

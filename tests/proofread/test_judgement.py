@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from stepcheck.proofread import check_documents
+from stepcheck.proofread import plan
+from stepcheck.read.documents import read_unsaved
 
 DOCUMENTS = sorted(Path(__file__).with_name("documents").iterdir())
 
@@ -15,10 +16,10 @@ def wrong_lines(checked):
 
 
 @pytest.mark.parametrize("path", DOCUMENTS, ids=lambda path: path.name)
-def test_each_planted_mistake_is_reported_once_and_nothing_else(path):
+def test_each_planted_mistake_is_reported_once_and_nothing_else(steps, path):
     lines = path.read_text("utf-8").splitlines()
     marked = [number for number, line in enumerate(lines, 1) if re.search("(%|<!--) wrong", line)]
-    checked = check_documents([path], timeout=60, jobs=1)
+    checked = steps(path.read_text("utf-8"), "latex" if path.suffix == ".tex" else "markdown")
     assert wrong_lines(checked) == marked
     assert not [one.result.basis for one in checked if one.undecided]
 
@@ -34,67 +35,29 @@ def test_each_planted_mistake_is_reported_once_and_nothing_else(path):
         (r"e^x = 1 + x + {x^2 \over 3} + O(x^3)", r"1 + x + {x^2 \over 2} + O(x^3)"),
     ],
 )
-def test_the_repair_is_in_the_authors_notation(proofread, display, repair):
-    [one] = proofread(rf"\def\w{{\omega}} \[ {display} \]")
+def test_the_repair_is_in_the_authors_notation(steps, display, repair):
+    [one] = steps(rf"\def\w{{\omega}} \[ {display} \]")
     assert one.wrong
     assert one.step.repair_latex == repair
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        r"\[ x^2 = x + 1 \]",
-        r"\[ m = \tanh 2m \]",
-        r"\[ k = k + 1 \]",
-        r"\[ y'' + y = 0 \]",
-        r"\[ AB - BA = 1 \]",
-        r"\[ \hat a\hat b - \hat b\hat a = 1 \]",
-        r"\[ (a+b)^2 \stackrel{?}{=} a^2 + ab + b^2 \]",
-        r"\[ (a+b)^2 \neq a^2 + b^2 \]",
-        r"\[ u = 1, \qquad v = 2 \]",
-        r"\begin{align} 2u &= 1, & 2v &= 2 \end{align}",
-        r"\begin{align} x + y &= 3 \\ -x + 2y &= 3 \end{align}",
-        r"\[ \int_0^1 cx\,dx = 1 \]",
-        r"\[ \frac{2}{3} \times 0.71 = 0.474 \]",
-        r"\[ \log 8 = 3 \]",
-        r"\[ (a+b)/2\,c + c/2\,(a-b) = ac \]",
-        r"Since $p + q = 1$, \[ p^2 + pq + q^2 = (p+q)^2 - pq = 1 - pq \]",
-        r"Let $f(x) = x^2$. Now let $f(x) = x^3$. \[ f(2) = 8 \]",
-        r"\[ \frac{100}{9001} - \frac{101}{9000} = 0.01111 - 0.01122 \]",
-        r"Earlier $n = 4$. \[ \sqrt{1/n} = \sqrt{1/9} \]",
-        r"\[ (I - tP)(I + tP) = I - t^2P^2 \]",
-        r"If $g(x) = 2x$, \[ g^2(x) = 4x \]",
-        r"\[ x(t) = e^t \] Next, \[ x'' = t, \quad x(0) = 2 \]",
-        r"\[ F(x) = x^3 \] \[ \frac{dF}{dx}(x) = 3x^2 \]",
-        r"\[ f'(x) = 0 = (1 - x)e^{-x} \]",
-        r"\[ aea^{-1} = 1 \]",
-        r"\[ (1\;3)H = (1\;2\;3)H \]",
-        r"\[ \sum_{i=1}^n (x_i - \bar x) = 0 \]",
-        r"\[ f(x) = x \] \[ f(x) = x^2 \] \section{Groups} \[ f(a+b) = f(a) + f(b) \]",
-        r"Working modulo 7, \[ 3 \times 5 = 1 \]",
-    ],
-)
-def test_silence(proofread, text):
-    assert not wrong_lines(proofread(text))
-
-
-def test_one_chain_can_hold_an_equation_and_an_identity(proofread):
-    checked = proofread(r"\[ 0 = x^2 - 1 = (x-1)(x+1) \]")
+def test_one_chain_can_hold_an_equation_and_an_identity(steps):
+    checked = steps(r"\[ 0 = x^2 - 1 = (x-1)(x+1) \]")
     assert [one.result.verdict for one in checked] == ["skipped", "proved"]
 
 
-def test_a_definition_is_not_counted_as_checked(proofread):
-    checked = proofread(r"\[ K = \int_0^1 x\,dx = \frac12 \]")
+def test_a_definition_is_not_counted_as_checked(steps):
+    checked = steps(r"\[ K = \int_0^1 x\,dx = \frac12 \]")
     assert [(one.step.role, one.result.holds) for one in checked] == [("definition", False), ("claim", True)]
 
 
-def test_a_slip_that_is_carried_on_is_reported_once(proofread):
-    checked = proofread("\\[ g(x) = (x+1)^2\n = x^2 + x + 1 \\]\n\\[ g'(x) = 2x + 1 \\]\n\\[ g(1) = 4 \\]")
+def test_a_slip_that_is_carried_on_is_reported_once(steps):
+    checked = steps("\\[ g(x) = (x+1)^2\n = x^2 + x + 1 \\]\n\\[ g'(x) = 2x + 1 \\]\n\\[ g(1) = 4 \\]")
     assert wrong_lines(checked) == [2]
 
 
-def test_a_chain_may_run_over_several_displays(proofread):
-    assert wrong_lines(proofread("\\[ (x+1)^2 = x^2 + x + 1 \\]\n\\[ = x(x+2) + 1 \\]")) == [1]
+def test_a_chain_may_run_over_several_displays(steps):
+    assert wrong_lines(steps("\\[ (x+1)^2 = x^2 + x + 1 \\]\n\\[ = x(x+2) + 1 \\]")) == [1]
 
 
 @pytest.mark.parametrize(
@@ -114,19 +77,58 @@ def test_a_chain_may_run_over_several_displays(proofread):
         (r"\[ \frac1a + \frac1b = \frac{a+b}{ab} \]", "holds"),
         ("% stepcheck: skip\n\\[ 2 + 2 = 5 \\]", "skipped"),
         ("% stepcheck: begin skip\n\\[ 2 + 2 = 5 \\]\n% stepcheck: end skip", "skipped"),
+        ("% stepcheck: identity\n\\[ J_{1/2}(x) = \\sqrt{2/(\\pi x)} \\cos x \\]", "refuted"),
+        ("% stepcheck: x + y = 1\n\\[ x^2 - y^2 = x - y \\]", "holds"),
+        ("% stepcheck: A, B matrix\n\\[ (A+B)^2 = A^2 + 2AB + B^2 \\] % stepcheck: identity", "refuted"),
+        ("% stepcheck: begin s > 0\nText.\n\nMore. \\[ \\sqrt{s^2} = s \\]", "holds"),
+        ("% stepcheck: begin s > 0\nText.\n% stepcheck: end\n\\[ \\sqrt{s^2} = s \\]", "conditional"),
         ("% stepcheck: identity\n\\[ x^2 = x + 1 \\]", "refuted"),
     ],
 )
-def test_conditions(proofread, text, verdict):
-    [one] = proofread(text)
+def test_conditions(steps, text, verdict):
+    [one] = steps(text)
     assert ("holds" if one.result.holds else one.result.verdict) == verdict
 
 
-def test_a_comment_reaches_one_display(proofread):
-    assert wrong_lines(proofread("\\[ 2 + 2 = 5 \\] % stepcheck: skip\n\\[ 2 + 3 = 6 \\]")) == [2]
+def test_a_comment_reaches_one_display(steps):
+    assert wrong_lines(steps("\\[ 2 + 2 = 5 \\] % stepcheck: skip\n\\[ 2 + 3 = 6 \\]")) == [2]
 
 
-def test_a_malformed_comment_is_a_warning(proofread):
-    warning, step = proofread("% stepcheck: s >\n\\[ 1 + 1 = 2 \\]")
+def test_a_malformed_comment_is_a_warning(steps):
+    warning, step = steps("% stepcheck: s >\n\\[ 1 + 1 = 2 \\]")
     assert "not understood" in warning.result.warning
     assert step.result.holds
+
+
+def test_a_comment_above_all_the_text_holds_throughout(outcomes):
+    assert (
+        outcomes("% stepcheck: s > 0\nFirst \\[ \\sqrt{s^2} = s \\] and \\[ \\sqrt{4s^2} = 2s \\]")
+        == ["holds"] * 2
+    )
+
+
+def test_planning_does_not_work_a_comment_out():
+    text = "% stepcheck: x < floor(exp(10^8))\n\\[ (x+1)^2 = x^2 + 2x + 1 \\]"
+    assert {entry.task.where for entry in plan(read_unsaved(text, "latex"), "notes")} == {
+        "x < floor(exp(10^8))"
+    }
+
+
+def test_a_skip_that_never_ends_is_a_warning(steps):
+    warning, step = steps("% stepcheck: begin skip\n\\[ 1 + 1 = 3 \\]")
+    assert "end skip" in warning.result.warning
+    assert step.result.code == "silenced"
+
+
+def test_a_later_line_may_follow_from_a_slip_or_from_its_repair(outcomes):
+    start = r"\begin{align} P &= (a+b)^2 - b^2 \\ P &= a^2 + 3ab \\ P &= @ \end{align}"
+    for last in ("a(a + 3b)", "a(a + 2b)"):
+        assert outcomes(start.replace("@", last)) == ["definition", "wrong", "holds"]
+
+
+def test_the_span_is_that_of_the_member_which_the_repair_replaces(steps):
+    text = r"\[ \int_0^1 x^{11}\,dx = \frac{1}{6} \]"
+    [one] = steps(text)
+    span = one.step.span
+    assert text[span.column - 1 : span.end_column - 1] == r"\frac{1}{6}"
+    assert one.step.formula.latex[slice(*one.step.sign)] == "="

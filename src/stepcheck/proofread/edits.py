@@ -1,4 +1,4 @@
-"""The slips that people make in a formula, undone one at a time, both in its atoms and in its source."""
+"""Small edits of a formula, made both in its atoms and in its source, so that a repair keeps its notation."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -6,9 +6,11 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from stepcheck.proofread.task import Slip
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atom, Atoms, Gap, texts, walk, with_depths
-from stepcheck.read.latex.cursor import is_function, is_letter
+from stepcheck.read.latex.cursor import is_function
+from stepcheck.read.latex.vocabulary import is_letter
 
 _OPPOSITES = {"+": "-", "-": "+", r"\pm": r"\mp", r"\mp": r"\pm"}
 _COUNTERS = frozenset("nmkNT")
@@ -37,13 +39,25 @@ def tidied(latex: str) -> str:
     return " ".join(latex.split())
 
 
-def edits(atoms: Atoms, letters: Sequence[str]) -> Iterator[Edit]:
-    """The commonest kinds first. `letters` are those that may be put in."""
-    for kind in (_signs, _exponents, _numbers, _functions, _factors, _arguments, _counts):
-        yield from _everywhere(atoms, kind, True)
+def edits(atoms: Atoms, slip: Slip, letters: Sequence[str]) -> Iterator[Edit]:
+    """Those that may undo a slip of that kind. `letters` are those that may be put in."""
     subscripts = [b for row in _rows(atoms) for a, b in pairwise(row) if b.text == "_" and is_letter(a.text)]
-    yield from _everywhere(atoms, lambda row: _subscripts(row, subscripts), True)
-    yield from _everywhere(atoms, lambda row: _letters(row, letters), True)
+    kinds: dict[Slip, list[Callable[[Atoms], Iterator[Change]]]] = {
+        Slip.SIGN: [_signs],
+        Slip.NUMBER: [_numbers, _factors, _arguments, _exponents],
+        Slip.POWER: [_exponents],
+        Slip.FUNCTION: [_functions, _exponents],
+        Slip.COUNT: [_counts, _numbers],
+        Slip.TRANSPOSE: [_exponents, _transposes],
+        Slip.LETTER: [lambda row: _subscripts(row, subscripts), lambda row: _letters(row, letters)],
+        Slip.FACTOR: [lambda row: _letters(row, letters), _exponents],
+    }
+    for kind in kinds.get(slip, []):
+        yield from _everywhere(atoms, kind, True)
+
+
+def letters_of(atoms: Atoms) -> list[str]:
+    return sorted({atom.text for atom in walk(atoms) if is_letter(atom.text)} - {r"\pi", "d", "e"})[:10]
 
 
 def _rows(atoms: Atoms) -> list[Atoms]:
@@ -151,6 +165,14 @@ def _functions(row: Atoms) -> Iterator[Change]:
         for pair in _LOOKALIKES:
             if atom.text in pair:
                 yield index, index + 1, [pair[pair[0] == atom.text]]
+        if atom.text in (r"\ln", r"\log", r"\exp"):
+            yield index, index + 1, []
+
+
+def _transposes(row: Atoms) -> Iterator[Change]:
+    for index, atom in enumerate(row):
+        if atom.text != "^" and not (index + 1 < len(row) and row[index + 1].text in "^_"):
+            yield index + 1, index + 1, [atom.saying("^", (atom.saying(r"\top"),))]
 
 
 def _factors(row: Atoms) -> Iterator[Change]:

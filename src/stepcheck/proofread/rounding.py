@@ -1,36 +1,87 @@
-"""Whether the rounding of the numbers in a step can explain why it fails."""
+"""Whether the digits that a step shows allow for the gap between its sides."""
 
-from stepcheck.budget import Budget
-from stepcheck.methods.points.finding import Finding
-from stepcheck.notation import unnamed
-from stepcheck.proofread.survey import value_at
-from stepcheck.read.latex.meaning import Reading
-from stepcheck.read.latex.symbolic import expression
-from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import Node, Op, added, has, negated, nodes, number, rewritten
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 
-ROUNDING = 0.03  # a gap, as a share of the sides, that numbers rounded out of sight can make
-MAX_DECIMALS = 12
+from stepcheck.proofread.reading import Read
+from stepcheck.proofread.screen.values import Unvalued, size, total
+from stepcheck.proofread.screen.world import World, agree
+from stepcheck.proofread.search import Search, Support
+from stepcheck.proofread.task import Finding, Status
+from stepcheck.read.latex.tree import ZERO, Node, Op, free_names, has, nodes
 
-
-def is_rounded(reading: Reading, failure: Finding, budget: Budget) -> bool:
-    difference = added(reading.left, negated(reading.right))
-    decimals = list(dict.fromkeys(n for n in nodes(difference) if n.op is Op.NUMBER and "." in n.text))
-    close = (failure.gap or 1.0) < ROUNDING
-    if not decimals:
-        return (
-            close and has(reading.left, Op.DIVIDE, Op.POWER, Op.CALL, Op.CONSTANT) and not reading.right.args
-        )
-    if close or len(decimals) > MAX_DECIMALS:
-        return True
-    try:
-        variants = [difference, *(_nudged(difference, decimal) for decimal in decimals)]
-        gap, *moved = (value_at(unnamed(expression(tree)), dict(failure.point), budget) for tree in variants)
-    except Unreadable:
-        return False
-    return gap is not None and abs(gap) <= sum(abs(other - gap) for other in moved if other is not None)
+MAX_DECIMALS = 24
+HIDDEN = 0.01  # the gap, as a share of the sides, that numbers rounded out of sight can make
 
 
-def _nudged(tree: Node, decimal: Node) -> Node:
-    """With the decimal half a unit larger in its last place."""
-    return rewritten(tree, lambda part: number(decimal.text + "5") if part == decimal else part)
+def excuse(readings: Sequence[Read], searches: Sequence[Search]) -> Finding | None:
+    """It holds if the last digit of its result is all that is off; it is skipped if earlier digits may be."""
+    found = None
+    for search in searches:
+        for world, support in search.ends[:1]:
+            for reading in readings[:4]:
+                with suppress(Unvalued):
+                    finding = _excuse(search, reading, world, support)
+                    if finding and finding.status is Status.HOLDS:
+                        return finding
+                    found = found or finding
+    return found
+
+
+def _excuse(search: Search, reading: Read, world: World, support: Support) -> Finding | None:
+    left, right = reading.sides
+    trees = [left, *(side for place in support for side in search.premises[place][:2])]
+
+    def gap(nudged: dict[str, float]) -> float:
+        model = replace(
+            world, knobs=world.knobs | {("number", text): x for text, x in nudged.items()}
+        ).models[0]
+        return total([model.evaluate(left), -model.evaluate(right)], 0)
+
+    def slack(texts: Sequence[str], places: float) -> float:
+        return sum(size(gap({t: float(t) + places * _last_place(t)}) - miss) for t in texts[:MAX_DECIMALS])
+
+    if not (_decimals([right]) or not free_names(right)):
+        return None
+    other = search.built(support, world.seed + 1)
+    fixed = other and agree(other.models[0].evaluate(left), world.models[0].evaluate(left), 1e-6)
+    if not (fixed or _decimals([left, right])) or right == ZERO or reading.relation == r"\propto":
+        return None
+    miss, scale = gap({}), size(world.models[0].evaluate(right))
+    approximate = reading.relation != "="
+    results = _decimals([right]) or (
+        [n.text for n in nodes(right) if n.op is Op.NUMBER][:1] if approximate else []
+    )
+    inputs = [
+        text
+        for text in _decimals(trees)
+        if len(text.replace(".", "").lstrip("0")) > 1 and text not in results
+    ]
+    allowed = slack(results, 1)
+    plain = not free_names(right) and not has(right, Op.ADD, Op.DIVIDE)
+    exact = not approximate and float(f"{size(world.models[0].evaluate(left)):.8g}") == float(
+        f"{size(world.models[0].evaluate(left)):.3g}"
+    )
+    if size(miss) < 0.999 * allowed and plain and size(miss) < 0.06 * scale and not exact:
+        used = tuple(place for place in support if free_names(search.premises[place].left) & free_names(left))
+        return Finding(Status.HOLDS, "to the digits shown", support=used)
+    if size(miss) < 0.999 * allowed + min(slack(inputs, 0.5), 0.1 * scale) and not (exact and not inputs):
+        return Finding(Status.ROUNDED)
+    whole_number = right.op is Op.NUMBER and not results and not exact and size(miss) < 1 and scale > 2
+    if whole_number or (
+        (inputs or results or approximate) and size(miss) < HIDDEN * scale * (1 + 4 * approximate)
+    ):
+        return Finding(Status.ROUNDED)
+    return None
+
+
+def _decimals(trees: Sequence[Node]) -> list[str]:
+    return list(
+        dict.fromkeys(n.text for tree in trees for n in nodes(tree) if n.op is Op.NUMBER and "." in n.text)
+    )
+
+
+def _last_place(text: str) -> float:
+    """Of 0.25 it is 0.01, and of a rounded 1500, 100."""
+    return 10.0 ** (-len(text.partition(".")[2]) if "." in text else len(text) - len(text.rstrip("0") or "0"))

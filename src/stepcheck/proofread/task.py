@@ -1,40 +1,206 @@
-"""What a worker is told about a step of a document, and what it finds. Neither knows the step's line."""
+"""A step of a document as planned, what a worker is told about it, and what the worker finds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
 
 from stepcheck.claim import Claim
+from stepcheck.context.prose import Cues, Mood
 from stepcheck.read.latex.atoms import Atoms
-from stepcheck.read.latex.meaning import Link, Reading
+from stepcheck.read.latex.meaning import Link
 from stepcheck.read.latex.tree import Node
+from stepcheck.span import Span
+from stepcheck.step import Step
 from stepcheck.verdict import Result
+
+
+class Premise(NamedTuple):
+    left: Node
+    right: Node
+    goal: bool = False  # the step may be its solution, rather than its consequence
 
 
 @dataclass(frozen=True)
 class Task:
-    """All that the finding depends on, so that equal tasks need not be done twice."""
+    """All that the finding depends on. Without a link, it asks only whether `where` can be read."""
 
-    link: Link
-    written: str = ""  # the source of the right member, into which its atoms point
+    link: Link | None
+    written: tuple[str, str] = ("", "")  # the source of each member, into which its atoms point
     before: Atoms = ()  # the members on either side, if they are joined by "="
     after: Atoms = ()
-    near: tuple[Node, ...] = ()  # conditions stated beside the display
-    far: tuple[Node, ...] = ()  # and those from earlier on, which may have lapsed
-    where: str = ""  # from a `stepcheck:` comment
-    equations: tuple[Reading, ...] = ()  # nearby, and perhaps in force
-    suspect: bool = False  # it could be a mistake if it fails
-    slight: bool = False  # but only if it is a near miss, or the odd one out in its chain
-    pinned: bool = False  # a comment says for which values it is meant to hold
+    premises: tuple[Premise, ...] = ()  # the likeliest first
+    conditions: tuple[Node, ...] = ()
+    where: str = ""  # from `stepcheck:` comments
+    suspect: bool = False  # it could be reported, so a failure is worth looking into
+    answerable: bool = False  # its premises could show it to be wrong
+    insisted: bool = False
+    opening: bool = True  # its left member is not that of an earlier step, and so may be the one at fault
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.link, self.premises, self.where))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __getstate__(self) -> dict[str, object]:
+        """Hashes differ between processes."""
+        return {name: value for name, value in vars(self).items() if name != "_hash"}
+
+
+class Status(StrEnum):
+    HOLDS = "holds"
+    FAILS = "fails"  # under every reading, with all the premises. Whether it is a mistake is decided later
+    EMPTIED = "emptied"  # it holds, but the premises leave nothing in it that could be wrong
+    ROUNDED = "rounded"
+    UNREAD = "unread"
+    OPEN = "open"  # it was read, and could not be worked out
+
+
+class Slip(StrEnum):
+    """The kinds of small edit."""
+
+    SIGN = "sign"
+    NUMBER = "number"
+    POWER = "power"
+    FUNCTION = "function"
+    COUNT = "count"
+    TRANSPOSE = "transpose"
+    ORDER = "order"  # of two factors
+    LETTER = "letter"
+    FACTOR = "factor"  # a letter too many or too few
+    TERM = "term"
+    DIRECTION = "direction"  # of an inequality
+
+
+# No unstated fact about the symbols could pass for one of these, as y = z could for a wrong letter.
+TELLING = (Slip.SIGN, Slip.NUMBER, Slip.POWER, Slip.FUNCTION, Slip.COUNT)
+
+
+@dataclass(frozen=True)
+class Repair:
+    slip: Slip
+    support: tuple[int, ...] = ()  # the premises from which the repaired step follows
+    on_left: bool = False
+    trivial: bool = False  # the repaired sides are the same formula
+    copy: bool = False  # the repaired step is one of its premises
+    solves: bool = False  # the repaired step solves the first premise of its support
+    keeps: bool = False  # each side has the same symbols as before
+    latex: str | None = None  # the member, repaired
+
+
+@dataclass(frozen=True)
+class Signs:
+    """What the mathematics alone says of a step that fails."""
+
+    size: int = 0  # how many numbers and names it has
+    lone: int = 0  # how many symbols only one side has
+    numeric: bool = False  # it has no symbols
+    balanced: bool = False  # both sides depend on the same symbols, once the support is written in
+    evaluates: bool = (
+        False  # one side works out an integral, a sum, a limit or a derivative of known functions
+    )
+    bare: bool = False  # a side is one name or one number
+    zero: bool = False  # a side is 0
+    stated: bool = False  # it fails on a part of a domain that a comment states
+    pinned: bool = False  # the premises leave it no free symbol
+    guessed: bool = False  # its reading is a guess, which can confirm it but not refute it
+    confined: tuple[
+        int, ...
+    ] = ()  # the premises that have just its symbols, and that it does not follow from
+    left_is_odd: bool = False  # the members on both sides of the left one agree with each other
+    right_is_odd: bool = False
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A refuted `result` says only that the step is no identity. Whether it is a mistake is decided later."""
-
-    result: Result
+    status: Status
+    reason: str = ""
+    result: Result | None = None  # the engine's, where it has one
     claim: Claim | None = None  # as it was read, with the definitions written in
-    repair_latex: str | None = None
-    near_miss: bool = False  # one small edit makes it hold, or it holds on a part of its stated domain
-    reshaped: bool = False  # that edit adds or removes a symbol
-    cancels: bool = False  # as an equation, it would leave a symbol or a common factor idle
-    left_is_odd: bool = False  # the members on both sides of the left one agree with each other
-    right_is_odd: bool = False
+    support: tuple[int, ...] = ()  # the premises that it used
+    provisos: tuple[str, ...] = ()  # what it needs that the text does not say
+    values: tuple[str, str] | None = None  # of both sides in a model
+    signs: Signs = Signs()
+    repair: Repair | None = None
+    transient: bool = False
+
+
+def fault(reason: str) -> Finding:
+    """For a worker that died, or ran out of time, before it found anything."""
+    return Finding(Status.OPEN, reason, transient=True)
+
+
+class Skip(StrEnum):
+    """Why a step has no verdict: the `code` of its result."""
+
+    DEFINITION = "definition"
+    HYPOTHESIS = "hypothesis"
+    NEW_EQUATION = "new-equation"
+    UNCERTAIN = "uncertain"
+    DISOWNED = "disowned"
+    FOREIGN = "foreign-prose"
+    APPROXIMATION = "approximation"
+    INEQUALITY = "inequality"
+    ROUNDED = "rounded"
+    EMPTIED = "emptied"
+    UNDOES = "undoes-mistake"
+    SILENCED = "silenced"
+    NO_RELATION = "no-relation"
+    UNREAD = "unread"
+    NO_VALUE = "no-value"
+
+
+class Source(NamedTuple):
+    """Where a premise comes from."""
+
+    name: str  # "(3)" or "line 12"
+    certain: bool = True  # it is surely still in force
+    direct: bool = False  # it is cited, or is the equation just before
+    beside: bool = False  # it stands in the same formula
+    defines: bool = False
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What the text around a step says of it."""
+
+    cues: Cues = field(default_factory=Cues)
+    relation: str = "="
+    names: bool = False  # a side is a lone name, to which the step may be giving a meaning
+    restates: bool = False  # a premise has the same left side
+    chained: bool = False  # it continues a chain, or is continued
+    cites: bool = False
+    inline: bool = False
+    shaky: bool = False  # we cannot be sure where a side ends
+    insisted: bool = False
+    sources: tuple[Source, ...] = ()  # one for each premise of the task
+
+    @property
+    def derived(self) -> bool:
+        """Whether it is presented as following from earlier equations."""
+        follows = (
+            self.cites or self.cues.mood is Mood.DERIVING or any(s.beside and s.direct for s in self.sources)
+        )
+        return (self.chained or follows) and not self.cues.contrast
+
+
+@dataclass
+class Planned:
+    """A step with either a task, or the reason why it has none."""
+
+    step: Step
+    task: Task | None = None
+    setting: Setting = Setting()
+    skip: Skip | None = None
+    reason: str = ""
+    left_span: Span | None = None
+    previous: "Planned | None" = field(default=None, repr=False, compare=False)  # its neighbours in its chain
+    following: "Planned | None" = field(default=None, repr=False, compare=False)
+
+    @property
+    def needs(self) -> tuple[Task, ...]:
+        """Every task whose finding bears on its verdict."""
+        around = (self.previous and self.previous.previous, self.previous, self, self.following)
+        return tuple(dict.fromkeys(one.task for one in around if one and one.task)) if self.task else ()

@@ -1,17 +1,10 @@
 """Conditions on symbols, from formulas such as 0 < r < 1 and from words such as "a positive integer"."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from functools import reduce
 from itertools import pairwise, product
-from operator import and_
 
-from sympy import Eq, Mod, Rel, Symbol
-
-from stepcheck.domain import Domain, Kind
-from stepcheck.read.latex import dots
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atom, split, texts
 from stepcheck.read.latex.cursor import Cursor
@@ -19,7 +12,6 @@ from stepcheck.read.latex.grammar import parse
 from stepcheck.read.latex.names import read_name
 from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.statements import Statement
-from stepcheck.read.latex.symbolic import expression
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     CALCULUS,
@@ -37,7 +29,6 @@ from stepcheck.read.latex.tree import (
     nodes,
     symbol,
 )
-from stepcheck.read.where import declared_symbols, read_domain
 
 Passage = Sequence[str | Statement]
 
@@ -88,34 +79,6 @@ def limits_in(passage: Passage) -> dict[Statement, tuple[str, Node]]:
                 if len(subjects) == 1 and not free_names(point):
                     found[part] = subjects[0].text, point
     return found
-
-
-def stated_domain(where: str) -> Domain:
-    """In LaTeX, E, I and i are letters like any other; so are e and π, once given a range of their own."""
-    letters, constants = [Symbol(name) for name in "EIi"], [Symbol(name.text) for name in _CONSTANTS]
-    conditions = read_domain(where, letters + constants).conditions
-    letters += [name for name in constants if any(c.free_symbols == {name} for c in conditions)]
-    domain = read_domain(where, letters)
-    declared = declared_symbols(where, letters)
-    return replace(domain, kinds={s: kind for s, kind in domain.kinds.items() if s in declared})
-
-
-def narrowed(domain: Domain, conditions: Iterable[Node]) -> Domain:
-    result = reduce(and_, map(_domain, conditions), domain)
-    return result & Domain(
-        {s: Kind.REAL for s in sorted(result.constrained, key=str) if s not in result.kinds}
-    )
-
-
-def _domain(condition: Node) -> Domain:
-    if condition.op is Op.COMPARE:
-        sides = [dots.evaluated(expression(side)) for side in condition.args]
-        return Domain(conditions=(Rel(*sides, condition.text, evaluate=False),))
-    subject = Symbol(condition.args[0].text)
-    if condition.text in ("even", "odd"):
-        parity = Eq(Mod(subject, 2, evaluate=False), int(condition.text == "odd"), evaluate=False)
-        return Domain({subject: Kind.INTEGER}, (parity,))
-    return Domain({subject: Kind(condition.text)})
 
 
 def _subjects(member: Sequence[Atom]) -> list[Node]:

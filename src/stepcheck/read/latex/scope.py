@@ -38,7 +38,7 @@ class Scope:
     arguments: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)  # a bare K is K(t)
     defined: frozenset[str] = frozenset()  # names with a meaning of the author's, which are no standard ones
     varying: tuple[str, ...] = ()  # the variables of a proportionality, or of "+ const"
-    definitions: Mapping[str, Definition] = field(default_factory=OrderedDict, hash=False)  # the latest last
+    definitions: Mapping[str, Definition] = field(default_factory=OrderedDict, compare=False)
     functions: Set[str] = frozenset()  # names that have been used as functions
     declared: frozenset[str] = frozenset()  # names that have been given a domain
     complex: frozenset[str] = frozenset()

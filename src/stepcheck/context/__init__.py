@@ -1,0 +1,1 @@
+"""What a text has said up to some point: its equations, conditions and declarations."""

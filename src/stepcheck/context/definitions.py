@@ -1,0 +1,147 @@
+"""Equations that give a name its meaning, and how that meaning is written into another formula."""
+
+from collections.abc import Mapping, Set
+from functools import lru_cache
+from typing import NamedTuple
+
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import ZERO, Name, Node, Op, nodes, number, substituted, symbol, within_limits
+
+NAMES = (Op.SYMBOL, Op.ENTRY, Op.APPLY)
+MAX_EXPANSIONS = 200
+
+
+class Definition(NamedTuple):
+    """Z = ..., a_n = ... or f(x, y) = ..."""
+
+    key: str  # the family's, if it has indices
+    indices: tuple[str, ...]
+    arguments: tuple[str, ...]
+    body: Node
+
+
+def indices_of(name: Node) -> tuple[Node, ...]:
+    return name.args[0].args if name.op is Op.APPLY else name.args
+
+
+def arguments_of(name: Node) -> tuple[Node, ...]:
+    """Those on both sides of a conditioning bar."""
+    if name.op is not Op.APPLY:
+        return ()
+    given = len(name.args) == 3 and name.args[2].op is Op.GIVEN
+    return tuple(part for side in name.args[2].args for part in side.args) if given else name.args[2:]
+
+
+def is_name(node: Node) -> bool:
+    """Whether a member is nothing but a name, such as Z, a_n or f(x, y)."""
+    if node.op is Op.APPLY:
+        arguments = arguments_of(node)
+        plain = all(argument.op is Op.SYMBOL for argument in arguments)
+        return plain and node.args[1] == ZERO and len(set(arguments)) == len(arguments)
+    return node.op is Op.SYMBOL
+
+
+def letters_in(*trees: Node) -> set[str]:
+    """The names that formulas use, those in subscripts and of functions too."""
+    found: set[str] = set()
+    stack = list(trees)
+    while stack:
+        node = stack.pop()
+        if node.op in NAMES:
+            found.add(node.text)
+        stack += node.args
+    return found
+
+
+def stem_of(name: Node) -> str:
+    """A name without the indices, primes and dots by which its relatives differ."""
+    return _stem(name.name)
+
+
+@lru_cache(maxsize=4096)
+def _stem(name: Name) -> str:
+    return plain_of(name)[0].base
+
+
+@lru_cache(maxsize=4096)
+def plain_of(name: Name) -> tuple[Name, int]:
+    """The name under its primes and dots, and how many the dots are."""
+    return name._replace(primes=0).undotted
+
+
+def definition_of(left: Node, right: Node, running: Set[str]) -> Definition | None:
+    """`running` holds the letters that, as subscripts, stand for any index."""
+    if not is_name(left):
+        return None
+    indices = tuple(index.text for index in indices_of(left) if index.text in running)
+    family = bool(indices) and len(set(indices)) == len(indices_of(left))
+    family = family and set(indices) <= letters_in(right)
+    key = left.base if family else left.text
+    if any(part.op in NAMES and key == (part.base if family else part.text) for part in nodes(right)):
+        return None
+    return Definition(key, indices * family, tuple(part.text for part in arguments_of(left)), right)
+
+
+def entry_key(key: str, count: int) -> str:
+    """Under which a definition with so many indices is filed."""
+    return f"{key}[{count}]" if count else key
+
+
+def defining(name: Node, definitions: Mapping[str, Definition]) -> Definition | None:
+    """The definition that gives `name` its value."""
+    found = definitions.get(name.text)
+    if found is None and (count := len(indices_of(name))):
+        found = definitions.get(entry_key(name.base, count))
+    if found and name.op is Op.APPLY and found.arguments and len(found.arguments) != len(arguments_of(name)):
+        return None
+    return found
+
+
+def written_out(
+    tree: Node, definitions: Mapping[str, Definition], arguments: Mapping[str, tuple[str, ...]]
+) -> Node:
+    """`tree` with its defined names replaced. `arguments` says on what a bare name depends."""
+    count = 0
+
+    def visit(node: Node, bound: frozenset[str]) -> Node:
+        nonlocal count
+        if node.op in NAMES and node.text not in bound and (found := meaning(node, bound)):
+            if (count := count + 1) > MAX_EXPANSIONS:
+                raise Unreadable("its definitions are circular, or too many")
+            return found
+        if node.op in (Op.SYMBOL, Op.LABEL) or not node.args:
+            return node
+        if node.op in _WITH_VARIABLE:
+            body, variable, *rest = node.args
+            return node.having(
+                visit(body, bound | {variable.text}), variable, *(visit(r, bound) for r in rest)
+            )
+        return node.having(*(visit(arg, bound) for arg in node.args))
+
+    def meaning(name: Node, bound: frozenset[str]) -> Node | None:
+        order = int(name.args[1].text or 0) if name.op is Op.APPLY else 0
+        definition = defining(name, definitions)
+        if definition is None:
+            plain, dots = plain_of(name.name)
+            order += dots + name.name.primes
+            definition = definitions.get(plain.key) if order else None
+        if definition is None:
+            return None
+        usual = definition.arguments or arguments.get(definition.key, ())
+        if order and len(usual) != 1:
+            return None
+        body = visit(definition.body, bound | {*definition.arguments, *definition.indices})
+        if order:
+            body = Node(Op.DERIVATIVE, (body, symbol(usual[0]), number(order)))
+        given = [visit(argument, bound) for argument in arguments_of(name)]
+        values = dict(zip(definition.indices, indices_of(name), strict=False)) | dict(
+            zip(usual, given, strict=False)
+        )
+        return within_limits(substituted(body, {k: v for k, v in values.items() if v != symbol(k)}))
+
+    return within_limits(visit(tree, frozenset())) if definitions else tree
+
+
+_WITH_VARIABLE = frozenset(
+    {Op.INTEGRAL, Op.SUM, Op.PRODUCT, Op.LIMIT, Op.AT, Op.BETWEEN, Op.DERIVATIVE, Op.ANTIDERIVATIVE}
+)

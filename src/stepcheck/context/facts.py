@@ -1,0 +1,156 @@
+"""The equations that a text has stated, and which of them may bear on a step."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from stepcheck.context.definitions import NAMES, is_name, stem_of
+from stepcheck.context.prose import Mood
+from stepcheck.context.scopes import Reach, is_sealed_from, reach
+from stepcheck.context.sentences import Sentence
+from stepcheck.read.documents.blocks import Frame, Kind, Row
+from stepcheck.read.latex.tree import BINDERS, Node, Op, nodes
+
+MAX_PREMISES = 14
+MAX_SEARCHED = 40  # of the facts that use one name, the latest first
+
+
+def stems_in(*trees: Node) -> frozenset[str]:
+    """The quantities that formulas speak of, dummy variables apart."""
+    parts = [part for tree in trees for part in nodes(tree)]
+    dummies = {part.args[1].text for part in parts if part.op in BINDERS and part.op is not Op.AT}
+    found = {stem_of(part) for part in parts if part.op in NAMES and part.text not in dummies}
+    return frozenset(found | {part.op.name for part in parts if part.op in (Op.PROBABILITY, Op.INFORMATION)})
+
+
+@dataclass(eq=False)
+class Fact:
+    left: Node
+    right: Node
+    name: str  # as a report shows it: "(3)" or "line 12"
+    sentence: Sentence
+    mood: Mood
+    rows: Sequence[Row]
+    chain: object  # the same for all the facts of one chain
+    passing: bool = False  # it was said under an "if", or with a side condition
+    explains: bool = False  # it stands after the display that it is for
+    guessed: bool = False
+    ended: bool = False  # its name has been given a new meaning
+    serial: int = 0
+    stems: frozenset[str] = field(init=False)
+    subject: str | None = field(init=False)  # the name that it defines, if it has that form
+
+    def __post_init__(self) -> None:
+        self.stems = stems_in(self.left, self.right)
+        self.subject = stem_of(self.left) if is_name(self.left) else None
+
+    @property
+    def sets_value(self) -> bool:
+        """As x = 2 and v = c do."""
+        return self.left.op is Op.SYMBOL and (len(self.stems) == 1 or self.right.op is Op.SYMBOL)
+
+
+class Candidate(NamedTuple):
+    fact: Fact
+    certain: bool
+    direct: bool  # it is cited, stands in the same sentence, or is the equation just before
+
+
+class Facts:
+    def __init__(self) -> None:
+        self.all: list[Fact] = []
+        self.by_stem: dict[str, list[Fact]] = defaultdict(list)
+        self.by_subject: dict[str, list[Fact]] = defaultdict(list)
+        self.by_left: dict[Node, list[Fact]] = defaultdict(list)
+        self.by_row: dict[Row, list[Fact]] = defaultdict(list)
+
+    def add(self, fact: Fact) -> None:
+        if fact.subject and fact.mood in (Mood.NAMING, Mood.SUPPOSING):
+            for old in self.by_left[fact.left][-MAX_SEARCHED:]:
+                old.ended |= old.chain is not fact.chain and old.sentence.frame is fact.sentence.frame
+        fact.serial = len(self.all)
+        self.all.append(fact)
+        self.by_left[fact.left].append(fact)
+        for stem in fact.stems:
+            self.by_stem[stem].append(fact)
+        for row in fact.rows:
+            self.by_row[row].append(fact)
+        if fact.subject:
+            self.by_subject[fact.subject].append(fact)
+
+    def forget(self, stem: str, sentence: Sentence) -> None:
+        """The name is introduced anew."""
+        for fact in self.by_subject[stem][-MAX_SEARCHED:]:
+            fact.ended |= fact.sentence.paragraph != sentence.paragraph
+
+    def reach(self, fact: Fact, sentence: Sentence) -> Reach:
+        found = reach(fact.sentence.frame, sentence.frame)
+        if (
+            fact.sets_value
+            and (found < Reach.CERTAIN or fact.ended)
+            and not _are_items(fact.sentence.frame, sentence.frame)
+        ):
+            return Reach.NONE
+        stale = fact.ended or (fact.passing and fact.sentence.paragraph != sentence.paragraph)
+        if fact.sets_value and is_sealed_from(fact.sentence.frame, sentence.frame):
+            return Reach.NONE if fact.right.op is Op.SYMBOL else Reach.DOUBTFUL
+        return min(found, Reach.DOUBTFUL) if stale else found
+
+    def visible(self, facts: list[Fact], sentence: Sentence) -> Iterator[Fact]:
+        return (fact for fact in reversed(facts[-MAX_SEARCHED:]) if self.reach(fact, sentence))
+
+    def knows(self, stem: str, sentence: Sentence) -> bool:
+        return any(self.visible(self.by_stem.get(stem, []), sentence))
+
+    def bearing_on(
+        self, left: Node, right: Node, sentence: Sentence, cited: Iterable[Row], chain: object
+    ) -> list[Candidate]:
+        """The likeliest premises of a step come first. A step is never its own premise."""
+        stems = stems_in(left, right)
+
+        def latest(facts: list[Fact], count: int) -> list[Fact]:
+            return list(
+                islice((fact for fact in self.visible(facts, sentence) if fact.chain is not chain), count)
+            )
+
+        named = [fact for row in cited for fact in self.by_row.get(row, ()) if fact.chain is not chain]
+        previous = [fact for fact in latest(self.all, 8) if not fact.explains]
+        direct = [*named, *(fact for fact in previous if fact.chain is previous[0].chain)]
+        found = dict.fromkeys([*named[::-1], *latest(self.by_left.get(left, []), 1)])
+        found |= dict.fromkeys(fact for fact in previous[:2] if fact.stems & stems)
+        wanted, asked = stems.union(*(fact.stems for fact in found)), set[str]()
+        for _ in range(3):
+            definitions = [fact for stem in wanted - asked for fact in self.meanings(stem, latest)]
+            definitions.sort(key=lambda fact: (fact.subject not in stems, -fact.serial))
+            found |= dict.fromkeys(definitions)
+            asked, wanted = asked | wanted, wanted.union(*(fact.stems for fact in definitions))
+        sharing = {fact for stem in stems for fact in latest(self.by_stem.get(stem, []), 8)}
+        related = [
+            fact
+            for fact in sharing
+            if 2 * len(fact.stems & wanted) > len(fact.stems) or len(fact.stems & stems) > 2
+        ]
+        related.sort(key=lambda fact: (len(fact.stems - wanted) - len(fact.stems & stems), -fact.serial))
+        ranked = [*islice(found, MAX_PREMISES - 4), *latest(self.by_left.get(right, []), 1), *related]
+        return [
+            Candidate(
+                fact,
+                not fact.guessed and (fact in named or self.reach(fact, sentence) is Reach.CERTAIN),
+                fact in direct or fact.sentence is sentence,
+            )
+            for fact in islice(dict.fromkeys(ranked), MAX_PREMISES)
+        ]
+
+    def meanings(self, stem: str, latest: Callable[[list[Fact], int], list[Fact]]) -> Iterable[Fact]:
+        """The last word on each member of a family of names, such as x_1, x_2 and ẋ."""
+        found: dict[Node, Fact] = {}
+        for fact in latest(self.by_subject.get(stem, []), 8):
+            found.setdefault(fact.left, fact)
+        return islice(found.values(), 4)
+
+
+def _are_items(first: Frame, second: Frame) -> bool:
+    """The items of a list are as often the steps of one calculation."""
+    return first.kind is Kind.ITEM and first.parent is not None and first.parent.holds(second)

@@ -1,0 +1,254 @@
+"""Every English cue by which the words around a formula say what it is for.
+
+In the words given here, each formula stands as a `$`. A cue is a whole phrase, attached to the formula.
+"""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Mood(StrEnum):
+    PLAIN = "plain"
+    NAMING = "naming"  # "let", "define": it holds from here on
+    SUPPOSING = "supposing"  # "if", "when": it holds for the moment
+    POSING = "posing"  # "solve", "satisfies": it is a condition on its symbols
+    DERIVING = "deriving"  # "so", "gives": it follows from what went before
+
+
+@dataclass(frozen=True)
+class Cues:
+    mood: Mood = Mood.PLAIN
+    contrast: bool = (
+        False  # "similarly", "in the other case": it may look like an earlier formula, and differ
+    )
+    disowned: bool = False  # the text does not say that it is true of ordinary numbers
+    rough: bool = False  # it is meant to hold only roughly
+    foreign: bool = False  # the words are not English, so any of the above may have been missed
+
+
+def _phrases(text: str) -> str:
+    """Alternatives separated by white space, with ~ for a space within one."""
+    return "(?:" + "|".join(text.split()).replace("~", r"\s+") + ")"
+
+
+def _cue(text: str, after: str = "") -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w-]){_phrases(text)}(?![\w-]){after}", re.IGNORECASE)
+
+
+_MOODS = {
+    Mood.NAMING: _cue(
+        r"""let letting define[sd]? defining denot\w+ put putting introduc\w+ call(ed)? where with(?=\W*$)
+        here writing abbreviat\w+ (we|now)~set set(?=\W*$) notation definition substitution(?=\W*$) ansatz
+        guess try"""
+    ),
+    Mood.SUPPOSING: _cue(
+        r"""if when whenever unless provided suppos\w+ assum\w+ setting take taking choos\w+ pick\w* fix\w*
+        given(?!~by) consider\w* case(?=\W*$)
+        (for|at|of|and~for|about|from|to|along|on|into|in|substitut\w+|say)(?=\W*$)"""
+    ),
+    Mood.POSING: _cue(
+        r"""solve solving(?=\W*$) (solutions?|roots?)~(of|to)(?=[\w\s]*$) satisf\w+ obey\w* requir\w+
+        demand\w* impos\w+ such~that s\.t subject~to constraints? conditions? want wish must seek iff
+        determined~by characteri[sz]ed~by for~which equations?(?=\W*$) whether hypothesis"""
+    ),
+    Mood.DERIVING: _cue(
+        r"""so thus hence therefore then consequently whence gives? giving yield\w* gets? getting obtain\w*
+        (we|one)~ha(ve|s) (we|one|to)~finds? becomes? impl(y|ies|ying) follows leads?~to leading~to
+        reduces?~to simplif\w+ rearrang\w+ expand\w* rewrit\w+ equivalent(ly)? i\.e ie that~is
+        (be|is)~(written|expressed) results?~in resulting~in arriv\w+~at left~with leaves conclude deduce
+        finally means in~other~words or(?=\W*$) (we|to)~see~that"""
+    ),
+}
+_ARROWS = re.compile("[⇒⟹→∴]|=>")
+_WORKING = _cue(
+    r"""solving substitut\w+ insert\w+ plugg\w+ combin\w+ dividing multiplying adding subtracting
+    rearranging differentiating integrating expanding simplifying squaring collecting factori[sz]ing
+    factoring cancel\w+"""
+)
+_CONTRAST = _cue(
+    r"""similar(ly)? likewise analog\w+ instead otherwise whereas while other(?!~words) another
+    alternative\w* conversely (in|by)~contrast opposite revers\w+ respectively cases? same~way modif\w+
+    replac\w+ chang\w+ new examples? instance swap\w* interchang\w+ if when suppos\w+ assum\w+ unlike
+    compar\w+"""
+)
+_UNTRUE = _phrases(
+    "wrong false incorrect erroneous absurd nonsense impossible invalid not~(true|valid|correct)"
+)
+_STATEMENT = _phrases(
+    "identity equation formula result statement claim answer conclusion step rule proof argument"
+)
+_DISOWNING = _cue(
+    rf"""{_UNTRUE}~(that|to~\w+(~that)?) (wrongly|incorrectly|erroneously|mistakenly|naively|falsely)
+    {_UNTRUE}~(\w+~)?{_STATEMENT} not~the~case~that
+    tempt\w+~to (might|may)~(\w+~)?(think|expect|guess|hope)
+    (cannot|can't|not)~(write|say|conclude|have|hold)
+    (a|the|common)~(mistake|fallacy|contradiction|paradox|error~is) true~or~false disprove formally
+    (mod|modulo|in~base|characteristic)~[\dp$]+ modular~arithmetic in~(binary|hexadecimal|octal)
+    boolean~algebra finite~field (ordinal|cardinal)~(arithmetic|numbers?|addition) \w+-adic quaternions?
+    grassmann anticommut\w+ (zeta|analytic)[\s-]+(function~)?(regulari[sz]ation|continuation)
+    would~(give|be|have|imply|get|mean|yield)"""
+)
+_RETRACTING = re.compile(
+    rf"^[^.]{{0,60}}?\b(?:(?:is|are|be|was)\s+(?:\w+\s+){{0,2}}(?:{_UNTRUE}|"
+    rf"not\s+(?:possible|satisfied))|contradict\w+|"
+    r"(?:does|do|did|can)\s*(?:not|n't)\s+(?:hold|work|satisfy|make|"
+    r"equal|match)|no\s+solutions?|fails|remainder|mod(?:ulo)?)\b"
+    rf"|^\W*(?:{_UNTRUE}|no)\s*[.!,)]|^\s*\?",
+    re.IGNORECASE,
+)
+_ROUGH = _cue(
+    r"""approximat\w+ (first|second|third|leading|lowest|linear|this|next|higher)[\s-]+order neglect\w*
+    ignor\w+ drop\w* omit\w* discard\w* lineari[sz]\w+ asymptotic\w* in~the~limit up~to
+    (for|is|are|very)~(small|large) roughly units~(where|in~which|with|of) round(ed|ing) absorb\w*"""
+)
+_ENGLISH = _cue(
+    r"""the of and is are we to that this with for by it be as from which can has have an on at or not its
+    our all where let if then so thus since now using note gives reads use answer step"""
+)
+_JOINING = re.compile(r"[\s,;]*(?:(?:and|or)\s*)?", re.IGNORECASE)
+
+FULL_STOP = re.compile(
+    r"(?<!\b[a-z])(?<!\b[Ee]q)(?<!\b[Ee]qs)(?<!\b[Ee]qn)(?<!\bie)(?<!\beg)[.?!](?:\s+|$)|。"
+)
+TYPED_NUMBER = re.compile(r"\((\w?[\d.]*\d[a-z]?|\*+)\)")
+_EXPLAINING = re.compile(r"\W*(where|with|here|in\s+which)\b", re.IGNORECASE)
+_WHOLE_LINE = re.compile(r"\b(whole|entire) (real )?(line|axis)\b|\ball (of )?(space|real)", re.IGNORECASE)
+_TO_ZERO = re.compile(
+    r"\b(set\w*|equat\w+|put\w*)\b[^.]{0,60}\bto\s+(zero|"
+    r"0|\$)|\bvanish|first[\s-]order\s+condition|\bstationary",
+    re.IGNORECASE,
+)
+_ANSWERING = re.compile(
+    r"[\W\d]*(?:(?:so|thus|hence|therefore|the|final|answer|result|is)\W*)*", re.IGNORECASE
+)
+_INTRODUCING = _cue(r"let any some every each (an?|any)~(\w+~)?(function|map|sequence)", r"\s*$")
+_SIZE = re.compile(r"\b(?:for|at|when|if|of)\s+(?:very\s+|sufficiently\s+)?(small|large)\s*$", re.IGNORECASE)
+_FUNCTION_OF = _cue("as~a~function~of", r"\s*$")
+
+
+def cues_of(lead: str, trail: str, foreign: bool) -> Cues:
+    """`lead` is the sentence up to the formula, and `trail` what follows it."""
+    disowned = bool(_DISOWNING.search(lead) or _RETRACTING.search(trail))
+    rough = bool(_ROUGH.search(lead) or _ROUGH.search(trail[:80]))
+    return Cues(mood_of(lead), bool(_CONTRAST.search(lead)), disowned, rough, foreign)
+
+
+def mood_of(lead: str) -> Mood:
+    """That of the last cue. A formula uses up a cue, but for those that "and" or a comma lists after it."""
+    *earlier, own = lead.split("$")
+    while earlier and _JOINING.fullmatch(own) and (own.strip(" ,;") or _JOINING.fullmatch(earlier[-1])):
+        own = earlier.pop()
+    if _ARROWS.search(own):
+        return Mood.DERIVING
+    found = [(match.end(), mood) for mood, cue in _MOODS.items() for match in cue.finditer(own)]
+    if found:
+        return max(found)[1]
+    return Mood.DERIVING if _WORKING.search(lead) or _MOODS[Mood.DERIVING].match(lead.strip()) else Mood.PLAIN
+
+
+def is_foreign(*sentences: str) -> bool:
+    """Headings and other scraps of a word or two say nothing of the language, unless by their letters."""
+    listed = [(said, re.findall(r"[\u3040-\u9fff]|[^\W\d_]{2,}", said)) for said in sentences]
+    telling = [(said, words) for said, words in listed if len(words) > 2 or not "".join(words).isascii()]
+    cues = (_ENGLISH, _WORKING, *_MOODS.values())
+    known = sum(len(cue.findall(said)) for said, _ in telling for cue in cues)
+    return known < 0.1 * sum(len(words) for _, words in telling)
+
+
+def explains(after: str) -> bool:
+    """Whether the words after a display go on to say what its names mean."""
+    return bool(_EXPLAINING.match(after))
+
+
+def says_whole_line(words: str) -> bool:
+    return "integra" in words and bool(_WHOLE_LINE.search(words))
+
+
+def sets_to_zero(lead: str) -> bool:
+    return bool(_TO_ZERO.search(lead))
+
+
+def only_announces_answer(words: str) -> bool:
+    return len(words) < 80 and bool(_ANSWERING.fullmatch(words))
+
+
+def introduces(before: str) -> bool:
+    """As in "let $f$ be continuous", after which the f of the last example is gone."""
+    return bool(_INTRODUCING.search(before[-40:]))
+
+
+def size_named(before: str) -> str | None:
+    """The "small" of "for small $q$", or "large"."""
+    return found[1].lower() if (found := _SIZE.search(before[-40:])) else None
+
+
+def names_variable(before: str) -> bool:
+    return bool(_FUNCTION_OF.search(before[-40:]))
+
+
+# Declarations. Each phrase stands for words of `where`.
+SORT_WORDS = {
+    r"positive[\s-]+semi[\s-]*definite|psd": "positive semidefinite",
+    r"positive[\s-]+definite|(?:covariance|precision)(?=\s+matri)": "positive definite",
+    r"(?:anti|skew)[\s-]*symmetric": "antisymmetric",
+    r"(?<![\w-])symmetric": "symmetric",
+    r"hermitian|self-adjoint": "Hermitian",
+    r"(?:orthogonal|rotation)(?=\s+matri)": "orthogonal",
+    r"unitary": "unitary",
+    r"diagonal(?=\s+matri|\W*$)": "diagonal",
+    r"idempotent|projector|projection(?=\s+matri)": "idempotent",
+    r"unit(?=\s+vector)": "unit",
+    r"\bi\.?i\.?d\b|independent\s+and\s+identically": "iid",
+    r"random(?=\s+(?:variable|vector|matri))": "random",
+    r"matri(?:x|ces)": "matrix",
+    r"vectors?(?!\s+space)": "vector",
+    r"operators?": "operator",
+}
+_SORT_WORDS = {re.compile(pattern, re.IGNORECASE): word for pattern, word in SORT_WORDS.items()}
+_NOUN = r"(?:matri(?:x|ces)|vectors?|operators?|variables?|projectors?|scalars?|numbers?|constants?)"
+_STOPS = _phrases(
+    "of for to in on by with that which from whose such where if then not non at as so but is are"
+)
+_WORD = rf"(?!{_STOPS}\b)(?:[\w.-]+|\$)[,\s]+"
+_BEFORE_NAME = re.compile(rf"(?:^|(?<=\s))(?:{_WORD}){{0,4}}{_NOUN}\s*$", re.IGNORECASE)
+_AFTER_NAME = re.compile(
+    rf"[,\s]*(?:(?:is|are|be|being|denotes?|as)\s+|(?=an?\s|"
+    rf"the\s))((?:{_WORD}){{0,6}}?{_NOUN}\b|(?:{_WORD}){{0,4}}(?!{_STOPS}\b)[\w.-]+)",
+    re.IGNORECASE,
+)
+_SCALAR = re.compile(r"\b(scalars?|numbers?|constants?)$", re.IGNORECASE)
+_INDEPENDENT = re.compile(r"(?<!linearly )(?<!not )\bindependent\b(?!\s+(?:of|variable))", re.IGNORECASE)
+_MOMENT = re.compile(r"\b(?:with|has|have|having|and)\s+(mean|expectation|variance)\s*$", re.IGNORECASE)
+_PLURAL = re.compile(r"\bare\s")
+
+
+def description(before: str, after: str) -> str:
+    """The words that describe the names between `before` and `after`."""
+    leading, trailing = _BEFORE_NAME.search(before[-90:]), _AFTER_NAME.match(after[:120])
+    return " ; ".join([*([leading[0].strip()] if leading else []), *([trailing[1]] if trailing else [])])
+
+
+def predicate(after: str) -> str:
+    """What a sentence goes on to say of all its subjects, as in "$R$ of the noise are symmetric"."""
+    verb = _PLURAL.search(after[:120])
+    simple = verb and not re.search(r"[,;:]|\b(is|be|that|which|where|if|then|we)\b", after[: verb.start()])
+    return description("", after[verb.start() :]) if verb and simple else ""
+
+
+def sort_words(phrase: str) -> list[str]:
+    return [word for pattern, word in _SORT_WORDS.items() if pattern.search(phrase)]
+
+
+def says_scalar(phrase: str) -> bool:
+    return bool(_SCALAR.search(phrase))
+
+
+def says_independent(sentence: str) -> bool:
+    return bool(_INDEPENDENT.search(sentence))
+
+
+def moment_named(before: str) -> str | None:
+    """ "E" or "Var", for the formula after "with mean" or "and variance"."""
+    found = _MOMENT.search(before[-30:])
+    return found and ("Var" if found[1].lower() == "variance" else "E")

@@ -1,0 +1,300 @@
+"""Goes through a text, parses each chain in the light of what went before, and keeps its facts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from stepcheck.context import prose
+from stepcheck.context.declarations import declared_in
+from stepcheck.context.definitions import is_name, stem_of
+from stepcheck.context.facts import Fact, Facts
+from stepcheck.context.inference import Names
+from stepcheck.context.prose import Cues, Mood
+from stepcheck.context.sentences import Said, Sentence, Unparsed
+from stepcheck.read.documents.blocks import Display, Math, Row
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.antiderivatives import integration_scope
+from stepcheck.read.latex.atoms import Atom, walk
+from stepcheck.read.latex.conditions import conditions_in, limits_in
+from stepcheck.read.latex.grammar import parse
+from stepcheck.read.latex.scope import Choices, Scope
+from stepcheck.read.latex.statements import Statement
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import (
+    INFINITY,
+    ONE,
+    PLUS_MINUS,
+    ZERO,
+    Node,
+    Op,
+    has,
+    name_of,
+    negated,
+    substituted,
+    symbol,
+)
+from stepcheck.read.latex.written import keys_in
+
+EQUATING = ("=", words.DEFINES, words.DEFINED_BY, r"\equiv")
+
+
+@dataclass(eq=False)
+class Chain:
+    """A statement, with the likeliest reading of each member or why it has none, and what is said of it."""
+
+    statement: Statement
+    math: Math
+    sentence: Sentence
+    lead: str
+    cues: Cues
+    cited: list[Row]
+    scope: Scope = field(default_factory=Scope)
+    trees: list[Node | None] = field(default_factory=list)
+    refusals: list[str] = field(default_factory=list)
+    conditions: tuple[Node, ...] = ()  # stated beside it
+    guessed: bool = False  # its reading may confirm a step, but not refute one
+    is_condition: bool = False
+    explains: bool = False  # it stands in the "where" clause of a display
+    continues: "Chain | None" = None  # the chain of an earlier display, whose last member is its first
+
+    @property
+    def signs(self) -> list[str]:
+        return [relation.text for relation in self.statement.relations]
+
+    @property
+    def root(self) -> "Chain":
+        return self.continues.root if self.continues else self
+
+    def name(self, index: int) -> str:
+        """Of the equation that ends with the sign at `index`: its number, or else its line."""
+        number = self.number(index)
+        sign = self.statement.relations[index].first
+        return f"({number})" if number else f"line {sign.source.line(sign.start)}"
+
+    def number(self, index: int) -> str | None:
+        """A chain over several rows often has a number only on its last."""
+        rows = (self.math.row_of(sign.first) for sign in self.statement.relations[index:])
+        return next((row.number for row in rows if row.number), None)
+
+
+class Reader:
+    def __init__(self, foreign: bool) -> None:
+        self.names, self.facts, self.foreign = Names(), Facts(), foreign
+        self.last: Chain | None = None  # the last chain of the last display
+        self.previous: Sentence | None = None
+
+    def read(self, sentence: Sentence) -> list[Chain]:
+        """Its chains. What it declares holds throughout it, but its equations are not yet facts."""
+        frame, passage, said = sentence.frame, sentence.passage, sentence.words()
+        self.names.whole_line |= prose.says_whole_line(said)
+        chains = list(self.chains(sentence, self.foreign or (len(said) > 60 and prose.is_foreign(said))))
+        self.previous = sentence
+        if not chains:
+            return []
+        letters = {atom.text.lstrip("\\") for c in chains for m in c.statement.members for atom in walk(m)}
+        letters |= {atom.words for c in chains for m in c.statement.members for atom in walk(m) if atom.words}
+        scope = self.names.scope(letters, frame)
+        declared = declared_in(passage, scope)
+        self.names.declare(declared.sorts, frame)
+        conditions, understood = conditions_in(passage, scope)
+        claimed = [c.statement for c in chains if isinstance(c.math, Display) and not c.statement.aside]
+        claimed = [
+            s
+            for s, c in zip(claimed, (c for c in chains if c.statement in claimed), strict=True)
+            if not _bounds_a_name(c)
+        ]
+        if claimed:
+            conditions = conditions_in([" ? " if part in claimed else part for part in passage], scope)[0]
+        self.names.assume(conditions + declared.conditions, frame)
+        self.forget_reintroduced(chains)
+        tends, varying = _tendencies(passage, chains)
+        for _ in range(2):
+            scope = replace(self.names.scope(letters, frame), tends=tends, varying=varying)
+            for chain in chains:
+                _parse(chain, scope)
+            equations = [sides for chain in chains for sides in _tied(chain)]
+            if not equations or not self.names.observe(equations, scope, frame):
+                break
+        for chain in chains:
+            chain.is_condition = chain.statement in understood and chain.statement not in claimed
+            chain.conditions = _own_conditions(chain, chains, scope)
+        for left, right in declared.moments:
+            place = chains[0].math.span.line
+            self.facts.add(Fact(left, right, f"line {place}", sentence, Mood.NAMING, (), object()))
+        return chains
+
+    def chains(self, sentence: Sentence, foreign: bool) -> Iterator[Chain]:
+        cited = [part for part in sentence.parts if isinstance(part, Row)]
+        if self.previous and not any(isinstance(part, Said) for part in self.previous.parts):
+            cited += [part for part in self.previous.parts if isinstance(part, Row)]
+        explaining, earlier = False, None
+        for index, part in enumerate(sentence.parts):
+            if isinstance(part, str):
+                explaining = prose.explains(part) if earlier else explaining
+                earlier = None
+            elif isinstance(part, Unparsed) and isinstance(part.math, Display):
+                self.last = None
+            elif isinstance(part, Said):
+                own = next(
+                    at
+                    for at, other in enumerate(sentence.parts)
+                    if isinstance(other, Said) and other.math is part.math
+                )
+                lead = sentence.words(0, index)
+                trail = sentence.words(index + 1).lstrip("$ ,") if part.statement.relations else ""
+                cues = (
+                    prose.cues_of(lead[-400:], trail[:200], foreign) if part.statement.relations else Cues()
+                )
+                chain = Chain(part.statement, part.math, sentence, lead, cues, cited)
+                chain.explains = explaining and cues.mood is Mood.NAMING
+                chain.explains |= own < index and part.statement.aside and cues.mood is Mood.NAMING
+                if isinstance(part.math, Display):
+                    explaining, earlier = False, chain
+                    self.join(chain)
+                yield chain
+
+    def join(self, chain: Chain) -> None:
+        """A display that starts with a sign goes on from the last one."""
+        statement, last = chain.statement, self.last
+        if last and not statement.members[0] and statement.relations and not statement.aside:
+            statement.members[0], chain.continues = last.statement.members[-1], last
+            if last.math is not chain.math and "$" in chain.lead and last.sentence is not chain.sentence:
+                statement.shaky.add(0)
+        self.last = last if statement.aside else chain
+
+    def forget_reintroduced(self, chains: Sequence[Chain]) -> None:
+        for chain in chains:
+            first = chain.statement.members[0]
+            colon = next((at for at, atom in enumerate(first[:5]) if atom.text in (":", r"\colon")), None)
+            if colon or (chain.signs in ([], [r"\in"]) and prose.introduces(chain.lead)):
+                for key in keys_in(first[:colon]):
+                    self.facts.forget(name_of(key).base, chain.sentence)
+
+    def learn(self, chain: Chain) -> None:
+        """The ends of a run of equal members make a fact; so do its first two, in case of a later slip."""
+        signs, frame = chain.signs, chain.sentence.frame
+        if chain.cues.disowned or (chain.is_condition and "=" not in signs[:1]):
+            return
+        start = 0
+        for end in range(len(signs) + 1):
+            if end == len(signs) or signs[end] not in EQUATING:
+                places = [at for at in range(start, end + 1) if _is_usable(chain, at)]
+                members = [(at, tree) for at in places if (tree := chain.trees[at])]
+                if start == 0 and chain.continues and all(sign in EQUATING for sign in chain.continues.signs):
+                    members = [(0, head), *members[1:]] if (head := chain.root.trees[0]) else members
+                for (_, left), (at, right) in _pairs(members):
+                    if signs[at - 1] == words.DEFINED_BY or (
+                        is_name(right) and self.is_new(right, chain) and not is_name(left)
+                    ):
+                        left, right = right, left
+                    rows = [chain.math.row_of(sign.first) for sign in chain.statement.relations]
+                    passing = bool(chain.conditions) or (
+                        chain.cues.contrast and chain.cues.mood is not Mood.NAMING
+                    )
+                    for sides in _for_each_sign(left, right):
+                        fact = Fact(
+                            *sides,
+                            chain.name(at - 1),
+                            chain.sentence,
+                            chain.cues.mood,
+                            rows,
+                            chain.root,
+                            passing,
+                        )
+                        fact.explains, fact.guessed = chain.explains, chain.guessed
+                        self.facts.add(fact)
+                        if fact.subject:
+                            self.names.define(*sides, frame)
+                start = end + 1
+
+    def is_new(self, name: Node, chain: Chain) -> bool:
+        return not self.facts.knows(stem_of(name), chain.sentence)
+
+
+def _pairs(members: list[tuple[int, Node]]) -> Iterator[tuple[tuple[int, Node], tuple[int, Node]]]:
+    """The last of them is tried first."""
+    if len(members) > 2:
+        yield members[0], members[1]
+        yield from (
+            (members[0], member) for member in members[2:-1] if is_name(member[1]) or member[1] == ZERO
+        )
+        if is_name(members[-1][1]) or members[-1][1] == ZERO:
+            yield members[-2], members[-1]
+    if len(members) > 1 and members[0][1] != members[-1][1]:
+        yield members[0], members[-1]
+
+
+def _for_each_sign(left: Node, right: Node) -> Iterator[tuple[Node, Node]]:
+    """λ± = a ± b defines two names."""
+    if left.op is Op.SYMBOL and left.name.subscript == PLUS_MINUS.text:
+        for mark, sign in (("+", ONE), ("-", negated(ONE))):
+            yield symbol(left.name._replace(subscript=mark).key), substituted(right, {PLUS_MINUS.text: sign})
+    yield left, right
+
+
+def _is_usable(chain: Chain, index: int) -> bool:
+    tree = chain.trees[index]
+    return (
+        tree is not None
+        and index not in chain.statement.shaky
+        and not has(tree, Op.ORDER, Op.DOTS)
+        and chain.scope.modulus is None
+    )
+
+
+def _parse(chain: Chain, scope: Scope) -> None:
+    members = chain.statement.members
+    chain.scope, chain.trees, chain.refusals = integration_scope(members, scope), [], []
+    choices = Choices()
+    for index, member in enumerate(members):
+        nearby: list[Atom] = [atom for other in members[max(0, index - 1) : index + 2] for atom in other]
+        try:
+            tree, refusal = parse(member, chain.scope, choices, nearby), ""
+        except Unreadable as reason:
+            tree, refusal = None, str(reason)
+        chain.trees.append(tree)
+        chain.refusals.append(refusal)
+    chain.guessed = bool(choices.guesses)
+
+
+def _tied(chain: Chain) -> Iterator[Sequence[Node]]:
+    trees = [tree for tree in chain.trees if tree]
+    if len(trees) > 1 and all(sign in EQUATING for sign in chain.signs):
+        yield from pairwise(trees)
+    else:
+        yield from ([tree] for tree in trees if tree.args)
+
+
+def _bounds_a_name(chain: Chain) -> bool:
+    """As 0 < x < 1 does, which is a condition wherever it stands."""
+    plain = (keys_in(member) or len(member) < 4 for member in chain.statement.members)
+    return (
+        all(plain) or chain.cues.mood in (Mood.NAMING, Mood.SUPPOSING, Mood.POSING) or r"\in" in chain.signs
+    )
+
+
+def _own_conditions(chain: Chain, chains: Sequence[Chain], scope: Scope) -> tuple[Node, ...]:
+    rows = set(chain.statement.rows)
+    beside = [
+        c.statement
+        for c in chains
+        if c.math is chain.math and c.statement.aside and rows & set(c.statement.rows)
+    ]
+    return tuple(conditions_in(beside, scope)[0]) if beside and not chain.statement.aside else ()
+
+
+def _tendencies(
+    passage: Sequence[str | Statement], chains: Sequence[Chain]
+) -> tuple[tuple[tuple[str, Node], ...], tuple[str, ...]]:
+    """Where the sentence says that symbols tend, and of which it speaks "as a function"."""
+    tends, varying = dict(limits_in(passage).values()), []
+    for chain in chains:
+        keys = keys_in(chain.statement.members[0])
+        if (size := prose.size_named(chain.lead)) and not chain.signs:
+            tends |= dict.fromkeys(keys[:1], ZERO if size == "small" else INFINITY)
+        elif (
+            chain.signs in ([r"\ll"], [r"\gg"]) and len(keys) == 1 and not keys_in(chain.statement.members[1])
+        ):
+            tends[keys[0]] = ZERO if chain.signs == [r"\ll"] else INFINITY
+        varying += keys if prose.names_variable(chain.lead) else []
+    return tuple(tends.items()), tuple(varying)

@@ -1,0 +1,303 @@
+"""Gathers the signs that a step which fails in the models is a slip, and not a new equation."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from itertools import islice
+
+from sympy import latex
+
+from stepcheck.budget import Budget
+from stepcheck.context.definitions import NAMES, is_name, written_out
+from stepcheck.context.facts import stems_in
+from stepcheck.engine.probe import probe
+from stepcheck.proofread.edits import edits, letters_of
+from stepcheck.proofread.reading import Read, off_poles, ordinary, within
+from stepcheck.proofread.screen.cast import Leeway
+from stepcheck.proofread.screen.values import Unvalued, real
+from stepcheck.proofread.screen.world import Equation, World, agree, worlds
+from stepcheck.proofread.search import SEEDS, Derivation, Search
+from stepcheck.proofread.slips import outline, slips
+from stepcheck.proofread.task import TELLING, Finding, Repair, Signs, Slip, Status, Task
+from stepcheck.read.latex.meaning import Link, read_link
+from stepcheck.read.latex.scope import Choices
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import (
+    CALCULUS,
+    ZERO,
+    Node,
+    Op,
+    added,
+    has,
+    multiplied,
+    negated,
+    nodes,
+    number,
+    terms_of,
+)
+from stepcheck.verdict import Verdict
+
+MAX_EFFORT = 70_000  # in parts of formulas evaluated, for all the edits of a step
+MAX_SOURCE_EDITS = 700
+MAX_DENOMINATOR = 120
+
+Test = Callable[[Equation], Derivation | None]
+Mended = tuple[Slip, Equation, Derivation, Test]
+
+
+def failure(
+    task: Task, reading: Read, searches: Sequence[Search], complete: bool, budget: Budget
+) -> Iterator[Finding]:
+    valued = [search for search in searches if search.ends]
+    exact = [search for search in valued if Leeway.FORMAL not in search.leeway]
+    signs = signs_of(task, reading, complete)
+    yield (finding := Finding(Status.FAILS, signs=signs))
+    if not task.suspect or not task.link:
+        return
+    if exact and _holds_somewhere(exact[0]):
+        yield Finding(Status.OPEN, "it holds at some points but not at others; state its domain in a comment")
+        return
+    signs = replace(
+        signs,
+        evaluates=signs.evaluates and bool(exact),
+        left_is_odd=_agree(valued, replace(task.link, left=task.before)),
+        right_is_odd=_agree(valued, replace(task.link, right=task.after)),
+        confined=tuple(
+            at
+            for at, premise in enumerate(task.premises)
+            if stems_in(*reading.sides) == stems_in(*premise[:2])
+        ),
+    )
+    usable = [
+        s
+        for s in valued
+        if (task.answerable or signs.evaluates if s.premises else _may_be_identity(signs, task))
+    ]
+    alike = all(has(side, Op.INTEGRAL, Op.ANTIDERIVATIVE, Op.LIMIT, Op.SUM) for side in reading.sides)
+    usable = [search for search in usable if alike or Leeway.FORMAL not in search.leeway]
+    mended = _best(_repairs(task, reading, usable, budget)) if not signs.guessed else None
+    search = (exact or valued)[0]
+    world, repair = search.ends[0][0], None
+    if mended:
+        slip, sides, found, test = mended
+        on_left = sides[0] is not reading.sides[0]
+        copy = any({*map(outline, sides)} == {*map(outline, task.premises[at][:2])} for at in found.support)
+        keeps = all(stems_in(old) == stems_in(new) for old, new in zip(reading.sides, sides, strict=True))
+        repair = Repair(
+            slip, found.support, on_left, outline(sides[0]) == outline(sides[1]), copy, found.solves, keeps
+        )
+        search, world = found.search, found.world if not found.solves else found.search.start or world
+        signs = replace(
+            signs,
+            balanced=signs.balanced or _is_balanced(reading.sides, found),
+            pinned=_is_pinned(found, sides),
+        )
+    finding = replace(
+        finding,
+        signs=signs,
+        repair=repair,
+        support=repair.support if repair else (),
+        values=_values(world, reading.sides),
+    )
+    yield finding
+    if repair or signs.numeric or signs.evaluates or signs.left_is_odd or signs.right_is_odd or task.insisted:
+        if repair and mended:
+            repair = replace(
+                repair,
+                latex=spelt(task, reading, mended[0], mended[1], partial(_passes, search, test)),
+            )
+            yield (finding := replace(finding, repair=repair))
+        yield _with_engine(finding, reading, search, world, budget)
+
+
+def signs_of(task: Task, reading: Read, complete: bool) -> Signs:
+    left, right = reading.sides
+    parts = [part for side in reading.sides for part in nodes(side)]
+    ours, theirs = stems_in(left), stems_in(right)
+    unknown = any(part.op in (Op.APPLY, Op.ENTRY, Op.OPAQUE, Op.EXPECT, Op.ANTIDERIVATIVE) for part in parts)
+    derivatives = (part for part in parts if part.op is Op.DERIVATIVE)
+    unknown |= any(
+        not stems_in(part.args[0]) <= stems_in(part.args[1]) | (ours & theirs) for part in derivatives
+    )
+    return Signs(
+        size=sum(part.op in (*NAMES, Op.NUMBER, Op.CONSTANT, Op.CALL) for part in parts),
+        numeric=not ours and not theirs and not unknown,
+        zero=ZERO in reading.sides,
+        lone=len(ours ^ theirs),
+        balanced=ours == theirs,
+        evaluates=has(left, Op.DOTS, *CALCULUS) and not unknown,
+        bare=any(not _unsigned(side).args or _unsigned(side).op is Op.SYMBOL for side in reading.sides),
+        guessed=bool(reading.guesses) or not complete,
+    )
+
+
+def _may_be_identity(signs: Signs, task: Task) -> bool:
+    """After one edit, which can bring in or remove one symbol."""
+    return signs.lone <= 1 or (signs.lone <= 3 and not signs.bare) or bool(task.before or task.after)
+
+
+def _unsigned(node: Node) -> Node:
+    return node.args[0] if node.op is Op.NEGATE else node
+
+
+def _holds_somewhere(search: Search) -> bool:
+    """As an identity may, on a part of its domain."""
+    found = [
+        world
+        for world in islice(worlds(search.cast, search.wrapped, SEEDS[1:]), 4)
+        if world.satisfies(*search.wrapped)
+    ]
+    return len(found) > bool(search.cast.counting or search.cast.counts)
+
+
+def _agree(searches: Sequence[Search], link: Link) -> bool:
+    with suppress(Unreadable):
+        sides = read_link(link, Choices()) if link.left and link.right else None
+        return sides is not None and any(
+            s.holds(world, (sides[0], sides[1])) for s in searches for world, _ in s.ends
+        )
+    return False
+
+
+def _repairs(task: Task, reading: Read, searches: Sequence[Search], budget: Budget) -> Iterator[Mended]:
+    """Those that need no premise come first."""
+    left, right = reading.sides
+    arrays = any(sort.is_array for sort in reading.scope.sorts.values())
+    limit = sum(search.spent for search in searches) + MAX_EFFORT
+    for search in searches:
+        tests: list[tuple[Test, World | None]] = []
+        for end, support in search.ends:
+            if support or not search.premises:
+
+                def follows(
+                    sides: Equation, s: Search = search, w: World = end, p: tuple[int, ...] = support
+                ) -> Derivation | None:
+                    return s.least(w, p, sides) if s.holds(w, sides) else None
+
+                tests.append((follows, end))
+        tests += [(partial(search.solution, goal=goal), None) for goal in search.goals()[:1]]
+        for test, world in tests:
+            borrowed = [side for premise in search.premises[:1] for side in premise[:2]]
+            options = [((slip, (left, edited)) for slip, edited in slips(right, [left, *borrowed], arrays))]
+            options.append(
+                (Slip.NUMBER, (left, edited)) for edited in (_fitted(world, left, right) if world else ())
+            )
+            if task.opening and world and not is_name(left) and stems_in(left):
+                options.append(
+                    (slip, (edited, right)) for slip, edited in slips(left, [right, *borrowed], arrays)
+                )
+            for candidates in options:
+                if sum(one.spent for one in searches) > limit:
+                    return
+                search.refresh()
+                for slip, sides in candidates:
+                    if found := test(sides):
+                        yield slip, sides, found, test
+                    search.cast.allowance -= 10
+                    if search.cast.allowance < 0 or budget.expired:
+                        break
+
+
+def _passes(search: Search, test: Test, sides: Equation) -> bool:
+    search.refresh()
+    return test(sides) is not None
+
+
+def _fitted(world: World, left: Node, right: Node) -> Iterator[Node]:
+    """The right side, with one term or all of it scaled by whatever simple fraction makes up the gap."""
+    terms, model = terms_of(right), world.models[0]
+    for place, term in dict.fromkeys([(0, right), *enumerate(terms)]):
+        with suppress(Unvalued, ArithmeticError, TypeError):
+            scale = real(1 + (model.evaluate(left) - model.evaluate(right)) / model.evaluate(term))
+            fraction = Fraction(scale).limit_denominator(MAX_DENOMINATOR)
+            if fraction and abs(fraction - scale) < 1e-6 and abs(fraction.numerator) < 20 * MAX_DENOMINATOR:
+                factor = Node(Op.DIVIDE, (number(abs(fraction.numerator)), number(fraction.denominator)))
+                scaled = multiplied(factor if fraction > 0 else negated(factor), term)
+                yield scaled if term is right else added(*terms[:place], scaled, *terms[place + 1 :])
+
+
+def _best(repairs: Iterator[Mended]) -> Mended | None:
+    """The first of a telling kind, or else the first that does more than copy the other side."""
+    found: list[tuple[bool, bool, int, Mended]] = []
+    for slip, sides, derivation, test in islice(repairs, 6):
+        trivial = outline(sides[0]) == outline(sides[1])
+        found.append((trivial, slip not in TELLING, len(found), (slip, sides, derivation, test)))
+        if not trivial and (slip in TELLING or derivation.search.premises):
+            break
+    return min(found)[-1] if found else None
+
+
+def _is_balanced(sides: Equation, found: Derivation) -> bool:
+    with suppress(Unreadable):
+        left, right = (
+            written_out(side, found.world.definitions, found.world.cast.arguments) for side in sides
+        )
+        return not found.solves and stems_in(left) == stems_in(right)
+    return False
+
+
+def _is_pinned(found: Derivation, sides: Equation) -> bool:
+    other = found.search.built(found.support, found.world.seed + 1) if not found.solves else None
+    with suppress(Unvalued):
+        return other is not None and all(
+            agree(other.models[0].evaluate(s), found.world.models[0].evaluate(s), 1e-6) for s in sides
+        )
+    return not stems_in(sides[1])
+
+
+def _values(world: World, sides: Equation) -> tuple[str, str] | None:
+    with suppress(Unvalued, TypeError):
+        left, right = (f"{world.models[0].evaluate(side):.6g}" for side in sides)
+        return left, right
+    return None
+
+
+def spelt(
+    task: Task, reading: Read, slip: Slip, sides: Equation, test: Callable[[Equation], bool]
+) -> str | None:
+    """The member at fault, repaired in the author's own source if an edit of that does as well."""
+    assert task.link
+    link, on_left = task.link, sides[0] is not reading.sides[0]
+    for edit in islice(
+        edits(link.left if on_left else link.right, slip, letters_of(link.left + link.right)),
+        MAX_SOURCE_EDITS,
+    ):
+        with suppress(Unreadable):
+            edited = read_link(
+                replace(link, left=edit.atoms) if on_left else replace(link, right=edit.atoms), Choices()
+            )
+            if (text := edit.applied(task.written[not on_left])) and test((edited.left, edited.right)):
+                return text
+    with suppress(Unreadable):
+        claim = replace(reading, sides=sides).claim()
+        member = claim.lhs if on_left else claim.rhs
+        return str(
+            latex(
+                member.doit()
+                if slip is Slip.NUMBER and not has(sides[1], *CALCULUS) and member.is_commutative
+                else member
+            )
+        )
+    return None
+
+
+def _with_engine(finding: Finding, reading: Read, search: Search, world: World, budget: Budget) -> Finding:
+    """The engine finds an exact counterexample in positive numbers, or else overrules the models."""
+    try:
+        claim = reading.claim(
+            world if finding.support and not (finding.repair and finding.repair.solves) else None
+        )
+    except Unreadable:
+        return finding
+    if finding.repair and finding.repair.solves:
+        goal = search.premises[finding.support[0]]
+        defined = search.solution_world(reading.sides, finding.support)
+        with suppress(Unreadable):
+            claim = replace(reading, sides=(goal.left, goal.right)).claim(defined)
+    claim = off_poles(claim)
+    result = probe(within(claim, ordinary(claim, world.cast.counting)), budget.share(0.3))
+    if result.holds:
+        return Finding(Status.OPEN, "the engine and the quick models disagree on it", claim=claim)
+    return replace(finding, claim=claim, result=result if result.verdict is Verdict.REFUTED else None)

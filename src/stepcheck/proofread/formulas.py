@@ -1,0 +1,193 @@
+"""Steps that the quick models cannot settle go to the engine: inequalities, orders, dots, hard limits."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from stepcheck.budget import Budget
+from stepcheck.claim import Claim
+from stepcheck.context.definitions import letters_in, written_out
+from stepcheck.context.facts import stems_in
+from stepcheck.engine.probe import first_that_holds, probe
+from stepcheck.proofread.failure import signs_of, spelt
+from stepcheck.proofread.links import APPROXIMATE, ORDERING
+from stepcheck.proofread.reading import Read, off_poles, ordinary, provisos, within
+from stepcheck.proofread.screen.cast import Cast
+from stepcheck.proofread.screen.values import Unvalued
+from stepcheck.proofread.screen.world import Equation, World, worlds
+from stepcheck.proofread.slips import outline, slips
+from stepcheck.proofread.task import Finding, Repair, Slip, Status, Task
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.scope import Choices, Readings
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import Node, Op, has
+from stepcheck.verdict import Result, Verdict
+
+MAX_READINGS = 4
+MAX_EDITS = 150
+_REVERSED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
+_TO_EVERY_TERM = (words.APPROXIMATELY, r"\simeq")  # a term that is written after these is meant
+_NO_VALUE = ("undefined", "oo", "-oo")
+
+
+def by_engine(task: Task, readings: Sequence[Read], budget: Budget) -> Iterator[Finding]:
+    first = readings[0]
+    world, support = _defined(task, first)
+    if not _is_worth_it(first, world):
+        yield Finding(Status.FAILS, signs=signs_of(task, first, True))
+        return
+    if first.relation in ORDERING:
+        yield _inequality(task, first, world, support, budget)
+        return
+    refuted: tuple[Claim, Result] | None = None
+    guessed, unsettled = False, None
+    for reading in readings[:MAX_READINGS]:
+
+        def lowered(choices: Choices, reading: Read = reading) -> tuple[Claim, bool]:
+            return off_poles(reading.claim(world, choices)), bool(choices.guesses)
+
+        try:
+            for claim, guess in islice(
+                Readings(lowered, MAX_READINGS), 1 if reading.relation in _TO_EVERY_TERM else None
+            ):
+                result = probe(claim, budget.share(0.3), prove=True)
+                if result.holds:
+                    yield Finding(Status.HOLDS, result=result, claim=claim, support=support)
+                    return
+                if result.verdict is not Verdict.REFUTED:
+                    unsettled = unsettled or result
+                    break
+                if narrower := not claim.approximation and provisos(
+                    claim, world.cast.counting, budget.share(0.4)
+                ):
+                    yield Finding(Status.HOLDS, "", narrower[0], claim, support, (narrower[1],))
+                    return
+                refuted, guessed = refuted or (claim, result), guessed or (guess and not refuted)
+        except Unreadable:
+            if reading is first:
+                raise
+        if unsettled:
+            break
+    if unsettled or not refuted:
+        yield Finding(Status.OPEN, unsettled.basis if unsettled else "", unsettled, transient=budget.expired)
+        return
+    yield from _refuted(task, first, world, support, refuted[0], guessed, budget)
+
+
+def _refuted(
+    task: Task,
+    reading: Read,
+    world: World,
+    support: tuple[int, ...],
+    claim: Claim,
+    guessed: bool,
+    budget: Budget,
+) -> Iterator[Finding]:
+    usual = ordinary(claim, world.cast.counting)
+    result = probe(within(claim, usual), budget.share(0.3))
+    valued = result.verdict is Verdict.REFUTED and not set(result.values or ()) & set(_NO_VALUE)
+    signs = signs_of(task, reading, not guessed)
+    signs = replace(signs, balanced=signs.balanced or claim.lhs.free_symbols == claim.rhs.free_symbols)
+    yield (
+        finding := Finding(Status.FAILS, "", result, claim, support, signs=signs)
+        if valued
+        else Finding(Status.OPEN)
+    )
+    if not task.suspect or signs.guessed or result.verdict is not Verdict.REFUTED:
+        return
+    left, right = reading.sides
+    tried: list[tuple[Slip, Equation]] = []
+
+    def lowered(sides: Equation) -> Iterator[Claim]:
+        with suppress(Unreadable):
+            edited = off_poles(replace(reading, sides=sides).claim(world))
+            if edited.approximation == claim.approximation:
+                yield within(edited, ordinary(edited, world.cast.counting))
+
+    def candidates() -> Iterator[Claim]:
+        for slip, edited in islice(slips(right, [left], False), MAX_EDITS):
+            for one in lowered((left, edited)):
+                tried.append((slip, (left, edited)))
+                yield one
+
+    if (place := first_that_holds(candidates(), budget.share(0.6))) is not None:
+        slip, sides = tried[place]
+        repair = Repair(slip, support, trivial=outline(sides[0]) == outline(sides[1]))
+        yield (finding := Finding(Status.FAILS, "", result, claim, support, signs=signs, repair=repair))
+        text = spelt(
+            task, reading, slip, sides, lambda pair: first_that_holds(lowered(pair), budget) is not None
+        )
+        yield replace(finding, repair=replace(repair, latex=text))
+
+
+def _defined(task: Task, reading: Read) -> tuple[World, tuple[int, ...]]:
+    """A world with those definitions that give both sides the same symbols, or else with none."""
+    cast = Cast(
+        [reading.sides, *(premise[:2] for premise in task.premises)], reading.conditions, reading.scope
+    )
+    world, support = World.drawn(cast, 0), list[int]()
+    best, fewest = (world, tuple(support)), _imbalance(reading.sides)
+    for _ in range(6):
+        left, right = sides = _written(reading, world)
+        wanted = stems_in(left) ^ stems_in(right)
+        wanted |= {name for side in sides for name in stems_in(side) if name in cast.arguments}
+        for place, premise in enumerate(task.premises):
+            found = world.definition(*premise[:2]) if stems_in(premise.left) & wanted else None
+            if found and found[0] not in world.definitions:
+                fuller = replace(world, definitions={**world.definitions, found[0]: found[1]})
+                if _written(reading, fuller) != sides:
+                    world, support = fuller, [*support, place]
+                    break
+        else:
+            break
+        if (imbalance := _imbalance(_written(reading, world))) < fewest:
+            best, fewest = (world, tuple(support)), imbalance
+    return best
+
+
+def _written(reading: Read, world: World) -> Equation:
+    left, right = (written_out(side, world.definitions, world.cast.arguments) for side in reading.sides)
+    return left, right
+
+
+def _imbalance(sides: Equation) -> tuple[int, int, int]:
+    ours, theirs = map(stems_in, sides)
+    calls = sum(has(side, Op.APPLY) for side in sides)
+    return min(len(ours - theirs), len(theirs - ours)), calls, len(ours ^ theirs)
+
+
+def _is_worth_it(reading: Read, world: World) -> bool:
+    """No claim holds whose sides speak of different things, nor an approximation with no stated limit."""
+    sides = _written(reading, world)
+    unrelated, calls, lone = _imbalance(sides)
+    limit = any(name in letters_in(*sides) for name, _ in reading.scope.tends) or has(
+        Node(Op.ADD, sides), Op.ORDER, Op.DOTS
+    )
+    if reading.relation in APPROXIMATE and not limit:
+        return False
+    return not unrelated and lone <= 2 and not (calls and (lone or reading.relation not in ORDERING))
+
+
+def _inequality(task: Task, reading: Read, world: World, support: tuple[int, ...], budget: Budget) -> Finding:
+    """It holds if it does on all of its stated domain. It is the wrong way round if its reverse does."""
+    truths = set()
+    relation = Node(Op.COMPARE, reading.sides, words.INEQUALITIES[reading.relation])
+    for drawn in islice(worlds(world.cast, (), range(6)), 6):
+        with suppress(Unvalued):
+            truths.add(bool(replace(drawn, definitions=world.definitions).models[0].evaluate(relation)))
+    failing = Finding(Status.FAILS, signs=signs_of(task, reading, True), support=support)
+    if len(truths) == 2 and not task.insisted:
+        return failing
+    claim = off_poles(reading.claim(world))
+    result = probe(claim, budget.share(0.3), prove=True)
+    if result.holds:
+        return Finding(Status.HOLDS, result=result, claim=claim, support=support)
+    if result.verdict is not Verdict.REFUTED:
+        return Finding(Status.OPEN, result.basis, result, claim, transient=budget.expired)
+    failing = replace(failing, result=result, claim=claim)
+    if truths == {False} and task.suspect:
+        reverse = replace(reading, relation=_REVERSED[reading.relation])
+        if probe(off_poles(reverse.claim(world)), budget.share(0.5), prove=True).holds:
+            return replace(failing, repair=Repair(Slip.DIRECTION, support))
+    return failing

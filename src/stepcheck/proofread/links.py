@@ -1,0 +1,357 @@
+"""Gives each link of each chain a role, and sets a task for those that may be claims."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from stepcheck.context import prose
+from stepcheck.context.definitions import is_name, letters_in, stem_of
+from stepcheck.context.facts import Candidate, Fact, stems_in
+from stepcheck.context.prose import Mood
+from stepcheck.context.reader import EQUATING, Chain, Reader
+from stepcheck.context.sentences import Sentence, Unparsed, sentences_of
+from stepcheck.proofread.comments import Orders, comments_in
+from stepcheck.proofread.task import Planned, Premise, Setting, Skip, Source, Task
+from stepcheck.read.documents.blocks import Display, Document, Inline, Math, Problem
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.atoms import Atom, Atoms, detached, source_of, walk
+from stepcheck.read.latex.meaning import Link
+from stepcheck.read.latex.tokens import Token, span_of
+from stepcheck.read.latex.tree import ZERO, Node, Op, free_names, has, name_of, nodes
+from stepcheck.span import Span
+from stepcheck.step import Role, Step
+
+APPROXIMATE = (words.APPROXIMATELY, r"\simeq", r"\sim", r"\to")
+ORDERING = ("<", ">", r"\le", r"\ge")
+_TESTED = ("=", r"\equiv", r"\propto", *APPROXIMATE, *ORDERING)
+_STATING = (Mood.NAMING, Mood.SUPPOSING, Mood.POSING)
+
+
+def plan(document: Document, source: str) -> list[Planned]:
+    """One entry for each step, in reading order."""
+    sentences = sentences_of(document)
+    planner = _Planner(document, source, prose.is_foreign(*(one.words() for one in sentences[:200])))
+    for place, text in planner.comments.wheres:
+        planner.planned.append(Planned(planner.step(place, Role.NOTE), Task(None, where=text)))
+    for place in planner.comments.unclosed:
+        planner.warn(place, "`begin skip` has no `end skip`, so the rest of the file is not checked")
+    for sentence in sentences:
+        planner.sentence(sentence)
+    return planner.planned
+
+
+class _Planner:
+    def __init__(self, document: Document, source: str, foreign: bool) -> None:
+        self.source, self.comments, self.reader = source, comments_in(document), Reader(foreign)
+        self.planned: list[Planned] = []
+        self.last_links: dict[Chain, Planned] = {}
+        self.result: Chain | None = (
+            None  # the last chain, if only words such as "Final answer" have followed it
+        )
+
+    def step(self, place: Token, role: Role = Role.UNCHECKED) -> Step:
+        source, start = place.source, place.start
+        return Step(
+            self.source,
+            source.path,
+            source.line(start),
+            role,
+            cell=source.cell,
+            excerpt=source.excerpt(start),
+        )
+
+    def warn(self, place: Token, reason: str) -> None:
+        self.planned.append(Planned(self.step(place, Role.NOTE), reason=reason))
+
+    def skip_formula(self, math: Math, skip: Skip, reason: str = "") -> None:
+        if isinstance(math, Display):
+            step = replace(self.step(math.opening), span=math.span, formula=math.typeset)
+            self.planned.append(Planned(step, skip=skip, reason=reason))
+
+    def sentence(self, sentence: Sentence) -> None:
+        chains = self.reader.read(sentence)
+        explaining = [
+            chain for chain in chains if chain.explains and chain.trees[0] and is_name(chain.trees[0])
+        ]
+        for chain in explaining:
+            self.reader.learn(chain)
+        pending, counted = list(chains), len(self.planned)
+        for part in sentence.parts:
+            if isinstance(part, Problem):
+                self.warn(part.place, part.reason)
+            elif isinstance(part, Unparsed):
+                self.skip_formula(part.math, Skip.UNREAD if part.reason else Skip.NO_RELATION, part.reason)
+            elif isinstance(part, str):
+                self.result = self.result if prose.only_announces_answer(part) else None
+            elif pending and part == (pending[0].statement, pending[0].math):
+                self.chain(chain := pending.pop(0))
+                if chain not in explaining:
+                    self.reader.learn(chain)
+                if not pending or pending[0].math is not chain.math:
+                    if len(self.planned) == counted:
+                        self.skip_formula(chain.math, Skip.NO_RELATION)
+                    counted = len(self.planned)
+
+    def chain(self, chain: Chain) -> None:
+        orders = self.comments.orders.get(chain.math, Orders())
+        previous = self.last_links.get(chain.continues) if chain.continues else None
+        for index, sign in enumerate(chain.signs):
+            if chain.is_condition and (chain.statement.aside or sign not in EQUATING):
+                continue
+            entry = self.link(chain, index, orders)
+            if entry.task or isinstance(chain.math, Display):
+                self.place(entry, chain, index)
+                if previous and sign in EQUATING and previous.setting.relation in EQUATING:
+                    entry.previous, previous.following = previous, entry
+            self.last_links[chain] = previous = entry
+        if not chain.signs and not orders.silenced:
+            self.answer(chain)
+        self.result = chain if chain.signs[-1:] == ["="] else None
+
+    def place(self, entry: Planned, chain: Chain, index: int) -> None:
+        sign, (left, right) = chain.statement.relations[index], chain.statement.members[index : index + 2]
+        step = self.step((right or [sign])[0].first)
+        slice_ = chain.math.slice_of(sign.first, sign.last)
+        entry.step = replace(
+            step,
+            label=chain.number(index),
+            span=_span(right or [sign]),
+            formula=chain.math.typeset,
+            sign=slice_,
+        )
+        entry.left_span = _span(left) if entry.task and left else None
+        self.planned.append(entry)
+
+    def link(self, chain: Chain, index: int, orders: Orders) -> Planned:
+        sign, trees, mood = chain.signs[index], chain.trees, chain.cues.mood
+        start = index
+        while start and not trees[start] and sign == chain.signs[start - 1] == "=":
+            start -= 1  # a member that cannot be read is stepped over
+        left, right = trees[start], trees[index + 1]
+        opening = start == 0 and not chain.continues
+        blank = Step("", "", 0)
+
+        def skipped(skip: Skip, reason: str = "") -> Planned:
+            return Planned(blank, setting=Setting(relation=sign), skip=skip, reason=reason)
+
+        named = [side for side in (left, right) if side and is_name(side)] if sign in EQUATING else []
+        if orders.silenced:
+            return skipped(Skip.SILENCED)
+        if sign in (words.DEFINES, words.DEFINED_BY) and not orders.insisted:
+            return skipped(Skip.DEFINITION)
+        if sign not in _TESTED and sign not in EQUATING:
+            return skipped(Skip.NO_RELATION)
+        if not (left and right):
+            fresh = any(self.reader.is_new(side, chain) for side in named)
+            return (
+                skipped(Skip.DEFINITION)
+                if fresh
+                else skipped(Skip.UNREAD, chain.refusals[index] or chain.refusals[index + 1])
+            )
+        stated = opening and (mood in _STATING or sign == r"\equiv") and not orders.insisted
+        solving = self.solving(chain, left) if index == 0 and mood is Mood.DERIVING else []
+        if not orders.insisted and not any(
+            candidate.fact.left == left or candidate.fact.right == left for candidate in solving
+        ):
+            if any(
+                self.defines(name, right if name is left else left, chain, stated and name is left)
+                for name in named
+            ):
+                return skipped(Skip.DEFINITION)
+            if stated and not _may_be_identity(left, right):
+                return skipped(Skip.HYPOTHESIS)
+            if sign in ORDERING and not _may_be_identity(left, right):
+                return skipped(Skip.INEQUALITY)
+        candidates = (
+            [] if stated and mood is not Mood.POSING else solving + self.candidates(chain, left, right)
+        )
+        if isinstance(chain.math, Inline) and not candidates and not _may_be_identity(left, right):
+            return skipped(Skip.NEW_EQUATION)
+        setting = Setting(
+            chain.cues if opening else replace(chain.cues, mood=Mood.PLAIN, contrast=False),
+            sign,
+            names=bool(named),
+            restates=opening and any(left in (c.fact.left, c.fact.right) for c in candidates),
+            chained=not opening or chain.signs[index + 1 : index + 2] == ["="],
+            cites=any(
+                candidate.fact.rows and set(candidate.fact.rows) & set(chain.cited)
+                for candidate in candidates
+            ),
+            inline=isinstance(chain.math, Inline),
+            shaky=bool(chain.statement.shaky & {start, index + 1}),
+            insisted=orders.insisted,
+            sources=tuple(_source(candidate, chain) for candidate in candidates),
+        )
+        premises = tuple(
+            Premise(c.fact.left, c.fact.right, opening and _is_goal(c, left)) for c in candidates
+        )
+        task = self.task(
+            chain,
+            chain.statement.members[start],
+            chain.statement.members[index + 1],
+            sign,
+            premises,
+            (left, right),
+        )
+        suspect = orders.insisted or not (stated or chain.cues.disowned or setting.shaky)
+        before, after = _outer_members(chain, start, index)
+        task = replace(task, before=before, after=after, where="; ".join(orders.where), opening=opening)
+        return Planned(
+            blank,
+            replace(
+                task,
+                suspect=suspect,
+                answerable=setting.derived or not (setting.restates or setting.cues.contrast),
+                insisted=orders.insisted,
+            ),
+            setting,
+        )
+
+    def defines(self, name: Node, other: Node, chain: Chain, stated: bool) -> bool:
+        """A name takes its meaning from its first equation, unless it is that of a standard function."""
+        standard = (
+            name.op is Op.APPLY
+            and (name.base, len(name.args[0].args), len(name.args) - 2) in words.STANDARD_CALLS
+        )
+        recursive = stem_of(name) in stems_in(other)
+        return stated or not (standard or recursive or not self.reader.is_new(name, chain))
+
+    def candidates(self, chain: Chain, left: Node, right: Node) -> list[Candidate]:
+        facts = self.reader.facts
+        found = facts.bearing_on(left, right, chain.sentence, chain.cited, chain.root)
+        head, second = chain.root.trees[0], chain.root.trees[1]
+        if (
+            head
+            and second
+            and is_name(head)
+            and head not in (left, right)
+            and stem_of(head) in stems_in(left, right)
+        ):
+            own = Fact(head, second, chain.root.name(0), chain.sentence, Mood.NAMING, (), chain.root)
+            found = [Candidate(own, True, True), *found] if second != right else found
+        return found
+
+    def solving(self, chain: Chain, left: Node) -> list[Candidate]:
+        """What "setting it to zero gives ŵ = ..." leaves unsaid: the equation, and that ŵ is its w."""
+        facts, found = self.reader.facts, []
+        last = next((fact for fact in facts.all[:-5:-1] if not fact.explains), None)
+        if last is None or not facts.reach(last, chain.sentence):
+            return []
+        if prose.sets_to_zero(chain.lead) and ZERO not in (last.left, last.right):
+            found.append(Candidate(replace(last, left=last.right, right=ZERO), True, True))
+        if (
+            (found or ZERO in (last.left, last.right))
+            and left.op is Op.SYMBOL
+            and left.text not in letters_in(last.left, last.right)
+        ):
+            plain = left.name._replace(accents=(), tag="")
+            for name in (plain, plain._replace(subscript="")):
+                twin = next(
+                    (
+                        part
+                        for side in (last.left, last.right)
+                        for part in nodes(side)
+                        if part.text == name.key
+                    ),
+                    None,
+                )
+                if twin and twin.op is Op.SYMBOL:
+                    return [Candidate(replace(last, left=twin, right=left), True, True), *found]
+        return found
+
+    def task(
+        self,
+        chain: Chain,
+        left: Sequence[Atom],
+        right: Sequence[Atom],
+        sign: str,
+        premises: tuple[Premise, ...],
+        trees: Sequence[Node],
+    ) -> Task:
+        """It holds no more than bears on the link, so that an edit elsewhere leaves it as it is."""
+        sides = [*trees, *(side for premise in premises for side in premise[:2])]
+        names, frame, keys = self.reader.names, chain.sentence.frame, letters_in(*sides)
+        known, own = names.scope({name_of(key).letter for key in keys}, frame), chain.scope
+        keys |= {name_of(key).base for key in keys}
+        varying = own.varying or tuple(
+            sorted(free_names(head))[:1] if (head := chain.root.trees[0]) and _is_of_one(head) else ()
+        )
+        scope = replace(
+            known,
+            tends=own.tends,
+            varying=varying,
+            variables=own.variables,
+            indefinite=own.indefinite,
+            whole_line=own.whole_line,
+            modulus=own.modulus,
+        )
+        written = [source_of(member) for member in (left, right)]
+        link = Link(detached(left, *written[0]), detached(right, *written[1]), sign, scope)
+        earlier = (
+            c
+            for c in names.conditions_on(keys, frame)
+            if not any(free_names(c) == free_names(o) for o in chain.conditions)
+        )
+        conditions = tuple(dict.fromkeys((*chain.conditions, *earlier)))
+        return Task(link, (written[0][0], written[1][0]), premises=premises, conditions=conditions)
+
+    def answer(self, chain: Chain) -> None:
+        """A boxed value should be the last result, if only words such as "Final answer" part them."""
+        result, value, member = self.result, chain.trees[0], chain.statement.members[0]
+        if not (
+            result
+            and value
+            and result.trees[-1]
+            and any(token.text == r"\boxed" for token in chain.math.tokens)
+        ):
+            return
+        last = result.trees[-1]
+        task = self.task(chain, result.statement.members[-1], member, "=", (), (last, value))
+        earlier = {side for fact in self.reader.facts.all[-40:] for side in (fact.left, fact.right)}
+        suspect = (
+            value not in earlier and has(value, Op.DIVIDE, Op.POWER, Op.CALL, Op.ADD) and value.op is last.op
+        )
+        cues = replace(chain.cues, mood=Mood.DERIVING if suspect else Mood.SUPPOSING)
+        step = replace(self.step(member[0].first), span=_span(member), formula=chain.math.typeset)
+        step = replace(step, assumes=(result.name(len(result.signs) - 1),))
+        setting = Setting(cues, chained=True, inline=isinstance(chain.math, Inline))
+        self.planned.append(Planned(step, replace(task, suspect=suspect, opening=False), setting))
+
+
+def _span(atoms: Sequence[Atom]) -> Span:
+    """With the closing braces that end the member, which are no atoms."""
+    text, start = source_of(atoms)
+    if text:
+        return atoms[0].first.source.span(start, start + len(text))
+    return span_of([token for atom in walk(atoms) for token in (atom.first, atom.last)])
+
+
+def _is_of_one(head: Node) -> bool:
+    """As log q(w) and p(θ | y) are."""
+    call = head.args[0] if head.op is Op.CALL else head
+    return call.op is Op.APPLY and len(call.args) == 3 and call.args[2].op is Op.SYMBOL
+
+
+def _may_be_identity(left: Node, right: Node) -> bool:
+    ours, theirs = stems_in(left), stems_in(right)
+    lone = all(side.op in (Op.SYMBOL, Op.NUMBER) for side in (left, right))
+    return not lone and (ours <= theirs or theirs <= ours) and Op.SYMBOL not in (left.op, right.op)
+
+
+def _is_goal(candidate: Candidate, left: Node) -> bool:
+    fact = candidate.fact
+    return is_name(left) and stem_of(left) in fact.stems and fact.left != left and candidate.certain
+
+
+def _source(candidate: Candidate, chain: Chain) -> Source:
+    fact = candidate.fact
+    beside = any(row.display is chain.math for row in fact.rows)
+    return Source(fact.name, candidate.certain, candidate.direct, beside, fact.subject is not None)
+
+
+def _outer_members(chain: Chain, start: int, index: int) -> tuple[Atoms, Atoms]:
+    """The members just before and after a link, if they are equated with its own."""
+    signs, members, earlier = chain.signs, chain.statement.members, chain.continues
+    before = members[start - 1] if start and signs[start - 1] == "=" else []
+    if not start and earlier and earlier.signs[-1:] == ["="]:
+        before = earlier.statement.members[-2]
+    return detached(before), detached(members[index + 2] if signs[index + 1 : index + 2] == ["="] else [])

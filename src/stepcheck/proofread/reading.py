@@ -1,0 +1,113 @@
+"""One reading of a step, and the claim that the engine is given for it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from sympy import Basic, Mul, Ne, Pow, Tuple
+
+from stepcheck.budget import Budget
+from stepcheck.claim import Claim, Relation
+from stepcheck.context.definitions import Definition, written_out
+from stepcheck.domain import Domain, Kind
+from stepcheck.engine.probe import probe
+from stepcheck.errors import DomainError
+from stepcheck.proofread.screen.world import Equation, World
+from stepcheck.read.latex.claims import claim_of
+from stepcheck.read.latex.meaning import Reading
+from stepcheck.read.latex.scope import Choices, Scope
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import Node, Op, free_names, rewritten
+from stepcheck.verdict import Result
+
+MAX_PROVISOS = 5
+
+
+@dataclass(frozen=True)
+class Read:
+    sides: Equation
+    relation: str
+    scope: Scope
+    guesses: tuple[str, ...]  # why it could confirm the step, but not refute it
+    conditions: tuple[Node, ...]
+    stated: Domain | None
+
+    def claim(self, world: World | None = None, choices: Choices | None = None) -> Claim:
+        """With the definitions of `world` written in, and its other premises as equations."""
+        definitions: dict[str, Definition] = world.definitions if world else {}
+        arguments = world.cast.arguments if world else {}
+
+        def full(sides: Sequence[Node]) -> tuple[Node, ...]:
+            plain = (
+                rewritten(side, lambda part: world.cast.derived(part) or part) if world else side
+                for side in sides
+            )
+            return tuple(written_out(side, definitions, arguments) for side in plain)
+
+        sides = full(self.sides)
+        equations = [Node(Op.COMPARE, full(pair), "==") for pair in (world.constraints if world else ())]
+        names = set[str]().union(*map(free_names, (*sides, *equations)))
+        conditions = [c for c in self.conditions if free_names(c) <= names and c.text != "independent"]
+        try:
+            return claim_of(
+                Reading(*sides),
+                self.relation,
+                self.scope,
+                choices or Choices(),
+                (*equations, *conditions),
+                self.stated,
+            )
+        except DomainError as error:
+            raise Unreadable(str(error)) from None
+
+
+def off_poles(claim: Claim) -> Claim:
+    """Nobody needs to be told that 1/x wants x ≠ 0."""
+    powers = Tuple(claim.lhs, claim.rhs).atoms(Pow)
+    divisors = {factor for power in powers if power.exp.is_negative for factor in _factors(power.base)}
+    usable = [
+        d
+        for d in divisors
+        if d.is_commutative and d.free_symbols and d.free_symbols <= claim.domain.kinds.keys()
+    ]
+    conditions = tuple(Ne(divisor, 0, evaluate=False) for divisor in sorted(usable, key=str))
+    return replace(claim, domain=claim.domain & Domain(conditions=conditions))
+
+
+def _factors(divisor: Basic) -> Iterator[Basic]:
+    for factor in Mul.make_args(divisor):
+        yield from _factors(factor.base) if factor.is_Pow else [factor]
+
+
+def ordinary(claim: Claim, whole: Sequence[str]) -> list[Domain]:
+    """What the models took for granted: that a symbol is positive, or that a counting letter is whole."""
+    domain = claim.domain
+    real = [s for s in domain.symbols if s.is_commutative and domain.kinds[s] is not Kind.COMPLEX]
+    bounded = {
+        s for c in domain.conditions if c.rel_op != "!=" and len(c.free_symbols) == 1 for s in c.free_symbols
+    }
+    return [Domain(conditions=(s > 0,)) for s in real if s not in bounded and s not in domain.choices] + [
+        Domain({s: Kind.INTEGER}) for s in real if s.name in whole and domain.kinds[s] is Kind.REAL
+    ]
+
+
+def within(claim: Claim, parts: Sequence[Domain]) -> Claim:
+    domain = claim.domain
+    for part in parts:
+        domain &= part
+    return replace(claim, domain=domain)
+
+
+def provisos(claim: Claim, whole: Sequence[str], budget: Budget) -> tuple[Result, str] | None:
+    """For a claim that fails somewhere: its result on an ordinary part of its domain, and that part."""
+    needed = ordinary(claim, whole)
+    if (
+        claim.relation is not Relation.EQUAL
+        or not (result := probe(within(claim, needed), budget, prove=True)).holds
+    ):
+        return None
+    for fewer in combinations(needed, 1) if 1 < len(needed) <= MAX_PROVISOS else ():
+        if (other := probe(within(claim, fewer), budget, prove=True)).holds:
+            result, needed = other, list(fewer)
+            break
+    return result, "; ".join(map(str, needed))

@@ -1,0 +1,309 @@
+"""What part each name plays in some equations: an index, a size, a list, a function, a random variable."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from enum import StrEnum
+from functools import cache
+from itertools import product
+
+from stepcheck.context.definitions import (
+    NAMES,
+    Definition,
+    arguments_of,
+    indices_of,
+    is_name,
+    letters_in,
+    plain_of,
+)
+from stepcheck.context.letters import (
+    COUNTING_LETTERS,
+    DENSITY_LETTERS,
+    INDEX_LETTERS,
+    SUBSCRIPT_LETTERS,
+    TIME,
+)
+from stepcheck.proofread.screen.chance import signature, variable_key
+from stepcheck.proofread.screen.dependence import Dependence
+from stepcheck.read.latex.scope import Scope
+from stepcheck.read.latex.tree import (
+    BINDERS,
+    BOLD,
+    INFINITY,
+    ONE,
+    PLUS_MINUS,
+    UNSTATED,
+    ZERO,
+    Node,
+    Op,
+    free_names,
+    negated,
+    nodes,
+    number,
+    symbol,
+)
+from stepcheck.sorts import Form, Sort, Trait
+
+ALLOWANCE = 30_000  # parts of formulas that may be evaluated, at about 2 µs each
+MAX_DENSITY_VARIABLES = 6
+_SCALAR = Sort()
+_SERIES = (Op.SUM, Op.PRODUCT)
+_ROUGH = (
+    Op.DERIVATIVE,
+    Op.NABLA,
+    Op.INTEGRAL,
+    Op.ANTIDERIVATIVE,
+    Op.LIMIT,
+    Op.BETWEEN,
+    Op.LAW,
+    Op.LAW_DENSITY,
+)
+
+
+class Leeway(StrEnum):
+    """What an author may take for granted without a word. The values are shown as conditions."""
+
+    FORMAL = "formal"  # no condition: integrals and limits are taken as any linear functional
+    VARYING = "all that stands under a derivative varies"
+    LAYOUT = "the other layout of derivatives"
+    SYMMETRIC = "symmetric"
+    INDEPENDENT = "independent"
+
+
+class Cast:
+    def __init__(
+        self,
+        equations: Sequence[Sequence[Node]],
+        conditions: Sequence[Node],
+        scope: Scope,
+        leeway: frozenset[Leeway] = frozenset(),
+    ) -> None:
+        """The first of `equations` is the claim."""
+        self.leeway, self.complex, self.sorts = leeway, scope.complex, dict(scope.sorts)
+        self.allowance = ALLOWANCE  # work is bounded by count, so that no verdict depends on the load
+        self.formal, self.other_layout = Leeway.FORMAL in leeway, Leeway.LAYOUT in leeway
+        self.conditions = [condition for condition in conditions if condition.op is Op.COMPARE]
+        self.laws = {
+            c.args[0].base: c.args[1] for c in conditions if c.op is Op.DRAWN and c.args[1].op is Op.LAW
+        }
+        self.independent = {name.base for c in conditions if c.text == "independent" for name in c.args}
+        self.dependence = dependence = Dependence(equations, scope.arguments, Leeway.VARYING in leeway)
+        self.places, parts = dependence.places, dependence.parts
+        self.arguments = {
+            key: tuple(variables) for key, variables in dependence.arguments.items() if variables
+        }
+        self.rough = bool(dependence.derivatives or self.laws) or any(
+            part.op in _ROUGH or part == INFINITY or (part.op is Op.APPLY and part.args[1] != ZERO)
+            for part in parts
+        )
+        self.find_indices(parts, conditions)
+        self.find_chance(equations, parts)
+        self.symmetric = self.symmetrised(equations[0]) if Leeway.SYMMETRIC in leeway else []
+        self.rough |= any(map(self.derived, parts))
+        self.sort, self.is_entry, self.derived = map(cache, (self.sort, self.is_entry, self.derived))  # type: ignore[method-assign, assignment]
+
+    def find_indices(self, parts: list[Node], conditions: Sequence[Node]) -> None:
+        named = [part for part in parts if part.op in NAMES]
+        below = letters_in(*(index for name in named for index in indices_of(name)))
+        below |= letters_in(*(index for part in parts if part.op is Op.PART for index in part.args[1:]))
+        series = [part for part in parts if part.op in _SERIES]
+        deltas = letters_in(*(part for part in parts if part.op is Op.CALL and part.text == "KroneckerDelta"))
+        dummies = {part.args[1].text for part in series}
+        continuous = {p.args[1].text for p in parts if p.op in BINDERS and p.op not in _SERIES}
+        continuous |= self.dependence.variables.union(*self.arguments.values())
+        self.running = (
+            deltas | (below & (dummies | (SUBSCRIPT_LETTERS - continuous))) | (dummies & INDEX_LETTERS)
+        )
+        self.lists = {n.base for n in named if n.op is Op.ENTRY or letters_in(*indices_of(n)) & self.running}
+        self.lists |= {name.base for name in named if name.args and self.is_entry(name)}
+        sizes = [size for sort in self.sorts.values() for size in sort.size]
+        counts = {name for part in series for name in free_names(part.args[3])} - dummies
+        self.counts = sorted(counts | {name.name for size in sizes for name in size.free_symbols})
+        whole = {c.args[0].text for c in conditions if c.text in ("integer", "odd", "even")}
+        for part in parts:
+            if part.op in _SERIES or (part.op is Op.POWER and part.args[0] == negated(ONE)):
+                whole |= free_names(part.args[2 if part.op in _SERIES else 1])
+            elif part.op is Op.CALL and part.text.startswith(("factorial", "binomial")):
+                whole |= free_names(part)
+            elif part.op is Op.DERIVATIVE:
+                whole |= free_names(part.args[2])
+        names = self.dependence.names
+        self.counting = sorted(
+            (whole | {name for name in names if name in COUNTING_LETTERS}) - {*self.counts}
+        )
+        self.parities = {c.args[0].text: c.text == "odd" for c in conditions if c.text in ("odd", "even")}
+        self.free_indices = sorted(self.running - {*self.counts})
+        self.paired = bool(deltas) or any(part.op is Op.DERIVATIVE and part.args[1].args for part in parts)
+        self.signed = PLUS_MINUS.text in names
+        arrays = [self.sort(name) for name in named if self.sort(name).is_array]
+        self.uniform = any(not sort.size for sort in arrays) or any(UNSTATED in part.args for part in series)
+        self.uniform |= any(part.op is Op.EXPECT for part in parts)
+        self.spatial = bool(self.places) or any(
+            part.op in (Op.NABLA, Op.EXPECT) or part.text == "cross" for part in parts
+        )
+
+    def find_chance(self, equations: Sequence[Sequence[Node]], parts: list[Node]) -> None:
+        means = [part for part in parts if part.op is Op.EXPECT]
+        inside, outside = set[str](), set[str]()
+        pending = [operand for mean in means for operand in mean.args[1:]]
+        while pending:
+            for name in (
+                part for part in nodes(pending.pop()) if part.op in NAMES and part.base not in inside
+            ):
+                inside.add(name.base)
+                pending += [body] if (body := self.dependence.bodies.get(name.text)) else []
+        for sides in equations if means else ():
+            if any(part.op is Op.EXPECT for side in sides for part in nodes(side)):
+                outside |= {name.base for side in sides for name in _outside_means(side)}
+        self.random = inside - outside - {*self.counts, *self.running, *self.counting}
+        given = [mean.args[-1].args[1] for mean in means if mean.args[-1].op is Op.GIVEN]
+        self.given = {name.base for side in given for name in nodes(side) if name.op in NAMES}
+        self.events = list(
+            dict.fromkeys(e for p in parts if p.op is Op.PROBABILITY for e in _events(p.args[0]))
+        )
+        calls = [part for part in parts if part.op is Op.APPLY]
+        weights = {part.text for mean in means for part in nodes(mean.args[0]) if part.op is Op.APPLY}
+        self.densities: dict[str, list[str]] = {}
+        self.examples: dict[str, Node] = {}
+        for call in calls:
+            shapes = {signature(other) for other in calls if other.text == call.text}
+            usual = call.name.letter in DENSITY_LETTERS and len(shapes) > 1 and is_name(call)
+            if (
+                usual
+                or call.text in weights
+                or self.sort(call).form is Form.DENSITY
+                or call.args[-1].op is Op.GIVEN
+            ):
+                self.densities.setdefault(call.text, [])
+                self.examples.setdefault(call.text, call)
+        for call in calls:
+            if (variables := self.densities.get(call.text)) is not None:
+                keys = [variable_key(argument) for argument in arguments_of(call) if argument.op is Op.SYMBOL]
+                variables[:] = list(dict.fromkeys(variables + keys))[:MAX_DENSITY_VARIABLES]
+                self.arguments.pop(call.text, None)
+
+    def symmetrised(self, claim: Sequence[Node]) -> list[str]:
+        """Takes as symmetric the square matrices that the claim never transposes."""
+        parts = [part for side in claim for part in nodes(side)]
+        turned = {part.args[0].text for part in parts if part.op is Op.TRANSPOSE}
+        found = []
+        for key, sort in sorted(self.sorts.items()):
+            if sort.form is Form.MATRIX and key not in turned and len(set(sort.size)) < 2:
+                self.sorts[key] = Sort(sort.form, sort.traits | {Trait.SYMMETRIC}, sort.size)
+                found.append(key)
+        return found
+
+    def sort(self, name: Node) -> Sort:
+        if (sort := self.sorts.get(name.text)) is None:
+            plain = plain_of(name.name)[0]
+            sort = self.sorts.get(plain.key) or (None if self.is_entry(name) else self.sorts.get(plain.base))
+        return sort or _SCALAR
+
+    def whole(self, name: Node) -> str:
+        """The key of the array of which `name` may be an entry."""
+        bold = name.name._replace(font=BOLD).base
+        return bold if name.base not in self.sorts and bold in self.sorts else name.base
+
+    def is_entry(self, name: Node) -> bool:
+        """x_i is an entry of the vector x, unless it is an array itself."""
+        if name.op is Op.APPLY or self.sorts.get(name.text, _SCALAR).is_array:
+            return False
+        form = self.sorts.get(self.whole(name), _SCALAR).form
+        plain = all(index.op is Op.NUMBER or letters_in(index) <= INDEX_LETTERS for index in name.args)
+        if form is Form.VECTOR:
+            return len(name.args) == 1 and plain and name.name.font != BOLD and name.args[0] != ZERO
+        return form is Form.MATRIX and len(name.args) == 2 and plain
+
+    def derived(self, name: Node) -> Node | None:
+        """The derivative that ẋ, y″ or u_xx stands for."""
+        if name.op is not Op.SYMBOL or not self.arguments:
+            return None
+        plain, dots = plain_of(name.name)
+        variable = TIME if dots else name.name.primes and self.dependence.prime_variable(name)
+        if variable:
+            operand = Node(Op.SYMBOL, name.args, plain.key)
+            return Node(Op.DERIVATIVE, (operand, symbol(variable), number(dots + name.name.primes)))
+        variables = self.arguments.get(name.base, ())
+        if len(variables) > 1 and name.args and all(index.text in variables for index in name.args):
+            result = symbol(name.base)
+            for index in name.args:
+                result = Node(Op.DERIVATIVE, (result, index, ONE))
+            return result
+        return None
+
+    def length(self, seed: int) -> int:
+        """Of a list or a vector whose size goes unsaid."""
+        return 3 if self.spatial or seed % 2 == 0 else 4
+
+    def count(self, key: str, seed: int) -> int:
+        """Different letters get different numbers, unless some size goes unsaid. An index is the smaller."""
+        if key in INDEX_LETTERS and key not in self.counts:
+            value = 2 + (self.counting.index(key) + seed) % 2
+        elif self.uniform:
+            value = self.length(seed)
+        else:
+            value = 3 + ([*self.counts, *self.counting].index(key) + seed) % 4
+        return value + (key in self.parities and value % 2 != self.parities[key])
+
+    def shape(self, sort: Sort, seed: int) -> tuple[int, int]:
+        sizes = [
+            int(size) if size.is_Integer and size < 7 else self.length(seed)
+            if self.uniform or not size.is_Symbol else self.count(size.name, seed)
+            for size in sort.size
+        ] or [self.length(seed)]  # fmt: skip
+        return sizes[0], 1 if sort.form is Form.VECTOR else sizes[-1]
+
+    def cases(self, seed: int) -> list[dict[str, float]]:
+        """Values of the free indices and of ±, at all of which a claim is to hold."""
+        apart = {name: 1.0 + (place + 1 + seed) % 3 for place, name in enumerate(self.free_indices)}
+        found = [apart, dict.fromkeys(apart, 2.0)] if self.paired and len(apart) > 1 else [apart]
+        return [case | {PLUS_MINUS.text: sign} for case in found for sign in (1.0, -1.0)[: 1 + self.signed]]
+
+    def instances(self, sides: Sequence[Node], seed: int) -> list[dict[str, float]]:
+        """A premise with a free index holds for each of its values."""
+        first = self.cases(seed)[0]
+        subscripts = [index for side in sides for p in nodes(side) if p.op is Op.SYMBOL for index in p.args]
+        used = [name for index in subscripts for name in letters_in(index) if name in self.free_indices]
+        free = [name for name in dict.fromkeys(used) if name in INDEX_LETTERS or used.count(name) > 1][:2]
+        ranges = [range(1, self.length(seed) + 1)] * len(free)
+        return [first | dict(zip(free, map(float, chosen), strict=True)) for chosen in product(*ranges)]
+
+    def is_random(self, name: Node) -> bool:
+        return name.base in self.random or name.base in self.laws or self.sort(name).is_random
+
+    def is_alike(self, name: Node) -> bool:
+        return Trait.IID in self.sort(name).traits
+
+    def is_independent(self, name: Node) -> bool:
+        return Leeway.INDEPENDENT in self.leeway or name.base in self.independent or self.is_alike(name)
+
+    def law(self, name: Node) -> Node | None:
+        return None if self.sort(name).is_array else self.laws.get(name.base)
+
+    def weight(self, subscripts: Node) -> Node | None:
+        """The density that the subscript of an expectation names."""
+        named = subscripts.args[0] if len(subscripts.args) == 1 else ZERO
+        if named.op is Op.DRAWN:
+            named = named.args[1]
+        return named if named.op is Op.APPLY else self.examples.get(named.text)
+
+    def is_abstract(self, integral: Node, definitions: Mapping[str, Definition]) -> bool:
+        """Whether an integral over everything has a density with no formula under it, or runs over arrays."""
+        everywhere = integral.args[2:] in ((), (negated(INFINITY), INFINITY))
+        calls = (part for part in nodes(integral.args[0]) if part.op is Op.APPLY)
+        unknown = any(call.text in self.densities and signature(call) not in definitions for call in calls)
+        return everywhere and (unknown or (self.formal and self.sort(integral.args[1]).is_array))
+
+
+def _outside_means(node: Node) -> Iterator[Node]:
+    if node.op in NAMES:
+        yield node
+    if node.op not in (Op.EXPECT, Op.SYMBOL, Op.ENTRY):
+        for arg in node.args:
+            yield from _outside_means(arg)
+
+
+def _events(event: Node) -> Iterator[Node]:
+    if event.op in (Op.GIVEN, Op.TUPLE) or (event.op is Op.CALL and event.text in ("And", "Or", "Not")):
+        for part in event.args:
+            yield from _events(part)
+    else:
+        yield event

@@ -1,0 +1,402 @@
+"""One small random model: a value for every name, drawn when it is first needed, and so for every tree."""
+
+from __future__ import annotations
+
+import math
+import operator
+import zlib
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import lru_cache
+from random import Random
+
+import numpy as np
+from numpy import ndarray
+
+from stepcheck.context.definitions import Definition, arguments_of, defining, entry_key, indices_of
+from stepcheck.proofread.screen import calculus, chance, values
+from stepcheck.proofread.screen.cast import Cast
+from stepcheck.proofread.screen.values import Clash, Unvalued, Value, tidy, total
+from stepcheck.read.latex.tree import IDENTITY, ZERO, Node, Op, nodes, number, symbol
+from stepcheck.sorts import Form, Sort, Trait
+
+Knob = tuple[Hashable, ...]  # names one real number that the model is free to choose
+
+EXACT_NOISE, ROUGH_NOISE = 1e-10, 1e-6  # what rounding, or a difference quotient or quadrature, may leave
+MAX_DEPTH = 12  # of definitions within definitions
+WAVES = 5
+
+# Where plain numbers are drawn, by seed. Most formulas are real for small positive numbers.
+_RANGES = ((0.15, 0.9), (0.2, 0.95), (1.2, 2.8), (0.2, 2.5), (0.05, 0.45), (0.2, 4.0))
+_CONSTANTS = {"pi": math.pi, "E": math.e, "I": 1j, "oo": math.inf, "identity": 1.0, "zeros": 0.0}
+_ORDERS = {"<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge}
+_FAULTS = (ArithmeticError, ValueError, TypeError, RecursionError, np.linalg.LinAlgError)
+
+
+@lru_cache(maxsize=2**16)
+def uniform(key: Hashable, seed: int) -> float:
+    return Random(zlib.crc32(f"{key}{seed}".encode())).random()
+
+
+@lru_cache(maxsize=2**12)
+def _waves(key: Hashable, seed: int, count: int) -> list[tuple[float, list[float]]]:
+    draw = Random(zlib.crc32(f"{key}{seed}".encode())).uniform
+    return [(draw(0, 6.3), [draw(-1.7, 1.7) for _ in range(count)]) for _ in range(WAVES)]
+
+
+class Model:
+    def __init__(
+        self,
+        cast: Cast,
+        seed: int,
+        knobs: dict[Knob, float],
+        definitions: Mapping[str, Definition],
+        indices: Mapping[str, float],
+    ) -> None:
+        self.cast, self.seed, self.knobs, self.definitions = cast, seed, knobs, definitions
+        self.indices = indices  # the values of the free indices
+        self.bound: dict[Hashable, Value] = {}
+        self.outcome: dict[Hashable, int] | None = None  # under an expectation: the draws made so far
+        self.known: dict[Hashable, tuple[object, Value]] = {}
+        self.touched: dict[Knob, float] = {}
+        self.noise: float = ROUGH_NOISE if cast.rough else EXACT_NOISE
+        self.unreal = False  # a root or a logarithm of a negative number was taken
+        self.depth = 0
+
+    def evaluate(self, node: Node) -> Value:
+        if self.cast.allowance < 0:
+            raise Unvalued("it takes too long to work out")
+        self.depth = 0
+        self.bound, self.outcome = {}, None
+        try:
+            with np.errstate(all="raise", under="ignore"):
+                value = self.value(node)
+                if not math.isfinite(values.size(value)):
+                    raise Unvalued("it is not finite")
+                return value
+        except _FAULTS as error:
+            raise Unvalued(str(error)) from None
+
+    def value(self, node: Node) -> Value:
+        """Edits share most of their subtrees, so values are kept by identity."""
+        self.cast.allowance -= 1
+        if self.bound or self.outcome is not None:
+            return _RULES[node.op](self, node)
+        if (known := self.known.get(id(node))) is None:
+            known = self.known[id(node)] = node, _RULES[node.op](self, node)
+        return known[1]
+
+    def each(self, trees: Sequence[Node]) -> list[Value]:
+        return [self.value(tree) for tree in trees]
+
+    def within(self, settings: Mapping[Hashable, Value], compute: Callable[[], Value]) -> Value:
+        self.cast.allowance -= 2
+        if self.cast.allowance < 0:
+            raise Unvalued("it takes too long to work out")
+        outer, self.bound = self.bound, {**self.bound, **settings}
+        try:
+            return compute()
+        finally:
+            self.bound = outer
+
+    def at(self, node: Node, variable: Node, value: Value) -> Value:
+        return self.within({self.slot(variable): value}, lambda: self.value(node))
+
+    def slot(self, name: Node) -> Hashable:
+        """What tells a name from the others: its key, or its family and the values of its indices."""
+        indices = indices_of(name)
+        if indices and name.op is not Op.LABEL and (name.op is Op.ENTRY or name.base in self.cast.lists):
+            return (name.base, *(round(values.real(index), 6) for index in self.each(indices)))
+        return name.text
+
+    def knob(self, key: Knob, low: float, high: float) -> float:
+        if (value := self.knobs.get(key)) is None:
+            value = low + (high - low) * uniform(key, self.seed)
+        self.touched[key] = value
+        return value
+
+    def named(self, node: Node) -> Value:
+        if node.text in self.bound:
+            return self.bound[node.text]
+        slot = self.slot(node) if node.args else node.text
+        if slot in self.bound:
+            return self.bound[slot]
+        if isinstance(slot, tuple) and node.base in self.bound and self.cast.is_entry(node):
+            return values.entry(self.bound[node.base], slot[1:])
+        if node.text in self.indices:
+            return self.indices[node.text]
+        if definition := defining(node, self.definitions):
+            return self.defined(definition, node, [])
+        if derived := self.cast.derived(node):
+            return self.apart(derived)
+        if self.definitions and not node.args and (array := self.assembled(node)) is not None:
+            return array
+        if isinstance(slot, tuple) and self.cast.is_entry(node):
+            return values.entry(self.named(symbol(self.cast.whole(node))), slot[1:])
+        if node.text in self.cast.counts:
+            return float(self.cast.count(node.text, self.seed))
+        if node.text in self.cast.places:
+            return np.array([[self.named(axis)] for axis in calculus.AXES])
+        if variables := self.cast.arguments.get(node.text if slot == node.text else node.base):
+            return self.nested(lambda: self.unknown(node, slot, [self.named(symbol(v)) for v in variables]))
+        if self.outcome is not None and self.cast.is_random(node):
+            return chance.drawn(self, node, slot)
+        return self.free(node, slot)
+
+    def assembled(self, name: Node) -> Value:
+        """A vector whose entries have a definition."""
+        sort = self.cast.sort(name)
+        if sort.form is not Form.VECTOR or entry_key(name.text, 1) not in self.definitions:
+            return None
+        entries = (
+            Node(Op.ENTRY, (number(i + 1),), name.text) for i in range(self.cast.shape(sort, self.seed)[0])
+        )
+        return np.array([[self.named(entry)] for entry in entries])
+
+    def apart(self, derivative: Node) -> Value:
+        """The value of ẋ, which stays as it is while x is varied."""
+        outer, name = self.bound, derivative.args[0].text
+        self.bound = {key: value for key, value in outer.items() if key != name}
+        try:
+            return self.nested(lambda: _RULES[derivative.op](self, derivative))
+        finally:
+            self.bound = outer
+
+    def nested(self, compute: Callable[[], Value]) -> Value:
+        if self.depth > MAX_DEPTH:
+            raise Unvalued("its definitions are circular")
+        self.depth += 1
+        try:
+            return compute()
+        finally:
+            self.depth -= 1
+
+    def defined(self, definition: Definition, name: Node, arguments: list[Value]) -> Value:
+        usual = definition.arguments or self.cast.arguments.get(definition.key, ())
+        if arguments and not usual and any(part.op is not Op.SYMBOL for part in arguments_of(name)):
+            raise Unvalued("the argument of a function is not known")
+        settings: dict[Hashable, Value] = dict(zip(usual, arguments, strict=False))
+        if definition.indices:
+            settings |= zip(definition.indices, self.each(indices_of(name)), strict=True)
+        if not settings:
+            return self.nested(lambda: self.value(definition.body))
+        return self.nested(lambda: self.within(settings, lambda: self.value(definition.body)))
+
+    def free(self, name: Node, slot: Hashable) -> Value:
+        """A number or an array about which nothing is known but its sort."""
+        sort, (low, high) = self.cast.sort(name), _RANGES[self.seed % len(_RANGES)]
+        if sort.is_array:
+            if (known := self.known.get(key := ("array", slot))) is None:
+                known = self.known[key] = None, self.array(sort, lambda *at: self.knob((slot, *at), -1, 1))
+            return known[1]
+        if name.text in self.cast.counting:
+            low = high = self.cast.count(name.text, self.seed)
+        value = self.knob((slot,), low, high)
+        return complex(value, self.knob((slot, "i"), low, high)) if name.text in self.cast.complex else value
+
+    def array(self, sort: Sort, draw: Callable[..., float]) -> Value:
+        rows, columns = self.cast.shape(sort, self.seed)
+        self.cast.allowance -= 5 + rows * columns
+        array = np.array([[draw(row, column) for column in range(columns)] for row in range(rows)])
+        if (sort.form is Form.OPERATOR and Trait.REAL not in sort.traits) or Trait.COMPLEX in sort.traits:
+            array = array + 1j * np.array([[draw(r, c, "i") for c in range(columns)] for r in range(rows)])
+        return tidy(_with_traits(array, sort.traits))
+
+    def unknown(self, name: Node, slot: Hashable, arguments: Sequence[Value]) -> Value:
+        """A smooth function with no special property."""
+        point = [x for argument in arguments for x in _flat(argument)]
+        if self.outcome is not None and self.cast.is_random(name):
+            slot = (slot, chance.draw_of(self, name, slot))
+        if (sort := self.cast.sort(name)).is_array:
+            return self.array(sort, lambda *at: self.wave((slot, *at), point) - 0.6)
+        value = self.wave(slot, point)
+        return value + 1j * self.wave((slot, "i"), point) if name.text in self.cast.complex else value
+
+    def wave(self, key: Hashable, point: Sequence[Value]) -> Value:
+        self.cast.allowance -= WAVES
+        result = self.knob((key, "mean"), 0.45, 0.7)
+        for place, (phase, rates) in enumerate(_waves(key, self.seed, len(point))):
+            angle = phase + sum(map(operator.mul, rates, point))
+            sine = math.sin(angle) if isinstance(angle, float) else values.called("sin", [angle])
+            result += self.knob((key, "wave", place), 0.03, 0.08) * sine
+        return result
+
+    def applied(self, node: Node) -> Value:
+        if node.text in self.cast.densities and not self.fits(node):
+            return chance.density(self, node)
+        return self.call(node, self.each(arguments_of(node)))
+
+    def fits(self, node: Node) -> Definition | None:
+        """The definition of a call. p(x) and p(z) are different functions."""
+        if node.text in self.cast.densities:
+            return self.definitions.get(chance.signature(node))
+        return defining(node, self.definitions)
+
+    def call(self, node: Node, arguments: list[Value]) -> Value:
+        order = values.whole(self.value(node.args[1]))
+        plain, dots = node.name.undotted
+        if dots and not self.fits(node):
+            node, order = Node(node.op, node.args, plain.key), order + dots
+        if order:
+            flat = node.having(node.args[0], ZERO, *node.args[2:])
+            return calculus.slope(self, lambda x: self.call(flat, [x, *arguments[1:]]), arguments[0], order)
+        if definition := self.fits(node):
+            return self.defined(definition, node, arguments)
+        return self.unknown(node, self.slot(node), arguments)
+
+    def signed(self, result: Value, *arguments: Value) -> Value:
+        if type(result) is complex and complex not in map(type, arguments):
+            self.unreal = True
+        return result
+
+
+def _flat(value: Value) -> list[Value]:
+    return value.ravel().tolist() if type(value) is ndarray else [value]
+
+
+def _with_traits(array: Value, traits: frozenset[Trait]) -> Value:
+    if Trait.UNIT in traits:
+        return array / np.linalg.norm(array)
+    if array.shape[0] != array.shape[1]:
+        return array
+    identity, adjoint = np.eye(len(array)), array.conj().T
+    if traits & {Trait.POSITIVE_DEFINITE, Trait.POSITIVE_SEMIDEFINITE}:
+        array = array @ adjoint + identity / 2
+    elif traits & {Trait.SYMMETRIC, Trait.HERMITIAN}:
+        array = (array + adjoint) / 2 + 2 * identity
+    elif Trait.ANTISYMMETRIC in traits:
+        array = array - array.T
+    elif not traits & {Trait.ORTHOGONAL, Trait.UNITARY}:
+        array = array + 2 * identity  # far from singular, with a positive determinant
+    if traits & {Trait.ORTHOGONAL, Trait.UNITARY}:
+        return np.linalg.qr(array)[0]
+    if Trait.IDEMPOTENT in traits:
+        return array[:, 1:] @ np.linalg.inv(array)[1:]
+    if traits & {Trait.DIAGONAL, Trait.LOWER_TRIANGULAR}:
+        array = np.tril(array)
+    return np.triu(array) if traits & {Trait.DIAGONAL, Trait.UPPER_TRIANGULAR} else array
+
+
+def _number(model: Model, node: Node) -> Value:
+    return model.knobs.get(("number", node.text)) or float(node.text)
+
+
+def _constant(model: Model, node: Node) -> Value:
+    if node.text == "ones":
+        return np.ones(model.cast.shape(Sort(Form.VECTOR), model.seed))
+    if node.text not in _CONSTANTS:
+        raise Unvalued(f"{node.text} has no value")
+    return _CONSTANTS[node.text]
+
+
+def _quotient(model: Model, node: Node) -> Value:
+    above, below = model.each(node.args)
+    if values.is_vector(below) and values.is_vector(above):
+        return above / below
+    return values.product([above, values.power(below, -1)]) if type(below) is ndarray else above / below
+
+
+def _power(model: Model, node: Node) -> Value:
+    base, exponent = model.each(node.args)
+    return model.signed(values.power(base, exponent), base, exponent)
+
+
+def _call(model: Model, node: Node) -> Value:
+    if node.text == "Abs":
+        _refuse_identity(node.args[0], model.value(node.args[0]))
+    arguments = model.each(node.args)
+    result = values.called(node.text, arguments)
+    if node.text in ("sin", "cos", "tan") and values.size(result) < 1e-14 * values.size(arguments[0]):
+        return 0.0
+    return model.signed(result, *arguments)
+
+
+def _compare(model: Model, node: Node) -> Value:
+    left, right = model.each(node.args)
+    if node.text in _ORDERS:
+        return float(_ORDERS[node.text](values.real(total([left, -right], model.noise)), 0))
+    return float((values.size(total([left, -right], model.noise)) == 0) == (node.text == "=="))
+
+
+def _cases(model: Model, node: Node) -> Value:
+    for value, condition in zip(node.args[::2], node.args[1::2], strict=True):
+        if model.value(condition):
+            return model.value(value)
+    raise Unvalued("no case applies")
+
+
+def _refuse_identity(node: Node, value: Value) -> None:
+    if type(value) is not ndarray and IDENTITY in nodes(node):
+        raise Unvalued("the size of an identity matrix is not known")
+
+
+def _of_square(function: Callable[[Value], Value]) -> Callable[[Model, Node], Value]:
+    def rule(model: Model, node: Node) -> Value:
+        _refuse_identity(node.args[0], value := model.value(node.args[0]))
+        if type(value) is ndarray and not values.is_square(value):
+            raise Clash("a matrix is not square")
+        return function(value).item() if type(value) is ndarray else value
+
+    return rule
+
+
+def _norm(model: Model, node: Node) -> Value:
+    value, kind = model.value(node.args[0]), node.args[1] if node.args[1:] else None
+    if kind is None or kind.text == "F":
+        return values.norm(value)
+    if type(order := model.value(kind)) is ndarray:
+        return values.inner(value, values.product([order, value])) ** 0.5
+    return values.norm(value, values.real(order))
+
+
+def _transpose(model: Model, node: Node) -> Value:
+    value = model.value(node.args[0])
+    value = value.T if type(value) is ndarray else value
+    return value.conjugate() if node.op is Op.ADJOINT else value
+
+
+def _state(model: Model, node: Node) -> Value:
+    labels = tuple(model.slot(label) if label.op is Op.SYMBOL else label for label in node.args)
+    sort = Sort.of(Form.VECTOR, Trait.COMPLEX, Trait.UNIT)
+    ket = model.array(sort, lambda *at: model.knob((("ket", labels), *at), -1, 1))
+    return ket if node.op is Op.KET else ket.conj().T
+
+
+def _opaque(model: Model, node: Node) -> Value:
+    return model.wave(node.text, [x for value in model.each(node.args) for x in _flat(value)])
+
+
+def _unvalued(_: Model, node: Node) -> Value:
+    raise Unvalued(f"{node.op.name.lower()} has no value in a model")
+
+
+_RULES: dict[Op, Callable[[Model, Node], Value]] = dict.fromkeys(Op, _unvalued) | {
+    Op.NUMBER: _number,
+    Op.CONSTANT: _constant,
+    Op.SYMBOL: Model.named,
+    Op.ENTRY: Model.named,
+    Op.APPLY: Model.applied,
+    Op.NAMED: lambda model, node: model.value(node.args[0]),
+    Op.ADD: lambda model, node: total(model.each(node.args), model.noise),
+    Op.NEGATE: lambda model, node: -model.value(node.args[0]),
+    Op.MULTIPLY: lambda model, node: values.product(model.each(node.args)),
+    Op.DIVIDE: _quotient,
+    Op.POWER: _power,
+    Op.CALL: _call,
+    Op.COMPARE: _compare,
+    Op.CASES: _cases,
+    Op.TRANSPOSE: _transpose,
+    Op.ADJOINT: _transpose,
+    Op.TRACE: _of_square(np.trace),
+    Op.DET: _of_square(np.linalg.det),
+    Op.NORM: _norm,
+    Op.INNER: lambda model, node: values.inner(*model.each(node.args)),
+    Op.COMBINE: lambda model, node: values.combined(node.text, *model.each(node.args)),
+    Op.MATRIX: lambda model, node: values.blocks([model.each(row.args) for row in node.args]),
+    Op.TUPLE: lambda model, node: values.blocks([[part] for part in model.each(node.args)]),
+    Op.PART: lambda model, node: values.entry(model.value(node.args[0]), model.each(node.args[1:])),
+    Op.KET: _state,
+    Op.BRA: _state,
+    Op.OPAQUE: _opaque,
+    **calculus.RULES,
+    **chance.RULES,
+}

@@ -1,0 +1,241 @@
+"""Examines one step of a document, inside a worker: whether it follows, and from what."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from stepcheck.budget import Budget
+from stepcheck.context.definitions import arguments_of
+from stepcheck.context.facts import stems_in
+from stepcheck.domain import Domain
+from stepcheck.engine.probe import probe
+from stepcheck.errors import DomainError
+from stepcheck.proofread import rounding
+from stepcheck.proofread.failure import failure
+from stepcheck.proofread.formulas import by_engine
+from stepcheck.proofread.links import APPROXIMATE, ORDERING
+from stepcheck.proofread.reading import Read, off_poles, provisos
+from stepcheck.proofread.screen.cast import Leeway
+from stepcheck.proofread.search import Derivation, Search, Wrap
+from stepcheck.proofread.stated import with_stated
+from stepcheck.proofread.task import Finding, Premise, Signs, Status, Task
+from stepcheck.read.latex.binding import stated_in
+from stepcheck.read.latex.meaning import Link, read_link
+from stepcheck.read.latex.scope import Choices, Readings, Scope
+from stepcheck.read.latex.standard import resolved
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import INFINITY, ONE, Node, Op, call, free_names, has, nodes, symbol
+from stepcheck.read.latex.units import without_units
+from stepcheck.read.latex.usage import with_implied
+from stepcheck.sorts import Form
+from stepcheck.verdict import Result, Verdict
+
+MAX_READINGS = 12
+MAX_READINGS_WITH_PREMISES = 2
+MAX_EFFORT, SETUP = (
+    45_000,
+    300,
+)  # in parts of formulas evaluated: for all the searches of a step, and to set one up
+
+
+def examine(task: Task, budget: Budget) -> Iterator[Finding]:
+    """Yields ever better findings."""
+    try:
+        stated = stated_in(task.where) if task.where else None
+    except DomainError as error:
+        if task.link is None:
+            yield Finding(Status.UNREAD, str(error))
+            return
+        stated = None  # the comment has a warning of its own
+    if task.link is None:
+        yield Finding(Status.HOLDS)
+        return
+    task = with_stated(task, stated) if stated else task
+    try:
+        yield from _examined(task, stated, budget)
+    except Unreadable as reason:
+        yield Finding(Status.UNREAD, str(reason))
+
+
+def _examined(task: Task, stated: Domain | None, budget: Budget) -> Iterator[Finding]:
+    assert task.link
+    link = task.link
+    source = Readings(lambda choices: read(link, task, stated, choices), MAX_READINGS)
+    readings = list(source)
+    first = readings[0]
+    task = replace(task, premises=tuple(_resolved(premise, first.scope) for premise in task.premises))
+    if link.relation in ORDERING or any(has(side, Op.ORDER, Op.DOTS) for side in first.sides):
+        yield from by_engine(task, readings, budget)
+        return
+    searches: list[Search] = []
+    spent, complete = 0, source.complete
+    for premises, candidates in (((), readings), (task.premises, readings[:MAX_READINGS_WITH_PREMISES])):
+        for reading in candidates if premises or not searches else ():
+            for search in _searches(reading, premises, budget):
+                if spent > MAX_EFFORT * (1 + bool(premises)):
+                    complete = complete and bool(premises)
+                    break
+                found = search.derivation()
+                for goal in search.goals() if not found and reading is first else ():
+                    found = found or search.solution(reading.sides, goal)
+                if found:
+                    yield from _held(reading, found, budget)
+                    return
+                searches += [search] * (reading is first)
+                spent += SETUP + search.spent
+        if not searches:
+            break
+    for search in searches:
+        search.refresh()
+    if (
+        emptied := next((search.emptied for search in searches if search.emptied is not None), None)
+    ) is not None:
+        yield Finding(Status.EMPTIED, support=emptied)
+    elif rounded := rounding.excuse(readings, searches):
+        yield rounded
+    elif (
+        not any(search.ends for search in searches if Leeway.FORMAL not in search.leeway)
+        or link.relation in APPROXIMATE
+    ):
+        finding = None
+        for finding in by_engine(task, readings, budget):
+            yield finding
+        unsettled = finding is None or finding.status in (Status.OPEN, Status.UNREAD)
+        if (
+            unsettled
+            and any(search.ends for search in searches)
+            and (link.relation not in APPROXIMATE or not stems_in(*first.sides))
+        ):
+            yield from failure(task, first, searches, complete, budget)
+    else:
+        yield from failure(task, first, searches, complete, budget)
+
+
+def read(link: Link, task: Task, stated: Domain | None, choices: Choices) -> Read:
+    sides = read_link(link, choices)
+    scope = with_implied(
+        link.scope,
+        Node(Op.COMPARE, tuple(sides), "=="),
+        *(Node(Op.COMPARE, p[:2], "==") for p in task.premises),
+    )
+    return Read(
+        (sides.left, sides.right), link.relation, scope, tuple(choices.guesses), task.conditions, stated
+    )
+
+
+def _resolved(premise: Premise, scope: Scope) -> Premise:
+    with suppress(Unreadable):
+        left, right = (resolved(side, scope, Choices(), *premise[:2]) for side in premise[:2])
+        left, right = without_units(left, right, scope, Choices())
+        return Premise(left, right, premise.goal)
+    return premise
+
+
+def _searches(reading: Read, premises: Sequence[Premise], budget: Budget) -> Iterator[Search]:
+    for wrap in _wraps(reading):
+        for leeway in _leeways(reading):
+            yield Search(reading.sides, premises, reading.conditions, reading.scope, budget, leeway, wrap)
+
+
+def _wraps(reading: Read) -> Iterator[Wrap]:
+    """Sides that are proportional, or equal but for a constant, have equal slopes, or their logarithms do."""
+    left, right = reading.sides
+    loose = any("const" in free_names(side) for side in reading.sides)
+    if reading.relation != r"\propto" and not loose:
+        yield lambda side: side
+        return
+    asked = [
+        part.args[2].args[0].args if part.args[2].op is Op.GIVEN else arguments_of(part)
+        for part in nodes(left)
+        if part.op is Op.APPLY
+    ]
+    own = [name.text for name in asked[0][:1] if name.op is Op.SYMBOL] if asked else []
+    for name in reading.scope.varying or own or sorted(free_names(left) & free_names(right) - {"const"})[:4]:
+
+        def slope(side: Node, name: str = name) -> Node:
+            inside = call("log", side) if reading.relation == r"\propto" else side
+            return Node(Op.DERIVATIVE, (inside, symbol(name), ONE))
+
+        yield slope
+
+
+def _leeways(reading: Read) -> Iterator[frozenset[Leeway]]:
+    parts = [part for side in reading.sides for part in nodes(side)]
+    names = {part.text for part in parts} | {part.base for part in parts if part.op in (Op.SYMBOL, Op.ENTRY)}
+    forms = {sort.form for key, sort in reading.scope.sorts.items() if key in names}
+    endless = any(
+        p.op in (Op.INTEGRAL, Op.ANTIDERIVATIVE, Op.LIMIT) or (p.op is Op.SUM and INFINITY in p.args)
+        for p in parts
+    )
+    derivatives = [part for part in parts if part.op in (Op.DERIVATIVE, Op.NABLA)]
+    base = frozenset({Leeway.FORMAL} if endless else ())
+    yield from dict.fromkeys((base, frozenset[Leeway]()))
+    if any(part.args[0].op is not Op.SYMBOL for part in derivatives):
+        yield base | {Leeway.VARYING}
+    if derivatives and Form.VECTOR in forms:
+        yield base | {Leeway.LAYOUT}
+    if Form.MATRIX in forms:
+        yield base | {Leeway.SYMMETRIC}
+    if any(part.op is Op.EXPECT for part in parts):
+        yield base | {Leeway.INDEPENDENT}
+
+
+def _held(reading: Read, found: Derivation, budget: Budget) -> Iterator[Finding]:
+    """The models say that it holds. The engine may prove it, or find a condition that it needs."""
+    search, world = found.search, found.world
+    needs = []
+    if Leeway.SYMMETRIC in search.leeway:
+        needs.append(
+            ", ".join(
+                key
+                for key in world.cast.symmetric
+                if key in stems_in(*reading.sides) or key in free_names(Node(Op.ADD, reading.sides))
+            )
+            + " symmetric"
+        )
+    if Leeway.INDEPENDENT in search.leeway:
+        needs.append(", ".join(sorted(world.cast.random)) + " independent")
+    finding = Finding(Status.HOLDS, support=found.support, provisos=tuple(needs))
+    if found.solves:
+        goal = search.premises[found.support[0]]
+        reading = replace(reading, sides=(goal.left, goal.right))
+    relation = "=" if reading.relation in APPROXIMATE else reading.relation
+    try:
+        claim = replace(reading, relation=relation).claim(world)
+    except Unreadable:
+        yield finding
+        return
+    yield (finding := replace(finding, claim=claim))
+    if search.leeway - {Leeway.FORMAL} or (
+        search.leeway and has(Node(Op.ADD, reading.sides), Op.APPLY, Op.ANTIDERIVATIVE)
+    ):
+        return
+    result = probe(claim := off_poles(claim), budget.share(0.3), prove=True)
+    if result.holds:
+        yield replace(finding, result=result)
+    elif result.verdict is Verdict.REFUTED and not search.leeway:
+        if _is_refuted_as_stated(reading, result):
+            yield Finding(Status.FAILS, "", result, claim, found.support, signs=Signs(stated=True))
+        elif narrower := provisos(claim, world.cast.counting, budget.share(0.5)):
+            yield replace(finding, result=narrower[0], provisos=(narrower[1],))
+        elif not world.constraints and not any(
+            islice((p for s in reading.sides for p in nodes(s) if p.op in _MODELLED), 1)
+        ):
+            yield Finding(
+                Status.OPEN,
+                "it holds at some points but not at others; state its domain in a comment",
+                result,
+                claim,
+            )
+
+
+def _is_refuted_as_stated(reading: Read, result: Result) -> bool:
+    """Whether a comment gives the domain of every symbol, and it fails there with both sides finite."""
+    covered = reading.stated and set(result.counterexample or ()) <= {
+        s.name for s in reading.stated.mentioned
+    }
+    return bool(covered) and not set(result.values or ()) & {"undefined", "oo", "-oo"}
+
+
+_MODELLED = (Op.EXPECT, Op.NABLA, Op.APPLY, Op.DERIVATIVE, Op.PROBABILITY, Op.INFORMATION)
