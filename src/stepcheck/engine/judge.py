@@ -5,8 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 
-from sympy import Symbol, Tuple, preorder_traversal
-from sympy.core.function import AppliedUndef
+from sympy import Tuple
 from sympy.core.random import seed
 
 from stepcheck.budget import Budget
@@ -15,12 +14,12 @@ from stepcheck.domain import EmptyDomain
 from stepcheck.errors import DomainError
 from stepcheck.evidence import Counterexample, Evidence, Inconclusive, Narrowing, Proof
 from stepcheck.methods.instances import logic
-from stepcheck.methods.instances.families import covering, layouts, with_named_sizes
+from stepcheck.methods.instances.families import covering, has_cases, layouts, with_named_sizes
 from stepcheck.methods.instances.implied import with_default_kinds, with_moving_kinds
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.instances.premises import has_points
 from stepcheck.methods.sampling.attack import attack
-from stepcheck.notation import Operation, is_numeric, library_of, unnamed
+from stepcheck.notation import is_numeric, unnamed
 from stepcheck.verdict import Result, Verdict, conditional, decide
 
 ADVICE_SECONDS = 1.5  # of CPU time: the verdict is in hand, and should not wait long for its advice
@@ -139,32 +138,21 @@ def _spelled(claim: Claim) -> str:
 
 
 def _argument(claim: Claim, budget: Budget) -> Evidence:
-    """A proof on a domain that holds the claim's, or else proofs of cases that cover it."""
+    """A proof of the claim as it stands, or else proofs of cases that cover it."""
     from stepcheck.methods.exact import prove
 
-    found: Evidence = Inconclusive("no exact argument covers its sorts")
     if claim.domain.is_plain and is_numeric(Tuple(claim.lhs, claim.rhs)):
         return prove(claim, budget)
+    found = prove(claim, budget)
+    if isinstance(found, Proof):
+        needs_cases = bool(claim.domain.equations) or not is_numeric(Tuple(claim.lhs, claim.rhs))
+        return found if not needs_cases or has_cases(claim) else Inconclusive("its premises were never met")
     cases = covering(claim)
     proofs = list(takewhile(lambda e: isinstance(e, Proof), (prove(case.claim, budget) for case in cases)))
     if cases and len(proofs) == len(cases):
         bases = ", ".join(proof.basis for proof in proofs if isinstance(proof, Proof))
         return Proof(", ".join(dict.fromkeys([*bases.split(", "), *cases[0].notes])))
-    return prove(replace(claim, domain=claim.domain.bounds), budget) if _is_provable(claim) else found
-
-
-def _is_provable(claim: Claim) -> bool:
-    """The prover takes every Symbol and Function for a number, and so must see none that is anything else."""
-    sides = Tuple(claim.lhs, claim.rhs)
-    foreign = any(library_of(node) in ("sympy.stats", "sympy.physics") for node in preorder_traversal(sides))
-    return (
-        not foreign
-        and not sides.has(Operation)
-        and not any(
-            not node.is_commutative or node.name in claim.domain.sorts
-            for node in sides.atoms(Symbol, AppliedUndef)
-        )
-    )
+    return found
 
 
 def _written_out(claim: Claim) -> Claim:

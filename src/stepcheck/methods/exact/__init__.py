@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from flint import acb
@@ -10,16 +11,16 @@ from sympy import Basic, Derivative, Integral, Limit, Tuple, oo
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
 from stepcheck.evidence import Inconclusive, Proof
-from stepcheck.methods.exact import boxes, equalities, induction, inequalities
+from stepcheck.methods.exact import boxes, equalities, induction, inequalities, premises
 from stepcheck.methods.exact.algebra import enclosure, parts
-from stepcheck.methods.exact.cases import Case, cover
+from stepcheck.methods.exact.cases import Case, NewReader, cover
 from stepcheck.methods.exact.field import Effort, Field
 from stepcheck.methods.exact.limits import Infinite
-from stepcheck.methods.exact.matrices import MatrixReader, matrix_gaps
 from stepcheck.methods.exact.reading import Reader, Unsupported
 from stepcheck.methods.exact.terms import Stuck, Term, TooLarge
-from stepcheck.methods.instances import implied
+from stepcheck.methods.instances import families, implied
 from stepcheck.methods.instances.instance import Instance
+from stepcheck.notation import is_numeric
 from stepcheck.numeric import value
 
 OPERATIONS = 20_000  # on terms, for one equation. An inequality gets fewer, as more seldom help.
@@ -28,6 +29,7 @@ CPU_SECONDS = 3.0  # only a net under the count
 # Each shows that a term is zero.
 EQUALITIES: dict[str, Callable[[Term], bool]] = {
     "normal form": lambda gap: gap.is_zero,
+    "reduction modulo the premises": premises.by_premises,
     "real and imaginary parts": equalities.by_parts,
     "equal squares and signs": equalities.by_squares,
     "equal exponentials": equalities.by_exponentiating,
@@ -45,7 +47,7 @@ INEQUALITIES: dict[str, Callable[[Term, bool], bool]] = {
 
 
 def prove(claim: Claim, budget: Budget) -> Proof | Inconclusive:
-    if claim.approximation or claim.simulation:
+    if claim.approximation or claim.simulation or claim.relation.is_logical:
         return Inconclusive("only an exact claim can be proved")
     try:
         used = budget.attempt(CPU_SECONDS, lambda: _arguments(claim))
@@ -64,15 +66,37 @@ def _arguments(claim: Claim) -> list[str] | None:
     if any(len(limit) < 3 for node in Tuple(claim.lhs, claim.rhs).atoms(Integral) for limit in node.limits):
         used = _arguments(_differentiated(claim))
         return used and ["equal derivatives", *used]
-    if claim.relation is not Relation.EQUAL:
-        return cover(claim, partial(_argue, claim), Effort(OPERATIONS // 5))
+    effort = Effort(OPERATIONS if claim.relation is Relation.EQUAL else OPERATIONS // 5)
+    if not (claim.domain.is_plain and is_numeric(Tuple(claim.lhs, claim.rhs))):
+        claim, new_reader = _with_sorts(claim)
+        return cover(claim, partial(_argue, claim), effort, new_reader)
     with suppress(Stuck, TooLarge):
-        if box := boxes.analytic_box(claim):
+        if claim.relation is Relation.EQUAL and (box := boxes.analytic_box(claim)):
             reader = boxes.reader_near_a_point(box, Effort(OPERATIONS * 3))
             gap = reader.read(claim.lhs) - reader.read(claim.rhs)
             if equalities.by_conjugates(gap):
                 return ["normal form near one point", "analytic continuation over the box"]
-    return cover(claim, partial(_argue, claim), Effort(OPERATIONS))
+    return cover(claim, partial(_argue, claim), effort)
+
+
+def _with_sorts(claim: Claim) -> tuple[Claim, NewReader]:
+    """The claim in the engine's own notation, with the reader that it needs."""
+    try:
+        (case,) = families.prepared(replace(claim, family=()))
+    except value.Unsupported:
+        raise Unsupported("its notation") from None
+    if case.partial:
+        raise Stuck
+    premises.refuse_hidden_dependence(case.claim)
+    if not case.claim.domain.sorts and is_numeric(case.sides):
+        return case.claim, Reader
+    from stepcheck.methods.exact.matrices import MatrixReader
+    from stepcheck.methods.instances.model.shapes import typed
+
+    case, shapes = typed(case)
+    if not shapes.fits or shapes.agreeing:
+        raise Stuck
+    return case.claim, partial(MatrixReader, claim=case.claim, shapes=shapes)
 
 
 def _differentiated(claim: Claim) -> Claim:
@@ -87,12 +111,8 @@ def _differentiated(claim: Claim) -> Claim:
 
 
 def _argue(claim: Claim, case: Case) -> bool:
-    field = case.field
-    reader = MatrixReader(field, case.reader.values)
+    field, reader = case.field, case.reader.with_values({})
     if claim.relation is Relation.EQUAL:
-        if claim.lhs.is_Matrix or claim.rhs.is_Matrix:
-            field.note("matrix algebra")
-            return all(_first(EQUALITIES, gap) for gap in matrix_gaps(reader, claim.lhs, claim.rhs))
         for side, other in ((claim.lhs, claim.rhs), (claim.rhs, claim.lhs)):
             if isinstance(side, Derivative) and induction.nth_derivative(reader, side, other):
                 return True
@@ -102,9 +122,9 @@ def _argue(claim: Claim, case: Case) -> bool:
                 except Infinite as infinite:
                     return bool(infinite.sign * oo == other)
                 return False
+        readings = reader.gaps(claim.lhs, claim.rhs)
+        return any(all(_first(EQUALITIES, gap) for gap in gaps or [field.zero]) for gaps in readings)
     lhs, rhs = reader.read(claim.lhs), reader.read(claim.rhs)
-    if claim.relation is Relation.EQUAL:
-        return _first(EQUALITIES, lhs - rhs)
     if claim.relation is Relation.UNEQUAL:
         field.note("sign analysis")
         return field.nonzero(lhs - rhs)

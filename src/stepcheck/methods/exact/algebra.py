@@ -180,6 +180,11 @@ def parts(term: Term) -> tuple[Term, Term]:
     return (a * c + b * d).over(size), (b * c - a * d).over(size)
 
 
+def conjugate(term: Term) -> Term:
+    real, imaginary = parts(term)
+    return real if imaginary.is_zero else real - term.field.i * imaginary
+
+
 def formal_parts(term: Term) -> tuple[Term, Term]:
     """a and b in `a + i b`, as the numerator is written."""
     by_power = term.powers(term.field.kernels[0])

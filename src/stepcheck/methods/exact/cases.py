@@ -1,12 +1,13 @@
 """Sets up the domain in a field, and splits it into cases where a sign, a zero or a parity is in doubt."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import sympy
 from sympy import Abs, Indexed, Mod, Symbol, Tuple, count_ops
+from sympy.core.relational import Relational
 
 from stepcheck.claim import Claim
 from stepcheck.domain import Domain, Kind
@@ -14,12 +15,17 @@ from stepcheck.methods.exact.algebra import factors, parts, substitute
 from stepcheck.methods.exact.field import SYMBOL, Data, Doubt, Effort, Field, Question
 from stepcheck.methods.exact.reading import Reader, Unsupported
 from stepcheck.methods.exact.terms import Kernel, Stuck, Term
+from stepcheck.notation import Operation
+from stepcheck.numeric.functions.elementary import DIVISORS
 
 MAX_DEPTH = 6
 MAX_CASES = 130
 NOT_HOLOMORPHIC = (sympy.re, sympy.im, sympy.conjugate, Abs, sympy.arg, sympy.sign)
 CONTINUOUS = ("exp", "cos", "sin", "erf", "re", "im")
 CONTINUOUS_IF_REAL = ("root", "log", "angle")
+EVALUATED = (sympy.Function, Relational, Tuple)  # their arguments have values wherever they do
+
+NewReader = Callable[[Field, Mapping[Symbol, Term]], Reader]
 
 
 class Empty(Exception):
@@ -38,29 +44,32 @@ class Case:
     """One part of the domain, with a field of its own."""
 
     def __init__(
-        self, domain: Domain, restrictions: tuple[Restriction, ...], effort: Effort, in_parts: bool
+        self, claim: Claim, restrictions: tuple[Restriction, ...], effort: Effort, new_reader: NewReader
     ) -> None:
+        domain, sides = claim.domain, Tuple(claim.lhs, claim.rhs)
+        symbols = _numbers(domain)
         self.field = field = Field(effort)
         self.symbols: dict[Any, Kernel] = {}
-        for symbol in domain.symbols:
+        for symbol in symbols:
             kind = domain.kinds[symbol]
             kernel = self._symbol(symbol, real=kind is not Kind.COMPLEX, integer=kind is Kind.INTEGER)
             if kind is Kind.COMPLEX:
                 field.complex.add(symbol)
-            if kind is Kind.COMPLEX and in_parts:
+            if kind is Kind.COMPLEX and sides.has(*NOT_HOLOMORPHIC):
                 real, imaginary = (self._symbol((symbol, part), real=True).term for part in ("re", "im"))
                 self._bind(kernel, real + field.i * imaginary)
-        self.reader = Reader(field, {symbol: self.symbols[symbol].term for symbol in domain.symbols})
+        self.reader = new_reader(field, {symbol: self.symbols[symbol].term for symbol in symbols})
         parities = [c for c in domain.conditions if c.rel_op == "==" and isinstance(c.lhs, Mod)]
         for condition in parities:
-            if condition.lhs.args[1] == 2 and isinstance(symbol := condition.lhs.args[0], Symbol):
+            if condition.lhs.args[1] == 2 and (symbol := condition.lhs.args[0]) in symbols:
                 self._parity(self.reader.read(symbol), int(condition.rhs))
         # Equations go first, so that all else is read at their solutions.
         waiting = [r for r in restrictions if not self._solve(r)]
         for condition in sorted((c for c in domain.conditions if c.rel_op != "=="), key=count_ops):
             with suppress(Stuck, Unsupported):  # to drop a condition only widens the domain
+                self._defined(condition)
                 self._condition(condition)
-        for symbol in domain.symbols:
+        for symbol in symbols:
             kernel, values = self.symbols[symbol], map(self.reader.read, domain.choices.get(symbol, ()))
             if not kernel.degree:
                 field.data[symbol] = Data(
@@ -73,7 +82,32 @@ class Case:
         for restriction in waiting:
             with suppress(Stuck):
                 self._restrict(self._carried(restriction.term), restriction.relation)
+        for equation in domain.equations:
+            with suppress(Stuck, Unsupported):
+                self._defined(equation)
+                if not (gap := self.reader.assume(equation)).is_zero:
+                    self._restrict(gap, "==")
+        if domain.defined:
+            self._defined(sides)
         field.doubts.clear()
+
+    def _defined(self, node: Any) -> None:
+        """Leaves out the points at which it divides by zero, or takes the logarithm of zero."""
+        if not (node.is_Add or node.is_Mul or node.is_Pow or isinstance(node, EVALUATED)):
+            return
+        if isinstance(node, (sympy.Piecewise, Operation)):
+            return
+        for arg in node.args:
+            self._defined(arg)
+        if node.is_Pow and node.exp.is_Rational and node.exp < 0:
+            divisor = node.base
+        elif type(node) in DIVISORS:
+            divisor = DIVISORS[type(node)](node.args[0], evaluate=False)
+        else:
+            divisor = node.args[0] if isinstance(node, sympy.log) else None
+        with suppress(Stuck, Unsupported):
+            if divisor is not None and not self.field.nonzero(value := self.reader.read(divisor)):
+                self._restrict(value, "!=")
 
     def _symbol(self, label: Any, **traits: bool) -> Kernel:
         self.symbols[label] = self.field.new(SYMBOL, label=label, **traits)
@@ -126,7 +160,11 @@ class Case:
                     self._restrict(inside, "!=")
                 if sign > 0 or field.nonnegative(bound):
                     self._restrict((bound**2 - real**2 - imaginary**2) * sign, relation)
-        self._restrict(self.reader.read(condition.gts) - self.reader.read(condition.lts), relation)
+        larger, smaller = self.reader.read(condition.gts), self.reader.read(condition.lts)
+        for kernel in (larger.kernel, smaller.kernel):
+            if kernel and kernel.head.name == "function":
+                kernel.real = True  # or the point would be outside
+        self._restrict(larger - smaller, relation)
 
     def _restrict(self, term: Term, relation: str) -> None:
         field = self.field
@@ -141,12 +179,18 @@ class Case:
         elif relation == "==":
             if field.nonzero(term):
                 raise Empty
+            field.equations.append(term)
             for sign in (1, -1) if term.is_real else ():
                 field.assume(term * sign, False)
         elif term.is_real:
             if field.nonnegative(-term) if relation == ">" else field.positive(-term):
                 raise Empty
             field.assume(term, relation == ">" or field.nonzero(term))
+
+
+def _numbers(domain: Domain) -> list[Symbol]:
+    """Arrays and random variables are the reader's, and no case may fix a value of theirs."""
+    return [symbol for symbol in domain.symbols if symbol.name not in domain.sorts]
 
 
 def _constant(ends: list[tuple[Term, bool]]) -> tuple[tuple[Term, bool], ...]:
@@ -201,10 +245,12 @@ def _splits(case: Case, doubts: list[Doubt]) -> Iterator[list[Restriction]]:
                 yield [Restriction(part, "!="), Restriction(part, "==")]
 
 
-def cover(claim: Claim, argue: Callable[[Case], bool], effort: Effort) -> list[str] | None:
+def cover(
+    claim: Claim, argue: Callable[[Case], bool], effort: Effort, new_reader: NewReader = Reader
+) -> list[str] | None:
     """The arguments that were used, if `argue` succeeds in every case of some splitting of the domain."""
     domain, sides = claim.domain, Tuple(claim.lhs, claim.rhs)
-    in_parts, labels = sides.has(*NOT_HOLOMORPHIC), {entry.base.label for entry in sides.atoms(Indexed)}
+    labels = {entry.base.label for entry in sides.atoms(Indexed)}
     used: dict[str, None] = {}
     left = MAX_CASES
 
@@ -212,7 +258,7 @@ def cover(claim: Claim, argue: Callable[[Case], bool], effort: Effort) -> list[s
         nonlocal left
         left -= 1
         try:
-            case = Case(domain, restrictions, effort, in_parts)
+            case = Case(claim, restrictions, effort, new_reader)
         except Empty:
             return bool(restrictions)
         except Stuck:
@@ -227,7 +273,7 @@ def cover(claim: Claim, argue: Callable[[Case], bool], effort: Effort) -> list[s
             doubts = field.doubts[-1:] + field.doubts
         open_choices = (
             s
-            for s in domain.symbols
+            for s in _numbers(domain)
             if s in domain.choices and s not in labels and not case.symbols[s].degree
         )
         if symbol := next(open_choices, None):

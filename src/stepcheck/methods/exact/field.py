@@ -69,6 +69,7 @@ class Field:
         self.epoch = 0  # terms of an earlier epoch may not be reduced
         self.facts: list[tuple[Term, bool]] = []  # nonnegative terms, and whether they are positive
         self.nonzeros: list[Term] = []
+        self.equations: list[Term] = []  # what is zero on the domain, though not in its normal form
         self.postponed: list[tuple[int, Callable[[], None]]] = []
         self.closed = 0  # the variables in which the domain is not known to be open
         self.complex: set[Any] = set()  # the SymPy symbols that need not be real

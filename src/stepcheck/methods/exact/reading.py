@@ -1,6 +1,7 @@
 """Turns a SymPy tree into a term, showing on the way that each node of it is defined."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from copy import copy
 from functools import cache, partial, reduce
 from typing import Any
 
@@ -10,7 +11,7 @@ from sympy import Basic, Indexed, IndexedBase, Symbol
 from sympy.core.function import AppliedUndef
 
 from stepcheck.methods.exact import angles, gammas, special, steps
-from stepcheck.methods.exact.algebra import at, derivative, near, parts
+from stepcheck.methods.exact.algebra import at, conjugate, derivative, near, parts
 from stepcheck.methods.exact.exponentials import cos, exp, sin
 from stepcheck.methods.exact.field import SYMBOL, Data, Field, Question
 from stepcheck.methods.exact.hypergeometric import (
@@ -96,7 +97,7 @@ FUNCTIONS: dict[str, Callable[..., Term]] = {
     "acsch": lambda x: angles.asinh(1 / x),
     "re": lambda z: parts(z)[0],
     "im": lambda z: parts(z)[1],
-    "conjugate": lambda z: parts(z)[0] - z.field.i * parts(z)[1],
+    "conjugate": conjugate,
     "arg": lambda z: parts(log(z))[1],
     "Abs": steps.absolute,
     "sign": steps.sign,
@@ -171,24 +172,25 @@ FUNCTIONS: dict[str, Callable[..., Term]] = {
 }
 
 
+def _called(function: Any, orders: tuple[int, ...], *args: Term) -> Term:
+    facts = function.default_assumptions if all(arg.is_real for arg in args) else {}
+    real, positive = bool(facts.get("real")), bool(facts.get("positive")) and not any(orders)
+    return args[0].field.apply(_any_function(function, orders), *args, real=real, positive=positive)
+
+
 @cache
 def _any_function(function: Any, orders: tuple[int, ...]) -> Head:
     """A derivative of an undefined function. It is taken to be smooth."""
 
-    def make(*args: Term) -> Term:
-        return args[0].field.apply(_any_function(function, orders), *args)
-
     def total(kernel: Kernel, variable: Kernel) -> Term:
-        field, result = kernel.term.field, kernel.term.field.zero
+        result = kernel.term.field.zero
         for position, arg in enumerate(kernel.args):
             if arg.depends_on(variable):
                 raised = tuple(order + (i == position) for i, order in enumerate(orders))
-                result += field.apply(_any_function(function, raised), *kernel.args) * derivative(
-                    arg, variable
-                )
+                result += _called(function, raised, *kernel.args) * derivative(arg, variable)
         return result
 
-    return Head("function", make, total=total)
+    return Head("function", partial(_called, function, orders), total=total)
 
 
 class Reader:
@@ -197,7 +199,20 @@ class Reader:
         self.seen: dict[Basic, Term] = {}
 
     def with_value(self, symbol: Symbol, value: Term) -> "Reader":
-        return Reader(self.field, {**self.values, symbol: value})
+        return self.with_values({symbol: value})
+
+    def with_values(self, values: Mapping[Symbol, Term]) -> "Reader":
+        other = copy(self)
+        other.values, other.seen = {**self.values, **values}, {}
+        return other
+
+    def assume(self, equation: Any) -> Term:
+        """What a premise says to be zero."""
+        return self.read(equation.lhs) - self.read(equation.rhs)
+
+    def gaps(self, lhs: Basic, rhs: Basic) -> Iterator[list[Term]]:
+        """Lists of terms. The sides are equal if all of one list are zero."""
+        yield [self.read(lhs) - self.read(rhs)]
 
     def read(self, node: Basic) -> Term:
         if node not in self.seen:
@@ -224,7 +239,7 @@ class Reader:
             return self._power(node.base, node.exp)
         if isinstance(node, AppliedUndef) and node.args:
             field.note("any smooth function as a free kernel")
-            return field.apply(_any_function(node.func, (0,) * len(node.args)), *map(self.read, node.args))
+            return _called(node.func, (0,) * len(node.args), *map(self.read, node.args))
         name = type(node).__name__
         if type(node).__module__.startswith("sympy."):
             if name in FUNCTIONS:
@@ -302,7 +317,7 @@ class Reader:
 
     def _substitution(self, node: Any) -> Term:
         values = dict(zip(node.variables, map(self.read, node.point), strict=True))
-        return Reader(self.field, {**self.values, **values}).read(node.expr)
+        return self.with_values(values).read(node.expr)
 
     def limit(self, node: Any) -> Term:
         """Raises Infinite if the limit is."""
