@@ -78,3 +78,42 @@ def test_jupyter_gets_typeset_results_and_inert_text(notes):
     assert "**refuted**" in shown
     assert "**refuted**" not in paper._repr_markdown_()
     assert "$$" in stepcheck.check(Symbol("x") ** 2 >= 0)._repr_markdown_()
+
+
+DOCUMENT = r"""\newcommand{\sq}[1]{#1^2}
+\begin{align}
+\sq{(x+1)} &= x^2 + 2x + 1 \label{first} \\ % a private remark
+           &= x(x + 3) + 1
+\end{align}
+\input{/private/folder/absent}
+"""
+
+
+@pytest.fixture
+def page_of_document(tmp_path, command):
+    (folder := tmp_path / "private folder" / ("long" * 40)).mkdir(parents=True)
+    (folder / "notes.tex").write_text(DOCUMENT)
+    command("check", folder / "notes.tex", "--html", tmp_path / "page.html")
+    return tmp_path / "page.html"
+
+
+def test_a_mailed_page_holds_no_comment_and_no_absolute_path(page_of_document):
+    page = page_of_document.read_text("utf-8")
+    assert "notes.tex" in page
+    assert "absent" in page
+    assert "private" not in page
+    assert page_of_document.parent.name not in page
+
+
+def test_a_display_stands_once_with_a_mark_on_each_sign(page_of_document, browser):
+    browser.set_viewport_size({"width": 360, "height": 640})
+    browser.goto(page_of_document.as_uri())
+    display = browser.locator("article.has-refuted")
+    assert display.count() == 1
+    assert display.locator(".row .mark").all_text_contents() == ["✓1", "✗2"]
+    assert not any("\\" in row for row in display.locator(".row").all_text_contents())
+    assert browser.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_bold_letter_stays_bold():
+    assert "𝐱" in typeset(r"\mathbf{x}")

@@ -22,7 +22,8 @@ MARKS = {
 # These only arrange rows, which the page does itself so that it can wrap them on a narrow screen.
 ARRANGING = "align|aligned|alignat|alignedat|flalign|eqnarray|gather|gathered|multline|split|equation"
 PIECES = re.compile(
-    rf"(?P<arranging>\\(?:begin|end)\{{(?:{ARRANGING})\*?\}}(?:\{{\d+\}})?)"
+    rf"(?P<arranging>\\(?:begin|end)\{{(?:{ARRANGING})\*?\}}(?:\{{\d+\}})?"
+    r"|\\(?:label|tag)\*? *\{[^{}]*\}|\\(?:nonumber|notag|qedhere)\b)"
     r"|(?P<opens>\\begin\b|\{)|(?P<closes>\\end\b|\})|(?P<row>\\\\(?:\[[^\]]*\])?)|(?P<tab>&)|\\.",
     re.DOTALL,
 )

@@ -67,6 +67,8 @@ def _without_private_paths(steps: Sequence[Checked]) -> list[Checked]:
             for folder in sorted(folders, key=len, reverse=True):  # these may hold spaces
                 reason = reason.replace(folder.rstrip(os.sep) + os.sep, "") if len(folder) > 3 else reason
             result = replace(result, basis=FOLDERS.sub("", reason))
+        if one.unread:  # its line, and its warning, would only name the file again
+            step, result = replace(step, excerpt=None), replace(result, warning=None)
         file, source = (names.get(name, name) for name in (step.file, step.source))
         return Checked(replace(step, file=file, source=source), result)
 
