@@ -78,7 +78,7 @@ def with_named_functions(case: Instance) -> Instance:
                     symbol.name, Function(symbol.name, commutative=symbol.is_commutative)(*variables)
                 )
     meanings = {}
-    for symbol in case.everything.atoms(Symbol):
+    for symbol in case.everything.atoms(Symbol) - case.everything.atoms(Dummy):
         if (call := calls.get(name := symbol.name.rstrip("'"))) is not None and not _rank(call)[0]:
             primes = len(symbol.name) - len(name)
             if not primes or len(call.args) == 1:

@@ -156,6 +156,12 @@ class Solver:
 
     def _polynomial(self, rest: Branch, residual: Expr) -> Iterator[Branch] | None:
         fraction, unknowns = _Fraction(residual), self._unknowns(rest, residual)
+        if self.spare:  # under Var X = s², a number for s costs less than a root of s² in every value of X
+            bounded = Tuple(*(c for c in rest.domain.conditions if 0 not in c.args)).free_symbols
+            unknowns = sorted(
+                unknowns,
+                key=lambda s: s in self.spare or s in bounded or rest.domain.kinds[s] is Kind.INTEGER,
+            )
         for symbol in unknowns:
             coefficients = fraction.coefficients(symbol)
             if not self._is_widest(rest, symbol, unknowns):

@@ -6,6 +6,8 @@ from math import prod
 
 from sympy import Add, Expr, Mul, Rational, S
 
+REDRAWS = 5
+
 Outcome = tuple[int, ...]
 Chances = Callable[[int], list[Expr]]  # so many new positive numbers that add up to 1
 
@@ -29,7 +31,10 @@ class Table:
             keys = {name: (alike.get(name, name), tuple(at[p] for p in parents[name])) for name in self.names}
             for name, key in keys.items():
                 if key not in conditionals:
-                    conditionals[key] = chances(sizes[name])
+                    # Two conditionals that agreed by chance would hide a dependence.
+                    draws = (chances(sizes[name]) for _ in range(REDRAWS))
+                    others = [law for (owner, _), law in conditionals.items() if owner == key[0]]
+                    conditionals[key] = next((law for law in draws if law not in others), None) or others[0]
             self.weights[outcome] = Mul(*(conditionals[key][at[name]] for name, key in keys.items()))
 
     def entangle(self) -> None:
