@@ -27,9 +27,9 @@ from stepcheck.numeric.numbers import Number, ball, gaussian
 from stepcheck.numeric.scope import Scope, precision
 
 BITS = 160
-FARTHEST = 60.0  # coordinate, which is about 26 decades
+FARTHEST = 400.0  # coordinate, which is about 170 decades
 LARGEST = Fraction(10**200)
-LINE = (-6.1, -3.3, 2.6, 3.4, 4.1, 4.7, 5.6, 6.7)  # far coordinates along one axis
+LINE = (-6.1, -3.3, 2.6, 3.4, 4.1, 4.7, 5.6, 6.7, 14.0, 45.0, 300.0)  # far coordinates along one axis
 Values = dict[Symbol, Number]
 
 
@@ -122,15 +122,22 @@ class Landscape:
             for axis in self.axes
             if limits and axis.symbol in limits
         }
+        self._visited: dict[tuple[float, ...], Values | None] = {}
         self._conditions = [compile_condition(c) for c in (*region.domain.conditions, *conditions)]
 
     def values(self, vector: Vector) -> Values | None:
         """None outside the domain, beyond the limits, or once time has run out."""
+        for axis, t in zip(self.axes, vector, strict=True):
+            if axis.symbol in self.limits and abs(sum(axis.parts(t))) > self.limits[axis.symbol]:
+                return None
+        if (key := tuple(vector)) not in self._visited:
+            self._visited[key] = self._values(vector)
+        return None if self.budget.expired else self._visited[key]
+
+    def _values(self, vector: Vector) -> Values | None:
         parts: dict[Symbol, list[fmpq]] = {}
         for axis, t in zip(self.axes, vector, strict=True):
-            parts.setdefault(axis.symbol, []).append(value := axis.value(t))
-            if axis.symbol in self.limits and abs(value) > self.limits[axis.symbol]:
-                return None
+            parts.setdefault(axis.symbol, []).append(axis.value(t))
         domain, values = self.region.domain, {}
         with precision(BITS):
             for symbol, (real, *imaginary) in parts.items():
@@ -141,7 +148,7 @@ class Landscape:
                     values[symbol] = real
                 else:
                     values[symbol] = ball(gaussian(real, imaginary[0]) if imaginary else real).mid()
-        return values if not self.budget.expired and self.contains(values) else None
+        return values if self.contains(values) else None
 
     def contains(self, values: Values) -> bool:
         """Whether every point of these balls is certain to meet the conditions."""
@@ -211,7 +218,9 @@ class Landscape:
         """An even scan if there is one coordinate; else draws around the origin and around `known`."""
         if len(self.axes) == 1:
             shares = [2 * (step + 0.45) / count - 1 for step in range(count)]
-            return [[3 * share + 6 * share**5] for share in shares]
+            return [[3 * share + 6 * share**5] for share in shares] + [
+                [s * t] for t in LINE[-3:] for s in (1, -1)
+            ]
         centres = [[0.0] * len(self.axes), *known]
         draws = (  # in a thin domain, a move along few axes is more likely to stay inside
             [

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from random import Random
 from typing import Any
 
 import sympy
 from flint import acb
-from sympy import Add, Expr, Symbol
+from sympy import Add, Expr, Symbol, Tuple
 
 from stepcheck import trees
 from stepcheck.budget import Budget
@@ -34,6 +34,7 @@ CALLS = 30  # of a descent, for each coordinate
 CROSSINGS = 4
 BISECTIONS = 14
 CLEARANCE = 1e-6  # a zero closer than this to an edge of the domain is taken to lie on it
+DISTANT = 0.9  # a guard that no seed brings closer than this gets a single descent
 NEAR = 1e-3  # a guard this small beside its terms, or this close to its cut, may reach it
 
 
@@ -42,7 +43,8 @@ class Terrain:
 
     def __init__(self, guard: Guard, plan: Plan, known: list[Point], budget: Budget) -> None:
         self.guard, self.plan, self.budget = guard, plan, budget
-        self.region = region_of(guard.domain(plan.claim.domain)) if guard.limits else plan.region
+        symbols = Tuple(guard.expr, *guard.cases, *guard.limits).free_symbols
+        self.region = region_of(guard.domain(plan.claim.domain).restricted_to(symbols))
         self.land = Landscape(self.region, budget, plan.limits, guard.cases)
         self.random = Random(len(self.land.axes))
         self._known = known
@@ -54,6 +56,7 @@ class Terrain:
     def seeds(self) -> list[tuple[Vector, acb]]:
         known = [self.land.vector(point) for point in self._known[:: 1 + len(self._known) // 24]]
         known = [vector for vector in known if max(map(abs, vector)) < 30]
+        known = [list(vector) for vector in dict.fromkeys(map(tuple, known))]
         vectors = sorted(known + self.land.scattered(known, SEEDS, self.random))
         return [(v, value) for v in vectors if (value := self.at(v)) is not None and not value.contains(0)]
 
@@ -83,9 +86,10 @@ class Terrain:
         free = list(range(len(self.land.axes)))
         for sign in sorted(signs) if self.is_real else [1]:
             own = [v for v, value in self.seeds if not self.is_real or sign * value.real > 0]
-            for start in _apart([(self._distance(vector, sign), vector) for vector in own], starts):
-                calls = CALLS * min(len(free), 4)
-                ends.append(lowest_near(lambda v: self._distance(v, sign), start, free, calls))  # noqa: B023
+            scored = [(self._distance(vector, sign), vector) for vector in own]
+            for start in _apart(scored, 1 if min(scored, default=(1.0,))[0] > DISTANT else starts):
+                calls = CALLS * min(len(free), 3)
+                ends.append(lowest_near(partial(self._distance, sign=sign), start, free, calls))
         return ends
 
     def _pairs(self, seeds: list[tuple[Vector, acb]]) -> list[tuple[float, Vector, Vector]]:
@@ -117,7 +121,7 @@ class Terrain:
     def exact(self, vector: Vector, tolerance: float = 1e-9) -> Iterator[Point]:
         point = self.land.point(vector, tolerance)
         if self.region.contains(point):
-            yield {symbol: point[symbol] for symbol in self.plan.region.symbols}
+            yield self._own(point)
 
     def cells(self) -> Iterator[Point]:
         """Points on each side of a kink or a cut, the most telling first."""
@@ -169,7 +173,8 @@ class Terrain:
                     break
 
     def _own(self, point: Point) -> Point:
-        return {symbol: point[symbol] for symbol in self.plan.region.symbols}
+        """Without the bound variables, and with generic values for the symbols that do not bear on the guard."""
+        return {symbol: point.get(symbol, value) for symbol, value in self.plan.bases[0].items()}
 
     def _values(self, point: Point) -> dict[Symbol, acb]:
         with precision(BITS):
@@ -191,7 +196,9 @@ class Terrain:
         zero = secant(value, start, self._is_real(symbol), steps=16 if confined else SECANT_STEPS)
         if zero is None or not self.land.surrounds(values | {symbol: zero}, CLEARANCE):
             return None
-        at, before = (self.land.value(expr, values | {symbol: z}, BITS) for z in (zero, zero + 1e-3))
+        at, before = (
+            self.land.value(expr, values | {symbol: z}, BITS) for z in (zero, zero + 1e-3 * (1 + abs(zero)))
+        )
         if at is None or before is None or not abs(at) < 1e-3 * abs(before):
             return None
         parts = (numbers.fraction(part) or Fraction(0) for part in (zero.real, zero.imag))

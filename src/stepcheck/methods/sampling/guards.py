@@ -10,9 +10,9 @@ from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.relational import Relational
 
 from stepcheck import trees
-from stepcheck.claim import Claim
+from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Domain, Kind
-from stepcheck.methods.points.effort import is_plain
+from stepcheck.methods.points.effort import is_closed_form, is_plain
 from stepcheck.methods.points.landscape import axes_of
 from stepcheck.methods.points.numbers import rational
 from stepcheck.methods.points.region import Region
@@ -60,7 +60,15 @@ def guards(claim: Claim, region: Region) -> list[Guard]:
             known = symbols <= kinds.keys() | guard.variables and not guard.variables & kinds.keys()
             if known and Tuple(guard.expr, *guard.limits).free_symbols & kinds.keys():
                 found[guard] = None
-    unsettled = (g for g in found if is_plain(Tuple(g.expr, *g.limits)) and not _is_settled(g, region))
+    if claim.relation is not Relation.EQUAL:  # among integers, a bound on a square fails where its base is 0
+        whole = {symbol for symbol, kind in kinds.items() if kind is Kind.INTEGER}
+        squares = [p for p in Tuple(claim.lhs, claim.rhs).atoms(sympy.Pow) if p.exp.is_even and p.base.is_Add]
+        found |= {Guard(p.base): None for p in sorted(squares, key=str) if p.base.free_symbols <= whole}
+    unsettled = (
+        g
+        for g in found
+        if is_plain(Tuple(g.expr, *g.limits)) and not _is_settled(g, region, is_closed_form(claim))
+    )
     return sorted(unsettled, key=lambda guard: (not guard.pole, len(guard.limits)))
 
 
@@ -135,11 +143,24 @@ def factors(expr: Expr) -> Iterator[Expr]:
         yield expr
 
 
-def _is_settled(guard: Guard, region: Region) -> bool:
+def _is_linear(expr: Expr) -> bool:
+    return all(term.is_number or term.as_coeff_Mul()[1].is_Symbol for term in sympy.Add.make_args(expr))
+
+
+def _is_settled(guard: Guard, region: Region, is_closed: bool) -> bool:
     """Whether the landmarks already hold its one zero, or the ranges of its symbols fix its sign."""
     symbols, kinds = trees.free_symbols(guard.expr), region.domain.kinds
     if guard.expr.is_Symbol or not symbols & kinds.keys():
         return True
+    whole = all(kinds.get(symbol) is Kind.INTEGER or symbol in region.domain.choices for symbol in symbols)
+    if (
+        (whole or len(symbols) == 1)
+        and not guard.limits
+        and not guard.cases
+        and is_closed
+        and _is_linear(guard.expr)
+    ):
+        return True  # a closed form has points enough for every landmark
     if guard.is_integrated and not guard.expr.is_Add:
         return True  # as sin(x*t): its zeros only move with the parameters
     stand_ins = {symbol: _stand_in(region, symbol) for symbol in symbols & kinds.keys()}

@@ -26,6 +26,7 @@ from stepcheck.numeric.scope import precision
 
 UNOPPOSED = 1e6  # the margin where the sides have opposite signs
 CALLS = 24  # at one rung, for each free coordinate
+FEWEST_CALLS = 4
 TERMS = 6_000  # of sums, at one rung
 COSTLY_BITS = 48
 MAX_AXES = 5
@@ -114,6 +115,7 @@ class _Ladder:
         self.free = [other for other in range(len(start)) if other != index][:MAX_AXES]
         self.rungs: list[tuple[int, Vector, float]] = []
         self.doubt: str | None = None
+        self.followed = 0  # rungs at which the other symbols could be afforded a descent
 
     def climb(self, plan: Plan) -> Iterator[Point]:
         costly = self.margins.costly
@@ -129,8 +131,7 @@ class _Ladder:
                 break
             if margin == math.inf and (self.rungs or costly):
                 break
-        even = [margin for _, _, margin in self._evenly_spaced()]
-        if max(even, default=0) < UNOPPOSED / 2 and may_change_sign(even):
+        if self._is_falling(self.rungs) or self._is_falling(self.rungs[: self.followed]):
             near = self.land.point(self.rungs[-1][1], 1e-2)[self.axis.symbol]
             self.doubt = f"the margin is still falling at {self.axis.symbol} = {near}, and may change sign"
             limits = self.land.limits
@@ -142,12 +143,14 @@ class _Ladder:
                     break
             self.land.limits = limits
 
-    def _evenly_spaced(self) -> list[tuple[int, Vector, float]]:
-        if len(self.rungs) < 3:
-            return []
-        top, step = self.rungs[-1][0], self.rungs[-1][0] - self.rungs[-2][0]
-        by_power = {rung[0]: rung for rung in self.rungs}
-        return [by_power[p] for p in range(top - 3 * step, top + 1, step) if p in by_power]
+    @staticmethod
+    def _is_falling(rungs: list[tuple[int, Vector, float]]) -> bool:
+        if len(rungs) < 3:
+            return False
+        top, step = rungs[-1][0], rungs[-1][0] - rungs[-2][0]
+        by_power = {power: margin for power, _, margin in rungs}
+        even = [by_power[power] for power in range(top - 3 * step, top + 1, step) if power in by_power]
+        return max(even) < UNOPPOSED / 2 and may_change_sign(even)
 
     def _points(self, plan: Plan) -> Iterator[Point]:
         for tolerance in (1e-3, 1e-7, 1e-14):
@@ -161,34 +164,52 @@ class _Ladder:
             end = (self.axis.low if self.sign > 0 else self.axis.high) or 0
             offset = round(end) if self.sign * end > 4 else 0
             t = self.axis.coordinate(Fraction(offset + self.sign * 2**power))
-        calls = 0 if not self.free else 4 if self.margins.costly else CALLS * min(len(self.free), 3)
+        calls = (
+            0 if not self.free else FEWEST_CALLS if self.margins.costly else CALLS * min(len(self.free), 3)
+        )
         calls = min(calls, TERMS >> power) if self.is_length else calls
-        guesses = [[*v[: self.index], t, *v[self.index + 1 :]] for v in self._guesses(power, t, calls)]
-        margin, best = min((self.margins(v), v) for i, v in enumerate(guesses) if v not in guesses[:i])
-        if calls and 0 <= margin < math.inf:
-            moved = math.dist(best, guesses[1]) if len(self.rungs) > 2 else 0.5
-            step = max(1e-3, min(moved or math.dist(best, guesses[0]), 0.5))
-            best, margin = lowest_near(self.margins, best, self.free, calls, step)
+        # It keeps to one dip unless another is deeper, since a jump between equal ones spoils the forecast.
+        best, margin = self.start, math.inf
+        for guesses in (self._forecasts(power), self._fresh_starts(t, calls)):
+            starts = [[*v[: self.index], t, *v[self.index + 1 :]] for v in guesses]
+            starts = [v for index, v in enumerate(starts) if v not in starts[:index]]
+            lowest, start = min(((self.margins(v), v) for v in starts), default=(math.inf, best))
+            if lowest < margin:
+                best, margin = start, lowest
+                if calls and margin >= 0:
+                    step = min((math.dist(start, v) for v in starts if v is not start), default=0.3)
+                    best, margin = lowest_near(
+                        self.margins, best, self.free, calls, max(1e-6, min(step, 0.5))
+                    )
         if margin < math.inf:
             self.rungs.append((power, best, margin))
+            self.followed += not self.free or calls >= FEWEST_CALLS
         return margin
 
-    def _guesses(self, power: int, t: float, calls: int) -> Iterator[Vector]:
-        for count in (3, 2, 1):
+    def _forecasts(self, power: int) -> Iterator[Vector]:
+        """Along a parabola or a line through the last rungs, or towards a limit by Aitken's rule."""
+        for count in (1,) if self.margins.costly and len(self.free) > 1 else (3, 2, 1):
             if known := self.rungs[-count:]:
                 weights = [
                     math.prod((power - q) / (p - q) for q, _, _ in known if q != p) for p, _, _ in known
                 ]
                 columns = zip(*(vector for _, vector, _ in known), strict=True)
                 yield [sum(w * t for w, t in zip(weights, column, strict=True)) for column in columns]
+        if len(self.rungs) > 2 and not self.margins.costly:
+            columns = zip(*(vector for _, vector, _ in self.rungs[-3:]), strict=True)
+            yield [c + (c - b) ** 2 / (b - a) if abs(c - b) < abs(b - a) else c for a, b, c in columns]
+
+    def _fresh_starts(self, t: float, calls: int) -> Iterator[Vector]:
+        """The weakest point may scale with any power of the rung."""
         if not self.rungs or calls >= CALLS:
             yield self.start
-        if calls >= CALLS or (
-            calls and not self.rungs
-        ):  # the weakest point may scale with any power of the rung
-            for exponent in (-2, -1, -0.5, 0, 0.5, 1, 2) if calls >= CALLS else (-1, 1):
-                for offset in (-0.7, 0.05, 0.7) if calls >= CALLS and power < 7 else (0.05,):
+        if calls >= CALLS:
+            for exponent in (-2, -1, -0.5, 0, 0.5, 1, 2):
+                for offset in (-0.7, 0.05, 0.7) if abs(t) < 4.5 else (0.05,):
                     yield [exponent * abs(t) + offset] * len(self.start)
+            yield [2 * math.exp(-abs(t))] * len(self.start)  # close to 0, where that is no end
+        elif calls and not self.rungs:
+            yield from ([exponent * abs(t)] * len(self.start) for exponent in (-1, 1))
 
 
 def free_phases(plan: Plan, budget: Budget) -> None:

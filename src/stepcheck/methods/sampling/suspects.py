@@ -64,7 +64,9 @@ class Suspects:
             yield from (found for found in tried if found.status is Status.FAILS)
             if named is not None and self.may_name:
                 yield Finding(Status.FAILS, f"{event} at a point that enclosures isolate", point=named)
-            elif near is not None and not any(found.status is Status.HOLDS for found in tried):
+            elif near is not None and not any(
+                found.status is Status.HOLDS and not self._sign(guard, found.point) for found in tried
+            ):
                 doubt = (
                     doubt or f"{guard.expr} seems to vanish near {_rough(near)}, where nothing was settled"
                 )

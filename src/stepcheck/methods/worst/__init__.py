@@ -33,7 +33,7 @@ LENGTHS_WITH_FUNCTIONS = (1, 4, 16)
 def worst_case(case: Instance, budget: Budget, descending: bool = True) -> Counterexample | None:
     """None if a bound on functions or data withstood the search. Raises `Unexplained` and `Unsupported`."""
     variants = list(shaped(case))
-    lengths = LENGTHS_WITH_FUNCTIONS if variants[0].functions else LENGTHS
+    lengths = LENGTHS_WITH_FUNCTIONS if variants[0].members else LENGTHS
     climbs = [(Climb(budget, descending), ladder) for ladder in _ladders(case, lengths)]
     for climb, ladder in climbs:
         for length, sizes in ladder.items():
@@ -59,7 +59,7 @@ def worst_model(claim: Claim, budget: Budget) -> Counterexample | None:
                 # Where the size is fixed, the same cases are searched from other starts.
                 first = next((earlier for earlier, same in tried.items() if same == cases), size)
                 tried[first] = cases
-                variants = [Shaped(case, case, {}, []) for case in cases]
+                variants = [Shaped(case, case) for case in cases]
                 if counterexample := climb.rung(first, variants, {}, seed=size):
                     return counterexample
         except Unsupported:

@@ -37,6 +37,7 @@ class Batch:
     features: list[tuple[Array, Array]] = field(default_factory=list)  # centres and widths, for quadrature
     coarse: bool = False  # integrals are nested, so each gets fewer nodes
     loops: int = 0
+    volume: int = 1  # the terms or nodes of all those loops together
     reached: dict[Basic, list[list[int]]] = field(default_factory=dict)
     work: list[int] = field(default_factory=lambda: [0])  # elements computed, shared with inner batches
 
@@ -67,7 +68,8 @@ class Batch:
             raise Unsupported(type(node).__name__)
         args = [self(arg) for arg in node.args]
         if node.is_Add:
-            return sum(value for value, _ in args), sum(error for _, error in args)
+            total, error = sum(value for value, _ in args), sum(error for _, error in args)
+            return total, error + ROUNDING * np.abs(total) * (error > 0)  # a sum of integers is exact
         if node.is_Mul:
             return reduce(_product, args)
         if node.is_Pow and node.exp.is_Integer:
@@ -105,13 +107,11 @@ class Batch:
         low, high = (self(end)[0] for end in ends)
 
         def body(nodes: Array) -> Estimate:
-            if np.size(nodes) > MAX_ELEMENTS:
+            if (volume := self.volume * len(nodes)) > MAX_ELEMENTS or np.size(nodes) > MAX_ELEMENTS:
                 raise TooLarge("so many terms")
             known = self._symbols | {variable: (nodes, ROUNDING * np.abs(nodes) * isinstance(node, Integral))}
-            inner = replace(self, known=known, loops=self.loops + 1)
+            inner = replace(self, known=known, loops=self.loops + 1, volume=volume)
             value, error = inner._loop(node, limits[:-1]) if limits[:-1] else inner(node.function)
-            if np.broadcast(value, nodes).size > MAX_ELEMENTS:
-                raise TooLarge("so many terms")
             value, error, _ = np.broadcast_arrays(value, error, nodes)
             return value, error
 

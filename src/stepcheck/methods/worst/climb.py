@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from functools import partial
 
-from sympy import Basic, Expr, Indexed, Lambda
+from sympy import Basic, Expr, Indexed
 
 from stepcheck import trees
 from stepcheck.budget import Budget
@@ -46,7 +46,7 @@ class Climb:
             if self.budget.expired:
                 raise Unexplained("out of time")
             try:
-                problem = Problem(variant.case.claim, values, variant.features)
+                problem = Problem(variant, values)
                 small = problem.dimension <= MAX_DIMENSION and problem.rounds >= FEWEST_ROUNDS
                 if max(problem.cost, 16 * problem.dimension) > MAX_COST or not (small or self.searched):
                     raise TooLarge("so large a case")
@@ -62,7 +62,7 @@ class Climb:
                 return counterexample
         if len(found) == len(variants) and (worst := min(found, key=lambda w: w.margin)).margin < math.inf:
             self.searched[size] = replace(worst, gap=min(one.gap for one in found))
-            if variants[0].functions and worst.margin > SHARP and worst.blur > BLURRED * worst.margin:
+            if variants[0].members and worst.margin > SHARP and worst.blur > BLURRED * worst.margin:
                 self.doubt = (
                     self.doubt or "the margin is still falling at the roughest function that was resolved"
                 )
@@ -95,9 +95,7 @@ class Climb:
         for known in (point | labels for labels in places.values()):
             if not all(meets(c, known) for c in domain.conditions if c.free_symbols <= known.keys()):
                 return None
-        members = {
-            f: Lambda(shape.variables, shape.expr.xreplace(values)) for f, shape in variant.functions.items()
-        }
+        members = {f: member.function.xreplace(values) for f, member in variant.members.items()}
         made = case.rewritten(lambda side: _looked_up(applied(side, members), entries))
         found = compare(made.claim, point, 12, self.budget)
         if found.status is not Status.FAILS or found.balls is None or made.excuses(found, self.budget):

@@ -1,13 +1,12 @@
 """One inequality at fixed sizes, as a function to be minimised."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, pairwise, product
 
 import numpy as np
 from sympy import Basic, Expr, IndexedBase, Integral, Symbol, Tuple
 
-from stepcheck.claim import Claim
 from stepcheck.domain import Kind
 from stepcheck.methods.points.comparison import STRICT
 from stepcheck.methods.points.effort import depth
@@ -17,6 +16,7 @@ from stepcheck.methods.points.region import region_of, with_values
 from stepcheck.methods.sampling.trend import opposed_terms
 from stepcheck.methods.worst.batches import ROUNDING, Batch
 from stepcheck.methods.worst.descent import descend
+from stepcheck.methods.worst.shapes import Shaped
 from stepcheck.methods.worst.unknowns import Unknown, draws
 from stepcheck.numeric.doubles.arrays import Array
 from stepcheck.numeric.value import Unsupported
@@ -44,10 +44,12 @@ class Worst:
 
 
 class Problem:
-    """`sizes` fixes the integers. `features` are the centres and widths of the claim's test functions."""
+    """`sizes` fixes the integers."""
 
-    def __init__(self, claim: Claim, sizes: Point, features: Sequence[tuple[Symbol, Symbol]] = ()) -> None:
-        self.claim, self.sizes, self.features = claim, sizes, features
+    def __init__(self, shaped: Shaped, sizes: Point) -> None:
+        self.shaped, self.sizes = shaped, sizes
+        self.claim = claim = shaped.case.claim
+        self.features = [member for member in shaped.members.values() if member.has_feature]
         self.terms = opposed_terms(claim)
         sides = Tuple(claim.lhs, claim.rhs)
         self.coarse = sides.has(Integral) and depth(sides) > 1
@@ -83,7 +85,7 @@ class Problem:
     def _batch(self, values: dict[Basic, Array], data: dict[Basic, tuple[Array, list[int]]] | None) -> Batch:
         known = {name: (value, ROUNDING * np.abs(value)) for name, value in values.items()}
         known |= {symbol: (np.float64(int(size)), 0.0) for symbol, size in self.sizes.items()}
-        return Batch(known, data, [(values[c], values[w]) for c, w in self.features], self.coarse)
+        return Batch(known, data, [(values[m.centre], values[m.width]) for m in self.features], self.coarse)
 
     def _measured(self, rows: Array) -> Array:
         """For each row: the gap, its error, and the size of the terms that oppose the claim."""
@@ -113,7 +115,7 @@ class Problem:
         """Screens many starts, and descends from the weakest."""
         count = int(max(32, min(DRAWS, WORK / 4 / self.cost)))
         random = np.random.default_rng(seed)
-        rows = np.vstack([draws(self.unknowns, count, random), *hints])
+        rows = np.vstack([draws(self.unknowns, count, random), *hints, *self._narrow(count // 2, random)])
         if self.claim.relation in STRICT and 0 < self.dimension <= MAX_LATTICE:  # a tie needs an exact case
             lattice = np.array(list(product((0.0, 1.0, -1.0), repeat=self.dimension)))
             parts = [
@@ -136,6 +138,25 @@ class Problem:
         return Worst(
             rows[best], float(margins[best]), float(blur), float(least), ties[0] if len(ties) else None
         )
+
+    def _narrow(self, count: int, random: np.random.Generator) -> list[Array]:
+        """Starts at which all functions have one narrow feature at the same telling place."""
+        if not self.features:
+            return []
+        rows = draws(self.unknowns, count, random)
+        column = {unknown.name: start for unknown, (start, _) in zip(self.unknowns, self.spans, strict=True)}
+        widths = random.uniform(-9, -1, count)
+        centres = random.choice(self.shaped.places, count) + np.exp(widths) * random.choice(
+            [0, 0, 2, -2], count
+        )
+        numbers = random.normal(0, 1.5, (count, 10))
+        numbers[:, 0] = random.choice([0.0, 0.0, -3.0, 0.9], count)  # the constant term, or its logarithm
+        for member in self.features:
+            settings = [(member.centre, np.arcsinh(centres)), (member.width, widths)]
+            for symbol, values in [*settings, *zip(member.numbers, numbers.T, strict=True)]:
+                if symbol in column:
+                    rows[:, column[symbol]] = values
+        return [rows]
 
     def _descents(self, rows: Array, measured: Array, random: np.random.Generator) -> Array:
         margins = _margins(measured)

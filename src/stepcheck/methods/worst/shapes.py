@@ -1,10 +1,12 @@
 """Families of functions whose amplitude, place, width and frequency a search may choose."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 
 import sympy
-from sympy import Basic, Derivative, Expr, I, Lambda, Rel, Subs, Symbol, exp, sin, tanh
+from sympy import Basic, Derivative, Expr, I, Integral, Lambda, Rel, Subs, Sum, Symbol, Tuple, exp, sin, tanh
+from sympy.core.function import AppliedUndef
 
 from stepcheck import trees
 from stepcheck.domain import Domain, Kind
@@ -50,19 +52,40 @@ POSITIVE_DECAYING: tuple[Shape, ...] = (
 
 
 @dataclass(frozen=True)
+class Member:
+    """One function of a family, and the symbols that single it out. The first number is its constant term."""
+
+    function: Lambda
+    centre: Symbol
+    width: Symbol
+    numbers: list[Symbol]
+
+    @property
+    def has_feature(self) -> bool:
+        return bool(self.function.has(self.width))
+
+
+@dataclass(frozen=True)
 class Shaped:
-    """A case in which each undefined function is one member of a family."""
+    """A case in which each undefined function is a member of one family."""
 
     origin: Instance  # before the members were put in
     case: Instance
-    functions: dict[Basic, Lambda]
-    features: list[tuple[Symbol, Symbol]]
+    members: dict[Basic, Member] = field(default_factory=dict)
+
+    @property
+    def places(self) -> list[float]:
+        """Where a narrow feature may matter most: at the ends of ranges, and at fixed arguments."""
+        sides = self.origin.sides
+        ends = [end for node in sides.atoms(Integral, Sum) for _, *pair in node.limits for end in pair]
+        arguments = [call.args[0] for call in sides.atoms(AppliedUndef)]
+        return sorted({float(x) for x in ends + arguments if x.is_number and x.is_real} or {0.0})
 
 
 def shaped(case: Instance) -> Iterator[Shaped]:
     needs = needs_of(case)
     if not needs:
-        yield Shaped(case, case, {}, [])
+        yield Shaped(case, case)
         return
     if any(need.arity > 1 or need.whole for need in needs.values()):
         raise Unsupported("a function of several variables, or with integer values")
@@ -70,32 +93,26 @@ def shaped(case: Instance) -> Iterator[Shaped]:
     turns = [(True, turn) for turn in range(len(DECAYING)) if any(need.decays for need in needs.values())]
     turns += [(False, turn) for turn in range(len(ANY))]
     for decaying, turn in turns:
-        features: list[tuple[Symbol, Symbol]] = []
-        functions = {f: _member(str(f), need, decaying, turn, features) for f, need in needs.items()}
-        made = case.rewritten(lambda side: trees.rewrite(applied(side, functions), _taken))  # noqa: B023
-        free = sorted(set().union(*(member.free_symbols for member in functions.values())), key=str)
-        widths = tuple(Rel(width, 0, ">", evaluate=False) for _, width in features)
+        members = {f: _member(str(f), need, decaying, turn) for f, need in needs.items()}
+        functions = {f: member.function for f, member in members.items()}
+        made = case.rewritten(partial(applied, lambdas=functions)).rewritten(
+            partial(trees.rewrite, rule=_taken)
+        )
+        free = sorted(Tuple(*functions.values()).free_symbols, key=str)
+        widths = tuple(Rel(m.width, 0, ">", evaluate=False) for m in members.values() if m.has_feature)
         yield Shaped(
-            case,
-            made.on(case.claim.domain & Domain(dict.fromkeys(free, Kind.REAL), widths)),
-            functions,
-            features,
+            case, made.on(case.claim.domain & Domain(dict.fromkeys(free, Kind.REAL), widths)), members
         )
 
 
-def _member(
-    name: str, need: Needs, decaying: bool, turn: int, features: list[tuple[Symbol, Symbol]]
-) -> Lambda:
+def _member(name: str, need: Needs, decaying: bool, turn: int) -> Member:
     u = Symbol("u")
-    shapes = ((ANY, DECAYING), (POSITIVE, POSITIVE_DECAYING))[bool(need.sign)][decaying]
+    shape = ((ANY, DECAYING), (POSITIVE, POSITIVE_DECAYING))[bool(need.sign)][decaying][turn]
     centre, width = Symbol(f"centre of {name}", real=True), Symbol(f"width of {name}", real=True)
-    body = sympy.S.Zero
-    for part, unit in (("", 1), ("i", I))[: 1 + need.is_complex]:
-        numbers = [Symbol(f"{name} {part}{index}", real=True) for index in range(5)]
-        body += unit * shapes[turn](u, (u - centre) / width, numbers)
-    if body.has(width):
-        features.append((centre, width))
-    return Lambda(u, (need.sign or 1) * body)
+    numbers = [Symbol(f"{name} {index}", real=True) for index in range(10)]
+    body = shape(u, (u - centre) / width, numbers)
+    body += I * shape(u, (u - centre) / width, numbers[5:]) if need.is_complex else 0
+    return Member(Lambda(u, (need.sign or 1) * body), centre, width, numbers)
 
 
 def _taken(node: Basic) -> Basic | None:
