@@ -88,7 +88,7 @@ class Terrain:
             own = [v for v, value in self.seeds if not self.is_real or sign * value.real > 0]
             scored = [(self._distance(vector, sign), vector) for vector in own]
             for start in _apart(scored, 1 if min(scored, default=(1.0,))[0] > DISTANT else starts):
-                calls = CALLS * min(len(free), 3)
+                calls = CALLS * (min(len(free), 3) if self.land.continuous else 1)
                 ends.append(lowest_near(partial(self._distance, sign=sign), start, free, calls))
         return ends
 

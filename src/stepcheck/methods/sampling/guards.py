@@ -1,6 +1,6 @@
 """The subexpressions whose sign or zero decides whether a side has a value, and which formula gives it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -52,10 +52,9 @@ class Guard:
 def guards(claim: Claim, region: Region) -> list[Guard]:
     """Those that the claim's form does not settle, the poles first."""
     kinds = claim.domain.kinds
-    complex_valued = Tuple(I, *(symbol for symbol, kind in kinds.items() if kind is Kind.COMPLEX))
     found: dict[Guard, None] = {}
     for side in (claim.lhs, claim.rhs):
-        for guard in _within(side, Guard(S.One), complex_valued):
+        for guard in _within(side, Guard(S.One), kinds):
             symbols = Tuple(guard.expr, *guard.cases, *guard.limits).free_symbols
             known = symbols <= kinds.keys() | guard.variables and not guard.variables & kinds.keys()
             if known and Tuple(guard.expr, *guard.limits).free_symbols & kinds.keys():
@@ -72,14 +71,14 @@ def guards(claim: Claim, region: Region) -> list[Guard]:
     return sorted(unsettled, key=lambda guard: (not guard.pole, len(guard.limits)))
 
 
-def _within(node: Basic, outer: Guard, complex_valued: Tuple) -> Iterator[Guard]:
+def _within(node: Basic, outer: Guard, kinds: Mapping[Symbol, Kind]) -> Iterator[Guard]:
     if not node.args or not trees.free_symbols(node):
         return
     if isinstance(node, ExprWithLimits):
         if all(len(limit) == 3 for limit in node.limits):
             counted = set() if isinstance(node, sympy.Integral) else set(node.variables)
             inner = replace(outer, limits=(*outer.limits, *node.limits), counted=outer.counted | counted)
-            yield from _within(node.function, inner, complex_valued)
+            yield from _within(node.function, inner, kinds)
             endless = Tuple(*node.limits).has(S.Infinity, S.NegativeInfinity)
             if endless and not counted and not node.function.has(sympy.exp):
                 # Undamped waves give an integral a new formula wherever their frequencies cancel.
@@ -90,15 +89,13 @@ def _within(node: Basic, outer: Guard, complex_valued: Tuple) -> Iterator[Guard]
     if isinstance(node, sympy.Piecewise):
         earlier: tuple[Basic, ...] = ()
         for value, condition in node.args:
-            yield from (guard for guard in _within(condition, outer, complex_valued) if not guard.pole)
-            yield from _within(
-                value, replace(outer, cases=(*outer.cases, *earlier, condition)), complex_valued
-            )
+            yield from (guard for guard in _within(condition, outer, kinds) if not guard.pole)
+            yield from _within(value, replace(outer, cases=(*outer.cases, *earlier, condition)), kinds)
             earlier += (sympy.Not(condition),)
         return
     for arg in _operands(node):
-        yield from _within(arg, outer, complex_valued)
-    poles, cuts = _of_node(node, node.has(*complex_valued))
+        yield from _within(arg, outer, kinds)
+    poles, cuts = _of_node(node, {**kinds, **dict.fromkeys(outer.counted, Kind.INTEGER)})
     for pole, expr in [(True, f) for p in poles for f in factors(p)] + [(False, cut) for cut in cuts]:
         # A cut inside an integral is the quadrature's affair, and a variable that is absent needs no range.
         needed = trees.free_symbols(Tuple(expr, *outer.cases)) & outer.variables
@@ -119,18 +116,25 @@ def _operands(node: Basic) -> Iterator[Basic]:
         yield from node.args
 
 
-def _of_node(node: Basic, is_complex: bool) -> tuple[list[Expr], list[Expr]]:
+def _of_node(node: Basic, kinds: Mapping[Symbol, Kind]) -> tuple[list[Expr], list[Expr]]:
     """What must not vanish, and what must not cross a cut."""
     if node.is_Pow:
-        return [node.base] * bool(node.exp.is_negative), [node.base] * (not node.exp.is_Integer)
+        return [node.base] * bool(node.exp.is_negative), [node.base] * (not _is_whole(node.exp, kinds))
     if isinstance(node, (sympy.Max, sympy.Min)):
         return [], [a - b for a, b in combinations(node.args, 2)]
     if isinstance(node, Relational):
         return [], [node.lhs - node.rhs]
     row = singularities(node)
+    is_complex = node.has(I) or any(kinds.get(symbol) is Kind.COMPLEX for symbol in trees.free_symbols(node))
     if not node.is_Function or (isinstance(node, sympy.Abs) if is_complex else row.smooth_if_real):
         return [], []
     return row.poles(argument(node)), row.cuts(argument(node))
+
+
+def _is_whole(expr: Expr, kinds: Mapping[Symbol, Kind]) -> bool:
+    if expr.is_Add or expr.is_Mul:
+        return all(_is_whole(arg, kinds) for arg in expr.args)
+    return expr.is_Integer or kinds.get(expr) is Kind.INTEGER
 
 
 def factors(expr: Expr) -> Iterator[Expr]:

@@ -7,8 +7,9 @@ from functools import cached_property
 from itertools import chain, islice, pairwise, product
 from random import Random
 
-from sympy import Expr, Integer, S, Symbol, Tuple
+from sympy import Expr, Function, Integer, S, Symbol, Tuple
 
+from stepcheck import trees
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
 from stepcheck.methods.points import numbers
@@ -18,11 +19,12 @@ from stepcheck.methods.points.numbers import NO_DEADLINE, NO_VALUE, Point, place
 from stepcheck.methods.points.region import Region
 from stepcheck.methods.points.roots import roots
 from stepcheck.methods.sampling.landmarks import landmarks, near_ties, periods, resonances
-from stepcheck.numeric.evaluate import evaluate
+from stepcheck.numeric.evaluate import cost, evaluate
 
 LARGE_INTEGERS = (100, 127, 256, 1001, 1024, 10**4 + 7, 10**5, 10**6 + 3, 2**32 + 1, 10**18)
 MANY_DIVISORS = (2310, 5040, 30030, 510510, 720720, 6469693230, 614889782588491410)
 HUGE_SUMS = (10**9, 10**100)
+LONG_FORMULA = 25  # nodes
 SOLVED_SWEEP = 2000  # values of one integer, for each of which another is solved for
 DISCRETE_SWEEP = 20  # times the usual, since floors and remainders fail at isolated integers
 
@@ -111,7 +113,7 @@ class Plan:
             if len(self.region.symbols) > 1
             else self.bases[:1]
         )
-        points = (point for base in bases for point in self._moved(base, symbol, value.xreplace(base)))
+        points = (point for base in bases for point in self._moved(base, symbol, _value_at(value, base)))
         found = list(islice(points, 2 if self.thorough and rank < 2 else 1))
         yield from found or islice(self._repeats(symbol, value), 1)
 
@@ -119,7 +121,7 @@ class Plan:
         """A landmark outside the domain may recur inside it, a whole number of periods away."""
         base = self.bases[0]
         for period in periods(self.claim.lhs, self.claim.rhs, symbol):
-            start, step = value.xreplace(base), period.xreplace(base)
+            start, step = _value_at(value, base), period.xreplace(base)
             at, length = place(start), numbers.real_place(step)
             if at and length:
                 turns = ((place(base[symbol]) or at)[0] - at[0]) // length
@@ -154,7 +156,7 @@ class Plan:
         for symbol, marks in self.marks.items():
             base = self.random.choice(self.bases)
             slot = self._slot(symbol, base)
-            values = [mark.xreplace(base) for mark in marks[:16]]
+            values = [_value_at(mark, base) for mark in marks[:16]]
             cuts = sorted(
                 {at for value in values + slot.edges if (at := numbers.real_place(value)) is not None}
             )
@@ -309,6 +311,16 @@ class Plan:
             for symbol, limit in self.limits.items()
             if symbol in point
         )
+
+
+def _value_at(mark: Expr, base: Point) -> Expr:
+    """A long formula is left as it stands, since SymPy would take seconds over the signs of its parts."""
+    if cost(mark) < LONG_FORMULA or not mark.has(Function):
+        return mark.xreplace(base)
+    value = trees.replace(mark, base)
+    with suppress(*NO_VALUE):
+        return evaluate(value, {}, 64, NO_DEADLINE).exact or value
+    return value
 
 
 def _size(value: Expr) -> Fraction:
