@@ -173,7 +173,7 @@ class Terrain:
                     break
 
     def _own(self, point: Point) -> Point:
-        """Without the bound variables, and with generic values for the symbols that do not bear on the guard."""
+        """Without the bound variables, and with generic values for the symbols that the guard lacks."""
         return {symbol: point.get(symbol, value) for symbol, value in self.plan.bases[0].items()}
 
     def _values(self, point: Point) -> dict[Symbol, acb]:

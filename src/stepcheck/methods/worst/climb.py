@@ -10,7 +10,7 @@ from stepcheck import trees
 from stepcheck.budget import Budget
 from stepcheck.evidence import Counterexample
 from stepcheck.methods.instances.functions import applied
-from stepcheck.methods.points.comparison import STRICT, compare
+from stepcheck.methods.points.comparison import compare
 from stepcheck.methods.points.conditions import meets
 from stepcheck.methods.points.finding import Status
 from stepcheck.methods.points.numbers import Point, Unexplained
@@ -70,7 +70,7 @@ class Climb:
 
     def _settled(self, variant: Shaped, problem: Problem, worst: Worst) -> Counterexample | None:
         failing = worst.margin < FAILING
-        suspect = worst.coordinates if failing else worst.tied if problem.claim.relation in STRICT else None
+        suspect = worst.coordinates if failing else worst.tied
         if suspect is None:
             return None
         settings = problem.exact_settings(suspect) if problem.dimension <= MAX_EXACT else iter(())

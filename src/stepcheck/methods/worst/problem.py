@@ -87,12 +87,15 @@ class Problem:
         known |= {symbol: (np.float64(int(size)), 0.0) for symbol, size in self.sizes.items()}
         return Batch(known, data, [(values[m.centre], values[m.width]) for m in self.features], self.coarse)
 
+    def _values(self, rows: Array) -> dict[Basic, Array]:
+        return {u.name: u.values(rows.T[a:b]) for u, (a, b) in zip(self.unknowns, self.spans, strict=True)}
+
     def _measured(self, rows: Array) -> Array:
         """For each row: the gap, its error, and the size of the terms that oppose the claim."""
         step = max(1, int(CHUNK / self.cost))
         if len(rows) > step:
             return np.hstack([self._measured(rows[k : k + step]) for k in range(0, len(rows), step)])
-        values = {u.name: u.values(rows.T[a:b]) for u, (a, b) in zip(self.unknowns, self.spans, strict=True)}
+        values = self._values(rows)
         data = {u.name: (values[u.name], list(u.first)) for u in self.unknowns if u.shape}
         batch = self._batch({name: value for name, value in values.items() if name not in data}, data)
         gap, error, against = (np.zeros(len(rows)) for _ in range(3))
@@ -131,13 +134,24 @@ class Problem:
             reach = np.abs(rows).max(axis=1, initial=0)
             best = np.lexsort((reach, np.maximum(margins, CLEARLY)))[0]
             blur = error[best] / (against + gap + error)[best]
-            touching = (margins < 1e-5) & (gap < 1e8 * error) | (gap <= error) & (error < 1e-9)
-            tied = np.flatnonzero(touching & (reach < 5))
-            ties = rows[tied[np.argsort(gap[tied] > error[tied], kind="stable")]]
+            tie = self._tie(rows, measured) if self.claim.relation in STRICT else None
             least = np.min(gap + error, where=np.isfinite(margins), initial=1e300)
-        return Worst(
-            rows[best], float(margins[best]), float(blur), float(least), ties[0] if len(ties) else None
-        )
+        return Worst(rows[best], float(margins[best]), float(blur), float(least), tie)
+
+    def _tie(self, rows: Array, measured: Array) -> Array:
+        """A row at which the sides meet. Towards an edge of the domain they may close in and never do."""
+        gap, error, _ = measured
+        edged = any(u.axis.low is not None or u.axis.high is not None for u in self.unknowns)
+        exact = (gap <= error) & (error < 1e-9)
+        close = (_margins(measured) < 1e-5) & (gap < (1e4 if edged else 1e8) * error)
+        touching = (exact | close) & (np.abs(rows).max(axis=1, initial=0) < (2 if edged else 5))
+        batch = self._batch(self._values(rows), {})
+        for condition in self.domain.conditions:
+            if condition.rel_op in ("!=", "<", ">") and condition.free_symbols <= batch.known.keys():
+                clear = np.abs(batch(condition.lhs)[0] - batch(condition.rhs)[0]) > 1e-2
+                touching &= clear.all(axis=tuple(range(clear.ndim - 1)))
+        tied = np.flatnonzero(touching)
+        return rows[tied[np.argmax(exact[tied])]] if len(tied) else None
 
     def _narrow(self, count: int, random: np.random.Generator) -> list[Array]:
         """Starts at which all functions have one narrow feature at the same telling place."""
