@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from stepcheck.engine.steps import timed_call
 from stepcheck.engine.workers import LOOK_SECONDS, Outcome, Pool
+from stepcheck.proofread import Finding, Planned, Task, examine, fault, outcome
 from stepcheck.step import Checked
 from stepcheck.workspace.cache import Cache, key_of
-from stepcheck.workspace.proofreader import Finding, Planned, Task, examine, fault, outcome
 from stepcheck.workspace.records import Unstorable, decoded, encoded
 
 STORED_AT_ONCE = 200
@@ -118,7 +118,7 @@ class Examiner:
 
     def _settle(self, task: Task, end: Outcome) -> list[Draft]:
         finding = fault(end.fault or "no verdict was reached") if end.value is None else end.value
-        transient = end.transient or getattr(finding, "transient", False)
+        transient = end.transient or finding.transient
         if (key := self._keys.pop(task)) and not transient:
             with suppress(Unstorable, RecursionError):
                 if decoded(data := encoded(finding)) == finding:

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from stepcheck import executors
 from stepcheck.engine.wire import pack, unpack
+from stepcheck.proofread import plan
 from stepcheck.read.documents import read_document
 from stepcheck.workspace.cache import Cache, default_folder, fingerprint
 from stepcheck.workspace.examiner import Draft, Examiner
 from stepcheck.workspace.faults import explanation
 from stepcheck.workspace.parts import Part, Style, note, part_of
-from stepcheck.workspace.proofreader import plan
 from stepcheck.workspace.readings import Reading
 from stepcheck.workspace.sources import Problem
 

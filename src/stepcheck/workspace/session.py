@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stepcheck.engine.workers import keep_spare
+from stepcheck.proofread import examine, plan
 from stepcheck.read.documents import SUFFIXES, TEX_SUFFIXES, main_file, read_document
 from stepcheck.step import Checked
 from stepcheck.workspace.cache import Cache
 from stepcheck.workspace.examiner import Draft, Examiner
 from stepcheck.workspace.faults import explanation
 from stepcheck.workspace.parts import note
-from stepcheck.workspace.proofreader import examine, plan
 from stepcheck.workspace.sources import Problem
 
 PRELOADED = (examine.__module__, "stepcheck.methods.exact", "stepcheck.methods.repair")
