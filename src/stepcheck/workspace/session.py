@@ -1,14 +1,17 @@
 """Documents that are open in an editor: their unsaved text is checked, and then whatever an edit changes."""
 
 import os
+import time
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from stepcheck.engine.workers import keep_spare
-from stepcheck.proofread import examine, plan
+from stepcheck.proofread import Planned, Task, examine, plan
+from stepcheck.proofread.revision import revised
 from stepcheck.read.documents import SUFFIXES, TEX_SUFFIXES, main_file, read_document
+from stepcheck.read.documents.blocks import Document
 from stepcheck.step import Checked
 from stepcheck.workspace.cache import Cache
 from stepcheck.workspace.examiner import Draft, Examiner
@@ -16,6 +19,7 @@ from stepcheck.workspace.faults import explanation
 from stepcheck.workspace.parts import note
 from stepcheck.workspace.sources import Problem
 
+PAUSE_SECONDS = 0.4  # after an edit that got a first answer, before the whole document is planned again
 PRELOADED = (examine.__module__, "stepcheck.methods.exact", "stepcheck.methods.repair")
 
 
@@ -33,6 +37,9 @@ class _Project:
     members: dict[Path, str]  # each open file, with its name in the steps
     files: set[Path] = field(default_factory=set)  # whose content or absence matters
     error: str | None = None
+    base: tuple[Document, list[Planned]] | None = None  # as it was last planned in full
+    unplanned: Document | None = None  # if the draft is only a revision of that
+    awaited: set[Task] = field(default_factory=set)  # what the revision has brought in
 
 
 def is_readable(path: Path) -> bool:
@@ -47,10 +54,11 @@ class Session:
         self._cache, self._examiner = cache, Examiner(timeout, jobs, cache)
         self._buffers: dict[Path, Buffer] = {}
         self._projects: dict[Path, _Project] = {}
+        self._edited = 0.0
 
     @property
     def busy(self) -> bool:
-        return len(self._examiner) > 0
+        return len(self._examiner) > 0 or any(project.unplanned for project in self._projects.values())
 
     def update(self, buffers: Collection[Buffer], saved: bool = False) -> set[Path]:
         """Takes all that is open now, and returns the paths whose steps may have changed.
@@ -61,6 +69,7 @@ class Session:
         changed = {path for path in (*before, *self._buffers) if before.get(path) != self._buffers.get(path)}
         earlier, self._projects = self._projects, {}
         news: set[Path] = set()
+        self._edited = time.monotonic()
         for main, project in list(earlier.items()):
             if saved:
                 project.draft.forget_transient()
@@ -72,7 +81,7 @@ class Session:
             texts = {b.path: b.text for b in buffers if b is buffer or (b.on_disk and buffer.on_disk)}
             for main in dict.fromkeys((main_file(path, texts, buffer.on_disk).resolve(), path)):
                 if main not in self._projects and not self._project_of(path):
-                    previous = earlier.pop(main).draft if main in earlier else None
+                    previous = earlier.pop(main, None)
                     self._projects[main] = self._read(main, texts, buffer.on_disk, previous)
                     news.update(self._projects[main].members)
         for project in earlier.values():
@@ -81,7 +90,16 @@ class Session:
 
     def advance(self, seconds: float) -> set[Path]:
         """Waits for results, for `seconds` at most, and returns the paths that have new ones."""
-        drafts = self._examiner.advance(seconds)
+        if not len(self._examiner):
+            time.sleep(seconds if self.busy else 0)
+        drafts = set(self._examiner.advance(seconds))
+        waited = time.monotonic() - self._edited
+        for main, project in self._projects.items():
+            # Planning holds this thread, so the first answer goes out before, unless it is slow.
+            answered = project.draft not in drafts and project.awaited.isdisjoint(project.draft.missing)
+            if project.unplanned and waited > PAUSE_SECONDS * (1 if answered else 4):
+                self._plan(project, main, project.unplanned)
+                drafts.add(project.draft)
         if not self.busy:
             keep_spare(*PRELOADED)
         return {path for p in self._projects.values() if p.draft in drafts for path in p.members}
@@ -93,7 +111,7 @@ class Session:
         if project.error:
             return [note(Problem(str(path), project.error))], True
         steps = [one for one in project.draft.checked() if one.step.file == project.members[path]]
-        return steps, not project.draft.missing
+        return steps, not (project.draft.missing or project.unplanned)
 
     def close(self) -> None:
         self._examiner.close()
@@ -102,13 +120,35 @@ class Session:
     def _project_of(self, path: Path) -> _Project | None:
         return next((project for project in self._projects.values() if path in project.members), None)
 
-    def _read(self, main: Path, texts: dict[Path, str], disk: bool, earlier: Draft | None) -> _Project:
+    def _read(self, main: Path, texts: dict[Path, str], disk: bool, earlier: _Project | None) -> _Project:
+        project = _Project(earlier.draft if earlier else Draft([]), {}, set(texts))
         try:
             document = read_document(main, texts, disk)
-            names = {Path(os.path.realpath(file)): str(file) for file in document.files}
-            members = {path: name for path, name in names.items() if path in texts}
-            planned = [entry for entry in plan(document, str(main)) if entry.step.file in members.values()]
         except Exception as error:
-            own = {main: str(main)} if main in texts else {}
-            return _Project(self._examiner.add([], earlier), own, set(texts), explanation(error))
-        return _Project(self._examiner.add(planned, earlier), members, set(names))
+            project.members = {main: str(main)} if main in texts else {}
+            self._fail(project, error)
+            return project
+        names = {Path(os.path.realpath(file)): str(file) for file in document.files}
+        project.members, project.files = {path: names[path] for path in texts if path in names}, set(names)
+        base = earlier.base if earlier and earlier.members == project.members else None
+        if base and (planned := revised(base[1], base[0], document)):
+            slow = set(project.draft.missing)
+            project.base, project.unplanned = base, document
+            project.draft = self._examiner.add(planned, project.draft)
+            project.awaited = project.draft.missing.keys() - slow
+        else:
+            self._plan(project, main, document, first=earlier is None)
+        return project
+
+    def _plan(self, project: _Project, main: Path, document: Document, first: bool = False) -> None:
+        project.unplanned = None
+        try:
+            planned = [one for one in plan(document, str(main)) if one.step.file in project.members.values()]
+        except Exception as error:
+            self._fail(project, error)
+            return
+        project.base = document, planned
+        project.draft = self._examiner.add(planned, None if first else project.draft)
+
+    def _fail(self, project: _Project, error: Exception) -> None:
+        project.draft, project.error = self._examiner.add([], project.draft), explanation(error)
