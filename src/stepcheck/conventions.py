@@ -11,7 +11,7 @@ SMALL = ("epsilon", "varepsilon", "delta", "h")
 INDICES = _letters("i j k l")  # they pick an entry, rather than a member of a sequence
 INTEGERS = INDICES | _letters("m n ell N M")
 TENSOR_INDICES = INDICES | _letters("m n mu nu")
-DEGREES = _letters("n m k l ell N nu mu alpha")  # of a polynomial or a Bessel function
+DEGREES = _letters("n m k l p ell N nu mu alpha pm")  # of a polynomial or a Bessel function
 STEPS = _letters("t k i j l ell s")  # in a bracketed superscript these count steps or layers
 
 VARIABLES = ("x", "t", "u", "z", "y", "r", "theta", "s")  # the likeliest first

@@ -51,7 +51,7 @@ def upright(reader: Reader, token: Token) -> None:
     differential = re.fullmatch("d[a-z]", word) and not called  # \mathrm{dx}, but dn(z, k)
     if word in words.FUNCTIONS:
         reader.add(token, "\\" + word)
-    elif word in _TRUSTED_LETTERS:
+    elif word in _TRUSTED_LETTERS and token.text != r"\mathsf" and reader.stream.peek() != "_":
         reader.add(token, _TRUSTED_LETTERS[word])
     elif word == "mod":
         reader.add(token, r"\bmod")

@@ -276,6 +276,7 @@ class Reader:
         is_argument = bool(before) and (before[-1][1:] in words.FUNCTIONS or before[-1] in ("/", r"\det"))
         is_argument |= bool(self.atoms) and self.takes_arguments(token)
         scripted = len(outer) > 1 and self.stream.peek() in ("^", "!") and not set(outer[1:]) <= {"_", "'"}
+        scripted &= outer[:1] not in ([r"\d"], [r"\partial"])  # the {dz}² of a derivative
         scripted |= "^" in outer and self.stream.peek() == "^"
         layout = balance or any(text in words.RELATIONS or text in ("&", r"\\") for text in outer)
         if outer == [","] and self.atoms and self.atoms[-1].text.isdigit():
@@ -400,7 +401,7 @@ class Reader:
         if (
             token.text in (r"\mathop", r"\mathit")
             and word.isalpha()
-            and (len(word) > 2 or word in words.KNOWN_WORDS)
+            and (len(word) > 2 or word in words.KNOWN_WORDS or (word.istitle() and len(word) > 1))
         ):
             self.stream.push([token.saying(r"\operatorname"), token.saying("{"), *tokens, token.saying("}")])
         else:

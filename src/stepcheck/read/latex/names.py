@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from stepcheck import conventions
 from stepcheck.read.latex import arrays, calls, functions, probability, superscripts
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, listed, outside, texts, walk
+from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, listed, outside, split, texts, walk
 from stepcheck.read.latex.cursor import Cursor, label, mentions, refusal, starts_name
 from stepcheck.read.latex.ranks import Rank
 from stepcheck.read.latex.tokens import Unreadable
@@ -263,7 +263,9 @@ def indices(parser: Parser, written: Written) -> tuple[Node, ...]:
     context = replace(parser.context, bound=[*parser.context.bound, "e", "i", "j"])  # no constants here
     inner, guesses = type(parser)((), context), context.choices.guesses
     count = len(guesses)
-    items = [written.upper] * bool(written.upper) + (_items(parser, written) if written.subscript else [])
+    items = split(written.upper, ",") * bool(written.upper) + (
+        _items(parser, written) if written.subscript else []
+    )
     found = [
         inner.attempt(item) if item and not any(a.text == TEXT for a in item) else None for item in items
     ]

@@ -11,8 +11,11 @@ from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     INFINITY,
     ONE,
+    PI,
     TWO,
     ZERO,
+    E,
+    I,
     Node,
     Op,
     added,
@@ -56,6 +59,15 @@ def _series(parser: Parser, inside: Atoms) -> Node | None:
 def printed(parser: Parser, written: Written) -> Node | None:
     """F(a, b; c; z), sn(z, k) or a Wronskian."""
     word, font, inside = written.word, written.name.font, parser.inside()
+    if (
+        word in ("theta", "vartheta")
+        and written.name.subscript in ("1", "2", "3", "4")
+        and len(halves := split(inside, GIVEN)) == 2
+        and texts(halves[1]).count(r"\tau")
+    ):
+        parser.take_inside()
+        nome = Node(Op.POWER, (E, multiplied(I, PI, parser.read(halves[1]))))
+        return call("jacobi_theta", parser.read(written.subscript), parser.read(halves[0]), nome)
     if parser.scope.defines(written.text) or written.subscript:
         return None
     if (

@@ -8,16 +8,20 @@ from stepcheck.read.latex.ranks import Rank, rank_of, sort_of_name
 from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.tree import (
     IDENTITY,
+    ONE,
     RUNNING,
     TWO,
     ZERO,
     Name,
     Node,
     Op,
+    added,
     call,
     free_names,
+    negated,
     nodes,
     rewritten,
+    substituted,
     symbol,
 )
 from stepcheck.read.latex.usage import is_identity
@@ -25,15 +29,16 @@ from stepcheck.sorts import Form
 
 
 class Meaning(NamedTuple):
-    """`function` takes the upper index, the subscripts and the arguments, in the `order` given."""
+    """`function` takes the upper indices, the subscripts and the arguments, in the `order` given."""
 
     function: str
     sure: bool = False  # the letter means nothing else when it is called so
     order: tuple[int, ...] = ()
     modulus: bool = False  # the last argument is k, where the function takes k²
+    rival: str = ""  # another function that is written so
 
 
-# By the letter, the number of its indices and the number of its arguments.
+# By the letter with its font, the number of its indices and the number of its arguments.
 MEANINGS: dict[tuple[str, int, int], Meaning] = {
     ("Gamma", 0, 1): Meaning("gamma", sure=True),
     ("zeta", 0, 1): Meaning("zeta", sure=True),
@@ -42,6 +47,8 @@ MEANINGS: dict[tuple[str, int, int], Meaning] = {
     ("gamma", 0, 2): Meaning("lowergamma"),
     ("zeta", 0, 2): Meaning("zeta"),
     ("beta", 0, 2): Meaning("beta"),
+    ("B", 1, 2): Meaning("incomplete_beta"),
+    ("I", 1, 2): Meaning("regularized_beta"),
     **{(name, 0, 1): Meaning("Heaviside") for name in ("Theta", "theta")},
     ("delta", 0, 1): Meaning("DiracDelta"),
     ("H", 0, 1): Meaning("normal_tail"),
@@ -49,14 +56,20 @@ MEANINGS: dict[tuple[str, int, int], Meaning] = {
     ("sigma", 0, 1): Meaning("logistic"),
     ("psi", 0, 1): Meaning("digamma"),
     ("W", 0, 1): Meaning("LambertW"),
+    ("si", 0, 1): Meaning("shifted_si", sure=True),
     **{(name, 1, 1): Meaning("bessel" + name.lower()) for name in "JYIK"},
+    **{(name, 1, 1): Meaning(name, sure=True) for name in ("ber", "bei")},
     ("j", 1, 1): Meaning("jn"),
     ("y", 1, 1): Meaning("yn"),
-    ("E", 1, 1): Meaning("expint"),
+    ("Hbm", 1, 1): Meaning("struve_h"),
+    ("Lbm", 1, 1): Meaning("struve_l"),
+    ("E", 1, 1): Meaning("expint", rival="euler"),
     ("B", 1, 1): Meaning("bernoulli"),
     ("D", 1, 1): Meaning("parabolic_d"),
+    ("U", 0, 2): Meaning("parabolic_u"),
     ("P", 1, 1): Meaning("legendre"),
-    ("H", 1, 1): Meaning("hermite"),
+    ("P", 3, 1): Meaning("jacobi", order=(2, 0, 1, 3)),
+    ("H", 1, 1): Meaning("hermite", rival="hermite_prob"),
     ("He", 1, 1): Meaning("hermite_prob", sure=True),
     ("T", 1, 1): Meaning("chebyshevt"),
     ("U", 1, 1): Meaning("chebyshevu"),
@@ -67,6 +80,7 @@ MEANINGS: dict[tuple[str, int, int], Meaning] = {
     ("W", 2, 1): Meaning("whittaker_w"),
     ("theta", 1, 2): Meaning("jacobi_theta"),
     ("M", 0, 3): Meaning("hyp1f1"),
+    ("Mbm", 0, 3): Meaning("hyp1f1_regularized"),
     ("U", 0, 3): Meaning("hyperu"),
     ("Phi", 0, 3): Meaning("lerchphi"),
     ("K", 0, 1): Meaning("elliptic_k", modulus=True),
@@ -74,19 +88,18 @@ MEANINGS: dict[tuple[str, int, int], Meaning] = {
     ("F", 0, 2): Meaning("elliptic_f", modulus=True),
     ("E", 0, 2): Meaning("elliptic_e", modulus=True),
     ("Pi", 0, 2): Meaning("elliptic_pi", modulus=True),
+    ("Pi", 0, 3): Meaning("elliptic_pi", order=(1, 0, 2), modulus=True),
 }
-_CARLSON = {
-    ("F", 3): "carlson_rf",
-    ("G", 3): "carlson_rg",
-    ("D", 3): "carlson_rd",
-    ("J", 4): "carlson_rj",
-    ("C", 2): "carlson_rc",
-}
-_FIRM_ALONE = ("bessel", "logistic", "uppergamma", "lowergamma", "hyp", "carlson", "hankel", "zeta")
+_CARLSON = {("F", 3): "rf", ("G", 3): "rg", ("D", 3): "rd", ("J", 4): "rj", ("C", 2): "rc"}
+_WITH_UPPER = ("jacobi", "assoc_laguerre", "gegenbauer")
+# A lone claim that is false of one of the first is false. A document seldom means anything else by the second.
+_FIRM = ("bessel", "logistic", "uppergamma", "lowergamma", "hyp", "carlson", "hankel", "zeta", *_WITH_UPPER)
+_USUAL = (*_FIRM, "normal_cdf", "legendre", "Dirac", "whittaker", "regularized")
+_COMPLEMENTARY = symbol(Name("k", primes=1).key)
 _OF_ONE_ARGUMENT = {
     (letter, bool(indices)): meaning
     for (letter, indices, count), meaning in MEANINGS.items()
-    if count == 1 and not meaning.modulus
+    if count == 1 and indices < 2 and not meaning.modulus
 }
 
 
@@ -125,7 +138,26 @@ def resolved(tree: Node, scope: Scope, choices: Choices, *others: Node) -> Node:
             return IDENTITY
         return node
 
-    return rewritten(tree, resolve)
+    tree = rewritten(tree, resolve)
+    if (
+        _COMPLEMENTARY in nodes(tree)
+        and not scope.defines(_COMPLEMENTARY.text)
+        and _is_elliptic(tree, *others)
+    ):
+        complement = added(ONE, negated(Node(Op.POWER, (symbol("k"), TWO))))
+        return substituted(
+            tree, {_COMPLEMENTARY.text: Node(Op.POWER, (complement, Node(Op.DIVIDE, (ONE, TWO))))}
+        )
+    return tree
+
+
+def _is_elliptic(*trees: Node) -> bool:
+    calls = (part for tree in trees for part in nodes(tree) if part.op in (Op.CALL, Op.APPLY))
+    return any(
+        part.text.startswith(("jacobi_", "elliptic"))
+        or (part.text == "K" and part.args[-1].name.letter == "k")
+        for part in calls
+    )
 
 
 def _is_identity_matrix(node: Node, scope: Scope, among_matrices: Callable[[], bool]) -> bool:
@@ -140,39 +172,39 @@ def _is_identity_matrix(node: Node, scope: Scope, among_matrices: Callable[[], b
 def _function(node: Node, scope: Scope, choices: Choices) -> Node | None:
     label, order, *arguments = node.args
     name = node.name
-    sort = scope.sorts.get(node.text)
     if (
-        name.font
-        or name.accents
+        name.accents
         or name.prefix
-        or scope.defines(node.text)
-        or scope.defines(name.base + "_")
-        or scope.defines(name.base)
-        or sort
+        or any(map(scope.defines, (node.text, name.base)))
+        or node.text in scope.sorts.keys() - _by_font(node)
     ):
         return None
-    if any(
-        argument.op in (Op.GIVEN, Op.OPAQUE) or rank_of(argument, scope) is not Rank.SCALAR
-        for argument in arguments
-    ):
+    if any(part.op in (Op.GIVEN, Op.OPAQUE) or rank_of(part, scope) is not Rank.SCALAR for part in arguments):
         return None
     meaning, operands = _meaning(name, label.args, arguments)
-    if meaning is None or (order != ZERO and len(arguments) > 1):
+    if meaning is None:
         return None
-    firm = meaning.sure or (meaning.function == "normal_tail" and scope.whole_line)
-    arithmetical = meaning.function == "logistic" and free_names(node) <= conventions.INTEGERS
-    firm |= not scope.lenient and meaning.function.startswith(_FIRM_ALONE) and not arithmetical
-    if not firm:
-        if not choices.either(("standard", name.letter), _is_likely(meaning, node, scope)):
+    function = meaning.function
+    firm = meaning.sure or (function == "normal_tail" and scope.whole_line)
+    arithmetical = function == "logistic" and free_names(node) <= conventions.INTEGERS
+    if not (firm or (not scope.lenient and function.startswith(_FIRM) and not arithmetical)):
+        usual = function.startswith(_USUAL) or (function == "elliptic_k" and arguments[0].name.letter == "k")
+        alone = not scope.lenient and (not name.font or len(arguments) == 3 or "nu" in name.subscript)
+        if not choices.either(("standard", name.letter), usual or alone):
             return None
         choices.guesses.append(f"the function {name.letter} is not defined by a formula")
-    variable = symbol("x'")
-    point = operands[-1]
-    last = point if order == ZERO else variable
-    if meaning.modulus and (point.text == "k" or choices.either("modulus", "m" not in free_names(point))):
-        last = Node(Op.POWER, (last, TWO))
-    operands = [*operands[:-1], last]
-    value = call(meaning.function, *(operands[place] for place in meaning.order or range(len(operands))))
+    if meaning.rival:
+        function = choices.pick(("rival", name.letter), function, meaning.rival)
+    variable, place = symbol("x'"), len(operands) - 1 - (function == "jacobi_theta")
+    point = operands[place]
+    operands[place] = point if order == ZERO else variable
+    if meaning.modulus and order != ZERO:
+        return None  # K′ is the complementary integral
+    if meaning.modulus and (
+        point.name.letter == "k" or choices.either("modulus", "m" not in free_names(point))
+    ):
+        operands[-1] = Node(Op.POWER, (point, TWO))
+    value = call(function, *(operands[at] for at in meaning.order or range(len(operands))))
     return (
         value
         if order == ZERO
@@ -180,40 +212,27 @@ def _function(node: Node, scope: Scope, choices: Choices) -> Node | None:
     )
 
 
+def _by_font(node: Node) -> set[str]:
+    return {node.text} if node.name.is_bold else set()
+
+
 def _meaning(
     name: Name, indices: tuple[Node, ...], arguments: list[Node]
 ) -> tuple[Meaning | None, list[Node]]:
     if name.letter == "R" and (function := _CARLSON.get((name.subscript, len(arguments)))):
-        return Meaning(function), arguments
+        return Meaning(f"carlson_{function}"), arguments
     if name.letter == "H" and name.tag in ("(1)", "(2)") and len(indices) == 2 and len(arguments) == 1:
         return Meaning("hankel" + name.tag[1]), [indices[1], *arguments]
     if name.letter == "psi" and name.is_upper and len(indices) == len(arguments) == 1:
         return Meaning("polygamma"), [*indices, *arguments]
-    degrees = all(free_names(index) <= conventions.DEGREES | {"lambda", "kappa"} for index in indices) or (
-        name.subscript == RUNNING and name.letter in "JPHT"
-    )
-    two = name.is_upper == (name.letter in "LC" and len(indices) == 2)
-    if bool(indices) != bool(name.subscript) or not degrees or not two or (name.tag and not name.is_upper):
+    meaning = MEANINGS.get((name.letter + name.font, len(indices), len(arguments)))
+    if (
+        not meaning
+        or bool(indices) != bool(name.subscript)
+        or bool(name.tag) != (meaning.function in _WITH_UPPER)
+    ):
         return None, []
-    return MEANINGS.get((name.letter, len(indices), len(arguments))), [*indices, *arguments]
-
-
-def _is_likely(meaning: Meaning, node: Node, scope: Scope) -> bool:
-    """A lone claim can only mean the standard function. A document more often means its own."""
-    if not scope.lenient:
-        return not meaning.modulus or bool(free_names(node) & {"k", "m"}) or not free_names(node)
-    if meaning.modulus:
-        return node.args[-1].text == "k" and node.name.letter == "K"
-    return meaning.function.startswith(
-        (
-            "bessel",
-            "logistic",
-            "normal_cdf",
-            "legendre",
-            "hyp",
-            "Dirac",
-            "carlson",
-            "uppergamma",
-            "lowergamma",
-        )
-    )
+    degrees = all(free_names(index) <= conventions.DEGREES for index in indices) or len(indices) > 1
+    at_point = len(arguments) == 2 and meaning.function.endswith("beta")
+    running = name.subscript == RUNNING and name.letter in "JPHT"
+    return meaning if degrees or at_point or running or meaning.sure else None, [*indices, *arguments]

@@ -28,6 +28,7 @@ from stepcheck.read.latex.tree import EULER, INFINITY, PI, ZERO, E, I, Node, Op,
 
 MAX_EXPONENT = 1e6  # of a number that is written out, and the largest factorial
 
+_KELVIN = sympy.exp(3 * sympy.pi * sympy.I / 4)
 _DERIVED: dict[str, Callable[..., Expr]] = {
     "normal_tail": lambda x: sympy.erfc(x / sympy.sqrt(2), evaluate=False) / 2,
     "normal_cdf": lambda x: sympy.erfc(-x / sympy.sqrt(2), evaluate=False) / 2,
@@ -38,6 +39,12 @@ _DERIVED: dict[str, Callable[..., Expr]] = {
     "digamma": lambda x: sympy.polygamma(0, x, evaluate=False),
     "hyper": sympy.hyper,
     "hyp1f1": lambda a, b, z: sympy.hyper((a,), (b,), z),
+    "ber": lambda nu, x: sympy.re(sympy.besselj(nu, x * _KELVIN, evaluate=False), evaluate=False),
+    "bei": lambda nu, x: sympy.im(sympy.besselj(nu, x * _KELVIN, evaluate=False), evaluate=False),
+    "shifted_si": lambda x: sympy.Si(x, evaluate=False) - sympy.pi / 2,
+    "incomplete_beta": lambda x, a, b: sympy.betainc(a, b, 0, x),
+    "regularized_beta": lambda x, a, b: sympy.betainc_regularized(a, b, 0, x),
+    "regularized_gamma": lambda a, z: sympy.lowergamma(a, z, evaluate=False) / sympy.gamma(a, evaluate=False),
     "And": sympy.And,
     "Or": sympy.Or,
     "Not": lambda event: sympy.Not(event, evaluate=False),

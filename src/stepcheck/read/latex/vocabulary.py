@@ -19,7 +19,7 @@ IGNORED = commands(
     """! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere qed relax
     protect strut mathstrut allowbreak nobreak negthinspace negmedspace negthickspace small footnotesize
     normalsize large Large LARGE huge Huge scriptsize tiny it mit xspace hline hdashline / displaybreak pause
-    centering par noindent allowdisplaybreaks smallskip medskip bigskip linebreak nolinebreak unskip -
+    centering par noindent allowdisplaybreaks smallskip medskip bigskip linebreak nolinebreak unskip - *
     checkmark blacksquare normalfont"""
 )
 
@@ -34,7 +34,12 @@ INVERSES = {name + h: f"a{name}{h}" for name in _CIRCULAR for h in ("", "h")} | 
 # LaTeX's name for a function, or the word in \operatorname, and SymPy's.
 FUNCTIONS = {
     **{name: name for name in INVERSES},
-    **{prefix + name: INVERSES[name] for name in INVERSES if name != "erf" for prefix in ("a", "ar", "arc")},
+    **{
+        prefix + name: INVERSES[name]
+        for name in INVERSES
+        if name != "erf"
+        for prefix in ("a", "ar", "arc", "Arc")
+    },
     **{name: name for name in ("exp", "log", "erfc", "erfi", "arg", "sign", "Ei", "Si", "Ci", "gcd", "lcm")},
     "ln": "log",
     "lg": "log",
@@ -64,6 +69,8 @@ FUNCTIONS = {
     "floor": "floor",
     "ceil": "ceiling",
     "li": "li",
+    "inverf": "erfinv",
+    "inverfc": "erfcinv",
     "Shi": "Shi",
     "Chi": "Chi",
     "Ln": "log",
@@ -203,8 +210,8 @@ _SPELLINGS = {
     r"\leftarrow": r"\gets \longleftarrow",
     r"\implies": "⇒ ⟹",
     r"\in": "∈",
-    r"\dots": r"\ldots \cdots \dotsb \dotsc \dotsm \dotso \hdots … ⋯",
-    r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac \flatfrac",
+    r"\dots": r"\ldots \cdots \dotsb \dotsc \dotsi \dotsm \dotso \hdots … ⋯",
+    r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac \flatfrac \ifrac",
     r"\binom": r"\dbinom \tbinom",
     r"\bar": r"\overline \widebar",
     r"\hat": r"\widehat",
