@@ -11,7 +11,7 @@ from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GIVEN, GROUP, TEXT, VERSUS, Atom, Gap, listed, outside, split, texts
 from stepcheck.read.latex.cursor import Cursor, mentions
 from stepcheck.read.latex.ranks import Rank
-from stepcheck.read.latex.standard import is_customary, is_standard
+from stepcheck.read.latex.standard import is_customary, is_standard, is_tabled
 from stepcheck.read.latex.step import OPENING, letter_of
 from stepcheck.read.latex.tree import RUNNING, ZERO, Node, Op, number
 from stepcheck.read.latex.written import Written
@@ -58,7 +58,12 @@ def application(parser: Parser, written: Written) -> Node:
         inside = tuple(atom.saying(",") if atom.text == GIVEN else atom for atom in inside)  # x̂(k | k − 1)
     elif GIVEN in outside(inside) or (probability.is_density(parser, written) and written.name.letter == "p"):
         inside = probability.without_squares(inside)
-    if probability.is_density(parser, written) and ";" in outside(inside) and GIVEN not in outside(inside):
+    if (
+        probability.is_density(parser, written)
+        and (written.name.letter.islower() or not written.subscript)
+        and ";" in outside(inside)
+        and GIVEN not in outside(inside)
+    ):
         cut = len(split(inside, ";")[0])
         inside = (*inside[:cut], inside[cut].saying(GIVEN), *inside[cut + 1 :])
     settings = (split(item, "=") for item in listed(inside))
@@ -82,86 +87,108 @@ def _is_differentiated(parser: Parser, written: Written) -> bool:
 
 
 def _is_call(parser: Parser, written: Written, first: Atom) -> bool:
-    scope, inside, name, text = parser.scope, parser.inside(), written.name, written.unprimed
+    scope, name, text = parser.scope, written.name, written.unprimed
     bare = (letter_of(first), bool(written.subscript)) in parser.step.bare
+    outer = outside(parser.inside())
     if written.word in ("O", "o") and not written.subscript:
         return text not in scope.declared and not bare and parser.peek() != r"\{"
-    outer = outside(inside)
     if _is_list(parser, outer):
         return True
-    if "," in outer and parser.peek() == "[":
+    if ("," in outer and parser.peek() == "[") or _is_number(parser, written):
         return False
-    if written.text in parser.context.bound or name.letter in ("0", "1") or name.prefix == "d":
-        return False
-    sort = scope.sorts.get(text)
-    declared = (
-        sort == Sort() or (not scope.lenient and written.text in scope.declared and sort is None)
-    ) and text not in scope.functions
-    if declared:
-        return False
-    if (first.text == TEXT or written.undefined or (sort and sort.form is Form.DENSITY)) and not bare:
+    is_word = first.text == TEXT or written.undefined or scope.sorts.get(text) == Sort(Form.DENSITY)
+    if is_word and not bare:
         return True
-    closer = parser.closer[parser.position]
-    after = parser.atoms[closer + 1].text if closer + 1 < len(parser.atoms) else ""
-    # Nobody brackets a lone factor, unless to raise it to a power or to keep its sign apart.
-    needless = not words.SIGNS & set(outer) and not (len(outer) > 1 and after in ("^", "!", "_"))
-    simple = needless and (Cursor(inside).name_end(0) == len(inside) or texts(inside).isdigit())
-    defined = any(map(scope.defines, (text, name.undotted[0]._replace(primes=0).key, name.base + "_"))) and (
-        text in scope.functions
-        or text + "(" in scope.definitions
-        or name.base + "_(" in scope.definitions
-        or name.undotted[1] > 0
+    known = text in scope.functions or name.undotted[0].key in scope.functions
+    known |= not bare and (bool(name.primes) or letter_of(first) in parser.step.called)
+    if parser.peek() == "(":
+        return _before_round_bracket(parser, written, known, bare)
+    # Square and curly brackets hold arguments only where nothing else explains them.
+    if _is_lone(parser) and parser.peek() == "[":
+        return _before_round_bracket(parser, written, known, bare)
+    whole_call = parser.peek() == "[" and outer[1:] == ["(", ")"]
+    return (
+        not bare and parser.gap is Gap.NONE and (known or whole_call or name.font in ("cal", "scr", "frak"))
     )
-    known = (
-        defined
-        or text in scope.functions
-        or (not bare and (bool(name.primes) or letter_of(first) in parser.step.called))
-    )
-    if parser.peek() == r"\{":
-        return not bare and (name.font in ("cal", "scr", "frak") or known)
-    if (
-        parser.peek() == "["
-        and not (simple or (needless and not bare and outer[1:] == ["(", ")"]))
-        and not ((known or name.font in ("cal", "scr")) and parser.gap is Gap.NONE and not bare)
-    ):
-        return False
+
+
+def _is_number(parser: Parser, written: Written) -> bool:
+    """Whether a name is bound, is a differential, or has been declared to be a number."""
+    scope, name = parser.scope, written.name
+    if written.text in parser.context.bound or name.letter in ("0", "1") or name.prefix == "d":
+        return True
+    sort = scope.sorts.get(written.unprimed)
+    ranged = sort is None and not scope.lenient and written.text in scope.declared
+    return (sort == Sort() or ranged) and written.unprimed not in scope.functions
+
+
+def _is_needless(parser: Parser) -> bool:
+    """Nobody brackets a product, unless to raise it to a power."""
+    outer, after = outside(parser.inside()), parser.peek(parser.after(parser.position) - parser.position)
+    return not words.SIGNS & set(outer) and not (len(outer) > 1 and after in ("^", "!", "_"))
+
+
+def _is_lone(parser: Parser) -> bool:
+    inside = parser.inside()
+    return Cursor(inside).name_end(0) == len(inside) or texts(inside).isdigit()
+
+
+def _before_round_bracket(parser: Parser, written: Written, known: bool, bare: bool) -> bool:
+    """`known`: it is called elsewhere. `bare`: the step also has it with no bracket."""
+    name, text, inside = written.name, written.unprimed, parser.inside()
     if text == "delta" and not bare and any(mentions(inside, variable) for variable in parser.context.bound):
         return True  # Dirac's
-    if parser.gap is Gap.SHOWN and not simple:
-        return defined and parser.either("call", False)
-    standard = is_standard(name)
-    if standard and not bare:
+    if parser.gap is Gap.SHOWN and not _is_lone(parser):
+        return known and parser.either("call", False)
+    if is_standard(name) and not bare:
         return parser.always(("call", text), True, rarely=True)
-    lone_name = simple and not texts(inside).isdigit() and parser.gap is not Gap.SHOWN
-    if simple and (known or not bare or lone_name or texts(inside) == "0"):
+    if _is_lone(parser):
+        if bare and not known and (parser.gap is Gap.SHOWN or texts(inside).strip("0").isdigit()):
+            return False  # a number put in, as in g(2) + g
         return (
             (known and not bare)
             or text in conventions.FUNCTIONS
             or parser.either("call", True, rarely=not bare)
         )
-    if written.text in names.CONSTANTS and not known:
-        return False
+    if known or text in conventions.FUNCTIONS or is_standard(name):
+        if bare and parser.rank(Node(Op.SYMBOL, (), text)) is not Rank.SCALAR:
+            return False
+        return (parser.scope.defines(text) and not bare) or parser.always(("call", text), not bare)
     is_array = parser.rank(Node(Op.SYMBOL, (), text)) is not Rank.SCALAR
-    if (written.exponent is not None and not (known or is_customary(name))) or (
-        is_array and (bare or not known)
+    if (
+        bare
+        or is_array
+        or text in names.CONSTANTS
+        or (written.exponent is not None and not is_customary(name))
     ):
         return False
-    if known or text in conventions.FUNCTIONS or standard:
-        return (defined and not bare) or parser.always(("call", text), not bare)
-    if bare:
-        return False
+    return _looks_called(parser, written)
+
+
+def _looks_called(parser: Parser, written: Written) -> bool:
+    """Of a name that the step only ever has before a bracket, and of which nothing is known."""
+    name, text, outer = written.name, written.unprimed, outside(parser.inside())
     shifted = outer[1:2] in (["-"], ["+"]) and (
         outer[0] in ("t", "n") or (text == "delta" and words.is_letter(outer[0]))
     )
-    if shifted and text in conventions.SIGNALS and parser.gap is Gap.NONE:
-        return parser.always(("call", text), True)
     worded = bool(re.fullmatch(r"[A-Za-z]{4,}", name.subscript)) and not words.is_letter(
         "\\" + name.subscript
     )
-    customary = is_customary(name) and (bool(name.subscript) or text in ("H", "Phi", "Theta", "W", "psi"))
-    if is_customary(name) or worded or name.font in ("cal", "scr") or needless:
-        likely = customary or worded or bool(name.font) or (needless and not {"/", r"\frac"} & set(outer))
+    indexed = bool(name.subscript or name.tag)
+    fraction = bool({"/", r"\frac"} & set(outer))
+    likely = (
+        (shifted and text in conventions.SIGNALS)
+        or worded
+        or name.font in ("cal", "scr")
+        or (is_customary(name) and (indexed or conventions.is_capital(text) or text == "psi"))
+        or (_is_needless(parser) and (not fraction or name.is_upper or is_tabled(name)))
+    )
+    if likely or is_customary(name) or _is_needless(parser):
         return parser.always(("call", text), likely)
+    if not parser.scope.lenient and (indexed or conventions.is_capital(name.letter)):
+        if is_tabled(name) and parser.always(("call", text), indexed and name.subscript != "0"):
+            return True
+        parser.guess(f"{name.letter} may be a function")
     return False
 
 

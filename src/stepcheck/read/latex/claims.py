@@ -59,13 +59,6 @@ def claim_of(
     stated: Domain | None = None,
 ) -> Claim:
     """`premises` are COMPAREs, DRAWNs, and CALLs such as "integer" on a symbol. `stated` binds by name."""
-    if (
-        scope.lenient
-        and type(scope.definitions) is dict
-        and relation in (*ASYMPTOTIC, r"\propto")
-        and (relation != words.APPROXIMATELY or free_names(reading.left) or not last_place(reading.right))
-    ):
-        raise Unreadable("an approximation that states no error")
     (left, right, *premises), build = _prepared([*reading, *premises], scope, choices, stated or Domain())
     claim = _relation(Reading(left, right), relation, build)
     if claim.approximation and TESTED_RELATIONS[relation] != "==":
@@ -209,7 +202,7 @@ def _implied(side: Node, free: dict[str, Symbol], build: Lowering) -> Iterator[D
                 set[str]().union(*map(free_names, part.args if part.op is Op.ENTRY else part.args[1:]))
             )
         elif part.op is Op.SYMBOL:
-            yield whole({index.text for index in part.args})
+            yield whole({index.text for index in part.args} & conventions.INTEGERS)
         for count in counts:
             names = free_names(count)
             stated = bool(names & scope.declared) and not scope.lenient
@@ -230,7 +223,20 @@ _COUNTED_BY = {"binomial": 1, "RisingFactorial": 1, "FallingFactorial": 1}
 _COUNTED_BY |= dict.fromkeys(
     ("legendre", "hermite", "hermite_prob", "chebyshevt", "chebyshevu", "laguerre"), 0
 )
-_COUNTED_BY |= dict.fromkeys(("assoc_laguerre", "gegenbauer", "bernoulli", "polygamma", "jn", "yn"), 0)
+_COUNTED_BY |= dict.fromkeys(
+    (
+        "assoc_laguerre",
+        "gegenbauer",
+        "bernoulli",
+        "bernoulli_number",
+        "fibonacci",
+        "harmonic",
+        "polygamma",
+        "jn",
+        "yn",
+    ),
+    0,
+)
 
 
 def _ranges_of_indices(sides: Sequence[Node], free: dict[str, Symbol], build: Lowering) -> Iterator[Domain]:

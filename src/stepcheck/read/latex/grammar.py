@@ -55,7 +55,6 @@ from stepcheck.read.latex.tree import (
     call,
     multiplied,
     negated,
-    nodes,
     number,
     within_limits,
 )
@@ -87,7 +86,6 @@ class Context:
     step: Step
     bound: list[str] = field(default_factory=list)
     depth: int = 0
-    ranges: dict[str, str] = field(default_factory=dict)  # the set over which an index was first said to run
 
 
 def parse(atoms: Sequence[Atom], scope: Scope, choices: Choices, step: Sequence[Atom] = ()) -> Node:
@@ -114,8 +112,6 @@ def parse(atoms: Sequence[Atom], scope: Scope, choices: Choices, step: Sequence[
     choices.absorb(own)
     if isinstance(tree, str):
         raise Unreadable(tree)
-    if scope.lenient and type(scope.definitions) is dict:
-        _refuse_new_notation(tree)
     return tree
 
 
@@ -124,27 +120,6 @@ def parse_law(atoms: Sequence[Atom], scope: Scope) -> Node | None:
     with suppress(Unreadable):
         return probability.law_in(Parser((), Context(scope, Choices(), step_of(tuple(atoms)))), atoms)
     return None
-
-
-def _refuse_new_notation(tree: Node) -> None:
-    """Keeps the former proofreader to what it can judge."""
-    for part in nodes(tree):
-        name = part.name
-        odd = part.op in (Op.SYMBOL, Op.ENTRY, Op.APPLY) and (
-            name.is_bold or name.prefix == "d" or name.font == "bb" or (part.op is Op.ENTRY and name.is_upper)
-        )
-        word = (
-            part.op in (Op.SYMBOL, Op.APPLY)
-            and len(name.letter) > 1
-            and not words.is_letter("\\" + name.letter)
-        )
-        if (
-            odd
-            or (word and part.text not in ("const", "pm"))
-            or (part.op >= Op.TRANSPOSE and part.text not in ("%", "deg", "bit"))
-            or part.text in ("unstated", "pmod", "indicator", "ones", "zeros", "identity", "rf")
-        ):
-            raise Unreadable("it speaks of vectors, probabilities or other things that are not numbers")
 
 
 def _parsed(member: Atoms, context: Context) -> Node:

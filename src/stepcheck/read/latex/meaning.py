@@ -6,7 +6,6 @@ from stepcheck import conventions
 from stepcheck.read.latex import indices
 from stepcheck.read.latex.antiderivatives import differentiated
 from stepcheck.read.latex.atoms import Atoms
-from stepcheck.read.latex.former import ALL_DEFINITIONS, former_reading, is_partial
 from stepcheck.read.latex.grammar import parse
 from stepcheck.read.latex.link import Link, Reading
 from stepcheck.read.latex.scope import Choices, Scope
@@ -29,7 +28,7 @@ from stepcheck.read.latex.tree import (
 from stepcheck.read.latex.units import without_units
 from stepcheck.read.latex.usage import with_implied
 
-__all__ = ["ALL_DEFINITIONS", "Link", "Reading", "is_partial", "read_link", "read_members"]
+__all__ = ["Link", "Reading", "read_link", "read_members"]
 
 
 def read_members(members: Sequence[Atoms], scope: Scope, choices: Choices) -> tuple[list[Node], Scope]:
@@ -53,8 +52,6 @@ def read_members(members: Sequence[Atoms], scope: Scope, choices: Choices) -> tu
 
 
 def read_link(link: Link, choices: Choices) -> Reading:
-    if link.scope.lenient and type(link.scope.definitions) is dict:
-        return former_reading(link, choices)
     (left, right), scope = read_members((link.left, link.right), link.scope, choices)
     if scope.lenient and PLUS_MINUS in nodes(right) and choices.either("signs in any order", False):
         right = substituted(right, {PLUS_MINUS.text: negated(PLUS_MINUS)})

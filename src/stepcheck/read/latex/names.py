@@ -37,11 +37,6 @@ _AFTER_NAME = frozenset({"_", "^", "'", "(", "[", r"\{", GROUP})
 _INDEX_LETTERS = frozenset("ijklmnpq")
 
 
-def undotted(name: str) -> tuple[str, int]:
-    dotted = re.fullmatch(r"(.+?)(d?dot)(_.*)?", name)
-    return (dotted[1] + (dotted[3] or ""), len(dotted[2]) - 2) if dotted else (name, 0)
-
-
 def starts_operator(parser: Parser) -> bool:
     """Whether a word such as tr, det or 𝔼 comes next."""
     if not parser or not starts_name(parser.peek()):
@@ -165,6 +160,17 @@ def settled(parser: Parser, written: Written) -> Written:
         )
     if name.tag:
         return written
+    if (
+        name.letter in ("P", "Q")
+        and written.subscript
+        and parser.peek() == "("
+        and texts(exponent) != "2"
+        and exponent[0].text != "("
+        and parser.always(
+            "Legendre's order", not parser.scope.lenient or written.name.subscript in conventions.DEGREES
+        )
+    ):
+        return written.with_upper(exponent)
     closer = next((at for at, (text) in enumerate(atom.text for atom in exponent) if text in ")]"), 0)
     if exponent[0].text in "([" and closer and texts(exponent[closer + 1 :]) in ("", "T", r"\top", "2", "-1"):
         index = exponent[1:closer]
@@ -172,7 +178,15 @@ def settled(parser: Parser, written: Written) -> Written:
             index[0].text.lstrip("\\") in conventions.STEPS or "," in outside(index) or texts(index).isdigit()
         )
         twin = any(re.fullmatch(r"[(\[]\\?\w+[)\]]", script) for script in parser.step.superscripts)
-        if parser.always(("upper index", name.letter), steps or twin or name.is_bold):
+        power = any(
+            script.lstrip("\\")[:1] == texts(index)[:1]
+            for script in parser.step.superscripts
+            if script.isalpha()
+        )
+        called = bool(written.subscript) and parser.peek() == "("
+        if parser.always(
+            ("upper index", name.letter), (steps and not power) or twin or called or name.is_bold
+        ):
             return written.with_upper(index, exponent[closer + 1 :])
     elif _is_word(parser, exponent, bool(name.subscript or name.accents) and parser.scope.lenient):
         return written.changed(tag=label(exponent))._replace(exponent=None)

@@ -1,9 +1,8 @@
 """What a reader knows on reaching a formula, and the choices that its notation leaves open."""
 
-from collections import OrderedDict, deque
+from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
-from enum import IntEnum
 from functools import cached_property
 from typing import Generic, TypeVar
 
@@ -14,23 +13,6 @@ from stepcheck.sorts import Sort
 T = TypeVar("T")
 
 
-class Force(IntEnum):
-    """How surely a definition applies. Any of them can confirm a step."""
-
-    LAPSED = 0  # it cannot show a step to be wrong
-    WEAK = 1  # it can, if the step is a near miss
-    FULL = 2
-
-
-@dataclass(frozen=True)
-class Definition:
-    """Filed under "Z" for a symbol, "f(" for a function, and "a_" or "f_(" for a numbered family."""
-
-    bodies: tuple[Node, ...]  # its readings, and the forms that it takes along its chain
-    parameters: tuple[str, ...] = ()  # the subscripts, then the arguments
-    force: Force = Force.FULL
-
-
 @dataclass(frozen=True)
 class Scope:
     lenient: bool = False  # a document, whose author relies on context; otherwise a claim that stands alone
@@ -38,7 +20,6 @@ class Scope:
     arguments: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)  # a bare K is K(t)
     defined: frozenset[str] = frozenset()  # names with a meaning of the author's, which are no standard ones
     varying: tuple[str, ...] = ()  # the variables of a proportionality, or of "+ const"
-    definitions: Mapping[str, Definition] = field(default_factory=OrderedDict, compare=False)
     functions: Set[str] = frozenset()  # names that have been used as functions
     declared: frozenset[str] = frozenset()  # names that have been given a domain
     complex: frozenset[str] = frozenset()
@@ -61,11 +42,11 @@ class Scope:
 
     def defines(self, key: str) -> bool:
         """Whether the author has given a name a meaning, so that it is not the standard one."""
-        return key in self.defined or key + "(" in self.definitions
+        return key in self.defined
 
     def about(self, letters: Set[str]) -> Hashable:
         """All that bears on the parse of a formula with these letters."""
-        named = (self.defined, self.functions, self.declared, self.complex, self.definitions)
+        named = (self.defined, self.functions, self.declared, self.complex)
         keys = tuple(frozenset(key for key in keys if _has_letter(key, letters)) for keys in named)
         sorts = frozenset(item for item in self.sorts.items() if _has_letter(item[0], letters))
         return self.lenient, keys, sorts
@@ -81,10 +62,7 @@ class Choices:
 
     made: Mapping[Hashable, int] = field(default_factory=dict)
     asked: dict[Hashable, int] = field(default_factory=dict)
-    guesses: list[str] = field(
-        default_factory=list
-    )  # why this reading could confirm a step, but not refute it
-    leans_on: list[str] = field(default_factory=list)  # the definitions that it used
+    guesses: list[str] = field(default_factory=list)  # why this reading may confirm, but not refute
 
     def pick(self, question: Hashable, *options: T) -> T:
         if len(options) > 1:

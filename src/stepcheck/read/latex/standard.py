@@ -9,9 +9,12 @@ from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.tree import (
     IDENTITY,
     ONE,
+    PI,
     RUNNING,
     TWO,
     ZERO,
+    E,
+    I,
     Name,
     Node,
     Op,
@@ -68,6 +71,8 @@ MEANINGS: dict[tuple[str, int, int], Meaning] = {
     ("D", 1, 1): Meaning("parabolic_d"),
     ("U", 0, 2): Meaning("parabolic_u"),
     ("P", 1, 1): Meaning("legendre"),
+    ("P", 2, 1): Meaning("assoc_legendre", order=(1, 0, 2), rival="legendre_p"),
+    ("Q", 2, 1): Meaning("ferrers_q", order=(1, 0, 2), rival="legendre_q"),
     ("P", 3, 1): Meaning("jacobi", order=(2, 0, 1, 3)),
     ("H", 1, 1): Meaning("hermite", rival="hermite_prob"),
     ("He", 1, 1): Meaning("hermite_prob", sure=True),
@@ -91,9 +96,20 @@ MEANINGS: dict[tuple[str, int, int], Meaning] = {
     ("Pi", 0, 3): Meaning("elliptic_pi", order=(1, 0, 2), modulus=True),
 }
 _CARLSON = {("F", 3): "rf", ("G", 3): "rg", ("D", 3): "rd", ("J", 4): "rj", ("C", 2): "rc"}
-_WITH_UPPER = ("jacobi", "assoc_laguerre", "gegenbauer")
-# A lone claim that is false of one of the first is false. A document seldom means anything else by the second.
-_FIRM = ("bessel", "logistic", "uppergamma", "lowergamma", "hyp", "carlson", "hankel", "zeta", *_WITH_UPPER)
+_WITH_UPPER = ("jacobi", "assoc_laguerre", "gegenbauer", "assoc_legendre", "ferrers_q")
+_SEQUENCES = {"B": "bernoulli_number", "F": "fibonacci", "H": "harmonic"}
+# These may refute a lone claim. A document seldom means anything else by the second group.
+_FIRM = (
+    "bessel",
+    "logistic",
+    "uppergamma",
+    "lowergamma",
+    "hyp",
+    "carlson",
+    "hankel",
+    "zeta",
+    *_WITH_UPPER[:3],
+)
 _USUAL = (*_FIRM, "normal_cdf", "legendre", "Dirac", "whittaker", "regularized")
 _COMPLEMENTARY = symbol(Name("k", primes=1).key)
 _OF_ONE_ARGUMENT = {
@@ -112,6 +128,22 @@ def is_standard(name: Name) -> bool:
         and name.letter == "J"
     )
     return meaning is not None and (meaning.sure or bessel) and not (name.font or name.accents)
+
+
+def is_special(call: Node) -> bool:
+    """Whether a call is so surely of a special function, as Γ(s) is, that "=" does not define it."""
+    meaning = call.op is Op.APPLY and _meaning(call.name, call.args[0].args, list(call.args[2:]))[0]
+    if not meaning:
+        return False
+    fractional = any(
+        part.op is Op.DIVIDE or part.text == "nu" for index in call.args[0].args for part in nodes(index)
+    )
+    return meaning.sure or (meaning.function.startswith("bessel") and fractional)
+
+
+def is_tabled(name: Name) -> bool:
+    """Whether some special function of one argument is written with this letter and as many scripts."""
+    return any((name.letter, count, 1) in MEANINGS for count in ((1, 2, 3) if name.subscript else (0,)))
 
 
 def is_customary(name: Name) -> bool:
@@ -136,6 +168,8 @@ def resolved(tree: Node, scope: Scope, choices: Choices, *others: Node) -> Node:
             return _function(node, scope, choices) or node
         if is_identity(node) and _is_identity_matrix(node, scope, among_matrices):
             return IDENTITY
+        if node.op in (Op.SYMBOL, Op.ENTRY) and len(node.args) == 1 and node.base in _SEQUENCES:
+            return _sequence(node, scope, choices) or node
         return node
 
     tree = rewritten(tree, resolve)
@@ -193,6 +227,8 @@ def _function(node: Node, scope: Scope, choices: Choices) -> Node | None:
         if not choices.either(("standard", name.letter), usual or alone):
             return None
         choices.guesses.append(f"the function {name.letter} is not defined by a formula")
+    if any(part.op is Op.POWER and part.args[0] == E and {PI, I} <= set(nodes(part)) for part in nodes(node)):
+        choices.guesses.append("its argument may lie on another sheet")
     if meaning.rival:
         function = choices.pick(("rival", name.letter), function, meaning.rival)
     variable, place = symbol("x'"), len(operands) - 1 - (function == "jacobi_theta")
@@ -210,6 +246,17 @@ def _function(node: Node, scope: Scope, choices: Choices) -> Node | None:
         if order == ZERO
         else Node(Op.AT, (Node(Op.DERIVATIVE, (value, variable, order)), variable, point))
     )
+
+
+def _sequence(node: Node, scope: Scope, choices: Choices) -> Node | None:
+    """The numbers of Bernoulli and Fibonacci, and the harmonic ones."""
+    counts = free_names(node.args[0]) <= {"n", "m", "k"}
+    if not counts or {node.text, node.base} & (scope.defined | scope.declared) or sort_of_name(node, scope):
+        return None
+    if not choices.either(("sequence", node.base), not scope.lenient):
+        return None
+    choices.guesses.append(f"the sequence {node.base} is not defined by a formula")
+    return call(_SEQUENCES[node.base], *node.args)
 
 
 def _by_font(node: Node) -> set[str]:

@@ -60,7 +60,11 @@ class Step:
 
     @cached_property
     def in_subscripts(self) -> Counter[str]:
-        below = (atom.args[0] for atom in self.all if atom.text == "_")
+        rows = [self.atoms, *(argument for atom in self.all for argument in atom.args)]
+        pairs = (pair for row in rows for pair in pairwise(row))
+        below = (
+            atom.args[0] for first, atom in pairs if atom.text == "_" and first.text not in (r"\int", r"\lim")
+        )
         return Counter(part.text for subscript in below for part in walk(subscript))
 
     @cached_property
@@ -92,13 +96,19 @@ class Step:
 
     @cached_property
     def called(self) -> frozenset[Letter]:
-        """The letters before (x), [n] or (x, y)."""
+        """The letters before (x), [n], (2x) or (x, y)."""
         found = set()
         for row, start, end in self.names():
-            following = [atom.text for atom in row[end : end + 6] if atom.text != "_"]
-            opens = len(following) > 2 and following[0] in "([" and row[end].gap is not Gap.SHOWN
-            if opens and following[2] in ")],;" and (starts_name(following[1]) or following[1].isdigit()):
-                found.add(letter_of(row[start]))
+            if end < len(row) and row[end].text in "([" and row[end].gap is not Gap.SHOWN:
+                inside = [atom.text for atom in row[end + 1 : end + 8] if atom.text != "_"]
+                size = next((at for at, text in enumerate(inside) if text in ")],;"), 0)
+                raised = inside[size + 1 : size + 2] == ["^"] and size > 1
+                if (
+                    0 < size < 3
+                    and not raised
+                    and all(starts_name(text) or text.isdigit() for text in inside[:size])
+                ):
+                    found.add(letter_of(row[start]))
         return frozenset(found)
 
     @cached_property

@@ -209,7 +209,7 @@ def _read_clause(
 
 def _is_free(parser: Parser, letter: str, sign: str) -> bool:
     """Whether an index also stands where no sum reaches, or is too large a letter to run."""
-    if letter not in conventions.INDICES | {"a", "b", "m", "alpha", "beta"}:
+    if letter not in conventions.INDICES | {"ell", "a", "b", "m", "alpha", "beta"}:
         return True
     for member in split(parser.step.atoms, "="):
         for term in (term for part in split(member, "+") for term in split(part, "-")):

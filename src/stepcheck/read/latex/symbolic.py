@@ -41,6 +41,7 @@ _DERIVED: dict[str, Callable[..., Expr]] = {
     "hyp1f1": lambda a, b, z: sympy.hyper((a,), (b,), z),
     "ber": lambda nu, x: sympy.re(sympy.besselj(nu, x * _KELVIN, evaluate=False), evaluate=False),
     "bei": lambda nu, x: sympy.im(sympy.besselj(nu, x * _KELVIN, evaluate=False), evaluate=False),
+    "bernoulli_number": lambda n: sympy.bernoulli(n, 0, evaluate=False),
     "shifted_si": lambda x: sympy.Si(x, evaluate=False) - sympy.pi / 2,
     "incomplete_beta": lambda x, a, b: sympy.betainc(a, b, 0, x),
     "regularized_beta": lambda x, a, b: sympy.betainc_regularized(a, b, 0, x),

@@ -100,26 +100,8 @@ SELECTORS = frozenset(
     {"max", "min", "sup", "inf", "argmax", "argmin", "limsup", "liminf", "ext", "extr", "plim"}
 )
 
-# Letters that name a function when they are called: (letter, subscripts, arguments).
-STANDARD_CALLS = {("Gamma", 0, 1): "gamma", ("zeta", 0, 1): "zeta", ("B", 0, 2): "beta"}
-# The same, but these letters as often mean something else: such a reading can only confirm a step.
-CUSTOMARY_CALLS = {
-    **{(name, 0, 1): "Heaviside" for name in ("Theta", "theta")},
-    **{(name, 1, 1): "bessel" + name.lower() for name in "JYIK"},
-    ("P", 1, 1): "legendre",
-    ("H", 1, 1): "hermite",
-    ("T", 1, 1): "chebyshevt",
-    ("L", 1, 1): "laguerre",
-    ("Gamma", 0, 2): "uppergamma",
-    ("gamma", 0, 2): "lowergamma",
-    ("zeta", 0, 2): "zeta",
-    ("psi", 0, 1): "digamma",
-    ("W", 0, 1): "LambertW",
-    ("beta", 0, 2): "beta",
-    ("H", 0, 1): "normal_tail",
-    ("Phi", 0, 1): "normal_cdf",
-    ("sigma", 0, 1): "logistic",
-}
+
+STANDARD_CALLS = {("Gamma", 0, 1), ("zeta", 0, 1), ("B", 0, 2)}
 
 EQUALS, DEFINES, DEFINED_BY, APPROXIMATELY = "=", ":=", "=:", r"\approx"
 INEQUALITIES = {"<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}
