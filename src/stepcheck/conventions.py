@@ -15,8 +15,10 @@ DEGREES = _letters("n m k l p ell N nu mu alpha pm")  # of a polynomial or a Bes
 STEPS = _letters("t k i j l ell s")  # in a bracketed superscript these count steps or layers
 
 VARIABLES = ("x", "t", "u", "z", "y", "r", "theta", "s")  # the likeliest first
+UNKNOWNS = ("w", "theta", "beta", "x", "r")  # by which a gradient is taken
 TIME = "t"
 COORDINATES = ("x", "y", "z")
+RADIUS = "r"
 POSITIONS = _letters("x r")  # as vectors under ∇
 CONSTANTS_OF_INTEGRATION = ("const", "C", "c", "K", "A", "B", "D", "k")
 STANDARD_DEVIATIONS = _letters("sigma s tau")  # ∂/∂σ² is a first derivative

@@ -99,7 +99,8 @@ x y n k d e i f D O 0 1 2 . , ; ' ! + - / = < ( ) [ ] { } { } ^ _ & | \\ $ $$ \[
 \let \newcommand #1 \iffalse \else \fi \tag \overset \underbrace \dv \qty \eval \abs \Delta \Gamma
 \approx \implies f(x) O(x^2) a_n _0^1 ``` <!-- --> \verb \intertext \input \newenvironment
 A \mathbf x^T \mathbb{E} E[ P( p(x|z) \mid \| \langle \rangle \ket \nabla \nabla_x \times \otimes \sum_i \sum
-\begin{pmatrix} \end{pmatrix} \operatorname{tr} \det \text{m} \% ^\circ \pmod \propto \sim \mathcal{N} KL( {}_2F_1
+\begin{pmatrix} \end{pmatrix} \operatorname{tr} \det \text{m} \% ^\circ \pmod \propto \sim \mathcal{N}
+KL( {}_2F_1
 \dagger ^{(i)} \cap \vec \dot \text{const} ² √ ½ {,} _{i<j} > \{ \} \delta_{ij} \SI \mathrm{Var} H( \sum_{
 """
 rubbish = st.lists(st.sampled_from([*PIECES.split(), "\n", "\n\n", " "]), max_size=14).map(" ".join)

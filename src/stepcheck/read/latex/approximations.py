@@ -5,7 +5,7 @@ from sympy import Abs, Add, Expr, Limit, Mul, Rational, S, Symbol, Tuple, oo
 
 from stepcheck import conventions
 from stepcheck.claim import Approximation, Claim, Relation
-from stepcheck.notation import Operation
+from stepcheck.notation import Operation, is_scalar
 from stepcheck.read.latex import dots
 from stepcheck.read.latex.link import Reading
 from stepcheck.read.latex.lowering import Lowering
@@ -19,6 +19,7 @@ from stepcheck.read.latex.tree import (
     Op,
     added,
     free_names,
+    is_dots,
     nodes,
     rewritten,
     symbol,
@@ -132,7 +133,7 @@ def _marked(part: Node, order: Node | None) -> Node:
 
 def with_order(reading: Reading, build: Lowering) -> Claim:
     scope, choices = build.scope, build.choices
-    reading = Reading(*(added(*(t for t in terms_of(side) if not dots.is_dots(t))) for side in reading))
+    reading = Reading(*(added(*(t for t in terms_of(side) if not is_dots(t))) for side in reading))
     (left, ours), (right, theirs) = (_without_order(side, build) for side in reading)
     error = choices.pick("error", *dict.fromkeys(theirs + ours))
     orders = [part for side in reading[::-1] for part in nodes(side) if part.op is Op.ORDER]
@@ -180,6 +181,14 @@ def _limit_points(error: Expr, variable: Symbol, kept: Expr, scope: Scope) -> li
 
 def _power(term: Expr, variable: Symbol) -> Rational | None:
     """Of `variable` in a monomial."""
+    if not term.is_commutative or term.has(sympy.Derivative, sympy.Subs):
+        numbers = [
+            part
+            for part in Mul.make_args(term)
+            if is_scalar(part) and not part.has(sympy.Derivative, sympy.Subs)
+        ]
+        rest = [part for part in Mul.make_args(term) if part not in numbers]
+        return None if any(part.has(variable) for part in rest) else _power(Mul(*numbers), variable)
     factor, power = sympy.expand_power_base(term, force=True).as_coeff_exponent(variable)
     return power if power.is_Rational and not factor.has(variable) else None
 
@@ -192,7 +201,7 @@ def with_trailing_dots(reading: Reading, build: Lowering) -> Claim:
             return Claim(*map(build.expression, reading))
         except Unreadable:
             pass
-    dotted = [terms_of(side)[:-1] for side in reading if dots.is_dots(terms_of(side)[-1])]
+    dotted = [terms_of(side)[:-1] for side in reading if is_dots(terms_of(side)[-1])]
     listed = [dots.evaluated(build.expression(term)) for term in dotted[-1]]
     trends = [
         (variable, powers)
@@ -208,7 +217,7 @@ def with_trailing_dots(reading: Reading, build: Lowering) -> Claim:
         powers = [(min if rising else max)(powers[-1], other[-1])]
     step = Rational(1, powers[-1].q) * (1 if rising else -1)
     left, right = (
-        build.expression(added(*(t for t in terms_of(side) if not dots.is_dots(t)))) for side in reading
+        build.expression(added(*(t for t in terms_of(side) if not is_dots(t)))) for side in reading
     )
     error = variable ** (powers[-1] + step)
     return Claim(left, right, approximation=Approximation(error, variable, S.Zero if rising else oo))

@@ -229,7 +229,7 @@ def _weights(lowering: Lowering, subscripts: Sequence[Node], average: Node) -> l
             weight, lowering.scope
         ):
             found.append(_distribution(lowering, weight))
-        elif part.op is not Op.SYMBOL:
+        elif part.op not in (Op.SYMBOL, Op.ENTRY):
             raise Unreadable("cannot read the subscript of an average")
     if not all(isinstance(weight, (notation.Density, notation.Pdf)) for weight in found):
         raise Unreadable("it averages under a density whose arguments are not plain variables")

@@ -16,7 +16,7 @@ from stepcheck.read.latex import approximations, chance, dots, indices, proporti
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.antiderivatives import differentiated
 from stepcheck.read.latex.approximations import last_place
-from stepcheck.read.latex.dependence import with_functions
+from stepcheck.read.latex.dependence import with_functions, with_gradient_variables
 from stepcheck.read.latex.link import Reading
 from stepcheck.read.latex.lowering import Lowering
 from stepcheck.read.latex.scope import Choices, Scope
@@ -32,6 +32,7 @@ from stepcheck.read.latex.tree import (
     added,
     free_names,
     has,
+    is_dots,
     negated,
     nodes,
     substituted,
@@ -87,7 +88,7 @@ def _prepared(
     if any(has(side, Op.ANTIDERIVATIVE) for side in whole[:2]):
         whole[:2] = differentiated(whole[0], whole[1], scope, choices)
     whole = indices.with_ranges(indices.with_entries(*whole), scope, choices)
-    whole = with_functions(whole, scope, choices)
+    whole = with_functions(with_gradient_variables(whole, scope, choices), scope, choices)
     return whole, Lowering(whole, scope, choices, stated)
 
 
@@ -95,7 +96,7 @@ def _relation(reading: Reading, relation: str, build: Lowering) -> Claim:
     left, right = reading
     if any(has(side, Op.ORDER) for side in reading):
         return approximations.with_order(reading, build)
-    if any(dots.is_dots(terms_of(side)[-1]) for side in reading):
+    if any(is_dots(terms_of(side)[-1]) for side in reading):
         return approximations.with_trailing_dots(reading, build)
     if relation in ASYMPTOTIC:
         numeric = relation != r"\to" and not free_names(left) and not free_names(right)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from stepcheck import conventions
-from stepcheck.read.latex.ranks import indices_of, sort_of_name
+from stepcheck.read.latex.ranks import Rank, indices_of, rank_of, sort_of_name
 from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
@@ -14,6 +14,7 @@ from stepcheck.read.latex.tree import (
     free_names,
     nodes,
     number,
+    rewritten,
     symbol,
 )
 from stepcheck.read.latex.usage import dependencies, is_field
@@ -147,3 +148,28 @@ def _refuse_abstract(part: Node, scope: Scope) -> None:
     )
     if names and not related and variable.text not in names and (scope.lenient or len(names) == 1):
         raise Unreadable(f"it differentiates {min(names)}, which is not defined by a formula")
+
+
+def with_gradient_variables(trees: Sequence[Node], scope: Scope, choices: Choices) -> list[Node]:
+    """Where nothing speaks of fields in space, the ∇ of ∇‖w‖² is by the vector that it stands before."""
+    nablas = [part for tree in trees for part in nodes(tree) if part.op is Op.NABLA]
+    if not nablas or any(nabla.text not in ("grad", "hessian") for nabla in nablas):
+        return list(trees)
+    calls = [nabla.args[0] for nabla in nablas if nabla.args[0].op is Op.APPLY]
+    at_points = {call.text for call in calls if len(call.args) > 3 or call.args[2].op is not Op.SYMBOL}
+
+    def by_vector(node: Node) -> Node:
+        if node.op is not Op.NABLA or len(node.args) > 1 or node.args[0].text in at_points:
+            return node
+        names = dict.fromkeys(part for part in nodes(node) if part.op is Op.SYMBOL)
+        vectors = [
+            name
+            for name in names
+            if rank_of(name, scope) is Rank.COLUMN and not is_field(sort_of_name(name, scope))
+        ]
+        usual = [name for letter in conventions.UNKNOWNS for name in vectors if name.name.letter == letter]
+        if len(vectors) > 1 and len(usual) != 1:
+            choices.guesses.append("it does not say by what its gradient is taken")
+        return node.having(node.args[0], choices.pick("gradient", *(usual or vectors))) if vectors else node
+
+    return [rewritten(tree, by_vector) for tree in trees]

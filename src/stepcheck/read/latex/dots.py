@@ -24,16 +24,11 @@ from sympy import (
 from stepcheck import trees
 from stepcheck.notation import Member, is_scalar, unnamed
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import Node, Op
 
 MAX_LISTED = 12
 
 K = Symbol("k'")
 _SAMPLES = (S(7) / 11, S(13) / 9, S(5) / 17, S(19) / 8)
-
-
-def is_dots(node: Node) -> bool:
-    return node.op is Op.DOTS or (node.op is Op.NEGATE and node.args[0].op is Op.DOTS)
 
 
 def evaluated(expr: Expr) -> Expr:
@@ -44,15 +39,17 @@ def evaluated(expr: Expr) -> Expr:
 
 def filled(listed: Sequence[Expr | None], head: type[Sum] | type[Product]) -> Expr:
     """`listed` has None for the dots. Terms before the pattern sets in, or after it ends, are kept."""
+    endless = listed.count(None) == 2 and listed[-1] is None and listed[-2] is not None  # ⋯ + xⁿ/n! + ⋯
+    listed = listed[: len(listed) - endless]
     gap = listed.index(None)
     before, after = ([term for term in part if term is not None] for part in (listed[:gap], listed[gap:]))
     if listed.count(None) == 1 and len(listed) <= MAX_LISTED:
         for skipped in range(max(1, len(before) - 1)):
             for used in range(min(len(after), 2), 0, -1) if after else (0,):
-                if found := _pattern(before[skipped:], after[:used]):
+                if (found := _pattern(before[skipped:], after[:used])) and not (endless and after[used:]):
                     term, first, last = found
                     index = _free_index(Tuple(term, last))
-                    run = head(trees.replace(term, {K: index}), (index, first, last))
+                    run = head(trees.replace(term, {K: index}), (index, first, oo if endless else last))
                     return (Add if head is Sum else Mul)(
                         *before[:skipped], run, *after[used:], evaluate=False
                     )

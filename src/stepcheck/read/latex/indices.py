@@ -20,6 +20,7 @@ from stepcheck.read.latex.tree import (
     added,
     free_names,
     has,
+    is_dots,
     nodes,
     number,
     rewritten,
@@ -39,6 +40,15 @@ def _parts(trees: Sequence[Node]) -> Iterator[Node]:
 def with_entries(*trees: Node) -> tuple[Node, ...]:
     """Once x_i runs in a sum, x_1 and x_n are entries of the same list; and f_1(t) is one of the f_i(t)."""
     lists = {(part.text, len(part.args)) for part in _parts(trees) if part.op is Op.ENTRY}
+    for run in (
+        part for part in _parts(trees) if part.op in (Op.ADD, Op.MULTIPLY) and any(map(is_dots, part.args))
+    ):
+        members = {part for part in nodes(run) if part.op is Op.SYMBOL and part.args}  # a_1 + ⋯ + a_n
+        lists |= {
+            kind
+            for kind, count in Counter((part.base, len(part.args)) for part in members).items()
+            if count > 1
+        }
     families = {part.text for part in _parts(trees) if part.op is Op.APPLY and part.name.subscript == RUNNING}
     if not lists and not families:
         return trees

@@ -13,7 +13,7 @@ from stepcheck.read.latex import chance
 from stepcheck.read.latex.binding import matched, stated_names
 from stepcheck.read.latex.ranks import NAMES, VECTOR, Rank, indices_of, is_entry, rank_of, sort_of_name
 from stepcheck.read.latex.scope import Choices, Scope
-from stepcheck.read.latex.symbolic import Builder, product
+from stepcheck.read.latex.symbolic import Builder, product, quotient
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     FROBENIUS,
@@ -151,8 +151,8 @@ class Lowering(Builder):
 
     def name(self, node: Node) -> Expr:
         sort = self.sort(node)
-        if self.in_space and sort.form is Form.VECTOR and self.is_position(node, sort):
-            return notation.Blocks(*((Symbol(name),) for name in conventions.COORDINATES))
+        if self.in_space and (place := self.place(node, sort)) is not None:
+            return place
         if node.args and not sort.is_array and (entry := self.entry(node)) is not None:
             return entry
         if node.op is Op.SYMBOL:
@@ -167,10 +167,21 @@ class Lowering(Builder):
         label = Symbol(self.noted(key, family if not family.is_array else sort))
         return IndexedBase(label)[self.indices(node.args)]
 
-    def is_position(self, node: Node, sort: Sort) -> bool:
+    def place(self, node: Node, sort: Sort) -> Expr | None:
+        """The position vector, its length r and its direction r̂, in the coordinates x, y and z."""
         name = node.name
-        plain = node.op is Op.SYMBOL and not (name.subscript or name.accents or name.primes or name.prefix)
-        return plain and name.letter in conventions.POSITIONS and not is_field(sort)
+        if node.op is not Op.SYMBOL or name.subscript or name.primes or name.prefix or is_field(sort):
+            return None
+        coordinates = [Symbol(letter) for letter in conventions.COORDINATES]
+        position, radius = (
+            notation.Blocks(*zip(coordinates)),
+            sympy.sqrt(sum(part**2 for part in coordinates)),
+        )
+        if name.letter == conventions.RADIUS and name.accents == ("hat",):
+            return quotient(position, radius)
+        if name.letter in conventions.POSITIONS and sort.form is Form.VECTOR and not name.accents:
+            return position
+        return radius if node.text == conventions.RADIUS and node.text not in self.scope.declared else None
 
     def entry(self, node: Node) -> Expr | None:
         """x_i as an entry of the vector x, and a_{ij} of the matrix A, if the claim speaks of that array."""
@@ -249,6 +260,7 @@ class Lowering(Builder):
             len(places) == 1
             and places[0].op is Op.SYMBOL
             and places[0].name.is_bold
+            and not (places[0].args or places[0].name.accents)
             and places[0].name.letter in conventions.POSITIONS
         )
 
@@ -331,6 +343,8 @@ class Lowering(Builder):
     def nabla(self, node: Node) -> Expr | None:
         """∇f(y) is the gradient of f at y, and a gradient by a number is a derivative."""
         operand, *variables = node.args
+        if node.text == "hessian" and self.is_spatial(node):
+            raise Unreadable("cannot tell the variable of its Hessian")
         if node.text == "along" or self.is_spatial(node):
             return None
         at_point = (

@@ -24,7 +24,20 @@ from stepcheck import special
 from stepcheck.notation import gaussian, unnamed
 from stepcheck.read.latex import dots
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import EULER, INFINITY, PI, ZERO, E, I, Node, Op, has, negated, substituted
+from stepcheck.read.latex.tree import (
+    EULER,
+    INFINITY,
+    PI,
+    ZERO,
+    E,
+    I,
+    Node,
+    Op,
+    has,
+    is_dots,
+    negated,
+    substituted,
+)
 
 MAX_EXPONENT = 1e6  # of a number that is written out, and the largest factorial
 
@@ -74,8 +87,8 @@ class Builder:
                 return getattr(sympy, node.text)
             case Op.SYMBOL | Op.ENTRY:
                 return self.name(node)
-            case Op.ADD | Op.MULTIPLY if any(map(dots.is_dots, node.args)):
-                listed = [None if dots.is_dots(arg) else self.built(arg) for arg in node.args]
+            case Op.ADD | Op.MULTIPLY if any(map(is_dots, node.args)):
+                listed = [None if is_dots(arg) else self.built(arg) for arg in node.args]
                 return dots.filled(listed, sympy.Sum if node.op is Op.ADD else sympy.Product)
             case Op.DOTS:
                 raise Unreadable("the pattern of its dots is not evident")

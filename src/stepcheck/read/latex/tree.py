@@ -215,6 +215,10 @@ def nodes(node: Node) -> Iterator[Node]:
             stack.extend(reversed(node.args))
 
 
+def is_dots(node: Node) -> bool:
+    return node.op is Op.DOTS or (node.op is Op.NEGATE and node.args[0].op is Op.DOTS)
+
+
 def has(node: Node, *ops: Op) -> bool:
     return any(part.op in ops for part in nodes(node))
 

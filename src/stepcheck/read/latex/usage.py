@@ -368,7 +368,14 @@ class _Use:
                 found += [
                     n
                     for n in below
-                    if n.op is Op.APPLY or (n.op is Op.SYMBOL and n.name.letter in conventions.DENSITIES)
+                    if n.op is Op.APPLY
+                    or (
+                        n.op is Op.SYMBOL
+                        and (
+                            n.name.letter in conventions.DENSITIES
+                            or any(n.text == call.text for call in calls)
+                        )
+                    )
                 ]
             elif part.op is Op.INFORMATION and part.text == "KL":
                 found += [arg for arg in part.args if arg.op in (Op.APPLY, Op.SYMBOL)]
@@ -442,6 +449,10 @@ class _Use:
             for part in self.parts
             if part.op is Op.NABLA and (len(part.args) == 1 or part.text == "along")
         ]
+        if all(part.text in ("grad", "hessian") for part in spatial):  # ∇‖w‖² is a gradient by w
+            spatial = [
+                part for part in spatial if all(self.rank(name) is Rank.SCALAR for name in _names(part))
+            ]
         operands = [part.args[0] for part in spatial]
         operands += [part.args[0] for part in self.parts if part.op is Op.DERIVATIVE and spatial]
         inside = [[name for name in _names(operand) if name.op is Op.SYMBOL] for operand in operands]
@@ -454,7 +465,11 @@ class _Use:
 
     def is_place(self, name: Node) -> bool:
         vector = self.rank(name) is Rank.COLUMN
-        return name.name.letter in conventions.POSITIONS if vector else name.text in conventions.COORDINATES
+        return (
+            name.name.letter in conventions.POSITIONS
+            if vector
+            else name.text in (*conventions.COORDINATES, conventions.RADIUS)
+        )
 
 
 def is_field(sort: Sort | None) -> bool:
