@@ -145,7 +145,7 @@ def integral(parser: Parser) -> Node:
 def _ends(parser: Parser, sign: Atom, below: Atoms | None, above: Atoms | None) -> tuple[Node, ...]:
     """Of a region or a contour we know only that the integral over it is linear."""
     if below and above:
-        if re.search(r"i.?\\infty|\\infty.?i", texts(below) + texts(above)):
+        if r"\infty" in (signs := {atom.text for atom in below + above}) and signs & {"i", r"\i"}:
             parser.guess("its integral is over a contour that it does not describe")
         return tuple(parser.item(split(end, "=")[-1]) for end in (below, above))
     if not below and not above and sign.text == r"\int":
