@@ -33,6 +33,7 @@ A, B, C, D, P, Q, a, p, u, v, x, y = sp.symbols("A B C D P Q a p u v x y", commu
 c, i, j, l, n, t, hbar = sp.symbols("c i j l n t hbar")
 M, N = MatrixSymbol("M", n, n), MatrixSymbol("N", n, n)
 U = Function("U", commutative=False)(t)
+MAXWELL = "u, v vector field; div(u) = 0; curl(u) = -Derivative(v, t); curl(v) = Derivative(u, t)"
 ARRAYS = "A, B, C, D matrix; x, y, v vector"
 
 
@@ -66,11 +67,14 @@ PAIRS = {
     "eigenvector": (A**2 * v, l**2 * v, l * v, ARRAYS + "; A*v = l*v"),
     "anticommuting": ((A + B) ** 2, A**2 + B**2, A**2 + B**2 + A * B, "A*B = -B*A"),
     "orthonormal columns": (T(Q) * Q * x, x, 2 * x, "Q matrix; x vector; Q^T Q = I"),
+    "a polynomial": (A**-1, A - 1, A + 1, "A matrix; A^2 = A + I"),
     "MatrixSymbols": (M * N, (N * M).T, N * M, "M, N symmetric"),
     "a function": (Derivative(U**-1, t), -(U**-1) * U.diff(t) * U**-1, -U.diff(t) * U**-2, ""),
     "canonical": (Commutator(x**2, p), 2 * I * hbar * x, I * hbar * x, "[x, p] = I*hbar"),
     "ladder": (Commutator(Adjoint(a) * a, a), -a, a, "[a, a†] = 1"),
     "curl curl": (Curl(Curl(u)), Gradient(Divergence(u)) - Laplacian(u), -Laplacian(u), "u vector field"),
+    "waves": (Laplacian(u), Derivative(u, t, 2), -Derivative(u, t, 2), MAXWELL),
+    "unit determinant": (Det(A * B), Det(B), Det(B + T(A) * A - Eye()), "A, B square; det(A) = 1"),
     "triple product": (Inner(x, Cross(y, v)), Inner(y, Cross(v, x)), Inner(y, Cross(x, v)), ARRAYS),
 }
 

@@ -126,8 +126,7 @@ class Instance:
 
 
 def _at(value: Basic, point: Point) -> Basic:
-    if not (known := {symbol: point[symbol] for symbol in value.free_symbols & point.keys()}):
-        return value
+    known = {symbol: point[symbol] for symbol in value.free_symbols & point.keys()}
     if isinstance(value, Lambda):
         return Lambda(value.variables, _at(value.expr, known))
     if value.is_Matrix:

@@ -26,13 +26,13 @@ from sympy.core.function import AppliedUndef
 
 from stepcheck import notation as n
 from stepcheck import trees
+from stepcheck.conventions import ARBITRARY_FUNCTIONS, COORDINATES, FIELDS_OF_PATH_INTEGRALS
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.numeric.value import Unsupported
-from stepcheck.sorts import Form, Sort, Trait
+from stepcheck.sorts import Form, ShapeError, Sort, Trait
 
 IN_SPACE = (n.Gradient, n.Divergence, n.Curl, n.Laplacian, n.Along)
-COORDINATES = ("x", "y", "z")
 
 # By the names of SymPy's classes, which are slow to import.
 OPERATIONS: dict[str, Any] = {
@@ -205,6 +205,9 @@ def _with_implied_sorts(case: Instance) -> Instance:
     domain = case.claim.domain
     everything = Tuple(case.everything, *(sort.law for sort in domain.sorts.values() if sort.law))
     sorts = {}
+    for symbol in case.sides.atoms(Symbol):
+        if domain.sorts.get(symbol.name, Sort()).form is Form.DENSITY:
+            raise ShapeError(f"{symbol} is a density, and needs its variable")
     for node in everything.atoms(MatrixSymbol):
         column = node.shape[1] == 1 and domain.sorts.get(node.name, Sort()).form is not Form.MATRIX
         size = Tuple(*node.shape).args
@@ -288,6 +291,17 @@ def _with_fields(case: Instance) -> Instance:
             fields |= names
         elif not declared and not names & set(COORDINATES):
             fields |= {name for name in names if domain.sorts.get(name, Sort()).is_array}
+    numbers = {s.name for s in Tuple(*operands).free_symbols & domain.kinds.keys()} - {
+        *declared,
+        *fields,
+        *COORDINATES,
+    }
+    # Beside a field, a letter that names functions is one too, unless `where` bounds it as a number.
+    fields |= numbers & (ARBITRARY_FUNCTIONS | FIELDS_OF_PATH_INTEGRALS) - {
+        s.name for s in domain.constrained
+    }
+    if constants := sorted(numbers - fields):
+        case = case.noting(f"for constant {', '.join(constants)}")
     return case.on(domain & Domain(sorts={name: Sort.of(Trait.FIELD) for name in sorted(fields)}))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from sympy import Basic, Eq, Function, Integral, Lambda, Limit, Product, Sum, Symbol, Tuple, im
@@ -20,6 +21,7 @@ from stepcheck.numeric.value import Unsupported
 
 MAX_BRANCHES = 24
 MODEL_BRANCHES = 2  # of one case among many
+MODEL_SECONDS = 0.7  # of CPU time: a net under equations for entries that swell as they are solved
 
 
 def without_idle_premises(case: Instance) -> Instance:
@@ -86,7 +88,12 @@ def with_solutions(case: Instance) -> list[Instance]:
     moving = [limit.args[1] for limit in case.sides.atoms(Limit)] + ([order.variable] if order else [])
     solver = Solver({*moving, *filter(None, [case.exempt])}, case.spare)
     limit = MODEL_BRANCHES if case.spare else MAX_BRANCHES
-    found = list(islice(filter(_has_points, solver.branches(domain)), limit))
+    found: list[Branch] = []
+    search = partial(found.extend, islice(filter(_has_points, solver.branches(domain)), limit))
+    if case.spare:
+        NO_DEADLINE.attempt(MODEL_SECONDS, search)
+    else:
+        search()
     solver.complete &= len(found) < limit and not case.partial and not solver.fixed
     found = [
         branch for branch in found if branch.values not in [b.values for b in found[: found.index(branch)]]
@@ -191,5 +198,6 @@ def _with_spare_values(case: Instance) -> Instance:
     for share in (1, 4, 16):
         values = {symbol: value / share for symbol, value in spare.items()}
         if region_of(with_values(case.claim.domain, values)).simple(1):
-            return replace(with_point(case, values), spare={}, drawn=True, partial=True)
+            shown = {**case.shown, **{s.name: value for s, value in values.items() if s not in case.hidden}}
+            return with_point(replace(case, shown=shown, spare={}, drawn=True, partial=True), values)
     return case

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import islice
 
 import sympy
@@ -21,6 +22,7 @@ from stepcheck.notation import Root, is_scalar
 MAX_STEPS = 400  # substitutions, over all branches
 MAX_NODES = 3_000  # of one equation, once others are put into it
 MAX_DEGREE = 12
+LIMITING = (sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit)
 UNDEFINED = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
 
 
@@ -84,7 +86,7 @@ class Solver:
                 self.complete &= residual.is_Rational or zero is False
                 if not zero:
                     return None
-            elif _Fraction(residual).numerator != 0:
+            elif _fraction(residual).numerator != 0:
                 pending.append(residual)
         for condition in branch.domain.conditions:
             if condition.free_symbols or not is_scalar(condition):
@@ -131,7 +133,7 @@ class Solver:
 
     def _linear(self, rest: Branch, residual: Expr, constant: bool = True) -> Iterator[Branch] | None:
         """With `constant`, only for a symbol whose coefficient is a number."""
-        fraction, unknowns = _Fraction(residual), self._unknowns(rest, residual)
+        fraction, unknowns = _fraction(residual), self._unknowns(rest, residual)
         for symbol in unknowns:
             match fraction.coefficients(symbol):
                 case [a, b] if (a.is_number or not constant) and self._is_widest(rest, symbol, unknowns):
@@ -149,13 +151,13 @@ class Solver:
             yield replace(rest, pending=(a, b, *rest.pending))
 
     def _factored(self, rest: Branch, residual: Expr) -> Iterator[Branch] | None:
-        factors = _Fraction(residual).factors()
+        factors = _fraction(residual).factors()
         if factors is None:
             return self._linear(rest, residual, constant=False)
         return (replace(rest, pending=(factor, *rest.pending)) for factor in factors)
 
     def _polynomial(self, rest: Branch, residual: Expr) -> Iterator[Branch] | None:
-        fraction, unknowns = _Fraction(residual), self._unknowns(rest, residual)
+        fraction, unknowns = _fraction(residual), self._unknowns(rest, residual)
         if self.spare:  # under Var X = s², a number for s costs less than a root of s² in every value of X
             bounded = Tuple(*(c for c in rest.domain.conditions if 0 not in c.args)).free_symbols
             unknowns = sorted(
@@ -219,7 +221,7 @@ class Solver:
             yield from self._with(rest, symbol, value)
         # Where the formula has a pole, as b = atanh(m)/m has at m = 0, there may be other solutions.
         for pole in _denominators(Tuple(*found)):
-            if len(_Fraction(pole).coefficients(min(pole.free_symbols, key=str))) > 1:
+            if len(_fraction(pole).coefficients(min(pole.free_symbols, key=str))) > 1:
                 yield replace(whole, pending=(pole, *whole.pending))
 
     def _in_parts(self, rest: Branch, residual: Expr) -> Iterator[Branch] | None:
@@ -256,7 +258,7 @@ class Solver:
     def _with(self, branch: Branch, symbol: Symbol, value: Expr, square: Expr = S.One) -> Iterator[Branch]:
         """The branch on which `symbol` is `value`, if it can be. `square` is a discriminant in the value."""
         kind = branch.domain.kinds[symbol]
-        if value.has(*UNDEFINED) and not value.has(sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit):
+        if value.has(*UNDEFINED) and not value.has(*LIMITING):
             return
         if not value.free_symbols and is_scalar(value):
             if is_of_kind(value, kind) and meets_assumptions(symbol, value):
@@ -312,6 +314,9 @@ class _Fraction:
         return sorted((self._restored(factor) for factor, _ in found), key=lambda f: -len(f.free_symbols))
 
 
+_fraction = lru_cache(maxsize=512)(_Fraction)
+
+
 def _needing(branch: Branch, *conditions: Relational) -> Branch:
     return replace(branch, domain=branch.domain & Domain(conditions=conditions))
 
@@ -323,12 +328,15 @@ def _substituted(branch: Branch, point: Point) -> Branch:
 
 
 def _put(expr: Expr, point: Point) -> Expr:
-    return evaluated(trees.valued(expr, point)) if expr.free_symbols & point.keys() else expr
+    if not trees.free_symbols(expr) & point.keys():
+        return expr
+    binds = expr.has(sympy.Derivative, sympy.Subs, *LIMITING)
+    return evaluated(trees.valued(expr, point)) if binds else expr.xreplace(point)
 
 
 def _outside_limits(tree: Basic) -> Iterator[Basic]:
     yield tree
-    if not isinstance(tree, (sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit, sympy.Piecewise, Root)):
+    if not isinstance(tree, (*LIMITING, sympy.Piecewise, Root)):
         for arg in tree.args:
             yield from _outside_limits(arg)
 
@@ -372,7 +380,7 @@ def _squares(expr: Expr, domain: Domain) -> list[Expr]:
     """Polynomials that vanish just where `expr` is not positive, if it is a sum of their squares."""
     found = []
     for symbol in sorted(expr.free_symbols & domain.kinds.keys(), key=str):
-        match _Fraction(expr).coefficients(symbol) if expr.is_polynomial() else None:
+        match _fraction(expr).coefficients(symbol) if expr.is_polynomial() else None:
             case [a, b, c] if a.is_positive and a.is_number:
                 scale = expr.as_numer_denom()[1]
                 found.append(2 * a * symbol + b)

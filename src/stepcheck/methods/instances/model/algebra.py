@@ -1,6 +1,7 @@
 """Works out a tree in one model, to a scalar expression or a grid of them."""
 
 from collections.abc import Callable, Mapping
+from functools import reduce
 from typing import Any
 
 import sympy
@@ -188,15 +189,10 @@ class Algebra:
                 )
             if getattr(variable, "name", None) in self.world.shapes and count == 1:
                 return self._slopes(inner, variable, _gradient)
-            if (value := self.of(inner)) == inner and self.of(variable) == variable:
-                return node
-            if self.of(variable) != variable:
-                raise Unsupported(f"a derivative with respect to {variable}, which is random or is defined")
-            if not count.is_Integer:
-                return each(value, lambda entry: Derivative(entry, (variable, count)))
-            for _ in range(int(count)):
-                value = each(value, lambda entry: slope(entry, variable))
-            return value
+            if self.of(variable) != variable:  # it is random, or is defined
+                return self._slopes(inner, variable, lambda f, x: each(f, lambda e: _nth(e, x[0, 0], count)))
+            value = self.of(inner)
+            return node if value == inner else each(value, lambda entry: _nth(entry, variable, count))
         operation = _DERIVATIVES[type(node)]
         if len(node.args) == 2 and not isinstance(node, n.Along):
             return self._slopes(node.args[0], node.args[1], operation)
@@ -250,6 +246,12 @@ def put(expr: Expr, values: Mapping[Basic, Expr]) -> Expr:
     if (value := at(expr)).has(S.NaN, S.ComplexInfinity):
         raise Singular
     return value
+
+
+def _nth(expr: Expr, variable: Expr, count: Expr) -> Expr:
+    if not count.is_Integer:
+        return Derivative(expr, (variable, count))
+    return reduce(slope, [variable] * int(count), expr)
 
 
 def _largest(values: list[Expr]) -> Expr:

@@ -11,6 +11,7 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from stepcheck import notation as n
+from stepcheck.conventions import COORDINATES
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.instances.model import matrices, ordering, unknowns
@@ -19,8 +20,9 @@ from stepcheck.methods.instances.model.averages import Averages
 from stepcheck.methods.instances.model.chance import Chance
 from stepcheck.methods.instances.model.grids import Grid, Singular, Value, collapsed, each, grid, total
 from stepcheck.methods.instances.model.world import Style, World
-from stepcheck.methods.instances.native import COORDINATES, IN_SPACE, is_in_space
+from stepcheck.methods.instances.native import IN_SPACE, is_in_space
 from stepcheck.methods.instances.premises import with_point, with_solutions
+from stepcheck.methods.points.conditions import meets
 from stepcheck.methods.points.region import region_of
 from stepcheck.numeric.value import Unsupported
 from stepcheck.sorts import SQUARE, Form, Trait
@@ -76,26 +78,50 @@ class _Model:
         """QᵀQ = I and P² = P are met by building such a matrix: no formula solves them entry by entry."""
         world = self.world
         for name in (name for name in sorted(world.shapes) if not world.sort(name).is_random):
-            if not (own := unknowns.own_premises(name, self.domain.equations)) or Tuple(*own).has(
-                AppliedUndef
-            ):
+            own = unknowns.own_premises(name, self.domain.equations)
+            if 1 not in world.shapes[name]:  # det A = 1 is one equation, which many more matrices meet
+                own = [
+                    e for e in own if not all(side.is_commutative and not side.is_Matrix for side in e.args)
+                ]
+            if not own or Trait.FIELD in world.sort(name).traits or Tuple(*own).has(AppliedUndef, Derivative):
                 continue
-            numeric = replace(world, style=Style.FRACTIONS, premises=[], arrays={})
-            options = list(enumerate(numeric.builder(name).special(*world.shapes[name])))
+            style = Style.FRACTIONS if world.style is Style.OPEN else world.style
+            numeric = replace(world, style=style, premises=[], arrays={})
+            polynomial = self._polynomial(name, own[0], numeric)
+            options = list(enumerate(numeric.builder(name).special(world.shapes[name], polynomial)))
             for place, option in options[world.turn % len(options) :] + options:
                 view = Averages(Chance(numeric, Tuple(), 2), {}, {name: collapsed(option)})
                 with suppress(Singular):
                     traits = matrices.premises(option, world.sort(name).traits, world.conjugate)
                     relations = [*traits, *(r for equation in own for r in _entrywise(view, equation))]
-                    if all(r.func(*r.args) is S.true for r in relations):
+                    if all(meets(relation, {}) for relation in relations):
                         builder = replace(world, unknown=frozenset()).builder(name)
                         open_ = world.style is Style.OPEN
                         world.arrays[name] = (
-                            next(islice(builder.special(*option.shape), place, None)) if open_ else option
+                            next(islice(builder.special(option.shape, polynomial), place, None))
+                            if open_
+                            else option
                         )
                         rest = tuple(e for e in self.domain.equations if e not in own)
                         self.domain = replace(self.domain, equations=rest)
                         break
+            else:
+                if polynomial:  # it is built at other sizes
+                    raise Singular
+
+    def _polynomial(self, name: str, premise: Relational, world: World) -> list[Expr]:
+        """Its coefficients from the lowest, if the premise is a polynomial, as A² = A + I is."""
+        x = sympy.Dummy()
+        if premise.has(n.Transposed, n.Adjoint, sympy.Transpose, sympy.Adjoint) or 1 in world.shapes[name]:
+            return []
+        view = Averages(Chance(world, Tuple(), 2), {}, {name: Grid.diagonal([x] * world.shapes[name][0])})
+        gap = next(_entrywise(view, premise))
+        polynomial = sympy.numer(sympy.together(gap.lhs - gap.rhs)).as_poly(x)
+        return (
+            polynomial.monic().all_coeffs()[::-1]
+            if polynomial is not None and polynomial.degree() > 0
+            else []
+        )
 
     def _premises(self) -> list[Relational]:
         """Each holds entry by entry, and at every outcome."""

@@ -100,9 +100,23 @@ class Builder:
             return (basis := self.rotation(size)) @ core @ self.adjoint(basis)
         return self.similar(core) if T.IDEMPOTENT in traits else self.isometry(size, size)
 
-    def special(self, rows: int, columns: int) -> Iterator[Grid]:
-        """Matrices that meet the usual nonlinear premises: QᵀQ = I, P² = P, A² = I, N² = 0, AAᵀ = AᵀA."""
+    def special(self, shape: tuple[int, int], polynomial: list[Expr]) -> Iterator[Grid]:
+        """Matrices that may meet a nonlinear premise: QᵀQ = I, P² = P, A² = I, N² = 0, or `polynomial`."""
+        rows, columns = shape
         yield self.isometry(rows, columns)
+        if (degree := len(polynomial) - 1) > 0 and rows == columns and rows % degree == 0:
+
+            def companion(i: int, j: int) -> Expr:
+                last = (j + 1) % degree == 0
+                return (
+                    S.Zero
+                    if i // degree != j // degree
+                    else -polynomial[i % degree]
+                    if last
+                    else S(int(i == j + 1))
+                )
+
+            yield self.similar(Grid.of(rows, rows, companion))
         if rows == columns:
             yield self.similar(self._signs(rows, (1, 0)))
             yield self.similar(self._signs(rows, (1, -1)))
