@@ -4,12 +4,26 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from sympy import Add, Basic, Derivative, Function, Mul, Pow, Subs, betainc_regularized
+import sympy
+from sympy import Add, Basic, Derivative, Function, Mul, Pow, betainc_regularized
 from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.function import Application, AppliedUndef
 from sympy.core.relational import Relational
 
 EVALUATING = (Add, Mul, Pow, Application, Relational)
+
+
+class Subs(sympy.Subs):
+    """SymPy's are equal whatever their variables are, so a cache takes a complex derivative for a real."""
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        in_plane = tuple(map(is_complex_variable, self.variables))
+        return (*super()._hashable_content(), *(in_plane if any(in_plane) else ()))
+
+
+def is_complex_variable(symbol: Basic) -> bool:
+    """Whether a limit or a derivative in this symbol is taken in the plane, whatever its value is."""
+    return bool(symbol.is_complex and not symbol.is_real)
 
 
 def build(head: Any, args: Sequence[Basic]) -> Basic:
@@ -18,7 +32,7 @@ def build(head: Any, args: Sequence[Basic]) -> Basic:
         return Function.__new__(head, *args, evaluate=False)
     if issubclass(head, EVALUATING) and not issubclass(head, AppliedUndef):
         return head(*args, evaluate=False)
-    return head(*args)
+    return Subs(*args) if head is sympy.Subs else head(*args)
 
 
 @lru_cache(maxsize=2**14)

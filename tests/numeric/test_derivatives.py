@@ -15,6 +15,7 @@ from sympy import (
     Rational,
     Subs,
     Sum,
+    Symbol,
     acosh,
     arg,
     asin,
@@ -48,6 +49,7 @@ from sympy import (
     zeta,
 )  # fmt: skip
 
+from stepcheck import check
 from stepcheck.budget import Budget
 from stepcheck.notation import gaussian as average
 from stepcheck.notation import unnamed
@@ -147,3 +149,12 @@ def test_a_holomorphic_function_gets_an_enclosure():
 def test_a_function_that_is_not_holomorphic_has_no_complex_derivative():
     with pytest.raises(Unresolved):
         value_of(at(Derivative(Abs(x), x), 1 + I))
+
+
+def test_a_complex_derivative_is_not_taken_for_its_real_twin():
+    real, in_plane = Symbol("twin", real=True), Symbol("twin", complex=True)
+    verdicts = [
+        check(Subs(Derivative(log(v), v), v, -3), Rational(-1, 3), timeout=60).verdict
+        for v in (real, in_plane, real)
+    ]
+    assert verdicts == ["proved", "refuted", "proved"]

@@ -12,13 +12,13 @@ from stepcheck import trees
 from stepcheck.notation import Computed
 from stepcheck.numeric.compiler import compile_tree, refreshed
 from stepcheck.numeric.curves import OnBreak, curve
-from stepcheck.numeric.forms import difference, is_complex_variable
+from stepcheck.numeric.forms import difference
 from stepcheck.numeric.functions.elementary import UNIT
 from stepcheck.numeric.numbers import NAN, ONE, ZERO, Number, around, ball, integer, is_real
 from stepcheck.numeric.scope import Compiled, Scope, precision
 from stepcheck.numeric.unfolding import differentiated, longest_number, unfolded
 from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported
-from stepcheck.trees import free_symbols
+from stepcheck.trees import free_symbols, is_complex_variable
 
 MAX_ORDER = 200
 MAX_DIFFERENCED_ORDER = 12

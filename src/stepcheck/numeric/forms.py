@@ -64,11 +64,6 @@ def hypergeometric_series(tree: sp.hyper) -> Basic:
     return sp.Sum(above / below, (_INDEX, 0, sp.oo))
 
 
-def is_complex_variable(symbol: Basic) -> bool:
-    """Whether a limit or a derivative in this symbol is taken in the plane, whatever its value is."""
-    return bool(symbol.is_complex and not symbol.is_real)
-
-
 def difference(a: Basic, b: Basic) -> Basic:
     return a if b == 0 else _minus(a, b)
 

@@ -241,7 +241,7 @@ class Reader:
             field.note("any smooth function as a free kernel")
             return _called(node.func, (0,) * len(node.args), *map(self.read, node.args))
         name = type(node).__name__
-        if type(node).__module__.startswith("sympy."):
+        if type(node).__module__.startswith("sympy.") or isinstance(node, sympy.Subs):
             if name in FUNCTIONS:
                 return FUNCTIONS[name](*map(self.read, node.args))
             if name in NODES:

@@ -17,7 +17,6 @@ from sympy import (
     Product,
     Rel,
     S,
-    Subs,
     Sum,
     Symbol,
     Tuple,
@@ -71,10 +70,12 @@ def with_moving_kinds(claim: Claim) -> Claim:
         ):
             inner = trees.replace(trees.rewrite(node.args[0], rule), {old: new})
             return Limit(inner, new, *node.args[2:])
+        if type(node) is sympy.Subs:
+            return trees.Subs(trees.rewrite(node.expr, rule), node.variables, trees.rewrite(node.point, rule))
         if isinstance(node, Derivative) and is_scalar(node) and not node.has(Integral):
             moved = {old: new for old, _ in node.variable_count if (new := stand_in(old, False)) != old}
             if moved:
-                return Subs(trees.replace(node, moved), list(moved.values()), list(moved))
+                return trees.Subs(trees.replace(node, moved), list(moved.values()), list(moved))
         return None
 
     if not Tuple(claim.lhs, claim.rhs).has(Limit, Derivative):

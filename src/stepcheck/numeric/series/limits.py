@@ -12,7 +12,6 @@ from sympy import Expr, Symbol
 from stepcheck import trees
 from stepcheck.notation import Computed
 from stepcheck.numeric.compiler import compile_tree
-from stepcheck.numeric.forms import is_complex_variable
 from stepcheck.numeric.numbers import NAN, ONE, Gaussian, Number, reciprocal, to_sympy
 from stepcheck.numeric.scope import Compiled, Scope
 from stepcheck.numeric.series import approach, binding, growth, rewriting, shape
@@ -21,6 +20,7 @@ from stepcheck.numeric.series.sequence import accuracy, apart, blur, size
 from stepcheck.numeric.series.shape import STEPS, TRIGONOMETRIC
 from stepcheck.numeric.series.swings import Swings, has_poles, swings
 from stepcheck.numeric.value import Oscillates, Trust, Undefined, Unresolved, Unsupported
+from stepcheck.trees import is_complex_variable
 
 SYMPY_SECONDS = 1.0
 COSTLY_BITS = 36  # enough, for a limit of sums or integrals
