@@ -52,10 +52,10 @@ class View:
                     is_preferred=True,
                 )
 
-    def hover(self, position: types.Position) -> types.Hover | None:
+    def hover(self, position: types.Position, markdown: bool) -> types.Hover | None:
         """The step of the member at that position; between members, the next one of the formula.
 
-        It is plain text, so that nothing in a document is taken for markup.
+        Some editors render even plain text as Markdown, and would show x**2 + y**2 as x2 + y2.
         """
         steps = [one for one in self.steps if _holds(self._range(one), position)]
         if not steps:
@@ -67,7 +67,11 @@ class View:
         if not steps:
             return None
         told = [_told(one, [fact for fact in details(one) if fact[0] != "source"]) for one in steps]
-        return types.Hover(types.MarkupContent(types.MarkupKind.PlainText, "\n\n".join(told)))
+        text = "\n\n".join(told)
+        if not markdown:
+            return types.Hover(types.MarkupContent(types.MarkupKind.PlainText, text))
+        fence = "``" + max(re.findall("`+", text), default="`")
+        return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, f"{fence}text\n{text}\n{fence}"))
 
     def _diagnostic(self, one: Checked) -> types.Diagnostic:
         message = _told(one, witness(one.result) + advice(one.result, one.step))
