@@ -8,6 +8,7 @@ import sympy
 from sympy import Add, Derivative, I, Mul, Pow, Rational, S, hyper, pi, symbols
 
 from stepcheck.budget import Budget
+from stepcheck.claim import Claim
 from stepcheck.methods.exact.algebra import enclosure, substitute
 from stepcheck.methods.exact.cases import Case
 from stepcheck.methods.exact.field import Effort, Field
@@ -61,7 +62,7 @@ def test_the_normal_form_agrees_with_ball_arithmetic(where):
             tree = Derivative(tree, x) if random.random() < 0.15 else tree
         except (TypeError, ValueError):  # SymPy refuses, say, a maximum of complex numbers
             continue
-        case = Case(domain, (), Effort(20_000), in_parts=False)
+        case = Case(Claim(x, y, domain=domain), (), Effort(20_000), Reader)
         for point in random.sample(points, 3):
             with suppress(Stuck, TooLarge, Unsupported, value.Unsupported, value.Unresolved):
                 term, field = case.reader.read(tree), Field(Effort(20_000))

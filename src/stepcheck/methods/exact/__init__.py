@@ -6,20 +6,19 @@ from dataclasses import replace
 from functools import partial
 
 from flint import acb
-from sympy import Basic, Derivative, Integral, Limit, Tuple, oo
+from sympy import Basic, Derivative, Limit, Tuple, oo
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
 from stepcheck.evidence import Inconclusive, Proof
-from stepcheck.methods.exact import boxes, equalities, induction, inequalities, premises
+from stepcheck.methods.exact import boxes, equalities, forms, induction, inequalities, integrals, premises
 from stepcheck.methods.exact.algebra import enclosure, parts
 from stepcheck.methods.exact.cases import Case, NewReader, cover
 from stepcheck.methods.exact.field import Effort, Field
 from stepcheck.methods.exact.limits import Infinite
 from stepcheck.methods.exact.reading import Reader, Unsupported
 from stepcheck.methods.exact.terms import Stuck, Term, TooLarge
-from stepcheck.methods.instances import families, implied
-from stepcheck.methods.instances.instance import Instance
+from stepcheck.methods.instances import families
 from stepcheck.notation import is_numeric
 from stepcheck.numeric import value
 
@@ -33,6 +32,7 @@ EQUALITIES: dict[str, Callable[[Term], bool]] = {
     "real and imaginary parts": equalities.by_parts,
     "equal squares and signs": equalities.by_squares,
     "equal exponentials": equalities.by_exponentiating,
+    "one integrand": integrals.by_one_integrand,
     "induction": induction.by_induction,
     "Zeilberger's certificate": induction.by_certificate,
     "equal derivatives and one value": equalities.by_derivative,
@@ -40,9 +40,11 @@ EQUALITIES: dict[str, Callable[[Term], bool]] = {
 # Each shows that a real term is positive, or not negative.
 INEQUALITIES: dict[str, Callable[[Term, bool], bool]] = {
     "sign analysis": inequalities.by_signs,
+    "falling differences": inequalities.by_differences,
     "induction": induction.by_growth,
     "monotonicity": inequalities.by_monotonicity,
     "interval covering": inequalities.by_covering,
+    "cases": inequalities.by_ordering,
 }
 
 
@@ -63,20 +65,29 @@ def prove(claim: Claim, budget: Budget) -> Proof | Inconclusive:
 
 
 def _arguments(claim: Claim) -> list[str] | None:
-    if any(len(limit) < 3 for node in Tuple(claim.lhs, claim.rhs).atoms(Integral) for limit in node.limits):
-        used = _arguments(_differentiated(claim))
+    """Those that a proof rests on, if one is found."""
+    if forms.has_indefinite_integral(claim):
+        used = _arguments(forms.differentiated(claim))
         return used and ["equal derivatives", *used]
-    effort = Effort(OPERATIONS if claim.relation is Relation.EQUAL else OPERATIONS // 5)
+    new_reader: NewReader = Reader
     if not (claim.domain.is_plain and is_numeric(Tuple(claim.lhs, claim.rhs))):
         claim, new_reader = _with_sorts(claim)
-        return cover(claim, partial(_argue, claim), effort, new_reader)
+    elif _holds_on_a_box(claim := forms.without_stand_ins(claim)):
+        return ["normal form near one point", "analytic continuation over a box"]
+    for steps, form in forms.sufficient(claim) if new_reader is Reader else [([], claim)]:
+        effort = Effort(OPERATIONS if claim.relation is Relation.EQUAL else OPERATIONS // 3)
+        with suppress(Stuck, TooLarge):
+            if used := cover(form, partial(_argue, form), effort, new_reader):
+                return steps + used
+    return None
+
+
+def _holds_on_a_box(claim: Claim) -> bool:
     with suppress(Stuck, TooLarge):
         if claim.relation is Relation.EQUAL and (box := boxes.analytic_box(claim)):
             reader = boxes.reader_near_a_point(box, Effort(OPERATIONS * 3))
-            gap = reader.read(claim.lhs) - reader.read(claim.rhs)
-            if equalities.by_conjugates(gap):
-                return ["normal form near one point", "analytic continuation over the box"]
-    return cover(claim, partial(_argue, claim), effort)
+            return equalities.by_conjugates(reader.read(claim.lhs) - reader.read(claim.rhs))
+    return False
 
 
 def _with_sorts(claim: Claim) -> tuple[Claim, NewReader]:
@@ -90,24 +101,13 @@ def _with_sorts(claim: Claim) -> tuple[Claim, NewReader]:
     premises.refuse_hidden_dependence(case.claim)
     if not case.claim.domain.sorts and is_numeric(case.sides):
         return case.claim, Reader
-    from stepcheck.methods.exact.matrices import MatrixReader
+    from stepcheck.methods.exact.random_arrays import SortedReader
     from stepcheck.methods.instances.model.shapes import typed
 
     case, shapes = typed(case)
     if not shapes.fits or shapes.agreeing:
         raise Stuck
-    return case.claim, partial(MatrixReader, claim=case.claim, shapes=shapes)
-
-
-def _differentiated(claim: Claim) -> Claim:
-    """Sides with indefinite integrals are equal up to a constant if their derivatives are equal."""
-    try:
-        derived = implied.read(Instance(claim)).claim
-    except value.Unsupported:
-        raise Unsupported("this indefinite integral") from None
-    if any(derived.domain.kinds.get(symbol) is not kind for symbol, kind in claim.domain.kinds.items()):
-        raise Stuck  # only some of its points are left
-    return derived
+    return case.claim, partial(SortedReader, claim=case.claim, shapes=shapes)
 
 
 def _argue(claim: Claim, case: Case) -> bool:

@@ -8,7 +8,7 @@ from math import prod
 from stepcheck.methods.exact.algebra import at, derivative, factors, near, solve
 from stepcheck.methods.exact.angles import asin, atan
 from stepcheck.methods.exact.limits import limit_at
-from stepcheck.methods.exact.pieces import varying
+from stepcheck.methods.exact.pieces import monomials, varying
 from stepcheck.methods.exact.powers import log, sqrt
 from stepcheck.methods.exact.special import polylog, sine_integral
 from stepcheck.methods.exact.terms import Kernel, Stuck, Term
@@ -18,7 +18,7 @@ MAX_CANDIDATES = 60
 
 def by_antiderivative(f: Term, t: Kernel, low: Term | None, high: Term | None) -> Term:
     field = f.field
-    candidates = [*_rational_part(f, t), *_logarithmic_part(f, t)]
+    candidates = [*_lowered(f, t)] or [*_rational_part(f, t), *_logarithmic_part(f, t)]
     weights = solve([derivative(c, t) for c in candidates], f, lambda kernel: kernel.variables & t.bit)
     if weights is None:
         raise Stuck
@@ -49,6 +49,14 @@ def smooth_value(term: Term, t: Kernel, point: Term) -> Term:
         x = near(point)
         derivative(at(term, t, x.term), x)
     return value
+
+
+def _lowered(f: Term, t: Kernel) -> Iterator[Term]:
+    """Each monomial with one derivative of an undefined function lowered by one order."""
+    for monomial in monomials(f, t):
+        for kernel in (k for k in varying(monomial.top, t) if k.head.name == "function"):
+            for lower in kernel.label():
+                yield monomial.over(kernel.term) * lower
 
 
 def _rational_part(f: Term, t: Kernel) -> list[Term]:

@@ -96,8 +96,7 @@ class AverageReader(Reader):
             for v in known
         ):
             raise Unsupported("an average given anything but random variables")
-        if self.perhaps_random & n.names_in(Tuple(node, *self.definitions.values())):
-            raise Unsupported("an average of what a premise ties to a random variable")
+        self._refuse_ties(node)
         mean = partial(self._mean, frozenset(variable.name for variable in known))
         values = [self.read(operand) for operand in node.args[: node.operands]]
         self.field.note("linearity of expectation")
@@ -106,6 +105,10 @@ class AverageReader(Reader):
         if not all(value.is_real for value in values):
             raise Unsupported("a variance of what may be complex")
         return mean(values[0] * values[-1]) - mean(values[0]) * mean(values[-1])
+
+    def _refuse_ties(self, average: Basic) -> None:
+        if self.perhaps_random & n.names_in(Tuple(average, *self.definitions.values())):
+            raise Unsupported("an average of what a premise ties to a random variable")
 
     def _sources(self, term: Term) -> list[Kernel]:
         """The random variables that `term` is a function of."""
@@ -147,7 +150,10 @@ class AverageReader(Reader):
             rest = whole.over(kernel.term)
             if kernel.head is SUM:
                 return summation(
-                    self.field, partial(self._mean_of_summand, given, kernel, rest), *kernel.args[:2]
+                    self.field,
+                    partial(self._mean_of_summand, given, kernel, rest),
+                    kernel.args[0],
+                    kernel.args[1],
                 )
             if kernel.head.name == "mean" and given <= kernel.label and self._is_known(rest, kernel.label):
                 return self._mean(given, kernel.args[0] * rest)  # the tower property
@@ -158,11 +164,11 @@ class AverageReader(Reader):
             if self._independent(self._sources(x), self._sources(self._product(others))):
                 return self._moment(given, [(x, p)]) * self._moment(given, others)
         (x, p), *others = pieces
-        if not others and p > 0 and (kernel := x.kernel) and kernel.head.name == "random":
-            if (sort := self.sorts[kernel.label]).law:
+        if not others and p > 0 and (variable := x.kernel) and variable.head.name == "random":
+            if (sort := self.sorts[variable.label]).law:
                 return self._moment_of_law(sort.law, p)
             if Trait.IID in sort.traits:
-                whole = self._variable(kernel.label, self.outcome.term) ** p
+                whole = self._variable(variable.label, self.outcome.term) ** p
         return self._kernel(given, whole)
 
     def _mean_of_summand(self, given: Names, total: Kernel, factor: Term, index: Term) -> Term:

@@ -90,6 +90,8 @@ class Case:
         if domain.defined:
             self._defined(sides)
         field.doubts.clear()
+        if not domain.sorts and not field.equations:
+            field.oracle.start_sampling()
 
     def _defined(self, node: Any) -> None:
         """Leaves out the points at which it divides by zero, or takes the logarithm of zero."""

@@ -52,6 +52,10 @@ def by_exponentiating(gap: Term) -> bool:
 def by_derivative(gap: Term, depth: int = MAX_DERIVATIVES) -> bool:
     """It is constant on an interval, and zero at one point or in the limit at an end."""
     primitives = ("log", "angle", "polylog", "integral", "erf", "hypergeometric", "bessel series")
+    if any(
+        kernel.bound and not kernel.head.total for kernel in gap.kernels if kernel.head.name == "integral"
+    ):
+        return False
     relevant = [kernel for kernel in gap.kernels if kernel.head.name in primitives and depth]
     for x in [x for x in free_variables(gap) if any(x.bit & k.variables for k in relevant)][:2]:
         with suppress(Stuck):

@@ -88,7 +88,7 @@ def _transform(
     if second or (end and phase.depends_on(t)):
         return _hypergeometric_type(a, phase, first, second, t, end)
     if end is None and any(k.head.name == "exp" and k.args[0].polynomial(t) for k in varying(base, t)):
-        return _zeta_type(a, phase, base, q, t)
+        return _zeta_type(a, phase, base, q, t, continued)
     if not phase.depends_on(t):
         return exp(phase) * _beta_type(a, base, q, t, end, continued)
     if base.depends_on(t):
@@ -186,7 +186,7 @@ def _beta_type(a: Term, base: Term, q: Term, t: Kernel, end: Term | None, contin
     return power(alpha, q) * scale * beta(a / p, second) / p
 
 
-def _zeta_type(a: Term, phase: Term, base: Term, q: Term, t: Kernel) -> Term:
+def _zeta_type(a: Term, phase: Term, base: Term, q: Term, t: Kernel, continued: bool) -> Term:
     """The integral of t**(a - 1) exp(line) / (exp(c t) ± 1), from its geometric series."""
     field = a.field
     sign = next((s for s in (1, -1) if len((base - s).num) == 1), None)
@@ -198,7 +198,7 @@ def _zeta_type(a: Term, phase: Term, base: Term, q: Term, t: Kernel) -> Term:
     field.require_positive(rate)
     start = 1 - field.sum(line[1:]) / rate
     field.require_positive(parts(start)[0])
-    field.require_positive(parts(a)[0] - (sign < 0))
+    _converges_at_zero(a - (sign < 0), continued)
     if sign < 0:
         series = hurwitz(a, start)
     elif a.same(1):

@@ -104,6 +104,8 @@ def _new_exp(x: Term) -> Kernel:
     def learn() -> None:
         kernel.lower.append((x + 1, field.nonzero(x)))
         field.follow_sign(kernel.term - 1, x)
+        if field.nonzero(x):
+            field.assume_nonzero(kernel.term - 1)
 
     if x.is_real:
         field.later(kernel.term, learn)

@@ -123,8 +123,8 @@ def gamma(x: Term) -> Term:
 
 
 def log_gamma(x: Term) -> Term:
-    x.field.require_positive(x)
-    return log(gamma(x))
+    x.field.require_positive(parts(x)[0])
+    return log(gamma(x)) if x.is_real else by_steps(LOG_GAMMA, x, step=log)
 
 
 def beta(a: Term, b: Term) -> Term:
@@ -234,7 +234,7 @@ def hurwitz(s: Term, a: Term) -> Term:
     field.require_nonzero(s - 1)
     if not (field.positive(parts(a)[0]) or (s.is_integer and not_pole(a))):
         field.stuck(a)
-    if s.whole is not None and s.whole <= 0:
+    if s.is_integer and field.nonnegative(-s):
         return bernoulli(1 - s, a) / (s - 1)
 
     def step(y: Term) -> Term:
@@ -296,12 +296,15 @@ def bernoulli(n: Term, x: Term) -> Term:
         terms = ((fmpq.bernoulli(k) * comb(degree, k), degree - k) for k in range(degree + 1))
         return field.sum(x**p * c for c, p in terms if c)
     field.require_positive(n)
+    if mirrored := field.find(BERNOULLI, n, 1 - x):
+        return power(-field.one, n) * mirrored.term
     return by_steps(BERNOULLI, n, x, step=lambda y: n * power(y, n - 1))
 
 
 RECIPROCAL_GAMMA = Head(
     "reciprocal gamma", reciprocal_gamma, lambda value, x: -value * digamma(x), acb.rgamma
 )
+LOG_GAMMA = Head("log gamma", log_gamma, lambda _, x: digamma(x), acb.lgamma)
 POCHHAMMER = Head("pochhammer", lambda k, x: pochhammer(x, k))
 DIGAMMA = Head("digamma", digamma, lambda _, x: polygamma(x.field.one, x), acb.digamma)
 HURWITZ = Head("hurwitz", hurwitz, lambda _, s, a: -s * hurwitz(s + 1, a), acb.zeta)

@@ -5,7 +5,7 @@ from stepcheck.methods.exact.angles import asin, atan
 from stepcheck.methods.exact.exponentials import exp
 from stepcheck.methods.exact.pieces import Piece
 from stepcheck.methods.exact.powers import sqrt
-from stepcheck.methods.exact.special import erf
+from stepcheck.methods.exact.special import any_square_root, erf
 from stepcheck.methods.exact.terms import Kernel, Stuck, Term
 
 
@@ -56,7 +56,7 @@ def by_parts(piece: Piece, t: Kernel, low: Term | None, high: Term | None) -> Te
 def _bell(phase: list[Term], lines: list[list[Term]], low: Term | None, high: Term | None) -> Term:
     """The integral of exp(quadratic) times at most two error functions."""
     field, stiffness = phase[0].field, -phase[2]
-    mean, k = phase[1] / (2 * stiffness), sqrt(stiffness)
+    mean, k = phase[1] / (2 * stiffness), (any_square_root if low and high and not lines else sqrt)(stiffness)
     mass = sqrt(field.pi) / k * exp(phase[0] + stiffness * mean**2)
     if not lines:
         upper, lower = (

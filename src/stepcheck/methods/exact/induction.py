@@ -37,7 +37,8 @@ def _starts_with_zeros(gap: Term, n: Kernel, low: Term, count: int) -> bool:
 def by_induction(gap: Term) -> bool:
     field = gap.field
     for n, low, j in _inductions(gap, RECURRENT):
-        if any(k.head is SUM and k.args[2].depends_on(n) for k in gap.kernels):
+        summands = (inner for k in gap.kernels if k.head is SUM for inner in k.args[2].kernels)
+        if any(inner.head is not SUM and inner.variables & n.bit for inner in summands):
             continue
         with suppress(Stuck):
             values = [at(gap, n, j.term)]

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import combinations
 
 from flint import acb, arb, fmpq
 
 from stepcheck.methods.exact.algebra import at, derivative, enclosure, factors
 from stepcheck.methods.exact.antiderivatives import end_value
+from stepcheck.methods.exact.exponentials import exp
+from stepcheck.methods.exact.field import Doubt, Question
 from stepcheck.methods.exact.intervals import free_variables, inside, interval_around, tightest
 from stepcheck.methods.exact.limits import Infinite
+from stepcheck.methods.exact.powers import log, rational_power
 from stepcheck.methods.exact.terms import HALF, Kernel, Stuck, Term
 
 MAX_DERIVATIVES = 3
@@ -45,10 +49,53 @@ def by_covering(gap: Term, strict: bool) -> bool:
 
 
 def by_monotonicity(gap: Term, strict: bool) -> bool:
-    for x in [*free_variables(gap), *free_variables(gap, integer=True)][:2]:
+    variables = [*free_variables(gap), *free_variables(gap, integer=True)]
+    for x in variables[:2] if len(variables) < 3 or not _is_rational(gap) else ():
         with suppress(Stuck):
-            if _holds_between(gap, x, *interval_around(x), strict, MAX_DERIVATIVES):
+            if _holds_between(gap, x, *_interior(gap, x, strict), strict, MAX_DERIVATIVES):
                 return True
+    return False
+
+
+def _is_rational(term: Term) -> bool:
+    return not any(kernel.args and kernel.variables for kernel in term.kernels)
+
+
+def _interior(gap: Term, x: Kernel, strict: bool) -> tuple[Term | None, Term | None]:
+    """An open interval that holds each value of `x` at which the inequality is still to be shown."""
+    if not x.integer:
+        return interval_around(x)
+    ends = tightest(x, 1), tightest(x, -1)
+    if not all(by_signs(at(gap, x, end), strict) for end in ends if end):
+        raise Stuck
+    return ends
+
+
+def by_differences(gap: Term, strict: bool) -> bool:
+    """It falls with each step of 1, which the recurrences show, and is not negative in the limit."""
+    stepped = [k for k in _nested(gap) if k.head.name in ("reciprocal gamma", "digamma", "hurwitz")]
+    for x in (x for x in gap.field.each(gap.variables) if x.real and not x.upper):
+        with suppress(Stuck):
+            if any(kernel.args[-1].depends_on(x) for kernel in stepped):
+                low, _ = _interior(gap, x, strict)
+                y = gap.field.variable(low, None)
+                here = at(gap, x, y.term)
+                if gap.field.nonnegative(_at_end(here, y, None, -1)):
+                    return _holds_between(
+                        here - at(here, y, y.term + 1), y, low, None, strict, MAX_DERIVATIVES
+                    )
+    return False
+
+
+def _nested(term: Term) -> list[Kernel]:
+    return [inner for k in term.kernels for inner in (k, *(i for arg in k.args for i in _nested(arg)))]
+
+
+def by_ordering(gap: Term, strict: bool) -> bool:
+    """Only asks for cases: once its variables are in order, a polynomial can be expanded about their gaps."""
+    variables = free_variables(gap)
+    if 2 <= len(variables) <= 3 and _is_rational(gap):
+        gap.field.doubts[:0] = [Doubt(Question.SIGN, x.term - y.term) for x, y in combinations(variables, 2)]
     return False
 
 
@@ -75,12 +122,21 @@ def _holds_between(
         with suppress(Stuck):
             if field.nonnegative(value := _at_end(gap, y, end, side)):
                 ends.append(field.positive(value))
-                if _holds_between(slope * side, y, low, high, strict and not ends[-1], depth - 1):
+                steep = strict and not ends[-1] and not _is_never_flat(slope, y, low, high)
+                if _holds_between(slope * side, y, low, high, steep, depth - 1):
                     return True
     if len(ends) < 2:
         return False
     # It rises and then falls if its slope, up to a positive factor, only falls.
     return _holds_between(-derivative(slope, y), y, low, high, strict, depth - 1)
+
+
+def _is_never_flat(slope: Term, y: Kernel, low: Term | None, high: Term | None) -> bool:
+    """What is analytic, and is not zero at one point, is zero on no interval."""
+    if any(kernel.head.name not in ("symbol", "pi", "exp", "cos", "sin") for kernel in _nested(slope)):
+        return False
+    point = (low + high) / 2 if low and high else low + 1 if low else high - 1 if high else slope.field.one
+    return slope.field.nonzero(at(slope, y, point))
 
 
 def _at_end(gap: Term, y: Kernel, end: Term | None, side: int) -> Term:
@@ -104,12 +160,27 @@ def _essential(term: Term) -> Term:
 def _turning_points(gap: Term, slope: Term, y: Kernel) -> Iterator[Term]:
     field, points = gap.field, []
     for piece, _ in factors(slope)[1]:
-        if (line := piece.polynomial(y)) and len(line) == 2 and field.nonzero(line[1]):
-            points.append(-line[0] / line[1])
+        with suppress(Stuck):
+            points.append(_zero_of(piece, y))
     seen: list[Term] = []
     others = [x.term for x in free_variables(gap) if x is not y]
     for point in [*points, field.zero, field.one, field.number(HALF), *others]:
         with suppress(Stuck):
-            if at(slope, y, point).is_zero and not any(map(point.same, seen)):
+            if point.is_real and at(slope, y, point).is_zero and not any(map(point.same, seen)):
                 seen.append(point)
                 yield point
+
+
+def _zero_of(term: Term, y: Kernel) -> Term:
+    """A guess at where a + b K**n vanishes, for one function K of `y` that can be inverted."""
+    kernel, *others = [k for k in term.top.kernels if k.variables & y.bit] or [None]
+    if kernel is None or others or len((by_power := term.top.powers(kernel)).keys() - {0}) != 1:
+        raise Stuck
+    degree = max(by_power)
+    value = rational_power(-by_power.get(0, term * 0) / by_power[degree], fmpq(1, degree))
+    if kernel is y:
+        return value
+    inverses = {"exp": log, "log": exp, "root": lambda root: root**kernel.degree}
+    if kernel.head.name not in inverses:
+        raise Stuck
+    return _zero_of(kernel.args[-1] - inverses[kernel.head.name](value), y)

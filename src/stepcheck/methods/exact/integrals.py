@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 
 from stepcheck.methods.exact.algebra import at, derivative, factors, near
 from stepcheck.methods.exact.angles import atan
 from stepcheck.methods.exact.antiderivatives import by_antiderivative, smooth_value
 from stepcheck.methods.exact.eulerian import from_zero
 from stepcheck.methods.exact.exponentials import exp
-from stepcheck.methods.exact.field import Field
+from stepcheck.methods.exact.field import SYMBOL, Field
 from stepcheck.methods.exact.fractions import by_residues
 from stepcheck.methods.exact.gaussians import by_parts
-from stepcheck.methods.exact.limits import Infinite
+from stepcheck.methods.exact.limits import Infinite, limit_at
 from stepcheck.methods.exact.pieces import breakpoints, monomials, pieces, varying
 from stepcheck.methods.exact.powers import log
 from stepcheck.methods.exact.terms import Head, Kernel, Stuck, Term
@@ -23,6 +24,18 @@ MAX_CUTS = 9
 
 def integral(field: Field, body: Body, low: Term | None, high: Term | None, cuts: int = MAX_CUTS) -> Term:
     """An end that is None is -∞ for `low` and +∞ for `high`."""
+    if low and high and not (high - low).is_zero and not field.sign(high - low, strict=True):
+        count = len(field.doubts)
+        with suppress(Stuck):
+            # What is smooth everywhere has an antiderivative, wherever the ends lie.
+            t = field.variable(None, None)
+            t.real = low.is_real and high.is_real
+            derivative(whole := body(t.term), t)
+            if not whole.is_zero:
+                return _first_value(
+                    (_elementary, by_antiderivative, _as_kernels)[: 1 + 2 * t.real], whole, t, low, high
+                )
+        del field.doubts[count:]
     if low and high and not (low.is_real and high.is_real):
         length = high - low  # along the straight line
         return length * integral(field, lambda u: body(low + length * u), field.zero, field.one, cuts)
@@ -134,10 +147,10 @@ def _substitutions(
 
 
 def _as_kernels(f: Term, t: Kernel, low: Term | None, high: Term | None) -> Term:
-    """Linearity. Each summand is smooth on the closed interval, so that its integral exists."""
-    if low is None or high is None:
-        raise Stuck
+    """Linearity. Each summand is smooth up to each finite end, and decays at the others."""
     field, total = f.field, f.field.zero
+    if not (low and high) and not any(kernel.head.name == "exp" for kernel in varying(f, t)):
+        raise Stuck
     for summand in monomials(f, t):
         for power, coefficient in summand.powers(t).items():
             found = factors(coefficient * t.term**power)[1]
@@ -145,25 +158,86 @@ def _as_kernels(f: Term, t: Kernel, low: Term | None, high: Term | None) -> Term
                 p**n if n > 0 else field.one.over(p**-n) for p, n in found if p.depends_on(t)
             )
             derivative(body, t)
-            smooth_value(body, t, low)
-            smooth_value(body, t, high)
+            for end, side in ((low, 1), (high, -1)):
+                if end:
+                    smooth_value(body, t, end)
+                else:
+                    limit_at(body * t.term**2, t, None, side)
             total += (coefficient * t.term**power).over(body) * _kernel(body, t, low, high)
     field.note("linearity of the integral")
     return total
 
 
-def _kernel(body: Term, t: Kernel, low: Term, high: Term) -> Term:
-    field = body.field
-    if body.polynomial(t):
+def _kernel(body: Term, t: Kernel, low: Term | None, high: Term | None) -> Term:
+    field, head = body.field, _head(low is not None, high is not None)
+    with suppress(Stuck):
         return _elementary(body, t, low, high)
-    for old in field.family(INTEGRAL):
-        if old.bound and old.args[0].same(low) and old.args[1].same(high):
+    ends = [end or field.zero for end in (low, high)]
+    for old in field.family(head):
+        for place, slope in _matchings(old, t, ends, bool(low and high)):
             with suppress(Stuck):
-                if at(old.args[2], old.bound, t.term).same(body):
-                    return old.term
-    kernel = field.new(INTEGRAL, low, high, body, real=body.is_real, bound=t)
+                if old.bound and not (ratio := body.over(at(old.args[2], old.bound, place))).depends_on(t):
+                    return field.checked(ratio) * old.term / slope
+    kernel = field.new(head, *ends, body, real=body.is_real, bound=t, label=(low, high))
     kernel.variables &= ~t.bit
     return kernel.term
+
+
+def _matchings(old: Kernel, t: Kernel, ends: list[Term], finite: bool) -> Iterator[tuple[Term, Term]]:
+    """Lines in `t` that carry its range onto that of an older integral, and the factors that they bring."""
+    field, (low, high) = t.term.field, ends
+    for sign in (1, -1) if finite else (1,):
+        start, end = old.args[:2][::sign]
+        if start.same(low) and end.same(high):
+            yield t.term, field.number(sign)
+        elif finite and field.nonzero(high - low) and field.nonzero(end - start):
+            slope = (end - start) / (high - low)
+            yield start + slope * (t.term - low), slope * sign
+
+
+def by_one_integrand(gap: Term) -> bool:
+    """Integrals over one range may have a closed form together, as in integration by parts."""
+    field, candidates = gap.field, [gap := gap.top]
+    for equation in field.equations:  # q = ∫ ... is written in
+        for symbol in (k for k in equation.top.kernels if k.head is SYMBOL and k in gap.kernels):
+            line = equation.top.powers(symbol)
+            if line.keys() == {0, 1} and field.nonzero(line[1]) and any(k.bound for k in line[0].kernels):
+                gap = field.sum(c * (-line[0] / line[1]) ** p for p, c in gap.powers(symbol).items())
+                candidates[1:] = [gap]
+    for candidate in reversed(candidates):
+        with suppress(Stuck):
+            if _joined_is_zero(candidate):
+                return True
+    return False
+
+
+def _joined_is_zero(gap: Term) -> bool:
+    integrals = [kernel for kernel in gap.top.kernels if kernel.head.name == "integral"]
+    groups = gap.top.collect(integrals)
+    if not integrals or any(sum(powers) > 1 for powers in groups):
+        return False
+    field, first, rest, f = gap.field, integrals[0], gap.field.zero, gap.field.zero
+    assert first.bound is not None
+    for powers, weight in groups.items():
+        if not any(powers):
+            rest = weight
+            continue
+        kernel = integrals[powers.index(1)]
+        if (
+            not kernel.bound
+            or kernel.head is not first.head
+            or not all(map(Term.same, kernel.args[:2], first.args))
+        ):
+            return False
+        f += weight * at(kernel.args[2], kernel.bound, first.bound.term)
+    t, (low, high) = first.bound, first.label
+    bells = [k for k in varying(f, t) if k.head.name == "exp" and len(k.args[0].polynomial(t) or ()) == 3]
+    if len(bells) == 1 and not rest.is_zero:  # the rest may be the integral of a Gaussian weight
+        weight = field.product(x**p for x, p in factors(f)[1] if x.kernel is bells[0])
+        f, rest = f + weight * rest / _elementary(weight, t, low, high), field.zero
+    return (
+        rest if f.is_zero else rest + _first_value((_elementary, by_antiderivative), f, t, low, high)
+    ).is_zero
 
 
 def _leibniz(kernel: Kernel, variable: Kernel) -> Term:
@@ -178,5 +252,14 @@ def _leibniz(kernel: Kernel, variable: Kernel) -> Term:
     return total + integral(body.field, lambda value: at(slope, t, value), low, high)
 
 
-INTEGRAL = Head("integral", lambda body, low, high: integral(low.field, body, low, high), total=_leibniz)
+@cache
+def _head(has_low: bool, has_high: bool) -> Head:
+    """An infinite end has 0 in its place among the arguments."""
+
+    def make(body: Body, low: Term, high: Term) -> Term:
+        return integral(low.field, body, low if has_low else None, high if has_high else None)
+
+    return Head("integral", make, total=_leibniz if has_low and has_high else None)
+
+
 METHODS = (_elementary, _by_tables, by_residues, by_antiderivative, _by_substitution, _as_kernels)

@@ -14,7 +14,10 @@ def tightest(x: Kernel, side: int) -> Term | None:
     """The best lower bound if `side` is 1, or the best upper one, that the domain gives in other symbols."""
     field, best = x.term.field, None
     for end, _ in list(x.lower if side > 0 else x.upper):
-        plain = all(k.label is not None or not k.variables for k in end.kernels) and not end.depends_on(x)
+        plain = all(
+            k.head.name != "function" and (k.label is not None or not k.variables) for k in end.kernels
+        )
+        plain = plain and not end.depends_on(x)
         if plain and (best is None or field.nonnegative((end - best) * side)):
             best = end
     return best

@@ -12,9 +12,9 @@ from math import factorial
 from flint import fmpq
 
 from stepcheck.methods.exact import exponentials, powers
-from stepcheck.methods.exact.algebra import at, derivative, near, off_cut
+from stepcheck.methods.exact.algebra import at, derivative, near, off_cut, parts
 from stepcheck.methods.exact.angles import asin, atan
-from stepcheck.methods.exact.field import SYMBOL, Field
+from stepcheck.methods.exact.field import SYMBOL, Field, Question
 from stepcheck.methods.exact.gammas import digamma, reciprocal_gamma
 from stepcheck.methods.exact.terms import HALF, Kernel, Stuck, Term
 
@@ -60,7 +60,11 @@ def large(field: Field, integer: bool = False) -> Kernel:
     def leading(term: Term) -> Term:
         if coefficients := term.polynomial(w):
             return coefficients[-1]
-        return _deepening(term, w, lambda series, _: series.terms[0][1] if series.terms else None)
+        return _deepening(term, w, first)
+
+    def first(series: Series, _: _Expander) -> Term | None:
+        _require_real(series.size or CONSTANT)
+        return series.terms[0][1] if series.terms else None
 
     w.leading = leading
     return w
@@ -72,6 +76,7 @@ def limit(term: Term, w: Kernel) -> Term:
         if growth < 0:
             return term.field.zero
         if series.terms and growth > 0:
+            _require_real(series.terms[0][0])
             raise Infinite(term.field.require_sign(series.terms[0][1]))
         return series.terms[0][1] if series.terms else None
 
@@ -100,6 +105,12 @@ def _plain(value: Term | fmpq) -> Term | fmpq:
     return value.rational if isinstance(value, Term) and value.rational is not None else value
 
 
+def _require_real(order: Order) -> None:
+    """With a complex exponent a monomial turns round and round, and has no sign and no one logarithm."""
+    if not all(exponent.is_real for exponent in order if isinstance(exponent, Term)):
+        raise Stuck
+
+
 def _plus(first: Order, second: Order) -> Order:
     return tuple(_plain(b + a if isinstance(b, Term) else a + b) for a, b in zip(first, second, strict=True))
 
@@ -112,7 +123,7 @@ class _Expander:
     def compare(self, first: Order, second: Order) -> int:
         for gap in _plus(first, tuple(-exponent for exponent in second)):
             if isinstance(gap, Term):
-                return self.field.require_sign(gap)
+                return self.field.require_sign(parts(gap)[0]) or self.field.stuck(gap, Question.ZERO)
             if gap:
                 return 1 if gap > 0 else -1
         return 0
@@ -168,6 +179,7 @@ class _Expander:
                 raise Stuck
             return reduce(self.times, [series] * int(p.p), self.constant(1))
         order, c, small = self.factored(series)
+        _require_real(order if p.q > 1 else CONSTANT)
         head = Series([(tuple(_plain(e * p) for e in order), powers.rational_power(c, p))])
         falling = lambda n: reduce(lambda total, i: total * (p - i) / (i + 1), range(n), fmpq(1))  # noqa: E731
         return self.times(head, self.taylor(small, falling))
@@ -186,7 +198,7 @@ class _Expander:
         order = list(CONSTANT)
         for monomial, c in growing:
             place = next((i for i, known in enumerate(SCALE) if self.compare(monomial, known) == 0), None)
-            if place is None or not c.is_real:
+            if place is None or not (c.is_real or place == len(SCALE) - 1):
                 raise Stuck
             order[place] = _plain(c)
         head = Series([(tuple(order), exponentials.exp(constant))])
@@ -194,6 +206,7 @@ class _Expander:
 
     def log(self, series: Series) -> Series:
         order, c, small = self.factored(series)
+        _require_real(order)
         if isinstance(order[4], Term) or order[4]:
             raise Stuck
         growing = self.gather(((m, self.field.zero + e) for m, e in zip(SCALE, order, strict=False)), [])
@@ -251,8 +264,9 @@ class _Expander:
         if name == "floor":
             return self.add(series, Series([], CONSTANT))
         if series.size is not None and self.compare(series.size, CONSTANT) > 0:
-            if not x.is_real:
+            if not x.is_real and name not in ("reciprocal gamma", "digamma"):  # Stirling's holds in a sector
                 raise Stuck
+            _require_real(series.size)
             return Series([], CONSTANT) if name in ("cos", "sin") else self._far(kernel, series)
         _, point, small = self.divided(series)
         if point.is_zero and (maclaurin := kernel.head.maclaurin):

@@ -42,6 +42,7 @@ class Array:
     shape: Shape
     traits: frozenset[Trait]  # REAL among them, if it is
     inverts: Words | None = None
+    name: str = ""
 
 
 class MatrixReader(AverageReader):
@@ -50,7 +51,7 @@ class MatrixReader(AverageReader):
         self.shapes, self.rules = shapes, Rules(field)
         self.shape = cache(lambda node: tuple(map(shapes.resolved, shapes.read(node)[1])))
         self.arrays: list[Array] = []
-        self.letters: dict[Basic, Words] = {}
+        self.letters: dict[object, Words] = {}
         self.symbols: dict[object, Term] = {}
         self.traced: set[Word] = set()
         sorts, domain = claim.domain.sorts.values(), claim.domain
@@ -126,7 +127,7 @@ class MatrixReader(AverageReader):
             )
         if head in (n.Commutator, n.Anticommutator):
             first, second = map(self.words, node.args)
-            sign = {(): self.field.number(1 if head is n.Commutator else -1)}
+            sign: Words = {(): self.field.number(1 if head is n.Commutator else -1)}
             return minus(times(first, second), times(times(second, first), sign))
         if head is sympy.Pow and 1 not in self.shape(node) and self.shape(node.exp) == SCALAR:
             exponent = self.read(node.exp).whole
@@ -153,13 +154,14 @@ class MatrixReader(AverageReader):
             plain = not self.daggered and sort.form is not Form.OPERATOR
             is_real = Trait.COMPLEX not in sort.traits and (plain or bool(sort.traits & ALWAYS_REAL))
             traits = sort.traits | ({Trait.REAL} if is_real else set())
-            self.letters[node] = self._new(Array(self.shape(node), traits))
+            self.letters[node] = self._new(Array(self.shape(node), traits, name=node.name))
             self._state(self.letters[node], self.arrays[-1])
         return self.letters[node]
 
     def _state(self, letter: Words, array: Array) -> None:
         """The relations that its traits stand for, besides the symmetries that `_turn` knows."""
-        one, traits = {(): self.field.one}, array.traits
+        one: Words = {(): self.field.one}
+        traits = array.traits
         for trait, conjugated in ((Trait.ORTHOGONAL, False), (Trait.UNITARY, True), (Trait.UNIT, True)):
             if trait in traits:
                 partner = self._turned(letter, True, conjugated)

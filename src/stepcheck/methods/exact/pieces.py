@@ -7,7 +7,7 @@ from math import comb
 
 from flint import fmpq
 
-from stepcheck.methods.exact.algebra import factors
+from stepcheck.methods.exact.algebra import factors, parts
 from stepcheck.methods.exact.field import Doubt, Question
 from stepcheck.methods.exact.terms import Kernel, Stuck, Term
 
@@ -20,7 +20,9 @@ class Piece:
 
     polynomial: Term
     phase: Term
-    powers: tuple[tuple[Term, Term], ...] = ()  # each base is positive, or its exponent is an integer
+    powers: tuple[
+        tuple[Term, Term], ...
+    ] = ()  # principal powers; under an integral, whole or of a positive base
     logs: tuple[Term, ...] = ()
     erfs: tuple[Term, ...] = ()
 
@@ -48,9 +50,9 @@ def pieces(term: Term, t: Kernel) -> list[Piece]:
     field = term.field
     found: list[Piece] = []
     for summand in monomials(term, t):
-        constant, parts = factors(summand)
+        constant, found_factors = factors(summand)
         start, waves = Piece(field.number(constant), field.zero), []
-        for part, power in parts:
+        for part, power in found_factors:
             kernel = part.kernel
             if not part.depends_on(t) or (power > 0 and part.polynomial(t)):
                 scale = part**power if power > 0 else field.one.over(part**-power)
@@ -94,7 +96,8 @@ def _waves(kernel: Kernel, power: int) -> Iterator[tuple[Term, Term]]:
 def _with_kernel(piece: Piece, kernel: Kernel, power: int, t: Kernel) -> Piece:
     field, name, x = kernel.term.field, kernel.head.name, kernel.args[-1]
     if name == "exp":
-        logs = [k for k in x.top.kernels if k.head.name == "log" and k.real and k.variables & t.bit]
+        logs = [k for k in x.top.kernels if k.head.name == "log" and k.variables & t.bit]
+        logs = [k for k in logs if k.real or (t.integer and field.positive(parts(k.args[0])[0]))]
         if len(logs) == 1 and not (exponent := x.over(logs[0].term)).depends_on(t):
             return piece.times_power(logs[0].args[0], exponent * power)
         return replace(piece, phase=piece.phase + x * power)

@@ -160,8 +160,9 @@ FUNCTIONS: dict[str, Callable[..., Term]] = {
     "chebyshevu": special.chebyshev_u,
     "fibonacci": lambda n, x=None: special.lucas_pair(n)[0] if x is None else n.field.stuck(n * 0),
     "lucas": lambda n: special.lucas_pair(_integer(n))[1],
-    "LambertW": lambda z, k=None: special.lambert(z) if k is None or k.is_zero else z.field.stuck(z * 0),
+    "LambertW": special.lambert,
     "polylog": special.polylog,
+    "lerchphi": special.lerch,
     "elliptic_k": lambda m: elliptic(HALF, m),
     "elliptic_e": lambda z, m=None: incomplete(1, z * 0, m, z) if m else elliptic(-HALF, z),
     "elliptic_f": lambda phi, m: incomplete(-1, m * 0, m, phi),
@@ -175,7 +176,13 @@ FUNCTIONS: dict[str, Callable[..., Term]] = {
 def _called(function: Any, orders: tuple[int, ...], *args: Term) -> Term:
     facts = function.default_assumptions if all(arg.is_real for arg in args) else {}
     real, positive = bool(facts.get("real")), bool(facts.get("positive")) and not any(orders)
-    return args[0].field.apply(_any_function(function, orders), *args, real=real, positive=positive)
+
+    def lowered() -> Iterator[Term]:
+        for place in (place for place, order in enumerate(orders) if order):
+            yield _called(function, tuple(order - (i == place) for i, order in enumerate(orders)), *args)
+
+    head = _any_function(function, orders)
+    return args[0].field.apply(head, *args, real=real, positive=positive, label=lowered)
 
 
 @cache
@@ -330,7 +337,10 @@ class Reader:
             if point.is_infinite and point not in (sympy.oo, -sympy.oo):
                 raise Unsupported("a limit at complex infinity")
             centre = None if point.is_infinite else self.read(point)
-            w = large(self.field, integer=bool(symbol.is_integer) and centre is None)
+            counts = any(
+                symbol in ends[1:] for part in body.atoms(sympy.Sum, sympy.Product) for ends in part.limits
+            )
+            w = large(self.field, integer=bool(symbol.is_integer or counts) and centre is None)
             value = centre + side / w.term if centre else w.term if point == sympy.oo else -w.term
             term = _finite(self.with_value(symbol, value).read, body)
             found.append(_finite(limit, term, w) if in_plane or len(str(direction)) > 1 else limit(term, w))

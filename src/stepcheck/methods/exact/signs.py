@@ -7,6 +7,7 @@ that the question passes to coefficients with one kernel fewer.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import cache, partial
 from itertools import product
 from math import gcd, lcm
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from typing import TYPE_CHECKING
 from flint import fmpq, fmpq_poly
 
 from stepcheck.methods.exact.algebra import enclosure, factors, parts, shifted
+from stepcheck.methods.exact.samples import NOISE, Sample, samples_of
 from stepcheck.methods.exact.terms import Kernel, Stuck, Term
 
 if TYPE_CHECKING:
@@ -32,6 +34,10 @@ class Oracle:
         self.tried: dict[str, list[int]] = {}  # for each polynomial, what was ruled out in each attempt
         self.perhaps_zero: set[str] = set()
         self.steps = 0
+        self.samples: Callable[[], list[Sample]] = list  # there are none until the domain is set up
+
+    def start_sampling(self) -> None:
+        self.samples = cache(partial(samples_of, self.field))
 
     def forget_failures(self) -> None:
         self.tried.clear()
@@ -88,8 +94,12 @@ class Oracle:
             if len(signs) == 1:
                 yield POSITIVE if True in signs else UNKNOWN
                 return
+        if any((value := sample(term)) is not None and value < -NOISE for sample in self.samples()):
+            return
         self._learn(term)
         yield self._near(term, gone)
+        if quotient := _exponential(term):
+            yield self._level(quotient - 1, gone)
         pieces = factors(term)[1]
         if len(pieces) > 1 or (pieces and pieces[0][1] > 1):
             yield self._by_factors(term, gone)
@@ -239,6 +249,8 @@ class Oracle:
             return self.nonzero(kernel.args[-1])
         if term.is_real and POSITIVE in (self.level(term), self.level(-term)):
             return True
+        if (quotient := _exponential(term)) and self.nonzero(quotient - 1):
+            return True
         if (leading := self._leading(term)) and self.nonzero(leading):
             return True
         if root := next((k for k in reversed(term.kernels) if k.degree == 2 and len(term.num) > 1), None):
@@ -297,6 +309,15 @@ class Oracle:
                     and (value > 0 or (open_end and not value))
                 ):
                     kernel.positive = kernel.nonzero = True
+
+
+def _exponential(term: Term) -> Term | None:
+    """Of log a - log b, for positive a and b, it is a / b."""
+    kernels = term.kernels
+    if len(kernels) != 2 or not all(kernel.head.name == "log" and kernel.real for kernel in kernels):
+        return None
+    a, b = kernels
+    return next((u.args[0].over(v.args[0]) for u, v in ((a, b), (b, a)) if term.same(u.term - v.term)), None)
 
 
 def _apart(term: Term, bits: int) -> bool:

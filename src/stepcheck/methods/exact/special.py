@@ -211,11 +211,19 @@ def lucas_pair(n: Term) -> tuple[Term, Term]:
     return (up - down) / root, up + down
 
 
-def lambert(z: Term) -> Term:
-    """The principal branch. `exp` knows that exp(W) is z / W."""
-    field = z.field
-    if z.is_zero:
-        return z
+def lambert(z: Term, branch: Term | None = None) -> Term:
+    """`exp` knows that exp(W) is z / W. Of the branch -1, only W(u exp u) = u is known."""
+    field, side = z.field, 1 if branch is None or branch.is_zero else -1 if branch.same(-1) else None
+    if side is None:
+        raise Stuck
+    constant, pieces = factors(z) if z.is_real and not z.is_zero else (1, [])
+    kernels = [(piece.kernel, power) for piece, power in pieces if piece.kernel]
+    exponent = field.sum(k.args[0] * power for k, power in kernels if k.head.name == "exp")
+    for u in (exponent, *(k.term * constant for k, _ in kernels if k.head.name == "log")):
+        if (u * exp(u)).same(z) and field.nonnegative((u + 1) * side):
+            return u
+    if side < 0:
+        raise Stuck
     if not (nonzero := field.nonzero(z)):
         field.doubt(z.top, Question.ZERO)
     return field.apply(LAMBERT, z, real=field.nonnegative(z), positive=field.positive(z), nonzero=nonzero)
@@ -284,7 +292,19 @@ def polylog(s: Term, z: Term) -> Term:
         return field.pi**2 / 12 - log(z) ** 2 / 2
     if not field.positive(parts(s)[0] - 1):
         field.require_nonzero(1 - z)
+    if not field.find(POLYLOG, s, z) and (opposite := field.find(POLYLOG, s, -z)):
+        return power(field.number(2), 1 - s) * polylog(s, z**2) - opposite.term
     return field.apply(POLYLOG, s, z, real=s.is_real and field.nonnegative(1 - z))
+
+
+def lerch(z: Term, s: Term, a: Term) -> Term:
+    """At z = 0, or at a whole a, where it is a polylogarithm less its first terms."""
+    if (start := a.whole) is None or not 0 < start < 20:
+        raise Stuck
+    if z.is_zero:
+        return power(a, -s)
+    first = z.field.sum(z**k * power(z.field.number(k), -s) for k in range(1, start))
+    return (polylog(s, z) - first) / z**start
 
 
 def polylog_on_circle(order: int, x: Term) -> Term:

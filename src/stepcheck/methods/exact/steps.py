@@ -88,6 +88,16 @@ def floor(x: Term) -> Term:
     for guess in guesses:
         if field.nonnegative(x - guess) and field.positive(guess + 1 - x):
             return field.number(guess)
+    for old in field.family(FLOOR):
+        # With x = m y + c, its floor is m floor(y) and one of a few numbers more.
+        if (m := (x - x.offset).over(old.args[0] - old.args[0].offset).whole) and abs(m) <= 4:
+            rest, start = x - m * old.term, int((x - m * old.args[0]).offset.floor()) + min(m, 0)
+            for guess in range(start, start + abs(m) + 1):
+                if field.nonnegative(rest - guess):
+                    if field.positive(guess + 1 - rest):
+                        return m * old.term + guess
+                    if not field.nonnegative(rest - guess - 1):
+                        field.doubt(rest - guess - 1)
     if (2 * x).is_integer:
         field.doubt(x.kernels[0].term, Question.PARITY)
     lower = [(x - 1, True)] + [(field.zero, False)] * field.nonnegative(x)

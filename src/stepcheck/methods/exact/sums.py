@@ -4,9 +4,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from stepcheck.methods.exact.algebra import at, factors
+from stepcheck.methods.exact.algebra import at, derivative, factors, substitute
 from stepcheck.methods.exact.exponentials import EXP, exp
 from stepcheck.methods.exact.field import Field
+from stepcheck.methods.exact.fractions import linear_factors
 from stepcheck.methods.exact.gammas import pochhammer
 from stepcheck.methods.exact.infinite_sums import infinite_sum
 from stepcheck.methods.exact.limits import large, limit
@@ -74,9 +75,15 @@ def _by_cases(kernel: Kernel) -> bool:
     return corner or name == "sign" or (name == "power" and kernel.args[1].is_zero)
 
 
+def _is_arbitrary(f: Term, k: Kernel) -> bool:
+    return any(kernel.head.name in ("entry", "function", "random", "sum") for kernel in varying(f, k))
+
+
 def _finite(f: Term, k: Kernel, low: Term, high: Term) -> Term:
     field = f.field
     with suppress(Stuck):
+        if _is_arbitrary(f, k):
+            raise Stuck  # no ratio of its terms is rational
         g = certificate([f], k)[1]
         value = at(g, k, high + 1) - at(g, k, low)
         field.note("telescoping")
@@ -91,15 +98,36 @@ def _finite(f: Term, k: Kernel, low: Term, high: Term) -> Term:
     return total
 
 
+def _is_interchanged(old: Kernel, body: Term, k: Kernel, ends: list[Term]) -> bool:
+    """Whether `old` runs over the same rectangle, in the other order."""
+    inner, old_inner = body.kernel, old.args[2].kernel
+    if not (inner and old_inner and inner.head is old_inner.head is old.head):
+        return False
+    assert old.bound and inner.bound and old_inner.bound
+    if not all(map(Term.same, [*ends, *inner.args[:2]], old_inner.args[:2] + old.args[:2])):
+        return False
+    return substitute(old_inner.args[2], {old.bound: inner.bound.term, old_inner.bound: k.term}).same(
+        inner.args[2]
+    )
+
+
 def _kernel(head: Head, body: Term, k: Kernel, low: Term, high: Term) -> Term:
     field = body.field
     for old in field.family(head):
+        if _is_interchanged(old, body, k, [low, high]):
+            return old.term
         (start, end, other), index = old.args, old.bound
         before, after = (start - low).whole, (high - end).whole
         if index is None or before is None or after is None:
             continue
         with suppress(Stuck):
             if not at(other, index, k.term).same(body):
+                if (
+                    before == after == 0
+                    and _is_arbitrary(body, k)
+                    and at(other, index, low + high - k.term).same(body)
+                ):
+                    return old.term
                 continue
             if head is SUM:
                 term = partial(at, other, index)
@@ -130,8 +158,9 @@ def product(field: Field, body: Body, low: Term | None, high: Term | None) -> Te
     for part, multiplicity in parts:
         if not part.depends_on(k):
             value = power(part, length)
-        elif (line := part.polynomial(k)) and len(line) == 2 and field.nonzero(line[1]):
-            value = power(line[1], length) * pochhammer(low + line[0] / line[1], length)
+        elif (line := part.polynomial(k)) and len(line) <= 3 and field.nonzero(line[-1]):
+            scale, shifts = linear_factors(part, k)
+            value = power(scale, length) * field.product(pochhammer(low + x, length) for x in shifts)
         elif (kernel := part.kernel) and kernel.head is EXP:
             value = exp(summation(field, partial(at, kernel.args[0], k), low, high))
         else:
@@ -140,5 +169,12 @@ def product(field: Field, body: Body, low: Term | None, high: Term | None) -> Te
     return total
 
 
-SUM = Head("sum", lambda body, low, high: summation(low.field, body, low, high))
+def _termwise(kernel: Kernel, variable: Kernel) -> Term:
+    (low, high, body), k = kernel.args, kernel.bound
+    if k is None or low.depends_on(variable) or high.depends_on(variable):
+        raise Stuck
+    return summation(low.field, partial(at, derivative(body, variable), k), low, high)
+
+
+SUM = Head("sum", lambda body, low, high: summation(low.field, body, low, high), total=_termwise)
 PRODUCT = Head("product", lambda body, low, high: product(low.field, body, low, high))

@@ -19,7 +19,7 @@ from flint import acb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 if TYPE_CHECKING:
     from stepcheck.methods.exact.field import Field
 
-MAX_KERNELS = 96
+MAX_KERNELS = 160
 MAX_MONOMIALS = 6_000
 MAX_PRODUCT = 400_000  # pairs of monomials in one multiplication
 MAX_POWER = 5_000
