@@ -4,6 +4,7 @@ That is beyond the point at which a small power overtakes a logarithm. Sides tha
 there, and then this says nothing.
 """
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import sympy as sp
@@ -21,6 +22,7 @@ from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.series import binding
 from stepcheck.numeric.series.swings import Swings, has_poles, swings
 from stepcheck.numeric.value import Undefined, Unresolved
+from stepcheck.trees import free_symbols
 
 STOREYS = (1, 4, 16)  # multiples of the horizon, which give the length of a tower's exponent
 GUARD_BITS = 160
@@ -54,6 +56,30 @@ class Beyond:
         return not self.path.is_whole and has_poles(
             self.ratio, swinging, self.variable, self.scope, self.place
         )
+
+    def term_slopes(self, depth: float) -> Iterator[tuple[float, float]]:
+        """For each sum or integral up to the variable: the power of its terms at `depth`, and far out."""
+        for node in self.path.sides.atoms(sp.Sum, sp.Integral):
+            (index, *ends), *others = node.limits
+            term = node.function
+            known = free_symbols(term) <= {index, *self.path.base} and not term.has(
+                Computed, *binding.BINDERS
+            )
+            if others or not known or ends[1:] != [self.variable] or self.path.target is not sp.oo:
+                continue
+            swinging = swings(term, index, self.scope, whole=isinstance(node, sp.Sum))
+            terms = swinging.bound if swinging else binding.sequence(term, index, self.scope)
+            horizon = binding.scales(term, index, self.scope).horizon
+            near, far = (
+                [
+                    abs(terms.probe(1 << power, 8, most=64 * horizon)).upper().log()
+                    for power in (last - 1, last)
+                ]
+                for last in (max(round(depth), 1), 4 * horizon)
+            )
+            with ctx.workprec(64):
+                slopes = [float(((after - before) / arb.const_log2()).mid()) for before, after in (near, far)]
+            yield slopes[0], slopes[1]
 
     def course(self) -> Course | None:
         """For a ratio in which nothing swings."""

@@ -31,6 +31,7 @@ MARGIN = 8  # how many times a larger scale must be passed
 SETTLED = 128  # a rise that has lasted this many times the scale needs no second value of the other symbols
 DRIFT = 0.35  # of the stated error's slope, which one logarithm stays within
 SLIGHT_POWER = 0.05
+SUMMABLE = -1.2  # terms that go as a lower power plainly converge
 STEADY = (
     sp.exp, sp.log, sp.erf, sp.erfc, sp.gamma, sp.loggamma, sp.factorial, sp.binomial, sp.harmonic,
     sp.polygamma, sp.asin, sp.acos, sp.atan, sp.sinh, sp.cosh, sp.tanh, sp.asinh, sp.acosh, sp.atanh,
@@ -95,12 +96,25 @@ def survey(path: Path, budget: Budget) -> Survey | None:
     if found is None or path.approximation.sizes or found.readings[-1].error == -math.inf:
         return found
     beyond = Beyond(path, budget)
+    if not found.far and _terms_turn(found, beyond):
+        reason = "the terms of a sum or integral follow another law beyond the sizes that were reached"
+        return replace(found, trend=Trend(Course.UNCLEAR, obstacle=reason))
     if (swinging := beyond.swings()) is not None:
         return _between_samples(found, beyond, swinging)
     if _cancels(found.readings[-1]) or (course := beyond.course()) is None:
         return found
     unseen = course is not found.trend.course and not (course in HOLDING and found.trend.course in HOLDING)
     return replace(found, trend=Trend(course, found.trend.slope, unseen), far=found.far or unseen)
+
+
+def _terms_turn(found: Survey, beyond: Beyond) -> bool:
+    """Whether terms that still add up die away later, beneath a rise, or small ones revive."""
+    course = found.trend.course
+    return any(
+        (course is Course.GROWS and near > SUMMABLE and near - far > DRIFT)
+        or (course in HOLDING and far > SUMMABLE and near < 0 and far - near > DRIFT)
+        for near, far in beyond.term_slopes(found.readings[-1].depth)
+    )
 
 
 def _cancels(reading: Reading) -> bool:

@@ -37,6 +37,8 @@ DIRECTIONS = [-ONE] + [
     Gaussian(fmpq(x, 65), fmpq(y, 65))
     for x, y in ((0, 65), (0, -65), (39, 52), (-60, 25), (63, -16), (-33, -56))
 ]
+# Far out, these are close to a power or a logarithm in every direction.
+TAME = (sp.log, sp.Abs, sp.re, sp.im, sp.conjugate, sp.arg, sp.asin, sp.acos, sp.atan, sp.asinh, sp.acosh)
 
 
 @dataclass(frozen=True)
@@ -147,6 +149,22 @@ def _check_directions(path: _Path, value: acb, two_sided: bool, scope: Scope) ->
         raise Unresolved(f"the limit exists along the real axis, but {reason}")
     if any(part.has(path.variable) for part in _divisors(path.body) if part.has(sp.re, sp.im, sp.conjugate)):
         raise Unresolved("the limit is the same along straight lines, but may differ along a curve")
+    for call in sorted(path.body.atoms(sp.Function), key=sp.default_sort_key):
+        if not isinstance(call, TAME) and any(_turns_with_direction(path, arg, scope) for arg in call.args):
+            raise Unresolved(f"{call} may have poles or peaks between the directions that were tried")
+
+
+def _turns_with_direction(path: _Path, argument: Expr, scope: Scope) -> bool:
+    if not argument.has(path.variable):
+        return False
+    horizon = binding.scales(sp.Tuple(path.body, path.point), path.variable, scope).horizon
+    first, *others = (
+        binding.sequence(argument, path.variable, scope, replace(path, turn=turn).place).probe(
+            3 << 2 * horizon, horizon, -horizon, 64 * horizon
+        )
+        for turn in DIRECTIONS
+    )
+    return not all(abs(other - first) < 2.0**-16 for other in others)
 
 
 def _divisors(body: Expr) -> list[Expr]:
