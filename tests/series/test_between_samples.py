@@ -3,6 +3,7 @@
 import pytest
 from sympy import Symbol, sympify
 
+from stepcheck import check
 from stepcheck.budget import Budget
 from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.value import Undefined, Unresolved, Unsupported
@@ -102,3 +103,15 @@ def test_what_samples_cannot_settle_is_unresolved(text):
 def test_a_bare_delta_is_no_number():
     with pytest.raises(Unsupported, match="distribution"):
         value_of("Subs(DiracDelta(x), x, 0)")
+
+
+@pytest.mark.parametrize("body", ["z*tanh((3 + I)/z)", "exp(-(arg(z) - 2)**2/Abs(z))"])
+def test_a_complex_limit_is_not_read_off_a_few_directions(body):
+    with pytest.raises(Unresolved):
+        value_of(f"Limit({body}, z, 0, '+-')")
+
+
+@pytest.mark.parametrize("term", ["exp(-log(k)**2/28)", "(1/k**3 + exp(sqrt(k) - 120))"])
+def test_no_order_is_read_from_terms_that_change_their_law(term):
+    claim = sympify(f"Sum(Abs(sin(k))*{term}, (k, 1, n))"), sympify("O(1, (n, oo))")
+    assert check(*claim, where="n integer", timeout=120).verdict == "undecided"

@@ -43,6 +43,7 @@ class Instance:
     drawn: bool = False  # it holds numbers that were fixed at random, where no search can move them
     adjustable: bool = False  # the entries of its matrices, or its law, are symbols for a search to move
     caveat: str = ""  # why a failure here would not refute the claim
+    weakness: str = ""  # why agreement here would not confirm it
 
     @property
     def sides(self) -> Tuple:

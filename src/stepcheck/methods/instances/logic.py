@@ -36,12 +36,17 @@ def parts(claim: Claim) -> list[Claim]:
 
 
 def _one_of(claim: Claim, options: list[Relational]) -> Claim:
-    if len(options) > 1 and all(option.rel_op == "==" for option in options):
+    """One option may have no value where another holds, so the likeliest to lack one is judged last."""
+    if len(options) > 1 and all(option.rel_op == "==" and _is_polynomial(option) for option in options):
         gaps = (Add(o.lhs, Mul(-1, o.rhs, evaluate=False), evaluate=False) for o in options)
         options = [Rel(Mul(*gaps, evaluate=False), 0, "==", evaluate=False)]
-    *others, last = sorted(options, key=lambda option: option.rel_op == "==")
+    *others, last = sorted(options, key=lambda option: (not _is_polynomial(option), option.rel_op == "=="))
     domain = _assuming(claim.domain, list(map(_negated, others)))
     return replace(claim, lhs=last.lhs, rhs=last.rhs, relation=Relation(last.rel_op), domain=domain)
+
+
+def _is_polynomial(relation: Relational) -> bool:
+    return all(side.is_polynomial() for side in relation.args)
 
 
 def _assuming(domain: Domain, relations: list[Relational]) -> Domain:

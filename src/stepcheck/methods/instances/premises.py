@@ -105,6 +105,13 @@ def with_solutions(case: Instance) -> list[Instance]:
         _refuse_if_shown(domain, solver)
         raise Unsupported(f'premises for which no solution was found: "{domain}"')
     whole = solver.complete and len(inhabited) == len(found)
+    # An identity at the first turns of a wave speaks for the rest. A bound, or a remainder, does not.
+    is_identity = case.claim.relation is Relation.EQUAL
+    if loose := [s for s in solver.recurring if not is_identity or domain.kinds.get(s) is Kind.INTEGER]:
+        name = min(map(str, loose))
+        case = replace(
+            case, weakness=f"the premises have more solutions {name} than were tried; narrow its range"
+        )
     return [_with_spare_values(_solved(case, branch, whole)) for branch in inhabited]
 
 

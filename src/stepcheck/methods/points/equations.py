@@ -16,7 +16,7 @@ from stepcheck.methods.points.conditions import meets
 from stepcheck.methods.points.numbers import Point
 from stepcheck.methods.points.region import region_of, with_values
 from stepcheck.methods.points.roots import roots
-from stepcheck.methods.points.solutions import as_fraction, numerical_solutions, real_roots, vanishes
+from stepcheck.methods.points.solutions import as_fraction, numerical_solutions, real_roots, recurs, vanishes
 from stepcheck.notation import Root, is_scalar
 
 MAX_STEPS = 400  # substitutions, over all branches
@@ -52,6 +52,7 @@ class Solver:
     def __init__(self, fixed: Collection[Symbol] = (), spare: Collection[Symbol] = ()) -> None:
         self.fixed, self.spare = fixed, list(spare)
         self.complete = True  # the branches that were given hold every solution
+        self.recurring: set[Symbol] = set()  # these have many solutions, of which only the first are given
         self.steps = 0
         self.alone: set[Basic] = set()
 
@@ -202,6 +203,7 @@ class Solver:
                 found := roots(residual, S.Zero, symbol, is_complex)
             ):
                 self.complete = False
+                self.recurring |= {symbol} if recurs(residual, symbol, rest.domain) else set()
                 return self._inverses(rest, residual, symbol, found)
         return None
 
@@ -251,6 +253,7 @@ class Solver:
             unknowns += open_[:1]
         if not residuals or not is_scalar(Tuple(*residuals)):
             return
+        self.recurring |= {s for s in unknowns for r in residuals if recurs(r, s, branch.domain)}
         for point in numerical_solutions(residuals, unknowns, branch.domain):
             drawn = branch.drawn or len(point) > len(unknowns)
             yield _substituted(replace(branch, pending=tuple(others), drawn=drawn), point)

@@ -6,7 +6,10 @@ from itertools import pairwise
 from random import Random
 
 from flint import arb
-from sympy import Dummy, Expr, Integer, Poly, Rational, S, Symbol, Tuple
+from sympy import Abs, Dummy, Expr, Integer, Mod, Poly, Rational, S, Symbol, Tuple, exp, frac, sinc
+from sympy.functions.elementary.hyperbolic import HyperbolicFunction
+from sympy.functions.elementary.trigonometric import TrigonometricFunction
+from sympy.functions.special.bessel import AiryBase, BesselBase
 
 from stepcheck import trees
 from stepcheck.domain import Domain, Kind
@@ -23,6 +26,9 @@ BITS = 64
 SAME = Fraction(1, 2**30)  # roots that are closer than this are taken for one
 SCALES = tuple(map(Fraction, ("1", "1", "3", "1/3", "1", "2", "1/8", "6")))  # of the other symbols, in turn
 MAX_ROOTS = 8  # at one choice of the other symbols
+MAX_SWEEP = 13  # radians: two turns, whose roots are all among those that are sought
+RECURRING = (TrigonometricFunction, BesselBase, AiryBase, sinc, Mod, frac)
+FAR = [Fraction(16**k * 97, 101) for k in range(3, 17)]  # where a power may overtake a logarithm
 STARTS = 3  # of Newton's method, for a system
 
 
@@ -30,13 +36,33 @@ def vanishes(expr: Expr, point: Point) -> bool | None:
     """Whether `expr` is zero to as many digits as can be had. None if it cannot be told."""
     if expr.is_Rational:
         return expr == 0
-    try:
-        ball = evaluate(expr, point, BITS if depth(expr) else 4 * BITS, NO_DEADLINE, careful=False).ball
-    except NO_VALUE:
-        return None
-    if not ball.is_finite():
-        return None
-    return bool(ball.contains(0)) and (bool(ball.rad() < 2.0**-24) or None)
+    for bits in (BITS,) if depth(expr) else (4 * BITS, 32 * BITS):  # large terms need more
+        try:
+            ball = evaluate(expr, point, bits, NO_DEADLINE, careful=False).ball
+        except NO_VALUE:
+            return None
+        if not ball.contains(0) or ball.rad() < 2.0**-24:
+            return bool(ball.contains(0))
+    return None
+
+
+def recurs(residual: Expr, unknown: Symbol, domain: Domain) -> bool:
+    """Whether a part of it repeats, over a range that has room for more roots than are sought."""
+    waves = [node for node in residual.atoms(*RECURRING) if node.has(unknown)]
+    if domain.kinds[unknown] is Kind.COMPLEX:
+        return bool(waves) or any(node.has(unknown) for node in residual.atoms(exp, HyperbolicFunction))
+    if not waves:
+        return False
+    spans = region_of(domain.bounds.restricted_to({unknown})).slot(unknown, {}).spans
+    if any(low is None or high is None for low, high in spans):
+        return True
+    ends = [rational(end) for span in spans for end in span if end is not None]
+    swept = (
+        Abs(arg.subs(unknown, max(ends)) - arg.subs(unknown, min(ends)))
+        for node in waves
+        for arg in node.args
+    )
+    return bool(ends) and any(angle.is_comparable and angle > MAX_SWEEP for angle in swept)
 
 
 def as_fraction(residual: Expr, unknown: Symbol, value: Expr) -> Expr:
@@ -99,7 +125,12 @@ def _grid(slot: Slot, costly: bool) -> Iterator[list[Fraction]]:
             yield [low + (high - low) * share for share in shares]
             continue
         centres = [end for end in (low, high) if end is not None] or [Fraction(0)]
-        points = sorted(centre + sign * step for centre in centres for sign in (1, -1) for step in steps)
+        points = sorted(
+            centre + sign * step
+            for centre in centres
+            for sign in (1, -1)
+            for step in steps + FAR * (not costly)
+        )
         yield [x for x in points if (low is None or x > low) and (high is None or x < high)]
 
 

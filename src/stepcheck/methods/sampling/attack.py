@@ -87,6 +87,8 @@ def _conclusion(claim: Claim, searches: list[Search]) -> Evidence:
     unsure = [outcome for outcome in outcomes if isinstance(outcome, Inconclusive)]
     if doubt := next((outcome for outcome in unsure if outcome.doubt), None):
         return doubt
+    if weakness := next((search.instance.weakness for search in searches if search.instance.weakness), ""):
+        return Inconclusive(weakness)
     spare = [o for o, c in zip(outcomes, searches, strict=True) if c.instance.trial and o in unsure]
     if len(unsure) > len(spare) or (2 * len(tallies) < len(searches) and unsure):
         return unsure[0]

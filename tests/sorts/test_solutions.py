@@ -1,0 +1,28 @@
+"""Solutions of premises that lie far out, or never end, and options that have no value everywhere."""
+
+import pytest
+from sympy import Eq, Ge, Implies, Lt, Mod, Or, cos, log, sin, symbols
+
+from stepcheck import check
+
+x, n = symbols("x n")
+
+
+@pytest.mark.parametrize(
+    ("claim", "where", "verdict"),
+    [
+        (Lt(x, 50), "cos(x) = 0", "undecided"),
+        (Lt(x, 90), "cos(x) = 1/x; 1 < x < 100", "undecided"),
+        (Implies(Eq(Mod(n**2, 997), 2**10 % 997), Lt(n, 500)), "n integer", "undecided"),
+        (Lt(x, 5), "cos(x) = 0; 0 < x < 6", "holds"),
+        (Eq(sin(2 * x), 0), "cos(x) = 0", "holds"),
+        (Lt(x, 10**4), "log(x) = x^(1/8)", "refuted"),
+        (Lt(x, 3), "exp(x) = x^60", "refuted"),
+        (Implies(Eq(x**2, 2 * x), Or(Eq(x, 0), Eq(log(x / 2), 0))), "", "holds"),
+        (Implies(Ge(x, 0), Or(Eq(x, 0), Eq(cos(1 / x), 1))), "", "refuted"),
+    ],
+    ids=str,
+)
+def test_no_solution_is_overlooked(claim, where, verdict):
+    result = check(claim, where=where, timeout=120)
+    assert result.holds if verdict == "holds" else result.verdict == verdict, result
