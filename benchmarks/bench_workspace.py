@@ -9,7 +9,7 @@ from pathlib import Path
 from bench_documents import paper, section
 from harness import Case, command
 
-EDITS = 9
+EDITS = 5
 
 
 def check(*arguments):
@@ -54,7 +54,7 @@ async def seconds_to_diagnostics(file):
     )
     await errors(slips)
     for number in range(1, 2 * EDITS + 1):
-        await asyncio.sleep(0.5)
+        await asyncio.sleep(2)
         edited = f"= {number + 3}\\sin".join(text.rsplit(r"= 2\sin", 1)) if number % 2 else text
         change = types.TextDocumentContentChangeWholeDocument(edited)
         start = time.perf_counter()

@@ -10,7 +10,6 @@ from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
@@ -157,7 +156,8 @@ def serve(timeout: float, jobs: int | None, cache: bool) -> None:
     @server.feature(types.TEXT_DOCUMENT_HOVER)
     def hover(params: types.HoverParams) -> types.Hover | None:
         view = server.view(params.text_document.uri)
-        formats = get_capability(server.client_capabilities, "text_document.hover.content_format", None)
+        abilities = server.client_capabilities.text_document
+        formats = abilities.hover.content_format if abilities and abilities.hover else None
         return view.hover(params.position, types.MarkupKind.Markdown in (formats or ())) if view else None
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
