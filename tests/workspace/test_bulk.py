@@ -21,7 +21,7 @@ from stepcheck.workspace.sources import find_sources
 WRONG = r"\[ (x+1)^2 = x^2 + 3x + 1 \]"
 PROJECT = {
     "main.tex": "\\documentclass{article}\\def\\k{3}\r\n\\begin{document}\\input{parts/one}\\end{document}",
-    "parts/one.tex": "\ufeffCafé\r\n\\[ (x+1)^2 = x^2 + \\k x + 1 \\]",
+    "parts/one.tex": "\ufeffWe see that the café has\r\n\\[ (x+1)^2 = x^2 + \\k x + 1 \\]",
     "figure.png": "\0",
     "notes.py": "import stepcheck\npaper = stepcheck.Derivation('d')\nopen('ran', 'w')",
 }
