@@ -114,6 +114,7 @@ FALSE = {
         0,
         "m, n integer; m > 0; n > 0",
     ),
+    "the top of a step": (sp.floor(besselj(1, x) * Rational(1719, 1000)), "<=", 0, "x > 0"),
     "a factorisation": (m * n, "!=", 3599, "m, n integer; m > 1; n > 1"),
 }
 
@@ -158,6 +159,7 @@ UNDECIDED = {
         pi / 2,
         "n integer; n >= 0",
     ),
+    "across the cut": (Derivative(log(2 + z**3), z), "==", 3 * z**2 / (2 + z**3), "z complex; re(z) > 2"),
     "does not cover": (Integral(f(x, y), (x, 0, 1)) ** 2, "<=", Integral(f(x, y) ** 2, (x, 0, 1)), ""),
 }
 

@@ -128,7 +128,8 @@ def size_limits(claim: Claim) -> dict[Symbol, int]:
                 growing = Tuple(*ends).has(sympy.Pow, sympy.factorial)
                 cap(Tuple(*ends), 10 if growing or depth(node) else {1: longest, 2: 24}.get(inner, 9))
         elif isinstance(node, Derivative):
-            cap(Tuple(*(count for _, count in node.variable_count)), 16)
+            degrees = [int(p.exp) + 2 for p in node.expr.atoms(sympy.Pow) if p.exp.is_Integer and p.exp < 64]
+            cap(Tuple(*(count for _, count in node.variable_count)), max([16, *degrees]))
         elif isinstance(node, Computed):
             cap(node, 12)
         elif node.is_Function and type(node).__name__ not in ELEMENTARY | DISCRETE | (

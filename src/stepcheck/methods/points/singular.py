@@ -20,6 +20,7 @@ class Singularities:
     cuts: Guards = lambda u: []  # it changes formula where one of these crosses the negative real axis
     natural: Callable[[Expr], Demand] | None = None  # what an author who states no domain assumes
     smooth_if_real: bool = False
+    stepped: bool = False  # it has a new formula at every integer
 
 
 def _itself(u: Expr) -> list[Expr]:
@@ -54,7 +55,9 @@ _ROWS = {
     "Abs sign Heaviside": Singularities((ZERO,), cuts=_itself, natural=_nonzero),
     "arg": Singularities((ZERO,), cuts=_itself),
     "DiracDelta atan2 re im": Singularities((ZERO,)),
-    "floor ceiling frac": Singularities((ZERO, ONE), (-ONE, TWO, S.Half), cuts=lambda u: [sin(pi * u)]),
+    "floor ceiling frac": Singularities(
+        (ZERO, ONE), (-ONE, TWO, S.Half), cuts=lambda u: [sin(pi * u)], stepped=True
+    ),
     "tan sec": Singularities(
         (pi / 2, -pi / 2), (pi, 3 * pi / 2), lambda u: [cos(u)], natural=lambda u: _nonzero(cos(u))
     ),
@@ -81,7 +84,7 @@ _ROWS = {
     "beta": Singularities(*_GAMMA),
     "factorial": Singularities((-ONE,), (ZERO, -TWO), natural=lambda u: (u, ">=", 0)),
     "harmonic": Singularities((-ONE,), (ZERO, -TWO)),
-    "zeta": Singularities(*_UNIT, natural=lambda u: (u, "!=", 1)),
+    "zeta": Singularities(*_UNIT, lambda u: [u - 1], natural=lambda u: (u, "!=", 1)),
     "lerchphi li": Singularities(*_UNIT),
     "polylog hyper elliptic_e": Singularities(*_UNIT, cuts=lambda u: [1 - u]),
     "elliptic_k": Singularities(*_UNIT, lambda u: [1 - u], lambda u: [1 - u]),

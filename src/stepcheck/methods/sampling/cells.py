@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from random import Random
 from typing import Any
 
@@ -92,9 +92,15 @@ class Terrain:
                 ends.append(lowest_near(partial(self._distance, sign=sign), start, free, calls))
         return ends
 
+    def _side(self, value: acb | None) -> int:
+        """Of 0 for a real guard, and of the negative real axis for another. It is 0 where that has no sense."""
+        if value is None or not (self.is_real or value.real < 0):
+            return 0
+        part = value.real if self.is_real else value.imag
+        return int(part > 0) - int(part < 0)
+
     def _pairs(self, seeds: list[tuple[Vector, acb]]) -> list[tuple[float, Vector, Vector]]:
-        above = [vector for vector, value in seeds if value.real > 0]
-        below = [vector for vector, value in seeds if value.real < 0]
+        above, below = ([vector for vector, value in seeds if self._side(value) == side] for side in (1, -1))
         if len(self.land.axes) == 1:
             pairs = [(a, b) for a, b in pairwise(sorted(above + below)) if (a in above) != (b in above)]
             return sorted((abs(a[0]), a, b) for a, b in pairs)
@@ -102,20 +108,20 @@ class Terrain:
         return sorted(min((math.dist(a, b), a, b) for b in many) for a in few)
 
     def crossings(self) -> Iterator[tuple[Vector, Vector]]:
-        """Close places at which a real guard has opposite signs."""
-        if not self.is_real:
+        """Close places at which a guard is on opposite sides of its zero or its cut."""
+        if not self.is_real and self.guard.pole:
             return
         reached = [(v, value) for v, _ in self.approaches if (value := self.at(v)) is not None]
         found = 0
         for _, first, second in self._pairs(self.seeds + reached)[: 3 * CROSSINGS]:
-            positive = (value := self.at(first)) is not None and value.real > 0
+            side = self._side(self.at(first))
             for _ in range(BISECTIONS):
                 middle = [(a + b) / 2 for a, b in zip(first, second, strict=True)]
-                if (value := self.at(middle)) is None:
+                if not (here := self._side(self.at(middle))):
                     break
-                first, second = (middle, second) if (value.real > 0) == positive else (first, middle)
+                first, second = (middle, second) if here == side else (first, middle)
             yield first, second
-            if (found := found + (value is not None)) == CROSSINGS:
+            if (found := found + bool(here)) == CROSSINGS:
                 return
 
     def exact(self, vector: Vector, tolerance: float = 1e-9) -> Iterator[Point]:
@@ -123,17 +129,38 @@ class Terrain:
         if self.region.contains(point):
             yield self._own(point)
 
+    def extremes(self) -> Iterator[Point]:
+        """Where a real guard is highest and lowest."""
+
+        def height(vector: Vector, sign: int) -> float:
+            return math.inf if (value := self.at(vector)) is None else sign * float(value.real)
+
+        free = list(range(len(self.land.axes)))
+        for sign in (1, -1):
+            for start in _apart([(height(vector, sign), vector) for vector, _ in self.seeds], 2):
+                calls = CALLS * min(len(free), 3)
+                end, _ = lowest_near(partial(height, sign=sign), start, free, calls, stop_below=-1e6)
+                yield from self.exact(end)
+
+    @property
+    def crosses_cut(self) -> bool:
+        """Whether a bisection ran to its end, so that the cut lies within the domain."""
+        return any(max(self._distance(end, 1) for end in pair) < NEAR for pair in self.crossings())
+
     def cells(self) -> Iterator[Point]:
         """Points on each side of a kink or a cut, the most telling first."""
         if self.is_real:
             ranked = sorted(self.seeds, key=lambda seed: seed[1].real.mid())
             for vector, _ in ranked[:1] + ranked[-1:] if self.plan.thorough else ():
                 yield from self.exact(vector)
-            for pair in self.crossings():
-                middle = [(a + b) / 2 for a, b in zip(*pair, strict=True)]
-                for reach in (100, 1) if self.plan.thorough else (1000,):
-                    for end in pair:
-                        yield from self.exact([m + reach * (t - m) for m, t in zip(middle, end, strict=True)])
+        elif self.plan.thorough:  # far out, a guard may already have wound past its cut
+            for vector, _ in sorted(self.seeds, key=lambda seed: max(map(abs, seed[0])))[-16:]:
+                yield from self.exact(vector)
+        for pair in islice(self.crossings(), None if self.is_real or self.plan.thorough else 1):
+            middle = [(a + b) / 2 for a, b in zip(*pair, strict=True)]
+            for reach in (100, 1) if self.plan.thorough else (1000,):
+                for end in pair:
+                    yield from self.exact([m + reach * (t - m) for m, t in zip(middle, end, strict=True)])
         for vector, distance in self.approaches:
             if distance < 0:
                 yield from self.exact(vector)

@@ -27,6 +27,8 @@ class Guard:
     limits: tuple[Tuple, ...] = ()  # of the sums and integrals around it
     counted: frozenset[Symbol] = frozenset()  # the variables of the sums
     cases: tuple[Basic, ...] = ()  # the conditions under which it is evaluated
+    differentiated: frozenset[Symbol] = frozenset()  # the variables of the derivatives around it
+    stepped: bool = False  # it matters how high and how low it goes, and not only its sign
 
     @property
     def variables(self) -> set[Symbol]:
@@ -80,6 +82,12 @@ def _within(node: Basic, outer: Guard, kinds: Mapping[Symbol, Kind]) -> Iterator
             inner = replace(outer, limits=(*outer.limits, *node.limits), counted=outer.counted | counted)
             yield from _within(node.function, inner, kinds)
             endless = Tuple(*node.limits).has(S.Infinity, S.NegativeInfinity)
+            for power in (
+                sorted(node.function.atoms(sympy.Pow), key=str) if endless and not outer.limits else ()
+            ):
+                if power.base in node.variables and not power.exp.has(*node.variables):
+                    # A tail converges below the power -1, or below 0 if it oscillates.
+                    yield from (replace(outer, expr=power.exp + shift) for shift in (0, 1))
             if endless and not counted and not node.function.has(sympy.exp):
                 # Undamped waves give an integral a new formula wherever their frequencies cancel.
                 yield from (replace(outer, expr=gap) for gap in beats(frequencies(node)) if not outer.limits)
@@ -93,8 +101,14 @@ def _within(node: Basic, outer: Guard, kinds: Mapping[Symbol, Kind]) -> Iterator
             yield from _within(value, replace(outer, cases=(*outer.cases, *earlier, condition)), kinds)
             earlier += (sympy.Not(condition),)
         return
+    if isinstance(node, sympy.Derivative):
+        variables = outer.differentiated | Tuple(*(v for v, _ in node.variable_count)).free_symbols
+        yield from _within(node.expr, replace(outer, differentiated=variables), kinds)
+        return
     for arg in _operands(node):
         yield from _within(arg, outer, kinds)
+    if node.is_Function and singularities(node).stepped and not outer.limits:
+        yield replace(outer, expr=argument(node), stepped=True)
     poles, cuts = _of_node(node, {**kinds, **dict.fromkeys(outer.counted, Kind.INTEGER)})
     for pole, expr in [(True, f) for p in poles for f in factors(p)] + [(False, cut) for cut in cuts]:
         # A cut inside an integral is the quadrature's affair, and a variable that is absent needs no range.
@@ -103,7 +117,8 @@ def _within(node: Basic, outer: Guard, kinds: Mapping[Symbol, Kind]) -> Iterator
             limits = (
                 outer.limits if needed else tuple(s for s in outer.limits if pole and s[0] in outer.counted)
             )
-            yield replace(outer, expr=expr, pole=pole, limits=limits)
+            moved = frozenset() if pole or outer.limits else outer.differentiated & trees.free_symbols(expr)
+            yield replace(outer, expr=expr, pole=pole, limits=limits, differentiated=moved)
 
 
 def _operands(node: Basic) -> Iterator[Basic]:
@@ -173,7 +188,7 @@ def _is_settled(guard: Guard, region: Region, is_closed: bool) -> bool:
         distance = Symbol(f"{variable} ", **{"nonnegative" if bounded else "real": True})
         stand_ins[variable] = low + distance if bounded else distance
     value = guard.expr.xreplace(stand_ins)
-    return bool(value.is_nonzero if guard.pole else value.is_positive)
+    return not guard.stepped and bool(value.is_nonzero if guard.pole else value.is_positive)
 
 
 def _stand_in(region: Region, symbol: Symbol) -> Expr:

@@ -16,7 +16,7 @@ from stepcheck.claim import Claim
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.points.descent import Vector
 from stepcheck.methods.points.effort import FREE_TERMS, depth, is_plain
-from stepcheck.methods.points.landscape import BITS, Axis, Landscape, lowest_near
+from stepcheck.methods.points.landscape import BITS, FARTHEST, Axis, Landscape, lowest_near
 from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, log2
 from stepcheck.methods.points.region import region_of
 from stepcheck.methods.sampling.plan import Plan
@@ -115,7 +115,7 @@ class _Ladder:
         self.free = [other for other in range(len(start)) if other != index][:MAX_AXES]
         self.rungs: list[tuple[int, Vector, float]] = []
         self.doubt: str | None = None
-        self.followed = 0  # rungs at which the other symbols could be afforded a descent
+        self.followed = 0  # the first rungs, at which the other symbols were free to find the weakest point
 
     def climb(self, plan: Plan) -> Iterator[Point]:
         costly = self.margins.costly
@@ -183,8 +183,17 @@ class _Ladder:
                     )
         if margin < math.inf:
             self.rungs.append((power, best, margin))
-            self.followed += not self.free or calls >= FEWEST_CALLS
+            afforded = not self.free or calls >= FEWEST_CALLS
+            self.followed += afforded and self.followed + 1 == len(self.rungs) and self._has_room(best)
         return margin
+
+    def _has_room(self, vector: Vector) -> bool:
+        for index in self.free:
+            axis, t = self.land.axes[index], vector[index]
+            limit = self.land.limits.get(axis.symbol)
+            if (limit and abs(axis.parts(t)[1]) > 0.6 * limit) or abs(t) > 0.7 * FARTHEST:
+                return False
+        return True
 
     def _forecasts(self, power: int) -> Iterator[Vector]:
         """Along a parabola or a line through the last rungs, or towards a limit by Aitken's rule."""
@@ -207,6 +216,8 @@ class _Ladder:
             for exponent in (-2, -1, -0.5, 0, 0.5, 1, 2):
                 for offset in (-0.7, 0.05, 0.7) if abs(t) < 4.5 else (0.05,):
                     yield [exponent * abs(t) + offset] * len(self.start)
+            if len(self.free) == 1 and abs(t) < 3.6:  # while the dips are wide, a scan finds the deepest
+                yield from ([(abs(t) + 2) * step / 16] * 2 for step in range(-16, 17))
             yield [2 * math.exp(-abs(t))] * len(self.start)  # close to 0, where that is no end
         elif calls and not self.rungs:
             yield from ([exponent * abs(t)] * len(self.start) for exponent in (-1, 1))

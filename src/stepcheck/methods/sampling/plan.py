@@ -142,6 +142,11 @@ class Plan:
                     yield point
 
     def _beside_edges(self) -> Iterator[Point]:
+        if self.thorough and Kind.INTEGER in self.region.domain.kinds.values():  # the least sizes, too
+            for base, symbol in product(self.region.simple(1), self.region.symbols):
+                slot = self._slot(symbol, base)
+                for value in (v for edge in slot.edges[:2] for v in slot.beside(edge, Fraction(1, 10**9))):
+                    yield from self._moved(base, symbol, value) if slot.kind is Kind.REAL else ()
         for distance in (Fraction(1, 1000), Fraction(1, 10**12)) if self.thorough else (Fraction(1, 20),):
             for symbol in self.region.symbols:
                 base = self.random.choice(self.bases)

@@ -21,7 +21,7 @@ from stepcheck.methods.sampling.guards import Guard, factors, guards
 from stepcheck.methods.sampling.plan import Plan
 from stepcheck.numeric.evaluate import evaluate
 
-MAX_GUARDS = 16
+MAX_GUARDS = 40
 FAR_TERM = 1000  # where the growth of a series' terms is measured
 FAR_OUT = Integer(10**30)  # and that of an integrand
 
@@ -37,14 +37,23 @@ class Suspects:
 
     def at_guards(self, poles: bool) -> Iterator[Finding]:
         found = [guard for guard in guards(self.claim, self.plan.region) if poles or not guard.pole]
-        doubt = None
+        doubt = (
+            Unexplained("there are too many denominators, kinks and cuts to search")
+            if found[MAX_GUARDS:]
+            else None
+        )
         for guard in found[:MAX_GUARDS]:
             terrain = Terrain(guard, self.plan, self.known, self.budget)
             try:
                 if guard.pole:
                     yield from self._at_zeros(terrain, f"a side is undefined, since {guard.expr} vanishes")
+                elif guard.stepped:
+                    tried = map(self.test, filter(self.plan.affordable, terrain.extremes()))
+                    yield from (found for found in tried if found.status is Status.FAILS)
                 else:
                     yield from self._in_cells(terrain)
+                    if guard.differentiated and poles:
+                        yield from self._without_slope(terrain)
             except Unexplained as suspicion:
                 doubt = doubt or suspicion
         if doubt:
@@ -57,12 +66,13 @@ class Suspects:
             terrain = Terrain(Guard(factor, pole=True), self.plan, self.known, self.budget)
             yield from self._at_zeros(terrain, "the sides are equal")
 
-    def _at_zeros(self, terrain: Terrain, event: str) -> Iterator[Finding]:
+    def _at_zeros(self, terrain: Terrain, event: str | None) -> Iterator[Finding]:
+        """`event` is what a zero is certain to bring about, if anything."""
         guard, doubt = terrain.guard, None
         for exact, named, near in islice(terrain.zeros(), 2 if guard.is_integrated else None):
             tried = [self.test(point) for point in exact[:2] if self.plan.affordable(point)]
             yield from (found for found in tried if found.status is Status.FAILS)
-            if named is not None and self.may_name:
+            if event and named is not None and self.may_name:
                 yield Finding(Status.FAILS, f"{event} at a point that enclosures isolate", point=named)
             elif near is not None and not any(
                 found.status is Status.HOLDS and not self._sign(guard, found.point) for found in tried
@@ -92,6 +102,13 @@ class Suspects:
                 )
         if self.claim.relation is not Relation.EQUAL and terrain.is_diophantine:
             raise Unexplained(f"{guard.expr} may vanish at integers beyond those that were tried")
+
+    def _without_slope(self, terrain: Terrain) -> Iterator[Finding]:
+        """A derivative may not exist on a kink, and does not across a cut."""
+        if terrain.is_real:
+            yield from self._at_zeros(terrain, None)
+        elif terrain.crosses_cut:
+            raise Unexplained(f"a derivative is taken across the cut where {terrain.guard.expr} is negative")
 
     def _sign(self, guard: Guard, point: Point) -> int:
         try:

@@ -28,6 +28,7 @@ WORK = 3.5e7  # elements that one problem may compute
 CHUNK = 2e6  # elements at a time
 CLEARLY = -0.02  # a margin that survives rounding to simple numbers
 UNOPPOSED = 1e3  # the margin where the sides have opposite signs
+APART = 0.05  # one start has at least this margin, since those near a tie tend to slide into it
 RELATIVE_STARTS = 3
 MAX_LATTICE = 8  # coordinates, each of which is tried at 0, 1 and -1
 
@@ -118,7 +119,7 @@ class Problem:
         """Screens many starts, and descends from the weakest."""
         count = int(max(32, min(DRAWS, WORK / 4 / self.cost)))
         random = np.random.default_rng(seed)
-        rows = np.vstack([draws(self.unknowns, count, random), *hints, *self._narrow(count // 2, random)])
+        rows = np.vstack([draws(self.unknowns, count, random), *hints, *self._narrow(count, random)])
         if self.claim.relation in STRICT and 0 < self.dimension <= MAX_LATTICE:  # a tie needs an exact case
             lattice = np.array(list(product((0.0, 1.0, -1.0), repeat=self.dimension)))
             parts = [
@@ -163,7 +164,7 @@ class Problem:
         centres = random.choice(self.shaped.places, count) + np.exp(widths) * random.choice(
             [0, 0, 2, -2], count
         )
-        numbers = random.normal(0, 1.5, (count, 10))
+        numbers = random.normal(0, 1, (count, 10)) * random.choice([1.0, 3.0], (count, 1))
         numbers[:, 0] = random.choice([0.0, 0.0, -3.0, 0.9], count)  # the constant term, or its logarithm
         for member in self.features:
             settings = [(member.centre, np.arcsinh(centres)), (member.width, widths)]
@@ -177,7 +178,8 @@ class Problem:
         ranked = np.argsort(margins, kind="stable")[: np.isfinite(margins).sum()]
         loose = [row for row in ranked if margins[row] > 1e-6] or ranked  # a tie has no slope
         narrowest = min(loose, key=lambda row: measured[0, row] + measured[1, row])
-        starts = rows[[loose[0], loose[len(loose) // 16], loose[len(loose) // 4], narrowest]]
+        apart = [row for row in loose[len(loose) // 8 :] if margins[row] > APART] or loose
+        starts = rows[[loose[0], loose[len(loose) // 16], apart[len(apart) // 16], narrowest]]
         starts[1:] += random.normal(0, 0.02, starts[1:].shape)  # a symmetric start may be a saddle
 
         def objective(x: Array, owners: Array) -> Array:

@@ -23,6 +23,7 @@ def _mild(x: Expr) -> Expr:
     return 4 * x / (1 + x**2)
 
 
+MAX_WEIGHTS = 2
 ANY: tuple[Shape, ...] = (
     lambda u, v, a: a[0] + a[1] * u + a[2] * u**2 + a[3] * u**3 + a[4] * u**4,
     lambda u, v, a: a[0] + a[1] * exp(-(v**2)),
@@ -90,10 +91,11 @@ def shaped(case: Instance) -> Iterator[Shaped]:
     if any(need.arity > 1 or need.whole for need in needs.values()):
         raise Unsupported("a function of several variables, or with integer values")
     # Under a weight that decays, as in a Gaussian average, a function need not.
-    turns = [(True, turn) for turn in range(len(DECAYING)) if any(need.decays for need in needs.values())]
-    turns += [(False, turn) for turn in range(len(ANY))]
-    for decaying, turn in turns:
-        members = {f: _member(str(f), need, decaying, turn) for f, need in needs.items()}
+    families = list(zip(DECAYING, POSITIVE_DECAYING, strict=True)) * any(n.decays for n in needs.values())
+    families += zip(ANY, POSITIVE, strict=True)
+    families += [_like(weight) for weight in _weights(case.sides)[:MAX_WEIGHTS]]
+    for family in families:
+        members = {f: _member(str(f), need, family[bool(need.sign)]) for f, need in needs.items()}
         functions = {f: member.function for f, member in members.items()}
         made = case.rewritten(partial(applied, lambdas=functions)).rewritten(
             partial(trees.rewrite, rule=_taken)
@@ -105,9 +107,28 @@ def shaped(case: Instance) -> Iterator[Shaped]:
         )
 
 
-def _member(name: str, need: Needs, decaying: bool, turn: int) -> Member:
+def _weights(sides: Tuple) -> list[Lambda]:
+    """The fixed factors of integrands, since Cauchy-Schwarz is sharp for a function like one."""
+    found = []
+    for integral in sorted(sides.atoms(Integral), key=str):
+        weight, _ = integral.function.as_independent(AppliedUndef, as_Add=False)
+        smooth = not sides.has(Derivative) or not weight.has(
+            sympy.Abs, sympy.sign, sympy.floor, sympy.Piecewise
+        )
+        if smooth and weight.free_symbols == {integral.variables[0]} and not weight.is_Symbol:
+            found.append(Lambda(integral.variables[0], weight))
+    return list(dict.fromkeys(found))
+
+
+def _like(weight: Lambda) -> tuple[Shape, Shape]:
+    return (
+        lambda u, v, a: a[0] + a[1] * weight(u),
+        lambda u, v, a: exp(a[0]) + (a[1] + a[2] * weight(u)) ** 2,
+    )
+
+
+def _member(name: str, need: Needs, shape: Shape) -> Member:
     u = Symbol("u")
-    shape = ((ANY, DECAYING), (POSITIVE, POSITIVE_DECAYING))[bool(need.sign)][decaying][turn]
     centre, width = Symbol(f"centre of {name}", real=True), Symbol(f"width of {name}", real=True)
     numbers = [Symbol(f"{name} {index}", real=True) for index in range(10)]
     body = shape(u, (u - centre) / width, numbers)

@@ -93,7 +93,9 @@ def profiles(size: int, random: np.random.Generator) -> Array:
     waves = [np.sin(np.pi * turns * k / (size + 1)) for turns in (0.5, 1, 2)]
     spikes = [k == 1, k == size, k == (size + 1) // 2, k != 1, k <= 2, k <= size / 2, k % 2]
     powers = (
-        [0 * k] + [k**power for power in (0, -0.5, -1, 0.5, 1)] + [k[::-1] ** -0.5, k[::-1], 0.5**k, 0.9**k]
+        [0 * k]
+        + [k**power for power in (0, -0.5, -1, -2, 0.5, 1)]
+        + [k[::-1] ** -0.5, k[::-1], 0.5**k, 0.9**k]
     )
     noise = [random.normal(size=size), random.choice([-1.0, 0.0, 1.0], size), random.random(size)]
     return np.array([*powers, *spikes, *waves, (-1) ** k, np.sign(k - size / 2 - 0.25), *noise], dtype=float)
