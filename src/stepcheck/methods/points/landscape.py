@@ -12,7 +12,8 @@ from itertools import islice
 from random import Random
 
 from flint import acb, arb, fmpq
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Expr, Mod, Symbol
+from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from stepcheck.budget import Budget
 from stepcheck.domain import Kind
@@ -30,6 +31,7 @@ BITS = 160
 FARTHEST = 400.0  # coordinate, which is about 170 decades
 LARGEST = Fraction(10**200)
 LINE = (-6.1, -3.3, 2.6, 3.4, 4.1, 4.7, 5.6, 6.7, 14.0, 45.0, 300.0)  # far coordinates along one axis
+PERIODIC = (TrigonometricFunction, Mod)
 Values = dict[Symbol, Number]
 
 
@@ -85,6 +87,8 @@ def axes_of(region: Region, symbol: Symbol) -> list[Axis]:
     if kind is Kind.COMPLEX:
         return [Axis(symbol), Axis(symbol)]
     slot = region.slot(symbol, {})
+    if (bounds := tuple(c for c in slot.conditions if not c.has(*PERIODIC))) != slot.conditions:
+        slot = Slot(symbol, kind, bounds, {}, None)  # what is periodic sets no end
     spans = [span for span in slot.spans if kind is Kind.REAL or _holds_more_than_its_end(slot, span)]
     low, high = (spans[0][0], spans[-1][1]) if spans else (None, None)
     if kind is Kind.REAL:

@@ -14,10 +14,12 @@ from sympy import Add, Expr, Symbol, Tuple
 
 from stepcheck import trees
 from stepcheck.budget import Budget
+from stepcheck.claim import Claim
 from stepcheck.domain import Kind
 from stepcheck.methods.points import numbers
 from stepcheck.methods.points.admitted import meets_assumptions
 from stepcheck.methods.points.descent import Vector
+from stepcheck.methods.points.effort import size_limits
 from stepcheck.methods.points.landscape import Landscape, lowest_near
 from stepcheck.methods.points.numbers import Point, guesses
 from stepcheck.methods.points.region import region_of
@@ -45,7 +47,7 @@ class Terrain:
         self.guard, self.plan, self.budget = guard, plan, budget
         symbols = Tuple(guard.expr, *guard.cases, *guard.limits).free_symbols
         self.region = region_of(guard.domain(plan.claim.domain).restricted_to(symbols))
-        self.land = Landscape(self.region, budget, plan.limits, guard.cases)
+        self.land = Landscape(self.region, budget, size_limits(Claim(guard.expr, sympy.S.Zero)), guard.cases)
         self.random = Random(len(self.land.axes))
         self._known = known
 
@@ -93,7 +95,7 @@ class Terrain:
         return ends
 
     def _side(self, value: acb | None) -> int:
-        """Of 0 for a real guard, and of the negative real axis for another. It is 0 where that has no sense."""
+        """Of 0 for a real guard, and of the negative real axis for another. Elsewhere it is 0."""
         if value is None or not (self.is_real or value.real < 0):
             return 0
         part = value.real if self.is_real else value.imag

@@ -92,7 +92,15 @@ def _within(node: Basic, outer: Guard, kinds: Mapping[Symbol, Kind]) -> Iterator
                 # Undamped waves give an integral a new formula wherever their frequencies cancel.
                 yield from (replace(outer, expr=gap) for gap in beats(frequencies(node)) if not outer.limits)
         return
-    if isinstance(node, (sympy.Limit, sympy.Subs)):
+    if isinstance(node, sympy.Limit):
+        return
+    if isinstance(node, sympy.Subs):
+        values = dict(zip(node.variables, node.point, strict=True))
+        for guard in _within(node.expr, outer, kinds):
+            if node.variables == tuple(node.point):
+                yield guard
+            elif not guard.limits and not guard.cases:
+                yield replace(guard, expr=trees.replace(guard.expr, values), differentiated=frozenset())
         return
     if isinstance(node, sympy.Piecewise):
         earlier: tuple[Basic, ...] = ()

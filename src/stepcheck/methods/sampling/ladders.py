@@ -16,8 +16,8 @@ from stepcheck.claim import Claim
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.points.descent import Vector
 from stepcheck.methods.points.effort import FREE_TERMS, depth, is_plain
-from stepcheck.methods.points.landscape import BITS, FARTHEST, Axis, Landscape, lowest_near
-from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, log2
+from stepcheck.methods.points.landscape import BITS, FARTHEST, PERIODIC, Axis, Landscape, lowest_near
+from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, log2, rational
 from stepcheck.methods.points.region import region_of
 from stepcheck.methods.sampling.plan import Plan
 from stepcheck.methods.sampling.trend import may_change_sign, opposed_terms
@@ -87,21 +87,27 @@ def weakest_far_points(plan: Plan, start: Point, budget: Budget) -> Iterator[Poi
     sides, doubt, limits = Tuple(plan.claim.lhs, plan.claim.rhs), None, land.limits
     for index, axis in enumerate(land.axes[:MAX_AXES]):
         if sides.has(axis.symbol) and axis.symbol not in plan.claim.domain.choices:
-            for sign in _directions(axis):
+            for sign, inward in _directions(axis, plan):
                 land.limits = {
                     s: min(size, FREE_TERMS) if s != axis.symbol and _is_length(s, sides) else size
                     for s, size in limits.items()
                 }
-                ladder = _Ladder(margins, index, sign, land.vector(start), _is_length(axis.symbol, sides))
+                ladder = _Ladder(
+                    margins, index, sign, land.vector(start), _is_length(axis.symbol, sides), inward
+                )
                 yield from ladder.climb(plan)
                 doubt = doubt or ladder.doubt
     if doubt:
         raise Unexplained(doubt)
 
 
-def _directions(axis: Axis) -> list[int]:
-    """An integer has nowhere to go towards an end."""
-    return [sign for sign, end in ((1, axis.high), (-1, axis.low)) if end is None or not axis.whole]
+def _directions(axis: Axis, plan: Plan) -> list[tuple[int, bool]]:
+    """Outwards, and to 0 from each side if that may be an edge. An integer never nears an end."""
+    found = [(sign, False) for sign, end in ((1, axis.high), (-1, axis.low)) if end is None or not axis.whole]
+    free = axis.low is None and axis.high is None and not axis.whole
+    if free and (plan.claim.domain.defined or not plan.region.slot(axis.symbol, {}).admits(sympy.S.Zero)):
+        found += [(1, True), (-1, True)]
+    return found
 
 
 def _is_length(symbol: Symbol, sides: Tuple) -> bool:
@@ -109,7 +115,10 @@ def _is_length(symbol: Symbol, sides: Tuple) -> bool:
 
 
 class _Ladder:
-    def __init__(self, margins: Margins, index: int, sign: int, start: Vector, is_length: bool) -> None:
+    def __init__(
+        self, margins: Margins, index: int, sign: int, start: Vector, is_length: bool, inward: bool
+    ) -> None:
+        self.inward = inward  # it goes towards 0
         self.margins, self.land, self.index, self.sign = margins, margins.land, index, sign
         self.axis, self.start, self.is_length = margins.land.axes[index], start, is_length
         self.free = [other for other in range(len(start)) if other != index][:MAX_AXES]
@@ -164,6 +173,17 @@ class _Ladder:
             end = (self.axis.low if self.sign > 0 else self.axis.high) or 0
             offset = round(end) if self.sign * end > 4 else 0
             t = self.axis.coordinate(Fraction(offset + self.sign * 2**power))
+        elif self.inward:
+            t = self.sign * 2.0**-power
+        if self._is_periodic:  # the rung itself may lie in one of the gaps
+            slot, value = self.land.region.slot(self.axis.symbol, {}), self.axis.simple_value(t, 1e-9)
+            shifts = (
+                value + self.sign * step * (1 if self.axis.whole else Fraction(10, 37)) for step in range(24)
+            )
+            if (admitted := next((v for v in shifts if slot.admits(rational(v))), None)) is None:
+                self.doubt = f"no point of the domain was found far out in {self.axis.symbol}"
+                return math.inf
+            t = self.axis.coordinate(admitted)
         calls = (
             0 if not self.free else FEWEST_CALLS if self.margins.costly else CALLS * min(len(self.free), 3)
         )
@@ -186,6 +206,12 @@ class _Ladder:
             afforded = not self.free or calls >= FEWEST_CALLS
             self.followed += afforded and self.followed + 1 == len(self.rungs) and self._has_room(best)
         return margin
+
+    @property
+    def _is_periodic(self) -> bool:
+        conditions = Tuple(*self.land.region.slot(self.axis.symbol, {}).conditions)
+        endless = (self.axis.high if self.sign > 0 else self.axis.low) is None and not self.inward
+        return endless and conditions.has(*PERIODIC)
 
     def _has_room(self, vector: Vector) -> bool:
         for index in self.free:

@@ -42,6 +42,6 @@ def may_change_sign(margins: Sequence[float], wary: bool = False) -> bool:
         ratio = rise / before if before > 0 else math.inf
         caution = 4 if wary and ratio > SLOW else 1
         limits.append(room + 1 - share - caution * rise * ratio / (1 - ratio) if ratio < 1 else -math.inf)
-    if limits[-1] >= -0.01 * room:
+    if limits[-1] >= -room * (0.01 if wary or len(limits) > 1 else 0.25):  # one estimate alone is rough
         return False
     return not (len(limits) > 1 and limits[-1] > max(VANISHING * limits[0], -room / 4))
