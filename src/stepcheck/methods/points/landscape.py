@@ -132,7 +132,10 @@ class Landscape:
     def values(self, vector: Vector) -> Values | None:
         """None outside the domain, beyond the limits, or once time has run out."""
         for axis, t in zip(self.axes, vector, strict=True):
-            if axis.symbol in self.limits and abs(sum(axis.parts(t))) > self.limits[axis.symbol]:
+            if (
+                axis.symbol in self.limits
+                and abs(axis.parts(t)[0] + axis.parts(t)[1]) > self.limits[axis.symbol]
+            ):
                 return None
         if (key := tuple(vector)) not in self._visited:
             self._visited[key] = self._values(vector)

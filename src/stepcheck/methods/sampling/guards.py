@@ -97,7 +97,7 @@ def _within(node: Basic, outer: Guard, kinds: Mapping[Symbol, Kind]) -> Iterator
     if isinstance(node, sympy.Subs):
         values = dict(zip(node.variables, node.point, strict=True))
         for guard in _within(node.expr, outer, kinds):
-            if node.variables == tuple(node.point):
+            if tuple(node.variables) == tuple(node.point):
                 yield guard
             elif not guard.limits and not guard.cases:
                 yield replace(guard, expr=trees.replace(guard.expr, values), differentiated=frozenset())

@@ -158,7 +158,8 @@ class Suspects:
         first, second = (
             after - before for before, after in pairwise(gains)
         )  # a power of the index drops out
-        return first if first > 0.5 and gains[-1] > 0 and abs(second - 2 * first) < first / 2 else 0.0
+        clear = first > 0.5 and gains[-1] > 0  # a slight gain counts only if it is very steady
+        return first if first > 0.01 and abs(second - 2 * first) < first / (2 if clear else 10) else 0.0
 
     def in_tails(self) -> Iterator[Finding]:
         """An integrand that grows exponentially far out, which no quadrature needs to be asked about."""
