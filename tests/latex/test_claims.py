@@ -58,6 +58,24 @@ def test_what_cannot_be_read_is_undecided_with_the_reason(text, reason):
     assert reason in result.basis
 
 
+def test_a_claim_that_holds_only_when_read_another_way_names_both_readings():
+    result = judged(r"\sin x/2 = \sin\frac{x}{2}")
+    assert (result.verdict, result.code) == ("undecided", "ambiguous")
+    assert result.basis.count("sin(x*(1/2))") == 3
+
+
+@pytest.mark.parametrize("text", [r"\tan x = \pm\sqrt{1+\sec^2 x}", r"(x\pm 1)^2 = x^2 \mp 2x + 1"])
+def test_no_repair_is_offered_for_sides_that_are_not_the_authors(text):
+    result = judged(text, "0 < x < 1")
+    assert (result.verdict, result.repair) == ("refuted", None)
+
+
+def test_shapes_that_clash_are_an_error_only_if_they_were_declared():
+    with pytest.raises(DomainError, match="fit|shape|size"):
+        judged("x A = A x", "A matrix 2 x 2; x vector 2")
+    assert judged(r"\mathbf x\mathbf A = \mathbf A\mathbf x").verdict == "undecided"
+
+
 def test_a_malformed_domain_raises_even_if_the_claim_is_unreadable():
     with pytest.raises(DomainError):
         judged(r"\foo = 1", "x >")

@@ -1,6 +1,7 @@
 """One claim in LaTeX, on a domain that is taken as stated. This runs inside a worker."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from stepcheck.budget import Budget
@@ -44,13 +45,13 @@ def _unread(reason: str, claim: Claim | None = None) -> Result:
 def _judged(assertion: Assertion, budget: Budget) -> Iterator[Result]:
     """Only the likeliest reading can make a claim hold. Any other that holds keeps it from being refuted."""
 
-    def read(choices: Choices) -> tuple[Claim, list[str]]:
-        return assertion.read(choices), choices.guesses
+    def read(choices: Choices) -> tuple[Claim, list[str], bool]:
+        return assertion.read(choices), choices.guesses, choices.restated
 
     source = Readings(read, MAX_READINGS)
     readings = iter(source)
     try:
-        likeliest, guesses = next(readings)
+        likeliest, guesses, restated = next(readings)
     except Unreadable as reason:
         yield _unread(str(reason))
         return
@@ -70,7 +71,7 @@ def _judged(assertion: Assertion, budget: Budget) -> Iterator[Result]:
     if guesses:
         yield _unread(guesses[0], likeliest)
         return
-    for claim, guessed in readings:
+    for claim, guessed, _ in readings:
         if (doubt := _doubt(result, claim, bool(guessed), budget)) is not None:
             yield doubt
             return
@@ -78,7 +79,8 @@ def _judged(assertion: Assertion, budget: Budget) -> Iterator[Result]:
         yield _unread("it can be read in too many ways; add brackets", likeliest)
         return
     yield result
-    yield from results  # the advice
+    with suppress(ShapeError):  # a candidate for a repair need not fit
+        yield from (replace(advised, repair=None) if restated else advised for advised in results)
 
 
 def _is_declared(claim: Claim, assertion: Assertion) -> bool:
@@ -92,9 +94,7 @@ def _doubt(refuted: Result, other: Claim, guessed: bool, budget: Budget) -> Resu
     except ShapeError:
         return None
     if result.holds and refuted.claim:
-        first, second = (
-            f"{claim.lhs} {claim.relation.replace('==', '=')} {claim.rhs}" for claim in (refuted.claim, other)
-        )
+        first, second = _spelt(refuted.claim), _spelt(other)
         basis = f"it fails when read as {first}, but holds when read as {second}; add brackets"
         return Result(Verdict.UNDECIDED, basis, refuted.claim, code="ambiguous")
     return (
@@ -102,3 +102,9 @@ def _doubt(refuted: Result, other: Claim, guessed: bool, budget: Budget) -> Resu
         if result.verdict is not Verdict.REFUTED and not guessed
         else None
     )
+
+
+def _spelt(claim: Claim) -> str:
+    relation = f"{claim.lhs} {claim.relation.replace('==', '=')} {claim.rhs}"
+    order = claim.approximation
+    return f"{relation} + O({order.error}) as {order.variable} -> {order.point}" if order else relation

@@ -5,6 +5,7 @@ from sympy import Abs, Add, Expr, Limit, Mul, Rational, S, Symbol, Tuple, oo
 
 from stepcheck import conventions
 from stepcheck.claim import Approximation, Claim, Relation
+from stepcheck.domain import Kind
 from stepcheck.notation import Operation, is_scalar
 from stepcheck.read.latex import dots
 from stepcheck.read.latex.link import Reading
@@ -144,7 +145,8 @@ def with_order(reading: Reading, build: Lowering) -> Claim:
     if not sizes.free_symbols:
         choices.guesses.append("its order term names no variable")
     variable = choices.pick("small", *names)
-    point = choices.pick("point", *_limit_points(error, variable, dots.evaluated(right), scope))
+    whole = build.stated.kinds.get(variable) is Kind.INTEGER
+    point = choices.pick("point", *_limit_points(error, variable, dots.evaluated(right), scope, whole))
     if len(names) > 1 and scope.lenient and not _is_ratio(error, names):
         choices.guesses.append("its order term has several variables")
     if all(order.text == "O" for order in orders):
@@ -159,7 +161,7 @@ def _is_ratio(error: Expr, names: list[Symbol]) -> bool:
     return all(powers) and sum(bool(power and power > 0) for power in powers) == 1
 
 
-def _limit_points(error: Expr, variable: Symbol, kept: Expr, scope: Scope) -> list[Expr]:
+def _limit_points(error: Expr, variable: Symbol, kept: Expr, scope: Scope, whole: bool) -> list[Expr]:
     """Where the error is smaller than the terms that are kept, as the point of writing it is."""
     if (stated := dict(scope.tends).get(variable.name)) is not None:
         return [dots.evaluated(expression(stated))]
@@ -168,10 +170,10 @@ def _limit_points(error: Expr, variable: Symbol, kept: Expr, scope: Scope) -> li
             return [variable - part]  # O((x - a)^2)
     order, powers = _power(error, variable), [_power(term, variable) for term in Add.make_args(kept)]
     expanded = kept != 0 and order is not None and None not in powers and order not in powers
-    if expanded and all(order < power for power in powers):
+    if expanded and all(order is not None and power is not None and order < power for power in powers):
         return [oo]
-    if variable.name in conventions.LARGE:
-        return [oo, S.Zero] if expanded or (scope.lenient and kept == 0) else [oo]
+    if variable.name in conventions.LARGE or whole or (kept == 0 and variable.name in conventions.INTEGERS):
+        return [oo, S.Zero] if (expanded and not whole) or (scope.lenient and kept == 0) else [oo]
     if expanded:
         return [S.Zero]
     large = error.has(sympy.exp) or bool(order and order < 0)

@@ -12,6 +12,7 @@ from stepcheck.read.latex import names
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import EVALUATION_BAR, Atom, Gap, outside, split, texts, walk
 from stepcheck.read.latex.cursor import Cursor, is_function, mentions
+from stepcheck.read.latex.ranks import Rank
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     UNNAMED,
@@ -56,6 +57,8 @@ class Reach:
                 atom for atom in own if not any(part.text in words.BIG_OPERATORS for part in walk([atom]))
             ]
             return not mentions(free, self.variable) and parser.context.choices.either("product", apart)
+        if factors[-1].op is Op.TRANSPOSE or parser.rank(factors[-1]) is Rank.MATRIX:
+            return False  # a quadratic form is not cut in two
         if starts_derivative(parser) or text in words.BIG_OPERATORS:
             return parser.either("reach", text != r"\int")
         if text in words.TIMES or (self.bracketed and len(factors) == 1):

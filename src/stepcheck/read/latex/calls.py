@@ -25,7 +25,7 @@ def called(parser: Parser, written: Written, first: Atom) -> Node | None:
     if parser.peek() == GROUP and parser.inside()[0].text in OPENING and len(outside(parser.inside())) == 2:
         parser.splice(parser.position, parser.position + 1, parser.inside())
     if parser.peek() == GROUP and written.undefined:
-        groups = []
+        groups: list[Node] = []
         while parser.peek() == GROUP:
             groups += parser.arguments(parser.take_inside())
         return Node(Op.APPLY, (Node(Op.LABEL), ZERO, *groups), written.text)
@@ -143,6 +143,8 @@ def _before_round_bracket(parser: Parser, written: Written, known: bool, bare: b
     if is_standard(name) and not bare:
         return parser.always(("call", text), True, rarely=True)
     if _is_lone(parser):
+        if not known and (texts(inside).lstrip("\\") == text or (text in names.CONSTANTS and bare)):
+            return False
         if bare and not known and (parser.gap is Gap.SHOWN or texts(inside).strip("0").isdigit()):
             return False  # a number put in, as in g(2) + g
         return (

@@ -112,7 +112,10 @@ def density(lowering: Lowering, call: Node) -> Expr:
         if any(not variable.is_commutative for parts in variables for variable in parts):
             raise Unreadable("it computes with a vector that has a density")
         return notation.density(
-            name, *variables, [_variable(lowering, index) for index in greek if index not in (*asked, *known)]
+            name,
+            variables[0],
+            variables[1],
+            [_variable(lowering, index) for index in greek if index not in (*asked, *known)],
         )
     if call.args[1] != ZERO:
         raise Unreadable("it has a prime on a density")

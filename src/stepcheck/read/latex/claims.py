@@ -68,6 +68,14 @@ def claim_of(
     if relation == r"\propto" or proportions.has_constant(left, right):
         claim = proportions.up_to_constant(claim, Reading(left, right), relation, build)
     _doubt_operators(claim, build)
+    signed = any(PLUS_MINUS in nodes(side) for side in (left, right))
+    inexact = relation in (*ASYMPTOTIC, r"\propto") or has(right, Op.ORDER) or has(left, Op.ORDER)
+    choices.restated = (
+        signed
+        or right.text == "pmod"
+        or proportions.has_constant(left, right)
+        or (inexact and not claim.approximation)
+    )
     return _with_sides_of_limits(claim, build)
 
 
@@ -120,7 +128,8 @@ def _relation(reading: Reading, relation: str, build: Lowering) -> Claim:
         if not all(gap.is_commutative for gap in both):
             both = [notation.Norm(gap) for gap in both]
         return Claim(product(*both), S.Zero)
-    return Claim(*map(build.expression, proportions.without_constants(reading)), sign)
+    left, right = proportions.without_constants(reading)
+    return Claim(build.expression(left), build.expression(right), sign)
 
 
 def _domain(claim: Claim, sides: Sequence[Node], premises: Sequence[Node], build: Lowering) -> Domain:

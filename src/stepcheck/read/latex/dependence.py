@@ -106,7 +106,9 @@ def _stems(tree: Node) -> set[str]:
 def _dependencies(
     trees: Sequence[Node], parts: list[Node], variables: list[Node], scope: Scope
 ) -> dict[str, tuple[str, ...]]:
-    bare = {part.name.undotted[0]._replace(primes=0).key: part for part in parts if part.op is Op.SYMBOL}
+    bare: dict[str, Node] = {
+        part.name.undotted[0]._replace(primes=0).key: part for part in parts if part.op is Op.SYMBOL
+    }
     by = {variable.text for variable in variables}
     found = {key: own for key, own in scope.arguments.items() if set(own) & by} | dependencies(*trees)
     called = {part.name.undotted[0].key for part in parts if part.op is Op.APPLY}
@@ -114,6 +116,11 @@ def _dependencies(
     for part in filter(_is_derivative, parts):  # (uv)′ = u′v + uv′
         for key in sorted((primed & free_names(part.args[0])) - by):
             found.setdefault(key, (part.args[1].text,))
+    for part in filter(_is_derivative, parts) if not scope.lenient else ():  # the u of d(uv)/dx = u dv/dx
+        inside = free_names(part.args[0])
+        if any(part.args[1].text in found.get(key, ()) for key in inside):
+            for key in sorted((inside & conventions.VARYING) - by - scope.declared):
+                found.setdefault(key, (part.args[1].text,))
     bound = {part.args[1].text for part in parts if part.op in BINDERS}
     velocities = {variable.name.undotted[0].key for variable in variables if variable.name.undotted[1]}
     found = {

@@ -61,7 +61,7 @@ def upright(reader: Reader, token: Token) -> None:
         reader.add(token, word, label=word)
     elif re.fullmatch(r"[-+]?\d+([.,]\d+)*|[-+=*]|\\%", word) and not token.text.endswith("intertext"):
         reader.extend(reader.inner(tokens))
-    elif is_prose or (re.fullmatch(r"[^\W\d_]+\.?", word) and not differential):
+    elif is_prose or (re.fullmatch(r"[^\W\d_]+\.?|atan2", word) and not differential):
         _prose(reader, token, tokens)
     elif not differential and units.parsed(said := _spoken(tokens)):
         reader.add(token, TEXT, label=said)

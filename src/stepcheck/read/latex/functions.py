@@ -99,7 +99,7 @@ def _value(parser: Parser, written: str, name: str, below: Atoms | None, argumen
         name in _CIRCULAR
         and argument.op is Op.NUMBER
         and float(argument.text) >= 10
-        and choices.either("degrees", argument.text in _USUAL_ANGLES)
+        and choices.either("degrees", argument.text in _USUAL_ANGLES and not parser.step.counts[r"\circ"])
     ):
         return call(name, multiplied(argument, DEGREE))
     if name == "sinc" and choices.either("normalised sinc", False):
@@ -136,7 +136,9 @@ def _argument(parser: Parser, name: str) -> Node:
 def _bare(parser: Parser, name: str, factors: list[Node]) -> Node:
     while parser:
         if parser.peek() == "/":
-            if is_function(parser.peek(1)) or not parser.either("argument", False):
+            if is_function(parser.peek(1)) or not parser.either(
+                "argument", factors[-1] == PI and parser.peek(1).isdigit()
+            ):
                 break
             parser.take()
             factors = [Node(Op.DIVIDE, (multiplied(*factors), parser.denominator()))]

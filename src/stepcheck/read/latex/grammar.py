@@ -198,6 +198,9 @@ class Parser(Cursor):
             node = (
                 call("pmod", node, self.read(sign.args[0])) if sign.args else call("Mod", node, self.term())
             )
+        if self.peek() == ":" and node.op is Op.NUMBER and self.peek(1).isdigit():  # a ratio
+            self.take()
+            node = Node(Op.DIVIDE, (node, self.factor()))
         if self:
             raise refusal(self.atom)
         return node
@@ -221,7 +224,7 @@ class Parser(Cursor):
     def term(self, reach: calculus.Reach | None = None) -> Node:
         """Factors up to the next sign, or as far as the operator before them reaches."""
         product = products.Product(self, self.factor())
-        while self and self.peek() not in words.SIGNS and self.peek() not in (",", *_MODULI):
+        while self and self.peek() not in words.SIGNS and self.peek() not in (",", ":", *_MODULI):
             if reach and reach.ends(self, product.factors):
                 break
             if self.peek() == r"\cdot" and fields.starts_direction(self):
@@ -312,6 +315,9 @@ class Parser(Cursor):
                 return self.opaque([atom], self.factor())
             case r"\d":
                 raise Unreadable("it speaks of differentials")
+        if atom.text == r"\bmod" and self.peek() == "(" and len(pair := listed(self.inside())) == 2:
+            self.take_inside()
+            return call("Mod", *map(self.read, pair))
         if atom.text in (KET, BRA):
             return Node(Op.KET if atom.text == KET else Op.BRA, arrays.labels(self, atom.args[0]))
         if atom.text == HYPERGEOMETRIC:

@@ -89,11 +89,13 @@ def with_means(left: Node, right: Node, scope: Scope, choices: Choices) -> tuple
             ):
                 size = run.having(ONE, *run.args[1:]) if count == UNSTATED else count
                 mean = Node(Op.NAMED, (Node(Op.DIVIDE, (run.having(entry, *run.args[1:]), size)),), name)
-                left, right = (
-                    rewritten(side, lambda p, m=mean: m if p == symbol(m.text) else p)
-                    for side in (left, right)
-                )  # type: ignore[misc]
+                left, right = (_inserted(side, mean) for side in (left, right))
     return left, right
+
+
+def _inserted(side: Node, named: Node) -> Node:
+    """Unlike a substitution, this leaves the index of a sum around the name as it is."""
+    return rewritten(side, lambda part: named if part == symbol(named.text) else part)
 
 
 def with_implied_sums(left: Node, right: Node, choices: Choices) -> tuple[Node, Node]:

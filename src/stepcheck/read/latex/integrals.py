@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from stepcheck import conventions
 from stepcheck.read.latex import names
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import Atom, Atoms, latex_of, split, texts
+from stepcheck.read.latex.atoms import Atom, Atoms, latex_of, outside, split, texts
 from stepcheck.read.latex.calculus import (
     PLAIN_D,
     binding,
@@ -24,7 +24,9 @@ from stepcheck.read.latex.tree import (
     ONE,
     Node,
     Op,
+    has,
     negated,
+    nodes,
 )
 from stepcheck.read.latex.written import read_name
 
@@ -125,36 +127,51 @@ def _leads(parser: Parser, first: _Differential, last: _Differential) -> bool:
 def integral(parser: Parser) -> Node:
     sign = parser.take()
     below, above = parser.scripts()
-    ends = _ends(parser, sign, below, above)
-    own = _own_differentials(parser, shared=not ends or ends[1] == INFINITY or not above)
+    own = _own_differentials(parser, shared=not (below and above) or texts(above) == r"\infty")
     variables = [names.variable(parser, differential.atoms) for differential in own]
+    measures = [latex_of(parser.atoms[slice(*differential.span)]) for differential in own]
+    ends = _ends(parser, below, above)
     with binding(parser, *(variable.text for variable in variables)):
         node = _integrand(parser, own)
-    for differential, variable in zip(own[::-1], variables[::-1], strict=True):
-        if differential.vague or variable.op is Op.ENTRY:
-            parser.guess("its integral is over a space or a measure that it does not describe")
+    calls = (part for part in nodes(node) if part.op is Op.APPLY)
+    of_density = has(node, Op.LAW_DENSITY, Op.GIVEN) or any(call.name.letter in ("p", "q") for call in calls)
+    for differential, variable, measure in zip(own[::-1], variables[::-1], measures[::-1], strict=True):
         if differential.measure == "D" and variable.name.letter in conventions.FIELDS_OF_PATH_INTEGRALS:
             parser.guess("its integral may be a path integral")
-        if ends or differential.measure == "D" or differential.vague:
-            node = Node(Op.INTEGRAL, (node, variable, *(ends or _WHOLE_LINE)), differential.measure)
-        else:
+        plain = sign.text == r"\int" and not differential.vague and variable.op is not Op.ENTRY
+        if plain and not (below or above or differential.measure == "D"):
             node = Node(Op.ANTIDERIVATIVE, (node, variable))
+        elif (plain and ends) or (
+            plain and not above and _is_everything(below or (), variable, len(own), of_density)
+        ):
+            node = Node(Op.INTEGRAL, (node, variable, *(ends or _WHOLE_LINE)), differential.measure)
+        else:  # of such an integral we know only that it is linear
+            parser.guess("its integral is over a region, a contour or a measure")
+            region = latex_of([sign, *(below or ()), *(above or ())]) + f" {measure}" * differential.vague
+            unknown = (Node(Op.OPAQUE, (), f"{end} of {region}") for end in ("start", "end"))
+            node = Node(Op.INTEGRAL, (node, variable, *unknown), "d")
     return node
 
 
-def _ends(parser: Parser, sign: Atom, below: Atoms | None, above: Atoms | None) -> tuple[Node, ...]:
-    """Of a region or a contour we know only that the integral over it is linear."""
+def _is_everything(region: Atoms, variable: Node, count: int, of_density: bool) -> bool:
+    """Whether the subscript of an integral leaves `count` variables their whole lines."""
+    spelt = texts(region)
+    if spelt.lstrip("\\") in ("", variable.name.letter) or spelt == rf"\mathbbR^{count}":
+        return True
+    return of_density and bool(re.fullmatch(r"\\mathbbR\^.*|\\mathcal[A-Z]|\\Theta", spelt))
+
+
+def _ends(parser: Parser, below: Atoms | None, above: Atoms | None) -> tuple[Node, ...]:
     if below and above:
         if r"\infty" in (signs := {atom.text for atom in below + above}) and signs & {"i", r"\i"}:
             parser.guess("its integral is over a contour that it does not describe")
         return tuple(parser.item(split(end, "=")[-1]) for end in (below, above))
-    if not below and not above and sign.text == r"\int":
-        return ()
-    if below and re.fullmatch(r"\\mathbbR(\^.*)?|\\mathcal[XYZ]|\\Theta|[a-z]|\\theta", texts(below)):
+    region = below[:-1] if below and below[-1].text == "^" and below[0].text == "[" else below or ()
+    if texts(region) == r"\mathbbR":
         return _WHOLE_LINE
-    region = latex_of([sign, *(below or ()), *(above or ())])
-    parser.guess("its integral is over a region or a contour")
-    return tuple(Node(Op.OPAQUE, (), f"{end} of {region}") for end in ("start", "end"))
+    if outside(region) == ["[", "]"] and len(pair := split(region[1:-1], ",")) == 2:
+        return tuple(map(parser.item, pair))
+    return ()
 
 
 def _integrand(parser: Parser, own: list[_Differential]) -> Node:

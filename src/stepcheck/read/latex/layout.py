@@ -56,9 +56,10 @@ _OF_ONE_ARGUMENT = (
 )
 _TYPED_WORDS = frozenset(
     w for w in words.KNOWN_WORDS if (len(w) > 2 and w[0] != "a") or w in ("ln", "tr", "Tr", "Pr", "KL")
-) | {"arctan", "arcsin", "arccos"}
+) | {"arctan", "arcsin", "arccos", "sqrt", "abs"}
 _PLAINEST_WORDS = ("sin", "cos", "tan", "log", "exp", "sinh", "cosh", "tanh")  # these need no bracket
 _INITIALS = frozenset(word[0] for word in _TYPED_WORDS)
+_NEGATED = {">": r"\le", "<": r"\ge", r"\le": ">", r"\ge": "<", r"\in": r"\notin"}
 _CURRENCIES = commands("$ pounds euro") | {"€", "£"}
 _REPEATED_INTEGRALS = {r"\iint": 2, r"\iiint": 3, "∬": 2, "∭": 3}
 
@@ -169,7 +170,7 @@ class Reader:
             self.block(token)
         elif text == "_" and stream.peek(1 if stream.peek() != "{" else 3) == "F":
             self.prescript(token)
-        elif text == "^" and self.is_loose() and re.match(r"(\w|\{\w+\}) ?[CP] ?_", self.ahead()):
+        elif text in ("^", "_") and self.is_loose() and re.match(r"(\w|\{\w+\}) ?[CP] ?_", self.ahead()):
             self.combinations(token)
         elif text in _CURRENCIES and (
             stream.peek().isdigit() or (self.atoms and self.atoms[-1].text.isdigit())
@@ -179,6 +180,12 @@ class Reader:
             self.atoms[start:] = [
                 replace(self.atoms[start], text=r"\pmod", args=(tuple(self.atoms[start + 2 :]),))
             ]
+        elif text in ("^", "_") and (count := self.unbraced_digits(text)):
+            self.add(token, text, self.inner([stream.pop() for _ in range(count)]))
+        elif text == "*" and stream.accept("*"):
+            stream.push([token.saying("^")])
+        elif text == r"\not" and (opposite := _NEGATED.get(words.SYNONYMS.get(stream.peek(), stream.peek()))):
+            self.add(stream.pop(), opposite)
         elif text in _ARITIES:
             arguments = [self.argument() for _ in range(_ARITIES[text])]
             if arguments[0] or text not in ("^", "_"):
@@ -203,6 +210,15 @@ class Reader:
             self.add(token, {"<=": r"\le", ">=": r"\ge", r"\not=": r"\ne", "==": "?="}.get(pair, pair))
         else:
             self.add(token, text)
+
+    def unbraced_digits(self, script: str) -> int:
+        """How many tokens 2^10, 2^-1 and log_10 mean for their script, though TeX takes only one."""
+        if not self.atoms or not (found := re.match(r"-\d+|\d\d+(?![\d^])", self.ahead())):
+            return 0
+        base = self.atoms[-1].text
+        if script == "_":
+            return 2 * (base == r"\log" and found[0].startswith("10"))
+        return len(found[0]) * (base.isdigit() or (found[0][1] == "0" and found[0][0] != "-"))
 
     def is_loose(self) -> bool:
         """Whether nothing comes just before a script that could take it."""
@@ -408,8 +424,15 @@ class Reader:
             self.place(token, self.inner(tokens))
 
     def integrals(self, token: Token) -> None:
+        self.stream.accept(r"\limits")
+        region = self.argument() if self.stream.accept("_") else ()
         for _ in range(_REPEATED_INTEGRALS[token.text]):
             self.add(token, r"\int")
+            if region:
+                self.add(token, "_", region)
+
+    def degree(self, token: Token) -> None:
+        self.add(token, "^", self.inner([token.saying(r"\circ")]))
 
     def modulo(self, token: Token) -> None:
         self.add(token, r"\bmod")
@@ -440,6 +463,7 @@ _HANDLERS: dict[str, Callable[[Reader, Token], None]] = {
     r"\sqrt": Reader.root,
     r"\xrightarrow": Reader.arrow,
     r"\\": Reader.row_end,
+    r"\degree": Reader.degree,
     r"\atop": Reader.infix,
     r"\mod": Reader.modulo,
     r"\cancelto": Reader.replaced,

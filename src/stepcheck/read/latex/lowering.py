@@ -200,9 +200,7 @@ class Lowering(Builder):
             present = (
                 array.text in self.keys or self.spelling.get(array.text, array.text) in self.stated.sorts
             )
-            fits = is_entry(node.name, lower, sort) or len(lower) == {Form.VECTOR: 1, Form.MATRIX: 2}.get(
-                sort.form
-            )  # type: ignore[arg-type]
+            fits = is_entry(node.name, lower, sort) or len(lower) == 1 + (sort.form is not Form.VECTOR)
             if (
                 present
                 and sort.is_array
@@ -229,7 +227,7 @@ class Lowering(Builder):
         return function, [*self.indices(running), *(self.built(argument) for argument in node.args[2:])]
 
     def is_differentiated(self, call: Node) -> bool:
-        """On both sides: such a claim is a rule of calculus, and meant for any function."""
+        """And stands on both sides: such a claim is a rule of calculus, and meant for any function."""
 
         def shows(side: Node) -> bool:
             inside = (
@@ -243,7 +241,8 @@ class Lowering(Builder):
             )
             return any(part.op is Op.APPLY and part.text == call.text for part in inside)
 
-        return all(map(shows, self.sides))
+        both = all(any(part.text == call.text for part in nodes(side)) for side in self.sides)
+        return both and any(map(shows, self.sides))
 
     def applied(self, node: Node) -> Expr:
         if chance.is_density(node, self.scope):
@@ -352,17 +351,17 @@ class Lowering(Builder):
             and not chance.is_density(operand, self.scope)
             and not (variables and variables[0] in operand.args[2:])
         )
-        if at_point and (
+        letters = {part.name.letter for part in nodes(operand) if part not in variables}
+        own = (
             not variables
             or variables[0].text not in free_names(operand)
-            or variables[0].name.letter in {p.name.letter for p in nodes(operand) if p != variables[0]}
-        ):
-            if any(
-                part.op is Op.APPLY
-                and part.text == operand.text
-                and not any(n.op is Op.NABLA and n.args[0] == part for n in self.parts)
-                for part in self.parts
-            ) or self.scope.defines(operand.text):
+            or variables[0].name.letter in letters
+        )
+        if at_point and own:
+            alike = {n.args[0] for n in self.parts if n.op is Op.NABLA and n.args[1:] == node.args[1:]}
+            others = {n.args[0] for n in self.parts if n.op is Op.NABLA and n.args[1:] != node.args[1:]}
+            calls = {part for part in self.parts if part.op is Op.APPLY and part.text == operand.text}
+            if calls - alike or calls & others or self.scope.defines(operand.text):
                 self.guess("it does not tie a gradient to its function")
             sort = Sort(Form.MATRIX, frozenset({Trait.SYMMETRIC})) if node.text == "hessian" else VECTOR
             name = self.noted(f"{node.text}{''.join('_' + v.text for v in variables)} {operand.text}", sort)

@@ -9,7 +9,7 @@ from string import ascii_letters
 from typing import TYPE_CHECKING
 
 from stepcheck import conventions
-from stepcheck.read.latex import arrays, calls, functions, probability, superscripts
+from stepcheck.read.latex import arrays, calls, functions, probability, special, superscripts
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, listed, outside, split, texts, walk
 from stepcheck.read.latex.cursor import Cursor, label, mentions, refusal, starts_name
@@ -61,7 +61,7 @@ def named(parser: Parser) -> Node:
     written = settled(parser, written.changed(prefix=prefix) if prefix else written)
     if written.word in _CONSTANT_WORDS:
         return symbol("const")
-    for notation in (probability.notation, arrays.notation, functions.selection):
+    for notation in (special.notation, probability.notation, arrays.notation, functions.selection):
         if node := notation(parser, written, first):
             return node
     _vet_word(parser, written, first, before)
@@ -150,6 +150,12 @@ def _prefix(parser: Parser) -> str:
 def settled(parser: Parser, written: Written) -> Written:
     """Moves into the name a superscript that is no power."""
     exponent, name = written.exponent, written.name
+    if (
+        written.upper
+        and not (exponent or parser.scope.lenient or parser.peek() == "(")
+        and _is_also_plain(parser, written)
+    ):
+        return written.changed(tag="")._replace(upper=(), exponent=written.upper)
     if not exponent or (name.letter == "e" and not name.font and not written.subscript):
         return written
     if exponent[0].text == "*":
@@ -193,6 +199,14 @@ def settled(parser: Parser, written: Written) -> Written:
     elif _is_upper_index(parser, written):
         return written.with_upper(exponent)
     return written
+
+
+def _is_also_plain(parser: Parser, written: Written) -> bool:
+    """Whether x^{(2)} stands beside x, and no other x^{(n)}, so that it is a power."""
+    step = parser.step
+    uppers = sum(count for script, count in step.superscripts.items() if script[:1] in "([")
+    plain = step.counts[written.name.letter] > uppers == 1 and not (written.name.font or parser.context.bound)
+    return plain and parser.always("bracketed power", True)
 
 
 def _conjugates(parser: Parser, written: Written) -> bool:

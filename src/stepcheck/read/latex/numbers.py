@@ -35,44 +35,64 @@ def number_at(parser: Parser) -> Node:
     if parser.peek() == r"\dots" and "." in digits and parser.scope.lenient and not parser.peek(1):
         parser.take()
         parser.guess("its digits go on")
-    if parser.peek() == "." and "." not in digits and parser.peek(1) == r"\bar":
+    if (
+        parser.peek() == "."
+        and "." not in digits
+        and parser.peek(1) in (r"\bar", r"\dot", "(", *words.OPERATORS)
+    ):
         digits += parser.take().text
-    if parser.peek() == r"\bar" and "." in digits and (period := texts(parser.atom.args[0])).isdecimal():
-        parser.take()
+    if "." in digits and (period := _period(parser, digits)):
         return _recurring(digits, period[:MAX_DIGITS])
-    if (
-        parser.peek() == "_"
-        and digits in ("0", "1")
-        and not words.RELATIONS & {a.text for a in parser.atom.args[0]}
-        and texts(parser.atom.args[0])[:1].lower() in "nmpdk"
-    ):
-        parser.take()  # its size
-        return ZEROS if digits == "0" else ONES
-    if (
-        parser.peek() == "_"
-        and (base := texts(parser.atom.args[0])).isdecimal()
-        and digits.isdecimal()
-        and int(max(digits)) < int(base[:3]) <= 16
-        and int(base[:3]) > 1
-    ):
-        parser.take()
-        return number(int(digits, int(base)))
+    digits = digits.rstrip(".")
     if digits == "1" and (event := probability.indicated(parser)):
         return event
+    if parser.peek() == "_" and (node := _subscripted(parser, digits)):
+        return node
     if power := _power_of_ten(parser, digits):
         return multiplied(number(digits), power)
-    if parser.peek() == r"\frac" and "." not in digits and (not start or parser.atoms[start - 1].text != "/"):
-        above, below = map(texts, parser.atom.args)
-        proper = above.isdecimal() and below.isdecimal() and float(above) < float(below)
-        follows = parser.peek(1) and parser.peek(1) not in words.OPERATORS | words.CLOSING | {TEXT}
-        only_numbers = not any(map(words.is_letter, parser.step.counts))
-        if (
-            proper
-            and parser.gap is not Gap.SHOWN
-            and parser.either("mixed number", only_numbers and not follows)
-        ):
-            return added(number(digits), parser.primary())
+    in_denominator = start > 0 and parser.atoms[start - 1].text == "/"
+    if parser.peek() == r"\frac" and "." not in digits and not in_denominator and _is_mixed(parser):
+        return added(number(digits), parser.primary())
     return number(digits)
+
+
+def _subscripted(parser: Parser, digits: str) -> Node | None:
+    """A numeral in another base, or a vector of zeros or ones with its length."""
+    below = texts(parser.atom.args[0])
+    if digits.isdecimal() and re.fullmatch(r"[2-9]|1[0-6]", below) and int(max(digits)) < int(below):
+        parser.take()
+        return number(int(digits, int(below)))
+    if digits in ("0", "1") and below[:1].isalpha():
+        parser.take()
+        return ZEROS if digits == "0" else ONES
+    return None
+
+
+def _is_mixed(parser: Parser) -> bool:
+    """Whether the fraction after a whole number is added to it, as in 2½."""
+    above, below = map(texts, parser.atom.args)
+    if (
+        not (above.isdecimal() and below.isdecimal() and float(above) < float(below))
+        or parser.gap is Gap.SHOWN
+    ):
+        return False
+    follows = parser.peek(1) and parser.peek(1) not in words.OPERATORS | words.CLOSING | {TEXT}
+    return parser.either("mixed number", not follows and not any(map(words.is_letter, parser.step.counts)))
+
+
+def _period(parser: Parser, digits: str) -> str:
+    """The digits that recur: under a bar, from one dot to the next, or in the bracket of 0.(3)."""
+    marked = "".join(map(_marked, parser.atoms[parser.position : parser.position + 20]))
+    if found := re.match(r"b|d(\d*d)?" + r"|\(\d+\)" * digits.endswith("."), marked):
+        taken = [parser.take() for _ in found[0]]
+        return "".join(texts(atom.args[0]) if atom.args else atom.text for atom in taken).strip("()")
+    return ""
+
+
+def _marked(atom: Atom) -> str:
+    if atom.text in (r"\bar", r"\dot") and texts(atom.args[0]).isdecimal():
+        return atom.text[1]
+    return atom.text if atom.text in "()0123456789" else " "
 
 
 def _digits(parser: Parser) -> str:
@@ -94,7 +114,9 @@ def _digits(parser: Parser) -> str:
 
 
 def _starts_thousands(parser: Parser, ahead: int) -> bool:
-    three = all(parser.peek(ahead + n).isdigit() for n in range(3)) and not parser.peek(ahead + 3).isdigit()
+    fourth = parser.position + ahead + 3
+    ends = not parser.peek(ahead + 3).isdigit() or parser.atoms[fourth].gap is Gap.SHOWN
+    three = all(parser.peek(ahead + n).isdigit() for n in range(3)) and ends
     return three and (not ahead or parser.atoms[parser.position + 1].gap is not Gap.TYPED)
 
 

@@ -399,7 +399,9 @@ def angled(parser: Parser, inside: Atoms) -> Node:
         else (None, None)
     )
     items = split(inside, ",")
-    if len(items) == 2:
+    if len(items) == 2 and not all(
+        texts(item).lstrip("-")[:1].isdigit() and not texts(item)[-1:].isalpha() for item in items
+    ):
         node = Node(Op.INNER, tuple(map(parser.item, items)), "angle")
         if below and texts(below) not in ("F", "2"):
             parser.guess("the subscript of its inner product is not known")
@@ -410,6 +412,7 @@ def angled(parser: Parser, inside: Atoms) -> Node:
             "E",
         )
     else:
-        parser.guess("its angle brackets may be a span")
+        if any(map(words.is_letter, outside(inside))):
+            parser.guess("its angle brackets may be a span")
         node = Node(Op.TUPLE, tuple(map(parser.item, items)))
     return parser.raised(node, above) if above else node

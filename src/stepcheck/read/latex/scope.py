@@ -63,6 +63,7 @@ class Choices:
     made: Mapping[Hashable, int] = field(default_factory=dict)
     asked: dict[Hashable, int] = field(default_factory=dict)
     guesses: list[str] = field(default_factory=list)  # why this reading may confirm, but not refute
+    restated: bool = False  # the claim's sides are not the author's, so no repair of them is advice
 
     def pick(self, question: Hashable, *options: T) -> T:
         if len(options) > 1:

@@ -6,7 +6,9 @@ import re
 from typing import TYPE_CHECKING
 
 from stepcheck import conventions
-from stepcheck.read.latex.atoms import BLOCK, GIVEN, Atoms, listed, split, texts
+from stepcheck.read.latex.atoms import BLOCK, GIVEN, Atom, Atoms, listed, split, texts
+from stepcheck.read.latex.calculus import operand
+from stepcheck.read.latex.cursor import mentions
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     INFINITY,
@@ -31,6 +33,36 @@ if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
 
 _JACOBI = re.compile(r"(?!(.)\1)[scdn]{2}|am")
+
+
+def notation(parser: Parser, written: Written, first: Atom) -> Node | None:
+    """The binomial coefficient C_n^k, and Euler's derivative D_x."""
+    below, above = texts(written.subscript), texts(written.exponent or ())
+    if written.name.font or not below or parser.scope.defines(written.text):
+        return None
+    if written.word == "C" and above and parser.peek() != "(":
+        numbers = below.isdecimal() and above.isdecimal() and int(below[:9]) > 2
+        counts = "n" in below + above and {below[0], above[0]} <= set("nkmr") and len(below + above) < 7
+        if (numbers or counts) and parser.always("binomial", True):
+            pair = [parser.read(written.subscript), parser.read(written.exponent or ())]
+            reversed_ = int(below[:9]) < int(above[:9]) if numbers else "n" not in below
+            return call("binomial", *pair[:: -1 if reversed_ else 1])
+    rest = parser.atoms[parser.position : parser.term_end(parser.position)] if parser.starts_factor() else []
+    if (
+        written.word == "D"
+        and below in conventions.VARIABLES
+        and mentions(rest, below)
+        and parser.always("D", not parser.scope.lenient)
+    ):
+        return Node(
+            Op.DERIVATIVE,
+            (
+                operand(parser, Op.DERIVATIVE, below),
+                symbol(below),
+                parser.read(written.exponent) if written.exponent else ONE,
+            ),
+        )
+    return None
 
 
 def hypergeometric(parser: Parser, upper: Atoms, lower: Atoms) -> Node:
@@ -124,9 +156,7 @@ def pochhammer(parser: Parser, start: Node, ranged: bool) -> Node | None:
         return None
     if parser.scope.lenient and not any(parser.step.counts[text] for text in ("!", r"\Gamma", r"\pFq")):
         parser.guess("the subscript of its bracket may not make a rising factorial")
-    node = call(
-        "RisingFactorial" if parser.always("rising", True, rarely=True) else "FallingFactorial", start, count
-    )
+    node = call("RisingFactorial" if parser.always("rising", True) else "FallingFactorial", start, count)
     return parser.raised(node, above) if above else node
 
 

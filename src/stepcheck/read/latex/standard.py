@@ -46,6 +46,10 @@ MEANINGS: dict[tuple[str, int, int], Meaning] = {
     ("Gamma", 0, 1): Meaning("gamma", sure=True),
     ("zeta", 0, 1): Meaning("zeta", sure=True),
     ("B", 0, 2): Meaning("beta", sure=True),
+    ("C", 0, 2): Meaning("binomial"),
+    ("round", 0, 1): Meaning("rounded", sure=True),
+    ("atan2", 0, 2): Meaning("atan2", sure=True),
+    ("sqrt", 0, 1): Meaning("square_root", sure=True),
     ("Gamma", 0, 2): Meaning("uppergamma"),
     ("gamma", 0, 2): Meaning("lowergamma"),
     ("zeta", 0, 2): Meaning("zeta"),
@@ -163,12 +167,24 @@ def resolved(tree: Node, scope: Scope, choices: Choices, *others: Node) -> Node:
         parts = (part for whole in (tree, *others) for part in nodes(whole) if not is_identity(part))
         return any(rank_of(part, scope) is Rank.MATRIX for part in parts)
 
+    def is_general(member: Node) -> bool:
+        """Whether the claim speaks of the n-th member, and not only of an F_1 and an F_2."""
+        parts = (
+            part for whole in (tree, *others) for part in nodes(whole) if part.op in (Op.SYMBOL, Op.ENTRY)
+        )
+        return any(part.base == member.base and any(map(free_names, part.args)) for part in parts)
+
     def resolve(node: Node) -> Node:
         if node.op is Op.APPLY:
             return _function(node, scope, choices) or node
         if is_identity(node) and _is_identity_matrix(node, scope, among_matrices):
             return IDENTITY
-        if node.op in (Op.SYMBOL, Op.ENTRY) and len(node.args) == 1 and node.base in _SEQUENCES:
+        if (
+            node.op in (Op.SYMBOL, Op.ENTRY)
+            and len(node.args) == 1
+            and node.base in _SEQUENCES
+            and is_general(node)
+        ):
             return _sequence(node, scope, choices) or node
         return node
 

@@ -181,8 +181,8 @@ def _read_clause(
     with binding(parser, "i", "j"):
         other = parser.read(members[1])
     if sign == "=" and is_new:
-        if not upper:
-            parser.guess("a sum or product does not say where it ends")
+        if not upper and other != ONE:
+            raise Unreadable("a sum or product does not say where it ends")
         runs += (_Run(index, other, upper) if upper else _Run(index) for index in waiting + own)
     elif (
         sign in (r"\ge", ">")
@@ -227,12 +227,14 @@ def _within(parser: Parser, index: Node, members: Atoms, filters: list[Node]) ->
         return _Run(index, parser.context.choices.pick("naturals", ONE, ZERO), INFINITY)
     if outside(members) == ["[", "]"] and "," not in spelt:
         return _Run(index, ONE, parser.read(members[1:-1]))
-    said = (texts(atom.args[0]).partition(r"\in") for atom in parser.step.all if atom.text == "_")
-    ranges = {
-        place
-        for letter, _, place in said
-        if place and (letter == index.text or letter in conventions.INDICES)
-    }
+    pairs = (pair for row in parser.step.rows for pair in pairwise(row))
+    said = [
+        texts(script.args[0])
+        for sign, script in pairs
+        if sign.text in (r"\sum", r"\prod") and script.text == "_"
+    ]
+    own = (index.name.letter, *conventions.INDICES)
+    ranges = {below.partition(r"\in")[2] for below in said if below.lstrip("\\").startswith(own)}
     if len(ranges) > 1 or any(atom.text.lstrip("\\") in parser.context.bound for atom in walk(members)):
         filters.append(
             Node(

@@ -11,7 +11,7 @@ from stepcheck.read.latex.cursor import SCRIPTS, Cursor, starts_name
 from stepcheck.read.latex.ranks import NAMES, Rank, rank_of
 from stepcheck.read.latex.step import letter_of
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import ONE, E, I, Node, Op, call, free_names, multiplied, negated, nodes
+from stepcheck.read.latex.tree import ONE, E, I, Node, Op, call, free_names, has, multiplied, negated, nodes
 from stepcheck.read.latex.units import DEGREE
 from stepcheck.read.latex.written import TRANSPOSES, read_name
 
@@ -68,6 +68,8 @@ def _transposition(parser: Parser, base: Node, mark: Atom) -> Op | None:
     op, rank = Op.ADJOINT if word == "H" else Op.TRANSPOSE, parser.rank(base)
     if upright:
         return op
+    if base.text in parser.scope.declared and rank is Rank.SCALAR and not parser.scope.lenient:
+        return None
     counts = (
         word in parser.context.bound or word in parser.scope.declared or not parser.step.is_only_raised(word)
     )
@@ -122,7 +124,7 @@ def starred(parser: Parser, node: Node) -> Node:
 
 def conjugated(parser: Parser, node: Node) -> Node:
     called = {part.text for part in nodes(node) if part.op is Op.APPLY}
-    if not ((free_names(node) | called) & parser.scope.complex or I in nodes(node)):
+    if not ((free_names(node) | called) & parser.scope.complex or I in nodes(node) or has(node, Op.KET)):
         parser.guess("a bar or a star may not be a complex conjugate")
     return call("conjugate", node)
 

@@ -55,6 +55,8 @@ _DERIVED: dict[str, Callable[..., Expr]] = {
     "ber": lambda nu, x: sympy.re(sympy.besselj(nu, x * _KELVIN, evaluate=False), evaluate=False),
     "bei": lambda nu, x: sympy.im(sympy.besselj(nu, x * _KELVIN, evaluate=False), evaluate=False),
     "bernoulli_number": lambda n: sympy.bernoulli(n, 0, evaluate=False),
+    "rounded": lambda x: sympy.floor(x + S.Half, evaluate=False),
+    "square_root": lambda x: Pow(x, S.Half, evaluate=False),
     "shifted_si": lambda x: sympy.Si(x, evaluate=False) - sympy.pi / 2,
     "incomplete_beta": lambda x, a, b: sympy.betainc(a, b, 0, x),
     "regularized_beta": lambda x, a, b: sympy.betainc_regularized(a, b, 0, x),

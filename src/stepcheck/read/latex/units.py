@@ -51,8 +51,8 @@ class Measure(NamedTuple):
     dimension: frozenset[tuple[str, Fraction]] = frozenset()
 
     def times(self, other: "Measure", power: Fraction | int = 1) -> "Measure":
-        powers = Counter[str](dict(self.dimension))  # type: ignore[arg-type]
-        powers.update({unit: own * power for unit, own in other.dimension})  # type: ignore[misc]
+        powers = Counter[str](dict(self.dimension))
+        powers.update({unit: own * power for unit, own in other.dimension})
         size = self.size * other.size ** int(power)
         return Measure(size, frozenset((unit, Fraction(own)) for unit, own in powers.items() if own))
 
@@ -136,6 +136,8 @@ def without_units(left: Node, right: Node, scope: Scope, choices: Choices) -> tu
     ours, theirs = _measure(left), _measure(right)
     stated = has(left, Op.UNIT) and has(right, Op.UNIT)
     if any(unit.text not in _table() for unit in used) or not (ours and theirs) or not stated:
+        if len(used) > 1 and not scope.lenient and _adds_unlike(left, right):
+            raise Unreadable("it adds quantities whose units do not convert")
         if _may_hide_a_conversion(used, left, right):
             choices.guesses.append("its sides may be in different units")
         return _replaced(left, dropped), _replaced(right, dropped)
@@ -149,6 +151,13 @@ def without_units(left: Node, right: Node, scope: Scope, choices: Choices) -> tu
             return _replaced(left, sizes), _replaced(right, sizes)
         return multiplied(_replaced(left, sizes), _fraction(1 / theirs.size)), _replaced(right, dropped)
     return _replaced(left, dropped), _replaced(right, dropped)
+
+
+def _adds_unlike(*sides: Node) -> bool:
+    sums = (part for side in sides for part in nodes(side) if part.op is Op.ADD)
+    return any(
+        len({frozenset(n for n in nodes(term) if n.op is Op.UNIT) for term in run.args}) > 1 for run in sums
+    )
 
 
 def _may_hide_a_conversion(used: set[Node], *sides: Node) -> bool:

@@ -21,6 +21,7 @@ from stepcheck.read.latex.tree import (
     CALCULUS,
     IDENTITY,
     ONE,
+    E,
     Key,
     Node,
     Op,
@@ -183,7 +184,7 @@ class _Use:
             yield from (factor.args[0] if factor.op is Op.POWER else factor for factor in below)
         elif part.op in (Op.SUM, Op.PRODUCT, Op.INTEGRAL):
             yield from part.args[1 + (part.op is Op.INTEGRAL) :]
-        elif part.op is Op.POWER:
+        elif part.op is Op.POWER and part.args[0] != E:
             yield part.args[1]
 
     def sort(self, name: Node) -> Sort | None:
@@ -330,6 +331,7 @@ class _Use:
             for pair in combinations([factor for factor in part.args[:8] if factor in hatted], 2)
         }
         reordered = any(first != second and (second, first) in pairs for first, second in pairs)
+        reordered |= not self.scope.lenient and len({name.text for name in hatted if _is_capital(name)}) > 1
         if commutators or operators or states or reordered or any(p.args[0] in hatted for p in daggered):
             operators += hatted
         ladders = [
@@ -430,6 +432,12 @@ class _Use:
                 for name in names:
                     if name.text not in outside and self.may_be_random(name):
                         self.add_trait(name, Trait.RANDOM)
+        for names in inside if not self.scope.lenient else ():
+            random = {name.text for name in names if (sort := self.sort(name)) and sort.is_random}
+            kin = {letter for group in conventions.KIN if group & random for letter in group}
+            for name in names:
+                if name.text in kin and self.rank(name) is Rank.SCALAR and self.may_be_random(name):
+                    self.add_trait(name, Trait.RANDOM)
         for part in self.parts:
             if part.op is Op.DRAWN and part.args[0].op in NAMES:
                 self.add_trait(part.args[0], Trait.RANDOM)
@@ -457,6 +465,9 @@ class _Use:
         operands += [part.args[0] for part in self.parts if part.op is Op.DERIVATIVE and spatial]
         inside = [[name for name in _names(operand) if name.op is Op.SYMBOL] for operand in operands]
         for names in sorted(inside, key=lambda names: len(set(names))):
+            for name in names if not self.scope.lenient else ():
+                if name.text in conventions.VARYING - {*conventions.COORDINATES, *self.scope.declared}:
+                    self.add_trait(name, Trait.FIELD)
             if any(self.is_place(name) for name in names) or any(is_field(self.sort(name)) for name in names):
                 continue
             for name in names:

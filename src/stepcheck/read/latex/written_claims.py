@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from sympy import And, Basic, Rel
 
@@ -11,7 +12,7 @@ from stepcheck.domain import Domain
 from stepcheck.errors import InputError
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.antiderivatives import integration_scope
-from stepcheck.read.latex.atoms import Atoms, walk
+from stepcheck.read.latex.atoms import Atoms, texts, walk
 from stepcheck.read.latex.binding import scope_of
 from stepcheck.read.latex.claims import ASYMPTOTIC, TESTED_RELATIONS, claim_of, member_of
 from stepcheck.read.latex.conditions import conditions_in, limits_in
@@ -55,11 +56,8 @@ class Assertion:
         for claim in claims:
             domain &= claim.domain
         halves = said[: len(self.given)], said[len(self.given) :]
-        return Claim(
-            *(And(*half, evaluate=False) if len(half) > 1 else half[0] for half in halves),
-            self.connective,
-            domain,
-        )
+        first, second = (And(*half, evaluate=False) if len(half) > 1 else half[0] for half in halves)
+        return Claim(first, second, self.connective, domain)
 
 
 def atoms_in(text: str) -> Atoms:
@@ -118,9 +116,17 @@ def _links(statement: Statement, scope: Scope) -> tuple[Link, ...]:
         if sign.text not in TESTED_RELATIONS:
             kind = "a definition" if sign.text in (words.DEFINES, words.DEFINED_BY) else "no exact claim"
             raise Unreadable(f"the sign {sign.text} makes {kind}")
+    signs = [sign.text for sign in statement.relations]
+    for place, member in enumerate(members):
+        if re.fullmatch(r"-?\d*\.\d+\\dots", texts(member)):  # only the digits shown are claimed
+            members[place] = member[:-1]
+            signs = [
+                words.APPROXIMATELY if sign == "=" and at in (place - 1, place) else sign
+                for at, sign in enumerate(signs)
+            ]
     return tuple(
-        Link(*members[place : place + 2], sign.text, scope) for place, sign in enumerate(statement.relations)
-    )  # type: ignore[call-arg]
+        Link(left, right, sign, scope) for (left, right), sign in zip(pairwise(members), signs, strict=True)
+    )
 
 
 def written_claims(text: str, stated: Domain, defined: Iterable[str] = ()) -> list[Claim]:
