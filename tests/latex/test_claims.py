@@ -71,7 +71,7 @@ def test_no_repair_is_offered_for_sides_that_are_not_the_authors(text):
 
 
 def test_shapes_that_clash_are_an_error_only_if_they_were_declared():
-    with pytest.raises(DomainError, match="fit|shape|size"):
+    with pytest.raises(DomainError, match=r"fit|shape|size"):
         judged("x A = A x", "A matrix 2 x 2; x vector 2")
     assert judged(r"\mathbf x\mathbf A = \mathbf A\mathbf x").verdict == "undecided"
 

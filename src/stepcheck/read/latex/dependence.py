@@ -110,9 +110,13 @@ def _dependencies(
         part.name.undotted[0]._replace(primes=0).key: part for part in parts if part.op is Op.SYMBOL
     }
     by = {variable.text for variable in variables}
-    found = {key: own for key, own in scope.arguments.items() if set(own) & by} | dependencies(*trees)
+    found: dict[str, tuple[str, ...]] = {
+        key: own for key, own in scope.arguments.items() if set(own) & by
+    } | dependencies(*trees)
     called = {part.name.undotted[0].key for part in parts if part.op is Op.APPLY}
-    primed = {part.name._replace(primes=0).key for part in parts if part.op is Op.SYMBOL and part.name.primes}
+    primed: set[str] = {
+        part.name._replace(primes=0).key for part in parts if part.op is Op.SYMBOL and part.name.primes
+    }
     for part in filter(_is_derivative, parts):  # (uv)′ = u′v + uv′
         for key in sorted((primed & free_names(part.args[0])) - by):
             found.setdefault(key, (part.args[1].text,))
