@@ -115,3 +115,13 @@ def test_a_complex_limit_is_not_read_off_a_few_directions(body):
 def test_no_order_is_read_from_terms_that_change_their_law(term):
     claim = sympify(f"Sum(Abs(sin(k))*{term}, (k, 1, n))"), sympify("O(1, (n, oo))")
     assert check(*claim, where="n integer", timeout=120).verdict == "undecided"
+
+
+def test_no_order_is_read_from_a_power_that_drifts():
+    claim = sympify("Integral(exp(-log(t)**2/50 - t/x), (t, 1, oo))"), sympify("O(1, (x, oo))")
+    assert check(*claim, timeout=120).verdict == "undecided"
+
+
+def test_a_sharp_summand_in_the_plane_is_unresolved():
+    with pytest.raises(Unresolved):
+        value_of(f"Integral(exp(-x**2 - y**2) + exp(-10**7*((x - 2)**2 + (x*y - 3)**2)), {PLANE})")

@@ -65,7 +65,12 @@ class Beyond:
             known = free_symbols(term) <= {index, *self.path.base} and not term.has(
                 Computed, *binding.BINDERS
             )
-            if others or not known or ends[1:] != [self.variable] or self.path.target is not sp.oo:
+            if (
+                others
+                or not known
+                or not Tuple(*ends[1:]).has(self.variable)
+                or self.path.target is not sp.oo
+            ):
                 continue
             swinging = swings(term, index, self.scope, whole=isinstance(node, sp.Sum))
             terms = swinging.bound if swinging else binding.sequence(term, index, self.scope)

@@ -96,7 +96,7 @@ def survey(path: Path, budget: Budget) -> Survey | None:
     if found is None or path.approximation.sizes or found.readings[-1].error == -math.inf:
         return found
     beyond = Beyond(path, budget)
-    if not found.far and _terms_turn(found, beyond):
+    if not found.far and (_has_drifting_power(path) or _terms_turn(found, beyond)):
         reason = "the terms of a sum or integral follow another law beyond the sizes that were reached"
         return replace(found, trend=Trend(Course.UNCLEAR, obstacle=reason))
     if (swinging := beyond.swings()) is not None:
@@ -105,6 +105,22 @@ def survey(path: Path, budget: Budget) -> Survey | None:
         return found
     unseen = course is not found.trend.course and not (course in HOLDING and found.trend.course in HOLDING)
     return replace(found, trend=Trend(course, found.trend.slope, unseen), far=found.far or unseen)
+
+
+def _has_drifting_power(path: Path) -> bool:
+    """As exp(-log(t)**2/60) has, which passes for a fixed power at all modest sizes."""
+    nodes = path.sides.atoms(sp.Sum, sp.Product, sp.Integral)
+    moving = {path.approximation.variable, *(variable for node in nodes for variable in node.variables)}
+    slow = sp.Dummy()
+    for node in path.sides.atoms(sp.exp, sp.Pow):
+        base, exponent = node.as_base_exp()
+        logarithms = {call: slow for call in exponent.atoms(sp.log) if call.free_symbols & moving}
+        for term in sp.Add.make_args(exponent) if logarithms else ():
+            whole = term.xreplace(logarithms) * (slow if base.free_symbols & moving else 1)
+            nested = any(call.args[0].has(sp.log) for call in term.atoms(sp.log))
+            if not whole.free_symbols & moving and (nested or whole.diff(slow).has(slow)):
+                return True
+    return False
 
 
 def _terms_turn(found: Survey, beyond: Beyond) -> bool:

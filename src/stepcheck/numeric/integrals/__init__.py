@@ -12,6 +12,7 @@ from stepcheck.numeric.doubles.shapes import inner_integrals, peel
 from stepcheck.numeric.integrals.deltas import sifted
 from stepcheck.numeric.integrals.line import integrate_line
 from stepcheck.numeric.integrals.memory import remembered
+from stepcheck.numeric.integrals.mixtures import may_hide_a_peak
 from stepcheck.numeric.integrals.tails import require_inner_values, require_tame_tails
 from stepcheck.numeric.numbers import Number
 from stepcheck.numeric.scope import Compiled, Scope, precision
@@ -51,6 +52,8 @@ def compile_integral(tree: sp.Integral) -> Compiled:
         from stepcheck.numeric.doubles.nested import integrate_nested
 
         require_tame_tails(sp.Integral(body, (variable, low, high)), scope)
+        if may_hide_a_peak(sp.Integral(body, (variable, low, high))):
+            raise Unresolved("a summand may have a narrow peak that no quadrature in several variables meets")
         deep = any(_is_nested(*peel(inner)[:2]) for inner in inner_integrals(body))
         try:
             return integrate_nested(sp.Integral(body, (variable, low, high)), scope)

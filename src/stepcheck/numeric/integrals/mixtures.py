@@ -23,6 +23,7 @@ from stepcheck.trees import free_symbols
 LEAST_SCALE = 6  # in bits: smaller constants make no peak that a quadrature could miss
 MOST_SUMMANDS = 24
 MOST_PIECES = 12
+SHARP = 2**10  # a constant beyond this, or its reciprocal, can make a peak that no panel of doubles meets
 STEEP = 2.0**12  # the fall from a sample to its neighbour that marks a narrow peak
 STEPS = (0.4, 1, 2, 3, 4.5, 6, 9, 14, 22, 34, 50, 100, 200)  # in the logarithm of the distance
 
@@ -62,6 +63,26 @@ def summands(tree: Basic, variable: Basic) -> tuple[Basic, ...]:
     found = [term for node in (tree, *sums) for term in terms(node)] if sums else []
     peaked = (term for term in found if variable in free_symbols(term) and not term.is_Symbol)
     return tuple(dict.fromkeys(peaked))[:MOST_SUMMANDS]
+
+
+@lru_cache(maxsize=256)
+def may_hide_a_peak(integral: sp.Integral) -> bool:
+    """In several variables: whether a summand is sharp along a curve or at a point that no formula gives."""
+    variables = {variable for node in integral.atoms(sp.Integral) for variable in node.variables}
+
+    def is_sharp(node: Basic) -> bool:
+        inner = node.args[0] if node.is_Pow else node.args[-1]
+        if not any(abs(r) > SHARP or 0 < abs(r) * SHARP < 1 for r in inner.atoms(sp.Rational)):
+            return False
+        polynomial = inner.as_poly(*variables)
+        return polynomial is not None and polynomial.total_degree() > (2 if isinstance(node, sp.exp) else 1)
+
+    return any(
+        is_sharp(node)
+        for total in integral.function.atoms(sp.Add)
+        for node in total.atoms(sp.Function, sp.Pow)
+        if not (node.is_Pow and node.exp.is_positive)
+    )
 
 
 def _grid(low: arb, high: arb) -> list[arb]:
