@@ -96,11 +96,13 @@ def _within(node: Basic, outer: Guard, kinds: Mapping[Symbol, Kind]) -> Iterator
         return
     if isinstance(node, sympy.Subs):
         values = dict(zip(node.variables, node.point, strict=True))
-        for guard in _within(node.expr, outer, kinds):
-            if tuple(node.variables) == tuple(node.point):
-                yield guard
-            elif not guard.limits and not guard.cases:
-                yield replace(guard, expr=trees.replace(guard.expr, values), differentiated=frozenset())
+        inner_kinds = {**kinds, **{v: kinds[point] for v, point in values.items() if point in kinds}}
+        for guard in _within(node.expr, outer, inner_kinds):
+            expr, limits, cases = trees.replace(Tuple(guard.expr, guard.limits, guard.cases), values)
+            moved = frozenset(values.get(v, v) for v in guard.differentiated) & kinds.keys()
+            yield replace(
+                guard, expr=expr, limits=limits.args, cases=cases.args, differentiated=frozenset(moved)
+            )
         return
     if isinstance(node, sympy.Piecewise):
         earlier: tuple[Basic, ...] = ()
@@ -177,7 +179,11 @@ def _is_linear(expr: Expr) -> bool:
 def _is_settled(guard: Guard, region: Region, is_closed: bool) -> bool:
     """Whether the landmarks already hold its one zero, or the ranges of its symbols fix its sign."""
     symbols, kinds = trees.free_symbols(guard.expr), region.domain.kinds
-    if guard.expr.is_Symbol or not symbols & kinds.keys():
+    if not symbols & kinds.keys():
+        return True
+    if guard.differentiated and any(kinds.get(symbol) is Kind.COMPLEX for symbol in symbols):
+        return False
+    if guard.expr.is_Symbol:
         return True
     whole = all(kinds.get(symbol) is Kind.INTEGER or symbol in region.domain.choices for symbol in symbols)
     if (

@@ -10,6 +10,7 @@ from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.relational import Relational
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
+from stepcheck import trees
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
 from stepcheck.methods.points.effort import is_plain
@@ -124,6 +125,9 @@ def _within(node: Basic) -> Iterator[Equation]:
                 inner.append((1, ends[1] - ends[0], ZERO))
     elif isinstance(node, sympy.Limit):
         inner = list(_unbound(inner, node.args[1], [node.args[2]]))
+    elif isinstance(node, sympy.Subs):
+        values = dict(zip(node.variables, node.point, strict=True))
+        inner = [(rank, trees.replace(expr, values), value) for rank, expr, value in inner]
     yield from dict.fromkeys(inner)
     if node.is_Pow:
         yield from _of_power(node.base, node.exp)
