@@ -170,7 +170,7 @@ def test_it_is_reported_once(outcomes, text):
             r"\begin{example} So \[ y = 3x + c^2 \] \end{example}",
             "definition",
         ),
-        (r"\section{A} \[ w = a^2 + 2ab \] \section{B} Thus \[ w = a^2 + 3ab \]", "uncertain"),
+        (r"\section{A} \[ w = a^2 + 2ab \] \section{B} Thus \[ w = a(a + 3b) \]", "uncertain"),
         (r"Solve \[ (x+1)^2 = x^2 + 3x + 1 \]", "hypothesis"),
         (r"The median is determined by \[ \int_0^m e^{-x}\,dx = \int_m^\infty e^{-x}\,dx \]", "hypothesis"),
         (r"It is false that \[ (x+1)^2 = x^2 + 3x + 1 \]", "disowned"),

@@ -7,6 +7,7 @@ import pytest
 from stepcheck.context.prose import Cues, Mood
 from stepcheck.proofread.decide import acquitted
 from stepcheck.proofread.task import Finding, Repair, Setting, Signs, Skip, Slip, Source, Status
+from stepcheck.verdict import Result, Verdict
 
 MISTAKE = None
 ALONE, CHAINED = Setting(), Setting(chained=True)
@@ -15,6 +16,12 @@ RESTATED = Setting(names=True, restates=True, sources=(Source("(1)"),))
 LONG, SHORT = Signs(size=12), Signs(size=3)
 EVEN = replace(LONG, balanced=True)
 SIGN, FROM_PREMISE = Repair(Slip.SIGN), Repair(Slip.SIGN, (0,))
+
+
+def failing(signs, repair, result=Result(Verdict.REFUTED, "at an exact point")):  # noqa: B008
+    return Finding(
+        Status.FAILS, result=result, signs=signs, repair=repair, support=repair.support if repair else ()
+    )
 
 
 def said(setting, **cues):
@@ -34,6 +41,19 @@ TABLE = {
     "a letter that may equal another": (CHAINED, LONG, Repair(Slip.LETTER), Skip.NEW_EQUATION),
     "a letter that is kept elsewhere": (CHAINED, LONG, Repair(Slip.LETTER, keeps=True), MISTAKE),
     "a term that may vanish": (CHAINED, LONG, Repair(Slip.TERM), Skip.NEW_EQUATION),
+    "a matrix, of which prose may have said more": (
+        CHAINED,
+        replace(EVEN, plain=False, right_is_odd=True),
+        None,
+        Skip.NEW_EQUATION,
+    ),
+    "one root of a premise": (SO, replace(LONG, sufficient=True), FROM_PREMISE, Skip.NEW_EQUATION),
+    "a sibling in a system of equations": (
+        replace(SO, sources=(Source("(1)", beside=True),)),
+        LONG,
+        replace(FROM_PREMISE, copy=True),
+        Skip.NEW_EQUATION,
+    ),
     "a guessed reading": (CHAINED, replace(LONG, guessed=True), SIGN, Skip.NEW_EQUATION),
     "a side that may not end there": (replace(CHAINED, shaky=True), LONG, SIGN, Skip.NEW_EQUATION),
     "one sign from a consequence": (SO, LONG, FROM_PREMISE, MISTAKE),
@@ -41,23 +61,32 @@ TABLE = {
     "a name restated after 'so'": (said(RESTATED, mood=Mood.DERIVING), LONG, FROM_PREMISE, MISTAKE),
     "another case": (said(SO, contrast=True), LONG, FROM_PREMISE, Skip.NEW_EQUATION),
     "a premise that may have lapsed": (
-        replace(SO, sources=(Source("(1)", certain=False),)), LONG, FROM_PREMISE, Skip.UNCERTAIN,
+        replace(SO, sources=(Source("(1)", certain=False),)),
+        LONG,
+        FROM_PREMISE,
+        Skip.UNCERTAIN,
     ),
     "posed, to be solved": (said(ALONE, mood=Mood.POSING), LONG, SIGN, Skip.HYPOTHESIS),
     "called false": (said(CHAINED, disowned=True), LONG, SIGN, Skip.DISOWNED),
     "a term is neglected": (said(CHAINED, rough=True), EVEN, Repair(Slip.FUNCTION), Skip.APPROXIMATION),
     "words that are not understood": (said(ALONE, foreign=True), LONG, SIGN, Skip.FOREIGN),
     "an inequality that fails somewhere": (Setting(relation="<"), EVEN, None, Skip.INEQUALITY),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(("setting", "signs", "repair", "expected"), TABLE.values(), ids=TABLE)
 def test_the_rule(setting, signs, repair, expected):
-    finding = Finding(Status.FAILS, signs=signs, repair=repair, support=repair.support if repair else ())
+    finding = failing(signs, repair)
     assert acquitted(setting, finding, beside_sound=False) is expected
 
 
 @pytest.mark.parametrize(("setting", "signs", "repair", "expected"), TABLE.values(), ids=TABLE)
 def test_foreign_words_never_make_a_report(setting, signs, repair, expected):
-    finding = Finding(Status.FAILS, signs=signs, repair=repair, support=repair.support if repair else ())
+    finding = failing(signs, repair)
     assert expected is MISTAKE or acquitted(said(setting, foreign=True), finding, False) is not MISTAKE
+
+
+def test_the_models_alone_report_only_a_long_step_that_is_one_edit_from_an_identity():
+    assert acquitted(CHAINED, failing(LONG, SIGN, None), False) is Skip.NO_VALUE
+    assert acquitted(SO, failing(Signs(size=30), FROM_PREMISE, None), False) is Skip.NO_VALUE
+    assert acquitted(CHAINED, failing(Signs(size=30), SIGN, None), False) is MISTAKE

@@ -9,6 +9,7 @@ from stepcheck.read.latex.tree import ZERO, Name, Node, Op, nodes, number, subst
 
 NAMES = (Op.SYMBOL, Op.ENTRY, Op.APPLY)
 MAX_EXPANSIONS = 200
+MAX_NESTING = 12  # of definitions within definitions
 
 
 class Definition(NamedTuple):
@@ -89,7 +90,7 @@ def entry_key(key: str, count: int) -> str:
 
 def defining(name: Node, definitions: Mapping[str, Definition]) -> Definition | None:
     """The definition that gives `name` its value."""
-    found = definitions.get(name.text)
+    found = None if name.op is Op.ENTRY else definitions.get(name.text)
     if found is None and (count := len(indices_of(name))):
         found = definitions.get(entry_key(name.base, count))
     if found and name.op is Op.APPLY and found.arguments and len(found.arguments) != len(arguments_of(name)):
@@ -101,7 +102,7 @@ def written_out(
     tree: Node, definitions: Mapping[str, Definition], arguments: Mapping[str, tuple[str, ...]]
 ) -> Node:
     """`tree` with its defined names replaced. `arguments` says on what a bare name depends."""
-    count = 0
+    count, opened = 0, list[Definition]()
 
     def visit(node: Node, bound: frozenset[str]) -> Node:
         nonlocal count
@@ -119,7 +120,9 @@ def written_out(
         return node.having(*(visit(arg, bound) for arg in node.args))
 
     def meaning(name: Node, bound: frozenset[str]) -> Node | None:
-        order = int(name.args[1].text or 0) if name.op is Op.APPLY else 0
+        if name.op is Op.APPLY and name.args[1].op is not Op.NUMBER:
+            return None
+        order = int(name.args[1].text) if name.op is Op.APPLY else 0
         definition = defining(name, definitions)
         if definition is None:
             plain, dots = plain_of(name.name)
@@ -130,7 +133,11 @@ def written_out(
         usual = definition.arguments or arguments.get(definition.key, ())
         if order and len(usual) != 1:
             return None
+        if len(opened) > MAX_NESTING:
+            raise Unreadable("its definitions are circular, or too many")
+        opened.append(definition)
         body = visit(definition.body, bound | {*definition.arguments, *definition.indices})
+        opened.pop()
         if order:
             body = Node(Op.DERIVATIVE, (body, symbol(usual[0]), number(order)))
         given = [visit(argument, bound) for argument in arguments_of(name)]

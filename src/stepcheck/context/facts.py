@@ -10,8 +10,8 @@ from stepcheck.context.definitions import NAMES, is_name, stem_of
 from stepcheck.context.prose import Mood
 from stepcheck.context.scopes import Reach, is_sealed_from, reach
 from stepcheck.context.sentences import Sentence
-from stepcheck.read.documents.blocks import Frame, Kind, Row
-from stepcheck.read.latex.tree import BINDERS, Node, Op, nodes
+from stepcheck.read.documents.blocks import Kind, Row
+from stepcheck.read.latex.tree import BINDERS, CALCULUS, Node, Op, nodes
 
 MAX_PREMISES = 14
 MAX_SEARCHED = 40  # of the facts that use one name, the latest first
@@ -37,6 +37,7 @@ class Fact:
     passing: bool = False  # it was said under an "if", or with a side condition
     explains: bool = False  # it stands after the display that it is for
     guessed: bool = False
+    latex: str = ""
     ended: bool = False  # its name has been given a new meaning
     serial: int = 0
     stems: frozenset[str] = field(init=False)
@@ -87,13 +88,15 @@ class Facts:
 
     def reach(self, fact: Fact, sentence: Sentence) -> Reach:
         found = reach(fact.sentence.frame, sentence.frame)
-        if (
-            fact.sets_value
-            and (found < Reach.CERTAIN or fact.ended)
-            and not _are_items(fact.sentence.frame, sentence.frame)
-        ):
+        if fact.sets_value and (found < Reach.CERTAIN or fact.ended):
             return Reach.NONE
-        stale = fact.ended or (fact.passing and fact.sentence.paragraph != sentence.paragraph)
+        passing = fact.passing or (fact.sets_value and fact.mood not in (Mood.NAMING, Mood.DERIVING))
+        stale = fact.ended or (passing and fact.sentence.paragraph != sentence.paragraph)
+        stale |= (
+            fact.sentence.frame.kind is Kind.ITEM
+            and not fact.sentence.frame.holds(sentence.frame)
+            and fact.mood in (Mood.NAMING, Mood.SUPPOSING)
+        )
         if fact.sets_value and is_sealed_from(fact.sentence.frame, sentence.frame):
             return Reach.NONE if fact.right.op is Op.SYMBOL else Reach.DOUBTFUL
         return min(found, Reach.DOUBTFUL) if stale else found
@@ -126,6 +129,10 @@ class Facts:
             definitions.sort(key=lambda fact: (fact.subject not in stems, -fact.serial))
             found |= dict.fromkeys(definitions)
             asked, wanted = asked | wanted, wanted.union(*(fact.stems for fact in definitions))
+        wholes = (part for fact in list(found)[:3] for part in nodes(fact.right))
+        for part in (*nodes(left), *nodes(right), *wholes):
+            if part.op in CALCULUS or part.op in (Op.EXPECT, Op.PROBABILITY, Op.INFORMATION, Op.COMBINE):
+                found |= dict.fromkeys(latest(self.by_left.get(part, []), 1))
         sharing = {fact for stem in stems for fact in latest(self.by_stem.get(stem, []), 8)}
         related = [
             fact
@@ -149,8 +156,3 @@ class Facts:
         for fact in latest(self.by_subject.get(stem, []), 8):
             found.setdefault(fact.left, fact)
         return islice(found.values(), 4)
-
-
-def _are_items(first: Frame, second: Frame) -> bool:
-    """The items of a list are as often the steps of one calculation."""
-    return first.kind is Kind.ITEM and first.parent is not None and first.parent.holds(second)

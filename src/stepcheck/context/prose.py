@@ -16,6 +16,9 @@ class Mood(StrEnum):
     DERIVING = "deriving"  # "so", "gives": it follows from what went before
 
 
+STATING = (Mood.NAMING, Mood.SUPPOSING, Mood.POSING)  # what is said so is no claim
+
+
 @dataclass(frozen=True)
 class Cues:
     mood: Mood = Mood.PLAIN
@@ -148,9 +151,9 @@ def mood_of(lead: str) -> Mood:
 
 
 def is_foreign(*sentences: str) -> bool:
-    """Headings and other scraps of a word or two say nothing of the language, unless by their letters."""
+    """Headings and other scraps of a word or two say nothing of the language."""
     listed = [(said, re.findall(r"[\u3040-\u9fff]|[^\W\d_]{2,}", said)) for said in sentences]
-    telling = [(said, words) for said, words in listed if len(words) > 2 or not "".join(words).isascii()]
+    telling = [(said, words) for said, words in listed if len(words) > 1 + "".join(words).isascii()]
     cues = (_ENGLISH, _WORKING, *_MOODS.values())
     known = sum(len(cue.findall(said)) for said, _ in telling for cue in cues)
     return known < 0.1 * sum(len(words) for _, words in telling)

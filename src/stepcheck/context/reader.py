@@ -14,7 +14,7 @@ from stepcheck.context.sentences import Said, Sentence, Unparsed
 from stepcheck.read.documents.blocks import Display, Math, Row
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.antiderivatives import integration_scope
-from stepcheck.read.latex.atoms import Atom, walk
+from stepcheck.read.latex.atoms import Atom, texts, walk
 from stepcheck.read.latex.conditions import conditions_in, limits_in
 from stepcheck.read.latex.grammar import parse
 from stepcheck.read.latex.scope import Choices, Scope
@@ -70,6 +70,13 @@ class Chain:
         number = self.number(index)
         sign = self.statement.relations[index].first
         return f"({number})" if number else f"line {sign.source.line(sign.start)}"
+
+    def written(self, index: int) -> str:
+        """A member in LaTeX that needs none of the author's macros."""
+        member = self.statement.members[index]
+        places = member and self.math.slice_of(member[0].first, member[-1].last)
+        text = self.math.typeset.latex[slice(*places)] if places else texts(member)
+        return " ".join(text.replace("&", " ").split()) + "}" * (text.count("{") - text.count("}"))
 
     def number(self, index: int) -> str | None:
         """A chain over several rows often has a number only on its last."""
@@ -182,7 +189,7 @@ class Reader:
                 members = [(at, tree) for at in places if (tree := chain.trees[at])]
                 if start == 0 and chain.continues and all(sign in EQUATING for sign in chain.continues.signs):
                     members = [(0, head), *members[1:]] if (head := chain.root.trees[0]) else members
-                for (_, left), (at, right) in _pairs(members):
+                for (first, left), (at, right) in _pairs(members):
                     if signs[at - 1] == words.DEFINED_BY or (
                         is_name(right) and self.is_new(right, chain) and not is_name(left)
                     ):
@@ -202,6 +209,9 @@ class Reader:
                             passing,
                         )
                         fact.explains, fact.guessed = chain.explains, chain.guessed
+                        fact.latex = (
+                            f"{(chain if first else chain.root).written(first)} = {chain.written(at)}"
+                        )
                         self.facts.add(fact)
                         if fact.subject:
                             self.names.define(*sides, frame)

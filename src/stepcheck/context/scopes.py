@@ -22,7 +22,11 @@ def reach(said: Frame, asked: Frame) -> Reach:
     closed = [frame for frame in said.chain() if frame not in around]
     if any(frame.kind in _SEALED for frame in closed):
         return Reach.NONE
-    return Reach.DOUBTFUL if any(frame.kind is not Kind.DEFINITION for frame in closed) else Reach.CERTAIN
+    return (
+        Reach.DOUBTFUL
+        if any(frame.kind not in (Kind.DEFINITION, Kind.ITEM) for frame in closed)
+        else Reach.CERTAIN
+    )
 
 
 def is_sealed_from(said: Frame, asked: Frame) -> bool:

@@ -1,10 +1,24 @@
 """The one place where what a worker found about a step of a document becomes a verdict."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from stepcheck.context.prose import Mood
-from stepcheck.proofread.task import TELLING, Finding, Planned, Setting, Skip, Slip, Status, Task
+from sympy import Rational
+
+from stepcheck.context.prose import STATING
+from stepcheck.proofread.task import (
+    TELLING,
+    Finding,
+    Planned,
+    Repair,
+    Setting,
+    Signs,
+    Skip,
+    Slip,
+    Source,
+    Status,
+    Task,
+)
 from stepcheck.step import Checked, Role
 from stepcheck.verdict import Result, Verdict
 
@@ -32,73 +46,105 @@ REASONS = {
     Skip.UNREAD: "not read: {reason}",
     Skip.NO_VALUE: "{reason}",
 }
-_NO_VALUE = "a side has no value at the points tried; state its domain in a `stepcheck:` comment"
-_MODELS = "the sides agree in random models"
+_NO_VALUE = (
+    "no exact verdict was reached; state the domain and sorts of its symbols in a `stepcheck:` comment"
+)
 
-SMALL = 6  # numbers and names: with fewer, many an innocent equation is one edit from a true one
+_ORDERING = ("<", ">", r"\le", r"\ge")
+# In numbers and names. Many an innocent short equation is one edit from a true one, and so is the formula
+# for another case from a copy of the last.
+SHORT, SHORT_COPY = 6, 10
+LONG = 15  # nothing so long is one edit from an identity by chance, or by a misreading
 
 
 def acquitted(setting: Setting, finding: Finding, beside_sound: bool) -> Skip | None:
     """Why a step that fails is not reported; None if it is a mistake. This is the one rule.
 
-    It is a mistake if the text presents it as worked out, and the mathematics says that it nearly was.
+    It is a mistake if the text claims it, it is plainly wrong or a near miss, and no doubt remains.
     """
-    cues, signs, repair = setting.cues, finding.signs, finding.repair
-    if setting.insisted or signs.stated:
+    if setting.insisted or finding.signs.stated:
         return None
-    exact = setting.relation in ("=", r"\equiv", r"\propto")
-    otherwise = (
-        Skip.NEW_EQUATION
-        if exact
-        else Skip.INEQUALITY
-        if setting.relation in _ORDERING
-        else Skip.APPROXIMATION
-    )
-    otherwise = Skip.DEFINITION if setting.names and exact and not setting.cites else otherwise
-    if cues.disowned:
+    if unclaimed := _unclaimed(setting):
+        return unclaimed
+    sure_reading = not (setting.shaky or finding.signs.guessed)
+    if not (sure_reading and (_is_plainly_wrong(finding) or _is_near_miss(setting, finding))):
+        return _taken_as(setting)
+    return _doubt(setting, finding, beside_sound)
+
+
+def _unclaimed(setting: Setting) -> Skip | None:
+    if setting.cues.disowned:
         return Skip.DISOWNED
-    if cues.mood in (Mood.NAMING, Mood.SUPPOSING, Mood.POSING) or setting.relation == r"\equiv":
+    if setting.cues.mood in STATING or setting.relation == r"\equiv":
         return Skip.DEFINITION if setting.names else Skip.HYPOTHESIS
-    if setting.shaky or signs.guessed:
-        return otherwise
-    odd = signs.left_is_odd or signs.right_is_odd
-    sources = [setting.sources[place] for place in finding.support if place < len(setting.sources)]
-    worked = setting.chained or signs.evaluates or signs.numeric
+    return None
 
-    if repair is None or (repair.trivial and not odd):
-        mistaken = (signs.numeric and signs.size > 2) or (signs.balanced and (signs.evaluates or odd))
-    else:
-        confined = bool(finding.support) and set(finding.support) <= set(signs.confined)
-        same_symbols = signs.balanced or repair.keeps or confined or signs.evaluates
-        mistaken = repair.slip in TELLING or (
-            same_symbols and (repair.slip is not Slip.TERM or (signs.balanced and worked))
-        )
-        if not sources:
-            mistaken &= worked or (signs.size >= SMALL and not signs.bare)
-            mistaken &= repair.slip in TELLING or not signs.zero
-        else:
-            analogous = setting.restates or repair.copy  # as the formula for another case would be
-            mistaken &= setting.derived or (not cues.contrast and (signs.evaluates or not analogous))
-            mistaken &= (
-                signs.size >= SMALL
-                or any(s.direct for s in sources)
-                or (signs.confined and any(setting.sources[at].direct for at in signs.confined))
-                or not (signs.pinned or repair.copy)
-            )
-            if mistaken and not all(source.certain for source in sources) and not beside_sound:
-                return Skip.UNCERTAIN
-    if not mistaken:
-        return otherwise
-    if (
-        cues.rough
-        and exact
-        and not (repair and repair.slip in (Slip.SIGN, Slip.NUMBER) and (setting.chained or not sources))
-    ):
+
+def _is_plainly_wrong(finding: Finding) -> bool:
+    """It is about numbers alone; or its sides have the same symbols, and it cannot be a condition on them."""
+    signs = finding.signs
+    no_condition = signs.evaluates or (signs.odd and not signs.bare)
+    return signs.plain and ((signs.numeric and signs.size > 2) or (signs.balanced and no_condition))
+
+
+def _is_near_miss(setting: Setting, finding: Finding) -> bool:
+    """One small edit repairs it, and that is neither an unstated fact in disguise nor a coincidence."""
+    signs, repair = finding.signs, finding.repair
+    if repair is None or repair.trivial or repair.slip is Slip.TERM or signs.sufficient:
+        return False  # a term may vanish, or be neglected
+    if repair.slip not in TELLING:
+        confined = bool(repair.support) and set(repair.support) <= set(signs.confined)
+        no_new_fact = signs.balanced or repair.keeps or confined or repair.slip is Slip.DIRECTION
+        if not no_new_fact or signs.size < SHORT or (signs.zero and not repair.support):
+            return False
+    if repair.support:
+        return _answers_to(setting, signs, repair)
+    return setting.chained or signs.evaluates or (signs.size >= SHORT and not signs.bare)
+
+
+def _answers_to(setting: Setting, signs: Signs, repair: Repair) -> bool:
+    """Whether the step is meant to follow from the premises that its repair follows from."""
+    sources = _sources(setting, (*repair.support, *signs.confined))
+    direct = any(source.direct for source in sources)
+    if repair.copy:
+        sibling = any(source.beside for source in _sources(setting, repair.support))
+        long = signs.size >= SHORT_COPY and not setting.inline
+        return setting.derived and not sibling and (setting.cites or long)
+    if repair.solves or repair.slip is Slip.SCALE:  # these fit many a formula
+        return setting.derived and any(source.direct for source in _sources(setting, repair.support))
+    if setting.derived:
+        return signs.size >= SHORT or direct or not signs.pinned
+    unprompted = not (setting.cues.contrast or setting.inline or signs.pinned or signs.size < SHORT - 2)
+    return unprompted and (signs.evaluates or not setting.restates)
+
+
+def _doubt(setting: Setting, finding: Finding, beside_sound: bool) -> Skip | None:
+    repair, vouched = finding.repair, beside_sound or finding.signs.odd
+    self_evident = repair and repair.slip in TELLING and not repair.support and finding.signs.size >= LONG
+    if finding.result is None and not self_evident:
+        return Skip.NO_VALUE
+    if not vouched and not all(source.certain for source in _sources(setting, finding.support)):
+        return Skip.UNCERTAIN
+    survives_rounding = (
+        repair and repair.slip in (Slip.SIGN, Slip.NUMBER) and (setting.chained or not repair.support)
+    )
+    if setting.cues.rough and setting.relation == "=" and not survives_rounding:
         return Skip.APPROXIMATION
-    return Skip.FOREIGN if cues.foreign and not (beside_sound or odd) else None
+    return Skip.FOREIGN if setting.cues.foreign and not vouched else None
 
 
-_ORDERING = ("<", ">", r"\le", r"\ge")
+def _taken_as(setting: Setting) -> Skip:
+    """What a step that fails, and is no mistake, must be."""
+    if setting.relation in _ORDERING:
+        return Skip.INEQUALITY
+    if setting.relation not in ("=", r"\propto"):
+        return Skip.APPROXIMATION
+    return Skip.DEFINITION if setting.names and not setting.cites else Skip.NEW_EQUATION
+
+
+def _sources(setting: Setting, places: Iterable[int]) -> list[Source]:
+    """A premise that a comment states has none."""
+    return [setting.sources[place] for place in places if place < len(setting.sources)]
 
 
 def outcome(entry: Planned, findings: Mapping[Task, Finding]) -> Checked | None:
@@ -116,11 +162,16 @@ def outcome(entry: Planned, findings: Mapping[Task, Finding]) -> Checked | None:
         dict.fromkeys(sources[at].name if at < len(sources) else "a comment" for at in finding.support)
     )
     if skip is None:
-        step = replace(step, role=Role.CLAIM, claim=finding.claim, assumes=step.assumes + premises)
+        written = tuple(dict.fromkeys(source[:2] for source in _sources(entry.setting, finding.support)))
+        step = replace(
+            step, role=Role.CLAIM, claim=finding.claim, assumes=step.assumes + premises, premises=written
+        )
         if (repair := finding.repair) and finding.status is Status.FAILS:
             step = replace(
                 step, repair_latex=repair.latex, span=entry.left_span if repair.on_left else step.span
             )
+            if repair.on_left and entry.previous:
+                step = replace(step, line=entry.previous.step.line, excerpt=entry.previous.step.excerpt)
         return Checked(step, _result(finding))
     if entry.setting.inline:
         return None
@@ -143,9 +194,15 @@ def _skip(entry: Planned, findings: Mapping[Task, Finding], look_back: bool = Tr
         return {Status.EMPTIED: Skip.EMPTIED, Status.ROUNDED: Skip.ROUNDED, Status.UNREAD: Skip.UNREAD}.get(
             finding.status
         )
+    blames_left = finding.signs.left_is_odd or bool(finding.repair and finding.repair.on_left)
     failed = look_back and previous and previous.task and findings[previous.task].status is Status.FAILS
-    if failed and previous and finding.signs.left_is_odd and _skip(previous, findings, False) is None:
+    if failed and previous and blames_left and _skip(previous, findings, False) is None:
         return Skip.UNDOES
+    vouched = previous and previous.task and findings[previous.task].status is Status.HOLDS
+    if (
+        vouched and finding.repair and finding.repair.on_left
+    ):  # its left member is right, whatever else would do
+        finding = replace(finding, repair=None)
     neighbours = (findings.get(one.task) for one in (previous, entry.following) if one and one.task)
     return acquitted(
         entry.setting, finding, any(found and found.status is Status.HOLDS for found in neighbours)
@@ -153,20 +210,22 @@ def _skip(entry: Planned, findings: Mapping[Task, Finding], look_back: bool = Tr
 
 
 def _result(finding: Finding) -> Result:
-    result = finding.result
+    """The engine's where it has one, and else that of the models."""
+    result, claim = finding.result, finding.claim
     if finding.status is Status.OPEN:
-        return Result(
-            Verdict.UNDECIDED, finding.reason or _NO_VALUE, finding.claim, transient=finding.transient
+        return Result(Verdict.UNDECIDED, finding.reason or _NO_VALUE, claim, transient=finding.transient)
+    if result is None and finding.status is Status.FAILS:
+        point = {name: Rational(str(value)) for name, value in finding.point}
+        result = Result(
+            Verdict.REFUTED,
+            "the sides differ in random models, in floating point",
+            claim,
+            point,
+            finding.values,
         )
-    if finding.status is Status.FAILS:
-        return result or Result(
-            Verdict.REFUTED, "the sides differ in random models", finding.claim, values=finding.values
-        )
-    result = result or Result(
-        Verdict.CONFIRMED, f"the sides agree {finding.reason}" if finding.reason else _MODELS, finding.claim
-    )
-    return (
-        replace(result, verdict=Verdict.CONDITIONAL, holds_on="; ".join(finding.provisos))
-        if finding.provisos
-        else result
-    )
+    elif result is None:
+        how = finding.reason or f"to {finding.digits} digits in 2 random models"
+        result = Result(Verdict.CONFIRMED, f"the sides agree {how}, in floating point", claim)
+    if finding.provisos:
+        return replace(result, verdict=Verdict.CONDITIONAL, holds_on="; ".join(finding.provisos))
+    return result

@@ -45,6 +45,7 @@ def edits(atoms: Atoms, slip: Slip, letters: Sequence[str]) -> Iterator[Edit]:
     kinds: dict[Slip, list[Callable[[Atoms], Iterator[Change]]]] = {
         Slip.SIGN: [_signs],
         Slip.NUMBER: [_numbers, _factors, _arguments, _exponents],
+        Slip.SCALE: [_numbers],
         Slip.POWER: [_exponents],
         Slip.FUNCTION: [_functions, _exponents],
         Slip.COUNT: [_counts, _numbers],

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from itertools import islice
+from itertools import chain, islice, product
 
 from sympy import latex
 
@@ -14,14 +14,15 @@ from stepcheck.context.definitions import NAMES, is_name, written_out
 from stepcheck.context.facts import stems_in
 from stepcheck.engine.probe import probe
 from stepcheck.proofread.edits import edits, letters_of
-from stepcheck.proofread.reading import Read, off_poles, ordinary, within
+from stepcheck.proofread.reading import PARTLY, Read, off_poles, ordinary, within
 from stepcheck.proofread.screen.cast import Leeway
 from stepcheck.proofread.screen.values import Unvalued, real
 from stepcheck.proofread.screen.world import Equation, World, agree, worlds
 from stepcheck.proofread.search import SEEDS, Derivation, Search
 from stepcheck.proofread.slips import outline, slips
 from stepcheck.proofread.task import TELLING, Finding, Repair, Signs, Slip, Status, Task
-from stepcheck.read.latex.meaning import Link, read_link
+from stepcheck.read.latex.link import Link
+from stepcheck.read.latex.meaning import read_link
 from stepcheck.read.latex.scope import Choices
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
@@ -30,16 +31,20 @@ from stepcheck.read.latex.tree import (
     Node,
     Op,
     added,
+    free_names,
     has,
     multiplied,
+    name_of,
     negated,
     nodes,
     number,
+    symbol,
     terms_of,
 )
 from stepcheck.verdict import Verdict
 
-MAX_EFFORT = 70_000  # in parts of formulas evaluated, for all the edits of a step
+MAX_EFFORT = 45_000  # in parts of formulas evaluated, for all the edits of a step
+EDIT_COST = 10  # of making one, in the same measure
 MAX_SOURCE_EDITS = 700
 MAX_DENOMINATOR = 120
 
@@ -57,7 +62,7 @@ def failure(
     if not task.suspect or not task.link:
         return
     if exact and _holds_somewhere(exact[0]):
-        yield Finding(Status.OPEN, "it holds at some points but not at others; state its domain in a comment")
+        yield Finding(Status.OPEN, PARTLY)
         return
     signs = replace(
         signs,
@@ -77,14 +82,18 @@ def failure(
     ]
     alike = all(has(side, Op.INTEGRAL, Op.ANTIDERIVATIVE, Op.LIMIT, Op.SUM) for side in reading.sides)
     usable = [search for search in usable if alike or Leeway.FORMAL not in search.leeway]
-    mended = _best(_repairs(task, reading, usable, budget)) if not signs.guessed else None
+    mended = _best(_repairs(reading, usable, budget)) if not signs.guessed else None
     search = (exact or valued)[0]
     world, repair = search.ends[0][0], None
     if mended:
         slip, sides, found, test = mended
         on_left = sides[0] is not reading.sides[0]
         copy = any({*map(outline, sides)} == {*map(outline, task.premises[at][:2])} for at in found.support)
-        keeps = all(stems_in(old) == stems_in(new) for old, new in zip(reading.sides, sides, strict=True))
+        old, new = (_symbols(pair[not on_left]) for pair in (reading.sides, sides))
+        both = _symbols(Node(Op.ADD, reading.sides))
+        known = both if found.support else old
+        restores = signs.evaluates and old <= new <= both  # a parameter of an integral
+        keeps = new <= known if slip is Slip.LETTER else new == old or restores
         repair = Repair(
             slip, found.support, on_left, outline(sides[0]) == outline(sides[1]), copy, found.solves, keeps
         )
@@ -93,6 +102,7 @@ def failure(
             signs,
             balanced=signs.balanced or _is_balanced(reading.sides, found),
             pinned=_is_pinned(found, sides),
+            sufficient=_is_sufficient(reading.sides, found),
         )
     finding = replace(
         finding,
@@ -100,9 +110,15 @@ def failure(
         repair=repair,
         support=repair.support if repair else (),
         values=_values(world, reading.sides),
+        point=_point(world, reading.sides),
     )
     yield finding
-    if repair or signs.numeric or signs.evaluates or signs.left_is_odd or signs.right_is_odd or task.insisted:
+    if (
+        (repair and not repair.trivial)
+        or (signs.plain and (signs.numeric or signs.evaluates))
+        or signs.odd
+        or task.insisted
+    ):
         if repair and mended:
             repair = replace(
                 repair,
@@ -117,20 +133,35 @@ def signs_of(task: Task, reading: Read, complete: bool) -> Signs:
     parts = [part for side in reading.sides for part in nodes(side)]
     ours, theirs = stems_in(left), stems_in(right)
     unknown = any(part.op in (Op.APPLY, Op.ENTRY, Op.OPAQUE, Op.EXPECT, Op.ANTIDERIVATIVE) for part in parts)
+    unknown |= any(sort.is_array for key, sort in reading.scope.sorts.items() if key in ours | theirs)
+    unknown |= any(
+        part.op in (Op.NABLA, Op.MATRIX, Op.TUPLE, Op.PROBABILITY, Op.INFORMATION) for part in parts
+    )
     derivatives = (part for part in parts if part.op is Op.DERIVATIVE)
     unknown |= any(
         not stems_in(part.args[0]) <= stems_in(part.args[1]) | (ours & theirs) for part in derivatives
     )
     return Signs(
         size=sum(part.op in (*NAMES, Op.NUMBER, Op.CONSTANT, Op.CALL) for part in parts),
-        numeric=not ours and not theirs and not unknown,
+        numeric=not ours and not theirs and not unknown and _is_arithmetic(parts),
         zero=ZERO in reading.sides,
         lone=len(ours ^ theirs),
-        balanced=ours == theirs,
-        evaluates=has(left, Op.DOTS, *CALCULUS) and not unknown,
+        balanced=_symbols(left) == _symbols(right),
+        evaluates=has(left, Op.DOTS, *CALCULUS) and not (unknown or has(right, *CALCULUS)),
         bare=any(not _unsigned(side).args or _unsigned(side).op is Op.SYMBOL for side in reading.sides),
-        guessed=bool(reading.guesses) or not complete,
+        plain=not unknown,
+        guessed=bool(reading.guesses) or not complete or any(part.op in (Op.KET, Op.BRA) for part in parts),
     )
+
+
+def _symbols(side: Node) -> set[str]:
+    return free_names(side) | {part.text for part in nodes(side) if part.op is Op.APPLY}
+
+
+def _is_arithmetic(parts: Sequence[Node]) -> bool:
+    """A short formula in π, e or i may be about a projection, a unit element or an index."""
+    constants = any(part.op is Op.CONSTANT for part in parts)
+    return not constants or any(part.op in (Op.CALL, Op.DIVIDE, *CALCULUS) for part in parts)
 
 
 def _may_be_identity(signs: Signs, task: Task) -> bool:
@@ -161,43 +192,51 @@ def _agree(searches: Sequence[Search], link: Link) -> bool:
     return False
 
 
-def _repairs(task: Task, reading: Read, searches: Sequence[Search], budget: Budget) -> Iterator[Mended]:
-    """Those that need no premise come first."""
+def _repairs(reading: Read, searches: Sequence[Search], budget: Budget) -> Iterator[Mended]:
+    """Those of the right member come first, and of these, those that need no premise."""
     left, right = reading.sides
     arrays = any(sort.is_array for sort in reading.scope.sorts.values())
     limit = sum(search.spent for search in searches) + MAX_EFFORT
-    for search in searches:
-        tests: list[tuple[Test, World | None]] = []
-        for end, support in search.ends:
-            if support or not search.premises:
-
-                def follows(
-                    sides: Equation, s: Search = search, w: World = end, p: tuple[int, ...] = support
-                ) -> Derivation | None:
-                    return s.least(w, p, sides) if s.holds(w, sides) else None
-
-                tests.append((follows, end))
-        tests += [(partial(search.solution, goal=goal), None) for goal in search.goals()[:1]]
-        for test, world in tests:
-            borrowed = [side for premise in search.premises[:1] for side in premise[:2]]
-            options = [((slip, (left, edited)) for slip, edited in slips(right, [left, *borrowed], arrays))]
-            options.append(
-                (Slip.NUMBER, (left, edited)) for edited in (_fitted(world, left, right) if world else ())
-            )
-            if task.opening and world and not is_name(left) and stems_in(left):
-                options.append(
-                    (slip, (edited, right)) for slip, edited in slips(left, [right, *borrowed], arrays)
+    for on_left, search in product(
+        (False, True) if stems_in(left) and not is_name(left) else (False,), searches
+    ):
+        borrowed = [side for premise in search.premises[:1] for side in premise[:2]]
+        for test, world in _tests(search):
+            if sum(one.spent for one in searches) > limit:
+                return
+            if on_left:
+                edited = (
+                    (slip, (new, right)) for slip, new in slips(left, [right, *borrowed], arrays) if world
                 )
-            for candidates in options:
-                if sum(one.spent for one in searches) > limit:
-                    return
-                search.refresh()
-                for slip, sides in candidates:
-                    if found := test(sides):
-                        yield slip, sides, found, test
-                    search.cast.allowance -= 10
-                    if search.cast.allowance < 0 or budget.expired:
-                        break
+            else:
+                fitted = ((Slip.SCALE, new) for new in (_fitted(world, left, right) if world else ()))
+                edited = (
+                    (slip, (left, new))
+                    for slip, new in chain(slips(right, [left, *borrowed], arrays), fitted)
+                )
+            search.refresh()
+            for slip, sides in edited:
+                if (found := test(sides)) and not _is_hollow(found, sides):
+                    yield slip, sides, found, test
+                search.cast.allowance -= EDIT_COST
+                if search.cast.allowance < 0 or budget.expired:
+                    break
+
+
+def _tests(search: Search) -> Iterator[tuple[Test, World | None]]:
+    """Whether an edited step follows, in each world that the search ended in; or solves its first goal."""
+    for world, support in search.ends:
+        if support or not search.premises:
+            yield partial(search.follows, world, support), world
+    for goal in search.goals()[:1]:
+        yield partial(search.solution, goal=goal), None
+
+
+def _is_hollow(found: Derivation, sides: Equation) -> bool:
+    """Whether an edit works only by making both sides 0, as a sign does to ab + ba."""
+    terms = [outline(term) for side in sides for term in terms_of(side) if term != ZERO]
+    cancels = len(set(terms)) < len(terms) or ZERO not in sides
+    return cancels and not found.solves and found.world.satisfies(sides[0], ZERO)
 
 
 def _passes(search: Search, test: Test, sides: Equation) -> bool:
@@ -209,8 +248,9 @@ def _fitted(world: World, left: Node, right: Node) -> Iterator[Node]:
     """The right side, with one term or all of it scaled by whatever simple fraction makes up the gap."""
     terms, model = terms_of(right), world.models[0]
     for place, term in dict.fromkeys([(0, right), *enumerate(terms)]):
-        with suppress(Unvalued, ArithmeticError, TypeError):
-            scale = real(1 + (model.evaluate(left) - model.evaluate(right)) / model.evaluate(term))
+        with suppress(Unvalued):
+            gap = added(left, negated(right), term)
+            scale = real(model.evaluate(Node(Op.DIVIDE, (gap, term))))
             fraction = Fraction(scale).limit_denominator(MAX_DENOMINATOR)
             if fraction and abs(fraction - scale) < 1e-6 and abs(fraction.numerator) < 20 * MAX_DENOMINATOR:
                 factor = Node(Op.DIVIDE, (number(abs(fraction.numerator)), number(fraction.denominator)))
@@ -234,17 +274,28 @@ def _is_balanced(sides: Equation, found: Derivation) -> bool:
         left, right = (
             written_out(side, found.world.definitions, found.world.cast.arguments) for side in sides
         )
-        return not found.solves and stems_in(left) == stems_in(right)
+        return not found.solves and _symbols(left) == _symbols(right)
     return False
 
 
+def _is_sufficient(sides: Equation, found: Derivation) -> bool:
+    search = found.search
+    search.refresh()
+    world = search.start and found.support and search.start.assuming(*sides)
+    return bool(world) and any(
+        world.satisfies(*search.premises[at][:2]) for at in found.support[:1] if world and not found.solves
+    )
+
+
 def _is_pinned(found: Derivation, sides: Equation) -> bool:
+    if not stems_in(sides[1]) and sides[1] != ZERO:
+        return True
     other = found.search.built(found.support, found.world.seed + 1) if not found.solves else None
     with suppress(Unvalued):
         return other is not None and all(
             agree(other.models[0].evaluate(s), found.world.models[0].evaluate(s), 1e-6) for s in sides
         )
-    return not stems_in(sides[1])
+    return False
 
 
 def _values(world: World, sides: Equation) -> tuple[str, str] | None:
@@ -252,6 +303,15 @@ def _values(world: World, sides: Equation) -> tuple[str, str] | None:
         left, right = (f"{world.models[0].evaluate(side):.6g}" for side in sides)
         return left, right
     return None
+
+
+def _point(world: World, sides: Equation) -> tuple[tuple[str, float], ...]:
+    """The plain numbers among its names."""
+    found = {}
+    for name in sorted(free_names(Node(Op.ADD, sides))):
+        with suppress(Unvalued):
+            found[str(name_of(name).plain)] = float(f"{real(world.models[0].evaluate(symbol(name))):.6g}")
+    return tuple(found.items())
 
 
 def spelt(
@@ -276,7 +336,9 @@ def spelt(
         return str(
             latex(
                 member.doit()
-                if slip is Slip.NUMBER and not has(sides[1], *CALCULUS) and member.is_commutative
+                if slip in (Slip.NUMBER, Slip.SCALE)
+                and not has(sides[1], *CALCULUS)
+                and member.is_commutative
                 else member
             )
         )
@@ -297,7 +359,7 @@ def _with_engine(finding: Finding, reading: Read, search: Search, world: World, 
         with suppress(Unreadable):
             claim = replace(reading, sides=(goal.left, goal.right)).claim(defined)
     claim = off_poles(claim)
-    result = probe(within(claim, ordinary(claim, world.cast.counting)), budget.share(0.3))
+    result = probe(within(claim, ordinary(claim, world.cast.counting)), budget.share(0.3), prove=True)
     if result.holds:
         return Finding(Status.OPEN, "the engine and the quick models disagree on it", claim=claim)
     return replace(finding, claim=claim, result=result if result.verdict is Verdict.REFUTED else None)

@@ -12,12 +12,12 @@ from stepcheck.context.facts import stems_in
 from stepcheck.engine.probe import first_that_holds, probe
 from stepcheck.proofread.failure import signs_of, spelt
 from stepcheck.proofread.links import APPROXIMATE, ORDERING
-from stepcheck.proofread.reading import Read, off_poles, ordinary, provisos, within
+from stepcheck.proofread.reading import NO_VALUE, Read, off_poles, ordinary, provisos, within
 from stepcheck.proofread.screen.cast import Cast
 from stepcheck.proofread.screen.values import Unvalued
 from stepcheck.proofread.screen.world import Equation, World, worlds
 from stepcheck.proofread.slips import outline, slips
-from stepcheck.proofread.task import Finding, Repair, Slip, Status, Task
+from stepcheck.proofread.task import Finding, Repair, Signs, Slip, Status, Task
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.scope import Choices, Readings
 from stepcheck.read.latex.tokens import Unreadable
@@ -28,14 +28,13 @@ MAX_READINGS = 4
 MAX_EDITS = 150
 _REVERSED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
 _TO_EVERY_TERM = (words.APPROXIMATELY, r"\simeq")  # a term that is written after these is meant
-_NO_VALUE = ("undefined", "oo", "-oo")
 
 
 def by_engine(task: Task, readings: Sequence[Read], budget: Budget) -> Iterator[Finding]:
     first = readings[0]
     world, support = _defined(task, first)
     if not _is_worth_it(first, world):
-        yield Finding(Status.FAILS, signs=signs_of(task, first, True))
+        yield Finding(Status.FAILS, signs=Signs(guessed=True))
         return
     if first.relation in ORDERING:
         yield _inequality(task, first, world, support, budget)
@@ -56,7 +55,7 @@ def by_engine(task: Task, readings: Sequence[Read], budget: Budget) -> Iterator[
                     yield Finding(Status.HOLDS, result=result, claim=claim, support=support)
                     return
                 if result.verdict is not Verdict.REFUTED:
-                    unsettled = unsettled or result
+                    unsettled = result
                     break
                 if narrower := not claim.approximation and provisos(
                     claim, world.cast.counting, budget.share(0.4)
@@ -67,10 +66,12 @@ def by_engine(task: Task, readings: Sequence[Read], budget: Budget) -> Iterator[
         except Unreadable:
             if reading is first:
                 raise
-        if unsettled:
+        if unsettled is not None:
             break
-    if unsettled or not refuted:
-        yield Finding(Status.OPEN, unsettled.basis if unsettled else "", unsettled, transient=budget.expired)
+    if unsettled is not None or not refuted:
+        yield Finding(
+            Status.OPEN, "" if unsettled is None else unsettled.basis, unsettled, transient=budget.expired
+        )
         return
     yield from _refuted(task, first, world, support, refuted[0], guessed, budget)
 
@@ -85,8 +86,8 @@ def _refuted(
     budget: Budget,
 ) -> Iterator[Finding]:
     usual = ordinary(claim, world.cast.counting)
-    result = probe(within(claim, usual), budget.share(0.3))
-    valued = result.verdict is Verdict.REFUTED and not set(result.values or ()) & set(_NO_VALUE)
+    result = probe(within(claim, usual), budget.share(0.3), prove=True)
+    valued = result.verdict is Verdict.REFUTED and not set(result.values or ()) & NO_VALUE
     signs = signs_of(task, reading, not guessed)
     signs = replace(signs, balanced=signs.balanced or claim.lhs.free_symbols == claim.rhs.free_symbols)
     yield (
@@ -164,7 +165,7 @@ def _is_worth_it(reading: Read, world: World) -> bool:
     limit = any(name in letters_in(*sides) for name, _ in reading.scope.tends) or has(
         Node(Op.ADD, sides), Op.ORDER, Op.DOTS
     )
-    if reading.relation in APPROXIMATE and not limit:
+    if reading.relation in APPROXIMATE and not limit and stems_in(*sides):
         return False
     return not unrelated and lone <= 2 and not (calls and (lone or reading.relation not in ORDERING))
 
@@ -176,7 +177,8 @@ def _inequality(task: Task, reading: Read, world: World, support: tuple[int, ...
     for drawn in islice(worlds(world.cast, (), range(6)), 6):
         with suppress(Unvalued):
             truths.add(bool(replace(drawn, definitions=world.definitions).models[0].evaluate(relation)))
-    failing = Finding(Status.FAILS, signs=signs_of(task, reading, True), support=support)
+    signs = replace(signs_of(task, reading, True), evaluates=False)
+    failing = Finding(Status.FAILS, signs=signs, support=support)
     if len(truths) == 2 and not task.insisted:
         return failing
     claim = off_poles(reading.claim(world))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from stepcheck.context import prose
 from stepcheck.context.definitions import is_name, letters_in, stem_of
 from stepcheck.context.facts import Candidate, Fact, stems_in
-from stepcheck.context.prose import Mood
+from stepcheck.context.prose import STATING, Mood
 from stepcheck.context.reader import EQUATING, Chain, Reader
 from stepcheck.context.sentences import Sentence, Unparsed, sentences_of
 from stepcheck.proofread.comments import Orders, comments_in
@@ -14,7 +14,8 @@ from stepcheck.proofread.task import Planned, Premise, Setting, Skip, Source, Ta
 from stepcheck.read.documents.blocks import Display, Document, Inline, Math, Problem
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atom, Atoms, detached, source_of, walk
-from stepcheck.read.latex.meaning import Link
+from stepcheck.read.latex.link import Link
+from stepcheck.read.latex.standard import is_special
 from stepcheck.read.latex.tokens import Token, span_of
 from stepcheck.read.latex.tree import ZERO, Node, Op, free_names, has, name_of, nodes
 from stepcheck.span import Span
@@ -23,7 +24,6 @@ from stepcheck.step import Role, Step
 APPROXIMATE = (words.APPROXIMATELY, r"\simeq", r"\sim", r"\to")
 ORDERING = ("<", ">", r"\le", r"\ge")
 _TESTED = ("=", r"\equiv", r"\propto", *APPROXIMATE, *ORDERING)
-_STATING = (Mood.NAMING, Mood.SUPPOSING, Mood.POSING)
 
 
 def plan(document: Document, source: str) -> list[Planned]:
@@ -147,7 +147,7 @@ class _Planner:
                 if fresh
                 else skipped(Skip.UNREAD, chain.refusals[index] or chain.refusals[index + 1])
             )
-        stated = opening and (mood in _STATING or sign == r"\equiv") and not orders.insisted
+        stated = opening and (mood in STATING or sign == r"\equiv") and not orders.insisted
         solving = self.solving(chain, left) if index == 0 and mood is Mood.DERIVING else []
         if not orders.insisted and not any(
             candidate.fact.left == left or candidate.fact.right == left for candidate in solving
@@ -182,7 +182,12 @@ class _Planner:
             sources=tuple(_source(candidate, chain) for candidate in candidates),
         )
         premises = tuple(
-            Premise(c.fact.left, c.fact.right, opening and _is_goal(c, left)) for c in candidates
+            Premise(
+                c.fact.left,
+                c.fact.right,
+                opening and (_is_goal(c, left) or (c in solving and c.fact.right == ZERO)),
+            )
+            for c in candidates
         )
         task = self.task(
             chain,
@@ -194,13 +199,15 @@ class _Planner:
         )
         suspect = orders.insisted or not (stated or chain.cues.disowned or setting.shaky)
         before, after = _outer_members(chain, start, index)
-        task = replace(task, before=before, after=after, where="; ".join(orders.where), opening=opening)
+        task = replace(task, before=before, after=after, where="; ".join(orders.where))
         return Planned(
             blank,
             replace(
                 task,
                 suspect=suspect,
-                answerable=setting.derived or not (setting.restates or setting.cues.contrast),
+                derived=setting.derived,
+                answerable=setting.derived
+                or not (setting.restates or setting.cues.contrast or setting.inline),
                 insisted=orders.insisted,
             ),
             setting,
@@ -208,17 +215,14 @@ class _Planner:
 
     def defines(self, name: Node, other: Node, chain: Chain, stated: bool) -> bool:
         """A name takes its meaning from its first equation, unless it is that of a standard function."""
-        standard = (
-            name.op is Op.APPLY
-            and (name.base, len(name.args[0].args), len(name.args) - 2) in words.STANDARD_CALLS
-        )
+        standard = is_special(name)
         recursive = stem_of(name) in stems_in(other)
         return stated or not (standard or recursive or not self.reader.is_new(name, chain))
 
     def candidates(self, chain: Chain, left: Node, right: Node) -> list[Candidate]:
         facts = self.reader.facts
         found = facts.bearing_on(left, right, chain.sentence, chain.cited, chain.root)
-        head, second = chain.root.trees[0], chain.root.trees[1]
+        head, second = [*chain.root.trees, None][:2]
         if (
             head
             and second
@@ -237,7 +241,9 @@ class _Planner:
         if last is None or not facts.reach(last, chain.sentence):
             return []
         if prose.sets_to_zero(chain.lead) and ZERO not in (last.left, last.right):
-            found.append(Candidate(replace(last, left=last.right, right=ZERO), True, True))
+            found.append(
+                Candidate(replace(last, left=last.right, right=ZERO, latex=f"{last.latex} = 0"), True, True)
+            )
         if (
             (found or ZERO in (last.left, last.right))
             and left.op is Op.SYMBOL
@@ -314,7 +320,7 @@ class _Planner:
         step = replace(self.step(member[0].first), span=_span(member), formula=chain.math.typeset)
         step = replace(step, assumes=(result.name(len(result.signs) - 1),))
         setting = Setting(cues, chained=True, inline=isinstance(chain.math, Inline))
-        self.planned.append(Planned(step, replace(task, suspect=suspect, opening=False), setting))
+        self.planned.append(Planned(step, replace(task, suspect=suspect), setting))
 
 
 def _span(atoms: Sequence[Atom]) -> Span:
@@ -339,13 +345,19 @@ def _may_be_identity(left: Node, right: Node) -> bool:
 
 def _is_goal(candidate: Candidate, left: Node) -> bool:
     fact = candidate.fact
-    return is_name(left) and stem_of(left) in fact.stems and fact.left != left and candidate.certain
+    return (
+        is_name(left)
+        and stem_of(left) in fact.stems
+        and fact.left != left
+        and candidate.certain
+        and not fact.sets_value
+    )
 
 
 def _source(candidate: Candidate, chain: Chain) -> Source:
     fact = candidate.fact
     beside = any(row.display is chain.math for row in fact.rows)
-    return Source(fact.name, candidate.certain, candidate.direct, beside, fact.subject is not None)
+    return Source(fact.name, fact.latex, candidate.certain, candidate.direct, beside)
 
 
 def _outer_members(chain: Chain, start: int, index: int) -> tuple[Atoms, Atoms]:

@@ -14,13 +14,15 @@ from stepcheck.engine.probe import probe
 from stepcheck.errors import DomainError
 from stepcheck.proofread.screen.world import Equation, World
 from stepcheck.read.latex.claims import claim_of
-from stepcheck.read.latex.meaning import Reading
+from stepcheck.read.latex.link import Reading
 from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import Node, Op, free_names, rewritten
 from stepcheck.verdict import Result
 
 MAX_PROVISOS = 5
+NO_VALUE = frozenset({"undefined", "oo", "-oo"})
+PARTLY = "it holds at some points but not at others; state its domain in a `stepcheck:` comment"
 
 
 @dataclass(frozen=True)
@@ -46,18 +48,26 @@ class Read:
 
         sides = full(self.sides)
         equations = [Node(Op.COMPARE, full(pair), "==") for pair in (world.constraints if world else ())]
+        equations += [Node(Op.COMPARE, full(pair), "==") for pair in (world.given.items() if world else ())]
+        scope = replace(
+            self.scope,
+            arguments={
+                **self.scope.arguments,
+                **{key: own for key, own in arguments.items() if key not in definitions},
+            },
+        )
         names = set[str]().union(*map(free_names, (*sides, *equations)))
         conditions = [c for c in self.conditions if free_names(c) <= names and c.text != "independent"]
         try:
             return claim_of(
                 Reading(*sides),
                 self.relation,
-                self.scope,
+                scope,
                 choices or Choices(),
                 (*equations, *conditions),
                 self.stated,
             )
-        except DomainError as error:
+        except (DomainError, TypeError) as error:  # SymPy will not compare what is not real
             raise Unreadable(str(error)) from None
 
 

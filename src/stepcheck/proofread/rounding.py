@@ -21,7 +21,7 @@ def excuse(readings: Sequence[Read], searches: Sequence[Search]) -> Finding | No
     for search in searches:
         for world, support in search.ends[:1]:
             for reading in readings[:4]:
-                with suppress(Unvalued):
+                with suppress(Unvalued, TypeError, ValueError):
                     finding = _excuse(search, reading, world, support)
                     if finding and finding.status is Status.HOLDS:
                         return finding
@@ -49,9 +49,21 @@ def _excuse(search: Search, reading: Read, world: World, support: Support) -> Fi
     if not (fixed or _decimals([left, right])) or right == ZERO or reading.relation == r"\propto":
         return None
     miss, scale = gap({}), size(world.models[0].evaluate(right))
+    is_round = (
+        right.op is Op.NUMBER and right.text.endswith("00") and bool(world.models[0].evaluate(left) % 1)
+    )
+    bits = {
+        n.text
+        for side in reading.sides
+        for n in nodes(side)
+        if n.op is Op.NUMBER and set(n.text) <= set("01.")
+    }
+    in_binary = {text: int(text.replace(".", ""), 2) / 2 ** len(text.partition(".")[2]) for text in bits}
+    if size(gap(in_binary)) < 1e-9 * scale:
+        return Finding(Status.UNREAD, "its numbers may be in binary")
     approximate = reading.relation != "="
     results = _decimals([right]) or (
-        [n.text for n in nodes(right) if n.op is Op.NUMBER][:1] if approximate else []
+        [n.text for n in nodes(right) if n.op is Op.NUMBER][:1] if approximate or is_round else []
     )
     inputs = [
         text

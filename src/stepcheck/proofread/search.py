@@ -17,7 +17,8 @@ from stepcheck.read.latex.scope import Scope
 from stepcheck.read.latex.tree import ZERO, Node, Op, has, terms_of
 
 SEEDS = range(6)
-MAX_CONSTRAINTS = 5  # premises that are no definitions, and so have to be solved together
+MAX_SOLUTIONS = 5  # attempts to solve, in one search
+MAX_CONSTRAINTS = 3  # premises that are no definitions, and so have to be solved together
 
 Support = tuple[int, ...]
 Wrap = Callable[[Node], Node]
@@ -43,6 +44,7 @@ class Search:
     scope: Scope
     budget: Budget
     leeway: frozenset[Leeway] = frozenset()
+    thorough: bool = True
     wrap: Wrap = field(default=lambda side: side)
     ends: list[tuple[World, Support]] = field(default_factory=list)  # the fullest worlds, in which it fails
 
@@ -83,40 +85,65 @@ class Search:
             self.start if self.start and seed == self.start.seed else World.drawn(self.cast, seed)
         )
         for place in support:
-            world = world and world.assuming(*self.premises[place][:2])
+            world = world and self.assuming(world, place)
         return world
+
+    def assuming(self, world: World, place: int) -> World | None:
+        left, right, _ = self.premises[place]
+        return world.assuming(left, right) or world.trusting(left, right)
 
     def derivation(self) -> Derivation | None:
         start = self.start or World.drawn(self.cast, 0)
+        lone = stems_in(self.sides[0]) ^ stems_in(self.sides[1])
+        if (
+            self.premises
+            and len(
+                lone
+                - stems_in(*(side for p in self.premises for side in p[:2]))
+                - {*self.cast.dependence.variables, *self.cast.counts}
+            )
+            > 1
+            and not self.cast.uniform
+        ):
+            return None  # too much of it is new
         if not self.premises:
             self.ends = [(start, ())] * bool(self.start)
             return self.least(start, (), self.sides) if self.start and self.holds(start, self.sides) else None
-        order = list(range(len(self.premises)))
-        for _ in range(3):
+        order, attempts = list(range(len(self.premises))), 0
+        for _ in range(2):
             world, taken, refused = start, list[int](), list[int]()
             for place in self.connected(order):
-                if len(world.constraints) >= MAX_CONSTRAINTS or self.budget.expired:
+                if self.cast.allowance < 0 or self.budget.expired:
                     break
-                fuller = world.assuming(*self.premises[place][:2])
+                sides = self.premises[place][:2]
+                rival = is_name(sides[0]) and any(self.premises[other].left == sides[0] for other in taken)
+                if rival and stems_in(sides[0]) & stems_in(*self.sides):
+                    refused += [place] * (not world.satisfies(*sides))
+                    continue
+                if not (world.definition(*sides) or world.definition(*sides[::-1])):
+                    if len(world.constraints) >= MAX_CONSTRAINTS or attempts >= (
+                        MAX_SOLUTIONS if self.thorough else 2
+                    ):
+                        continue
+                    attempts += 1
+                fuller = self.assuming(world, place)
                 if fuller is None or (self.start and not self.has_value(fuller)):
                     refused.append(place)
                 elif fuller is not world:
-                    rival = any(self.premises[other].left == self.premises[place].left for other in taken)
-                    refused += [place] * (rival and is_name(self.premises[place].left))
-                    world, taken = fuller, [*taken, place]
-                    if self.holds(world, self.sides) and (
-                        found := self.least(world, tuple(taken), self.sides)
-                    ):
+                    refused += [place] * rival
+                    if not self.holds(fuller, self.sides):
+                        world, taken = fuller, [*taken, place]
+                    elif found := self.least(fuller, (*taken, place), self.sides):
                         return found
             if world.unreal and not self.ends and (other := self.real_world(tuple(taken), world.seed)):
                 world = other
                 if self.holds(world, self.sides) and (found := self.least(world, tuple(taken), self.sides)):
                     return found
-            self.cast.allowance += ALLOWANCE // 10
+            self.cast.allowance, attempts = max(self.cast.allowance, 0) + ALLOWANCE // 10, attempts - 2
             if self.has_value(world) and not self.holds(world, self.sides):
                 self.ends.append((world, tuple(taken)))
             refused = [place for place in refused if place != order[0]][:2]
-            if not refused or len(self.ends) > 1:
+            if not refused or not self.thorough:
                 break
             order = refused + [place for place in order if place not in refused]  # the text may mean these
         return None
@@ -133,9 +160,12 @@ class Search:
             for place in list(stems):
                 others = own.union(*(used for other, used in stems.items() if other != place))
                 left = self.premises[place].left
-                if not stems[place] & others or (
-                    is_name(left) and left.op is Op.SYMBOL and not stems_in(left) & others
-                ):
+                defines = is_name(left) and left.op is Op.SYMBOL
+                private = stems[place] - others  # it could absorb the equation, unless it is a common factor
+                idle = (
+                    stems_in(left) & private if defines else not is_name(left) and len(private) > (place < 3)
+                )
+                if stems[place] and (idle or not stems[place] & others):
                     del stems[place]
         return iter(stems)
 
@@ -146,6 +176,9 @@ class Search:
             return False
         return True
 
+    def follows(self, world: World, support: Support, sides: Equation) -> Derivation | None:
+        return self.least(world, support, sides) if self.holds(world, sides) else None
+
     def least(self, world: World, support: Support, sides: Equation) -> Derivation | None:
         """With no premise that it can do without; None if another model shows that it held by chance."""
         self.refresh()
@@ -154,10 +187,10 @@ class Search:
             if (smaller := self.built(fewer, world.seed)) and self.holds(smaller, sides):
                 world, support = smaller, fewer
         if is_emptied(world, (self.wrap(sides[0]), self.wrap(sides[1])), bool(support)):
-            self.emptied = support if sides is self.sides else self.emptied
+            self.emptied = support if sides is self.sides and len(support) < 2 else self.emptied
             return None
         self.refresh()
-        others = (self.built(support, seed) for seed in SEEDS if seed != world.seed)
+        others = (self.built(support, seed) for seed in SEEDS if (seed - world.seed) % 2)  # its counts differ
         return (
             Derivation(self, world, support)
             if any(o and self.holds(o, sides) for o in islice(others, 3))

@@ -43,7 +43,7 @@ def slips(member: Node, others: Sequence[Node], arrays: bool) -> Iterator[tuple[
         (Slip.FUNCTION, _functions),
         *([(Slip.TRANSPOSE, _transposes), (Slip.ORDER, _orders)] if arrays else []),
         (Slip.COUNT, _counts),
-        (Slip.LETTER, lambda node, parent: _letters(node, letters)),
+        (Slip.LETTER, lambda node, parent: _letters(node, parent, letters)),
         (Slip.FACTOR, lambda node, parent: _factors(node, parent, letters)),
         (Slip.TERM, _terms),
     ]
@@ -69,13 +69,10 @@ def _everywhere(node: Node, parent: Node | None, change: Change) -> Iterator[Nod
 
 def _is_term(node: Node, parent: Node | None) -> bool:
     """Whether a sign or a factor put before it would be a new edit, and not the same as one further out."""
-    passes = parent and (parent.op in (Op.MULTIPLY, Op.NEGATE, Op.DIVIDE, Op.TRANSPOSE))
-    return (
-        not passes
-        and node != ZERO
-        and node.op not in (Op.COMPARE, Op.ORDER, Op.DOTS)
-        and node.op is not Op.TUPLE
-    )
+    if parent and parent.op in (Op.SUM, Op.PRODUCT) and parent.args[0] is not node:
+        return False
+    passes = parent and parent.op in (Op.MULTIPLY, Op.NEGATE, Op.DIVIDE, Op.TRANSPOSE)
+    return not passes and node != ZERO and node.op not in (Op.COMPARE, Op.ORDER, Op.DOTS, Op.TUPLE)
 
 
 def _signs(node: Node, parent: Node | None) -> Iterator[Node]:
@@ -148,7 +145,9 @@ def _counts(node: Node, parent: Node | None) -> Iterator[Node]:
         yield from (added(node, ONE), added(node, negated(ONE)))
 
 
-def _letters(node: Node, letters: Sequence[Node]) -> Iterator[Node]:
+def _letters(node: Node, parent: Node | None, letters: Sequence[Node]) -> Iterator[Node]:
+    if node.op is Op.NUMBER and parent and parent.op in CALCULUS and parent.args[0] is not node:
+        yield from letters
     if node.op in _LEAVES:
         yield from (letter for letter in letters if letter != node)
         indices = dict.fromkeys(index for letter in letters for index in letter.args if index.op is Op.SYMBOL)

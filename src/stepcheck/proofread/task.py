@@ -8,7 +8,7 @@ from typing import NamedTuple
 from stepcheck.claim import Claim
 from stepcheck.context.prose import Cues, Mood
 from stepcheck.read.latex.atoms import Atoms
-from stepcheck.read.latex.meaning import Link
+from stepcheck.read.latex.link import Link
 from stepcheck.read.latex.tree import Node
 from stepcheck.span import Span
 from stepcheck.step import Step
@@ -33,9 +33,9 @@ class Task:
     conditions: tuple[Node, ...] = ()
     where: str = ""  # from `stepcheck:` comments
     suspect: bool = False  # it could be reported, so a failure is worth looking into
+    derived: bool = False  # the text presents it as a consequence, so it is worth a longer search
     answerable: bool = False  # its premises could show it to be wrong
     insisted: bool = False
-    opening: bool = True  # its left member is not that of an earlier step, and so may be the one at fault
 
     @cached_property
     def _hash(self) -> int:
@@ -63,6 +63,7 @@ class Slip(StrEnum):
 
     SIGN = "sign"
     NUMBER = "number"
+    SCALE = "scale"  # a term is off by some simple fraction, which is fitted
     POWER = "power"
     FUNCTION = "function"
     COUNT = "count"
@@ -75,7 +76,7 @@ class Slip(StrEnum):
 
 
 # No unstated fact about the symbols could pass for one of these, as y = z could for a wrong letter.
-TELLING = (Slip.SIGN, Slip.NUMBER, Slip.POWER, Slip.FUNCTION, Slip.COUNT)
+TELLING = (Slip.SIGN, Slip.NUMBER, Slip.SCALE, Slip.POWER, Slip.FUNCTION, Slip.COUNT)
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ class Repair:
     trivial: bool = False  # the repaired sides are the same formula
     copy: bool = False  # the repaired step is one of its premises
     solves: bool = False  # the repaired step solves the first premise of its support
-    keeps: bool = False  # each side has the same symbols as before
+    keeps: bool = False  # it brings in no symbol that the step lacks, and drops no factor
     latex: str | None = None  # the member, repaired
 
 
@@ -102,6 +103,8 @@ class Signs:
         False  # one side works out an integral, a sum, a limit or a derivative of known functions
     )
     bare: bool = False  # a side is one name or one number
+    plain: bool = True  # it has only numbers and known functions of them, of which prose can say little
+    sufficient: bool = False  # it implies a premise, as one root does its equation
     zero: bool = False  # a side is 0
     stated: bool = False  # it fails on a part of a domain that a comment states
     pinned: bool = False  # the premises leave it no free symbol
@@ -112,6 +115,10 @@ class Signs:
     left_is_odd: bool = False  # the members on both sides of the left one agree with each other
     right_is_odd: bool = False
 
+    @property
+    def odd(self) -> bool:
+        return self.left_is_odd or self.right_is_odd
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -121,7 +128,9 @@ class Finding:
     claim: Claim | None = None  # as it was read, with the definitions written in
     support: tuple[int, ...] = ()  # the premises that it used
     provisos: tuple[str, ...] = ()  # what it needs that the text does not say
-    values: tuple[str, str] | None = None  # of both sides in a model
+    digits: int = 0  # to which the sides agree in the models
+    point: tuple[tuple[str, float], ...] = ()  # the numbers of a model in which it fails
+    values: tuple[str, str] | None = None  # of both sides there
     signs: Signs = Signs()
     repair: Repair | None = None
     transient: bool = False
@@ -156,10 +165,10 @@ class Source(NamedTuple):
     """Where a premise comes from."""
 
     name: str  # "(3)" or "line 12"
+    latex: str = ""  # as it is written
     certain: bool = True  # it is surely still in force
     direct: bool = False  # it is cited, or is the equation just before
     beside: bool = False  # it stands in the same formula
-    defines: bool = False
 
 
 @dataclass(frozen=True)

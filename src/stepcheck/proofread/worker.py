@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from math import log10
 
 from stepcheck.budget import Budget
-from stepcheck.context.definitions import arguments_of
+from stepcheck.context.definitions import arguments_of, letters_in
 from stepcheck.context.facts import stems_in
 from stepcheck.domain import Domain
 from stepcheck.engine.probe import probe
@@ -15,28 +15,27 @@ from stepcheck.proofread import rounding
 from stepcheck.proofread.failure import failure
 from stepcheck.proofread.formulas import by_engine
 from stepcheck.proofread.links import APPROXIMATE, ORDERING
-from stepcheck.proofread.reading import Read, off_poles, provisos
+from stepcheck.proofread.reading import NO_VALUE, PARTLY, Read, off_poles, provisos
 from stepcheck.proofread.screen.cast import Leeway
+from stepcheck.proofread.screen.world import World
 from stepcheck.proofread.search import Derivation, Search, Wrap
 from stepcheck.proofread.stated import with_stated
 from stepcheck.proofread.task import Finding, Premise, Signs, Status, Task
 from stepcheck.read.latex.binding import stated_in
-from stepcheck.read.latex.meaning import Link, read_link
+from stepcheck.read.latex.link import Link
+from stepcheck.read.latex.meaning import read_link
 from stepcheck.read.latex.scope import Choices, Readings, Scope
 from stepcheck.read.latex.standard import resolved
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import INFINITY, ONE, Node, Op, call, free_names, has, nodes, symbol
+from stepcheck.read.latex.tree import INFINITY, ONE, Node, Op, call, free_names, has, name_of, nodes, symbol
 from stepcheck.read.latex.units import without_units
 from stepcheck.read.latex.usage import with_implied
 from stepcheck.sorts import Form
 from stepcheck.verdict import Result, Verdict
 
 MAX_READINGS = 12
-MAX_READINGS_WITH_PREMISES = 2
-MAX_EFFORT, SETUP = (
-    45_000,
-    300,
-)  # in parts of formulas evaluated: for all the searches of a step, and to set one up
+MAX_EFFORT = 14_000  # parts of formulas evaluated, after which no further reading is searched
+SETUP = 1_500  # what a search costs to set up, in the same measure
 
 
 def examine(task: Task, budget: Budget) -> Iterator[Finding]:
@@ -70,16 +69,15 @@ def _examined(task: Task, stated: Domain | None, budget: Budget) -> Iterator[Fin
         return
     searches: list[Search] = []
     spent, complete = 0, source.complete
-    for premises, candidates in (((), readings), (task.premises, readings[:MAX_READINGS_WITH_PREMISES])):
+    for premises, candidates in (((), readings), (task.premises, readings[: 1 + task.derived])):
         for reading in candidates if premises or not searches else ():
-            for search in _searches(reading, premises, budget):
-                if spent > MAX_EFFORT * (1 + bool(premises)):
+            for search in _searches(reading, premises, task.derived, budget):
+                if spent > MAX_EFFORT * (1 + bool(premises and task.derived)):
                     complete = complete and bool(premises)
                     break
-                found = search.derivation()
-                for goal in search.goals() if not found and reading is first else ():
-                    found = found or search.solution(reading.sides, goal)
-                if found:
+                goals = search.goals() if reading is first else []
+                solutions = (search.solution(reading.sides, goal) for goal in goals)
+                if found := next(filter(None, solutions), None) or search.derivation():
                     yield from _held(reading, found, budget)
                     return
                 searches += [search] * (reading is first)
@@ -132,10 +130,19 @@ def _resolved(premise: Premise, scope: Scope) -> Premise:
     return premise
 
 
-def _searches(reading: Read, premises: Sequence[Premise], budget: Budget) -> Iterator[Search]:
+def _searches(reading: Read, premises: Sequence[Premise], thorough: bool, budget: Budget) -> Iterator[Search]:
     for wrap in _wraps(reading):
         for leeway in _leeways(reading):
-            yield Search(reading.sides, premises, reading.conditions, reading.scope, budget, leeway, wrap)
+            yield Search(
+                reading.sides,
+                premises if leeway <= {Leeway.FORMAL} else premises[:6],
+                reading.conditions,
+                reading.scope,
+                budget,
+                leeway,
+                thorough,
+                wrap,
+            )
 
 
 def _wraps(reading: Read) -> Iterator[Wrap]:
@@ -182,52 +189,50 @@ def _leeways(reading: Read) -> Iterator[frozenset[Leeway]]:
 
 
 def _held(reading: Read, found: Derivation, budget: Budget) -> Iterator[Finding]:
-    """The models say that it holds. The engine may prove it, or find a condition that it needs."""
+    """The models say that it holds. The engine may prove it, find a condition that it needs, or disagree."""
     search, world = found.search, found.world
-    needs = []
-    if Leeway.SYMMETRIC in search.leeway:
-        needs.append(
-            ", ".join(
-                key
-                for key in world.cast.symmetric
-                if key in stems_in(*reading.sides) or key in free_names(Node(Op.ADD, reading.sides))
-            )
-            + " symmetric"
-        )
-    if Leeway.INDEPENDENT in search.leeway:
-        needs.append(", ".join(sorted(world.cast.random)) + " independent")
-    finding = Finding(Status.HOLDS, support=found.support, provisos=tuple(needs))
+    finding = Finding(Status.HOLDS, support=found.support, provisos=_taken_for_granted(reading, world))
+    finding = replace(finding, digits=round(-log10(world.models[0].noise)))
     if found.solves:
-        goal = search.premises[found.support[0]]
-        reading = replace(reading, sides=(goal.left, goal.right))
-    relation = "=" if reading.relation in APPROXIMATE else reading.relation
+        reading = replace(reading, sides=search.premises[found.support[0]][:2])
     try:
-        claim = replace(reading, relation=relation).claim(world)
+        claim = replace(reading, relation="=" if reading.relation in APPROXIMATE else reading.relation).claim(
+            world
+        )
     except Unreadable:
         yield finding
         return
     yield (finding := replace(finding, claim=claim))
-    if search.leeway - {Leeway.FORMAL} or (
-        search.leeway and has(Node(Op.ADD, reading.sides), Op.APPLY, Op.ANTIDERIVATIVE)
+    formal = Leeway.FORMAL in search.leeway
+    if (
+        search.leeway - {Leeway.FORMAL}
+        or world.given
+        or (formal and has(Node(Op.ADD, reading.sides), Op.APPLY, Op.ANTIDERIVATIVE))
     ):
-        return
+        return  # the engine would be asked another question
     result = probe(claim := off_poles(claim), budget.share(0.3), prove=True)
     if result.holds:
         yield replace(finding, result=result)
-    elif result.verdict is Verdict.REFUTED and not search.leeway:
+    elif result.verdict is Verdict.REFUTED and not (formal and set(result.values or ()) & NO_VALUE):
         if _is_refuted_as_stated(reading, result):
             yield Finding(Status.FAILS, "", result, claim, found.support, signs=Signs(stated=True))
         elif narrower := provisos(claim, world.cast.counting, budget.share(0.5)):
             yield replace(finding, result=narrower[0], provisos=(narrower[1],))
-        elif not world.constraints and not any(
-            islice((p for s in reading.sides for p in nodes(s) if p.op in _MODELLED), 1)
-        ):
-            yield Finding(
-                Status.OPEN,
-                "it holds at some points but not at others; state its domain in a comment",
-                result,
-                claim,
-            )
+        else:
+            yield Finding(Status.OPEN, PARTLY, claim=claim)
+
+
+def _taken_for_granted(reading: Read, world: World) -> tuple[str, ...]:
+    used = letters_in(*reading.sides)
+    names = {
+        Leeway.SYMMETRIC: [key for key in world.cast.symmetric if key in used] or world.cast.symmetric,
+        Leeway.INDEPENDENT: sorted(world.cast.random),
+    }
+    return tuple(
+        f"{', '.join(name_of(key).plain for key in keys)} {leeway}"
+        for leeway, keys in names.items()
+        if leeway in world.cast.leeway
+    )
 
 
 def _is_refuted_as_stated(reading: Read, result: Result) -> bool:
@@ -235,7 +240,4 @@ def _is_refuted_as_stated(reading: Read, result: Result) -> bool:
     covered = reading.stated and set(result.counterexample or ()) <= {
         s.name for s in reading.stated.mentioned
     }
-    return bool(covered) and not set(result.values or ()) & {"undefined", "oo", "-oo"}
-
-
-_MODELLED = (Op.EXPECT, Op.NABLA, Op.APPLY, Op.DERIVATIVE, Op.PROBABILITY, Op.INFORMATION)
+    return bool(covered) and not set(result.values or ()) & NO_VALUE

@@ -42,7 +42,7 @@ from stepcheck.read.latex.tree import (
 )
 from stepcheck.sorts import Form, Sort, Trait
 
-ALLOWANCE = 30_000  # parts of formulas that may be evaluated, at about 2 µs each
+ALLOWANCE = 20_000  # parts of formulas that may be evaluated, at about 2 µs each
 MAX_DENSITY_VARIABLES = 6
 _SCALAR = Sort()
 _SERIES = (Op.SUM, Op.PRODUCT)
@@ -136,9 +136,7 @@ class Cast:
         arrays = [self.sort(name) for name in named if self.sort(name).is_array]
         self.uniform = any(not sort.size for sort in arrays) or any(UNSTATED in part.args for part in series)
         self.uniform |= any(part.op is Op.EXPECT for part in parts)
-        self.spatial = bool(self.places) or any(
-            part.op in (Op.NABLA, Op.EXPECT) or part.text == "cross" for part in parts
-        )
+        self.spatial = bool(self.places) or any(part.op is Op.NABLA or part.text == "cross" for part in parts)
 
     def find_chance(self, equations: Sequence[Sequence[Node]], parts: list[Node]) -> None:
         means = [part for part in parts if part.op is Op.EXPECT]
@@ -153,7 +151,7 @@ class Cast:
         for sides in equations if means else ():
             if any(part.op is Op.EXPECT for side in sides for part in nodes(side)):
                 outside |= {name.base for side in sides for name in _outside_means(side)}
-        self.random = inside - outside - {*self.counts, *self.running, *self.counting}
+        self.random = inside - outside - {*self.counts, *self.running}
         given = [mean.args[-1].args[1] for mean in means if mean.args[-1].op is Op.GIVEN]
         self.given = {name.base for side in given for name in nodes(side) if name.op in NAMES}
         self.events = list(
@@ -296,7 +294,7 @@ class Cast:
 def _outside_means(node: Node) -> Iterator[Node]:
     if node.op in NAMES:
         yield node
-    if node.op not in (Op.EXPECT, Op.SYMBOL, Op.ENTRY):
+    if node.op not in (Op.EXPECT, Op.SYMBOL, Op.ENTRY, Op.LABEL):
         for arg in node.args:
             yield from _outside_means(arg)
 

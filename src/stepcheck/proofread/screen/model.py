@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 import operator
 import zlib
@@ -16,12 +17,13 @@ from stepcheck.context.definitions import Definition, arguments_of, defining, en
 from stepcheck.proofread.screen import calculus, chance, values
 from stepcheck.proofread.screen.cast import Cast
 from stepcheck.proofread.screen.values import Clash, Unvalued, Value, tidy, total
-from stepcheck.read.latex.tree import IDENTITY, ZERO, Node, Op, nodes, number, symbol
+from stepcheck.read.latex.tree import CALCULUS, IDENTITY, ZERO, Node, Op, nodes, number, symbol
 from stepcheck.sorts import Form, Sort, Trait
 
 Knob = tuple[Hashable, ...]  # names one real number that the model is free to choose
 
 EXACT_NOISE, ROUGH_NOISE = 1e-10, 1e-6  # what rounding, or a difference quotient or quadrature, may leave
+WHOLES = CALCULUS | {Op.EXPECT, Op.PROBABILITY, Op.INFORMATION, Op.OPAQUE, Op.APPLY, Op.COMBINE, Op.NABLA}
 MAX_DEPTH = 12  # of definitions within definitions
 WAVES = 5
 
@@ -50,9 +52,11 @@ class Model:
         seed: int,
         knobs: dict[Knob, float],
         definitions: Mapping[str, Definition],
+        given: Mapping[Node, Node],
         indices: Mapping[str, float],
     ) -> None:
         self.cast, self.seed, self.knobs, self.definitions = cast, seed, knobs, definitions
+        self.given = given  # parts whose value is taken on the text's word
         self.indices = indices  # the values of the free indices
         self.bound: dict[Hashable, Value] = {}
         self.outcome: dict[Hashable, int] | None = None  # under an expectation: the draws made so far
@@ -79,6 +83,8 @@ class Model:
     def value(self, node: Node) -> Value:
         """Edits share most of their subtrees, so values are kept by identity."""
         self.cast.allowance -= 1
+        if self.given and node.op in WHOLES and node in self.given:
+            return self.nested(lambda: self.value(self.given[node]))
         if self.bound or self.outcome is not None:
             return _RULES[node.op](self, node)
         if (known := self.known.get(id(node))) is None:
@@ -115,14 +121,17 @@ class Model:
         return value
 
     def named(self, node: Node) -> Value:
-        if node.text in self.bound:
-            return self.bound[node.text]
+        if node.op is Op.SYMBOL:  # the text of an entry is that of its whole list
+            if node.text in self.bound:
+                return self.bound[node.text]
+            if (plain := self.known.get(node.text)) is not None:
+                return plain[1]
         slot = self.slot(node) if node.args else node.text
         if slot in self.bound:
             return self.bound[slot]
         if isinstance(slot, tuple) and node.base in self.bound and self.cast.is_entry(node):
             return values.entry(self.bound[node.base], slot[1:])
-        if node.text in self.indices:
+        if slot in self.indices:
             return self.indices[node.text]
         if definition := defining(node, self.definitions):
             return self.defined(definition, node, [])
@@ -132,15 +141,18 @@ class Model:
             return array
         if isinstance(slot, tuple) and self.cast.is_entry(node):
             return values.entry(self.named(symbol(self.cast.whole(node))), slot[1:])
-        if node.text in self.cast.counts:
+        if slot in self.cast.counts:
             return float(self.cast.count(node.text, self.seed))
-        if node.text in self.cast.places:
+        if slot in self.cast.places:
             return np.array([[self.named(axis)] for axis in calculus.AXES])
         if variables := self.cast.arguments.get(node.text if slot == node.text else node.base):
             return self.nested(lambda: self.unknown(node, slot, [self.named(symbol(v)) for v in variables]))
         if self.outcome is not None and self.cast.is_random(node):
             return chance.drawn(self, node, slot)
-        return self.free(node, slot)
+        value = self.free(node, slot)
+        if slot == node.text and not self.cast.is_random(node):
+            self.known[slot] = None, value
+        return value
 
     def assembled(self, name: Node) -> Value:
         """A vector whose entries have a definition."""
@@ -212,12 +224,15 @@ class Model:
         return value + 1j * self.wave((slot, "i"), point) if name.text in self.cast.complex else value
 
     def wave(self, key: Hashable, point: Sequence[Value]) -> Value:
-        self.cast.allowance -= WAVES
-        result = self.knob((key, "mean"), 0.45, 0.7)
-        for place, (phase, rates) in enumerate(_waves(key, self.seed, len(point))):
-            angle = phase + sum(map(operator.mul, rates, point))
-            sine = math.sin(angle) if isinstance(angle, float) else values.called("sin", [angle])
-            result += self.knob((key, "wave", place), 0.03, 0.08) * sine
+        self.cast.allowance -= 3
+        if (known := self.known.get(shape := ("wave", key, len(point)))) is None:
+            sizes = [self.knob((key, "wave", place), 0.03, 0.08) for place in range(WAVES)]
+            waves = list(zip(sizes, _waves(key, self.seed, len(point)), strict=True))
+            known = self.known[shape] = None, (self.knob((key, "mean"), 0.45, 0.7), waves)
+        result, waves = known[1]
+        sine = cmath.sin if complex in map(type, point) else math.sin
+        for size, (phase, rates) in waves:
+            result += size * sine(phase + sum(map(operator.mul, rates, point)))
         return result
 
     def applied(self, node: Node) -> Value:

@@ -11,14 +11,15 @@ from numpy import ndarray
 from stepcheck.context.definitions import Definition, definition_of, entry_key, indices_of
 from stepcheck.proofread.screen.cast import Cast
 from stepcheck.proofread.screen.chance import signature
-from stepcheck.proofread.screen.model import Knob, Model, uniform
+from stepcheck.proofread.screen.model import WHOLES, Knob, Model, uniform
 from stepcheck.proofread.screen.values import Unvalued, Value, is_vector, size, total
 from stepcheck.read.latex.tree import Node, Op, nodes, terms_of
 
 Equation = tuple[Node, Node]
 
 MAX_KNOBS = 150
-MAX_ITERATIONS = 30
+MAX_JACOBIAN = 15_000  # parts of formulas to be evaluated
+MAX_ITERATIONS = 24
 
 
 def agree(left: Value, right: Value, noise: float) -> bool:
@@ -39,6 +40,7 @@ class World:
     knobs: dict[Knob, float] = field(default_factory=dict)
     definitions: dict[str, Definition] = field(default_factory=dict)
     constraints: tuple[Equation, ...] = ()
+    given: dict[Node, Node] = field(default_factory=dict)
 
     @classmethod
     def drawn(cls, cast: Cast, seed: int) -> "World":
@@ -66,7 +68,7 @@ class World:
         return world
 
     def model(self, indices: dict[str, float]) -> Model:
-        return Model(self.cast, self.seed, self.knobs, self.definitions, indices)
+        return Model(self.cast, self.seed, self.knobs, self.definitions, self.given, indices)
 
     @cached_property
     def models(self) -> list[Model]:
@@ -123,13 +125,21 @@ class World:
             else replace(self, constraints=(*self.constraints, (left, right))).solved()
         )
 
+    def trusting(self, left: Node, right: Node) -> "World | None":
+        """In which an integral, a mean or the like is what the text says, and is not worked out."""
+        if left.op not in WHOLES or left in self.given or left in nodes(right):
+            return None
+        return replace(self, given={**self.given, left: right}).solved()
+
     def solved(self) -> "World | None":
         if all(self.satisfies(*constraint) for constraint in self.constraints):
             return self
         with suppress(Unvalued, np.linalg.LinAlgError), np.errstate(all="ignore"):
             solver = _Solver(self)
             world = solver.root(False)
-            if world is None or solver.turned(world):  # most quantities are positive, and roots need them so
+            if (
+                solver.turned(world) if world else len(self.constraints) < 3
+            ):  # most quantities are positive, and roots need them so
                 world = solver.root(True) or world
             return world
         return None
@@ -144,10 +154,12 @@ class _Solver:
         self.rows = [(sides, case) for sides in world.constraints for case in cast.instances(sides, seed)]
         self.scales, self.reach, starts = [], [], dict[Knob, float]()
         for sides, case in self.rows:
-            model = world.model(case)
+            model, allowance = world.model(case), cast.allowance
             self.scales.append(
                 max(size(model.evaluate(term)) for side in sides for term in terms_of(side)) or 1.0
             )
+            if (allowance - cast.allowance) * len(model.touched) * len(self.rows) > MAX_JACOBIAN:
+                raise Unvalued("it takes too long to solve")
             self.reach.append(set(model.touched))
             starts |= model.touched
         if not 0 < len(starts) <= MAX_KNOBS:
@@ -158,7 +170,7 @@ class _Solver:
     def residual(self, point: ndarray, row: int) -> ndarray:
         sides, case = self.rows[row]
         knobs = self.world.knobs | dict(zip(self.knobs, point.tolist(), strict=True))
-        model = Model(self.world.cast, self.world.seed, knobs, self.world.definitions, case)
+        model = Model(self.world.cast, self.world.seed, knobs, self.world.definitions, self.world.given, case)
         model.noise = 0.0
         left, right = map(model.evaluate, sides)
         model.cast.allowance -= 15
