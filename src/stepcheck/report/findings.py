@@ -1,5 +1,7 @@
 """What there is to say about a result, as captioned facts that every format shows alike."""
 
+from dataclasses import replace
+
 from sympy import Tuple, preorder_traversal
 
 from stepcheck.claim import Claim
@@ -37,11 +39,20 @@ def caveat(step: Step) -> str | None:
     return step.copy and f"Checked from {step.copy}, not from the typeset paper."
 
 
-def domain(claim: Claim | None) -> list[tuple[str, str]]:
+def premises(step: Step) -> list[tuple[str, str]]:
+    """What a step rests on. In a document these are equations, shown as their author wrote them."""
+    if not step.in_document:
+        return [("rests on", "; ".join(step.assumes))] if step.assumes else []
+    written = {name: " ".join(latex.split()) for name, latex in step.premises}
+    return [("given", f"{name}: {written[name]}" if written.get(name) else name) for name in step.assumes]
+
+
+def domain(claim: Claim | None, step: Step | None = None) -> list[tuple[str, str]]:
     """Where the claim was checked, which for a family is only on its cases."""
     if not claim:
         return []
-    facts = [("where", where)] if (where := str(claim.domain)) else []
+    shown = replace(claim.domain, equations=()) if step and step.premises else claim.domain
+    facts = [("where", where)] if (where := str(shown)) else []
     cases = [point_text({str(key): value for key, value in case.items()}) for case in claim.family]
     return facts + ([("cases", " | ".join(cases))] if cases else [])
 

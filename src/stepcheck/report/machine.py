@@ -39,6 +39,7 @@ def record(one: Checked) -> dict[str, Any]:
         "erratum": step.role is Role.MISPRINT,
         "basis": basis(one),
         "assumes": step.assumes,
+        "premises": dict(step.premises) or None,
         "counterexample": None if point is None else {name: text(value) for name, value in point.items()},
         "values": result.values,
         "repair": None if result.repair is None else text(result.repair),

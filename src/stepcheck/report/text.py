@@ -15,6 +15,7 @@ from stepcheck.report.findings import (
     heading,
     named_parts,
     place,
+    premises,
     provenance,
     severity,
     witness,
@@ -54,7 +55,7 @@ def details(one: Checked) -> list[tuple[str, str]]:
     step, result = one.step, one.result
     facts = [("source", step.excerpt.strip())] if step.excerpt else []
     facts += [("step", step.text)] if step.text and not step.in_document else []
-    facts += provenance(step) + _statement(result, step) + _premises(step)
+    facts += provenance(step) + _statement(result, step) + premises(step)
     return facts + witness(result) + advice(result, step)
 
 
@@ -154,11 +155,11 @@ def _statement(result: Result, step: Step | None = None) -> list[tuple[str, str]
     if not (claim := (step and step.claim) or result.claim):
         return []
     parts = [("with", f"{text(part)} = {text(part.body)}") for part in named_parts(claim)]
-    return [("read as" if step and step.in_document else "claim", claim_text(claim)), *parts, *domain(claim)]
-
-
-def _premises(step: Step) -> list[tuple[str, str]]:
-    return [("given" if step.in_document else "assumes", "; ".join(step.assumes))] if step.assumes else []
+    return [
+        ("read as" if step and step.in_document else "claim", claim_text(claim)),
+        *parts,
+        *domain(claim, step),
+    ]
 
 
 def _facts(facts: Iterable[tuple[str, str]], indent: str) -> Iterator[str]:
