@@ -5,11 +5,13 @@ from random import Random
 
 import pytest
 import sympy
+from flint import fmpq
 from sympy import Add, Derivative, I, Mul, Pow, Rational, S, hyper, pi, symbols
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim
 from stepcheck.methods.exact.algebra import enclosure, substitute
+from stepcheck.methods.exact.boxes import reader_near_a_point
 from stepcheck.methods.exact.cases import Case
 from stepcheck.methods.exact.field import Effort, Field
 from stepcheck.methods.exact.reading import FUNCTIONS, Reader, Unsupported
@@ -36,7 +38,7 @@ def random_tree(random, depth):
         parameters = random.choices([S.Half, S(1), S(2), Rational(3, 2), y, -n], k=3)
         return hyper(parameters[random.randint(1, 3) :], parameters[:1], inner)
     function = getattr(sympy, random.choice(list(FUNCTIONS)))
-    count = min(function.nargs) if function.nargs.is_FiniteSet else 2
+    count = min(function.nargs) if function.nargs.is_FiniteSet else 2 + (function is sympy.lerchphi)
     return function(*(random_tree(random, 0) for _ in range(count - 1)), inner, evaluate=False)
 
 
@@ -72,4 +74,34 @@ def test_the_normal_form_agrees_with_ball_arithmetic(where):
                 if found.is_finite() and expected.is_finite():
                     assert found.overlaps(expected), (tree, point)
                     compared += 1
+    assert compared > 100
+
+
+def test_the_normal_form_near_a_point_agrees_with_ball_arithmetic():
+    random, compared = Random(0), 0
+    for _ in range(250):
+        box = {s: (low := fmpq(random.randint(-12, 12), 4), low + fmpq(1, 4)) for s in (x, y, n)}
+        with suppress(
+            TypeError,
+            ValueError,
+            IndexError,
+            Stuck,
+            TooLarge,
+            Unsupported,
+            value.Unsupported,
+            value.Unresolved,
+        ):
+            tree = random_tree(random, 2)
+            tree = Derivative(tree, x) if random.random() < 0.3 else tree
+            reader = reader_near_a_point(box, Effort(20_000))
+            centres = {
+                s: reader.field.balls[term.kernel].real.mid().fmpq() for s, term in reader.values.items()
+            }
+            found = enclosure(reader.read(tree), 100)
+            expected = evaluate(
+                tree, {s: Rational(str(c)) for s, c in centres.items()}, 100, Budget.of(60)
+            ).ball
+            if found.is_finite() and expected.is_finite():
+                assert found.overlaps(expected), (tree, box)
+                compared += 1
     assert compared > 100

@@ -2,7 +2,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from sympy import Identity, IndexedBase, Matrix, MatrixSymbol, Sum, Trace, cos, sin, sqrt, symbols
+from sympy import Function, Identity, IndexedBase, Matrix, MatrixSymbol, Sum, Trace, cos, sin, sqrt, symbols
 
 from stepcheck.budget import Budget
 from stepcheck.evidence import Inconclusive, Proof
@@ -87,3 +87,15 @@ def test_entries_inherit_the_domain_of_their_label():
     assert not proved(make_claim(s[1] * s[2], s[1] ** 2, where="s in {-1, 1}"))
     assert proved(make_claim(sqrt(s[1] ** 2), s[1], where="s > 0"))
     assert not proved(make_claim(sqrt(s[1] ** 2), s[1]))
+
+
+def test_an_antiderivative_is_proved_only_where_it_is_continuous(read):
+    line = "Integral(1/(2 + cos(x)), x) == 2*atan(tan(x/2)/sqrt(3))/sqrt(3) | 1 < x < {}"
+    assert "analytic continuation" in prove(read(line.format(3)), Budget.of(60)).basis
+    assert not proved(read(line.format(4)))
+
+
+def test_functions_that_do_not_commute_are_not_taken_for_numbers():
+    t, (A, B) = symbols("t"), symbols("A B", cls=Function, commutative=False)
+    assert not proved(make_claim(A(t) * B(t), B(t) * A(t)))
+    assert proved(make_claim(A(t) * (B(t) + 1), A(t) * B(t) + A(t)))

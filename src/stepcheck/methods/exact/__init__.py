@@ -74,8 +74,9 @@ def _arguments(claim: Claim) -> list[str] | None:
         claim, new_reader = _with_sorts(claim)
     elif _holds_on_a_box(claim := forms.without_stand_ins(claim)):
         return ["normal form near one point", "analytic continuation over a box"]
+    shared = Effort(OPERATIONS)
     for steps, form in forms.sufficient(claim) if new_reader is Reader else [([], claim)]:
-        effort = Effort(OPERATIONS if claim.relation is Relation.EQUAL else OPERATIONS // 3)
+        effort = shared if claim.relation is Relation.EQUAL else Effort(OPERATIONS // 5)
         with suppress(Stuck, TooLarge):
             if used := cover(form, partial(_argue, form), effort, new_reader):
                 return steps + used
@@ -83,7 +84,7 @@ def _arguments(claim: Claim) -> list[str] | None:
 
 
 def _holds_on_a_box(claim: Claim) -> bool:
-    with suppress(Stuck, TooLarge):
+    with suppress(Stuck, TooLarge, Unsupported):
         if claim.relation is Relation.EQUAL and (box := boxes.analytic_box(claim)):
             reader = boxes.reader_near_a_point(box, Effort(OPERATIONS * 3))
             return equalities.by_conjugates(reader.read(claim.lhs) - reader.read(claim.rhs))

@@ -59,10 +59,18 @@ class AverageReader(Reader):
         random = {name for name, sort in self.sorts.items() if sort.is_random}
         random |= {name.name for name in self.definitions} if random else set()
         ties = [_varying(e) for e in domain.equations if self.definitions.get(e.lhs) != e.rhs]
-        self.perhaps_random = set().union(*(names for names in ties if names & random)) - random
+        linked = set(random)
+        for _ in ties:
+            linked.update(*(names for names in ties if names & linked))
+        self.perhaps_random = linked - random
         # Neither belongs to the domain, so that it is never split into cases by a value or a moment.
         self.outcome, self.law = field.new(SYMBOL), field.new(SYMBOL)
         self.heads: dict[str | Names, Head] = {}
+
+    def with_values(self, values: Mapping[Symbol, Term]) -> Reader:
+        if any(symbol in self.definitions or symbol.name in self.sorts for symbol in values):
+            raise Unsupported("a bound variable that has a sort or a definition")
+        return super().with_values(values)
 
     def _read(self, node: Any) -> Term:
         if node in self.definitions:
@@ -190,9 +198,10 @@ class AverageReader(Reader):
 
     def _is_simple(self, law: Any) -> bool:
         """Whether it has every moment, and parameters that are the same for all outcomes and entries."""
-        names = n.names_in(law)
-        fixed = not names & self.sorts.keys() and not names & {label.name for label in self.labels}
-        return fixed and law.family not in ("Continuous", "Discrete") and not law.has(Indexed)
+        varying = {name for name, sort in self.sorts.items() if sort.is_random} | self.perhaps_random
+        varying |= {symbol.name for symbol in (*self.labels, *self.definitions)}
+        fixed = not n.names_in(law) & varying and not law.has(Indexed)
+        return fixed and law.family not in ("Continuous", "Discrete")
 
     def _moment_of_law(self, law: Any, order: int) -> Term:
         if not self._is_simple(law) or order > laws.MAX_MOMENT:

@@ -19,7 +19,7 @@ from stepcheck.methods.exact.field import SYMBOL, Effort, Field
 from stepcheck.methods.exact.reading import ENTIRE, MEROMORPHIC, Reader
 from stepcheck.methods.exact.terms import Stuck
 from stepcheck.numeric.functions import FUNCTIONS
-from stepcheck.numeric.value import Unresolved
+from stepcheck.numeric.value import Undefined, Unresolved, Unsupported
 
 Box = dict[Symbol, tuple[fmpq, fmpq]]
 
@@ -103,7 +103,7 @@ class _Enclosures:
             return _power(first, node.exp, *others)
         try:
             return FUNCTIONS[type(node)].enclose(*args)
-        except Unresolved:
+        except (Undefined, Unresolved, Unsupported):
             raise Stuck from None
 
     def is_analytic(self, node: Any) -> bool:

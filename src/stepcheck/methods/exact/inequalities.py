@@ -173,10 +173,10 @@ def _turning_points(gap: Term, slope: Term, y: Kernel) -> Iterator[Term]:
 
 def _zero_of(term: Term, y: Kernel) -> Term:
     """A guess at where a + b K**n vanishes, for one function K of `y` that can be inverted."""
-    kernel, *others = [k for k in term.top.kernels if k.variables & y.bit] or [None]
-    if kernel is None or others or len((by_power := term.top.powers(kernel)).keys() - {0}) != 1:
+    moving = [k for k in term.top.kernels if k.variables & y.bit]
+    if len(moving) != 1 or len((by_power := term.top.powers(moving[0])).keys() - {0}) != 1:
         raise Stuck
-    degree = max(by_power)
+    kernel, degree = moving[0], max(by_power)
     value = rational_power(-by_power.get(0, term * 0) / by_power[degree], fmpq(1, degree))
     if kernel is y:
         return value

@@ -96,7 +96,7 @@ def _elementary(f: Term, t: Kernel, low: Term | None, high: Term | None) -> Term
 
 
 def _changed(f: Term, t: Kernel, change: Body, low: Term | None, high: Term | None) -> tuple[Term, Kernel]:
-    """The integrand after t = change(u), where `change` rises smoothly."""
+    """The integrand after t = change(u), where `change` is smooth and monotone."""
     u = f.field.variable(low, high)
     value = change(u.term)
     return at(f, t, value) * derivative(value, u), u
@@ -129,6 +129,17 @@ def _substitutions(
     kernels = _nested(f, t)
     if low and high and low.is_zero and any(k.head.name == "log" and k.args[0].same(t.term) for k in kernels):
         yield *_changed(f, t, lambda u: high * exp(u), None, zero), None, zero
+    roots = [k.args[1] for k in kernels if k.head.name == "root"]
+    if (
+        low
+        and high
+        and any(x.over((t.term - end) * sign).rational for x in roots for end, sign in ((low, 1), (high, -1)))
+    ):
+        # It clears the square roots of the distances from both ends.
+        yield *_changed(f, t, lambda u: (low + high * u**2) / (1 + u**2), zero, None), zero, None
+    if low and not high and roots and field.positive(low):
+        g, u = _changed(f, t, lambda u: low / u, zero, field.one)
+        yield -g, u, zero, field.one
     if t in f.kernels or not (
         inner := [k for k in kernels if (c := k.args[-1].polynomial(t)) and len(c) == 2]
     ):

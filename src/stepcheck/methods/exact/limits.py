@@ -301,6 +301,9 @@ class _Expander:
             )
             tail = self.times(self.exp(self.scaled(self.times(x, x), -1)), rest)
             return self.add(self.constant(sign), self.scaled(tail, -sign / powers.sqrt(field.pi)))
+        if name == "polylog" and kernel.args[0].same(2) and sign < 0:  # the inversion formula
+            rest = self.taylor(inverse, lambda n: fmpq(-((-1) ** n), n * n) if n else -(field.pi**2) / 6)
+            return self.add(rest, self.scaled(self.power(self.log(x), fmpq(2)), -HALF))
         if sign < 0:
             raise Stuck
         if name == "digamma":

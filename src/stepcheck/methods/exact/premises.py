@@ -77,18 +77,8 @@ def refuse_hidden_dependence(claim: Claim) -> None:
     running = {symbol.name for entry in ties.atoms(Indexed) for symbol in Tuple(*entry.indices).free_symbols}
     for node in Tuple(claim.lhs, claim.rhs, *domain.equations).atoms(Derivative, ExprWithLimits, Limit, Subs):
         moving = _names(Tuple(*_variables(node)))
-        if (moving & tied) - running and (_names(node.args[0]) - moving) & (tied - _constants(claim, node)):
+        if (moving & tied) - running and (_names(node.args[0]) - moving) & tied:
             raise Unsupported(f"{node}, whose variable a premise ties to other symbols")
-
-
-def _constants(claim: Claim, node: Basic) -> set[str]:
-    """The parameters of differential equations, if there are no other premises."""
-    equations = claim.domain.equations
-    if claim.domain.sorts or not all(
-        e.has(Derivative) and not any(s.is_Symbol for s in e.args) for e in equations
-    ):
-        return set()
-    return _names(node)
 
 
 def _variables(node: Basic) -> list[Basic]:

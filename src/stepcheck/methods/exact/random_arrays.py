@@ -104,17 +104,13 @@ class SortedReader(MatrixReader):
         return self.letters[core]
 
     def _is_fixed_normal(self, law: Any) -> bool:
-        random = any(self.sorts[name].is_random for name in n.names_in(law) & self.sorts.keys())
-        tied = n.names_in(law) & {*self.perhaps_random, *(name.name for name in self.definitions)}
         mean = law.parameters[0]
-        return (
-            law.family == "Normal" and not random and not tied and (mean == 0 or self.shape(mean) != SCALAR)
-        )
+        return law.family == "Normal" and self._is_simple(law) and (mean == 0 or self.shape(mean) != SCALAR)
 
     def _moment(self, given: Names, pieces: list[tuple[Term, int]]) -> Term:
         if not any(isinstance(source.label, tuple) for x, _ in pieces for source in self._sources(x)):
             return super()._moment(given, pieces)
-        labels = [(x.kernel.label if x.kernel else None, p) for x, p in pieces]
+        labels: list[tuple[Any, int]] = [(x.kernel.label if x.kernel else None, p) for x, p in pieces]
         if given or not all(
             isinstance(label, tuple) and label and isinstance(label[0], Letter) and p > 0
             for label, p in labels

@@ -61,7 +61,7 @@ class Sample:
         )
         if None in lows or None in highs:
             return None
-        low, high = max(filter(_is_number, lows), default=None), min(filter(_is_number, highs), default=None)
+        low, high = max(map(fmpq, lows), default=None), min(map(fmpq, highs), default=None)
         share, step = (
             fmpq(self.random.randint(3, 61), 64),
             fmpq(int(self.scale * self.random.randint(32, 96)), 61),
@@ -73,10 +73,6 @@ class Sample:
                 low + step if low is not None else high - step if high is not None else step * (4 * share - 2)
             )
         return fmpq((value + fmpq(1, 2)).floor()) if symbol.integer else value
-
-
-def _is_number(value: object) -> bool:
-    return value is not None
 
 
 def samples_of(field: Field) -> list[Sample]:
