@@ -95,6 +95,10 @@ def test_cancelling_a_matrix_needs_its_inverse():
     assert check(B * A, 0, where=ARRAYS + "; A*B = 0", timeout=120).verdict == "refuted"
 
 
+def test_a_premise_of_high_degree_is_tried_at_that_size():
+    assert check(A**4, 0, where="A matrix; A^5 = 0", timeout=120).counterexample["A"].shape == (5, 5)
+
+
 def test_small_sizes_confirm_and_say_so():
     result = check(Det(A * B), Det(A) * Det(B), where="A, B square", timeout=120)
     assert result.holds and (result.verdict == "proved" or "small sizes" in result.basis)

@@ -83,6 +83,18 @@ def test_premises_with_no_solution_are_an_error(where):
         check(x, y, where=where, timeout=120)
 
 
+@pytest.mark.parametrize(
+    ("claim", "where"),
+    [
+        (x < 30, "sin(x) = 0"),
+        (Abs(x) < 20, "tan(x) = x"),
+        (Eq(Mod(n + 1, 1000) * Mod(n - 1, 1000), 0), "n integer; Mod(n^2, 1000) = 1"),
+    ],
+)
+def test_the_first_few_roots_are_not_taken_for_all(claim, where):
+    assert not check(claim, where=where, timeout=120).holds
+
+
 def test_a_functional_equation_refutes_nothing_from_a_few_points():
     assert check(f(2 * x), f(x) ** 2, where="f(x + y) = f(x)*f(y)", timeout=120).verdict != "refuted"
 

@@ -83,6 +83,22 @@ def test_named_laws_are_not_taken_to_be_independent():
     )
 
 
+def test_a_factor_of_mean_zero_hides_no_divergence():
+    assert not check(E(X / Y), 0, where="X, Y ~ Normal(0, 1); X, Y independent", timeout=120).holds
+
+
+@pytest.mark.parametrize(
+    ("claim", "where"),
+    [
+        (Eq(E(X**2 * Y**2), 1), "X, Y ~ Normal(0, 1); Cov(X, Y) = 0"),
+        (Eq(E(X**5), 0), "X random; E[X] = 0; E[X^3] = 0"),
+        (Var(X) < sp.Rational(1, 4), "X random; 0 <= X <= 1"),
+    ],
+)
+def test_one_special_law_confirms_nothing(claim, where):
+    assert not check(claim, where=where, timeout=120).holds
+
+
 def test_a_bound_gets_a_search_for_its_worst_law():
     assert check(E(X**4) <= 50 * E(X**2) ** 2, where=ANY, timeout=120).verdict == "refuted"
 

@@ -11,7 +11,7 @@ x, n = symbols("x n")
 @pytest.mark.parametrize(
     ("claim", "where", "verdict"),
     [
-        (Lt(x, 50), "cos(x) = 0", "undecided"),
+        (Lt(x, 50), "cos(x) = 0", "refuted"),
         (Lt(x, 90), "cos(x) = 1/x; 1 < x < 100", "undecided"),
         (Implies(Eq(Mod(n**2, 997), 2**10 % 997), Lt(n, 500)), "n integer", "undecided"),
         (Lt(x, 5), "cos(x) = 0; 0 < x < 6", "holds"),

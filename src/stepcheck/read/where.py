@@ -41,6 +41,8 @@ WORD = re.compile(rf"(?i:({'|'.join('[ -]'.join(map(re.escape, w.split())) for w
 SIZE = re.compile(r"([\w+*-]+) [x×] ([\w+*-]+)|(\d+|\w)[x×](\d+|\w)|(?:of (?:length|size) )?([\w+*-]+)")
 CHOICE = re.compile(r"(.+?)\s+in\s*\{(.*)\}")
 LAW = re.compile(r"([^~]+)~\s*(\w+)\s*\((.*)\)")
+# An equation for e, or one that holds an E which is raised to no variable, is not about Euler's number.
+OWN_E = re.compile(r"^(e)\s*=|^(?=.*(?<![<>!])=).*\bE\b(?!\s*(?:[\[(]|(?:\^|\*\*)\s*[^\d\s]))")
 SPELLINGS = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "∼": "~", "\n": ";"})
 SETTINGS = {"defined": Domain(defined=True)} | {f"{way} layout": Domain(layout=way) for way in Layout}
 
@@ -135,6 +137,9 @@ class _Reader(Arithmetic):
         if len(where) > MAX_LENGTH:
             raise DomainError(f"where is longer than {MAX_LENGTH} characters")
         clauses = list(filter(None, map(str.strip, where.translate(SPELLINGS).split(";"))))
+        for clause in clauses:
+            if letter := OWN_E.search(clause):
+                self.variable(letter[1] or "E")
         self.declare(dict((given & self._each(clauses, self._form)).sorts))
         return self._each(clauses, self._statement)
 

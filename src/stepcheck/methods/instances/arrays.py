@@ -11,6 +11,7 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from stepcheck import trees
+from stepcheck.claim import Claim
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.instances.expansion import Expansion, is_unrolled
 from stepcheck.methods.instances.implied import counts
@@ -21,13 +22,14 @@ from stepcheck.methods.instances.model.world import Style
 from stepcheck.methods.points.conditions import meets
 from stepcheck.methods.points.numbers import Point, point_height
 from stepcheck.methods.points.region import region_of
-from stepcheck.notation import Entry, Eye, Gradient, Hessian, Member, Ones, Operation, names_in
+from stepcheck.notation import Entry, Eye, Gradient, Hessian, Kron, Member, Ones, Operation, Vec, names_in
 from stepcheck.numeric.value import Unsupported
 from stepcheck.sorts import Form
 
 SIZES = 6  # combinations of lengths and indices
 USUAL_SIZE = 4
 SIZED = (Eye, Ones)
+MAX_DEGREE = 9
 MAX_ENTRIES = 400
 MAX_ADJUSTABLE = 64  # symbols
 # The style of each model, its open sizes in turn, and the number of values of each random variable.
@@ -43,20 +45,41 @@ TURNS = (
     (Style.DEFICIENT, (3,), 2),
 )
 # Beside a generic A, the only B with AB = -BA is 0.
-SPECIAL_TURNS = ((Style.INVOLUTION, (2,), 2), (Style.INVOLUTION, (3,), 2), (Style.NILPOTENT, (3,), 2))
+SPECIAL_TURNS = tuple((style, (size,), 2) for size in (2, 3) for style in (Style.INVOLUTION, Style.NILPOTENT))
+SPECIAL_TURNS += SPECIAL_TURNS[::-1][:2]  # with another matrix as the unknown
+# Small matrices with traits obey more identities: an antisymmetric one of three rows has tr A⁴ = (tr A²)²/2.
+LARGE_TURN = (Style.SMALL, (6,), 2)
 
 
-def with_arrays(case: Instance) -> Iterator[Instance]:
+def with_arrays(case: Instance) -> list[Instance]:
     """Cases whose sides are scalars, or explicit matrices or tuples of them."""
     case, shapes = typed(case)
-    sizes, seen = _sizes(case, shapes), []
+    sizes, ample = _sizes(case, shapes), False
+    found: list[Instance] = []
+    seen: list[Claim] = []
     turns = 0 if not _needs_model(case) else 3 if case.sides.has(AppliedUndef, sympy.Integral) else len(TURNS)
     schedule = TURNS[:turns] + SPECIAL_TURNS * (len(shapes.of_name) > 1 and bool(case.claim.domain.equations))
+    domain = case.claim.domain
+    costly = case.sides.has(Derivative, Gradient, Hessian, Kron, Vec, AppliedUndef, sympy.KroneckerProduct)
+    if shapes.free and not (
+        costly or domain.equations or any(sort.is_random for sort in domain.sorts.values())
+    ):
+        schedule += (LARGE_TURN,) * (len(domain.kinds) < 2)
+    # A⁵ = 0 implies A⁴ = 0 for all matrices of fewer than five rows.
+    powers = Tuple(*case.claim.domain.equations).atoms(sympy.Pow, sympy.MatPow)
+    degree = max(
+        (abs(int(p.exp)) for p in powers if p.exp.is_Integer and not p.base.is_commutative), default=0
+    )
+    if degree > 3:
+        if degree > MAX_DEGREE or (not shapes.free and sizes != [{}]):
+            raise Unsupported(f"a premise of degree {degree} in a matrix")
+        schedule += ((Style.SMALL, (degree,), 2),)
     for turn in range(max(len(sizes), len(schedule))):
         style, open_sizes, atoms = (schedule or TURNS)[turn % (len(schedule) or 1)]
         made = _at(case, shapes, sizes[turn % len(sizes)], open_sizes, (style, turn, atoms))
-        yield from (one for one in made if one.claim not in seen)
+        found += [one for one in made if one.claim not in seen]
         seen += [one.claim for one in made]
+        ample |= bool(made) and max(open_sizes) > 2 and style is not Style.IDENTITY
         if (
             made
             and turn + 1 >= len(sizes)
@@ -66,6 +89,10 @@ def with_arrays(case: Instance) -> Iterator[Instance]:
             break
     if not seen:
         raise Unsupported("inverses that exist, and premises that hold, in none of the cases that were tried")
+    if domain.equations and not ample and any(one.drawn for one in found):
+        weakness = "its premises were met only by the smallest or most special matrices and laws"
+        return [replace(one, weakness=weakness) for one in found]
+    return found
 
 
 def adjustable_at(case: Instance, size: int) -> Iterator[Instance]:

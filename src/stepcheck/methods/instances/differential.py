@@ -57,6 +57,7 @@ POINTWISE = (
 def with_named_functions(case: Instance) -> Instance:
     """A bare y or y'' beside y(t) is y(t) or its derivative. So is the y of dy/dx, under a premise on y."""
     case = case.throughout(lambda side: trees.rewrite(side, _at_a_symbol))
+    case = _with_the_premises_arguments(case)
     own = {call.name: call.func for call in case.sides.atoms(AppliedUndef)}
     for call in case.everything.atoms(AppliedUndef):
         if own.get(call.name, call.func) != call.func:  # a premise names it without its assumptions
@@ -96,6 +97,17 @@ def with_named_functions(case: Instance) -> Instance:
     return case.on(
         replace(domain, kinds=kinds, choices={s: v for s, v in domain.choices.items() if s in kinds})
     )
+
+
+def _with_the_premises_arguments(case: Instance) -> Instance:
+    """∂u/∂t makes u a function of t. If the premises always write u(x, t), that is the same u."""
+    ours, theirs = (part.atoms(AppliedUndef) for part in (case.sides, Tuple(*case.claim.domain.equations)))
+    meant = {}
+    for call in ours:
+        own, others = ([other for other in some if other.name == call.name] for some in (ours, theirs))
+        if len(own) == len(others) == 1 and not _rank(others[0])[0] and set(call.args) <= set(others[0].args):
+            meant[call] = call.func(*others[0].args)
+    return case.rewritten(lambda side: trees.replace(side, meant))
 
 
 def _at_a_symbol(node: Basic) -> Basic | None:

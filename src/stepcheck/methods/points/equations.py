@@ -3,25 +3,26 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, product
 
 import sympy
-from sympy import Add, Basic, Dummy, Eq, Expr, I, Ne, Poly, Pow, Rel, S, Symbol, Tuple, default_sort_key
+from sympy import Abs, Add, Basic, Dummy, Expr, I, Ne, Poly, Pow, Rel, S, Symbol, Tuple, default_sort_key
 from sympy.core.relational import Relational
 
 from stepcheck import trees
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.points.admitted import is_of_kind, meets_assumptions
 from stepcheck.methods.points.conditions import meets
-from stepcheck.methods.points.numbers import Point
+from stepcheck.methods.points.numbers import Point, real_place
 from stepcheck.methods.points.region import region_of, with_values
 from stepcheck.methods.points.roots import roots
-from stepcheck.methods.points.solutions import as_fraction, numerical_solutions, real_roots, recurs, vanishes
+from stepcheck.methods.points.solutions import as_fraction, numerical_solutions, period, recurs, real_roots, vanishes
 from stepcheck.notation import Root, is_scalar
 
 MAX_STEPS = 400  # substitutions, over all branches
 MAX_NODES = 3_000  # of one equation, once others are put into it
 MAX_DEGREE = 12
+FEW_TURNS = 12  # of a periodic solution: so many are listed one by one
 LIMITING = (sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit)
 UNDEFINED = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
 
@@ -33,7 +34,7 @@ class Branch:
     domain: Domain
     values: Point = field(default_factory=dict)
     pending: tuple[Expr, ...] = ()  # what must still vanish
-    drawn: bool = False  # some symbols were given random numbers, so that a root could be sought
+    drawn: bool = False  # it is one of many solutions, which no formula describes
 
 
 def evaluated(tree: Basic) -> Basic:
@@ -107,7 +108,8 @@ class Solver:
                 for value in values:
                     yield from self._with(branch, symbol, value)
                 return
-        for method in (self._linear, self._factored, self._polynomial, self._inverted, self._in_parts):
+        exact = (self._linear, self._factored, self._polynomial)
+        for method in (*exact, self._inverted, self._in_parts, self._filtered, self._squared):
             for place, residual in enumerate(branch.pending):
                 rest = replace(branch, pending=branch.pending[:place] + branch.pending[place + 1 :])
                 if (steps := method(rest, residual)) is not None:
@@ -203,28 +205,84 @@ class Solver:
                 found := roots(residual, S.Zero, symbol, is_complex)
             ):
                 self.complete = False
-                self.recurring |= {symbol} if recurs(residual, symbol, rest.domain) else set()
+                self._note_recurrence(residual, symbol, rest.domain)
                 return self._inverses(rest, residual, symbol, found)
         return None
+
+    def _note_recurrence(self, residual: Expr, symbol: Symbol, domain: Domain) -> None:
+        """Solutions that repeat exactly are all given, with a count of their turns."""
+        counted = domain.kinds[symbol] is Kind.REAL and period(residual, symbol) is not None
+        if not counted and recurs(residual, symbol, domain):
+            self.recurring.add(symbol)
 
     def _inverses(
         self, rest: Branch, residual: Expr, symbol: Symbol, found: tuple[Expr, ...]
     ) -> Iterator[Branch]:
         whole = replace(rest, pending=(residual, *rest.pending))
-        if residual.free_symbols == {
-            symbol
-        }:  # an inverse gives only the first few roots, and some false ones
-            for value in found:
-                yield from self._with(whole, symbol, as_fraction(residual, symbol, value))
-            for point in numerical_solutions([residual], [symbol], rest.domain, known=found):
-                yield from self._with(rest, symbol, point[symbol])
+        if residual.free_symbols == {symbol}:  # an inverse gives only the first few roots, and false ones
+            values = [as_fraction(residual, symbol, value) for value in found]
+            yield from self._at_roots(
+                rest, residual, symbol, [v for v in values if vanishes(residual, {symbol: v})]
+            )
             return
         for value in found:
-            yield from self._with(rest, symbol, value)
+            yield from self._repeating(rest, symbol, value, period(residual, symbol))
         # Where the formula has a pole, as b = atanh(m)/m has at m = 0, there may be other solutions.
         for pole in _denominators(Tuple(*found)):
             if len(_fraction(pole).coefficients(min(pole.free_symbols, key=str))) > 1:
                 yield replace(whole, pending=(pole, *whole.pending))
+
+    def _at_roots(self, rest: Branch, residual: Expr, symbol: Symbol, known: list[Expr]) -> Iterator[Branch]:
+        """Of an equation in one symbol: those `known`, and those that a scan finds."""
+        step = period(residual, symbol) if rest.domain.kinds[symbol] is Kind.REAL else None
+        scanned = rest.domain
+        if step is not None:
+            scanned = Domain({symbol: Kind.REAL}, (symbol > -Abs(step) / 7, symbol < Abs(step)))
+        found = list(numerical_solutions([residual], [symbol], scanned, known))
+        rest, seen = replace(rest, drawn=rest.drawn or any(more for _, more in found)), set()
+        for value in (*known, *(point[symbol] for point, _ in found)):
+            at = None if step is None else real_place(value / step)
+            if at is None or (phase := round(at * 2**30) % 2**30) not in seen:
+                seen.add(at if at is None else phase)
+                yield from self._repeating(rest, symbol, value, step)
+
+    def _repeating(self, rest: Branch, symbol: Symbol, value: Expr, step: Expr | None) -> Iterator[Branch]:
+        if step is None or not (value.free_symbols or is_of_kind(value, Kind.REAL)):
+            yield from self._with(rest, symbol, value)
+            return
+        turns = Symbol(f"turns of {symbol}")
+        rest = replace(rest, domain=rest.domain & Domain({turns: Kind.INTEGER}))
+        for branch in self._with(rest, symbol, value + turns * step):
+            slot = region_of(branch.domain).slot(turns, {})
+            if all(
+                low is not None and high is not None and high - low < FEW_TURNS for low, high in slot.spans
+            ):
+                yield from (_substituted(branch, {turns: count}) for count in slot.simple)
+            else:
+                yield branch
+
+    def _squared(self, rest: Branch, residual: Expr) -> Iterator[Branch] | None:
+        """With a square root cleared. That adds false solutions, which no counterexample is allowed to be."""
+        radicals = (p for p in _outside_limits(residual) if p.is_Pow and p.exp is S.Half and p.free_symbols)
+        if len(residual.free_symbols) < 2 or (radical := next(radicals, None)) is None:
+            return None
+        match _fraction(residual.xreplace({radical: (root := Dummy())})).coefficients(root):
+            case [a, b] if not residual.has(*LIMITING):
+                self.complete = False
+                return iter(
+                    [replace(rest, pending=(sympy.expand(a * a * radical.base - b * b), *rest.pending))]
+                )
+        return None
+
+    def _filtered(self, rest: Branch, residual: Expr) -> Iterator[Branch] | None:
+        """An equation in integers alone is a condition like any other."""
+        if not is_scalar(residual) or any(
+            rest.domain.kinds.get(s) is not Kind.INTEGER for s in residual.free_symbols
+        ):
+            return None
+        self.complete = False
+        self.recurring |= {s for s in residual.free_symbols if recurs(residual, s, rest.domain)}
+        return iter([_needing(rest, Rel(Abs(residual, evaluate=False), 0, "<=", evaluate=False))])
 
     def _in_parts(self, rest: Branch, residual: Expr) -> Iterator[Branch] | None:
         """A complex equation as two real ones."""
@@ -253,10 +311,14 @@ class Solver:
             unknowns += open_[:1]
         if not residuals or not is_scalar(Tuple(*residuals)):
             return
-        self.recurring |= {s for s in unknowns for r in residuals if recurs(r, s, branch.domain)}
-        for point in numerical_solutions(residuals, unknowns, branch.domain):
-            drawn = branch.drawn or len(point) > len(unknowns)
-            yield _substituted(replace(branch, pending=tuple(others), drawn=drawn), point)
+        for residual, unknown in product(residuals, unknowns):
+            self._note_recurrence(residual, unknown, branch.domain)
+        rest = replace(branch, pending=tuple(others))
+        if Tuple(*residuals).free_symbols == {unknowns[0]}:
+            yield from self._at_roots(rest, residuals[0], unknowns[0], [])
+            return
+        for point, is_sample in numerical_solutions(residuals, unknowns, branch.domain):
+            yield _substituted(replace(rest, drawn=rest.drawn or is_sample), point)
 
     def _with(self, branch: Branch, symbol: Symbol, value: Expr, square: Expr = S.One) -> Iterator[Branch]:
         """The branch on which `symbol` is `value`, if it can be. `square` is a discriminant in the value."""
@@ -273,7 +335,7 @@ class Solver:
         # Two factors that are not real can have a real product, and such solutions are left out.
         self.complete &= not list(_reality(value.xreplace({sympy.sqrt(square): S.One})))
         if kind is Kind.INTEGER and not _is_whole(value, branch.domain.kinds):
-            needed.append(Eq(sympy.floor(value, evaluate=False), value, evaluate=False))
+            needed.append(Rel(value, sympy.floor(value, evaluate=False), "<=", evaluate=False))
         yield _substituted(_needing(branch, *needed), {symbol: value})
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
+from math import lcm
 from random import Random
 
 from flint import arb
-from sympy import Abs, Dummy, Expr, Integer, Mod, Poly, Rational, S, Symbol, Tuple, exp, frac, sinc
+from sympy import Dummy, Expr, Integer, Poly, Rational, S, Symbol, Tuple, cos, cot, pi, sin, tan
+from sympy import Abs, Mod, exp, frac, sinc
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
-from sympy.functions.elementary.trigonometric import TrigonometricFunction
 from sympy.functions.special.bessel import AiryBase, BesselBase
+from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from stepcheck import trees
 from stepcheck.domain import Domain, Kind
@@ -28,7 +30,6 @@ SCALES = tuple(map(Fraction, ("1", "1", "3", "1/3", "1", "2", "1/8", "6")))  # o
 MAX_ROOTS = 8  # at one choice of the other symbols
 MAX_SWEEP = 13  # radians: two turns, whose roots are all among those that are sought
 RECURRING = (TrigonometricFunction, BesselBase, AiryBase, sinc, Mod, frac)
-FAR = [Fraction(16**k * 97, 101) for k in range(3, 17)]  # where a power may overtake a logarithm
 STARTS = 3  # of Newton's method, for a system
 
 
@@ -82,10 +83,31 @@ def real_roots(polynomial: Poly) -> list[Expr]:
     return [Root(*system, Tuple((low + high) / 2), S.Zero) for low, high in ends]
 
 
+def period(residual: Expr, unknown: Symbol) -> Expr | None:
+    """If `unknown` stands only in sines and the like of rational multiples of one frequency."""
+    waves = [wave for wave in residual.atoms(TrigonometricFunction) if wave.has(unknown)]
+    rates = [wave.args[0].diff(unknown) for wave in waves]
+    if (
+        not waves
+        or Tuple(*rates).has(unknown)
+        or residual.xreplace(dict.fromkeys(waves, Dummy())).has(unknown)
+    ):
+        return None
+    shares = [rate / rates[0] for rate in rates]
+    return (
+        2 * pi * lcm(*(share.q for share in shares)) / rates[0]
+        if all(s.is_Rational for s in shares)
+        else None
+    )
+
+
 def numerical_solutions(
     residuals: list[Expr], unknowns: list[Symbol], domain: Domain, known: Sequence[Expr] = ()
-) -> Iterator[Point]:
-    """Real roots, at random values of the other symbols in `residuals`. Those in `known` are left out."""
+) -> Iterator[tuple[Point, bool]]:
+    """Real roots, but for those `known`, and whether each is a mere sample of many.
+
+    It is if the other symbols were given random values, or if more roots showed than are listed.
+    """
     if any(domain.kinds[unknown] is Kind.COMPLEX for unknown in unknowns):
         return
     symbols = Tuple(*residuals).free_symbols
@@ -102,11 +124,11 @@ def numerical_solutions(
         seen.append(given)
         system = [trees.valued(residual, given) for residual in residuals]
         if len(unknowns) == 1:
-            found = _on_a_line(system[0], region.slot(unknowns[0], given), costly, known)
+            found, more = _on_a_line(system[0], region.slot(unknowns[0], given), costly, known)
         else:
-            found = _in_space(system, unknowns, region, given, random)
+            found, more = _in_space(system, unknowns, region, given, random), True
         inside = [given | point for point in found if region.complete(given | point, _any_value)]
-        yield from inside
+        yield from ((point, more or bool(given)) for point in inside)
         if (wanted := wanted - bool(inside)) == 0:
             return
 
@@ -119,23 +141,24 @@ def _grid(slot: Slot, costly: bool) -> Iterator[list[Fraction]]:
     """For each admitted interval, points that crowd towards its ends and towards 0."""
     ratio, reach = (Fraction(4), range(-4, 3)) if costly else (Fraction(9, 8), range(-80, 70))
     steps = [(ratio**k * Fraction(97, 101)).limit_denominator(10**6) for k in reach]
+    if not costly:
+        far = [Fraction(10) ** k * Fraction(97, 101) for k in range(5, 31)]
+        steps = [*(1 / step for step in reversed(far)), *steps, Fraction(10**4), *far]
     for low, high in slot.spans:
         if low is not None and high is not None:
-            shares = [step / (1 + step) for step in steps] + [1 - Fraction(1, 5000)]
+            shares = sorted([*(step / (1 + step) for step in steps), 1 - Fraction(1, 5000)])
             yield [low + (high - low) * share for share in shares]
             continue
         centres = [end for end in (low, high) if end is not None] or [Fraction(0)]
-        points = sorted(
-            centre + sign * step
-            for centre in centres
-            for sign in (1, -1)
-            for step in steps + FAR * (not costly)
-        )
+        points = sorted(centre + sign * step for centre in centres for sign in (1, -1) for step in steps)
         yield [x for x in points if (low is None or x > low) and (high is None or x < high)]
 
 
-def _on_a_line(residual: Expr, slot: Slot, costly: bool, known: Sequence[Expr]) -> list[Point]:
+def _on_a_line(residual: Expr, slot: Slot, costly: bool, known: Sequence[Expr]) -> tuple[list[Point], bool]:
     unknown = slot.symbol
+    if residual.has(tan, cot):  # a root and a pole side by side change no sign
+        sines = residual.replace(tan, lambda u: sin(u) / cos(u)).replace(cot, lambda u: cos(u) / sin(u))
+        residual = sines.as_numer_denom()[0]
 
     def sign(x: Fraction) -> int:
         try:
@@ -151,12 +174,16 @@ def _on_a_line(residual: Expr, slot: Slot, costly: bool, known: Sequence[Expr]) 
     signs = [[(x, sign(x)) for x in points] for points in _grid(slot, costly)]
     changes = [(a, b, s) for line in signs for (a, s), (b, t) in pairwise(line) if s * t < 0]
     changes = [change for change in changes if not any(change[0] < at < change[1] for at in places)]
-    for low, high, first in sorted(changes, key=lambda change: abs(change[0]))[:MAX_ROOTS]:
+    changes.sort(key=lambda change: abs(change[0]))
+    more = len(changes) > MAX_ROOTS
+    for low, high, first in changes[:: 1 + len(changes) // (4 * MAX_ROOTS)][: 4 * MAX_ROOTS]:
+        if len(found) == 2 * MAX_ROOTS:
+            break
         for _ in range(3 if costly else 8):
             low, high = (middle, high) if sign(middle := (low + high) / 2) == first else (low, middle)
         if point := _refined([residual], [unknown], [(low + high) / 2]):
             found.append(as_fraction(residual, unknown, point[unknown]))
-    return [{unknown: value} for value in found if value not in known and is_of_kind(value, slot.kind)]
+    return [{unknown: value} for value in found if value not in known and is_of_kind(value, slot.kind)], more
 
 
 def _in_space(

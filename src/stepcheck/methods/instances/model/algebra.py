@@ -85,6 +85,10 @@ class Algebra:
             return node
         if isinstance(node, (Derivative, n.Gradient, n.Hessian, n.Divergence, n.Curl, n.Laplacian, n.Along)):
             return self._derivative(node)
+        if isinstance(node, BINDERS):
+            variables = node.args[1:2] if isinstance(node, sympy.Limit) else node.variables
+            if taken := [variable for variable in variables if self.of(variable) != variable]:
+                raise Unsupported(f"an integral, a sum or a limit over {taken[0]}, which is no plain number")
         if isinstance(node, sympy.Lambda):
             return sympy.Lambda(node.signature, self.of(node.expr))
         args, head = [self.of(arg) for arg in node.args], SAME.get(node.func, node.func)

@@ -190,6 +190,9 @@ class Averages(Algebra):
         self.world.premises = [p for p in self.world.premises if not p.has(*units)]
         for unit, marginal in zip(units, marginals, strict=True):
             value = each(value, lambda entry: laws.average(entry, unit, marginal))  # noqa: B023
+        whole = (part for entry in grid(value).entries for part in entry.atoms(sympy.Integral, sympy.Sum))
+        known = self.world.domain.kinds.keys()
+        self.world.averages += sorted((part for part in whole if part.free_symbols <= known), key=str)
         return value
 
     def _parts(self, law: n.Law, size: int) -> tuple[Value, Value, list[Marginal]]:
@@ -228,13 +231,15 @@ class Averages(Algebra):
         for pair in self.chance.loose_pairs(names):
             if not set(pair) <= self.chance.laws.keys() or set(pair) & self.world.shapes.keys():
                 raise Unsupported('{0} and {1} together; say "{0}, {1} independent"'.format(*pair))
-            if (key := frozenset(pair)) not in self.chance.couplings:
-                loose = self.world.style is Style.FRACTIONS
-                self.chance.couplings[key] = self.world.symbol("coupling", S(1) / 7) if loose else S.Zero
-            if (strength := self.chance.couplings[key]) != 0:
-                self.world.caveat = COUPLED.format(*pair)
-                shapes = (Symbol(name) + Symbol(name) ** 2 / 3 for name in pair)
-                factor += strength * Mul(*(self.of(shape) - self.of(n.Mean(shape)) for shape in shapes))
+            # The first can meet a stated covariance, and the second then still makes them dependent.
+            for power in (1, 2):
+                if (key := (*pair, power)) not in self.chance.couplings:
+                    loose = self.world.style is Style.FRACTIONS
+                    self.chance.couplings[key] = self.world.symbol("coupling", S(1) / 7) if loose else S.Zero
+                if (strength := self.chance.couplings[key]) != 0:
+                    self.world.caveat = COUPLED.format(*pair)
+                    shapes = (Symbol(name) ** power for name in pair)
+                    factor += strength * Mul(*(self.of(shape) - self.of(n.Mean(shape)) for shape in shapes))
         return factor
 
     def _pdf(self, point: Value, law: n.Law, logarithm: bool) -> Expr:

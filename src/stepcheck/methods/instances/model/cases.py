@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice, product
 
 import sympy
@@ -89,7 +90,8 @@ class _Model:
             numeric = replace(world, style=style, premises=[], arrays={})
             polynomial = self._polynomial(name, own[0], numeric)
             options = list(enumerate(numeric.builder(name).special(world.shapes[name], polynomial)))
-            for place, option in options[world.turn % len(options) :] + options:
+            first = 0 if polynomial and world.style is not Style.DEFICIENT else world.turn % len(options)
+            for place, option in options[first:] + options:
                 view = Averages(Chance(numeric, Tuple(), 2), {}, {name: collapsed(option)})
                 with suppress(Singular):
                     traits = matrices.premises(option, world.sort(name).traits, world.conjugate)
@@ -207,7 +209,13 @@ class _Model:
     def _instance(self, case: Instance, settled: list[Symbol]) -> Instance:
         """`case` has the domain of the premises, in which the `settled` symbols are known."""
         world, view = self.world, self._view()
+        world.averages = []
         lhs, rhs = (_tree(view.of(side)) for side in self.case.sides)
+        # An average that has cancelled must exist all the same.
+        if lost := [part for part in dict.fromkeys(world.averages) if not Tuple(lhs, rhs).has(part)]:
+            zero = sympy.Mul(0, Add(*lost), evaluate=False)
+            add = partial(Add, zero, evaluate=False)
+            lhs = lhs if isinstance(lhs, Tuple) else lhs.applyfunc(add) if lhs.is_Matrix else add(lhs)
         if Tuple(lhs, rhs).has(S.NaN, S.ComplexInfinity):
             raise Singular
         order = case.claim.approximation

@@ -99,7 +99,7 @@ class Chance:
         if names and (random or not densities or self.own):
             densities[self.own] = set(names) if self.own == OWN else densities[self.own] | random
         self.tables = {name: self._table(name, sorted(densities[name])) for name in sorted(densities)}
-        self.couplings: dict[frozenset[str], Expr] = {}
+        self.couplings: dict[tuple[str, str, int], Expr] = {}
         for name in (
             sorted(world.unknown.intersection(names) - self.rigid) if world.style is not Style.OPEN else ()
         ):
@@ -138,6 +138,7 @@ class Chance:
             return [S.Zero, S.One]
         unknown, world.unknown = world.unknown, world.unknown - {name}
         bounds = world.bounds(name)
+        count = 1 if world.style is Style.ZERO and name not in unknown else count
         values: list[Value]
         if name in world.shapes:  # a covariance matrix is singular on fewer points
             values = [
@@ -168,7 +169,13 @@ class Chance:
             unmixing = matrices.factored(grid(spread))[0].inverse()
             values = [unmixing @ value for value in values]
         premises = [self.variables_in(e) for e in world.domain.equations if name in self.variables_in(e)]
-        if len(premises) > 2 or any(len(variables) > 1 for variables in premises):
+        higher = any(
+            abs(p.exp) != 2
+            for e in world.domain.equations
+            for p in e.atoms(sympy.Pow)
+            if name in n.names_in(p)
+        )
+        if len(premises) > 2 - higher or any(len(variables) > 1 for variables in premises):
             values[0] = values[0].map(lambda entry: world.symbol(name, entry))
         known = len(world.spare)
         shift = Grid.of(rows, columns, lambda i, j: world.symbol(name, S(world.random.randint(1, 3))))
@@ -211,7 +218,7 @@ class Chance:
             raw = [S.One, *(world.symbol("weight") for _ in range(count - 1))]
             world.needs(*(weight > 0 for weight in raw[1:]))
             return [weight / Add(*raw) for weight in raw]
-        top = 20 if world.style is Style.FRACTIONS else 3
+        top = {Style.FRACTIONS: 20, Style.IDENTITY: 1}.get(world.style, 3)
         raw = [world.random.randint(1, top) for _ in range(count)]
         chances = [Rational(weight, sum(raw)) for weight in raw]
         if loose:

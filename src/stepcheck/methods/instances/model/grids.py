@@ -144,6 +144,8 @@ class Grid:
 
     def function(self, scalar: Callable[[Expr], Expr]) -> "Grid":
         """By Sylvester's formula, or entry by entry if it is diagonal."""
+        if self.shape[0] != self.shape[1]:
+            raise Unsupported("a function of a matrix that is not square")
         if self == Grid.diagonal(diagonal := [row[i] for i, row in enumerate(self.rows)]):
             return Grid.diagonal(list(map(scalar, diagonal)))
         if self.shape != (2, 2):

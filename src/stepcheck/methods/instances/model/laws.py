@@ -169,6 +169,9 @@ def average(expr: Expr, x: Symbol, law: Marginal) -> Expr:
         values = (law.low + k for k in range(law.high - law.low + 1))
         return Add(*(law.density(k) * trees.valued(expr, {x: k}) for k in values))
     powers, rest = _powers(expr, x) if law.moment else ({}, expr)
+    # X/Y has no mean, though X has mean 0: a factor that may not be integrable must not be multiplied away.
+    for k in [k for k, c in powers.items() if law.moment and law.moment(k) == 0 and _may_diverge(c)]:
+        rest += powers.pop(k) * x**k
     closed = Add(*(c * law.moment(k) for k, c in powers.items())) if law.moment else S.Zero
     if rest == 0:
         return closed
@@ -184,6 +187,12 @@ def average(expr: Expr, x: Symbol, law: Marginal) -> Expr:
     return closed + constant * (Sum if law.discrete else Integral)(
         rest * law.density(x), (x, law.low, law.high)
     )
+
+
+def _may_diverge(coefficient: Expr) -> bool:
+    """Whether it is more than a polynomial in the variables that are still to be averaged over."""
+    units = [symbol for symbol in coefficient.free_symbols if symbol.is_Dummy]
+    return any(_powers(coefficient, unit)[1] != 0 for unit in units)
 
 
 def _powers(expr: Expr, x: Symbol) -> tuple[dict[int, Expr], Expr]:

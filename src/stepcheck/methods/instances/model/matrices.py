@@ -32,7 +32,9 @@ class Builder:
         if traits & ISOMETRIC or T.IDEMPOTENT in traits:
             return self._spectral(rows, traits)
         if traits & DEFINITE:
-            factor = self._masked(rows, rows, {T.LOWER_TRIANGULAR} | (traits & {T.DIAGONAL}), positive=True)
+            factor = self._masked(
+                rows, rows, {T.LOWER_TRIANGULAR} | (traits & {T.DIAGONAL}), T.POSITIVE_DEFINITE in traits
+            )
             if self.deficient and T.POSITIVE_DEFINITE not in traits:
                 factor = Grid.of(rows, rows, lambda i, j: factor[i, j] if j < rows - 1 else 0)
             return factor @ self.adjoint(factor)
@@ -103,7 +105,6 @@ class Builder:
     def special(self, shape: tuple[int, int], polynomial: list[Expr]) -> Iterator[Grid]:
         """Matrices that may meet a nonlinear premise: QᵀQ = I, P² = P, A² = I, N² = 0, or `polynomial`."""
         rows, columns = shape
-        yield self.isometry(rows, columns)
         if (degree := len(polynomial) - 1) > 0 and rows == columns and rows % degree == 0:
 
             def companion(i: int, j: int) -> Expr:
@@ -117,6 +118,7 @@ class Builder:
                 )
 
             yield self.similar(Grid.of(rows, rows, companion))
+        yield self.isometry(rows, columns)
         if rows == columns:
             yield self.similar(self._signs(rows, (1, 0)))
             yield self.similar(self._signs(rows, (1, -1)))

@@ -48,6 +48,7 @@ class World:
     kinds: dict[Symbol, Kind] = field(default_factory=dict)  # of the symbols that it has brought in
     spare: dict[Symbol, Expr] = field(default_factory=dict)
     premises: list[Relational] = field(default_factory=list)
+    averages: list[Expr] = field(default_factory=list)  # the integrals and sums that named laws became
     caveat: str = ""
 
     def __post_init__(self) -> None:
@@ -116,6 +117,8 @@ class World:
                 list(dict.fromkeys(filter(None, (slot.generic(self.random) for _ in range(2 * count)))))
                 or pool
             )
+        if self.style is Style.IDENTITY:  # the ends of a range, where a bound is likely to be met
+            pool = pool[:count]
         if not pool:
             raise Singular
         return self.random.sample(pool, min(count, len(pool)))
