@@ -85,6 +85,9 @@ def test_named_laws_are_not_taken_to_be_independent():
 
 def test_a_factor_of_mean_zero_hides_no_divergence():
     assert not check(E(X / Y), 0, where="X, Y ~ Normal(0, 1); X, Y independent", timeout=120).holds
+    where = "X ~ Uniform(0, 1); Y ~ Bernoulli(1/2); X, Y independent"
+    assert not check(E((2 * Y - 1) / X), 0, where=where, timeout=120).holds
+    assert check(E(X) / E(X**2), 1, where="X ~ Bernoulli(a); 0 <= a <= 1", timeout=120).verdict == "refuted"
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ def with_arrays(case: Instance) -> list[Instance]:
     if shapes.free and not (
         costly or domain.equations or any(sort.is_random for sort in domain.sorts.values())
     ):
-        schedule += (LARGE_TURN,) * (len(domain.kinds) < 2)
+        schedule += (LARGE_TURN,) * (not domain.kinds)
     # A⁵ = 0 implies A⁴ = 0 for all matrices of fewer than five rows.
     powers = Tuple(*case.claim.domain.equations).atoms(sympy.Pow, sympy.MatPow)
     degree = max(

@@ -113,7 +113,9 @@ def with_solutions(case: Instance) -> list[Instance]:
             case, weakness=f"the premises have more solutions {name} than were tried; narrow its range"
         )
     if not is_identity and any(branch.drawn for branch in inhabited):
-        case = replace(case, weakness="it holds at the solutions that were found, but a bound needs all of them")
+        case = replace(
+            case, weakness="it holds at the solutions that were found, but a bound needs all of them"
+        )
     return [_with_spare_values(_solved(case, branch, whole)) for branch in inhabited]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice, product
+from math import floor
 
 import sympy
 from sympy import Abs, Add, Basic, Dummy, Expr, I, Ne, Poly, Pow, Rel, S, Symbol, Tuple, default_sort_key
@@ -16,7 +17,14 @@ from stepcheck.methods.points.conditions import meets
 from stepcheck.methods.points.numbers import Point, real_place
 from stepcheck.methods.points.region import region_of, with_values
 from stepcheck.methods.points.roots import roots
-from stepcheck.methods.points.solutions import as_fraction, numerical_solutions, period, recurs, real_roots, vanishes
+from stepcheck.methods.points.solutions import (
+    as_fraction,
+    numerical_solutions,
+    period,
+    real_roots,
+    recurs,
+    vanishes,
+)
 from stepcheck.notation import Root, is_scalar
 
 MAX_STEPS = 400  # substitutions, over all branches
@@ -254,10 +262,10 @@ class Solver:
         rest = replace(rest, domain=rest.domain & Domain({turns: Kind.INTEGER}))
         for branch in self._with(rest, symbol, value + turns * step):
             slot = region_of(branch.domain).slot(turns, {})
-            if all(
-                low is not None and high is not None and high - low < FEW_TURNS for low, high in slot.spans
-            ):
-                yield from (_substituted(branch, {turns: count}) for count in slot.simple)
+            ends = [floor(at) for at in map(real_place, slot.edges) if at is not None] or [0]
+            counts = range(min(ends) - 1, max(ends) + 3)
+            if counts[-1] - counts[0] < FEW_TURNS and not any(slot.admits(S(counts[k])) for k in (0, -1)):
+                yield from (_substituted(branch, {turns: S(k)}) for k in counts if slot.admits(S(k)))
             else:
                 yield branch
 

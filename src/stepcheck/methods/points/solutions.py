@@ -7,11 +7,29 @@ from math import lcm
 from random import Random
 
 from flint import arb
-from sympy import Dummy, Expr, Integer, Poly, Rational, S, Symbol, Tuple, cos, cot, pi, sin, tan
-from sympy import Abs, Mod, exp, frac, sinc
+from sympy import (
+    Abs,
+    Dummy,
+    Expr,
+    Integer,
+    Mod,
+    Poly,
+    Rational,
+    S,
+    Symbol,
+    Tuple,
+    cos,
+    cot,
+    exp,
+    frac,
+    pi,
+    sin,
+    sinc,
+    tan,
+)
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
-from sympy.functions.special.bessel import AiryBase, BesselBase
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
+from sympy.functions.special.bessel import AiryBase, BesselBase
 
 from stepcheck import trees
 from stepcheck.domain import Domain, Kind

@@ -140,6 +140,14 @@ class Algebra:
         if not isinstance(base, Grid):
             if whole.is_Integer and abs(whole) <= MAX_POWER and base.is_number and not base.is_Rational:
                 return grids.times(*[base if whole > 0 else grids.reciprocal(base)] * abs(int(whole)))
+            known = self.world.domain.kinds.keys()
+            if (
+                whole.is_negative
+                and not self.world.shapes
+                and base.free_symbols
+                and base.free_symbols <= known
+            ):
+                self.world.partial_terms.append(Pow(base, -1, evaluate=False))
             if base == 0 and whole.is_negative:
                 raise Singular
             return Pow(base, exponent, evaluate=bool(whole.is_Integer and abs(whole) <= MAX_POWER))

@@ -192,7 +192,7 @@ class Averages(Algebra):
             value = each(value, lambda entry: laws.average(entry, unit, marginal))  # noqa: B023
         whole = (part for entry in grid(value).entries for part in entry.atoms(sympy.Integral, sympy.Sum))
         known = self.world.domain.kinds.keys()
-        self.world.averages += sorted((part for part in whole if part.free_symbols <= known), key=str)
+        self.world.partial_terms += sorted((part for part in whole if part.free_symbols <= known), key=str)
         return value
 
     def _parts(self, law: n.Law, size: int) -> tuple[Value, Value, list[Marginal]]:

@@ -209,10 +209,10 @@ class _Model:
     def _instance(self, case: Instance, settled: list[Symbol]) -> Instance:
         """`case` has the domain of the premises, in which the `settled` symbols are known."""
         world, view = self.world, self._view()
-        world.averages = []
+        world.partial_terms = []
         lhs, rhs = (_tree(view.of(side)) for side in self.case.sides)
-        # An average that has cancelled must exist all the same.
-        if lost := [part for part in dict.fromkeys(world.averages) if not Tuple(lhs, rhs).has(part)]:
+        # An average or a quotient that has cancelled must exist all the same.
+        if lost := [part for part in dict.fromkeys(world.partial_terms) if not Tuple(lhs, rhs).has(part)]:
             zero = sympy.Mul(0, Add(*lost), evaluate=False)
             add = partial(Add, zero, evaluate=False)
             lhs = lhs if isinstance(lhs, Tuple) else lhs.applyfunc(add) if lhs.is_Matrix else add(lhs)

@@ -162,16 +162,20 @@ def indicator(event: sympy.Basic) -> Expr:
 
 
 def average(expr: Expr, x: Symbol, law: Marginal) -> Expr:
-    """Of `expr` over `x`. Polynomials go by the law's moments, and all the rest is one integral or sum."""
+    """Of `expr` over `x`. X/Y has no mean though X has mean 0, so a factor that has cancelled is kept."""
+    value = _average(expr, x, law)
+    lost = [part for part in dict.fromkeys(_risks(expr, x)) if not value.has(part)]
+    return value + sympy.UnevaluatedExpr(S.Zero) * Add(*lost) if lost else value
+
+
+def _average(expr: Expr, x: Symbol, law: Marginal) -> Expr:
+    """Polynomials go by the law's moments, and all the rest is one integral or sum."""
     if x not in trees.free_symbols(expr):
         return expr
     if law.discrete and (law.high - law.low).is_Integer and law.high - law.low < 12:
         values = (law.low + k for k in range(law.high - law.low + 1))
         return Add(*(law.density(k) * trees.valued(expr, {x: k}) for k in values))
     powers, rest = _powers(expr, x) if law.moment else ({}, expr)
-    # X/Y has no mean, though X has mean 0: a factor that may not be integrable must not be multiplied away.
-    for k in [k for k, c in powers.items() if law.moment and law.moment(k) == 0 and _may_diverge(c)]:
-        rest += powers.pop(k) * x**k
     closed = Add(*(c * law.moment(k) for k, c in powers.items())) if law.moment else S.Zero
     if rest == 0:
         return closed
@@ -189,10 +193,13 @@ def average(expr: Expr, x: Symbol, law: Marginal) -> Expr:
     )
 
 
-def _may_diverge(coefficient: Expr) -> bool:
-    """Whether it is more than a polynomial in the variables that are still to be averaged over."""
-    units = [symbol for symbol in coefficient.free_symbols if symbol.is_Dummy]
-    return any(_powers(coefficient, unit)[1] != 0 for unit in units)
+def _risks(node: Expr, x: Symbol) -> Iterator[Expr]:
+    """The parts that are more than polynomials in the variables that are averaged over after `x`."""
+    symbols = trees.free_symbols(node)
+    if node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer and node.exp > 0):
+        yield from (part for arg in node.args for part in _risks(arg, x))
+    elif node.args and x not in symbols and any(symbol.is_Dummy for symbol in symbols):
+        yield node
 
 
 def _powers(expr: Expr, x: Symbol) -> tuple[dict[int, Expr], Expr]:

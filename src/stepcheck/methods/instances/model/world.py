@@ -48,7 +48,7 @@ class World:
     kinds: dict[Symbol, Kind] = field(default_factory=dict)  # of the symbols that it has brought in
     spare: dict[Symbol, Expr] = field(default_factory=dict)
     premises: list[Relational] = field(default_factory=list)
-    averages: list[Expr] = field(default_factory=list)  # the integrals and sums that named laws became
+    partial_terms: list[Expr] = field(default_factory=list)  # averages and quotients, which may lack a value
     caveat: str = ""
 
     def __post_init__(self) -> None:
