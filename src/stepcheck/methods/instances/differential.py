@@ -61,9 +61,9 @@ def with_named_functions(case: Instance) -> Instance:
     own = {call.name: call.func for call in case.sides.atoms(AppliedUndef)}
     for call in case.everything.atoms(AppliedUndef):
         if own.get(call.name, call.func) != call.func:  # a premise names it without its assumptions
-            variables = tuple(Dummy() for _ in call.args)
+            slots = tuple(Dummy() for _ in call.args)
             case = case.throughout(
-                partial(applied, lambdas={call.func: Lambda(variables, own[call.name](*variables))})
+                partial(applied, lambdas={call.func: Lambda(slots, own[call.name](*slots))})
             )
     calls = {c.name: c for c in sorted(case.everything.atoms(AppliedUndef), key=_rank, reverse=True)}
     sorts = case.claim.domain.sorts

@@ -28,6 +28,7 @@ from sympy.core.relational import Relational
 from sympy.functions.combinatorial.numbers import stirling
 
 from stepcheck import trees
+from stepcheck.methods.points.equations import evaluated
 from stepcheck.numeric.value import Unsupported
 
 MAX_MOMENT = 24
@@ -164,7 +165,9 @@ def indicator(event: sympy.Basic) -> Expr:
 def average(expr: Expr, x: Symbol, law: Marginal) -> Expr:
     """Of `expr` over `x`. X/Y has no mean though X has mean 0, so a factor that has cancelled is kept."""
     value = _average(expr, x, law)
-    lost = [part for part in dict.fromkeys(_risks(expr, x)) if not value.has(part)]
+    risks = list(dict.fromkeys(_risks(expr, x)))
+    kept = sympy.expand_mul(evaluated(value), deep=False) if risks else value
+    lost = [part for part in risks if not kept.has(evaluated(part))]
     return value + sympy.UnevaluatedExpr(S.Zero) * Add(*lost) if lost else value
 
 

@@ -1,7 +1,7 @@
 """Joint laws on a few outcomes, which stand in for any law."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import combinations, product
+from itertools import chain, combinations, product
 from math import prod
 
 from sympy import Add, Expr, Mul, Rational, S
@@ -34,7 +34,7 @@ class Table:
                     # Two conditionals that agreed by chance would hide a dependence.
                     draws = (chances(sizes[name]) for _ in range(REDRAWS))
                     others = [law for (owner, _), law in conditionals.items() if owner == key[0]]
-                    conditionals[key] = next((law for law in draws if law not in others), None) or others[0]
+                    conditionals[key] = next(chain((law for law in draws if law not in others), others))
             self.weights[outcome] = Mul(*(conditionals[key][at[name]] for name, key in keys.items()))
 
     def entangle(self) -> None:
