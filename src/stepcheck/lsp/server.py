@@ -1,6 +1,7 @@
 """Speaks the protocol on the main thread, while another thread reads documents and waits for workers."""
 
 import asyncio
+import gc
 import os
 import threading
 from contextlib import closing, suppress
@@ -166,6 +167,8 @@ def serve(timeout: float, jobs: int | None, cache: bool) -> None:
         wanted = not params.context.only or types.CodeActionKind.QuickFix in params.context.only
         return list(view.fixes(params.range)) if view and wanted else []
 
+    gc.freeze()  # or a collection in the middle of an edit walks all of SymPy
+    gc.set_threshold(50_000)
     try:
         server.start_io()
     finally:

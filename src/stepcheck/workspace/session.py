@@ -69,7 +69,6 @@ class Session:
         changed = {path for path in (*before, *self._buffers) if before.get(path) != self._buffers.get(path)}
         earlier, self._projects = self._projects, {}
         news: set[Path] = set()
-        self._edited = time.monotonic()
         for main, project in list(earlier.items()):
             if saved:
                 project.draft.forget_transient()
@@ -86,6 +85,7 @@ class Session:
                     news.update(self._projects[main].members)
         for project in earlier.values():
             self._examiner.drop(project.draft)
+        self._edited = time.monotonic()
         return news
 
     def advance(self, seconds: float) -> set[Path]:
