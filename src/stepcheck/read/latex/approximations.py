@@ -5,7 +5,7 @@ from sympy import Abs, Add, Expr, Limit, Mul, Rational, S, Symbol, Tuple, oo
 
 from stepcheck import conventions
 from stepcheck.claim import Approximation, Claim, Relation
-from stepcheck.domain import Kind
+from stepcheck.domain import Domain, Kind
 from stepcheck.notation import Operation, is_scalar
 from stepcheck.read.latex import dots
 from stepcheck.read.latex.link import Reading
@@ -28,7 +28,19 @@ from stepcheck.read.latex.tree import (
 )
 
 _SMALL = symbol("O'")
+_NEARBY = Rational(1, 10**9)  # how far from a point the domain is asked for its sides
 _ROUGHLY = Rational(1, 20)  # how far a whole number or a fraction after ≈ may be off
+
+
+def open_sides(domain: Domain, variable: Symbol, point: Expr) -> list[str]:
+    """Those of "+" and "-" from which the domain lets a variable near a point."""
+
+    def admits(value: Expr) -> bool:
+        own = (c for c in domain.conditions if variable in c.free_symbols and c.rel_op != "==")
+        gaps = ((c.func, sympy.expand((c.lhs - c.rhs).subs(variable, value))) for c in own)
+        return all(relation(gap, 0) is not S.false for relation, gap in gaps if gap.is_comparable)
+
+    return [side for side, step in (("+", _NEARBY), ("-", -_NEARBY)) if admits(point + step)]
 
 
 def last_place(node: Node) -> Rational | None:
@@ -145,8 +157,8 @@ def with_order(reading: Reading, build: Lowering) -> Claim:
     if not sizes.free_symbols:
         choices.guesses.append("its order term names no variable")
     variable = choices.pick("small", *names)
-    whole = build.stated.kinds.get(variable) is Kind.INTEGER
-    point = choices.pick("point", *_limit_points(error, variable, dots.evaluated(right), scope, whole))
+    far = build.stated.kinds.get(variable) is Kind.INTEGER or not open_sides(build.stated, variable, S.Zero)
+    point = choices.pick("point", *_limit_points(error, variable, dots.evaluated(right), scope, far))
     if len(names) > 1 and scope.lenient and not _is_ratio(error, names):
         choices.guesses.append("its order term has several variables")
     if all(order.text == "O" for order in orders):
@@ -161,8 +173,11 @@ def _is_ratio(error: Expr, names: list[Symbol]) -> bool:
     return all(powers) and sum(bool(power and power > 0) for power in powers) == 1
 
 
-def _limit_points(error: Expr, variable: Symbol, kept: Expr, scope: Scope, whole: bool) -> list[Expr]:
-    """Where the error is smaller than the terms that are kept, as the point of writing it is."""
+def _limit_points(error: Expr, variable: Symbol, kept: Expr, scope: Scope, far: bool) -> list[Expr]:
+    """Where the error is smaller than the terms that are kept, as the point of writing it is.
+
+    A variable is `far` if its domain keeps it from nearing 0.
+    """
     if (stated := dict(scope.tends).get(variable.name)) is not None:
         return [dots.evaluated(expression(stated))]
     for part in sorted(error.atoms(Add), key=str):
@@ -172,8 +187,8 @@ def _limit_points(error: Expr, variable: Symbol, kept: Expr, scope: Scope, whole
     expanded = kept != 0 and order is not None and None not in powers and order not in powers
     if expanded and all(order is not None and power is not None and order < power for power in powers):
         return [oo]
-    if variable.name in conventions.LARGE or whole or (kept == 0 and variable.name in conventions.INTEGERS):
-        return [oo, S.Zero] if (expanded and not whole) or (scope.lenient and kept == 0) else [oo]
+    if variable.name in conventions.LARGE or far or (kept == 0 and variable.name in conventions.INTEGERS):
+        return [oo, S.Zero] if (expanded and not far) or (scope.lenient and kept == 0) else [oo]
     if expanded:
         return [S.Zero]
     large = error.has(sympy.exp) or bool(order and order < 0)

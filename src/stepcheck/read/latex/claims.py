@@ -48,7 +48,6 @@ ASYMPTOTIC = (words.APPROXIMATELY, r"\simeq", r"\sim", r"\to")
 TESTED_RELATIONS = dict.fromkeys(("=", r"\equiv", r"\propto", *ASYMPTOTIC), "==") | words.INEQUALITIES
 
 _COMPLEX = Sort.of(Trait.COMPLEX)
-_NEARBY = sympy.Rational(1, 10**9)  # how far from a limit's point the domain is asked for its side
 
 
 def claim_of(
@@ -312,11 +311,7 @@ def _with_sides_of_limits(claim: Claim, build: Lowering) -> Claim:
         body, variable, point, side = node.args
         body, kind = trees.rewrite(body, directed), domain.kinds.get(variable, Kind.REAL)
         if str(side) == "+-" and point.is_finite is not False:
-            open_ = [
-                way
-                for way, step in (("+", _NEARBY), ("-", -_NEARBY))
-                if _admits(domain, variable, point + step)
-            ]
+            open_ = approximations.open_sides(domain, variable, point)
             if len(open_) == 1 or (build.scope.lenient and len(open_) == 2):
                 side = open_[0] if len(open_) == 1 else build.choices.pick("side", "+-", *open_)
         if kind is not Kind.REAL and (kind is Kind.COMPLEX or point.is_infinite):
@@ -335,15 +330,3 @@ def _with_sides_of_limits(claim: Claim, build: Lowering) -> Claim:
         if all(c.free_symbols == {s} for c in domain.conditions + domain.equations if s in c.free_symbols)
     }
     return replace(claim, lhs=lhs, rhs=rhs, domain=domain.without(alone))
-
-
-def _admits(domain: Domain, variable: Symbol, value: Expr) -> bool:
-    own = (
-        condition
-        for condition in domain.conditions
-        if variable in condition.free_symbols and condition.rel_op != "=="
-    )
-    return not any(
-        condition.func(*(side.subs(variable, value) for side in condition.args)) is S.false
-        for condition in own
-    )

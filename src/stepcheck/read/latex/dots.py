@@ -34,7 +34,10 @@ _SAMPLES = (S(7) / 11, S(13) / 9, S(5) / 17, S(19) / 8)
 def evaluated(expr: Expr) -> Expr:
     """As SymPy would have built it."""
     expr = unnamed(expr)
-    return expr.func(*map(evaluated, expr.args)) if expr.args and isinstance(expr, Expr) else expr
+    try:
+        return expr.func(*map(evaluated, expr.args)) if expr.args and isinstance(expr, Expr) else expr
+    except (TypeError, ValueError) as error:  # it compares numbers that are not real, say
+        raise Unreadable(f"it is not a valid expression: {str(error).strip()[:80]}") from None
 
 
 def filled(listed: Sequence[Expr | None], head: type[Sum] | type[Product]) -> Expr:

@@ -60,6 +60,7 @@ from stepcheck.read.latex.tree import (
 )
 from stepcheck.read.latex.units import PER_CENT
 
+MAX_REREADING = 50  # times that a formula may be gone through, as its parts are tried in several ways
 MAX_CACHED = 20_000
 
 _CONSTANTS = {r"\infty": INFINITY, r"\e": E, r"\i": I}
@@ -86,6 +87,7 @@ class Context:
     step: Step
     bound: list[str] = field(default_factory=list)
     depth: int = 0
+    factors: int = 0  # how many have been read, some of them several times
 
 
 def parse(atoms: Sequence[Atom], scope: Scope, choices: Choices, step: Sequence[Atom] = ()) -> Node:
@@ -269,6 +271,9 @@ class Parser(Cursor):
     def factor(self) -> Node:
         context = self.context
         context.depth += 1
+        context.factors += 1
+        if context.factors > MAX_REREADING * (len(self.step.all) + MAX_NESTING):
+            raise TooDeep("the formula is nested too deeply to be read in every way")
         if context.depth > MAX_NESTING:
             raise TooDeep(f"the formula is nested more than {MAX_NESTING} levels deep")
         node = self.postfixed(self.primary())

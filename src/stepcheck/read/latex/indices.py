@@ -21,6 +21,7 @@ from stepcheck.read.latex.tree import (
     free_names,
     has,
     is_dots,
+    name_of,
     nodes,
     number,
     rewritten,
@@ -76,6 +77,8 @@ def with_entries(*trees: Node) -> tuple[Node, ...]:
 
 def with_means(left: Node, right: Node, scope: Scope, choices: Choices) -> tuple[Node, Node]:
     """Beside a sum over the x_i, x̄ is their mean."""
+    if not any("bar" in name_of(key).accents for side in (left, right) for key in free_names(side)):
+        return left, right
     for run in [
         part for part in _parts((left, right)) if part.op is Op.SUM and part.args[2] in (ONE, UNSTATED)
     ]:

@@ -178,7 +178,11 @@ def settled(parser: Parser, written: Written) -> Written:
     ):
         return written.with_upper(exponent)
     closer = next((at for at, (text) in enumerate(atom.text for atom in exponent) if text in ")]"), 0)
-    if exponent[0].text in "([" and closer and texts(exponent[closer + 1 :]) in ("", "T", r"\top", "2", "-1"):
+    if (
+        exponent[0].text in "(["
+        and closer > 1
+        and texts(exponent[closer + 1 :]) in ("", "T", r"\top", "2", "-1")
+    ):
         index = exponent[1:closer]
         steps = (
             index[0].text.lstrip("\\") in conventions.STEPS or "," in outside(index) or texts(index).isdigit()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -24,7 +25,7 @@ from stepcheck.read.latex.atoms import (
     with_depths,
 )
 from stepcheck.read.latex.cursor import Cursor
-from stepcheck.read.latex.step import OPENING, letter_of
+from stepcheck.read.latex.step import OPENING, Letter, Step, letter_of
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import Node, Op, call, multiplied
 from stepcheck.read.latex.written import Written, read_name
@@ -137,15 +138,14 @@ def _moment(parser: Parser, written: Written, first: Atom, bracketed: bool) -> s
 def _expectation(parser: Parser, written: Written, kind: str) -> Node:
     below = Node(Op.TUPLE, _subscripts(parser, written.subscript))
     if parser.peek() in (*OPENING, GROUP):
-        round_ = parser.peek() == "("
-        start = parser.position
-        operands = _operands(parser, parser.take_inside(), kind)
-        compound = len(operands) == 1 and operands[0].op is Op.ADD
         # 𝔼(X − μ)² and 𝔼(X − a)(Y − b) leave out the brackets of the average.
-        runs_on = kind == "E" and round_ and compound and parser.peek() in ("^", "(")
+        outer, after = outside(parser.inside()), parser.peek(parser.after(parser.position) - parser.position)
+        compound = bool(words.SIGNS & set(outer[1:])) and GIVEN not in outer
+        runs_on = kind == "E" and parser.peek() == "(" and compound and after in ("^", "(")
         if runs_on and parser.either("average runs on", True):
-            parser.position = start
-            operands = (_bare_operand(parser),)
+            operands: tuple[Node, ...] = (_bare_operand(parser),)
+        else:
+            operands = _operands(parser, parser.take_inside(), kind)
     else:
         operands = (_bare_operand(parser),)
     if kind == "Cov" and len(operands) == 1:
@@ -292,15 +292,21 @@ def _speaks_of_events(parser: Parser, first: Atom) -> bool:
     own = outside(parser.inside())
     if first.text == "p" and not _OF_EVENTS & set(own) and not any(map(str.isupper, own)):
         return False  # a density, beside the probability of an event
-    for row, start, end in parser.step.names():
-        if letter_of(row[start]) == letter_of(first) and end < len(row) and row[end].text in OPENING:
-            for depth, atom in with_depths(row[end : end + 200]):
-                if atom is not row[end] and depth <= 0:
-                    break
-                complement = atom.text == "^" and texts(atom.args[0]) in ("c", "C", r"\complement")
-                if (depth == 1 and (atom.text in _OF_EVENTS or atom.words in ("and", "or"))) or complement:
-                    return True
-    return False
+    return letter_of(first) in _given_events(parser.step)
+
+
+@lru_cache(maxsize=64)
+def _given_events(step: Step) -> frozenset[Letter]:
+    found = set()
+    for row, start, end in step.names():
+        opens = end < len(row) and row[end].text in OPENING
+        for depth, atom in with_depths(row[end : end + 200] if opens else ()):
+            if atom is not row[end] and depth <= 0:
+                break
+            complement = atom.text == "^" and texts(atom.args[0]) in ("c", "C", r"\complement")
+            if (depth == 1 and (atom.text in _OF_EVENTS or atom.words in ("and", "or"))) or complement:
+                found.add(letter_of(row[start]))
+    return frozenset(found)
 
 
 def is_density(parser: Parser, written: Written) -> bool:

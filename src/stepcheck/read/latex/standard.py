@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from stepcheck import conventions
+from stepcheck.read.latex.array_usage import is_identity
 from stepcheck.read.latex.ranks import Rank, rank_of, sort_of_name
 from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.tree import (
@@ -27,7 +28,6 @@ from stepcheck.read.latex.tree import (
     substituted,
     symbol,
 )
-from stepcheck.read.latex.usage import is_identity
 from stepcheck.sorts import Form
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,6 +13,7 @@ from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atoms, latex_of, outside, split, texts, walk
 from stepcheck.read.latex.calculus import binding, operand
 from stepcheck.read.latex.cursor import Cursor
+from stepcheck.read.latex.step import Step
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     INFINITY,
@@ -194,12 +196,7 @@ def _read_clause(
         )
     elif sign in words.INEQUALITIES and (other.op is Op.SYMBOL or not is_new or sign == r"\ne"):
         # In Σ_{i<j} both run; in Σ_{j≠i} the i may be the step's own.
-        fixed = (
-            other.op is not Op.SYMBOL
-            or other.text in taken
-            or not is_new
-            or _is_free(parser, other.text, sign)
-        )
+        fixed = other.op is not Op.SYMBOL or other.text in taken or not is_new or _is_free(parser, other.text)
         fresh = waiting + own * is_new + [other] * (not fixed)
         runs += (_Run(index, ONE, upper) if upper else _Run(index) for index in fresh)
         filters.append(call("indicator", Node(Op.COMPARE, (own[0], other), words.INEQUALITIES[sign])))
@@ -207,16 +204,20 @@ def _read_clause(
         raise Unreadable("cannot read the range of a sum or product")
 
 
-def _is_free(parser: Parser, letter: str, sign: str) -> bool:
+def _is_free(parser: Parser, letter: str) -> bool:
     """Whether an index also stands where no sum reaches, or is too large a letter to run."""
     if letter not in conventions.INDICES | {"ell", "a", "b", "m", "alpha", "beta"}:
         return True
-    for member in split(parser.step.atoms, "="):
-        for term in (term for part in split(member, "+") for term in split(part, "-")):
-            reach = next((at for at, atom in enumerate(term) if atom.text in (r"\sum", r"\prod")), len(term))
-            if any(atom.text.lstrip("\\") == letter for atom in walk(term[:reach])):
-                return parser.always(("runs", letter), True)
-    return parser.always(("runs", letter), False)
+    return parser.always(("runs", letter), letter in _outside_sums(parser.step))
+
+
+@lru_cache(maxsize=64)
+def _outside_sums(step: Step) -> frozenset[str]:
+    terms = (
+        term for member in split(step.atoms, "=") for part in split(member, "+") for term in split(part, "-")
+    )
+    heads = (tuple(takewhile(lambda atom: atom.text not in (r"\sum", r"\prod"), term)) for term in terms)
+    return frozenset(atom.text.lstrip("\\") for head in heads for atom in walk(head))
 
 
 def _within(parser: Parser, index: Node, members: Atoms, filters: list[Node]) -> _Run:
