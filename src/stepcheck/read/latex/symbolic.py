@@ -60,7 +60,6 @@ _DERIVED: dict[str, Callable[..., Expr]] = {
     "shifted_si": lambda x: sympy.Si(x, evaluate=False) - sympy.pi / 2,
     "incomplete_beta": lambda x, a, b: sympy.betainc(a, b, 0, x),
     "regularized_beta": lambda x, a, b: sympy.betainc_regularized(a, b, 0, x),
-    "regularized_gamma": lambda a, z: sympy.lowergamma(a, z, evaluate=False) / sympy.gamma(a, evaluate=False),
     "And": sympy.And,
     "Or": sympy.Or,
     "Not": lambda event: sympy.Not(event, evaluate=False),

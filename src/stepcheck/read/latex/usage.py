@@ -17,7 +17,6 @@ from stepcheck.read.latex.ranks import (
     NAMES,
     VECTOR,
     Rank,
-    rank_of,
     sort_of_name,
 )
 from stepcheck.read.latex.scope import Scope
@@ -65,18 +64,6 @@ def implied_sorts(*trees: Node, scope: Scope | None = None) -> dict[str, Sort]:
 def with_implied(scope: Scope, *trees: Node) -> Scope:
     found = implied_sorts(*trees, scope=scope)
     return replace(scope, sorts={**scope.sorts, **found}) if found else scope
-
-
-def sort_of(tree: Node, scope: Scope) -> Sort | None:
-    """The sort of a name that is defined as `tree`; None for a number."""
-    scope = with_implied(scope, tree)
-    sorts = [sort for name in outside_averages(tree) if (sort := sort_of_name(name, scope))]
-    rank = rank_of(tree, scope)
-    form = {Rank.SCALAR: None, Rank.COLUMN: Form.VECTOR}.get(rank, Form.MATRIX)
-    if form is Form.MATRIX and any(sort.form is Form.OPERATOR for sort in sorts):
-        form = Form.OPERATOR
-    traits = frozenset({Trait.RANDOM, Trait.FIELD}) & frozenset().union(*(sort.traits for sort in sorts))
-    return Sort(form, traits) if form or traits else None
 
 
 def dependencies(*trees: Node) -> dict[str, tuple[str, ...]]:

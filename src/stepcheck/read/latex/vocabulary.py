@@ -101,8 +101,6 @@ SELECTORS = frozenset(
 )
 
 
-STANDARD_CALLS = {("Gamma", 0, 1), ("zeta", 0, 1), ("B", 0, 2)}
-
 EQUALS, DEFINES, DEFINED_BY, APPROXIMATELY = "=", ":=", "=:", r"\approx"
 INEQUALITIES = {"<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}
 RELATIONS = frozenset({EQUALS, DEFINES, DEFINED_BY, APPROXIMATELY, "?=", *INEQUALITIES}) | commands(
