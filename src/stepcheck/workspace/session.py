@@ -54,6 +54,7 @@ class Session:
         self._cache, self._examiner = cache, Examiner(timeout, jobs, cache)
         self._buffers: dict[Path, Buffer] = {}
         self._projects: dict[Path, _Project] = {}
+        self._mains: dict[Path, Path] = {}  # finding one searches folders, too slow for every keystroke
         self._edited = 0.0
 
     @property
@@ -67,6 +68,8 @@ class Session:
         """
         before, self._buffers = self._buffers, {buffer.path: buffer for buffer in buffers}
         changed = {path for path in (*before, *self._buffers) if before.get(path) != self._buffers.get(path)}
+        if saved or before.keys() != self._buffers.keys():
+            self._mains.clear()
         earlier, self._projects = self._projects, {}
         news: set[Path] = set()
         for main, project in list(earlier.items()):
@@ -78,7 +81,9 @@ class Session:
             if path.suffix.lower() not in SUFFIXES or self._project_of(path):
                 continue
             texts = {b.path: b.text for b in buffers if b is buffer or (b.on_disk and buffer.on_disk)}
-            for main in dict.fromkeys((main_file(path, texts, buffer.on_disk).resolve(), path)):
+            if path not in self._mains:
+                self._mains[path] = main_file(path, texts, buffer.on_disk).resolve()
+            for main in dict.fromkeys((self._mains[path], path)):
                 if main not in self._projects and not self._project_of(path):
                     previous = earlier.pop(main, None)
                     self._projects[main] = self._read(main, texts, buffer.on_disk, previous)
