@@ -32,6 +32,7 @@ from stepcheck.methods.points.equations import evaluated
 from stepcheck.numeric.value import Unsupported
 
 MAX_MOMENT = 24
+NOTHING = sympy.UnevaluatedExpr(S.Zero)  # a zero that does not swallow its cofactor
 
 
 @dataclass(frozen=True)
@@ -164,11 +165,14 @@ def indicator(event: sympy.Basic) -> Expr:
 
 def average(expr: Expr, x: Symbol, law: Marginal) -> Expr:
     """Of `expr` over `x`. X/Y has no mean though X has mean 0, so a factor that has cancelled is kept."""
-    value = _average(expr, x, law)
+    # Each kept factor has an integral of its own, since 0/Y beside other terms would be integrable.
+    kept_terms = [term for term in Add.make_args(expr) if NOTHING in Mul.make_args(term)]
+    others = Add(*(term for term in Add.make_args(expr) if term not in kept_terms)) if kept_terms else expr
+    value = Add(*(_average(part, x, law) for part in (others, *kept_terms)))
     risks = list(dict.fromkeys(_risks(expr, x)))
     kept = sympy.expand_mul(evaluated(value), deep=False) if risks else value
     lost = [part for part in risks if not kept.has(evaluated(part))]
-    return value + sympy.UnevaluatedExpr(S.Zero) * Add(*lost) if lost else value
+    return Add(value, *(NOTHING * part for part in lost))
 
 
 def _average(expr: Expr, x: Symbol, law: Marginal) -> Expr:
