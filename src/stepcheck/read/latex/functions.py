@@ -172,7 +172,11 @@ def _runs_on(parser: Parser, name: str, factors: list[Node]) -> bool:
             and (parser.either("argument", not spaced))
         )
     if text in words.BRACKETS or text == GROUP:
-        return not (spaced and not numeric) and parser.either("argument", not spaced)
+        # sin ω(t − s) goes on, and tan x(1 + tan² x) does not.
+        complete = factors[-1].text in conventions.VARIABLES or any(
+            is_function(atom.text) for atom in parser.inside()
+        )
+        return not (spaced and not numeric) and parser.either("argument", not spaced and not complete)
     if text in ("e", r"\e") or spaced:
         return parser.either("argument", False)
     if starts_name(text):

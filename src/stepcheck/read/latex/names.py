@@ -374,6 +374,16 @@ def _constant(parser: Parser, text: str) -> Node | None:
         and not re.search(r"e\^-?[\d\\a-z]{0,6}i|i\\hbar", step.written)
     ):
         return I if parser.always("i", False) else None
+    if (
+        text == "e"
+        and "e^" not in step.written.replace("e^T", "").replace("e^\\top", "")
+        and (step.superscripts["T"] or step.superscripts[r"\top"])
+    ):
+        return (
+            E
+            if not spoken_for and parser.always("e", bool(step.counts[r"\log"] or step.counts[r"\ln"]))
+            else None
+        )
     if text in CONSTANTS and (not spoken_for or (scope.lenient and parser.always(text, False))):
         return CONSTANTS[text]
     if text == "gamma" and not spoken_for and step.counts[r"\gamma"] == 1:

@@ -24,7 +24,8 @@ from stepcheck.read.latex.atoms import (
     walk,
     with_depths,
 )
-from stepcheck.read.latex.cursor import Cursor
+from stepcheck.read.latex.cursor import Cursor, is_function, starts_name
+from stepcheck.read.latex.ranks import Rank
 from stepcheck.read.latex.step import OPENING, Letter, Step, letter_of
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import Node, Op, call, multiplied
@@ -405,9 +406,7 @@ def angled(parser: Parser, inside: Atoms) -> Node:
         else (None, None)
     )
     items = split(inside, ",")
-    if len(items) == 2 and not all(
-        texts(item).lstrip("-")[:1].isdigit() and not texts(item)[-1:].isalpha() for item in items
-    ):
+    if len(items) == 2 and not _are_components(parser, items):
         node = Node(Op.INNER, tuple(map(parser.item, items)), "angle")
         if below and texts(below) not in ("F", "2"):
             parser.guess("the subscript of its inner product is not known")
@@ -422,3 +421,10 @@ def angled(parser: Parser, inside: Atoms) -> Node:
             parser.guess("its angle brackets may be a span")
         node = Node(Op.TUPLE, tuple(map(parser.item, items)))
     return parser.raised(node, above) if above else node
+
+
+def _are_components(parser: Parser, items: list[Atoms]) -> bool:
+    """Whether ⟨a, b⟩ lists the components of a vector, as it does if one of them can only be a number."""
+    written = [{atom.text for atom in walk(item)} for item in items]
+    numbers = (not any(map(starts_name, own)) or any(map(is_function, own)) for own in written)
+    return any(numbers) and not any(parser.rank(parser.item(item)) is not Rank.SCALAR for item in items)
