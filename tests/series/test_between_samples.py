@@ -105,7 +105,7 @@ def test_a_bare_delta_is_no_number():
         value_of("Subs(DiracDelta(x), x, 0)")
 
 
-@pytest.mark.parametrize("body", ["z*tanh((3 + I)/z)", "exp(-(arg(z) - 2)**2/Abs(z))"])
+@pytest.mark.parametrize("body", ["z*tanh((3 + I)/z)", "exp(-(arg(z) - 2)**2/Abs(z))", "z/(arg(z) - 2)"])
 def test_a_complex_limit_is_not_read_off_a_few_directions(body):
     with pytest.raises(Unresolved):
         value_of(f"Limit({body}, z, 0, '+-')")
@@ -125,3 +125,8 @@ def test_no_order_is_read_from_a_power_that_drifts():
 def test_a_sharp_summand_in_the_plane_is_unresolved():
     with pytest.raises(Unresolved):
         value_of(f"Integral(exp(-x**2 - y**2) + exp(-10**7*((x - 2)**2 + (x*y - 3)**2)), {PLANE})")
+
+
+def test_the_peak_of_an_integrand_is_no_logarithm():
+    integral = sympify("Integral(2*log(1 + t)**3/(1 + t)**(5/4)*exp(-t/x), (t, 0, oo))")
+    assert check(integral, sympify("O(1, (x, oo))"), timeout=120).verdict != "refuted"

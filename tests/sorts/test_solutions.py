@@ -1,9 +1,10 @@
 """Solutions of premises that lie far out, or never end, and options that have no value everywhere."""
 
 import pytest
-from sympy import Eq, Ge, Implies, Lt, Mod, Or, cos, log, sin, symbols
+from sympy import Eq, Ge, Implies, Lt, Mod, Or, Rational, Sum, cos, log, oo, sin, symbols
 
 from stepcheck import check
+from stepcheck.notation import Mean
 
 x, n = symbols("x n")
 
@@ -18,6 +19,7 @@ x, n = symbols("x n")
         (Eq(sin(2 * x), 0), "cos(x) = 0", "holds"),
         (Lt(x, 10**4), "log(x) = x^(1/8)", "refuted"),
         (Lt(x, 3), "exp(x) = x^60", "refuted"),
+        (Lt(x, 1), "x*(exp(x - 7) - x + 6 - 1/10^7) = 0", "refuted"),
         (Implies(Eq(x**2, 2 * x), Or(Eq(x, 0), Eq(log(x / 2), 0))), "", "holds"),
         (Implies(Ge(x, 0), Or(Eq(x, 0), Eq(cos(1 / x), 1))), "", "refuted"),
     ],
@@ -26,3 +28,14 @@ x, n = symbols("x n")
 def test_no_solution_is_overlooked(claim, where, verdict):
     result = check(claim, where=where, timeout=120)
     assert result.holds if verdict == "holds" else result.verdict == verdict, result
+
+
+@pytest.mark.parametrize("factor", [1 / (x - 3), log(x**2)], ids=str)
+def test_a_factor_must_have_a_value_even_beside_a_mean_of_zero(factor):
+    assert check(Mean(n * factor), 0, where="n ~ Uniform(-1, 1)", timeout=120).verdict == "refuted"
+
+
+def test_a_bound_is_not_mended_by_leaving_out_the_point_that_was_tried():
+    result = check(Lt(-Sum(x**n / n, (n, 1, oo)), Rational(691, 1000)), where="defined", timeout=120)
+    assert result.verdict == "refuted"
+    assert "!=" not in (result.holds_on or "")

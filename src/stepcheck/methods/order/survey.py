@@ -334,6 +334,8 @@ def _within_scales(found: Survey, known: Constants, budget: Budget) -> Survey:
         scales = (known.scale if undimmed else known.stretched, known.peak)
         passed = all(scale <= PLAIN_SCALE or math.log2(MARGIN * scale) <= depth for scale in scales)
         slight = slope < trend.POWER_SLOPE and known.slightest_power < 3 * SLIGHT_POWER
+        # Near the peak of log(t)**p / t**q, its integral climbs as steadily as a logarithm.
+        slight |= slope < 2 * DRIFT and known.peak > PLAIN_SCALE and depth < 3 * math.log2(known.peak)
         if not passed or slight or (drift < -DRIFT / 2 and slope + drift < trend.POWER_SLOPE):
             return replace(found, trend=Trend(Course.SUSPECT, slope))
         return replace(found, settled=slope > 2 * DRIFT and math.log2(SETTLED * known.scale) <= depth)

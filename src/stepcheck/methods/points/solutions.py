@@ -1,8 +1,9 @@
 """Finds solutions of equations that have no formula for them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from itertools import pairwise
+from functools import cache
+from itertools import islice, pairwise
 from math import lcm
 from random import Random
 
@@ -21,11 +22,15 @@ from sympy import (
     cos,
     cot,
     exp,
+    factorial,
     frac,
+    gamma,
     pi,
+    polygamma,
     sin,
     sinc,
     tan,
+    zeta,
 )
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
@@ -48,6 +53,8 @@ SCALES = tuple(map(Fraction, ("1", "1", "3", "1/3", "1", "2", "1/8", "6")))  # o
 MAX_ROOTS = 8  # at one choice of the other symbols
 MAX_SWEEP = 13  # radians: two turns, whose roots are all among those that are sought
 RECURRING = (TrigonometricFunction, BesselBase, AiryBase, sinc, Mod, frac)
+LEFTWARD = (gamma, polygamma, factorial, zeta)  # these recur along the negative axis
+MAX_DIPS, DIP_STEPS = 4, 24
 STARTS = 3  # of Newton's method, for a system
 
 
@@ -70,10 +77,11 @@ def recurs(residual: Expr, unknown: Symbol, domain: Domain) -> bool:
     waves = [node for node in residual.atoms(*RECURRING) if node.has(unknown)]
     if domain.kinds[unknown] is Kind.COMPLEX:
         return bool(waves) or any(node.has(unknown) for node in residual.atoms(exp, HyperbolicFunction))
-    if not waves:
+    leftward = any(node.has(unknown) for node in residual.atoms(*LEFTWARD))
+    if not (waves or leftward):
         return False
     spans = region_of(domain.bounds.restricted_to({unknown})).slot(unknown, {}).spans
-    if any(low is None or high is None for low, high in spans):
+    if any(low is None or (waves and high is None) for low, high in spans):
         return True
     ends = [rational(end) for span in spans for end in span if end is not None]
     swept = (
@@ -172,24 +180,46 @@ def _grid(slot: Slot, costly: bool) -> Iterator[list[Fraction]]:
         yield [x for x in points if (low is None or x > low) and (high is None or x < high)]
 
 
+def _with_dips(points: list[Fraction], height: Callable[[Fraction], arb]) -> list[Fraction]:
+    """With the bottom of each dip towards zero, which may hold two roots between neighbouring points."""
+    dips = (
+        (low, high)
+        for low, middle, high in zip(points, points[1:], points[2:], strict=False)
+        if height(middle) != 0 and all(height(end) / height(middle) > 1 for end in (low, high))
+    )
+    bottoms = []
+    for low, high in islice(dips, MAX_DIPS):
+        side = 1 if height(low) > 0 else -1
+        for _ in range(DIP_STEPS):
+            left, right = (low + (high - low) * Fraction(k, 32) for k in (15, 17))
+            low, high = (low, right) if side * height(left) < side * height(right) else (left, high)
+        bottoms.append(low)
+    return sorted(points + bottoms)
+
+
 def _on_a_line(residual: Expr, slot: Slot, costly: bool, known: Sequence[Expr]) -> tuple[list[Point], bool]:
     unknown = slot.symbol
     if residual.has(tan, cot):  # a root and a pole side by side change no sign
         sines = residual.replace(tan, lambda u: sin(u) / cos(u)).replace(cot, lambda u: cos(u) / sin(u))
         residual = sines.as_numer_denom()[0]
 
-    def sign(x: Fraction) -> int:
+    @cache
+    def height(x: Fraction) -> arb:
         try:
             ball = evaluate(residual, {unknown: rational(x)}, 32, NO_DEADLINE, careful=False).ball
         except NO_VALUE:
-            return 0
-        return (ball.real > 0) - (ball.real < 0) if ball.imag.contains(0) else 0
+            return arb(0)
+        return ball.real if ball.imag.contains(0) else arb(0)
+
+    def sign(x: Fraction) -> int:
+        return (height(x) > 0) - (height(x) < 0)
 
     # Simple values come first, since a double root changes no sign.
     simple = slot.simple[: 2 if costly else 25]
     found = [value for value in simple if vanishes(residual, {unknown: value})]
     places = [at for at in map(real_place, (*found, *known)) if at is not None]
-    signs = [[(x, sign(x)) for x in points] for points in _grid(slot, costly)]
+    lines = [points if costly else _with_dips(points, height) for points in _grid(slot, costly)]
+    signs = [[(x, sign(x)) for x in points] for points in lines]
     changes = [(a, b, s) for line in signs for (a, s), (b, t) in pairwise(line) if s * t < 0]
     changes = [change for change in changes if not any(change[0] < at < change[1] for at in places)]
     changes.sort(key=lambda change: abs(change[0]))

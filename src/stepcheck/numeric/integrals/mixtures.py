@@ -75,7 +75,7 @@ def may_hide_a_peak(integral: sp.Integral) -> bool:
         if not any(abs(r) > SHARP or 0 < abs(r) * SHARP < 1 for r in inner.atoms(sp.Rational)):
             return False
         polynomial = inner.as_poly(*variables)
-        return polynomial is not None and polynomial.total_degree() > (2 if isinstance(node, sp.exp) else 1)
+        return polynomial is None or polynomial.total_degree() > (2 if isinstance(node, sp.exp) else 1)
 
     return any(
         is_sharp(node)

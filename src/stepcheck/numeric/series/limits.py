@@ -37,8 +37,9 @@ DIRECTIONS = [-ONE] + [
     Gaussian(fmpq(x, 65), fmpq(y, 65))
     for x, y in ((0, 65), (0, -65), (39, 52), (-60, 25), (63, -16), (-33, -56))
 ]
+NOT_HOLOMORPHIC = (sp.Abs, sp.re, sp.im, sp.conjugate, sp.arg)
 # Far out, these are close to a power or a logarithm in every direction.
-TAME = (sp.log, sp.Abs, sp.re, sp.im, sp.conjugate, sp.arg, sp.asin, sp.acos, sp.atan, sp.asinh, sp.acosh)
+TAME = (*NOT_HOLOMORPHIC, sp.log, sp.asin, sp.acos, sp.atan, sp.asinh, sp.acosh)
 
 
 @dataclass(frozen=True)
@@ -147,10 +148,13 @@ def _check_directions(path: _Path, value: acb, two_sided: bool, scope: Scope) ->
         if two_sided:
             raise Oscillates(f"the limit does not exist: {reason}")
         raise Unresolved(f"the limit exists along the real axis, but {reason}")
-    if any(part.has(path.variable) for part in _divisors(path.body) if part.has(sp.re, sp.im, sp.conjugate)):
+    if any(part.has(path.variable) and part.has(*NOT_HOLOMORPHIC) for part in _divisors(path.body)):
         raise Unresolved("the limit is the same along straight lines, but may differ along a curve")
-    for call in sorted(path.body.atoms(sp.Function), key=sp.default_sort_key):
-        if not isinstance(call, TAME) and any(_turns_with_direction(path, arg, scope) for arg in call.args):
+    for call in sorted(path.body.atoms(sp.Function, sp.Pow), key=sp.default_sort_key):
+        if isinstance(call, TAME) or (call.is_Pow and not call.exp.has(path.variable)):
+            continue
+        arguments = [call.exp * sp.log(call.base)] if call.is_Pow else call.args
+        if any(_turns_with_direction(path, argument, scope) for argument in arguments):
             raise Unresolved(f"{call} may have poles or peaks between the directions that were tried")
 
 

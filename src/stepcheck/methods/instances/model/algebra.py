@@ -25,6 +25,7 @@ from stepcheck.methods.instances.model.grids import (
 )
 from stepcheck.methods.instances.model.shapes import block_sizes
 from stepcheck.methods.instances.model.world import World
+from stepcheck.methods.points.singular import argument, singularities
 from stepcheck.numeric.value import Unsupported
 from stepcheck.sorts import Trait
 
@@ -42,6 +43,12 @@ SAME: dict[type, type] = {
     sympy.Determinant: n.Det,
     sympy.Identity: n.Eye,
 }
+
+
+def _may_lack_a_value(node: Basic) -> bool:
+    if node.is_Pow:
+        return bool(node.free_symbols) and not node.exp.is_nonnegative
+    return bool(node.is_Function and node.free_symbols and singularities(node).poles(argument(node)))
 
 
 class Algebra:
@@ -108,7 +115,11 @@ class Algebra:
         if not any(isinstance(arg, (Grid, _Row)) for arg in args):
             if isinstance(node, n.Operation):
                 raise Unsupported(f"{node}")
-            return trees.build(head, args) if args != list(node.args) else node
+            if args != list(node.args):
+                return trees.build(head, args)
+            if _may_lack_a_value(node) and node.free_symbols <= self.world.domain.kinds.keys():
+                self.world.partial_terms.append(node)
+            return node
         return self._function(node, args)
 
     def _function(self, node: Basic, args: list[Value]) -> Value:

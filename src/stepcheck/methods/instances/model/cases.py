@@ -212,7 +212,8 @@ class _Model:
         world.partial_terms = []
         lhs, rhs = (_tree(view.of(side)) for side in self.case.sides)
         # An average or a quotient that has cancelled must exist all the same.
-        if lost := [part for part in dict.fromkeys(world.partial_terms) if not Tuple(lhs, rhs).has(part)]:
+        lost = [part for part in dict.fromkeys(world.partial_terms) if not Tuple(lhs, rhs).has(part)]
+        if lost and not self.case.sides.has(sympy.Piecewise, sympy.Limit):
             zero = sympy.Mul(0, Add(*lost), evaluate=False)
             add = partial(Add, zero, evaluate=False)
             lhs = lhs if isinstance(lhs, Tuple) else lhs.applyfunc(add) if lhs.is_Matrix else add(lhs)
