@@ -11,7 +11,7 @@ from stepcheck.context.prose import Mood
 from stepcheck.context.scopes import Reach, is_sealed_from, reach
 from stepcheck.context.sentences import Sentence
 from stepcheck.read.documents.blocks import Kind, Row
-from stepcheck.read.latex.tree import BINDERS, CALCULUS, Node, Op, nodes
+from stepcheck.read.latex.tree import BINDERS, CALCULUS, Node, Op, has, nodes
 
 MAX_PREMISES = 14
 MAX_SEARCHED = 40  # of the facts that use one name, the latest first
@@ -50,7 +50,8 @@ class Fact:
     @property
     def sets_value(self) -> bool:
         """As x = 2 and v = c do."""
-        return self.left.op is Op.SYMBOL and (len(self.stems) == 1 or self.right.op is Op.SYMBOL)
+        plain = len(self.stems) == 1 and not has(self.right, *CALCULUS)
+        return self.left.op is Op.SYMBOL and (plain or self.right.op is Op.SYMBOL)
 
 
 class Candidate(NamedTuple):

@@ -116,9 +116,8 @@ class Names:
         trees = [Node(Op.COMPARE, tuple(sides), "==") if len(sides) > 1 else sides[0] for sides in equations]
         sorts = usage.implied_sorts(*trees, scope=scope)
         for key, sort in sorts.items():  # an average or a gradient says little of the next formula's letters
-            self.used.note(
-                self.register(key), frame, replace(sort, traits=sort.traits - {Trait.RANDOM, Trait.FIELD})
-            )
+            if (lasting := replace(sort, traits=sort.traits - {Trait.RANDOM, Trait.FIELD})) != Sort():
+                self.used.note(self.register(key), frame, lasting)
         called = [
             part for tree in trees for part in nodes(tree) if part.op is Op.APPLY and _is_plainly_called(part)
         ]

@@ -56,6 +56,7 @@ class Chain:
     is_condition: bool = False
     explains: bool = False  # it stands in the "where" clause of a display
     continues: "Chain | None" = None  # the chain of an earlier display, whose last member is its first
+    first: "Chain | None" = None  # of all the chains that it continues
 
     @property
     def signs(self) -> list[str]:
@@ -63,7 +64,7 @@ class Chain:
 
     @property
     def root(self) -> "Chain":
-        return self.continues.root if self.continues else self
+        return self.first or self
 
     def name(self, index: int) -> str:
         """Of the equation that ends with the sign at `index`: its number, or else its line."""
@@ -164,7 +165,7 @@ class Reader:
         """A display that starts with a sign goes on from the last one."""
         statement, last = chain.statement, self.last
         if last and not statement.members[0] and statement.relations and not statement.aside:
-            statement.members[0], chain.continues = last.statement.members[-1], last
+            statement.members[0], chain.continues, chain.first = last.statement.members[-1], last, last.root
             if last.math is not chain.math and "$" in chain.lead and last.sentence is not chain.sentence:
                 statement.shaky.add(0)
         self.last = last if statement.aside else chain

@@ -95,7 +95,7 @@ def _is_near_miss(setting: Setting, finding: Finding) -> bool:
     if repair.slip not in TELLING:
         confined = bool(repair.support) and set(repair.support) <= set(signs.confined)
         no_new_fact = signs.balanced or repair.keeps or confined or repair.slip is Slip.DIRECTION
-        if not no_new_fact or signs.size < SHORT or (signs.zero and not repair.support):
+        if not no_new_fact or signs.size < SHORT or signs.pinned or (signs.zero and not repair.support):
             return False
     if repair.support:
         return _answers_to(setting, signs, repair)
@@ -106,6 +106,8 @@ def _answers_to(setting: Setting, signs: Signs, repair: Repair) -> bool:
     """Whether the step is meant to follow from the premises that its repair follows from."""
     sources = _sources(setting, (*repair.support, *signs.confined))
     direct = any(source.direct for source in sources)
+    if setting.restates and all(source.sets_value for source in _sources(setting, repair.support)):
+        return False  # a new value is another case, or another root
     if repair.copy:
         sibling = any(source.beside for source in _sources(setting, repair.support))
         long = signs.size >= SHORT_COPY and not setting.inline
@@ -119,7 +121,10 @@ def _answers_to(setting: Setting, signs: Signs, repair: Repair) -> bool:
 
 
 def _doubt(setting: Setting, finding: Finding, beside_sound: bool) -> Skip | None:
-    repair, vouched = finding.repair, beside_sound or finding.signs.odd
+    repair, vouched = (
+        finding.repair,
+        (beside_sound or finding.signs.odd) and not (finding.support and finding.signs.pinned),
+    )
     self_evident = repair and repair.slip in TELLING and not repair.support and finding.signs.size >= LONG
     if finding.result is None and not self_evident:
         return Skip.NO_VALUE

@@ -23,11 +23,13 @@ from stepcheck.proofread.slips import outline, slips
 from stepcheck.proofread.task import TELLING, Finding, Repair, Signs, Slip, Status, Task
 from stepcheck.read.latex.link import Link
 from stepcheck.read.latex.meaning import read_link
+from stepcheck.read.latex.ranks import sort_of_name
 from stepcheck.read.latex.scope import Choices
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     CALCULUS,
     ZERO,
+    E,
     Node,
     Op,
     added,
@@ -133,7 +135,7 @@ def signs_of(task: Task, reading: Read, complete: bool) -> Signs:
     parts = [part for side in reading.sides for part in nodes(side)]
     ours, theirs = stems_in(left), stems_in(right)
     unknown = any(part.op in (Op.APPLY, Op.ENTRY, Op.OPAQUE, Op.EXPECT, Op.ANTIDERIVATIVE) for part in parts)
-    unknown |= any(sort.is_array for key, sort in reading.scope.sorts.items() if key in ours | theirs)
+    unknown |= _has_arrays(reading)
     unknown |= any(
         part.op in (Op.NABLA, Op.MATRIX, Op.TUPLE, Op.PROBABILITY, Op.INFORMATION) for part in parts
     )
@@ -141,6 +143,8 @@ def signs_of(task: Task, reading: Read, complete: bool) -> Signs:
     unknown |= any(
         not stems_in(part.args[0]) <= stems_in(part.args[1]) | (ours & theirs) for part in derivatives
     )
+    assert task.link
+    converts = left.op is Op.NUMBER and any(atom.words for atom in task.link.left)  # 2 hours = 2 × 60
     return Signs(
         size=sum(part.op in (*NAMES, Op.NUMBER, Op.CONSTANT, Op.CALL) for part in parts),
         numeric=not ours and not theirs and not unknown and _is_arithmetic(parts),
@@ -150,8 +154,17 @@ def signs_of(task: Task, reading: Read, complete: bool) -> Signs:
         evaluates=has(left, Op.DOTS, *CALCULUS) and not (unknown or has(right, *CALCULUS)),
         bare=any(not _unsigned(side).args or _unsigned(side).op is Op.SYMBOL for side in reading.sides),
         plain=not unknown,
-        guessed=bool(reading.guesses) or not complete or any(part.op in (Op.KET, Op.BRA) for part in parts),
+        guessed=converts
+        or bool(reading.guesses)
+        or not complete
+        or bool(reading.scope.modulus and ours | theirs)
+        or any(part.op in (Op.KET, Op.BRA) for part in parts),
     )
+
+
+def _has_arrays(reading: Read) -> bool:
+    names = (part for side in reading.sides for part in nodes(side) if part.op in NAMES)
+    return any((sort := sort_of_name(name, reading.scope)) and sort.is_array for name in names)
 
 
 def _symbols(side: Node) -> set[str]:
@@ -174,7 +187,11 @@ def _unsigned(node: Node) -> Node:
 
 
 def _holds_somewhere(search: Search) -> bool:
-    """As an identity may, on a part of its domain."""
+    """As an identity may on a part of its domain, if it has a root, a modulus or the like."""
+    parts = [part for side in search.sides for part in nodes(side)]
+    roots = any(p.op is Op.POWER and p.args[1].op is not Op.NUMBER and p.args[0] != E for p in parts)
+    if not (roots or any(p.op is Op.CASES or (p.op is Op.CALL and p.text != "exp") for p in parts)):
+        return False
     found = [
         world
         for world in islice(worlds(search.cast, search.wrapped, SEEDS[1:]), 4)
@@ -195,7 +212,7 @@ def _agree(searches: Sequence[Search], link: Link) -> bool:
 def _repairs(reading: Read, searches: Sequence[Search], budget: Budget) -> Iterator[Mended]:
     """Those of the right member come first, and of these, those that need no premise."""
     left, right = reading.sides
-    arrays = any(sort.is_array for sort in reading.scope.sorts.values())
+    arrays = _has_arrays(reading)
     limit = sum(search.spent for search in searches) + MAX_EFFORT
     for on_left, search in product(
         (False, True) if stems_in(left) and not is_name(left) else (False,), searches

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
 
 from stepcheck.budget import Budget
 from stepcheck.context.definitions import is_name, letters_in
@@ -190,12 +189,14 @@ class Search:
             self.emptied = support if sides is self.sides and len(support) < 2 else self.emptied
             return None
         self.refresh()
-        others = (self.built(support, seed) for seed in SEEDS if (seed - world.seed) % 2)  # its counts differ
-        return (
-            Derivation(self, world, support)
-            if any(o and self.holds(o, sides) for o in islice(others, 3))
-            else None
-        )
+        others = (self.built(support, world.seed + ahead) for ahead in (1, 5, 7))  # with other indices
+        agreeing = (self.holds(other, sides) for other in others if other and self.has_value(other))
+        whole = letters_in(*sides) & {*self.cast.counts, *self.cast.counting, *self.cast.running}
+        if whole and not world.constraints:  # small whole numbers often agree by chance
+            sure = all(votes := list(agreeing)) and bool(votes)
+        else:
+            sure = any(agreeing)
+        return Derivation(self, world, support) if sure else None
 
     def goals(self) -> list[int]:
         """The equations that the step may solve. A value such as y(0) = 1 is none by itself."""

@@ -5,7 +5,7 @@ This is for the search, which tries hundreds. `edits` then finds the one that wo
 
 from collections.abc import Callable, Iterator, Sequence
 
-from stepcheck.context.letters import COUNTING_LETTERS
+from stepcheck.conventions import COUNTING
 from stepcheck.proofread.task import Slip
 from stepcheck.read.latex.tree import (
     CALCULUS,
@@ -139,7 +139,7 @@ def _counts(node: Node, parent: Node | None) -> Iterator[Node]:
         (parent.op is Op.POWER and parent.args[1] is node)
         or (parent.op in (Op.SUM, Op.PRODUCT) and parent.args[0] is not node)
         or parent.text in ("factorial", "gamma", "binomial")
-        or (node.text in COUNTING_LETTERS and parent.op in (Op.MULTIPLY, Op.DIVIDE))
+        or (node.text in COUNTING and parent.op in (Op.MULTIPLY, Op.DIVIDE))
     )
     if counts and node.op is not Op.CONSTANT:
         yield from (added(node, ONE), added(node, negated(ONE)))

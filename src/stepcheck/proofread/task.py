@@ -169,6 +169,7 @@ class Source(NamedTuple):
     certain: bool = True  # it is surely still in force
     direct: bool = False  # it is cited, or is the equation just before
     beside: bool = False  # it stands in the same formula
+    sets_value: bool = False  # as x = 2 does
 
 
 @dataclass(frozen=True)
@@ -192,7 +193,7 @@ class Setting:
         follows = (
             self.cites or self.cues.mood is Mood.DERIVING or any(s.beside and s.direct for s in self.sources)
         )
-        return (self.chained or follows) and not self.cues.contrast
+        return ((self.chained and not self.restates) or follows) and not self.cues.contrast
 
 
 @dataclass

@@ -14,13 +14,14 @@ import numpy as np
 from numpy import ndarray
 
 from stepcheck.context.definitions import arguments_of, defining
+from stepcheck.conventions import COORDINATES
 from stepcheck.proofread.screen.values import Unvalued, Value, product, real, size, tidy, total, whole
 from stepcheck.read.latex.tree import UNNAMED, UNSTATED, Node, Op, symbol
 
 if TYPE_CHECKING:
     from stepcheck.proofread.screen.model import Model
 
-AXES = tuple(map(symbol, "xyz"))
+AXES = tuple(map(symbol, COORDINATES))
 STEP = 4e-3  # the error of a five-point rule is about STEP⁴, and a second derivative's rounding 1e-16/STEP²
 ACCURACY = 1e-7
 MAX_ORDER = 4

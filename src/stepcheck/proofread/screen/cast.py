@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import cache
 from itertools import product
+from random import Random
 
 from stepcheck.context.definitions import (
     NAMES,
@@ -14,15 +15,16 @@ from stepcheck.context.definitions import (
     letters_in,
     plain_of,
 )
-from stepcheck.context.letters import (
-    COUNTING_LETTERS,
-    DENSITY_LETTERS,
-    INDEX_LETTERS,
-    SUBSCRIPT_LETTERS,
+from stepcheck.conventions import (
+    COUNTING,
+    DENSITIES,
+    INDICES,
+    SUBSCRIPTS,
     TIME,
 )
 from stepcheck.proofread.screen.chance import signature, variable_key
 from stepcheck.proofread.screen.dependence import Dependence
+from stepcheck.read.latex.ranks import sort_of_name
 from stepcheck.read.latex.scope import Scope
 from stepcheck.read.latex.tree import (
     BINDERS,
@@ -79,6 +81,7 @@ class Cast:
         """The first of `equations` is the claim."""
         self.leeway, self.complex, self.sorts = leeway, scope.complex, dict(scope.sorts)
         self.allowance = ALLOWANCE  # work is bounded by count, so that no verdict depends on the load
+        self.scope = scope
         self.formal, self.other_layout = Leeway.FORMAL in leeway, Leeway.LAYOUT in leeway
         self.conditions = [condition for condition in conditions if condition.op is Op.COMPARE]
         self.laws = {
@@ -98,7 +101,8 @@ class Cast:
         self.find_chance(equations, parts)
         self.symmetric = self.symmetrised(equations[0]) if Leeway.SYMMETRIC in leeway else []
         self.rough |= any(map(self.derived, parts))
-        self.sort, self.is_entry, self.derived = map(cache, (self.sort, self.is_entry, self.derived))  # type: ignore[method-assign, assignment]
+        for method in (self.sort, self.is_entry, self.derived, self.count):  # asked again at every evaluation
+            setattr(self, method.__name__, cache(method))
 
     def find_indices(self, parts: list[Node], conditions: Sequence[Node]) -> None:
         named = [part for part in parts if part.op in NAMES]
@@ -109,9 +113,7 @@ class Cast:
         dummies = {part.args[1].text for part in series}
         continuous = {p.args[1].text for p in parts if p.op in BINDERS and p.op not in _SERIES}
         continuous |= self.dependence.variables.union(*self.arguments.values())
-        self.running = (
-            deltas | (below & (dummies | (SUBSCRIPT_LETTERS - continuous))) | (dummies & INDEX_LETTERS)
-        )
+        self.running = deltas | (below & (dummies | (SUBSCRIPTS - continuous))) | (dummies & INDICES)
         self.lists = {n.base for n in named if n.op is Op.ENTRY or letters_in(*indices_of(n)) & self.running}
         self.lists |= {name.base for name in named if name.args and self.is_entry(name)}
         sizes = [size for sort in self.sorts.values() for size in sort.size]
@@ -126,9 +128,7 @@ class Cast:
             elif part.op is Op.DERIVATIVE:
                 whole |= free_names(part.args[2])
         names = self.dependence.names
-        self.counting = sorted(
-            (whole | {name for name in names if name in COUNTING_LETTERS}) - {*self.counts}
-        )
+        self.counting = sorted((whole | {name for name in names if name in COUNTING}) - {*self.counts})
         self.parities = {c.args[0].text: c.text == "odd" for c in conditions if c.text in ("odd", "even")}
         self.free_indices = sorted(self.running - {*self.counts})
         self.paired = bool(deltas) or any(part.op is Op.DERIVATIVE and part.args[1].args for part in parts)
@@ -163,7 +163,7 @@ class Cast:
         self.examples: dict[str, Node] = {}
         for call in calls:
             shapes = {signature(other) for other in calls if other.text == call.text}
-            usual = call.name.letter in DENSITY_LETTERS and len(shapes) > 1 and is_name(call)
+            usual = call.name.letter in DENSITIES and len(shapes) > 1 and is_name(call)
             if (
                 usual
                 or call.text in weights
@@ -190,10 +190,13 @@ class Cast:
         return found
 
     def sort(self, name: Node) -> Sort:
-        if (sort := self.sorts.get(name.text)) is None:
-            plain = plain_of(name.name)[0]
-            sort = self.sorts.get(plain.key) or (None if self.is_entry(name) else self.sorts.get(plain.base))
-        return sort or _SCALAR
+        if name.text in self.sorts and name.op is not Op.ENTRY:
+            return self.sorts[name.text]
+        if self.is_entry(name):
+            return _SCALAR
+        plain = plain_of(name.name)[0]
+        known = self.sorts.get(plain.key) if name.op is not Op.ENTRY else None
+        return known or sort_of_name(name, self.scope) or self.sorts.get(plain.base, _SCALAR)
 
     def whole(self, name: Node) -> str:
         """The key of the array of which `name` may be an entry."""
@@ -205,7 +208,7 @@ class Cast:
         if name.op is Op.APPLY or self.sorts.get(name.text, _SCALAR).is_array:
             return False
         form = self.sorts.get(self.whole(name), _SCALAR).form
-        plain = all(index.op is Op.NUMBER or letters_in(index) <= INDEX_LETTERS for index in name.args)
+        plain = all(index.op is Op.NUMBER or letters_in(index) <= INDICES for index in name.args)
         if form is Form.VECTOR:
             return len(name.args) == 1 and plain and name.name.font != BOLD and name.args[0] != ZERO
         return form is Form.MATRIX and len(name.args) == 2 and plain
@@ -233,12 +236,14 @@ class Cast:
 
     def count(self, key: str, seed: int) -> int:
         """Different letters get different numbers, unless some size goes unsaid. An index is the smaller."""
-        if key in INDEX_LETTERS and key not in self.counts:
-            value = 2 + (self.counting.index(key) + seed) % 2
+        if key in INDICES and key not in self.counts:
+            value = 2 + Random(f"{key}{seed}").randrange(2)
         elif self.uniform:
             value = self.length(seed)
+        elif key in self.counts:
+            value = Random(seed).sample(range(3, 7), 4)[self.counts.index(key) % 4]
         else:
-            value = 3 + ([*self.counts, *self.counting].index(key) + seed) % 4
+            value = Random(seed).sample(range(4, 12), 8)[self.counting.index(key) % 8]
         return value + (key in self.parities and value % 2 != self.parities[key])
 
     def shape(self, sort: Sort, seed: int) -> tuple[int, int]:
@@ -260,7 +265,7 @@ class Cast:
         first = self.cases(seed)[0]
         subscripts = [index for side in sides for p in nodes(side) if p.op is Op.SYMBOL for index in p.args]
         used = [name for index in subscripts for name in letters_in(index) if name in self.free_indices]
-        free = [name for name in dict.fromkeys(used) if name in INDEX_LETTERS or used.count(name) > 1][:2]
+        free = [name for name in dict.fromkeys(used) if name in INDICES or used.count(name) > 1][:2]
         ranges = [range(1, self.length(seed) + 1)] * len(free)
         return [first | dict(zip(free, map(float, chosen), strict=True)) for chosen in product(*ranges)]
 

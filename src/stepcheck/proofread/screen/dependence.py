@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from stepcheck.context.definitions import arguments_of, is_name, plain_of
-from stepcheck.context.letters import POSITIONS, TIME, USUAL_VARIABLES
-from stepcheck.read.latex.tree import BINDERS, Node, Op, free_names, name_of, nodes
+from stepcheck.conventions import COORDINATES, POSITIONS, TIME, VARIABLES
+from stepcheck.read.latex.tree import BINDERS, BOLD, Name, Node, Op, free_names, name_of, nodes
 
-SPACE = ("x", "y", "z")
+_PLACES = frozenset(Name(letter, font).key for letter in POSITIONS for font in (BOLD, "vec"))
 
 
 class Dependence:
@@ -22,9 +22,7 @@ class Dependence:
         spatial = any(
             nabla.text not in ("grad", "laplacian") or nabla.args[0].op is not Op.APPLY for nabla in nablas
         )
-        self.places = (
-            frozenset(self.names.union(*stated.values()) & POSITIONS) if spatial else frozenset[str]()
-        )
+        self.places = frozenset(self.names.union(*stated.values()) & _PLACES) if spatial else frozenset[str]()
         self.arguments = {key: list(variables) for key, variables in stated.items()}
         for part in parts:
             if part.op is Op.APPLY and is_name(part) and part.text not in self.arguments:
@@ -48,7 +46,7 @@ class Dependence:
             if part.op is Op.DERIVATIVE or (part.op is Op.NABLA and _has_variable(part)):
                 yield part.args[0], (part.args[1].text,)
             elif part.op is Op.NABLA and spatial:
-                yield part.args[0], SPACE
+                yield part.args[0], COORDINATES
             elif part.op is Op.SYMBOL and part.text not in dummies:
                 plain, dots = plain_of(part.name)
                 if variable := TIME if dots else part.name.primes and self.prime_variable(part):
@@ -61,11 +59,9 @@ class Dependence:
             return known[0]
         shown = free_names(self.bodies[plain.key]) if plain.key in self.bodies else set[str]()
         if plain._replace(primes=2).key in self.names:
-            shown = shown.intersection(USUAL_VARIABLES) or self.names.intersection(USUAL_VARIABLES[:2]) - {
-                plain.key
-            }
-            shown = shown or set(USUAL_VARIABLES)
-        return next((name for name in USUAL_VARIABLES if name in shown and name != plain.key), None)
+            shown = shown.intersection(VARIABLES) or self.names.intersection(VARIABLES[:2]) - {plain.key}
+            shown = shown or set(VARIABLES)
+        return next((name for name in VARIABLES if name in shown and name != plain.key), None)
 
     def note(self, key: str, variables: Sequence[str]) -> None:
         if key not in self.fixed and key not in self.places and key not in variables:

@@ -211,7 +211,7 @@ class Model:
         array = np.array([[draw(row, column) for column in range(columns)] for row in range(rows)])
         if (sort.form is Form.OPERATOR and Trait.REAL not in sort.traits) or Trait.COMPLEX in sort.traits:
             array = array + 1j * np.array([[draw(r, c, "i") for c in range(columns)] for r in range(rows)])
-        return tidy(_with_traits(array, sort.traits))
+        return tidy(values.with_traits(array, sort.traits))
 
     def unknown(self, name: Node, slot: Hashable, arguments: Sequence[Value]) -> Value:
         """A smooth function with no special property."""
@@ -266,29 +266,6 @@ class Model:
 
 def _flat(value: Value) -> list[Value]:
     return value.ravel().tolist() if type(value) is ndarray else [value]
-
-
-def _with_traits(array: Value, traits: frozenset[Trait]) -> Value:
-    if Trait.UNIT in traits:
-        return array / np.linalg.norm(array)
-    if array.shape[0] != array.shape[1]:
-        return array
-    identity, adjoint = np.eye(len(array)), array.conj().T
-    if traits & {Trait.POSITIVE_DEFINITE, Trait.POSITIVE_SEMIDEFINITE}:
-        array = array @ adjoint + identity / 2
-    elif traits & {Trait.SYMMETRIC, Trait.HERMITIAN}:
-        array = (array + adjoint) / 2 + 2 * identity
-    elif Trait.ANTISYMMETRIC in traits:
-        array = array - array.T
-    elif not traits & {Trait.ORTHOGONAL, Trait.UNITARY}:
-        array = array + 2 * identity  # far from singular, with a positive determinant
-    if traits & {Trait.ORTHOGONAL, Trait.UNITARY}:
-        return np.linalg.qr(array)[0]
-    if Trait.IDEMPOTENT in traits:
-        return array[:, 1:] @ np.linalg.inv(array)[1:]
-    if traits & {Trait.DIAGONAL, Trait.LOWER_TRIANGULAR}:
-        array = np.tril(array)
-    return np.triu(array) if traits & {Trait.DIAGONAL, Trait.UPPER_TRIANGULAR} else array
 
 
 def _number(model: Model, node: Node) -> Value:

@@ -10,6 +10,8 @@ import mpmath
 import numpy as np
 from numpy import ndarray
 
+from stepcheck.sorts import Trait
+
 Value = Any  # a float, a complex number or a two-dimensional array
 
 
@@ -175,6 +177,29 @@ def entry(array: Value, indices: Sequence[Value]) -> Value:
     array = array.ravel() if is_vector(array) else array
     picked = array[tuple((whole(index) - 1) % n for index, n in zip(indices, array.shape, strict=False))]
     return picked.reshape(-1, 1) if picked.ndim else picked.item()
+
+
+def with_traits(array: Value, traits: frozenset[Trait]) -> Value:
+    if Trait.UNIT in traits:
+        return array / np.linalg.norm(array)
+    if array.shape[0] != array.shape[1]:
+        return array
+    identity, adjoint = np.eye(len(array)), array.conj().T
+    if traits & {Trait.POSITIVE_DEFINITE, Trait.POSITIVE_SEMIDEFINITE}:
+        array = array @ adjoint + identity / 2
+    elif traits & {Trait.SYMMETRIC, Trait.HERMITIAN}:
+        array = (array + adjoint) / 2 + 2 * identity
+    elif Trait.ANTISYMMETRIC in traits:
+        array = array - array.T
+    elif not traits & {Trait.ORTHOGONAL, Trait.UNITARY}:
+        array = array + 2 * identity  # far from singular, with a positive determinant
+    if traits & {Trait.ORTHOGONAL, Trait.UNITARY}:
+        return np.linalg.qr(array)[0]
+    if Trait.IDEMPOTENT in traits:
+        return array[:, 1:] @ np.linalg.inv(array)[1:]
+    if traits & {Trait.DIAGONAL, Trait.LOWER_TRIANGULAR}:
+        array = np.tril(array)
+    return np.triu(array) if traits & {Trait.DIAGONAL, Trait.UPPER_TRIANGULAR} else array
 
 
 def _either(name: str) -> Callable[[Any], Any]:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from enum import IntEnum, StrEnum
+from enum import Enum, StrEnum
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -184,22 +184,9 @@ class Prose:
     content: list[str | Inline | Reference]
     frame: Frame
 
-    @property
-    def parts(self) -> list[str | list[Token]]:
-        return [
-            part if isinstance(part, str) else part.tokens
-            for part in self.content
-            if not isinstance(part, Reference)
-        ]
 
-
-class Break(IntEnum):
-    """How much of what went before is likely to be over."""
-
-    PARAGRAPH = 0
-    TOPIC = 1  # an example, an exercise, a small heading
-    SECTION = 2
-    CHAPTER = 3
+class Break(Enum):
+    PARAGRAPH = "paragraph"
 
 
 @dataclass(frozen=True)

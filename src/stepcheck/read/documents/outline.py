@@ -105,10 +105,10 @@ class Outline:
     def problem(self, place: Token, reason: str) -> None:
         self.blocks.append(Problem(place, reason))
 
-    def paragraph(self, kind: Break = Break.PARAGRAPH) -> None:
+    def paragraph(self) -> None:
         self.flush()
-        if self.blocks and (kind or self.blocks[-1] is not Break.PARAGRAPH):
-            self.blocks.append(kind)
+        if self.blocks and self.blocks[-1] is not Break.PARAGRAPH:
+            self.blocks.append(Break.PARAGRAPH)
 
     def _end_words(self) -> None:
         if self.said:
@@ -144,9 +144,7 @@ class Outline:
 
     def heading(self, level: int, name: str, title: str) -> None:
         """Levels count from a chapter's, 0. The prose that comes next is the title's own."""
-        self.paragraph(
-            Break.CHAPTER if level <= CHAPTER else Break.SECTION if level <= SUBSECTION else Break.TOPIC
-        )
+        self.paragraph()
         kind = kind_titled(title) or (Kind.CHAPTER if level <= CHAPTER else Kind.SECTION)
         self._end_headings(level)
         self._begin(name, kind, title, level)
@@ -155,7 +153,7 @@ class Outline:
     def begin(self, name: str, kind: Kind | None, title: str = "") -> None:
         """An environment, a directive, a list or an item. Without a kind it makes no frame."""
         if kind:
-            self.paragraph(Break.TOPIC if kind in _STATEMENTS else Break.PARAGRAPH)
+            self.paragraph()
             if kind in _STATEMENTS:
                 self._end_headings(_RUN_IN_LEVEL)
             self._begin(name, kind, title, None)

@@ -6,12 +6,9 @@ from pathlib import Path
 
 from stepcheck.errors import InputError
 from stepcheck.read.documents.files import MAX_TEXT_BYTES, Files
-from stepcheck.read.documents.mains import main_file
 from stepcheck.read.latex.macros import Expander
 from stepcheck.read.latex.tokens import Source, Stretch, Token, spelled
 from stepcheck.read.latex.unread import Unread
-
-__all__ = ["Project", "main_file"]
 
 MAX_FILES = 2_000  # read by one document, repeats included
 
