@@ -15,7 +15,7 @@ from stepcheck.methods.exact import exponentials, powers
 from stepcheck.methods.exact.algebra import at, derivative, near, off_cut, parts
 from stepcheck.methods.exact.angles import asin, atan
 from stepcheck.methods.exact.field import SYMBOL, Field, Question
-from stepcheck.methods.exact.gammas import digamma, reciprocal_gamma
+from stepcheck.methods.exact.gammas import digamma, reciprocal_gamma, rising
 from stepcheck.methods.exact.terms import HALF, Kernel, Stuck, Term
 
 Order = tuple[Term | fmpq, ...]  # (a, b, c, d, e)
@@ -314,6 +314,11 @@ class _Expander:
             rest = self.taylor(inverse, lambda n: fmpq.bernoulli(n + 1) / (n * (n + 1)) if n else constant)
             main = self.times(self.add(x, self.constant(-HALF)), self.log(x))
             return self.exp(self.add(x, self.scaled(self.add(main, rest), -1)))
+        if name == "hurwitz" and (s := kernel.args[0]).rational is not None:  # by Euler and Maclaurin
+            rest = self.taylor(
+                inverse, lambda n: rising(s, n - 1) * fmpq.bernoulli(n) * fmpq((-1) ** n, factorial(n))
+            )
+            return self.times(self.power(x, 1 - s.rational), rest)
         if name == "bessel k":
             square = 4 * kernel.args[0] ** 2
             rest = self.taylor(
