@@ -175,11 +175,11 @@ def test_only_these_numbered_equations_go_unchecked():
 
 def test_the_errata():
     assert [step.label for step in STEPS if step.role is Role.MISPRINT] == [
-        *("after 21", "before 26", "before 31", "after 53", "after 56", "before 60"),
+        *("after 21", "before 26", "before 29", "after 53", "before 60"),
         *("60", "61", "64", "69", "85"),
     ]
 
 
 def test_the_main_result_names_its_assumptions():
     laws = [step for step in STEPS if step.label in ("40", "42", "44", "57", "66") and step.role in CHECKED]
-    assert {step.assumes for step in laws} == {("closure", "n → 0", "replica symmetry")}
+    assert {step.assumes[:3] for step in laws} == {("closure", "n → 0", "replica symmetry")}

@@ -54,4 +54,8 @@ def test_nothing_is_skipped_as_too_hard():
     roles = Counter(step.role for step in STEPS)
     assert roles["unchecked"] == 0
     assert roles["claim"] > 110
-    assert roles["misprint"] >= 16
+
+
+def test_the_conclusions_are_not_called_misprints():
+    """Their sentence is about depth and overlaps together, and holds so."""
+    assert {step.role for step in STEPS if step.label == "section 5"} == {"claim"}

@@ -3,9 +3,13 @@
 This file holds the symbols that all parts share. The parts follow the paper in order.
 """
 
+from citing import Guide
+
 from stepcheck import Derivation
 
-paper = Derivation("Coolen & Saad 1999")
+paper = Derivation("Coolen & Saad 1999", copy="a machine transcription")
+guide = Guide(paper)
+section, after, before, added = guide.section, guide.after, guide.before, guide.added
 
 N, p = paper.symbols("N p", where="N, p integer; N >= 2; p >= 2")
 alpha, eta, t = paper.symbols("alpha eta t", where="alpha, eta, t > 0")

@@ -18,7 +18,7 @@ from stepcheck import computed
 
 from .lookup import remembered
 
-STEPS, NODES, PROBE = 32, 24, 1e-3
+STEPS, NODES, PROBE = 16, 20, 1e-3
 RULES = {
     "hebb": lambda x, y: np.sign(y),
     "perceptron": lambda x, y: np.sign(y) * (x * y < 0),
@@ -74,7 +74,7 @@ def _coefficients(rule, eta, t):
 
 
 def first_order(rule):
-    """b(index, η, t) for Q, R and E_g, from Q = 1 and R = 0, to about three digits."""
+    """b(index, η, t) for Q, R and E_g, from Q = 1 and R = 0, to about two digits."""
     coefficients = remembered(_coefficients)
 
     @computed

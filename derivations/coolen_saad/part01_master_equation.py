@@ -1,5 +1,7 @@
 """Sections 2.1 and 2.2, up to (15): the exact laws, on a perceptron small enough to list its states."""
 
+from citing import TEXT, reconstructed
+from families import family, together
 from sympy import (
     Derivative,
     Function,
@@ -7,7 +9,6 @@ from sympy import (
     Integral,
     KroneckerDelta,
     Lambda,
-    Rational,
     Sum,
     cos,
     exp,
@@ -15,23 +16,24 @@ from sympy import (
     oo,
     pi,
     sqrt,
+    tanh,
 )
 
-from stepcheck import gaussian
+from stepcheck import gaussian, named
 
-from . import N, Q, m, mu, paper, t, z
+from . import N, Q, after, before, m, mu, paper, section, t, x, z
 from .markov import BATCH, ONLINE, SIZE, STEPS
-from .notation import cases, integral, normal
+from .notation import each, integral, normal
 
 J, Jprime, Omega, Omegaprime, Omegahat = paper.symbols(
     "J Jprime Omega Omegaprime Omegahat", where="Omega real"
 )
 
-paper.section("2.1 Definitions")
+section("2.1 Definitions")
 paper.definition("1", "the student answers sgn(J·ξ)")
 paper.definition("2", "the teacher answers sgn(B·ξ)")
 paper.definition("3", "the training set is p = αN inputs with random components ±1")
-paper.definition("after 3", "averages over the training set, and over all inputs")
+paper.definition(after(3, 1, "two averages"), "over the training set, and over all inputs")
 paper.definition(
     "4", "a step adds ηξG/N to J: for one random pattern on-line, and averaged over all in batch"
 )
@@ -43,7 +45,10 @@ def over_states(chain, term, state=Jprime):
     return Sum(term, (state, 1, chain.states))
 
 
-paper.definition("7", "W[J; J′] is the chance that one step of (4) leads from J′ to J")
+paper.definition(
+    reconstructed("7", "the batch kernel is garbled"),
+    "W[J; J′] is the chance that one step of (4) leads from J′ to J",
+)
 for mode, chain in (("on-line", ONLINE), ("batch", BATCH)):
     paper.claim(
         "6",
@@ -54,16 +59,17 @@ for mode, chain in (("on-line", ONLINE), ("batch", BATCH)):
     )
 
 poisson = paper.define("pi", Lambda((m, N, t), (N * t) ** m * exp(-N * t) / factorial(m)), label="8")
-with paper.given(over=cases((N, t), (3, "1/2"), (10, "7/5"))):
-    paper.claim("after 8", Sum(poisson(m, N, t) * m / N, (m, 0, oo)), t, by="m/N has mean t")
+CLOCK = after(8, TEXT, "the time after m steps")
+with paper.given(over=family(3, {N: [3, 10, 25], t: (0.2, 2)})):
+    paper.claim(CLOCK, Sum(poisson(m, N, t) * m / N, (m, 0, oo)), t, by="m/N has mean t")
     paper.claim(
-        "after 8",
+        CLOCK,
         sqrt(Sum(poisson(m, N, t) * (m / N - t) ** 2, (m, 0, oo))),
         sqrt(t / N),
         by="and this spread",
     )
 paper.claim(
-    "before 10",
+    before(10, TEXT, "the derivative of (8)"),
     Derivative(poisson(m, N, t), t),
     N * (poisson(m - 1, N, t) - poisson(m, N, t)),
     where="m in {1, 2, 5}",
@@ -71,7 +77,13 @@ paper.claim(
 )
 
 paper.definition("9", "p_t(J) weights the law after m steps with (8)")
-clock = {N: SIZE, t: Rational(2, 5)}
+
+
+def clocked(*cases):
+    """Each case at a time of its own."""
+    return together(cases, family(len(cases), {N: [SIZE], t: (0.1, 1.5)}))
+
+
 online_law, batch_law = (
     paper.define(
         name, Lambda(J, Sum(poisson(m, N, t) * chain.phat(m, J), (m, 0, STEPS))), label="9", text=text
@@ -92,15 +104,15 @@ for mode, chain, law in (("on-line", ONLINE, online_law), ("batch", BATCH, batch
         "10",
         Derivative(law(J), t),
         over_states(chain, generator(chain) * law(Jprime)),
-        over=[{**clock, J: state} for state in range(1, chain.states + 1)],
+        over=clocked(*({J: state} for state in range(1, chain.states + 1))),
         by=f"{mode}, N = p = 3",
     )
 
-paper.section("2.2 The macroscopic Fokker-Planck equation")
+section("2.2 The macroscopic Fokker-Planck equation")
 
 
 def shell_average(chain, law, value):
-    inside = law(Jprime) * KroneckerDelta(Omegaprime, chain.Omega(Jprime))
+    inside = named("shell", law(Jprime) * KroneckerDelta(Omegaprime, chain.Omega(Jprime)), Jprime)
     return over_states(chain, inside * value) / over_states(chain, inside)
 
 
@@ -117,39 +129,40 @@ def delta(level):
     return KroneckerDelta(Omega, level)
 
 
-def fourier_difference(after, before):
+def fourier_difference(later, earlier):
     """Ω is an integer here, so its conjugate runs over one period."""
-    waves = exp(I * Omegahat * Omega) * (exp(-I * Omegahat * after) - exp(-I * Omegahat * before))
+    waves = exp(I * Omegahat * Omega) * (exp(-I * Omegahat * later) - exp(-I * Omegahat * earlier))
     return Integral(waves, (Omegahat, -pi, pi)) / (2 * pi)
 
 
 P = paper.define(
     "P_t", Lambda(Omega, over_states(ONLINE, online_law(J) * delta(ONLINE.Omega(J)), J)), label="11"
 )
-paper.definition("after 12", "a sub-shell average weights the states of one Ω with p_t")
-W_onl = paper.define("W_onl", Lambda((Omega, Omegaprime), kernel(ONLINE, online_law)), label="after 12")
-W_bat = paper.define("W_bat", Lambda((Omega, Omegaprime), kernel(BATCH, batch_law)), label="after 12")
+paper.definition(after(12, 2, "the sub-shell average"), "it weights the states of one Ω with p_t")
+KERNEL, KERNELS = after(12, 1, "the macroscopic kernel"), before(13, 1, "the two kernels")
+W_onl = paper.define("W_onl", Lambda((Omega, Omegaprime), kernel(ONLINE, online_law)), label=KERNEL)
+W_bat = paper.define("W_bat", Lambda((Omega, Omegaprime), kernel(BATCH, batch_law)), label=KERNEL)
 paper.claim(
     "12",
     Derivative(P(Omega), t),
     Sum(W_onl(Omega, Omegaprime) * P(Omegaprime), (Omegaprime, 0, 3)),
-    over=[{**clock, Omega: level} for level in (1, 3)],
+    over=clocked(*({Omega: level} for level in (1, 2, 3))),
     by="on-line, N = p = 3, with Ω = 3R",
 )
 
-online_moves = [{**clock, Omega: after, Omegaprime: before} for after, before in ((3, 2), (2, 2), (2, 0))]
-batch_moves = [{**clock, Omega: after, Omegaprime: before} for after, before in ((15, 6), (6, 6), (6, 0))]
+online_moves = clocked(*({Omega: to, Omegaprime: start} for to, start in ((3, 2), (2, 2), (2, 0))))
+batch_moves = clocked(*({Omega: to, Omegaprime: start} for to, start in ((15, 6), (6, 6), (6, 0))))
 online_next, online_now = ONLINE.Omega_next(Jprime, mu), ONLINE.Omega(Jprime)
 batch_next, batch_now = BATCH.Omega_next(Jprime, 1), BATCH.Omega(Jprime)
 paper.claim(
-    "before 13",
+    KERNELS,
     W_onl(Omega, Omegaprime),
     N * shell_average(ONLINE, online_law, online_mean(delta(online_next)) - delta(online_now)),
     over=online_moves,
     by="insert the on-line W, and sum over J",
 )
 paper.claim(
-    "before 13",
+    KERNELS,
     W_bat(Omega, Omegaprime),
     N * shell_average(BATCH, batch_law, delta(batch_next) - delta(batch_now)),
     over=batch_moves,
@@ -162,11 +175,12 @@ paper.claim(
     "13",
     normal(Omega, Q, epsilon),
     integral(exp(I * Omegahat * (Omega - Q) - epsilon * Omegahat**2 / 2), Omegahat) / (2 * pi),
-    over=cases((Omega, Q, epsilon), (1, "1/3", "1/2"), (-1, 1, 2)),
     by="with a factor that makes it converge, the integral is a Gaussian of variance ε",
 )
 with paper.chain(
-    "13", gaussian(f(Q + sqrt(epsilon) * z), z), over=[{f: Lambda(z, cos(z) + z**3), Q: Rational(2, 3)}]
+    "13",
+    gaussian(f(Q + sqrt(epsilon) * z), z),
+    over=together(each(f, cos(x) + x**3, tanh(x - 1), x * exp(x)), family(3, {Q: (0.1, 2)})),
 ) as line:
     line.approx(f(Q), error=epsilon, limit=(epsilon, 0), by="which acts as a δ function when ε is small")
 

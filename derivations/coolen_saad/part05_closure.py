@@ -1,21 +1,28 @@
 """Section 2.5: the closure assumption, and the replica forms of P, 𝒜, ℬ and 𝒞."""
 
+from citing import reconstructed
 from sympy import Function, IndexedBase, Lambda, Product, Sum, cos, exp, sqrt
 
-from . import N, Q, R, i, j, mu, nu, p, paper, x, y, z
+from stepcheck import named
+
+from . import N, Q, R, after, before, i, j, mu, nu, p, paper, section, x, y, z
 from .data import distinct, mean, over_sites, rho, site
 from .shells import LENGTH, SETS, SIZE, STUDENTS, shell_average, sigma, tau, wtilde, xi
 
-paper.section("2.5 Closure")
+section("2.5 Closure")
 closure = paper.assume(
     "32",
     "Q, R and P obey closed, self-averaging laws, so all J in one sub-shell are equally likely",
     name="closure",
 )
 paper.note("32", "this is exact for batch Hebb learning, but not for on-line Hebb learning: see after (48)")
-paper.definition("after 32", "𝒜 is then the disorder average of a ratio of two integrals over the sub-shell")
+paper.definition(
+    after(32, 1, "𝒜 under the closure"),
+    "it is the disorder average of a ratio of two integrals over the sub-shell",
+)
+IDENTITY = before(33, 2, "the replica identity")
 continuation = paper.assume(
-    "before 33", "a result for n = 1, 2, ... replicas may be continued to n = 0", name="n → 0"
+    IDENTITY, "a result for n = 1, 2, ... replicas may be continued to n = 0", name="n → 0"
 )
 
 n, a, J_1, J_2, J_3, s = paper.symbols("n a J_1 J_2 J_3 s", where="n > 0")
@@ -31,15 +38,16 @@ def over_disorder(term):
 
 
 numerator, volume = over_weights(W(J_1, z) * G(J_1, z), J_1), over_weights(W(J_1, z), J_1)
-with paper.given(over=[{W: Lambda((x, y), exp(-x * y / 3)), G: Lambda((x, y), cos(x + y))}]):
+FORMS = (exp(-x * y / 3), cos(x + y)), (x + y**2, x / y), (1 / (x + 2 * y), x**2 - 3 * y)
+with paper.given(over=[{W: Lambda((x, y), weight), G: Lambda((x, y), value)} for weight, value in FORMS]):
     paper.claim(
-        "before 33",
+        IDENTITY,
         over_disorder(numerator * volume**2),
         over_disorder(over_weights(G(J_1, z) * W(J_1, z) * W(J_2, z) * W(J_3, z), J_1, J_2, J_3)),
         by="with n = 3 replicas, two of them just supply a power of the denominator",
     )
-    with continuation, paper.chain("before 33", over_disorder(numerator * volume ** (n - 1))) as line:
-        line.tends_to(over_disorder(numerator / volume), limit=(n, 0), by="the replica identity")
+    with continuation, paper.chain(IDENTITY, over_disorder(numerator * volume ** (n - 1))) as line:
+        line.tends_to(over_disorder(numerator / volume), limit=(n, 0), by="at n = 0 that power divides")
 
 spins, teacher_spins = IndexedBase("sigma"), IndexedBase("tau")
 weight, teacher_weight = sqrt(Q / N) * spins[site], teacher_spins[site] / sqrt(N)
@@ -59,15 +67,15 @@ with paper.given("N in {2, 3}"):
 
 
 def X(pattern):
-    return sqrt(Q) * over_sites(sigma(J_1, site) * xi(s, pattern, site)) / sqrt(N)
+    return named("x", sqrt(Q) * over_sites(sigma(J_1, site) * xi(s, pattern, site)) / sqrt(N), pattern)
 
 
 def Y(pattern):
-    return over_sites(tau(site) * xi(s, pattern, site)) / sqrt(N)
+    return named("y", over_sites(tau(site) * xi(s, pattern, site)) / sqrt(N), pattern)
 
 
 def overlap(first, second):
-    return over_sites(xi(s, first, site) * xi(s, second, site))
+    return named("K", over_sites(xi(s, first, site) * xi(s, second, site)), first, second)
 
 
 def replicated(term):
@@ -85,17 +93,21 @@ trio = distinct(mu, rho) * distinct(nu, rho) * overlap(mu, rho) * overlap(nu, rh
 with (
     closure,
     continuation,
-    paper.given(over=[{N: SIZE, p: 3, Q: LENGTH, n: replicas} for replicas in (2, 3)]),
+    paper.given(over=[{N: SIZE, p: 3, Q: LENGTH, n: replicas} for replicas in (1, 2, 3)]),
 ):
     for label, name, term in (
         ("34", "A", mean(distinct(mu, nu) * overlap(mu, nu) * one * two, mu, nu)),
         ("35", "P", mean(one)),
-        ("36", "B", mean(distinct(mu, nu) * quartet / N * one * two, mu, nu)),
+        (
+            reconstructed("36"),
+            "B",
+            mean(distinct(mu, nu) * named("K_4", quartet, mu, nu) / N * one * two, mu, nu),
+        ),
         ("37", "C", mean(trio / N * one * two * X(rho), mu, nu, rho)),
     ):
         paper.claim(
             label,
             shell_average(name)(n),
             replicated(term),
-            by="two and three replicas of a small system, integrated against polynomials in the fields",
+            by="one to three replicas of a small system, integrated against polynomials in the fields",
         )

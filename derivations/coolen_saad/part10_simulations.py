@@ -1,24 +1,26 @@
 """The theory against perceptrons that learn from ±1 inputs, from Q = 1 and R = 0, and the paper's figures."""
 
+from citing import reconstructed
+from families import family
 from sympy import Abs, Ge, Rational, Tuple, acos, erfc, oo, pi, sqrt
 
-from stepcheck import gaussian
+from stepcheck import gaussian, named
 
-from . import N, Q, R, alpha, eta, m, paper, t, y
+from . import N, Q, R, added, alpha, eta, m, paper, section, t, y
 from .finite_size import first_order
 from .notation import c, cases
 from .part05_closure import closure, continuation
 from .part06_summary import Q_0, R_0, hebb_D, hebb_Q, hebb_R, o, poisson_mean, symmetry, uses
 from .part09_complete_sets import plain_Q
-from .samplers import disagreement, learning_runs, solved
+from .samplers import adatron_kurtosis, disagreement, hebb_kurtosis, learning_runs, solved
 
-paper.section("Simulations")
+section("Simulations", within="3.1")
 runs = paper.symbols("runs")
 paper.simulate(
     "43",
     acos(R / sqrt(Q)) / pi,
     disagreement,
-    at=cases((N, Q, R), (16, 2, "-3/4")),
+    at=family(3, {N: [8, 12, 16], Q: (1.2, 3), R: (-1, 0.8)}),
     bias=0,
     by="E_g with ±1 inputs; averaged over the orientation of B and J, it has no bias at any N",
 )
@@ -35,10 +37,10 @@ def with_error(length, overlap):
 for rule in ("hebb", "perceptron", "adatron"):
     curves = [value(eta, t) for value in solved(rule, "online", 3)]
     paper.simulate(
-        "67",
+        reconstructed("67"),
         started(with_error(plain_Q, hebb_R), 1) if rule == "hebb" else curves,
         learning_runs(rule, "online", 3),
-        at=cases((N, eta, t, runs), (500, "6/5", "5/2", 256)),
+        at=family(3, {N: [400], eta: (0.6, 1.4), t: (1.5, 3), runs: [128]}),
         bias=[2 * Abs(first_order(rule)(index, eta, t)) / N for index in range(3)],
         resolution=0.05,
         by=f"Q, R and E_g of the on-line {rule} rule at α = ∞; the bias is twice the computed term in 1/N",
@@ -58,7 +60,10 @@ HEBB_BIAS = [
     c * eta * t / (2 * N),
     *[(1 + 1 / t + 1 / alpha) / (2 * N)] * 2,
 ]
-FINITE = cases((N, alpha, eta, t, runs), (1000, "3/2", "4/5", "7/4", 256))
+FINITE = [
+    case | {N: 600, alpha: load, runs: 160}
+    for case, load in zip(family(3, {eta: (0.5, 1), t: (0.8, 1.6)}), (Rational(3, 2), 2, 3), strict=True)
+]
 SOLVER = (Rational(2, 1000) * hebb_Q, Rational(2, 1000) * hebb_R, Rational(5, 10**4), Rational(5, 1000))
 for mode, online, error, exact in (
     ("online", 1, poisson_mean(training_error(m)), 3),
@@ -66,7 +71,7 @@ for mode, online, error, exact in (
 ):
     paper.simulate(
         "43",
-        started(Tuple(*with_error(hebb_Q, hebb_R), error), online),
+        Tuple(*started(with_error(hebb_Q, hebb_R), online), named("E_t", started(error, online))),
         learning_runs("hebb", mode, 4),
         at=FINITE,
         bias=HEBB_BIAS,
@@ -85,14 +90,37 @@ for mode, online, error, exact in (
 
 with closure, continuation, symmetry:
     paper.claim(
-        "after 48",
+        added("after 48", "the theory for on-line Hebb learning"),
         Ge(
             solved("hebb", "online", 4)[3](eta, t, alpha),
             started(poisson_mean(training_error(m)), 1) + Rational(1, 200),
             evaluate=False,
         ),
-        over=cases((alpha, eta, t), (1, 1, 1)),
+        over=cases((alpha, eta, t), (1, 1, 1), ("3/4", "5/4", 1), ("1/2", "4/5", "3/4")),
         by="the theory's on-line E_t is not exact even for Hebb: the gap exceeds the solver's error fivefold",
+    )
+
+section("The fields of Figs. 1 and 2", within="1")
+# On the side y > 0, x is Ry plus η times a Poisson count, whose cumulants are all t/α, plus a Gaussian.
+shift, spread = hebb_R * y + eta * uses, hebb_D + eta**2 * uses
+fourth = shift**4 + 6 * shift**2 * spread + 3 * spread**2 + (4 * shift + eta) * eta**3 * uses
+second, fourth = (
+    named(name, started(2 * gaussian(moment, (y, 0, oo)), 1).subs(eta, 1))
+    for name, moment in (("m_2", shift**2 + spread), ("m_4", fourth))
+)
+for label, load, hebb_time, adatron_time in (("Fig. 1", "1/2", 50, 50), ("Fig. 2", "1/4", 10, 20)):
+    paper.simulate(
+        label,
+        fourth / second**2,
+        hebb_kurtosis,
+        at=cases((N, alpha, t, runs), (600, load, hebb_time, 64), (1200, load, hebb_time, 32)),
+        bias=16 / N,  # twice what is measured at N = 40, where it outweighs the noise
+        by="Hebb: ⟨x⁴⟩/⟨x²⟩² is that of the exact solution, under 2, where a Gaussian has 3",
+    )
+    paper.claim(
+        label,
+        adatron_kurtosis(Rational(load), adatron_time) > Rational(10, 3),
+        by="AdaTron: in simulations it is well above 3",
     )
 
 

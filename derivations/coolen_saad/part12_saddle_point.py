@@ -1,15 +1,15 @@
 """Appendix A.2: the sum over sites factorises, and a saddle point is left."""
 
+from families import family, together
 from sympy import (
     Function,
     I,
     IndexedBase,
+    Integral,
     KroneckerDelta,
     Lambda,
     Product,
     Sum,
-    cos,
-    cosh,
     exp,
     log,
     oo,
@@ -17,15 +17,16 @@ from sympy import (
     sqrt,
 )
 
-from stepcheck import misprint
+from stepcheck import misprint, named
 
-from . import N, Q, R, alpha, i, paper, u, v, x, xprime, y, yprime
-from .notation import cases, integral, normal
+from . import N, Q, R, added, alpha, before, i, paper, section, t, u, v, x, xprime, y, yprime
+from .laws import S, T, replica_sum
+from .notation import STATES, chi, h, integral, normal, trained_states
 from .part05_closure import continuation
-from .part11_disorder import LARGE, WAVES, a, b, intensive_B, intensive_C
-from .replicas import SYSTEM
+from .part06_summary import symmetry
+from .part11_disorder import LARGE, WAVES, a, b, intensive_B, intensive_C, over_fields, x_1, x_2
 
-paper.section("A.2 Saddle-point equations")
+section("A.2 Saddle-point equations")
 n, s_1, s_2, s_3, s = paper.symbols("n s_1 s_2 s_3 s", where="n integer; n >= 1")
 sigma, tau, q_ab, qhat, Qhat, Rhat = map(IndexedBase, ("sigma", "tau", "q", "qhat", "Qhat", "Rhat"))
 
@@ -40,13 +41,16 @@ def over_sites(term):
 
 def global_part(Rhat_of, qhat_of):
     """The terms of Ψ that hold the overlaps and their conjugates."""
-    return I * over_replicas(Qhat[a] + Rhat_of * R / sqrt(Q)) + I * over_replicas(qhat_of * q_ab[a, b], a, b)
+    terms = over_replicas(Qhat[a] + Rhat_of * R / sqrt(Q)) + over_replicas(qhat_of * q_ab[a, b], a, b)
+    return named("Psi_0", I * terms)
 
 
 def site_part(Rhat_of, qhat_of):
     """The exponent at site i."""
     single = Qhat[a] * sigma[a, i] ** 2 + Rhat_of * tau[i] * sigma[a, i]
-    return -I * over_replicas(single) - I * over_replicas(qhat_of * sigma[a, i] * sigma[b, i], a, b)
+    return named(
+        "site", -I * over_replicas(single) - I * over_replicas(qhat_of * sigma[a, i] * sigma[b, i], a, b), i
+    )
 
 
 constraints = over_replicas(
@@ -54,74 +58,111 @@ constraints = over_replicas(
     + Rhat[a] * (N * R / sqrt(Q) - over_sites(tau[i] * sigma[a, i]))
 ) + over_replicas(qhat[a, b] * (N * q_ab[a, b] - over_sites(sigma[a, i] * sigma[b, i])), a, b)
 paper.claim(
-    "before 85",
+    before(85, 7, "the δ functions for the overlaps", "reconstructed"),
     I * constraints,
     N * global_part(Rhat[a], qhat[a, b]) + over_sites(site_part(Rhat[a], qhat[a, b])),
     where="n = 2; N = 3",
     by="the exponent that (13) gives to the constraints is a sum over sites",
 )
 
-h = Function("h")
+f = Function("f")
 paper.claim(
-    "before 85",
-    Sum(exp(h(1, s_1) + h(2, s_2) + h(3, s_3)), (s_1, -1, 1), (s_2, -1, 1), (s_3, -1, 1)),
-    Product(Sum(exp(h(i, s)), (s, -1, 1)), (i, 1, 3)),
-    over=[{h: Lambda((x, y), I * (y**2 / 2 + y / x))}],
+    before(85, 6, "𝒜 as a product over sites"),
+    Sum(exp(f(1, s_1) + f(2, s_2) + f(3, s_3)), (s_1, -1, 1), (s_2, -1, 1), (s_3, -1, 1)),
+    Product(Sum(exp(f(i, s)), (s, -1, 1)), (i, 1, 3)),
     by="so the integral over the weights factorises; here three sites with three values each",
 )
-Psi, L = 1 + log(cosh(x) / 2) - x**2, Function("L")
+
+# Two replicas on their spheres: x is their overlap at right angles to the teacher. The sites give it the
+# weight (1 − x²)^((N − 4)/2), and for a χ linear in the field, α log 𝒟[0, 0] is hx plus a constant.
+weight, intensive = exp(N * (log(1 - x**2) / 2 + h * x)) / (1 - x**2) ** 2, exp(-I * u * x)
 with paper.chain(
-    "before 85",
-    integral(exp(N * Psi) * L(x), x) / integral(exp(N * Psi), x),
-    over=[{L: Lambda(x, cos(x + 1))}],
+    before(85, 4, "𝒜 as an integral of exp(NΨ)"),
+    Integral(weight * intensive, (x, -1, 1)) / Integral(weight, (x, -1, 1)),
+    over=family(3, {h: (-0.6, 0.9), u: (-2, 2)}),
 ) as line:
     line.approx(
-        L(0),
+        intensive.subs(x, (sqrt(1 + 4 * h**2) - 1) / (2 * h)),
         error=1 / N,
         limit=(N, oo),
-        sizes=(8, 16, 32, 64, 128),
-        by="normalised, an integral of exp(NΨ) takes its intensive factor at the saddle, here x = 0",
+        sizes=(16, 32, 64, 128),
+        by="normalised, it takes its intensive factor at the saddle; here over the overlap of two replicas",
     )
 
-# A student that is independent of the training set has P̂ = 0, and then (81) and (83) are elementary.
-Phat = paper.define(
-    "D_0", Lambda((u, v), exp(-(Q * u**2 + 2 * R * u * v + v**2) / 2)), text="(83) with P̂ = 0; ℱ vanishes"
+# With χ = αhxy the integrals (83) and (84) are Gaussian, for any number n of symmetric replicas.
+curvature, gain = (
+    named("c", 1 - 2 * n * R * h - n * T * h**2 - (n * S * h) ** 2),
+    named("m", R + T * h + n * S**2 * h),
 )
+frequency = v + u * gain
+BILINEAR = added("before 85", "𝒟 and ℱ for χ = αhxy")
+D_n = paper.define(
+    "D_n", exp(-(frequency**2) / (2 * curvature) - u**2 * (Q - R**2) / 2) / sqrt(curvature), label=BILINEAR
+)
+mean_y = -I * frequency / curvature
+
+
+def F_n(direction, own):
+    """`own` is 1 for the replica that carries the wave, and 0 for any other."""
+    mean_x = gain * mean_y - I * u * (own * T + S**2)
+    return I * alpha * h * (mean_y if direction == 1 else mean_x) * D_n
+
+
+TWO = together(
+    STATES,
+    family(3, {n: [2], h: (-0.2, 0.13), u: (-1, 1), v: (-1, 1), chi: [Lambda((x, y), alpha * h * x * y)]}),
+)
+with symmetry, paper.given(over=TWO):
+    for factor, closed, text in (
+        (1, D_n, "(83), for two replicas"),
+        (I * alpha * h * y, F_n(1, 1), "(84) with the derivative in x"),
+        (I * alpha * h * sqrt(Q) * x_1, F_n(2, 1), "with that in y, for replica 1"),
+        (I * alpha * h * sqrt(Q) * x_2, F_n(2, 0), "and for replica 2"),
+    ):
+        paper.claim(BILINEAR, over_fields(factor), closed, by=text)
 
 
 def inverse_transform(term, field, teacher):
-    return integral(exp(I * (field * u + teacher * v)) * term * Phat(u, v), u, v) / (2 * pi) ** 2
+    return integral(exp(I * (field * u + teacher * v)) * term.subs(n, 0), u, v) / (2 * pi) ** 2
+
+
+def brackets(field, teacher):
+    """The inverse transforms of those in (81), at n = 0, where 𝒟[0, 0] = 1."""
+    return [
+        named(
+            f"{name}_{direction}",
+            inverse_transform(F_n(direction, own) / alpha + own * wave * D_n, field, teacher),
+            field,
+            teacher,
+        )
+        for direction, wave in ((1, u), (2, v))
+        for name, own in (("Ghat", 1), ("Gbar", 0))
+    ]
 
 
 def joint(field, teacher):
-    return normal(teacher) * normal(field, R * teacher, Q - R**2)
+    return named("P", normal(teacher) * normal(field, (R + t / alpha) * teacher, Q - R**2), field, teacher)
 
 
-def elementary_L(first, second):
-    """(81) with P̂ = 0, over 𝒟𝒟′."""
-    return (
-        -Q * first[0] * second[0] - R * (first[0] * second[1] + second[0] * first[1]) - first[1] * second[1]
-    )
-
-
-fresh_green = (
-    joint(x, y) * joint(xprime, yprime) * (y * yprime + (x - R * y) * (xprime - R * yprime) / (Q - R**2))
+# Batch learning with G = y has that χ at its saddle, and needs no replicas. The overlap ξ·ξ′ acts through the
+# weights, and through the term (t/p) y′ ξ·ξ′ in x and its like in x′; integrating by parts in it gives 𝒜.
+score, score_p = (
+    (field - (R + t / alpha) * teacher) / (Q - R**2) for field, teacher in ((x, y), (xprime, yprime))
 )
-
-
-POINT = cases((Q, R, x, y, xprime, yprime), ("3/2", "3/7", "1/3", "6/5", "-3/4", "-2/3"))
-with continuation, paper.given(over=POINT):
-    slip = misprint(y, should_be=yprime)
+exact = y * yprime + (Q - R**2) * score * score_p + t / alpha * (yprime * score + y * score_p)
+TRAINED = together(
+    [case | {h: (t / (alpha * T)).subs(case)} for case in trained_states(3)],
+    family(3, dict.fromkeys((x, y, xprime, yprime), (-1.3, 1.3))),
+)
+with symmetry, continuation, paper.given(over=TRAINED):
+    slip = misprint(y, should_be=yprime, slip="yŷ′ in the phase")
     paper.claim(
         "85",
-        fresh_green,
-        elementary_L(
-            [inverse_transform(wave, x, y) for wave in (u, v)],
-            [inverse_transform(wave, xprime, slip) for wave in (u, v)],
-        ),
-        by="for P̂ = 0, against 𝒜 of Gaussian fields; ŷ′ belongs with y′, here and in the two displays before",
+        joint(x, y) * joint(xprime, yprime) * named("Atilde", exact),
+        replica_sum(0, brackets(x, y), brackets(xprime, slip)),
+        by="against the exact 𝒜 of a trained student; ŷ′ belongs with y′, here and in two displays before",
     )
-    paper.claim("86", joint(x, y), inverse_transform(1, x, y), by="for P̂ = 0")
+    paper.claim("86", joint(x, y), inverse_transform(D_n, x, y), by="against its exact P")
 
 shifted = (sqrt(Q) * Rhat[a], qhat[a, b] - Qhat[a] * KroneckerDelta(a, b))
 with paper.given("n in {2, 3}"):
@@ -143,8 +184,11 @@ with paper.given("n in {2, 3}"):
 paper.assume(
     "88", "the overlaps of the replicas are distributed like those of two students with one training set"
 )
-with paper.given(over=[SYSTEM | WAVES]):
-    for name, intensive in (("ℬ", intensive_B), ("𝒞", intensive_C(alpha * N))):
+with paper.given(over=WAVES):
+    for name, intensive in (
+        ("ℬ", named("Bcal", intensive_B, N)),
+        ("𝒞", named("Ccal", intensive_C(alpha * N), N)),
+    ):
         with paper.chain("89", intensive) as line:
             line.approx(
                 intensive.subs(N, N / 2) / 2,

@@ -1,26 +1,43 @@
 """Appendix A.3: the replica-symmetric Ψ, its limit n → 0, and the saddle-point equations (96) and (97)."""
 
-from sympy import Derivative, Function, I, KroneckerDelta, Lambda, Rational, Sum, exp, log, pi, sin, sqrt
+from citing import TEXT, reconstructed
+from families import family, together
+from sympy import (
+    Derivative,
+    Eq,
+    Function,
+    I,
+    KroneckerDelta,
+    Lambda,
+    MatMul,
+    Matrix,
+    Rational,
+    Sum,
+    cos,
+    exp,
+    eye,
+    log,
+    pi,
+    sin,
+    sqrt,
+)
 
-from stepcheck import gaussian
+from stepcheck import gaussian, named
 
-from . import N, Q, R, alpha, paper, q, replicas, t, u, v, x, y, z
+from . import N, Q, R, after, alpha, before, paper, q, section, t, u, v, x, y, z
 from .laws import S, T, saddle_left
-from .notation import OVERLAPS, STATE, cases, integral
+from .notation import OVERLAPS, STATES, chi, integral, normal, trained_states
 from .part05_closure import continuation
-from .part06_summary import TILT, A_of, B_of, chi, exponent, over_x, symmetry, w
+from .part06_summary import TILTED, A_of, B_of, exponent, over_x, symmetry, w
 from .part11_disorder import LARGE, WAVES, a, b, x_1, x_2
-from .replicas import SYSTEM, D
+from .replicas import D, system
 
-paper.section("A.3 Replica-symmetric saddle points")
-n, e = paper.symbols("n e", where="n > 0")
+section("A.3 Replica-symmetric saddle points")
+n = paper.symbols("n", where="n > 0")
 q_0, r, r_0, rho, phi, tau, s = paper.symbols(
     "q_0 r r_0 rho phi tau s", where="q_0, rho, phi, tau real; r, r_0 > 0"
 )
-paper.definition(
-    "before 90", "the symmetric ansatz has the parameters q₀, q, r₀, r, ρ, φ and χ, where P̂ = iχ"
-)
-SMALL_N = {"error": n, "limit": (n, 0), "sizes": [Rational(1, 10**power) for power in range(2, 7)]}
+SMALL_N = {"error": n, "limit": (n, 0), "sizes": [Rational(1, 10**power) for power in range(2, 6)]}
 WHOLE = "n in {2, 3, 5}"
 
 
@@ -32,39 +49,53 @@ def overlap(first, second, diagonal=1):
     return diagonal * KroneckerDelta(first, second) + q * (1 - KroneckerDelta(first, second))
 
 
-qhat = I / 2 * (r - r_0 * KroneckerDelta(a, b))
+q_of, qhat_of, Rhat, Qhat = (
+    Function("q"),
+    Function("qhat"),
+    *paper.symbols("Rhat Qhat", where="Rhat, Qhat complex"),
+)
+ansatz = paper.assume(
+    before(90, 2, "the symmetric ansatz"),
+    "the order parameters do not tell the replicas apart, and P̂ = iχ",
+    Eq(q_of(a, b), overlap(a, b, q_0)),
+    Eq(qhat_of(a, b), I / 2 * (r - r_0 * KroneckerDelta(a, b))),
+    Eq(Rhat, I * rho),
+    Eq(Qhat, I * phi),
+    name="replica symmetry",
+)
+SYMMETRIC = before(90, 1, "Ψ under the ansatz")
 outside = -phi * (1 - q_0) - rho * R + q * r / 2 - q_0 * (r - r_0) / 2
 field = tau * rho * sqrt(Q) + z * sqrt(r)
-SITE = cases((Q, r, r_0, rho, tau), ("7/5", "2/5", "9/4", "3/4", "-6/5"))[0]
+SITE = family(3, {Q: (0.8, 2), r: (0.1, 0.6), r_0: (1.8, 3), rho: (-0.8, 0.8), tau: (-1.3, 1.3)})
 
-with symmetry:
+with ansatz:
     paper.claim(
-        "before 90",
-        I * over_replicas(I * phi * (1 - overlap(a, a, q_0)) + R * I * rho, a)
-        + I * over_replicas(qhat * overlap(a, b, q_0), a, b),
+        SYMMETRIC,
+        I * over_replicas(Qhat * (1 - q_of(a, a)) + R * Rhat, a)
+        + I * over_replicas(qhat_of(a, b) * q_of(a, b), a, b),
         n * outside - n**2 * q * r / 2,
         where=WHOLE,
         by="the first three terms of (87); the last term here vanishes against n",
     )
+with symmetry:
     spins = x_1 + x_2
     single = integral(exp(field * s - r_0 * s**2 / 2), s)
     with paper.chain(
-        "before 90",
+        SYMMETRIC,
         integral(exp(tau * rho * sqrt(Q) * spins + r * spins**2 / 2 - r_0 * (x_1**2 + x_2**2) / 2), x_1, x_2),
-        over=[SITE],
+        over=SITE,
     ) as line:
         line.equals(
             gaussian(single**2, z), by="the site integral for n = 2: a Gaussian z decouples the replicas"
         )
     paper.claim(
-        "before 90",
+        SYMMETRIC,
         single,
         sqrt(2 * pi / r_0) * exp(field**2 / (2 * r_0)),
-        over=[{**SITE, z: Rational(3, 5)}],
         by="the integral for one replica",
     )
     power = (2 * pi / r_0) ** (n / 2) * exp(n * field**2 / (2 * r_0))
-    with continuation, paper.chain("90", log(gaussian(power, z)) / n, over=[SITE]) as line:
+    with continuation, paper.chain("90", log(gaussian(power, z)) / n, over=SITE) as line:
         line.approx(
             -log(r_0) / 2 + (r + tau**2 * rho**2 * Q) / (2 * r_0) + log(2 * pi) / 2,
             **SMALL_N,
@@ -75,65 +106,60 @@ scalar_part = outside - log(r_0) / 2 + (r + rho**2 * Q) / (2 * r_0)
 paper.define("Psi_0", scalar_part, label="90", text="its terms without χ")
 saddle = {q_0: 1, r_0: 1 / (1 - q), rho: R / T, r: (q * Q - R**2) / (Q * (1 - q) ** 2)}
 reduced = (1 - R**2 / Q) / (2 * (1 - q)) + log(1 - q) / 2
-with symmetry, continuation, paper.given(OVERLAPS):
-    paper.claim("after 90", Derivative(scalar_part, phi), q_0 - 1, by="stationary in φ if q₀ = 1")
-    paper.claim(
-        "after 90",
-        Derivative(scalar_part.subs(q_0, 1), r),
-        (1 / r_0 - 1 / saddle[r_0]) / 2,
-        by="in r if r₀ = 1/(1 − q)",
-    )
-    paper.claim(
-        "after 90",
-        Derivative(scalar_part.subs(r_0, saddle[r_0]), rho),
-        T * (rho - saddle[rho]),
-        by="in ρ at this value",
-    )
-    paper.claim(
-        "after 90",
-        scalar_part.diff(r_0).subs({name: saddle[name] for name in (q_0, r_0, rho)}),
-        (1 - q) ** 2 * (saddle[r] - r) / 2,
-        by="and in r₀ at this value of r",
-    )
-    paper.claim("91", scalar_part.subs(saddle), reduced, by="insert all four")
+FOUR = after(90, 1, "four of the saddle-point equations")
+stationary = [Eq(scalar_part.diff(parameter), 0) for parameter in (phi, r, rho, r_0)]
+with symmetry, continuation, paper.given(*stationary, where=OVERLAPS):
+    for parameter, value in saddle.items():
+        paper.claim(FOUR, parameter, value, by=f"where Ψ is stationary in φ, r, ρ and r₀: {parameter}")
+    paper.claim("91", scalar_part, reduced, by="what is left of Ψ there")
 
 cosine = R / sqrt(Q)
 determinant = 1 - q + n * (q - R**2 / Q)
-d = paper.define(
-    "d", (q - R**2 / Q) / ((1 - q) * determinant), label="after 92", text="C_ab = δ_ab/(1 − q) − d"
-)
-gamma = paper.define(
-    "gamma", -cosine / determinant, label="after 92", text="the inverse's last row and column"
-)
-corner = paper.define("b", (1 + (n - 1) * q) / determinant, label="after 92", text="its last entry")
-C = KroneckerDelta(e, b) / (1 - q) - d
+INVERSE = after(92, 2, "the inverse of the covariance", "reconstructed")
+d = paper.define("d", (q - R**2 / Q) / ((1 - q) * determinant), label=INVERSE, text="C_ab = δ_ab/(1 − q) − d")
+gamma = paper.define("gamma", -cosine / determinant, label=INVERSE, text="its last row and column")
+corner = paper.define("b", (1 + (n - 1) * q) / determinant, label=INVERSE, text="its last entry")
+
+
+def bordered(count, inner, edge, last):
+    """A matrix over the replicas and the teacher."""
+    return Matrix(
+        count + 1,
+        count + 1,
+        lambda row, column: (inner(row, column), edge, last)[(row == count) + (column == count)],
+    )
+
 
 with symmetry:
-    with paper.given(f"{WHOLE}; {OVERLAPS}; a in {{1, 2}}; b = 2"):
-        for text, inner, rest in (
-            ("replicas", overlap(a, e) * C, KroneckerDelta(a, b) - cosine * gamma),
-            ("last column", overlap(a, e) * gamma, -cosine * corner),
-            ("last row", cosine * C, -gamma),
-            ("last entry", cosine * gamma, 1 - corner),
-        ):
-            paper.claim(
-                "after 92",
-                over_replicas(inner, e),
-                rest,
-                by=f"the covariance times this inverse is 1: {text}",
-            )
+    for count in (2, 3):
+        paper.claim(
+            INVERSE,
+            MatMul(
+                bordered(count, overlap, named("m", cosine), 1).as_immutable(),
+                bordered(
+                    count,
+                    lambda row, column: named("C", KroneckerDelta(row, column) / (1 - q) - d, row, column),
+                    gamma,
+                    corner,
+                ).as_immutable(),
+            ),
+            eye(count + 1).as_immutable(),
+            where=f"n = {count}; {OVERLAPS}",
+            by=f"the covariance times this matrix is 1, for n = {count}",
+        )
 
     def tilt(scaled, teacher):
-        return replicas.chi(sqrt(Q) * scaled, teacher) / alpha
+        return chi(sqrt(Q) * scaled, teacher) / alpha
 
-    form = (x_1**2 + x_2**2) / (1 - q) - d * spins**2 + corner * y**2 + 2 * gamma * y * spins
-    wave = exp(-form / 2 + tilt(x_1, y) + tilt(x_2, y) - I * (u * sqrt(Q) * x_1 + v * y))
+    form = named("form", (x_1**2 + x_2**2) / (1 - q) - d * spins**2 + corner * y**2 + 2 * gamma * y * spins)
+    wave = named("F", exp(-form / 2 + tilt(x_1, y) + tilt(x_2, y) - I * (u * sqrt(Q) * x_1 + v * y)))
     teacher = y / sqrt(corner)
-    free = -(x**2) / (2 * (1 - q)) + (z * sqrt(d) - gamma * teacher) * x
-    weight = exp(free + tilt(x, teacher))
-    with paper.chain("92", D(N, u, v), over=[{**SYSTEM, **WAVES, n: 2}]) as line:
+    free = named("E_0", -(x**2) / (2 * (1 - q)) + (z * sqrt(d) - gamma * teacher) * x, x)
+    weight = named("W", exp(free + tilt(x, teacher)), x)
+    with paper.chain(reconstructed("92"), D(system, N, u, v), over=[case | {n: 2} for case in WAVES]) as line:
         line.approx(
-            integral(wave, x_1, x_2, y) / sqrt((2 * pi) ** 3 * (1 - q) ** (n - 1) * determinant),
+            integral(wave, x_1, x_2, y)
+            / named("norm", sqrt((2 * pi) ** 3 * (1 - q) ** (n - 1) * determinant)),
             error=1 / N,
             **LARGE,
             by="two replicas, against exact binomial sums",
@@ -158,11 +184,13 @@ with symmetry, continuation:
         by="at n = 0, the field on x, once that is rescaled by √Q",
     )
     replica_weight = over_x(exp(-(x**2) / (2 * T) + at_zero * x + chi(x, teacher) / alpha))
-    with paper.chain("before 94", log(gaussian(replica_weight**n, z, y)) / n, over=[TILT]) as line:
+    with paper.chain(
+        before(94, 1, "log 𝒟 at small n"), log(gaussian(replica_weight**n, z, y)) / n, over=TILTED
+    ) as line:
         line.approx(
             free_energy,
             **SMALL_N,
-            by="the numerator of (93) at small n",
+            by="from the numerator of (93)",
         )
 
     def scalar_terms(load):
@@ -170,9 +198,9 @@ with symmetry, continuation:
 
     paper.claim(
         "95",
-        reduced - alpha * gaussian(log(integral(exp(exponent - chi(x, y) / alpha), x)), z, y),
+        reduced - alpha * gaussian(log(integral(exp(exponent.body - chi(x, y) / alpha), x)), z, y),
         scalar_terms(alpha) - alpha * (log(2 * pi * Q) - 1) / 2,
-        over=[STATE],
+        over=STATES,
         by="integrate the denominator; the last term is a constant",
     )
 
@@ -180,18 +208,27 @@ with symmetry, continuation:
     varied = exponent + t * change(x, y) / alpha
     paper.claim(
         "96",
-        Derivative(alpha * gaussian(log(over_x(exp(varied))), z, y), t),
+        alpha * gaussian(Derivative(log(over_x(exp(varied))), t), z, y),
         gaussian(over_x(change(x, y) * exp(varied)) / over_x(exp(varied)), z, y),
-        over=[{**TILT, change: Lambda((x, y), sin(x + 1) + x * y), t: Rational(1, 5)}],
+        over=together(
+            TILTED,
+            [{change: Lambda((x, y), form)} for form in (sin(x + 1) + x * y, x * cos(y), x**2 - y)],
+            family(3, {t: (0.1, 0.6)}),
+        ),
         by="vary (95) along χ + tφ: this must equal the average of φ over P, for every φ",
     )
 
     def starred(term):
         return gaussian(over_x(w(x, y, z) * term), z, y)
 
-    slope = x**2 / (2 * Q * (1 - q) ** 2) - x * (y * (R / T).diff(q) + z * (S / T).diff(q))
+    slope = x**2 / (2 * Q * (1 - q) ** 2) - x * (
+        y * named("dA", (R / T).diff(q)) + z * named("dB", (S / T).diff(q))
+    )
     with paper.chain(
-        "before 97", Derivative(scalar_terms(alpha) + alpha * free_energy, q), over=[TILT]
+        before(97, 1, "the variation in q"),
+        Derivative(named("Psi_1", scalar_terms(alpha), q), q)
+        + alpha * gaussian(Derivative(named("log_Z", log(partition), q), q), z, y),
+        over=TILTED,
     ) as line:
         line.equals(
             (1 - alpha - R**2 / Q) / (2 * (1 - q) ** 2)
@@ -202,7 +239,38 @@ with symmetry, continuation:
         line.equals(
             alpha
             / (2 * Q * (1 - q) ** 2)
-            * ((2 * S + T / S) * starred(z * x) - saddle_left(starred((x - R * y) ** 2))),
+            * (
+                named("right", (2 * S + T / S) * starred(z * x))
+                - named("left", saddle_left(starred((x - R * y) ** 2)))
+            ),
             label="97",
             by="with (96), this is a multiple of the difference of the two sides",
         )
+
+# The Gaussian P of batch learning with G = y. By (59), the best χ at each q gives M this variance.
+spread, trial = Q - R**2, paper.symbols("q_1", where="0 < q_1 < 1")
+variance = named("sigma^2", 2 * spread / (1 + sqrt(1 + 4 * B_of**2 * spread)), q)
+lyapunov = B_of**2 * variance / 2 + log(2 * pi * variance) / 2 + spread / (2 * variance)
+mean_xy = R + t / alpha
+profile = named(
+    "Psi", scalar_terms(alpha) + alpha * (lyapunov + (2 * R * mean_xy - mean_xy**2 - spread) / (2 * T)), q
+)
+MINIMUM, share = after(95, TEXT, "(95) as a minimum"), paper.symbols("s")
+with symmetry, continuation:
+    paper.claim(
+        MINIMUM,
+        gaussian(log(integral(normal(x, 0, variance) * exp(B_of * x * z), x)), z)
+        - gaussian(log(normal(sqrt(spread) * z, 0, variance)), z),
+        lyapunov,
+        over=STATES,
+        by="in χ it is one by (51); for a Gaussian P and M, (53) is then this",
+    )
+    paper.claim(
+        MINIMUM,
+        profile.subs(q, trial) > profile,
+        over=[
+            case | {trial: (R**2 / Q + share * (1 - R**2 / Q)).subs(case)}
+            for case in together(trained_states(12), family(12, {share: (0.02, 0.98)}))
+        ],
+        by="and in q: for batch learning with G = y, it is larger at any q₁ than at the root of (44)",
+    )

@@ -5,7 +5,7 @@ from math import inf
 
 import numpy as np
 
-from stepcheck import computed
+from stepcheck import Estimate, computed
 
 from .lookup import remembered
 
@@ -52,3 +52,41 @@ def disagreement(rng, N, Q, R):
     frames = np.linalg.qr(rng.standard_normal((64, N, 2)))[0]
     y, z = np.moveaxis(rng.choice((-1.0, 1.0), (64, 2000, N)) @ frames, -1, 0)
     return ((R * y + (Q - R**2) ** 0.5 * z) * y < 0).mean(axis=1)
+
+
+def step_of_trained_student(rng, N, runs, Q, R, q, alpha, t, g, h, eta, u, v):
+    """N times the mean change of ⟨cos(ux + vy)⟩ in one on-line step with G = tanh y − gx + h, for each set.
+
+    The student has learnt that very set for a time t, in batch and with G = y.
+    """
+    p, results = round(alpha * N), []
+    teacher, other = np.linalg.qr(rng.standard_normal((N, 2)))[0].T
+    for _ in range(runs):
+        patterns = rng.choice((-1.0, 1.0), (p, N))
+        y = patterns @ teacher
+        x = patterns @ ((R - t) * teacher + (Q * (1 - q)) ** 0.5 * other + t / p * y @ patterns)
+        shifts = patterns @ patterns.T * (eta / N * (np.tanh(y) - g * x + h))
+        phase = u * x + v * y
+        # Single precision is several times quicker, and loses far less than the noise.
+        later = np.cos(phase[:, None] + u * shifts, dtype=np.float32).mean(dtype=float)
+        results.append(N * (later - np.cos(phase).mean()))
+    return results
+
+
+def _kurtoses(rule, N, alpha, t, runs, seed):
+    from stepcheck.models import learning
+
+    x = learning.simulate(rule, N=N, alpha=alpha, eta=1, times=[t], runs=runs, seed=seed, fields=True).x[:, 0]
+    return (x**4).mean(axis=1) / (x**2).mean(axis=1) ** 2
+
+
+def hebb_kurtosis(rng, N, alpha, t, runs):
+    """⟨x⁴⟩/⟨x²⟩² over the training set, after on-line learning with η = 1."""
+    return _kurtoses("hebb", N, alpha, t, runs, int(rng.integers(2**32)))
+
+
+@computed
+def adatron_kurtosis(alpha, t):
+    """The same from 16 runs at N = 1000, with six standard errors for its bound."""
+    found = _kurtoses("adatron", 1000, float(alpha), float(t), 16, seed=0)
+    return Estimate(found.mean(), 6 * found.std(ddof=1) / 4)

@@ -1,4 +1,4 @@
-"""Committees of finite size: small ones by brute force, and larger ones by the exact recursion."""
+"""Committees of finite size: small ones by brute force, and larger ones by `committee.finite_size`."""
 
 import math
 from collections import Counter
@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cache
 from itertools import combinations, product
 
+import numpy as np
 from sympy import I
 
 from stepcheck import Estimate, computed
@@ -19,6 +20,7 @@ WEIGHTS = [
 ]
 # The finite-size recursion is a converged trapezoid rule; tests/ holds it to this against finer grids.
 RECURSION_ERROR = 1e-10
+EXTRAPOLATED_FROM = (11, 21, 41)
 
 
 def spins_of(number, length=INPUTS):
@@ -202,18 +204,45 @@ def D_cos_sin(A, B):
 
 
 @computed
-def finite_committee(p, *sizes_and_overlaps):
-    """The recursion (A.6)-(A.8) before any limit, at (K_1, ..., K_L, ζ_1, ..., ζ_L)."""
+def chance_of_majorities(K, first, second, c, e, g):
+    """For K independent pairs of spins with the means e and g and the correlation c, state by state."""
+    return sum(
+        math.prod(Fraction(1 + s * e + t * g + s * t * c) / 4 for s, t in pairs)
+        for pairs in product(product(SPINS, repeat=2), repeat=K)
+        if first * sum(s for s, _ in pairs) > 0 and second * sum(t for _, t in pairs) > 0
+    )
+
+
+def _finite_size(N, K, zeta, flips):
     from stepcheck.models import committee
 
-    depth = len(sizes_and_overlaps) // 2
-    K, zeta = sizes_and_overlaps[:depth], [float(z) for z in sizes_and_overlaps[depth:]]
-    return Estimate(committee.finite_size(math.inf, K, zeta, float(p)), RECURSION_ERROR)
+    return committee.finite_size(N, K, zeta, flips)
 
 
 @computed
-def finite_size_prediction(N, P, *K):
-    """The same with all ζ = 1, corrected for inputs that are ±1 and exactly P apart."""
-    from stepcheck.models import committee
+def finite_committee(p, *sizes_and_overlaps):
+    """The exact discrepancy for Gaussian inputs, at (K_1, ..., K_L, ζ_1, ..., ζ_L)."""
+    depth = len(sizes_and_overlaps) // 2
+    K, zeta = sizes_and_overlaps[:depth], [float(z) for z in sizes_and_overlaps[depth:]]
+    return Estimate(_finite_size(math.inf, K, zeta, float(p)), RECURSION_ERROR)
 
-    return Estimate(committee.finite_size(N, K, [1] * len(K), P), RECURSION_ERROR)
+
+@cache
+def _extrapolated(p, depth):
+    """The discrepancy at all ζ = 1 and K = ∞, from finite committees alone: a parabola in 1/K, and a line."""
+    values = [_finite_size(math.inf, [K] * depth, [1] * depth, p) for K in EXTRAPOLATED_FROM]
+    inverses = [1 / K for K in EXTRAPOLATED_FROM]
+    return np.polyfit(inverses, values, 2)[-1], np.polyfit(inverses[1:], values[1:], 1)[-1]
+
+
+@computed
+def finite_size_gap(N, P, *K):
+    """How far ±1 inputs and a committee of this size lie from the limit. It makes no use of (6)."""
+    return Fraction(_finite_size(N, K, [1] * len(K), P) - _extrapolated(P / N, len(K))[0])
+
+
+@computed
+def extrapolation_error(N, P, depth):
+    """What the last order of the extrapolation changed, which exceeds what the next would."""
+    parabola, line = _extrapolated(P / N, depth)
+    return Fraction(abs(parabola - line))

@@ -1,6 +1,6 @@
 """Formulas that several parts use. Each is recorded as a definition where the paper makes it."""
 
-from sympy import Heaviside, I, Rational, Sum, acos, binomial, erfc, pi, sqrt, symbols
+from sympy import Heaviside, I, Rational, Sum, acos, binomial, erfc, exp, pi, sqrt, symbols
 
 from stepcheck import named
 
@@ -13,6 +13,14 @@ beta = named("beta", rho / sqrt(4 * p * (1 - p)))
 
 def psi(x):
     return named("psi", acos(1 - 2 * x) / pi, x)
+
+
+def iterated(times):
+    """The discrepancy of a tree with one hidden layer fewer."""
+    value = p
+    for _ in range(times):
+        value = psi(value)
+    return value
 
 
 def gamma_of(layer, zeta=ZETA):
@@ -52,6 +60,14 @@ def D(cosines, sines):
     wave = binomial(cosines, j) * binomial(sines, k) * (-1) ** k
     total = Sum(wave * Heaviside(cosines + sines - 2 * j - 2 * k), (j, 0, cosines), (k, 0, sines))
     return named("D", Rational(1, 2) ** (cosines + sines) * (-I) ** sines * total, cosines, sines)
+
+
+def measure(integrand, hat, top, suffix=""):
+    """∫D(η, η̂) of waves with odd frequencies up to `top`: η is then odd, and η̂ needs top + 1 values."""
+    j, k = symbols(f"j{suffix}_D k{suffix}_D")
+    node = pi * j / (top + 1)
+    weight = named("w_D", Sum(exp(-I * (2 * k + 1) * node), (k, 0, (top - 1) / 2)) / (top + 1), j)
+    return Sum(weight * integrand.subs(hat, node), (j, 0, top))
 
 
 def a_closed(m, M):

@@ -1,5 +1,7 @@
 """Section 2: the machine, the scaling of its overlaps, and the main result."""
 
+from citing import TEXT
+from families import family
 from sympy import (
     Eq,
     Integral,
@@ -24,11 +26,11 @@ from sympy import (
 
 from stepcheck import gaussian, misprint
 
-from . import p, paper, zeta_1, zeta_2
+from . import added, after, before, p, paper, section, zeta_1, zeta_2, zeta_3
 from .machines import discrepancy_on_axes, finite_committee, inputs_at_distance, pairs_inside_groups
 from .notation import G, discrepancy, gamma_of, mixed, psi, rho
 
-paper.section("2. The average discrepancy")
+section("2. The average discrepancy")
 
 alpha, x, y, j = paper.symbols("alpha x y j")
 K, K_1, K_2 = paper.symbols("K K_1 K_2", where="K, K_1, K_2 integer; K >= 2; K_1 >= 2; K_2 >= 2")
@@ -58,13 +60,15 @@ paper.claim(
 
 gram = Matrix(3, 3, lambda row, column: 1 if row == column else c)
 paper.claim(
-    "after 2",
+    added("after 2", "the ring open to a third vector"),
     gram.det() / gram[:2, :2].det(),
-    misprint(1 - c**2, should_be=(1 - c) * (1 + 2 * c) / (1 + c)),
-    by="the ring open to a third vector is narrower than sin α, with c = cos α",
+    (1 - c) * (1 + 2 * c) / (1 + c),
+    by="its squared radius, with c = cos α, is less than the sin² α of the second vector's ring",
 )
 heuristic = paper.assume(
-    "after 2", "the angle between K equiangular vectors has the weight sin^z α", name="the weight sin^z α"
+    after(2, TEXT, "the argument for the scaling"),
+    "the angle between K equiangular vectors has the weight sin^z α",
+    name="the weight sin^z α",
 )
 
 
@@ -77,24 +81,33 @@ def mean_overlap(z):
 
 
 with heuristic:
-    with paper.chain("after 2", average(cos(alpha))) as line:
-        line.equals(mean_overlap(z), by="the mean overlap")
+    with paper.chain(after(2, 1, "the mean overlap"), average(cos(alpha))) as line:
+        line.equals(mean_overlap(z), by="two Beta integrals")
         line.approx(sqrt(2 / (pi * z)), error=1 / z, limit=(z, oo), by="for large z")
-    with paper.chain("after 2", mean_overlap(z)) as line:
+    with paper.chain(added("after 2", "the mean overlap"), mean_overlap(z)) as line:
         line.approx(
             sqrt(2 / (pi * z)) * (1 - 3 / (4 * z)),
             error=z ** Rational(-5, 2),
             limit=(z, oo),
-            by="the next term, which the paper leaves out",
+            by="its next term",
         )
-    with paper.chain("after 2", average(cos(alpha) ** 2) - mean_overlap(z) ** 2) as line:
-        line.equals(1 / (z + 2) - mean_overlap(z) ** 2, by="the variance")
-        line.approx((pi - 2) / (pi * z) + (3 / pi - 2) / z**2, error=z**-3, limit=(z, oo), by="for large z")
-    paper.note(
-        "after 2", "the variance's printed remainder O(1/z) is as large as the term kept; it is O(1/z²)"
-    )
+    VARIANCE = after(2, 2, "the variance of the overlap")
+    with paper.chain(VARIANCE, average(cos(alpha) ** 2) - mean_overlap(z) ** 2) as line:
+        line.equals(1 / (z + 2) - mean_overlap(z) ** 2, by="exactly")
+        line.approx(
+            (pi - 2) / (pi * z) + (3 / pi - 2) / z**2,
+            error=z**-3,
+            limit=(z, oo),
+            by="for large z, with one term more than is printed",
+        )
+    paper.note(VARIANCE, "the printed remainder O(1/z) is as large as the term kept; it is O(1/z²)")
 
-    paper.claim("before 3", Sum(N - j, (j, 2, K)), (K - 1) * (2 * N - K - 2) / 2, by="the exponent z")
+    paper.claim(
+        before(3, TEXT, "the exponent z"),
+        Sum(N - j, (j, 2, K)),
+        (K - 1) * (2 * N - K - 2) / 2,
+        by="an arithmetic series",
+    )
     with paper.chain("3", mean_overlap((K - 1) * (2 * K / kappa - K - 2) / 2)) as line:
         line.approx(
             sqrt(4 * kappa / (pi * (2 - kappa))) / K,
@@ -105,65 +118,69 @@ with heuristic:
 
 inside, pairs = K_2 * binomial(K_1, 2), binomial(K_1 * K_2, 2)
 paper.claim(
-    "after 3",
+    after(3, TEXT, "the number of overlaps within groups"),
     pairs_inside_groups(K_1, K_2),
-    misprint(K_1 * K_2, should_be=inside),
+    misprint(K_1 * K_2, should_be=inside, slip="the pairs within groups"),
     where="K_1 <= 7; K_2 <= 5",
-    by="the number of pairs inside groups",
+    by="by counting them",
 )
 second_overlap = zeta_2 / (K_1 * K_2)
-with paper.chain("after 3", (K_2 * zeta_1 + pairs * second_overlap) / binomial(K_1 * K_2 + 1, 2)) as line:
-    line.approx(
-        second_overlap, error=1 / (K_1**2 * K_2), limit=(K_1, oo), by="the crude mean over two levels"
-    )
-with paper.chain("after 3", (inside * zeta_1 / K_1 + (pairs - inside) * second_overlap) / pairs) as line:
+CRUDE = after(3, 1, "the rough mean over two levels")
+with paper.chain(CRUDE, (K_2 * zeta_1 + pairs * second_overlap) / binomial(K_1 * K_2 + 1, 2)) as line:
+    line.approx(second_overlap, error=1 / (K_1**2 * K_2), limit=(K_1, oo), by="with the printed count")
+with paper.chain(
+    added("after 3", "the mean over two levels"),
+    (inside * zeta_1 / K_1 + (pairs - inside) * second_overlap) / pairs,
+) as line:
     line.approx(
         (zeta_1 + zeta_2) / (K_1 * K_2) - zeta_1 / (K_1**2 * K_2),
         error=K_2**-2,
         limit=(K_2, oo),
-        by="with the right count the mean is still of order 1/K",
+        by="with the right count it is still of order 1/K",
     )
 
 scaling = paper.assume(
     "4", "the overlap of level l is ζ_l/(K₁⋯K_l), with ζ_l of order 1", name="the scaling (4)"
 )
-paper.claim("after 4", Q(k, l), Q(l, k), by="(i) Q is symmetric")
-paper.claim("after 4", Q(k, l) >= q_2, by="(ii) no entry is negative")
-paper.claim("after 4", Q(k, l) >= Min(Q(k, n), Q(l, n)), by="(iii) Q is ultrametric")
+LIST = after(4, TEXT, "the four properties of Q")
+paper.claim(LIST, Q(k, l), Q(l, k), by="(i) Q is symmetric")
+paper.claim(LIST, Q(k, l) >= q_2, by="(ii) no entry is negative")
 paper.claim(
-    "after 4", Q(k, l) <= 1 - (1 - q_1) * (1 - KroneckerDelta(k, l)), by="(iv) the diagonal is largest"
+    LIST,
+    Q(k, l) >= Min(Q(k, n), Q(l, n)),
+    where="k = 0; l in {0, 1, 3}; n in {0, 1, 2, 3, 4, 6}",
+    over=family(3, {q_1: (0.5, 0.95), q_2: (0.05, 0.45)}),
+    by="(iii) Q is ultrametric; up to renumbering, these are all the triples",
 )
-paper.note("after 4", "these need 1 ≥ q₁ ≥ … ≥ q_L ≥ 0, and (ii) is printed with > 0 where ≥ 0 is meant")
+paper.claim(LIST, Q(k, l) <= 1 - (1 - q_1) * (1 - KroneckerDelta(k, l)), by="(iv) the diagonal is largest")
+paper.note(LIST, "these need 1 ≥ q₁ ≥ … ≥ q_L ≥ 0, and (ii) is printed with > 0 where ≥ 0 is meant")
 
 paper.definition(
-    "after 4", "the discrepancy is the chance that flipping P of the N inputs changes the output"
+    after(4, 1, "the discrepancy"), "it is the chance that flipping P of the N inputs changes the output"
 )
 paper.claim(
-    "after 4",
+    after(4, TEXT, "the law of the flipped input"),
     inputs_at_distance(N, P),
     binomial(N, P),
     where="N <= 8; P <= N",
-    by="the law of the flipped input is normalised",
+    by="it is normalised",
 )
 
-paper.define("G_1", G(1).body, label="before 5")
+paper.define("G_1", G(1).body, label=before(5, 2, "G₁"))
 paper.claim(
-    "before 5",
+    before(5, 2, "G₁"),
     gaussian(sign(x) * sign(rho * x + sqrt(1 - rho**2) * y), y, x),
-    1 - 2 / pi * acos(1 - 2 * p),
-    by="G₁ is the correlation of one perceptron's two outputs",
+    G(1).body,
+    by="it is the correlation of one perceptron's two outputs",
 )
-paper.define("gamma_2", gamma_of(2), label="before 5", text="γ_l, here for l = 2")
+paper.define("gamma_2", gamma_of(2), label=before(5, 1, "γ_l"), text="here for l = 2")
 
 generic = paper.assume(
-    "6",
+    added("6", "a condition of (6)"),
     "the weights lie along no special direction of the inputs, so the fields are Gaussian",
     name="generic weights",
 )
-SETTINGS = [
-    {p: Rational(3, 100), zeta_1: 1, zeta_2: 1},
-    {p: Rational(7, 10), zeta_1: 2, zeta_2: Rational(1, 2)},
-]
+SETTINGS = family(3, {p: (0.03, 0.9), zeta_1: (0.3, 2.5), zeta_2: (0.2, 1.5), zeta_3: (0.2, 1.5)})
 SIZES = [11, 21, 41, 81]
 with scaling, generic, paper.given("K odd", over=SETTINGS):
     with paper.chain("5", 1 - 2 * finite_committee(p, K, zeta_1)) as line:
@@ -174,23 +191,26 @@ with scaling, generic, paper.given("K odd", over=SETTINGS):
             sizes=SIZES,
             by="G₂ is the correlation of a committee of K perceptrons",
         )
-    with paper.chain("6", finite_committee(p, K, K, zeta_1, zeta_2)) as line:
-        line.approx(
-            discrepancy(2),
-            error=1 / K,
-            limit=(K, oo),
-            sizes=SIZES,
-            by="the main result, from the exact recursion at K₁ = K₂ = K",
-        )
+    # Section 3 says that the limit is the same along any path of the K_l.
+    for path, sizes, text in (
+        ((K,), SIZES, "one hidden layer"),
+        ((K, K), SIZES, "the main result, against exact finite committees with K₁ = K₂ = K"),
+        ((K**2, K), [5, 7, 11, 15], "the same limit along K₁ = K₂²"),
+        ((K, K**2), [5, 7, 11, 15], "and along K₂ = K₁²"),
+        ((K, 3 * K, 2 * K - 1), [7, 11, 17, 27], "three hidden layers of unequal sizes"),
+    ):
+        with paper.chain("6", finite_committee(p, *path, *(zeta_1, zeta_2, zeta_3)[: len(path)])) as line:
+            line.approx(discrepancy(len(path)), error=1 / K, limit=(K, oo), sizes=sizes, by=text)
 
-with paper.chain("6", discrepancy_on_axes(5 * P, P), where="P odd") as line:
+AXES = added("6", "weights along the axes")
+with paper.chain(AXES, discrepancy_on_axes(5 * P, P), where="P odd") as line:
     line.approx(
         psi(Rational(1, 5)),
         error=1 / P,
         limit=(P, oo),
-        sizes=[11, 21, 41, 81],
-        by="weights along the axes have Q = I, yet act as one perceptron",
+        sizes=SIZES,
+        by="they have Q = I, yet act as one perceptron",
     )
 paper.note(
-    "6", "so Q alone does not fix the discrepancy: (6) needs generic weights, which the paper does not say"
+    AXES, "so Q alone does not fix the discrepancy: (6) needs generic weights, which the paper does not say"
 )

@@ -1,30 +1,46 @@
 """Sections 4 and 5: the Boolean functions that a committee can approach, and the conclusions."""
 
-from sympy import Derivative, KroneckerDelta, Rational, Sum, binomial, oo, pi, sqrt
+from citing import TEXT
+from families import family
+from sympy import KroneckerDelta, Rational, Sum, acos, beta, cos, oo, pi, sqrt
 
-from stepcheck import misprint
+from stepcheck import named, place
 
-from . import p, paper, zeta_1, zeta_2
-from .machines import discrepancy_on_axes
-from .notation import d, psi
-from .spectra import BITS, A, discrepancy_of, inner_product_of_parities, moment_of_tribes
+from . import added, after, p, paper, section, zeta_1, zeta_2, zeta_3
+from .notation import ZETA, G, d, iterated, psi, rho
+from .spectra import (
+    BITS,
+    A,
+    A_majority,
+    A_tribes,
+    discrepancy_of,
+    discrepancy_of_parity,
+    inner_product_of_parities,
+)
 
-paper.section("4. Functions with a continuous discrepancy")
+section("4. Functions with a continuous discrepancy")
 
 # f is any function of four bits, named by its truth table; I and J are any two sets of its inputs.
 f, I, J = paper.symbols("f I J", where="f, I, J integer; 0 <= f < 2**16; 0 <= I < 16; 0 <= J < 16")
-j, n, N = paper.symbols("j n N", where="j, n, N integer; j >= 1; n >= 1; N >= 1")
-r, k = paper.symbols("r k")
+j, n, N, width = paper.symbols("j n N w", where="j, n, N, w integer; j >= 1; n >= 1; N >= 1; w >= 1")
+r = paper.symbols("r")
+half = Rational(1, 2)
 
 
-def moment(order):
-    return Sum(A(f, r) * (r / BITS) ** order, (r, 1, BITS))
+def moment(order, weight=None, bits=BITS):
+    """The sum in (10), by default for f."""
+    return Sum((A(f, r) if weight is None else weight) * (r / bits) ** order, (r, 1, bits))
 
 
 paper.definition("7", "continuity: the discrepancies at P and P + 1 come together as N grows")
-paper.definition("after 7", "the inner product is the mean over all inputs")
-paper.claim("after 7", inner_product_of_parities(I, J), KroneckerDelta(I, J), by="parities are orthonormal")
-paper.claim("after 7", Sum(A(f, r), (r, 0, BITS)), 1, by="Parseval's identity")
+paper.definition(after(7, 1, "the inner product"), "it is the mean over all inputs")
+paper.claim(
+    after(7, 2, "the product of two parities"),
+    inner_product_of_parities(I, J),
+    KroneckerDelta(I, J),
+    by="they are orthonormal",
+)
+paper.claim(after(7, TEXT, "the squared amplitudes"), Sum(A(f, r), (r, 0, BITS)), 1, by="Parseval's identity")
 paper.definition("8", "the spectrum is the set of Fourier amplitudes")
 paper.definition("9", "A_r is the sum of the squared amplitudes of the sets of r inputs")
 
@@ -36,48 +52,88 @@ paper.claim(
 )
 paper.claim("10", moment(j + 1) <= moment(j), where="j <= 6", by="and then every higher moment does")
 paper.claim(
-    "10", moment(0), 1 - A(f, 0), by="but j = 0 must be left out: that moment is 1 for any odd function"
+    added("10", "the moment j = 0"),
+    moment(0),
+    1 - A(f, 0),
+    by="it must be left out: it is 1 for an odd function",
 )
-with paper.chain("10", discrepancy_on_axes(N, 1), where="N odd") as line:
+with paper.chain("10", moment(j, A_majority(N, r), N), where="N odd; j in {1, 2, 3}") as line:
     line.approx(
-        sqrt(2 / (pi * N)),
+        sqrt(2 / (pi**3 * N)) * beta(j - half, half),
         error=N ** Rational(-3, 2),
         limit=(N, oo),
-        sizes=[21, 41, 81, 161, 321],
-        by="majority meets the condition",
+        sizes=[21, 41, 81, 161],
+        by="majority meets the condition: its moments fall as 1/√N",
     )
-with paper.chain("after 10", moment_of_tribes(n, j), where="n <= 6; j <= 6") as line:
-    line.equals(2 ** (1 - j) * (1 - 2**-j) ** (n - 1), by="so does TRIBE, with n groups of j inputs")
-
-# The parity of n out of N = n² inputs changes if an odd number of them is flipped.
-flips = n**2 / 25
-odd_overlap = Sum(binomial(n, 2 * k + 1) * binomial(n**2 - n, flips - 2 * k - 1), (k, 0, n)) / binomial(
-    n**2, flips
-)
+TRIBES = after(10, TEXT, "the functions TRIBE")
+tribes = 2 ** (1 - width) * (1 - 2**-width) ** (n - 1)
 paper.claim(
-    "after 10",
-    odd_overlap > Rational(49, 100),
+    TRIBES,
+    moment(1, A_tribes(n, width, r), n * width),
+    tribes,
+    where="n <= 4; w <= 4; n*w <= 12",
+    by="the first moment for n groups of w inputs, from the whole spectrum",
+)
+with paper.chain(TRIBES, tribes.subs(width, N / n), where="n <= 6") as line:
+    line.approx(
+        2 ** (1 - N / n), error=4 ** (-N / n), limit=(N, oo), by="it vanishes as N grows, so they meet (10)"
+    )
+paper.claim(
+    added("after 10", "continuity in p"),
+    discrepancy_of_parity(n**2, n, n**2 / 25) > Rational(49, 100),
     where="n in {50, 100}",
-    by="(10) gives no continuity in p: the parity of √N inputs meets it, yet is near 1/2 at p = 0.04",
+    by="(10) does not give it: the parity of √N inputs meets (10), yet is near 1/2 at p = 0.04",
 )
 
-paper.section("5. Conclusions")
+section("5. Conclusions")
 
-with paper.given("p <= 1/2"):
-    paper.claim("section 5", d(p, zeta_1, zeta_2) >= psi(p), by="no committee lies below the perceptron")
-    paper.claim("section 5", d(p, zeta_1, zeta_2) <= Rational(1, 2), by="or above one half")
+RANGE = place("section 5", "§5, 1st paragraph: the range of the discrepancy")
+TREND = place("section 5", "§5, 1st paragraph: depth and overlaps")
+MACHINES = family(16, {p: (0.01, 0.49), zeta_1: (0.05, 12), zeta_2: (0.05, 12), zeta_3: (0.05, 12)})
+g, share, target = paper.symbols("g s delta", where="0 <= g <= 1; 0 <= s <= 1; 0 < delta < 1/2")
+with paper.given("p < 1/2"):
     paper.claim(
-        "section 5",
-        Derivative(d(p, zeta_1), zeta_1) <= 0,
-        by="with one layer, a smaller overlap does raise the discrepancy",
+        RANGE,
+        1 - 2 / pi * acos(g) <= g,
+        by="a layer lowers any correlation, so in (5) none exceeds the perceptron's 1 − 2p",
+    )
+    paper.claim(RANGE, d(p, *ZETA) >= psi(p), over=MACHINES, by="so no committee lies below the perceptron")
+    paper.claim(RANGE, d(p, zeta_1, zeta_2) <= half, by="or above one half")
+
+    mixture = named("gamma", (cos(pi * target) - G(3, p, (0, 0))) / (rho - G(3, p, (0, 0))))
+    between = family(6, {p: (0.01, 0.45), share: (0.05, 0.95)})
+    paper.claim(
+        RANGE,
+        d(p, 0, 0, (pi / 2) ** 3 * mixture / (1 - mixture)),
+        target,
+        over=[{p: case[p], target: (psi(p) + share * (iterated(4) - psi(p))).subs(case)} for case in between],
+        by="with L = 3, the top overlap alone reaches any δ between the perceptron and the tree",
+    )
+    paper.claim(
+        RANGE,
+        psi(p) > p,
+        by="trees rise with depth to the fixed point 1/2, so every value below it is reached",
+    )
+    paper.claim(
+        added("section 5", "the range at one depth"),
+        d(p, *ZETA) <= iterated(4),
+        over=MACHINES,
+        by="it ends at the tree, so to approach 1/2 the depth must vary too",
     )
 
-noise = Rational(3, 100)
-small, large = d(noise, 1, 10), d(noise, 10, 10)
-paper.claim(
-    "section 5",
-    misprint(small > large, should_be=small < large),
-    by="with two layers, a smaller overlap can lower it",
-)
-shallow, deep = d(noise, 0), d(noise, 0, 10)
-paper.claim("section 5", misprint(deep > shallow, should_be=deep < shallow), by="and so can a further layer")
+    paper.claim(
+        TREND,
+        d(p, *(share * zeta for zeta in ZETA)) >= d(p, *ZETA),
+        over=family(16, {share: (0.05, 0.95), p: (0.01, 0.49)} | dict.fromkeys(ZETA, (0.05, 12))),
+        by="shrinking all the overlaps together raises the discrepancy",
+    )
+    paper.claim(
+        TREND,
+        d(p, *ZETA) >= d(p, zeta_1, zeta_2),
+        over=[case | {zeta_3: min(case[zeta] for zeta in ZETA)} for case in MACHINES],
+        by="and so does a further layer whose ζ is no larger than the others",
+    )
+
+noise, APART = Rational(3, 100), added("section 5", "one change at a time")
+paper.claim(APART, d(noise, 1, 10) < d(noise, 10, 10), by="shrinking one overlap alone can lower it")
+paper.claim(APART, d(noise, 0, 10) < d(noise, 0), by="and so can a further layer with a large overlap")

@@ -2,11 +2,13 @@
 
 from sympy import Heaviside, I, Integral, Rational, Sum, beta, binomial, cos, oo, pi, sin
 
-from . import paper
+from stepcheck import named
+
+from . import added, before, paper, section
 from .machines import D_cos_cos, D_cos_sin
 from .notation import D, a_closed
 
-paper.section("Appendix C: integrals")
+section("Appendix C: integrals")
 
 A, B, t = paper.symbols("A B t", where="A > 0; B >= 0; t real")
 m, M = paper.symbols("m M", where="m, M integer; 0 <= m <= M")
@@ -19,13 +21,14 @@ def odd_integral(f):
     return Integral(f / t, (t, 0, oo)) / (I * pi)
 
 
+INTEGRALS = before("C.1", 1, "the three integrals")
 cosines, sines = paper.symbols("c s")
 paper.define(
-    "D(c,s)", D(cosines, sines).body, label="before C.1", text="the integral of cos^c sin^s, wave by wave"
+    "D(c,s)", D(cosines, sines).body, label=INTEGRALS, text="the integral of cos^c sin^s, wave by wave"
 )
-b_0 = paper.define("b_0^M", D(2 * M + 1, 0), label="before C.1")
-b = paper.define("b_m^M", D(2 * (M - m) + 1, 2 * m), label="before C.1")
-a = paper.define("a_m^M", D(2 * (M - m), 2 * m + 1), label="before C.1")
+b_0 = paper.define("b_0^M", D(2 * M + 1, 0), label=INTEGRALS)
+b = paper.define("b_m^M", D(2 * (M - m) + 1, 2 * m), label=INTEGRALS)
+a = paper.define("a_m^M", D(2 * (M - m), 2 * m + 1), label=INTEGRALS)
 
 with paper.chain("C.1", odd_integral(sin(A * t))) as line:
     line.equals(-I / 2 * (Heaviside(A) - Heaviside(-A)), by="a sine is two waves")
@@ -64,7 +67,7 @@ with paper.chain("C.4", b_0) as line:
 
 alternating = (-1) ** (m - j) * binomial(2 * m, j)
 middle = binomial(2 * m, m) / 2 ** (2 * m + 1)
-with paper.given("m >= 1"):
+with paper.given("m >= 1; M <= 9"):
     even_power = (
         2 * Sum(alternating * cos((2 * m - 2 * j) * t), (j, 0, m - 1)) + binomial(2 * m, m)
     ) / 2 ** (2 * m)
@@ -84,7 +87,7 @@ with paper.given("m >= 1"):
     )
     paper.claim("C.5", b, 0, by="so the two parts cancel")
 
-n = M - m + l
+n, OTHER_FORMS = M - m + l, added("C.6", "other forms of a_m^M")
 with paper.chain("C.6", cos(t) ** (2 * (M - m)) * sin(t) ** (2 * m + 1)) as line:
     line.equals(
         cos(t) ** (2 * (M - m)) * (1 - cos(t) ** 2) ** m * sin(t), by="the integrand, with one sine left"
@@ -93,7 +96,7 @@ with paper.chain("C.6", cos(t) ** (2 * (M - m)) * sin(t) ** (2 * m + 1)) as line
         Sum((-1) ** l * binomial(m, l) * cos(t) ** (2 * n) * sin(t), (l, 0, m)), by="the binomial theorem"
     )
 with paper.chain("C.6", a) as line:
-    others = Sum(binomial(2 * n, k) * Heaviside(1 - 2 * (n - k)), (k, 0, n - 1))
+    others = named("steps", Sum(binomial(2 * n, k) * Heaviside(1 - 2 * (n - k)), (k, 0, n - 1)), l)
     line.equals(
         Sum((-1) ** l * binomial(m, l) * -I / 2 ** (2 * n) * (binomial(2 * n, n) / 2 + others), (l, 0, m)),
         by="(C.1) and (C.3) for each term",
@@ -105,8 +108,9 @@ with paper.chain("C.6", a) as line:
         by="no step function survives",
     )
     line.equals(a_closed(m, M), by="a_m^M in closed form")
-    line.equals(-I / (2 * pi) * beta(m + half, M - m + half), by="as a Beta function")
+    line.equals(-I / (2 * pi) * beta(m + half, M - m + half), label=OTHER_FORMS, by="a Beta function")
     line.equals(
         -I / pi * Integral(cos(t) ** (2 * (M - m)) * sin(t) ** (2 * m), (t, 0, pi / 2)),
-        by="as an integral over a quarter period",
+        label=OTHER_FORMS,
+        by="an integral over a quarter period",
     )

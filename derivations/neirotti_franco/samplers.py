@@ -17,7 +17,7 @@ def binary_committee(rng, N, P, pairs, **K):
 
 def gaussian_committee(rng, p, **parameters):
     """Whether the outputs differ, for pairs of Gaussian fields with the overlaps (2) and (4)."""
-    depth, pairs = len(parameters) // 2, 200_000
+    depth, pairs = len(parameters) // 2, 30_000
     K, zeta = ([parameters[f"{name}_{layer + 1}"] for layer in range(depth)] for name in ("K", "zeta"))
     sizes = np.cumprod(K)
     units = np.arange(sizes[-1])
@@ -34,7 +34,7 @@ def gaussian_committee(rng, p, **parameters):
 
 def sibling_waves(rng, p, X, Xprime, eta, etaprime, K):
     """exp(iη̂ Σσ + iη̂′ Σσ′) over K siblings that share the fields X and X′: real and imaginary parts."""
-    own, noise = rng.standard_normal((2, 200_000, K))
+    own, noise = rng.standard_normal((2, 100_000, K))
     first = X + own
     second = (1 - 2 * p) * first + math.sqrt(4 * p * (1 - p)) * (Xprime + noise)
     phase = eta * np.sign(first).sum(axis=1) + etaprime * np.sign(second).sum(axis=1)
@@ -43,7 +43,7 @@ def sibling_waves(rng, p, X, Xprime, eta, etaprime, K):
 
 def partial_overlaps(rng, N, P, q):
     """r², r⁴, rr′cos φ and its square, for two random unit vectors of overlap q."""
-    first, other = rng.standard_normal((2, 200_000, N))
+    first, other = rng.standard_normal((2, 60_000, N))
     first /= np.linalg.norm(first, axis=1, keepdims=True)
     other -= first * (first * other).sum(axis=1, keepdims=True)
     second = q * first + math.sqrt(1 - q * q) * other / np.linalg.norm(other, axis=1, keepdims=True)

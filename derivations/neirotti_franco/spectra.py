@@ -5,6 +5,8 @@ from fractions import Fraction
 from functools import cache
 from itertools import product
 
+import numpy as np
+
 from stepcheck import computed
 
 BITS = 4
@@ -105,17 +107,37 @@ def size_of_intersection(first, second):
     return (first & second).bit_count()
 
 
-@computed
-def moment_of_tribes(n, width):
-    """The first moment in (10) for the AND of n ORs, as the chance that one flip changes the output.
+@cache
+def _spectrum_of_tribes(n, width):
+    """A_r for the AND of n ORs, from its whole truth table, by the Walsh-Hadamard transform."""
+    bits = n * width
+    table = np.indices((2,) * bits).reshape(n, width, -1).any(axis=1).all(axis=0)
+    transform = (1 - 2 * table).reshape((2,) * bits)
+    for axis in range(bits):
+        even, odd = np.moveaxis(transform, axis, 0)
+        transform = np.stack([even + odd, even - odd], axis=axis)
+    degrees = np.indices((2,) * bits).sum(axis=0)
+    return [Fraction(int((transform[degrees == r] ** 2).sum()), 4**bits) for r in range(bits + 1)]
 
-    Only the number of true bits in the flipped OR, and of true ORs among the others, matters.
-    """
-    true_or = 1 - Fraction(1, 2**width)
-    pivotal = sum(
-        math.comb(width - 1, ones) * math.comb(n - 1, ors) * true_or**ors * (1 - true_or) ** (n - 1 - ors)
-        for ones in range(width)
-        for ors in range(n)
-        if (ones > 0 and ors == n - 1) != (ors == n - 1)
+
+@computed
+def A_tribes(n, width, r):
+    return _spectrum_of_tribes(n, width)[r] if 0 <= r <= n * width else 0
+
+
+@computed
+def A_majority(N, r):
+    """For odd N. An amplitude is the mean of a parity over the tied votes of the other N − 1 inputs."""
+    if r % 2 == 0 or not 0 < r <= N:
+        return 0
+    ties = sum(
+        (-1) ** k * math.comb(r - 1, k) * math.comb(N - r, N // 2 - k) for k in range(min(r - 1, N // 2) + 1)
     )
-    return pivotal / 2 ** (width - 1)
+    return math.comb(N, r) * Fraction(ties, 2 ** (N - 1)) ** 2
+
+
+@computed
+def discrepancy_of_parity(N, r, P):
+    """The parity of r out of N inputs changes if an odd number of them is flipped."""
+    odd = sum(math.comb(r, k) * math.comb(N - r, P - k) for k in range(1, P + 1, 2))
+    return Fraction(odd, math.comb(N, P))
