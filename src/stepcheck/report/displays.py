@@ -49,6 +49,12 @@ def displays(steps: Sequence[Checked]) -> list[Display]:
     return [_display(group) for group in groups.values()]
 
 
+def typeset_source(latex: str) -> Markup | None:
+    """A premise or a repair, as the author would write it. None if that needs the author's macros."""
+    shown = typeset(" ".join(_rows(latex)))
+    return None if "\\" in shown or shown.startswith("<code") else shown
+
+
 def _display(steps: list[Checked]) -> Display:
     numbered = [(number if len(steps) > 1 else None, one) for number, one in enumerate(steps, 1)]
     if not (formula := steps[0].step.formula):
