@@ -130,3 +130,8 @@ def test_a_sharp_summand_in_the_plane_is_unresolved():
 def test_the_peak_of_an_integrand_is_no_logarithm():
     integral = sympify("Integral(2*log(1 + t)**3/(1 + t)**(5/4)*exp(-t/x), (t, 0, oo))")
     assert check(integral, sympify("O(1, (x, oo))"), timeout=120).verdict != "refuted"
+
+
+def test_a_peak_far_out_in_the_logarithm_is_found():
+    claim = sympify("Integral(exp(-x) + exp(-(log(x) - 25)**2)/x, (x, 0, oo))"), sympify("1 + sqrt(pi)")
+    assert check(*claim, timeout=120).holds

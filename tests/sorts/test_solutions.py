@@ -4,9 +4,9 @@ import pytest
 from sympy import Eq, Ge, Implies, Lt, Mod, Or, Rational, Sum, cos, log, oo, sin, symbols
 
 from stepcheck import check
-from stepcheck.notation import Mean
+from stepcheck.notation import Det, Mean, Norm
 
-x, n = symbols("x n")
+x, k, n = symbols("x k n")
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def test_no_solution_is_overlooked(claim, where, verdict):
     assert result.holds if verdict == "holds" else result.verdict == verdict, result
 
 
-@pytest.mark.parametrize("factor", [1 / (x - 3), log(x**2)], ids=str)
+@pytest.mark.parametrize("factor", [1 / (x - 3), log(x**2), Sum(x**k, (k, 0, oo))], ids=str)
 def test_a_factor_must_have_a_value_even_beside_a_mean_of_zero(factor):
     assert check(Mean(n * factor), 0, where="n ~ Uniform(-1, 1)", timeout=120).verdict == "refuted"
 
@@ -39,3 +39,13 @@ def test_a_bound_is_not_mended_by_leaving_out_the_point_that_was_tried():
     result = check(Lt(-Sum(x**n / n, (n, 1, oo)), Rational(691, 1000)), where="defined", timeout=120)
     assert result.verdict == "refuted"
     assert "!=" not in (result.holds_on or "")
+
+
+def test_a_number_is_the_size_only_if_nothing_less_explains_the_claim():
+    v = symbols("v", commutative=False)
+    assert check(Norm(x * v), x * Norm(v), where="v vector", timeout=120).verdict == "refuted"
+    assert check(Det(2 * v), 2**n * Det(v), where="v matrix", timeout=120).holds
+
+
+def test_no_bound_is_confirmed_up_to_an_unstated_edge():
+    assert not check(Lt(Sum(x**k, (k, 0, oo)), 700), where="defined", timeout=120).holds

@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 
-from sympy import Tuple
+from sympy import Rel, Symbol, Tuple
 from sympy.core.random import seed
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
-from stepcheck.domain import EmptyDomain
+from stepcheck.domain import Domain, EmptyDomain, Kind
 from stepcheck.errors import DomainError
 from stepcheck.evidence import Counterexample, Evidence, Inconclusive, Narrowing, Proof
 from stepcheck.methods.instances import logic
@@ -44,17 +44,27 @@ def judge(claim: Claim, budget: Budget, advise: bool = True) -> Iterator[Result]
 def _in_any_convention(claim: Claim, budget: Budget, advise: bool) -> Iterator[Result]:
     """A claim is not refuted for the layout of its derivatives, or for a size that it names in passing."""
     first, *others = layouts(claim)
-    readings = [(f"in the {other.domain.layout} layout", other) for other in others]
-    readings += [(f"with {size} as the size", sized) for size, sized in with_named_sizes(first)]
+    readings = [(f"in the {other.domain.layout} layout", other, None) for other in others]
+    readings += [(f"with {size} as the size", sized, size) for size, sized in with_named_sizes(first)]
     for result in _judged(first, budget, advise):
         while readings and result.verdict in (Verdict.REFUTED, Verdict.CONDITIONAL):
-            note, reading = readings.pop(0)
+            note, reading, size = readings.pop(0)
             with suppress(DomainError):
                 *_, other = _judged(replace(reading, unstated=frozenset()), budget.share(0.7), advise=False)
-                if other.verdict is not Verdict.REFUTED:
+                if other.verdict is not Verdict.REFUTED and (
+                    size is None or _needs_the_size(first, size, budget)
+                ):
                     yield replace(other, basis=f"{other.basis}, {note}")
                     return
         yield result
+
+
+def _needs_the_size(claim: Claim, number: Symbol, budget: Budget) -> bool:
+    """Any c > 0 makes |cx| = c|x| hold, so being the size is no explanation of it."""
+    counting = Domain({number: Kind.INTEGER}, (Rel(number, 1, ">=", evaluate=False),))
+    counted = replace(claim, domain=claim.domain & counting, unstated=frozenset())
+    *_, result = _judged(counted, budget.share(0.5), advise=False)
+    return not result.holds
 
 
 def _judged(claim: Claim, budget: Budget, advise: bool) -> Iterator[Result]:

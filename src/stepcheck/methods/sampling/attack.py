@@ -11,6 +11,7 @@ from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
 from stepcheck.evidence import Agreement, Counterexample, Evidence, Inconclusive, Proof
 from stepcheck.methods.instances.families import instances
+from stepcheck.methods.points.effort import is_closed_form
 from stepcheck.methods.points.finding import Finding
 from stepcheck.methods.points.region import region_of
 from stepcheck.methods.sampling.arbitrary import beyond_generic_cases
@@ -79,6 +80,13 @@ def _is_limit_of_any_function(claim: Claim) -> bool:
     return len(arbitrary) == 1 and isinstance(arbitrary[0], Limit) and arbitrary[0].args[2].is_infinite
 
 
+def _ends_unseen(claim: Claim, searches: list[Search]) -> bool:
+    """No ladder climbs towards the place at which a sum or an integral stops having a value."""
+    if not claim.domain.defined or claim.relation is Relation.EQUAL or is_closed_form(claim):
+        return False
+    return any(found.excused for search in searches for found in search.findings.values())
+
+
 def _conclusion(claim: Claim, searches: list[Search]) -> Evidence:
     # One kind of solution of the premises may lie wholly outside the domain.
     searches = [search for search in searches if search.findings or not search.instance.branch] or searches
@@ -89,6 +97,8 @@ def _conclusion(claim: Claim, searches: list[Search]) -> Evidence:
         return doubt
     if weakness := next((search.instance.weakness for search in searches if search.instance.weakness), ""):
         return Inconclusive(weakness)
+    if _ends_unseen(claim, searches):
+        return Inconclusive("a bound may fail near the edge of where its sides converge; state that range")
     spare = [o for o, c in zip(outcomes, searches, strict=True) if c.instance.trial and o in unsure]
     if len(unsure) > len(spare) or (2 * len(tallies) < len(searches) and unsure):
         return unsure[0]

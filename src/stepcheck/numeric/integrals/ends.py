@@ -105,7 +105,8 @@ def probe(end: End, bits: int) -> Probes:
     """The density, times 1 + t, along the ladder, until it has plainly died out or cannot be computed."""
     probes: Probes = []
     largest, failures = arb(0), 0
-    enough = 800 if end.infinite else 20
+    # On a long piece, what lies within a unit of its end is still to come at t = 20.
+    enough = 800 if end.infinite else 20 + float(abs(end.width).max(1).log().mid())
     for t in LADDER:
         try:
             value = end.density(acb(t)) * (1 + t)

@@ -23,7 +23,8 @@ from stepcheck.trees import free_symbols
 LEAST_SCALE = 6  # in bits: smaller constants make no peak that a quadrature could miss
 MOST_SUMMANDS = 24
 MOST_PIECES = 12
-SHARP = 2**10  # a constant beyond this, or its reciprocal, can make a peak that no panel of doubles meets
+LEAST_STRETCHED_SCALE = 2  # the same under a logarithm or a root: log(x) = 30 lies at 10**13
+FAR, NARROW = 8, 2**-10  # constants beyond these can make a peak that no panel of doubles meets
 STEEP = 2.0**12  # the fall from a sample to its neighbour that marks a narrow peak
 STEPS = (0.4, 1, 2, 3, 4.5, 6, 9, 14, 22, 34, 50, 100, 200)  # in the logarithm of the distance
 
@@ -34,11 +35,23 @@ def summits(tree: Basic, variable: Basic, points: list[arb], scope: Scope) -> li
     if not (parts := summands(tree, variable)) or len(points) > MOST_PIECES:
         return found
     for part in parts:
-        if scales(part, variable, scope).scale > LEAST_SCALE:
+        least = LEAST_STRETCHED_SCALE if _is_stretched(part, variable) else LEAST_SCALE
+        if scales(part, variable, scope).scale > least:
             for low, high in pairwise(points):
                 with suppress(Undefined, Unresolved):
                     found += _peaks(curve(part, variable, scope, anchor_in(low, high)), _grid(low, high))
     return found
+
+
+@lru_cache(maxsize=1024)
+def _is_stretched(part: Basic, variable: Basic) -> bool:
+    """Whether a logarithm or a root of the variable is added to something."""
+    return any(
+        isinstance(node, sp.log) or not node.exp.is_Integer
+        for total in part.atoms(sp.Add)
+        for node in total.atoms(sp.log, sp.Pow)
+        if variable in free_symbols(node.args[0])
+    )
 
 
 @lru_cache(maxsize=1024)
@@ -72,7 +85,7 @@ def may_hide_a_peak(integral: sp.Integral) -> bool:
 
     def is_sharp(node: Basic) -> bool:
         inner = node.args[0] if node.is_Pow else node.args[-1]
-        if not any(abs(r) > SHARP or 0 < abs(r) * SHARP < 1 for r in inner.atoms(sp.Rational)):
+        if not any(abs(r) > FAR or 0 < abs(r) < NARROW for r in inner.atoms(sp.Rational)):
             return False
         polynomial = inner.as_poly(*variables)
         return polynomial is None or polynomial.total_degree() > (2 if isinstance(node, sp.exp) else 1)

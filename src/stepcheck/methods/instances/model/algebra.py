@@ -48,7 +48,9 @@ SAME: dict[type, type] = {
 def _may_lack_a_value(node: Basic) -> bool:
     if node.is_Pow:
         return bool(node.free_symbols) and not node.exp.is_nonnegative
-    return bool(node.is_Function and node.free_symbols and singularities(node).poles(argument(node)))
+    if not node.is_Function:
+        return isinstance(node, (sympy.Integral, sympy.Sum, sympy.Product))
+    return any(pole.free_symbols or pole == 0 for pole in singularities(node).poles(argument(node)))
 
 
 class Algebra:
@@ -115,8 +117,7 @@ class Algebra:
         if not any(isinstance(arg, (Grid, _Row)) for arg in args):
             if isinstance(node, n.Operation):
                 raise Unsupported(f"{node}")
-            if args != list(node.args):
-                return trees.build(head, args)
+            node = trees.build(head, args) if args != list(node.args) else node
             if _may_lack_a_value(node) and node.free_symbols <= self.world.domain.kinds.keys():
                 self.world.partial_terms.append(node)
             return node

@@ -296,7 +296,7 @@ def _firm(node: Basic, domain: Domain) -> Iterator[Expr]:
         and node.free_symbols <= domain.kinds.keys()
     ):
         yield from [node] * bool(node.args)
-    elif isinstance(node, (Tuple, Add, sympy.Mul)):
+    elif isinstance(node, (Tuple, Add, sympy.Mul, n.Tr, n.Det, n.Norm, n.Transposed)):
         yield from (part for arg in node.args for part in _firm(arg, domain))
 
 
