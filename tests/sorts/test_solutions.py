@@ -1,7 +1,7 @@
 """Solutions of premises that lie far out, or never end, and options that have no value everywhere."""
 
 import pytest
-from sympy import Eq, Ge, Implies, Lt, Mod, Or, Rational, Sum, cos, log, oo, sin, symbols
+from sympy import Eq, Ge, Implies, Lt, Mod, Or, Rational, Sum, bessely, cos, log, oo, sin, symbols
 
 from stepcheck import check
 from stepcheck.notation import Det, Mean, Norm
@@ -30,7 +30,7 @@ def test_no_solution_is_overlooked(claim, where, verdict):
     assert result.holds if verdict == "holds" else result.verdict == verdict, result
 
 
-@pytest.mark.parametrize("factor", [1 / (x - 3), log(x**2), Sum(x**k, (k, 0, oo))], ids=str)
+@pytest.mark.parametrize("factor", [1 / (x - 3), log(x**2), bessely(1, x), Sum(x**k, (k, 0, oo))], ids=str)
 def test_a_factor_must_have_a_value_even_beside_a_mean_of_zero(factor):
     assert check(Mean(n * factor), 0, where="n ~ Uniform(-1, 1)", timeout=120).verdict == "refuted"
 

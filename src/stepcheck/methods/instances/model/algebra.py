@@ -25,11 +25,22 @@ from stepcheck.methods.instances.model.grids import (
 )
 from stepcheck.methods.instances.model.shapes import block_sizes
 from stepcheck.methods.instances.model.world import World
-from stepcheck.methods.points.singular import argument, singularities
+from stepcheck.methods.points.singular import argument
 from stepcheck.numeric.value import Unsupported
 from stepcheck.sorts import Trait
 
 MAX_POWER = 1_000
+FINITE = (
+    sympy.exp,
+    sympy.sin,
+    sympy.cos,
+    sympy.cosh,
+    sympy.sinh,
+    sympy.Abs,
+    sympy.re,
+    sympy.im,
+    sympy.conjugate,
+)
 BINDERS = (sympy.Integral, sympy.Sum, sympy.Limit, sympy.Subs)
 # SymPy's names for the same operations.
 SAME: dict[type, type] = {
@@ -46,11 +57,12 @@ SAME: dict[type, type] = {
 
 
 def _may_lack_a_value(node: Basic) -> bool:
+    """Any function may, unless it is known not to. Among numbers, only the usual poles are suspected."""
     if node.is_Pow:
-        return bool(node.free_symbols) and not node.exp.is_nonnegative
+        return bool(node.free_symbols or node.base == 0) and not node.exp.is_nonnegative
     if not node.is_Function:
         return isinstance(node, (sympy.Integral, sympy.Sum, sympy.Product))
-    return any(pole.free_symbols or pole == 0 for pole in singularities(node).poles(argument(node)))
+    return not isinstance(node, FINITE) and bool(node.free_symbols or argument(node).is_Integer)
 
 
 class Algebra:
@@ -118,10 +130,13 @@ class Algebra:
             if isinstance(node, n.Operation):
                 raise Unsupported(f"{node}")
             node = trees.build(head, args) if args != list(node.args) else node
-            if _may_lack_a_value(node) and node.free_symbols <= self.world.domain.kinds.keys():
-                self.world.partial_terms.append(node)
+            self._note_if_partial(node)
             return node
         return self._function(node, args)
+
+    def _note_if_partial(self, node: Basic) -> None:
+        if _may_lack_a_value(node) and node.free_symbols <= self.world.domain.kinds.keys():
+            self.world.partial_terms.append(node)
 
     def _function(self, node: Basic, args: list[Value]) -> Value:
         first, *rest = args
@@ -152,14 +167,9 @@ class Algebra:
         if not isinstance(base, Grid):
             if whole.is_Integer and abs(whole) <= MAX_POWER and base.is_number and not base.is_Rational:
                 return grids.times(*[base if whole > 0 else grids.reciprocal(base)] * abs(int(whole)))
-            known = self.world.domain.kinds.keys()
-            if (
-                whole.is_negative
-                and not self.world.shapes
-                and base.free_symbols
-                and base.free_symbols <= known
-            ):
-                self.world.partial_terms.append(Pow(base, -1, evaluate=False))
+            written = Pow(base, -1 if whole.is_negative else exponent, evaluate=False)
+            if not self.world.shapes:
+                self._note_if_partial(written)
             if base == 0 and whole.is_negative:
                 raise Singular
             return Pow(base, exponent, evaluate=bool(whole.is_Integer and abs(whole) <= MAX_POWER))
