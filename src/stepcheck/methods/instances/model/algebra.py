@@ -25,7 +25,6 @@ from stepcheck.methods.instances.model.grids import (
 )
 from stepcheck.methods.instances.model.shapes import block_sizes
 from stepcheck.methods.instances.model.world import World
-from stepcheck.methods.points.singular import argument
 from stepcheck.numeric.value import Unsupported
 from stepcheck.sorts import Trait
 
@@ -57,12 +56,12 @@ SAME: dict[type, type] = {
 
 
 def _may_lack_a_value(node: Basic) -> bool:
-    """Any function may, unless it is known not to. Among numbers, only the usual poles are suspected."""
+    """Any function may, unless it is known not to."""
     if node.is_Pow:
-        return bool(node.free_symbols or node.base == 0) and not node.exp.is_nonnegative
+        return not (node.base.is_Rational and node.base != 0) and not node.exp.is_nonnegative
     if not node.is_Function:
         return isinstance(node, (sympy.Integral, sympy.Sum, sympy.Product))
-    return not isinstance(node, FINITE) and bool(node.free_symbols or argument(node).is_Integer)
+    return not isinstance(node, FINITE)
 
 
 class Algebra:
