@@ -82,6 +82,13 @@ FOLLOWS = {
         "0.0495",
     ),
     "boxed": (r"\[ \int_0^1 x^2\,dx = \frac13 \] Final answer: \[ \boxed{@} \]", r"\frac13", r"\frac12"),
+    "series": (r"\[ \sum_{n=0}^\infty e^{-11an} = \frac{1}{1 @ e^{-11a}} \]", "-", "+"),
+    "gradient set to zero": (
+        r"\[ \nabla_w L = 2 X^\top (X w - y) + 2 \lambda w \] Setting it to zero gives "
+        r"\[ \hat w = (X^\top X @ \lambda I)^{-1} X^\top y \]",
+        "+",
+        "-",
+    ),
     "complex": (r"Let $z = x + iy$. Then \[ z^* z = x^2 @ y^2 \]", "+", "-"),
 }
 
@@ -108,6 +115,7 @@ def test_a_step_is_checked_in_its_context(outcomes, text, right, wrong):
         r"\[ \log_2 8 = 3\ \text{bits} \]",
         r"\[ \pi^2/6 = 1.6449\ldots \]",
         r"\[ \log 8 = 3 \]",
+        r"\[ 1836^{3/2} = 80,000 \]",
         r"\[ \frac18 = 0{,}125 \]",
         r"\[ (a+b)/2\,c + c/2\,(a-b) = ac \]",
         r"Since $p + q = 1$, \[ p^2 + pq + q^2 = (p+q)^2 - pq = 1 - pq \]",
@@ -183,6 +191,13 @@ def test_it_is_reported_once(outcomes, text):
         (r"\[ \ln\cosh q \simeq \frac{q^2}{3} \]", "approximation"),
         (r"\[ x^2 + y \le 2xy \]", "inequality"),
         (r"We claim that $m = \mu$. Then \[ 0 = a (m - \mu)^{7} + 3 (m - \mu) \]", "emptied"),
+        (r"\[ c = 0 \] So \[ c = 0 \]", "repeats"),
+        (r"\[ d(f) = 1 \] So \[ d(f) = d(g) \]", "definition"),
+        (r"So \[ A \sin ka + B \cos ka = 0, \quad A \sin ka - B \cos ka = 0 \]", "new-equation"),
+        (r"\[ (x + 3)(x - 2) = 0 \implies x + 3 = 0 \]", "new-equation"),
+        (r"\[ x = 11 \] So \[ x = 15 \]", "definition"),
+        (r"\[ \pi^2 = \pi \]", "new-equation"),
+        (r"\[ p + 2q = 1 \] Thus \[ p + 4q = 2 \]", "new-equation"),
         (r"\[ (a+b)^2 \neq a^2 + b^2 \]", "no-relation"),
         ("% stepcheck: skip\n\\[ 2 + 2 = 5 \\]", "silenced"),
     ],

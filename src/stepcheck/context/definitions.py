@@ -77,6 +77,8 @@ def definition_of(left: Node, right: Node, running: Set[str]) -> Definition | No
     indices = tuple(index.text for index in indices_of(left) if index.text in running)
     family = bool(indices) and len(set(indices)) == len(indices_of(left))
     family = family and set(indices) <= letters_in(right)
+    if arguments_of(left) and not letters_in(*arguments_of(left)) & letters_in(right):
+        return None  # its value at one point
     key = left.base if family else left.text
     if any(part.op in NAMES and key == (part.base if family else part.text) for part in nodes(right)):
         return None

@@ -7,6 +7,7 @@ from sympy import Rational
 
 from stepcheck.context.prose import STATING
 from stepcheck.proofread.task import (
+    SHORT_COPY,
     TELLING,
     Finding,
     Planned,
@@ -40,6 +41,7 @@ REASONS = {
     Skip.INEQUALITY: "an inequality that rests on its context; state its domain in a `stepcheck:` comment",
     Skip.ROUNDED: "its sides differ by no more than the rounding of its numbers allows; show more digits",
     Skip.EMPTIED: "it would hold whatever its coefficients were, given {premises}",
+    Skip.REPEATS: "it only repeats {premises}",
     Skip.UNDOES: "it undoes the mistake on line {line}",
     Skip.SILENCED: "silenced by a comment",
     Skip.NO_RELATION: "it claims no equality or inequality",
@@ -51,9 +53,7 @@ _NO_VALUE = (
 )
 
 _ORDERING = ("<", ">", r"\le", r"\ge")
-# In numbers and names. Many an innocent short equation is one edit from a true one, and so is the formula
-# for another case from a copy of the last.
-SHORT, SHORT_COPY = 6, 10
+SHORT = 6  # numbers and names: with fewer, many an innocent equation is one edit from a true one
 LONG = 15  # nothing so long is one edit from an identity by chance, or by a misreading
 
 
@@ -84,7 +84,11 @@ def _is_plainly_wrong(finding: Finding) -> bool:
     """It is about numbers alone; or its sides have the same symbols, and it cannot be a condition on them."""
     signs = finding.signs
     no_condition = signs.evaluates or (signs.odd and not signs.bare)
-    return signs.plain and ((signs.numeric and signs.size > 2) or (signs.balanced and no_condition))
+    return signs.plain and (
+        (signs.numeric and signs.size > 2)
+        or (signs.balanced and no_condition)
+        or (signs.evaluates and signs.odd)
+    )
 
 
 def _is_near_miss(setting: Setting, finding: Finding) -> bool:
@@ -95,7 +99,11 @@ def _is_near_miss(setting: Setting, finding: Finding) -> bool:
     if repair.slip not in TELLING:
         confined = bool(repair.support) and set(repair.support) <= set(signs.confined)
         no_new_fact = signs.balanced or repair.keeps or confined or repair.slip is Slip.DIRECTION
-        if not no_new_fact or signs.size < SHORT or signs.pinned or (signs.zero and not repair.support):
+        ordinary = (
+            signs.plain or confined or repair.slip not in (Slip.LETTER, Slip.FACTOR)
+        )  # no ideal, no functional
+        slight = signs.size < SHORT or signs.pinned or setting.inline or (signs.zero and not repair.support)
+        if slight or not (no_new_fact and ordinary):
             return False
     if repair.support:
         return _answers_to(setting, signs, repair)
@@ -115,7 +123,7 @@ def _answers_to(setting: Setting, signs: Signs, repair: Repair) -> bool:
     if repair.solves or repair.slip is Slip.SCALE:  # these fit many a formula
         return setting.derived and any(source.direct for source in _sources(setting, repair.support))
     if setting.derived:
-        return signs.size >= SHORT or direct or not signs.pinned
+        return signs.size >= SHORT or not signs.pinned or (direct and signs.symbols < 2)
     unprompted = not (setting.cues.contrast or setting.inline or signs.pinned or signs.size < SHORT - 2)
     return unprompted and (signs.evaluates or not setting.restates)
 
@@ -196,9 +204,7 @@ def _skip(entry: Planned, findings: Mapping[Task, Finding], look_back: bool = Tr
         worth_telling = finding.transient and entry.task.suspect and not entry.setting.inline
         return None if worth_telling or entry.setting.insisted else Skip.NO_VALUE
     if finding.status is not Status.FAILS:
-        return {Status.EMPTIED: Skip.EMPTIED, Status.ROUNDED: Skip.ROUNDED, Status.UNREAD: Skip.UNREAD}.get(
-            finding.status
-        )
+        return None if finding.status is Status.HOLDS else Skip(finding.status.value)
     blames_left = finding.signs.left_is_odd or bool(finding.repair and finding.repair.on_left)
     failed = look_back and previous and previous.task and findings[previous.task].status is Status.FAILS
     if failed and previous and blames_left and _skip(previous, findings, False) is None:

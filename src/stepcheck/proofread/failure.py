@@ -10,7 +10,7 @@ from itertools import chain, islice, product
 from sympy import latex
 
 from stepcheck.budget import Budget
-from stepcheck.context.definitions import NAMES, is_name, written_out
+from stepcheck.context.definitions import NAMES, is_name, letters_in, written_out
 from stepcheck.context.facts import stems_in
 from stepcheck.engine.probe import probe
 from stepcheck.proofread.edits import edits, letters_of
@@ -28,6 +28,7 @@ from stepcheck.read.latex.scope import Choices
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     CALCULUS,
+    PI,
     ZERO,
     E,
     Node,
@@ -60,6 +61,9 @@ def failure(
     valued = [search for search in searches if search.ends]
     exact = [search for search in valued if Leeway.FORMAL not in search.leeway]
     signs = signs_of(task, reading, complete)
+    defined = any(is_name(p.left) and p.left.text in letters_in(*reading.sides) for p in task.premises)
+    if defined and not signs.plain and not any(s.premises and s.ends and not s.cut_short for s in searches):
+        signs = replace(signs, guessed=True)  # what one of its names means was never taken into account
     yield (finding := Finding(Status.FAILS, signs=signs))
     if not task.suspect or not task.link:
         return
@@ -149,14 +153,15 @@ def signs_of(task: Task, reading: Read, complete: bool) -> Signs:
         size=sum(part.op in (*NAMES, Op.NUMBER, Op.CONSTANT, Op.CALL) for part in parts),
         numeric=not ours and not theirs and not unknown and _is_arithmetic(parts),
         zero=ZERO in reading.sides,
+        symbols=len(_symbols(left) | _symbols(right)),
         lone=len(ours ^ theirs),
         balanced=_symbols(left) == _symbols(right),
         evaluates=has(left, Op.DOTS, *CALCULUS) and not (unknown or has(right, *CALCULUS)),
         bare=any(not _unsigned(side).args or _unsigned(side).op is Op.SYMBOL for side in reading.sides),
-        plain=not unknown,
+        plain=complete and not unknown,
         guessed=converts
+        or _may_be_degrees(parts)
         or bool(reading.guesses)
-        or not complete
         or bool(reading.scope.modulus and ours | theirs)
         or any(part.op in (Op.KET, Op.BRA) for part in parts),
     )
@@ -169,6 +174,15 @@ def _has_arrays(reading: Read) -> bool:
 
 def _symbols(side: Node) -> set[str]:
     return free_names(side) | {part.text for part in nodes(side) if part.op is Op.APPLY}
+
+
+def _may_be_degrees(parts: Sequence[Node]) -> bool:
+    """As in cos(θ + 360k)."""
+    angles = [part for part in parts if part.op is Op.CALL and part.text in ("sin", "cos", "tan", "cot")]
+    inside = [part for angle in angles for part in nodes(angle)]
+    return PI not in inside and any(
+        part.op is Op.NUMBER and float(part.text) % 15 == 0 for part in inside if part != ZERO
+    )
 
 
 def _is_arithmetic(parts: Sequence[Node]) -> bool:
@@ -213,7 +227,8 @@ def _repairs(reading: Read, searches: Sequence[Search], budget: Budget) -> Itera
     """Those of the right member come first, and of these, those that need no premise."""
     left, right = reading.sides
     arrays = _has_arrays(reading)
-    limit = sum(search.spent for search in searches) + MAX_EFFORT
+    even = _symbols(left) == _symbols(right)
+    limit = sum(search.spent for search in searches) + MAX_EFFORT * (1 + even)
     for on_left, search in product(
         (False, True) if stems_in(left) and not is_name(left) else (False,), searches
     ):
@@ -252,7 +267,7 @@ def _tests(search: Search) -> Iterator[tuple[Test, World | None]]:
 def _is_hollow(found: Derivation, sides: Equation) -> bool:
     """Whether an edit works only by making both sides 0, as a sign does to ab + ba."""
     terms = [outline(term) for side in sides for term in terms_of(side) if term != ZERO]
-    cancels = len(set(terms)) < len(terms) or ZERO not in sides
+    cancels = len(set(terms)) < len(terms) or (len(terms) == 2 and not found.support) or ZERO not in sides
     return cancels and not found.solves and found.world.satisfies(sides[0], ZERO)
 
 

@@ -88,7 +88,8 @@ def _refuted(
     usual = ordinary(claim, world.cast.counting)
     result = probe(within(claim, usual), budget.share(0.3), prove=True)
     valued = result.verdict is Verdict.REFUTED and not set(result.values or ()) & NO_VALUE
-    signs = signs_of(task, reading, not guessed)
+    signs = signs_of(task, reading, True)
+    signs = replace(signs, guessed=signs.guessed or guessed)
     signs = replace(signs, balanced=signs.balanced or claim.lhs.free_symbols == claim.rhs.free_symbols)
     yield (
         finding := Finding(Status.FAILS, "", result, claim, support, signs=signs)

@@ -138,7 +138,8 @@ class _Planner:
             return skipped(Skip.SILENCED)
         if sign in (words.DEFINES, words.DEFINED_BY) and not orders.insisted:
             return skipped(Skip.DEFINITION)
-        if sign not in _TESTED and sign not in EQUATING:
+        between_names = sign in APPROXIMATE and left and right and is_name(left) and is_name(right)
+        if between_names or (sign not in _TESTED and sign not in EQUATING):
             return skipped(Skip.NO_RELATION)
         if not (left and right):
             fresh = any(self.reader.is_new(side, chain) for side in named)

@@ -48,6 +48,7 @@ class Search:
     ends: list[tuple[World, Support]] = field(default_factory=list)  # the fullest worlds, in which it fails
 
     earlier: int = 0  # work done before the last refreshing
+    cut_short: bool = False  # some premises were never tried
     emptied: Support | None = None  # the premises under which it held, but could not have failed
 
     @cached_property
@@ -113,6 +114,7 @@ class Search:
             world, taken, refused = start, list[int](), list[int]()
             for place in self.connected(order):
                 if self.cast.allowance < 0 or self.budget.expired:
+                    self.cut_short = True
                     break
                 sides = self.premises[place][:2]
                 rival = is_name(sides[0]) and any(self.premises[other].left == sides[0] for other in taken)
@@ -180,11 +182,15 @@ class Search:
 
     def least(self, world: World, support: Support, sides: Equation) -> Derivation | None:
         """With no premise that it can do without; None if another model shows that it held by chance."""
-        self.refresh()
         for place in support[::-1] if len(support) > 1 else ():
+            self.refresh()
             fewer = tuple(other for other in support if other != place)
             if (smaller := self.built(fewer, world.seed)) and self.holds(smaller, sides):
                 world, support = smaller, fewer
+        self.refresh()
+        terms = (term for side in sides for term in terms_of(side) if term != ZERO)
+        if Leeway.INDEPENDENT in self.leeway and any(world.satisfies(term, ZERO) for term in terms):
+            return None  # an author who writes a covariance does not take it to vanish
         if is_emptied(world, (self.wrap(sides[0]), self.wrap(sides[1])), bool(support)):
             self.emptied = support if sides is self.sides and len(support) < 2 else self.emptied
             return None

@@ -53,6 +53,7 @@ class Status(StrEnum):
     HOLDS = "holds"
     FAILS = "fails"  # under every reading, with all the premises. Whether it is a mistake is decided later
     EMPTIED = "emptied"  # it holds, but the premises leave nothing in it that could be wrong
+    REPEATS = "repeats"  # a short premise, from which it could have differed with no report
     ROUNDED = "rounded"
     UNREAD = "unread"
     OPEN = "open"  # it was read, and could not be worked out
@@ -77,6 +78,7 @@ class Slip(StrEnum):
 
 # No unstated fact about the symbols could pass for one of these, as y = z could for a wrong letter.
 TELLING = (Slip.SIGN, Slip.NUMBER, Slip.SCALE, Slip.POWER, Slip.FUNCTION, Slip.COUNT)
+SHORT_COPY = 10  # numbers and names: with fewer, a formula one edit from an earlier one is another case
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,7 @@ class Signs:
     """What the mathematics alone says of a step that fails."""
 
     size: int = 0  # how many numbers and names it has
+    symbols: int = 0
     lone: int = 0  # how many symbols only one side has
     numeric: bool = False  # it has no symbols
     balanced: bool = False  # both sides depend on the same symbols, once the support is written in
@@ -154,6 +157,7 @@ class Skip(StrEnum):
     INEQUALITY = "inequality"
     ROUNDED = "rounded"
     EMPTIED = "emptied"
+    REPEATS = "repeats"
     UNDOES = "undoes-mistake"
     SILENCED = "silenced"
     NO_RELATION = "no-relation"

@@ -20,7 +20,7 @@ from stepcheck.proofread.screen.cast import Leeway
 from stepcheck.proofread.screen.world import World
 from stepcheck.proofread.search import Derivation, Search, Wrap
 from stepcheck.proofread.stated import with_stated
-from stepcheck.proofread.task import Finding, Premise, Signs, Status, Task
+from stepcheck.proofread.task import SHORT_COPY, Finding, Premise, Signs, Status, Task
 from stepcheck.read.latex.binding import stated_in
 from stepcheck.read.latex.link import Link
 from stepcheck.read.latex.meaning import read_link
@@ -35,7 +35,7 @@ from stepcheck.verdict import Result, Verdict
 
 MAX_READINGS = 12
 MAX_EFFORT = 14_000  # parts of formulas evaluated, after which no further reading is searched
-SETUP = 1_500  # what a search costs to set up, in the same measure
+SETUP = 200  # what each equation of a search costs to set up, in the same measure
 
 
 def examine(task: Task, budget: Budget) -> Iterator[Finding]:
@@ -81,7 +81,7 @@ def _examined(task: Task, stated: Domain | None, budget: Budget) -> Iterator[Fin
                     yield from _held(reading, found, budget)
                     return
                 searches += [search] * (reading is first)
-                spent += SETUP + search.spent
+                spent += SETUP * (1 + len(premises)) + search.spent
         if not searches:
             break
     for search in searches:
@@ -191,6 +191,13 @@ def _leeways(reading: Read) -> Iterator[frozenset[Leeway]]:
 def _held(reading: Read, found: Derivation, budget: Budget) -> Iterator[Finding]:
     """The models say that it holds. The engine may prove it, find a condition that it needs, or disagree."""
     search, world = found.search, found.world
+    short = (
+        sum(1 for side in reading.sides for part in nodes(side) if not part.args or part.op is Op.SYMBOL)
+        < SHORT_COPY
+    )
+    if short and any({*search.premises[place][:2]} == {*reading.sides} for place in found.support):
+        yield Finding(Status.REPEATS, support=found.support)
+        return
     finding = Finding(Status.HOLDS, support=found.support, provisos=_taken_for_granted(reading, world))
     finding = replace(finding, digits=round(-log10(world.models[0].noise)))
     if found.solves:

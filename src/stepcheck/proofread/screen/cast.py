@@ -290,7 +290,9 @@ class Cast:
 
     def is_abstract(self, integral: Node, definitions: Mapping[str, Definition]) -> bool:
         """Whether an integral over everything has a density with no formula under it, or runs over arrays."""
-        everywhere = integral.args[2:] in ((), (negated(INFINITY), INFINITY))
+        everywhere = (
+            integral.args[2:] in ((), (negated(INFINITY), INFINITY)) or integral.args[2].op is Op.OPAQUE
+        )
         calls = (part for part in nodes(integral.args[0]) if part.op is Op.APPLY)
         unknown = any(call.text in self.densities and signature(call) not in definitions for call in calls)
         return everywhere and (unknown or (self.formal and self.sort(integral.args[1]).is_array))
