@@ -71,11 +71,6 @@ def stated_domain(where: str, symbols: Iterable[Symbol] = ()) -> Domain:
     return _Reader(symbols).read(where, Domain())
 
 
-def declared_symbols(where: str, symbols: Iterable[Symbol] = ()) -> set[Symbol]:
-    """The symbols of which `where` says anything at all, if only that they are real."""
-    return stated_domain(where, symbols).mentioned
-
-
 def symbols_for(names: Iterable[str], where: str) -> list[Symbol]:
     """Symbols that do not commute, if `where` makes them vectors, matrices or operators."""
     names = list(names)

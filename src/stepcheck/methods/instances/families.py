@@ -43,18 +43,11 @@ from stepcheck.notation import (
     Rank,
     Tr,
     is_numeric,
-    is_scalar,
 )
 from stepcheck.numeric.value import Unsupported
 from stepcheck.sorts import Form, Layout, ShapeError, Sort, Trait
 
 MAX_NAMED_SIZES = 3
-
-
-def is_concrete(claim: Claim) -> bool:
-    """Whether its sides can be evaluated as they stand, at any point of its domain's bounds."""
-    sides = Tuple(claim.lhs, claim.rhs)
-    return claim.domain.is_plain and not claim.family and is_scalar(sides) and not sides.has(Indexed)
 
 
 def instances(claim: Claim) -> Iterator[Instance]:

@@ -9,6 +9,7 @@ from sympy import Abs, Basic, Eq, Expr, Mod, Rel, S, Symbol, Tuple, pi
 from sympy.core.relational import Relational
 
 from stepcheck.claim import Claim
+from stepcheck.conventions import OFTEN_WHOLE, USUALLY_WHOLE
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.instances.implied import counts
 from stepcheck.methods.narrowing.partition import Sample
@@ -22,7 +23,6 @@ from stepcheck.methods.sampling.landmarks import equations, landmarks
 
 SIGNS = (">=", "<=", ">", "<", "!=")
 MAX_THRESHOLDS = 9
-INTEGER_LETTERS = frozenset("ijklmnpqrdKLMN")
 COUNTING = words(
     """factorial factorial2 binomial RisingFactorial FallingFactorial harmonic fibonacci lucas bernoulli
     catalan KroneckerDelta Mod legendre hermite chebyshevt chebyshevu laguerre assoc_laguerre"""
@@ -178,11 +178,11 @@ def _is_count(symbol: Symbol, sides: Tuple) -> bool:
     if symbol in counts(sides):
         return True
     calls = [call for call in sides.atoms(sympy.Function) if type(call).__name__ in COUNTING]
-    named = symbol.name.partition("_")[0] in INTEGER_LETTERS
+    named = symbol.name.partition("_")[0] in OFTEN_WHOLE
     orders = Tuple(*(call.args[0] if type(call).__name__ != "binomial" else call for call in calls))
     waves = Tuple(*sides.atoms(sympy.sin, sympy.cos, sympy.exp)) if sides.has(pi) else Tuple()
     exponents = Tuple(*(power.exp for power in sides.atoms(sympy.Pow)))
-    usual = symbol.name.partition("_")[0] in "jklmnN"
+    usual = symbol.name.partition("_")[0] in USUALLY_WHOLE
     return (named and orders.has(symbol)) or (usual and (waves.has(symbol) or exponents.has(symbol)))
 
 

@@ -22,6 +22,7 @@ from sympy import (
 )
 
 from stepcheck import trees
+from stepcheck.conventions import COUNTS, NEW_INDICES
 from stepcheck.notation import Member, is_scalar, unnamed
 from stepcheck.read.latex.tokens import Unreadable
 
@@ -61,7 +62,7 @@ def filled(listed: Sequence[Expr | None], head: type[Sum] | type[Product]) -> Ex
 
 def _free_index(tree: Basic) -> Symbol:
     taken = {symbol.name for symbol in tree.atoms(Symbol)}
-    return Symbol(next((name for name in "kjmr" if name not in taken), K.name))
+    return Symbol(next((name for name in NEW_INDICES if name not in taken), K.name))
 
 
 def _pattern(before: list[Expr], after: list[Expr]) -> tuple[Expr, Expr, Expr] | None:
@@ -120,7 +121,7 @@ def _lists(term: Expr, listed: Sequence[Expr], first: Expr | int) -> bool:
 
 
 def _from_last_term(last: Expr) -> Iterator[tuple[Expr, Expr]]:
-    for symbol in sorted(last.free_symbols, key=lambda s: (str(s) not in "nNmk", str(s))):
+    for symbol in sorted(last.free_symbols, key=lambda s: (str(s) not in COUNTS, str(s))):
         if symbol.is_Symbol and not any(entry.base.label == symbol for entry in last.atoms(Indexed)):
             yield trees.replace(last, {symbol: K}), symbol
 
