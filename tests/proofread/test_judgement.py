@@ -56,6 +56,11 @@ def test_a_slip_that_is_carried_on_is_reported_once(steps):
     assert wrong_lines(checked) == [2]
 
 
+def test_a_wrong_member_is_reported_once_though_its_chain_needs_a_premise(outcomes):
+    text = r"Let $Z = 1 + e^{-b}$. \[ -\frac{d}{db} \ln Z = \frac{e^{-b}}{1 - e^{-b}} = \frac{1}{e^b + 1} \]"
+    assert outcomes(text) == ["wrong", "undoes-mistake"]
+
+
 def test_a_chain_may_run_over_several_displays(steps):
     assert wrong_lines(steps("\\[ (x+1)^2 = x^2 + x + 1 \\]\n\\[ = x(x+2) + 1 \\]")) == [1]
 

@@ -42,7 +42,7 @@ REASONS = {
     Skip.ROUNDED: "its sides differ by no more than the rounding of its numbers allows; show more digits",
     Skip.EMPTIED: "it would hold whatever its coefficients were, given {premises}",
     Skip.REPEATS: "it only repeats {premises}",
-    Skip.UNDOES: "it undoes the mistake on line {line}",
+    Skip.UNDOES: "it starts from the mistake on line {line}",
     Skip.SILENCED: "silenced by a comment",
     Skip.NO_RELATION: "it claims no equality or inequality",
     Skip.UNREAD: "not read: {reason}",
@@ -205,9 +205,9 @@ def _skip(entry: Planned, findings: Mapping[Task, Finding], look_back: bool = Tr
         return None if worth_telling or entry.setting.insisted else Skip.NO_VALUE
     if finding.status is not Status.FAILS:
         return None if finding.status is Status.HOLDS else Skip(finding.status.value)
-    blames_left = finding.signs.left_is_odd or bool(finding.repair and finding.repair.on_left)
-    failed = look_back and previous and previous.task and findings[previous.task].status is Status.FAILS
-    if failed and previous and blames_left and _skip(previous, findings, False) is None:
+    before = findings[previous.task] if look_back and previous and previous.task else None
+    at_fault = before and before.status is Status.FAILS and not (before.repair and before.repair.on_left)
+    if at_fault and previous and _skip(previous, findings, False) is None:  # its left member is reported
         return Skip.UNDOES
     vouched = previous and previous.task and findings[previous.task].status is Status.HOLDS
     if (
@@ -237,6 +237,8 @@ def _result(finding: Finding) -> Result:
     elif result is None:
         how = finding.reason or f"to {finding.digits} digits in 2 random models"
         result = Result(Verdict.CONFIRMED, f"the sides agree {how}, in floating point", claim)
+    if finding.repair and finding.status is Status.FAILS:
+        return replace(result, repair=finding.repair.right)
     if finding.provisos:
         return replace(result, verdict=Verdict.CONDITIONAL, holds_on="; ".join(finding.provisos))
     return result

@@ -130,6 +130,12 @@ def failure(
                 repair,
                 latex=spelt(task, reading, mended[0], mended[1], partial(_passes, search, test)),
             )
+            with suppress(Unreadable):
+                if not (repair.on_left or repair.solves):
+                    repair = replace(
+                        repair,
+                        right=replace(reading, sides=mended[1]).claim(world if repair.support else None).rhs,
+                    )
             yield (finding := replace(finding, repair=repair))
         yield _with_engine(finding, reading, search, world, budget)
 

@@ -115,7 +115,9 @@ def _refuted(
 
     if (place := first_that_holds(candidates(), budget.share(0.6))) is not None:
         slip, sides = tried[place]
-        repair = Repair(slip, support, trivial=outline(sides[0]) == outline(sides[1]))
+        repair = Repair(
+            slip, support, trivial=outline(sides[0]) == outline(sides[1]), right=next(lowered(sides)).rhs
+        )
         yield (finding := Finding(Status.FAILS, "", result, claim, support, signs=signs, repair=repair))
         text = spelt(
             task, reading, slip, sides, lambda pair: first_that_holds(lowered(pair), budget) is not None

@@ -5,6 +5,8 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
+from sympy import Basic
+
 from stepcheck.claim import Claim
 from stepcheck.context.prose import Cues, Mood
 from stepcheck.read.latex.atoms import Atoms
@@ -91,6 +93,7 @@ class Repair:
     solves: bool = False  # the repaired step solves the first premise of its support
     keeps: bool = False  # it brings in no symbol that the step lacks, and drops no factor
     latex: str | None = None  # the member, repaired
+    right: Basic | None = None  # a right-hand side for which the claim holds
 
 
 @dataclass(frozen=True)

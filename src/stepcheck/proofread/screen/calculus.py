@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from stepcheck.proofread.screen.model import Model
 
 AXES = tuple(map(symbol, COORDINATES))
-STEP = 4e-3  # the error of a five-point rule is about STEP⁴, and a second derivative's rounding 1e-16/STEP²
+# By order. A five-point rule is off by (step / distance to a pole)⁴, and rounding by 1e-16 / step^order.
+STEPS = (0.0, 8e-4, 1.5e-3, 8e-3, 1.6e-2)
 ACCURACY = 1e-7
 MAX_ORDER = 4
 MAX_TERMS = 400
@@ -37,7 +38,7 @@ def slope(model: Model, function: Function, point: Value, order: int = 1) -> Val
     if type(point) is ndarray:
         inner = function if order == 1 else lambda at: slope(model, function, at, order - 1)
         return _by_array(model, inner, point)
-    step = STEP * max(abs(point), 0.25) * (1 if order < 3 else 4)
+    step = STEPS[order] * max(abs(point), 0.25)
 
     def quotient(at: Value, order: int) -> Value:
         if order == 0:
