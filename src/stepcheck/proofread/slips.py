@@ -71,6 +71,8 @@ def _is_term(node: Node, parent: Node | None) -> bool:
     """Whether a sign or a factor put before it would be a new edit, and not the same as one further out."""
     if parent and parent.op in (Op.SUM, Op.PRODUCT) and parent.args[0] is not node:
         return False
+    if parent and parent.text in ("factorial", "binomial"):
+        return False
     passes = parent and parent.op in (Op.MULTIPLY, Op.NEGATE, Op.DIVIDE, Op.TRANSPOSE)
     return not passes and node != ZERO and node.op not in (Op.COMPARE, Op.ORDER, Op.DOTS, Op.TUPLE)
 
