@@ -58,8 +58,8 @@ def narrow(claim: Claim, budget: Budget, repair: Basic | None = None) -> Narrowi
         if chosen and (proof := _proof(claim, chosen, budget)):
             return Narrowing(_text(chosen), proof.basis)
         dodging = any(restriction not in suggested for restriction in chosen)
-        if claim.relation not in (Relation.EQUAL, Relation.UNEQUAL):
-            # Where a bound fails by a margin, it fails beside that point too.
+        if claim.relation not in (Relation.EQUAL, Relation.UNEQUAL) and not is_closed_form(claim):
+            # A bound that fails by a margin fails beside that point too, where a costly claim has no samples.
             dodging |= any(c.rel_op == "!=" for restriction in chosen for c in restriction.conditions)
         match _attacked(claim, chosen, budget):
             case Counterexample(point=point):
