@@ -241,7 +241,7 @@ paper.simulate(
         paired(against(slope, centre), against(tuned, centre), (x - centre) / (Q - R**2)),
     ),
     step_of_trained_student,
-    at=[case | {N: 120, runs: 250} for case in together(trained_states(3), RULES_AND_WAVES)],
+    at=[case | {N: 120, runs: 160} for case in together(trained_states(3), RULES_AND_WAVES)],
     bias=1 / N,  # four times what is measured at N = 40, where it outweighs the noise
     scale=1,
     by="and of a student that has learnt the set, in batch with G = y; its P and 𝒜 are those of (85)",

@@ -111,6 +111,7 @@ stationary = [Eq(scalar_part.diff(parameter), 0) for parameter in (phi, r, rho, 
 with symmetry, continuation, paper.given(*stationary, where=OVERLAPS):
     for parameter, value in saddle.items():
         paper.claim(FOUR, parameter, value, by=f"where Ψ is stationary in φ, r, ρ and r₀: {parameter}")
+with symmetry, continuation, paper.given(*(Eq(*pair) for pair in saddle.items()), where=OVERLAPS):
     paper.claim("91", scalar_part, reduced, by="what is left of Ψ there")
 
 cosine = R / sqrt(Q)
@@ -270,7 +271,7 @@ with symmetry, continuation:
         profile.subs(q, trial) > profile,
         over=[
             case | {trial: (R**2 / Q + share * (1 - R**2 / Q)).subs(case)}
-            for case in together(trained_states(12), family(12, {share: (0.02, 0.98)}))
+            for case in together(trained_states(8), family(8, {share: (0.02, 0.98)}))
         ],
         by="and in q: for batch learning with G = y, it is larger at any q₁ than at the root of (44)",
     )

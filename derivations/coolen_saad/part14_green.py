@@ -63,16 +63,18 @@ with symmetry, continuation:
         over=together(WAVES, family(3, {n: [3], a: [1, 2, 3], y: (-1, 1)})),
         by="three coupled replicas at one y: ℱ depends only on whether its replica carries the wave",
     )
-    for name, slope in DIRECTIONS.items():
-        with paper.chain("100", I * over_noise(same_replica(slope)), over=WAVES) as line:
-            line.approx(I * over_P(wave * slope), **SMALL_N, by=f"the same replica, derivative in {name}")
-        with paper.chain("101", I * over_noise(other_replica(slope)), over=WAVES) as line:
-            line.approx(
-                I
-                * over_noise(named("slope", weighted(slope)) * named("wave", weighted(wave)) / partition**2),
-                **SMALL_N,
-                by=f"another replica, derivative in {name}",
-            )
+    # The cases take the derivative of χ in x and in y by turns.
+    dchi = Function("dchi")
+    slope = dchi(x, y)
+    SLOPES = [case | {dchi: case[name]} for case, name in zip(WAVES, (chi_x, chi_y, chi_x), strict=True)]
+    with paper.chain("100", I * over_noise(same_replica(slope)), over=SLOPES) as line:
+        line.approx(I * over_P(wave * slope), **SMALL_N, by="the same replica")
+    with paper.chain("101", I * over_noise(other_replica(slope)), over=SLOPES) as line:
+        line.approx(
+            I * over_noise(named("slope", weighted(slope)) * named("wave", weighted(wave)) / partition**2),
+            **SMALL_N,
+            by="another replica",
+        )
 
 paper.definition("102", "G₁ and G̃₁ are the first bracket of (81), for the first replica and for any other")
 paper.definition("103", "G₂ and G̃₂ are the second bracket")
@@ -156,11 +158,11 @@ with symmetry, continuation:
             by="its transform is the G of (98) and (100), by parts",
         )
     for label, slope in zip(("109", "110"), DIRECTIONS.values(), strict=True):
-        G_bar = I / alpha * gaussian(weighted(slope) * exp(exponent.subs(x, X_0)) / partition**2, z)
+        G_bar = I / alpha * weighted(slope) * exp(exponent.subs(x, X_0)) / partition**2  # under ∫Dz
         paper.claim(
             label,
             I * over_noise(over_x(w(x, y, z) * slope) * over_x(w(x, y, z) * wave)) / alpha,
-            gaussian(over_x(exp(-I * (u * X_0 + v * y)) * G_bar, X_0), y),
+            gaussian(over_x(exp(-I * (u * X_0 + v * y)) * G_bar, X_0), z, y),
             over=WAVES,
             by="its transform is the G̃ of (101)",
         )

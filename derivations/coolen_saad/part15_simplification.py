@@ -28,7 +28,7 @@ from . import (
 from .laws import T, paired, reduced_green
 from .notation import STATES, against, chi, integral, normal
 from .part05_closure import closure, continuation
-from .part06_summary import TILTED, X_0, A_of, B_of, symmetry
+from .part06_summary import TILTED, X_0, A_of, B_of, over_x, symmetry
 from .part14_green import JOINTS, G_hat, P, green
 
 section("A.4 The Green's function")
@@ -56,9 +56,9 @@ def log_slope(function, variable):
     return Derivative(function, variable) / function
 
 
-def star(term):
+def star(term, total):
     weight = M(x, y) * exp(B_of * x * z)
-    return integral(weight * term, x) / integral(weight, x)
+    return total(weight * term) / total(weight)
 
 
 def in_G(*J):
@@ -100,12 +100,17 @@ with symmetry, continuation:
             )
 
 with paper.given(over=POINTS):
-    paper.claim("113", star(log_slope(M(x, y), x)), -B_of * z, by="by parts, if M falls off at both ends")
+    paper.claim(
+        "113",
+        star(log_slope(M(x, y), x), lambda term: integral(term, x)),
+        -B_of * z,
+        by="by parts, if M falls off at both ends",
+    )
     paper.claim(
         "114",
-        star(log_slope(M(x, y), y)),
-        log_slope(integral(exp(B_of * x * z) * M(x, y), x), y),
-        by="differentiate under the integral",
+        star(log_slope(M(x, y), y), over_x),
+        log_slope(over_x(exp(B_of * x * z) * M(x, y)), y),
+        by="differentiate under the integral; this holds for any measure, so x takes four values",
     )
 
 # A mixture of two Gaussians for M: its P is far from Gaussian, and its integrals over x are elementary.

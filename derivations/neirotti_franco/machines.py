@@ -213,6 +213,16 @@ def chance_of_majorities(K, first, second, c, e, g):
     )
 
 
+@computed
+def correlation_of_majorities(K, c, X, Y):
+    """The same for large K, with the means erf(X/√(2K)) and erf(Y/√(2K)), by a Fourier transform."""
+    e, g = (math.erf(field / math.sqrt(2 * K)) for field in (X, Y))
+    one = [[(1 + s * e + t * g + s * t * float(c)) / 4 for t in SPINS] for s in SPINS]
+    counts = np.fft.ifft2(np.fft.fft2(one, (K + 1, K + 1)) ** K).real
+    signs = np.sign(2 * np.arange(K + 1) - K)
+    return Estimate(signs @ counts @ signs, 1e-15 * K**2)
+
+
 def _finite_size(N, K, zeta, flips):
     from stepcheck.models import committee
 

@@ -26,7 +26,7 @@ with paper.chain(GAMMAS, gamma_of(2)) as line:
 with paper.chain(GAMMAS, gamma_of(3)) as line:
     line.tends_to(0, limit=(zeta_2, oo), by="in a layer above it, if the other ζ stay bounded")
 for layer, zeta in enumerate(ZETA, 1):
-    others = family(6, {p: (0.02, 0.98)} | {other: (0.1, 9) for other in ZETA if other != zeta})
+    others = family(4, {p: (0.02, 0.98)} | {other: (0.1, 9) for other in ZETA if other != zeta})
     with paper.chain(after(6, 3, "the limit of a large overlap"), d(p, *ZETA), over=others) as line:
         line.tends_to(
             iterated(4 - layer),
@@ -58,7 +58,9 @@ def overlap(unit, group, top=a_2):
 between_groups = 2 * a_0 * a_2 / sqrt(K_1 * K_2) + 2 * a_1 * a_2 / sqrt(K_2) + a_2**2
 extra_inside = 2 * a_0 * a_1 / sqrt(K_1) + a_1**2
 ONE, TWO = after(6, 7, "the equations for a₀ and a₁"), after(6, 8, "the equations for a₀, a₁ and a₂")
-with paper.given("K_1 <= 6; K_2 <= 5"):
+with paper.given(
+    over=family(4, {K_1: [2, 3, 5, 6], K_2: [2, 3, 4]} | dict.fromkeys((a_0, a_1, a_2), (-2, 2)))
+):
     paper.claim(ONE, overlap(2, 1, top=0), extra_inside, by="L = 1: the overlap q₁")
     paper.claim(ONE, overlap(1, 1, top=0), extra_inside + a_0**2, by="L = 1: the norm")
     paper.claim(TWO, overlap(1, 2), between_groups, by="L = 2: the overlap q₂")

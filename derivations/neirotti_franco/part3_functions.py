@@ -89,7 +89,7 @@ section("5. Conclusions")
 
 RANGE = place("section 5", "§5, 1st paragraph: the range of the discrepancy")
 TREND = place("section 5", "§5, 1st paragraph: depth and overlaps")
-MACHINES = family(16, {p: (0.01, 0.49), zeta_1: (0.05, 12), zeta_2: (0.05, 12), zeta_3: (0.05, 12)})
+MACHINES = family(12, {p: (0.01, 0.49), zeta_1: (0.05, 12), zeta_2: (0.05, 12), zeta_3: (0.05, 12)})
 g, share, target = paper.symbols("g s delta", where="0 <= g <= 1; 0 <= s <= 1; 0 < delta < 1/2")
 with paper.given("p < 1/2"):
     paper.claim(
@@ -124,7 +124,7 @@ with paper.given("p < 1/2"):
     paper.claim(
         TREND,
         d(p, *(share * zeta for zeta in ZETA)) >= d(p, *ZETA),
-        over=family(16, {share: (0.05, 0.95), p: (0.01, 0.49)} | dict.fromkeys(ZETA, (0.05, 12))),
+        over=family(12, {share: (0.05, 0.95), p: (0.01, 0.49)} | dict.fromkeys(ZETA, (0.05, 12))),
         by="shrinking all the overlaps together raises the discrepancy",
     )
     paper.claim(

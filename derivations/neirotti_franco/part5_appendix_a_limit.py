@@ -26,6 +26,7 @@ from sympy import (
 from stepcheck import gaussian, misprint, named
 
 from . import added, after, before, paper, section, tau, taubar, zeta_1, zeta_2, zeta_3
+from .machines import correlation_of_majorities
 from .notation import D, G, a, beta
 from .part1_discrepancy import scaling
 from .part4_appendix_a_kernel import G_minus, G_plus, R_and_I, eta, etaprime
@@ -287,12 +288,12 @@ paper.claim(
 )
 
 # As a check on the whole limit: by the central limit theorem the two majorities are signs of Gaussians.
-# The sums are too costly to take beyond M = 20, and an order is trusted only past the size of the constants.
+# The sums on the right are too costly to take beyond M = 20, and an order is trusted only past the size of the constants.
 CASES = [
     dict(zip((c, X, Y), map(Rational, row), strict=True))
     for row in (("1/2", "4/5", "-1/2"), ("-1/3", "1/3", "5/4"), ("2/5", "-3/4", "-2/3"))
 ]
-finite_A_3 = named("A_3", two_sums("T", odd_terms.subs(small), even_terms.subs(small)), M)
+finite_A_3 = correlation_of_majorities(K, c, X, Y) / 4  # by (iv)
 shift = sqrt(2) * argument
 correlation = gaussian(sign(y + shift.subs(Y, X)) * erf((c * y + shift) / sqrt(2 - 2 * c**2)), y)
 two_signs = named("C", correlation, c, X, Y) / 4
@@ -311,7 +312,7 @@ with paper.given(over=CASES):
             two_signs,
             error=1 / M,
             limit=large_M,
-            sizes=[5, 8, 13, 20],
+            sizes=SIZES,
             by="A₃ tends to the correlation of two signs",
         )
 with paper.chain("A.14", two_signs, where="-4/5 <= c <= 4/5; -2 <= X <= 2; -2 <= Y <= 2") as line:

@@ -1,6 +1,7 @@
 """The end of Appendix A: averages over the common fields, the integral J, and the recursion (A.15)."""
 
 from citing import TEXT
+from families import family
 from sympy import (
     I,
     IndexedBase,
@@ -58,7 +59,8 @@ def averaged(field):
     return gaussian(erf(sqrt(2 / pi) * alpha * (sqrt(zeta_1 - zeta_2 / K_2) * x + field / sqrt(K_2))), x)
 
 
-with scaling, paper.given("zeta_1 > 0"):
+LAYERS = family(3, {alpha: (0.2, 1), zeta_1: (0.4, 3), zeta_2: (0.1, 3), X: (-2, 2), Y: (-2, 2), y: (-2, 2)})
+with scaling, paper.given("zeta_1 > 0", over=LAYERS):
     with paper.chain(AVERAGE, averaged(Y)) as line:
         line.approx(
             gaussian(erf(sqrt(2 * zeta_1 / pi) * alpha * x) + slope * Y / sqrt(K_2), x),
@@ -88,7 +90,7 @@ with (
     paper.chain(
         EVEN,
         gaussian(cos(y * (sqrt(zeta_1 - zeta_2 / K_2) * x + X / sqrt(K_2))), x),
-        where="zeta_1 > 0",
+        over=LAYERS,
     ) as line,
 ):
     line.approx(gaussian(cos(y * sqrt(zeta_1) * x), x), error=1 / K_2, limit=large_K, by="what was dropped")
@@ -113,7 +115,10 @@ paper.claim(
     after("A.14", 3, "script A₃ as one integral"),
     gaussian(damped / (y * z), y, z) / pi,
     misprint(tau * taubar, should_be=1, slip="a second factor ττ̄", of_copy=True) * J(correlation),
-    where="-4/5 <= c <= 4/5; 1/10 <= p <= 9/10; alpha <= 1; zeta_1 <= 4",
+    over=family(
+        4,
+        {c: (-0.8, 0.8), p: (0.1, 0.9), alpha: (0.2, 1), zeta_1: (0.1, 4), tau: [1, -1], taubar: [-1, 1, 1]},
+    ),
     by="the factor ττ̄ was taken out before",
 )
 

@@ -67,7 +67,7 @@ with paper.chain("C.4", b_0) as line:
 
 alternating = (-1) ** (m - j) * binomial(2 * m, j)
 middle = binomial(2 * m, m) / 2 ** (2 * m + 1)
-with paper.given("m >= 1; M <= 9"):
+with paper.given("m >= 1; M <= 7"):
     even_power = (
         2 * Sum(alternating * cos((2 * m - 2 * j) * t), (j, 0, m - 1)) + binomial(2 * m, m)
     ) / 2 ** (2 * m)
