@@ -288,7 +288,7 @@ paper.claim(
 )
 
 # As a check on the whole limit: by the central limit theorem the two majorities are signs of Gaussians.
-# The sums on the right are too costly to take beyond M = 20, and an order is trusted only past the size of the constants.
+# The triple sums are too costly beyond M = 20, and there an order is trusted only if the constants are small.
 CASES = [
     dict(zip((c, X, Y), map(Rational, row), strict=True))
     for row in (("1/2", "4/5", "-1/2"), ("-1/3", "1/3", "5/4"), ("2/5", "-3/4", "-2/3"))

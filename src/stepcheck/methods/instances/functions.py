@@ -68,21 +68,22 @@ ALONE = 5  # sets of test functions for a claim that has no other cases
 
 
 def with_family(case: Instance) -> Iterator[Instance]:
-    """The author's own cases."""
-    claim = case.claim
-    count = len(claim.family)
-    chosen = "at the one case" if count == 1 else f"on the {count} cases"
+    """The author's own cases, as far as they lie in the domain."""
+    claim, tried = case.claim, []
     for member in claim.family:
         values = {key: value for key, value in member.items() if isinstance(key, Symbol)}
         lambdas = {key: value for key, value in member.items() if not isinstance(key, Symbol)}
         made = case.rewritten(partial(applied, lambdas=lambdas))
         made = made.rewritten(partial(trees.valued, values=values))
         domain = with_values(claim.domain, values)
-        domain = domain.restricted_to(made.sides.free_symbols)
+        domain = domain.restricted_to(trees.free_symbols(made.sides))
         if region_of(domain).finite != []:
             shown = {str(key): value for key, value in member.items()}
-            made = replace(made.on(domain), shown={**case.shown, **shown}, partial=True)
-            yield made.noting(f"only {chosen} that the author chose")
+            tried.append(replace(made.on(domain), shown={**case.shown, **shown}, partial=True))
+    chosen = "at the one case" if len(tried) == 1 else f"on the {len(tried)} cases"
+    outside = len(claim.family) - len(tried)
+    note = f"only {chosen} that the author chose" + f" inside the domain ({outside} outside)" * bool(outside)
+    return (made.noting(note) for made in tried)
 
 
 @dataclass(frozen=True)
