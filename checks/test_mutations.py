@@ -40,6 +40,12 @@ def check(step, claim):
     return check_steps([replace(step, claim=claim, role=Role.MISPRINT)], jobs=1)[0].result
 
 
+def _vanishes(order):
+    """Whether a stated error tends to 0, with its other symbols at 2."""
+    error = order.error.subs(dict.fromkeys(order.error.free_symbols - {order.variable}, 2))
+    return error.limit(order.variable, order.point) == 0
+
+
 def cases():
     for name, steps in VERIFIED.items():
         for number, step in enumerate(steps):
@@ -51,6 +57,9 @@ def test_a_changed_result_is_refuted(step, kind):
     if step.claim.relation == "==" and step.claim.rhs != 0:
         changes = (claim for made, claim in mutants(step.claim) if made == kind)
         changed = next(changes, None) or next(mutants(step.claim))[1]
+        order = step.claim.approximation
+        if order and (changed.rhs - unnamed(step.claim.rhs)).is_Number and not _vanishes(order):
+            changed = next(mutants(step.claim))[1]  # a constant lies within an error that grows
         assert check(step, changed).verdict == "refuted", text(changed.rhs)
     else:
         # A change may only weaken an inequality, or rescale a term that vanishes: some change must fail.
