@@ -48,7 +48,7 @@ class Search:
     ends: list[tuple[World, Support]] = field(default_factory=list)  # the fullest worlds, in which it fails
 
     earlier: int = 0  # work done before the last refreshing
-    cut_short: bool = False  # some premises were never tried
+    cut_short: bool = False  # some premises were never tried, or were left out though it held under them
     emptied: Support | None = None  # the premises under which it held, but could not have failed
 
     @cached_property
@@ -136,6 +136,8 @@ class Search:
                         world, taken = fuller, [*taken, place]
                     elif found := self.least(fuller, (*taken, place), self.sides):
                         return found
+                    else:
+                        self.cut_short = True
             if world.unreal and not self.ends and (other := self.real_world(tuple(taken), world.seed)):
                 world = other
                 if self.holds(world, self.sides) and (found := self.least(world, tuple(taken), self.sides)):
