@@ -200,6 +200,7 @@ def test_it_is_reported_once(outcomes, text):
         (r"\[ p + 2q = 1 \] Thus \[ p + 4q = 2 \]", "new-equation"),
         (r"\[ 0 = \dot m + \frac{dm}{dt} = 0 \]", "new-equation"),
         (r"Hence \[ \cos\theta = \cos(\theta + 360k) \]", "new-equation"),
+        (r"For large $x$, \[ \sqrt{4x^2 + 1} \sim x \]", "approximation"),
         (r"\[ (a+b)^2 \neq a^2 + b^2 \]", "no-relation"),
         ("% stepcheck: skip\n\\[ 2 + 2 = 5 \\]", "silenced"),
     ],

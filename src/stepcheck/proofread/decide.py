@@ -131,7 +131,8 @@ def _answers_to(setting: Setting, signs: Signs, repair: Repair) -> bool:
 def _doubt(setting: Setting, finding: Finding, beside_sound: bool) -> Skip | None:
     repair, vouched = (
         finding.repair,
-        (beside_sound or finding.signs.odd) and not (finding.support and finding.signs.pinned),
+        (beside_sound or finding.signs.odd)
+        and not (finding.support and (finding.signs.pinned or setting.restates)),
     )
     self_evident = repair and repair.slip in TELLING and not repair.support and finding.signs.size >= LONG
     if finding.result is None and not self_evident:

@@ -27,7 +27,6 @@ from stepcheck.verdict import Result, Verdict
 MAX_READINGS = 4
 MAX_EDITS = 150
 _REVERSED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
-_TO_EVERY_TERM = (words.APPROXIMATELY, r"\simeq")  # a term that is written after these is meant
 
 
 def by_engine(task: Task, readings: Sequence[Read], budget: Budget) -> Iterator[Finding]:
@@ -48,7 +47,7 @@ def by_engine(task: Task, readings: Sequence[Read], budget: Budget) -> Iterator[
 
         try:
             for claim, guess in islice(
-                Readings(lowered, MAX_READINGS), 1 if reading.relation in _TO_EVERY_TERM else None
+                Readings(lowered, MAX_READINGS), 1 if reading.relation in APPROXIMATE else None
             ):
                 result = probe(claim, budget.share(0.3), prove=True)
                 if result.holds:
@@ -73,6 +72,7 @@ def by_engine(task: Task, readings: Sequence[Read], budget: Budget) -> Iterator[
             Status.OPEN, "" if unsettled is None else unsettled.basis, unsettled, transient=budget.expired
         )
         return
+    guessed |= first.relation == r"\sim"  # it may mean only "of the order of"
     yield from _refuted(task, first, world, support, refuted[0], guessed, budget)
 
 
