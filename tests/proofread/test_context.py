@@ -229,3 +229,19 @@ def test_an_inline_formula_is_a_step_only_if_it_was_checked(outcomes):
 def test_an_overlong_display_does_not_swallow_the_next(steps):
     text = "$$" + "x + " * 10_000 + "1 = x$$\n\n$$(a+b)^2 = a^2 + 3ab + b^2$$\n"
     assert [one.step.line for one in steps(text, "markdown") if one.wrong] == [3]
+
+
+MATRICES = r"Let $S$ and $T$ be $n \times n$ matrices{}. Then \[ {} \] and also \[ {} \]"
+AS_NUMBERS = "(S - T)^2 = S^2 - 2ST + T^2", "e^{S + T} = e^S e^T"
+
+
+@pytest.mark.parametrize("remark", ["", ", which do not commute"])
+def test_matrices_that_are_treated_as_numbers_are_wrong_each_time(outcomes, remark):
+    assert outcomes(MATRICES.format(remark, *AS_NUMBERS)) == ["wrong", "wrong"]
+
+
+def test_matrices_that_commute_may_be_treated_as_numbers(outcomes):
+    inverse = "(ST)^{-1} = S^{-1} T^{-1}"
+    assert outcomes(MATRICES.format(" that commute", AS_NUMBERS[0], inverse)) == ["disowned"] * 2
+    assert "wrong" not in outcomes(MATRICES.format(" with $ST = TS$", *AS_NUMBERS))
+    assert "wrong" not in outcomes(MATRICES.format("", "ST = TS", AS_NUMBERS[0]))

@@ -109,6 +109,8 @@ _ENGLISH = _cue(
     r"""the of and is are we to that this with for by it be as from which can has have an on at or not its
     our all where let if then so thus since now using note gives reads use answer step"""
 )
+_COMMUTING = re.compile(r"\bcommut(?!ator)|abelian|diagonal|circulant|same\s+eigen", re.IGNORECASE)
+_NOT_COMMUTING = re.compile(r"(?:\bnot|n't|\bnon)[\s-]*(?:\w+\s+){0,2}?commut\w*", re.IGNORECASE)
 _JOINING = re.compile(r"[\s,;]*(?:(?:and|or)\s*)?", re.IGNORECASE)
 
 FULL_STOP = re.compile(
@@ -157,6 +159,10 @@ def is_foreign(*sentences: str) -> bool:
     cues = (_ENGLISH, _WORKING, *_MOODS.values())
     known = sum(len(cue.findall(said)) for said, _ in telling for cue in cues)
     return known < 0.1 * sum(len(words) for _, words in telling)
+
+
+def says_commute(words: str) -> bool:
+    return bool(_COMMUTING.search(_NOT_COMMUTING.sub("", words)))
 
 
 def explains(after: str) -> bool:

@@ -67,7 +67,9 @@ def acquitted(setting: Setting, finding: Finding, beside_sound: bool) -> Skip | 
     if unclaimed := _unclaimed(setting):
         return unclaimed
     sure_reading = not (setting.shaky or finding.signs.guessed)
-    if not (sure_reading and (_is_plainly_wrong(finding) or _is_near_miss(setting, finding))):
+    if (commuted := finding.signs.commuted) and setting.may_commute:
+        return Skip.DISOWNED
+    if not (sure_reading and (commuted or _is_plainly_wrong(finding) or _is_near_miss(setting, finding))):
         return _taken_as(setting)
     return _doubt(setting, finding, beside_sound)
 

@@ -13,6 +13,7 @@ from stepcheck.budget import Budget
 from stepcheck.context.definitions import NAMES, is_name, letters_in, written_out
 from stepcheck.context.facts import stems_in
 from stepcheck.engine.probe import probe
+from stepcheck.proofread.commuting import is_true_of_numbers
 from stepcheck.proofread.edits import edits, letters_of
 from stepcheck.proofread.reading import PARTLY, Read, off_poles, ordinary, within
 from stepcheck.proofread.screen.cast import Leeway
@@ -70,9 +71,12 @@ def failure(
     if exact and _holds_somewhere(exact[0]):
         yield Finding(Status.OPEN, PARTLY)
         return
+    # Any equation between its matrices may make them commute, though the models found no such pair.
+    unrelated = all(len(stems_in(*premise[:2]) & stems_in(*reading.sides)) < 2 for premise in task.premises)
     signs = replace(
         signs,
         evaluates=signs.evaluates and bool(exact),
+        commuted=unrelated and is_true_of_numbers(reading.sides, reading.scope, budget),
         left_is_odd=_agree(valued, replace(task.link, left=task.before)),
         right_is_odd=_agree(valued, replace(task.link, right=task.after)),
         confined=tuple(
@@ -123,6 +127,7 @@ def failure(
         (repair and not repair.trivial)
         or (signs.plain and (signs.numeric or signs.evaluates))
         or signs.odd
+        or signs.commuted
         or task.insisted
     ):
         if repair and mended:

@@ -11,7 +11,7 @@ from stepcheck.context.reader import EQUATING, Chain, Reader
 from stepcheck.context.sentences import Sentence, Unparsed, sentences_of
 from stepcheck.proofread.comments import Orders, comments_in
 from stepcheck.proofread.task import Planned, Premise, Setting, Skip, Source, Task
-from stepcheck.read.documents.blocks import Display, Document, Inline, Math, Problem
+from stepcheck.read.documents.blocks import Display, Document, Frame, Inline, Kind, Math, Problem
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atom, Atoms, detached, source_of, walk
 from stepcheck.read.latex.link import Link
@@ -30,6 +30,7 @@ def plan(document: Document, source: str) -> list[Planned]:
     """One entry for each step, in reading order."""
     sentences = sentences_of(document)
     planner = _Planner(document, source, prose.is_foreign(*(one.words() for one in sentences[:200])))
+    planner.commuting = {_section(one.frame) for one in sentences if prose.says_commute(one.words())}
     for place, text in planner.comments.wheres:
         planner.planned.append(Planned(planner.step(place, Role.NOTE), Task(None, where=text)))
     for place in planner.comments.unclosed:
@@ -43,6 +44,7 @@ class _Planner:
     def __init__(self, document: Document, source: str, foreign: bool) -> None:
         self.source, self.comments, self.reader = source, comments_in(document), Reader(foreign)
         self.planned: list[Planned] = []
+        self.commuting: set[Frame] = set()  # the sections that speak of matrices that commute
         self.last_links: dict[Chain, Planned] = {}
         self.result: Chain | None = (
             None  # the last chain, if only words such as "Final answer" have followed it
@@ -180,6 +182,7 @@ class _Planner:
             inline=isinstance(chain.math, Inline),
             shaky=bool(chain.statement.shaky & {start, index + 1}),
             insisted=orders.insisted,
+            may_commute=not self.commuting.isdisjoint(chain.math.frame.chain()),
             sources=tuple(_source(candidate, chain) for candidate in candidates),
         )
         premises = tuple(
@@ -322,6 +325,10 @@ class _Planner:
         step = replace(step, assumes=(result.name(len(result.signs) - 1),))
         setting = Setting(cues, chained=True, inline=isinstance(chain.math, Inline))
         self.planned.append(Planned(step, replace(task, suspect=suspect), setting))
+
+
+def _section(frame: Frame) -> Frame:
+    return next(one for one in frame.chain() if one.kind in (Kind.SECTION, Kind.CHAPTER, Kind.DOCUMENT))
 
 
 def _span(atoms: Sequence[Atom]) -> Span:

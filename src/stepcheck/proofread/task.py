@@ -112,6 +112,7 @@ class Signs:
     plain: bool = True  # it has only numbers and known functions of them, of which prose can say little
     sufficient: bool = False  # it implies a premise, as one root does its equation
     zero: bool = False  # a side is 0
+    commuted: bool = False  # it would hold if its matrices were numbers
     stated: bool = False  # it fails on a part of a domain that a comment states
     pinned: bool = False  # the premises leave it no free symbol
     guessed: bool = False  # its reading is a guess, which can confirm it but not refute it
@@ -192,6 +193,7 @@ class Setting:
     inline: bool = False
     shaky: bool = False  # we cannot be sure where a side ends
     insisted: bool = False
+    may_commute: bool = False  # its section speaks of matrices that do
     sources: tuple[Source, ...] = ()  # one for each premise of the task
 
     @property

@@ -12,6 +12,7 @@ from stepcheck.domain import Domain
 from stepcheck.engine.probe import probe
 from stepcheck.errors import DomainError
 from stepcheck.proofread import rounding
+from stepcheck.proofread.commuting import is_true_of_numbers
 from stepcheck.proofread.failure import failure
 from stepcheck.proofread.formulas import by_engine
 from stepcheck.proofread.links import APPROXIMATE, ORDERING
@@ -36,6 +37,7 @@ from stepcheck.verdict import Result, Verdict
 MAX_READINGS = 12
 MAX_EFFORT = 14_000  # parts of formulas evaluated, after which no further reading is searched
 SETUP = 200  # what each equation of a search costs to set up, in the same measure
+_VOID = Premise(ONE, ONE)  # keeps the places of the others
 
 
 def examine(task: Task, budget: Budget) -> Iterator[Finding]:
@@ -64,6 +66,10 @@ def _examined(task: Task, stated: Domain | None, budget: Budget) -> Iterator[Fin
     readings = list(source)
     first = readings[0]
     task = replace(task, premises=tuple(_resolved(premise, first.scope) for premise in task.premises))
+    if is_true_of_numbers(first.sides, first.scope, budget):
+        # One such slip would make the matrices commute, and so excuse the next.
+        usable = (_VOID if is_true_of_numbers(p[:2], first.scope, budget) else p for p in task.premises)
+        task = replace(task, premises=tuple(usable))
     if link.relation in ORDERING or any(has(side, Op.ORDER, Op.DOTS) for side in first.sides):
         yield from by_engine(task, readings, budget)
         return
