@@ -245,3 +245,15 @@ def test_matrices_that_commute_may_be_treated_as_numbers(outcomes):
     assert outcomes(MATRICES.format(" that commute", AS_NUMBERS[0], inverse)) == ["disowned"] * 2
     assert "wrong" not in outcomes(MATRICES.format(" with $ST = TS$", *AS_NUMBERS))
     assert "wrong" not in outcomes(MATRICES.format("", "ST = TS", AS_NUMBERS[0]))
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        (r"So \[ \angle PQR + \angle QRP + \angle RPQ = 180^\circ \]", "unread"),
+        (r"Hence \[ g(t) = 3 \] and \[ g(t) = -5 \] are the constant solutions.", "definition"),
+        (r"We have \[ g(n)^3 = 27000. \] Therefore \[ g(n) = \sqrt[3]{27000} \]", "definition"),
+    ],
+)
+def test_angles_and_other_solutions_are_no_mistakes(outcomes, text, last):
+    assert outcomes(text)[-1] == last

@@ -118,6 +118,8 @@ def _answers_to(setting: Setting, signs: Signs, repair: Repair) -> bool:
     direct = any(source.direct for source in sources)
     if setting.restates and all(source.sets_value for source in _sources(setting, repair.support)):
         return False  # a new value is another case, or another root
+    if repair.solves and repair.slip in (Slip.LETTER, Slip.FACTOR):
+        return False  # a solution may be one of several, and a new letter could pick any
     if repair.copy:
         sibling = any(source.beside for source in _sources(setting, repair.support))
         long = signs.size >= SHORT_COPY and not setting.inline

@@ -365,7 +365,8 @@ def _is_goal(candidate: Candidate, left: Node) -> bool:
 def _source(candidate: Candidate, chain: Chain) -> Source:
     fact = candidate.fact
     beside = any(row.display is chain.math for row in fact.rows)
-    return Source(fact.name, fact.latex, candidate.certain, candidate.direct, beside, fact.sets_value)
+    sets_value = fact.sets_value or not stems_in(fact.right)
+    return Source(fact.name, fact.latex, candidate.certain, candidate.direct, beside, sets_value)
 
 
 def _outer_members(chain: Chain, start: int, index: int) -> tuple[Atoms, Atoms]:

@@ -177,7 +177,7 @@ class Source(NamedTuple):
     certain: bool = True  # it is surely still in force
     direct: bool = False  # it is cited, or is the equation just before
     beside: bool = False  # it stands in the same formula
-    sets_value: bool = False  # as x = 2 does
+    sets_value: bool = False  # as x = 2 and f(x) f(y) = 4 do
 
 
 @dataclass(frozen=True)

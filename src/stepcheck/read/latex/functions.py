@@ -45,6 +45,8 @@ def applied(parser: Parser) -> Node:
     name = words.FUNCTIONS[written]
     if name == "arg" and parser.peek() in (r"\max", r"\min"):
         written = name = "arg" + parser.take().text[1:]
+    if written == "angle" and all(parser.peek(ahead).isupper() for ahead in range(2)):
+        raise Unreadable("it names an angle of a figure by its points")
     below, above = parser.scripts()
     several = parser.peek() in ("(", "[", r"\{") and "," in outside(parser.inside())
     if written in words.SELECTORS and (below or not several or name not in _SEVERAL_ARGUMENTS):
