@@ -268,6 +268,13 @@ with symmetry, continuation:
     )
     paper.claim(
         MINIMUM,
+        B_of**2 * variance**2 + variance,
+        spread,
+        over=STATES,
+        by="that is stationary in the variance of M where this holds",
+    )
+    paper.claim(
+        MINIMUM,
         profile.subs(q, trial) > profile,
         over=[
             case | {trial: (R**2 / Q + share * (1 - R**2 / Q)).subs(case)}

@@ -47,6 +47,14 @@ def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> 
     return None
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    """As a package, pytest would run its `__init__.py` a second time, and without its neighbours."""
+    if parent.config.stash.setdefault(FINDER, Finder()).package_of(path / "__init__.py"):
+        return pytest.Dir.from_parent(parent, path=path)
+    return None
+
+
 def _is_derivation(file: Path, parent: pytest.Collector) -> bool:
     finder = parent.config.stash.setdefault(FINDER, Finder())
     return finder.is_part(file) if finder.package_of(file) else finder.makes_derivation(file)

@@ -57,3 +57,16 @@ def test_a_broken_derivation_fails_alone_and_other_python_is_left_be(pytester):
     done = pytester.runpytest_subprocess()
     done.assert_outcomes(passed=1, failed=1)
     done.stdout.fnmatch_lines(["*draft.py:2: ModuleNotFoundError*"])
+
+
+def test_a_package_is_run_once_and_finds_its_neighbours(pytester):
+    start = "from helper import N\nfrom stepcheck import Derivation\npaper = Derivation('Long')"
+    pytester.makepyfile(
+        **{
+            "papers/helper": "N = 2\nwith open('runs', 'a') as runs: runs.write('x')",
+            "papers/long/__init__": start,
+            "papers/long/one": "from . import N, paper\npaper.claim('1', N, 2)",
+        }
+    )
+    pytester.runpytest_subprocess("--import-mode=importlib").assert_outcomes(passed=1)
+    assert pytester.path.joinpath("runs").read_text() == "x"

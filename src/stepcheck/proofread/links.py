@@ -365,7 +365,8 @@ def _is_goal(candidate: Candidate, left: Node) -> bool:
 def _source(candidate: Candidate, chain: Chain) -> Source:
     fact = candidate.fact
     beside = any(row.display is chain.math for row in fact.rows)
-    sets_value = fact.sets_value or not stems_in(fact.right)
+    literal = all(part.op in (Op.NUMBER, Op.NEGATE) for part in nodes(fact.right))
+    sets_value = fact.sets_value or (literal and fact.right != ZERO)
     return Source(fact.name, fact.latex, candidate.certain, candidate.direct, beside, sets_value)
 
 
