@@ -257,3 +257,10 @@ def test_matrices_that_commute_may_be_treated_as_numbers(outcomes):
 )
 def test_angles_and_other_solutions_are_no_mistakes(outcomes, text, last):
     assert outcomes(text)[-1] == last
+
+
+def test_the_equations_of_a_system_are_no_slips_of_each_other(outcomes):
+    system = r"We wish to solve \[ u - v = 3, \] \[ 2u + v = 9, \] for $u$ and $v$. "
+    assert "wrong" not in outcomes(system + r"We add them to find \[ u + 2u - v + v = 3 + 9 \]")
+    rows = r"\[ \begin{aligned} u + 2v + 3w &= 4 \\ 2u - v + 3w &= 1 \\ 3u + v + 6w &= 6 \end{aligned} \]"
+    assert outcomes(rows) == ["new-equation"] * 3

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sympy import Rational
 
-from stepcheck.context.prose import STATING
+from stepcheck.context.prose import STATING, Mood
 from stepcheck.proofread.task import (
     SHORT_COPY,
     TELLING,
@@ -118,6 +118,9 @@ def _answers_to(setting: Setting, signs: Signs, repair: Repair) -> bool:
     direct = any(source.direct for source in sources)
     if setting.restates and all(source.sets_value for source in _sources(setting, repair.support)):
         return False  # a new value is another case, or another root
+    of_a_system = signs.row and not setting.cites
+    if of_a_system and (repair.on_left or not (setting.chained or setting.cues.mood is Mood.DERIVING)):
+        return False  # the rows of a system are often one coefficient apart
     if repair.solves and repair.slip in (Slip.LETTER, Slip.FACTOR):
         return False  # a solution may be one of several, and a new letter could pick any
     if repair.copy:

@@ -164,6 +164,7 @@ def signs_of(task: Task, reading: Read, complete: bool) -> Signs:
         size=sum(part.op in (*NAMES, Op.NUMBER, Op.CONSTANT, Op.CALL) for part in parts),
         numeric=not ours and not theirs and not unknown and _is_arithmetic(parts),
         zero=ZERO in reading.sides,
+        row=left.op is Op.ADD and len(_symbols(left)) > 1 and not theirs and not has(left, *CALCULUS),
         symbols=len(_symbols(left) | _symbols(right)),
         lone=len(ours ^ theirs),
         balanced=_symbols(left) == _symbols(right),

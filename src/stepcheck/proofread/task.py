@@ -112,6 +112,7 @@ class Signs:
     plain: bool = True  # it has only numbers and known functions of them, of which prose can say little
     sufficient: bool = False  # it implies a premise, as one root does its equation
     zero: bool = False  # a side is 0
+    row: bool = False  # a sum in several unknowns equals a number, as in a system of equations
     commuted: bool = False  # it would hold if its matrices were numbers
     stated: bool = False  # it fails on a part of a domain that a comment states
     pinned: bool = False  # the premises leave it no free symbol
