@@ -139,6 +139,13 @@ def test_a_file_that_checks_itself_still_shows_the_wrong_step(write, command, en
     assert done.stdout.count("(1) does not hold") == steps
 
 
+def test_a_clean_exit_is_an_error_only_if_steps_follow_it(write):
+    ending = "assert paper.check()\nraise SystemExit(0)\n"
+    write(whole=START + STEP + ending, cut=START + STEP + ending + STEP)
+    assert labels("whole.py") == ["1"]
+    assert "cut.py:6: SystemExit" in Loader().load(Path("cut.py")).errors[0]
+
+
 @pytest.fixture
 def shell():
     from IPython.core.interactiveshell import InteractiveShell

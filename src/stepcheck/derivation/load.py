@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from stepcheck.derivation.derivation import Derivation
-from stepcheck.derivation.find import PAPERS, Finder
+from stepcheck.derivation.find import MAY_RECORD, PAPERS, Finder
 from stepcheck.derivation.run import CURRENT, Run
 from stepcheck.errors import InputError
 from stepcheck.imports import own_file
@@ -146,6 +146,11 @@ def _problem(file: Path | str, line: int, reason: str, verdict: Verdict = Verdic
     return Checked(Step(str(file), str(file), line, Role.NOTE), Result(verdict, reason))
 
 
+def _records_after(file: str, line: int) -> bool:
+    """Whether an exit on that line may have cut steps off."""
+    return bool(MAY_RECORD.search("".join(linecache.getlines(file)[line:]).encode()))
+
+
 @contextmanager
 def _running(file: Path, run: Run, contents: Contents) -> Iterator[None]:
     """Keeps the file's prints out of the report, and tells its errors by their line in the user's code."""
@@ -169,7 +174,9 @@ def _running(file: Path, run: Run, contents: Contents) -> Iterator[None]:
         if isinstance(error, (AssertionError, SystemExit)) and run.failed_check:
             reason = "the file stops here, since its own check failed; any later steps were not recorded"
             contents.problems.append(_problem(where, line, reason, Verdict.SKIPPED))
-        elif not (isinstance(error, SystemExit) and not error.code and run.checked):
+        elif not (isinstance(error, SystemExit) and not error.code and run.checked) or _records_after(
+            where, line
+        ):
             kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
             contents.problems.append(_problem(where, line, f"{kind}{error}"))
     finally:
