@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 from sympy import Symbol, sin
 
 import stepcheck
+from stepcheck.report.escapes import harmless
 from stepcheck.report.mathml import typeset
-from stepcheck.report.text import harmless
 
 
 @pytest.fixture

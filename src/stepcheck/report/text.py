@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import click
 
-from stepcheck.report.escapes import harmless as harmless
+from stepcheck.report.escapes import harmless
 from stepcheck.report.findings import (
     advice,
     basis,
