@@ -16,7 +16,7 @@ from stepcheck.verdict import Result, Verdict
 
 MAX_READINGS = 16
 
-_WORST_FIRST = (Verdict.REFUTED, Verdict.UNDECIDED, Verdict.CONFIRMED, Verdict.PROVED)
+_WORST_FIRST = (Verdict.REFUTED, Verdict.UNDECIDED, Verdict.CONDITIONAL, Verdict.CONFIRMED, Verdict.PROVED)
 
 
 def judge_latex(text: str, where: str, budget: Budget) -> Iterator[Result]:
@@ -93,7 +93,7 @@ def _doubt(refuted: Result, other: Claim, guessed: bool, budget: Budget) -> Resu
         *_, result = judge(other, budget.share(0.5), advise=False)
     except ShapeError:
         return None
-    if result.holds and refuted.claim:
+    if (result.holds or result.verdict is Verdict.CONDITIONAL) and refuted.claim:
         first, second = _spelt(refuted.claim), _spelt(other)
         basis = f"it fails when read as {first}, but holds when read as {second}; add brackets"
         return Result(Verdict.UNDECIDED, basis, refuted.claim, code="ambiguous")
