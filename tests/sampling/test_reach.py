@@ -150,6 +150,7 @@ def test_a_gamma_function_in_a_denominator_has_no_pole():
 
 UNDECIDED = {
     "still falling": (total(a[i] / i), "<=", 25, LENGTH + "; 0 < a < 1"),
+    "roughest function": (unit(f(x)) ** 2, "<=", 40 * unit((1 - x) * f(x) ** 2), ""),
     "every integer": (sp.Mod(3**n, n), "!=", 14, "n integer; n > 1"),
     "at integers beyond": (Abs(m**2 - 73 * n**2 - 1), ">", 0, "m, n integer; m > 1; n > 0"),
     "unrelated phases": (sin(x) + sin(sp.sqrt(3) * x), "<", 2 - Rational(1, 10**7), ""),

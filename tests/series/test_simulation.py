@@ -36,6 +36,11 @@ def test_a_wrong_mean_is_still_refuted(runs):
     assert isinstance(compared(2, lambda rng: rng.normal(1, 0.1, runs)), Counterexample)
 
 
+def test_a_quick_sampler_is_searched_for_outcomes_that_one_sample_misses():
+    result = compared(3, lambda rng: rng.normal(3, 0.1, 200) - 1e6 * (rng.random(200) < 1e-4))
+    assert isinstance(result, Inconclusive) and "rare outcome" in result.reason
+
+
 def test_mild_skew_is_no_obstacle():
     assert isinstance(compared(1, lambda rng: rng.exponential(1, 10_000)), Agreement)
     assert isinstance(compared(Rational(6, 5), lambda rng: rng.exponential(1, 10_000)), Counterexample)

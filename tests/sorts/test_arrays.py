@@ -84,6 +84,31 @@ def test_the_right_side_holds_and_the_wrong_one_does_not(tells_apart, name):
     tells_apart(*PAIRS[name])
 
 
+@pytest.mark.parametrize(
+    ("lhs", "rhs", "where", "needed"),
+    [
+        (Norm(2 * x / Norm(x)), 2, "x vector", "Norm(x) != 0"),
+        (Det(A - B) / Det(T(A - B)), 1, "A, B invertible", "Det((A - B).T) != 0"),
+        ((3 + Tr(A * B)) / (3 + Tr(B * A)), 1, ARRAYS, "Tr(B*A) + 3 != 0"),
+        (Partial(Tr(A * B), B), A, ARRAYS, "numerator layout"),
+    ],
+)
+def test_what_goes_unsaid_makes_a_claim_conditional(lhs, rhs, where, needed):
+    result = check(lhs, rhs, where=where, timeout=120)
+    assert (result.verdict, result.holds_on) == ("conditional", needed)
+    assert check(lhs, rhs, where=f"{where}; {needed}", timeout=120).holds
+
+
+def test_a_written_inverse_keeps_a_divisor_from_zero():
+    update = x * T(y) / (1 + T(y) * x)
+    assert check((Eye() + x * T(y)) ** -1, Eye() - update, where=ARRAYS, timeout=120).holds
+
+
+def test_premises_that_fix_a_small_spectrum_confirm_nothing():
+    result = check(Tr(A**4), 1, where="A matrix; tr(A) = 1; tr(A^2) = 1; tr(A^3) = 1", timeout=120)
+    assert not result.holds
+
+
 def test_a_counterexample_is_small_and_has_its_traits():
     found = check(P * Q, Q * P, where="P, Q positive definite", timeout=120).counterexample
     assert found["P"].shape == (2, 2) and found["P"].is_positive_definite and found["Q"].is_symmetric()

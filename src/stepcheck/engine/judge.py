@@ -26,10 +26,11 @@ ADVICE_SECONDS = 1.5  # of CPU time: the verdict is in hand, and should not wait
 WEAKEST_FIRST = (Verdict.UNDECIDED, Verdict.CONFIRMED, Verdict.PROVED)
 
 
-def judge(claim: Claim, budget: Budget, advise: bool = True) -> Iterator[Result]:
+def judge(claim: Claim, budget: Budget, advise: bool = True, divisors: bool = True) -> Iterator[Result]:
     """Yields ever better results. Each can stand, should the worker be stopped before the next.
 
     With `advise`, a refutation is followed by a search for a repair and for where the claim does hold.
+    Without `divisors`, one that holds an array or an average is taken not to be 0.
     """
     seed(0)  # SymPy shuffles its assumption queries
     claim = _written_out(claim)
@@ -38,24 +39,39 @@ def judge(claim: Claim, budget: Budget, advise: bool = True) -> Iterator[Result]
     elif claim.domain.is_plain and is_numeric(Tuple(claim.lhs, claim.rhs)):
         yield from _judged(claim, budget, advise)
     else:
-        yield from _in_any_convention(claim, budget, advise)
+        for result in _in_any_convention(claim, budget, advise):
+            yield _off_zeros(result, budget) if divisors and result.verdict is Verdict.CONFIRMED else result
+
+
+def _off_zeros(result: Result, budget: Budget) -> Result:
+    """A claim that holds only where its divisors are not 0 is conditional. A proof has seen to them."""
+    from stepcheck.methods.instances.divisors import vanishing_divisors
+
+    claim = result.claim
+    if not claim or claim.domain.defined or claim.simulation or claim.family:
+        return result
+    needed = "; ".join(f"{divisor} != 0" for divisor in vanishing_divisors(claim, budget))
+    return conditional(result, Narrowing(needed, result.basis)) if needed else result
 
 
 def _in_any_convention(claim: Claim, budget: Budget, advise: bool) -> Iterator[Result]:
     """A claim is not refuted for the layout of its derivatives, or for a size that it names in passing."""
     first, *others = layouts(claim)
-    readings = [(f"in the {other.domain.layout} layout", other, None) for other in others]
-    readings += [(f"with {size} as the size", sized, size) for size, sized in with_named_sizes(first)]
+    readings = [*((other, None) for other in others), *with_named_sizes(first)]
     for result in _judged(first, budget, advise):
         while readings and result.verdict in (Verdict.REFUTED, Verdict.CONDITIONAL):
-            note, reading, size = readings.pop(0)
+            reading, size = readings.pop(0)
             with suppress(DomainError):
                 *_, other = _judged(replace(reading, unstated=frozenset()), budget.share(0.7), advise=False)
-                if other.verdict is not Verdict.REFUTED and (
-                    size is None or _needs_the_size(first, size, budget)
-                ):
+                if other.verdict is Verdict.REFUTED or (size and not _needs_the_size(first, size, budget)):
+                    continue
+                layout = f"{reading.domain.layout} layout"
+                if other.holds and not size:  # the shapes fit both layouts, so a transpose may be lost
+                    yield conditional(result, Narrowing(layout, other.basis))
+                else:
+                    note = f"with {size} as the size" if size else f"in the {layout}"
                     yield replace(other, basis=f"{other.basis}, {note}")
-                    return
+                return
         yield result
 
 

@@ -1,8 +1,9 @@
 """Compares a simulation with a theory, allowing for noise and for the declared finite-size bias."""
 
+import time
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,9 @@ SKEW_SAFETY = 2  # the runs' own skew understates that of their law
 # The effective number of runs that carry the variance is a third of all if they are normal.
 CARRIERS_TO_REFUTE = (30, 1 / 8)  # this many, or this share of the runs
 CARRIERS_TO_CONFIRM = (4, 1 / 50)
+# A sampler that is quick enough is drawn from this many times more, for outcomes too rare for one sample.
+RARE_DRAWS, RARE_SECONDS = 1000, 0.25
+QUICK_SECONDS = 0.003  # of CPU time, for one draw
 BITS = 64
 LONG_TAIL = (
     "a few runs carry most of the variance, so the error bar cannot be trusted; average a tamer quantity"
@@ -45,6 +49,7 @@ class Comparison:
     scale: float
     skew: float  # of the mean
     carriers: float
+    is_quick: bool  # to draw again
 
     def is_carried(self, least: tuple[int, float]) -> bool:
         return self.runs is None or self.carriers >= min(least[0], least[1] * self.runs)
@@ -112,12 +117,33 @@ def _weighed(claim: Claim, simulation: Simulation, budget: Budget) -> Evidence:
                 f"noise and bias allow ±{allowance:.2g} on a scale of {one.scale:.2g}, too wide to tell; "
                 "use more runs or a larger system, or set scale= if the theory is near zero"
             )
+    if _has_rare_outcomes(simulation, first):
+        return Inconclusive("many more runs have another mean, so the sample has missed a rare outcome")
     bias = max(one.bias for one in found)
     allowed = f" beyond a bias of up to {bias:.2g}" if bias else ""
     count = f", in {len(found)} comparisons" if len(found) > 1 else ""
-    return Agreement(
-        f"simulation within {max(one.excess for one in found):.1f} standard errors{allowed}{count}"
-    )
+    runs = min((one.runs for one in found if one.runs), default=None)
+    sample = f", as far as {runs:,} runs can show" if runs else ""
+    excess = max(one.excess for one in found)
+    return Agreement(f"simulation within {excess:.1f} standard errors{allowed}{count}{sample}")
+
+
+def _has_rare_outcomes(simulation: Simulation, first: list[tuple[Comparison, int]]) -> bool:
+    """Whether the mean of many more runs lies outside what the first sample allowed."""
+    rng, quick = np.random.default_rng(0), [one for one, column in first if one.is_quick and not column]
+    for point in (one.point for one in quick):
+        deadline, means = time.process_time() + RARE_SECONDS / len(quick), []
+        while not means or (len(means) < RARE_DRAWS and time.process_time() < deadline):
+            means.append(np.mean(simulation.sampler(rng, **_arguments(point)), axis=0))
+        mean = np.ravel(np.mean(means, axis=0))
+        for one, column in (pair for pair in first if pair[0].point == point):
+            if not replace(one, mean=mean[column]).excess <= one.threshold(len(first)):
+                return True
+    return False
+
+
+def _arguments(point: Point) -> dict[str, float]:
+    return {symbol.name: int(value) if value.is_Integer else float(value) for symbol, value in point.items()}
 
 
 def _comparisons(
@@ -127,9 +153,10 @@ def _comparisons(
     bias = _values(simulation.bias, point, budget)
     scale = theory if simulation.scale is None else _values(simulation.scale, point, budget)
     # The seed leaves out the theory, so that a changed formula meets the same samples.
-    arguments = {s.name: int(value) if value.is_Integer else float(value) for s, value in point.items()}
+    arguments, start = _arguments(point), time.process_time()
     rng = np.random.default_rng(zlib.crc32(f"{claim.lhs} {sorted(arguments.items())}".encode()) + again)
     draws = [simulation.sampler(rng, **arguments) for _ in range(REDRAWS if again else 1)]
+    is_quick = time.process_time() - start < QUICK_SECONDS
     mean, stderr, skew, carriers, runs = _summary(np.concatenate(draws) if again else draws[0])
     if mean.shape != theory.shape or not {bias.size, scale.size} <= {1, theory.size}:
         raise InputError(f"the theory has {theory.size} value(s), but the sampler, bias or scale has not")
@@ -138,7 +165,7 @@ def _comparisons(
     if not (stderr > 0).all():
         raise Unresolved("every run gave the same value, so the noise is unknown")
     rows = np.broadcast(mean, stderr, theory, np.abs(bias), np.abs(scale), skew, carriers)
-    return [Comparison(point, m, e, runs, *rest) for m, e, *rest in rows]
+    return [Comparison(point, m, e, runs, *rest, is_quick and bool(runs)) for m, e, *rest in rows]
 
 
 def _summary(drawn: Any) -> tuple[np.ndarray, np.ndarray, Any, Any, int | None]:

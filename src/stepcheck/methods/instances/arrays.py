@@ -1,5 +1,6 @@
 """Cases of a claim about indexed data, arrays or random variables, at small sizes."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -22,7 +23,21 @@ from stepcheck.methods.instances.model.world import Style
 from stepcheck.methods.points.conditions import meets
 from stepcheck.methods.points.numbers import Point, point_height
 from stepcheck.methods.points.region import region_of
-from stepcheck.notation import Entry, Eye, Gradient, Hessian, Kron, Member, Ones, Operation, Vec, names_in
+from stepcheck.notation import (
+    Average,
+    Det,
+    Entry,
+    Eye,
+    Gradient,
+    Hessian,
+    Kron,
+    Member,
+    Ones,
+    Operation,
+    Tr,
+    Vec,
+    names_in,
+)
 from stepcheck.numeric.value import Unsupported
 from stepcheck.sorts import Form
 
@@ -30,6 +45,7 @@ SIZES = 6  # combinations of lengths and indices
 USUAL_SIZE = 4
 SIZED = (Eye, Ones)
 MAX_DEGREE = 9
+MAX_INVARIANTS = 2  # moments or traces of one name that premises may fix, and small cases still be typical
 MAX_ENTRIES = 400
 MAX_ADJUSTABLE = 64  # symbols
 # The style of each model, its open sizes in turn, and the number of values of each random variable.
@@ -89,10 +105,20 @@ def with_arrays(case: Instance) -> list[Instance]:
             break
     if not seen:
         raise Unsupported("inverses that exist, and premises that hold, in none of the cases that were tried")
-    if domain.equations and not ample and any(one.drawn for one in found):
+    if domain.equations and (not ample or _are_pinned(domain, shapes)) and any(one.drawn for one in found):
         weakness = "its premises were met only by the smallest or most special matrices and laws"
         return [replace(one, weakness=weakness) for one in found]
     return found
+
+
+def _are_pinned(domain: Domain, shapes: Shapes) -> bool:
+    """Whether premises may use up all the freedom of a small case, as three traces fix three eigenvalues."""
+    subjects = Counter(
+        names_in(equation).intersection(domain.sorts)
+        for equation in domain.equations
+        if equation.has(Average) or (shapes.free and equation.has(Tr, Det, sympy.Trace, sympy.Determinant))
+    )
+    return any(len(names) == 1 and count > MAX_INVARIANTS for names, count in subjects.items())
 
 
 def adjustable_at(case: Instance, size: int) -> Iterator[Instance]:

@@ -102,7 +102,7 @@ def layouts(claim: Claim) -> list[Claim]:
     return list(found.values()) or [claim]
 
 
-def with_named_sizes(claim: Claim) -> Iterator[tuple[Symbol, Claim]]:
+def with_named_sizes(claim: Claim) -> Iterator[tuple[Claim, Symbol]]:
     """The claim with one of its numbers as the size of its arrays, as n is in det(cA) = cⁿ det A."""
     domain, sides = claim.domain, Tuple(claim.lhs, claim.rhs)
     unsized = {name: sort for name, sort in domain.sorts.items() if sort.is_array and not sort.size}
@@ -114,7 +114,7 @@ def with_named_sizes(claim: Claim) -> Iterator[tuple[Symbol, Claim]]:
         sizes = {
             name: Sort(size=(size,) * (1 if s.form is Form.VECTOR else 2)) for name, s in unsized.items()
         }
-        yield size, replace(claim, domain=domain & Domain({size: Kind.INTEGER}, sorts=sizes))
+        yield replace(claim, domain=domain & Domain({size: Kind.INTEGER}, sorts=sizes)), size
 
 
 def prepared(claim: Claim) -> list[Instance]:

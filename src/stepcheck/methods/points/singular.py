@@ -1,9 +1,9 @@
 """Where each function has a pole, a kink or a branch cut, and where authors mean it to be used."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from sympy import Abs, Basic, Expr, I, S, cos, cosh, pi, sin, sinh
+from sympy import Abs, Basic, Expr, I, Pow, S, cos, cosh, exp, factorial, gamma, pi, sin, sinh
 
 Guards = Callable[[Expr], list[Expr]]
 Demand = tuple[Expr, str, int]
@@ -104,3 +104,13 @@ def singularities(call: Basic) -> Singularities:
 def argument(call: Basic) -> Expr:
     """The one that is called u here, of a function that takes an order or a base as well."""
     return call.args[0 if type(call).__name__ in _ARGUMENT_FIRST else -1]
+
+
+def factors(expr: Expr) -> Iterator[Expr]:
+    """Simpler expressions whose zeros, together, are those of `expr`."""
+    if expr.is_Mul:
+        yield from (factor for arg in expr.args for factor in factors(arg))
+    elif isinstance(expr, Abs) or (expr.is_Pow and expr.exp.is_positive):
+        yield from factors(expr.args[0])
+    elif expr.free_symbols and not isinstance(expr, (exp, Pow, gamma, factorial)):
+        yield expr

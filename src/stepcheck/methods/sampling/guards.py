@@ -16,7 +16,7 @@ from stepcheck.methods.points.effort import is_closed_form, is_plain
 from stepcheck.methods.points.landscape import axes_of
 from stepcheck.methods.points.numbers import rational
 from stepcheck.methods.points.region import Region
-from stepcheck.methods.points.singular import argument, singularities
+from stepcheck.methods.points.singular import argument, factors, singularities
 from stepcheck.methods.sampling.landmarks import beats, frequencies
 
 
@@ -160,16 +160,6 @@ def _is_whole(expr: Expr, kinds: Mapping[Symbol, Kind]) -> bool:
     if expr.is_Add or expr.is_Mul:
         return all(_is_whole(arg, kinds) for arg in expr.args)
     return expr.is_Integer or kinds.get(expr) is Kind.INTEGER
-
-
-def factors(expr: Expr) -> Iterator[Expr]:
-    """Simpler expressions, one of which vanishes wherever `expr` does, and it wherever they do."""
-    if expr.is_Mul:
-        yield from (factor for arg in expr.args for factor in factors(arg))
-    elif isinstance(expr, sympy.Abs) or (expr.is_Pow and expr.exp.is_positive):
-        yield from factors(expr.args[0])
-    elif expr.free_symbols and not isinstance(expr, (sympy.exp, sympy.Pow, sympy.gamma, sympy.factorial)):
-        yield expr
 
 
 def _is_linear(expr: Expr) -> bool:

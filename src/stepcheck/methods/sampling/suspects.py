@@ -16,8 +16,9 @@ from stepcheck.methods.points.effort import is_plain
 from stepcheck.methods.points.finding import Finding, Status
 from stepcheck.methods.points.landscape import axes_of
 from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, log2, place
+from stepcheck.methods.points.singular import factors
 from stepcheck.methods.sampling.cells import Terrain
-from stepcheck.methods.sampling.guards import Guard, factors, guards
+from stepcheck.methods.sampling.guards import Guard, guards
 from stepcheck.methods.sampling.plan import Plan
 from stepcheck.numeric.evaluate import evaluate
 

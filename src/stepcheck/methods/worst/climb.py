@@ -62,11 +62,17 @@ class Climb:
                 return counterexample
         if len(found) == len(variants) and (worst := min(found, key=lambda w: w.margin)).margin < math.inf:
             self.searched[size] = replace(worst, gap=min(one.gap for one in found))
-            if variants[0].members and worst.margin > SHARP and worst.blur > BLURRED * worst.margin:
+            if variants[0].members and worst.margin > SHARP and self._needs_rougher_functions(worst):
                 self.doubt = (
                     self.doubt or "the margin is still falling at the roughest function that was resolved"
                 )
         return None
+
+    def _needs_rougher_functions(self, worst: Worst) -> bool:
+        if worst.blur > BLURRED * worst.margin:
+            return True
+        problem = next(problem for problem, own in self._previous.values() if own is worst)
+        return self.descending and may_change_sign(problem.margins_when_narrowed(worst), wary=True)
 
     def _settled(self, variant: Shaped, problem: Problem, worst: Worst) -> Counterexample | None:
         failing = worst.margin < FAILING

@@ -30,6 +30,7 @@ CLEARLY = -0.02  # a margin that survives rounding to simple numbers
 UNOPPOSED = 1e3  # the margin where the sides have opposite signs
 APART = 0.05  # one start has at least this margin, since those near a tie tend to slide into it
 RELATIVE_STARTS = 3
+NARROWING = np.array([-3.0, -6.0, -9.0])  # logarithms of a feature's width
 MAX_LATTICE = 8  # coordinates, each of which is tried at 0, 1 and -1
 
 
@@ -67,8 +68,8 @@ class Problem:
         self.unknowns = [self._unknown(name, trial.reached.get(name, [])) for name in names]
         self.spans = list(pairwise([0, *accumulate(unknown.size for unknown in self.unknowns)]))
         self.dimension = sum(unknown.size for unknown in self.unknowns)
-        present = set(names)
-        self.conditions = [c for c in self.conditions if c.free_symbols <= present]
+        self.columns = {name: start for name, (start, _) in zip(names, self.spans, strict=True)}
+        self.conditions = [c for c in self.conditions if c.free_symbols <= self.columns.keys()]
 
     def _unknown(self, name: Symbol, indices: list[list[int]]) -> Unknown:
         axis, *imaginary = axes_of(region_of(self.domain), name)
@@ -159,18 +160,18 @@ class Problem:
         if not self.features:
             return []
         rows = draws(self.unknowns, count, random)
-        column = {unknown.name: start for unknown, (start, _) in zip(self.unknowns, self.spans, strict=True)}
         widths = random.uniform(-9, -1, count)
         centres = random.choice(self.shaped.places, count) + np.exp(widths) * random.choice(
             [0, 0, 2, -2], count
         )
-        numbers = random.normal(0, 1, (count, 10)) * random.choice([1.0, 3.0], (count, 1))
+        numbers = random.normal(0, 1, (count, 10)) * random.choice([0.2, 1.0, 3.0], (count, 1))
+        numbers[:, 3] *= random.random(count) < 0.5  # a slope would swamp a power
         numbers[:, 0] = random.choice([0.0, 0.0, -3.0, 0.9], count)  # the constant term, or its logarithm
         for member in self.features:
             settings = [(member.centre, np.arcsinh(centres)), (member.width, widths)]
             for symbol, values in [*settings, *zip(member.numbers, numbers.T, strict=True)]:
-                if symbol in column:
-                    rows[:, column[symbol]] = values
+                if symbol in self.columns:
+                    rows[:, self.columns[symbol]] = values
         return [rows]
 
     def _descents(self, rows: Array, measured: Array, random: np.random.Generator) -> Array:
@@ -186,6 +187,21 @@ class Problem:
             return _margins(self._measured(x), relative=owners < RELATIVE_STARTS)
 
         return descend(objective, starts, self.rounds, CLEARLY)
+
+    def margins_when_narrowed(self, found: Worst) -> list[float]:
+        """If the weakest function has a very narrow feature: the least margins at ever smaller widths."""
+        widths = [self.columns[member.width] for member in self.features]
+        if not (narrow := [k for k in widths if found.coordinates[k] < NARROWING[1]]):
+            return []
+
+        def objective(rows: Array, owners: Array) -> Array:
+            rows = rows.copy()
+            rows[:, narrow] = NARROWING[owners, None]
+            return _margins(self._measured(rows))
+
+        with np.errstate(all="ignore"):
+            ends = descend(objective, np.tile(found.coordinates, (len(NARROWING), 1)), self.rounds, CLEARLY)
+            return list(objective(ends, np.arange(len(ends))))
 
     def hints(self, smaller: "Problem", found: Worst) -> list[Array]:
         """Starts made from what was weakest at a smaller size."""

@@ -28,7 +28,7 @@ ANY: tuple[Shape, ...] = (
     lambda u, v, a: a[0] + a[1] * u + a[2] * u**2 + a[3] * u**3 + a[4] * u**4,
     lambda u, v, a: a[0] + a[1] * exp(-(v**2)),
     lambda u, v, a: a[0] + a[1] * u + a[2] * sin(a[3] * u + a[4]),
-    lambda u, v, a: a[0] + a[1] * u + a[2] * (1 + v**2) ** _mild(a[3]),  # a corner, a cusp or a power
+    lambda u, v, a: a[0] + a[1] * (1 + v**2) ** _mild(a[2]) + a[3] * u,  # a corner, a cusp or a power
     lambda u, v, a: a[0] + a[1] * tanh(v),
     lambda u, v, a: a[0] + a[1] * exp(a[2] * u) + a[3] * exp(-a[2] * u),
 )
