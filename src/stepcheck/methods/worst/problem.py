@@ -182,21 +182,28 @@ class Problem:
         apart = [row for row in loose[len(loose) // 8 :] if margins[row] > APART] or loose
         starts = rows[[loose[0], loose[len(loose) // 16], apart[len(apart) // 16], narrowest]]
         starts[1:] += random.normal(0, 0.02, starts[1:].shape)  # a symmetric start may be a saddle
+        # One more keeps its feature at a telling place, since a step is far wider than a narrow feature.
+        centres = [self.columns[member.centre] for member in self.features]
+        placed = np.isin(rows[loose][:, centres], np.arcsinh(self.shaped.places)).all(axis=1)
+        starts = np.vstack([starts, rows[loose][placed][: bool(centres)]])
 
         def objective(x: Array, owners: Array) -> Array:
-            return _margins(self._measured(x), relative=owners < RELATIVE_STARTS)
+            x[np.ix_(owners > RELATIVE_STARTS, centres)] = starts[-1, centres]
+            return _margins(self._measured(x), relative=owners != RELATIVE_STARTS)
 
         return descend(objective, starts, self.rounds, CLEARLY)
 
     def margins_when_narrowed(self, found: Worst) -> list[float]:
-        """If the weakest function has a very narrow feature: the least margins at ever smaller widths."""
-        widths = [self.columns[member.width] for member in self.features]
-        if not (narrow := [k for k in widths if found.coordinates[k] < NARROWING[1]]):
+        """If the weakest function has a very narrow feature: the least margins as it narrows at an end."""
+        narrow = [m for m in self.features if found.coordinates[self.columns[m.width]] < NARROWING[0]]
+        if not narrow:
             return []
+        widths, centres = [self.columns[m.width] for m in narrow], [self.columns[m.centre] for m in narrow]
+        places = np.arcsinh(self.shaped.places)
+        nearest = places[np.abs(found.coordinates[centres, None] - places).argmin(axis=1)]
 
         def objective(rows: Array, owners: Array) -> Array:
-            rows = rows.copy()
-            rows[:, narrow] = NARROWING[owners, None]
+            rows[:, widths], rows[:, centres] = NARROWING[owners, None], nearest
             return _margins(self._measured(rows))
 
         with np.errstate(all="ignore"):
