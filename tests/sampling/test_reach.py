@@ -115,6 +115,16 @@ FALSE = {
         "m, n integer; m > 0; n > 0",
     ),
     "the top of a step": (sp.floor(besselj(1, x) * Rational(1719, 1000)), "<=", 0, "x > 0"),
+    "a slanting complex edge": (sp.root(z**4, 4), "==", z, "z complex; Abs(im(z)) <= re(z)"),
+    "a huge integer": (Sum(sp.floor(n / 7**k), (k, 10, oo)), "==", 0, "n integer; n >= 0"),
+    "a scale that a constant sets": (unit(x ** (1 - c / 900)), "==", 900 / (1800 - c), "c > 0; c != 1800"),
+    "a bound that is nearly sharp": (
+        Sum(k**-c, (k, 1, oo)),
+        "<=",
+        1 / (c - 1) + Rational(99999, 10**5),
+        "c > 1",
+    ),
+    "a tail beyond a kink": (Integral(sp.Min(x, 500) * exp(-c * x), (x, 0, oo)), "==", c**-2, "1 < c < 2"),
     "a factorisation": (m * n, "!=", 3599, "m, n integer; m > 1; n > 1"),
 }
 
@@ -151,6 +161,10 @@ def test_a_gamma_function_in_a_denominator_has_no_pole():
 UNDECIDED = {
     "still falling": (total(a[i] / i), "<=", 25, LENGTH + "; 0 < a < 1"),
     "roughest function": (unit(f(x)) ** 2, "<=", 40 * unit((1 - x) * f(x) ** 2), ""),
+    "seems to vanish": (x / (x - exp(-x)), "==", 1 / (1 - exp(-x) / x), "x^3 >= exp(-3*x)"),
+    "seem to meet": (Abs(sp.cos(x) - 2 * x) + (y + exp(y) - x - 2) ** 2, ">", 0, ""),
+    "divisors of n": (sp.divisor_sigma(n), "<", 4 * n, "n odd; n > 0"),
+    "waves in t": (Abs(sin(t) + sin(pi * t) + 1.9999999), "==", sin(t) + sin(pi * t) + 1.9999999, ""),
     "every integer": (sp.Mod(3**n, n), "!=", 14, "n integer; n > 1"),
     "at integers beyond": (Abs(m**2 - 73 * n**2 - 1), ">", 0, "m, n integer; m > 1; n > 0"),
     "unrelated phases": (sin(x) + sin(sp.sqrt(3) * x), "<", 2 - Rational(1, 10**7), ""),

@@ -98,6 +98,8 @@ def possible_restrictions(claim: Claim) -> list[Domain]:
     marks = landmarks(claim)
     for symbol, kind in claim.domain.kinds.items():
         own = [value for _, other, value in marks if other == symbol and _is_writable(value)]
+        # One branch of a root is no condition to offer. The whole guard is offered below.
+        own = [value for value in own if value.is_number or value.is_rational_function()]
         if kind is Kind.INTEGER:
             found += [Domain({}, (Eq(Mod(symbol, 2, evaluate=False), r, evaluate=False),)) for r in (0, 1)]
             own = [value for value in own if value.free_symbols]

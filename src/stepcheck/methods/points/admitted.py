@@ -7,14 +7,14 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from random import Random
 
-from sympy import Expr, I, Integer, S, Symbol, nextprime, pi
+from sympy import Dummy, Expr, I, Integer, S, Symbol, nextprime, pi
 from sympy.core.relational import Relational
 
 from stepcheck.domain import Kind
 from stepcheck.methods.points import numbers
 from stepcheck.methods.points.conditions import excess, meets
 from stepcheck.methods.points.numbers import Point, gaussian, height, irregular, place, rational
-from stepcheck.methods.points.roots import roots
+from stepcheck.methods.points.roots import OFFSETS, roots
 
 Span = tuple[Fraction | None, Fraction | None]
 
@@ -55,8 +55,18 @@ class Slot:
             found += [root.xreplace(self.known) for root in general]
             if not general and self.kind is not Kind.COMPLEX and condition.rel_op != "!=":
                 found += self._crossings(condition)
+            elif not general and condition.rel_op in ("<=", ">="):
+                found += self._edge_in_parts(condition)
         kind = Kind.COMPLEX if self.kind is Kind.COMPLEX else Kind.REAL
         return [edge for edge in dict.fromkeys(found) if is_of_kind(edge, kind)]
+
+    def _edge_in_parts(self, condition: Relational) -> Iterator[Expr]:
+        """Where an edge in the complex plane meets a few horizontal and vertical lines."""
+        part = Dummy(real=True)
+        for offset in OFFSETS[1:]:
+            for line in (offset + I * part, part + I * offset):
+                gap = excess(condition).xreplace(self.known | {self.symbol: line})
+                yield from (line.xreplace({part: root}) for root in roots(gap, S.Zero, part, False))
 
     def _crossings(self, condition: Relational) -> Iterator[Expr]:
         def inside(value: Fraction) -> bool:

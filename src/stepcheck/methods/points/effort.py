@@ -118,7 +118,8 @@ def size_limits(claim: Claim) -> dict[Symbol, int]:
 
     def cap(tree: Basic, size: int) -> None:
         for symbol in tree.free_symbols:
-            limits[symbol] = min(size, limits.get(symbol, size))
+            own = size * _divisor(tree, symbol)
+            limits[symbol] = min(own, limits.get(symbol, own))
 
     def visit(node: Basic, loops: int) -> None:
         if isinstance(node, (Sum, Product)):
@@ -137,9 +138,19 @@ def size_limits(claim: Claim) -> dict[Symbol, int]:
         ):
             cap(node, 130 if loops else 1100)
         elif node.is_Pow:
-            cap(sympy.numer(node.exp), 1100 if loops or claim.relation is Relation.EQUAL else 10**7)
+            cap(
+                node.exp if node.exp.is_polynomial() else sympy.numer(node.exp),
+                1100 if loops or claim.relation is Relation.EQUAL else 10**7,
+            )
         for arg in node.args:
             visit(arg, loops)
 
     visit(Tuple(claim.lhs, claim.rhs), 0)
     return limits
+
+
+def _divisor(tree: Basic, symbol: Symbol) -> int:
+    """A large number by which `symbol` is divided wherever it stands in `tree`, or else 1."""
+    if tree.is_Mul and symbol in tree.args and tree.args[0].is_Rational:
+        return divisor if (divisor := int(1 / abs(tree.args[0]))) > 12 else 1
+    return min((_divisor(arg, symbol) for arg in tree.args if arg.has(symbol)), default=1)

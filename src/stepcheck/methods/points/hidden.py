@@ -5,11 +5,13 @@ from functools import lru_cache
 
 import sympy
 from sympy import Add, Basic, Expr, Integral, Mul, Pow, Rational, S, Sum, Symbol
+from sympy.core.relational import Relational
 
 from stepcheck import trees
 from stepcheck.budget import Budget
 from stepcheck.methods.points.effort import is_plain
 from stepcheck.methods.points.numbers import NO_VALUE, Point, log2
+from stepcheck.methods.points.roots import roots
 from stepcheck.numeric.evaluate import evaluate
 
 # Each tends to a constant, and the second expression is the size of what it then lacks.
@@ -45,7 +47,7 @@ def _gauges_in(node: Basic) -> Iterator[Expr]:
     if isinstance(node, (Integral, Sum)):
         for variable, *ends in node.limits:
             moving = [gauge for gauge in inner if gauge.has(variable) and is_plain(gauge)]
-            yield from _truncations(moving, variable, ends)
+            yield from _truncations(moving, variable, [*ends, *_kinks(node.function, variable)])
             if isinstance(node, Sum) and not all(end.is_finite is not False for end in ends):
                 yield from _aliases(moving, variable)
 
@@ -53,6 +55,14 @@ def _gauges_in(node: Basic) -> Iterator[Expr]:
 def _has_high_power(node: Basic) -> bool:
     """Its constant factors then only offset the size of that power, as in a density."""
     return any(p.base.has(*node.variables) and p.exp.is_Number and p.exp > 100 for p in node.atoms(Pow))
+
+
+def _kinks(body: Expr, variable: Symbol) -> Iterator[Expr]:
+    """Where an integrand changes formula, which ends a range like any limit."""
+    gaps = [call.args[0] for call in body.atoms(sympy.Abs, sympy.sign, sympy.Heaviside)]
+    gaps += [node.args[0] - node.args[1] for node in body.atoms(sympy.Max, sympy.Min, Relational)]
+    for gap in sorted(gaps, key=sympy.default_sort_key):
+        yield from roots(gap, S.Zero, variable, False)[:2] if gap.has(variable) else ()
 
 
 def _truncations(gauges: list[Expr], variable: Symbol, ends: list[Expr]) -> Iterator[Expr]:

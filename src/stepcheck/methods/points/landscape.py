@@ -6,19 +6,21 @@ step length suits a tiny value and a huge one. Whatever a search finds here is t
 
 import math
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
 from random import Random
 
 from flint import acb, arb, fmpq
-from sympy import Basic, Expr, Mod, Symbol
+from sympy import Basic, Expr, Ge, Le, Mod, Symbol
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from stepcheck.budget import Budget
 from stepcheck.domain import Kind
 from stepcheck.methods.points import numbers
 from stepcheck.methods.points.admitted import Slot, Span
+from stepcheck.methods.points.conditions import excess
 from stepcheck.methods.points.descent import Vector, minimise
 from stepcheck.methods.points.numbers import NO_VALUE, Point, place
 from stepcheck.methods.points.region import Region
@@ -31,6 +33,7 @@ BITS = 160
 FARTHEST = 400.0  # coordinate, which is about 170 decades
 LARGEST = Fraction(10**200)
 LINE = (-6.1, -3.3, 2.6, 3.4, 4.1, 4.7, 5.6, 6.7, 14.0, 45.0, 300.0)  # far coordinates along one axis
+ON_EDGE = 1e-14  # a place this close to an edge cannot be told from it
 PERIODIC = (TrigonometricFunction, Mod)
 Values = dict[Symbol, Number]
 
@@ -127,7 +130,7 @@ class Landscape:
             if limits and axis.symbol in limits
         }
         self._visited: dict[tuple[float, ...], Values | None] = {}
-        self._conditions = [compile_condition(c) for c in (*region.domain.conditions, *conditions)]
+        self._conditions = {c: compile_condition(c) for c in (*region.domain.conditions, *conditions)}
 
     def values(self, vector: Vector) -> Values | None:
         """None outside the domain, beyond the limits, or once time has run out."""
@@ -162,17 +165,35 @@ class Landscape:
         scope = Scope(values, self.budget)
         try:
             with precision(BITS):
-                return all(condition(scope) for condition in self._conditions)
+                return all(condition(scope) for condition in self._conditions.values())
         except NO_VALUE:
             return False
 
     def surrounds(self, values: Values, share: float) -> bool:
         """Whether the domain also holds all that lies within `share` of the size of each real value."""
+        return self.contains(self._widened(values, share))
+
+    def holds_with_edges(self, values: Values, share: float) -> bool:
+        """Like `surrounds`, but the point may also lie on the edge of a condition such as `g(x) >= 0`."""
+        wide, exact = Scope(self._widened(values, share), self.budget), self._widened(values, ON_EDGE)
+        for condition, holds in self._conditions.items():
+            with suppress(*NO_VALUE), precision(BITS):
+                if holds(wide):
+                    continue
+            gap = self.value(excess(condition), exact) if isinstance(condition, (Le, Ge)) else None
+            if gap is None or not gap.contains(0):
+                return False
+        return True
+
+    def _widened(self, values: Values, share: float) -> Values:
         kinds, wide = self.region.domain.kinds, dict(values)
-        for symbol in self.continuous:
-            error = arb(0, share * max(1.0, float(abs(ball(values[symbol])))))
-            wide[symbol] = ball(values[symbol]) + acb(error, error if kinds[symbol] is Kind.COMPLEX else 0)
-        return self.contains(wide)
+        with precision(BITS):
+            for symbol in self.continuous:
+                error = arb(0, share * max(1.0, float(abs(ball(values[symbol])))))
+                wide[symbol] = ball(values[symbol]) + acb(
+                    error, error if kinds[symbol] is Kind.COMPLEX else 0
+                )
+        return wide
 
     @property
     def continuous(self) -> list[Symbol]:

@@ -213,7 +213,7 @@ class Terrain:
         return self.region.domain.kinds[symbol] is Kind.REAL
 
     def _zero_along(self, symbol: Symbol, point: Point, confined: bool) -> Point | None:
-        """`point` with `symbol` moved to a zero, if that lies well within the domain."""
+        """`point` with `symbol` moved to a zero, if that lies well within the domain or on a closed edge."""
         values, expr = self._values(point), self.guard.expr
         with precision(BITS):
             start = ball(values[symbol])
@@ -223,7 +223,7 @@ class Terrain:
             return None if confined and not self.land.contains(moved) else self.land.value(expr, moved, BITS)
 
         zero = secant(value, start, self._is_real(symbol), steps=16 if confined else SECANT_STEPS)
-        if zero is None or not self.land.surrounds(values | {symbol: zero}, CLEARANCE):
+        if zero is None or not self.land.holds_with_edges(values | {symbol: zero}, CLEARANCE):
             return None
         at, before = (
             self.land.value(expr, values | {symbol: z}, BITS) for z in (zero, zero + 1e-3 * (1 + abs(zero)))
@@ -245,7 +245,9 @@ class Terrain:
         with precision(BITS):
             values[symbol] = ball(values[symbol])
         real = self._is_real(symbol)
-        if self.guard.is_integrated or not has_zero(self.guard.expr, symbol, values, real, self.budget):
+        if self.guard.is_integrated or not self.land.surrounds(values, CLEARANCE):
+            return None
+        if not has_zero(self.guard.expr, symbol, values, real, self.budget):
             return None
         function = trees.replace(self.guard.expr, {s: value for s, value in near.items() if s != symbol})
         point = self._own(near | {symbol: named_zero(function, symbol, near[symbol])})

@@ -20,7 +20,7 @@ from stepcheck.methods.points.landscape import BITS, FARTHEST, PERIODIC, Axis, L
 from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, log2, rational
 from stepcheck.methods.points.region import region_of
 from stepcheck.methods.sampling.plan import Plan
-from stepcheck.methods.sampling.trend import may_change_sign, opposed_terms
+from stepcheck.methods.sampling.trend import TIGHT, may_change_sign, opposed_terms
 from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.scope import precision
 
@@ -35,6 +35,7 @@ INTEGER_RUNGS = (*range(1, 11), 12, 14, *range(18, 60, 8))
 REAL_RUNGS = (2, 4, 6, 8, 10, 14, *range(18, 60, 8))
 COSTLY_RUNGS = (2, 4, 6, 8, 10)
 LEAPS = (14, 20, 32, 56, 84)  # tried only where the trend is doubtful
+SHARP_LEAP = 24
 
 
 class Margins:
@@ -143,14 +144,25 @@ class _Ladder:
         if self._is_falling(self.rungs) or self._is_falling(self.rungs[: self.followed]):
             near = self.land.point(self.rungs[-1][1], 1e-2)[self.axis.symbol]
             self.doubt = f"the margin is still falling at {self.axis.symbol} = {near}, and may change sign"
-            limits = self.land.limits
-            self.land.limits = {s: size * (2 if self.is_length else 64) for s, size in limits.items()}
-            for power in (self.rungs[-1][0] + 2, *(leap for leap in LEAPS if leap > self.rungs[-1][0] + 2)):
-                if (margin := self._rung(power)) < 0:
-                    yield from self._points(plan)
-                if not 0 <= margin < math.inf:
-                    break
-            self.land.limits = limits
+            leaps = (self.rungs[-1][0] + 2, *(leap for leap in LEAPS if leap > self.rungs[-1][0] + 2))
+            yield from self._leap(plan, leaps, 2 if self.is_length else 64)
+        elif costly and not self.axis.whole and self._is_closing:
+            yield from self._leap(plan, (SHARP_LEAP,), 2**SHARP_LEAP)
+
+    @property
+    def _is_closing(self) -> bool:
+        """Whether the bound looks sharp in the limit. A short ladder cannot tell that from false."""
+        return len(self.rungs) > 2 and TIGHT < self.rungs[-1][2] < min(0.01, self.rungs[-2][2] / 1.5)
+
+    def _leap(self, plan: Plan, powers: tuple[int, ...], stretch: int) -> Iterator[Point]:
+        limits = self.land.limits
+        self.land.limits = {s: size * stretch for s, size in limits.items()}
+        for power in powers:
+            if (margin := self._rung(power)) < 0:
+                yield from self._points(plan)
+            if not 0 <= margin < math.inf:
+                break
+        self.land.limits = limits
 
     @staticmethod
     def _is_falling(rungs: list[tuple[int, Vector, float]]) -> bool:
@@ -249,14 +261,13 @@ class _Ladder:
             yield from ([exponent * abs(t)] * len(self.start) for exponent in (-1, 1))
 
 
-def free_phases(plan: Plan, budget: Budget) -> None:
+def free_phases(claim: Claim, plan: Plan, budget: Budget) -> None:
     """Raises `Unexplained` if the inequality fails once waves of unrelated periods may take any phases.
 
     By Kronecker's theorem they come as close to those phases as one likes, but only far out.
     """
-    claim = plan.claim
     waves = sorted(Tuple(claim.lhs, claim.rhs).atoms(TrigonometricFunction), key=sympy.default_sort_key)
-    for symbol in plan.region.symbols if len(waves) > 1 and is_plain(Tuple(claim.lhs, claim.rhs)) else ():
+    for symbol in claim.domain.symbols if len(waves) > 1 and is_plain(Tuple(claim.lhs, claim.rhs)) else ():
         phases: dict[Expr, Dummy] = {}
         shifted = {}
         for wave in (wave for wave in waves if wave.has(symbol)):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, product
 
 from sympy import Symbol
 
@@ -13,6 +13,7 @@ from stepcheck.domain import Kind
 from stepcheck.methods.points.descent import coordinates, minimise, point_at
 from stepcheck.methods.points.effort import FREE_TERMS, LONG_SUM
 from stepcheck.methods.points.finding import Finding
+from stepcheck.methods.points.landscape import Landscape
 from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, gaussian, guesses, log2, place
 from stepcheck.methods.sampling.plan import Plan
 from stepcheck.numeric.evaluate import evaluate
@@ -20,6 +21,8 @@ from stepcheck.numeric.evaluate import evaluate
 BITS = 192
 FAR = Fraction(10**100)
 GOLDEN = (3 - math.sqrt(5)) / 2
+RESTARTS = 4
+NEARBY = 0.01
 TOUCHING = 1e-9  # a dip this deep, beside its surroundings, may be a tie
 
 
@@ -45,9 +48,11 @@ def weakest_points(plan: Plan, held: list[Finding], budget: Budget) -> Iterator[
     search = _Search(plan, plan.claim, budget)
     origins = starts(plan, held)
     kinds, lines = plan.region.domain.kinds, search.lines
-    for base in origins[: 1 if len(kinds) == 1 else None][:: 1 if plan.thorough else 3]:
+    for index in range(1 if len(kinds) == 1 else len(origins))[:: 1 if plan.thorough else 3]:
         for symbol in lines[:4]:
-            yield from search.along(symbol, base)
+            yield from search.along(symbol, origins[index])
+            if index % 2:  # every second start moves to the bottom of each scan in turn
+                origins[index] = min(search.bottoms, key=lambda point: abs(search.margin(point, False)))
     if lines and len(coordinates(origins[0], plan.region.domain)) > 1 and plan.thorough:
         for index, start in enumerate(origins):
             yield from search.around(start, relative=index % 2 == 0)
@@ -74,6 +79,7 @@ class _Search:
         self.unequal = self.claim.relation is Relation.UNEQUAL
         self.strict = "=" not in self.claim.relation.value or self.unequal
         self.meeting: Point | None = None
+        self.bottoms: list[Point] = []  # of the last scan, after its start
         # Long sums are too slow to wander among, and a ladder goes there instead.
         lengths = [
             symbol for symbol, limit in plan.limits.items() if limit == LONG_SUM and symbol in domain.kinds
@@ -102,7 +108,7 @@ class _Search:
         def margin(x: float) -> float:
             return self.margin(at(x), relative=False)
 
-        count = self.plan.effort.search
+        count, self.bottoms = self.plan.effort.search, [base]
         for low, high in self.region.slot(symbol, base).spans[:4]:
             grid = [(x, margin(x)) for x in _grid(low, high, count)]
             for (a, first), (b, second) in pairwise(grid):
@@ -122,6 +128,7 @@ class _Search:
             sharpest, lowest_dips = sorted(dips)[:followed], sorted(dips, key=lambda dip: dip[1])[:followed]
             for *_, a, c, rim in dict.fromkeys(lowest_dips + sharpest):
                 x, lowest = _bottom(lambda x: abs(margin(x)) if self.unequal else margin(x), a, c, 5 + count)
+                self.bottoms.append(at(x))
                 yield from [at(x)] if lowest < 0 else self._ties(at(x), lowest, rim)
 
     def around(self, start: Point, relative: bool) -> Iterator[Point]:
@@ -132,12 +139,20 @@ class _Search:
             return abs(value) if self.unequal else value
 
         origin = coordinates(start, domain)
-        best, lowest = minimise(margin, origin, self.plan.effort.search * min(len(origin), 4), 1e-40)
+        calls, previous = self.plan.effort.search * min(len(origin), 4), margin(origin)
+        best, lowest = minimise(margin, origin, calls, 1e-40)
+        for _ in range(RESTARTS if self.strict and not relative else 0):
+            if 1e-20 < lowest < previous / 20:  # it may be closing in on a tie
+                previous, (best, lowest) = lowest, minimise(margin, best, calls, 1e-40, step=NEARBY)
         point = point_at(best, start, domain)
         if lowest < 0:
             yield point
         elif self.strict and lowest < 1e-4 * margin(origin):
             yield from self._rounded(point)
+            shifts = product(range(len(best)), (NEARBY, -NEARBY))
+            beside = ([x + shift * (j == k) for j, x in enumerate(best)] for k, shift in shifts)
+            rim = min((margin(v) for v in beside if point_at(v, start, domain) != point), default=0.0)
+            yield from self._ties(point, lowest, rim) if 0 < rim < math.inf else ()
 
     def _ties(self, point: Point, lowest: float, rim: float) -> Iterator[Point]:
         if self.strict and lowest <= TOUCHING * rim:
@@ -147,7 +162,9 @@ class _Search:
 
     def _is_interior(self, point: Point) -> bool:
         """A tie at an excluded value, such as x = 0 where x != 0, is no tie."""
-        return all(self.region.contains(point | {s: v}) for s in point for v in guesses(point[s], 1e-5)[:1])
+        land = Landscape(self.region, self.budget)
+        values = land.values(land.vector(point))
+        return values is not None and land.surrounds(values, 1e-5)
 
     def _rounded(self, point: Point) -> Iterator[Point]:
         """Exact points that `point` may be an approximation of."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, islice, pairwise, product
 from random import Random
 
-from sympy import Expr, Function, Integer, S, Symbol, Tuple
+from sympy import Expr, Function, Integer, Rational, S, Symbol, Tuple
 
 from stepcheck import trees
 from stepcheck.claim import Claim, Relation
@@ -257,6 +257,11 @@ class Plan:
                 for value in slot.beside(edge, Fraction(1, 2000))[:1]:
                     yield from self._moved(base, symbol, value)
         yield from self.far(Fraction(300 if self.effort.scales else 30))
+        sides = Tuple(self.claim.lhs, self.claim.rhs)
+        if 100 < (largest := max((max(abs(r.p), r.q) for r in sides.atoms(Rational)), default=0)) < 10**9:
+            yield from self.far(Fraction(10 * largest))  # the claim's constants may set its scale
+        for symbol in [s for s in self.region.symbols if kinds[s] is Kind.INTEGER][:3]:
+            yield from self._moved(base, symbol, Integer(LARGE_INTEGERS[-1]))
 
     def far(self, scale: Fraction) -> Iterator[Point]:
         """Each real symbol in turn at about `scale`, where its range allows."""

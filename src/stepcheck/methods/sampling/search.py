@@ -171,7 +171,7 @@ class Search:
         if relation.value[0] in "<>" and self.effort.far:
             start = minima.starts(plan, held)[0]
             yield lambda: self._first_failure(ladders.weakest_far_points(plan, start, budget), essential=True)
-            yield lambda: ladders.free_phases(plan, budget)
+            yield lambda: ladders.free_phases(self.claim, plan, budget)
         yield suspects.beyond_reach
 
     def _first_failure(

@@ -10,19 +10,21 @@ from sympy import Expr, Integer, Integral, Product, Rational, S, Sum, Symbol, Tu
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from stepcheck.budget import Budget
-from stepcheck.claim import Relation
+from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
-from stepcheck.methods.points.effort import is_plain
+from stepcheck.methods.points.effort import function_names, is_plain
 from stepcheck.methods.points.finding import Finding, Status
 from stepcheck.methods.points.landscape import axes_of
 from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, log2, place
 from stepcheck.methods.points.singular import factors
 from stepcheck.methods.sampling.cells import Terrain
 from stepcheck.methods.sampling.guards import Guard, guards
+from stepcheck.methods.sampling.ladders import free_phases
 from stepcheck.methods.sampling.plan import Plan
 from stepcheck.numeric.evaluate import evaluate
 
 MAX_GUARDS = 40
+ERRATIC = {"totient", "divisor_sigma", "mobius"}
 FAR_TERM = 1000  # where the growth of a series' terms is measured
 FAR_OUT = Integer(10**30)  # and that of an integrand
 
@@ -55,10 +57,20 @@ class Suspects:
                     yield from self._in_cells(terrain)
                     if guard.differentiated and poles:
                         yield from self._without_slope(terrain)
+                self._with_free_phases(terrain)
             except Unexplained as suspicion:
                 doubt = doubt or suspicion
         if doubt:
             raise doubt
+
+    def _with_free_phases(self, terrain: Terrain) -> None:
+        """A guard that kept its sign is a bound, which waves of unrelated periods may break far out."""
+        signs = {value.real > 0 for _, value in terrain.seeds}
+        if terrain.is_real and len(signs) == 1 and not terrain.guard.limits:
+            relation = Relation.GREATER if signs.pop() else Relation.LESS
+            free_phases(
+                Claim(terrain.guard.expr, S.Zero, relation, terrain.region.domain), self.plan, self.budget
+            )
 
     def where_sides_meet(self) -> Iterator[Finding]:
         """For a `!=`, whose gap is a guard like any denominator."""
@@ -208,6 +220,8 @@ class Suspects:
             raise Unexplained(
                 f"no tie was found, but samples cannot rule one out for every integer {wide[0]}"
             )
+        if wide and self.claim.relation is not Relation.EQUAL and function_names(self.claim) & ERRATIC:
+            raise Unexplained(f"a bound that depends on the divisors of {wide[0]} may fail at any size")
         for waves in (p for integral in sides.atoms(Integral) for p in integral.atoms(Product)):
             if Tuple(*waves.limits).has(*wide) and waves.has(
                 TrigonometricFunction, sympy.sinc, sympy.besselj
