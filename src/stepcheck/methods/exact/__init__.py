@@ -16,8 +16,8 @@ from stepcheck.methods.exact.algebra import enclosure, parts
 from stepcheck.methods.exact.cases import Case, NewReader, cover
 from stepcheck.methods.exact.field import Effort, Field
 from stepcheck.methods.exact.limits import Infinite
-from stepcheck.methods.exact.reading import Reader, Unsupported
-from stepcheck.methods.exact.terms import Stuck, Term, TooLarge
+from stepcheck.methods.exact.reading import Reader
+from stepcheck.methods.exact.terms import Stuck, Term, TooLarge, Unsupported
 from stepcheck.methods.instances import families
 from stepcheck.notation import is_numeric
 from stepcheck.numeric import value

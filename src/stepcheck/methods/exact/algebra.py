@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from flint import acb, ctx, fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from stepcheck.methods.exact.terms import RING, Head, Kernel, Stuck, Term, TooLarge, split
+from stepcheck.methods.exact.terms import RING, Head, Kernel, Stuck, Term, TooLarge, require, split
 
 if TYPE_CHECKING:
     from stepcheck.methods.exact.field import Field
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 MAX_FACTORED_DEGREE = 80
 MAX_FACTORED_LENGTH = 600
 MAX_REMEMBERED = 20_000
+MAX_UNKNOWNS = 90
 NEIGHBOURHOOD_BITS = 256
 _FACTORED: dict[str, tuple[fmpq, list[tuple[fmpq_mpoly, int]]]] = {}
 
@@ -87,15 +88,15 @@ def substitute(term: Term, values: Mapping[Kernel, Term], target: Field | None =
     def image(kernel: Kernel) -> Term:
         if kernel not in images:
             if not kernel.args:
-                if kernel.variables:
-                    raise Stuck
+                require(not kernel.variables)
                 images[kernel] = field.kernels[kernel.index].term
             elif kernel.head.make is None:
                 raise Stuck
             elif (bound := kernel.bound) is not None:
                 *ends, body = kernel.args
-                inner = lambda value: substitute(body, {**values, bound: value}, target)  # noqa: E731
-                images[kernel] = kernel.head.make(inner, *map(visit, ends))
+                images[kernel] = kernel.head.make(
+                    lambda value: substitute(body, {**values, bound: value}, target), *map(visit, ends)
+                )
             else:
                 images[kernel] = kernel.head.make(*map(visit, kernel.args))
         return images[kernel]
@@ -158,15 +159,11 @@ def near(point: Term, real: bool = True) -> Kernel:
     def at_point(term: Term) -> Term:
         for kernel in (k for k in term.kernels if k.args and k.variables & variable.bit):
             is_part = kernel.head in (REAL_PART, IMAGINARY_PART)
-            derivative(kernel.args[0] if is_part else kernel.term, variable)  # it is continuous
+            derivative(kernel.args[0] if is_part else kernel.term, variable)  # shows it to be continuous
         return substitute(term, {variable: point})
 
     variable.leading = at_point
     return variable
-
-
-REAL_PART = Head("re", lambda z: parts(z)[0], ball=lambda z: acb(z.real))
-IMAGINARY_PART = Head("im", lambda z: parts(z)[1], ball=lambda z: acb(z.imag))
 
 
 def parts(term: Term) -> tuple[Term, Term]:
@@ -180,6 +177,19 @@ def parts(term: Term) -> tuple[Term, Term]:
     return (a * c + b * d).over(size), (b * c - a * d).over(size)
 
 
+def real_part(term: Term) -> Term:
+    return parts(term)[0]
+
+
+def imaginary_part(term: Term) -> Term:
+    return parts(term)[1]
+
+
+def squared_modulus(term: Term) -> Term:
+    real, imaginary = parts(term)
+    return real**2 + imaginary**2
+
+
 def conjugate(term: Term) -> Term:
     real, imaginary = parts(term)
     return real if imaginary.is_zero else real - term.field.i * imaginary
@@ -187,8 +197,7 @@ def conjugate(term: Term) -> Term:
 
 def formal_parts(term: Term) -> tuple[Term, Term]:
     """a and b in `a + i b`, as the numerator is written."""
-    by_power = term.powers(term.field.kernels[0])
-    return by_power.get(0, term.field.zero), by_power.get(1, term.field.zero)
+    return term.line_in(term.field.kernels[0])
 
 
 def _in_parts(kernel: Kernel) -> Term:
@@ -217,6 +226,14 @@ def off_cut(term: Term) -> bool:
     return field.nonnegative(real) and field.nonzero(term)
 
 
+def require_smooth(x: Term) -> None:
+    """For a function that branches at 0 and is cut below it. A real variable may run along the cut."""
+    if x.is_real:
+        x.field.require_nonzero(x)
+    else:
+        require(off_cut(x))
+
+
 def enclosure(term: Term, bits: int, values: Mapping[Kernel, acb] | None = None) -> acb:
     """A ball that holds the value. It is not finite if a symbol has no value or a function no method."""
     balls = term.field.balls or dict(values or {})
@@ -242,9 +259,6 @@ def enclosure(term: Term, bits: int, values: Mapping[Kernel, acb] | None = None)
 
     with ctx.workprec(bits):
         return visit(term)
-
-
-MAX_UNKNOWNS = 90
 
 
 def solve(columns: Sequence[Term], target: Term, varies: Callable[[Kernel], object]) -> list[Term] | None:
@@ -286,3 +300,7 @@ def solve(columns: Sequence[Term], target: Term, varies: Callable[[Kernel], obje
         weights[first] = -field.sum(entry * weights[position] for position, entry in pivots[first].items())
     mixed = any(varies(kernel) for weight in weights for kernel in weight.kernels)
     return None if mixed else weights[:-1]
+
+
+REAL_PART = Head("re", real_part, ball=lambda z: acb(z.real))
+IMAGINARY_PART = Head("im", imaginary_part, ball=lambda z: acb(z.imag))

@@ -69,10 +69,7 @@ def _angle(cosine: Term, sine: Term, tangent: Term | None = None) -> Term:
                             return value * sign
                     field.doubt(old_sine)
     kernel = field.new(ATAN if tangent else ASIN, tangent or sine, real=True, label=(cosine, sine))
-    strict = field.nonzero(cosine)
-    kernel.lower.append((-quarter, strict))
-    kernel.upper.append((quarter, strict))
-
+    kernel.bounded_by(quarter, strict=field.nonzero(cosine))
     field.later(kernel.term, lambda: field.follow_sign(kernel.term, sine))
     return kernel.term
 

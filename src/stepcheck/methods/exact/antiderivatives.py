@@ -11,9 +11,10 @@ from stepcheck.methods.exact.limits import limit_at
 from stepcheck.methods.exact.pieces import monomials, varying
 from stepcheck.methods.exact.powers import log, sqrt
 from stepcheck.methods.exact.special import polylog, sine_integral
-from stepcheck.methods.exact.terms import Kernel, Stuck, Term
+from stepcheck.methods.exact.terms import Kernel, Stuck, Term, require
 
 MAX_CANDIDATES = 60
+ENTIRE_KERNELS = ("exp", "cos", "sin", "erf")
 
 
 def by_antiderivative(f: Term, t: Kernel, low: Term | None, high: Term | None) -> Term:
@@ -23,8 +24,7 @@ def by_antiderivative(f: Term, t: Kernel, low: Term | None, high: Term | None) -
     if weights is None:
         raise Stuck
     found = field.sum(field.checked(weight) * c for weight, c in zip(weights, candidates, strict=True))
-    if not (derivative(found, t) - f).is_zero:
-        raise Stuck
+    require((derivative(found, t) - f).is_zero)
     value = end_value(found, t, high, -1) - end_value(found, t, low, 1)
     field.note("antiderivative")
     return value
@@ -42,10 +42,7 @@ def end_value(term: Term, t: Kernel, end: Term | None, side: int) -> Term:
 
 def smooth_value(term: Term, t: Kernel, point: Term) -> Term:
     value = at(term, t, point)
-    if not all(
-        kernel.head.name in ("exp", "cos", "sin", "erf") and kernel.args[0].polynomial(t)
-        for kernel in varying(term, t)
-    ):
+    if not all(k.head.name in ENTIRE_KERNELS and k.args[0].polynomial(t) for k in varying(term, t)):
         x = near(point)
         derivative(at(term, t, x.term), x)
     return value
@@ -61,11 +58,8 @@ def _lowered(f: Term, t: Kernel) -> Iterator[Term]:
 
 def _rational_part(f: Term, t: Kernel) -> list[Term]:
     field, kernels = f.field, varying(f, t)
-    kernels += [
-        field.kernels[k.index + (1 if k.head.name == "cos" else -1)]
-        for k in kernels
-        if k.head.name in ("cos", "sin")
-    ]
+    partners = {"cos": 1, "sin": -1}  # a sine is the kernel after its cosine
+    kernels += [field.kernels[k.index + partners[k.head.name]] for k in kernels if k.head.name in partners]
     kernels += [k for outer in list(kernels) for k in varying(derivative(outer.term, t), t)]
     kernels = list(dict.fromkeys(kernels))
     den = field.one
@@ -81,8 +75,7 @@ def _rational_part(f: Term, t: Kernel) -> list[Term]:
         if kernel is t or kernel.head.name == "exp":
             highest = max(highest, top + (kernel is t))
         ranges.append(range(min(highest, kernel.degree - 1 if kernel.degree else highest) + 1))
-    if prod(map(len, ranges)) > MAX_CANDIDATES:
-        raise Stuck
+    require(prod(map(len, ranges)) <= MAX_CANDIDATES)
     return [
         field.product(k.term**p for k, p in zip([t, *kernels], powers, strict=True)).over(den)
         for powers in product(*ranges)

@@ -17,9 +17,9 @@ from stepcheck.claim import Claim
 from stepcheck.domain import Kind
 from stepcheck.methods.exact.algebra import at, factors
 from stepcheck.methods.exact.field import SYMBOL, Field
-from stepcheck.methods.exact.reading import Reader, Unsupported
+from stepcheck.methods.exact.reading import Reader
 from stepcheck.methods.exact.sums import SUM, summation
-from stepcheck.methods.exact.terms import Head, Kernel, Stuck, Term
+from stepcheck.methods.exact.terms import Head, Kernel, Stuck, Term, Unsupported, require
 from stepcheck.methods.instances.model import laws
 from stepcheck.sorts import Sort, Trait
 
@@ -86,8 +86,7 @@ class AverageReader(Reader):
         if isinstance(node, AppliedUndef) or sort.form or not sort.is_random or Trait.FIELD in sort.traits:
             raise Unsupported(f"{name}, which is {sort}")
         indices = [self.read(index) for index in getattr(node, "indices", ())]
-        if not all(index.is_integer and not index.depends_on(self.outcome) for index in indices):
-            raise Stuck
+        require(all(index.is_integer and not index.depends_on(self.outcome) for index in indices))
         return self._variable(name, self.outcome.term, *indices)
 
     def _variable(self, name: str, *args: Term) -> Term:
@@ -142,26 +141,19 @@ class AverageReader(Reader):
                 below = [
                     (part, -p) for part, p in factors(weight.bottom)[1] if not self._is_known(part, given)
                 ]
-                weight, pieces = weight.over(self._product(below)), pieces + below
-            if not self._is_known(weight, given):
-                raise Stuck
+                weight, pieces = weight.over(self.field.monomial(below)), pieces + below
+            require(self._is_known(weight, given))
             total += weight * self._moment(given, pieces) if pieces else weight
         return total
 
-    def _product(self, pieces: list[tuple[Term, int]]) -> Term:
-        return self.field.product(x**p if p > 0 else self.field.one.over(x**-p) for x, p in pieces)
-
     def _moment(self, given: Names, pieces: list[tuple[Term, int]]) -> Term:
-        whole = self._product(pieces)
+        whole = self.field.monomial(pieces)
         for kernel in (x.kernel for x, p in pieces if x.kernel and p > 0):
             assert kernel is not None
             rest = whole.over(kernel.term)
-            if kernel.head is SUM:
+            if kernel.head is SUM and all(self._is_known(end, given) for end in kernel.args[:2]):
                 return summation(
-                    self.field,
-                    partial(self._mean_of_summand, given, kernel, rest),
-                    kernel.args[0],
-                    kernel.args[1],
+                    self.field, partial(self._mean_of_summand, given, kernel, rest), *kernel.args[:2]
                 )
             if kernel.head.name == "mean" and given <= kernel.label and self._is_known(rest, kernel.label):
                 return self._mean(given, kernel.args[0] * rest)  # the tower property
@@ -169,7 +161,7 @@ class AverageReader(Reader):
             return self._kernel(given, whole)
         for place, (x, p) in enumerate(pieces if len(pieces) > 1 else ()):
             others = pieces[:place] + pieces[place + 1 :]
-            if self._independent(self._sources(x), self._sources(self._product(others))):
+            if self._independent(self._sources(x), self._sources(self.field.monomial(others))):
                 return self._moment(given, [(x, p)]) * self._moment(given, others)
         (x, p), *others = pieces
         if not others and p > 0 and (variable := x.kernel) and variable.head.name == "random":
@@ -204,8 +196,7 @@ class AverageReader(Reader):
         return fixed and law.family not in ("Continuous", "Discrete")
 
     def _moment_of_law(self, law: Any, order: int) -> Term:
-        if not self._is_simple(law) or order > laws.MAX_MOMENT:
-            raise Stuck
+        require(self._is_simple(law) and order <= laws.MAX_MOMENT)
         is_normal = law.family == "Normal"
         marginal = laws.normal(law.parameters[1]) if is_normal else laws.FAMILIES[law.family](*law.parameters)
         if (moment := marginal.moment) is None:
@@ -223,8 +214,7 @@ class AverageReader(Reader):
             law for source in self._sources(monomial) if (law := self.sorts.get(source.label, Sort()).law)
         ]
         polynomial = monomial.den.is_one() and all(k.head.name == "random" for k in monomial.kernels)
-        if named and not (polynomial and all(map(self._is_simple, named))):
-            raise Stuck  # under a named law it may well diverge
+        require(not named or (polynomial and all(map(self._is_simple, named))))  # or it may well diverge
         head = self.heads.setdefault(given, Head("mean", partial(self._mean, given)))
         if not (kernel := field.find(head, monomial)):
             lower = [(field.zero, False)] * field.nonnegative(monomial)

@@ -5,19 +5,21 @@ of it if they are equal near one point, where every sign and branch is settled b
 """
 
 from collections.abc import Callable, Mapping
+from math import prod
 from typing import Any
 
 import sympy
 from flint import acb, arb, ctx, fmpq
-from sympy import Basic, Derivative, Symbol, Tuple, preorder_traversal
+from sympy import Basic, Derivative, Symbol, Tuple, postorder_traversal
 from sympy.concrete.expr_with_limits import ExprWithLimits
 
 from stepcheck.claim import Claim
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.exact.algebra import NEIGHBOURHOOD_BITS
 from stepcheck.methods.exact.field import SYMBOL, Effort, Field
-from stepcheck.methods.exact.reading import ENTIRE, MEROMORPHIC, Reader
-from stepcheck.methods.exact.terms import Stuck
+from stepcheck.methods.exact.reading import Reader
+from stepcheck.methods.exact.smoothness import ENTIRE, MEROMORPHIC, name_of
+from stepcheck.methods.exact.terms import Stuck, require
 from stepcheck.numeric.functions import FUNCTIONS
 from stepcheck.numeric.value import Undefined, Unresolved, Unsupported
 
@@ -90,17 +92,12 @@ class _Enclosures:
             return acb(fmpq(node.p, node.q))
         if node in CONSTANTS:
             return acb(CONSTANTS[node]())
-        if not (node.is_Add or node.is_Mul or node.is_Pow or type(node) in FUNCTIONS):
-            raise Stuck
-        first, *others = args = [self(arg) for arg in node.args]
-        if node.is_Add:
-            return sum(others, first)
-        if node.is_Mul:
-            for other in others:
-                first *= other
-            return first
+        require(node.is_Add or node.is_Mul or node.is_Pow or type(node) in FUNCTIONS)
+        args = [self(arg) for arg in node.args]
+        if node.is_Add or node.is_Mul:
+            return sum(args) if node.is_Add else prod(args)
         if node.is_Pow:
-            return _power(first, node.exp, *others)
+            return _power(args[0], node.exp, args[1])
         try:
             return FUNCTIONS[type(node)].enclose(*args)
         except (Undefined, Unresolved, Unsupported):
@@ -108,7 +105,7 @@ class _Enclosures:
 
     def is_analytic(self, node: Any) -> bool:
         """Whether it is, given that its arguments are."""
-        name = type(node).__name__
+        name = name_of(node)
         if node.is_Pow:
             return self(node).is_finite() if node.exp.is_Integer else _regular(self(node.base))
         if name in MEROMORPHIC:
@@ -120,8 +117,7 @@ class _Enclosures:
         if name == "appellf1":
             c, *places = map(self, node.args[3:])
             return _no_gamma_pole(c) and all(_regular(1 - z) for z in places)
-        if (name, len(node.args)) not in BRANCHES:
-            raise Stuck
+        require((name, len(node.args)) in BRANCHES)
         return all(map(_regular, BRANCHES[name, len(node.args)](*map(self, node.args))))
 
 
@@ -137,7 +133,7 @@ def _may_be_singular(node: Any) -> bool:
     if node.is_Pow:
         return not (node.exp.is_Integer and node.exp >= 0)
     plain = node.is_Atom or node.is_Add or node.is_Mul or isinstance(node, (Tuple, Derivative))
-    return not plain and type(node).__name__ not in ENTIRE
+    return not plain and name_of(node) not in ENTIRE
 
 
 def box_of(domain: Domain, symbols: set[Symbol]) -> Box | None:
@@ -182,12 +178,9 @@ def analytic_box(claim: Claim) -> Box | None:
             return None
         whole = _Enclosures(box, effort)
         # Arguments go first, since a function's enclosure means little where they have none.
-        nodes = dict.fromkeys(
-            reversed([node for node in preorder_traversal(sides) if _may_be_singular(node)])
-        )
-        return (
-            box if all(whole.is_analytic(node) or _is_analytic(node, box, effort) for node in nodes) else None
-        )
+        nodes = dict.fromkeys(filter(_may_be_singular, postorder_traversal(sides)))
+        analytic = all(whole.is_analytic(node) or _is_analytic(node, box, effort) for node in nodes)
+    return box if analytic else None
 
 
 def reader_near_a_point(box: Mapping[Symbol, tuple[fmpq, fmpq]], effort: Effort) -> Reader:

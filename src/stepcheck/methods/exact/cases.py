@@ -13,8 +13,8 @@ from stepcheck.claim import Claim
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.exact.algebra import factors, parts, substitute
 from stepcheck.methods.exact.field import SYMBOL, Data, Doubt, Effort, Field, Question
-from stepcheck.methods.exact.reading import Reader, Unsupported
-from stepcheck.methods.exact.terms import Kernel, Stuck, Term
+from stepcheck.methods.exact.reading import Reader
+from stepcheck.methods.exact.terms import Kernel, Stuck, Term, Unsupported, require
 from stepcheck.notation import Operation
 from stepcheck.numeric.functions.elementary import DIVISORS
 
@@ -70,15 +70,10 @@ class Case:
                 self._defined(condition)
                 self._condition(condition)
         for symbol in symbols:
-            kernel, values = self.symbols[symbol], map(self.reader.read, domain.choices.get(symbol, ()))
-            if not kernel.degree:
-                field.data[symbol] = Data(
-                    kernel.real,
-                    kernel.integer,
-                    _constant(kernel.lower),
-                    _constant(kernel.upper),
-                    tuple(values),
-                )
+            if not (kernel := self.symbols[symbol]).degree:
+                bounds = _constant(kernel.lower), _constant(kernel.upper)
+                choices = tuple(map(self.reader.read, domain.choices.get(symbol, ())))
+                field.data[symbol] = Data(kernel.real, kernel.integer, *bounds, choices)
         for restriction in waiting:
             with suppress(Stuck):
                 self._restrict(self._carried(restriction.term), restriction.relation)
@@ -120,9 +115,9 @@ class Case:
         return sum(kernel.bit for kernel in self.symbols.values())
 
     def _carried(self, term: Term) -> Term:
-        old = term.field.each(term.variables)
-        if any(kernel.label not in self.symbols for kernel in term.field.each(term.variables)):
-            raise Stuck
+        """A term of the case that was split, in this one's field."""
+        old = list(term.field.each(term.variables))
+        require(all(kernel.label in self.symbols for kernel in old))
         return substitute(term, {kernel: self.symbols[kernel.label].term for kernel in old}, self.field)
 
     def _bind(self, kernel: Kernel, value: Term) -> None:
@@ -142,8 +137,8 @@ class Case:
         if restriction.relation != "==":
             self._parity(term, restriction.relation == "odd")
         elif kernel := _solvable(term):
-            by_power = term.powers(kernel)
-            self._bind(kernel, -by_power.get(0, self.field.zero) / by_power[1])
+            offset, slope = term.line_in(kernel)
+            self._bind(kernel, -offset / slope)
         return bool(restriction.relation != "==" or kernel)
 
     def _condition(self, condition: Any) -> None:
@@ -185,7 +180,7 @@ class Case:
             for sign in (1, -1) if term.is_real else ():
                 field.assume(term * sign, False)
         elif term.is_real:
-            if field.nonnegative(-term) if relation == ">" else field.positive(-term):
+            if field.above_zero(-term, strict=relation != ">"):
                 raise Empty
             field.assume(term, relation == ">" or field.nonzero(term))
 
@@ -228,20 +223,15 @@ def _splits(case: Case, doubts: list[Doubt]) -> Iterator[list[Restriction]]:
     field = case.field
     for doubt in doubts:
         if doubt.question is Question.PARITY:
-            if (
-                (kernel := doubt.term.kernel)
-                and kernel.bit & case.variables
-                and not isinstance(kernel.label, tuple)
-            ):
+            kernel = doubt.term.kernel
+            if kernel and kernel.bit & case.variables and not isinstance(kernel.label, tuple):
                 yield [Restriction(doubt.term, parity) for parity in ("even", "odd")]
             continue
         for part, _ in factors(doubt.term)[1]:
             if not part.variables or part.variables & ~case.variables:
                 continue
             if part.is_real and (doubt.question is Question.SIGN or part.is_integer):
-                if not field.sign(part, strict=True) and not (
-                    field.nonnegative(part) and field.nonnegative(-part)
-                ):
+                if not field.sign(part, strict=True) and not field.vanishes(part):
                     yield [Restriction(part, ">"), Restriction(-part, ">"), Restriction(part, "==")]
             elif _solvable(part) and not field.nonzero(part):
                 yield [Restriction(part, "!="), Restriction(part, "==")]
@@ -253,6 +243,7 @@ def cover(
     """The arguments that were used, if `argue` succeeds in every case of some splitting of the domain."""
     domain, sides = claim.domain, Tuple(claim.lhs, claim.rhs)
     labels = {entry.base.label for entry in sides.atoms(Indexed)}
+    with_choices = [s for s in _numbers(domain) if s in domain.choices and s not in labels]
     used: dict[str, None] = {}
     left = MAX_CASES
 
@@ -273,12 +264,7 @@ def cover(
             doubts = list(field.doubts)
         except Stuck:
             doubts = field.doubts[-1:] + field.doubts
-        open_choices = (
-            s
-            for s in _numbers(domain)
-            if s in domain.choices and s not in labels and not case.symbols[s].degree
-        )
-        if symbol := next(open_choices, None):
+        if symbol := next((s for s in with_choices if not case.symbols[s].degree), None):
             term = case.symbols[symbol].term
             split = [Restriction(term - case.reader.read(value), "==") for value in domain.choices[symbol]]
         else:

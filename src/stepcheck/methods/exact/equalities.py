@@ -10,6 +10,15 @@ from stepcheck.methods.exact.terms import Stuck, Term
 
 MAX_DERIVATIVES = 2
 MAX_CONJUGATES = 4
+SIMPLER_WHEN_DIFFERENTIATED = (
+    "log",
+    "angle",
+    "polylog",
+    "integral",
+    "erf",
+    "hypergeometric",
+    "bessel series",
+)
 
 
 def by_parts(gap: Term) -> bool:
@@ -19,7 +28,7 @@ def by_parts(gap: Term) -> bool:
 def by_squares(gap: Term) -> bool:
     """The oracle compares squares, so it sees through nested roots."""
     radical = any(kernel.head.name == "root" for kernel in gap.kernels)
-    return radical and gap.field.nonnegative(gap) and gap.field.nonnegative(-gap)
+    return radical and gap.field.vanishes(gap)
 
 
 def by_conjugates(gap: Term, depth: int = MAX_CONJUGATES) -> bool:
@@ -30,7 +39,7 @@ def by_conjugates(gap: Term, depth: int = MAX_CONJUGATES) -> bool:
     root = next((k for k in reversed(gap.kernels) if k.head.name == "root" and k.degree == 2), None)
     if root is None:
         return False
-    a, b = (gap.powers(root).get(power, gap.field.zero) for power in (0, 1))
+    a, b = gap.line_in(root)
     if not a.is_zero and gap.field.nonzero(a - b * root.term):
         return by_conjugates(a * a - b * b * root.rule, depth - 1)
     return by_conjugates(a, depth) and by_conjugates(b, depth)
@@ -51,12 +60,9 @@ def by_exponentiating(gap: Term) -> bool:
 
 def by_derivative(gap: Term, depth: int = MAX_DERIVATIVES) -> bool:
     """It is constant on an interval, and zero at one point or in the limit at an end."""
-    primitives = ("log", "angle", "polylog", "integral", "erf", "hypergeometric", "bessel series")
-    if any(
-        kernel.bound and not kernel.head.total for kernel in gap.kernels if kernel.head.name == "integral"
-    ):
+    if not depth or any(k.head.name == "integral" and not k.head.total for k in gap.kernels):
         return False
-    relevant = [kernel for kernel in gap.kernels if kernel.head.name in primitives and depth]
+    relevant = [kernel for kernel in gap.kernels if kernel.head.name in SIMPLER_WHEN_DIFFERENTIATED]
     for x in [x for x in free_variables(gap) if any(x.bit & k.variables for k in relevant)][:2]:
         with suppress(Stuck):
             low, high = interval_around(x)

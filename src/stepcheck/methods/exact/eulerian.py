@@ -3,14 +3,14 @@
 from dataclasses import replace
 from functools import partial
 
-from stepcheck.methods.exact.algebra import at, derivative, factors, near, parts
+from stepcheck.methods.exact.algebra import at, derivative, factors, near, real_part
 from stepcheck.methods.exact.exponentials import exp
-from stepcheck.methods.exact.gammas import beta, digamma, gamma, hurwitz
+from stepcheck.methods.exact.gammas import alternating_hurwitz, beta, gamma, hurwitz
 from stepcheck.methods.exact.hypergeometric import hyper
 from stepcheck.methods.exact.limits import large, limit, limit_at
 from stepcheck.methods.exact.pieces import Piece, pieces, varying
 from stepcheck.methods.exact.powers import power, sqrt
-from stepcheck.methods.exact.terms import HALF, Kernel, Stuck, Term
+from stepcheck.methods.exact.terms import Kernel, Stuck, Term, require
 
 Power = tuple[Term, Term]  # a base and its exponent
 
@@ -71,13 +71,15 @@ def _grouped(polynomial: Term, powers: list[Power], t: Kernel) -> tuple[list[Ter
     """Powers whose exponents differ by integers, as a polynomial's coefficients and one power."""
     field = polynomial.field
     gaps = [gap for _, e in powers if (gap := (e - powers[0][1]).whole) is not None]
-    if len(gaps) < len(powers) or not all(field.positive(base) for base, _ in powers):
-        raise Stuck
+    require(len(gaps) == len(powers) and all(field.positive(base) for base, _ in powers))
     least = min(gaps, default=0)
     spare = field.product(base ** (gap - least) for (base, _), gap in zip(powers, gaps, strict=True))
+    base, exponent = field.product(b for b, _ in powers), powers[0][1] + least if powers else field.zero
+    if not base.depends_on(t):  # conjugate roots may multiply to a constant
+        spare, base, exponent = spare * power(base, exponent), field.one, field.zero
     if not (coefficients := (polynomial * spare).polynomial(t)):
         raise Stuck
-    return coefficients, (field.product(b for b, _ in powers), powers[0][1] + least if powers else field.zero)
+    return coefficients, (base, exponent)
 
 
 def _transform(
@@ -101,21 +103,18 @@ def _hypergeometric_type(
 ) -> Term:
     """A Beta integral with one more power, which is Euler's, or with an exponential, which is Kummer's."""
     field = a.field
-    if second and (phase.depends_on(t) or not field.positive(second[0])):
-        raise Stuck
+    require(not second or (not phase.depends_on(t) and field.positive(second[0])))
     constant, factor, p = _binomial(second[0] if second else phase, t)
     alpha, slope, own = _binomial(first[0], t) if first[0].depends_on(t) else (field.one, field.zero, p)
-    if not own.same(p) or not field.positive(p) or (second and not field.positive(constant)):
-        raise Stuck
+    require(own.same(p) and field.positive(p) and (not second or field.positive(constant)))
     scale = exp(phase) * power(constant, second[1]) if second else exp(constant)
     if end:
         plain, c = _beta_type(a, *first, t, end, False), [a / p + first[1] + 1]
         z = factor * power(end, p)
-        if second:
-            field.require_positive(constant + z)
-        return (
-            scale * plain * (hyper([-second[1], a / p], c, -z / constant) if second else hyper([a / p], c, z))
-        )
+        if not second:
+            return scale * plain * hyper([a / p], c, z)
+        field.require_positive(constant + z)
+        return scale * plain * hyper([-second[1], a / p], c, -z / constant)
     if not second or not field.positive(factor):
         raise Stuck
     total = first[1] + second[1]
@@ -128,18 +127,16 @@ def _binomial(x: Term, t: Kernel) -> tuple[Term, Term, Term]:
     field = x.field
     scaled = t.term * derivative(x, t)
     p = (t.term * derivative(scaled, t)).over(scaled)
-    if p.depends_on(t) or not p.is_real:
-        raise Stuck
+    require(p.is_real and not p.depends_on(t))
     field.require_sign(field.checked(p))
     alpha = x - scaled / p
     factor = (x - alpha) / power(t.term, p)
-    if alpha.depends_on(t) or factor.depends_on(t):
-        raise Stuck
+    require(not alpha.depends_on(t) and not factor.depends_on(t))
     return alpha, factor, p
 
 
 def _converges_at_zero(a: Term, continued: bool = False) -> None:
-    if not continued and not a.field.positive(real := parts(a)[0]):
+    if not continued and not a.field.positive(real := real_part(a)):
         a.field.doubt(real)
         raise _DivergesAtZero
 
@@ -147,17 +144,16 @@ def _converges_at_zero(a: Term, continued: bool = False) -> None:
 def _gamma_type(a: Term, phase: Term, t: Kernel, continued: bool) -> Term:
     field = a.field
     if (square := (phase * t.term**2).polynomial(t)) and len(square) == 5 and not square[0].is_zero:
-        if not (a.same(1) or a.same(-1)) or not (square[1].is_zero and square[3].is_zero):
-            raise Stuck
+        require((a.same(1) or a.same(-1)) and square[1].is_zero and square[3].is_zero)
         inner, outer = -square[0], -square[4]  # Cauchy and Schlömilch's integral
         field.require_positive(inner)
         field.require_positive(outer)
         return sqrt(field.pi / (outer if a.same(1) else inner)) / 2 * exp(square[2] - 2 * sqrt(inner * outer))
     constant, factor, p = _binomial(phase, t)
-    sign, rate = field.require_sign(p), parts(-factor)[0]
+    sign, rate = field.require_sign(p), real_part(-factor)
     if rate.is_zero:
         field.require_nonzero(factor)
-        field.require_positive(1 - parts(a / p)[0])
+        field.require_positive(1 - real_part(a / p))
     else:
         field.require_positive(rate)
     _converges_at_zero(a / p, continued and sign > 0)
@@ -168,7 +164,7 @@ def _beta_type(a: Term, base: Term, q: Term, t: Kernel, end: Term | None, contin
     field = a.field
     if not base.depends_on(t):
         if end is None:
-            field.require_positive(-parts(a)[0])
+            field.require_positive(-real_part(a))
         _converges_at_zero(a, continued)
         return power(end, a) / a if end else field.zero
     alpha, factor, p = _binomial(base, t)
@@ -181,7 +177,7 @@ def _beta_type(a: Term, base: Term, q: Term, t: Kernel, end: Term | None, contin
         second, scale = q + 1, power(end, a)
     else:
         raise Stuck
-    field.require_positive(parts(second)[0])
+    field.require_positive(real_part(second))
     _converges_at_zero(a, continued)
     return power(alpha, q) * scale * beta(a / p, second) / p
 
@@ -193,16 +189,10 @@ def _zeta_type(a: Term, phase: Term, base: Term, q: Term, t: Kernel, continued: 
     if sign is None or not q.same(-1) or not (line := phase.polynomial(t)) or len(line) > 2:
         raise Stuck
     rate = derivative(base, t) / (base - sign)
-    if rate.depends_on(t) or not exp(rate * t.term).same(base - sign):
-        raise Stuck
+    require(not rate.depends_on(t) and exp(rate * t.term).same(base - sign))
     field.require_positive(rate)
     start = 1 - field.sum(line[1:]) / rate
-    field.require_positive(parts(start)[0])
+    field.require_positive(real_part(start))
     _converges_at_zero(a - (sign < 0), continued)
-    if sign < 0:
-        series = hurwitz(a, start)
-    elif a.same(1):
-        series = (digamma(start / 2 + HALF) - digamma(start / 2)) / 2
-    else:
-        series = (hurwitz(a, start / 2) - hurwitz(a, start / 2 + HALF)) * power(field.number(2), -a)
+    series = hurwitz(a, start) if sign < 0 else alternating_hurwitz(a, start)
     return exp(line[0]) * gamma(a) * power(rate, -a) * series

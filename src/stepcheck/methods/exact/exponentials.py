@@ -13,11 +13,12 @@ from flint import acb, fmpq, fmpz_poly
 from stepcheck.methods.exact import powers
 from stepcheck.methods.exact.algebra import formal_parts, solve
 from stepcheck.methods.exact.field import Field, Question
-from stepcheck.methods.exact.terms import RING, Head, Kernel, Stuck, Term
+from stepcheck.methods.exact.terms import RING, Head, Kernel, Term, require
 
 # Beyond these, two multiples of one monomial get unrelated kernels.
 MAX_MULTIPLE = 1_000
 MAX_ANGLE_MULTIPLE = 30
+MAX_DIVISIONS = 200  # of π
 
 
 def exp(x: Term) -> Term:
@@ -86,11 +87,12 @@ def _common_unit(head: Head, x: Term, limit: int) -> tuple[Kernel, fmpq] | None:
     return None
 
 
+def _leading_sign(x: Term) -> fmpq:
+    return fmpq(1 if x.num.leading_coefficient() > 0 else -1)
+
+
 def _exp_multiple(x: Term) -> Term:
-    old, ratio = _common_unit(EXP, x, MAX_MULTIPLE) or (
-        None,
-        fmpq(1 if x.num.leading_coefficient() > 0 else -1),
-    )
+    old, ratio = _common_unit(EXP, x, MAX_MULTIPLE) or (None, _leading_sign(x))
     kernel = old if old and ratio.q == 1 else _new_exp(x / ratio.p)
     if old and old is not kernel:
         x.field.rewrite(old, 1, kernel.term ** int(ratio.q))
@@ -112,7 +114,7 @@ def _new_exp(x: Term) -> Kernel:
     return kernel
 
 
-def _turned(first: tuple[Term, Term], second: tuple[Term, Term]) -> tuple[Term, Term]:
+def _added_angles(first: tuple[Term, Term], second: tuple[Term, Term]) -> tuple[Term, Term]:
     (a, b), (c, d) = first, second
     return a * c - b * d, a * d + b * c
 
@@ -122,8 +124,8 @@ def _multiple(pair: tuple[Term, Term], count: int) -> tuple[Term, Term]:
         return _multiple((pair[0], -pair[1]), -count)
     if count < 2:
         return pair if count else (pair[0].field.one, pair[0].field.zero)
-    half = _multiple(_turned(pair, pair), count // 2)
-    return _turned(half, pair) if count % 2 else half
+    half = _multiple(_added_angles(pair, pair), count // 2)
+    return _added_angles(half, pair) if count % 2 else half
 
 
 def circular(x: Term) -> tuple[Term, Term]:
@@ -134,10 +136,10 @@ def circular(x: Term) -> tuple[Term, Term]:
     real, imaginary = formal_parts(x)
     pair = field.one, field.zero
     for c, unit in _components(real):
-        pair = _turned(pair, _circular_of_monomial(c, unit))
+        pair = _added_angles(pair, _circular_of_monomial(c, unit))
     if not imaginary.is_zero:
         up, down = exp(imaginary), exp(-imaginary)
-        return _turned(pair, ((up + down) / 2, field.i * (up - down) / 2))
+        return _added_angles(pair, ((up + down) / 2, field.i * (up - down) / 2))
     if x.is_real and x.variables and not any(x.same(angle) for angle, _, _ in field.angles):
         field.angles.append((x, *pair))
         if not pair[0].kernel:
@@ -168,9 +170,7 @@ def parity(n: Term) -> Term:
     """(-1)**n, for a product of integer kernels."""
     field = n.field
     if not (kernel := field.find(PARITY, n)):
-        kernel = field.new(PARITY, n, integer=True, nonzero=True)
-        kernel.lower.append((-field.one, False))
-        kernel.upper.append((field.one, False))
+        kernel = field.new(PARITY, n, integer=True, nonzero=True).bounded_by(field.one, strict=False)
         field.rewrite(kernel, 2, field.one)
     field.doubt(n.kernels[0].term, Question.PARITY)
     return kernel.term
@@ -185,7 +185,9 @@ def _circular_of_turn(c: fmpq, field: Field) -> tuple[Term, Term]:
         return _circular_multiple(field.pi * fmpq(p, q))
     if prime := next((f for f in (5, 3) if q % f == 0 and q != f), None):
         first = p * pow(q // prime, -1, prime)
-        return _turned(*(_circular_of_turn(r, field) for r in (fmpq(first, prime), c - fmpq(first, prime))))
+        return _added_angles(
+            *(_circular_of_turn(r, field) for r in (fmpq(first, prime), c - fmpq(first, prime)))
+        )
     root = powers.sqrt(field.number({3: 1, 4: 2, 5: 5, 8: 2}[q]))
     cosine = powers.sqrt(2 + root) / 2 if q == 8 else (1 + root) / 4 if q == 5 else root / 2
     sine = (root - 1) * cosine if q == 8 else powers.sqrt(1 - cosine**2)
@@ -195,8 +197,8 @@ def _circular_of_turn(c: fmpq, field: Field) -> tuple[Term, Term]:
 def _circular_multiple(x: Term) -> tuple[Term, Term]:
     field = x.field
     turns = x.over(field.pi).rational
-    found = _common_unit(COS, x, 200 if turns else MAX_ANGLE_MULTIPLE)
-    old, ratio = found or (None, fmpq(turns.p if turns else 1 if x.num.leading_coefficient() > 0 else -1))
+    found = _common_unit(COS, x, MAX_DIVISIONS if turns else MAX_ANGLE_MULTIPLE)
+    old, ratio = found or (None, fmpq(turns.p) if turns else _leading_sign(x))
     cosine = old if old and ratio.q == 1 else _new_circular(x / ratio.p)
     pair = cosine.term, field.kernels[cosine.index + 1].term
     if old and old is not cosine:
@@ -212,8 +214,7 @@ def _new_circular(x: Term) -> Kernel:
     """The cosine. The sine is always the kernel after it."""
     field = x.field
     turns = x.over(field.pi).rational
-    if turns and turns.q > 200:
-        raise Stuck
+    require(not turns or turns.q <= MAX_DIVISIONS)
     cosine, sine = (field.new(head, x, real=x.is_real) for head in (COS, SIN))
     field.rewrite(sine, 2, 1 - cosine.term**2)
     if turns and turns.p == 1:
@@ -222,8 +223,7 @@ def _new_circular(x: Term) -> Kernel:
         field.rewrite(cosine, len(low), -rest / 2 ** len(low))
     if x.is_real:
         for kernel in (cosine, sine):
-            kernel.lower.append((-field.one, False))
-            kernel.upper.append((field.one, False))
+            kernel.bounded_by(field.one, strict=False)
         field.later(cosine.term + sine.term, lambda: _learn_quadrant(x, cosine.term, sine.term))
     return cosine
 

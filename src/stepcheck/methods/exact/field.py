@@ -105,6 +105,10 @@ class Field:
     def product(self, terms: Iterable[Term]) -> Term:
         return reduce(mul, terms, self.one)
 
+    def monomial(self, powers: Iterable[tuple[Term, int]]) -> Term:
+        """A product of powers. What has a negative one must be known not to vanish."""
+        return self.product(base.raised(power) for base, power in powers)
+
     def each(self, mask: int) -> Iterator[Kernel]:
         while mask:
             lowest = mask & -mask
@@ -185,13 +189,19 @@ class Field:
     def nonnegative(self, term: Term) -> bool:
         return self.oracle.level(term) >= signs.NONNEGATIVE
 
+    def above_zero(self, term: Term, strict: bool) -> bool:
+        return self.positive(term) if strict else self.nonnegative(term)
+
+    def vanishes(self, term: Term) -> bool:
+        """By its sign, where its normal form does not show it."""
+        return self.nonnegative(term) and self.nonnegative(-term)
+
     def nonzero(self, term: Term) -> bool:
         return self.oracle.nonzero(term)
 
     def sign(self, term: Term, strict: bool = False) -> int:
         """1 if `term` is shown to be at least 0 (above 0 if `strict`), -1 if its negative is, or else 0."""
-        test = self.positive if strict else self.nonnegative
-        return 1 if test(term) else -1 if test(-term) else 0
+        return 1 if self.above_zero(term, strict) else -1 if self.above_zero(-term, strict) else 0
 
     def doubt(self, term: Term, question: Question = Question.SIGN) -> None:
         if term.variables and (term.is_real or question is Question.ZERO):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import sympy
 from sympy import Basic, Integral, Subs, Symbol, Tuple
@@ -10,16 +9,13 @@ from sympy import Basic, Integral, Subs, Symbol, Tuple
 from stepcheck import trees
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Domain, Kind
-from stepcheck.methods.exact.reading import ENTIRE, Unsupported
-from stepcheck.methods.exact.terms import Stuck
+from stepcheck.methods.exact.smoothness import is_entire
+from stepcheck.methods.exact.terms import Stuck, Unsupported
 from stepcheck.methods.instances import implied
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.numeric import value
 
 CHEBYSHEV = (sympy.chebyshevt, sympy.chebyshevu)
-# In their last argument.
-ALSO_ENTIRE = {"airyaiprime", "airybiprime", "chebyshevt", "chebyshevu", "legendre", "gegenbauer", "hermite"}
-ALSO_ENTIRE |= {"laguerre", "assoc_laguerre"}
 RAPID = (sympy.exp, sympy.gamma, sympy.factorial, sympy.binomial)
 
 
@@ -64,7 +60,7 @@ def sufficient(claim: Claim) -> Iterator[tuple[list[str], Claim]]:
         return
     for z in (z for z in domain.symbols if domain.kinds[z] is not Kind.INTEGER and sides.has(z)):
         on_circle = any(node.args[1] == z for node in sides.atoms(*CHEBYSHEV))
-        if (on_circle or domain.kinds[z] is Kind.COMPLEX) and _is_entire(sides, z):
+        if (on_circle or domain.kinds[z] is Kind.COMPLEX) and is_entire(sides, z):
             x = Symbol(z.name, real=True)
             ends = (sympy.Lt(0, x, evaluate=False), sympy.Lt(x, sympy.pi, evaluate=False)) * on_circle
             image = sympy.cos(x) if on_circle else x
@@ -76,18 +72,3 @@ def sufficient(claim: Claim) -> Iterator[tuple[list[str], Claim]]:
 
 def _is_rapid(sides: Tuple) -> bool:
     return sides.has(*RAPID) or any(power.exp.free_symbols for power in sides.atoms(sympy.Pow))
-
-
-def _is_entire(node: Any, z: Symbol) -> bool:
-    """If so, and it is defined for real z, it is defined everywhere and is fixed by its values there."""
-    if node == z or not node.has(z):
-        return True
-    if isinstance(node, sympy.Derivative):
-        return all(count.is_Integer for _, count in node.variable_count) and _is_entire(node.expr, z)
-    if node.is_Add or node.is_Mul or isinstance(node, Tuple):
-        return all(_is_entire(arg, z) for arg in node.args)
-    if node.is_Pow:
-        return bool(node.exp.is_Integer and node.exp >= 0) and _is_entire(node.base, z)
-    *others, last = node.args
-    known = type(node).__name__ in ENTIRE | ALSO_ENTIRE and str(type(node).__module__).startswith("sympy.")
-    return known and not Tuple(*others).has(z) and _is_entire(last, z)

@@ -2,11 +2,11 @@
 
 from math import factorial
 
-from stepcheck.methods.exact.algebra import at, derivative, factors, parts, solve
+from stepcheck.methods.exact.algebra import at, derivative, factors, imaginary_part, parts, solve
 from stepcheck.methods.exact.exponentials import exp
 from stepcheck.methods.exact.pieces import Piece, pieces
 from stepcheck.methods.exact.powers import power, sqrt
-from stepcheck.methods.exact.terms import Kernel, Stuck, Term
+from stepcheck.methods.exact.terms import Kernel, Stuck, Term, require
 
 
 def linear_factors(polynomial: Term, k: Kernel) -> tuple[Term, list[Term]]:
@@ -29,8 +29,8 @@ def linear_factors(polynomial: Term, k: Kernel) -> tuple[Term, list[Term]]:
 def partial_fractions(piece: Piece, k: Kernel) -> list[tuple[Term, Term, int]]:
     """The piece without its exponential. Each (c, shift, n) stands for c / (k + shift)**n."""
     field = piece.phase.field
-    if piece.logs or piece.erfs or not piece.powers or any(e.whole is None for _, e in piece.powers):
-        raise Stuck
+    require(piece.powers and not piece.logs and not piece.erfs)
+    require(all(exponent.whole is not None for _, exponent in piece.powers))
     f = piece.polynomial * field.product(power(base, exponent) for base, exponent in piece.powers)
     shifts = linear_factors(f.bottom, k)[1]
     poles = [(shift, sum(map(shift.same, shifts[: i + 1]))) for i, shift in enumerate(shifts)]
@@ -40,21 +40,18 @@ def partial_fractions(piece: Piece, k: Kernel) -> list[tuple[Term, Term, int]]:
         weights = [at(f.top, k, -shift) / at(slope, k, -shift) for shift, _ in poles]
     else:
         weights = [field.checked(weight) for weight in solve(columns, f, lambda kernel: kernel is k) or ()]
-    if not (field.sum(weight * column for weight, column in zip(weights, columns, strict=False)) - f).is_zero:
-        raise Stuck
+    require(field.sum(weight * column for weight, column in zip(weights, columns, strict=False)).same(f))
     return [(c, *pole) for c, pole in zip(weights, poles, strict=True) if not c.is_zero]
 
 
 def by_residues(f: Term, t: Kernel, low: Term | None, high: Term | None) -> Term:
     """Rational functions times exp(i ω t), over the whole line or, if even, over half of it."""
     field = f.field
-    if high or (low and not low.is_zero) or not f.bottom.depends_on(t):
-        raise Stuck
+    require(not high and (not low or low.is_zero) and f.bottom.depends_on(t))
     if low:
         u = field.variable(None, None)
         whole = at(f, t, u.term)
-        if not at(f, t, -u.term).same(whole):
-            raise Stuck
+        require(at(f, t, -u.term).same(whole))
         return by_residues(whole, u, None, None) / 2
     total = field.zero
     for piece in pieces(f, t):
@@ -62,13 +59,12 @@ def by_residues(f: Term, t: Kernel, low: Term | None, high: Term | None) -> Term
             raise Stuck
         rate, fractions = field.sum(phase[1:]), partial_fractions(piece, t)
         growth, frequency = parts(rate)
-        if not growth.is_zero or (
-            rate.is_zero and not field.sum(c for c, _, n in fractions if n == 1).is_zero
-        ):
-            raise Stuck
+        require(growth.is_zero)
+        if rate.is_zero:
+            require(field.sum(c for c, _, n in fractions if n == 1).is_zero)  # it falls faster than 1/t
         side = field.require_sign(frequency) or 1
         for c, shift, n in fractions:
-            if field.require_sign(parts(-shift)[1]) == side:
+            if field.require_sign(imaginary_part(-shift)) == side:
                 total += c * rate ** (n - 1) * exp(phase[0] - rate * shift) * side / factorial(n - 1)
     field.note("residues")
     return 2 * field.pi * field.i * total

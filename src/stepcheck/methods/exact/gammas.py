@@ -4,17 +4,16 @@ The kernel is 1/Γ, which is entire. Of arguments that differ by integers it tak
 recurrence only ever multiplies, and holds at the poles too.
 """
 
-from collections.abc import Callable
 from functools import partial
-from math import comb, factorial
+from math import factorial
 
-from flint import acb, fmpq
+from flint import acb, fmpq, fmpq_poly
 
-from stepcheck.methods.exact.algebra import parts
+from stepcheck.methods.exact.algebra import parts, real_part
 from stepcheck.methods.exact.exponentials import circular, sin
 from stepcheck.methods.exact.powers import log, power, sqrt
 from stepcheck.methods.exact.steps import floor
-from stepcheck.methods.exact.terms import HALF, Head, Kernel, Stuck, Term
+from stepcheck.methods.exact.terms import HALF, Body, Head, Kernel, Term, require
 
 MAX_SHIFT = 300
 MAX_FACTORIAL = 20_000
@@ -44,8 +43,7 @@ def require_not_pole(x: Term) -> None:
 
 
 def rising(x: Term, count: int) -> Term:
-    if abs(count) > MAX_SHIFT:
-        raise Stuck
+    require(abs(count) <= MAX_SHIFT)
     return x.field.product(x + i for i in range(count)) if count >= 0 else 1 / rising(x + count, -count)
 
 
@@ -101,8 +99,7 @@ def _new(x: Term) -> Kernel:
 def _at_rational(x: Term, value: fmpq) -> Term:
     field = x.field
     if value.q == 1:
-        if value > MAX_FACTORIAL:
-            raise Stuck
+        require(value <= MAX_FACTORIAL)
         return field.number(fmpq(1, factorial(int(value.p) - 1)) if value > 0 else 0)
     if shift := int(value.floor()):
         return reciprocal_gamma(x - shift) / rising(x - shift, shift)
@@ -123,7 +120,7 @@ def gamma(x: Term) -> Term:
 
 
 def log_gamma(x: Term) -> Term:
-    x.field.require_positive(parts(x)[0])
+    x.field.require_positive(real_part(x))
     return log(gamma(x)) if x.is_real else by_steps(LOG_GAMMA, x, step=log)
 
 
@@ -137,8 +134,7 @@ def pochhammer(x: Term, k: Term) -> Term:
         return rising(x, k.whole)
     if not_pole(x + k) and (k.is_integer or not_pole(x)):
         return gamma(x + k) * reciprocal_gamma(x)
-    if not k.is_integer or not field.nonnegative(k):
-        raise Stuck
+    require(k.is_integer and field.nonnegative(k))
     sign = power(-field.one, k)
     if not_pole(1 - x):
         return sign * gamma(1 - x) * reciprocal_gamma(1 - x - k)
@@ -170,7 +166,7 @@ def binomial(n: Term, k: Term) -> Term:
     return pochhammer(n - k + 1, k) * reciprocal_gamma(k + 1)
 
 
-def by_steps(head: Head, *args: Term, step: Callable[[Term], Term]) -> Term:
+def by_steps(head: Head, *args: Term, step: Body) -> Term:
     """f(..., x), given that f(..., x + 1) - f(..., x) = step(x)."""
     *others, x = args
     field = x.field
@@ -180,11 +176,15 @@ def by_steps(head: Head, *args: Term, step: Callable[[Term], Term]) -> Term:
     return field.apply(head, *args, real=all(arg.is_real for arg in args))
 
 
-def _steps(start: Term, count: int, step: Callable[[Term], Term]) -> Term:
-    if abs(count) > MAX_SHIFT:
-        raise Stuck
-    total = start.field.sum(step(start + i) for i in range(min(count, 0), max(count, 0)))
+def signed_sum(body: Body, start: Term, count: int) -> Term:
+    """Of `count` terms from `start` up. If `count` < 0, minus the sum of so many just below it."""
+    total = start.field.sum(body(start + i) for i in range(min(count, 0), max(count, 0)))
     return total if count > 0 else -total
+
+
+def _steps(start: Term, count: int, step: Body) -> Term:
+    require(abs(count) <= MAX_SHIFT)
+    return signed_sum(step, start, count)
 
 
 def digamma(x: Term) -> Term:
@@ -223,8 +223,7 @@ def _gauss_digamma(x: Term, q: int) -> Term:
 def polygamma(m: Term, x: Term) -> Term:
     if m.is_zero:
         return digamma(x)
-    if not m.is_integer:
-        raise Stuck
+    require(m.is_integer)
     m.field.require_positive(m)
     return power(-m.field.one, m + 1) * gamma(m + 1) * hurwitz(m + 1, x)
 
@@ -232,7 +231,7 @@ def polygamma(m: Term, x: Term) -> Term:
 def hurwitz(s: Term, a: Term) -> Term:
     field = s.field
     field.require_nonzero(s - 1)
-    if not (field.positive(parts(a)[0]) or (s.is_integer and not_pole(a))):
+    if not (field.positive(real_part(a)) or (s.is_integer and not_pole(a))):
         field.stuck(a)
     if s.is_integer and field.nonnegative(-s):
         return bernoulli(1 - s, a) / (s - 1)
@@ -252,19 +251,18 @@ def hurwitz(s: Term, a: Term) -> Term:
         if value > HALF and s.whole is not None and s.whole <= 12:
             return _reflected(s.whole, a)
         if value == fmpq(3, 4):
-            return power(field.number(2), s) * hurwitz(s, a * 0 + HALF) - hurwitz(s, a - HALF)
+            return power(field.number(2), s) * hurwitz(s, field.number(HALF)) - hurwitz(s, a - HALF)
     return by_steps(HURWITZ, s, a, step=step)
 
 
 def _reflected(s: int, a: Term) -> Term:
     """From the derivatives of π cot(πa), each of which is a polynomial in cot(πa)."""
     field = a.field
-    coefficients = [0, 1]
+    polynomial = cotangent = fmpq_poly([0, 1])
     for _ in range(s - 1):
-        slope = [p * c for p, c in enumerate(coefficients)][1:]
-        coefficients = [x + y for x, y in zip([*slope, 0, 0], [0, 0, *slope], strict=True)]
+        polynomial = polynomial.derivative() * (1 + cotangent**2)
     cosine, sine = circular(field.pi * a)
-    total = field.sum((cosine / sine) ** p * c for p, c in enumerate(coefficients))
+    total = field.sum((cosine / sine) ** p * c for p, c in enumerate(polynomial.coeffs()))
     return total * field.pi**s / factorial(s - 1) - hurwitz(field.number(s), 1 - a) * (-1) ** s
 
 
@@ -273,11 +271,18 @@ def _riemann(s: Term) -> Term:
     if (s / 2).is_integer and field.positive(s):
         size = power(2 * field.pi, s) * reciprocal_gamma(s + 1) / 2
         return -power(-field.one, s / 2) * bernoulli(s, field.zero) * size
-    mirrored = field.positive(-parts(s)[0]) or field.find(HURWITZ, 1 - s, field.one)
-    if mirrored and not_pole(1 - s) and field.nonzero(s) and not field.positive(parts(s)[0] - 1):
+    mirrored = field.positive(-real_part(s)) or field.find(HURWITZ, 1 - s, field.one)
+    if mirrored and not_pole(1 - s) and field.nonzero(s) and not field.positive(real_part(s) - 1):
         factor = 2 * power(2 * field.pi, s - 1) * sin(field.pi * s / 2) * gamma(1 - s)
         return factor * field.apply(HURWITZ, 1 - s, field.one, real=s.is_real)
     return field.apply(HURWITZ, s, field.one, real=s.is_real)
+
+
+def alternating_hurwitz(s: Term, a: Term) -> Term:
+    """The sum over n >= 0 of (-1)**n / (n + a)**s, continued in s."""
+    if s.same(1):
+        return (digamma(a / 2 + HALF) - digamma(a / 2)) / 2
+    return (hurwitz(s, a / 2) - hurwitz(s, a / 2 + HALF)) * power(s.field.number(2), -s)
 
 
 def harmonic(n: Term, s: Term | None = None) -> Term:
@@ -288,13 +293,10 @@ def harmonic(n: Term, s: Term | None = None) -> Term:
 
 def bernoulli(n: Term, x: Term) -> Term:
     field = n.field
-    if not n.is_integer or not field.nonnegative(n):
-        raise Stuck
+    require(n.is_integer and field.nonnegative(n))
     if (degree := n.whole) is not None:
-        if degree > MAX_SHIFT:
-            raise Stuck
-        terms = ((fmpq.bernoulli(k) * comb(degree, k), degree - k) for k in range(degree + 1))
-        return field.sum(x**p * c for c, p in terms if c)
+        require(degree <= MAX_SHIFT)
+        return field.sum(x**p * c for p, c in enumerate(fmpq_poly.bernoulli_poly(degree).coeffs()) if c)
     field.require_positive(n)
     if mirrored := field.find(BERNOULLI, n, 1 - x):
         return power(-field.one, n) * mirrored.term

@@ -1,12 +1,12 @@
 """Integrals of a polynomial times exp(quadratic) times error functions of lines, by parts."""
 
-from stepcheck.methods.exact.algebra import at, parts
+from stepcheck.methods.exact.algebra import at, real_part
 from stepcheck.methods.exact.angles import asin, atan
 from stepcheck.methods.exact.exponentials import exp
 from stepcheck.methods.exact.pieces import Piece
 from stepcheck.methods.exact.powers import sqrt
 from stepcheck.methods.exact.special import any_square_root, erf
-from stepcheck.methods.exact.terms import Kernel, Stuck, Term
+from stepcheck.methods.exact.terms import Kernel, Stuck, Term, require
 
 
 def by_parts(piece: Piece, t: Kernel, low: Term | None, high: Term | None) -> Term:
@@ -14,20 +14,14 @@ def by_parts(piece: Piece, t: Kernel, low: Term | None, high: Term | None) -> Te
     field = piece.phase.field
     remainder, phase = piece.polynomial.polynomial(t), piece.phase.polynomial(t)
     lines = [line for x in piece.erfs if (line := x.polynomial(t)) and len(line) == 2 and x.is_real]
-    if (
-        piece.powers
-        or piece.logs
-        or not remainder
-        or not phase
-        or len(phase) > 3
-        or len(lines) < len(piece.erfs)
-    ):
+    require(not piece.powers and not piece.logs and len(lines) == len(piece.erfs))
+    if not remainder or not phase or len(phase) > 3:
         raise Stuck
     for end, direction in ((low, -1), (high, 1)):
         if end is None:
             if len(phase) == 1:
                 raise Stuck
-            field.require_positive(-parts(phase[-1])[0] * (1 if len(phase) == 3 else direction))
+            field.require_positive(-real_part(phase[-1]) * (1 if len(phase) == 3 else direction))
     rest = field.sum(c * t.term ** (n + 1) / (n + 1) for n, c in enumerate(remainder) if len(phase) == 1)
     drop = len(phase) - 2  # the degree of Q'
     for n in reversed(range(len(remainder) - drop)) if drop >= 0 else ():
@@ -70,10 +64,8 @@ def _bell(phase: list[Term], lines: list[list[Term]], low: Term | None, high: Te
     if whole and len(lines) == 1:
         return mass * erf(centres[0] * k / sqrt(spreads[0]))
     finite = [end for end in (low, high) if end]
-    if len(finite) == 2 or not all(c.is_zero for c in centres) or not all(end.same(mean) for end in finite):
-        raise Stuck
+    require(len(finite) < 2 and all(c.is_zero for c in centres) and all(end.same(mean) for end in finite))
     if len(lines) == 1:
         return mass / field.pi * atan(slopes[0] / k) * (1 if high is None else -1)
-    if len(lines) > 2:
-        raise Stuck
+    require(len(lines) <= 2)
     return mass / field.pi * asin(slopes[0] * slopes[1] / sqrt(spreads[0] * spreads[1])) * (2 if whole else 1)

@@ -11,14 +11,14 @@ from math import factorial
 
 from flint import acb, fmpq
 
-from stepcheck.methods.exact.algebra import off_cut, parts
+from stepcheck.methods.exact.algebra import off_cut, real_part, require_smooth
 from stepcheck.methods.exact.angles import asin, atanh
 from stepcheck.methods.exact.exponentials import exp, sin
 from stepcheck.methods.exact.field import Question
 from stepcheck.methods.exact.gammas import MAX_SHIFT, gamma, reciprocal_gamma, require_not_pole, rising
 from stepcheck.methods.exact.powers import log, power, sqrt
 from stepcheck.methods.exact.special import any_square_root, bessel_series, ein, erf, polylog, sine_integral
-from stepcheck.methods.exact.terms import HALF, Head, Kernel, Stuck, Term
+from stepcheck.methods.exact.terms import HALF, Head, Kernel, Stuck, Term, require
 
 Parameters = Sequence[Term]
 
@@ -49,13 +49,20 @@ def hyper(upper: Parameters, lower: Parameters, z: Term) -> Term:
             return gamma(lower[0]) * bessel_series(lower[0], z)
         case 2, 1 if z.same(1):
             (a, b), (c,) = upper, lower
-            field.require_positive(parts(c - a - b)[0])
+            field.require_positive(real_part(c - a - b))
             return gamma(c) * gamma(c - a - b) * reciprocal_gamma(c - a) * reciprocal_gamma(c - b)
         case p, q if p > q + 1:
             raise Stuck
         case p, q if p == q + 1:
             field.require_nonzero(1 - z)
     return _closed_form(upper, lower, z) or _transformed(upper, lower, z) or _contiguous(upper, lower, z)
+
+
+def coefficient(n: int, upper: Parameters, lower: Parameters) -> Term:
+    """Of z**n in the series."""
+    field = (*upper, *lower)[0].field
+    top, bottom = (field.product(rising(x, n) for x in row) for row in (upper, lower))
+    return top / bottom / factorial(n)
 
 
 def _closed_form(upper: Parameters, lower: Parameters, z: Term) -> Term | None:
@@ -156,8 +163,7 @@ def _moved(basis: list[Kernel], p: int, above: list[int], below: list[int], orde
     """θ**order of the function whose upper parameters are higher, and whose lower ones are lower."""
     *parameters, z = basis[0].args
     upper, lower, field = parameters[:p], parameters[p:], z.field
-    if sum(above) - sum(below) > 8:
-        raise Stuck
+    require(sum(above) - sum(below) <= 8)
     shifts = [a + i for a, gap in zip(upper, above, strict=True) for i in range(gap)]
     shifts += [b - 1 - i for b, gap in zip(lower, below, strict=True) for i in range(-gap)]
     operator = [field.zero] * order + _from_roots(shifts, field.one / field.product(shifts))
@@ -197,17 +203,15 @@ def _head(p: int, q: int, order: int) -> Head:
         return _contiguous(upper, lower, z, order)
 
     def slope(_: Term, *args: Term) -> Term:
-        if p > q and not args[-1].is_real and not off_cut(1 - args[-1]):
-            raise Stuck
+        if p > q:
+            require_smooth(1 - args[-1])
         return make(*args, order=order + 1) / args[-1]
 
     def ball(*args: acb) -> acb:
         return acb("nan") if order else args[-1].hypgeom(list(args[:p]), list(args[p:-1]))
 
     def maclaurin(n: int, *parameters: Term) -> Term:
-        field = parameters[0].field
-        top, bottom = (field.product(rising(x, n) for x in row) for row in (parameters[:p], parameters[p:]))
-        return top / bottom * fmpq(n**order, factorial(n))
+        return coefficient(n, parameters[:p], parameters[p:]) * n**order
 
     return Head("hypergeometric", make, slope, ball, maclaurin)
 
@@ -220,8 +224,8 @@ def elliptic(first: fmpq, m: Term) -> Term:
 
 def lower_gamma(s: Term, x: Term) -> Term:
     field = x.field
-    field.require_positive(parts(s)[0])
-    if 0 < s.offset < 50 and field.positive(parts(s)[0] - 1):
+    field.require_positive(real_part(s))
+    if 0 < s.offset < 50 and field.positive(real_part(s) - 1):
         return (s - 1) * lower_gamma(s - 1, x) - power(x, s - 1) * exp(-x)
     if s.rational not in (1, HALF):
         return power(x, s) / s * hyper([s], [s + 1], -x)
@@ -230,7 +234,7 @@ def lower_gamma(s: Term, x: Term) -> Term:
 
 def upper_gamma(s: Term, x: Term) -> Term:
     field = x.field
-    if field.positive(parts(s)[0]):
+    if field.positive(real_part(s)):
         return gamma(s) - lower_gamma(s, x)
     field.require_nonzero(x)
     if (order := s.whole) == 0:
@@ -246,14 +250,8 @@ def upper_gamma(s: Term, x: Term) -> Term:
 
 
 def _upper_gamma_slope(_: Term, s: Term, x: Term) -> Term:
-    _require_smooth(x)
+    require_smooth(x)
     return -power(x, s - 1) * exp(-x)
-
-
-def _require_smooth(x: Term) -> None:
-    """Of what branches at 0 and is cut below it. Along the cut it is still smooth in a real variable."""
-    if not (x.field.nonzero(x) if x.is_real else off_cut(x)):
-        raise Stuck
 
 
 def incomplete(exponent: int, n: Term, m: Term, phi: Term) -> Term:
@@ -261,13 +259,11 @@ def incomplete(exponent: int, n: Term, m: Term, phi: Term) -> Term:
     field = phi.field
     real = phi.is_real and field.positive(1 - m) and field.positive(1 - n)
     if not real:
-        if not all(field.positive(field.pi / 2 + parts(phi)[0] * sign) for sign in (1, -1)):
-            raise Stuck
+        require(all(field.positive(field.pi / 2 + real_part(phi) * sign) for sign in (1, -1)))
         for weight in (n, m):
-            _require_smooth(1 - weight * sin(phi) ** 2)
-    quarters = (2 * phi / field.pi).whole or 2 * (
-        phi.powers(field.pi.kernels[0]).get(1, field.zero).whole or 0
-    )
+            require_smooth(1 - weight * sin(phi) ** 2)
+    half_turns = phi.line_in(field.pi.kernels[0])[1].whole or 0
+    quarters = (2 * phi / field.pi).whole or 2 * half_turns
     if quarters and real and n.is_zero:
         rest = incomplete(exponent, n, m, phi - field.pi * quarters / 2)
         return rest + quarters * elliptic(-HALF * exponent, m)
@@ -285,11 +281,10 @@ def _incomplete_head(exponent: int) -> Head:
 
 def appell(a: Term, b1: Term, b2: Term, c: Term, x: Term, y: Term) -> Term:
     """F1 with c = a + 1, which is a x**-a times an integral up to x, if y keeps its ratio to x."""
-    if not c.same(a + 1):
-        raise Stuck
+    require(c.same(a + 1))
     require_not_pole(c)
-    _require_smooth(1 - x)
-    _require_smooth(1 - y)
+    require_smooth(1 - x)
+    require_smooth(1 - y)
     if found := x.field.find(APPELL, a, b2, b1, x / y, y):
         return found.term
     return x.field.apply(APPELL, a, b1, b2, y / x, x)

@@ -10,11 +10,11 @@ from sympy import Basic, Derivative
 from stepcheck.methods.exact.algebra import at, solve, substitute
 from stepcheck.methods.exact.field import Question
 from stepcheck.methods.exact.intervals import free_variables, tightest
-from stepcheck.methods.exact.pieces import monomials
+from stepcheck.methods.exact.pieces import monomials, under_one_sign
 from stepcheck.methods.exact.reading import Reader
 from stepcheck.methods.exact.sums import SUM, between
 from stepcheck.methods.exact.telescoping import certificate
-from stepcheck.methods.exact.terms import Kernel, Stuck, Term
+from stepcheck.methods.exact.terms import Kernel, Stuck, Term, require
 
 RECURRENT = ("sum", "product", "hermite", "laguerre", "gegenbauer", "chebyshev u", "pochhammer", "power")
 
@@ -58,32 +58,15 @@ def by_induction(gap: Term) -> bool:
 def by_certificate(gap: Term) -> bool:
     """Zeilberger's recurrence for the one sum in `gap` is also obeyed by what the sum is claimed to be."""
     sums = [kernel for kernel in gap.kernels if kernel.head is SUM]
-    for n, low, j in _inductions(gap, ("sum",)) if sums else ():
+    for n, low, j in _inductions(gap, ("sum",)):
         with suppress(Stuck):
-            claimed, summand = _isolated(gap, sums)
+            require(not any(kernel.bound for kernel in gap.bottom.kernels))
+            rest, _, summand = under_one_sign(gap, sums)
             for order in (1, 2):
                 with suppress(Stuck):
-                    if (delay := _obeys(claimed, summand, sums[0], n, j, order)) is not None:
+                    if (delay := _obeys(-rest, summand, sums[0], n, j, order)) is not None:
                         return _starts_with_zeros(gap, n, low, order + delay)
     return False
-
-
-def _isolated(gap: Term, sums: list[Kernel]) -> tuple[Term, Term]:
-    """`gap` is the sum of the second term returned, over the range that its sums share, less the first."""
-    field, first = gap.field, sums[0]
-    groups = gap.collect(sums)
-    if first.bound is None or any(sum(powers) > 1 for powers in groups):
-        raise Stuck
-    summand = field.zero
-    for powers, weight in groups.items():
-        if any(powers):
-            kernel = sums[powers.index(1)]
-            if kernel.bound is None or not all(map(Term.same, kernel.args[:2], first.args[:2])):
-                raise Stuck
-            summand += weight * at(kernel.args[2], kernel.bound, first.bound.term)
-    if any(kernel.bound for kernel in gap.bottom.kernels):
-        raise Stuck
-    return -groups.get((0,) * len(sums), field.zero), summand
 
 
 def _obeys(claimed: Term, summand: Term, total: Kernel, n: Kernel, j: Kernel, order: int) -> int | None:
@@ -118,7 +101,7 @@ def by_growth(gap: Term, strict: bool) -> bool:
     field = gap.field
     for n, low, j in _inductions(gap, (*RECURRENT, "exp", "reciprocal gamma", "digamma", "hurwitz")):
         with suppress(Stuck):
-            if not (field.positive if strict else field.nonnegative)(at(gap, n, low)):
+            if not field.above_zero(at(gap, n, low), strict):
                 continue
             value, following = at(gap, n, j.term), at(gap, n, j.term + 1)
             ratios = (at(part, j, j.term + 1).over(part) for part in monomials(value, j))
@@ -134,14 +117,7 @@ def nth_derivative(reader: Reader, derivative: Derivative, claimed: Basic) -> bo
     field = reader.field
     (symbol, count), *others = derivative.variable_count
     x, n = (reader.values[s].kernel if s in reader.values else None for s in (symbol, count))
-    if (
-        others
-        or not x
-        or not n
-        or x.label != symbol
-        or n.label != count
-        or count in derivative.expr.free_symbols
-    ):
+    if others or not x or not n or (x.label, n.label) != (symbol, count) or derivative.expr.has_free(count):
         return False
     low = tightest(n, 1)
     if x.integer or x.bit & field.closed or not n.integer or low is None or low.whole is None:
@@ -150,6 +126,5 @@ def nth_derivative(reader: Reader, derivative: Derivative, claimed: Basic) -> bo
     start = reader.with_value(count, low)
     slope = reader.with_value(count, j).read(Derivative(claimed, symbol, evaluate=False))
     field.note("induction")
-    return start.read(derivative).same(start.read(claimed)) and slope.same(
-        reader.with_value(count, j + 1).read(claimed)
-    )
+    following = reader.with_value(count, j + 1).read(claimed)
+    return start.read(derivative).same(start.read(claimed)) and slope.same(following)

@@ -13,14 +13,14 @@ from stepcheck.methods.exact.field import Doubt, Question
 from stepcheck.methods.exact.intervals import free_variables, inside, interval_around, tightest
 from stepcheck.methods.exact.limits import Infinite
 from stepcheck.methods.exact.powers import log, rational_power
-from stepcheck.methods.exact.terms import HALF, Kernel, Stuck, Term
+from stepcheck.methods.exact.terms import HALF, Kernel, Stuck, Term, require
 
 MAX_DERIVATIVES = 3
 MAX_BOXES = 300
 
 
 def by_signs(gap: Term, strict: bool) -> bool:
-    return gap.field.positive(gap) if strict else gap.field.nonnegative(gap)
+    return gap.field.above_zero(gap, strict)
 
 
 def by_covering(gap: Term, strict: bool) -> bool:
@@ -66,14 +66,13 @@ def _interior(gap: Term, x: Kernel, strict: bool) -> tuple[Term | None, Term | N
     if not x.integer:
         return interval_around(x)
     ends = tightest(x, 1), tightest(x, -1)
-    if not all(by_signs(at(gap, x, end), strict) for end in ends if end):
-        raise Stuck
+    require(all(by_signs(at(gap, x, end), strict) for end in ends if end))
     return ends
 
 
 def by_differences(gap: Term, strict: bool) -> bool:
     """It falls with each step of 1, which the recurrences show, and is not negative in the limit."""
-    stepped = [k for k in _nested(gap) if k.head.name in ("reciprocal gamma", "digamma", "hurwitz")]
+    stepped = [k for k in gap.all_kernels if k.head.name in ("reciprocal gamma", "digamma", "hurwitz")]
     for x in (x for x in gap.field.each(gap.variables) if x.real and not x.upper):
         with suppress(Stuck):
             if any(kernel.args[-1].depends_on(x) for kernel in stepped):
@@ -81,14 +80,9 @@ def by_differences(gap: Term, strict: bool) -> bool:
                 y = gap.field.variable(low, None)
                 here = at(gap, x, y.term)
                 if gap.field.nonnegative(_at_end(here, y, None, -1)):
-                    return _holds_between(
-                        here - at(here, y, y.term + 1), y, low, None, strict, MAX_DERIVATIVES
-                    )
+                    fall = here - at(here, y, y.term + 1)
+                    return _holds_between(fall, y, low, None, strict, MAX_DERIVATIVES)
     return False
-
-
-def _nested(term: Term) -> list[Kernel]:
-    return [inner for k in term.kernels for inner in (k, *(i for arg in k.args for i in _nested(arg)))]
 
 
 def by_ordering(gap: Term, strict: bool) -> bool:
@@ -114,9 +108,8 @@ def _holds_between(
     for point in _turning_points(gap, slope, y):
         with suppress(Stuck):
             if inside(point, low, high) and by_signs(at(gap, y, point), strict):
-                return _holds_between(slope, y, point, high, False, depth - 1) and _holds_between(
-                    -slope, y, low, point, False, depth - 1
-                )
+                rises_after = _holds_between(slope, y, point, high, False, depth - 1)
+                return rises_after and _holds_between(-slope, y, low, point, False, depth - 1)
     ends = []
     for end, side in ((low, 1), (high, -1)):
         with suppress(Stuck):
@@ -133,7 +126,7 @@ def _holds_between(
 
 def _is_never_flat(slope: Term, y: Kernel, low: Term | None, high: Term | None) -> bool:
     """What is analytic, and is not zero at one point, is zero on no interval."""
-    if any(kernel.head.name not in ("symbol", "pi", "exp", "cos", "sin") for kernel in _nested(slope)):
+    if any(kernel.head.name not in ("symbol", "pi", "exp", "cos", "sin") for kernel in slope.all_kernels):
         return False
     point = (low + high) / 2 if low and high else low + 1 if low else high - 1 if high else slope.field.one
     return slope.field.nonzero(at(slope, y, point))
@@ -177,10 +170,9 @@ def _zero_of(term: Term, y: Kernel) -> Term:
     if len(moving) != 1 or len((by_power := term.top.powers(moving[0])).keys() - {0}) != 1:
         raise Stuck
     kernel, degree = moving[0], max(by_power)
-    value = rational_power(-by_power.get(0, term * 0) / by_power[degree], fmpq(1, degree))
+    value = rational_power(-by_power.get(0, term.field.zero) / by_power[degree], fmpq(1, degree))
     if kernel is y:
         return value
     inverses = {"exp": log, "log": exp, "root": lambda root: root**kernel.degree}
-    if kernel.head.name not in inverses:
-        raise Stuck
+    require(kernel.head.name in inverses)
     return _zero_of(kernel.args[-1] - inverses[kernel.head.name](value), y)

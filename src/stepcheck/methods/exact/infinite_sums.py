@@ -3,17 +3,17 @@
 from contextlib import suppress
 from itertools import pairwise
 
-from stepcheck.methods.exact.algebra import at, parts, shifted
+from stepcheck.methods.exact.algebra import at, parts, real_part, shifted, squared_modulus
 from stepcheck.methods.exact.exponentials import exp
 from stepcheck.methods.exact.fractions import linear_factors, partial_fractions
-from stepcheck.methods.exact.gammas import digamma, hurwitz, rising
-from stepcheck.methods.exact.hypergeometric import hyper
+from stepcheck.methods.exact.gammas import alternating_hurwitz, digamma, hurwitz
+from stepcheck.methods.exact.hypergeometric import coefficient, hyper
 from stepcheck.methods.exact.limits import limit_at
 from stepcheck.methods.exact.pieces import Piece, monomials, pieces
 from stepcheck.methods.exact.powers import power
 from stepcheck.methods.exact.special import polylog, polylog_on_circle
 from stepcheck.methods.exact.telescoping import certificate, term_ratio
-from stepcheck.methods.exact.terms import HALF, Kernel, Stuck, Term
+from stepcheck.methods.exact.terms import HALF, Kernel, Stuck, Term, require
 
 
 def infinite_sum(f: Term, k: Kernel, low: Term) -> Term:
@@ -31,18 +31,12 @@ def infinite_sum(f: Term, k: Kernel, low: Term) -> Term:
     return limit_at(g, k, None, -1) - at(g, k, low)
 
 
-def _size_squared(z: Term) -> Term:
-    real, imaginary = parts(z)
-    return real**2 + imaginary**2
-
-
 def _by_ratio(f: Term, k: Kernel, low: Term) -> Term:
     """f is a polynomial times a term of a pFq. A falling power of the index shifts the parameters."""
     field = f.field
     a, b, c = term_ratio(f, k)
     term = field.checked(f.over(c))
-    if not (b * at(term, k, k.term + 1) - a * term).is_zero:
-        raise Stuck
+    require((b * at(term, k, k.term + 1) - a * term).is_zero)
     (top, upper), (bottom, lower) = linear_factors(a, k), linear_factors(b, k)
     if late := [1 - n for x in lower if (n := (x + low).whole) is not None and -20 < n <= 0]:
         first = field.sum(at(f, k, low + i) for i in range(max(late)))
@@ -50,21 +44,17 @@ def _by_ratio(f: Term, k: Kernel, low: Term) -> Term:
         return first + _by_ratio(at(f, k, later.term), later, low + max(late))
     z, upper, lower = top / bottom, [*(x + low for x in upper), field.one], [x + low for x in lower]
     differences, total = [at(c, k, low + j) for j in range(max(c.powers(k)) + 1)], field.zero
-    if len(upper) > len(lower) + 1:
-        raise Stuck
-    if len(upper) > len(lower) and not field.positive(1 - _size_squared(z)):
-        if not field.nonnegative(1 - _size_squared(z)):
-            field.stuck(1 - _size_squared(z))
-        margin = parts(field.sum(lower) - field.sum(upper))[0] - len(differences) + 1
-        if not field.positive(margin):
+    require(len(upper) <= len(lower) + 1)
+    if len(upper) > len(lower) and not field.positive(room := 1 - squared_modulus(z)):
+        if not field.nonnegative(room):
+            field.stuck(room)
+        # On the circle the terms fall as k**-(1 + margin).
+        margin = real_part(field.sum(lower) - field.sum(upper)) - len(differences) + 1
+        if not (z.same(1) and field.positive(margin)):
             field.require_positive(margin + 1)
             field.require_nonzero(1 - z)
-        elif not z.same(1):
-            field.require_nonzero(1 - z)
     for j in range(len(differences)):
-        weight = field.product(rising(x, j) for x in upper) / field.product(
-            rising(x, j) for x in [*lower, field.one]
-        )
+        weight = coefficient(j, upper, lower)
         value = hyper([x + j for x in upper], [x + j for x in lower], z)
         total += differences[0] * weight * z**j * value
         differences = [after - before for before, after in pairwise(differences)]
@@ -79,11 +69,10 @@ def _by_fractions(piece: Piece, k: Kernel, low: Term) -> Term:
         raise Stuck
     rate = field.sum(phase[1:])
     fractions = _fractions(piece, k)
-    if exp(rate).same(1) and not field.sum(c for c, _, s in fractions if s.same(1)).is_zero:
-        raise Stuck  # the harmonic parts do not cancel
-    return exp(phase[0] + rate * low) * field.sum(
-        c * _lerch(rate, s, shift + low) for c, shift, s in fractions
-    )
+    if exp(rate).same(1):
+        require(field.sum(c for c, _, s in fractions if s.same(1)).is_zero)  # the harmonic parts cancel
+    total = field.sum(c * _lerch(rate, s, shift + low) for c, shift, s in fractions)
+    return exp(phase[0] + rate * low) * total
 
 
 def _fractions(piece: Piece, k: Kernel) -> list[tuple[Term, Term, Term]]:
@@ -96,11 +85,8 @@ def _fractions(piece: Piece, k: Kernel) -> list[tuple[Term, Term, Term]]:
             raise Stuck
         field.require_positive(line[1])
         shift, scale = line[0] / line[1], power(line[1], exponent)
-        return [
-            (c * scale, shift, -exponent - n)
-            for n, c in enumerate(shifted(coefficients, -shift))
-            if not c.is_zero
-        ]
+        terms = enumerate(shifted(coefficients, -shift))
+        return [(c * scale, shift, -exponent - n) for n, c in terms if not c.is_zero]
     return [(c, shift, field.number(n)) for c, shift, n in partial_fractions(piece, k)]
 
 
@@ -110,13 +96,11 @@ def _lerch(rate: Term, s: Term, a: Term) -> Term:
     if z.same(1):
         if s.same(1):
             return -digamma(a)
-        field.require_positive(parts(s)[0] - 1)
+        field.require_positive(real_part(s) - 1)
         return hurwitz(s, a)
     if z.same(-1):
-        field.require_positive(parts(s)[0])
-        if s.same(1):
-            return (digamma(a / 2 + HALF) - digamma(a / 2)) / 2
-        return (hurwitz(s, a / 2) - hurwitz(s, a / 2 + HALF)) * power(field.number(2), -s)
+        field.require_positive(real_part(s))
+        return alternating_hurwitz(s, a)
     value = a.rational
     if value is None or value.q > 2 or not 0 < value < 20:
         raise Stuck
@@ -134,6 +118,6 @@ def _polylog(s: Term, rate: Term) -> Term:
     if real.is_zero and s.whole is not None and 0 < s.whole < 30:
         return polylog_on_circle(s.whole, imaginary)
     z = exp(rate)
-    if not field.positive(1 - _size_squared(z)):
+    if not field.positive(1 - squared_modulus(z)):
         field.stuck(real)
     return polylog(s, z)

@@ -13,11 +13,10 @@ from stepcheck.methods.exact.field import SYMBOL, Field
 from stepcheck.methods.exact.fractions import by_residues
 from stepcheck.methods.exact.gaussians import by_parts
 from stepcheck.methods.exact.limits import Infinite, limit_at
-from stepcheck.methods.exact.pieces import breakpoints, monomials, pieces, varying
+from stepcheck.methods.exact.pieces import breakpoints, monomials, pieces, separated, under_one_sign, varying
 from stepcheck.methods.exact.powers import log
-from stepcheck.methods.exact.terms import Head, Kernel, Stuck, Term
+from stepcheck.methods.exact.terms import Body, Head, Kernel, Stuck, Term, require
 
-Body = Callable[[Term], Term]
 Method = Callable[[Term, Kernel, Term | None, Term | None], Term]
 MAX_CUTS = 9
 
@@ -32,15 +31,13 @@ def integral(field: Field, body: Body, low: Term | None, high: Term | None, cuts
             t.real = low.is_real and high.is_real
             derivative(whole := body(t.term), t)
             if not whole.is_zero:
-                return _first_value(
-                    (_elementary, by_antiderivative, _as_kernels)[: 1 + 2 * t.real], whole, t, low, high
-                )
+                methods = (_elementary, by_antiderivative, _as_kernels) if t.real else (_elementary,)
+                return _first_value(methods, whole, t, low, high)
         del field.doubts[count:]
     if low and high and not (low.is_real and high.is_real):
         length = high - low  # along the straight line
         return length * integral(field, lambda u: body(low + length * u), field.zero, field.one, cuts)
-    if not all(end.is_real for end in (low, high) if end):
-        raise Stuck
+    require(all(end.is_real for end in (low, high) if end))
     if low and high and (sign := field.require_sign(high - low)) <= 0:
         if sign == 0:
             body(low)  # not an integral of something that is nowhere defined
@@ -83,12 +80,6 @@ def _first_value(methods: Sequence[Method], f: Term, t: Kernel, low: Term | None
     return fallback
 
 
-def _nested(term: Term, t: Kernel) -> list[Kernel]:
-    """The functions of `t` in `term`, at any depth."""
-    kernels = varying(term, t)
-    return kernels + [inner for kernel in kernels for inner in _nested(kernel.args[-1], t)]
-
-
 def _elementary(f: Term, t: Kernel, low: Term | None, high: Term | None) -> Term:
     value = f.field.sum(by_parts(piece, t, low, high) for piece in pieces(f, t))
     f.field.note("integration by parts")
@@ -107,9 +98,8 @@ def _by_tables(f: Term, t: Kernel, low: Term | None, high: Term | None) -> Term:
     if low and low.is_zero:
         return from_zero(f, t, high)
     total, length = field.zero, high - low if low and high else None
-    for start, direction in (
-        [(low, 1)] if low else [(high, -1)] if high else [(field.zero, 1), (field.zero, -1)]
-    ):
+    rays = [(low, 1)] if low else [(high, -1)] if high else [(field.zero, 1), (field.zero, -1)]
+    for start, direction in rays:
         u = field.variable(field.zero, length)
         total += from_zero(at(f, t, start + u.term * direction), u, length)
     return total
@@ -126,23 +116,19 @@ def _substitutions(
     f: Term, t: Kernel, low: Term | None, high: Term | None
 ) -> Iterator[tuple[Term, Kernel, Term | None, Term | None]]:
     field, zero, pi = f.field, f.field.zero, f.field.pi
-    kernels = _nested(f, t)
+    kernels = [kernel for kernel in f.all_kernels if kernel is not t and kernel.variables & t.bit]
     if low and high and low.is_zero and any(k.head.name == "log" and k.args[0].same(t.term) for k in kernels):
         yield *_changed(f, t, lambda u: high * exp(u), None, zero), None, zero
     roots = [k.args[1] for k in kernels if k.head.name == "root"]
-    if (
-        low
-        and high
-        and any(x.over((t.term - end) * sign).rational for x in roots for end, sign in ((low, 1), (high, -1)))
-    ):
+    distances = (t.term - low, high - t.term) if low and high else ()
+    if low and high and any(x.over(distance).rational for x in roots for distance in distances):
         # It clears the square roots of the distances from both ends.
         yield *_changed(f, t, lambda u: (low + high * u**2) / (1 + u**2), zero, None), zero, None
     if low and not high and roots and field.positive(low):
         g, u = _changed(f, t, lambda u: low / u, zero, field.one)
         yield -g, u, zero, field.one
-    if t in f.kernels or not (
-        inner := [k for k in kernels if (c := k.args[-1].polynomial(t)) and len(c) == 2]
-    ):
+    inner = [kernel for kernel in kernels if len(kernel.args[-1].polynomial(t) or ()) == 2]
+    if t in f.kernels or not inner:
         return
     rate = derivative(inner[0].args[-1], t)
     field.require_positive(rate)
@@ -160,21 +146,16 @@ def _substitutions(
 def _as_kernels(f: Term, t: Kernel, low: Term | None, high: Term | None) -> Term:
     """Linearity. Each summand is smooth up to each finite end, and decays at the others."""
     field, total = f.field, f.field.zero
-    if not (low and high) and not any(kernel.head.name == "exp" for kernel in varying(f, t)):
-        raise Stuck
+    require((low and high) or any(kernel.head.name == "exp" for kernel in varying(f, t)))
     for summand in monomials(f, t):
-        for power, coefficient in summand.powers(t).items():
-            found = factors(coefficient * t.term**power)[1]
-            body = field.product(
-                p**n if n > 0 else field.one.over(p**-n) for p, n in found if p.depends_on(t)
-            )
+        for weight, body in separated(summand, t):
             derivative(body, t)
             for end, side in ((low, 1), (high, -1)):
                 if end:
                     smooth_value(body, t, end)
                 else:
                     limit_at(body * t.term**2, t, None, side)
-            total += (coefficient * t.term**power).over(body) * _kernel(body, t, low, high)
+            total += weight * _kernel(body, t, low, high)
     field.note("linearity of the integral")
     return total
 
@@ -224,31 +205,15 @@ def by_one_integrand(gap: Term) -> bool:
 
 def _joined_is_zero(gap: Term) -> bool:
     integrals = [kernel for kernel in gap.top.kernels if kernel.head.name == "integral"]
-    groups = gap.top.collect(integrals)
-    if not integrals or any(sum(powers) > 1 for powers in groups):
-        return False
-    field, first, rest, f = gap.field, integrals[0], gap.field.zero, gap.field.zero
-    assert first.bound is not None
-    for powers, weight in groups.items():
-        if not any(powers):
-            rest = weight
-            continue
-        kernel = integrals[powers.index(1)]
-        if (
-            not kernel.bound
-            or kernel.head is not first.head
-            or not all(map(Term.same, kernel.args[:2], first.args))
-        ):
-            return False
-        f += weight * at(kernel.args[2], kernel.bound, first.bound.term)
-    t, (low, high) = first.bound, first.label
+    require(integrals)
+    (rest, t, f), (low, high) = under_one_sign(gap.top, integrals), integrals[0].label
     bells = [k for k in varying(f, t) if k.head.name == "exp" and len(k.args[0].polynomial(t) or ()) == 3]
     if len(bells) == 1 and not rest.is_zero:  # the rest may be the integral of a Gaussian weight
-        weight = field.product(x**p for x, p in factors(f)[1] if x.kernel is bells[0])
-        f, rest = f + weight * rest / _elementary(weight, t, low, high), field.zero
-    return (
-        rest if f.is_zero else rest + _first_value((_elementary, by_antiderivative), f, t, low, high)
-    ).is_zero
+        weight = gap.field.product(x**p for x, p in factors(f)[1] if x.kernel is bells[0])
+        f, rest = f + weight * rest / _elementary(weight, t, low, high), gap.field.zero
+    if not f.is_zero:
+        rest += _first_value((_elementary, by_antiderivative), f, t, low, high)
+    return rest.is_zero
 
 
 def _leibniz(kernel: Kernel, variable: Kernel) -> Term:

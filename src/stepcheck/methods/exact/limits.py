@@ -7,16 +7,16 @@ exp(a w² + b w log w + c w) w^d log^e w, plus O of one more.
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cmp_to_key, reduce
-from math import factorial
+from math import factorial, prod
 
 from flint import fmpq
 
 from stepcheck.methods.exact import exponentials, powers
-from stepcheck.methods.exact.algebra import at, derivative, near, off_cut, parts
+from stepcheck.methods.exact.algebra import at, derivative, near, off_cut, real_part
 from stepcheck.methods.exact.angles import asin, atan
 from stepcheck.methods.exact.field import SYMBOL, Field, Question
 from stepcheck.methods.exact.gammas import digamma, reciprocal_gamma, rising
-from stepcheck.methods.exact.terms import HALF, Kernel, Stuck, Term
+from stepcheck.methods.exact.terms import HALF, Kernel, Stuck, Term, require
 
 Order = tuple[Term | fmpq, ...]  # (a, b, c, d, e)
 DEPTHS = (2, 4, 7)  # terms of each Taylor series, tried in turn
@@ -62,7 +62,7 @@ def large(field: Field, integer: bool = False) -> Kernel:
             return coefficients[-1]
         return _deepening(term, w, first)
 
-    def first(series: Series, _: _Expander) -> Term | None:
+    def first(series: Series, _: Expander) -> Term | None:
         _require_real(series.size or CONSTANT)
         return series.terms[0][1] if series.terms else None
 
@@ -71,7 +71,7 @@ def large(field: Field, integer: bool = False) -> Kernel:
 
 
 def limit(term: Term, w: Kernel) -> Term:
-    def value(series: Series, expander: _Expander) -> Term | None:
+    def value(series: Series, expander: Expander) -> Term | None:
         growth = -1 if series.size is None else expander.compare(series.size, CONSTANT)
         if growth < 0:
             return term.field.zero
@@ -90,9 +90,9 @@ def limit_at(term: Term, variable: Kernel, point: Term | None, side: int) -> Ter
     return limit(at(term, variable, point + side / w.term if point else -side * w.term), w)
 
 
-def _deepening(term: Term, w: Kernel, read: Callable[[Series, "_Expander"], Term | None]) -> Term:
+def _deepening(term: Term, w: Kernel, read: Callable[[Series, "Expander"], Term | None]) -> Term:
     for depth in DEPTHS:
-        expander = _Expander(w, depth)
+        expander = Expander(w, depth)
         try:
             if (found := read(expander.expand(term), expander)) is not None:
                 return found
@@ -107,15 +107,14 @@ def _plain(value: Term | fmpq) -> Term | fmpq:
 
 def _require_real(order: Order) -> None:
     """With a complex exponent a monomial turns round and round, and has no sign and no one logarithm."""
-    if not all(exponent.is_real for exponent in order if isinstance(exponent, Term)):
-        raise Stuck
+    require(all(exponent.is_real for exponent in order if isinstance(exponent, Term)))
 
 
 def _plus(first: Order, second: Order) -> Order:
     return tuple(_plain(b + a if isinstance(b, Term) else a + b) for a, b in zip(first, second, strict=True))
 
 
-class _Expander:
+class Expander:
     def __init__(self, w: Kernel, depth: int) -> None:
         self.w, self.depth, self.field = w, depth, w.term.field
         self.known = {w: Series([(SCALE[2], self.field.one)])}
@@ -123,7 +122,7 @@ class _Expander:
     def compare(self, first: Order, second: Order) -> int:
         for gap in _plus(first, tuple(-exponent for exponent in second)):
             if isinstance(gap, Term):
-                return self.field.require_sign(parts(gap)[0]) or self.field.stuck(gap, Question.ZERO)
+                return self.field.require_sign(real_part(gap)) or self.field.stuck(gap, Question.ZERO)
             if gap:
                 return 1 if gap > 0 else -1
         return 0
@@ -175,14 +174,12 @@ class _Expander:
 
     def power(self, series: Series, p: fmpq) -> Series:
         if p.q == 1 and p >= 0:
-            if p > 200:
-                raise Stuck
+            require(p <= 200)
             return reduce(self.times, [series] * int(p.p), self.constant(1))
         order, c, small = self.factored(series)
         _require_real(order if p.q > 1 else CONSTANT)
         head = Series([(tuple(_plain(e * p) for e in order), powers.rational_power(c, p))])
-        falling = lambda n: reduce(lambda total, i: total * (p - i) / (i + 1), range(n), fmpq(1))  # noqa: E731
-        return self.times(head, self.taylor(small, falling))
+        return self.times(head, self.taylor(small, lambda n: prod((p - i) / (i + 1) for i in range(n))))
 
     def divided(self, series: Series) -> tuple[list[tuple[Order, Term]], Term, Series]:
         """The terms that grow, the constant, and what tends to zero."""
@@ -224,8 +221,7 @@ class _Expander:
         return self.taylor(small, lambda n: at(slopes[n], x, point) / factorial(n))
 
     def expand(self, term: Term) -> Series:
-        if term.variables.bit_length() > self.w.index + 1:
-            raise Stuck  # the expansion need not be uniform in an inner variable
+        require(term.variables < 2 * self.w.bit)  # the expansion need not be uniform in an inner variable
         top, bottom = self._polynomial(term.top), self._polynomial(term.bottom)
         return self.times(top, self.power(bottom, fmpq(-1)))
 
@@ -258,24 +254,20 @@ class _Expander:
         if name == "exp":
             return self.exp(series)
         if name in ("log", "root"):
-            if not x.is_real and not off_cut(self.factored(series)[1]):
-                raise Stuck
+            require(x.is_real or off_cut(self.factored(series)[1]))
             return self.log(series) if name == "log" else self.power(series, 1 / fmpq(kernel.degree))
         if name == "floor":
             return self.add(series, Series([], CONSTANT))
         if series.size is not None and self.compare(series.size, CONSTANT) > 0:
-            if not x.is_real and name not in ("reciprocal gamma", "digamma"):  # Stirling's holds in a sector
-                raise Stuck
+            require(x.is_real or name in ("reciprocal gamma", "digamma"))  # Stirling's holds in a sector
             _require_real(series.size)
             return Series([], CONSTANT) if name in ("cos", "sin") else self._far(kernel, series)
         _, point, small = self.divided(series)
         if point.is_zero and (maclaurin := kernel.head.maclaurin):
             return self.taylor(small, lambda n: maclaurin(n, *others))
         if name == "polylog" and point.same(1) and small.size and self.field.nonnegative(others[0] - 2):
-            # It is off by O(δ log δ) at most.
-            return self.add(
-                self.constant(make(*others, point)), Series([], tuple(_plain(e * HALF) for e in small.size))
-            )
+            error = tuple(_plain(e * HALF) for e in small.size)  # which covers O(δ log δ)
+            return self.add(self.constant(make(*others, point)), Series([], error))
         if name == "reciprocal gamma" and point.whole is not None and -20 < point.whole <= 0:
             shifts = [self.add(series, self.constant(i)) for i in range(2 - point.whole)]
             return reduce(self.times, shifts[:-1], self.analytic(reciprocal_gamma, shifts[-1], x.is_real))
@@ -304,8 +296,7 @@ class _Expander:
         if name == "polylog" and kernel.args[0].same(2) and sign < 0:  # the inversion formula
             rest = self.taylor(inverse, lambda n: fmpq(-((-1) ** n), n * n) if n else -(field.pi**2) / 6)
             return self.add(rest, self.scaled(self.power(self.log(x), fmpq(2)), -HALF))
-        if sign < 0:
-            raise Stuck
+        require(sign >= 0)
         if name == "digamma":
             rest = self.taylor(inverse, lambda n: n and (-HALF if n == 1 else -fmpq.bernoulli(n) / n))
             return self.add(self.log(x), rest)

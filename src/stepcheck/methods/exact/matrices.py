@@ -17,12 +17,11 @@ from sympy.core.function import AppliedUndef
 
 from stepcheck import notation as n
 from stepcheck.claim import Claim
-from stepcheck.methods.exact.algebra import conjugate, parts
+from stepcheck.methods.exact.algebra import conjugate, real_part
 from stepcheck.methods.exact.averages import AverageReader
 from stepcheck.methods.exact.field import SYMBOL, Field
 from stepcheck.methods.exact.powers import power, sqrt
-from stepcheck.methods.exact.reading import Unsupported
-from stepcheck.methods.exact.terms import Stuck, Term
+from stepcheck.methods.exact.terms import Stuck, Term, Unsupported, require
 from stepcheck.methods.exact.words import Letter, Rules, Word, Words, minus, times, total
 from stepcheck.methods.instances.model.algebra import SAME
 from stepcheck.methods.instances.model.cases import ALWAYS_REAL, NEEDS_COMPLEX
@@ -71,8 +70,7 @@ class MatrixReader(AverageReader):
     def gaps(self, lhs: Basic, rhs: Basic) -> Iterator[list[Term]]:
         """Scalars that all vanish only if the sides are equal, read anew as more relations are worked out."""
         if all(isinstance(side, sympy.MatrixBase) for side in (lhs, rhs)):
-            if lhs.shape != rhs.shape:
-                raise Stuck
+            require(lhs.shape == rhs.shape)
             yield [self.read(a) - self.read(b) for a, b in zip(lhs, rhs, strict=True)]
             return
         for steps in COMPLETIONS:
@@ -287,7 +285,7 @@ class MatrixReader(AverageReader):
         return self._scalar(product) if columns == 1 else self._trace(product, columns)
 
     def _square(self, node: Basic) -> Term:
-        value = parts(self._inner(node, node))[0]
+        value = real_part(self._inner(node, node))
         self.field.assume(value, False)
         return value
 

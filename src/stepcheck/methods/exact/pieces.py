@@ -7,9 +7,9 @@ from math import comb
 
 from flint import fmpq
 
-from stepcheck.methods.exact.algebra import factors, parts
+from stepcheck.methods.exact.algebra import at, factors, real_part
 from stepcheck.methods.exact.field import Doubt, Question
-from stepcheck.methods.exact.terms import Kernel, Stuck, Term
+from stepcheck.methods.exact.terms import Kernel, Stuck, Term, require
 
 MAX_PIECES = 200
 
@@ -20,9 +20,8 @@ class Piece:
 
     polynomial: Term
     phase: Term
-    powers: tuple[
-        tuple[Term, Term], ...
-    ] = ()  # principal powers; under an integral, whole or of a positive base
+    # Principal powers. Under an integral, they are whole or of a positive base.
+    powers: tuple[tuple[Term, Term], ...] = ()
     logs: tuple[Term, ...] = ()
     erfs: tuple[Term, ...] = ()
 
@@ -46,6 +45,28 @@ def monomials(term: Term, t: Kernel) -> list[Term]:
     ]
 
 
+def separated(summand: Term, t: Kernel) -> Iterator[tuple[Term, Term]]:
+    """For each power of `t` in the numerator: the factors that are free of `t`, and the others."""
+    for power, coefficient in summand.powers(t).items():
+        whole = coefficient * t.term**power
+        body = summand.field.monomial((part, n) for part, n in factors(whole)[1] if part.depends_on(t))
+        yield whole.over(body), body
+
+
+def under_one_sign(gap: Term, totals: list[Kernel]) -> tuple[Term, Kernel, Term]:
+    """`gap`, which is linear in these sums or integrals over one range, as a rest, a variable and a body."""
+    first, groups, body = totals[0], gap.collect(totals), gap.field.zero
+    rest = groups.pop((0,) * len(totals), gap.field.zero)
+    assert first.bound is not None
+    for powers, weight in groups.items():
+        require(sum(powers) == 1)
+        total = totals[powers.index(1)]
+        assert total.bound is not None
+        require(total.head is first.head and all(map(Term.same, total.args[:2], first.args[:2])))
+        body += weight * at(total.args[2], total.bound, first.bound.term)
+    return rest, first.bound, body
+
+
 def pieces(term: Term, t: Kernel) -> list[Piece]:
     field = term.field
     found: list[Piece] = []
@@ -55,8 +76,7 @@ def pieces(term: Term, t: Kernel) -> list[Piece]:
         for part, power in found_factors:
             kernel = part.kernel
             if not part.depends_on(t) or (power > 0 and part.polynomial(t)):
-                scale = part**power if power > 0 else field.one.over(part**-power)
-                start = replace(start, polynomial=start.polynomial * scale)
+                start = replace(start, polynomial=start.polynomial * part.raised(power))
             elif kernel and kernel.head.name in ("cos", "sin") and power > 0:
                 waves.append(list(_waves(kernel, power)))
             elif kernel and kernel is not t:
@@ -80,8 +100,7 @@ def _merge(found: list[Piece], new: Piece) -> None:
         if shapes[0] == shapes[1] and all(map(Term.same, rest(old), rest(new))):
             found[index] = replace(old, polynomial=old.polynomial + new.polynomial)
             return
-    if len(found) > MAX_PIECES:
-        raise Stuck
+    require(len(found) <= MAX_PIECES)
     found.append(new)
 
 
@@ -97,7 +116,7 @@ def _with_kernel(piece: Piece, kernel: Kernel, power: int, t: Kernel) -> Piece:
     field, name, x = kernel.term.field, kernel.head.name, kernel.args[-1]
     if name == "exp":
         logs = [k for k in x.top.kernels if k.head.name == "log" and k.variables & t.bit]
-        logs = [k for k in logs if k.real or (t.integer and field.positive(parts(k.args[0])[0]))]
+        logs = [k for k in logs if k.real or (t.integer and field.positive(real_part(k.args[0])))]
         if len(logs) == 1 and not (exponent := x.over(logs[0].term)).depends_on(t):
             return piece.times_power(logs[0].args[0], exponent * power)
         return replace(piece, phase=piece.phase + x * power)

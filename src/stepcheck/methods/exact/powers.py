@@ -11,9 +11,9 @@ from math import lcm
 from flint import acb, fmpq, fmpz
 
 from stepcheck.methods.exact import angles, exponentials
-from stepcheck.methods.exact.algebra import factors, off_cut, parts
+from stepcheck.methods.exact.algebra import factors, imaginary_part, off_cut, parts, real_part, require_smooth
 from stepcheck.methods.exact.field import Question
-from stepcheck.methods.exact.terms import HALF, Head, Kernel, Stuck, Term
+from stepcheck.methods.exact.terms import HALF, Head, Kernel, Term, require
 
 MAX_ROOT = 2_000
 
@@ -35,7 +35,7 @@ def _by_sign(x: Term) -> tuple[list[tuple[Term, int, int]], Term]:
     rest = field.number(1 if constant > 0 else -1)
     for piece, power in pieces:
         if not piece.is_real:
-            rest = rest * piece**power if power > 0 else rest.over(piece**-power)
+            rest *= piece.raised(power)
         elif sign := field.sign(piece):
             known.append((piece * sign, power, 1))
             rest *= sign ** (power % 2)
@@ -79,7 +79,7 @@ def _half_plane_factors(x: Term) -> list[tuple[Term, int]] | None:
         return [(pieces[0][0] * constant, -1)] if off_cut(pieces[0][0] * constant) else None
     if sum(abs(power) for _, power in pieces) != 2:
         return None
-    turned = [(piece * field.sign(parts(piece)[0], strict=True), power) for piece, power in pieces]
+    turned = [(piece * field.sign(real_part(piece), strict=True), power) for piece, power in pieces]
     if any(piece.is_zero for piece, _ in turned):
         return None
     return turned if field.product(piece**power for piece, power in turned).same(x) else None
@@ -92,7 +92,7 @@ def _power_of_factor(base: Term, c: fmpq) -> Term:
     if kernel and kernel.head is ROOT and kernel.real:
         return _root_power(kernel.args[1], c / kernel.args[0].rational)
     if c.q == 2 and (inner := _denested(base)):
-        return inner ** int(c.p) if c > 0 else base.field.one.over(inner ** int(-c.p))
+        return inner.raised(int(c.p))
     return _root_power(base, c)
 
 
@@ -116,13 +116,12 @@ def _denested(x: Term) -> Term | None:
 def _root_power(x: Term, c: fmpq) -> Term:
     field, q = x.field, int(c.q)
     whole, rest = divmod(int(c.p), q)
-    value = x**whole if whole >= 0 else field.one.over(x**-whole)
+    value = x.raised(whole)
     if not rest:
         return value
     old = next((k for k in field.family(ROOT) if k.args[1].same(x)), None)
     degree = lcm(q, old.degree) if old else q
-    if degree > MAX_ROOT:
-        raise Stuck
+    require(degree <= MAX_ROOT)
     kernel = old if old and old.degree == degree else _new_root(x, degree)
     if old and old is not kernel:
         field.rewrite(old, 1, kernel.term ** (degree // old.degree))
@@ -193,7 +192,7 @@ def _complex_log(x: Term) -> Term:
     if (kernel := x.kernel) and kernel.head is ROOT:
         return log(kernel.args[1]) / kernel.args[0]
     if kernel and kernel.head is exponentials.EXP:
-        height = parts(kernel.args[0])[1]
+        height = imaginary_part(kernel.args[0])
         if field.positive(height + field.pi) and field.nonnegative(field.pi - height):
             return kernel.args[0]
     if split := _half_plane_factors(x):
@@ -222,17 +221,19 @@ def power(base: Term, exponent: Term) -> Term:
 def _power_through_zero(base: Term, exponent: Term) -> Term:
     """A power whose base may be zero. Its kernel has the lowest exponent met, so that nothing is divided."""
     field = base.field
-    positive = field.positive(parts(exponent)[0])
+    positive = field.positive(real_part(exponent))
+    if base.is_zero and positive:
+        return base
     if base.is_zero:
-        return base if positive else field.apply(POWER, _at_least_zero(exponent), base, integer=True)
+        require(field.nonnegative(exponent))
+        field.doubt(exponent)
+        return field.apply(POWER, exponent, base, integer=True)
     if not positive and not field.nonnegative(exponent):
         field.stuck(base.top, Question.ZERO)
     field.doubt(base.top, Question.ZERO)
     constant, pieces = factors(base)
     if exponent.is_integer and (constant != 1 or len(pieces) > 1 or pieces[0][1] != 1):
-        each = (
-            power(piece, exponent * p) if p > 0 else 1 / power(piece, exponent * -p) for piece, p in pieces
-        )
+        each = (power(piece, exponent * abs(p)) ** (1 if p > 0 else -1) for piece, p in pieces)
         return power(field.number(constant), exponent) * field.product(each)
     relatives = [(k, (exponent - k.args[0]).whole) for k in field.family(POWER) if k.args[1].same(base)]
     old, gap = next(((k, gap) for k, gap in relatives if gap is not None), (None, 0))
@@ -248,25 +249,15 @@ def _power_through_zero(base: Term, exponent: Term) -> Term:
     return kernel.term
 
 
-def _at_least_zero(exponent: Term) -> Term:
-    if not exponent.field.nonnegative(exponent):
-        raise Stuck
-    exponent.field.doubt(exponent)
-    return exponent
-
-
 def _log_slope(x: Term) -> Term:
-    """Along the cut itself a logarithm is still smooth in a real variable."""
-    if not x.is_real and not off_cut(x):
-        raise Stuck
+    require_smooth(x)
     return 1 / x
 
 
 def _power_slope(_: Term, exponent: Term, base: Term) -> Term:
     if not exponent.is_integer:
         base.field.stuck(base.top, Question.ZERO)
-    if not base.field.positive(exponent):
-        base.field.stuck(exponent)
+    base.field.require_positive(exponent)
     return exponent * power(base, exponent - 1)
 
 

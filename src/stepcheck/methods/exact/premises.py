@@ -6,8 +6,7 @@ from sympy.concrete.expr_with_limits import ExprWithLimits
 
 from stepcheck.claim import Claim
 from stepcheck.methods.exact.algebra import factors
-from stepcheck.methods.exact.reading import Unsupported
-from stepcheck.methods.exact.terms import Kernel, Term
+from stepcheck.methods.exact.terms import Kernel, Term, Unsupported
 
 # FLINT cannot be interrupted, so what it is given is kept small.
 MAX_DEGREE = 14

@@ -8,8 +8,7 @@ from sympy import Expr
 from stepcheck import notation as n
 from stepcheck.methods.exact.averages import Names
 from stepcheck.methods.exact.matrices import Array, MatrixReader
-from stepcheck.methods.exact.reading import Unsupported
-from stepcheck.methods.exact.terms import Head, Stuck, Term
+from stepcheck.methods.exact.terms import Head, Stuck, Term, Unsupported
 from stepcheck.methods.exact.words import Letter, Word, Words, minus, times, total
 from stepcheck.methods.instances.model.shapes import SCALAR
 from stepcheck.sorts import Trait

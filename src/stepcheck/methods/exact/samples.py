@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import islice
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -62,16 +63,12 @@ class Sample:
         if None in lows or None in highs:
             return None
         low, high = max(map(fmpq, lows), default=None), min(map(fmpq, highs), default=None)
-        share, step = (
-            fmpq(self.random.randint(3, 61), 64),
-            fmpq(int(self.scale * self.random.randint(32, 96)), 61),
-        )
-        if low is not None and high is not None:
-            value = low + (high - low) * share
+        share = fmpq(self.random.randint(3, 61), 64)
+        step = fmpq(int(self.scale * self.random.randint(32, 96)), 61)
+        if low is None:
+            value = step * (4 * share - 2) if high is None else high - step
         else:
-            value = (
-                low + step if low is not None else high - step if high is not None else step * (4 * share - 2)
-            )
+            value = low + (step if high is None else (high - low) * share)
         return fmpq((value + fmpq(1, 2)).floor()) if symbol.integer else value
 
 
@@ -83,10 +80,8 @@ def samples_of(field: Field) -> list[Sample]:
     ]
     for x in (symbol for symbol in symbols if symbol.label is not None and symbol.real):
         margins += [x.term - end for end, _ in x.lower] + [end - x.term for end, _ in x.upper]
-    found: list[Sample] = []
-    for sample in map(Sample, range(len(SCALES))):
-        if len(found) < WANTED and all(
-            (value := sample(margin)) is not None and value >= 0 for margin in margins
-        ):
-            found.append(sample)
-    return found
+
+    def is_inside(sample: Sample) -> bool:
+        return all((value := sample(margin)) is not None and value >= 0 for margin in margins)
+
+    return list(islice(filter(is_inside, map(Sample, range(len(SCALES)))), WANTED))

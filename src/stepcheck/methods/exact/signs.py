@@ -56,34 +56,34 @@ class Oracle:
         finally:
             self.steps = outer
 
-    def _level(self, term: Term, gone: int) -> int:
-        """`gone` has a bit for each kernel already eliminated, and for each fact already used."""
+    def _level(self, term: Term, used: int) -> int:
+        """`used` has a bit for each kernel already eliminated, and for each fact already drawn on."""
         if (value := term.rational) is not None:
             return POSITIVE if value > 0 else int(value == 0)
         if not term.den.is_one():
             for sign in (1, -1):
-                if self._level(term.bottom * sign, gone):
-                    return self._level(term.top * sign, gone)
-            return self._by_factors(term, gone)
+                if self._level(term.bottom * sign, used):
+                    return self._level(term.top * sign, used)
+            return self._by_factors(term, used)
         key = str(unit := term.num / abs(term.num.leading_coefficient()))
         best = self.known.get(key, UNKNOWN)
         attempts = self.tried.setdefault(key, [])
-        hopeless = self.steps <= 0 or len(term.num) > MAX_LENGTH or any(not old & ~gone for old in attempts)
+        hopeless = self.steps <= 0 or len(term.num) > MAX_LENGTH or any(not old & ~used for old in attempts)
         if best == POSITIVE or hopeless or self.known.get(str(-unit)) == POSITIVE:
             return best
-        attempts.append(gone)
+        attempts.append(used)
         outermost, self.steps = self.steps == STEPS, self.steps - 1
-        for found in self._attempts(term, gone):
+        for found in self._attempts(term, used):
             if (best := max(best, found)) == POSITIVE:
                 break
         if best == NONNEGATIVE and self._plainly_nonzero(term):
             best = POSITIVE
         self.known[key] = best
         if self.steps <= 0 and not outermost:
-            attempts.remove(gone)
+            attempts.remove(used)
         return best
 
-    def _attempts(self, term: Term, gone: int) -> Iterator[int]:
+    def _attempts(self, term: Term, used: int) -> Iterator[int]:
         if not term.variables:
             for bits in (64, 1024):
                 if (ball := enclosure(term, bits)).is_finite() and not ball.real.contains(0):
@@ -97,23 +97,23 @@ class Oracle:
         if any((value := sample(term)) is not None and value < -NOISE for sample in self.samples()):
             return
         self._learn(term)
-        yield self._near(term, gone)
-        if quotient := _exponential(term):
-            yield self._level(quotient - 1, gone)
+        yield self._near(term, used)
+        if quotient := _quotient_of_logs(term):
+            yield self._level(quotient - 1, used)
         pieces = factors(term)[1]
         if len(pieces) > 1 or (pieces and pieces[0][1] > 1):
-            yield self._by_factors(term, gone)
+            yield self._by_factors(term, used)
             if len(term.num) == 1:
-                yield from self._by_facts(term, gone)
+                yield from self._by_facts(term, used)
                 return
         kernels = [k for k in term.kernels if k.variables] or term.kernels
         for kernel in kernels[:-3:-1]:
-            yield from self._eliminate(term, kernel, gone | kernel.bit)
+            yield from self._eliminate(term, kernel, used | kernel.bit)
             if kernel is kernels[-1]:
-                yield from self._by_facts(term, gone)
+                yield from self._by_facts(term, used)
 
     def _learn(self, term: Term) -> None:
-        mask, postponed = sum(kernel.bit for kernel in term.kernels), self.field.postponed
+        mask, postponed = term.kernel_bits, self.field.postponed
         while due := next((item for item in postponed if item[0] & mask), None):
             postponed.remove(due)
             due[1]()
@@ -129,23 +129,23 @@ class Oracle:
             del self.field.doubts[count + 1 :]
             return None
 
-    def _near(self, term: Term, gone: int) -> int:
+    def _near(self, term: Term, used: int) -> int:
         leading = self._leading(term)
         if leading and leading.is_real:
-            if self._level(leading, gone) == POSITIVE:
+            if self._level(leading, used) == POSITIVE:
                 return POSITIVE
             if not self.field.sign(leading, strict=True):
                 self.field.doubt(leading)
         return UNKNOWN
 
-    def _by_factors(self, term: Term, gone: int) -> int:
+    def _by_factors(self, term: Term, used: int) -> int:
         constant, pieces = factors(term)
         sign, level, rest = (1 if constant > 0 else -1), POSITIVE, []
         for piece, power in pieces:
             if power % 2 == 0:
                 found = POSITIVE if power < 0 or self.nonzero(piece) else NONNEGATIVE
-            elif not (found := self._level(piece, gone)):
-                if not (found := self._level(-piece, gone)):
+            elif not (found := self._level(piece, used)):
+                if not (found := self._level(-piece, used)):
                     rest.append(piece)
                     found = POSITIVE
                 else:
@@ -153,61 +153,61 @@ class Oracle:
             level = min(level, POSITIVE if power < 0 else found)
         if len(rest) == 1:
             return UNKNOWN
-        return min(level, self._level(self.field.product(rest) * sign, gone))
+        return min(level, self._level(self.field.product(rest) * sign, used))
 
-    def _by_facts(self, term: Term, gone: int) -> Iterator[int]:
+    def _by_facts(self, term: Term, used: int) -> Iterator[int]:
         """Takes away a multiple of a fact that cancels one of the term's monomials."""
         own = None
         for index, (fact, strict) in enumerate(self.field.facts):
             bit = 1 << (len(self.field.kernels) + 32 + index)
-            if gone & bit or not fact.mask & term.mask or not fact.den.is_one():
+            if used & bit or not fact.mask & term.mask or not fact.den.is_one():
                 continue
             own = own or {monomial: c for monomial, c in term.num.terms() if any(monomial)}
             ratios = (own[monomial] / c for monomial, c in fact.num.terms() if monomial in own)
             for ratio in dict.fromkeys(r for r in ratios if r > 0):
-                if found := self._level(term - fact * ratio, gone | bit):
+                if found := self._level(term - fact * ratio, used | bit):
                     yield POSITIVE if strict else found
 
-    def _eliminate(self, term: Term, kernel: Kernel, gone: int) -> Iterator[int]:
+    def _eliminate(self, term: Term, kernel: Kernel, used: int) -> Iterator[int]:
         by_power = term.powers(kernel)
         if not by_power or (degree := max(by_power)) > MAX_DEGREE:
             if by_power and kernel.positive:
-                yield self._all(list(by_power.values()), gone, any)
+                yield self._all(list(by_power.values()), used, any)
             return
         coefficients = [by_power.get(power, self.field.zero) for power in range(degree + 1)]
         lower, upper = (
-            [(end, strict) for end, strict in reversed(ends) if not sum(k.bit for k in end.kernels) & gone]
+            [(end, strict) for end, strict in reversed(ends) if not end.kernel_bits & used]
             for ends in (kernel.lower, kernel.upper)
         )
         for ends, direction in ((lower, 1), (upper, -1)):
             for end, strict in ends:
                 taylor = [c * direction**p for p, c in enumerate(shifted(coefficients, end))]
-                yield self._all(taylor, gone, _positive_if(strict, True))
+                yield self._all(taylor, used, _positive_if(strict, True))
         for (low, open_low), (high, open_high) in product(lower[:3], upper[:3]):
             scaled = [c * (high - low) ** p for p, c in enumerate(shifted(coefficients, low))]
             bernstein = shifted(scaled[::-1], self.field.one)[::-1]
-            yield self._all(bernstein, gone, _positive_if(open_low, open_high, bounded=True))
+            yield self._all(bernstein, used, _positive_if(open_low, open_high, bounded=True))
         if degree > 1 and all(power % 2 == 0 for power in by_power):
-            yield self._all(coefficients, gone, _positive_if(self._plainly_nonzero(kernel.term), True))
+            yield self._all(coefficients, used, _positive_if(self._plainly_nonzero(kernel.term), True))
         if degree == 2:
             c, b, a = coefficients
-            if first := self._level(a, gone):
-                found = self._level(4 * a * c - b * b, gone)
-                yield found if first == POSITIVE or found == POSITIVE else min(found, self._level(c, gone))
+            if first := self._level(a, used):
+                found = self._level(4 * a * c - b * b, used)
+                yield found if first == POSITIVE or found == POSITIVE else min(found, self._level(c, used))
         if degree == 1 and kernel.degree == 2:
             a, b = coefficients
             norm = a * a - b * b * kernel.rule
-            if self._level(a, gone):
-                yield self._level(norm, gone)
-            if not a.is_zero and self._level(b * kernel.term, gone & ~kernel.bit):
-                yield self._level(-norm, gone)
+            if self._level(a, used):
+                yield self._level(norm, used)
+            if not a.is_zero and self._level(b * kernel.term, used & ~kernel.bit):
+                yield self._level(-norm, used)
         if degree > 2 and len(term.kernels) == 1:
             yield _by_roots(fmpq_poly([c.rational for c in coefficients]), lower, upper)
 
-    def _all(self, coefficients: list[Term], gone: int, positive: Callable[[list[bool]], bool]) -> int:
+    def _all(self, coefficients: list[Term], used: int, positive: Callable[[list[bool]], bool]) -> int:
         levels = []
         for coefficient in reversed(coefficients):
-            if not (found := self._level(coefficient, gone)):
+            if not (found := self._level(coefficient, used)):
                 return UNKNOWN
             levels.append(found == POSITIVE)
         return POSITIVE if positive(levels[::-1]) else NONNEGATIVE
@@ -249,12 +249,12 @@ class Oracle:
             return self.nonzero(kernel.args[-1])
         if term.is_real and POSITIVE in (self.level(term), self.level(-term)):
             return True
-        if (quotient := _exponential(term)) and self.nonzero(quotient - 1):
+        if (quotient := _quotient_of_logs(term)) and self.nonzero(quotient - 1):
             return True
         if (leading := self._leading(term)) and self.nonzero(leading):
             return True
         if root := next((k for k in reversed(term.kernels) if k.degree == 2 and len(term.num) > 1), None):
-            a, b = (term.powers(root).get(power, self.field.zero) for power in (0, 1))
+            a, b = term.line_in(root)
             if self.nonzero(a * a - b * b * root.rule):
                 return True
         if term.is_real:
@@ -303,16 +303,13 @@ class Oracle:
                     )
                     open_end = False
                 (kernel.lower if sign > 0 else kernel.upper).append((end, open_end))
-                if (
-                    sign > 0
-                    and (value := end.rational) is not None
-                    and (value > 0 or (open_end and not value))
-                ):
+                value = end.rational
+                if sign > 0 and value is not None and (value > 0 or (open_end and value == 0)):
                     kernel.positive = kernel.nonzero = True
 
 
-def _exponential(term: Term) -> Term | None:
-    """Of log a - log b, for positive a and b, it is a / b."""
+def _quotient_of_logs(term: Term) -> Term | None:
+    """a / b, if `term` is log a - log b for positive a and b."""
     kernels = term.kernels
     if len(kernels) != 2 or not all(kernel.head.name == "log" and kernel.real for kernel in kernels):
         return None

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from math import factorial
 
-from flint import acb, fmpq
+from flint import acb, fmpq, fmpz
 
-from stepcheck.methods.exact.algebra import factors, off_cut, parts
+from stepcheck.methods.exact.algebra import factors, real_part, require_smooth
 from stepcheck.methods.exact.exponentials import circular, exp, sin
 from stepcheck.methods.exact.field import Question
 from stepcheck.methods.exact.gammas import MAX_SHIFT, bernoulli, hurwitz, reciprocal_gamma
 from stepcheck.methods.exact.powers import log, power, sqrt
-from stepcheck.methods.exact.terms import HALF, Head, Stuck, Term
+from stepcheck.methods.exact.terms import HALF, Head, Stuck, Term, require
 
 
 def _odd(head: Head, x: Term, size: Term) -> Term:
@@ -24,8 +24,7 @@ def _odd(head: Head, x: Term, size: Term) -> Term:
         return found.term
     kernel = field.new(head, x, real=x.is_real)
     if x.is_real:
-        kernel.lower.append((-size, True))
-        kernel.upper.append((size, True))
+        kernel.bounded_by(size, strict=True)
         field.later(kernel.term, lambda: field.follow_sign(kernel.term, x))
     return kernel.term
 
@@ -39,18 +38,16 @@ def sine_integral(x: Term) -> Term:
 
 
 def sinc(x: Term) -> Term:
-    return (
-        sin(x) / x
-        if x.field.nonzero(x)
-        else sqrt(x.field.pi) / 2 * bessel_series(x * 0 + 3 * HALF, -(x**2) / 4)
-    )
+    if x.field.nonzero(x):
+        return sin(x) / x
+    return sqrt(x.field.pi) / 2 * bessel_series(x.field.number(3 * HALF), -(x**2) / 4)
 
 
 def any_square_root(z: Term) -> Term:
     """One of the two square roots, for a function that is even in it."""
     field = z.field
     constant, pieces = factors(z)
-    whole = field.product(p ** (n // 2) if n > 0 else field.one.over(p ** -(n // 2)) for p, n in pieces)
+    whole = field.monomial((piece, n // 2) for piece, n in pieces)
     return whole * sqrt(field.product(piece for piece, n in pieces if n % 2) * constant)
 
 
@@ -63,8 +60,7 @@ def bessel_series(b: Term, z: Term) -> Term:
         return z ** (1 - b.whole) * bessel_series(2 - b, z)
 
     def descend(top: Term, value: Term, above: Term, steps: int) -> Term:
-        if steps > MAX_SHIFT:
-            raise Stuck
+        require(steps <= MAX_SHIFT)
         for i in range(1, steps + 1):
             value, above = (top - i) * value + z * above, value
         return value
@@ -76,7 +72,7 @@ def bessel_series(b: Term, z: Term) -> Term:
             value, above = cosine / sqrt(field.pi), sine.over(root) / sqrt(field.pi)
             for i in range(steps):
                 value, above = above, (value - (i + HALF) * above) / z
-            return descend(b * 0 + HALF, value, above, max(-steps, 0))
+            return descend(field.number(HALF), value, above, max(-steps, 0))
         field.doubt(z.top, Question.ZERO)
     alike = [kernel for kernel in field.family(BESSEL_SERIES) if kernel.args[1].same(z)]
     family = [(kernel, gap) for kernel in alike if (gap := (kernel.args[0] - b).whole) is not None]
@@ -93,12 +89,11 @@ def bessel_series(b: Term, z: Term) -> Term:
 
 def bessel_j(nu: Term, z: Term, sign: int = -1) -> Term:
     """J, or I if `sign` is 1."""
-    if nu.is_integer and not nu.is_zero and nu.field.nonnegative(-nu):
-        return (
-            power(nu * 0 + sign, nu) * bessel_j(-nu, z, sign) if nu.field.nonzero(nu) else nu.field.stuck(nu)
-        )
-    if nu.is_integer and not nu.field.nonnegative(nu):
-        nu.field.doubt(nu)
+    field = nu.field
+    if nu.is_integer and field.positive(-nu):
+        return power(field.number(sign), nu) * bessel_j(-nu, z, sign)
+    if nu.is_integer and not field.nonnegative(nu):
+        field.doubt(nu)
     return power(z / 2, nu) * bessel_series(nu + 1, z**2 / 4 * sign)
 
 
@@ -106,8 +101,7 @@ Recurrence = Callable[[Term], tuple[Term, Term, Term]]  # a, b, c in a f(n + 1) 
 
 
 def _climb(start: Term, value: Term, above: Term, steps: int, recurrence: Recurrence) -> Term:
-    if abs(steps) > MAX_SHIFT:
-        raise Stuck
+    require(abs(steps) <= MAX_SHIFT)
     for i in range(1, steps):
         a, b, c = recurrence(start + i)
         value, above = above, (b * above - c * value) / a
@@ -123,7 +117,8 @@ def _ladder(head: Head, n: Term, args: tuple[Term, ...], recurrence: Recurrence,
     for old in field.family(head):
         if all(map(Term.same, old.args[1:], args)) and (steps := (n - old.args[0]).whole) is not None:
             return _climb(old.args[0], old.term, field.kernels[old.index + 1].term, steps, recurrence)
-    return [field.new(head, n + i, *args, real=real) for i in (0, 1)][0].term  # noqa: RUF015
+    first, _ = (field.new(head, n + i, *args, real=real) for i in (0, 1))
+    return first.term
 
 
 def bessel_k(nu: Term, z: Term) -> Term:
@@ -145,16 +140,19 @@ def bessel_y(nu: Term, z: Term) -> Term:
     return _ladder(BESSEL_Y, nu, (z,), lambda n: (z, 2 * n, z), nu.is_real and field.positive(z))
 
 
-def _lowering(value: Term, nu: Term, z: Term, above: Term) -> Term:
-    if not z.is_real and not off_cut(z):
-        raise Stuck
-    return nu * value / z - above
+def _bessel_head(name: str, function: Callable[[Term, Term], Term], ball: Callable[[acb, acb], acb]) -> Head:
+    """K and Y have the same rule for their derivative."""
+
+    def slope(value: Term, nu: Term, z: Term) -> Term:
+        require_smooth(z)
+        return nu * value / z - function(nu + 1, z)
+
+    return Head(name, function, slope, lambda nu, z: ball(z, nu))
 
 
 def _polynomial(head: Head, n: Term, args: tuple[Term, ...], recurrence: Recurrence) -> Term:
     field = n.field
-    if not n.is_integer:
-        raise Stuck
+    require(n.is_integer)
     if not field.nonnegative(n):
         field.stuck(n)
     if n.whole is not None:
@@ -178,8 +176,7 @@ def gegenbauer(n: Term, a: Term, x: Term) -> Term:
 
 def chebyshev_u(n: Term, x: Term) -> Term:
     field = x.field
-    if not n.is_integer:
-        raise Stuck
+    require(n.is_integer)
     if (x**2).same(1):
         return (n + 1) * power(x, n)
     for angle, cosine, sine in field.angles:
@@ -201,10 +198,9 @@ def chebyshev_t(n: Term, x: Term) -> Term:
     return chebyshev_u(n, x) - x * chebyshev_u(n - 1, x)
 
 
-def lucas_pair(n: Term) -> tuple[Term, Term]:
-    """The Fibonacci and the Lucas number, by Binet's formulas."""
-    if not n.is_real:
-        raise Stuck
+def fibonacci_and_lucas(n: Term, x: Term | None = None) -> tuple[Term, Term]:
+    """The numbers, by Binet's formulas. The polynomials in `x` are not covered."""
+    require(n.is_real and x is None)
     root = sqrt(n.field.number(5))
     up = power((1 + root) / 2, n)
     down = circular(n.field.pi * n)[0].over(up)
@@ -222,8 +218,7 @@ def lambert(z: Term, branch: Term | None = None) -> Term:
     for u in (exponent, *(k.term * constant for k, _ in kernels if k.head.name == "log")):
         if (u * exp(u)).same(z) and field.nonnegative((u + 1) * side):
             return u
-    if side < 0:
-        raise Stuck
+    require(side >= 0)
     if not (nonzero := field.nonzero(z)):
         field.doubt(z.top, Question.ZERO)
     return field.apply(LAMBERT, z, real=field.nonnegative(z), positive=field.positive(z), nonzero=nonzero)
@@ -235,8 +230,7 @@ def ein(x: Term) -> Term:
 
 
 def exponential_integral(x: Term) -> Term:
-    if not x.is_real and not off_cut(x):
-        raise Stuck
+    require_smooth(x)
     return x.field.euler + (log(x**2) / 2 if x.is_real else log(x)) - ein(-x)
 
 
@@ -254,18 +248,16 @@ def airy(z: Term, second: bool, prime: bool) -> Term:
     """Ai, or Bi if `second`, or their derivatives."""
     field = z.field
 
-    def series(thirds: int, scale: int) -> Term:
-        return bessel_series(field.number(fmpq(thirds, 3)), z**3 / 9) * power(
-            field.number(3), field.number(fmpq(-scale, 3))
-        )
+    def series(thirds: int) -> Term:
+        order = field.number(fmpq(thirds, 3))
+        return bessel_series(order, z**3 / 9) * power(field.number(3), -order)
 
-    even, odd = (z**2 * series(5, 5), series(1, 1)) if prime else (series(2, 2), z * series(4, 4))
+    even, odd = (z**2 * series(5), series(1)) if prime else (series(2), z * series(4))
     return sqrt(field.number(3)) * (even + odd) if second else even - odd
 
 
 def _lambert_slope(value: Term, z: Term) -> Term:
-    if not z.is_real:
-        raise Stuck
+    require(z.is_real)
     z.field.require_positive(z * exp(z.field.one) + 1)
     return value / (z * (1 + value))
 
@@ -275,22 +267,18 @@ def polylog(s: Term, z: Term) -> Term:
     if z.is_zero:
         return z
     if z.same(1):
-        field.require_positive(parts(s)[0] - 1)
+        field.require_positive(real_part(s) - 1)
         return hurwitz(s, field.one)
-    if order is not None and -12 < order <= 1:
-        # Li(-n, z) is the sum over k of k! S(n + 1, k + 1) (z / (1 - z))**(k + 1).
-        weights = [1]
-        for _ in range(-order):
-            padded = zip([0, *weights], [*weights, 0], strict=True)
-            weights = [k * a + (k + 1) * b for k, (a, b) in enumerate(padded)]
-        return (
-            -log(1 - z) if order == 1 else field.sum((z / (1 - z)) ** k * w for k, w in enumerate(weights, 1))
-        )
+    if order == 1:
+        return -log(1 - z)
+    if order is not None and -12 < order < 1:
+        weights = (factorial(k) * int(fmpz.stirling_s2(1 - order, k + 1)) for k in range(1 - order))
+        return field.sum((z / (1 - z)) ** k * weight for k, weight in enumerate(weights, 1))
     if z.same(-1):
         return (power(field.number(2), 1 - s) - 1) * hurwitz(s, field.one)
     if order == 2 and z.same(HALF):
         return field.pi**2 / 12 - log(z) ** 2 / 2
-    if not field.positive(parts(s)[0] - 1):
+    if not field.positive(real_part(s) - 1):
         field.require_nonzero(1 - z)
     if not field.find(POLYLOG, s, z) and (opposite := field.find(POLYLOG, s, -z)):
         return power(field.number(2), 1 - s) * polylog(s, z**2) - opposite.term
@@ -315,8 +303,7 @@ def polylog_on_circle(order: int, x: Term) -> Term:
         (x + turn * n for n in (0, 1, -1) if inside(x + turn * n) and inside(turn * (1 - n) - x)), None
     )
     if angle is None:
-        field.doubt(x)
-        raise Stuck
+        field.stuck(x)
     if order == 1:
         return field.i * (field.pi - angle) / 2 - log(2 * sin(angle / 2))
     known = -((turn * field.i) ** order) * bernoulli(field.number(order), angle / turn) / factorial(order)
@@ -325,8 +312,7 @@ def polylog_on_circle(order: int, x: Term) -> Term:
 
 
 def _polylog_slope(_: Term, s: Term, z: Term) -> Term:
-    if not (z.field.nonzero(1 - z) if z.is_real else off_cut(1 - z)):
-        raise Stuck
+    require_smooth(1 - z)
     return polylog(s - 1, z) / z
 
 
@@ -338,18 +324,8 @@ BESSEL_SERIES = Head(
     lambda _, b, z: bessel_series(b + 1, z),
     lambda b, z: z.hypgeom_0f1(b, regularized=True),
 )
-BESSEL_K = Head(
-    "bessel k",
-    bessel_k,
-    lambda v, nu, z: _lowering(v, nu, z, bessel_k(nu + 1, z)),
-    lambda n, z: z.bessel_k(n),
-)
-BESSEL_Y = Head(
-    "bessel y",
-    bessel_y,
-    lambda v, nu, z: _lowering(v, nu, z, bessel_y(nu + 1, z)),
-    lambda n, z: z.bessel_y(n),
-)
+BESSEL_K = _bessel_head("bessel k", bessel_k, acb.bessel_k)
+BESSEL_Y = _bessel_head("bessel y", bessel_y, acb.bessel_y)
 HERMITE = Head("hermite", hermite, lambda v, n, x: 2 * x * v - hermite(n + 1, x))
 LAGUERRE = Head(
     "laguerre", laguerre, lambda v, n, a, x: ((n + 1) * laguerre(n + 1, a, x) - (n + 1 + a - x) * v) / x

@@ -2,11 +2,11 @@
 
 from flint import acb, fmpq
 
-from stepcheck.methods.exact.algebra import enclosure, factors, parts
+from stepcheck.methods.exact.algebra import enclosure, factors, real_part, squared_modulus
 from stepcheck.methods.exact.exponentials import EXP, exp
 from stepcheck.methods.exact.field import Question
 from stepcheck.methods.exact.powers import ROOT, rational_power, sqrt
-from stepcheck.methods.exact.terms import Head, Stuck, Term
+from stepcheck.methods.exact.terms import Head, Term, require
 from stepcheck.numeric.numbers import floor_of
 
 
@@ -20,16 +20,15 @@ def absolute(x: Term) -> Term:
     value = field.number(abs(constant))
     for piece, power in pieces:
         if (kernel := piece.kernel) and kernel.head is EXP:
-            size = exp(parts(kernel.args[0])[0])
+            size = exp(real_part(kernel.args[0]))
         elif kernel and kernel.head is ROOT and not kernel.real:
             size = rational_power(absolute(kernel.args[1]), fmpq(1, kernel.degree))
         else:
-            real, imaginary = parts(piece)
-            square = real**2 + imaginary**2
+            square = squared_modulus(piece)
             if not piece.is_real:
                 field.assume(square, field.nonzero(piece))
             size = sqrt(square)
-        value = value * size**power if power > 0 else value.over(size**-power)
+        value *= size.raised(power)
     return value
 
 
@@ -43,10 +42,9 @@ def sign(x: Term) -> Term:
         field.stuck(x, Question.ZERO)
     constant, pieces = factors(x)
     if len(pieces) > 1 or pieces[0][1] != 1 or constant != 1:
-        return field.product(sign(piece) ** abs(power) for piece, power in pieces) * (
-            1 if constant > 0 else -1
-        )
-    if field.nonnegative(x) and field.nonnegative(-x):
+        signs = field.product(sign(piece) ** abs(power) for piece, power in pieces)
+        return signs if constant > 0 else -signs
+    if field.vanishes(x):
         return field.zero
     field.doubt(x)
     return field.apply(SIGN, x, integer=True, lower=[(-field.one, False)], upper=[(field.one, False)])
@@ -77,9 +75,7 @@ def floor(x: Term) -> Term:
         return field.number(value.floor())
     if x.den.is_one():
         wholes = (x.like(x.num.context().term(c, m)) for m, c in x.num.terms())
-        whole = field.sum(part for part in wholes if part.is_integer) + (
-            x.offset.floor() if x.offset.q > 1 else 0
-        )
+        whole = field.sum(part for part in wholes if part.is_integer and part.kernels) + x.offset.floor()
         if not whole.is_zero:
             return whole + floor(x - whole)
     guesses = [0, -1]
@@ -105,8 +101,7 @@ def floor(x: Term) -> Term:
 
 
 def _real(x: Term) -> Term:
-    if not x.is_real:
-        raise Stuck
+    require(x.is_real)
     return x
 
 

@@ -1,6 +1,5 @@
 """Sums and products. A finite one without a closed form is a kernel, with its recurrence in the ends."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
@@ -8,23 +7,21 @@ from stepcheck.methods.exact.algebra import at, derivative, factors, substitute
 from stepcheck.methods.exact.exponentials import EXP, exp
 from stepcheck.methods.exact.field import Field
 from stepcheck.methods.exact.fractions import linear_factors
-from stepcheck.methods.exact.gammas import pochhammer
+from stepcheck.methods.exact.gammas import pochhammer, signed_sum
 from stepcheck.methods.exact.infinite_sums import infinite_sum
 from stepcheck.methods.exact.limits import large, limit
-from stepcheck.methods.exact.pieces import breakpoints, monomials, varying
+from stepcheck.methods.exact.pieces import breakpoints, monomials, separated, varying
 from stepcheck.methods.exact.powers import power
 from stepcheck.methods.exact.telescoping import certificate
-from stepcheck.methods.exact.terms import Head, Kernel, Stuck, Term
+from stepcheck.methods.exact.terms import Body, Head, Kernel, Stuck, Term, require
 
-Body = Callable[[Term], Term]
 MAX_TERMS = 400
 MAX_CUTS = 3
 
 
 def _count(low: Term, high: Term | None) -> int | None:
     """The number of terms, if it is a number and they are few enough to write out."""
-    if not all(end.is_integer for end in (low, high) if end):
-        raise Stuck
+    require(all(end.is_integer for end in (low, high) if end))
     count = (high - low + 1).whole if high else None
     return count if count is not None and 0 <= count <= MAX_TERMS else None
 
@@ -33,9 +30,7 @@ def between(body: Body, low: Term, high: Term) -> Term:
     """The sum from `low` to just below `high`, or minus the sum the other way. They are close."""
     if (count := (high - low).whole) is None or abs(count) > MAX_TERMS:
         raise Stuck
-    return low.field.sum(body(low + i) for i in range(count)) - low.field.sum(
-        body(high + i) for i in range(-count)
-    )
+    return signed_sum(body, low, count)
 
 
 def summation(field: Field, body: Body, low: Term | None, high: Term | None, cuts: int = MAX_CUTS) -> Term:
@@ -50,22 +45,14 @@ def summation(field: Field, body: Body, low: Term | None, high: Term | None, cut
         f = body(k.term)
     if cuts and (f is None or any(_by_cases(kernel) for kernel in varying(f, k))):
         for point in breakpoints(field.doubts[known:], k):
-            if (
-                point.is_integer
-                and field.nonnegative(point - low)
-                and (not high or field.nonnegative(high - point))
-            ):
+            margins = [point - low, *([high - point] if high else [])]
+            if point.is_integer and all(map(field.nonnegative, margins)):
                 before = summation(field, body, low, point - 1, cuts - 1)
                 return before + body(point) + summation(field, body, point + 1, high, cuts - 1)
     if f is None:
         raise Stuck
-    value = (
-        infinite_sum(f, k, low)
-        if high is None
-        else field.sum(_finite(m, k, low, high) for m in monomials(f, k))
-    )
-    if value.variables >= k.bit:
-        raise Stuck
+    value = field.sum(_finite(m, k, low, high) for m in monomials(f, k)) if high else infinite_sum(f, k, low)
+    require(value.variables < k.bit)
     return value
 
 
@@ -82,20 +69,12 @@ def _is_arbitrary(f: Term, k: Kernel) -> bool:
 def _finite(f: Term, k: Kernel, low: Term, high: Term) -> Term:
     field = f.field
     with suppress(Stuck):
-        if _is_arbitrary(f, k):
-            raise Stuck  # no ratio of its terms is rational
+        require(not _is_arbitrary(f, k))  # or no ratio of its terms is rational
         g = certificate([f], k)[1]
         value = at(g, k, high + 1) - at(g, k, low)
         field.note("telescoping")
         return value
-    total = field.zero
-    for degree, coefficient in f.powers(k).items():
-        summand = coefficient * k.term**degree
-        body = field.product(
-            p**n if n > 0 else field.one.over(p**-n) for p, n in factors(summand)[1] if p.depends_on(k)
-        )
-        total += summand.over(body) * _kernel(SUM, body, k, low, high)
-    return total
+    return field.sum(weight * _kernel(SUM, body, k, low, high) for weight, body in separated(f, k))
 
 
 def _is_interchanged(old: Kernel, body: Term, k: Kernel, ends: list[Term]) -> bool:
@@ -106,9 +85,8 @@ def _is_interchanged(old: Kernel, body: Term, k: Kernel, ends: list[Term]) -> bo
     assert old.bound and inner.bound and old_inner.bound
     if not all(map(Term.same, [*ends, *inner.args[:2]], old_inner.args[:2] + old.args[:2])):
         return False
-    return substitute(old_inner.args[2], {old.bound: inner.bound.term, old_inner.bound: k.term}).same(
-        inner.args[2]
-    )
+    swapped = substitute(old_inner.args[2], {old.bound: inner.bound.term, old_inner.bound: k.term})
+    return swapped.same(inner.args[2])
 
 
 def _kernel(head: Head, body: Term, k: Kernel, low: Term, high: Term) -> Term:
@@ -122,11 +100,8 @@ def _kernel(head: Head, body: Term, k: Kernel, low: Term, high: Term) -> Term:
             continue
         with suppress(Stuck):
             if not at(other, index, k.term).same(body):
-                if (
-                    before == after == 0
-                    and _is_arbitrary(body, k)
-                    and at(other, index, low + high - k.term).same(body)
-                ):
+                may_be_reversed = before == after == 0 and _is_arbitrary(body, k)
+                if may_be_reversed and at(other, index, low + high - k.term).same(body):
                     return old.term
                 continue
             if head is SUM:
@@ -165,7 +140,7 @@ def product(field: Field, body: Body, low: Term | None, high: Term | None) -> Te
             value = exp(summation(field, partial(at, kernel.args[0], k), low, high))
         else:
             value = _kernel(PRODUCT, part, k, low, high)
-        total = total * value**multiplicity if multiplicity > 0 else total.over(value**-multiplicity)
+        total *= value.raised(multiplicity)
     return total
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from stepcheck.methods.exact.algebra import at, factors, solve
 from stepcheck.methods.exact.gammas import RECIPROCAL_GAMMA, reciprocal_gamma
 from stepcheck.methods.exact.pieces import varying
-from stepcheck.methods.exact.terms import Kernel, Stuck, Term
+from stepcheck.methods.exact.terms import Kernel, Stuck, Term, require
 
 MAX_DEGREE = 14
 
@@ -14,8 +14,7 @@ def term_ratio(f: Term, k: Kernel) -> tuple[Term, Term, Term]:
     """Polynomials with f(k + 1) / f(k) = a(k) c(k + 1) / (b(k) c(k)), in Gosper's form."""
     field, step = f.field, k.term + 1
     ratio = (at(f.top, k, step) * f.bottom).over(at(f.bottom, k, step) * f.top)
-    if ratio.is_zero or varying(ratio, k):
-        raise Stuck
+    require(not ratio.is_zero and not varying(ratio, k))
     a, b, c = ratio.top, ratio.bottom, field.one
     above, below = ([p for p, n in factors(x)[1] for _ in range(n) if p.depends_on(k)] for x in (a, b))
     for u in above:
@@ -44,15 +43,13 @@ def certificate(terms: Sequence[Term], k: Kernel) -> tuple[list[Term], Term]:
     common = field.one
     for ratio in ratios:
         common *= (ratio * common).bottom
-    if any(ratio.is_zero or varying(ratio, k) for ratio in ratios):
-        raise Stuck
+    require(not any(ratio.is_zero or varying(ratio, k) for ratio in ratios))
     shared = terms[0].over(common)
     a, b, c = term_ratio(shared, k)
     b = at(b, k, k.term - 1)
     targets = [c * ratio * common for ratio in ratios]
     degree = max(max(x.powers(k)) for x in targets) - max(max(a.powers(k)), max(b.powers(k))) + 2
-    if degree > MAX_DEGREE:
-        raise Stuck
+    require(degree <= MAX_DEGREE)
     columns = [a * (k.term + 1) ** n - b * k.term**n for n in range(degree + 1)]
     found = solve([*columns, *(-x for x in targets[:-1])], targets[-1], lambda kernel: kernel is k)
     if found is None:
@@ -64,8 +61,7 @@ def certificate(terms: Sequence[Term], k: Kernel) -> tuple[list[Term], Term]:
     g = (field.sum(x * k.term**n for n, x in enumerate(found[: len(columns)])) * scale * b * shared).over(c)
     _absorb_poles(g)
     total = field.sum(weight * term for weight, term in zip(weights, terms, strict=True))
-    if not (at(field.checked(g), k, k.term + 1) - g - total).is_zero:
-        raise Stuck
+    require((at(field.checked(g), k, k.term + 1) - g - total).is_zero)
     return weights, g
 
 

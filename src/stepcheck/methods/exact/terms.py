@@ -28,6 +28,8 @@ RING = fmpq_mpoly_ctx.get(("k", MAX_KERNELS), "lex")
 GENERATORS = RING.gens()
 ONE = RING.constant(1)
 HALF = fmpq(1, 2)
+# Kernels whose power is a term without them, so that they can be cleared from a denominator.
+RADICALS = ("i", "root", "parity")
 
 
 class Stuck(Exception):
@@ -36,6 +38,12 @@ class Stuck(Exception):
 
 class TooLarge(Exception):
     """The argument has outgrown its limits, and is given up as a whole."""
+
+
+def require(shown: object) -> None:
+    """A side condition, without which the argument may not go on."""
+    if not shown:
+        raise Stuck
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +89,11 @@ class Kernel:
     def generator(self) -> fmpq_mpoly:
         return GENERATORS[self.index]
 
+    def bounded_by(self, size: Term, strict: bool) -> Kernel:
+        self.lower.append((-size, strict))
+        self.upper.append((size, strict))
+        return self
+
 
 class Term:
     __slots__ = ("_den", "_epoch", "_kernels", "_num", "field", "mask")
@@ -100,7 +113,7 @@ class Term:
                 rule, power = kernel.rule, kernel.generator**kernel.degree
                 if kernel.degree > 1 and kernel.head.name in RADICALS and not den % kernel.generator:
                     num, den = (part * power / kernel.generator for part in (num, den))
-                for _ in range(2):
+                for _ in ("numerator", "denominator"):
                     while (parts := divmod(num, power))[0]:
                         num, den = _times(parts[0], rule._num) + parts[1] * rule._den, den * rule._den
                         self.mask |= rule.mask
@@ -158,6 +171,15 @@ class Term:
             ]
             self.mask = sum(kernel.bit for kernel in self._kernels)
         return self._kernels
+
+    @property
+    def kernel_bits(self) -> int:
+        return sum(kernel.bit for kernel in self.kernels)
+
+    @property
+    def all_kernels(self) -> list[Kernel]:
+        """Its own, and those within their arguments."""
+        return [inner for k in self.kernels for inner in (k, *(i for arg in k.args for i in arg.all_kernels))]
 
     @property
     def variables(self) -> int:
@@ -223,6 +245,11 @@ class Term:
         """The coefficients of the powers of `kernel` in the numerator, each over the whole denominator."""
         return {power: self.like(part, self.den) for power, part in split(self.num, kernel)}
 
+    def line_in(self, kernel: Kernel) -> tuple[Term, Term]:
+        """a and b in `a + b kernel`, for a numerator that has no higher power of it."""
+        by_power = self.powers(kernel)
+        return by_power.get(0, self.field.zero), by_power.get(1, self.field.zero)
+
     def collect(self, kernels: list[Kernel]) -> dict[tuple[int, ...], Term]:
         """As `powers`, for several kernels."""
         groups: dict[tuple[int, ...], fmpq_mpoly] = {(): self.num}
@@ -272,6 +299,10 @@ class Term:
         num, den = _times(self.num, other.den), _times(self.den, other.num)
         return Term(self.field, num, den, self.mask | other.mask)
 
+    def raised(self, power: int) -> Term:
+        """The power, unchecked as `over` is."""
+        return self**power if power >= 0 else self.field.one.over(self**-power)
+
     def __truediv__(self, other: Term | int | fmpq) -> Term:
         if not isinstance(other, Term):
             return self * (1 / fmpq(other))
@@ -295,8 +326,7 @@ class Term:
         return f"({self.num})/({self.den})"
 
 
-# Kernels whose power is a term without them, so that they can be cleared from a denominator.
-RADICALS = ("i", "root", "parity")
+Body = Callable[[Term], Term]  # an integrand or a summand, at a value of its variable
 
 
 def _times(left: fmpq_mpoly, right: fmpq_mpoly) -> fmpq_mpoly:
@@ -313,3 +343,7 @@ def split(polynomial: fmpq_mpoly, kernel: Kernel) -> Iterator[tuple[int, fmpq_mp
         if coefficient:
             yield power, coefficient
         power += 1
+
+
+class Unsupported(Exception):
+    """A construct that no case of the domain will make provable."""

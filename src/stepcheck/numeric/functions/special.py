@@ -6,15 +6,7 @@ import sympy as sp
 from flint import acb, arb, ctx, fmpq, fmpz
 
 from stepcheck.numeric.functions.elementary import I
-from stepcheck.numeric.functions.entry import (
-    Entry,
-    above,
-    always,
-    below,
-    is_gamma_pole,
-    is_whole,
-    small,
-)
+from stepcheck.numeric.functions.entry import Entry, above, always, below, is_gamma_pole, is_whole, small
 from stepcheck.numeric.numbers import (
     HALF,
     NAN,
