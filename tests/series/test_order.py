@@ -203,6 +203,7 @@ def test_a_rise_that_ends_late_is_followed_to_its_end(claim):
         case("1/sin(x)", "0", "x**3", "x,oo"),
         case("x**a", "0", "x**40", "x,oo", where="a>0"),
         case("1/(1+(3*a-11)**2*x)", "0", "1/x", "x,oo"),
+        case("1/(x**2+(a**3-a-1)**2*x)", "0", "1/x", "x,0", where="x>0; a>0"),
         case("Sum(cos(k*a),(k,1,n))", "0", "1", "n,oo", where=f"{WHOLE}; a>0"),
     ],
 )
@@ -221,3 +222,8 @@ def test_a_failure_that_shows_late_or_at_one_value_is_found(claim):
 )
 def test_a_trend_within_the_scale_of_a_constant_or_between_samples_is_undecided(claim):
     assert isinstance(measured(*claim), Inconclusive)
+
+
+def test_a_resonance_far_from_zero_is_not_passed():
+    found = measured("Sum(cos(k*a),(k,1,n))", "0", "1", "n,oo", where=f"{WHOLE}; 100<a<101")
+    assert not isinstance(found, Agreement)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from importlib import import_module
+from math import prod
 from typing import Any
 
 import sympy as sp
@@ -27,12 +28,13 @@ from stepcheck.numeric.numbers import (
     around,
     ball,
     from_sympy,
-    is_real,
     is_zero,
     parts,
     power,
     rational,
+    sign_of,
     to_sympy,
+    widened,
 )
 from stepcheck.numeric.scope import Compiled, Scope
 from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported
@@ -80,6 +82,10 @@ def compile_tree(tree: Basic) -> Compiled:
             return compile_node(tree)
     kind_name = "the undefined function " if isinstance(tree, AppliedUndef) else ""
     raise Unsupported(f"{kind_name}{type(tree).__name__}")
+
+
+def ball_of(tree: Basic, scope: Scope) -> acb:
+    return ball(compile_tree(tree)(scope))
 
 
 def number_of(exact: sp.Expr, scope: Scope) -> Number:
@@ -160,9 +166,7 @@ def _multiply(tree: Basic) -> Compiled:
                 product = product * factor(scope)
         except Undefined as fault:
             if fault.infinity:
-                fault.infinity = 1
-                for value in map(ball, _extended(factors, scope)):
-                    fault.infinity *= (value.real > 0) - (value.real < 0) if is_real(value) else 0
+                fault.infinity = prod(sign_of(ball(value)) for value in _extended(factors, scope))
             raise
         return product
 
@@ -291,7 +295,7 @@ def _computed(tree: Computed) -> Compiled:
         if isinstance(result, Estimate):
             scope.lower_trust(Trust.STATED)
             centre = acb(complex(result.value))
-            return around(centre, arb(float(result.error)), is_real(centre))
+            return widened(centre, arb(float(result.error)))
         return number_of(result, scope)
 
     return run

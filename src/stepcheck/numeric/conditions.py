@@ -1,7 +1,7 @@
 """Conditions, and the nodes that choose by them."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import sympy as sp
 from flint import acb, arb
@@ -52,11 +52,8 @@ def _relation(tree: Relational) -> Condition:
     def run(scope: Scope) -> bool | None:
         value = ball(ties.sharpened(gap, v, scope) if _may_tie(v := compiled(scope)) else v)
         if tree.rel_op not in SIGNS:
-            return (
-                None
-                if value.contains(0) and not value.is_zero()
-                else value.is_zero() == (tree.rel_op == "==")
-            )
+            unsettled = value.contains(0) and not value.is_zero()
+            return None if unsettled else value.is_zero() == (tree.rel_op == "==")
         x = real_argument(value, "a comparison")
         possible = {sign for sign, no in ((-1, x >= 0), (0, not x.contains(0)), (1, x <= 0)) if not no}
         return possible <= SIGNS[tree.rel_op] or (None if possible & SIGNS[tree.rel_op] else False)
@@ -108,12 +105,9 @@ def compile_piecewise(tree: sp.Piecewise) -> Compiled:
 
 def _hull(branches: list[Compiled], scope: Scope) -> acb:
     try:
-        first, *rest = (ball(branch(scope)) for branch in branches)
+        return reduce(acb.union, [ball(branch(scope)) for branch in branches])
     except Undefined:
         return NAN
-    for value in rest:
-        first = first.union(value)
-    return first
 
 
 def compile_kronecker(tree: sp.KroneckerDelta) -> Compiled:

@@ -6,7 +6,8 @@ expression from the anchor to the nearest such point on either side, and continu
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from math import prod
+from typing import TypeAlias
 
 import sympy as sp
 from flint import acb, arb, ctx, fmpq
@@ -17,7 +18,7 @@ from stepcheck.numeric.conditions import compile_condition
 from stepcheck.numeric.forms import arguments, entry_of, plain
 from stepcheck.numeric.functions.elementary import I
 from stepcheck.numeric.functions.entry import Entry, below, never
-from stepcheck.numeric.numbers import NAN, Number, ball, integer, is_real, power
+from stepcheck.numeric.numbers import NAN, Number, ball, integer, is_real, power, sign_of
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.value import Undefined, Unresolved
 from stepcheck.trees import free_symbols
@@ -89,10 +90,7 @@ class _Builder:
     def combination(self, tree: Basic) -> Function:
         first, *rest = (self.build(arg) for arg in tree.args if self.varies(arg))
         constants = [self.value(arg) for arg in tree.args if not self.varies(arg)]
-        start: Any = fmpq(0 if tree.is_Add else 1)
-        for constant in constants:
-            start = start + constant if tree.is_Add else start * constant
-        start = acb(ball(start))
+        start = acb(ball(sum(constants) if tree.is_Add else prod(constants)))
 
         def add(z: acb, analytic: bool) -> acb:
             total = start + first(z, analytic)
@@ -139,11 +137,7 @@ class _Builder:
         return general
 
     def is_negative(self, function: Function) -> bool:
-        return (
-            self.anchor is not None
-            and is_real(value := function(self.anchor, False))
-            and bool(value.real < 0)
-        )
+        return self.anchor is not None and sign_of(function(self.anchor, False)) < 0
 
     def logarithm(self, tree: Basic, inner: Function) -> Function:
         if not self.varies(tree):

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from functools import lru_cache
-from math import factorial
+from math import factorial, prod
 
 import sympy as sp
 from flint import acb, arb, ctx, fmpq, fmpq_poly
@@ -12,10 +12,10 @@ from stepcheck import trees
 from stepcheck.notation import Computed
 from stepcheck.numeric.compiler import compile_tree, refreshed
 from stepcheck.numeric.curves import OnBreak, curve
-from stepcheck.numeric.forms import difference
+from stepcheck.numeric.forms import BINDERS, difference
 from stepcheck.numeric.functions.elementary import UNIT
-from stepcheck.numeric.numbers import NAN, ONE, ZERO, Number, around, ball, integer, is_real
-from stepcheck.numeric.scope import Compiled, Scope, precision
+from stepcheck.numeric.numbers import NAN, ONE, ZERO, Number, around, ball, integer, is_real, widened
+from stepcheck.numeric.scope import Compiled, Scope
 from stepcheck.numeric.unfolding import differentiated, longest_number, unfolded
 from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported
 from stepcheck.trees import free_symbols, is_complex_variable
@@ -26,8 +26,6 @@ SMOOTH = (sp.Add, sp.Mul, sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.
 DISCS = (2, 6, 12, 24, 48, 72, 96, 144, 192, 384)  # radii for Cauchy's bound, as powers of 1/2
 ODD_STEP = fmpq(1009, 1024)  # steps that are all powers of 2 would keep to one phase of sin(pi/x)
 EXTRA_POINTS = 4  # of a one-sided difference, beyond the fewest possible
-
-
 UNSETTLED = "the differences for a derivative do not settle"
 _STEP = sp.Dummy("h")
 
@@ -68,9 +66,8 @@ def compile_derivative(tree: sp.Derivative) -> Compiled:
         try:
             return _by_differences(body, variable, order, scope)
         except Unsettled:
-            if order > 1 or not is_real(position(scope)) or is_complex_variable(variable):
-                raise
-            if body.has(sp.Integral, sp.Sum, sp.Product, sp.Limit, Computed):
+            in_plane = not is_real(position(scope)) or is_complex_variable(variable)
+            if order > 1 or in_plane or body.has(*BINDERS, Computed):
                 raise
         return _as_limit(body, variable, scope)
 
@@ -133,7 +130,7 @@ def _by_cauchy(body: Basic, variable: Basic, order: int, scope: Scope) -> acb | 
     bits, points = ctx.prec, order + 1
     # Along the real axis a kink's or a cut's branch may be continued. In the plane it may not.
     branches = not is_complex_variable(variable) or not is_real(scope.values[variable])
-    with precision(2 * bits + 60 + 6 * order):
+    with ctx.workprec(2 * bits + 60 + 6 * order):
         scope = refreshed(scope)
         centre = acb(ball(scope.values[variable]))
         if centre.rel_one_accuracy_bits() < ctx.prec - 40:
@@ -167,7 +164,7 @@ def _by_cauchy(body: Basic, variable: Basic, order: int, scope: Scope) -> acb | 
     # The error must be small beside the derivative itself, and not only beside Cauchy's bound on it.
     bits += points * (2 * int((abs(centre) + 1).log().upper().ceil().fmpq()))
     shrink = (bits + 50 + order * (exponent + points.bit_length())) // points + 2
-    with precision(bits + 60 + (order + 1) * (shrink + exponent + points.bit_length())):
+    with ctx.workprec(bits + 60 + (order + 1) * (shrink + exponent + points.bit_length())):
         scope = refreshed(scope)
         centre = centre if spread > 0 else acb(ball(scope.values[variable]))
         f = curve(body, variable, scope, centre if branches else None)
@@ -198,7 +195,7 @@ def _by_differences(body: Basic, variable: Basic, order: int, scope: Scope) -> a
         # A jump across a cut raises Undefined here. A smooth function may have Wirtinger's derivative.
         if not along_real.overlaps(_along(body, variable, order, UNIT, scope)):
             raise Unresolved("a derivative that depends on the direction in the complex plane")
-    elif order > 1 and not body.has(sp.Integral, sp.Sum, sp.Product, sp.Limit):
+    elif order > 1 and not body.has(*BINDERS):
         _check_lower_order(body, variable, order, along_real, scope)
     return along_real
 
@@ -228,7 +225,7 @@ def _along(body: Basic, variable: Basic, order: int, direction: Number, scope: S
     gaps, slopes, best = [], [], None
     for exponent in (6, 9, 13) if rough else (first, 2 * first + 20, deep, deep + 64):
         step = direction * (ONE if exponent == first or rough else ODD_STEP) * fmpq(1, 2) ** exponent
-        with precision(bits + (order + (exponent > first)) * exponent + 10):
+        with ctx.workprec(bits + (order + (exponent > first)) * exponent + 10):
             values = _samples(function, variable, step, reach, refreshed(scope))
             central = _difference(values, 0, reach, order, step)
             if not central.is_finite():
@@ -243,12 +240,12 @@ def _along(body: Basic, variable: Basic, order: int, direction: Number, scope: S
             for side in sides[-1]:  # the error of one formula may come out small by chance
                 central = central if rough and side.overlaps(central) else central.union(side)
             if not rough:  # an error like 1/log(step) is about this many times what the formulas differ by
-                central = around(central, exponent * central.rad(), is_real(central))
+                central = widened(central, exponent * central.rad())
             borne_out = best is not None and best.overlaps(central)
             if best is None or (borne_out and central.rad() < best.rad()):
                 best = central
             elif not borne_out:
-                best = around(central, 16 * abs(central.mid() - best.mid()), is_real(central))
+                best = widened(central, 16 * abs(central.mid() - best.mid()))
             # A value near zero may be nothing but the error of this step, so it needs a second one.
             sure = rough or borne_out or best.contains(0) or best.rel_accuracy_bits() > bits // 2
             if sure and best.rel_one_accuracy_bits() > (30 if rough else 0.85 * bits):
@@ -260,12 +257,8 @@ def _along(body: Basic, variable: Basic, order: int, direction: Number, scope: S
     if best is not None:
         scope.lower_trust(Trust.TWO_METHODS)
         # The differences of a flat function, such as exp(-1/x**2), underflow any count of digits.
-        return (
-            around(best, arb(2) ** (-8 * bits), is_real(best))
-            if best.contains(0) and not best.is_zero()
-            else best
-        )
-    with precision(deep):
+        return widened(best, arb(2) ** (-8 * bits)) if best.contains(0) and not best.is_zero() else best
+    with ctx.workprec(deep):
         parted = gaps[-2] > 0 and gaps[-1] > (1 - arb(2) ** (8 - deep // 2)) * gaps[-2]
     unbounded = any(before > 0 and after > 16 * before for before, after in zip(*slopes[-2:], strict=True))
     if not rough and (parted or unbounded):
@@ -287,15 +280,13 @@ def _samples(function: Compiled, variable: Basic, step: Number, reach: int, scop
 def _difference(values: dict[int, acb], side: int, reach: int, order: int, step: Number) -> acb:
     best, rougher = (_stencil(values, side, n, order, step) for n in (reach, reach - 1))
     # Where only so many derivatives exist, the two converge alike, and differ by a small part of their error.
-    return around(best, 32 * abs(best.mid() - rougher.mid()), is_real(best))
+    return widened(best, 32 * abs(best.mid() - rougher.mid()))
 
 
 def _stencil(values: dict[int, acb], side: int, reach: int, order: int, step: Number) -> acb:
     """The derivative of the polynomial through `reach` points on one side, or on both if `side` is 0."""
     nodes = range(-reach if side <= 0 else 0, reach + 1 if side >= 0 else 1)
-    product = fmpq_poly([1])
-    for node in nodes:
-        product *= fmpq_poly([-node, 1])
+    product = prod(fmpq_poly([-node, 1]) for node in nodes)
     total = acb(0)
     for node in nodes:
         basis = product // fmpq_poly([-node, 1])

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 import sympy as sp
-from flint import acb
+from flint import acb, ctx
 from sympy import Basic, Expr
 
 from stepcheck.budget import Budget, OutOfTime
@@ -12,7 +12,7 @@ from stepcheck.notation import Computed
 from stepcheck.numeric import ties
 from stepcheck.numeric.compiler import compile_tree, number_of
 from stepcheck.numeric.numbers import ball, rational, to_sympy
-from stepcheck.numeric.scope import Scope, precision
+from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.value import Trust, Value
 
 GUARD_BITS = 10
@@ -35,7 +35,7 @@ def evaluate(
     whether the value is rational, which decides a tie. Raises Undefined, Unsupported or Unresolved.
     """
     compiled = compile_tree(expr)
-    with precision(bits + GUARD_BITS):
+    with ctx.workprec(bits + GUARD_BITS):
         scope = Scope({}, budget, careful)
         scope.values.update(
             {symbol: number_of(sp.sympify(x, strict=True), scope) for symbol, x in point.items()}

@@ -12,6 +12,7 @@ from stepcheck.numeric.functions.entry import Entry
 from stepcheck.numeric.functions.hypergeometric import hypergeometric, meijer
 from stepcheck.special import carlson_rf, carlson_rj
 
+BINDERS = (sp.Sum, sp.Product, sp.Integral, sp.Limit)  # each evaluates its body many times
 _INDEX = sp.Dummy("k")
 _AMPLITUDES = {(sp.elliptic_f, 2): 0, (sp.elliptic_e, 2): 0, (sp.elliptic_pi, 3): 1}  # the place of the angle
 
@@ -79,3 +80,17 @@ def entry_of(tree: Basic) -> Entry | None:
 def arguments(tree: Basic) -> tuple[Basic, ...]:
     """The arguments that the node's entry takes."""
     return (*tree.ap, *tree.bq, tree.argument) if isinstance(tree, (sp.hyper, sp.meijerg)) else tree.args
+
+
+def peel(integral: sp.Integral) -> tuple[Basic, Basic, Basic, Basic]:
+    """The body, variable and limits of the outermost integration."""
+    *inner, (variable, low, high) = integral.limits
+    return sp.Integral(integral.function, *inner) if inner else integral.function, variable, low, high
+
+
+@lru_cache(maxsize=4096)
+def inner_integrals(tree: Basic) -> tuple[Basic, ...]:
+    """The outermost integrals within `tree`."""
+    if isinstance(tree, sp.Integral):
+        return (tree,)
+    return tuple(dict.fromkeys(found for arg in tree.args for found in inner_integrals(arg)))

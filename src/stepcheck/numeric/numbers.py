@@ -1,11 +1,12 @@
 """Numbers that stay exact for as long as they can, and then become balls. `+`, `-` and `*` mix all kinds."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import sympy
 from flint import acb, arb, fmpq, fmpz
-from sympy import Expr
+from sympy import Basic, Expr
 
 from stepcheck.numeric.value import Undefined
 
@@ -80,6 +81,11 @@ def is_zero(x: Number) -> bool:
     return bool(x == 0)
 
 
+def sign_of(x: acb) -> int:
+    """1 or -1 if `x` is certainly real and of that sign, or else 0."""
+    return (x.real > 0) - (x.real < 0) if is_real(x) else 0
+
+
 def integer(x: Number) -> int | None:
     """`x` as an int, if it certainly is one."""
     x = rational(x)
@@ -107,6 +113,12 @@ def rational(x: Number) -> Number:
 def height(x: fmpq | Gaussian) -> int:
     """The length in bits of an exact number."""
     return max(x.real.height_bits(), x.imag.height_bits()) if isinstance(x, Gaussian) else x.height_bits()
+
+
+@lru_cache(maxsize=4096)
+def longest_rational(tree: Basic) -> int:
+    """Its length in bits."""
+    return max((max(abs(r.p), r.q).bit_length() for r in tree.atoms(sympy.Rational)), default=0)
 
 
 def to_sympy(x: Number) -> Expr | None:
@@ -200,3 +212,8 @@ def _exact_root(x: fmpq, degree: int) -> Number | None:
         return None
     root = fmpq(fmpz(x.p).root(degree), fmpz(x.q).root(degree))
     return root if root**degree == x else None
+
+
+def widened(value: acb, error: acb | arb) -> acb:
+    """`value` with |error| added to its radius. A real ball stays real."""
+    return around(value, error.abs_upper(), is_real(value))

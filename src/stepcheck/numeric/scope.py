@@ -15,7 +15,7 @@ from stepcheck.numeric.value import Trust, Unresolved
 
 @dataclass(slots=True)
 class Scope:
-    """The precision is `flint.ctx.prec`. Change it with `precision`."""
+    """The precision is `flint.ctx.prec`."""
 
     values: dict[Basic, Number]
     budget: Budget

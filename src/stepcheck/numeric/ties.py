@@ -8,7 +8,7 @@ from sympy import Basic, Derivative, Expr, Integral, Limit, Product, Subs, Sum
 
 from stepcheck.budget import Budget
 from stepcheck.notation import Computed
-from stepcheck.numeric.numbers import Gaussian, Number, ball, from_sympy, parts, to_sympy
+from stepcheck.numeric.numbers import Gaussian, Number, ball, from_sympy, longest_rational, parts, to_sympy
 from stepcheck.numeric.scope import Scope
 
 SECONDS = 0.5  # a net only: the sizes below are what bounds the work
@@ -28,9 +28,7 @@ def closed_form(tree: Basic, scope: Scope) -> Expr | None:
     point = {}
     for symbol in symbols:
         value = to_sympy(scope.values[symbol])
-        if value is None or any(
-            max(abs(r.p), r.q).bit_length() > MAX_BITS for r in value.atoms(sympy.Rational)
-        ):
+        if value is None or longest_rational(value) > MAX_BITS:
             return None
         point[symbol] = value
     return scope.budget.attempt(SECONDS, lambda: _substituted(tree, tuple(point.items())))
@@ -57,15 +55,10 @@ def sharpened(tree: Basic, value: Number, scope: Scope) -> Number:
 def exact_value(tree: Basic, value: Number, scope: Scope) -> Number:
     """As `sharpened`, but any rational that SymPy's rules give and that `value` bears out is taken too."""
     value = sharpened(tree, value, scope)
-    if (
-        isinstance(value, acb)
-        and value.rel_one_accuracy_bits() > 16
-        and (form := closed_form(tree, scope)) is not None
-    ):
-        exact = from_sympy(form)
-        if exact is not None and value.overlaps(ball(exact)):
-            return exact
-    return value
+    if not isinstance(value, acb) or not value.rel_one_accuracy_bits() > 16:
+        return value
+    exact = None if (form := closed_form(tree, scope)) is None else from_sympy(form)
+    return exact if exact is not None and value.overlaps(ball(exact)) else value
 
 
 def _halves_within(x: arb) -> int | None:

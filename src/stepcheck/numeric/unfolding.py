@@ -11,7 +11,8 @@ from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from stepcheck import trees
 from stepcheck.numeric.compiler import compile_tree
-from stepcheck.numeric.numbers import Number, height, integer
+from stepcheck.numeric.forms import BINDERS
+from stepcheck.numeric.numbers import Number, height, integer, longest_rational
 from stepcheck.numeric.scope import Scope
 from stepcheck.trees import free_symbols
 
@@ -26,22 +27,17 @@ PLAIN_RULES = (
 
 def longest_number(tree: Basic, values: Iterable[Number]) -> int:
     """The length in bits of the longest rational in `tree` or among `values`."""
-    return max([_longest(tree), *(height(value) for value in values if not isinstance(value, acb))])
-
-
-@lru_cache(maxsize=4096)
-def _longest(tree: Basic) -> int:
-    return max((max(abs(r.p), r.q).bit_length() for r in tree.atoms(sp.Rational)), default=0)
+    return max([longest_rational(tree), *(height(value) for value in values if not isinstance(value, acb))])
 
 
 def unfolded(tree: Basic, scope: Scope, variable: Basic) -> Basic:
     if not _folds(tree):
         return tree
 
+    fixed = scope.values.keys() - _bound(tree) - {variable}
+
     def whole(count: Basic) -> int | None:
-        known = count not in (sp.oo, -sp.oo) and free_symbols(count) <= scope.values.keys() - _bound(tree) - {
-            variable
-        }
+        known = count not in (sp.oo, -sp.oo) and free_symbols(count) <= fixed
         return integer(compile_tree(count)(scope)) if known else None
 
     def rule(node: Basic) -> Basic | None:
@@ -51,7 +47,7 @@ def unfolded(tree: Basic, scope: Scope, variable: Basic) -> Basic:
                 return unfolded(_terms(node, first, last), scope, variable)
         if isinstance(node, sp.Subs):
             body = unfolded(node.expr, scope.without(node.variables), variable)
-            if not body.has(sp.Derivative, sp.Subs, sp.Limit, sp.Sum, sp.Product, sp.Integral):
+            if not body.has(sp.Derivative, sp.Subs, *BINDERS):
                 return trees.replace(body, dict(zip(node.variables, node.point, strict=True)))
         if isinstance(node, sp.Derivative):
             orders = tuple((by, whole(order)) for by, order in node.variable_count)

@@ -1,5 +1,6 @@
 """A number that carries its error, and says how far that error can be trusted."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -32,6 +33,13 @@ class Undefined(Exception):
     def __init__(self, reason: str, infinity: int = 0) -> None:
         super().__init__(reason)
         self.infinity = infinity
+
+
+def joint_divergence(faults: Sequence[Undefined], rest_converges: bool = True) -> Undefined:
+    """Of a whole whose parts diverge. It tends to an infinity only if they all tend to the same."""
+    signs = {fault.infinity for fault in faults}
+    kind = Oscillates if isinstance(faults[0], Oscillates) else Undefined
+    return kind(str(faults[0]), signs.pop() if len(signs) == 1 and rest_converges else 0)
 
 
 class Oscillates(Undefined):

@@ -16,10 +16,11 @@ from stepcheck.methods.order.path import Path
 from stepcheck.methods.order.trend import UNSLOWED, Course
 from stepcheck.notation import Computed
 from stepcheck.numeric.compiler import compile_tree, number_of
-from stepcheck.numeric.forms import difference
+from stepcheck.numeric.forms import BINDERS, difference
 from stepcheck.numeric.numbers import NAN, reciprocal
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.series import binding
+from stepcheck.numeric.series.sequence import Sequence, tower
 from stepcheck.numeric.series.swings import Swings, has_poles, swings
 from stepcheck.numeric.value import Undefined, Unresolved
 from stepcheck.trees import free_symbols
@@ -62,33 +63,18 @@ class Beyond:
         for node in self.path.sides.atoms(sp.Sum, sp.Integral):
             (index, *ends), *others = node.limits
             term = node.function
-            known = free_symbols(term) <= {index, *self.path.base} and not term.has(
-                Computed, *binding.BINDERS
-            )
-            if (
-                others
-                or not known
-                or not Tuple(*ends[1:]).has(self.variable)
-                or self.path.target is not sp.oo
-            ):
+            if others or not Tuple(*ends[1:]).has(self.variable) or self.path.target is not sp.oo:
+                continue
+            if not free_symbols(term) <= {index, *self.path.base} or term.has(Computed, *BINDERS):
                 continue
             swinging = swings(term, index, self.scope, whole=isinstance(node, sp.Sum))
             terms = swinging.bound if swinging else binding.sequence(term, index, self.scope)
             horizon = binding.scales(term, index, self.scope).horizon
-            near, far = (
-                [
-                    abs(terms.probe(1 << power, 8, most=64 * horizon)).upper().log()
-                    for power in (last - 1, last)
-                ]
-                for last in (max(round(depth), 1), 4 * horizon)
-            )
-            with ctx.workprec(64):
-                slopes = [float(((after - before) / arb.const_log2()).mid()) for before, after in (near, far)]
-            yield slopes[0], slopes[1]
+            yield _slope(terms, max(round(depth), 1), horizon), _slope(terms, 4 * horizon, horizon)
 
     def course(self) -> Course | None:
         """For a ratio in which nothing swings."""
-        if self.ratio.has(Computed, sp.Derivative, *binding.BINDERS):
+        if self.ratio.has(Computed, sp.Derivative, *BINDERS):
             return None
         logs = []
         for storey in STOREYS:
@@ -140,7 +126,7 @@ class Beyond:
     def is_bounded(self, swinging: Swings) -> bool | None:
         """Whether the ratio's bound over all phases stays bounded. None if it is not finite."""
         horizon = self.scales.horizon
-        towers = [arb((1009, 1 << storey * horizon)) for storey in STOREYS[1:]]
+        towers = [tower(storey * horizon) for storey in STOREYS[1:]]
         verdict = None
         for places in (towers, [3 << storey * horizon for storey in STOREYS[1:]]):
             early, late = (swinging.bound.probe(x, 24, most=64 * horizon).abs_upper() for x in places)
@@ -152,3 +138,10 @@ class Beyond:
                 if late < early * arb((1, 1 << STOREYS[-1] * horizon - 2)):
                     break
         return verdict
+
+
+def _slope(terms: Sequence, depth: int, horizon: int) -> float:
+    """The power with which the terms go, just below the index 2**depth."""
+    before, after = (abs(terms.probe(1 << k, 8, most=64 * horizon)).upper().log() for k in (depth - 1, depth))
+    with ctx.workprec(64):
+        return float(((after - before) / arb.const_log2()).mid())

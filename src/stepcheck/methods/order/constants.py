@@ -13,6 +13,7 @@ from sympy import Basic, Expr, Symbol, Tuple
 from stepcheck.methods.order.path import Path
 from stepcheck.methods.points.numbers import place
 from stepcheck.notation import Computed
+from stepcheck.numeric.forms import BINDERS
 from stepcheck.trees import free_symbols
 
 LINEAR = (sp.Add, sp.Mul, sp.Sum, sp.Integral, sp.Derivative, Tuple)
@@ -81,7 +82,7 @@ def roles(tree: Basic, variable: Symbol) -> Roles:
 
     def visit(node: Basic, inside: bool) -> Iterator[tuple[str, Basic]]:
         if isinstance(node, Expr) and free_symbols(node) <= fixed:
-            plain = not node.has(sp.Integral, sp.Sum, sp.Product, sp.Limit, Computed, sp.oo, -sp.oo)
+            plain = not node.has(*BINDERS, Computed, sp.oo, -sp.oo)
             yield from [("inner", node)] if inside and plain else []
         elif node.is_Pow and free_symbols(node.base) <= fixed:
             yield "bases", node.base

@@ -11,10 +11,11 @@ from stepcheck.claim import Approximation, Claim
 from stepcheck.evidence import Agreement, Counterexample, Evidence, Inconclusive
 from stepcheck.methods.instances.families import instances
 from stepcheck.methods.instances.instance import Instance
+from stepcheck.methods.order.form import is_modest
 from stepcheck.methods.order.parameters import approaches, critical_paths, ordinary_paths, without
 from stepcheck.methods.order.path import Path, Reading, size_of
-from stepcheck.methods.order.survey import Survey, is_modest, survey
-from stepcheck.methods.order.trend import HOLDING, Course
+from stepcheck.methods.order.survey import survey
+from stepcheck.methods.order.trend import HOLDING, Course, Survey
 from stepcheck.methods.points.finding import Finding, Status
 from stepcheck.methods.points.numbers import NO_VALUE, Point
 from stepcheck.methods.points.region import region_of
@@ -73,26 +74,17 @@ def _simplest(case: Instance, found: Survey, budget: Budget) -> tuple[Instance, 
     """The same failure at values that are easier to work with by hand, if it shows there too."""
     best = found
     for symbol in found.path.base:
-        for value in (
-            region_of(case.claim.domain)
-            .slot(symbol, without(found.readings[0].point | best.path.base, symbol))
-            .simple[:6]
-        ):
+        others = without(found.readings[0].point | best.path.base, symbol)
+        for value in region_of(case.claim.domain).slot(symbol, others).simple[:6]:
             if value == best.path.base[symbol] or budget.expired:
                 break
-            path = Path(
-                case.claim, found.path.approximation, best.path.base | {symbol: value}, found.path.side
-            )
+            path = Path(case.claim, best.path.approximation, best.path.base | {symbol: value}, best.path.side)
             try:
                 simpler = survey(path, budget) if approaches(path) else None
             except Undefined:
                 continue
-            if (
-                simpler
-                and simpler.far
-                and simpler.trend.course is Course.GROWS
-                and simpler.readings[-1].error > -math.inf
-            ):
+            grows = simpler and simpler.far and simpler.trend.course is Course.GROWS
+            if simpler and grows and simpler.readings[-1].error > -math.inf:
                 best = simpler
                 break
     return case, best
@@ -205,11 +197,8 @@ def _refutation(case: Instance, found: Survey, budget: Budget) -> Evidence:
         basis = f"measured order {_shown(order)}, not {_shown(stated)}"
 
     path, last = found.path, found.readings[-1]
-    checked = (
-        last
-        if found.far and last.left.trust is last.right.trust is Trust.ENCLOSED
-        else _careful(path, last.point, budget)
-    )
+    enclosed = found.far and last.left.trust is last.right.trust is Trust.ENCLOSED
+    checked = last if enclosed else _careful(path, last.point, budget)
     trusted = checked is not None and min(checked.left.trust, checked.right.trust) >= Trust.STATED
     if checked is None or not trusted or not checked.signed.overlaps(last.signed):
         return Inconclusive(f"{basis}, by one numerical estimate that no second method bears out", doubt=True)
@@ -233,12 +222,8 @@ def _plain_witness(found: Survey, budget: Budget) -> Reading:
         return next((r for r in found.readings[2:] if sign * r.ratio > math.log2(10)), found.readings[-1])
     for distance in (100, 1000, 10**4, 10**6):
         point = found.path.point_at(distance)
-        if (
-            point
-            and (reading := _careful(found.path, point, budget))
-            and reading.measured
-            and sign * reading.ratio > math.log2(10)
-        ):
+        reading = _careful(found.path, point, budget) if point else None
+        if reading and reading.measured and sign * reading.ratio > math.log2(10):
             return reading
     return found.readings[0]
 
@@ -253,8 +238,7 @@ def _warning(found: Survey, budget: Budget) -> str | None:
             early, late = (size_of(share, r.point, 64 + int(3 * abs(r.depth)), budget) for r in (first, last))
         except NO_VALUE:
             continue
-        if math.isfinite(late - early) and late - early > (
-            -0.5 if found.far else -0.1 * (last.depth - first.depth)
-        ):
+        least_fall = 0.5 if found.far else 0.1 * (last.depth - first.depth)
+        if math.isfinite(late - early) and early - late < least_fall:
             return f"the stated error is as large as the {'result' if part is rhs else 'last term kept'}"
     return None

@@ -9,14 +9,15 @@ import sympy as sp
 from sympy import Expr, I, S
 
 from stepcheck.claim import Approximation, Claim
-from stepcheck.domain import Kind
+from stepcheck.domain import Domain, Kind
 from stepcheck.methods.order.constants import Roles, roles
+from stepcheck.methods.order.form import is_modest
 from stepcheck.methods.order.path import Path
-from stepcheck.methods.order.survey import is_modest
 from stepcheck.methods.points.admitted import Slot
 from stepcheck.methods.points.numbers import Point
 from stepcheck.methods.points.region import generic_points, region_of, simple_points
 from stepcheck.methods.points.roots import roots
+from stepcheck.methods.points.solutions import numerical_solutions
 from stepcheck.numeric.evaluate import cost
 
 VERY_COSTLY = 20_000  # microseconds an evaluation
@@ -90,7 +91,7 @@ def _critical_values(path: Path, slot: Slot, modest: bool) -> Iterator[Expr]:
     telling = [number for number in numbers if not modest or number.p * number.q > 4]
     yield from edges if not modest or sp.Tuple(*found.exponents, *found.bases).has(slot.symbol) else []
     if not modest:
-        yield from _zeros(found, slot.symbol, path.base)
+        yield from _zeros(found, slot, path.base)
         yield from chain.from_iterable(slot.beside(edge, BESIDE_EDGE) for edge in edges)
         if not path.sides.has(sp.Sum, sp.Product, sp.Derivative):
             outsize = OUTSIZE * max([S.One, *(sp.ceiling(max(r, 1 / r)) for r in numbers)])
@@ -99,18 +100,22 @@ def _critical_values(path: Path, slot: Slot, modest: bool) -> Iterator[Expr]:
         return  # nothing can resonate
     waves = path.parts.atoms(sp.sin, sp.cos, sp.exp)
     if path.is_whole and any(w.has(slot.symbol) and (w.has(sp.I) or w.func != sp.exp) for w in waves):
-        yield from (2 * sp.pi, sp.pi)  # frequencies that the integers cannot tell from 0
+        turns = sp.floor(sp.re(path.base[slot.symbol]) / sp.pi)  # the range may lie far from 0
+        yield from (k * sp.pi for k in (2, 1, turns, turns + 1))  # integers cannot tell these from 0
     others = [value for other, value in path.base.items() if parts.has(other) and other != slot.symbol]
     ratios = [a / b for a, b in permutations([S.One, *telling], 2)]
     yield from chain(telling, others[: 1 if modest else 3], ratios, (-number for number in telling))
 
 
-def _zeros(found: Roles, symbol: sp.Symbol, base: Point) -> Iterator[Expr]:
+def _zeros(found: Roles, slot: Slot, base: Point) -> Iterator[Expr]:
     """Where a constant that multiplies the variable vanishes."""
-    parts = sp.Tuple(*found.inner)
+    parts, symbol = sp.Tuple(*found.inner), slot.symbol
     for part in sorted(parts.atoms(sp.Add), key=sp.default_sort_key)[:MOST_ZEROS]:
         if part.has(symbol):
-            yield from (root.xreplace(base) for root in roots(part, S.Zero, symbol, False))
+            yield from (exact := [root.xreplace(base) for root in roots(part, S.Zero, symbol, False)])
+            if not exact and part.free_symbols == {symbol} and slot.kind is Kind.REAL:
+                line = Domain({symbol: Kind.REAL})
+                yield from (point[symbol] for point, _ in numerical_solutions([part], [symbol], line))
     if any(wave.has(symbol) for wave in parts.atoms(sp.sin, sp.cos)):
         yield from (sp.pi, sp.pi / 2, 2 * sp.pi)
 

@@ -22,6 +22,7 @@ INTEGRAL_BITS = 256
 LONG_SUM_BITS = 640
 LONG_SUM_DEPTH = 12  # beyond this a sum is done as an integral
 NEIGHBOURS = 12  # integers to try for one that the domain admits
+CLUSTER = 6  # points, where the sides may swing
 SHARP_BITS = 12  # of the difference, for it to count as measured
 FAINT_BITS = 16  # below the stated error, for an unmeasured difference to count as small
 
@@ -79,6 +80,11 @@ class Path:
         values = (self.side * Integer(math.floor(distance) + step) for step in range(NEIGHBOURS))
         return next(filter(None, map(self.admitted, values)), None)
 
+    def cluster(self, distance: int, count: int) -> list[Point]:
+        """Points close together, which differ in parity and in the phase of any oscillation."""
+        step = Fraction(137, 100) + 60 * (distance // 60_540)
+        return [point for k in range(count) if (point := self.point_at(distance + k * step))]
+
     def admitted(self, value: Expr) -> Point | None:
         point = self.base | {self.approximation.variable: value}
         return point if region_of(self.claim.domain).contains(point) else None
@@ -113,7 +119,7 @@ class Path:
                 gap = acb(0) if exact else left.ball - right.ball
                 gap = gap if unit.is_zero() else gap / unit
                 radius, upper = (
-                    (log2(gap.rad()), log2(gap.abs_upper())) if gap.is_finite() else (math.inf, math.inf)
+                    log2(x) if gap.is_finite() else math.inf for x in (gap.rad(), gap.abs_upper())
                 )
             measured = gap.is_finite() and gap.rel_accuracy_bits() >= SHARP_BITS
             stalled = math.inf > radius > before - 8
@@ -125,6 +131,16 @@ class Path:
             if stalled or faint == 3 or bits >= most_bits or needed > 2 * most_bits or budget.expired:
                 return best
             bits, before = min(most_bits, max(2 * bits, 32 * math.ceil(needed / 32))), radius
+
+    def worst(self, points: list[Point], budget: Budget) -> tuple[Reading, float] | None:
+        """The reading of the largest ratio, and how far the others lie below it."""
+        readings = []
+        for point in points:
+            if (reading := self.read(point, budget)) is None:
+                return None
+            readings.append(reading)
+        worst = max(readings, key=lambda reading: (reading.measured, reading.ratio), default=None)
+        return worst and (worst, worst.ratio - min(reading.ratio for reading in readings))
 
     def _value(self, side: Basic, point: Point, bits: int, budget: Budget, careful: bool) -> Value:
         """A side that is free of the variable, as a limit often is, is evaluated once."""

@@ -6,12 +6,12 @@ distance with which the ratio goes, and a step is the change of its logarithm fr
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import pairwise
 from typing import Any
 
-from stepcheck.methods.order.path import Reading
+from stepcheck.methods.order.path import Path, Reading
 
 # Slopes. Orders that people state differ by 1/2 or more, and a logarithm adds about 0.15 at size 1000.
 FLAT_SLOPE = 0.02
@@ -26,16 +26,16 @@ SETTLED_CHANGE = 0.01  # of the slope, from one size to the next
 STEEPENING = 1.3  # a term of half an order less multiplies the slope by 1.41 at each doubling
 PEAK_SLOPE = 0.08  # of the peaks of an oscillation that is still bounded
 SETTLING = 1.1  # the most that a change of the slope may be of the one before
-STEADY_SHARE = {
-    False: 0.15,
-    True: 0.35,
-}  # of a slope that extrapolation may add, from three sizes and from more
+STEADY_SHARE = 0.35  # of a slope that extrapolation may add
+EARLY_STEADY_SHARE = 0.15  # the same, from only three sizes
 FADED_SHARE = 0.45  # of a slope that extrapolation may leave, if the slope is to vanish
 ROUGHLY_LINEAR, CLOSELY_LINEAR = 0.15, 0.03  # how far the rates of a ratio that is a logarithm may stray
-PEAK_RISE, LAST_PEAK_RISE = (
-    3.0,
-    1.2,
-)  # bits by which the late peaks of growth top the early ones, and all others
+PEAK_RISE = 3.0  # bits by which the late peaks of growth top the early ones
+LAST_PEAK_RISE = 1.2  # and by which they top all others
+SWING = 0.25  # bits by which the ratios of one cluster differ if they oscillate
+MARGIN = 8  # how many times a larger scale must be passed
+DRIFT = 0.35  # of the stated error's slope, which one logarithm stays within
+SLIGHT_POWER = 0.05
 POLYNOMIAL_FIT = 0.02  # of the ratio's size, by which its last two extrapolations may differ
 SMALL_DEPTH = math.log2(19)
 LARGE_DEPTH = math.log2(500)
@@ -70,10 +70,6 @@ class Trend:
     slope: float = 0.0  # the ratio goes as distance**slope
     unseen: bool = False  # it shows only beyond the readings, or between them
     obstacle: str = ""  # why no sizes would settle it
-
-
-def rises(readings: Sequence[Reading]) -> bool:
-    return readings[-1].ratio > readings[-2].ratio
 
 
 def smooth(readings: Sequence[Reading], ripple: float, final: bool) -> Trend | None:
@@ -119,8 +115,9 @@ def creeps(readings: Sequence[Reading]) -> bool:
     return _gain(readings) > least * stride / (second.depth - first.depth)
 
 
-def swinging(depths: Sequence[float], ratios: Sequence[float]) -> Trend:
+def swinging(readings: Sequence[Reading]) -> Trend:
     """For the peaks of an oscillation, at depths that rise geometrically to hundreds of bits."""
+    depths, ratios = [r.depth for r in readings], [r.ratio for r in readings]
     rise, slope = ratios[-1] - ratios[0], (ratios[-1] - ratios[-2]) / (depths[-1] - depths[-2])
     steps = [after - before for before, after in pairwise(ratios)]
     if rise < -2 * SWING_STEP and max(steps[-2:]) < SWING_STEP:
@@ -134,8 +131,7 @@ def swinging(depths: Sequence[float], ratios: Sequence[float]) -> Trend:
 
 def near(depths: Sequence[float], ratios: Sequence[float]) -> Trend:
     """At modest sizes the slope has not settled, so it is extrapolated in 1/size and in 1/sqrt(size)."""
-    middles = [(a + b) / 2 for a, b in pairwise(depths)]
-    slopes = [(d - c) / (b - a) for (a, b), (c, d) in zip(pairwise(depths), pairwise(ratios), strict=True)]
+    middles, slopes = [(a + b) / 2 for a, b in pairwise(depths)], _slopes(depths, ratios)
     last, changes = slopes[-1], [after - before for before, after in pairwise(slopes)]
     limit, slow_limit = (_extrapolated(middles[-2:], slopes[-2:], power) for power in (1, 0.5))
     # The slope changes one way, and ever less.
@@ -144,7 +140,7 @@ def near(depths: Sequence[float], ratios: Sequence[float]) -> Trend:
     best = _extrapolated(middles[-3:], slopes[-3:], 1) if settling else limit
 
     rising = settling and min(*slopes[-3:], limit, best) > RISING_SLOPE and slow_limit > -FALLING_SLOPE
-    steady = abs(limit - last) < STEADY_SHARE[len(slopes) > 2] * limit
+    steady = abs(limit - last) < (STEADY_SHARE if len(slopes) > 2 else EARLY_STEADY_SHARE) * limit
     if rising and steady and not _is_logarithmic(depths, ratios, ROUGHLY_LINEAR):
         return Trend(Course.GROWS, best)
     if len(changes) > 1 and min(slopes[-3:]) > 1 and min(changes[-2:]) > 0:
@@ -183,15 +179,16 @@ def erratic(depths: Sequence[float], ratios: Sequence[float], last: float = 0.0)
         return Trend(Course.LEVEL)
     rise = max(ratios[-third:]) - max(ratios[:third])
     slope = rise / (depths[-1] - depths[third - 1])
-    if (
-        len(ratios) > 5
-        and min(ratios[-third:]) > max(ratios[:third]) + PEAK_RISE
-        and max(ratios[-third:]) > max(ratios[:-third]) + LAST_PEAK_RISE
-    ):
+    tops_the_early = min(ratios[-third:]) > max(ratios[:third]) + PEAK_RISE
+    tops_all = max(ratios[-third:]) > max(ratios[:-third]) + LAST_PEAK_RISE
+    if len(ratios) > 5 and tops_the_early and tops_all:
         return Trend(Course.GROWS, slope)
-    return Trend(
-        Course.SUSPECT if slope > RISING_SLOPE and ratios[-1] == max(ratios) else Course.UNCLEAR, slope
-    )
+    rising = slope > RISING_SLOPE and ratios[-1] == max(ratios)
+    return Trend(Course.SUSPECT if rising else Course.UNCLEAR, slope)
+
+
+def _slopes(depths: Sequence[float], values: Sequence[float]) -> list[float]:
+    return [(d - c) / (b - a) for (a, b), (c, d) in zip(pairwise(depths), pairwise(values), strict=True)]
 
 
 def _is_logarithmic(depths: Sequence[float], ratios: Sequence[float], tolerance: float) -> bool:
@@ -199,9 +196,7 @@ def _is_logarithmic(depths: Sequence[float], ratios: Sequence[float], tolerance:
     if len(ratios) < 4:
         return False
     values = [2.0 ** max(-900.0, min(900.0, ratio - ratios[-1])) for ratio in ratios[-4:]]
-    rates = [
-        (d - c) / (b - a) for (a, b), (c, d) in zip(pairwise(depths[-4:]), pairwise(values), strict=True)
-    ]
+    rates = _slopes(depths[-4:], values)
     return min(rates) > 0 and max(rates) / min(rates) < 1 + 2 * tolerance
 
 
@@ -212,3 +207,34 @@ def _extrapolated(depths: Sequence[float], values: Sequence[Any], power: float) 
         value * math.prod(other / (other - step) for other in steps if other != step)
         for step, value in zip(steps, values, strict=True)
     )
+
+
+@dataclass(frozen=True)
+class Survey:
+    path: Path
+    readings: tuple[Reading, ...]  # the worst of each cluster, ever deeper
+    trend: Trend
+    far: bool  # the readings reach so far that the trend cannot be a passing one
+    settled: bool = False  # modest readings that reach far beyond the scale of every constant
+
+    @property
+    def stated_order(self) -> float | None:
+        """None if the stated error is not a power of the variable, give or take a logarithm."""
+        first, second, third = self.readings[-3:]
+        early = (first.error - second.error) / (second.depth - first.depth)
+        late = (second.error - third.error) / (third.depth - second.depth)
+        return late if abs(late - early) < 0.1 + 0.02 * abs(late) else None
+
+    def with_trend(
+        self, course: Course, slope: float = 0.0, unseen: bool = False, obstacle: str = ""
+    ) -> "Survey":
+        return replace(self, trend=Trend(course, slope, unseen, obstacle))
+
+
+def unmeasured(readings: tuple[Reading, ...]) -> Trend | None:
+    """The trend, where the last differences or the stated error are too small to have a slope."""
+    if not readings[-1].measured:
+        return Trend(Course.FALLS, -math.inf)
+    if readings[-1].error == -math.inf:
+        return Trend(Course.GROWS if all(r.measured for r in readings) else Course.SUSPECT, math.inf)
+    return None if all(math.isfinite(r.ratio) for r in readings) else Trend(Course.UNCLEAR)

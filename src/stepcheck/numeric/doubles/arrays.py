@@ -9,19 +9,22 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import sympy as sp
-from flint import acb
+from flint import ctx
 from sympy import Basic
 from sympy.core.relational import Relational
 
 from stepcheck.numeric.compiler import compile_tree, refreshed
 from stepcheck.numeric.forms import plain
 from stepcheck.numeric.numbers import ball, is_real
-from stepcheck.numeric.scope import Scope, precision
+from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.value import Undefined, Unsupported
 from stepcheck.trees import free_symbols
 
 Array: TypeAlias = Any
 UNDERFLOW = -700  # an exponent
+# NumPy has these under the same names.
+ANYWHERE = (sp.exp, sp.sin, sp.cos, sp.tan, sp.sinh, sp.cosh, sp.tanh, sp.sign)
+INVERSES = (sp.asin, sp.acos, sp.atan, sp.atan2, sp.asinh, sp.acosh, sp.atanh)
 
 
 @dataclass(slots=True)
@@ -66,16 +69,9 @@ def _real(function: Callable[..., Array]) -> Callable[..., Array]:
 
 
 FUNCTIONS: dict[type, Callable[..., Array]] = {
-    **{
-        getattr(sp, name): getattr(np, name)
-        for name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "sign")
-    },
-    **{
-        getattr(sp, name): _real(getattr(np, name))
-        for name in ("asin", "acos", "atan", "atan2", "asinh", "acosh")
-    },
+    **{kind: getattr(np, kind.__name__) for kind in ANYWHERE},
+    **{kind: _real(getattr(np, kind.__name__)) for kind in INVERSES},
     **{getattr(sp, name): _special(name) for name in ("erf", "erfc", "erfi", "gamma", "digamma", "beta")},
-    sp.atanh: _real(np.atanh),
     sp.log: lambda x, base=np.e: np.emath.log(x + 0.0) / np.emath.log(base),
     sp.cot: lambda x: 1 / np.tan(x),
     sp.sec: lambda x: 1 / np.cos(x),
@@ -142,20 +138,14 @@ def _constant(tree: Basic) -> Vectorised:
 
     def rounded(scope: Scope) -> complex | float:
         for bits in (74, 256, 1024):
-            with precision(bits), suppress(Undefined):
+            with ctx.workprec(bits), suppress(Undefined):
                 z = ball(compiled(refreshed(scope)))
-                if z.rel_accuracy_bits() > (36 if tree.has(sp.Integral) else 50) or (
-                    z.contains(0) and z.rad() < 2.0**-200
-                ):
-                    in_range = z.contains(0) or 1e-290 < abs(z) < 1e290
-                    z = acb(0) if z.contains(0) else z
-                    return (
-                        np.float64("nan")
-                        if not in_range
-                        else np.float64(z.real)
-                        if is_real(z)
-                        else complex(z)
-                    )
+                if z.contains(0) and z.rad() < 2.0**-200:
+                    return np.float64(0)
+                if z.rel_accuracy_bits() > (36 if tree.has(sp.Integral) else 50):
+                    if not 1e-290 < abs(z) < 1e290:
+                        break
+                    return np.float64(z.real) if is_real(z) else complex(z)
         return np.float64("nan")
 
     def value(values: Values, run: Run) -> complex | float:
@@ -191,11 +181,8 @@ def _sum(tree: Basic, variables: frozenset[Basic]) -> Vectorised:
 
 def _product(tree: Basic, variables: frozenset[Basic]) -> Vectorised:
     """All exponential factors become one, since apart they overflow where their product does not."""
-    growths = [
-        arg
-        for arg in tree.args
-        if isinstance(arg, (sp.exp, sp.sinh, sp.cosh)) and free_symbols(arg) & variables
-    ]
+    varying = (arg for arg in tree.args if free_symbols(arg) & variables)
+    growths = [arg for arg in varying if isinstance(arg, (sp.exp, sp.sinh, sp.cosh))]
     parts = _operands(tree, [arg for arg in tree.args if arg not in growths], variables)
     if not growths:
         return lambda values, run: reduce(np.multiply, (part(values, run) for part in parts))
@@ -206,10 +193,8 @@ def _product(tree: Basic, variables: frozenset[Basic]) -> Vectorised:
     ]
 
     def multiply(values: Values, run: Run) -> Array:
-        exponent, rest = (
-            exponent_of(values, run),
-            reduce(np.multiply, (part(values, run) for part in parts), 1.0),
-        )
+        exponent = exponent_of(values, run)
+        rest = reduce(np.multiply, (part(values, run) for part in parts), 1.0)
         for argument, odd in hyperbolic:
             u = argument(values, run)
             sign = np.copysign(1, np.real(u))

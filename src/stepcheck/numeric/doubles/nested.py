@@ -18,8 +18,10 @@ from stepcheck.numeric.doubles.panels import (
     joined,
     kronrod,
 )
-from stepcheck.numeric.doubles.shapes import Quadratic, inner_integrals, peel, reordered, shape
-from stepcheck.numeric.numbers import around, is_real
+from stepcheck.numeric.doubles.shapes import reordered, shape
+from stepcheck.numeric.forms import inner_integrals, peel
+from stepcheck.numeric.numbers import around, widened
+from stepcheck.numeric.polynomials import Quadratic
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.value import Trust, Unresolved
 from stepcheck.trees import free_symbols
@@ -52,7 +54,7 @@ def integrate_nested(integral: sp.Integral, scope: Scope) -> acb:
     other, _ = _first_useful(integral, scope, 13, (clustered, not clustered), 2.0**-50)
     gap = abs(value.mid() - other.mid())
     scope.lower_trust(Trust.TWO_METHODS if gap < 2**10 * (value.rad() + other.rad()) else Trust.ONE_METHOD)
-    return around(value, 2 * gap + other.rad(), is_real(value))
+    return widened(value, 2 * gap + other.rad())
 
 
 def _mirrored(integral: sp.Integral) -> sp.Integral | None:

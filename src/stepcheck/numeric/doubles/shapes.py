@@ -7,10 +7,11 @@ from itertools import combinations
 import sympy as sp
 from sympy import Basic
 
-from stepcheck.numeric.integrals.breaks import Kind, features
+from stepcheck.numeric.forms import inner_integrals, peel
+from stepcheck.numeric.integrals.breaks import Feature, features
+from stepcheck.numeric.polynomials import Quadratic, quadratic
 from stepcheck.trees import free_symbols
 
-Quadratic = tuple[Basic, Basic, Basic]  # from the constant term up
 MAX_FEATURES = 12
 
 
@@ -20,41 +21,6 @@ class Shape:
     bumps: tuple[Quadratic, ...]  # the exponents of the terms that the integrand is a sum of, if they differ
     kinks: tuple[Quadratic, ...]  # the integrand is not smooth where one of these is zero
     steep: tuple[Quadratic, ...]  # it may change within a unit of where one of these is zero
-
-
-def peel(integral: sp.Integral) -> tuple[Basic, Basic, Basic, Basic]:
-    """The body, variable and limits of the outermost integration."""
-    *inner, (variable, low, high) = integral.limits
-    return sp.Integral(integral.function, *inner) if inner else integral.function, variable, low, high
-
-
-@lru_cache(maxsize=4096)
-def inner_integrals(tree: Basic) -> tuple[Basic, ...]:
-    """The outermost integrals within `tree`."""
-    if isinstance(tree, sp.Integral):
-        return (tree,)
-    return tuple(dict.fromkeys(found for arg in tree.args for found in inner_integrals(arg)))
-
-
-@lru_cache(maxsize=4096)
-def quadratic(tree: Basic, x: Basic) -> Quadratic | None:
-    zero = sp.S.Zero
-    if x not in free_symbols(tree):
-        return tree, zero, zero
-    if tree == x:
-        return zero, sp.S.One, zero
-    args = (
-        (tree.base,) * 2 if tree.is_Pow and tree.exp == 2 else tree.args if tree.is_Add or tree.is_Mul else ()
-    )
-    result = (zero if tree.is_Add else sp.S.One, zero, zero)
-    for arg in args:
-        if (other := quadratic(arg, x)) is None:
-            return None
-        (a, b, c), (d, e, f) = result, other
-        if not tree.is_Add and (b * f != 0 or c * e != 0 or c * f != 0):
-            return None
-        result = (a + d, b + e, c + f) if tree.is_Add else (a * d, a * e + b * d, a * f + b * e + c * d)
-    return result if args else None
 
 
 @lru_cache(maxsize=1024)
@@ -116,7 +82,9 @@ def reordered(integral: sp.Integral) -> sp.Integral:
         free_symbols(end) & set(integral.variables) for _, *ends in limits for end in ends
     ):
         return integral
-    jumps = {x: [g for kind, g in features(integral.function, x) if kind is Kind.JUMP] for x, _, _ in limits}
+    jumps = {
+        x: [g for kind, g in features(integral.function, x) if kind is Feature.JUMP] for x, _, _ in limits
+    }
     weights = [g for g in _exponents(integral.function) if g.is_polynomial(*integral.variables)]
 
     def obstacles(x: Basic) -> list[bool]:
@@ -130,8 +98,8 @@ def reordered(integral: sp.Integral) -> sp.Integral:
 def _features(body: Basic, x: Basic) -> tuple[tuple[Basic, ...], tuple[Basic, ...]]:
     """Those of the body itself, and those that remain of each inner integral's once it is done."""
     own = features(body, x)
-    kinks = [g for kind, g in own if kind in (Kind.JUMP, Kind.POLE)]
-    steep = [g for kind, g in own if kind is Kind.PEAK and g not in kinks]
+    kinks = [g for kind, g in own if kind in (Feature.JUMP, Feature.POLE)]
+    steep = [g for kind, g in own if kind is Feature.PEAK and g not in kinks]
     for integral in inner_integrals(body):
         inner, y, low, high = peel(integral)
         for limit in (low, high):

@@ -27,7 +27,6 @@ from stepcheck.numeric.value import Undefined, Unsupported
 
 I = acb(0, 1)
 UNIT = Gaussian(ZERO, ONE)
-UNITS = (1, -1)
 DIVISORS = {sp.tan: sp.cos, sp.sec: sp.cos, sp.cot: sp.sin, sp.csc: sp.sin}  # whose zeros are the poles
 
 
@@ -96,7 +95,7 @@ def _tanh(z: acb) -> acb:
 
 def _inverse(of: Callable[[acb], acb], cut: Callable[[acb], bool], pole: Callable[[Number], bool]) -> Entry:
     """The function `of(1/z)`."""
-    return Entry(lambda z: of(1 / z), pole=pole, cut=lambda z: cut(1 / z), singular=UNITS, tight=True)
+    return Entry(lambda z: of(1 / z), pole=pole, cut=lambda z: cut(1 / z), singular=(1, -1), tight=True)
 
 
 def _is_unit(z: Number) -> bool:
@@ -136,13 +135,15 @@ ELEMENTARY: dict[type, Entry] = {
     sp.coth: Entry(acb.coth, pole=is_zero, tight=True),
     sp.sech: Entry(acb.sech, tight=True),
     sp.csch: Entry(acb.csch, pole=is_zero, tight=True),
-    sp.asin: Entry(acb.asin, singular=UNITS, cut=outside, real=lambda x: abs(x) <= 1, tight=True),
-    sp.acos: Entry(acb.acos, singular=UNITS, cut=outside, real=lambda x: abs(x) <= 1, tight=True),
+    sp.asin: Entry(acb.asin, singular=(1, -1), cut=outside, real=lambda x: abs(x) <= 1, tight=True),
+    sp.acos: Entry(acb.acos, singular=(1, -1), cut=outside, real=lambda x: abs(x) <= 1, tight=True),
     sp.atan: Entry(acb.atan, pole=_is_imaginary_unit, cut=_outside_imaginary, tight=True),
     sp.asinh: Entry(acb.asinh, cut=_outside_imaginary, real=always, tight=True),
-    sp.acosh: Entry(acb.acosh, singular=UNITS, cut=lambda z: below(z, 1), real=lambda x: x >= 1, tight=True),
+    sp.acosh: Entry(
+        acb.acosh, singular=(1, -1), cut=lambda z: below(z, 1), real=lambda x: x >= 1, tight=True
+    ),
     sp.atanh: Entry(
-        acb.atanh, singular=UNITS, pole=_is_unit, cut=outside, real=lambda x: abs(x) < 1, tight=True
+        acb.atanh, singular=(1, -1), pole=_is_unit, cut=outside, real=lambda x: abs(x) < 1, tight=True
     ),
     sp.acot: Entry(
         lambda z: acb.pi() / 2 if z.is_zero() else (1 / z).atan(),
@@ -153,7 +154,7 @@ ELEMENTARY: dict[type, Entry] = {
     sp.acoth: Entry(
         lambda z: I * acb.pi() / 2 if z.is_zero() else (1 / z).atanh(),
         pole=_is_unit,
-        singular=UNITS,
+        singular=(1, -1),
         cut=lambda z: outside(1 / z),
         real=lambda x: abs(x) > 1,
         tight=True,

@@ -20,7 +20,6 @@ from stepcheck.numeric.numbers import (
     is_zero,
     power,
 )
-from stepcheck.numeric.scope import precision
 from stepcheck.numeric.value import Unresolved
 
 ORDER = 1e5  # of Bessel functions and the like
@@ -85,7 +84,7 @@ def _bessel_k(z: acb, nu: acb) -> acb:
     if not (is_real(z) and is_real(nu) and z.real > 0):
         return z.bessel_k(nu)
     x, order = z.real, abs(nu.real)
-    with precision(ctx.prec + (20 + 8 * int(float(x)) if x < 0.75 * ctx.prec else 0)):
+    with ctx.workprec(ctx.prec + (20 + 8 * int(float(x)) if x < 0.75 * ctx.prec else 0)):
         value = z.mid().bessel_k(nu.mid())
     slope = 1 + (2 * order + 1) / x  # bounds both derivatives of log K
     return value * arb(0, (slope * (x.rad() + order.rad())).upper()).exp()

@@ -8,16 +8,16 @@ from sympy import Basic
 
 from stepcheck import trees
 from stepcheck.numeric.compiler import compile_tree
-from stepcheck.numeric.doubles.shapes import inner_integrals, peel
+from stepcheck.numeric.forms import inner_integrals, peel
 from stepcheck.numeric.integrals.deltas import sifted
 from stepcheck.numeric.integrals.line import integrate_line
 from stepcheck.numeric.integrals.memory import remembered
 from stepcheck.numeric.integrals.mixtures import may_hide_a_peak
 from stepcheck.numeric.integrals.tails import require_inner_values, require_tame_tails
 from stepcheck.numeric.numbers import Number
-from stepcheck.numeric.scope import Compiled, Scope, precision
+from stepcheck.numeric.scope import Compiled, Scope
 from stepcheck.numeric.unfolding import unfolded
-from stepcheck.numeric.value import Unresolved, Unsupported
+from stepcheck.numeric.value import Undefined, Unresolved, Unsupported
 from stepcheck.trees import free_symbols
 
 NESTED_BITS = 44  # for an integral within an integral that doubles cannot do
@@ -27,8 +27,20 @@ NESTED_SECONDS = 4.0  # of CPU, as a net under the counts of the two rules
 def compile_integral(tree: sp.Integral) -> Compiled:
     if any(len(limit) != 3 for limit in tree.limits):
         raise Unsupported("an indefinite integral")
-    if tree.has(sp.DiracDelta) and (without := _without_deltas(tree)) != tree:
-        return compile_tree(without)
+    if not tree.has(sp.DiracDelta):
+        return _by_quadrature(tree)
+    compiled = _by_quadrature(tree) if (without := _without_deltas(tree)) == tree else compile_tree(without)
+
+    def run(scope: Scope) -> Number:
+        try:
+            return compiled(scope)
+        except Undefined as fault:  # that point may lie outside the range, or be a removable singularity
+            raise Unresolved(f"the weight of a DiracDelta may have no value at its peak: {fault}") from None
+
+    return run
+
+
+def _by_quadrature(tree: sp.Integral) -> Compiled:
     whole, variable, low, high = peel(tree)
     compile_tree(whole)
 
@@ -60,7 +72,7 @@ def compile_integral(tree: sp.Integral) -> Compiled:
         except (Unsupported, Unresolved) as obstacle:
             if deep or (isinstance(obstacle, Unresolved) and free_symbols(tree)):
                 raise Unresolved(str(obstacle)) from None
-        with precision(NESTED_BITS):
+        with ctx.workprec(NESTED_BITS):
             value = scope.budget.attempt(
                 NESTED_SECONDS, lambda: integrate_line(body, variable, low, high, scope)
             )

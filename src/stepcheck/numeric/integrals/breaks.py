@@ -13,11 +13,12 @@ from sympy.core.relational import Relational
 
 from stepcheck import trees
 from stepcheck.numeric.curves import OnBreak, curve
-from stepcheck.numeric.forms import arguments, difference, entry_of, plain
+from stepcheck.numeric.forms import BINDERS, arguments, difference, entry_of, plain
 from stepcheck.numeric.functions.elementary import DIVISORS
 from stepcheck.numeric.functions.entry import never
-from stepcheck.numeric.integrals.roots import coefficients, polynomial_roots, search
+from stepcheck.numeric.integrals.roots import polynomial_roots, search
 from stepcheck.numeric.numbers import Number, ball, is_real
+from stepcheck.numeric.polynomials import coefficients
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.value import Undefined, Unresolved
 from stepcheck.trees import free_symbols
@@ -27,8 +28,8 @@ MAX_LANDMARKS = 40
 OFF_CENTRE = 0.4142135623730951
 
 
-class Kind(Enum):
-    """What happens where a feature, an expression within the integrand, is zero."""
+class Feature(Enum):
+    """What happens where an expression within the integrand is zero."""
 
     JUMP = "a kink or a jump"
     STAIRS = "a jump, at every integer"
@@ -41,7 +42,7 @@ class Kind(Enum):
 
 
 @lru_cache(maxsize=4096)
-def features(tree: Basic, variable: Basic) -> tuple[tuple[Kind, Basic], ...]:
+def features(tree: Basic, variable: Basic) -> tuple[tuple[Feature, Basic], ...]:
     """Inner ones come first, so that each is smooth between the zeros of those before it."""
     if variable not in free_symbols(tree) or tree.is_Symbol:
         return ()
@@ -52,7 +53,7 @@ def features(tree: Basic, variable: Basic) -> tuple[tuple[Kind, Basic], ...]:
         return features(
             trees.replace(_differentiand(tree.expr), dict(zip(*tree.args[1:], strict=True))), variable
         )
-    if isinstance(tree, (sp.Integral, sp.Sum, sp.Product, sp.Limit)):
+    if isinstance(tree, BINDERS):
         return ()
     args = arguments(tree)
     inner = [feature for arg in args for feature in features(arg, variable)]
@@ -67,45 +68,45 @@ def _differentiand(tree: Basic) -> Basic:
     )
 
 
-def _own_features(tree: Basic, args: tuple[Basic, ...]) -> Iterator[tuple[Kind, Basic]]:
+def _own_features(tree: Basic, args: tuple[Basic, ...]) -> Iterator[tuple[Feature, Basic]]:
     if isinstance(tree, Relational):
         if not tree.has(sp.oo, -sp.oo):
-            yield from _factors(Kind.JUMP, difference(*args))
+            yield from _factors(Feature.JUMP, difference(*args))
     elif isinstance(tree, (sp.Max, sp.Min)):
-        yield from ((Kind.JUMP, difference(a, b)) for a, b in combinations(args, 2))
+        yield from ((Feature.JUMP, difference(a, b)) for a, b in combinations(args, 2))
     elif isinstance(tree, (sp.Abs, sp.sign, sp.Heaviside, sp.DiracDelta, sp.arg, sp.acot)):
-        yield from _factors(Kind.JUMP, args[0])
-        yield from [(Kind.CUT, args[0])] if isinstance(tree, sp.arg) else []
+        yield from _factors(Feature.JUMP, args[0])
+        yield from [(Feature.CUT, args[0])] if isinstance(tree, sp.arg) else []
     elif isinstance(tree, (sp.floor, sp.ceiling)):
-        yield Kind.STAIRS, args[0]
+        yield Feature.STAIRS, args[0]
     elif isinstance(tree, sp.atan2):
-        yield from _factors(Kind.JUMP, args[0])
+        yield from _factors(Feature.JUMP, args[0])
     elif isinstance(tree, sp.log) or (tree.is_Pow and not (tree.exp.is_Integer and tree.exp >= 0)):
         if not (tree.is_Pow and tree.exp.is_Integer):
-            yield Kind.CUT, args[0]
-        yield from _factors(Kind.POLE, args[0])
-        yield Kind.PEAK, args[0]
+            yield Feature.CUT, args[0]
+        yield from _factors(Feature.POLE, args[0])
+        yield Feature.PEAK, args[0]
     elif type(tree) in DIVISORS:
-        yield Kind.POLE, DIVISORS[type(tree)](args[0], evaluate=False)
+        yield Feature.POLE, DIVISORS[type(tree)](args[0], evaluate=False)
     elif isinstance(tree, (sp.exp, sp.sin, sp.cos)):
-        yield Kind.TURN, args[0]
+        yield Feature.TURN, args[0]
         squares = [
             square for square in args[0].atoms(sp.Pow) if square.exp.is_even and square.exp.is_positive
         ]
-        yield from ((Kind.CENTRE, square.base) for square in sorted(squares, key=sp.default_sort_key))
+        yield from ((Feature.CENTRE, square.base) for square in sorted(squares, key=sp.default_sort_key))
     elif (entry := entry_of(tree)) is not None:
-        yield from ((Kind.POLE, difference(args[entry.main], sp.Integer(at))) for at in entry.singular)
+        yield from ((Feature.POLE, difference(args[entry.main], sp.Integer(at))) for at in entry.singular)
         if isinstance(tree, (sp.gamma, sp.digamma, sp.polygamma, sp.loggamma)):
-            yield Kind.POLES, args[-1]
+            yield Feature.POLES, args[-1]
         if entry.pole is not never:
-            yield from _factors(Kind.POLE, args[-1])
-        yield Kind.PEAK, args[-1]
-        yield from _factors(Kind.CENTRE, args[-1])
+            yield from _factors(Feature.POLE, args[-1])
+        yield Feature.PEAK, args[-1]
+        yield from _factors(Feature.CENTRE, args[-1])
     if tree.is_Pow:
-        yield Kind.TURN, tree.exp
+        yield Feature.TURN, tree.exp
 
 
-def _factors(kind: Kind, tree: Basic) -> Iterator[tuple[Kind, Basic]]:
+def _factors(kind: Feature, tree: Basic) -> Iterator[tuple[Feature, Basic]]:
     if tree.is_Mul:
         for factor in tree.args:
             yield from _factors(kind, factor)
@@ -131,7 +132,7 @@ def break_points(tree: Basic, variable: Basic, low: arb, high: arb, scope: Scope
     """The ends, and in order between them every kink and jump, and the singularities that can be found."""
     points = [low, high]
     for kind, feature in features(tree, variable):
-        if kind not in (Kind.PEAK, Kind.CENTRE, Kind.TURN):
+        if kind not in (Feature.PEAK, Feature.CENTRE, Feature.TURN):
             try:
                 points = merged(points, zeros(kind, feature, variable, points, scope))
             except Undefined:
@@ -148,10 +149,10 @@ def landmarks(tree: Basic, variable: Basic, points: list[arb], scope: Scope) -> 
         with suppress(Undefined, OnBreak):
             if (terms := coefficients(feature, variable, scope)) is None:
                 bounded = points[0].is_finite() and points[-1].is_finite()
-                if kind is Kind.CENTRE and (bounded or not feature.has(sp.sin, sp.cos, sp.tan)):
-                    found += zeros(Kind.POLE, feature, variable, points, scope)
+                if kind is Feature.CENTRE and (bounded or not feature.has(sp.sin, sp.cos, sp.tan)):
+                    found += zeros(Feature.POLE, feature, variable, points, scope)
             elif len(terms) > 1:
-                roots = [] if kind is Kind.TURN else polynomial_roots(terms) or []
+                roots = [] if kind is Feature.TURN else polynomial_roots(terms) or []
                 found += [root.real for root in roots if 4 * abs(root.imag) < abs(root.real) + 1]
                 slopes = [k * term for k, term in enumerate(terms)][1:]
                 found += [root.real for root in polynomial_roots(slopes) or []]
@@ -171,14 +172,14 @@ def merged(points: list[arb], more: list[arb]) -> list[arb]:
     return kept
 
 
-def zeros(kind: Kind, feature: Basic, variable: Basic, points: list[arb], scope: Scope) -> list[arb]:
+def zeros(kind: Feature, feature: Basic, variable: Basic, points: list[arb], scope: Scope) -> list[arb]:
     terms = coefficients(feature, variable, scope)
-    if kind is Kind.POLES:
+    if kind is Feature.POLES:
         return _gamma_poles(terms, points[0], points[-1])
-    if terms is not None and kind is Kind.STAIRS and len(terms) == 2 and all(map(is_real, terms)):
+    if terms is not None and kind is Feature.STAIRS and len(terms) == 2 and all(map(is_real, terms)):
         return _stairs(ball(terms[0]).real, ball(terms[1]).real, points[0], points[-1])
-    if terms is not None and kind is not Kind.STAIRS:
-        if kind is Kind.CUT and not all(map(is_real, terms)):
+    if terms is not None and kind is not Feature.STAIRS:
+        if kind is Feature.CUT and not all(map(is_real, terms)):
             terms = [acb(ball(term).imag) for term in terms]
             while len(terms) > 1 and terms[-1].is_zero():
                 terms.pop()
@@ -190,16 +191,16 @@ def zeros(kind: Kind, feature: Basic, variable: Basic, points: list[arb], scope:
         anchor = anchor_in(low, high)
         g = curve(feature, variable, scope, anchor)
         real = is_real(g(anchor))
-        if kind is Kind.CUT and real:
+        if kind is Feature.CUT and real:
             continue  # its factors are features of their own
 
         def part(x: arb, g=g, real=real) -> arb:  # type: ignore[no-untyped-def]
             value = g(x)
-            if kind is Kind.STAIRS:
+            if kind is Feature.STAIRS:
                 return value.real.sin_pi()
-            return value.real if real else value.imag if kind is Kind.CUT else abs(value)
+            return value.real if real else value.imag if kind is Feature.CUT else abs(value)
 
-        found += search(part, low, high, thorough=real and kind in (Kind.JUMP, Kind.STAIRS))
+        found += search(part, low, high, thorough=real and kind in (Feature.JUMP, Feature.STAIRS))
     return found
 
 

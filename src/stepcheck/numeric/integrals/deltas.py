@@ -7,7 +7,7 @@ from flint import acb, arb
 from sympy import Basic
 
 from stepcheck import trees
-from stepcheck.numeric.compiler import compile_tree
+from stepcheck.numeric.compiler import ball_of, compile_tree
 from stepcheck.numeric.integrals.breaks import break_points
 from stepcheck.numeric.integrals.pieces import Job
 from stepcheck.numeric.integrals.waves import with_waves
@@ -83,5 +83,5 @@ def with_deltas(body: Basic, low: arb, high: arb, job: Job) -> acb:
         for root in break_points(sp.sign(argument, evaluate=False), x, low, high, job.scope)[1:-1]:
             there = job.scope.bind({x: acb(root)})
             if ball(at(there)).contains(0):
-                total += ball(compile_tree(term)(there)) * ball(compile_tree(slope)(there)).real.sgn()
+                total += ball_of(term, there) * ball_of(slope, there).real.sgn()
     return total

@@ -12,14 +12,13 @@ from itertools import pairwise
 from flint import acb, arb, ctx
 
 from stepcheck.numeric.curves import Curve
-from stepcheck.numeric.numbers import NAN, around, is_real
+from stepcheck.numeric.integrals.roots import summit
+from stepcheck.numeric.numbers import NAN, around, is_real, sign_of
 from stepcheck.numeric.value import Undefined, Unresolved
 
 NEAR = (0.1, 0.7, 1.5, 2.1, 2.7, 3.4, 4.5, 6, 9, 14, 22, 34, 50, 72, 100, 140, 200, 280, 400, 560, 800, 1200)
-LADDER = (
-    *NEAR,
-    *(2.0**k for k in (11, 12, 14, 17, 21, 27, 35, 45, 60, 80, 110, 150, 200, 300, 500, 750, 1000)),
-)
+FAR = (11, 12, 14, 17, 21, 27, 35, 45, 60, 80, 110, 150, 200, 300, 500, 750, 1000)  # powers of 2
+LADDER = (*NEAR, *(2.0**k for k in FAR))  # the values of t that are probed
 SEARCH_CELLS = 250
 
 
@@ -140,11 +139,7 @@ def hidden_peaks(end: End, probes: Probes) -> Iterator[arb]:
     for (low, before), (t, value), (high, after) in zip(probes, probes[1:], probes[2:], strict=False):
         size, beside = value.abs_lower(), (before.abs_upper(), after.abs_upper())
         if t < 1000 and max(beside) < 2.0**-12 * size:
-            for _ in range(70):
-                left, right = (2 * low + high) / 3, (low + 2 * high) / 3
-                rises = abs(end.density(acb(left)).mid()) < abs(end.density(acb(right)).mid())
-                low, high = (left, high) if rises else (low, right)
-            yield end.x(low).mid()
+            yield end.x(summit(lambda t: abs(end.density(acb(t)).mid()), low, high)).mid()
 
 
 def reach(end: End, probes: Probes, tolerance: arb, bits: int, final: bool) -> Reach:
@@ -159,11 +154,8 @@ def reach(end: End, probes: Probes, tolerance: arb, bits: int, final: bool) -> R
     farthest = [(t, value) for t, value in sharp if t >= 2.0**200 and value.rel_accuracy_bits() > 400][:3]
     if final and len(farthest) == 3:
         return _logarithmic(end, farthest)
-    usable = [
-        t
-        for t, value in probes
-        if 20 < t < 1e5 and value.rel_accuracy_bits() > max(bits // 2 + 30, ctx.prec // 3)
-    ]
+    needed = max(bits // 2 + 30, ctx.prec // 3)
+    usable = [t for t, value in probes if 20 < t < 1e5 and value.rel_accuracy_bits() > needed]
     if usable:
         early, late = _fit(end, 0.8 * usable[-1]), _fit(end, usable[-1])
         if late.rate.real > 0 and early.rate.real > 0 and abs(late.rate - early.rate) < abs(late.rate) / 10:
@@ -186,11 +178,8 @@ def _logarithmic(end: End, probes: Probes) -> Reach:
     remainder, other = (-value * start / (power + 1) for power in powers)
     if not (powers[1].real < -1 and abs(remainder - other) < abs(remainder) * 2.0**-60):
         raise Unresolved("the integral converges too slowly, if at all")
-    return Reach(
-        start,
-        around(remainder, 100 * abs(remainder - other)),
-        PowerLaw(start, value, powers[0], acb(0), arb(0)),
-    )
+    law = PowerLaw(start, value, powers[0], acb(0), arb(0))
+    return Reach(start, around(remainder, 100 * abs(remainder - other)), law)
 
 
 def _fit(end: End, t: float) -> PowerLaw:
@@ -212,7 +201,8 @@ def _does_not_decay(early: PowerLaw, late: PowerLaw) -> bool:
 
 
 def _sign(values: list[acb]) -> int:
-    return next((s for s in (1, -1) if all(is_real(v) and s * v.real > 0 for v in values)), 0)
+    signs = set(map(sign_of, values))
+    return signs.pop() if len(signs) == 1 else 0
 
 
 def _divergence(end: End, values: list[acb]) -> Undefined:

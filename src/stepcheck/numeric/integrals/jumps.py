@@ -9,6 +9,7 @@ from flint import acb, arb
 from sympy import Basic
 
 from stepcheck.numeric.compiler import compile_tree
+from stepcheck.numeric.forms import BINDERS
 from stepcheck.numeric.integrals.breaks import features
 from stepcheck.numeric.numbers import ball
 from stepcheck.numeric.scope import Scope
@@ -47,7 +48,7 @@ def _differentiated(tree: Basic, variable: Basic) -> tuple[Basic, ...]:
                     yield sp.Derivative(node.expr, *done) if done else node.expr
                     done.append(by)
             yield from visit(node.expr)
-        elif not isinstance(node, (sp.Integral, sp.Sum, sp.Product, sp.Limit)):
+        elif not isinstance(node, BINDERS):
             for arg in node.args:
                 yield from visit(arg)
 

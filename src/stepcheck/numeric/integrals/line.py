@@ -8,14 +8,14 @@ from sympy import Basic
 
 from stepcheck import trees
 from stepcheck.numeric import ties
-from stepcheck.numeric.compiler import compile_tree, refreshed
-from stepcheck.numeric.forms import difference
+from stepcheck.numeric.compiler import ball_of, compile_tree, refreshed
+from stepcheck.numeric.forms import BINDERS, difference
 from stepcheck.numeric.integrals.deltas import with_deltas
 from stepcheck.numeric.integrals.ends import NeedsPrecision
 from stepcheck.numeric.integrals.pieces import Job
 from stepcheck.numeric.integrals.waves import with_waves
-from stepcheck.numeric.numbers import NAN, ZERO, Number, ball, is_real, is_zero
-from stepcheck.numeric.scope import Scope, precision
+from stepcheck.numeric.numbers import NAN, ZERO, Number, is_real, is_zero
+from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.unfolding import longest_number
 from stepcheck.numeric.value import Undefined, Unresolved, Unsupported
 from stepcheck.trees import free_symbols
@@ -34,7 +34,7 @@ def integrate_line(body: Basic, variable: Basic, low: Basic, high: Basic, scope:
     length = min(longest_number(body, values), 1000)
     stages = (bits + 40, 3 * bits + 40, 8 * bits + 700 + 6 * length)
     for working in stages:
-        with precision(working):
+        with ctx.workprec(working):
             job = Job(variable, refreshed(scope), bits, working == stages[-1], length)
             try:
                 return _between(body, low, high, job)
@@ -73,10 +73,10 @@ def _limit(limit: Basic, scope: Scope) -> arb | None:
     """None if the limit is not real."""
     if limit in (sp.oo, -sp.oo):
         return arb.pos_inf() if limit == sp.oo else arb.neg_inf()
-    if limit.has(sp.oo, -sp.oo) and not limit.has(sp.Integral, sp.Sum, sp.Product, sp.Limit):
+    if limit.has(sp.oo, -sp.oo) and not limit.has(*BINDERS):
         return None
     try:
-        value = ball(compile_tree(limit)(scope))
+        value = ball_of(limit, scope)
     except Undefined as fault:
         raise Undefined(f"a limit of the integral is undefined: {fault}") from None
     if not value.is_finite():
@@ -88,7 +88,7 @@ def _ray(limit: Basic) -> tuple[Basic, Basic | None]:
     """A limit as a finite part and the direction, if any, in which it is infinitely far from there."""
     far = sp.Dummy(positive=True)
     linear = limit.xreplace({sp.oo: far, -sp.oo: -far})
-    if far not in linear.free_symbols or limit.has(sp.Integral, sp.Sum, sp.Product, sp.Limit):
+    if far not in linear.free_symbols or limit.has(*BINDERS):
         return limit, None
     if far in (direction := linear.diff(far)).free_symbols:
         raise Unsupported(f"the limit of integration {limit}")

@@ -13,10 +13,12 @@ from flint import arb, ctx
 from sympy import Basic
 
 from stepcheck.numeric.curves import Curve, curve
+from stepcheck.numeric.forms import BINDERS
 from stepcheck.numeric.integrals.breaks import anchor_in
+from stepcheck.numeric.integrals.roots import summit
+from stepcheck.numeric.polynomials import MAX_DEGREE, degree
 from stepcheck.numeric.scope import Scope
-from stepcheck.numeric.series.binding import BINDERS, scales
-from stepcheck.numeric.series.shape import degree
+from stepcheck.numeric.series.binding import scales
 from stepcheck.numeric.value import Undefined, Unresolved
 from stepcheck.trees import free_symbols
 
@@ -29,7 +31,7 @@ STEEP = 2.0**12  # the fall from a sample to its neighbour that marks a narrow p
 STEPS = (0.4, 1, 2, 3, 4.5, 6, 9, 14, 22, 34, 50, 100, 200)  # in the logarithm of the distance
 
 
-def summits(tree: Basic, variable: Basic, points: list[arb], scope: Scope) -> list[arb]:
+def summand_peaks(tree: Basic, variable: Basic, points: list[arb], scope: Scope) -> list[arb]:
     """Where a summand has a narrow peak between two of `points`."""
     found: list[arb] = []
     if not (parts := summands(tree, variable)) or len(points) > MOST_PIECES:
@@ -59,7 +61,7 @@ def summands(tree: Basic, variable: Basic) -> tuple[Basic, ...]:
     """The terms that `tree` has once it is multiplied out, and those of the sums within its functions."""
 
     def terms(node: Basic) -> list[Basic]:
-        if variable in free_symbols(node) and degree(node, variable) is None:
+        if variable in free_symbols(node) and degree(node, variable) > MAX_DEGREE:
             if node.is_Add:
                 return [term for arg in node.args for term in terms(arg)]
             if node.is_Mul:
@@ -87,8 +89,7 @@ def may_hide_a_peak(integral: sp.Integral) -> bool:
         inner = node.args[0] if node.is_Pow else node.args[-1]
         if not any(abs(r) > FAR or 0 < abs(r) < NARROW for r in inner.atoms(sp.Rational)):
             return False
-        polynomial = inner.as_poly(*variables)
-        return polynomial is None or polynomial.total_degree() > (2 if isinstance(node, sp.exp) else 1)
+        return degree(inner, *variables) > (2 if isinstance(node, sp.exp) else 1)
 
     return any(
         is_sharp(node)
@@ -114,7 +115,4 @@ def _peaks(f: Curve, grid: list[arb]) -> Iterator[arb]:
     heights = [height(x) for x in grid]
     for low, high, before, top, after in zip(grid, grid[2:], heights, heights[1:], heights[2:], strict=False):
         if before <= top > after and top > STEEP * min(before, after):
-            for _ in range(60):
-                left, right = low + (high - low) * 0.45, low + (high - low) * 0.55
-                low, high = (left, high) if height(left) < height(right) else (low, right)
-            yield low.mid()
+            yield summit(height, low, high).mid()

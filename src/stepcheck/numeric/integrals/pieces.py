@@ -1,6 +1,7 @@
 """An integral over a range with finitely many breaks, piece by piece."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 from flint import acb, arb, ctx
@@ -21,10 +22,10 @@ from stepcheck.numeric.integrals.ends import (
     reach,
 )
 from stepcheck.numeric.integrals.jumps import refuse_hidden_deltas
-from stepcheck.numeric.integrals.mixtures import summits
+from stepcheck.numeric.integrals.mixtures import summand_peaks
 from stepcheck.numeric.numbers import around, is_real
 from stepcheck.numeric.scope import Scope
-from stepcheck.numeric.value import Trust, Undefined, Unresolved
+from stepcheck.numeric.value import Trust, Undefined, Unresolved, joint_divergence
 
 SHORT_TAIL = 6  # a tail that dies out before this t is integrated in x itself
 SEARCHED = 45  # how far in t, past the bulk of the integral, enclosures look for a peak
@@ -63,7 +64,7 @@ def piecewise(tree: Basic, low: arb, high: arb, job: Job) -> acb:
     points = merged(points, landmarks(tree, job.variable, points, job.scope))
     if not any(point.is_finite() for point in points):
         points = [low, arb(0), high]
-    points = merged(points, summits(tree, job.variable, points, job.scope))
+    points = merged(points, summand_peaks(tree, job.variable, points, job.scope))
     ends, probes = _survey(tree, points, job)
     if peaks := [peak for pair in zip(ends, probes, strict=True) for peak in hidden_peaks(*pair)]:
         ends, probes = _survey(tree, merged(points, peaks), job)
@@ -114,8 +115,7 @@ def _halves(ends: list[End], probes: list[Probes], tolerance: arb, job: Job) -> 
         except NeedsPrecision as error:
             obstacle = error
     if divergences:
-        signs = {divergence.infinity for divergence in divergences}
-        raise Undefined(str(divergences[0]), signs.pop() if len(signs) == 1 and obstacle is None else 0)
+        raise joint_divergence(divergences, rest_converges=obstacle is None)
     if obstacle:
         raise obstacle
     return halves
@@ -165,12 +165,9 @@ def _without_maps(first: Half, second: Half, tolerance: arb, job: Job) -> acb | 
             return value + rest
     if careful and tail and not second.end.stays_below(tolerance, second.reach.stop, SEARCHED):
         return None
-    value = (
-        _enclosed_between(first.end, far, tolerance, job, 60 if f.tight else 8)
-        if f.tight or careful
-        else None
-    )
-    if value is None:
+    if not (f.tight or careful):
+        return None
+    if (value := _enclosed_between(first.end, far, tolerance, job, 60 if f.tight else 8)) is None:
         return None
     job.scope.lower_trust(Trust.ENCLOSED if not tail else Trust.TWO_METHODS if careful else Trust.ONE_METHOD)
     return value + rest
@@ -199,9 +196,8 @@ def _estimated(first: Half, second: Half, tolerance: arb, job: Job) -> acb | Non
     if left is None or right is None:
         return None
     value = rules.double_exponential(density, left, right, tolerance, job.bits, job.scope)
-    return (
-        None if value is None else around(value, first.reach.remainder.rad() + second.reach.remainder.rad())
-    )
+    error = first.reach.remainder.rad() + second.reach.remainder.rad()
+    return None if value is None else around(value, error)
 
 
 def _extent(known: Reach, tolerance: arb) -> float | None:
@@ -213,24 +209,19 @@ def _extent(known: Reach, tolerance: arb) -> float | None:
 def _by_panels(half: Half, tolerance: arb, job: Job) -> tuple[acb | None, bool]:
     """The integral toward one end, and whether its bulk is enclosed."""
     end, stop = half.end, half.reach.stop
-    if (
-        half.regular
-        and end.f.tight
-        and (value := _enclosed_between(end, end.x(0), tolerance, job, 200)) is not None
-    ):
-        return value, True
+    if half.regular and end.f.tight:
+        whole = _enclosed_between(end, end.x(0), tolerance, job, 200)
+        if whole is not None:
+            return whole, True
     core, start = _enclosed_bulk(half, tolerance, job)
     parts = [half.reach.remainder, acb(0) if core is None else core]
+    by_gauss = partial(rules.adaptive_gauss, tolerance=tolerance, bits=job.bits, scope=job.scope)
     if start < (near := min(stop, LOGARITHMIC)):
         cuts = [arb(t) for t in (start, *(t for t in LADDER[2::3] if start < t < near), near)]
-        parts.append(rules.adaptive_gauss(end.density, cuts, tolerance, job.bits, job.scope))
+        parts.append(by_gauss(end.density, cuts))
     if stop > LOGARITHMIC:
         cuts = [arb(LOGARITHMIC).log(), arb(stop).log()]
-        parts.append(
-            rules.adaptive_gauss(
-                lambda u: end.density(u.exp()) * u.exp(), cuts, tolerance, job.bits, job.scope
-            )
-        )
+        parts.append(by_gauss(lambda u: end.density(u.exp()) * u.exp(), cuts))
     return None if any(part is None for part in parts) else sum(parts), core is not None
 
 

@@ -5,55 +5,14 @@ from itertools import pairwise
 from typing import Any
 
 from flint import acb, acb_poly, arb, ctx, fmpq, fmpq_poly
-from sympy import Basic
 
-from stepcheck.numeric.compiler import compile_tree
-from stepcheck.numeric.numbers import ZERO, Number, ball, integer, is_zero, rational
-from stepcheck.numeric.scope import Scope
+from stepcheck.numeric.numbers import Number, ball, is_zero, rational
 from stepcheck.numeric.value import Unresolved
-from stepcheck.trees import free_symbols
 
 Real = Callable[[arb], arb]
-MAX_DEGREE = 40
 MAX_CELLS = 20_000
 FAR = arb(2) ** 100
 RESOLUTION = 2.0**-16  # roots closer than this share of their size are told apart only in pairs
-
-
-def coefficients(tree: Basic, variable: Basic, scope: Scope) -> list[Number] | None:
-    """Those of `tree` as a polynomial in the variable, from the constant up, if it is one."""
-    if variable not in free_symbols(tree):
-        return [compile_tree(tree)(scope)]
-    if tree == variable:
-        return [ZERO, fmpq(1)]
-    if tree.is_Pow and variable not in free_symbols(tree.exp):
-        n = integer(compile_tree(tree.exp)(scope))
-        if n is None or not 0 <= n <= MAX_DEGREE:
-            return None
-        args = [tree.base] * n
-    elif tree.is_Add or tree.is_Mul:
-        args = tree.args
-    else:
-        return None
-    result: list[Number] = [fmpq(0 if tree.is_Add else 1)]
-    for arg in args:
-        if (other := coefficients(arg, variable, scope)) is None:
-            return None
-        size = max(len(result), len(other)) if tree.is_Add else len(result) + len(other) - 1
-        if size > MAX_DEGREE + 1:
-            return None
-        combined: list[Number] = [ZERO] * size
-        pairs: Any = (
-            [*enumerate(result), *enumerate(other)]
-            if tree.is_Add
-            else [(i + j, a * b) for i, a in enumerate(result) for j, b in enumerate(other)]
-        )
-        for degree, term in pairs:
-            combined[degree] = combined[degree] + term
-        result = combined
-    while len(result) > 1 and is_zero(result[-1]):
-        result.pop()
-    return result
 
 
 def polynomial_roots(terms: list[Number]) -> list[acb] | None:
@@ -115,6 +74,14 @@ def search(g: Real, low: arb, high: arb, thorough: bool) -> list[arb]:
     return [root for a, b in suspects for root in _within(g, a, b)]
 
 
+def summit(height: Callable[[Any], arb], low: Any, high: Any) -> Any:
+    """Where a function with one peak between `low` and `high` has it, to about 50 bits."""
+    for _ in range(60):
+        left, right = low + (high - low) * 0.45, low + (high - low) * 0.55
+        low, high = (left, high) if height(left) < height(right) else (low, right)
+    return low
+
+
 def _middle(a: arb, b: arb) -> arb:
     if a < 0 < b and b - a > 100:
         return arb(2) ** -9 if b > 1 else arb(-1)
@@ -127,16 +94,8 @@ def _middle(a: arb, b: arb) -> arb:
 def _keeps_away(g: Real, a: arb, b: arb) -> bool:
     inset = (b - a) * 2.0**-40
     middle = _middle(a, b)
-    points = (
-        a + inset,
-        a + 2 * inset,
-        _middle(a, middle),
-        middle,
-        _middle(middle, b),
-        b - 2 * inset,
-        b - inset,
-    )
-    values = [g(x.mid()) for x in points]
+    inner = (_middle(a, middle), middle, _middle(middle, b))
+    values = [g(x.mid()) for x in (a + inset, a + 2 * inset, *inner, b - 2 * inset, b - inset)]
     if not all(value.is_finite() and not value.contains(0) for value in values):
         return min(abs(a), abs(b)) > 200 and not any(v > 0 and w < 0 for v in values for w in values)
     steps = list(pairwise(values))

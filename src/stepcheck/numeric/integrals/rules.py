@@ -9,7 +9,7 @@ from flint import acb, arb, ctx
 
 from stepcheck.budget import OutOfTime
 from stepcheck.numeric.curves import Function
-from stepcheck.numeric.numbers import around, is_real
+from stepcheck.numeric.numbers import around, is_real, widened
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.value import Unresolved
 
@@ -52,7 +52,7 @@ def gauss(f: Density, low: arb, high: arb, tolerance: arb, bits: int) -> acb | N
             return None
         allowed = (tolerance + abs(value) * arb(2) ** -bits).upper()
         if before is not None and abs(value.mid() - before.mid()) <= allowed * 2 ** (bits // 6):
-            return around(value, 2**6 * allowed, is_real(value))
+            return widened(value, 2**6 * allowed)
         before = value
     return None
 
@@ -90,11 +90,8 @@ def double_exponential(
             # The digits nearly double at each level. One and a half times is assumed, once that is seen.
             doubling = size > 0 and change / size < 2.0**-40 and (change / size) ** 2 < (before / size) ** 3
             error = change * (change / size).sqrt() if doubling else change
-            if (
-                error <= 2**8 * allowed
-                and (doubling or before <= 2**40 * allowed)
-                and size * 2**20 >= tolerance
-            ):
+            settled = error <= 2**8 * allowed and (doubling or before <= 2**40 * allowed)
+            if settled and size * 2**20 >= tolerance:
                 return around(estimates[-1], error + allowed, is_real(total))
             if max(size, change) <= tolerance:
                 return around(estimates[-1], 2 * tolerance, is_real(total))
@@ -127,7 +124,7 @@ def adaptive_gauss(density: Density, cuts: list[arb], tolerance: arb, bits: int,
             return None
         change = abs(both.mid() - whole.mid())
         if change <= 2**8 * (tolerance + abs(both) * arb(2) ** -bits + both.rad()).upper():
-            total += around(both, change, is_real(both))
+            total += widened(both, change)
         else:
             work += [(a, middle, left), (middle, b, right)]
     return None
@@ -135,9 +132,8 @@ def adaptive_gauss(density: Density, cuts: list[arb], tolerance: arb, bits: int,
 
 def _is_sharp(value: acb, tolerance: arb, bits: int) -> bool:
     """Rounding that takes half the digits is no excuse for two estimates to differ: a pole does the same."""
-    return value.is_finite() and value.rad() <= (tolerance + abs(value) * arb(2) ** -bits).upper() * 2 ** (
-        bits // 2
-    )
+    allowed = (tolerance + abs(value) * arb(2) ** -bits).upper()
+    return value.is_finite() and value.rad() <= allowed * 2 ** (bits // 2)
 
 
 @lru_cache(maxsize=256)

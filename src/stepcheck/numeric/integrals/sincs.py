@@ -11,8 +11,8 @@ from flint import acb, arb, fmpq, fmpq_poly
 from sympy import Basic
 
 from stepcheck.numeric.compiler import compile_tree
-from stepcheck.numeric.integrals.roots import coefficients
 from stepcheck.numeric.numbers import ONE, ZERO, Number, ball, integer
+from stepcheck.numeric.polynomials import coefficients
 from stepcheck.numeric.scope import Scope
 from stepcheck.trees import free_symbols
 

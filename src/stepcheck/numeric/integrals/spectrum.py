@@ -1,22 +1,24 @@
 """The waves within an integrand: which of its phases grow without bound, and what multiplies each."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import pairwise
 
 import sympy as sp
 from flint import acb, arb, ctx
 from sympy import Basic, I
 
-from stepcheck.numeric.compiler import compile_tree, refreshed
+from stepcheck.numeric.compiler import ball_of, compile_tree, refreshed
 from stepcheck.numeric.curves import Curve, curve
-from stepcheck.numeric.forms import arguments, plain
-from stepcheck.numeric.numbers import ball, integer
-from stepcheck.numeric.scope import Scope, precision
+from stepcheck.numeric.forms import BINDERS, arguments, plain
+from stepcheck.numeric.numbers import integer
+from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.value import Oscillates, Undefined, Unresolved
 from stepcheck.trees import free_symbols
 
 MAX_WAVES = 70
 FAR_BITS = 200
+TURN_STEPS = 70  # of a factor 1.5, which makes twelve decades
 CIRCULAR = (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc, sp.sinc, sp.Si, sp.Ci)
 CYLINDRICAL = (sp.besselj, sp.bessely, sp.jn, sp.yn, sp.hankel1, sp.hankel2)
 Waves = dict[Basic, Basic]  # a phase, and the term that turns with it
@@ -38,13 +40,11 @@ def _phase(node: Basic) -> Basic | None:
 
 
 @lru_cache(maxsize=4096)
-def candidates(tree: Basic, variable: Basic) -> tuple[Basic, ...]:
-    if variable not in free_symbols(tree) or isinstance(
-        tree, (sp.Integral, sp.Sum, sp.Product, sp.Limit, sp.Subs)
-    ):
+def phases_in(tree: Basic, variable: Basic) -> tuple[Basic, ...]:
+    if variable not in free_symbols(tree) or isinstance(tree, (*BINDERS, sp.Subs)):
         return ()
     tree = plain(tree)
-    found = [phase for arg in arguments(tree) for phase in candidates(arg, variable)]
+    found = [phase for arg in arguments(tree) for phase in phases_in(arg, variable)]
     if (phase := _phase(tree)) is not None and (not tree.is_Pow or variable in free_symbols(tree.exp)):
         found += [phase] if variable in free_symbols(phase) else []
     return tuple(dict.fromkeys(found))
@@ -53,7 +53,7 @@ def candidates(tree: Basic, variable: Basic) -> tuple[Basic, ...]:
 def phases_toward(tree: Basic, variable: Basic, end: arb, side: int, scope: Scope) -> list[Basic]:
     """The phases that grow faster than a logarithm toward `end`, from which the range lies to `side`."""
     found = []
-    for phase in candidates(tree, variable):
+    for phase in phases_in(tree, variable):
         try:
             f = curve(phase, variable, scope, None)
             steps = (2**20, 2**60) if end.is_finite() else (2**40, 2**400)
@@ -66,7 +66,7 @@ def phases_toward(tree: Basic, variable: Basic, end: arb, side: int, scope: Scop
 
 
 def frequency(phase: Basic, variable: Basic, at: arb, scope: Scope) -> arb:
-    with precision(3 * ctx.prec):
+    with ctx.workprec(3 * ctx.prec):
         return _slope(curve(phase, variable, refreshed(scope), None), at)
 
 
@@ -76,15 +76,22 @@ def _slope(f: Curve, at: arb) -> arb:
 
 
 @dataclass(frozen=True)
+class Wave:
+    """The terms that turn at one rate far out. Nearer by, their phases may differ."""
+
+    tree: Basic
+    term: Curve
+    phases: list[Curve]
+
+
+@dataclass(frozen=True)
 class Spectrum:
     mean: Basic | None  # the part that does not oscillate
-    phases: list[Curve]
-    terms: list[Curve]
-    trees: list[Basic]  # the terms again
+    waves: list[Wave]
 
-    def apart(self) -> list["Spectrum"]:
-        each = zip(self.phases, self.terms, self.trees, strict=True)
-        return [Spectrum(None, [phase], [term], [tree]) for phase, term, tree in each]
+    @property
+    def phases(self) -> list[Curve]:
+        return [phase for wave in self.waves for phase in wave.phases]
 
     def slowest(self, *points: arb) -> arb:
         return min((abs(_slope(f, x)).mid() for f in self.phases for x in points), default=1000 / points[0])
@@ -93,7 +100,16 @@ class Spectrum:
         return max((abs(_slope(f, x)).mid() for f in self.phases), default=arb(0))
 
     def size(self, x: arb) -> arb:
-        return sum((abs(term(x)) for term in self.terms), arb(0))
+        return sum((abs(wave.term(x)) for wave in self.waves), arb(0))
+
+    def beyond_turns(self, start: arb) -> arb:
+        """A point after which no phase slows down again. A wave does not cancel where it is stationary."""
+        last, points = start, [max(start, arb(1) / 16) * 1.5**k for k in range(TURN_STEPS)]
+        for f in self.phases:
+            if not abs(_slope(f, points[-1]) / _slope(f, points[0]) - 1) < 2.0**-10:
+                turns = pairwise(abs(_slope(f, x)) * x for x in points)
+                last = max([last, *(2 * x for x, (a, b) in zip(points[1:], turns, strict=True) if b < a)])
+        return last
 
 
 def spectrum(
@@ -101,29 +117,25 @@ def spectrum(
 ) -> Spectrum | None:
     """`tree` as a finite sum of waves, if it is one. Raises Undefined if one of them does not die away."""
     distance = FAR_BITS + 3 * length
-    with precision(ctx.prec + 8 * distance):
+    with ctx.workprec(ctx.prec + 8 * distance):
         sharp = refreshed(scope)
         near, between, far = (((calm + 1) * arb(2) ** (k * (distance // 4))).mid() for k in (2, 3, 4))
         if (waves := _Splitter(x, phases, sharp, far).split(tree)) is None:
             return None
-        groups: dict[str, tuple[Basic, Basic]] = {}
+        groups: dict[str, Waves] = {}
         for phase, term in waves.items():
             rate = _slope(curve(phase, x, sharp, None), far)
             key = rate.mid().str(25, radius=False) if abs(rate) * far > 10**6 else "mean"
-            first, total = groups.get(key, (phase, sp.S.Zero))
-            groups[key] = first, total + term
-        mean = groups.pop("mean", (None, sp.S.Zero))[1]
-        for phase, term in groups.values():
+            groups.setdefault(key, {})[phase] = term
+        mean = sp.Add(*groups.pop("mean", {}).values())
+        totals = [(sp.Add(*group.values()), list(group)) for group in groups.values()]
+        for term, (phase, *_) in totals:
             f, turning = curve(term, x, sharp, None), curve(phase, x, sharp, None)
             _require_decay([abs(f(at) / _slope(turning, at)) for at in (near, between, far)], 80 + length)
         vanishes = mean == 0 or all(curve(mean, x, sharp, None)(at).contains(0) for at in (calm + 1.37, near))
-    curves = [[curve(part, x, scope, None) for part in group] for group in groups.values()]
-    return Spectrum(
-        None if vanishes else mean,
-        [c[0] for c in curves],
-        [c[1] for c in curves],
-        [g[1] for g in groups.values()],
-    )
+    along = partial(curve, variable=x, scope=scope, anchor=None)
+    found = [Wave(term, along(term), list(map(along, own))) for term, own in totals]
+    return Spectrum(None if vanishes else mean, found)
 
 
 def _require_decay(swings: list[arb], bits: int) -> None:
@@ -145,7 +157,7 @@ class _Splitter:
     far: arb
 
     def is_wavy(self, tree: Basic) -> bool:
-        return any(phase in self.phases for phase in candidates(tree, self.x))
+        return any(phase in self.phases for phase in phases_in(tree, self.x))
 
     def split(self, tree: Basic) -> Waves | None:
         if not self.is_wavy(tree):
@@ -181,7 +193,7 @@ class _Splitter:
             return {z: factor * up * sp.exp(I * z), -z: factor * up.conjugate() * sp.exp(-I * z)}
         if isinstance(node, (sp.airyai, sp.airybi)):
             return self.pair(phase, sp.airyai(z), -sp.airybi(z), isinstance(node, sp.airyai), -1)
-        sign = 1 if ball(compile_tree(z)(self.scope.bind({self.x: acb(self.far)}))).real > 0 else -1
+        sign = 1 if ball_of(z, self.scope.bind({self.x: acb(self.far)})).real > 0 else -1
         if isinstance(node, sp.Si):
             up, down = (sp.expint(1, s * I * sign * z) * sign / (2 * I) for s in (-1, 1))
             return {sp.S.Zero: sign * sp.pi / 2, sign * z: -up, -sign * z: down}

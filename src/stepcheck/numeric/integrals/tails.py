@@ -6,21 +6,23 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 import sympy as sp
-from flint import acb, arb
+from flint import acb, arb, ctx
 from sympy import Basic
 
 from stepcheck import trees
-from stepcheck.numeric.compiler import compile_tree, refreshed
-from stepcheck.numeric.doubles.shapes import inner_integrals, quadratic
+from stepcheck.numeric.compiler import ball_of, compile_tree, refreshed
+from stepcheck.numeric.forms import inner_integrals
 from stepcheck.numeric.functions.elementary import DIVISORS
 from stepcheck.numeric.numbers import NAN, ball, is_real
-from stepcheck.numeric.scope import Scope, precision
+from stepcheck.numeric.polynomials import degree, quadratic
+from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.series.binding import scales
 from stepcheck.numeric.value import Oscillates, Undefined, Unresolved
 from stepcheck.trees import free_symbols
 
 GROWING = (sp.exp, sp.sinh, sp.cosh)
 FAST = (sp.gamma, sp.factorial, sp.erfi, sp.besseli, sp.hyper, sp.airybi, sp.Ei, sp.Shi, sp.Chi)
+BOUNDED = (sp.sin, sp.cos, sp.tanh, sp.erf, sp.sign)
 NEVER_ZERO = (sp.exp, sp.cosh, sp.erfc)
 REAL = (sp.Symbol, sp.Add, sp.Mul, sp.Abs, sp.sin, sp.cos, *GROWING)
 SWEEPS = 8
@@ -34,7 +36,9 @@ def require_tame_tails(integral: sp.Integral, scope: Scope) -> None:
     for body, limits, given, grows, divisors, plain in _suspects(integral, ()):
         scale = min(200, scales(sp.Integral(body, *limits[::-1]), limits[0][0], scope).scale)
         reach = 12 + 3 * scale
-        with precision(reach * (4 * len(limits) if grows else 3) + 96):  # Arb gives up on exp(2**precision)
+        with ctx.workprec(
+            reach * (4 * len(limits) if grows else 3) + 96
+        ):  # Arb gives up on exp(2**precision)
             fine, far = refreshed(scope), arb(2) ** reach
             f, count = _sampler(body, limits, fine), len(limits)
             if grows and _grows(f, count, given, far):
@@ -57,7 +61,7 @@ def require_inner_values(body: Basic, variable: Basic, low: Basic, high: Basic, 
     position, inner = _sampler(variable, ((variable, low, high),), scope), compile_tree(body)
     for s in SLOPES[1:]:
         try:
-            with precision(64):
+            with ctx.workprec(64):
                 inner(scope.bind({variable: position((arb(s),))}))
         except (Oscillates, Unresolved):
             return
@@ -111,22 +115,11 @@ def _suspects(integral: sp.Integral, outer: Limits) -> tuple[_Suspect, ...]:
     return tuple(found)
 
 
-def _outgrows(node: Basic, variables: set[Basic], degree: int) -> bool:
+def _outgrows(node: Basic, variables: set[Basic], highest: int) -> bool:
     """Exponents up to the degree of the weights are accounted for by the quadrature itself."""
     if isinstance(node, GROWING):
-        return _degree(node.args[0], variables) > degree
+        return degree(node.args[0], *variables, bounded=BOUNDED) > highest
     return isinstance(node, FAST) or bool(node.is_Pow and free_symbols(node.exp) & variables)
-
-
-def _degree(node: Basic, variables: set[Basic]) -> float:
-    if not free_symbols(node) & variables or isinstance(node, (sp.sin, sp.cos, sp.tanh, sp.erf, sp.sign)):
-        return 0
-    if node.is_Add or node.is_Mul:
-        degrees = [_degree(arg, variables) for arg in node.args]
-        return max(degrees) if node.is_Add else sum(degrees)
-    if node.is_Pow and node.exp.is_Integer and node.exp > 0:
-        return int(node.exp) * _degree(node.base, variables)
-    return 1 if node.is_Symbol else float("inf")
 
 
 def _vanishing(node: Basic, variables: set[Basic]) -> list[Basic]:
@@ -153,7 +146,7 @@ def _sampler(tree: Basic, limits: Limits, scope: Scope) -> Callable[[Place], acb
         inner = scope.bind({})
         try:
             for (variable, *ends), s in zip(limits, place, strict=True):
-                low, high = (None if end.is_infinite else ball(compile_tree(end)(inner)) for end in ends)
+                low, high = (None if end.is_infinite else ball_of(end, inner) for end in ends)
                 distance = s + (s * s + 1).sqrt()
                 if low is not None and high is not None:
                     x = low + (high - low) * distance / (1 + distance)

@@ -2,23 +2,23 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from math import comb, lcm, log, pi, sqrt
+from math import lcm, log, pi, sqrt
 
 import sympy as sp
-from flint import acb, arb
+from flint import acb, arb, ctx
 from sympy import Basic
 
 from stepcheck import trees
-from stepcheck.numeric.compiler import compile_tree, refreshed
+from stepcheck.numeric.compiler import ball_of, refreshed
 from stepcheck.numeric.curves import curve
 from stepcheck.numeric.integrals.breaks import OFF_CENTRE, anchor_in, landmarks
 from stepcheck.numeric.integrals.ends import End, NeedsPrecision, magnitude, probe
 from stepcheck.numeric.integrals.pieces import Job, piecewise
 from stepcheck.numeric.integrals.sincs import sinc_product
-from stepcheck.numeric.integrals.spectrum import Spectrum, candidates, frequency, phases_toward, spectrum
-from stepcheck.numeric.numbers import around, ball, is_real
-from stepcheck.numeric.scope import precision
-from stepcheck.numeric.value import Oscillates, Trust, Undefined, Unresolved
+from stepcheck.numeric.integrals.spectrum import Spectrum, frequency, phases_in, phases_toward, spectrum
+from stepcheck.numeric.numbers import around, is_real, sign_of, widened
+from stepcheck.numeric.series.extrapolation import levin
+from stepcheck.numeric.value import Oscillates, Trust, Undefined, Unresolved, joint_divergence
 
 MAX_PHASE = 60_000  # radians, in any one finite integral
 SHORT_PHASE = 1500  # below this, integrating until the integrand has died out is the cheapest way
@@ -28,7 +28,7 @@ CENTRE, WIDTH = sp.Dummy("centre"), sp.Dummy("width")
 
 def with_waves(body: Basic, low: arb, high: arb, job: Job) -> acb:
     x = job.variable
-    if not candidates(body, x):
+    if not phases_in(body, x):
         return piecewise(body, low, high, job)
     if (exact := sinc_product(body, x, low, high, job.scope)) is not None:
         return exact
@@ -49,8 +49,7 @@ def with_waves(body: Basic, low: arb, high: arb, job: Job) -> acb:
         except Undefined as fault:
             faults.append(fault)
     if faults:
-        faults[0].infinity *= faults[0].infinity == faults[-1].infinity
-        raise faults[0]
+        raise joint_divergence(faults)
     return total
 
 
@@ -69,7 +68,7 @@ def _tail(body: Basic, start: arb, job: Job) -> acb:
     phases = phases_toward(body, x, arb.pos_inf(), -1, scope)
     for call in sorted(sp.Tuple(*phases).atoms(sp.exp, sp.sinh, sp.cosh), key=str):
         rate = call.args[0].diff(x)
-        if x not in rate.free_symbols and (value := ball(compile_tree(rate)(scope))).imag == 0 < value.real:
+        if x not in rate.free_symbols and (value := ball_of(rate, scope)).imag == 0 < value.real:
             # A phase such as exp(x) becomes a steady one.
             rational = call.rewrite(sp.exp).subs(x, sp.log(x) / rate).expand()
             steady = trees.replace(body, {call: rational, x: sp.log(x) / rate}) / (rate * x)
@@ -98,7 +97,7 @@ def _tail(body: Basic, start: arb, job: Job) -> acb:
         min(job.bits, 10 - int(cutoff[2].log().mid().floor().fmpq()) * 3 // 2) if cutoff[2] > 0 else job.bits
     )
     value = piecewise(body, start, cutoff[0], replace(job, bits=bits, phase=MAX_PHASE))
-    return around(value, cutoff[1], is_real(value))
+    return widened(value, cutoff[1])
 
 
 def _cutoffs(body: Basic, start: arb, job: Job) -> list[tuple[arb, arb, arb]]:
@@ -133,11 +132,12 @@ def _cutoffs(body: Basic, start: arb, job: Job) -> list[tuple[arb, arb, arb]]:
 
 def _by_windows(body: Basic, start: arb, calm: arb, waves: Spectrum, job: Job) -> acb:
     """Waves integrate to nothing against a window that closes smoothly over many of their periods."""
+    calm = waves.beyond_turns(calm)
     opening = _opening(waves, calm, job)
     if waves.fastest(2 * opening) * (2 * opening - start) < SHORT_PHASE * 2:
         groups, fading = [waves], [body if waves.mean is None else sp.Add(body, -waves.mean, evaluate=False)]
     else:  # the frequencies are far apart, so each wave gets a window of its own
-        groups, fading = waves.apart(), waves.trees
+        groups, fading = [Spectrum(None, [wave]) for wave in waves.waves], [wave.tree for wave in waves.waves]
         opening = min(_opening(group, calm, job) for group in groups)
     if not (phase := waves.fastest(opening) * (opening - start)) < MAX_PHASE:
         raise Unresolved("the integrand oscillates too often before it settles")
@@ -183,7 +183,7 @@ def _agreed(values: list[acb], job: Job) -> acb:
     if gap > 2**10 * (values[0].rad() + values[-1].rad()):
         raise Unresolved("two treatments of an oscillating tail disagree")
     job.scope.lower_trust(Trust.TWO_METHODS if len(values) > 1 else Trust.ONE_METHOD)
-    return around(values[0], 2 * gap + values[-1].rad(), is_real(values[0]))
+    return widened(values[0], 2 * gap + values[-1].rad())
 
 
 def _by_periods(body: Basic, start: arb, calm: arb, phases: list[Basic], job: Job) -> acb:
@@ -207,8 +207,8 @@ def _by_periods(body: Basic, start: arb, calm: arb, phases: list[Basic], job: Jo
         raise Unresolved("the integral over each period vanishes")
     values = []
     for shift in (0, 6) if job.scope.careful else (0,):
-        best, rougher = (_levin(terms, shift, order, skipped) for order in (count, count - 3))
-        values.append(around(head + best, 100 * abs(best.mid() - rougher.mid()), is_real(best)))
+        rest = levin(terms[shift : shift + count], skipped + shift)
+        values.append(sum(terms[:shift], head + rest))
     if not values[0].rad() < (abs(values[0]) + abs(terms[0])) * 2.0**-33:
         raise Unresolved("the sum over periods does not settle")
     return _agreed(values, job)
@@ -217,15 +217,13 @@ def _by_periods(body: Basic, start: arb, calm: arb, phases: list[Basic], job: Jo
 def _require_convergence(body: Basic, phases: list[Basic], calm: arb, skipped: int, job: Job) -> None:
     """Looks at the integrals over a whole period, and over part of one, at two places far out."""
     closeness = 30 + job.length
-    with precision(8 * closeness + 200):
+    with ctx.workprec(8 * closeness + 200):
         job = replace(job, scope=refreshed(job.scope), bits=closeness + 30, final=True)
         period, level = _period(phases, calm + 1, job), 1 - arb(2) ** -closeness
         counts = [skipped << (closeness + k) for k in (10, 30)]
         whole = [piecewise(body, n * period, (n + 1) * period, job) * n for n in counts]
         if not whole[0].contains(0) and abs(whole[1]) > level * abs(whole[0]):
-            raise Undefined(
-                "the integral diverges at oo", is_real(whole[1]) * (1 if whole[1].real > 0 else -1)
-            )
+            raise Undefined("the integral diverges at oo", sign_of(whole[1]))
         part = [abs(piecewise(body, n * period, (n + arb(OFF_CENTRE)) * period, job)) for n in counts]
         if part[0] > 0 and part[1] > level * part[0]:
             raise Oscillates("the integral oscillates for ever")
@@ -246,15 +244,3 @@ def _period(phases: list[Basic], at: arb, job: Job) -> arb:
     if multiple * max(ratios) > 100 * pi:
         raise Unresolved("an oscillating tail with too long a period")
     return 2 * arb.pi() / base * multiple
-
-
-def _levin(terms: list[acb], shift: int, order: int, offset: int) -> acb:
-    """Levin's u transform of the series, from `order` of its terms."""
-    partial = sum(terms[:shift], acb(0))
-    above = below = acb(0)
-    for j in range(order):
-        term, n = terms[shift + j], offset + shift + j
-        partial += term
-        weight = (-1) ** j * comb(order - 1, j) * acb(n) ** (order - 3) / term
-        above, below = above + weight * partial, below + weight
-    return above / below

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from flint import acb, arb, ctx
 
-from stepcheck.numeric.numbers import NAN
+from stepcheck.numeric.numbers import NAN, widened
 from stepcheck.numeric.series import extrapolation, growth
 from stepcheck.numeric.series.growth import Trend
 from stepcheck.numeric.series.sequence import (
@@ -19,7 +19,7 @@ from stepcheck.numeric.series.sequence import (
     blur,
     largest,
     size,
-    widened,
+    tower,
 )
 from stepcheck.numeric.value import Oscillates, Undefined
 
@@ -97,14 +97,14 @@ def far(approach: Approach) -> acb:
 
 def _unless_it_moves_on(approach: Approach, value: acb) -> acb:
     """tanh(log x - 10**6) rests at -1 for all x that have few digits, but not at a tower."""
-    beyond = approach.values.probe(_tower(approach.depth), 16, -approach.depth, 2 * approach.depth)
+    beyond = approach.values.probe(tower(approach.depth), 16, -approach.depth, 2 * approach.depth)
     return NAN if beyond.is_finite() and apart(value, beyond) else value
 
 
 def towering(approach: Approach) -> acb:
     """The value where even 1/log x is below the precision."""
     depth = approach.depth
-    values = approach.sample([_tower(depth * j) for j in (1, 2, 3)], depth, 16 * depth)
+    values = approach.sample([tower(depth * j) for j in (1, 2, 3)], depth, 16 * depth)
     if values is None or not _closing_in(values):
         return NAN
     with ctx.workprec(depth + 64):
@@ -114,11 +114,7 @@ def towering(approach: Approach) -> acb:
 def climbing(approach: Approach) -> acb:
     """Extrapolated in log log x."""
     step = approach.horizon // 4
-    return _by_ladder(approach, lambda j: _tower(step * j), 64 * step + 4 * approach.depth)
-
-
-def _tower(exponent: int) -> arb:
-    return arb((1009, 1 << exponent))
+    return _by_ladder(approach, lambda j: tower(step * j), 64 * step + 4 * approach.depth)
 
 
 def laddered(approach: Approach) -> acb:
@@ -221,7 +217,7 @@ def require_limit(approach: Approach) -> None:
     reciprocal = Sequence(lambda x: 1 / approach.values.at(x))
     trend, sign = growth.trend(reciprocal, approach.horizon)
     if trend is Trend.VANISHES:
-        low, high = (approach.values.probe(_tower(exponent), 16, most=1 << 14) for exponent in (4096, 8192))
+        low, high = (approach.values.probe(tower(exponent), 16, most=1 << 14) for exponent in (4096, 8192))
         if abs(high) < arb(1.01) * abs(low):  # min(log log x, 1000)
             return
         raise Undefined("the limit is infinite", sign) if sign else Oscillates(UNBOUNDED)

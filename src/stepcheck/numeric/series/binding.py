@@ -14,9 +14,9 @@ from sympy.functions.special.polynomials import OrthogonalPolynomial
 from stepcheck import trees
 from stepcheck.budget import Budget
 from stepcheck.notation import Computed
-from stepcheck.numeric.compiler import compile_tree, refreshed
-from stepcheck.numeric.forms import difference
-from stepcheck.numeric.numbers import Constant, Number, ball, height, is_real
+from stepcheck.numeric.compiler import ball_of, compile_tree, refreshed
+from stepcheck.numeric.forms import BINDERS, difference
+from stepcheck.numeric.numbers import Constant, Number, ball, height, is_real, longest_rational
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.series.sequence import Argument, Sequence, size
 from stepcheck.numeric.value import Undefined, Unresolved
@@ -25,7 +25,6 @@ from stepcheck.trees import free_symbols
 LARGEST_SCALE = 1200
 LEAST_HORIZON = 64
 FAR = 1 << 16
-BINDERS = (sp.Sum, sp.Product, sp.Integral, sp.Limit)
 PLAIN = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.Abs)
 
 _UNIT = sp.Dummy("unit")
@@ -84,7 +83,7 @@ def hasty(scope: Scope) -> Scope:
 
 def constant(expr: Basic, scope: Scope) -> acb:
     """At the working precision, which may be higher than the scope's."""
-    return ball(compile_tree(expr)(refreshed(scope)))
+    return ball_of(expr, refreshed(scope))
 
 
 def pinpointed(expr: Basic, scope: Scope) -> Scope | None:
@@ -131,7 +130,7 @@ def scales(expr: Basic, variable: Symbol, scope: Scope) -> Scales:
 
 def _length(value: Number | None) -> int:
     if isinstance(value, Constant):
-        return max((max(abs(r.p), r.q).bit_length() for r in value.exact.atoms(sp.Rational)), default=0)
+        return longest_rational(value.exact)
     return 0 if value is None or isinstance(value, acb) else height(value)
 
 
@@ -173,7 +172,7 @@ def turns_between(term: Basic, index: Symbol, scope: Scope, low: fmpq, high: fmp
     ]
     for gap in dict.fromkeys(gap for node in nonlinear for gap in _differences(node, index)):
         try:
-            before, after = (ball(compile_tree(gap)(scope.bind({index: end}))) for end in (low, high))
+            before, after = (ball_of(gap, scope.bind({index: end})) for end in (low, high))
         except (Undefined, Unresolved):
             return True
         if (before * after).real < 0:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from flint import acb, arb, ctx
 
-from stepcheck.numeric.series.sequence import Sequence, blur, largest, size, two_to, widened
+from stepcheck.numeric.numbers import widened
+from stepcheck.numeric.series.sequence import Sequence, blur, largest, size, two_to
 from stepcheck.numeric.value import Trust
 
 BLOCK = 8

@@ -7,8 +7,8 @@ from operator import mul, truediv
 
 from flint import acb, acb_poly, arb, fmpz
 
-from stepcheck.numeric.numbers import NAN
-from stepcheck.numeric.series.sequence import blur, largest, widened
+from stepcheck.numeric.numbers import NAN, widened
+from stepcheck.numeric.series.sequence import blur, largest
 
 SAFETY = 16  # the error is put at this many times the last changes
 

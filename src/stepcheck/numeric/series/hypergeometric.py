@@ -9,10 +9,10 @@ import sympy as sp
 from flint import arb, ctx
 from sympy import Basic, Expr, Symbol
 
+from stepcheck.numeric.polynomials import MAX_DEGREE, degree, linear
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.series.binding import constant
 from stepcheck.numeric.series.direct import RatioBound
-from stepcheck.numeric.series.shape import degree, linear
 from stepcheck.numeric.value import Undefined
 
 # The arguments of gamma functions, and their powers. Factors that are free of the index do no harm.
@@ -129,4 +129,4 @@ def _split(node: Basic, index: Symbol, power: int) -> Iterator[_Factor]:
 def _coefficients(node: Basic, index: Symbol) -> tuple[Expr, ...] | None:
     if line := linear(node, index):
         return line
-    return tuple(sp.Poly(node, index).all_coeffs()) if degree(node, index) else None
+    return tuple(sp.Poly(node, index).all_coeffs()) if degree(node, index) <= MAX_DEGREE else None

@@ -7,12 +7,13 @@ import sympy as sp
 from flint import acb, ctx
 from sympy import Expr, Symbol
 
-from stepcheck.numeric.numbers import NAN, is_real
+from stepcheck.numeric.forms import BINDERS
+from stepcheck.numeric.numbers import NAN, is_real, widened
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.series import binding, direct, dirichlet, irregular, peaks, shape
 from stepcheck.numeric.series.direct import Head
 from stepcheck.numeric.series.hypergeometric import ratio_bound
-from stepcheck.numeric.series.sequence import accuracy, confirmed, two_to, widened
+from stepcheck.numeric.series.sequence import confirmed, two_to
 from stepcheck.numeric.series.splitting import by_waves
 from stepcheck.numeric.series.swings import Swings, swings
 from stepcheck.numeric.value import Trust, Unresolved
@@ -61,7 +62,7 @@ def total(series: Series, outer: Scope) -> acb:
         known = dirichlet.total(series.term, series.index, series.first, outer, terms)
         if known is not None:
             return known
-    head = Head(terms, series.first, bits, series.term.has(*binding.BINDERS))
+    head = Head(terms, series.first, bits, series.term.has(*BINDERS))
     onset = series.onset(scope, scales.scale)
     bound = ratio_bound(series.term, series.index, scope) if series.direction > 0 else None
     swinging = None if bound else swings(series.term, series.index, scope, series.place, whole=True)
@@ -93,24 +94,20 @@ def total(series: Series, outer: Scope) -> acb:
 def _without_law(
     series: Series, head: Head, onset: int, scales: binding.Scales, swinging: Swings | None, scope: Scope
 ) -> tuple[acb, Trust]:
-    """An estimate from the first terms; failing that, their sum with a bound on the rest."""
+    """Erratic terms get a bound on their rest, and others an estimate. Each falls back on the other."""
     spiky = swinging is not None and swinging.spiky
     erratic = swinging is not None and shape.is_erratic(swinging.parts, series.index, spiky)
-    bounded = None
-    if swinging and erratic and not head.costly:
-        bounded = irregular.within_bound(head, onset, swinging.bound, scales.horizon, scope.careful)
-    if bounded is not None and not scope.careful:
-        return bounded, Trust.TWO_METHODS  # enough for most inequalities
-    if bounded is None:
-        irregular.require_vanishing(head, scales.horizon, scales.scale, swinging if spiky else None)
-        if (
-            swinging
-            and erratic
-            and (spiky or not irregular.falls_as_reciprocal(swinging.bound, scales.horizon))
-        ):
-            raise Unresolved(
-                "the terms step or swing erratically, and no bound shows that their sum converges"
-            )
+
+    def bounded() -> acb | None:
+        if not swinging or head.costly:
+            return None
+        return irregular.within_bound(head, onset, swinging.bound, scales.horizon, scope.careful)
+
+    if erratic and (value := bounded()) is not None:
+        return value, Trust.TWO_METHODS
+    irregular.require_vanishing(head, scales.horizon, scales.scale, swinging if spiky else None)
+    if spiky or (swinging and erratic and not irregular.falls_as_reciprocal(swinging.bound, scales.horizon)):
+        raise Unresolved("the terms step or swing erratically, and no bound shows that their sum converges")
     try:
         if scales.scale > irregular.PLAIN_SCALE or scales.detail > 2 * irregular.PLAIN_SCALE:
             raise Unresolved("the terms follow no simple law, and may change far out")
@@ -118,15 +115,7 @@ def _without_law(
         estimates = irregular.estimates(head, onset, stepped, 128 if head.costly else 4096)
         rest, trust = confirmed(estimates, scope.careful)
     except Unresolved:
-        if swinging and not erratic and not head.costly:
-            bounded = irregular.within_bound(head, onset, swinging.bound, scales.horizon, scope.careful)
-        if bounded is None:
+        if erratic or (value := bounded()) is None:
             raise
-        return bounded, Trust.TWO_METHODS
-    value = head.total(onset) + rest
-    if bounded is None:
-        return value, trust
-    # Estimates that share their samples are one method, and are worth having only for their digits.
-    if accuracy(value) > irregular.AGREEMENT_BITS and value.overlaps(bounded):
-        return value, Trust.ONE_METHOD
-    return bounded, Trust.TWO_METHODS
+        return value, Trust.TWO_METHODS
+    return head.total(onset) + rest, trust

@@ -7,10 +7,10 @@ from itertools import accumulate, pairwise
 
 from flint import acb, arb, ctx
 
-from stepcheck.numeric.numbers import NAN
+from stepcheck.numeric.numbers import NAN, widened
 from stepcheck.numeric.series import extrapolation, growth
 from stepcheck.numeric.series.direct import Head
-from stepcheck.numeric.series.sequence import HUGE, Divergent, Sequence, accuracy, blur, size, widened
+from stepcheck.numeric.series.sequence import HUGE, Divergent, Sequence, accuracy, blur, size
 from stepcheck.numeric.series.swings import Swings
 from stepcheck.numeric.series.waves import NOT_VANISHING, TOO_SLOW
 from stepcheck.numeric.value import Unresolved
@@ -18,7 +18,6 @@ from stepcheck.numeric.value import Unresolved
 WINDOWS = (64, 128, 256, 512, 1024, 2048, 4096)
 PLAIN_SCALE = 8  # constants of more bits than this may hide a turn beyond the terms that we can see
 LEAST_BITS = 20
-AGREEMENT_BITS = 36
 BOUNDED_TERMS = {True: 8192, False: 256}  # for a careful value, and for a quick one
 
 

@@ -9,9 +9,10 @@ import sympy as sp
 from flint import acb, ctx, fmpq
 from sympy import Expr, Symbol
 
-from stepcheck import trees
+from stepcheck import conventions, trees
 from stepcheck.notation import Computed
 from stepcheck.numeric.compiler import compile_tree
+from stepcheck.numeric.forms import BINDERS
 from stepcheck.numeric.numbers import NAN, ONE, Gaussian, Number, reciprocal, to_sympy
 from stepcheck.numeric.scope import Compiled, Scope
 from stepcheck.numeric.series import approach, binding, growth, rewriting, shape
@@ -26,12 +27,11 @@ SYMPY_SECONDS = 1.0
 COSTLY_BITS = 36  # enough, for a limit of sums or integrals
 MODEST_SCALE = 10  # larger constants put the asymptotic regime beyond modest arguments
 SIDES = {"+": (1,), "-": (-1,), "+-": (1, -1)}
-COUNTING = (
+SEQUENCES = (
     sp.factorial, sp.factorial2, sp.subfactorial, sp.fibonacci, sp.lucas, sp.tribonacci, sp.bell,
     sp.bernoulli, sp.euler, sp.catalan, sp.totient, sp.mobius, sp.partition, sp.KroneckerDelta,
     sp.legendre, sp.chebyshevt, sp.chebyshevu, sp.hermite, sp.laguerre, sp.gegenbauer, sp.jacobi,
 )  # fmt: skip
-INTEGER_NAMES = set("ijklmnKLMN")
 # The axes, and angles that are no simple fraction of a turn, since exp(-1/z**4) is tame along the axes.
 DIRECTIONS = [-ONE] + [
     Gaussian(fmpq(x, 65), fmpq(y, 65))
@@ -73,7 +73,10 @@ def compile_limit(tree: sp.Limit) -> Compiled:
     body, variable, point, direction = tree.args
     in_plane = is_complex_variable(variable) and (point in (sp.oo, -sp.oo) or not point.has(sp.oo, -sp.oo))
     if (improper := rewriting.improper(body, variable, point)) is not None:
-        return compile_tree(improper)
+        counts = isinstance(body, sp.Integral) and (
+            variable.is_integer or variable.name in conventions.COUNTING
+        )
+        return _up_to_integers(improper) if counts else compile_tree(improper)
     compile_tree(body)
     while point is sp.oo and not in_plane and (simpler := rewriting.in_logarithm(body, variable)) is not None:
         body, variable = simpler
@@ -109,6 +112,21 @@ def compile_limit(tree: sp.Limit) -> Compiled:
         if in_plane:
             _check_directions(paths[0], value, len(paths) > 1, scope)
         return value
+
+    return run
+
+
+def _up_to_integers(integral: Expr) -> Compiled:
+    """That of sin(2 pi x) has no value up to infinity, and yet is 0 up to every integer."""
+    compiled = compile_tree(integral)
+
+    def run(scope: Scope) -> Number:
+        try:
+            return compiled(scope)
+        except Undefined as fault:
+            if fault.infinity:
+                raise
+            raise Unresolved(f"{fault}, but may have a limit along the integers") from None
 
     return run
 
@@ -184,7 +202,7 @@ def _counts(body: Expr, variable: Symbol) -> bool:
             ends = sp.Tuple(*(end for limit in node.limits for end in limit[1:]))
             if ends.has(variable):
                 return True
-        elif (isinstance(node, COUNTING) and node.args[0].has(variable)) or (
+        elif (isinstance(node, SEQUENCES) and node.args[0].has(variable)) or (
             node.is_Pow and node.base.is_negative and node.exp.has(variable)
         ):
             return True
@@ -198,7 +216,7 @@ def _limit(path: _Path, scope: Scope) -> acb:
     except Undefined as fault:
         if fault.infinity:
             _check_phases(path, fault, scope)
-        elif not path.integers and path.point.is_infinite and path.variable.name in INTEGER_NAMES:
+        elif not path.integers and path.point.is_infinite and path.variable.name in conventions.COUNTING:
             _along(replace(path, integers=True), scope)
             raise Unresolved(
                 f"the limit exists only if {path.variable} is an integer; declare it with integer=True"
@@ -210,7 +228,7 @@ def _limit(path: _Path, scope: Scope) -> acb:
 def _along(path: _Path, scope: Scope) -> acb:
     scales = binding.scales(sp.Tuple(path.body, path.point), path.variable, scope)
     scales.require_reach()
-    costly = path.body.has(Computed, *binding.BINDERS)
+    costly = path.body.has(Computed, *BINDERS)
     values = binding.sequence(path.body, path.variable, binding.hasty(scope) if costly else scope, path.place)
     way = Approach(values, path.integers, ctx.prec, scales.horizon, scales.scale, costly)
     estimates = _modest_first(path, way, scales) if costly else _far_first(way, scales)

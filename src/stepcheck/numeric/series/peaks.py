@@ -7,6 +7,7 @@ from itertools import combinations, pairwise
 import sympy as sp
 from sympy import Basic, Symbol
 
+from stepcheck.numeric.forms import BINDERS
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.series import binding
 from stepcheck.numeric.series.sequence import size
@@ -41,9 +42,7 @@ def _mixtures(term: Basic, index: Symbol) -> tuple[tuple[Basic, ...], ...]:
     sums = (node for node in sp.preorder_traversal(term) if node.is_Add and free_symbols(node) <= known)
     return tuple(
         dict.fromkeys(
-            node.args[:MOST_SUMMANDS]
-            for node in sums
-            if _is_fast(node, index) and not node.has(*binding.BINDERS)
+            node.args[:MOST_SUMMANDS] for node in sums if _is_fast(node, index) and not node.has(*BINDERS)
         )
     )
 

@@ -4,7 +4,7 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from stepcheck import trees
-from stepcheck.numeric.series import binding
+from stepcheck.numeric.forms import BINDERS
 from stepcheck.numeric.series.shape import STEPS, TRIGONOMETRIC
 
 
@@ -20,7 +20,7 @@ def improper(body: Expr, variable: Symbol, point: Expr) -> Expr | None:
 
 def telescoped(body: Expr, n: Symbol) -> Expr | None:
     """A sum up to n less its growth, as the series of its steps, whose terms are smooth and cheap."""
-    sums, rest = sp.sift(sp.Add.make_args(body), lambda term: term.has(*binding.BINDERS), binary=True)
+    sums, rest = sp.sift(sp.Add.make_args(body), lambda term: term.has(*BINDERS), binary=True)
     if len(sums) != 1:
         return None
     factor, total = sums[0].as_independent(n, as_Add=False)
@@ -37,7 +37,7 @@ def telescoped(body: Expr, n: Symbol) -> Expr | None:
 def in_logarithm(body: Expr, variable: Symbol) -> tuple[Expr, Symbol] | None:
     """A smooth function of log(x) alone, as a function of that. It then settles exponentially sooner."""
     logarithm = sp.Dummy("u")
-    if body.has(*STEPS, *TRIGONOMETRIC, *binding.BINDERS, sp.Derivative):
+    if body.has(*STEPS, *TRIGONOMETRIC, *BINDERS, sp.Derivative):
         return None
     simpler = trees.replace(body, {sp.log(variable): logarithm})
     return (simpler, logarithm) if simpler.has(logarithm) and not simpler.has(variable) else None
@@ -61,7 +61,7 @@ def by_steps(body: Expr, n: Symbol) -> tuple[Expr, Expr] | None:
 
     If the divisor rises to infinity and the quotient has a limit, so has `body` (Stolz and Cesàro).
     """
-    totals, rest = sp.sift(sp.Mul.make_args(body), lambda factor: factor.has(*binding.BINDERS), binary=True)
+    totals, rest = sp.sift(sp.Mul.make_args(body), lambda factor: factor.has(*BINDERS), binary=True)
     if len(totals) != 1 or not isinstance(total := totals[0], (sp.Sum, sp.Integral)) or len(total.limits) > 1:
         return None
     (index, first, last), divisor = total.limits[0], 1 / sp.Mul(*rest)

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from flint import acb, arb, ctx
 
-from stepcheck.numeric.numbers import NAN, around, is_real
+from stepcheck.numeric.numbers import NAN
 from stepcheck.numeric.value import Trust, Undefined, Unresolved
 
 HUGE = 10**300  # sizes are clamped to this, so that they mix with floats
@@ -40,13 +40,13 @@ def accuracy(ball: acb) -> float:
     return -blur(ball) if ball.contains(0) else size(ball) - blur(ball)
 
 
-def widened(ball: acb, error: acb | arb) -> acb:
-    """`ball` with |error| added to its radius. A real ball stays real."""
-    return around(ball, error.abs_upper(), is_real(ball))
-
-
 def largest(balls: Iterable[acb]) -> arb:
     return max((ball.abs_upper() for ball in balls), default=arb(0))
+
+
+def tower(exponent: int) -> arb:
+    """An exact number near 2**(2**exponent)."""
+    return arb((1009, 1 << exponent))
 
 
 def two_to(exponent: float) -> arb:

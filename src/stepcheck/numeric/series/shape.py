@@ -10,10 +10,10 @@ import sympy as sp
 from sympy import Basic, Dummy, Expr, I, S, Symbol, pi
 
 from stepcheck import trees
+from stepcheck.numeric.polynomials import linear
 
 MOST_WAVES = 64
 LONGEST_PERIOD = 128
-MOST_DEGREE = 40
 INDEX = Dummy("n", integer=True, positive=True)
 STEPS = (sp.floor, sp.ceiling, sp.frac, sp.Mod)
 # Terms that hold one of these may vanish at most indices, or stand out at a few.
@@ -32,24 +32,6 @@ UNFOLDED: dict[type, Callable[..., Any]] = {
     sp.fibonacci: lambda n: (S.GoldenRatio**n - (1 - S.GoldenRatio) ** n) / sp.sqrt(5),
     sp.lucas: lambda n: S.GoldenRatio**n + (1 - S.GoldenRatio) ** n,
 }
-
-
-def linear(expr: Basic, index: Symbol) -> tuple[Expr, Expr] | None:
-    """The slope and the intercept, if `expr` is linear in `index`."""
-    if expr == index:
-        return S.One, S.Zero
-    if not expr.has(index):
-        return S.Zero, expr
-    if expr.is_Add:
-        lines = [line for arg in expr.args if (line := linear(arg, index))]
-        if len(lines) == len(expr.args):
-            return sp.Add(*(slope for slope, _ in lines)), sp.Add(*(rest for _, rest in lines))
-    if expr.is_Mul:
-        varying = [arg for arg in expr.args if arg.has(index)]
-        if len(varying) == 1 and (line := linear(varying[0], index)):
-            factor = sp.Mul(*(arg for arg in expr.args if arg is not varying[0]))
-            return factor * line[0], factor * line[1]
-    return None
 
 
 def is_erratic(swinging: tuple[Basic, ...], index: Symbol, spiky: bool) -> bool:
@@ -205,19 +187,3 @@ def joined(found: Waves) -> Expr:
 @lru_cache(maxsize=256)
 def closed(inner: Expr) -> Expr:
     return inner.doit()
-
-
-@lru_cache(maxsize=1024)
-def degree(factor: Expr, index: Symbol) -> int | None:
-    """At least the degree of `factor` in `index`, if it is a polynomial of a modest one."""
-    if not factor.has(index) or factor == index:
-        return int(factor == index)
-    if factor.is_Pow and factor.exp.is_Integer and factor.exp > 0:
-        parts = [degree(factor.base, index)] * min(int(factor.exp), MOST_DEGREE + 1)
-    else:
-        parts = [degree(arg, index) for arg in factor.args] if factor.is_Add or factor.is_Mul else [None]
-    known = [part for part in parts if part is not None]
-    if len(known) < len(parts):
-        return None
-    found = max(known) if factor.is_Add else sum(known)
-    return found if found <= MOST_DEGREE else None

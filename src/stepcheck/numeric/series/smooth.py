@@ -13,7 +13,8 @@ from itertools import pairwise
 
 from flint import acb, acb_mat, arb, arb_mat, arb_poly, ctx, fmpq
 
-from stepcheck.numeric.series.sequence import Sequence, largest, size, two_to, widened
+from stepcheck.numeric.numbers import widened
+from stepcheck.numeric.series.sequence import Sequence, largest, size, two_to
 from stepcheck.numeric.value import Unresolved
 
 MOST_PANELS = 160
@@ -76,7 +77,7 @@ def end_correction(terms: Sequence, start: int, bits: int, floor: float) -> acb:
 
 @cache
 def _gregory(count: int) -> list[arb]:
-    """The coefficients of x / log(1 + x), by Newton's iteration, with more bits than `count` of them need."""
+    """The coefficients of x / log(1 + x), by Newton's iteration: FLINT's own series have a global cap."""
     inverse, length = arb_poly([1]), 1
     with ctx.workprec(4 * count + 256):
         series = arb_poly([arb((-1) ** k) / (k + 1) for k in range(count + 1)])

@@ -8,7 +8,9 @@ from flint import acb, arb, ctx
 from sympy import Expr, Symbol
 
 from stepcheck import trees
+from stepcheck.numeric.forms import BINDERS
 from stepcheck.numeric.numbers import floor_of, integer, is_real
+from stepcheck.numeric.polynomials import MAX_DEGREE, degree
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.series import binding, irregular, shape, waves
 from stepcheck.numeric.series.direct import Head
@@ -47,7 +49,7 @@ def by_waves(
         raise _divergence(faults, head, period, horizon)
     if period > 1 and (head.costly or not _each_class_vanishes(head, period, horizon)):
         irregular.require_vanishing(head, horizon, 0)
-    bits = min(head.bits, NESTED_BITS) if block.has(*binding.BINDERS) else head.bits
+    bits = min(head.bits, NESTED_BITS) if block.has(*BINDERS) else head.bits
 
     value, trust = head.total(start * period), Trust.TWO_METHODS
     floor, real = head.floor + head.bits - bits, all(map(is_real, head.terms))
@@ -120,7 +122,7 @@ def _at_point(block: Expr, index: Symbol, scope: Scope, horizon: int) -> Iterato
             envelope=_modulated(factor, rate, scope, fades, False),
             rate=value,
             carrier=_modulated(Sequence(lambda _: acb(1)), rate, scope, fades, turns),
-            degree=shape.degree(whole, index),
+            degree=int(found) if (found := degree(whole, index)) <= MAX_DEGREE else None,
         )
 
 

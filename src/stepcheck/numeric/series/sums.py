@@ -1,6 +1,7 @@
 """The Sum and Product nodes."""
 
 import math
+import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,6 +12,7 @@ from sympy import Expr, Symbol
 
 from stepcheck.numeric import ties
 from stepcheck.numeric.compiler import compile_tree
+from stepcheck.numeric.forms import BINDERS
 from stepcheck.numeric.numbers import (
     EXACT_BITS,
     NAN,
@@ -24,12 +26,13 @@ from stepcheck.numeric.numbers import (
     is_real,
     is_zero,
     rational,
+    widened,
 )
 from stepcheck.numeric.scope import Compiled, Scope
 from stepcheck.numeric.series import binding, growth, infinite, peaks, shape, smooth
 from stepcheck.numeric.series.infinite import Series
-from stepcheck.numeric.series.sequence import Divergent, Sequence, confirmed, size, two_to, widened
-from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported
+from stepcheck.numeric.series.sequence import Divergent, Sequence, confirmed, size, two_to
+from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported, joint_divergence
 
 LONG = 4000  # from here on, smooth terms are integrated
 LONGEST = 300_000
@@ -100,7 +103,7 @@ def compile_sum(tree: sp.Sum) -> Compiled:
         first, count = span.finite(scope)
         if count > LONG and (value := _long(span, span.term, first, count, scope)) is not None:
             return value
-        return _fold(term, span.index, first, count, scope, ZERO, lambda a, b: a + b)
+        return _fold(term, span.index, first, count, scope, ZERO, operator.add)
 
     def endless(scope: Scope) -> Number:
         values, faults = [], []
@@ -110,7 +113,7 @@ def compile_sum(tree: sp.Sum) -> Compiled:
             except Divergent as fault:
                 faults.append(fault)
         if faults:
-            raise Undefined(str(faults[0]), faults[0].infinity * (faults[0].infinity == faults[-1].infinity))
+            raise joint_divergence(faults)
         return sum(values[1:], values[0])
 
     return endless if span.endless else finite
@@ -127,10 +130,7 @@ def compile_product(tree: sp.Product) -> Compiled:
         return _multiplied(factor, span.index, first, count, scope)
 
     def endless(scope: Scope) -> Number:
-        product: Number = ONE
-        for series in span.series(scope):
-            product = product * _infinite_product(series, scope)
-        return product
+        return math.prod(_infinite_product(series, scope) for series in span.series(scope))
 
     return endless if span.endless else finite
 
@@ -141,7 +141,7 @@ def _log(term: Expr) -> Expr:
 
 def _multiplied(factor: Compiled, index: Symbol, first: fmpq, count: int, scope: Scope) -> Number:
     try:
-        return _fold(factor, index, first, count, scope, ONE, lambda a, b: a * b)
+        return _fold(factor, index, first, count, scope, ONE, operator.mul)
     except Undefined as fault:
         fault.infinity = 0
         raise
@@ -171,7 +171,7 @@ def _fold(
 
 def _long(span: _Range, term: Expr, first: fmpq, count: int, scope: Scope) -> acb | None:
     """Each half is summed from its outer end, where terms change fastest. None if they are not smooth."""
-    if term.has(*shape.ROUGH, *binding.BINDERS):
+    if term.has(*shape.ROUGH, *BINDERS):
         return None
     if count <= LONGEST and scope.careful:
         return None

@@ -15,8 +15,9 @@ from flint import acb, arb, ctx
 from sympy import Basic, Symbol
 
 from stepcheck import special, trees
+from stepcheck.numeric.forms import BINDERS
 from stepcheck.numeric.functions.elementary import DIVISORS
-from stepcheck.numeric.numbers import NAN, is_real
+from stepcheck.numeric.numbers import NAN, is_real, sign_of
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.series import binding
 from stepcheck.numeric.series.sequence import Sequence, size
@@ -104,21 +105,18 @@ def has_poles(
     ]
     divisors = [factor.as_base_exp()[0] for divisor in divisors for factor in sp.Mul.make_args(divisor)]
     divisors += [DIVISORS[type(part)](*part.args) for part in swinging.parts if type(part) in DIVISORS]
-    values, horizon = (
-        binding.sequence(expr, variable, scope, place),
-        binding.scales(expr, variable, scope).horizon,
-    )
+    values = binding.sequence(expr, variable, scope, place)
+    horizon = binding.scales(expr, variable, scope).horizon
     return any(
         all(_blows_up(values, binding.sequence(divisor, variable, scope, place), n * horizon) for n in (1, 3))
         for divisor in sorted(divisors, key=str)
-        if divisor.has(variable) and not divisor.has(*binding.BINDERS)
+        if divisor.has(variable) and not divisor.has(*BINDERS)
     )
 
 
 def _blows_up(values: Sequence, divisor: Sequence, bits: int) -> bool:
     def sign(x: arb) -> int:
-        value = divisor.probe(x, 4, most=16 * bits)
-        return (value.real > 0) - (value.real < 0) if is_real(value) else 0
+        return sign_of(divisor.probe(x, 4, most=16 * bits))
 
     with ctx.workprec(8 * bits):
         low = arb(3 << bits) + 0.4140625
@@ -139,7 +137,7 @@ def _blows_up(values: Sequence, divisor: Sequence, bits: int) -> bool:
 
 @lru_cache(maxsize=4096)
 def _may_swing(expr: Basic, variable: Symbol) -> bool:
-    if not expr.has(variable) or isinstance(expr, (*binding.BINDERS, sp.Derivative, sp.Subs)):
+    if not expr.has(variable) or isinstance(expr, (*BINDERS, sp.Derivative, sp.Subs)):
         return False
     own = isinstance(expr, _CANDIDATES) or _phase(expr, variable) is not None
     return own or any(_may_swing(arg, variable) for arg in expr.args)
@@ -210,10 +208,8 @@ class _Blurring:
         """Whether this is real, and still moves beyond every scale. One too large to compute does."""
         if not argument.has(self.variable):
             return bool(argument.has(_WILD))
-        values, horizon = (
-            binding.sequence(argument, self.variable, self.scope, self.place),
-            self.scales.horizon,
-        )
+        values = binding.sequence(argument, self.variable, self.scope, self.place)
+        horizon = self.scales.horizon
         early, late = (values.probe(3 << n * horizon, 16, -horizon, 64 * horizon) for n in (2, 16))
         if not (early.is_finite() and late.is_finite()):
             return not leftward
