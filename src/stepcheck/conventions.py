@@ -16,6 +16,7 @@ USUALLY_WHOLE = _letters("j k l m n N")
 NEW_INDICES = ("k", "j", "m", "r")  # for a sum that is written with dots
 SUBSCRIPTS = INDICES | _letters("m n t")  # as subscripts, these count
 TENSOR_INDICES = INDICES | _letters("m n mu nu")
+RAISED_INDICES = _letters("mu nu alpha beta rho sigma lambda")
 DEGREES = _letters("n m k l p ell N nu mu alpha pm")  # of a polynomial or a Bessel function
 STEPS = _letters("t k i j l ell s")  # in a bracketed superscript these count steps or layers
 
@@ -30,6 +31,7 @@ STANDARD_DEVIATIONS = _letters("sigma s tau")  # ∂/∂σ² is a first derivati
 
 FUNCTIONS = _letters("f g F")  # before any bracket
 ARBITRARY_FUNCTIONS = _letters("f g h u v F G")  # a lone claim about them is meant for every function
+ACTIVATIONS = _letters("sigma phi varphi")  # before (Wx + b)
 SIGNALS = _letters("x y u h delta")  # before (t − a) or (n − k)
 VARYING = ARBITRARY_FUNCTIONS | _letters("w y p T rho phi varphi psi")  # under a derivative or a ∇
 KIN = (_letters("A B C"), _letters("x y z"), _letters("u v w"))  # if one is random, so are the others

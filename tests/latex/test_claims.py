@@ -46,7 +46,7 @@ def test_a_false_claim_comes_with_a_point_and_a_repair():
         ("{" * 500 + "x" + "}" * 500 + "= x", "nested"),
         (r"\sin" * 500 + " x = x", "nested"),
         ("x" + "/2" * 3000 + " = x", "nested"),
-        (r"2\frac{d" * 18 + " y" + "}{dx}" * 18 + "= x", "nested"),
+        (r"2\frac{d" * 18 + " y" + "}{dx}" * 18 + "= x", "differentiates y"),
         ("2^{2^{2^{2^{2^{2^2}}}}} = 1", "too large"),
         ("x+" * 60_000 + "1 = x", "longer"),
         ("", "no relation"),

@@ -14,14 +14,13 @@ from stepcheck.proofread import plan
 from stepcheck.read.documents import read_document
 from stepcheck.read.latex.claims import TESTED_RELATIONS, claim_of
 from stepcheck.read.latex.grammar import parse
-from stepcheck.read.latex.layout import atoms_of
-from stepcheck.read.latex.macros import Expander
 from stepcheck.read.latex.meaning import Link, read_link
 from stepcheck.read.latex.scope import Choices, Readings, Scope
 from stepcheck.read.latex.statements import formula_of
 from stepcheck.read.latex.symbolic import expression
-from stepcheck.read.latex.tokens import Source, Unreadable, tokenise
+from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import nodes
+from stepcheck.read.latex.written_claims import atoms_in
 
 EXAMPLES = 5 * settings.default.max_examples
 VALUES = {"x": 0.7, "y": 1.3, "alpha": 0.4, "x_1": 2.1, "xbar": 0.9}
@@ -63,12 +62,8 @@ def formulas(draw, depth=3):
     return pattern % texts, function(*(value for _, value in parts))
 
 
-def atoms(text):
-    return atoms_of(Expander().expand(tokenise(Source("test", text))))
-
-
 def value_of(text):
-    expr = expression(parse(atoms(text), Scope(), Choices()))
+    expr = expression(parse(atoms_in(text), Scope(), Choices()))
     return complex(expr.xreplace({symbol: Float(VALUES[symbol.name]) for symbol in expr.free_symbols}).doit())
 
 
@@ -86,7 +81,7 @@ def test_an_unknown_command_is_never_dropped(formula, data):
     assume("underbrace" not in text and "color" not in text)
     place = data.draw(st.sampled_from([0, len(text), *(i for i, c in enumerate(text) if c in "+-")]))
     with suppress(Unreadable):
-        tree = parse(atoms(rf"{text[:place]}\unknown {text[place:]}"), Scope(), choices := Choices())
+        tree = parse(atoms_in(rf"{text[:place]}\unknown {text[place:]}"), Scope(), choices := Choices())
         assert choices.guesses
         assert any("unknown" in part.text for part in nodes(tree))
 
@@ -108,10 +103,10 @@ rubbish = st.lists(st.sampled_from([*PIECES.split(), "\n", "\n\n", " "]), max_si
 
 @settings(max_examples=EXAMPLES)
 @given(rubbish, rubbish, st.booleans())
-def test_rubbish_is_read_or_refused(left, right, lenient):
-    scope = Scope(lenient)
+def test_rubbish_is_read_or_refused(left, right, in_document):
+    scope = Scope(in_document)
     with suppress(Unreadable):
-        for statement in formula_of(atoms(f"{left} = {right}")).statements:
+        for statement in formula_of(atoms_in(f"{left} = {right}")).statements:
             for index, sign in enumerate(statement.relations):
                 link = Link(*map(tuple, statement.members[index : index + 2]), sign.text, scope)
 
@@ -119,7 +114,7 @@ def test_rubbish_is_read_or_refused(left, right, lenient):
                     return claim_of(read_link(link, choices), link.relation, scope, choices)
 
                 for claim in islice(Readings(read, 4), 4) if sign.text in TESTED_RELATIONS else ():
-                    assert claim.lhs.free_symbols <= set(claim.domain.kinds) | claim.lhs.atoms()
+                    assert claim.lhs.free_symbols <= set(claim.domain.kinds) | claim.lhs.atoms_in()
 
 
 @settings(max_examples=EXAMPLES)

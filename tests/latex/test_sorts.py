@@ -12,7 +12,7 @@ from stepcheck.read.latex.usage import implied_sorts
 from stepcheck.read.latex.written_claims import atoms_in
 from stepcheck.sorts import Form, Sort
 
-DOCUMENT = Scope(lenient=True)
+DOCUMENT = Scope(in_document=True)
 
 
 def tree(text, scope=DOCUMENT):

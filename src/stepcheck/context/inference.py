@@ -78,7 +78,7 @@ class Names:
         )
         complex_ = {key for key, said in conditions.items() if any(c.text == "complex" for c in said)}
         return Scope(
-            lenient=True,
+            in_document=True,
             sorts=sorts,
             arguments=self.arguments.among(keys, frame),
             defined=frozenset(self.defined.among(keys, frame)),

@@ -80,7 +80,9 @@ def _judged(assertion: Assertion, budget: Budget) -> Iterator[Result]:
         return
     yield result
     with suppress(ShapeError):  # a candidate for a repair need not fit
-        yield from (replace(advised, repair=None) if restated else advised for advised in results)
+        for advised in results:
+            unsaid = restated and advised.verdict is Verdict.REFUTED
+            yield replace(advised, repair=None, holds_on=None) if unsaid else advised
 
 
 def _is_declared(claim: Claim, assertion: Assertion) -> bool:

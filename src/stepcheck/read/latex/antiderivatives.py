@@ -87,7 +87,7 @@ def differentiated(left: Node, right: Node, scope: Scope, choices: Choices) -> t
         return _derivative(left, variable), _derivative(right, variable)
     if not scope.whole_line and not any(p.text == "D" for side in bare for p in nodes(side)):
         choices.guesses.append("an integral does not say over what it runs")
-    lower = choices.pick("line", negated(INFINITY), ZERO) if scope.lenient else negated(INFINITY)
+    lower = choices.pick("line", negated(INFINITY), ZERO) if scope.in_document else negated(INFINITY)
 
     def definite(part: Node) -> Node:
         return Node(Op.INTEGRAL, (*part.args, lower, INFINITY), "d") if part.op is Op.ANTIDERIVATIVE else part

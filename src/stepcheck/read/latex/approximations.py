@@ -159,7 +159,7 @@ def with_order(reading: Reading, build: Lowering) -> Claim:
     variable = choices.pick("small", *names)
     far = build.stated.kinds.get(variable) is Kind.INTEGER or not open_sides(build.stated, variable, S.Zero)
     point = choices.pick("point", *_limit_points(error, variable, dots.evaluated(right), scope, far))
-    if len(names) > 1 and scope.lenient and not _is_ratio(error, names):
+    if len(names) > 1 and scope.in_document and not _is_ratio(error, names):
         choices.guesses.append("its order term has several variables")
     if all(order.text == "O" for order in orders):
         return Claim(left, right, approximation=Approximation(error, variable, point))
@@ -188,7 +188,7 @@ def _limit_points(error: Expr, variable: Symbol, kept: Expr, scope: Scope, far: 
     if expanded and all(order is not None and power is not None and order < power for power in powers):
         return [oo]
     if variable.name in conventions.LARGE or far or (kept == 0 and variable.name in conventions.INTEGERS):
-        return [oo, S.Zero] if (expanded and not far) or (scope.lenient and kept == 0) else [oo]
+        return [oo, S.Zero] if (expanded and not far) or (scope.in_document and kept == 0) else [oo]
     if expanded:
         return [S.Zero]
     large = error.has(sympy.exp) or bool(order and order < 0)

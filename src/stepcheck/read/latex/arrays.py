@@ -5,13 +5,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from stepcheck import conventions
-from stepcheck.read.latex import fields, functions, names
+from stepcheck.read.latex import fields
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GROUP, Atom, Atoms, latex_of, listed, split, texts, walk
+from stepcheck.read.latex.cases import unpunctuated
 from stepcheck.read.latex.cursor import refusal
-from stepcheck.read.latex.ranks import Rank
+from stepcheck.read.latex.ranks import OF_MATRICES, Rank
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import FROBENIUS, IDENTITY, ZERO, Name, Node, Op, call, multiplied
+from stepcheck.read.latex.variables import indices, mentioned
 from stepcheck.read.latex.written import Written
 
 if TYPE_CHECKING:
@@ -19,7 +21,6 @@ if TYPE_CHECKING:
 
 MAX_ENTRIES = 150
 
-_DOTS = frozenset({r"\dots", r"\vdots", r"\ddots"})
 _FROBENIUS = ("F", "Fro", "fro", "Frob", "HS")
 
 
@@ -64,9 +65,9 @@ def _operand(parser: Parser) -> Node:
 
 def identity(parser: Parser) -> Node:
     """Of a double-struck 1 that no event follows."""
-    if not any(
-        parser.step.counts[text] for text in (r"\mathbf", r"\hat", r"\dagger", r"\ket", r"\otimes", r"\begin")
-    ) and not any(sort.is_array for sort in parser.scope.sorts.values()):
+    if not parser.step.has(r"\mathbf", r"\hat", r"\dagger", r"\ket", r"\otimes", r"\begin") and not any(
+        sort.is_array for sort in parser.scope.sorts.values()
+    ):
         parser.guess("its double-struck 1 may be an indicator")
     return IDENTITY
 
@@ -82,14 +83,14 @@ def written_out(parser: Parser, block: Atom) -> Node:
         raise Unreadable(f"cannot read a matrix unless it has 1 to {MAX_ENTRIES} entries")
     if (
         any(len(row) != len(rows[0]) for row in rows)
-        or any(texts(cell) in _DOTS for cell in cells)
+        or any(texts(cell) in words.DOTS for cell in cells)
         or (len(rows) == 1 and not all(cells))
     ):
         return parser.opaque([block])
     if len(cells) == 1 and len(items := split(cells[0], ",")) > 1:
         rows = [items]
     entries = (
-        Node(Op.TUPLE, tuple(parser.read(functions.unpunctuated(cell)) if cell else ZERO for cell in row))
+        Node(Op.TUPLE, tuple(parser.item(unpunctuated(cell)) if cell else ZERO for cell in row))
         for row in rows
     )
     node = Node(Op.MATRIX, tuple(entries))
@@ -137,7 +138,7 @@ def part(parser: Parser, array: Node) -> Node | None:
     """The entry of (AB)_{ij}."""
     start = parser.position
     below, above = parser.scripts()
-    found = names.indices(parser, Written(Name("A"), below or ()))
+    found = indices(parser, Written(Name("A"), below or ()))
     digits = texts(below or ())
     if len(digits) == 2 and digits.isdigit() and parser.rank(array) is Rank.MATRIX:
         found = tuple(Node(Op.NUMBER, (), digit) for digit in digits)
@@ -149,7 +150,7 @@ def part(parser: Parser, array: Node) -> Node | None:
     if len(found) not in wanted or not counts:
         parser.position = start
         return None
-    if above and texts(above) in ("T", r"\top", "-1", r"\dagger"):
+    if above and texts(above) in OF_MATRICES:
         array, above = parser.raised(array, above), None
     node = Node(Op.PART, (array, *found))
     return parser.raised(node, above) if above else node
@@ -160,7 +161,7 @@ def labels(parser: Parser, atoms: Atoms) -> tuple[Node, ...]:
     if not atoms:
         raise Unreadable("a ket or a bra is empty")
     plain = all(
-        words.is_letter(atom.text) or atom.text in "+-_,'" or atom.text.isdigit() for atom in walk(atoms)
+        words.is_letter(atom.text) or atom.text in "+-_,'()" or atom.text.isdigit() for atom in walk(atoms)
     )
     if plain and not (len(atoms) > 1 and texts(atoms).isdigit()):
         found = [parser.attempt(item) if item else None for item in listed(atoms)]
@@ -171,7 +172,7 @@ def labels(parser: Parser, atoms: Atoms) -> tuple[Node, ...]:
     return (
         Node(
             Op.OPAQUE,
-            tuple(n for n in names.mentioned(parser, atoms) if n.text in parser.context.bound),
+            tuple(n for n in mentioned(parser, atoms) if n.text in parser.context.bound),
             latex_of(atoms),
         ),
     )

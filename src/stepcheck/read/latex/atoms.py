@@ -1,7 +1,7 @@
 """An atom is a character, or a command with its arguments."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import partial
@@ -16,6 +16,7 @@ MAX_NESTING = 40
 MAX_TOKENS = 20_000  # of one formula
 
 TEXT, GROUP, BLOCK, TAG = r"\text", "{", r"\begin", r"\tag"
+NOTE = r"\underbrace"  # an equation that a brace states, as in \underbrace{x}_{=y}
 KET, BRA, HYPERGEOMETRIC = r"\ket", r"\bra", r"\pFq"
 EVALUATION_BAR, GIVEN, VERSUS = "|", r"\mid", r"\parallel"  # the sides of |x| are \lvert and \rvert
 
@@ -84,6 +85,11 @@ def split(atoms: Sequence[Atom], separator: str) -> list[Atoms]:
 def listed(atoms: Sequence[Atom]) -> list[Atoms]:
     """The items between commas or semicolons."""
     return [item for part in split(atoms, ";") for item in split(part, ",")]
+
+
+def equated(members: Iterable[Sequence[Atom]]) -> Atoms:
+    """Members in one row, with a sign between them, so that none seems to run on into the next."""
+    return tuple(atom for member in members if member for atom in (member[0].saying("="), *member))[1:]
 
 
 def outside(atoms: Sequence[Atom]) -> list[str]:

@@ -6,12 +6,12 @@ import re
 from typing import TYPE_CHECKING
 
 from stepcheck import conventions
-from stepcheck.read.latex import arrays, calculus, derivatives, fields, probability, special
+from stepcheck.read.latex import arrays, averages, calculus, derivatives, events, fields, special
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GIVEN, GROUP, Atoms, Gap, listed, outside, split, texts
-from stepcheck.read.latex.ranks import NAMES, Rank, is_matrix_by_font
+from stepcheck.read.latex.ranks import NAMES, OF_MATRICES, Rank, is_matrix_by_font
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import Node, Op, call, has, nodes, terms_of
+from stepcheck.read.latex.tree import Node, Op, call, free_names, has, nodes, terms_of
 from stepcheck.read.latex.vocabulary import is_letter
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def bracket(parser: Parser) -> Node:
         derivatives.distribute_operator(parser)
     inside = parser.take_inside()
     if opening == r"\langle":
-        return probability.angled(parser, inside)
+        return averages.angled(parser, inside)
     if opening == r"\lVert":
         return arrays.norm(parser, inside)
     if opening == r"\lvert":
@@ -46,7 +46,7 @@ def bracket(parser: Parser) -> Node:
         and parser
         and parser.gap is Gap.SHOWN
         and opening == "("
-        and parser.scope.lenient
+        and parser.scope.in_document
     ):
         raise Unreadable("it starts with what may be the label of a case")
     node = _contents(parser, opening, inside, tuple(parser.atoms[start : parser.position]))
@@ -62,7 +62,7 @@ def bracket(parser: Parser) -> Node:
 
 
 def _is_of_matrix(parser: Parser) -> bool:
-    return texts(parser.atom.args[0]) in ("T", r"\top", "-1", r"\dagger") and parser.peek(-1) == ")"
+    return texts(parser.atom.args[0]) in OF_MATRICES and parser.peek(-1) == ")"
 
 
 def _contents(parser: Parser, opening: str, inside: Atoms, whole: Atoms) -> Node:
@@ -75,7 +75,7 @@ def _contents(parser: Parser, opening: str, inside: Atoms, whole: Atoms) -> Node
     ):
         return product
     if any(text in (GIVEN, ":", r"\colon") or text in words.RELATIONS for text in outer):
-        if opening == "[" and (event := probability.event(parser, inside)).op is not Op.OPAQUE:
+        if opening == "[" and (event := events.event(parser, inside)).op is not Op.OPAQUE:
             return call("indicator", event)
         if opening == r"\{":
             return parser.opaque(whole)
@@ -90,20 +90,19 @@ def _contents(parser: Parser, opening: str, inside: Atoms, whole: Atoms) -> Node
     if not all(items) or ";" in outer or any(texts(item) == r"\dots" for item in items):
         return parser.opaque(whole)
     parts = tuple(map(parser.read, items))
-    if len(parts) == 2 and opening != "(" and all(_may_be_operator(parser, part) for part in parts):
-        return (
-            Node(Op.COMBINE, parts, "commutator" if opening == "[" else "anticommutator")
-            if opening == "["
-            or parser.step.counts[r"\hat"]
-            or parser.step.counts[r"\dagger"]
-            or Rank.MATRIX in map(parser.rank, parts)
-            else parser.opaque(whole)
-        )
-    if opening == r"\{":
+    pair, step = len(parts) == 2, parser.step
+    if pair and opening != "(" and all(_may_be_operator(parser, part) for part in parts):
+        if opening == "[":
+            return Node(Op.COMBINE, parts, "commutator")
+        if step.has(r"\hat", r"\dagger") or Rank.MATRIX in map(parser.rank, parts):
+            return Node(Op.COMBINE, parts, "anticommutator")
+    transposed = parser.peek() == "^" and texts(parser.atom.args[0]) in ("T", r"\top")
+    vague = pair and not (transposed or step.has(r"\begin", r"\mathbf", r"\vec"))
+    if opening == r"\{" or (vague and opening == "[" and any(map(free_names, parts))):
         return parser.opaque(whole)
-    if len(parts) == 2 and not any(parser.step.counts[text] for text in (r"\begin", r"\mathbf", r"\vec")):
+    if vague:
         parser.guess("its pair may be an interval, an inner product or a commutator")
-    if opening == "[" or (parser.peek() == "^" and texts(parser.atom.args[0]) in ("T", r"\top")):
+    if opening == "[" or transposed:
         return Node(Op.MATRIX, (Node(Op.TUPLE, parts),))
     return Node(Op.TUPLE, parts)
 
@@ -112,7 +111,7 @@ def _may_be_operator(parser: Parser, node: Node) -> bool:
     if parser.rank(node) is not Rank.SCALAR or has(node, Op.ADJOINT, Op.COMBINE):
         return parser.rank(node) is not Rank.COLUMN
     names = [part.name for part in nodes(node) if part.op in NAMES]
-    quantum = any(parser.step.counts[text] for text in (r"\hbar", r"\dagger", r"\ket"))
+    quantum = parser.step.has(r"\hbar", r"\dagger", r"\ket")
     return any(quantum or "hat" in name.accents or conventions.is_capital(name.letter) for name in names)
 
 
@@ -121,19 +120,13 @@ def _modulus(parser: Parser, inside: Atoms) -> Node:
     if parser.peek() == "_" or (parser.peek() == "^" and parser.peek(1) == "_"):
         return arrays.with_kind(parser, node)
     rank = parser.rank(node)
-    by_font = node.op in NAMES and is_matrix_by_font(node, parser.scope)
-    if rank is Rank.MATRIX and not (
-        by_font
-        and parser.always(
-            "bold capitals are vectors",
-            bool(
-                parser.step.counts[r"\cdot"] or parser.step.counts[r"\times"] or parser.step.counts[r"\nabla"]
-            ),
-        )
-    ):
-        return Node(Op.DET, (node,))
-    if rank is Rank.SCALAR and parser.scope.lenient and _may_be_determinant(node):
-        parser.guess("its bars may be a determinant")
+    if rank is Rank.MATRIX:
+        by_font = node.op in NAMES and is_matrix_by_font(node, parser.scope)
+        in_space = parser.step.has(r"\cdot", r"\times", r"\nabla")
+        if not (by_font and parser.always("bold capitals are vectors", in_space)):
+            return Node(Op.DET, (node,))
+    if rank is Rank.SCALAR and _may_be_determinant(node):
+        parser.doubt("its bars may be a determinant")
     return call("Abs", node)
 
 
@@ -151,6 +144,8 @@ def subscripted(parser: Parser, node: Node) -> Node:
     place = parser.position + (parser.peek() == "^")
     script, closer = parser.atoms[place], parser.peek(-1)
     below, ranged = script.args[0], parser.peek() == "^" or parser.peek(1) == "^"
+    if not ranged and derivatives.is_partial(parser, below) and node.op is not Op.DERIVATIVE:
+        return derivatives.by_subscript(node, parser.take().args[0])
     sets = all(len(split(item, "=")) > 1 for item in split(below, ","))
     is_array = parser.rank(node) is not Rank.SCALAR
     of_entry = re.fullmatch(r"[ijkl],?[ijklmn]", texts(below)) is not None and not has(node, Op.DERIVATIVE)
@@ -170,7 +165,7 @@ def subscripted(parser: Parser, node: Node) -> Node:
     if (
         closer == ")"
         and not sets
-        and not has(node, Op.DERIVATIVE)
+        and not has(node, Op.DERIVATIVE, Op.APPLY)
         and (rising := special.pochhammer(parser, node, ranged))
     ):
         return rising
@@ -178,7 +173,7 @@ def subscripted(parser: Parser, node: Node) -> Node:
         parser.take()
         return call("Max", node, Node(Op.NUMBER, (), "0"))
     if (
-        ranged
+        (ranged and closer in words.CLOSING)
         or sets
         or (
             node.op is Op.DERIVATIVE
@@ -188,4 +183,6 @@ def subscripted(parser: Parser, node: Node) -> Node:
         )
     ):
         return calculus.evaluation(parser, node)
-    return parser.opaque([parser.take()], node)
+    _, above = parser.scripts()
+    node = parser.opaque([script], node)
+    return parser.raised(node, above) if above else node

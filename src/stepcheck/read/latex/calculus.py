@@ -8,19 +8,22 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from stepcheck import conventions
-from stepcheck.read.latex import names
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import EVALUATION_BAR, Atom, Gap, outside, split, texts, walk
 from stepcheck.read.latex.cursor import Cursor, is_function, mentions
 from stepcheck.read.latex.ranks import Rank
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
+    INFINITY,
     UNNAMED,
+    Name,
     Node,
     Op,
     added,
     negated,
+    symbol,
 )
+from stepcheck.read.latex.variables import variable_in
 
 if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
@@ -47,10 +50,10 @@ class Reach:
         linear = self.op in (Op.SUM, Op.INTEGRAL, Op.LIMIT)
         again = text == {Op.SUM: r"\sum", Op.INTEGRAL: r"\int", Op.LIMIT: r"\lim"}.get(self.op)
         if linear:
-            rest = parser.atoms[parser.position : parser.term_end(parser.position)]
+            rest = parser.rest_of_term()
             return (again or text in words.TIMES) and not mentions(rest, self.variable)
         if self.op is Op.PRODUCT:
-            rest = parser.atoms[parser.position : parser.term_end(parser.position)]
+            rest = parser.rest_of_term()
             own = next((rest[:at] for at, atom in enumerate(rest) if atom.text in words.BIG_OPERATORS), rest)
             apart = self.bracketed or text in words.TIMES or not own or parser.gap is Gap.SHOWN
             free = [
@@ -87,8 +90,8 @@ def operand(parser: Parser, op: Op, variable: str) -> Node:
     first = parser.term(Reach(op, variable, parser.peek() in words.BRACKETS))
     terms = [negated(first) if minus else first]
     while parser.peek() in words.SIGNS:
-        rest = parser.atoms[parser.position : parser.term_end(parser.position)]
-        if not mentions(rest, variable) or any(map(_binds, rest)):
+        rest = parser.rest_of_term()
+        if not mentions(rest, variable) or any(map(_binds, walk(rest))):
             break
         derivative = op is Op.DERIVATIVE
         if not parser.either("next term", not derivative and op is not Op.INTEGRAL, rarely=derivative):
@@ -101,12 +104,13 @@ def limit(parser: Parser) -> Node:
     """Which side a two-sided limit may be taken from is for the domain to say."""
     parser.take()
     below, above = parser.scripts()
-    below = below or ()
+    if not below:
+        return _of_sequence(parser)
     arrows = [index for index, atom in enumerate(below) if atom.text in _ARROWS]
     if len(arrows) != 1 or above or arrows[0] + 1 == len(below):
         raise Unreadable("a limit does not say what tends to what")
     variable, side, target = (
-        names.variable(parser, below[: arrows[0]]),
+        variable_in(parser, below[: arrows[0]]),
         _ARROWS[below[arrows[0]].text],
         below[arrows[0] + 1 :],
     )
@@ -116,6 +120,16 @@ def limit(parser: Parser) -> Node:
     with binding(parser, variable.text):
         body = operand(parser, Op.LIMIT, variable.text)
     return Node(Op.LIMIT, (body, variable, point), side)
+
+
+def _of_sequence(parser: Parser) -> Node:
+    """The limit of lim aₙ, as the one counting letter in its term grows."""
+    letters = {atom.text for atom in walk(parser.rest_of_term())} - set(parser.context.bound)
+    if not (counter := next((letter for letter in ("n", "k", "m", "N") if letter in letters), None)):
+        raise Unreadable("a limit does not say what tends to what")
+    parser.guess("a limit does not say what tends to what")
+    with binding(parser, counter):
+        return Node(Op.LIMIT, (operand(parser, Op.LIMIT, counter), symbol(Name(counter).key), INFINITY), "+-")
 
 
 def is_derivative(fraction: Atom) -> bool:
@@ -189,11 +203,11 @@ def evaluation(parser: Parser, node: Node) -> Node:
             if not named:
                 return parser.opaque([below[0].saying("|"), below[0].saying("_", below)], node)
             for name in named:
-                node = Node(Op.AT, (node, names.variable(parser, name), parser.read(value)))
+                node = Node(Op.AT, (node, variable_in(parser, name), parser.read(value)))
         return node
     lower, upper = split(below, "="), split(above, "=")
     named = [end[0] for end in (lower, upper) if len(end) == 2]
     if len(lower) > 2 or len(upper) > 2:
         raise Unreadable("cannot read the ends of an evaluation bar")
-    variable = names.variable(parser, named[0]) if named else UNNAMED
+    variable = variable_in(parser, named[0]) if named else UNNAMED
     return Node(Op.BETWEEN, (node, variable, parser.read(lower[-1]), parser.read(upper[-1])))

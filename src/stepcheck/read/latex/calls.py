@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from stepcheck import conventions
 from stepcheck.read.latex import names, probability, special
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GIVEN, GROUP, TEXT, VERSUS, Atom, Gap, listed, outside, split, texts
-from stepcheck.read.latex.cursor import Cursor, mentions
+from stepcheck.read.latex.cursor import SCRIPTS, Cursor, mentions, starts_name
 from stepcheck.read.latex.ranks import Rank
 from stepcheck.read.latex.standard import is_customary, is_standard, is_tabled
 from stepcheck.read.latex.step import OPENING, letter_of
 from stepcheck.read.latex.tree import RUNNING, ZERO, Node, Op, number
+from stepcheck.read.latex.variables import indices, is_running
 from stepcheck.read.latex.written import Written
 from stepcheck.sorts import Form, Sort
 
@@ -41,15 +43,15 @@ def called(parser: Parser, written: Written, first: Atom) -> Node | None:
 
 
 def application(parser: Parser, written: Written) -> Node:
-    if written.exponent is not None and written.text in ("f", "g", "T") and parser.scope.lenient:
-        parser.guess(f"a power of {written.text} may mean applying it again")
+    if written.exponent is not None and written.text in ("f", "g", "T"):
+        parser.doubt(f"a power of {written.text} may mean applying it again")
     order = number(written.primes) if written.primes else ZERO
     plain = written.changed(tag="")._replace(upper=())
     if written.upper and written.name.tag and _is_differentiated(parser, plain):
         written, order = plain, parser.read(written.upper)
     written = written.changed(primes=0)
-    label = Node(Op.LABEL, names.indices(parser, written))
-    if names.is_running(parser, written) and label.args:
+    label = Node(Op.LABEL, indices(parser, written))
+    if is_running(parser, written) and label.args:
         written = written.changed(
             subscript=RUNNING * bool(written.subscript), tag="()" if written.upper else written.name.tag
         )
@@ -80,7 +82,7 @@ def _is_differentiated(parser: Parser, written: Written) -> bool:
     """Whether f^{(n)}(x) is a derivative, rather than the n-th of several functions."""
     if len(listed(parser.inside())) > 1 or written.subscript:
         return False
-    usual = written.text in conventions.FUNCTIONS or bool(parser.step.counts["'"] or parser.step.counts["!"])
+    usual = written.text in conventions.FUNCTIONS or parser.step.has("'", "!")
     return (usual or parser.scope.defines(written.text)) and parser.always(
         ("derivative", written.text), usual
     )
@@ -101,15 +103,28 @@ def _is_call(parser: Parser, written: Written, first: Atom) -> bool:
         return True
     known = text in scope.functions or name.undotted[0].key in scope.functions
     known |= not bare and (bool(name.primes) or letter_of(first) in parser.step.called)
+    if _shifts_argument(parser, first, outer):
+        return not bare or parser.always(("call", text), True)
     if parser.peek() == "(":
         return _before_round_bracket(parser, written, known, bare)
     # Square and curly brackets hold arguments only where nothing else explains them.
     if _is_lone(parser) and parser.peek() == "[":
         return _before_round_bracket(parser, written, known, bare)
     whole_call = parser.peek() == "[" and outer[1:] == ["(", ")"]
-    return (
-        not bare and parser.gap is Gap.NONE and (known or whole_call or name.font in ("cal", "scr", "frak"))
-    )
+    if bare or parser.gap is Gap.SHOWN:
+        return False
+    if name.font in ("cal", "scr", "frak") or (parser.gap is Gap.NONE and (known or whole_call)):
+        return True
+    counters = conventions.COUNTING.union(parser.context.bound)
+    counts = all(text.lstrip("\\") in counters or text in "+-_0123456789" for text in outer)  # h[n − k]
+    return counts and parser.peek() == "[" and parser.always(("call", text), True)
+
+
+def _shifts_argument(parser: Parser, first: Atom, outer: list[str]) -> bool:
+    """As the bracket of u(x + h) does, in a step that has u(x)."""
+    start = texts(parser.inside()[:1])
+    shifted = outer[1:2] in (["+"], ["-"]) and not start.isdigit() and start != texts([first])
+    return shifted and parser.gap is not Gap.SHOWN and start in parser.step.called.get(letter_of(first), ())
 
 
 def _is_number(parser: Parser, written: Written) -> bool:
@@ -118,19 +133,20 @@ def _is_number(parser: Parser, written: Written) -> bool:
     if written.text in parser.context.bound or name.letter in ("0", "1") or name.prefix == "d":
         return True
     sort = scope.sorts.get(written.unprimed)
-    ranged = sort is None and not scope.lenient and written.text in scope.declared
+    ranged = sort is None and not scope.in_document and written.text in scope.declared
     return (sort == Sort() or ranged) and written.unprimed not in scope.functions
 
 
 def _is_needless(parser: Parser) -> bool:
     """Nobody brackets a product, unless to raise it to a power."""
-    outer, after = outside(parser.inside()), parser.peek(parser.after(parser.position) - parser.position)
+    outer, after = outside(parser.inside()), parser.after_bracket()
     return not words.SIGNS & set(outer) and not (len(outer) > 1 and after in ("^", "!", "_"))
 
 
 def _is_lone(parser: Parser) -> bool:
     inside = parser.inside()
-    return Cursor(inside).name_end(0) == len(inside) or texts(inside).isdigit()
+    upper = inside[-1].text == "^" and texts(inside[-1].args[0])[:1] in ("(", "*")
+    return Cursor(inside).name_end(0) == len(inside) - upper or texts(inside).isdigit()
 
 
 def _before_round_bracket(parser: Parser, written: Written, known: bool, bare: bool) -> bool:
@@ -178,8 +194,16 @@ def _looks_called(parser: Parser, written: Written) -> bool:
     )
     indexed = bool(name.subscript or name.tag)
     fraction = bool({"/", r"\frac"} & set(outer))
+    if (
+        outer[:1] == ["1"]
+        and words.SIGNS & set(outer[1:2])
+        and (name.subscript or parser.scope.defines(text))
+    ):
+        return parser.always(("call", text), False)  # P₂(1 + r) is far more often a product
+    linear = any(starts_name(a) and starts_name(b) for a, b in pairwise(t for t in outer if t not in SCRIPTS))
     likely = (
         (shifted and text in conventions.SIGNALS)
+        or (linear and text in conventions.ACTIVATIONS and parser.scope.in_document)
         or worded
         or name.font in ("cal", "scr")
         or (is_customary(name) and (indexed or conventions.is_capital(text) or text == "psi"))
@@ -187,7 +211,7 @@ def _looks_called(parser: Parser, written: Written) -> bool:
     )
     if likely or is_customary(name) or _is_needless(parser):
         return parser.always(("call", text), likely)
-    if not parser.scope.lenient and (indexed or conventions.is_capital(name.letter)):
+    if not parser.scope.in_document and (indexed or conventions.is_capital(name.letter)):
         if is_tabled(name) and parser.always(("call", text), indexed and name.subscript != "0"):
             return True
         parser.guess(f"{name.letter} may be a function")

@@ -205,7 +205,7 @@ def _implied(side: Node, free: dict[str, Symbol], build: Lowering) -> Iterator[D
                 else set(free) - scope.declared - {n for p in nodes(side) if p.text == "pi" for n in free}
             )
         elif part.op in (Op.ENTRY, Op.PART) or (
-            part.op is Op.POWER and part.args[0] == negated(ONE) and scope.lenient
+            part.op is Op.POWER and part.args[0] == negated(ONE) and scope.in_document
         ):
             yield whole(
                 set[str]().union(*map(free_names, part.args if part.op is Op.ENTRY else part.args[1:]))
@@ -214,7 +214,7 @@ def _implied(side: Node, free: dict[str, Symbol], build: Lowering) -> Iterator[D
             yield whole({index.text for index in part.args} & conventions.INTEGERS)
         for count in counts:
             names = free_names(count)
-            stated = bool(names & scope.declared) and not scope.lenient
+            stated = bool(names & scope.declared) and not scope.in_document
             if not stated or part.op in (Op.SUM, Op.PRODUCT):
                 yield whole(names)
             if (
@@ -281,7 +281,7 @@ def _implied_by_dots(claim: Claim, free: set[Symbol], scope: Scope) -> Iterator[
     for run in sorted(Tuple(claim.lhs, claim.rhs).atoms(sympy.Sum, sympy.Product), key=str):
         _, first, last = run.limits[-1]
         if (symbols := last.free_symbols) and symbols <= free:
-            stated = not scope.lenient and any(symbol.name in scope.declared for symbol in symbols)
+            stated = not scope.in_document and any(symbol.name in scope.declared for symbol in symbols)
             conditions = () if stated else (Rel(last, first, ">=", evaluate=False),)
             yield Domain(dict.fromkeys(sorted(symbols, key=str), Kind.INTEGER), conditions)
 
@@ -292,7 +292,7 @@ def _doubt_operators(claim: Claim, build: Lowering) -> None:
     if (
         operators
         and not claim.domain.equations
-        and (build.scope.lenient or "hbar" in build.keys or hatted)
+        and (build.scope.in_document or "hbar" in build.keys or hatted)
         and not all(notation.names_in(side) >= set(operators) for side in (claim.lhs, claim.rhs))
     ):
         build.guess("it does not state the commutators of its operators")
@@ -312,7 +312,7 @@ def _with_sides_of_limits(claim: Claim, build: Lowering) -> Claim:
         body, kind = trees.rewrite(body, directed), domain.kinds.get(variable, Kind.REAL)
         if str(side) == "+-" and point.is_finite is not False:
             open_ = approximations.open_sides(domain, variable, point)
-            if len(open_) == 1 or (build.scope.lenient and len(open_) == 2):
+            if len(open_) == 1 or (build.scope.in_document and len(open_) == 2):
                 side = open_[0] if len(open_) == 1 else build.choices.pick("side", "+-", *open_)
         if kind is not Kind.REAL and (kind is Kind.COMPLEX or point.is_infinite):
             own = Symbol(

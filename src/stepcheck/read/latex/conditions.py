@@ -9,7 +9,6 @@ from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atom, split, texts
 from stepcheck.read.latex.cursor import Cursor
 from stepcheck.read.latex.grammar import parse
-from stepcheck.read.latex.names import read_name
 from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.statements import Statement
 from stepcheck.read.latex.tokens import Unreadable
@@ -29,6 +28,7 @@ from stepcheck.read.latex.tree import (
     nodes,
     symbol,
 )
+from stepcheck.read.latex.written import read_name
 
 Passage = Sequence[str | Statement]
 

@@ -131,7 +131,7 @@ class Cursor:
         return found.get("_"), found.get("^")
 
     def splice(self, start: int, end: int, atoms: Sequence[Atom]) -> None:
-        self.atoms[start:end] = atoms
+        self.atoms = [*self.atoms[:start], *atoms, *self.atoms[end:]]
         self.match_brackets()
 
     def term_end(self, start: int) -> int:
@@ -139,6 +139,13 @@ class Cursor:
         while index < len(self.atoms) and (index == start or self.atoms[index].text not in words.SIGNS):
             index = self.after(index)
         return index
+
+    def rest_of_term(self) -> list[Atom]:
+        return self.atoms[self.position : self.term_end(self.position)]
+
+    def after_bracket(self) -> str:
+        """The atom after the bracket at hand."""
+        return self.peek(self.after(self.position) - self.position)
 
     def name_end(self, index: int) -> int:
         """Where the name that starts at `index` ends, or 0 if none does."""

@@ -33,7 +33,7 @@ def with_functions(trees: Sequence[Node], scope: Scope, choices: Choices) -> lis
     called = {part.text for part in parts if part.op is Op.APPLY}
     one_sided = _stems(trees[0]) ^ _stems(trees[1])
     if (
-        not scope.lenient
+        not scope.in_document
         and len(trees) == 2
         and (unknown := sorted((one_sided & depends.keys()) - called - scope.declared))
     ):
@@ -120,7 +120,7 @@ def _dependencies(
     for part in filter(_is_derivative, parts):  # (uv)′ = u′v + uv′
         for key in sorted((primed & free_names(part.args[0])) - by):
             found.setdefault(key, (part.args[1].text,))
-    for part in filter(_is_derivative, parts) if not scope.lenient else ():  # the u of d(uv)/dx = u dv/dx
+    for part in filter(_is_derivative, parts) if not scope.in_document else ():  # the u of d(uv)/dx = u dv/dx
         inside = free_names(part.args[0])
         if any(part.args[1].text in found.get(key, ()) for key in inside):
             for key in sorted((inside & conventions.VARYING) - by - scope.declared):
@@ -157,7 +157,7 @@ def _refuse_abstract(part: Node, scope: Scope) -> None:
         or is_field(sort_of_name(node, scope))
         for node in inside
     )
-    if names and not related and variable.text not in names and (scope.lenient or len(names) == 1):
+    if names and not related and variable.text not in names and (scope.in_document or len(names) == 1):
         raise Unreadable(f"it differentiates {min(names)}, which is not defined by a formula")
 
 

@@ -8,7 +8,6 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from stepcheck import conventions
-from stepcheck.read.latex import names
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atom, Atoms, Gap, outside, texts, with_depths
 from stepcheck.read.latex.calculus import (
@@ -18,23 +17,31 @@ from stepcheck.read.latex.calculus import (
     slash_ahead,
 )
 from stepcheck.read.latex.cursor import SCRIPTS, Cursor
-from stepcheck.read.latex.ranks import Rank
+from stepcheck.read.latex.labels import settled
+from stepcheck.read.latex.ranks import Rank, indices_of
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     ONE,
     ZERO,
+    Name,
     Node,
     Op,
     added,
     free_names,
+    multiplied,
     nodes,
     number,
+    rewritten,
     symbol,
 )
+from stepcheck.read.latex.variables import as_variable, mentioned
 from stepcheck.read.latex.written import Written, read_name
 
 if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
+
+_ALONG_FLOW = symbol(Name(conventions.TIME, prefix="D").key)
+_STEP = symbol(Name("epsilon", primes=3).key)
 
 
 def is_material(fraction: Atom) -> bool:
@@ -43,16 +50,56 @@ def is_material(fraction: Atom) -> bool:
     return texts(below) == "Dt" and texts(above[:1]) == "D"
 
 
+def material(parser: Parser, fraction: Atom) -> Node:
+    """It obeys the rules of any derivative, but is not that by t."""
+    parser.guess("it does not say along what its material derivative is taken")
+    above = fraction.args[0][1:]
+    node = parser.read(above) if above else operand(parser, Op.DERIVATIVE, conventions.TIME)
+    return Node(Op.DERIVATIVE, (node, _ALONG_FLOW, ONE))
+
+
+def differential(parser: Parser) -> Node | None:
+    """d(uv) is its change to first order, as each name x whose dx the step has moves by that much."""
+    step, start = parser.step, parser.position
+    parser.position += 1
+    compound = parser.starts_operator() or (
+        parser.peek() in ("(", "[") and "," not in outside(parser.inside())
+    )
+
+    def moved(part: Node) -> Node:
+        if part.op not in (Op.SYMBOL, Op.APPLY) or part.name.letter not in step.differentials:
+            return part
+        change = Node(Op.SYMBOL, indices_of(part), part.name._replace(prefix="d").key)
+        return added(part, multiplied(_STEP, change))
+
+    evident = compound and parser.scope.in_document and step.differentials and not step.stands_alone("d")
+    if evident and (body := rewritten(inner := parser.factor(), moved)) != inner:
+        parser.guess("its differentials may be those of Itô, or of forms")
+        return Node(Op.AT, (Node(Op.DERIVATIVE, (body, _STEP, ONE)), _STEP, ZERO))
+    parser.position = start
+    return None
+
+
+def is_partial(parser: Parser, subscript: Atoms, owner: str = "") -> bool:
+    """Whether a subscript differentiates the letter `owner`, or the bracket, that it stands on."""
+    letters = (conventions.TIME, *conventions.COORDINATES)
+    fits = owner not in letters and all(atom.text in letters for atom in subscript)
+    return fits and parser.step.has_partials and parser.always("partial derivatives", True)
+
+
+def by_subscript(node: Node, subscript: Atoms) -> Node:
+    for atom in subscript:
+        node = Node(Op.DERIVATIVE, (node, symbol(Name(atom.text).key), ONE))
+    return node
+
+
 def derivative(parser: Parser) -> Node:
     """A whole fraction that cannot be read, such as a Jacobian determinant, is still one quantity."""
-    start, fraction = parser.position, parser.atom
-    complete = fraction.text == r"\frac" and any(atom.text != "^" for atom in fraction.args[0][1:])
-    if (complete and len(parser.atoms) > 1 and parser.attempt([fraction]) is None) or (
-        complete and "," in outside(fraction.args[1][2:-1])
-    ):
-        parser.position = start + 1
-        return parser.opaque([fraction])
-    return _derivative(parser)
+    fraction = parser.atom
+    if fraction.text != r"\frac" or all(atom.text == "^" for atom in fraction.args[0][1:]):
+        return _derivative(parser)
+    jacobian = "," in outside(fraction.args[1][2:-1])
+    return (None if jacobian else parser.tried(lambda: _derivative(parser))) or parser.opaque([parser.take()])
 
 
 def _derivative(parser: Parser) -> Node:
@@ -97,7 +144,7 @@ def _derivative(parser: Parser) -> Node:
 
 def _variable_and_order(parser: Parser, written: Written, higher: bool) -> tuple[Node, Node]:
     """The xᵀ of ∂²f/∂x∂xᵀ only says how the result is laid out."""
-    written = names.settled(parser, written)
+    written = settled(parser, written)
     transposed = texts(written.exponent or ()) in ("T", r"\top")
     if written.exponent and not (higher or transposed):
         written = written.with_upper(written.exponent)  # ∂L/∂qⁿ
@@ -105,7 +152,7 @@ def _variable_and_order(parser: Parser, written: Written, higher: bool) -> tuple
     order = parser.read(written.exponent) if written.exponent and not transposed else ONE
     if transposed:
         parser.guess("it differentiates by a transposed vector")
-    return names.as_variable(parser, written), order
+    return as_variable(parser, written), order
 
 
 def _at_argument(parser: Parser, node: Node, variable: Node) -> Node:
@@ -131,14 +178,8 @@ def _composite_variable(denominator: Parser, order: Atoms | None) -> Node | None
     named = denominator.name_end(1)
     if any(atom.text in ANY_D for atom in atoms) or (named and (order or named > len(atoms))):
         return None
-    if named and not re.fullmatch(
-        r"-?\d",
-        texts(atoms[-1].args[0])
-        if atoms[-1].text == "^"
-        else texts(atoms[1].args[0])
-        if atoms[1].text == "^"
-        else "1",
-    ):
+    power = next((texts(atom.args[0]) for atom in (*atoms[-1:], *atoms[1:2]) if atom.text == "^"), "1")
+    if named and not re.fullmatch(r"-?\d", power):
         return None
     if order and (len(atoms) < 2 or atoms[-1].text != "^" or atoms[-1].args[0] != order):
         raise Unreadable("the orders above and below a derivative differ")
@@ -167,11 +208,11 @@ def _subscripted_derivative(parser: Parser) -> Node:
     below, above = parser.scripts()
     letters, variables = Cursor(below or ()), []
     while letters.name_end(letters.position):
-        variables.append(names.as_variable(parser, read_name(letters)))
+        variables.append(as_variable(parser, read_name(letters)))
     scripts = [sign.saying(mark, script) for mark, script in (("_", below), ("^", above)) if script]
     by_index = any(v.text in conventions.TENSOR_INDICES and _is_index(parser, v.text) for v in variables)
     if by_index or (above and not below):  # ∂_μ is the derivative by a coordinate that has no name
-        return parser.opaque([sign, *scripts], *names.mentioned(parser, below or ()), parser.factor())
+        return parser.opaque([sign, *scripts], *mentioned(parser, below or ()), parser.factor())
     if letters or not variables or (above and len(variables) > 1 and texts(above) != str(len(variables))):
         raise Unreadable(r"cannot read the variable of \partial")
     order = parser.read(above) if above and len(variables) == 1 else ONE

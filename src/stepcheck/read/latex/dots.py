@@ -1,4 +1,4 @@
-"""Fills in the dots of 1 + 3 + ⋯ + (2n − 1), but only where the pattern is evident."""
+"""Fills in the dots of 1 + 3 + ⋯ + 99 and 1 + x + x² + ⋯, where the first terms make the pattern evident."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -22,7 +22,7 @@ from sympy import (
 )
 
 from stepcheck import trees
-from stepcheck.conventions import COUNTS, NEW_INDICES
+from stepcheck.conventions import NEW_INDICES
 from stepcheck.notation import Member, is_scalar, unnamed
 from stepcheck.read.latex.tokens import Unreadable
 
@@ -43,17 +43,15 @@ def evaluated(expr: Expr) -> Expr:
 
 def filled(listed: Sequence[Expr | None], head: type[Sum] | type[Product]) -> Expr:
     """`listed` has None for the dots. Terms before the pattern sets in, or after it ends, are kept."""
-    endless = listed.count(None) == 2 and listed[-1] is None and listed[-2] is not None  # ⋯ + xⁿ/n! + ⋯
-    listed = listed[: len(listed) - endless]
     gap = listed.index(None)
     before, after = ([term for term in part if term is not None] for part in (listed[:gap], listed[gap:]))
     if listed.count(None) == 1 and len(listed) <= MAX_LISTED:
         for skipped in range(max(1, len(before) - 1)):
             for used in range(min(len(after), 2), 0, -1) if after else (0,):
-                if (found := _pattern(before[skipped:], after[:used])) and not (endless and after[used:]):
+                if found := _pattern(before[skipped:], after[:used]):
                     term, first, last = found
                     index = _free_index(Tuple(term, last))
-                    run = head(trees.replace(term, {K: index}), (index, first, oo if endless else last))
+                    run = head(trees.replace(term, {K: index}), (index, first, last))
                     return (Add if head is Sum else Mul)(
                         *before[:skipped], run, *after[used:], evaluate=False
                     )
@@ -71,10 +69,6 @@ def _pattern(before: list[Expr], after: list[Expr]) -> tuple[Expr, Expr, Expr] |
         return None
     if len(before) > 1 and before[0] == before[1]:
         return None  # a repeated factor, and no count
-    for term, last in _from_last_term(after[-1]) if after else ():
-        for first in (1, 0, 2, 3, -1):
-            if _lists(term, before, first) and _lists(term, after, last + 1 - len(after)):
-                return term, S(first), last
     for term in _from_first_terms(before) if len(before) >= 3 - bool(after) else ():
         if _lists(term, before, 0):
             last = _last_index(term, after[-1]) if after else oo
@@ -118,12 +112,6 @@ def _same(first: Expr, second: Expr) -> bool:
 
 def _lists(term: Expr, listed: Sequence[Expr], first: Expr | int) -> bool:
     return all(_same(trees.replace(term, {K: S(first) + n}), given) for n, given in enumerate(listed))
-
-
-def _from_last_term(last: Expr) -> Iterator[tuple[Expr, Expr]]:
-    for symbol in sorted(last.free_symbols, key=lambda s: (str(s) not in COUNTS, str(s))):
-        if symbol.is_Symbol and not any(entry.base.label == symbol for entry in last.atoms(Indexed)):
-            yield trees.replace(last, {symbol: K}), symbol
 
 
 def _from_first_terms(listed: list[Expr]) -> Iterator[Expr]:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from stepcheck.read.latex import names
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GROUP, Atoms, outside, texts
 from stepcheck.read.latex.cursor import is_function, mentions
 from stepcheck.read.latex.ranks import Rank
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import Node, Op, free_names, multiplied
+from stepcheck.read.latex.variables import variable_in
 
 if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
@@ -27,7 +27,7 @@ def nabla(parser: Parser) -> Node:
     if below and texts(below[: len(below) // 2]) == texts(below[(len(below) + 1) // 2 :]) != "":
         below, above = below[: len(below) // 2], below  # ∇_{xx}
     try:
-        variables = (names.variable(parser, below),) if below else ()
+        variables = (variable_in(parser, below),) if below else ()
     except Unreadable:
         return parser.opaque([sign, sign.saying("_", below or ())], parser.factor())
     if above:
@@ -84,7 +84,7 @@ def operand(parser: Parser, kind: str, *variables: Node) -> Node:
             and not (own and first.op is Op.TRANSPOSE and core.op is not Op.APPLY)
         )
     )
-    rest = parser.atoms[parser.position : parser.term_end(parser.position)] if parser.starts_factor() else []
+    rest = parser.rest_of_term() if parser.starts_factor() else []
     if not rest or parser.peek() == r"\nabla":
         return first
     varies = any(mentions(rest, variable) for variable in own)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 UPRIGHT = commands("mathrm operatorname operatornamewithlimits mathsf mathtt mathup symup")
 PROSE = commands(
-    """text textrm textnormal textup textit textbf textsf textsc texttt emph mbox hbox qq intertext
+    """text textrm textnormal textup textit textbf textsf textsc textsl texttt emph mbox hbox qq intertext
     shortintertext"""
 )
 BOLD = {**dict.fromkeys(commands("mathbf boldsymbol bm pmb mathbfit symbf symbfit bold vb"), r"\mathbf")}
@@ -118,7 +118,7 @@ def _prose(reader: Reader, token: Token, tokens: Sequence[Token]) -> None:
 
 
 def bold(reader: Reader, token: Token) -> None:
-    tokens, font = _tokens(reader, token), BOLD.get(token.text, r"\mathbf")
+    tokens, font = _tokens(reader, token), BOLD.get(words.SYNONYMS.get(token.text, token.text), r"\mathbf")
     if (word := _word(tokens)) in words.KNOWN_WORDS or (word.isalpha() and len(word) > 3):
         reader.stream.push([token.saying("{"), *tokens, token.saying("}")])
         upright(reader, token.saying(r"\operatorname"))
@@ -129,7 +129,7 @@ def bold(reader: Reader, token: Token) -> None:
     elif token.text == r"\underline" and sum(atom.text not in "_^'" for atom in atoms) > 1:
         reader.place(token, atoms)  # it stresses a term
         return
-    if word in ("0", "1") or (atoms and atoms[0].text == TEXT and font == r"\vec"):
+    if word in ("0", "1") or (font == r"\vec" and atoms and atoms[0].text in (TEXT, r"\int", r"\lim")):
         reader.add(token, font, atoms)
     elif len(atoms := _emboldened(atoms, font)) == 1:
         reader.extend((replace(atoms[0], first=token, last=reader.stream.last or token),))

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from itertools import dropwhile, pairwise
 from typing import TYPE_CHECKING
 
 from stepcheck import conventions
-from stepcheck.read.latex import names, numbers
+from stepcheck.read.latex import numbers
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, outside, split, texts, with_depths
+from stepcheck.read.latex.atoms import GROUP, Atom, Atoms, Gap, outside, texts
 from stepcheck.read.latex.calculus import binding, operand
 from stepcheck.read.latex.cursor import is_function, starts_name
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import ONE, PI, Node, Op, call, free_names, multiplied, number, symbol
+from stepcheck.read.latex.tree import PI, Node, Op, call, free_names, multiplied, number, symbol
 from stepcheck.read.latex.units import DEGREE
+from stepcheck.read.latex.variables import mentioned
 from stepcheck.read.latex.written import Written
 
 if TYPE_CHECKING:
@@ -22,21 +22,6 @@ if TYPE_CHECKING:
 _SEVERAL_ARGUMENTS = ("Max", "Min", "gcd", "lcm")
 _CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
 _USUAL_ANGLES = ("30", "45", "60", "90", "120", "180")
-_CASE_WORDS = (
-    "if",
-    "for",
-    "when",
-    "otherwise",
-    "else",
-    "elsewhere",
-    "o.w",
-    "für",
-    "sonst",
-    "si",
-    "sinon",
-    "",
-)
-_OTHERWISE = Node(Op.COMPARE, (ONE, ONE), "==")
 
 
 def applied(parser: Parser) -> Node:
@@ -77,7 +62,7 @@ def applied(parser: Parser) -> Node:
     return parser.raised(node, above) if above else node
 
 
-def selection(parser: Parser, written: Written, first: Atom) -> Node | None:
+def notation(parser: Parser, written: Written, first: Atom) -> Node | None:
     if written.word in words.SELECTORS and not written.name.font and parser.starts_factor():
         return _selected(parser, written.word, first, written.subscript)
     return None
@@ -85,7 +70,7 @@ def selection(parser: Parser, written: Written, first: Atom) -> Node | None:
 
 def _selected(parser: Parser, word: str, sign: Atom, below: Atoms) -> Node:
     """max_x f(x) is some function of f. It reaches to the end of the term, or of the terms that hold x."""
-    variables = [name.text for name in names.mentioned(parser, below)][:1]
+    variables = [name.text for name in mentioned(parser, below)][:1]
     head = [sign.saying("\\" + word), *[sign.saying("_", below)] * bool(below)]
     with binding(parser, *(variable for variable in variables if variable in conventions.INTEGERS)):
         if parser.peek() == r"\{" and parser.after(parser.position) == len(parser.atoms):
@@ -109,7 +94,7 @@ def _value(parser: Parser, written: str, name: str, below: Atoms | None, argumen
     base = parser.read(below) if below else None
     if written == "lg":
         base = choices.pick("lg", number(10), number(2))
-    elif written == "log" and not below and parser.scope.lenient:
+    elif written == "log" and not below and parser.scope.in_document:
         base = choices.pick("log", None, number(2), number(10))
     return Node(Op.DIVIDE, (call(name, argument), call(name, base))) if base else call(name, argument)
 
@@ -154,8 +139,10 @@ def _bare(parser: Parser, name: str, factors: list[Node]) -> Node:
 def _runs_on(parser: Parser, name: str, factors: list[Node]) -> bool:
     text, spaced = parser.peek(), parser.gap is Gap.SHOWN
     numeric = not any(map(free_names, factors))
-    if numbers.starts_unit(parser) or (
-        text in (r"\d", r"\mathbf", r"\vec", r"\ket", r"\begin") and factors[-1].op is not Op.TRANSPOSE
+    if (
+        numbers.starts_unit(parser)
+        or parser.starts_differential()
+        or (text in (r"\mathbf", r"\vec", r"\ket", r"\begin") and factors[-1].op is not Op.TRANSPOSE)
     ):
         return False
     if factors[-1].op is Op.APPLY:  # log p(x) q(x)
@@ -184,63 +171,3 @@ def _runs_on(parser: Parser, name: str, factors: list[Node]) -> bool:
     if starts_name(text):
         return parser.either("argument", True, rarely=factors[-1].op is not Op.DIVIDE)
     return parser.either("argument", numeric or text == r"\sqrt")
-
-
-def cases(parser: Parser, block: Atom) -> Node:
-    """Cases that we cannot tell apart are still one quantity."""
-    guesses = len(parser.context.choices.guesses)
-    try:
-        return _cases(parser, block.args[0])
-    except Unreadable:
-        if all("=" in outside(row)[:8] for row in split(block.args[0], r"\\") if row):
-            raise Unreadable("it holds a system of equations") from None
-        del parser.context.choices.guesses[guesses:]
-        return parser.opaque([block])
-
-
-def _cases(parser: Parser, atoms: Atoms) -> Node:
-    parts: list[Node] = []
-    for row in filter(None, split(atoms, r"\\")):
-        value, condition = _halves(row)
-        condition = tuple(part for atom in condition for part in _without_words(atom))
-        parts += [parser.read(unpunctuated(value)), _condition(parser, unpunctuated(condition))]
-    if not parts:
-        raise Unreadable("a list of cases is empty")
-    if parts[-1] != _OTHERWISE:
-        parser.context.choices.guesses.append("its cases may not cover the domain")
-    return Node(Op.CASES, tuple(parts))
-
-
-def _halves(row: Atoms) -> tuple[Atoms, Atoms]:
-    """The value of a case, and its condition."""
-    row = tuple(dropwhile(lambda atom: atom.text in ("&", r"\quad"), row))
-    marks = (
-        at
-        for at, (depth, atom) in enumerate(with_depths(row))
-        if not depth and (atom.text in ("&", r"\quad", ",") or atom.words.startswith(_CASE_WORDS[:-1]))
-    )
-    if (cut := next(marks, None)) is None:
-        raise Unreadable("cannot read a case without its condition")
-    return row[:cut], tuple(dropwhile(lambda atom: atom.text in ("&", r"\quad", ","), row[cut:]))
-
-
-def _without_words(atom: Atom) -> Atoms:
-    if atom.text == TEXT and atom.words.strip(" $.,") in _CASE_WORDS:
-        return tuple(part for formula in atom.args for part in formula)
-    return () if atom.text in (r"\quad", "&") else (atom,)
-
-
-def unpunctuated(atoms: Atoms) -> Atoms:
-    return atoms[:-1] if atoms and atoms[-1].text in ",.;" else atoms
-
-
-def _condition(parser: Parser, atoms: Atoms) -> Node:
-    signs = words.INEQUALITIES | {"=": "=="}
-    cuts = [index for index, atom in enumerate(atoms) if atom.text in signs]
-    if not cuts:
-        if atoms:
-            raise Unreadable("cannot read the condition of a case")
-        return _OTHERWISE
-    members = [parser.read(atoms[start + 1 : end]) for start, end in pairwise([-1, *cuts, len(atoms)])]
-    links = zip(pairwise(members), cuts, strict=True)
-    return call("And", *(Node(Op.COMPARE, pair, signs[atoms[cut].text]) for pair, cut in links))

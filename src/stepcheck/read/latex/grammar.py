@@ -1,6 +1,6 @@
 """The grammar of one member of a chain. It refuses what it does not understand, and never drops an atom."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -8,7 +8,9 @@ from stepcheck.read.latex import (
     arrays,
     brackets,
     calculus,
+    cases,
     derivatives,
+    events,
     fields,
     functions,
     integrals,
@@ -16,6 +18,7 @@ from stepcheck.read.latex import (
     numbers,
     probability,
     products,
+    runs,
     special,
     sums,
     superscripts,
@@ -59,12 +62,14 @@ from stepcheck.read.latex.tree import (
     within_limits,
 )
 from stepcheck.read.latex.units import PER_CENT
+from stepcheck.read.latex.variables import mentioned
 
 MAX_REREADING = 50  # times that a formula may be gone through, as its parts are tried in several ways
 MAX_CACHED = 20_000
 
 _CONSTANTS = {r"\infty": INFINITY, r"\e": E, r"\i": I}
 _DERIVATIVES = frozenset({r"\frac", "d", r"\d", r"\partial"})
+_OPERATIONS = frozenset({*words.BIG_OPERATORS, r"\partial", r"\nabla", r"\min", r"\max"})
 _DIGITS = frozenset("0123456789")
 _MODULI = (r"\pmod", r"\bmod")
 _NO_FACTORS = (
@@ -144,14 +149,18 @@ class Parser(Cursor):
 
     def attempt(self, atoms: Sequence[Atom]) -> Node | None:
         """The reading of `atoms`, if they have one."""
-        context = self.context
+        return self.tried(lambda: self.read(atoms))
+
+    def tried(self, read: Callable[[], Node]) -> Node | None:
+        """What `read` gives. If it fails, all is as it was before."""
+        context, place = self.context, (self.atoms, self.closer, self.position)
         depth, bound, guesses = context.depth, len(context.bound), len(context.choices.guesses)
         try:
-            return self.read(atoms)
+            return read()
         except TooDeep:
             raise
         except Unreadable:
-            context.depth = depth
+            context.depth, (self.atoms, self.closer, self.position) = depth, place
             del context.bound[bound:], context.choices.guesses[guesses:]
             return None
 
@@ -166,26 +175,31 @@ class Parser(Cursor):
         """With no `operands`, it depends on the names in `atoms`."""
         text = latex_of(atoms)
         self.guess(f"it gives no meaning to {text[:60]}")
-        return Node(Op.OPAQUE, operands or names.mentioned(self, atoms), text)
+        return Node(Op.OPAQUE, operands or mentioned(self, atoms), text)
 
     def arguments(self, atoms: Atoms) -> tuple[Node, ...]:
         """Those of a call. With a bar among them, they are one GIVEN."""
         if GIVEN in outside(atoms):
-            return (probability.given(self, atoms),)
+            return (events.given(self, atoms),)
         return tuple(map(self.item, listed(atoms)))
 
     def either(self, question: str, likely: bool, *, rarely: bool = False) -> bool:
         """Decides alike wherever the same atoms meet. What is `rarely` meant is tried only in documents."""
-        if rarely and not self.scope.lenient:
-            return likely
-        return self.context.choices.either((question, self.peek(-1), self.peek()), likely)
+        return self.always((question, self.peek(-1), self.peek()), likely, rarely=rarely)
 
     def always(self, question: Hashable, likely: bool, *, rarely: bool = False) -> bool:
         """Decides alike throughout the step."""
-        return likely if rarely and not self.scope.lenient else self.context.choices.either(question, likely)
+        return (
+            likely if rarely and not self.scope.in_document else self.context.choices.either(question, likely)
+        )
 
     def guess(self, reason: str) -> None:
         self.context.choices.guesses.append(reason)
+
+    def doubt(self, reason: str) -> None:
+        """A guess in a document. A lone claim is taken at its word."""
+        if self.scope.in_document:
+            self.guess(reason)
 
     def rank(self, node: Node) -> Rank:
         return rank_of(node, self.scope)
@@ -211,7 +225,7 @@ class Parser(Cursor):
         terms = [self.signed_term()]
         while self.peek() in words.SIGNS:
             terms.append(self.signed_term())
-        return added(*terms)
+        return runs.filled(self, added(*terms))
 
     def signed_term(self) -> Node:
         signs: list[str] = []
@@ -239,7 +253,7 @@ class Parser(Cursor):
                 product = products.Product(self, calculus.evaluation(self, product.node()))
             else:
                 product.append("", self.factor())
-        return product.node()
+        return runs.filled(self, product.node())
 
     def signed_factor(self) -> Node:
         return negated(self.factor()) if self.accept("-") else self.factor()
@@ -251,6 +265,7 @@ class Parser(Cursor):
             tight = self.gap is Gap.NONE and (starts_name(self.peek()) or self.peek() == r"\sqrt")
             numeric = all(factor.op is Op.NUMBER for factor in factors)
             apart = self.gap is Gap.SHOWN or self.starts_operator() or self.peek() in ("e", r"\e", r"\frac")
+            apart |= self.starts_differential()
             plain = tight or (self.gap is Gap.TYPED and starts_name(self.peek()) and not numeric)
             if self.peek() in (r"\mathbf", r"\vec", KET, BLOCK) or self.either(
                 "slash", apart, rarely=plain and not apart
@@ -261,6 +276,10 @@ class Parser(Cursor):
 
     def starts_factor(self) -> bool:
         return bool(self) and self.peek() not in _NO_FACTORS
+
+    def starts_differential(self) -> bool:
+        plain = self.peek() == "d" and self.scope.in_document and not self.step.stands_alone("d")
+        return self.peek() == r"\d" or (plain and bool(self.name_end(self.position + 1)))
 
     def starts_operator(self) -> bool:
         text = self.peek()
@@ -276,9 +295,19 @@ class Parser(Cursor):
             raise TooDeep("the formula is nested too deeply to be read in every way")
         if context.depth > MAX_NESTING:
             raise TooDeep(f"the formula is nested more than {MAX_NESTING} levels deep")
-        node = self.postfixed(self.primary())
+        node = self.postfixed(self.operation() if self.peek() in _OPERATIONS else self.primary())
         context.depth -= 1
         return node
+
+    def operation(self) -> Node:
+        """In a document, one that cannot be read is a quantity that reaches to the end of its term."""
+        if not self.scope.in_document:
+            return self.primary()
+        if node := self.tried(self.primary):
+            return node
+        start = self.position
+        self.position = len(self.atoms) if self.peek() in (r"\int", r"\oint") else self.term_end(start)
+        return self.opaque(self.atoms[start : self.position])
 
     def primary(self) -> Node:
         text = self.atom.text
@@ -288,6 +317,8 @@ class Parser(Cursor):
             return derivatives.derivative(self)
         if numbers.starts_unit(self):
             return numbers.unit_at(self)
+        if text == r"\d" and (node := derivatives.differential(self)):
+            return node
         if starts_name(text) or (text == r"\d" and self.name_end(self.position + 1)):
             return names.named(self)
         if is_function(text):
@@ -308,18 +339,16 @@ class Parser(Cursor):
         match atom.text:
             case r"\frac":
                 if derivatives.is_material(atom):
-                    return self.opaque([atom])
-                return Node(Op.DIVIDE, (self.read(atom.args[0]), self.read(atom.args[1])))
+                    return derivatives.material(self, atom)
+                return Node(Op.DIVIDE, tuple(map(self.item, atom.args)))
             case r"\binom":
-                return call("binomial", *map(self.read, atom.args))
+                return call("binomial", *map(self.item, atom.args))
             case r"\sqrt":
                 return self.root(self.read(atom.args[0]), self.read(atom.args[1]) if atom.args[1] else TWO)
             case r"\dots":
                 return Node(Op.DOTS)
-            case r"\d" if self.peek() in ("(", "[") or is_function(self.peek()):
-                return self.opaque([atom], self.factor())
             case r"\d":
-                raise Unreadable("it speaks of differentials")
+                return self.opaque([atom], self.factor())
         if atom.text == r"\bmod" and self.peek() == "(" and len(pair := listed(self.inside())) == 2:
             self.take_inside()
             return call("Mod", *map(self.read, pair))
@@ -329,7 +358,7 @@ class Parser(Cursor):
             return special.hypergeometric(self, *atom.args)
         if atom.text == BLOCK:
             return (
-                functions.cases(self, atom)
+                cases.by_cases(self, atom)
                 if atom.words.rstrip("*").endswith("cases")
                 else arrays.written_out(self, atom)
             )
@@ -345,7 +374,7 @@ class Parser(Cursor):
         return Node(Op.POWER, (radicand, exponent))
 
     def postfixed(self, node: Node) -> Node:
-        if self.peek() not in ("!", r"\%", "^"):
+        if self.peek() not in ("!", r"\%", "^", "_", "'"):
             return node
         for _ in range(3):
             if self.accept("!"):
@@ -354,8 +383,10 @@ class Parser(Cursor):
                 node = multiplied(node, PER_CENT)
             elif self.peek() == "^":
                 node = self.raised(node, self.take().args[0])
-                if self.peek() == "_":
-                    node = brackets.subscripted(self, node)
+            elif self.peek() == "_":
+                node = brackets.subscripted(self, node)
+            elif self.peek() == "'" and node.op is Op.APPLY:
+                node = derivatives.primed(self, node)
         if self.peek() == "^":
             raise Unreadable("a double superscript")
         return node

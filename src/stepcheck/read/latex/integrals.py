@@ -8,9 +8,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from stepcheck import conventions
-from stepcheck.read.latex import names
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import Atom, Atoms, latex_of, outside, split, texts
+from stepcheck.read.latex.atoms import Atom, Atoms, latex_of, outside, split, texts, walk
 from stepcheck.read.latex.calculus import (
     PLAIN_D,
     binding,
@@ -28,6 +27,7 @@ from stepcheck.read.latex.tree import (
     negated,
     nodes,
 )
+from stepcheck.read.latex.variables import variable_in
 from stepcheck.read.latex.written import read_name
 
 if TYPE_CHECKING:
@@ -100,14 +100,15 @@ def _own_differentials(parser: Parser, shared: bool) -> list[_Differential]:
             break
         inner += -1 if differential else 1
     else:
-        raise Unreadable("an integral has no differential that we can read")
+        return []
     assert differential
     earlier = [other for other in found[:place] if other]
     if earlier and _leads(parser, earlier[0], differential):
         return earlier[:1]
     own = [differential]
-    for other in found[place + 1 :] if shared else ():  # ∫ Dx Dy
-        if not other or other.place != own[-1].span[1]:
+    for other in found[place + 1 :] if shared else ():  # ∫ Dx Dy, and ∫ dk/2π dω/2π
+        in_fraction = parser.atoms[own[-1].place].text == r"\frac"
+        if not other or other.place != (own[-1].place + 1 if in_fraction else own[-1].span[1]):
             break
         own.append(other)
     return own
@@ -128,7 +129,9 @@ def integral(parser: Parser) -> Node:
     sign = parser.take()
     below, above = parser.scripts()
     own = _own_differentials(parser, shared=not (below and above) or texts(above) == r"\infty")
-    variables = [names.variable(parser, differential.atoms) for differential in own]
+    if not own:
+        return _without_differential(parser, sign, below, above)
+    variables = [variable_in(parser, differential.atoms) for differential in own]
     measures = [latex_of(parser.atoms[slice(*differential.span)]) for differential in own]
     ends = _ends(parser, below, above)
     with binding(parser, *(variable.text for variable in variables)):
@@ -148,9 +151,34 @@ def integral(parser: Parser) -> Node:
         else:  # of such an integral we know only that it is linear
             parser.guess("its integral is over a region, a contour or a measure")
             region = latex_of([sign, *(below or ()), *(above or ())]) + f" {measure}" * differential.vague
-            unknown = (Node(Op.OPAQUE, (), f"{end} of {region}") for end in ("start", "end"))
-            node = Node(Op.INTEGRAL, (node, variable, *unknown), "d")
+            node = Node(Op.INTEGRAL, (node, variable, *_unknown_ends(region)), "d")
     return node
+
+
+def _unknown_ends(region: str) -> Iterator[Node]:
+    return (Node(Op.OPAQUE, (), f"{end} of {region}") for end in ("start", "end"))
+
+
+def _without_differential(parser: Parser, sign: Atom, below: Atoms | None, above: Atoms | None) -> Node:
+    """∫_z p(z) f(z) is by z, and ∫ f(x) g(x) by the one argument of its functions."""
+    term = parser.rest_of_term()
+    arguments = {
+        texts([b]): b for a, b, c in zip(term, term[1:], term[2:], strict=False) if a.text + c.text == "()"
+    }
+    own = (
+        below
+        if below and not above and mentions(term, texts(below).lstrip("\\"))
+        else tuple(arguments.values())
+    )
+    if not own or any(atom.text in PLAIN_D for atom in walk(term)):
+        raise Unreadable("an integral has no differential that we can read")
+    variable, ends = variable_in(parser, own), _ends(parser, below, above)
+    parser.guess("an integral has no differential")
+    with binding(parser, variable.text):
+        node = operand(parser, Op.INTEGRAL, variable.text)
+    if not below or own is below:
+        return Node(Op.ANTIDERIVATIVE, (node, variable))
+    return Node(Op.INTEGRAL, (node, variable, *(ends or _unknown_ends(latex_of([sign, *below])))), "d")
 
 
 def _is_everything(region: Atoms, variable: Node, count: int, of_density: bool) -> bool:
@@ -177,15 +205,17 @@ def _ends(parser: Parser, below: Atoms | None, above: Atoms | None) -> tuple[Nod
 def _integrand(parser: Parser, own: list[_Differential]) -> Node:
     first, start = own[0], parser.position
     holder = parser.atoms[first.place]
-    one = replace(holder, text="1", args=())
-    if holder.text == r"\frac":
-        above = Cursor(holder.args[0]).atoms
-        numerator = (*above[: first.span[0]], *above[first.span[1] :]) or (one,)
-        end = first.place + 1
-        parser.splice(first.place, end, [replace(holder, args=(numerator, holder.args[1]))])
-    else:
-        end = first.place
-        parser.splice(end, own[-1].span[1], [])
+    one, end = replace(holder, text="1", args=()), first.place + (holder.text == r"\frac")
+    for differential in reversed(own):
+        (low, high), atom = differential.span, parser.atoms[differential.place]
+        if atom.text == r"\frac":
+            above = Cursor(atom.args[0]).atoms
+            numerator = (*above[:low], *above[high:]) or (one,)
+            parser.splice(
+                differential.place, differential.place + 1, [replace(atom, args=(numerator, atom.args[1]))]
+            )
+        else:
+            parser.splice(low, high, [])
     before = parser.atoms[start:end]
     if before and before[-1].text in words.TIMES:
         before.pop()
@@ -193,7 +223,7 @@ def _integrand(parser: Parser, own: list[_Differential]) -> Node:
     leading = holder.text == r"\frac" or all(atom.text in (r"\int", *SCRIPTS) for atom in before)
     uses = any(mentions(rest, differential.name) for differential in own)
     anew = any(found and found.name == first.name for found in _differentials(Cursor(rest), 0, PLAIN_D))
-    if rest and uses and (leading or not anew):
+    if rest and (uses or not before) and (leading or not anew):
         signed = parser.term_end(start) < end
         if not signed and (leading or parser.either("after the differential", True)):
             if not before and parser.peek() in words.TIMES | {"/"}:

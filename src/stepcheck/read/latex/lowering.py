@@ -16,6 +16,7 @@ from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.symbolic import Builder, product, quotient
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
+    CALCULUS,
     FROBENIUS,
     IDENTITY,
     INFINITY,
@@ -221,7 +222,7 @@ class Lowering(Builder):
             name.letter in conventions.ARBITRARY_FUNCTIONS or sort != Sort() or self.scope.defines(node.text)
         )
         is_stated = any(spelt in notation.names_in(r) for r in self.stated.equations + self.stated.conditions)
-        if not (self.scope.lenient or arbitrary or is_stated or self.is_differentiated(node)):
+        if not (self.scope.in_document or arbitrary or is_stated or self.is_differentiated(node)):
             self.guess(f"the function {name.letter} is not defined by a formula")
         function = Function(spelt, commutative=False) if sort.is_array else Function(spelt)
         return function, [*self.indices(running), *(self.built(argument) for argument in node.args[2:])]
@@ -404,15 +405,11 @@ class Lowering(Builder):
             in zip(part.args, part.args[1:], strict=False)
             for part in self.parts
         )
-        if not named or squared or self.scope.lenient:
+        if not named or squared or self.scope.in_document:
             self.guess("it does not say which of its states are orthonormal, or eigenstates")
-        bound = {
-            part.args[1].text
-            for part in self.parts
-            if part.op in (Op.SUM, Op.PRODUCT, Op.INTEGRAL, Op.ANTIDERIVATIVE)
-        }
+        bound = {part.args[1].text for part in self.parts if part.op in CALCULUS}
         if bound & {name for part in self.parts if part.op in (Op.KET, Op.BRA) for name in free_names(part)}:
-            raise Unreadable("it sums over states")
+            raise Unreadable("it sums over states, or varies one")
         labels = (label.text if label.op is Op.OPAQUE else str(Builder().built(label)) for label in node.args)
         return self.symbol(f"|{','.join(labels)}>", _KET)
 

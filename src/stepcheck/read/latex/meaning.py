@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from stepcheck import conventions
 from stepcheck.read.latex import indices
 from stepcheck.read.latex.antiderivatives import differentiated
-from stepcheck.read.latex.atoms import Atoms
+from stepcheck.read.latex.atoms import Atoms, equated
 from stepcheck.read.latex.grammar import parse
 from stepcheck.read.latex.link import Link, Reading
 from stepcheck.read.latex.scope import Choices, Scope
@@ -28,12 +28,10 @@ from stepcheck.read.latex.tree import (
 from stepcheck.read.latex.units import without_units
 from stepcheck.read.latex.usage import with_implied
 
-__all__ = ["Link", "Reading", "read_link", "read_members"]
-
 
 def read_members(members: Sequence[Atoms], scope: Scope, choices: Choices) -> tuple[list[Node], Scope]:
     """The trees of some members of a chain, and the scope with the sorts that their use implies."""
-    step = tuple(atom for member in members if member for atom in (member[0].saying("="), *member))[1:]
+    step = equated(members)
     first = Choices(choices.made)
     try:
         trees = [parse(member, scope, first, step) for member in members]
@@ -53,7 +51,7 @@ def read_members(members: Sequence[Atoms], scope: Scope, choices: Choices) -> tu
 
 def read_link(link: Link, choices: Choices) -> Reading:
     (left, right), scope = read_members((link.left, link.right), link.scope, choices)
-    if scope.lenient and PLUS_MINUS in nodes(right) and choices.either("signs in any order", False):
+    if scope.in_document and PLUS_MINUS in nodes(right) and choices.either("signs in any order", False):
         right = substituted(right, {PLUS_MINUS.text: negated(PLUS_MINUS)})
         choices.guesses.append("its upper and lower signs may not be paired")
     left, right = without_units(left, right, scope, choices)

@@ -6,7 +6,7 @@ import re
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from stepcheck.read.latex import probability, units
+from stepcheck.read.latex import events, units
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import TEXT, Atom, Gap, texts
 from stepcheck.read.latex.tokens import Unreadable
@@ -32,7 +32,7 @@ def number_at(parser: Parser) -> Node:
     start, digits = parser.position, _digits(parser)
     if not digits or len(digits) > MAX_DIGITS:
         raise Unreadable("cannot read a number")
-    if parser.peek() == r"\dots" and "." in digits and parser.scope.lenient and not parser.peek(1):
+    if parser.peek() == r"\dots" and "." in digits and parser.scope.in_document and not parser.peek(1):
         parser.take()
         parser.guess("its digits go on")
     if (
@@ -44,7 +44,7 @@ def number_at(parser: Parser) -> Node:
     if "." in digits and (period := _period(parser, digits)):
         return _recurring(digits, period[:MAX_DIGITS])
     digits = digits.rstrip(".")
-    if digits == "1" and (event := probability.indicated(parser)):
+    if digits == "1" and (event := events.indicated(parser)):
         return event
     if parser.peek() == "_" and (node := _subscripted(parser, digits)):
         return node
@@ -76,7 +76,7 @@ def _is_mixed(parser: Parser) -> bool:
         or parser.gap is Gap.SHOWN
     ):
         return False
-    follows = parser.peek(1) and parser.peek(1) not in words.OPERATORS | words.CLOSING | {TEXT}
+    follows = parser.peek(1) and parser.peek(1) not in words.OPERATORS | words.CLOSING | {TEXT, r"\%"}
     return parser.either("mixed number", not follows and not any(map(words.is_letter, parser.step.counts)))
 
 
@@ -232,7 +232,7 @@ def unit_at(parser: Parser) -> Node:
         parser.take()  # it belongs to the last unit of m/s
         word += f"^{power[0]}"
     if known := units.parsed(word):
-        if known.text == "bit" and any(parser.step.counts[name] for name in (r"\ln", r"\log")):
+        if known.text == "bit" and parser.step.has(r"\ln", r"\log"):
             parser.guess("its sides may be in different units")
         return known
     if parser.starts_factor() or _OF_ARITHMETIC.search(word):

@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING
 
 from stepcheck.read.latex import fields
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.ranks import NAMES, Rank, is_matrix_by_font
+from stepcheck.read.latex.ranks import NAMES, OF_MATRICES, Rank, is_matrix_by_font
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import Node, Op, call, free_names, multiplied, nodes
+from stepcheck.read.latex.tree import Node, Op, call, has, multiplied, nodes
 
 if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
-
-_OF_MATRICES = ("T", r"\top", "-1", r"\dagger", "H")
 
 
 class Product:
@@ -21,8 +19,16 @@ class Product:
         self.parser, self.factors, self.signs = parser, [first], [""]
 
     def append(self, sign: str, factor: Node) -> None:
-        if sign == "*" and self.parser.scope.lenient and free_names(self.factors[-1]) and free_names(factor):
-            self.parser.guess("its star may be a convolution")
+        last = self.factors[-1]
+        if (
+            sign == "*"
+            and all(has(part, Op.APPLY) for part in (last, factor))
+            and self.parser.scope.in_document
+        ):
+            self.factors[-1] = self.opaque("*", last, factor)  # a convolution
+            return
+        if sign == "*" and last.op is factor.op is Op.SYMBOL:
+            self.parser.doubt("its star may be a convolution")
         self.factors.append(factor)
         self.signs.append(sign)
 
@@ -56,10 +62,13 @@ class Product:
             node = self.combined(self.signs[place], node, run)
         return node
 
+    def opaque(self, sign: str, left: Node, right: Node) -> Node:
+        self.parser.guess(f"it gives no meaning to its {sign} between functions")
+        return Node(Op.OPAQUE, (left, right), sign)
+
     def combined(self, sign: str, left: Node, right: Node) -> Node:
         if sign == r"\circ" and Rank.SCALAR in map(self.parser.rank, (left, right)):
-            self.parser.guess("it gives no meaning to a composition")
-            return Node(Op.OPAQUE, (left, right), sign)
+            return self.opaque(sign, left, right)
         return Node(Op.COMBINE, (left, right), words.PRODUCTS[sign])
 
     def run(self, start: int, end: int) -> Node:
@@ -109,14 +118,10 @@ class Product:
         if not names or not all(is_matrix_by_font(name, parser.scope) for name in names):
             return False
         step = parser.step
-        in_space = any(step.counts[sign] for sign in (r"\nabla", r"\times", r"\d")) or not any(
+        in_space = step.has(r"\nabla", r"\times", r"\d") or not any(
             name.text in parser.scope.sorts for name in names
         )
-        telling = (
-            any(step.superscripts[script] for script in _OF_MATRICES)
-            or step.counts[r"\det"]
-            or step.counts[r"\begin"]
-        )
+        telling = step.raises_to(*OF_MATRICES, "H") or step.has(r"\det", r"\begin")
         return parser.always(
             "bold capitals are vectors", not telling and not step.juxtaposes_bold and in_space
         )

@@ -10,7 +10,8 @@ from stepcheck.read.latex.tree import IDENTITY, ONES, ZEROS, Name, Node, Op
 from stepcheck.sorts import Form, Sort, Trait
 
 NAMES = (Op.SYMBOL, Op.ENTRY, Op.APPLY)
-SCALAR, VECTOR, MATRIX = Sort(), Sort(Form.VECTOR), Sort(Form.MATRIX)
+OF_MATRICES = ("T", r"\top", "-1", r"\dagger")  # superscripts
+VECTOR, MATRIX = Sort(Form.VECTOR), Sort(Form.MATRIX)
 
 _INHERITED = frozenset({Trait.RANDOM, Trait.COMPLEX, Trait.FIELD})
 _LIKE_OPERAND = frozenset({Op.NEGATE, Op.NAMED, Op.SUM, Op.PRODUCT, Op.LIMIT, Op.AT, Op.BETWEEN, Op.INTEGRAL})
@@ -81,7 +82,7 @@ def _inherited(sort: Sort, random: bool = True) -> Sort:
 def is_matrix_by_font(name: Node, scope: Scope) -> bool:
     """Whether a bold capital may be a vector after all. A document's sorts may come from fonts too."""
     stated = scope.sorts.get(name.text)
-    return name.name.is_bold and sort_of_name(name, scope) == MATRIX and (stated is None or scope.lenient)
+    return name.name.is_bold and sort_of_name(name, scope) == MATRIX and (stated is None or scope.in_document)
 
 
 def is_entry(name: Name, indices: tuple[Node, ...], whole: Sort) -> bool:

@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Scope:
-    lenient: bool = False  # a document, whose author relies on context; otherwise a claim that stands alone
+    in_document: bool = False  # its author relies on context; otherwise the claim stands alone
     sorts: Mapping[str, Sort] = field(default_factory=dict, hash=False)  # by key, as the text declares them
     arguments: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)  # a bare K is K(t)
     defined: frozenset[str] = frozenset()  # names with a meaning of the author's, which are no standard ones
@@ -49,7 +49,7 @@ class Scope:
         named = (self.defined, self.functions, self.declared, self.complex)
         keys = tuple(frozenset(key for key in keys if _has_letter(key, letters)) for keys in named)
         sorts = frozenset(item for item in self.sorts.items() if _has_letter(item[0], letters))
-        return self.lenient, keys, sorts
+        return self.in_document, keys, sorts
 
 
 def _has_letter(key: str, letters: Set[str]) -> bool:

@@ -47,12 +47,12 @@ def notation(parser: Parser, written: Written, first: Atom) -> Node | None:
             pair = [parser.read(written.subscript), parser.read(written.exponent or ())]
             reversed_ = int(below[:9]) < int(above[:9]) if numbers else "n" not in below
             return call("binomial", *pair[:: -1 if reversed_ else 1])
-    rest = parser.atoms[parser.position : parser.term_end(parser.position)] if parser.starts_factor() else []
+    rest = parser.rest_of_term() if parser.starts_factor() else []
     if (
         written.word == "D"
         and below in conventions.VARIABLES
         and mentions(rest, below)
-        and parser.always("D", not parser.scope.lenient)
+        and parser.always("D", not parser.scope.in_document)
     ):
         return Node(
             Op.DERIVATIVE,
@@ -154,8 +154,8 @@ def pochhammer(parser: Parser, start: Node, ranged: bool) -> Node | None:
     ):
         parser.position = place
         return None
-    if parser.scope.lenient and not any(parser.step.counts[text] for text in ("!", r"\Gamma", r"\pFq")):
-        parser.guess("the subscript of its bracket may not make a rising factorial")
+    if not parser.step.has("!", r"\Gamma", r"\pFq"):
+        parser.doubt("the subscript of its bracket may not make a rising factorial")
     node = call("RisingFactorial" if parser.always("rising", True) else "FallingFactorial", start, count)
     return parser.raised(node, above) if above else node
 

@@ -102,7 +102,7 @@ MEANINGS: dict[tuple[str, int, int], Meaning] = {
 _CARLSON = {("F", 3): "rf", ("G", 3): "rg", ("D", 3): "rd", ("J", 4): "rj", ("C", 2): "rc"}
 _WITH_UPPER = ("jacobi", "assoc_laguerre", "gegenbauer", "assoc_legendre", "ferrers_q")
 _SEQUENCES = {"B": "bernoulli_number", "F": "fibonacci", "H": "harmonic"}
-# These may refute a lone claim. A document seldom means anything else by the second group.
+# These may refute a lone claim.
 _FIRM = (
     "bessel",
     "logistic",
@@ -114,7 +114,8 @@ _FIRM = (
     "zeta",
     *_WITH_UPPER[:3],
 )
-_USUAL = (*_FIRM, "normal_cdf", "legendre", "Dirac", "whittaker", "regularized")
+# A document seldom means anything else by these, whereas its U(c, l, z) is a utility.
+_USUAL = ("logistic", "normal_cdf", "Dirac", "carlson", "hankel", "regularized")
 _COMPLEMENTARY = symbol(Name("k", primes=1).key)
 _OF_ONE_ARGUMENT = {
     (letter, bool(indices)): meaning
@@ -235,11 +236,14 @@ def _function(node: Node, scope: Scope, choices: Choices) -> Node | None:
     if meaning is None:
         return None
     function = meaning.function
-    firm = meaning.sure or (function == "normal_tail" and scope.whole_line)
+    of_points = function == "beta" and any(part.text in conventions.VARIABLES for part in arguments)  # a ball
+    firm = (meaning.sure and not (of_points and scope.in_document)) or (
+        function == "normal_tail" and scope.whole_line
+    )
     arithmetical = function == "logistic" and free_names(node) <= conventions.INTEGERS
-    if not (firm or (not scope.lenient and function.startswith(_FIRM) and not arithmetical)):
-        usual = function.startswith(_USUAL) or (function == "elliptic_k" and arguments[0].name.letter == "k")
-        alone = not scope.lenient and (not name.font or len(arguments) == 3 or "nu" in name.subscript)
+    if not (firm or (not scope.in_document and function.startswith(_FIRM) and not arithmetical)):
+        usual = function.startswith(_USUAL) or _is_evident(function, name, arguments)
+        alone = not scope.in_document and (not name.font or len(arguments) == 3 or "nu" in name.subscript)
         if not choices.either(("standard", name.letter), usual or alone):
             return None
         choices.guesses.append(f"the function {name.letter} is not defined by a formula")
@@ -264,12 +268,25 @@ def _function(node: Node, scope: Scope, choices: Choices) -> Node | None:
     )
 
 
+def _is_evident(function: str, name: Name, arguments: list[Node]) -> bool:
+    """As J₀(x), K_ν(x), Pₗ(cos θ) and K(k) are."""
+    if function.startswith("bessel"):
+        return (
+            name.subscript in ("nu", "alpha")
+            or "/" in name.subscript
+            or (name.letter == "J" and name.subscript in "01n")
+        )
+    if "legendre" in function:
+        return arguments[0].text == "cos" or name.subscript in ("l", "ell")
+    return function == "elliptic_k" and arguments[0].name.letter == "k"
+
+
 def _sequence(node: Node, scope: Scope, choices: Choices) -> Node | None:
     """The numbers of Bernoulli and Fibonacci, and the harmonic ones."""
     counts = free_names(node.args[0]) <= {"n", "m", "k"}
     if not counts or {node.text, node.base} & (scope.defined | scope.declared) or sort_of_name(node, scope):
         return None
-    if not choices.either(("sequence", node.base), not scope.lenient):
+    if not choices.either(("sequence", node.base), not scope.in_document):
         return None
     choices.guesses.append(f"the sequence {node.base} is not defined by a formula")
     return call(_SEQUENCES[node.base], *node.args)

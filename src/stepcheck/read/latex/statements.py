@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 
 from stepcheck.read.latex import units
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import TAG, TEXT, Atom, Atoms, Gap, with_depths
+from stepcheck.read.latex.atoms import NOTE, TAG, TEXT, Atom, Atoms, Gap, outside, texts, with_depths
 
 _REMARK = re.compile(
     r"[(\[,.;]|(for|if|and|or|so|where|when|whenever|with|since|by|as|i\.e|thus|hence|then|using|from|because|"
     r"provided|such|while|whence|but|which|at|on|in|is|are|therefore|otherwise|unless|iff|that|we|let|"
-    r"odd|even|integer|real|s\.t|subject)\b",
+    r"odd|even|integer|real|s\.t|subject|a\.[es]|w\.p|e\.g|i\.i\.d|almost)\b",
     re.IGNORECASE,
 )
+_LABEL = re.compile(r"\d\d?\.|\((\d\d?|[a-h]|[iv]+)\)")
 _PUNCTUATION = frozenset({",", ".", ";"})
 _LAYOUT = frozenset({"&", r"\quad"})
 
@@ -27,6 +28,7 @@ class Statement:
     rows: list[int] = field(default_factory=list)  # of each relation
     shaky: set[int] = field(default_factory=set)  # members of which we cannot be sure where they end
     continues: "Statement | None" = None  # the chain of an earlier display, whose last member is its first
+    note: bool = False  # a brace in the formula states it, so the other statements may rest on it
     aside: bool = False  # it follows another statement in its row, as a side condition does
 
 
@@ -43,16 +45,34 @@ class Formula:
 def formula_of(atoms: Sequence[Atom]) -> Formula:
     cutter = _Cutter()
     rows: list[list[Atom]] = [[]]
+    notes = [atom.args[0] for atom in atoms if atom.text == NOTE]
     for atom in atoms:
         if atom.text == r"\\":
             rows.append([])
         elif atom.text == TAG:
             cutter.tags[len(rows) - 1] = atom.words
-        else:
+        elif atom.text != NOTE:
             rows[-1].append(atom)
     for number, row in enumerate(rows):
-        cutter.read_row(number, row)
+        cutter.read_row(number, _without_label(row))
+    for note in notes:
+        for statement in formula_of(note).statements[:1]:
+            statement.aside = statement.note = True
+            cutter.parts.append(statement)
     return Formula(cutter.parts, cutter.tags)
+
+
+def _without_label(row: list[Atom]) -> list[Atom]:
+    """Drops the "1." or "(a)" that numbers a row, and moves a condition from before its sign to its end."""
+    space = next((at for at, atom in enumerate(row[:30]) if atom.text == r"\quad"), 0)
+    head = [atom for atom in row[:space] if atom.text != "&"]
+    if not head:
+        return row
+    rest = [atom for atom in row[space:] if atom.text not in _LAYOUT]
+    if rest and rest[0].text in words.RELATIONS:
+        remarks = outside(head) == ["(", ")"] and _has_relation(head[1:-1])
+        return [*row[space:], row[space], *head] if remarks else row
+    return row[space + 1 :] if _LABEL.fullmatch(texts(head)) and _has_relation(rest) else row
 
 
 def _has_relation(atoms: Sequence[Atom]) -> bool:
@@ -77,7 +97,10 @@ class _Cutter:
 
     def read_row(self, number: int, row: list[Atom]) -> None:
         content = [atom for atom in row if atom.text not in _LAYOUT]
-        if all(atom.text == r"\vdots" for atom in content):
+        chain = self.columns.get(0)
+        if all(atom.text in words.DOTS for atom in content) and not (
+            content and chain and _is_dangling(chain)
+        ):
             return
         if len(content) == 1 and content[0].text == TEXT and content[0].words.startswith("("):
             self.say(content[0])
@@ -113,6 +136,8 @@ class _Cutter:
         indented = self.row[0].text in _LAYOUT
         if indented and self.aligned:
             return chain
+        if len(chain.members[-1]) < 5 and not words.SIGNS & {atom.text for atom in chain.members[-1][1:]}:
+            return None  # nobody breaks so short a member: the row starts with a sign of its own
         if indented or not any(atom.text == "&" for atom in self.row):
             chain.shaky.add(len(chain.members) - 1)
             self.begin().shaky.add(0)
@@ -129,6 +154,10 @@ class _Cutter:
                 break
             taken.append(atom)
         return taken
+
+    @property
+    def column(self) -> int:
+        return max(0, self.marks - 1) // 2
 
     def following(self, index: int) -> str:
         return next((atom.text for atom in self.row[index + 1 : index + 9] if atom.text not in _LAYOUT), "")
@@ -204,6 +233,8 @@ class _Cutter:
     def is_comment(self, index: int) -> bool:
         """Whether a text is a remark, rather than a name or a unit."""
         atom, following = self.row[index], self.following(index)
+        if atom.first.text.isalpha() and not self.is_remark(atom):
+            return False  # it is typed as a formula
         if self.current is None:
             is_name = following in words.RELATIONS | words.OPERATORS | {"(", "[", "_", "^", r"\{"}
             is_name |= atom.words in words.KNOWN_WORDS
@@ -225,7 +256,8 @@ class _Cutter:
         if index == 0 or all(atom.text in _LAYOUT for atom in self.row[max(0, index - 9) : index]):
             return False
         if following in words.RELATIONS:
-            return self.row[index].text == self.row[index - 1].text == "&" and self.marks > 2
+            doubled = self.row[index].text == self.row[index - 1].text == "&"
+            return doubled and self.marks > 2 and self.column in self.columns
         if following in words.SIGNS:
             return bool(current.relations) and _has_relation(self.piece(index + 1))
         return following not in words.OPERATORS and following not in (r"\pmod", r"\bmod")
@@ -261,7 +293,7 @@ class _Cutter:
     def relate(self, index: int) -> None:
         atom = self.row[index]
         at_mark = any(near.text == "&" for near in self.row[max(0, index - 1) : index + 2])
-        column = max(0, self.marks - 1) // 2
+        column = self.column
         if self.current is None:
             fresh_row = not self.started
             chain = self.columns.get(0 if fresh_row and column not in self.columns else column)
@@ -269,7 +301,9 @@ class _Cutter:
             self.started = max(self.started, 1)
         chain = self.current
         if at_mark:
-            self.columns[column], self.aligned = chain, True
+            if not column or chain is not self.columns.get(0):
+                self.columns[column] = chain
+            self.aligned = True
             chain.aside = chain.aside and column > 0
         if chain.relations and not chain.members[-1] and chain.relations[-1].text == atom.text:
             return  # a sign repeated at the break

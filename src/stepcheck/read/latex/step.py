@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
+from stepcheck import conventions
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, texts, walk
 from stepcheck.read.latex.cursor import SCRIPTS, starts_name
 
 OPENING = ("(", "[", r"\{")
+_AFTER_D = ("(", "[", "^", r"\ln", r"\log", r"\sin", r"\cos")
 
 Letter = tuple[str, str, tuple[Atoms, ...]]
 
@@ -95,21 +97,24 @@ class Step:
         )
 
     @cached_property
-    def called(self) -> frozenset[Letter]:
-        """The letters before (x), [n], (2x) or (x, y)."""
-        found = set()
+    def called(self) -> dict[Letter, set[str]]:
+        """The letters before (x), [n], (2x) or (x, y), each with the atoms that start its brackets."""
+        found: dict[Letter, set[str]] = {}
         for row, start, end in self.names():
             if end < len(row) and row[end].text in "([" and row[end].gap is not Gap.SHOWN:
                 inside = [atom.text for atom in row[end + 1 : end + 8] if atom.text != "_"]
                 size = next((at for at, text in enumerate(inside) if text in ")],;"), 0)
                 raised = inside[size + 1 : size + 2] == ["^"] and size > 1
-                if (
-                    0 < size < 3
-                    and not raised
-                    and all(starts_name(text) or text.isdigit() for text in inside[:size])
-                ):
-                    found.add(letter_of(row[start]))
-        return frozenset(found)
+                if 0 < size < 3 and not raised and all(starts_name(t) or t.isdigit() for t in inside[:size]):
+                    found.setdefault(letter_of(row[start]), set()).add(texts(row[end + 1 : end + 2]))
+        return found
+
+    def has(self, *texts: str) -> bool:
+        """Whether any of these atoms stands anywhere in it."""
+        return any(text in self.counts for text in texts)
+
+    def raises_to(self, *scripts: str) -> bool:
+        return any(script in self.superscripts for script in scripts)
 
     @cached_property
     def leading(self) -> frozenset[str]:
@@ -134,7 +139,7 @@ class Step:
             atom.text == text
             and not (
                 index + 1 < len(row)
-                and (starts_name(row[index + 1].text) or (text == "d" and row[index + 1].text in "(^"))
+                and (starts_name(row[index + 1].text) or (text == "d" and row[index + 1].text in _AFTER_D))
             )
             for row in self.rows
             for index, atom in enumerate(row)
@@ -180,12 +185,30 @@ class Step:
         )
 
     @cached_property
-    def segments(self) -> frozenset[str]:
-        """The pairs of capitals, as the AB and BC of geometry, in a step where no capital stands alone."""
-        runs = [
+    def capitals(self) -> frozenset[str]:
+        """The runs of capitals, such as the AB of geometry and the RSS of statistics."""
+        runs = (
             "".join(atom.text for atom in run)
             for row in self.rows
             for capital, run in groupby(row, lambda atom: len(atom.text) == 1 and atom.text.isupper())
             if capital
-        ]
-        return frozenset(runs) if all(len(run) == 2 for run in runs) else frozenset()
+        )
+        return frozenset(runs)
+
+    @cached_property
+    def differentials(self) -> frozenset[str]:
+        """The letters that follow a d."""
+        pairs = (pair for row in self.rows for pair in pairwise(row))
+        after = (atom for first, atom in pairs if first.text in ("d", r"\d") and starts_name(atom.text))
+        return frozenset(texts(atom.args[0] if atom.args else [atom]).lstrip("\\") for atom in after)
+
+    @cached_property
+    def has_partials(self) -> bool:
+        """Whether its subscripts are derivatives, as in u_t + c u_x and ρ_t + (ρu)_x."""
+        if not (self.in_subscripts["t"] and self.in_subscripts.keys() & conventions.COORDINATES):
+            return False
+        pairs = (pair for row in self.rows for pair in pairwise(row) if pair[1].text == "_")
+        below = {(texts([owner]), frozenset(texts(script.args[0]))) for owner, script in pairs}
+        timed = {owner for owner, letters in below if letters == {conventions.TIME}}
+        placed = {owner for owner, letters in below if letters <= set(conventions.COORDINATES)}
+        return bool(timed and placed & (timed | {")", "]"}))

@@ -8,7 +8,6 @@ from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from stepcheck import conventions
-from stepcheck.read.latex import names
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atoms, latex_of, outside, split, texts, walk
 from stepcheck.read.latex.calculus import binding, operand
@@ -29,6 +28,7 @@ from stepcheck.read.latex.tree import (
     negated,
     substituted,
 )
+from stepcheck.read.latex.variables import mentioned, variable_in
 
 if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
@@ -54,7 +54,7 @@ def series(parser: Parser) -> Node:
         runs, filters = _runs(parser, below or _unwritten_index(parser), above)
     except Unreadable:
         scripts = [sign.saying(mark, script) for mark, script in (("_", below), ("^", above)) if script]
-        inside = names.mentioned(parser, below)[:2]
+        inside = mentioned(parser, below)[:2]
         with binding(parser, *(name.text for name in inside if name.text in conventions.INTEGERS)):
             term = operand(parser, op, inside[0].text if inside else "")
         return parser.opaque([sign, *scripts], term)
@@ -80,7 +80,7 @@ def _over_list(parser: Parser, op: Op, below: Atoms, above: Atoms | None) -> Nod
     odd = _ODD_NUMBERS.fullmatch(rest)
     if not (signs or listed or odd):
         return None
-    index = names.variable(parser, below[:end])
+    index = variable_in(parser, below[:end])
     with binding(parser, index.text):
         term = operand(parser, op, index.text)
     if odd:
@@ -100,7 +100,7 @@ def _over_list(parser: Parser, op: Op, below: Atoms, above: Atoms | None) -> Nod
 
 def _unwritten_index(parser: Parser) -> Atoms:
     """The i of Σ xᵢ: the one letter in the subscripts of the term that is not yet bound."""
-    term = parser.atoms[parser.position : parser.term_end(parser.position)]
+    term = parser.rest_of_term()
     term = list(takewhile(lambda atom: atom.text not in words.BIG_OPERATORS, term)) or term
     below = (part for atom in walk(term) if atom.text == "_" for part in atom.args[0])
     letters = {
@@ -120,9 +120,7 @@ def _runs(parser: Parser, below: Atoms, above: Atoms | None) -> tuple[list[_Run]
         last = split(below[end + 1 :] if counted[1] == "=" else below[end + 2 : -1], ",")[-1]
         last = last[1:] if last[0].text == r"\dots" else last
         return [
-            _Run(
-                names.variable(parser, below[:end]), Node(Op.NUMBER, (), counted["first"]), parser.read(last)
-            )
+            _Run(variable_in(parser, below[:end]), Node(Op.NUMBER, (), counted["first"]), parser.read(last))
         ], []
     runs: list[_Run] = []
     filters: list[Node] = []
@@ -147,8 +145,8 @@ def _runs(parser: Parser, below: Atoms, above: Atoms | None) -> tuple[list[_Run]
 def _indices(parser: Parser, atoms: Atoms) -> list[Node]:
     """Those of Σ_{ij} are two."""
     if 1 < len(atoms) <= 4 and all(words.is_letter(atom.text) for atom in atoms):
-        return [names.variable(parser, (atom,)) for atom in atoms]
-    return [names.variable(parser, atoms)]
+        return [variable_in(parser, (atom,)) for atom in atoms]
+    return [variable_in(parser, atoms)]
 
 
 def _read_clause(
@@ -168,13 +166,13 @@ def _read_clause(
         lower = added(lower, *[ONE] * (signs[0] == "<"))
         for sign, member in zip(signs[:0:-1], members[-2:0:-1], strict=True):
             runs.append(
-                _Run(names.variable(parser, member), lower, added(last, *[negated(ONE)] * (sign == "<")))
+                _Run(variable_in(parser, member), lower, added(last, *[negated(ONE)] * (sign == "<")))
             )
             last = runs[-1].variable
         return
     sign, own = (
         signs[0],
-        _indices(parser, members[0]) if signs[0] == "=" else [names.variable(parser, members[0])],
+        _indices(parser, members[0]) if signs[0] == "=" else [variable_in(parser, members[0])],
     )
     is_new = own[0].text not in taken
     if sign == r"\in":
@@ -182,7 +180,7 @@ def _read_clause(
         return
     with binding(parser, "i", "j"):
         other = parser.read(members[1])
-    if sign == "=" and is_new:
+    if sign == "=" and all(run.variable != own[0] for run in runs):
         if not upper and other != ONE:
             raise Unreadable("a sum or product does not say where it ends")
         runs += (_Run(index, other, upper) if upper else _Run(index) for index in waiting + own)
@@ -236,11 +234,12 @@ def _within(parser: Parser, index: Node, members: Atoms, filters: list[Node]) ->
     ]
     own = (index.name.letter, *conventions.INDICES)
     ranges = {below.partition(r"\in")[2] for below in said if below.lstrip("\\").startswith(own)}
+    ranges -= {""} if index.name.letter not in conventions.COUNTING else set()  # Σ_x is over all of its set
     if len(ranges) > 1 or any(atom.text.lstrip("\\") in parser.context.bound for atom in walk(members)):
         filters.append(
             Node(
                 Op.OPAQUE,
-                (index, *(n for n in names.mentioned(parser, members) if n.text in parser.context.bound)),
+                (index, *(n for n in mentioned(parser, members) if n.text in parser.context.bound)),
                 rf"\in {latex_of(members)}",
             )
         )

@@ -26,15 +26,15 @@ def raised(parser: Parser, base: Node, exponent: Atoms) -> Node:
     if not written:
         return base
     if written == r"\circ":
-        if free_names(base):
-            return parser.opaque(exponent, base)
-        return multiplied(base, DEGREE)
+        return parser.opaque(exponent, base) if free_names(base) else multiplied(base, DEGREE)
     first, rest = exponent[0], exponent[1:]
     if first.text == "*":
         return raised(parser, starred(parser, base), rest)
     if first.text == r"\dagger":
         return raised(parser, Node(Op.ADJOINT, (base,)), rest)
     last = exponent[-1]
+    if written in ("-1'", r"-1\prime", r"-1^\top"):
+        return Node(Op.TRANSPOSE, (Node(Op.POWER, (base, negated(ONE))),))
     if texts(exponent[:-1]) in ("", "-", "-1") and (op := _transposition(parser, base, last)):
         inverted = Node(Op.POWER, (base, negated(ONE))) if len(exponent) > 1 else base
         return Node(op, (inverted,))
@@ -68,28 +68,24 @@ def _transposition(parser: Parser, base: Node, mark: Atom) -> Op | None:
     op, rank = Op.ADJOINT if word == "H" else Op.TRANSPOSE, parser.rank(base)
     if upright:
         return op
-    if base.text in parser.scope.declared and rank is Rank.SCALAR and not parser.scope.lenient:
+    if base.text in parser.scope.declared and rank is Rank.SCALAR and not parser.scope.in_document:
         return None
     counts = (
         word in parser.context.bound or word in parser.scope.declared or not parser.step.is_only_raised(word)
     )
     if word == "t" or word == "H":
+        likely = word == "H" or parser.starts_factor() or rank is Rank.MATRIX
         return (
             op
-            if rank is not Rank.SCALAR
-            and not counts
-            and parser.always(
-                (word, "transposes"), word == "H" or parser.starts_factor() or rank is Rank.MATRIX
-            )
+            if rank is not Rank.SCALAR and not counts and parser.always((word, "transposes"), likely)
             else None
         )
     if rank in (Rank.COLUMN, Rank.ROW):
         return op
-    limit = any(atom.text in (r"\sum", r"\prod", r"\int") for atom in parser.step.all) and _is_limit(
-        parser, word
-    )
-    if rank is Rank.MATRIX or not (counts or limit):
-        return op if not (counts or limit) or parser.either("transpose", True) else None
+    if not (counts or _is_limit(parser, word)):
+        return op
+    if rank is Rank.MATRIX:
+        return op if parser.either("transpose", True) else None
     discount = (
         base.op is Op.SYMBOL and not base.args and not _has_capital(base) and not _comes_again(parser, base)
     )
@@ -108,7 +104,7 @@ def _is_limit(parser: Parser, letter: str) -> bool:
 
 
 def _comes_again(parser: Parser, base: Node) -> bool:
-    term = parser.atoms[parser.position : parser.term_end(parser.position)]
+    term = parser.rest_of_term()
     return any(atom.text.lstrip("\\") == base.name.letter for atom in term)
 
 
@@ -132,7 +128,7 @@ def conjugated(parser: Parser, node: Node) -> Node:
 def with_transposes(member: Atoms, context: Context) -> Atoms:
     """Writes X′ as Xᵀ, in a step whose primes are transposes."""
     step = context.step
-    if not step.counts["'"] and not step.counts[r"\prime"]:
+    if not step.has("'", r"\prime"):
         return member
     evident = any(
         _shows_transpose(row, at, context)
@@ -140,7 +136,7 @@ def with_transposes(member: Atoms, context: Context) -> Atoms:
         for at in range(1, len(row))
         if _is_prime(row[at])
     )
-    evident = evident and not (step.superscripts["T"] or step.superscripts[r"\top"])
+    evident = evident and not step.raises_to("T", r"\top")
     arrays = evident or step.counts[r"\mathbf"] or any(sort.is_array for sort in context.scope.sorts.values())
     if not arrays or not context.choices.either("primes are transposes", evident):
         return member
@@ -209,11 +205,10 @@ def _shows_transpose(row: Atoms, place: int, context: Context) -> bool:
         touching and any(letter_of(a) == letter_of(owner) for a in _run(row, start, end))
     )
     indexed = any(atom.text == "_" for atom in row[start:end])
-    return twin and (
-        conventions.is_capital(owner.text.lstrip("\\"))
-        or indexed
-        or owner.text in (r"\epsilon", r"\varepsilon", r"\beta")
-    )
+    capital = conventions.is_capital(texts(owner.args[0] if owner.args else [owner]).lstrip("\\"))
+    if capital and following in near and context.step.raises_to("-1"):
+        return True
+    return twin and (capital or indexed or owner.text in (r"\epsilon", r"\varepsilon", r"\beta"))
 
 
 def _run(row: Atoms, start: int, end: int) -> list[Atom]:

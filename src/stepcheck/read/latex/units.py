@@ -136,16 +136,16 @@ def without_units(left: Node, right: Node, scope: Scope, choices: Choices) -> tu
     ours, theirs = _measure(left), _measure(right)
     stated = has(left, Op.UNIT) and has(right, Op.UNIT)
     if any(unit.text not in _table() for unit in used) or not (ours and theirs) or not stated:
-        if len(used) > 1 and not scope.lenient and _adds_unlike(left, right):
+        if len(used) > 1 and not scope.in_document and _adds_unlike(left, right):
             raise Unreadable("it adds quantities whose units do not convert")
         if _may_hide_a_conversion(used, left, right):
             choices.guesses.append("its sides may be in different units")
         return _replaced(left, dropped), _replaced(right, dropped)
     if ours.dimension != theirs.dimension:
-        if not scope.lenient:
+        if not scope.in_document:
             raise Unreadable("its sides are in units that do not convert")
         choices.guesses.append("its sides may be in different units")
-    elif len(used) > 1 and (not scope.lenient or choices.either("converted", True)):
+    elif len(used) > 1 and (not scope.in_document or choices.either("converted", True)):
         sizes = {unit: _fraction(_table()[unit.text].size) for unit in used}
         if right.op is Op.ADD or sum(part in used for part in nodes(right)) > len(used & set(nodes(right))):
             return _replaced(left, sizes), _replaced(right, sizes)

@@ -114,7 +114,9 @@ class _Use(ArrayUse):
             for pair in combinations([factor for factor in part.args[:8] if factor in hatted], 2)
         }
         reordered = any(first != second and (second, first) in pairs for first, second in pairs)
-        reordered |= not self.scope.lenient and len({name.text for name in hatted if is_capital(name)}) > 1
+        reordered |= (
+            not self.scope.in_document and len({name.text for name in hatted if is_capital(name)}) > 1
+        )
         if commutators or operators or states or reordered or any(p.args[0] in hatted for p in daggered):
             operators += hatted
         ladders = [
@@ -216,7 +218,7 @@ class _Use(ArrayUse):
                 for name in names:
                     if name.text not in outside and self.may_be_random(name):
                         self.add_trait(name, Trait.RANDOM)
-        for names in inside if not self.scope.lenient else ():
+        for names in inside if not self.scope.in_document else ():
             random = {name.text for name in names if (sort := self.sort(name)) and sort.is_random}
             kin = {letter for group in conventions.KIN if group & random for letter in group}
             for name in names:
@@ -243,7 +245,7 @@ class _Use(ArrayUse):
         operands += [part.args[0] for part in self.parts if part.op is Op.DERIVATIVE and spatial]
         inside = [[name for name in names_in(operand) if name.op is Op.SYMBOL] for operand in operands]
         for names in sorted(inside, key=lambda names: len(set(names))):
-            for name in names if not self.scope.lenient else ():
+            for name in names if not self.scope.in_document else ():
                 if name.text in conventions.VARYING - {*conventions.COORDINATES, *self.scope.declared}:
                     self.add_trait(name, Trait.FIELD)
             if any(self.is_place(name) for name in names) or any(is_field(self.sort(name)) for name in names):

@@ -20,7 +20,7 @@ IGNORED = commands(
     protect strut mathstrut allowbreak nobreak negthinspace negmedspace negthickspace small footnotesize
     normalsize large Large LARGE huge Huge scriptsize tiny it mit xspace hline hdashline / displaybreak pause
     centering par noindent allowdisplaybreaks smallskip medskip bigskip linebreak nolinebreak unskip - *
-    checkmark blacksquare normalfont"""
+    checkmark blacksquare normalfont displaylimits leavevmode footnotemark phantomsection hidewidth"""
 )
 
 
@@ -31,6 +31,12 @@ def is_letter(text: str) -> bool:
 _CIRCULAR = ["sin", "cos", "tan", "cot", "sec", "csc"]
 INVERSES = {name + h: f"a{name}{h}" for name in _CIRCULAR for h in ("", "h")} | {"erf": "erfinv"}
 
+_OTHER_NAMES = {"log": "ln lg Log Ln", "sign": "sgn", "re": "Re real", "im": "Im imaginary", "Max": "max"}
+_OTHER_NAMES |= {"Min": "min", "sin": "sen", "csc": "cosec", "csch": "cosech", "tan": "tg", "cot": "ctg"}
+_OTHER_NAMES |= {"atan": "arctg", "acot": "arcctg", "acsc": "arccosec", "sinh": "sh", "cosh": "ch"}
+_OTHER_NAMES |= {"coth": "ctgh", "erf": "Erf", "erfc": "Erfc", "erfinv": "inverf", "erfcinv": "inverfc"}
+_OTHER_NAMES |= {"airyai": "Ai", "airybi": "Bi", "polylog": "Li", "arg": "Arg angle ph", "Abs": "abs"}
+_OTHER_NAMES |= {"ceiling": "ceil", "logistic": "sigmoid expit", "relu": "ReLU relu"}
 # LaTeX's name for a function, or the word in \operatorname, and SymPy's.
 FUNCTIONS = {
     **{name: name for name in INVERSES},
@@ -41,51 +47,8 @@ FUNCTIONS = {
         for prefix in ("a", "ar", "arc", "Arc")
     },
     **{name: name for name in ("exp", "log", "erfc", "erfi", "arg", "sign", "Ei", "Si", "Ci", "gcd", "lcm")},
-    "ln": "log",
-    "lg": "log",
-    "sgn": "sign",
-    "Re": "re",
-    "Im": "im",
-    "max": "Max",
-    "min": "Min",
-    "cosec": "csc",
-    "cosech": "csch",
-    "tg": "tan",
-    "ctg": "cot",
-    "arctg": "atan",
-    "sh": "sinh",
-    "ch": "cosh",
-    "Erf": "erf",
-    "Erfc": "erfc",
-    "Ai": "airyai",
-    "Bi": "airybi",
-    "Li": "polylog",
-    "sinc": "sinc",
-    "Arg": "arg",
-    "Log": "log",
-    "real": "re",
-    "imaginary": "im",
-    "abs": "Abs",
-    "floor": "floor",
-    "ceil": "ceiling",
-    "li": "li",
-    "inverf": "erfinv",
-    "inverfc": "erfcinv",
-    "Shi": "Shi",
-    "Chi": "Chi",
-    "Ln": "log",
-    "angle": "arg",
-    "ph": "arg",
-    "sen": "sin",
-    "ctgh": "coth",
-    "arcctg": "acot",
-    "arccosec": "acsc",
-    "sigmoid": "logistic",
-    "expit": "logistic",
-    "logit": "logit",
-    "softplus": "softplus",
-    "ReLU": "relu",
-    "relu": "relu",
+    **{name: name for name in ("sinc", "floor", "li", "Shi", "Chi", "logit", "softplus")},
+    **{word: name for name, spellings in _OTHER_NAMES.items() for word in spellings.split()},
 }
 # Words that act on a matrix, and on random variables.
 ARRAY_WORDS = {"tr": "tr", "Tr": "tr", "trace": "tr", "Trace": "tr", "det": "det", "Det": "det"}
@@ -102,16 +65,17 @@ SELECTORS = frozenset(
 
 
 EQUALS, DEFINES, DEFINED_BY, APPROXIMATELY = "=", ":=", "=:", r"\approx"
+EQUATING = (EQUALS, DEFINES, DEFINED_BY, r"\equiv")
 INEQUALITIES = {"<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}
 RELATIONS = frozenset({EQUALS, DEFINES, DEFINED_BY, APPROXIMATELY, "?=", *INEQUALITIES}) | commands(
     """equiv sim simeq propto cong asymp ll gg lesssim gtrsim in notin subset subseteq supset supseteq to
     leftarrow mapsto doteq prec preceq succ succeq perp leftrightarrow rightleftharpoons not ni subsetneq
     hookrightarrow longmapsto longleftrightarrow lessapprox gtrapprox nleq ngeq lessgtr gtrless nsim models
-    vdash nmid"""
+    vdash nmid vDash succcurlyeq preccurlyeq triangleleft lhd rhd rightsquigarrow"""
 )
 CONNECTIVES = {
-    **dict.fromkeys(commands("implies Rightarrow Longrightarrow therefore leadsto"), "implies"),
-    **dict.fromkeys(commands("iff Leftrightarrow Longleftrightarrow Leftarrow impliedby"), "iff"),
+    **dict.fromkeys(commands("implies Rightarrow Longrightarrow therefore leadsto Downarrow"), "implies"),
+    **dict.fromkeys(commands("iff Leftrightarrow Longleftrightarrow Leftarrow impliedby Updownarrow"), "iff"),
     r"\forall": "for all",
     r"\exists": "there exists",
     r"\because": "because",
@@ -121,14 +85,15 @@ SIGNS = frozenset({"+", "-", r"\pm", r"\mp"})
 TIMES = frozenset({r"\cdot", r"\times", "*"})
 OPERATORS = SIGNS | TIMES | {"/", r"\div"}
 PRODUCTS = {r"\otimes": "kron", r"\odot": "hadamard", r"\circ": "hadamard", r"\wedge": "cross"}
+DOTS = commands("dots vdots ddots")
 BIG_OPERATORS = commands("int oint sum prod lim")
 # LaTeX's own commands that are no quantity. Any other command is taken for a macro whose definition we lack.
 PUNCTUATION = commands(
     """oplus ominus oslash cap cup vee lor neg lnot setminus backslash smallsetminus sqcup sqcap uplus amalg
     bigcup bigcap bigoplus bigotimes bigwedge bigvee bigsqcup bigodot coprod bullet diamond triangle boxtimes
     rtimes ltimes wr colon vdots ddots dots top bot dagger ddagger intercal prime sharp flat square Box
-    uparrow downarrow searrow nearrow Uparrow Downarrow emptyset varnothing atop over choose bmod pmod mid
-    parallel nabla partial infty frac binom sqrt overset underset stackrel text begin tag quad ket bra pFq
+    uparrow downarrow searrow nearrow Uparrow circledast emptyset varnothing atop over choose bmod pmod mid
+    parallel nabla partial infty frac binom sqrt overset underset stackrel text begin tag underbrace quad ket bra pFq
     input include includegraphics ref eqref cite item raisebox rule multicolumn d e i"""
 )
 BRACKETS = {"(": ")", "[": "]", r"\{": r"\}", r"\lvert": r"\rvert", r"\lfloor": r"\rfloor"}
@@ -176,13 +141,14 @@ _SPELLINGS = {
     r"\vartheta": "ϑ",
     r"\phi": "ϕ",
     r"\varrho": "ϱ",
+    r"\mathbf": r"\symbfup \mathbold",
     r"\mathbb": r"\Bbb \mathds \mathbbm \symbb",
     r"\mathcal": r"\cal \symcal",
     r"\check": r"\widecheck",
     r"\setminus": r"\backslash",
     "<": r"\lt",
     ">": r"\gt",
-    DEFINES: r"\coloneqq \coloneq \triangleq \defeq \eqdef ≔",
+    DEFINES: r"\coloneqq \coloneq \triangleq \defeq \eqdef \Coloneq \Coloneqq ≔",
     DEFINED_BY: r"\eqqcolon \eqcolon",
     APPROXIMATELY: r"≈ \thickapprox \approxeq",
     r"\equiv": "≡",
@@ -193,9 +159,13 @@ _SPELLINGS = {
     r"\dots": r"\ldots \cdots \dotsb \dotsc \dotsi \dotsm \dotso \hdots … ⋯",
     r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac \flatfrac \ifrac",
     r"\binom": r"\dbinom \tbinom",
-    r"\bar": r"\overline \widebar",
-    r"\hat": r"\widehat",
-    r"\tilde": r"\widetilde",
+    r"\bar": r"\overline \widebar \overbar \Bar",
+    r"\hat": r"\widehat \Hat",
+    r"\dot": r"\Dot",
+    r"\ddot": r"\Ddot",
+    r"\vec": r"\Vec",
+    r"\bmod": r"\mod",
+    r"\tilde": r"\widetilde \Tilde",
     r"\cdot": r"\cdotp \centerdot · ⋅ ∙ \vdot \dotproduct",
     r"\times": r"× \cross \crossproduct",
     "*": r"\ast \star ∗",
@@ -216,7 +186,7 @@ _SPELLINGS = {
     r"\partial": "∂",
     r"\pm": "±",
     r"\hbar": r"\hslash ħ ℏ",
-    r"\i": r"\imath \iunit",
+    r"\i": r"\imath \jmath \iunit",
     r"\e": r"\expe \eu",
     r"\d": r"\dif \diff \rmd \ud \mathd \odif",
 }

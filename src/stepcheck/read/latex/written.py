@@ -14,6 +14,7 @@ TRANSPOSES = ("T", "t", "top", "tr", "Tr", "tran", "trans", "transp", "transpose
 
 _WORD = re.compile(r"(\\?# ?)?[^\W\d_][\w .'-]{0,60}")
 _MARKS = ("+", "-", r"\pm", r"\mp", r"\max", r"\min", r"\perp", r"\parallel", r"\#", r"\sharp", r"\bullet")
+_MARKS += (r"\circ", r"\ominus")
 
 
 class Written(NamedTuple):

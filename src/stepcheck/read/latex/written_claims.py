@@ -12,7 +12,7 @@ from stepcheck.domain import Domain
 from stepcheck.errors import InputError
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.antiderivatives import integration_scope
-from stepcheck.read.latex.atoms import Atoms, texts, walk
+from stepcheck.read.latex.atoms import NOTE, Atoms, texts, walk
 from stepcheck.read.latex.binding import scope_of
 from stepcheck.read.latex.claims import ASYMPTOTIC, TESTED_RELATIONS, claim_of, member_of
 from stepcheck.read.latex.conditions import conditions_in, limits_in
@@ -69,7 +69,8 @@ def atoms_in(text: str) -> Atoms:
         tokens = Expander().expand(tokenise(Source("the claim", text)))
     except InputError as error:
         raise Unreadable(str(error)) from None
-    return atoms_of([token for token in tokens if token.text not in _DELIMITERS])
+    atoms = atoms_of([token for token in tokens if token.text not in _DELIMITERS])
+    return tuple(atom for atom in atoms if atom.text != NOTE)
 
 
 def assertions_in(text: str, stated: Domain, defined: Iterable[str] = ()) -> list[Assertion]:

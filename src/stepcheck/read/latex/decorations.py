@@ -1,0 +1,163 @@
+"""Commands that change how a formula looks, or remark on a part of it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.atoms import (
+    BLOCK,
+    NOTE,
+    TAG,
+    TEXT,
+    Atom,
+    Atoms,
+    Gap,
+    outside,
+    texts,
+)
+from stepcheck.read.latex.tokens import Token, spelled
+from stepcheck.read.latex.vocabulary import commands
+
+if TYPE_CHECKING:
+    from stepcheck.read.latex.layout import Reader
+
+_IGNORED_WITH_ARGUMENT = commands(
+    """label color vphantom vspace index footnote noalign marginnote marginpar todo cline rowcolor cellcolor
+    require VerbatimInput"""
+)
+_BLANKS = commands("phantom hphantom hspace mspace")
+TRANSPARENT = commands(
+    """boxed Aboxed fbox ensuremath mathop mathrel mathbin mathord mathopen mathclose mathinner mathit
+    mathnormal smash lefteqn shoveleft shoveright mathclap mathllap mathrlap cancel bcancel xcancel
+    alert substack emphbox highlight mathpunct vcenter rlap llap tcboxmath"""
+)
+_NOT_A_VALUE = frozenset(
+    {TEXT, BLOCK, r"\times", "O", "o"}
+)  # a label with these is a word, a size or an order
+
+
+def _takes_limits(atoms: Atoms) -> bool:
+    word = texts(atoms).replace("\\", "").replace(" ", "")
+    return word in words.SELECTORS or atoms[0].text in words.BIG_OPERATORS or word in ("mathbbE", "E", "Pr")
+
+
+def brace(reader: Reader, token: Token) -> None:
+    content = reader.argument()
+    if reader.stream.peek() == ("_" if "under" in token.text else "^"):
+        mark = reader.stream.pop()
+        if equation := _stated(content, Atom("=", first=mark, last=mark), reader.argument()):
+            reader.notes.append(Atom(NOTE, (equation,), first=token, last=reader.stream.last or token))
+    reader.place(token, content)
+
+
+def _stated(content: Atoms, sign: Atom, label: Atoms) -> Atoms:
+    """The equation between a term and the label of its brace, unless that is a count or a remark."""
+    if not (content and label) or words.RELATIONS & set(outside(content)) or "&" in outside(content):
+        return ()
+    if label[0].text in words.EQUATING and label[1:]:
+        sign, label = label[0], label[1:]
+    elif label[-1].text in words.EQUATING and label[1:]:
+        sign, label = label[-1], label[:-1]
+    elif (
+        r"\dots" in outside(content)
+        or any(atom.text in _NOT_A_VALUE or atom.words for atom in label)
+        or re.fullmatch(r"[1-9]|\(.{1,5}\)|I+|\*+", texts(label))
+    ):
+        return ()
+    if label[0].text == TEXT or words.RELATIONS & set(outside(label)):
+        return ()
+    if sign.text in (words.DEFINES, words.DEFINED_BY):
+        return (*label, sign.saying(words.DEFINES), *content)
+    is_name = not texts(label).isdigit() and all(atom.text in ("_", "^", "'") for atom in label[1:])
+    return (*label, sign, *content) if is_name else (*content, sign, *label)
+
+
+def stacked(reader: Reader, token: Token) -> None:
+    tokens, base = reader.stream.argument(), reader.argument()
+    remark = spelled(tokens)
+    if token.text == r"\underset" and base and _takes_limits(base):
+        reader.extend(base)
+        reader.add(token, "_", reader.inner(tokens))
+    elif token.text != r"\underset" and base and _takes_limits(base):
+        reader.extend(base)
+        reader.add(token, "^", reader.inner(tokens))
+    elif len(base) > 1 and not words.RELATIONS & set(outside(base)):
+        reader.place(token, base)  # a term with a note
+    elif len(base) != 1 or (base[0].text not in words.RELATIONS and base[0].text not in words.CONNECTIVES):
+        reader.add(token, token.text, base, reader.inner(tokens))
+    elif base[0].text != "=":
+        reader.add(token, base[0].text)
+    elif re.search(r"(?i)def|\\Delta|triangle", remark):
+        reader.add(token, words.DEFINES)
+    else:
+        # Any other formula over the sign may say in what sense it holds: in law, in a limit, for x = 0.
+        qualified = re.search(r"[?!=]|\\(to|rightarrow|ll|gg|approx|cdot)\b|^\W*(\\\w+)?\W*[dD]\W*$", remark)
+        reader.add(token, "?=" if qualified else "=")
+
+
+def arrow(reader: Reader, token: Token) -> None:
+    reader.stream.optional()
+    reader.stream.argument()
+    reader.add(token, r"\to" if token.text.islower() else r"\implies")
+
+
+def dropped(reader: Reader, token: Token) -> None:
+    reader.stream.accept("*")
+    if token.text in (r"\color", r"\textcolor"):
+        reader.stream.optional()
+    size = spelled(reader.stream.argument())
+    if token.text == TAG:
+        reader.add(token, TAG, label=size.replace("$", ""))
+    elif token.text == r"\hspace" and re.match(
+        r"[1-9]\d*\.?\d* ?(cm|em|in)|\d\d+ ?(mm|pt)|0?\.\d+ ?[ci]", size
+    ):
+        reader.add(token, r"\quad")
+    elif token.text in _BLANKS:
+        reader.gap = Gap.SHOWN
+    elif token.text in (r"\textcolor", r"\colorbox"):
+        transparent(reader, token)
+
+
+def transparent(reader: Reader, token: Token) -> None:
+    tokens = [part for part in reader.stream.argument() if part.text != "$"]
+    word = "".join(part.text for part in tokens)
+    if (
+        token.text in (r"\mathop", r"\mathit")
+        and word.isalpha()
+        and (len(word) > 2 or word in words.KNOWN_WORDS or (word.istitle() and len(word) > 1))
+    ):
+        reader.stream.push([token.saying(r"\operatorname"), token.saying("{"), *tokens, token.saying("}")])
+    else:
+        reader.place(token, reader.inner(tokens))
+
+
+def replaced(reader: Reader, token: Token) -> None:
+    """What is struck out, with an arrow to its value, is still what the formula says."""
+    reader.stream.argument()
+    transparent(reader, token)
+
+
+def skip(reader: Reader, token: Token) -> None:
+    if length := re.match(r" ?-?[\d.]+ ?(pt|[cm]m|e[mx]|in|mu)", reader.ahead()):
+        del reader.stream.pending[-len(length[0].replace(" ", "")) :]
+    reader.gap = Gap.SHOWN
+
+
+def number(reader: Reader, token: Token) -> None:
+    rest, reader.stream.pending = reader.stream.pending[::-1], []
+    reader.add(token, TAG, label=spelled(rest).strip("(){} "))
+
+
+HANDLERS: dict[str, Callable[[Reader, Token], None]] = {
+    r"\cancelto": replaced,
+    r"\eqno": number,
+    **dict.fromkeys(commands("xrightarrow xRightarrow xLongrightarrow xLeftrightarrow"), arrow),
+    **dict.fromkeys(commands("kern mkern hskip mskip"), skip),
+    **dict.fromkeys(commands("underbrace overbrace underbracket overbracket"), brace),
+    **dict.fromkeys(commands("overset underset stackrel"), stacked),
+    **dict.fromkeys([*_IGNORED_WITH_ARGUMENT, *_BLANKS, TAG, r"\textcolor", r"\colorbox"], dropped),
+    **dict.fromkeys(TRANSPARENT, transparent),
+}

@@ -1,0 +1,149 @@
+"""Events, their indicators, and what stands on either side of a conditioning bar."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from stepcheck import conventions
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.atoms import (
+    GIVEN,
+    GROUP,
+    TEXT,
+    Atom,
+    Atoms,
+    listed,
+    outside,
+    split,
+    texts,
+    with_depths,
+)
+from stepcheck.read.latex.step import OPENING, Letter, Step, letter_of
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import Node, Op, call
+from stepcheck.read.latex.written import Written
+
+if TYPE_CHECKING:
+    from stepcheck.read.latex.grammar import Parser
+
+_SIGNS = words.INEQUALITIES | {"=": "=="}
+_JOINS = {"Or": (r"\cup", r"\lor", r"\vee", "or"), "And": (r"\cap", r"\land", r"\wedge", "and", ",")}
+_OF_EVENTS = frozenset({*_SIGNS, r"\in", r"\notin", r"\neg", r"\lnot", *_JOINS["Or"], *_JOINS["And"]} - {","})
+
+
+def event(parser: Parser, atoms: Atoms) -> Node:
+    """Relations and names, joined by and, or and not; anything else is an event that we know nothing of."""
+    if not atoms:
+        raise Unreadable("an event is missing")
+    top = [(at, atom) for at, (depth, atom) in enumerate(with_depths(atoms)) if depth <= 0]
+    if any(atom.text == r"\dots" for _, atom in top):
+        return parser.opaque(atoms)
+    for name, signs in _JOINS.items():
+        if cuts := [at for at, atom in top if (atom.words if atom.text == TEXT else atom.text) in signs]:
+            return call(
+                name, *(event(parser, atoms[a + 1 : b]) for a, b in pairwise([-1, *cuts, len(atoms)]))
+            )
+    if cuts := [at for at, atom in top if atom.text in _SIGNS]:
+        members = [parser.item(atoms[a + 1 : b]) for a, b in pairwise([-1, *cuts, len(atoms)])]
+        links = [
+            Node(Op.COMPARE, pair, _SIGNS[atoms[cut].text])
+            for pair, cut in zip(pairwise(members), cuts, strict=True)
+        ]
+        return links[0] if len(links) == 1 else call("And", *links)
+    if atoms[0].text in (r"\neg", r"\lnot"):
+        return call("Not", event(parser, atoms[1:]))
+    if atoms[-1].text == "^" and texts(atoms[-1].args[0]) in ("c", "C", r"\complement"):
+        return call("Not", event(parser, atoms[:-1]))
+    if len(atoms) == 1 and atoms[0].text == r"\bar":
+        return call("Not", event(parser, atoms[0].args[0]))
+    if (
+        len(top) == 2
+        and atoms[0].text in OPENING
+        and top[1][0] == len(atoms) - 1
+        and GIVEN not in outside(atoms[1:-1])
+    ):
+        return event(parser, atoms[1:-1])
+    node = parser.attempt(atoms)
+    return node if node and node.op in (Op.SYMBOL, Op.ENTRY) else parser.opaque(atoms)
+
+
+def conditional(parser: Parser, atoms: Atoms) -> Node:
+    asked, *known = split(atoms, GIVEN)
+    if len(known) != 1:
+        return event(parser, atoms)
+    return Node(
+        Op.GIVEN, (Node(Op.TUPLE, (event(parser, asked),)), Node(Op.TUPLE, (event(parser, known[0]),)))
+    )
+
+
+def given(parser: Parser, atoms: Atoms) -> Node:
+    """The argument of p(x, y | z)."""
+    asked, *known = split(atoms, GIVEN)
+    if len(known) > 1 or not asked:
+        return parser.opaque(atoms)
+    return Node(Op.GIVEN, (conditions(parser, asked), conditions(parser, known[0])))
+
+
+def conditions(parser: Parser, atoms: Atoms) -> Node:
+    items = listed(atoms)
+    if any(texts(item) == r"\dots" for item in items):
+        return Node(Op.TUPLE, (parser.opaque(atoms),))
+    return Node(
+        Op.TUPLE,
+        tuple(
+            event(parser, item) if _OF_EVENTS & set(outside(item)) else parser.item(item) for item in items
+        ),
+    )
+
+
+def indicated(parser: Parser) -> Node | None:
+    """The indicator that a plain 1 starts, as in 1{x > 0}."""
+    atoms = (
+        parser.atom.args[0] if parser.peek() == "_" else parser.inside() if parser.peek() in OPENING else ()
+    )
+    if not _has_event(atoms):
+        return None
+    parser.position = parser.after(parser.position)
+    return call("indicator", event(parser, atoms))
+
+
+def notation(parser: Parser, written: Written, first: Atom) -> Node | None:
+    """The indicator that a 𝟙, an I or a χ starts."""
+    word, below = written.word, written.subscript
+    if word not in ("1", "I", "chi", "ind", "Ind"):
+        return None
+    bracketed = parser.peek() in (*OPENING, GROUP)
+    if bracketed and _has_event(parser.inside()):
+        return call("indicator", event(parser, parser.take_inside()))
+    of_set = written.text != written.name.base == "1bb" and written.name.subscript not in conventions.COUNTS
+    if of_set and bracketed and not _has_event(below):
+        return parser.opaque([first, first.saying("_", below)], *parser.arguments(parser.take_inside()))
+    return call("indicator", event(parser, below)) if of_set or _has_event(below) else None
+
+
+def _has_event(atoms: Atoms) -> bool:
+    return any(atom.text in _OF_EVENTS for atom in atoms)
+
+
+def is_given_events(parser: Parser, first: Atom) -> bool:
+    """Whether the letter, anywhere in the step, is given a relation, a union or a complement."""
+    own = outside(parser.inside())
+    if first.text == "p" and not _OF_EVENTS & set(own) and not any(map(str.isupper, own)):
+        return False  # a density, beside the probability of an event
+    return letter_of(first) in _given_events(parser.step)
+
+
+@lru_cache(maxsize=64)
+def _given_events(step: Step) -> frozenset[Letter]:
+    found = set()
+    for row, start, end in step.names():
+        opens = end < len(row) and row[end].text in OPENING
+        for depth, atom in with_depths(row[end : end + 200] if opens else ()):
+            if atom is not row[end] and depth <= 0:
+                break
+            complement = atom.text == "^" and texts(atom.args[0]) in ("c", "C", r"\complement")
+            if (depth == 1 and (atom.text in _OF_EVENTS or atom.words in ("and", "or"))) or complement:
+                found.add(letter_of(row[start]))
+    return frozenset(found)

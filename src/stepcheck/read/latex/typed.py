@@ -1,0 +1,131 @@
+"""Notation that is typed as it would be by hand or in a program: cos(x), 2^10, <=, x**2, (mod n), ⁿCₖ."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.atoms import (
+    GROUP,
+    HYPERGEOMETRIC,
+    TEXT,
+    Atom,
+    Gap,
+)
+from stepcheck.read.latex.tokens import Token
+from stepcheck.read.latex.vocabulary import commands
+
+if TYPE_CHECKING:
+    from stepcheck.read.latex.layout import Reader
+
+_WORDS = frozenset(
+    w for w in words.KNOWN_WORDS if (len(w) > 2 and w[0] != "a") or w in ("ln", "tr", "Tr", "Pr", "KL")
+) | {"arctan", "arcsin", "arccos", "sqrt", "abs"}
+_PLAINEST_WORDS = ("sin", "cos", "tan", "log", "exp", "sinh", "cosh", "tanh")  # these need no bracket
+# No product is spelt so. The letter o is no variable, and i, u and y are too usual to count as vowels.
+_SPOKEN = re.compile(r"[A-Z]?[a-z]*o[a-z]+|[A-Z][aei][a-t]{2,}|(?=.*[ae].+[ae]|.*ea)[a-z]{5,}")
+_FUNCTION = re.compile("sin|cos|tan|log|exp|mod")  # xcosx and nlogn are no words
+_ABBREVIATION = re.compile(r"(s\.t|w\.p|i\.e|e\.g|a\.[se]|w\.r\.t|i\.i\.d)\.")
+_CURRENCIES = commands("$ pounds euro") | {"€", "£"}
+_PAIRS = {
+    "<=": r"\le",
+    ">=": r"\ge",
+    r"\not=": r"\ne",
+    "==": "?=",
+    ":=": words.DEFINES,
+    "=:": words.DEFINED_BY,
+}
+_BIG_LETTERS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
+
+
+def word(reader: Reader, token: Token) -> bool:
+    """Takes the cos of cos(x), the Var of Var[X] or the loss of loss = 3, typed with no backslash."""
+    stream, said = reader.stream, token.text
+    if not said.isalpha() or (reader.atoms and reader.atoms[-1].text.isalpha() and not token.spaced):
+        return False
+    for part in stream.pending[:-20:-1]:
+        if part.spaced or not part.text.isalpha():
+            break
+        said += part.text
+    after = stream.peek(len(said) - 1)
+    called = after in ("(", "[", r"\left", r"\big", r"\Big", "^" if len(said) > 2 else "(")
+    if said in _WORDS:
+        if not (called or (said in _PLAINEST_WORDS and after[-1:].isalnum())):
+            return False
+    elif len(said) < 3 or not _SPOKEN.fullmatch(said) or _FUNCTION.search(said):
+        return False
+    for _ in said[1:]:
+        stream.pop()
+    if said in words.FUNCTIONS:
+        reader.add(token, "\\" + said)
+    else:
+        reader.add(token, TEXT, label=said)
+    return True
+
+
+def shorthand(reader: Reader, token: Token, text: str) -> bool:
+    """Reads what starts with the sign `text`, if it means more than TeX makes of it."""
+    stream, atoms = reader.stream, reader.atoms
+    following, last = stream.peek(), atoms[-1].text if atoms else ""
+    if text in ("^", "_"):
+        return _script(reader, token, last)
+    if text in _CURRENCIES:
+        return following.isdigit() or last.isdigit()
+    if text == ")" and (start := _modulus_start(atoms)) is not None:
+        atoms[start:] = [replace(atoms[start], text=r"\pmod", args=(tuple(atoms[start + 2 :]),))]
+    elif text == following == "*" and atoms and stream.peek(1) not in ("", "*"):
+        stream.push([stream.pop().saying("^")])
+    elif text == r"\degree":
+        stream.push([token.saying("^"), token.saying(r"\circ")])
+    elif text == following == stream.peek(1) == ".":
+        while stream.accept("."):
+            pass
+        reader.add(token, r"\dots")
+    elif text == "." and (found := _ABBREVIATION.match(f"{last}.{reader.ahead()}")):
+        del stream.pending[2 - len(found[0]) :]
+        atoms[-1] = replace(atoms[-1], text=TEXT, words=found[0])
+    elif text + following == ":&" and stream.peek(1) == "=":
+        reader.add(stream.pop(), "&")
+        reader.add(stream.pop(), words.DEFINES)
+    elif text + following in _PAIRS:
+        reader.add(token, _PAIRS[text + stream.pop().text])
+    else:
+        return False
+    return True
+
+
+def _script(reader: Reader, token: Token, base: str) -> bool:
+    stream = reader.stream
+    if token.text == "_" and base in _BIG_LETTERS and stream.peek() == "{" and stream.peek(2) == "=":
+        reader.atoms[-1] = reader.atoms[-1].saying(_BIG_LETTERS[base])  # Σ_{i=1}
+    if stream.peek(1).isdigit() and (count := _unbraced_digits(token.text, base, reader.ahead())):
+        reader.add(token, token.text, reader.inner([stream.pop() for _ in range(count)]))
+        return True
+    takes_it = base not in ("", "&", "(", "[") and base not in words.OPERATORS and base not in words.RELATIONS
+    if takes_it and reader.gap is not Gap.SHOWN and not reader.after_empty_group:
+        return False
+    if not (found := re.match(r"(\w|\{\w+\}) ?([CPF]) ?_", reader.ahead())):
+        return False
+    before, _, _, after = reader.argument(), stream.pop(), stream.pop(), reader.argument()
+    reader.add(token, HYPERGEOMETRIC if found[2] == "F" else r"\binom", before, after)
+    if found[2] == "P":  # ⁿPₖ is k! times ⁿCₖ
+        reader.add(token, GROUP, after)
+        reader.add(token, "!")
+    return True
+
+
+def _unbraced_digits(script: str, base: str, ahead: str) -> int:
+    """How many tokens 2^10, 2^-1 and log_10 mean for their script, though TeX takes only one."""
+    if not (found := re.match(r"-\d+|\d\d+(?![\d^])", ahead)):
+        return 0
+    if script == "_":
+        return 2 * (base == r"\log" and found[0].startswith("10"))
+    return len(found[0]) * (base.isdigit() or (found[0][1] == "0" and found[0][0] != "-"))
+
+
+def _modulus_start(atoms: list[Atom]) -> int | None:
+    """Where the "(mod n" that the atoms end with starts."""
+    recent = range(len(atoms) - 3, max(-1, len(atoms) - 9), -1)
+    return next((at for at in recent if atoms[at + 1].text == r"\bmod" and atoms[at].text == "("), None)
