@@ -114,7 +114,7 @@ def test_rubbish_is_read_or_refused(left, right, in_document):
                     return claim_of(read_link(link, choices), link.relation, scope, choices)
 
                 for claim in islice(Readings(read, 4), 4) if sign.text in TESTED_RELATIONS else ():
-                    assert claim.lhs.free_symbols <= set(claim.domain.kinds) | claim.lhs.atoms_in()
+                    assert claim.lhs.free_symbols <= set(claim.domain.kinds) | claim.lhs.atoms()
 
 
 @settings(max_examples=EXAMPLES)

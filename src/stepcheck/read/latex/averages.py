@@ -87,7 +87,7 @@ def _expectation(parser: Parser, written: Written, kind: str) -> Node:
         else:
             operands = _operands(parser, parser.take_inside(), kind)
     else:
-        operands = (_bare_operand(parser, written.name.subscript == conventions.TIME),)
+        operands = (parser.term() if written.name.subscript == conventions.TIME else _bare_operand(parser),)
     if kind == "Cov" and len(operands) == 1:
         kind = "Var"
     if len(operands) != (2 if kind in ("Cov", "Corr") else 1):
@@ -96,10 +96,10 @@ def _expectation(parser: Parser, written: Written, kind: str) -> Node:
     return parser.raised(node, written.exponent) if written.exponent else node
 
 
-def _bare_operand(parser: Parser, dated: bool = False) -> Node:
-    """The factors up to the next average; but a forecast takes in the later ones."""
+def _bare_operand(parser: Parser) -> Node:
+    """The factors up to the next average."""
     factors = [parser.signed_factor()]
-    while parser.starts_factor() and (dated or not re.match(r"\\mathbbE|E$|Var|Cov", texts([parser.atom]))):
+    while parser.starts_factor() and not re.match(r"\\mathbbE|E$|Var|Cov", texts([parser.atom])):
         factors.append(parser.factor())
     return multiplied(*factors)
 

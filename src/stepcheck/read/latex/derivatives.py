@@ -21,6 +21,7 @@ from stepcheck.read.latex.labels import settled
 from stepcheck.read.latex.ranks import Rank, indices_of
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
+    CALCULUS,
     ONE,
     ZERO,
     Name,
@@ -28,6 +29,7 @@ from stepcheck.read.latex.tree import (
     Op,
     added,
     free_names,
+    has,
     multiplied,
     nodes,
     number,
@@ -73,7 +75,11 @@ def differential(parser: Parser) -> Node | None:
         return added(part, multiplied(_STEP, change))
 
     evident = compound and parser.scope.in_document and step.differentials and not step.stands_alone("d")
-    if evident and (body := rewritten(inner := parser.factor(), moved)) != inner:
+    if (
+        evident
+        and (body := rewritten(inner := parser.factor(), moved)) != inner
+        and not has(inner, *CALCULUS)
+    ):
         parser.guess("its differentials may be those of Itô, or of forms")
         return Node(Op.AT, (Node(Op.DERIVATIVE, (body, _STEP, ONE)), _STEP, ZERO))
     parser.position = start

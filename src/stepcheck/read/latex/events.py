@@ -130,7 +130,7 @@ def _has_event(atoms: Atoms) -> bool:
 def is_given_events(parser: Parser, first: Atom) -> bool:
     """Whether the letter, anywhere in the step, is given a relation, a union or a complement."""
     own = outside(parser.inside())
-    if first.text == "p" and not _OF_EVENTS & set(own) and not any(map(str.isupper, own)):
+    if not _OF_EVENTS & set(own) and not any(map(str.isupper, own)):
         return False  # a density, beside the probability of an event
     return letter_of(first) in _given_events(parser.step)
 

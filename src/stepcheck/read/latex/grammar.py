@@ -264,8 +264,8 @@ class Parser(Cursor):
         while self.starts_factor() and not numbers.starts_unit(self):
             tight = self.gap is Gap.NONE and (starts_name(self.peek()) or self.peek() == r"\sqrt")
             numeric = all(factor.op is Op.NUMBER for factor in factors)
-            apart = self.gap is Gap.SHOWN or self.starts_operator() or self.peek() in ("e", r"\e", r"\frac")
-            apart |= self.starts_differential()
+            apart = self.gap is Gap.SHOWN or self.starts_operator() or self.peek() == r"\frac"
+            apart |= self.starts_differential() or (self.peek() in ("e", r"\e") and self.peek(1) == "^")
             plain = tight or (self.gap is Gap.TYPED and starts_name(self.peek()) and not numeric)
             if self.peek() in (r"\mathbf", r"\vec", KET, BLOCK) or self.either(
                 "slash", apart, rarely=plain and not apart

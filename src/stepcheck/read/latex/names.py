@@ -214,7 +214,7 @@ def _is_likely_constant(parser: Parser, letter: str) -> bool | None:
     match letter:
         case "i":
             imaginary = re.search(r"e\^-?[\d\\a-z]{0,6}i|i\\hbar|\\sin", written)
-            counts = step.in_subscripts["i"] or re.search(r"^i=|[=<>]i[)\],]", written)
+            counts = step.in_subscripts["i"] or re.search(r"^i=|[=<>(\[]i[)\],]|\[i[-+]", written)
             return bool(imaginary or not counts)
         case "j" if not step.in_subscripts["j"]:
             return bool(re.search(r"j\\[oO]mega|e\^-?j", written))

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from stepcheck import conventions
+from stepcheck.read.latex.array_usage import is_capital
 from stepcheck.read.latex.ranks import NAMES, Rank, indices_of
 from stepcheck.read.latex.tree import (
     INFINITY,
@@ -37,7 +38,8 @@ def filled(parser: Parser, node: Node) -> Node:
     op = Op.SUM if node.op is Op.ADD else Op.PRODUCT
     listed = [part for term in node.args for part in (_parted(term) if op is Op.SUM else [term])]
     found = _with_run(op, listed, parser.context.bound)
-    if not found and (op is Op.SUM or all(parser.rank(factor) is Rank.SCALAR for factor in listed)):
+    commuting = parser.rank(node) is Rank.SCALAR and not any(map(is_capital, nodes(node)))
+    if not found and (op is Op.SUM or commuting):
         found = _with_run(op, listed[::-1], parser.context.bound)[::-1]
     return found[0] if len(found) == 1 else node.having(*found or listed)
 
@@ -66,7 +68,9 @@ def _with_run(op: Op, listed: list[Node], bound: Sequence[str]) -> list[Node]:
             shown = 0
             while shown < len(before) and _agree(before[-1 - shown], last, {counter: count - shown}):
                 shown += 1
-            if shown >= (1 if picks else min(2, len(before))) and not _agree(before[-1], last, {}):
+            if shown >= (1 if picks or (op is Op.SUM and len(before) == 1) else 2) and not _agree(
+                before[-1], last, {}
+            ):
                 first = number(start) if (start := count + 1 - shown) >= 0 else negated(number(-start))
                 end = INFINITY if gaps[1:] else symbol(counter)
                 return [

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from stepcheck import conventions
+from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, texts
 from stepcheck.read.latex.cursor import SCRIPTS, Cursor, starts_name
 from stepcheck.read.latex.ranks import NAMES, Rank, rank_of
@@ -191,6 +193,9 @@ def _shows_transpose(row: Atoms, place: int, context: Context) -> bool:
         atom for atom in (before, following) if atom and starts_name(atom.text) and atom.gap is not Gap.SHOWN
     ]
     if _is_array(owner, context):
+        term = takewhile(lambda atom: atom.text not in words.SIGNS | words.RELATIONS, row[:start][::-1])
+        if letter_of(owner) in map(letter_of, term) and not context.step.has(r"\cdot", r"\times", "d", r"\d"):
+            return True
         return any(
             _is_array(atom, context) or atom is following for atom in near if atom.text not in ("d", r"\d")
         ) or bool(

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from stepcheck.read.latex.layout import Reader
 
 _WORDS = frozenset(
-    w for w in words.KNOWN_WORDS if (len(w) > 2 and w[0] != "a") or w in ("ln", "tr", "Tr", "Pr", "KL")
+    w
+    for w in words.KNOWN_WORDS
+    if (len(w) > 2 and w[0] != "a") or w in ("ln", "tr", "Tr", "Pr", "KL", "Re", "Im")
 ) | {"arctan", "arcsin", "arccos", "sqrt", "abs"}
 _PLAINEST_WORDS = ("sin", "cos", "tan", "log", "exp", "sinh", "cosh", "tanh")  # these need no bracket
 # No product is spelt so. The letter o is no variable, and i, u and y are too usual to count as vowels.

@@ -58,10 +58,9 @@ MOMENT_WORDS = {word: name for name in ("Var", "Cov", "Corr") for word in (name,
 MOMENT_WORDS |= {"Cor": "Corr", "cor": "Corr"}
 PROBABILITY_WORDS = frozenset({"Pr", "Prob", "prob"})
 KNOWN_WORDS = frozenset({*FUNCTIONS, *ARRAY_WORDS, *MOMENT_WORDS, *PROBABILITY_WORDS, "KL"})
-# They choose among the values of what follows them.
-SELECTORS = frozenset(
-    {"max", "min", "sup", "inf", "argmax", "argmin", "limsup", "liminf", "ext", "extr", "plim"}
-)
+# They act on the rest of their term, in ways that we do not work out.
+SELECTORS = frozenset(word[1:] for word in commands("max min sup inf argmax argmin limsup liminf plim"))
+SELECTORS |= {"ext", "extr", "dim", "deg", "ker"}
 
 
 EQUALS, DEFINES, DEFINED_BY, APPROXIMATELY = "=", ":=", "=:", r"\approx"
@@ -93,8 +92,8 @@ PUNCTUATION = commands(
     bigcup bigcap bigoplus bigotimes bigwedge bigvee bigsqcup bigodot coprod bullet diamond triangle boxtimes
     rtimes ltimes wr colon vdots ddots dots top bot dagger ddagger intercal prime sharp flat square Box
     uparrow downarrow searrow nearrow Uparrow circledast emptyset varnothing atop over choose bmod pmod mid
-    parallel nabla partial infty frac binom sqrt overset underset stackrel text begin tag underbrace quad ket bra pFq
-    input include includegraphics ref eqref cite item raisebox rule multicolumn d e i"""
+    parallel nabla partial infty frac binom sqrt overset underset stackrel text begin tag quad ket bra pFq
+    input include includegraphics ref eqref cite item raisebox rule multicolumn underbrace d e i"""
 )
 BRACKETS = {"(": ")", "[": "]", r"\{": r"\}", r"\lvert": r"\rvert", r"\lfloor": r"\rfloor"}
 BRACKETS |= {r"\lceil": r"\rceil", r"\langle": r"\rangle", r"\lVert": r"\rVert"}

@@ -13,8 +13,7 @@ from stepcheck.read.latex.tree import BOLD, Key, Name
 TRANSPOSES = ("T", "t", "top", "tr", "Tr", "tran", "trans", "transp", "transpose")
 
 _WORD = re.compile(r"(\\?# ?)?[^\W\d_][\w .'-]{0,60}")
-_MARKS = ("+", "-", r"\pm", r"\mp", r"\max", r"\min", r"\perp", r"\parallel", r"\#", r"\sharp", r"\bullet")
-_MARKS += (r"\circ", r"\ominus")
+_MARKS = words.SIGNS | words.commands("max min perp parallel # sharp bullet circ ominus")
 
 
 class Written(NamedTuple):
