@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from stepcheck.context.prose import Cues, Mood
-from stepcheck.proofread.decide import acquitted
+from stepcheck.proofread.evidence import acquitted
 from stepcheck.proofread.task import Finding, Repair, Setting, Signs, Skip, Slip, Source, Status
 from stepcheck.verdict import Result, Verdict
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from stepcheck.context import prose
 from stepcheck.context.declarations import declared_in
-from stepcheck.context.definitions import is_name, stem_of
+from stepcheck.context.definitions import NAMES, is_name, stem_of
 from stepcheck.context.facts import Fact, Facts
 from stepcheck.context.inference import Names
 from stepcheck.context.prose import Cues, Mood
@@ -191,6 +191,13 @@ class Reader:
                 if start == 0 and chain.continues and all(sign in EQUATING for sign in chain.continues.signs):
                     members = [(0, head), *members[1:]] if (head := chain.root.trees[0]) else members
                 for (first, left), (at, right) in _pairs(members):
+                    if (
+                        left.op in NAMES
+                        and right.op is Op.APPLY
+                        and left.text == right.text
+                        and is_name(left)
+                    ):
+                        continue  # y = y(x) only says on what it depends
                     if signs[at - 1] == words.DEFINED_BY or (
                         is_name(right) and self.is_new(right, chain) and not is_name(left)
                     ):

@@ -23,7 +23,7 @@ DIGITS = 10
 def probe(claim: Claim, budget: Budget, prove: bool = False) -> Result:
     """The verdict of the first few points, and with `prove` of the prover, without the long attack."""
     try:
-        *_, result = islice(judge(claim, budget, advise=False), 2 if prove else 1)
+        *_, result = islice(judge(claim, budget, advise=False, divisors=False), 2 if prove else 1)
     except DomainError as error:
         return Result(Verdict.UNDECIDED, str(error), claim)
     return result

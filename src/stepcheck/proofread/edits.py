@@ -2,16 +2,26 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
-from stepcheck.proofread.task import Slip
+from sympy import latex
+
+from stepcheck.proofread.reading import Read
+from stepcheck.proofread.screen.world import Equation
+from stepcheck.proofread.task import Slip, Task
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atom, Atoms, Gap, texts, walk, with_depths
 from stepcheck.read.latex.cursor import is_function
+from stepcheck.read.latex.meaning import read_link
+from stepcheck.read.latex.scope import Choices
+from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.tree import CALCULUS, has
 from stepcheck.read.latex.vocabulary import is_letter
 
+MAX_EDITS = 700
 _OPPOSITES = {"+": "-", "-": "+", r"\pm": r"\mp", r"\mp": r"\pm"}
 _COUNTERS = frozenset("nmkNT")
 _PAIRS = "sin-cos sinh-cosh tan-cot tanh-coth sin-sinh cos-cosh tan-tanh sec-csc arcsin-arccos arcsin-arctan"
@@ -30,16 +40,37 @@ class Edit(NamedTuple):
         before, after = written[: self.start], written[self.end :]
         glued = re.search(r"\\[A-Za-z]+$", before + self.text) and after[:1].isalpha()
         lead = " " if self.text[:1].isalpha() and re.search(r"\\[A-Za-z]+$", before) else ""
-        return tidied(before + lead + self.text + " " * bool(glued) + after)
+        return _tidied(before + lead + self.text + " " * bool(glued) + after)
 
 
-def tidied(latex: str) -> str:
-    """On one line, without the marks of the layout."""
-    latex = re.sub(r"(?<!\\)%.*|\\\\(\[[^\]]*\])?|(?<!\\)&|\\(nonumber|notag)\b|\\label\{[^}]*\}", " ", latex)
-    return " ".join(latex.split())
+def _tidied(text: str) -> str:
+    """On one line, without the marks of the layout. Those inside a matrix stay."""
+    text = re.sub(r"(?<!\\)%.*|\\(nonumber|notag)\b|\\label\{[^}]*\}", " ", text)
+    marks = r"(\\begin\{(\w+)\}.*?\\end\{\2\})|\\\\(\[[^\]]*\])?|(?<!\\)&"
+    return " ".join(re.sub(marks, lambda mark: mark[1] or " ", text, flags=re.DOTALL).split())
 
 
-def edits(atoms: Atoms, slip: Slip, letters: Sequence[str]) -> Iterator[Edit]:
+def spelt(
+    task: Task, reading: Read, slip: Slip, sides: Equation, passes: Callable[[Equation], bool]
+) -> str | None:
+    """The member at fault, repaired in the author's own source if an edit of that does as well."""
+    assert task.link
+    link, on_left = task.link, sides[0] is not reading.sides[0]
+    letters = _letters_of(link.left + link.right)
+    for edit in islice(_edits(link.left if on_left else link.right, slip, letters), MAX_EDITS):
+        with suppress(Unreadable):
+            edited = replace(link, left=edit.atoms) if on_left else replace(link, right=edit.atoms)
+            if (text := edit.applied(task.written[not on_left])) and passes(read_link(edited, Choices())):
+                return text
+    with suppress(Unreadable):
+        claim = replace(reading, sides=sides).claim()
+        member = claim.lhs if on_left else claim.rhs
+        scaled = slip in (Slip.NUMBER, Slip.SCALE) and member.is_commutative and not has(sides[1], *CALCULUS)
+        return str(latex(member.doit() if scaled else member))
+    return None
+
+
+def _edits(atoms: Atoms, slip: Slip, letters: Sequence[str]) -> Iterator[Edit]:
     """Those that may undo a slip of that kind. `letters` are those that may be put in."""
     subscripts = [b for row in _rows(atoms) for a, b in pairwise(row) if b.text == "_" and is_letter(a.text)]
     kinds: dict[Slip, list[Callable[[Atoms], Iterator[Change]]]] = {
@@ -57,7 +88,7 @@ def edits(atoms: Atoms, slip: Slip, letters: Sequence[str]) -> Iterator[Edit]:
         yield from _everywhere(atoms, kind, True)
 
 
-def letters_of(atoms: Atoms) -> list[str]:
+def _letters_of(atoms: Atoms) -> list[str]:
     return sorted({atom.text for atom in walk(atoms) if is_letter(atom.text)} - {r"\pi", "d", "e"})[:10]
 
 

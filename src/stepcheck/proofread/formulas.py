@@ -10,14 +10,14 @@ from stepcheck.claim import Claim
 from stepcheck.context.definitions import letters_in, written_out
 from stepcheck.context.facts import stems_in
 from stepcheck.engine.probe import first_that_holds, probe
-from stepcheck.proofread.failure import signs_of, spelt
-from stepcheck.proofread.links import APPROXIMATE, ORDERING
+from stepcheck.proofread.edits import spelt
 from stepcheck.proofread.reading import NO_VALUE, Read, off_poles, ordinary, provisos, within
 from stepcheck.proofread.screen.cast import Cast
 from stepcheck.proofread.screen.values import Unvalued
 from stepcheck.proofread.screen.world import Equation, World, worlds
-from stepcheck.proofread.slips import outline, slips
-from stepcheck.proofread.task import Finding, Repair, Signs, Slip, Status, Task
+from stepcheck.proofread.signs import signs_of
+from stepcheck.proofread.slips import OF_LETTERS, OF_NUMBERS, Slips, outline
+from stepcheck.proofread.task import APPROXIMATE, ORDERING, Finding, Repair, Signs, Slip, Status, Task
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.scope import Choices, Readings
 from stepcheck.read.latex.tokens import Unreadable
@@ -88,7 +88,7 @@ def _refuted(
     usual = ordinary(claim, world.cast.counting)
     result = probe(within(claim, usual), budget.share(0.3), prove=True)
     valued = result.verdict is Verdict.REFUTED and not set(result.values or ()) & NO_VALUE
-    signs = signs_of(task, reading, True)
+    signs = signs_of(task, reading)
     signs = replace(signs, guessed=signs.guessed or guessed)
     signs = replace(signs, balanced=signs.balanced or claim.lhs.free_symbols == claim.rhs.free_symbols)
     yield (
@@ -96,7 +96,7 @@ def _refuted(
         if valued
         else Finding(Status.OPEN)
     )
-    if not task.suspect or signs.guessed or result.verdict is not Verdict.REFUTED:
+    if not task.suspect or result.verdict is not Verdict.REFUTED:
         return
     left, right = reading.sides
     tried: list[tuple[Slip, Equation]] = []
@@ -108,7 +108,7 @@ def _refuted(
                 yield within(edited, ordinary(edited, world.cast.counting))
 
     def candidates() -> Iterator[Claim]:
-        for slip, edited in islice(slips(right, [left], False), MAX_EDITS):
+        for slip, edited in islice(Slips(right, [left]).of(OF_NUMBERS + OF_LETTERS), MAX_EDITS):
             for one in lowered((left, edited)):
                 tried.append((slip, (left, edited)))
                 yield one
@@ -180,7 +180,7 @@ def _inequality(task: Task, reading: Read, world: World, support: tuple[int, ...
     for drawn in islice(worlds(world.cast, (), range(6)), 6):
         with suppress(Unvalued):
             truths.add(bool(replace(drawn, definitions=world.definitions).models[0].evaluate(relation)))
-    signs = replace(signs_of(task, reading, True), evaluates=False)
+    signs = replace(signs_of(task, reading), evaluates=False)
     failing = Finding(Status.FAILS, signs=signs, support=support)
     if len(truths) == 2 and not task.insisted:
         return failing

@@ -10,7 +10,7 @@ from stepcheck.context.prose import STATING, Mood
 from stepcheck.context.reader import EQUATING, Chain, Reader
 from stepcheck.context.sentences import Sentence, Unparsed, sentences_of
 from stepcheck.proofread.comments import Orders, comments_in
-from stepcheck.proofread.task import Planned, Premise, Setting, Skip, Source, Task
+from stepcheck.proofread.task import APPROXIMATE, ORDERING, Planned, Premise, Setting, Skip, Source, Task
 from stepcheck.read.documents.blocks import Display, Document, Frame, Inline, Kind, Math, Problem
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atom, Atoms, detached, source_of, walk
@@ -21,8 +21,6 @@ from stepcheck.read.latex.tree import ZERO, Node, Op, free_names, has, name_of, 
 from stepcheck.span import Span
 from stepcheck.step import Role, Step
 
-APPROXIMATE = (words.APPROXIMATELY, r"\simeq", r"\sim", r"\to")
-ORDERING = ("<", ">", r"\le", r"\ge")
 _TESTED = ("=", r"\equiv", r"\propto", *APPROXIMATE, *ORDERING)
 
 
@@ -190,6 +188,7 @@ class _Planner:
                 c.fact.left,
                 c.fact.right,
                 opening and (_is_goal(c, left) or (c in solving and c.fact.right == ZERO)),
+                c.certain or c.direct,
             )
             for c in candidates
         )

@@ -7,7 +7,8 @@ from dataclasses import replace
 from stepcheck.proofread.reading import Read
 from stepcheck.proofread.screen.values import Unvalued, size, total
 from stepcheck.proofread.screen.world import World, agree
-from stepcheck.proofread.search import Search, Support
+from stepcheck.proofread.search import Search
+from stepcheck.proofread.supports import Support
 from stepcheck.proofread.task import Finding, Status
 from stepcheck.read.latex.tree import ZERO, Node, Op, free_names, has, nodes
 
@@ -19,7 +20,7 @@ def excuse(readings: Sequence[Read], searches: Sequence[Search]) -> Finding | No
     """It holds if the last digit of its result is all that is off; it is skipped if earlier digits may be."""
     found = None
     for search in searches:
-        for world, support in search.ends[:1]:
+        for world, support in search.ends[:2]:
             for reading in readings[:4]:
                 with suppress(Unvalued, TypeError, ValueError):
                     finding = _excuse(search, reading, world, support)

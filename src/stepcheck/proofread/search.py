@@ -6,20 +6,18 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from stepcheck.budget import Budget
-from stepcheck.context.definitions import is_name, letters_in
+from stepcheck.context.definitions import letters_in
 from stepcheck.context.facts import stems_in
 from stepcheck.proofread.screen.cast import ALLOWANCE, Cast, Leeway
 from stepcheck.proofread.screen.values import Unvalued, size
 from stepcheck.proofread.screen.world import Equation, World, worlds
+from stepcheck.proofread.supports import Support, Supports
 from stepcheck.proofread.task import Premise
 from stepcheck.read.latex.scope import Scope
 from stepcheck.read.latex.tree import ZERO, Node, Op, has, terms_of
 
 SEEDS = range(6)
-MAX_SOLUTIONS = 5  # attempts to solve, in one search
-MAX_CONSTRAINTS = 3  # premises that are no definitions, and so have to be solved together
 
-Support = tuple[int, ...]
 Wrap = Callable[[Node], Node]
 
 
@@ -45,10 +43,10 @@ class Search:
     leeway: frozenset[Leeway] = frozenset()
     thorough: bool = True
     wrap: Wrap = field(default=lambda side: side)
-    ends: list[tuple[World, Support]] = field(default_factory=list)  # the fullest worlds, in which it fails
-
+    ends: list[tuple[World, Support]] = field(default_factory=list)  # the worlds in which it fails
+    known: dict[tuple[Support, int], World | None] = field(default_factory=dict)  # by support and seed
     earlier: int = 0  # work done before the last refreshing
-    cut_short: bool = False  # some premises were never tried, or were left out though it held under them
+    unheeded: bool = False  # a premise that bears on it could not be made to hold
     emptied: Support | None = None  # the premises under which it held, but could not have failed
 
     @cached_property
@@ -80,97 +78,64 @@ class Search:
         self.earlier = self.spent
         self.cast.allowance = ALLOWANCE
 
-    def built(self, support: Support, seed: int) -> World | None:
-        world: World | None = (
-            self.start if self.start and seed == self.start.seed else World.drawn(self.cast, seed)
-        )
-        for place in support:
-            world = world and self.assuming(world, place)
-        return world
+    @cached_property
+    def supports(self) -> Supports:
+        return Supports(World.drawn(self.cast, 0), self.sides, self.premises)
 
-    def assuming(self, world: World, place: int) -> World | None:
-        left, right, _ = self.premises[place]
-        return world.assuming(left, right) or world.trusting(left, right)
+    def built(self, support: Support, seed: int) -> World | None:
+        """A world in which those premises hold."""
+        if not support:
+            return self.start if self.start and seed == self.start.seed else World.drawn(self.cast, seed)
+        if (support, seed) not in self.known:
+            world, (left, right) = self.built(support[:-1], seed), self.premises[support[-1]][:2]
+            solved = world and support[-1] not in self.supports.trusted and world.assuming(left, right)
+            self.known[support, seed] = solved or (world and world.trusting(left, right))
+        return self.known[support, seed]
 
     def derivation(self) -> Derivation | None:
-        start = self.start or World.drawn(self.cast, 0)
-        lone = stems_in(self.sides[0]) ^ stems_in(self.sides[1])
-        if (
-            self.premises
-            and len(
-                lone
-                - stems_in(*(side for p in self.premises for side in p[:2]))
-                - {*self.cast.dependence.variables, *self.cast.counts}
-            )
-            > 1
-            and not self.cast.uniform
-        ):
-            return None  # too much of it is new
-        if not self.premises:
-            self.ends = [(start, ())] * bool(self.start)
-            return self.least(start, (), self.sides) if self.start and self.holds(start, self.sides) else None
-        order, attempts = list(range(len(self.premises))), 0
-        for _ in range(2):
-            world, taken, refused = start, list[int](), list[int]()
-            for place in self.connected(order):
-                if self.cast.allowance < 0 or self.budget.expired:
-                    self.cut_short = True
-                    break
-                sides = self.premises[place][:2]
-                rival = is_name(sides[0]) and any(self.premises[other].left == sides[0] for other in taken)
-                if rival and stems_in(sides[0]) & stems_in(*self.sides):
-                    refused += [place] * (not world.satisfies(*sides))
-                    continue
-                if not (world.definition(*sides) or world.definition(*sides[::-1])):
-                    if len(world.constraints) >= MAX_CONSTRAINTS or attempts >= (
-                        MAX_SOLUTIONS if self.thorough else 2
-                    ):
-                        continue
-                    attempts += 1
-                fuller = self.assuming(world, place)
-                if fuller is None or (self.start and not self.has_value(fuller)):
-                    refused.append(place)
-                elif fuller is not world:
-                    refused += [place] * rival
-                    if not self.holds(fuller, self.sides):
-                        world, taken = fuller, [*taken, place]
-                    elif found := self.least(fuller, (*taken, place), self.sides):
-                        return found
-                    else:
-                        self.cut_short = True
-            if world.unreal and not self.ends and (other := self.real_world(tuple(taken), world.seed)):
-                world = other
-                if self.holds(world, self.sides) and (found := self.least(world, tuple(taken), self.sides)):
-                    return found
-            self.cast.allowance, attempts = max(self.cast.allowance, 0) + ALLOWANCE // 10, attempts - 2
+        for world, support in self.worlds():
+            if found := self.follows(world, support, self.sides):
+                return found
             if self.has_value(world) and not self.holds(world, self.sides):
-                self.ends.append((world, tuple(taken)))
-            refused = [place for place in refused if place != order[0]][:2]
-            if not refused or not self.thorough:
-                break
-            order = refused + [place for place in order if place not in refused]  # the text may mean these
+                self.ends.append((world, support))
         return None
 
-    def real_world(self, support: Support, tried: int) -> World | None:
-        found = (self.built(support, seed) for seed in SEEDS[1:4] if seed != tried)
-        return next((world for world in found if world and self.has_value(world) and not world.unreal), None)
+    def worlds(self) -> Iterator[tuple[World, Support]]:
+        if not self.premises:
+            yield from [(self.start, ())] if self.start else ()
+            return
+        seed, attempts = self.start.seed if self.start else 0, 0
+        for definitions, equations in self.supports.likeliest():
+            if equations and any({*equations} <= {*support} for _, support in self.ends):
+                continue
+            attempts += bool(equations)
+            if self.budget.expired or (
+                equations and (attempts > 2 + self.thorough or self.spent > ALLOWANCE)
+            ):
+                continue
+            self.refresh()
+            support = self.usable(definitions, seed) + equations
+            if not self.built(support, seed):  # the equations may be of a time when a name meant more
+                newer = [place for place in definitions if place < equations[0]]
+                support = self.usable(newer, seed) + equations
+            if not (world := self.built(support, seed)):
+                self.unheeded = True
+                continue
+            if world.unreal:
+                others = (self.built(support, other) for other in SEEDS[1:4] if other != seed)
+                world = next((w for w in others if w and self.has_value(w) and not w.unreal), world)
+            yield world, support
 
-    def connected(self, order: Sequence[int]) -> Iterator[int]:
-        """Without the premises that could bear on the step through none of the others."""
-        stems = {place: stems_in(*self.premises[place][:2]) for place in order}
-        own = stems_in(*self.sides)
-        for _ in range(3):
-            for place in list(stems):
-                others = own.union(*(used for other, used in stems.items() if other != place))
-                left = self.premises[place].left
-                defines = is_name(left) and left.op is Op.SYMBOL
-                private = stems[place] - others  # it could absorb the equation, unless it is a common factor
-                idle = (
-                    stems_in(left) & private if defines else not is_name(left) and len(private) > (place < 3)
-                )
-                if stems[place] and (idle or not stems[place] & others):
-                    del stems[place]
-        return iter(stems)
+    def usable(self, definitions: Sequence[int], seed: int) -> Support:
+        """Without those that would leave the step no value."""
+        taken: Support = ()
+        for place in definitions:
+            world = self.built((*taken, place), seed)
+            if world and (self.has_value(world) or not self.start):
+                taken += (place,)
+            else:
+                self.unheeded = True
+        return taken
 
     def has_value(self, world: World) -> bool:
         try:
@@ -215,44 +180,41 @@ class Search:
         left = self.premises[place].left
         return left.op is Op.APPLY and not letters_in(*left.args[2:])
 
-    def solution(self, sides: Equation, goal: int, seed: int = 0) -> Derivation | None:
-        """The step as a definition, under which the goal and its initial values hold."""
+    def solving(self, sides: Equation, goal: int, seed: int = 0) -> tuple[World, Support] | None:
+        """A world in which the step is a definition, with as many others as its goal needs."""
         world = World.drawn(self.cast, seed)
         if not (found := world.definition(*sides)):
             return None
         world, support = replace(world, definitions=dict([found])), [goal]
         target = self.premises[goal][:2]
         for place, premise in enumerate(self.premises):
-            if world.satisfies(*target):
-                break
             used = stems_in(sides[1], *target, *(self.premises[other].right for other in support))
-            found = (
-                world.definition(*premise[:2]) if place != goal and stems_in(premise.left) & used else None
-            )
-            if found and found[0] not in world.definitions:
+            wanted = place != goal and stems_in(premise.left) & used
+            if wanted and (found := world.definition(*premise[:2])):
+                if world.satisfies(*target):
+                    break
                 world = replace(world, definitions={**world.definitions, found[0]: found[1]})
                 support.append(place)
-        if not world.satisfies(*target) or is_emptied(world, target, True):
+        return world, tuple(support)
+
+    def solution(self, sides: Equation, goal: int, seed: int = 0) -> Derivation | None:
+        """The step as a definition, under which the goal and its initial values hold."""
+        world, support = self.solving(sides, goal, seed) or (None, ())
+        target = self.premises[goal][:2]
+        if not world or not world.satisfies(*target) or is_emptied(world, target, True):
             return None
-        for place, premise in enumerate(self.premises):
-            if premise.goal and self.is_initial(place) and premise.left.text == sides[0].text and place < 4:
-                constants = (
-                    stems_in(sides[1]) - stems_in(*target, *premise[:2]) - {*self.cast.dependence.variables}
-                )
-                if not constants and not world.satisfies(*premise[:2]):
-                    return None
-                support += [place] * (not constants)
+        if (before := self.built(support[1:], seed)) and before.satisfies(*target):
+            return None  # the goal asks nothing of it
+        for place, premise in enumerate(self.premises[:4]):
+            if premise.goal and self.is_initial(place) and premise.left.text == sides[0].text:
+                known = stems_in(*target, *premise[:2]) | self.cast.dependence.variables
+                if stems_in(sides[1]) <= known:  # no constant is left to fit it
+                    if not world.satisfies(*premise[:2]):
+                        return None
+                    support += (place,)
         if seed == 0 and not self.solution(sides, goal, 1):
             return None
-        return Derivation(self, world, tuple(support), solves=True)
-
-    def solution_world(self, sides: Equation, support: Support) -> World:
-        """In which the step, and the premises after its goal, are definitions."""
-        world = World.drawn(self.cast, 0)
-        for equation in (sides, *(self.premises[place][:2] for place in support[1:])):
-            if (found := world.definition(*equation)) and found[0] not in world.definitions:
-                world = replace(world, definitions={**world.definitions, found[0]: found[1]})
-        return world
+        return Derivation(self, world, support, solves=True)
 
 
 def is_emptied(world: World, sides: Equation, supported: bool) -> bool:

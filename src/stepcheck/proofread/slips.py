@@ -4,6 +4,11 @@ This is for the search, which tries hundreds. `edits` then finds the one that wo
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from math import pi
+from typing import NamedTuple
 
 from stepcheck.conventions import COUNTING
 from stepcheck.proofread.task import Slip
@@ -13,9 +18,12 @@ from stepcheck.read.latex.tree import (
     PI,
     TWO,
     ZERO,
+    E,
     Node,
     Op,
     added,
+    call,
+    free_names,
     multiplied,
     negated,
     nodes,
@@ -25,166 +33,339 @@ from stepcheck.read.latex.tree import (
 _PAIRS = "sin-cos sinh-cosh tan-cot tanh-coth sin-sinh cos-cosh tan-tanh sec-csc asin-acos asin-atan"
 LOOKALIKES = [tuple(pair.split("-")) for pair in _PAIRS.split()]
 _LEAVES = (Op.SYMBOL, Op.ENTRY)
-_CLOSED = (*_LEAVES, Op.LABEL, Op.NAMED, Op.PROBABILITY, Op.KET, Op.BRA, Op.GIVEN)
-MAX_LETTERS = 8
+_CLOSED = (*_LEAVES, Op.LABEL, Op.NAMED, Op.KET, Op.BRA)
+_EVENTS = (Op.GIVEN, Op.PROBABILITY)
+_HALF = Node(Op.DIVIDE, (ONE, TWO))
+MAX_PIECES = 8  # letters, or factors, that are tried in each place
+MAX_DENOMINATOR = 120
 
-Change = Callable[[Node, Node | None], Iterator[Node]]  # what may stand for a node, given its parent
-
-
-def slips(member: Node, others: Sequence[Node], arrays: bool) -> Iterator[tuple[Slip, Node]]:
-    """The commonest kinds first. A letter that is put in comes from the member, or from `others`."""
-    parts = [part for tree in (member, *others) for part in nodes(tree)]
-    letters = list(dict.fromkeys(part for part in parts if part.op in _LEAVES))[:MAX_LETTERS]
-    changes: list[tuple[Slip, Change]] = [
-        (Slip.SIGN, _signs),
-        (Slip.NUMBER, _numbers),
-        (Slip.POWER, _powers),
-        (Slip.NUMBER, _multiples),
-        (Slip.FUNCTION, _functions),
-        *([(Slip.TRANSPOSE, _transposes), (Slip.ORDER, _orders)] if arrays else []),
-        (Slip.COUNT, _counts),
-        (Slip.LETTER, lambda node, parent: _letters(node, parent, letters)),
-        (Slip.FACTOR, lambda node, parent: _factors(node, parent, letters)),
-        (Slip.TERM, _terms),
-    ]
-    for slip, change in changes:
-        for edited in _everywhere(member, None, change):
-            yield slip, edited
+Fit = Callable[[Callable[[Node], Node]], float | None]  # the number that makes a member right, if put there
 
 
-def _everywhere(node: Node, parent: Node | None, change: Change) -> Iterator[Node]:
-    yield from change(node, parent)
-    if node.op in _CLOSED:
-        return
-    for place, arg in enumerate(node.args):
-        fixed = (place == 1 and node.op in CALCULUS) or (place < 2 and node.op is Op.APPLY)
-        if (
-            not fixed
-            and not (place == 0 and node.op is Op.EXPECT)
-            and not (place == 2 and node.op is Op.DERIVATIVE)
-        ):
-            for edited in _everywhere(arg, node, change):
-                yield node.having(*node.args[:place], edited, *node.args[place + 1 :])
+class Site(NamedTuple):
+    """A part of a member."""
+
+    node: Node
+    parent: Node | None
+    path: tuple[int, ...]
+    copied: bool  # it lies within a part that the other side has too, so it is seldom at fault
+    in_event: bool  # only its letters and numbers can be wrong
+
+    @property
+    def is_term(self) -> bool:
+        """Whether a sign or a factor before it is a new edit, and not the same as one further out."""
+        node, parent = self.node, self.parent
+        if self.is_count and not (parent and parent.op is Op.POWER):
+            return False
+        passes = parent and parent.op in (Op.MULTIPLY, Op.NEGATE, Op.DIVIDE, Op.TRANSPOSE)
+        shapeless = node.op in (Op.COMPARE, Op.ORDER, Op.DOTS, Op.TUPLE, Op.GIVEN)
+        return not (passes or shapeless or self.in_event or node == ZERO)
+
+    @property
+    def is_count(self) -> bool:
+        """Whether it is an exponent, the end of a sum, or under a factorial."""
+        parent = self.parent
+        return parent is not None and (
+            (parent.op in (Op.POWER, Op.SUM, Op.PRODUCT) and self.path[-1] > 0)
+            or parent.text in ("factorial", "gamma", "binomial")
+        )
 
 
-def _is_term(node: Node, parent: Node | None) -> bool:
-    """Whether a sign or a factor put before it would be a new edit, and not the same as one further out."""
-    if parent and parent.op in (Op.SUM, Op.PRODUCT) and parent.args[0] is not node:
-        return False
-    if parent and parent.text in ("factorial", "binomial"):
-        return False
-    passes = parent and parent.op in (Op.MULTIPLY, Op.NEGATE, Op.DIVIDE, Op.TRANSPOSE)
-    return not passes and node != ZERO and node.op not in (Op.COMPARE, Op.ORDER, Op.DOTS, Op.TUPLE)
+@dataclass
+class Slips:
+    """What is put in comes from the member, from the other side, or from the premises in `others`."""
+
+    member: Node
+    others: Sequence[Node]  # the other side first
+    arrays: bool = False
+    fit: Fit | None = None
+
+    def of(self, kinds: Sequence[Slip]) -> Iterator[tuple[Slip, Node]]:
+        """The member after each edit, with the likeliest places first."""
+        for copied in (False, True):
+            for kind in kinds:
+                for site in self.sites:
+                    if site.copied == copied and (not site.in_event or kind in (Slip.LETTER, Slip.ORDER)):
+                        for slip, new in _CHANGES[kind](self, site):
+                            yield slip, _replaced(self.member, site.path, new)
+
+    @cached_property
+    def sites(self) -> list[Site]:
+        shared = {part for part in nodes(self.others[0]) if any(arg.args for arg in part.args)}
+        found = [Site(self.member, None, (), False, False)]
+        for node, _, path, copied, in_event in found:
+            copied, in_event = copied or node in shared, in_event or node.op in _EVENTS
+            found += [
+                Site(arg, node, (*path, place), copied, in_event)
+                for place, arg in enumerate(node.args)
+                if _is_open(node, place)
+            ]
+        return found
+
+    @cached_property
+    def parts(self) -> list[Node]:
+        """Those that the member lacks come first."""
+        own = set(nodes(self.member))
+        found = dict.fromkeys(part for tree in (self.member, *self.others) for part in nodes(tree))
+        return sorted(found, key=lambda part: part in own)
+
+    @cached_property
+    def letters(self) -> list[Node]:
+        own, theirs = ({part for part in nodes(tree) if part.op in _LEAVES} for tree in self.sides)
+        found = [part for part in self.parts if part.op in _LEAVES]
+        return sorted(found, key=lambda letter: letter not in own | theirs)[:MAX_PIECES]
+
+    @cached_property
+    def factors(self) -> list[Node]:
+        calls = [part for part in nodes(self.others[0]) if part.op in (Op.APPLY, Op.PROBABILITY)]
+        calls += [c.having(*c.args[:2], arg) for c in calls if len(c.args) > 3 for arg in c.args[2:]]
+        products = (part for part in nodes(self.others[0]) if part.op in (Op.MULTIPLY, Op.DIVIDE))
+        compound = [arg for part in products for arg in part.args if arg.op in (Op.POWER, Op.CALL, Op.ADD)]
+        return [*self.letters, *list(dict.fromkeys(calls + compound))[: MAX_PIECES // 2]]
+
+    @property
+    def sides(self) -> tuple[Node, Node]:
+        return self.member, self.others[0]
 
 
-def _signs(node: Node, parent: Node | None) -> Iterator[Node]:
-    if _is_term(node, parent):
-        yield node.args[0] if node.op is Op.NEGATE else negated(node)
+Changes = Iterator[tuple[Slip, Node]]
 
 
-def _numbers(node: Node, _: Node | None) -> Iterator[Node]:
+def _is_open(node: Node, place: int) -> bool:
+    """The variable of a derivative can be wrong, but not a dummy, nor the label of a function."""
+    if node.op in CALCULUS:
+        return place != (2 if node.op is Op.DERIVATIVE else 1)
+    return node.op not in _CLOSED and place >= {Op.APPLY: 2, Op.EXPECT: 1}.get(node.op, 0)
+
+
+def _replaced(tree: Node, path: Sequence[int], new: Node) -> Node:
+    if not path:
+        return new
+    place, args = path[0], tree.args
+    return tree.having(*args[:place], _replaced(args[place], path[1:], new), *args[place + 1 :])
+
+
+def _is_variable(site: Site) -> bool:
+    return site.parent is not None and site.parent.op is Op.DERIVATIVE and site.path[-1] == 1
+
+
+def _signs(_: Slips, site: Site) -> Changes:
+    if site.is_term and not _is_variable(site):
+        yield Slip.SIGN, site.node.args[0] if site.node.op is Op.NEGATE else negated(site.node)
+
+
+def _numbers(slips: Slips, site: Site) -> Changes:
+    node, near = site.node, list[Node]()
     if node.op is Op.NUMBER and node.text.isdecimal() and len(node.text) < 7:
         value = int(node.text)
-        scaled = [value * n for n in (2, 3, 4)] + [value // n for n in (2, 3, 4) if not value % n]
+        scaled = [value * n for n in range(2, 7)] + [value // n for n in range(2, 7) if not value % n]
         others = dict.fromkeys((value + 1, value - 1, *scaled, value + 2, value - 2, *range(1, 7)))
-        yield from (number(other) for other in others if other > 0 and other != value)
+        near = [number(other) for other in others if other > 0 and other != value]
+    elif site.is_term and not _is_variable(site) and node.op is not Op.NUMBER:
+        factors = (TWO, number(3), number(4), PI)
+        near = [new for factor in factors for new in (multiplied(factor, node), _over(node, factor))]
+    elif node.op is not Op.NUMBER:
+        return
+    if slips.fit is None or site.is_count:
+        is_exponent = site.parent and site.parent.op is Op.POWER  # x¹ is found as x
+        yield from ((Slip.NUMBER, new) for new in near if not (is_exponent and new == ONE))
+        return
+    if node.op is not Op.NUMBER:
+        yield from ((Slip.NUMBER, new) for new in near[:2])  # in an exponent, a fit may not settle
+
+    def with_number(value: Node) -> Node:
+        return _replaced(slips.member, site.path, _scaled(node, value))
+
+    if (fitted := slips.fit(with_number)) and (simple := _simple(fitted)):
+        new = _scaled(node, simple)
+        yield Slip.NUMBER if new in near else Slip.SCALE, new
 
 
-def _multiples(node: Node, parent: Node | None) -> Iterator[Node]:
-    if _is_term(node, parent) and node.op is not Op.NUMBER:
-        for factor in (TWO, number(3), number(4), PI):
-            yield multiplied(factor, node)
-            yield Node(Op.DIVIDE, (node, factor))
-
-
-def _powers(node: Node, parent: Node | None) -> Iterator[Node]:
-    if node.op is Op.POWER:
-        yield node.args[0]
-    elif node.op is Op.DIVIDE and node.args[0] != ONE:
-        yield node.having(*node.args[::-1])
-    if node.op in (*_LEAVES, Op.CALL, Op.APPLY, Op.ADD, Op.NORM, Op.EXPECT) and not (
-        parent and parent.op is Op.POWER and parent.args[0] is node
-    ):
-        yield Node(Op.POWER, (node, TWO))
-
-
-def _functions(node: Node, _: Node | None) -> Iterator[Node]:
-    if node.op is Op.CALL:
-        yield from (
-            Node(node.op, node.args, pair[pair[0] == node.text]) for pair in LOOKALIKES if node.text in pair
-        )
-        if node.text in ("log", "exp", "factorial"):
-            yield node.args[0]
-    elif node.op is Op.POWER and node.args[0].text == "E":
-        yield node.args[1]
-
-
-def _transposes(node: Node, parent: Node | None) -> Iterator[Node]:
-    if node.op in (Op.TRANSPOSE, Op.ADJOINT):
-        yield node.args[0]
-    elif node.op in _LEAVES and not (parent and parent.op is Op.TRANSPOSE):
-        yield Node(Op.TRANSPOSE, (node,))
-        yield Node(Op.POWER, (node, negated(ONE)))
-
-
-def _orders(node: Node, _: Node | None) -> Iterator[Node]:
-    args = node.args
-    for place in range(len(args) - 1) if node.op in (Op.MULTIPLY, Op.COMBINE) else ():
-        yield node.having(*args[:place], args[place + 1], args[place], *args[place + 2 :])
-    if node.op is Op.MULTIPLY and len(args) > 2:
-        yield node.having(*args[::-1])
-
-
-def _counts(node: Node, parent: Node | None) -> Iterator[Node]:
-    """Off by one, in an exponent, a factorial or the end of a sum."""
-    counts = parent and (
-        (parent.op is Op.POWER and parent.args[1] is node)
-        or (parent.op in (Op.SUM, Op.PRODUCT) and parent.args[0] is not node)
-        or parent.text in ("factorial", "gamma", "binomial")
-        or (node.text in COUNTING and parent.op in (Op.MULTIPLY, Op.DIVIDE))
+def _scaled(node: Node, value: Node) -> Node:
+    """A number gives way to the value, and anything else is multiplied by it."""
+    if node.op is Op.NUMBER:
+        return value
+    return (
+        _over(node, value.args[1])
+        if value.op is Op.DIVIDE and value.args[0] == ONE
+        else multiplied(value, node)
     )
-    if counts and node.op is not Op.CONSTANT:
-        yield from (added(node, ONE), added(node, negated(ONE)))
 
 
-def _letters(node: Node, parent: Node | None, letters: Sequence[Node]) -> Iterator[Node]:
-    if node.op is Op.NUMBER and parent and parent.op in CALCULUS and parent.args[0] is not node:
-        yield from letters
+def _over(above: Node, below: Node) -> Node:
+    return Node(Op.DIVIDE, (above, below))
+
+
+def _simple(value: float) -> Node | None:
+    """A simple fraction, or the root of one, or a multiple of π or of 1/π, if the value is that."""
+    forms: list[tuple[float, int, Callable[[Node], Node]]] = [
+        (abs(value), MAX_DENOMINATOR, lambda fraction: fraction),
+        (value**2, 8, lambda fraction: Node(Op.POWER, (fraction, _HALF))),
+        (abs(value) / pi, 4, lambda fraction: PI if fraction == ONE else multiplied(fraction, PI)),
+        (abs(value) * pi, 4, lambda fraction: _over(fraction, PI)),
+    ]
+    for size, most, form in forms:
+        fraction = Fraction(size).limit_denominator(most)
+        if fraction and abs(fraction - size) < 1e-6 * min(size, 1) and fraction.numerator < 100 * most:
+            above, below = number(fraction.numerator), number(fraction.denominator)
+            found = form(above if below == ONE else _over(above, below))
+            return found if value > 0 else negated(found)
+    return None
+
+
+def _powers(_: Slips, site: Site) -> Changes:
+    node, raised = site.node, site.parent and site.parent.op is Op.POWER and site.path[-1] == 0
+    if node.op is Op.POWER:
+        yield Slip.POWER, node.args[0]
+    elif node.op is Op.DIVIDE:
+        yield Slip.POWER, node.args[1] if node.args[0] == ONE else node.having(*node.args[::-1])
+    if node.op in (*_LEAVES, Op.CALL, Op.APPLY, Op.ADD, Op.NORM, Op.EXPECT) and not (
+        raised or _is_variable(site)
+    ):
+        yield from ((Slip.POWER, Node(Op.POWER, (node, exponent))) for exponent in (TWO, _HALF))
+
+
+def _functions(slips: Slips, site: Site) -> Changes:
+    node = site.node
+    if node.op is Op.CALL:
+        for pair in LOOKALIKES:
+            if node.text in pair:
+                yield Slip.FUNCTION, node._replace(text=pair[pair[0] == node.text])
+        if node.text in ("log", "exp", "factorial"):
+            yield Slip.FUNCTION, node.args[0]
+    elif node.op is Op.POWER and node.args[0] == E:
+        yield Slip.FUNCTION, node.args[1]
+    elif node.op is Op.DERIVATIVE and node.args[2] in (ONE, TWO):
+        yield Slip.FUNCTION, node.having(*node.args[:2], TWO if node.args[2] == ONE else ONE)
+    logarithms = any(part.op is Op.CALL and part.text == "log" for part in slips.parts)
+    if logarithms and node.op in (*_LEAVES, Op.APPLY, Op.DET) and not _is_variable(site):
+        yield Slip.FUNCTION, call("log", node)
+
+
+def _counts(_: Slips, site: Site) -> Changes:
+    """Off by one."""
+    node, parent = site.node, site.parent
+    counter = node.text in COUNTING and parent and parent.op in (Op.MULTIPLY, Op.DIVIDE)
+    if (site.is_count or counter) and node.op is not Op.CONSTANT:
+        yield from ((Slip.COUNT, added(node, step)) for step in (ONE, negated(ONE)))
+
+
+def _transposes(slips: Slips, site: Site) -> Changes:
+    node = site.node
+    if slips.arrays and node.op in (Op.TRANSPOSE, Op.ADJOINT):
+        yield Slip.TRANSPOSE, node.args[0]
+    elif slips.arrays and node.op in _LEAVES and not (site.parent and site.parent.op is Op.TRANSPOSE):
+        yield Slip.TRANSPOSE, Node(Op.TRANSPOSE, (node,))
+        yield Slip.TRANSPOSE, Node(Op.POWER, (node, negated(ONE)))
+
+
+def _orders(slips: Slips, site: Site) -> Changes:
+    node, args = site.node, site.node.args
+    if node.op in (Op.GIVEN, Op.COMBINE, Op.INFORMATION) or (slips.arrays and node.op is Op.MULTIPLY):
+        for place in range(len(args) - 1):
+            yield Slip.ORDER, node.having(*args[:place], args[place + 1], args[place], *args[place + 2 :])
+        if len(args) > 2:
+            yield Slip.ORDER, node.having(*args[::-1])
+
+
+def _letters(slips: Slips, site: Site) -> Changes:
+    node, parent = site.node, site.parent
+    is_end = node.op is Op.NUMBER and parent and parent.op in CALCULUS and site.path[-1] > 1
+    if node.op in _LEAVES or is_end:
+        yield from ((Slip.LETTER, letter) for letter in slips.letters if letter != node)
+    if node.op is Op.SYMBOL and parent and (site.is_count or parent.op is Op.POWER):
+        yield from ((Slip.LETTER, value) for value in (ONE, TWO))
+    if node.op is Op.NUMBER and site.in_event:
+        yield from ((Slip.LETTER, part) for part in slips.parts if part.op is Op.NUMBER and part != node)
+    if node.op is Op.APPLY:
+        calls = (part for part in slips.parts if part.op is Op.APPLY and len(part.args) == len(node.args))
+        heads = dict.fromkeys(part.having(*part.args[:2], *node.args[2:]) for part in calls)
+        yield from ((Slip.LETTER, head) for head in heads if head != node)
     if node.op in _LEAVES:
-        yield from (letter for letter in letters if letter != node)
-        indices = dict.fromkeys(index for letter in letters for index in letter.args if index.op is Op.SYMBOL)
+        indices = dict.fromkeys(i for letter in slips.letters for i in letter.args if i.op is Op.SYMBOL)
         for place, own in enumerate(node.args):
-            for index in indices.keys() - {own} if own.op is Op.SYMBOL else ():
-                yield Node(Op.ENTRY, (*node.args[:place], index, *node.args[place + 1 :]), node.base)
+            for index in indices if own.op is Op.SYMBOL else ():
+                if index != own:
+                    yield (
+                        Slip.LETTER,
+                        Node(Op.ENTRY, (*node.args[:place], index, *node.args[place + 1 :]), node.base),
+                    )
 
 
-def _factors(node: Node, parent: Node | None, letters: Sequence[Node]) -> Iterator[Node]:
+def _factors(slips: Slips, site: Site) -> Changes:
+    node = site.node
     if node.op is Op.MULTIPLY:
         for place, factor in enumerate(node.args):
             if factor.op is not Op.NUMBER:
-                yield multiplied(*node.args[:place], *node.args[place + 1 :])
-    if _is_term(node, parent):
-        for letter in letters:
-            yield multiplied(letter, node)
-            yield from [Node(Op.DIVIDE, (node, letter))] * (letter != node)
+                yield Slip.FACTOR, multiplied(*node.args[:place], *node.args[place + 1 :])
+    elif node.op is Op.DIVIDE and free_names(node.args[1]):
+        yield Slip.FACTOR, node.args[0]
+    if site.is_term and not _is_variable(site):
+        negative = node.op is Op.NEGATE
+        product = node.args[0] if negative else node
+        own = product.args if product.op is Op.MULTIPLY else (product,)
+        for factor in slips.factors:
+            for place in range(len(own) + 1 if slips.arrays else 1):
+                longer = multiplied(*own[:place], factor, *own[place:])
+                yield Slip.FACTOR, negated(longer) if negative else longer
+            if factor != node:
+                yield Slip.FACTOR, _over(node, factor)
 
 
-def _terms(node: Node, _: Node | None) -> Iterator[Node]:
-    for place in range(len(node.args)) if node.op is Op.ADD else ():
-        yield added(*node.args[:place], *node.args[place + 1 :])
+def _operators(_: Slips, site: Site) -> Changes:
+    """A plus that is lost or stray, and a bracket that is."""
+    node, args = site.node, site.node.args
+    for place in range(1, len(args)) if node.op is Op.MULTIPLY else ():
+        yield Slip.OPERATOR, added(multiplied(*args[:place]), multiplied(*args[place:]))
+    if node.op is Op.MULTIPLY and args[-1].op is Op.ADD:
+        yield Slip.OPERATOR, added(multiplied(*args[:-1], args[-1].args[0]), *args[-1].args[1:])
+    for place in range(len(args) - 1) if node.op is Op.ADD else ():
+        term, following = args[place : place + 2]
+        joined = [multiplied(term, following)] * (following.op is not Op.NEGATE)
+        if term.op is Op.MULTIPLY:
+            joined.append(multiplied(term.args[0], added(multiplied(*term.args[1:]), following)))
+        yield from ((Slip.OPERATOR, added(*args[:place], new, *args[place + 2 :])) for new in joined)
+
+
+def _terms(_: Slips, site: Site) -> Changes:
+    args = site.node.args
+    for place in range(len(args)) if site.node.op is Op.ADD else ():
+        yield Slip.TERM, added(*args[:place], *args[place + 1 :])
+
+
+_CHANGES: dict[Slip, Callable[[Slips, Site], Changes]] = {
+    Slip.SIGN: _signs,
+    Slip.NUMBER: _numbers,
+    Slip.POWER: _powers,
+    Slip.FUNCTION: _functions,
+    Slip.COUNT: _counts,
+    Slip.TRANSPOSE: _transposes,
+    Slip.ORDER: _orders,
+    Slip.LETTER: _letters,
+    Slip.FACTOR: _factors,
+    Slip.OPERATOR: _operators,
+    Slip.TERM: _terms,
+}
+OF_NUMBERS, OF_LETTERS = tuple(_CHANGES)[:5], tuple(_CHANGES)[5:]
 
 
 def outline(node: Node) -> Node:
-    """A form that is the same for formulas that differ only in their order and their signs."""
+    """A form that is the same for formulas that differ only in their order, and in where a sign stands."""
     args = [outline(arg) for arg in node.args] if node.op not in _CLOSED else list(node.args)
     if node.op is Op.NEGATE:
-        return args[0]
-    if node.op in (Op.ADD, Op.MULTIPLY, Op.COMBINE, Op.INNER):
-        flat = [
-            part
-            for arg in args
-            for part in (arg.args if arg.op is node.op else [arg])
-            if part != ONE or node.op is Op.ADD
-        ]
-        return flat[0] if len(flat) == 1 else node.having(*sorted(flat))
-    return node.having(*args)
+        return _negative(args[0])
+    if node.op is Op.ADD:
+        return node.having(*sorted(args))
+    if node.op not in (Op.MULTIPLY, Op.COMBINE, Op.INNER):
+        return node.having(*args)
+    signs = sum(arg.op is Op.NEGATE for arg in args)
+    bare = [arg.args[0] if arg.op is Op.NEGATE else arg for arg in args]
+    flat = [part for arg in bare for part in (arg.args if arg.op is node.op else [arg]) if part != ONE]
+    product = flat[0] if len(flat) == 1 else node.having(*sorted(flat))
+    return negated(product) if signs % 2 and node.op is Op.MULTIPLY else product
+
+
+def _negative(node: Node) -> Node:
+    if node.op is Op.COMBINE:  # a × b = -b × a states a rule, and works nothing out
+        return node
+    return node.args[0] if node.op is Op.NEGATE else negated(node)

@@ -1,5 +1,6 @@
 """A step of a document as planned, what a worker is told about it, and what the worker finds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -16,11 +17,15 @@ from stepcheck.span import Span
 from stepcheck.step import Step
 from stepcheck.verdict import Result
 
+APPROXIMATE = (r"\approx", r"\simeq", r"\sim", r"\to")
+ORDERING = ("<", ">", r"\le", r"\ge")
+
 
 class Premise(NamedTuple):
     left: Node
     right: Node
     goal: bool = False  # the step may be its solution, rather than its consequence
+    certain: bool = True  # it is surely still in force
 
 
 @dataclass(frozen=True)
@@ -74,12 +79,11 @@ class Slip(StrEnum):
     ORDER = "order"  # of two factors
     LETTER = "letter"
     FACTOR = "factor"  # a letter too many or too few
+    OPERATOR = "operator"  # a plus for a times, or a bracket too many or too few
     TERM = "term"
     DIRECTION = "direction"  # of an inequality
 
 
-# No unstated fact about the symbols could pass for one of these, as y = z could for a wrong letter.
-TELLING = (Slip.SIGN, Slip.NUMBER, Slip.SCALE, Slip.POWER, Slip.FUNCTION, Slip.COUNT)
 SHORT_COPY = 10  # numbers and names: with fewer, a formula one edit from an earlier one is another case
 
 
@@ -105,9 +109,7 @@ class Signs:
     lone: int = 0  # how many symbols only one side has
     numeric: bool = False  # it has no symbols
     balanced: bool = False  # both sides depend on the same symbols, once the support is written in
-    evaluates: bool = (
-        False  # one side works out an integral, a sum, a limit or a derivative of known functions
-    )
+    evaluates: bool = False  # it works out an integral, a sum, a limit or a series of known functions
     bare: bool = False  # a side is one name or one number
     plain: bool = True  # it has only numbers and known functions of them, of which prose can say little
     sufficient: bool = False  # it implies a premise, as one root does its equation
@@ -116,10 +118,10 @@ class Signs:
     commuted: bool = False  # it would hold if its matrices were numbers
     stated: bool = False  # it fails on a part of a domain that a comment states
     pinned: bool = False  # the premises leave it no free symbol
-    guessed: bool = False  # its reading is a guess, which can confirm it but not refute it
-    confined: tuple[
-        int, ...
-    ] = ()  # the premises that have just its symbols, and that it does not follow from
+    guessed: bool = False  # its reading is a guess
+    misleading: bool = False  # its numbers may be in different units, in degrees, or residues
+    unheeded: bool = False  # a premise that bears on it could not be made to hold
+    confined: tuple[int, ...] = ()  # the premises that have just its symbols
     left_is_odd: bool = False  # the members on both sides of the left one agree with each other
     right_is_odd: bool = False
 
@@ -196,6 +198,10 @@ class Setting:
     insisted: bool = False
     may_commute: bool = False  # its section speaks of matrices that do
     sources: tuple[Source, ...] = ()  # one for each premise of the task
+
+    def sources_at(self, places: Iterable[int]) -> list[Source]:
+        """A premise that a comment states has none."""
+        return [self.sources[place] for place in places if place < len(self.sources)]
 
     @property
     def derived(self) -> bool:

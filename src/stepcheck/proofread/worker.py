@@ -15,13 +15,12 @@ from stepcheck.proofread import rounding
 from stepcheck.proofread.commuting import is_true_of_numbers
 from stepcheck.proofread.failure import failure
 from stepcheck.proofread.formulas import by_engine
-from stepcheck.proofread.links import APPROXIMATE, ORDERING
 from stepcheck.proofread.reading import NO_VALUE, PARTLY, Read, off_poles, provisos
 from stepcheck.proofread.screen.cast import Leeway
 from stepcheck.proofread.screen.world import World
 from stepcheck.proofread.search import Derivation, Search, Wrap
 from stepcheck.proofread.stated import with_stated
-from stepcheck.proofread.task import SHORT_COPY, Finding, Premise, Signs, Status, Task
+from stepcheck.proofread.task import APPROXIMATE, ORDERING, SHORT_COPY, Finding, Premise, Signs, Status, Task
 from stepcheck.read.latex.binding import stated_in
 from stepcheck.read.latex.link import Link
 from stepcheck.read.latex.meaning import read_link
@@ -132,7 +131,7 @@ def _resolved(premise: Premise, scope: Scope) -> Premise:
     with suppress(Unreadable):
         left, right = (resolved(side, scope, Choices(), *premise[:2]) for side in premise[:2])
         left, right = without_units(left, right, scope, Choices())
-        return Premise(left, right, premise.goal)
+        return premise._replace(left=left, right=right)
     return premise
 
 

@@ -201,7 +201,9 @@ class Model:
                 known = self.known[key] = None, self.array(sort, lambda *at: self.knob((slot, *at), -1, 1))
             return known[1]
         if name.text in self.cast.counting:
-            low = high = self.cast.count(name.text, self.seed)
+            low = high = self.cast.count(name.text, self.seed) + (
+                sum(slot[1:]) if type(slot) is tuple and name.op is Op.ENTRY else 0
+            )
         value = self.knob((slot,), low, high)
         return complex(value, self.knob((slot, "i"), low, high)) if name.text in self.cast.complex else value
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy import ndarray
@@ -17,7 +17,7 @@ from stepcheck.read.latex.tree import Node, Op, nodes, terms_of
 
 Equation = tuple[Node, Node]
 
-MAX_KNOBS = 150
+SPARE_DIRECTIONS = 5  # along which a solution is sought, beyond one for each equation
 MAX_JACOBIAN = 15_000  # parts of formulas to be evaluated
 MAX_ITERATIONS = 24
 
@@ -152,19 +152,19 @@ class _Solver:
         self.world, self.floor = world, world.cast.allowance // 3  # one premise may not use up all the work
         cast, seed = world.cast, world.seed
         self.rows = [(sides, case) for sides in world.constraints for case in cast.instances(sides, seed)]
-        self.scales, self.reach, starts = [], [], dict[Knob, float]()
+        self.scales, starts, entries, allowance = [], dict[Knob, float](), 0, cast.allowance
         for sides, case in self.rows:
-            model, allowance = world.model(case), cast.allowance
+            model = world.model(case)
             self.scales.append(
                 max(size(model.evaluate(term)) for side in sides for term in terms_of(side)) or 1.0
             )
-            if (allowance - cast.allowance) * len(model.touched) * len(self.rows) > MAX_JACOBIAN:
-                raise Unvalued("it takes too long to solve")
-            self.reach.append(set(model.touched))
+            entries += np.size(value := model.evaluate(sides[0])) * (1 + np.iscomplexobj(value))
             starts |= model.touched
-        if not 0 < len(starts) <= MAX_KNOBS:
+        count = min(len(starts), entries + SPARE_DIRECTIONS)
+        if not count or (allowance - cast.allowance) * count > MAX_JACOBIAN:
             raise Unvalued("there is nothing to solve for, or too much")
         self.knobs, self.start = list(starts), np.array(list(starts.values()))
+        self.directions = _directions(len(starts), count)
         self.plain = np.array([len(knob) == 1 for knob in self.knobs])
 
     def residual(self, point: ndarray, row: int) -> ndarray:
@@ -189,47 +189,36 @@ class _Solver:
             return None
 
         def placed(steps: ndarray) -> ndarray:
+            steps = self.directions @ steps
             return np.where(logarithmic, self.start * np.exp(np.minimum(steps, 200)), self.start + steps)
 
-        def residuals(steps: ndarray) -> list[ndarray]:
-            return [self.residual(placed(steps), row) for row in range(len(self.rows))]
+        def residuals(steps: ndarray) -> ndarray:
+            return np.concatenate([self.residual(placed(steps), row) for row in range(len(self.rows))])
 
-        def jacobian(steps: ndarray, here: list[ndarray]) -> ndarray:
-            columns = []
-            for place, knob in enumerate(self.knobs):
-                nudge = 1e-6 * (1 + abs(steps[place])) * (30 if self.world.cast.rough else 1)
-                point = placed(steps + nudge * (np.arange(len(steps)) == place))
-                rows = (
-                    self.residual(point, r) if knob in reach else here[r]
-                    for r, reach in enumerate(self.reach)
-                )
-                columns.append((np.concatenate(list(rows)) - np.concatenate(here)) / nudge)
-            return np.column_stack(columns)
+        def jacobian(steps: ndarray, here: ndarray) -> ndarray:
+            nudges = 1e-6 * (1 + np.abs(steps)) * (30 if self.world.cast.rough else 1)
+            return np.column_stack([residuals(steps + nudge) - here for nudge in np.diag(nudges)]) / nudges
 
-        steps = np.zeros(len(self.knobs))
-        parts = residuals(steps)
-        slopes, gap, fresh, refreshed = jacobian(steps, parts), np.concatenate(parts), True, 0
+        gap = residuals(steps := np.zeros(self.directions.shape[1]))
+        slopes, fresh, refreshed = jacobian(steps, gap), True, 0
         for _ in range(MAX_ITERATIONS):
             if np.abs(gap).max() < (1e-10 if self.world.cast.rough else 1e-14):
                 break
             move = -np.linalg.lstsq(slopes, gap, rcond=1e-6)[0]
-            move /= max(1.0, np.abs(move[logarithmic]).max(initial=0) / 3)
+            move /= max(1.0, np.abs((self.directions @ move)[logarithmic]).max(initial=0) / 3)
             better = None
             for share in (1, 0.3, 0.05) if fresh else (1,):
                 with suppress(Unvalued):
-                    if np.linalg.norm(
-                        np.concatenate(trial := residuals(steps + share * move))
-                    ) < 0.99 * np.linalg.norm(gap):
+                    if np.linalg.norm(trial := residuals(steps + share * move)) < 0.99 * np.linalg.norm(gap):
                         better, move = trial, share * move
                         break
             if better is None:
                 if fresh or (refreshed := refreshed + 1) > 3 or np.abs(gap).max() < 1e-9:
                     break
-                slopes, fresh = jacobian(steps, parts), True
+                slopes, fresh = jacobian(steps, gap), True
                 continue
-            change = np.concatenate(better) - gap
-            slopes = slopes + np.outer(change - slopes @ move, move) / (move @ move)
-            steps, parts, gap, fresh = steps + move, better, gap + change, False
+            slopes = slopes + np.outer(better - gap - slopes @ move, move) / (move @ move)
+            steps, gap, fresh = steps + move, better, False
         point = placed(steps)
         world = replace(
             self.world, knobs=self.world.knobs | dict(zip(self.knobs, point.tolist(), strict=True))
@@ -241,6 +230,14 @@ class _Solver:
     def turned(self, world: World) -> bool:
         moved = np.array([world.knobs[knob] for knob in self.knobs])
         return world.unreal or bool((self.plain & (moved * self.start < 0)).any())
+
+
+@lru_cache(maxsize=256)
+def _directions(knobs: int, count: int) -> ndarray:
+    """Random directions meet the solutions as surely as all of them do, and each costs an evaluation."""
+    if count == knobs:
+        return np.eye(knobs)
+    return np.linalg.qr(np.random.default_rng(0).normal(size=(knobs, count)))[0]
 
 
 def worlds(cast: Cast, sides: Sequence[Node], seeds: Sequence[int]) -> Iterator[World]:

@@ -1,0 +1,140 @@
+"""Whether a step that fails is a slip or a new equation. This is the one rule.
+
+Most equations in a text are no identities. So each sign for or against a slip has a weight, and a step is
+reported only if they add up to ENOUGH.
+"""
+
+from bisect import bisect
+from typing import NamedTuple
+
+from stepcheck.context.prose import STATING, Mood
+from stepcheck.proofread.task import ORDERING, SHORT_COPY, Finding, Repair, Setting, Signs, Skip, Slip
+
+ENOUGH = 10
+
+# No unstated fact could pass for a wrong sign or number, as y = z could for a wrong letter.
+_EDITS = dict.fromkeys((Slip.SIGN, Slip.NUMBER, Slip.SCALE, Slip.POWER, Slip.FUNCTION, Slip.COUNT), 6) | {
+    Slip.DIRECTION: 7,
+    Slip.TRANSPOSE: 4,
+    Slip.ORDER: 4,
+    Slip.OPERATOR: 1,
+    Slip.LETTER: 1,
+    Slip.FACTOR: 1,
+    Slip.TERM: -4,  # it may vanish, or be neglected
+}
+_SIZES = (4, 6, 6, 10, 15, 25)  # a point for reaching each: a long formula is seldom a near miss by chance
+
+
+class Sign(NamedTuple):
+    present: object
+    weight: int
+    name: str
+    excuse: Skip | None = None  # what the step is called, if this alone keeps it from being reported
+
+
+def acquitted(setting: Setting, finding: Finding, beside_sound: bool) -> Skip | None:
+    """Why a step that fails is not reported; None if it is a mistake."""
+    if setting.insisted or finding.signs.stated:
+        return None
+    if setting.cues.disowned or (finding.signs.commuted and setting.may_commute):
+        return Skip.DISOWNED
+    if setting.cues.mood in STATING or setting.relation == r"\equiv":
+        return Skip.DEFINITION if setting.names else Skip.HYPOTHESIS
+    signs = evidence(setting, finding, beside_sound)
+    if sum(sign.weight for sign in signs) >= ENOUGH:
+        return None
+    excuses = [sign for sign in signs if sign.excuse]
+    if excuses and sum(sign.weight for sign in signs if not sign.excuse) >= ENOUGH:
+        return min(excuses, key=lambda sign: sign.weight).excuse
+    if setting.relation not in ("=", r"\propto"):
+        return Skip.INEQUALITY if setting.relation in ORDERING else Skip.APPROXIMATION
+    return Skip.DEFINITION if setting.names and not setting.cites else Skip.NEW_EQUATION
+
+
+def evidence(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign]:
+    """Those that are present. It is plainly wrong or a near miss, whichever weighs more."""
+    signs, repair = finding.signs, finding.repair
+    grounds = [_plainly_wrong(signs)]
+    if repair:
+        grounds.append(_near_miss(setting, signs, repair) + _given_premises(setting, signs, repair))
+    present = [[sign for sign in ground if sign.present] for ground in grounds]
+    best = max(present, key=lambda ground: sum(sign.weight for sign in ground))
+    return best + [sign for sign in _doubts(setting, finding, beside_sound) if sign.present]
+
+
+def _plainly_wrong(signs: Signs) -> list[Sign]:
+    """It cannot be a condition on its symbols."""
+    closes = signs.odd and (signs.evaluates or (signs.balanced and not signs.bare))
+    found = [
+        Sign(signs.plain and signs.numeric and signs.size > 2, 11, "it has only numbers"),
+        Sign(signs.plain and signs.evaluates and signs.balanced, 11, "it works something out"),
+        Sign(signs.plain and closes, 11, "its chain holds without one member"),
+        Sign(signs.commuted, 11, "it would hold if its matrices were numbers"),
+    ]
+    return [] if signs.guessed else found  # only a repair bears a guess out
+
+
+def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
+    """One small edit repairs it, and that is neither an unstated fact in disguise nor a coincidence."""
+    confined = repair.support and set(repair.support) <= set(signs.confined)
+    of_letters = _EDITS[repair.slip] < _EDITS[Slip.SIGN]
+    may_be_fact = _EDITS[repair.slip] < _EDITS[Slip.ORDER]
+    no_new_fact = signs.balanced or repair.keeps or confined
+    alone = not (repair.support or setting.chained or signs.evaluates)
+    return [
+        Sign(True, _EDITS[repair.slip], "the kind of edit"),
+        Sign(True, bisect(_SIZES, signs.size), "its length"),
+        Sign(not repair.support, 1, "the repair needs no premise"),
+        Sign(setting.derived if repair.support else setting.chained, 3, "it is presented as worked out"),
+        Sign(signs.evaluates, 3, "it works something out"),
+        Sign(signs.odd, 3, "its chain holds without one member"),
+        Sign(may_be_fact and no_new_fact, 4, "no equation between its symbols could explain the edit"),
+        Sign(may_be_fact and not (signs.plain or confined), -2, "its symbols are no plain numbers"),
+        Sign(of_letters and (setting.inline or signs.pinned), -4, "letters are edited in a slight formula"),
+        Sign(of_letters and signs.size < 6, -3, "letters are edited in a short formula"),
+        Sign(alone and signs.bare, -4, "it has the form of an equation to be solved"),
+        Sign(repair.trivial, -12, "the edit only copies the other side"),
+        Sign(signs.sufficient, -12, "it implies its premise, as one root does"),
+        Sign(signs.guessed, -1, "its reading is a guess"),
+    ]
+
+
+def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
+    """Whether the step is meant to follow from the premises that its repair follows from."""
+    sources = setting.sources_at(repair.support)
+    direct = any(source.direct for source in sources)
+    prompted = setting.derived and (direct or any(s.direct for s in setting.sources_at(signs.confined)))
+    worked = setting.cites or setting.chained or setting.cues.mood is Mood.DERIVING
+    fits_many = repair.solves or (repair.slip is Slip.SCALE and signs.pinned)
+    found = [
+        Sign(direct or prompted, 1, "a premise is cited, or stands just before"),
+        Sign(setting.cues.contrast, -3, "the text may speak of another case"),
+        Sign(setting.inline and not setting.derived, -4, "it is said in passing"),
+        Sign(
+            setting.restates and not (setting.derived or signs.evaluates), -6, "it may define its name anew"
+        ),
+        Sign(setting.restates and all(s.sets_value for s in sources), -8, "a new value is another case"),
+        Sign(signs.row and not setting.cites and (repair.on_left or not worked), -6, "it may be of a system"),
+        Sign(signs.pinned and not (prompted and signs.symbols < 2), -3, "its premises fix its value"),
+        Sign(fits_many and not (setting.derived and direct), -6, "such a repair fits many a formula"),
+        Sign(repair.solves and repair.slip in (Slip.LETTER, Slip.FACTOR), -3, "it may be another solution"),
+        Sign(repair.copy and not (setting.derived and setting.cites), -3, "it is like an earlier formula"),
+        Sign(repair.copy and signs.size < SHORT_COPY and not setting.cites, -4, "and short"),
+        Sign(repair.copy and any(source.beside for source in sources), -6, "it is like its neighbour"),
+    ]
+    return found if repair.support else []
+
+
+def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign]:
+    signs, repair, cues = finding.signs, finding.repair, setting.cues
+    vouched = (beside_sound or signs.odd) and not (finding.support and (signs.pinned or setting.restates))
+    lapsed = not all(source.certain for source in setting.sources_at(finding.support))
+    exact = repair and repair.slip in (Slip.SIGN, Slip.NUMBER) and (setting.chained or not repair.support)
+    return [
+        Sign(setting.shaky, -12, "a side may not end where it seems to"),
+        Sign(signs.misleading, -30, "its numbers may be in other units, or residues"),
+        Sign(finding.result is None, -2, "the engine has no counterexample", Skip.NO_VALUE),
+        Sign(lapsed and not vouched, -6, "a premise may no longer apply", Skip.UNCERTAIN),
+        Sign(cues.rough and setting.relation == "=" and not exact, -6, "it may be rough", Skip.APPROXIMATION),
+        Sign(cues.foreign and not vouched, -3, "the words around it are not understood", Skip.FOREIGN),
+    ]

@@ -1,0 +1,123 @@
+"""Seeks one small edit after which a failing step would follow."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from stepcheck.budget import Budget
+from stepcheck.context.definitions import is_name
+from stepcheck.context.facts import stems_in
+from stepcheck.proofread.screen.values import Unvalued, Value
+from stepcheck.proofread.screen.world import Equation, World
+from stepcheck.proofread.search import Derivation, Search
+from stepcheck.proofread.slips import OF_LETTERS, OF_NUMBERS, Slips, outline
+from stepcheck.proofread.supports import Support
+from stepcheck.proofread.task import Slip
+from stepcheck.read.latex.tree import ZERO, Node, Op, number, terms_of
+
+MAX_EFFORT = 30_000  # parts of formulas evaluated, for the edits of numbers, and again for those of letters
+EDIT_COST = 10  # of making an edit, in the same measure
+MAX_SECANTS = 8
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Whether an edited step holds in a world where the step failed; or else whether it solves a goal."""
+
+    search: Search
+    world: World | None = None
+    support: Support = ()
+    goal: int = 0
+
+    def passed_by(self, sides: Equation) -> Derivation | None:
+        if self.world:
+            return self.search.follows(self.world, self.support, sides)
+        return self.search.solution(sides, self.goal)
+
+    def gap(self, sides: Equation) -> Value:
+        world = self.world
+        if world is None:
+            world, _ = self.search.solving(sides, self.goal) or (None, ())
+            sides = self.search.premises[self.goal][:2]
+        if world is None:
+            raise Unvalued("it defines nothing")
+        left, right = (np.ravel(world.models[0].evaluate(self.search.wrap(side))) for side in sides)
+        if left.size != right.size and 1 not in (left.size, right.size):
+            raise Unvalued("its sides differ in shape")
+        return left - right
+
+    def fit(self, placed: Callable[[Node], Equation], member: Callable[[Node], Node]) -> float | None:
+        """The number that closes the gap, by the secant method."""
+        with suppress(Unvalued, ArithmeticError):
+            last, now = 1.0, 1.5
+            first = self.gap(placed(member(number(1))))
+            before = start = float(np.vdot(first, first).real)
+            for _ in range(MAX_SECANTS if start else 0):
+                after = float(np.vdot(first, self.gap(placed(member(number(repr(now)))))).real)
+                if abs(after) < 1e-9 * start:
+                    return now
+                last, now, before = now, now - after * (now - last) / (after - before), after
+                if abs(now - last) < 1e-8 * abs(now):
+                    return now
+        return None
+
+
+class Mended(NamedTuple):
+    slip: Slip
+    sides: Equation
+    found: Derivation
+    trial: Trial
+
+    @property
+    def is_trivial(self) -> bool:
+        """Whether the edit only copies the other side."""
+        return outline(self.sides[0]) == outline(self.sides[1])
+
+
+def mended(sides: Equation, trials: Sequence[Trial], arrays: bool, budget: Budget) -> Mended | None:
+    """The first edit that does more than copy the other side, or else the first that does that."""
+    copying = None
+    for one in _repairs(sides, trials, arrays, budget):
+        if not one.is_trivial:
+            return copying if copying and one.slip in OF_LETTERS else one
+        copying = copying or one
+    return copying
+
+
+def _repairs(sides: Equation, trials: Sequence[Trial], arrays: bool, budget: Budget) -> Iterator[Mended]:
+    """Those of numbers and signs come first, and of each kind those of the right member."""
+    members = (1, 0) if stems_in(sides[0]) and not is_name(sides[0]) else (1,)
+    for kinds in (OF_NUMBERS, OF_LETTERS):
+        left_over = MAX_EFFORT
+        for member, trial in product(members, trials):
+            if left_over < 0 or not (member or trial.world):
+                continue
+            search, placed = trial.search, partial(_placed, sides, member)
+            borrowed = [side for premise in search.premises[:1] for side in premise[:2]]
+            slips = Slips(sides[member], [sides[1 - member], *borrowed], arrays, partial(trial.fit, placed))
+            search.refresh()
+            spent = search.spent
+            for slip, new in slips.of(kinds):
+                if (found := trial.passed_by(placed(new))) and not _is_hollow(found, placed(new)):
+                    yield Mended(slip, placed(new), found, trial)
+                search.cast.allowance -= EDIT_COST
+                if search.cast.allowance < 0 or budget.expired:
+                    break
+            left_over -= search.spent - spent
+
+
+def _placed(sides: Equation, member: int, new: Node) -> Equation:
+    return (sides[0], new) if member else (new, sides[1])
+
+
+def _is_hollow(found: Derivation, sides: Equation) -> bool:
+    """Whether an edit works only by making both sides 0, as a sign does to ab + ba."""
+    terms = [outline(term) for side in sides for term in terms_of(side) if term != ZERO]
+    sizes = {term.args[0] if term.op is Op.NEGATE else term for term in terms}
+    cancels = len(sizes) < len(terms) or (len(terms) == 2 and not found.support) or ZERO not in sides
+    return cancels and not found.solves and found.world.satisfies(sides[0], ZERO)

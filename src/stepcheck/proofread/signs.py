@@ -1,0 +1,78 @@
+"""What can be seen in the two sides of a step, without working anything out."""
+
+from collections.abc import Sequence
+
+from stepcheck.context.definitions import NAMES
+from stepcheck.context.facts import stems_in
+from stepcheck.proofread.reading import Read
+from stepcheck.proofread.task import Signs, Task
+from stepcheck.read.latex.ranks import sort_of_name
+from stepcheck.read.latex.tree import CALCULUS, PI, ZERO, Node, Op, free_names, has, nodes
+
+_ABSTRACT = frozenset(
+    {Op.APPLY, Op.ENTRY, Op.OPAQUE, Op.EXPECT, Op.ANTIDERIVATIVE, Op.NABLA, Op.MATRIX, Op.TUPLE}
+    | {Op.PROBABILITY, Op.INFORMATION, Op.KET, Op.BRA}
+)
+
+
+def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
+    """`complete` says that every reading of the step has been tried."""
+    assert task.link
+    left, right = reading.sides
+    parts = [part for side in reading.sides for part in nodes(side)]
+    ours, theirs = stems_in(left), stems_in(right)
+    derivatives = (part for part in parts if part.op is Op.DERIVATIVE)
+    abstract = (
+        has_arrays(reading)
+        or any(part.op in _ABSTRACT for part in parts)
+        or any(not stems_in(d.args[0]) <= stems_in(d.args[1]) | (ours & theirs) for d in derivatives)
+    )
+    converts = left.op is Op.NUMBER and any(atom.words for atom in task.link.left)  # 2 hours = 2 × 60
+    worked_out = has(left, Op.DOTS, *CALCULUS) or has(right, Op.DOTS, Op.ORDER)
+    return Signs(
+        size=sum(part.op in (*NAMES, Op.NUMBER, Op.CONSTANT, Op.CALL) for part in parts),
+        symbols=len(symbols_in(left, right)),
+        lone=len(ours ^ theirs),
+        numeric=not (ours or theirs or abstract) and _is_arithmetic(parts),
+        zero=ZERO in reading.sides,
+        row=left.op is Op.ADD and len(symbols_in(left)) > 1 and not theirs and not has(left, *CALCULUS),
+        balanced=symbols_in(left) == symbols_in(right),
+        evaluates=worked_out and not (abstract or has(right, *CALCULUS)),
+        bare=any(_is_bare(side) for side in reading.sides),
+        plain=complete and not abstract,
+        guessed=bool(reading.guesses) or any(part.op in (Op.KET, Op.BRA) for part in parts),
+        misleading=converts or _may_be_degrees(parts) or bool(reading.scope.modulus and ours | theirs),
+        confined=tuple(
+            at for at, premise in enumerate(task.premises) if ours | theirs == stems_in(*premise[:2])
+        ),
+    )
+
+
+def has_arrays(reading: Read) -> bool:
+    names = (part for side in reading.sides for part in nodes(side) if part.op in NAMES)
+    return any((sort := sort_of_name(name, reading.scope)) and sort.is_array for name in names)
+
+
+def symbols_in(*sides: Node) -> set[str]:
+    """With the names of functions."""
+    calls = {part.text for side in sides for part in nodes(side) if part.op is Op.APPLY}
+    return calls.union(*map(free_names, sides))
+
+
+def _is_bare(side: Node) -> bool:
+    side = side.args[0] if side.op is Op.NEGATE else side
+    return side.op is Op.SYMBOL or not side.args
+
+
+def _may_be_degrees(parts: Sequence[Node]) -> bool:
+    """As in cos(θ + 360k)."""
+    angles = [part for part in parts if part.op is Op.CALL and part.text in ("sin", "cos", "tan", "cot")]
+    inside = [part for angle in angles for part in nodes(angle)]
+    numbers = (part for part in inside if part.op is Op.NUMBER and part != ZERO)
+    return PI not in inside and any(float(part.text) % 15 == 0 for part in numbers)
+
+
+def _is_arithmetic(parts: Sequence[Node]) -> bool:
+    """A short formula in π, e or i may be about a projection, a unit element or an index."""
+    constants = any(part.op is Op.CONSTANT for part in parts)
+    return not constants or any(part.op in (Op.CALL, Op.DIVIDE, *CALCULUS) for part in parts)
