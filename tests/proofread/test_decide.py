@@ -54,7 +54,8 @@ TABLE = {
         replace(FROM_PREMISE, copy=True),
         Skip.NEW_EQUATION,
     ),
-    "a guessed reading": (CHAINED, replace(LONG, guessed=True), SIGN, Skip.NEW_EQUATION),
+    "a guessed reading": (ALONE, replace(EVEN, evaluates=True, guessed=True), None, Skip.NEW_EQUATION),
+    "a guess that a repair bears out": (CHAINED, replace(LONG, guessed=True), SIGN, MISTAKE),
     "a side that may not end there": (replace(CHAINED, shaky=True), LONG, SIGN, Skip.NEW_EQUATION),
     "one sign from a consequence": (SO, LONG, FROM_PREMISE, MISTAKE),
     "a name restated, with no word of deriving": (RESTATED, LONG, FROM_PREMISE, Skip.DEFINITION),
@@ -86,7 +87,7 @@ def test_foreign_words_never_make_a_report(setting, signs, repair, expected):
     assert expected is MISTAKE or acquitted(said(setting, foreign=True), finding, False) is not MISTAKE
 
 
-def test_the_models_alone_report_only_a_long_step_that_is_one_edit_from_an_identity():
-    assert acquitted(CHAINED, failing(LONG, SIGN, None), False) is Skip.NO_VALUE
-    assert acquitted(SO, failing(Signs(size=30), FROM_PREMISE, None), False) is Skip.NO_VALUE
+def test_the_models_alone_need_more_evidence():
+    assert acquitted(ALONE, failing(Signs(size=6), SIGN), False) is MISTAKE
+    assert acquitted(ALONE, failing(Signs(size=6), SIGN, None), False) is Skip.NO_VALUE
     assert acquitted(CHAINED, failing(Signs(size=30), SIGN, None), False) is MISTAKE

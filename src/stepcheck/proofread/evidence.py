@@ -17,9 +17,9 @@ _EDITS = dict.fromkeys((Slip.SIGN, Slip.NUMBER, Slip.SCALE, Slip.POWER, Slip.FUN
     Slip.DIRECTION: 7,
     Slip.TRANSPOSE: 4,
     Slip.ORDER: 4,
-    Slip.OPERATOR: 1,
-    Slip.LETTER: 1,
-    Slip.FACTOR: 1,
+    Slip.OPERATOR: 0,
+    Slip.LETTER: -1,
+    Slip.FACTOR: -1,
     Slip.TERM: -4,  # it may vanish, or be neglected
 }
 _SIZES = (4, 6, 6, 10, 15, 25)  # a point for reaching each: a long formula is seldom a near miss by chance
@@ -88,10 +88,13 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
         Sign(setting.derived if repair.support else setting.chained, 3, "it is presented as worked out"),
         Sign(signs.evaluates, 3, "it works something out"),
         Sign(signs.odd, 3, "its chain holds without one member"),
-        Sign(may_be_fact and no_new_fact, 4, "no equation between its symbols could explain the edit"),
+        Sign(may_be_fact and no_new_fact, 6, "no equation between its symbols could explain the edit"),
         Sign(may_be_fact and not (signs.plain or confined), -2, "its symbols are no plain numbers"),
         Sign(of_letters and (setting.inline or signs.pinned), -4, "letters are edited in a slight formula"),
         Sign(of_letters and signs.size < 6, -3, "letters are edited in a short formula"),
+        Sign(may_be_fact and signs.unheeded and not repair.support, -3, "a premise could not be used"),
+        Sign(repair.inside and not of_letters, -3, "an unknown function may have a symmetry"),
+        Sign(signs.pinned and not (signs.plain or repair.support), -5, "the models leave it no freedom"),
         Sign(alone and signs.bare, -4, "it has the form of an equation to be solved"),
         Sign(repair.trivial, -12, "the edit only copies the other side"),
         Sign(signs.sufficient, -12, "it implies its premise, as one root does"),
@@ -127,7 +130,8 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
 
 def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign]:
     signs, repair, cues = finding.signs, finding.repair, setting.cues
-    vouched = (beside_sound or signs.odd) and not (finding.support and (signs.pinned or setting.restates))
+    stands_alone = signs.pinned or signs.zero or setting.restates
+    vouched = (beside_sound or signs.odd) and not (finding.support and stands_alone)
     lapsed = not all(source.certain for source in setting.sources_at(finding.support))
     exact = repair and repair.slip in (Slip.SIGN, Slip.NUMBER) and (setting.chained or not repair.support)
     return [

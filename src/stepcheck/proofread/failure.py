@@ -18,7 +18,7 @@ from stepcheck.proofread.screen.values import Unvalued, real
 from stepcheck.proofread.screen.world import Equation, World, agree, worlds
 from stepcheck.proofread.search import SEEDS, Derivation, Search
 from stepcheck.proofread.signs import has_arrays, signs_of, symbols_in
-from stepcheck.proofread.slips import outline
+from stepcheck.proofread.slips import is_inside_call, outline
 from stepcheck.proofread.task import Finding, Repair, Signs, Slip, Status, Task
 from stepcheck.read.latex.link import Link
 from stepcheck.read.latex.meaning import read_link
@@ -53,7 +53,9 @@ def failure(
     )
     search = (exact or valued)[0]
     world, finding = search.ends[0][0], replace(finding, signs=signs)
-    if one := mended(reading.sides, _trials(task, reading, valued, signs), has_arrays(reading), budget):
+    left_is_sound = _agree(valued, replace(task.link, left=task.before, right=task.link.left))
+    trials = _trials(task, reading, valued, signs)
+    if one := mended(reading.sides, trials, has_arrays(reading), left_is_sound, budget):
         finding = _with_repair(finding, task, reading, one)
         world = (one.found.solves and one.found.search.start) or one.found.world
     yield (
@@ -100,6 +102,7 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended) -> Fi
         copy=any({*map(outline, sides)} == {*map(outline, task.premises[at][:2])} for at in found.support),
         solves=found.solves,
         keeps=new <= (both if found.support else old) if slip is Slip.LETTER else new == old or restores,
+        inside=is_inside_call(reading.sides[not on_left], sides[not on_left]),
     )
     signs = replace(
         signs,
@@ -161,7 +164,7 @@ def _is_sufficient(sides: Equation, found: Derivation) -> bool:
 
 def _is_pinned(found: Derivation, sides: Equation) -> bool:
     """Whether it compares two fixed numbers, which many an edit could make equal."""
-    if any(side.op is Op.MATRIX for side in sides) or has(sides[1], Op.MATRIX):
+    if has(sides[1], Op.MATRIX):
         return False
     if not stems_in(sides[1]) and sides[1] != ZERO:
         return True

@@ -79,22 +79,26 @@ class Mended(NamedTuple):
         return outline(self.sides[0]) == outline(self.sides[1])
 
 
-def mended(sides: Equation, trials: Sequence[Trial], arrays: bool, budget: Budget) -> Mended | None:
+def mended(
+    sides: Equation, trials: Sequence[Trial], arrays: bool, left_is_sound: bool, budget: Budget
+) -> Mended | None:
     """The first edit that does more than copy the other side, or else the first that does that."""
+    members = (1,) if left_is_sound or is_name(sides[0]) or not stems_in(sides[0]) else (1, 0)
     copying = None
-    for one in _repairs(sides, trials, arrays, budget):
+    for one in _repairs(sides, list(product(members, trials)), arrays, budget):
         if not one.is_trivial:
             return copying if copying and one.slip in OF_LETTERS else one
         copying = copying or one
     return copying
 
 
-def _repairs(sides: Equation, trials: Sequence[Trial], arrays: bool, budget: Budget) -> Iterator[Mended]:
-    """Those of numbers and signs come first, and of each kind those of the right member."""
-    members = (1, 0) if stems_in(sides[0]) and not is_name(sides[0]) else (1,)
+def _repairs(
+    sides: Equation, attempts: Sequence[tuple[int, Trial]], arrays: bool, budget: Budget
+) -> Iterator[Mended]:
+    """Those of numbers and signs come first. Each attempt is at one member."""
     for kinds in (OF_NUMBERS, OF_LETTERS):
         left_over = MAX_EFFORT
-        for member, trial in product(members, trials):
+        for member, trial in attempts:
             if left_over < 0 or not (member or trial.world):
                 continue
             search, placed = trial.search, partial(_placed, sides, member)

@@ -16,6 +16,7 @@ from stepcheck.read.latex.tree import (
     CALCULUS,
     ONE,
     PI,
+    PLUS_MINUS,
     TWO,
     ZERO,
     E,
@@ -33,7 +34,7 @@ from stepcheck.read.latex.tree import (
 _PAIRS = "sin-cos sinh-cosh tan-cot tanh-coth sin-sinh cos-cosh tan-tanh sec-csc asin-acos asin-atan"
 LOOKALIKES = [tuple(pair.split("-")) for pair in _PAIRS.split()]
 _LEAVES = (Op.SYMBOL, Op.ENTRY)
-_CLOSED = (*_LEAVES, Op.LABEL, Op.NAMED, Op.KET, Op.BRA)
+_CLOSED = (*_LEAVES, Op.LABEL, Op.NAMED, Op.KET, Op.BRA, Op.OPAQUE)
 _EVENTS = (Op.GIVEN, Op.PROBABILITY)
 _HALF = Node(Op.DIVIDE, (ONE, TWO))
 MAX_PIECES = 8  # letters, or factors, that are tried in each place
@@ -98,7 +99,7 @@ class Slips:
             found += [
                 Site(arg, node, (*path, place), copied, in_event)
                 for place, arg in enumerate(node.args)
-                if _is_open(node, place)
+                if _is_open(node, place) and arg != PLUS_MINUS
             ]
         return found
 
@@ -112,7 +113,7 @@ class Slips:
     @cached_property
     def letters(self) -> list[Node]:
         own, theirs = ({part for part in nodes(tree) if part.op in _LEAVES} for tree in self.sides)
-        found = [part for part in self.parts if part.op in _LEAVES]
+        found = [part for part in self.parts if part.op in _LEAVES and part != PLUS_MINUS]
         return sorted(found, key=lambda letter: letter not in own | theirs)[:MAX_PIECES]
 
     @cached_property
@@ -129,6 +130,14 @@ class Slips:
 
 
 Changes = Iterator[tuple[Slip, Node]]
+
+
+def is_inside_call(old: Node, new: Node) -> bool:
+    """Whether two formulas differ only in what an unknown function is applied to."""
+    if old.op is not new.op or old.text != new.text or len(old.args) != len(new.args):
+        return False
+    changed = [pair for pair in zip(old.args, new.args, strict=True) if pair[0] != pair[1]]
+    return len(changed) == 1 and (old.op is Op.APPLY or is_inside_call(*changed[0]))
 
 
 def _is_open(node: Node, place: int) -> bool:
@@ -300,7 +309,7 @@ def _factors(slips: Slips, site: Site) -> Changes:
                 yield Slip.FACTOR, multiplied(*node.args[:place], *node.args[place + 1 :])
     elif node.op is Op.DIVIDE and free_names(node.args[1]):
         yield Slip.FACTOR, node.args[0]
-    if site.is_term and not _is_variable(site):
+    if site.is_term and not _is_variable(site) and (site.parent or slips.others[0] != ZERO):
         negative = node.op is Op.NEGATE
         product = node.args[0] if negative else node
         own = product.args if product.op is Op.MULTIPLY else (product,)

@@ -96,6 +96,7 @@ class Repair:
     copy: bool = False  # the repaired step is one of its premises
     solves: bool = False  # the repaired step solves the first premise of its support
     keeps: bool = False  # it brings in no symbol that the step lacks, and drops no factor
+    inside: bool = False  # it is in the argument of an unknown function
     latex: str | None = None  # the member, repaired
     right: Basic | None = None  # a right-hand side for which the claim holds
 

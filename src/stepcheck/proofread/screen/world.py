@@ -13,7 +13,7 @@ from stepcheck.proofread.screen.cast import Cast
 from stepcheck.proofread.screen.chance import signature
 from stepcheck.proofread.screen.model import WHOLES, Knob, Model, uniform
 from stepcheck.proofread.screen.values import Unvalued, Value, is_vector, size, total
-from stepcheck.read.latex.tree import Node, Op, nodes, terms_of
+from stepcheck.read.latex.tree import PLUS_MINUS, Node, Op, nodes, terms_of
 
 Equation = tuple[Node, Node]
 
@@ -82,8 +82,14 @@ class World:
         return found
 
     def holds(self, left: Node, right: Node) -> bool:
-        """Raises Unvalued if a side has no value."""
-        return all(agree(model.evaluate(left), model.evaluate(right), model.noise) for model in self.models)
+        """Raises Unvalued if a side has no value. Of the roots that ± lists, the world has only one."""
+        agreeing = (agree(model.evaluate(left), model.evaluate(right), model.noise) for model in self.models)
+        return any(agreeing) if self.picks_sign else all(agreeing)
+
+    @cached_property
+    def picks_sign(self) -> bool:
+        parts = (part for sides in self.constraints for side in sides for part in nodes(side))
+        return self.cast.signed and bool(self.constraints) and PLUS_MINUS not in parts
 
     def satisfies(self, left: Node, right: Node) -> bool:
         try:
