@@ -14,7 +14,7 @@ from stepcheck.context.sentences import Said, Sentence, Unparsed
 from stepcheck.read.documents.blocks import Display, Math, Row
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.antiderivatives import integration_scope
-from stepcheck.read.latex.atoms import Atom, texts, walk
+from stepcheck.read.latex.atoms import equated, texts, walk
 from stepcheck.read.latex.conditions import conditions_in, limits_in
 from stepcheck.read.latex.grammar import parse
 from stepcheck.read.latex.scope import Choices, Scope
@@ -33,9 +33,8 @@ from stepcheck.read.latex.tree import (
     substituted,
     symbol,
 )
+from stepcheck.read.latex.vocabulary import EQUATING
 from stepcheck.read.latex.written import keys_in
-
-EQUATING = ("=", words.DEFINES, words.DEFINED_BY, r"\equiv")
 
 
 @dataclass(eq=False)
@@ -155,6 +154,7 @@ class Reader:
                 )
                 chain = Chain(part.statement, part.math, sentence, lead, cues, cited)
                 chain.explains = explaining and cues.mood is Mood.NAMING
+                chain.explains |= part.statement.note
                 chain.explains |= own < index and part.statement.aside and cues.mood is Mood.NAMING
                 if isinstance(part.math, Display):
                     explaining, earlier = False, chain
@@ -265,7 +265,7 @@ def _parse(chain: Chain, scope: Scope) -> None:
     chain.scope, chain.trees, chain.refusals = integration_scope(members, scope), [], []
     choices = Choices()
     for index, member in enumerate(members):
-        nearby: list[Atom] = [atom for other in members[max(0, index - 1) : index + 2] for atom in other]
+        nearby = equated(members[max(0, index - 1) : index + 2])
         try:
             tree, refusal = parse(member, chain.scope, choices, nearby), ""
         except Unreadable as reason:

@@ -111,6 +111,7 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
     fits_many = repair.solves or (repair.slip is Slip.SCALE and signs.pinned)
     found = [
         Sign(direct or prompted, 1, "a premise is cited, or stands just before"),
+        Sign(signs.balanced and not setting.restates, 1, "with them, its sides have the same symbols"),
         Sign(setting.cues.contrast, -3, "the text may speak of another case"),
         Sign(setting.inline and not setting.derived, -4, "it is said in passing"),
         Sign(

@@ -7,7 +7,7 @@ from stepcheck.context import prose
 from stepcheck.context.definitions import is_name, letters_in, stem_of
 from stepcheck.context.facts import Candidate, Fact, stems_in
 from stepcheck.context.prose import STATING, Mood
-from stepcheck.context.reader import EQUATING, Chain, Reader
+from stepcheck.context.reader import Chain, Reader
 from stepcheck.context.sentences import Sentence, Unparsed, sentences_of
 from stepcheck.proofread.comments import Orders, comments_in
 from stepcheck.proofread.task import APPROXIMATE, ORDERING, Planned, Premise, Setting, Skip, Source, Task
@@ -18,6 +18,7 @@ from stepcheck.read.latex.link import Link
 from stepcheck.read.latex.standard import is_special
 from stepcheck.read.latex.tokens import Token, span_of
 from stepcheck.read.latex.tree import ZERO, Node, Op, free_names, has, name_of, nodes
+from stepcheck.read.latex.vocabulary import EQUATING
 from stepcheck.span import Span
 from stepcheck.step import Role, Step
 
@@ -70,7 +71,9 @@ class _Planner:
     def sentence(self, sentence: Sentence) -> None:
         chains = self.reader.read(sentence)
         explaining = [
-            chain for chain in chains if chain.explains and chain.trees[0] and is_name(chain.trees[0])
+            chain
+            for chain in chains
+            if chain.statement.note or (chain.explains and chain.trees[0] and is_name(chain.trees[0]))
         ]
         for chain in explaining:
             self.reader.learn(chain)
@@ -225,6 +228,8 @@ class _Planner:
     def candidates(self, chain: Chain, left: Node, right: Node) -> list[Candidate]:
         facts = self.reader.facts
         found = facts.bearing_on(left, right, chain.sentence, chain.cited, chain.root)
+        if chain.statement.note:  # its own display rests on it
+            return [one for one in found if all(row.display is not chain.math for row in one.fact.rows)]
         head, second = [*chain.root.trees, None][:2]
         if (
             head

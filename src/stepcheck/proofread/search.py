@@ -106,16 +106,18 @@ class Search:
             return
         seed, attempts = self.start.seed if self.start else 0, 0
         for definitions, equations in self.supports.likeliest():
-            if equations and any({*equations} <= {*support} for _, support in self.ends):
+            if equations and any({*definitions, *equations} <= {*support} for _, support in self.ends):
                 continue
             attempts += bool(equations)
             if self.budget.expired or (
-                equations and (attempts > 2 + self.thorough or self.spent > ALLOWANCE)
+                equations and (attempts > 2 + 2 * self.thorough or self.spent > ALLOWANCE)
             ):
                 continue
             self.refresh()
             support = self.usable(definitions, seed) + equations
-            if not self.built(support, seed):  # the equations may be of a time when a name meant more
+            if equations and not self.built(
+                support, seed
+            ):  # the equations may be of a time when a name meant more
                 newer = [place for place in definitions if place < equations[0]]
                 support = self.usable(newer, seed) + equations
             if not (world := self.built(support, seed)):

@@ -4,6 +4,7 @@ Definitions cost nothing to assume, so all that bear on the step are taken. Any 
 solved, and is tried only if its names could account for those of the step.
 """
 
+from collections import Counter
 from collections.abc import Container, Iterator, Sequence, Set
 from dataclasses import replace
 from functools import cached_property
@@ -26,6 +27,7 @@ NEAR = 3  # so many of the likeliest premises may have a common factor that the 
 class Supports:
     def __init__(self, world: World, sides: Equation, premises: Sequence[Premise]) -> None:
         self.world, self.sides, self.premises = world, sides, premises
+        self.own = stems_in(sides[0]), stems_in(sides[1])
         self.stems = [stems_in(*premise[:2]) for premise in premises]
         self.subjects: dict[int, frozenset[str]] = {}  # what each definition gives a meaning to
         self.rivals: dict[
@@ -71,16 +73,21 @@ class Supports:
             found, used = found.union(*(self.stems[at] for at in new)), used + new
         return found, tuple(sorted(used))
 
+    def needed(self, equations: Support, given: Set[int] = frozenset()) -> set[int]:
+        """Those `given`, and the definitions of the names that only one side or one equation has."""
+        found, parts = set(given), [*self.own, *(self.stems[at] for at in equations)]
+        while True:
+            uses = Counter(stem for part in parts for stem in self.reached(part, found)[0])
+            lone = {stem for stem, count in uses.items() if count == 1}
+            if not (more := {at for at, subject in self.subjects.items() if subject & lone} - found):
+                return found
+            found.add(min(more))
+
     @cached_property
     def current(self) -> set[int]:
-        """The definitions that are surely in force, and any other of a name that only one side has."""
-        found = {at for at in self.subjects if self.premises[at].certain}
-        explained = frozenset[str]().union(*(self.stems[at] for at in self.equations[:1] if at < NEAR))
-        while True:
-            lone = self.lone_given(found) - explained
-            if not (needed := {at for at, subject in self.subjects.items() if subject & lone} - found):
-                return found
-            found.add(min(needed))
+        """The definitions that are surely in force, and any other that the step cannot do without."""
+        certain = {at for at in self.subjects if self.premises[at].certain}
+        return self.needed(tuple(at for at in self.equations[:1] if at < NEAR), certain)
 
     def settled_by(self, definitions: Container[int]) -> frozenset[str]:
         """The names that need no equation."""
@@ -90,12 +97,14 @@ class Supports:
 
     def lone_given(self, definitions: Container[int]) -> frozenset[str]:
         """The names that only one side has, once those definitions are written in."""
-        left, right = (self.reached(stems_in(side), definitions)[0] for side in self.sides)
+        left, right = (self.reached(side, definitions)[0] for side in self.own)
         return (left ^ right) - self.settled_by(definitions)
 
     def may_account(self, support: Support) -> bool:
         """Whether one edit could make the step follow from premises that are likely to be meant."""
-        stale = {at for at in support if not self.premises[at].certain} - self.current - {*self.equations}
+        chosen = tuple(at for at in support if at in self.equations)
+        stale = {at for at in support if not self.premises[at].certain} - {*chosen, *self.needed(chosen)}
+        stale -= self.current
         equations = frozenset[str]().union(*(self.stems[at] for at in support if at not in self.subjects))
         return not stale and len(self.lone_given(support) - self.reached(equations, support)[0]) <= 2
 
@@ -103,9 +112,11 @@ class Supports:
         """Pairs of definitions and equations."""
         own, definitions = self.reached(stems_in(*self.sides), self.current)
         yield definitions, ()
-        for chosen in self.promising(own):
+        for place, chosen in enumerate(self.promising(own)):
+            yield (fewest := tuple(sorted(self.needed(chosen)))), chosen
             more = self.reached(own.union(*(self.stems[at] for at in chosen)), self.current)[1]
-            yield (*definitions, *(at for at in more if at not in definitions)), chosen
+            if place == 0 and not {*more} <= {*fewest}:
+                yield more, chosen
         for rival, first in list(self.rivals.items())[:2]:
             more = self.reached(self.stems[rival], self.current)[1]
             yield (rival, *sorted({*definitions, *more} - {first})), ()
