@@ -1,6 +1,9 @@
 """Checking again, in an editor and in bulk, each against the same work done cold or one piece at a time."""
 
 import asyncio
+import itertools
+import re
+import statistics
 import sys
 import time
 from functools import partial
@@ -10,6 +13,7 @@ from bench_documents import paper, section
 from harness import Case, command
 
 EDITS = 5
+PAUSE_SECONDS = 1  # before each
 
 
 def check(*arguments):
@@ -33,53 +37,64 @@ def corpus(count):
         Path(f"corpus/{k}.tex").write_text(section(k), "utf-8")
 
 
-async def seconds_to_diagnostics(file):
-    """The median over edits that each put a new slip into the last section, as an editor would see them."""
+def edited(text, kind, number):
+    """With one edit in each fifth of the paper in turn, and by how many the errors then grow."""
+    places = [found.start() for found in re.finditer(r"= 2\\sin", text)]
+    at = places[(2 * number + 1) * len(places) // (2 * EDITS)]
+    words = text.rindex("while in general", 0, at)
+    display = rf"Also, \[ (u + {number + 2})^2 = u^2 + {2 * number + 5}u + {(number + 2) ** 2} . \]"
+    if kind == "a formula":
+        return f"{text[:at]}= {number + 4}{text[at + 3 :]}", 1
+    added = {"prose": "as we said, ", "a new line": "\n", "a new display": display + " And "}[kind]
+    return text[:words] + added + text[words:], kind == "a new display"
+
+
+async def seconds_to_diagnostics(file, kind):
+    """The median over the edits, as an editor would see them."""
     from lsprotocol import types
     from pygls.lsp.client import LanguageClient
 
     editor, published = LanguageClient("benchmark", "1"), asyncio.Queue()
     editor.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda params: published.put_nowait(params))
+    uri, text, versions, times = file.resolve().as_uri(), file.read_text("utf-8"), itertools.count(1), []
 
-    async def errors(count):
-        while sum(one.severity == 1 for one in (await published.get()).diagnostics) != count:
-            pass
+    async def errors(version, count):
+        while True:
+            told = await published.get()
+            if told.version == version and sum(one.severity == 1 for one in told.diagnostics) == count:
+                return
+
+    async def change(new, more):
+        await asyncio.sleep(PAUSE_SECONDS)
+        start, document = time.perf_counter(), types.VersionedTextDocumentIdentifier(next(versions), uri)
+        whole = types.TextDocumentContentChangeWholeDocument(new)
+        editor.text_document_did_change(types.DidChangeTextDocumentParams(document, [whole]))
+        await errors(document.version, text.count(r"= 3\sin") + more)
+        return time.perf_counter() - start
 
     await editor.start_io(sys.executable, "-m", "stepcheck", "lsp")
     await editor.initialize_async(types.InitializeParams(types.ClientCapabilities()))
-    uri, text, times = file.resolve().as_uri(), file.read_text("utf-8"), []
-    slips = text.count(r"= 3\sin")
     editor.text_document_did_open(
         types.DidOpenTextDocumentParams(types.TextDocumentItem(uri, "latex", 0, text))
     )
-    await errors(slips)
-    for number in range(1, 2 * EDITS + 1):
-        await asyncio.sleep(2)
-        edited = f"= {number + 3}\\sin".join(text.rsplit(r"= 2\sin", 1)) if number % 2 else text
-        change = types.TextDocumentContentChangeWholeDocument(edited)
-        start = time.perf_counter()
-        editor.text_document_did_change(
-            types.DidChangeTextDocumentParams(types.VersionedTextDocumentIdentifier(number, uri), [change])
-        )
-        await errors(slips + number % 2)
-        times += [time.perf_counter() - start] * (number % 2)
+    await errors(0, text.count(r"= 3\sin"))
+    for number in range(EDITS):
+        await change(text, 0)
+        times.append(await change(*edited(text, kind, number)))
     await editor.shutdown_async(None)
     editor.exit(None)
     await editor.stop()
-    return sorted(times)[EDITS // 2]
+    return statistics.median(times)
 
 
-def edit(pages):
-    def first():
-        check(str(paper(pages)))
-
+def edit(pages, kind):
     return Case(
-        "from an edit to its diagnostics, against a cold run",
+        f"from an edit ({kind}) to its diagnostics, against a cold run",
         "editor",
         f"{pages} pages",
-        lambda: asyncio.run(seconds_to_diagnostics(Path("paper.tex"))),
+        lambda: asyncio.run(seconds_to_diagnostics(Path("paper.tex"), kind)),
         partial(check, "paper.tex", "--no-cache"),
-        first,
+        lambda: check(str(paper(pages))),
         partial(paper, pages),
     )
 
@@ -117,7 +132,7 @@ CASES = [
     again("1 page", partial(paper, 1), "paper.tex"),
     again("30 pages", partial(paper, 30), "paper.tex"),
     again("100 files", partial(corpus, 100), "corpus"),
-    edit(30),
+    *(edit(30, kind) for kind in ("prose", "a new line", "a formula", "a new display")),
     *(
         Case("a corpus", "command", f"{count} files", partial(check, "corpus"), None, partial(corpus, count))
         for count in (100, 1000)

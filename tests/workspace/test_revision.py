@@ -1,55 +1,93 @@
-"""The first answer to an edit is planned as the whole document would be, or is not given."""
+"""A plan that goes on from before an edit is the plan of the whole document."""
 
 import pytest
 
-from stepcheck.proofread import plan
-from stepcheck.proofread.revision import revised
+from stepcheck.proofread import plan, revision
+from stepcheck.proofread.revision import Revision
 from stepcheck.read.documents import read_unsaved
 from stepcheck.workspace.cache import Cache
 from stepcheck.workspace.session import Buffer, Session
 
-TEXT = r"""Let $a = 2b$ and $c = 5$. Then
-\begin{align} (a + b)^2 &= a^2 + 2ab + b^2 = 4b^2 + 4b^2 + b^2 \\
-  &= 9b^2 , \end{align} and also $(y+1)^2 = y^2 + 2y + 1$.
-\[ \int_0^1 t \, dt = \frac{1}{2} \]
+TEXT = r"""\newcommand{\half}{\frac12}
+\section{One}
+Let $A$ and $B$ be matrices, and see \eqref{late}.
+
+Let $a = 2b$ and $c = 5$. Then
+\begin{align} (a + b)^2 &= a^2 + 2ab + b^2 \label{square} \\ &= 9b^2 . \end{align}
+
+Going on, \[ = 3b \cdot 3b . \]
+\begin{theorem} If $x > 0$, then \[ (AB)^T = B^T A^T + x - x . \] \end{theorem}
+\begin{proof} By \eqref{square} and (2), \[ \half (a + b)^2 = \frac92 b^2 . \] \end{proof}
+\section{Two}
+We keep the rate.
+
+Now let $a = 3b$, so that
+\begin{equation} a^2 + c = 9b^2 + 5 . \label{late} \end{equation}
+
+The end is near, by \eqref{square}: \[ a b = 3 b^2 \]
 """
+EDITS = [
+    ("3 b^2", "4 b^2 + z"),
+    ("Now let $a = 3b$", "Now $a = 3b$"),
+    ("We keep the rate.", "We keep\nthe rate.\n\n\\begin{equation} c = 6 \\end{equation}"),
+    ("Going on,", "% stepcheck: begin skip\nGoing on,"),
+    ("3b \\cdot 3b", "3b \\cdot 4b"),
+    (r"\section{Two}", "They commute."),
+    (r"\label{late}", r"\label{square}"),
+    (r"\frac12}", r"\frac13}"),
+    ("near", "near. " + "Ceci change toute la langue du texte. " * 60),
+]
 
 
-def revision(old, new):
-    before, after = (read_unsaved(text, "latex") for text in (TEXT, TEXT.replace(old, new)))
-    return revised(plan(before, "a"), before, after), plan(after, "a")
+def revised(text, earlier=None):
+    found = Revision(read_unsaved(text, "latex"), "a", earlier)
+    while not found.done:
+        found.advance(60)
+    return found
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("2ab", "12ab"),
-        ("+ 2ab + b^2 =", "- 2ab\n + b^2 + b ="),
-        ("= a^2", "= -a^2"),
-        ("9b^2", r"\frac{9}{2}b^2"),
-        ("(a + b)^2", "(a - b)^3"),
-        ("2y + 1", "2y + 10"),
-        ("{1}{2}", "{1}{3}"),
-    ],
-)
-def test_a_revision_has_the_tasks_and_places_of_a_full_plan(old, new):
-    def essence(entry):
-        step = entry.step
-        return entry.needs, step.line, step.span, entry.left_span, step.formula.span
-
-    quick, full = revision(old, new)
-    assert list(map(essence, quick)) == list(map(essence, full))
+def essence(planned):
+    return [(entry, entry.needs) for entry in planned]
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [("9b^2", "9c^2"), ("Then", "It is false that"), ("&= 9", r"&\ne 9"), ("9b^2", "9b^2 = 1"), ("9b^2", "")],
-)
-def test_a_new_name_or_other_words_need_a_full_plan(old, new):
-    assert revision(old, new)[0] is None
+@pytest.fixture(autouse=True)
+def frequent_saves(monkeypatch):
+    monkeypatch.setattr(revision, "LEAST_GAP", 1)
 
 
-def test_a_full_plan_follows_and_finds_what_an_edit_does_to_later_steps(tmp_path):
+@pytest.mark.parametrize(("old", "new"), EDITS)
+def test_an_edit_and_its_undoing_are_planned_as_from_the_start(old, new):
+    current = revised(TEXT)
+    for text in (TEXT.replace(old, new), TEXT, TEXT.replace(*EDITS[0])):
+        current = revised(text, current)
+        assert essence(current.planned) == essence(plan(read_unsaved(text, "latex"), "a"))
+
+
+def test_only_the_sentences_around_an_edit_come_before_its_answer(monkeypatch):
+    earlier, read = revised(TEXT), []
+    monkeypatch.setattr(revision.Planner, "sentence", lambda _, sentence: read.append(sentence.words()))
+    assert Revision(read_unsaved(TEXT.replace("keep", "fix"), "latex"), "a", earlier).advance(60)
+    assert ("We fix the rate." in "".join(read), len(read) < 5) == (True, True)
+
+
+def test_a_mistake_below_an_edit_moves_with_its_line_before_it_is_planned_again(tmp_path):
+    session, path = Session(60, 1, Cache(None)), tmp_path / "a.tex"
+    text = "One.\n\nTwo.\n\nThree.\n\nWe find that \\[ (x+1)^2 = x^2 + 3x + 1 \\]"
+    session.update([Buffer(path, text)])
+    while session.busy:
+        session.advance(0.05)
+    session.steps(path)
+    session.update([Buffer(path, "And\n" + text)])
+    [early], _ = session.steps(path)
+    assert session.busy
+    while session.busy:
+        session.advance(0.05)
+    [late], _ = session.steps(path)
+    assert (early.step.span, early.step.line, early.wrong) == (late.step.span, 8, True)
+    session.close()
+
+
+def test_planning_goes_on_and_finds_what_an_edit_does_to_later_steps(tmp_path):
     session, path = Session(60, 1, Cache(None)), tmp_path / "a.tex"
     for power, holds in ((3, True), (4, False)):
         session.update([Buffer(path, rf"Let \[ f(x) = x^{power} . \] Then \[ f'(x) = 3x^2 . \]")])

@@ -6,6 +6,7 @@ In the words given here, each formula stands as a `$`. A cue is a whole phrase, 
 import re
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
 
 class Mood(StrEnum):
@@ -153,16 +154,21 @@ def mood_of(lead: str) -> Mood:
 
 
 def is_foreign(*sentences: str) -> bool:
-    """Headings and other scraps of a word or two say nothing of the language."""
-    listed = [(said, re.findall(r"[\u3040-\u9fff]|[^\W\d_]{2,}", said)) for said in sentences]
-    telling = [(said, words) for said, words in listed if len(words) > 1 + "".join(words).isascii()]
-    cues = (_ENGLISH, _WORKING, *_MOODS.values())
-    known = sum(len(cue.findall(said)) for said, _ in telling for cue in cues)
-    return known < 0.1 * sum(len(words) for _, words in telling)
+    return sum(map(_english_in, sentences)) < 0
 
 
+@lru_cache(maxsize=4096)
+def _english_in(said: str) -> int:
+    """Positive if over a tenth of its words are cues. A scrap of a word or two says nothing."""
+    words = re.findall(r"[\u3040-\u9fff]|[^\W\d_]{2,}", said)
+    if len(words) <= 1 + "".join(words).isascii():
+        return 0
+    return 10 * sum(len(cue.findall(said)) for cue in (_ENGLISH, _WORKING, *_MOODS.values())) - len(words)
+
+
+@lru_cache(maxsize=8192)
 def says_commute(words: str) -> bool:
-    return bool(_COMMUTING.search(_NOT_COMMUTING.sub("", words)))
+    return bool(_COMMUTING.search(words) and _COMMUTING.search(_NOT_COMMUTING.sub("", words)))
 
 
 def explains(after: str) -> bool:

@@ -49,6 +49,7 @@ class Sentence:
     frame: Frame
     paragraph: int
     parts: list[Part] = field(default_factory=list)
+    block: int | None = None  # the place of the block of prose that it opens, if it opens one
 
     @property
     def passage(self) -> list[str | Statement]:
@@ -73,44 +74,55 @@ def _spoken(part: Part) -> str:
     return "$" if isinstance(part, Said | Unparsed) else " (#) " if isinstance(part, Row) else ""
 
 
-def sentences_of(document: Document) -> list[Sentence]:
-    cutter = _Cutter(document)
-    for block in document.blocks:
+def sentences_of(document: Document, start: int = 0, paragraph: int = 0) -> Iterator[Sentence]:
+    """To go on from the middle, give the `block` and the `paragraph` of the first sentence wanted."""
+    cutter = _Cutter(document, start, paragraph)
+    for place, block in enumerate(document.blocks[start:], start):
         if isinstance(block, Prose):
-            cutter.prose(block)
+            cutter.prose(block, place)
         elif isinstance(block, Display):
             cutter.display(block)
         elif isinstance(block, Annotation | Problem):
             cutter.add(block, cutter.frame)
         elif block is Break.PARAGRAPH:
             cutter.broken = True
-    return cutter.sentences
+        yield from cutter.sentences[:-1]
+        del cutter.sentences[:-1]
+    yield from cutter.sentences
+
+
+def words_of(block: Prose | Display) -> str:
+    """A block's words, at a glance: no formula is parsed, and a display is given as it is written."""
+    if isinstance(block, Display):
+        return block.source.visible(block.opening.start, block.end)
+    return "".join(part if isinstance(part, str) else "$" for part in block.content)
 
 
 class _Cutter:
-    def __init__(self, document: Document) -> None:
-        self.document = document
+    def __init__(self, document: Document, start: int, paragraph: int) -> None:
+        self.document, self.paragraph = document, paragraph
         self.sentences: list[Sentence] = []
         self.frame = next(
             (block.frame for block in document.blocks if isinstance(block, Prose | Display)), None
         )
         self.ended = self.broken = self.after_display = False
-        self.paragraph = 0
-        self.seen: set[Row] = set()
+        self.opening: int | None = None  # the block of prose that nothing has been taken from yet
+        self.seen = {row for b in document.blocks[:start] if isinstance(b, Display) for row in b.rows}
 
     def add(self, part: Part, frame: Frame | None) -> None:
         last = self.sentences[-1] if self.sentences else None
         if last is None or self.ended or frame is not last.frame or len(last.parts) > MAX_PARTS:
-            self.sentences.append(last := Sentence(frame or _NOWHERE, self.paragraph))
+            self.sentences.append(last := Sentence(frame or _NOWHERE, self.paragraph, block=self.opening))
         last.parts.append(part)
-        self.frame, self.ended = frame, False
+        self.frame, self.ended, self.opening = frame, False, None
 
-    def prose(self, block: Prose) -> None:
+    def prose(self, block: Prose, place: int) -> None:
         first = block.content[0] if block.content else ""
         runs_on = self.after_display and not (isinstance(first, str) and first.lstrip("*_# \n")[:1].isupper())
         if not runs_on and (self.broken or self.after_display):
             self.ended, self.paragraph = True, self.paragraph + self.broken
         self.broken = self.after_display = False
+        self.opening = place if any(block.content) else None
         for part in block.content:
             if isinstance(part, Inline):
                 self.formula(part)

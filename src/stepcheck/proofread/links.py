@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from stepcheck.context import prose
 from stepcheck.context.definitions import is_name, letters_in, stem_of
 from stepcheck.context.facts import Candidate, Fact, stems_in
 from stepcheck.context.prose import STATING, Mood
 from stepcheck.context.reader import Chain, Reader
-from stepcheck.context.sentences import Sentence, Unparsed, sentences_of
+from stepcheck.context.sentences import Sentence, Unparsed, sentences_of, words_of
 from stepcheck.proofread.comments import Orders, comments_in
 from stepcheck.proofread.task import APPROXIMATE, ORDERING, Planned, Premise, Setting, Skip, Source, Task
-from stepcheck.read.documents.blocks import Display, Document, Frame, Inline, Kind, Math, Problem
+from stepcheck.read.documents.blocks import Display, Document, Frame, Inline, Kind, Math, Problem, Prose
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atom, Atoms, detached, source_of, walk
 from stepcheck.read.latex.link import Link
@@ -23,31 +24,40 @@ from stepcheck.span import Span
 from stepcheck.step import Role, Step
 
 _TESTED = ("=", r"\equiv", r"\propto", *APPROXIMATE, *ORDERING)
+_UNCLOSED = "`begin skip` has no `end skip`, so the rest of the file is not checked"
 
 
 def plan(document: Document, source: str) -> list[Planned]:
     """One entry for each step, in reading order."""
-    sentences = sentences_of(document)
-    planner = _Planner(document, source, prose.is_foreign(*(one.words() for one in sentences[:200])))
-    planner.commuting = {_section(one.frame) for one in sentences if prose.says_commute(one.words())}
-    for place, text in planner.comments.wheres:
-        planner.planned.append(Planned(planner.step(place, Role.NOTE), Task(None, where=text)))
-    for place in planner.comments.unclosed:
-        planner.warn(place, "`begin skip` has no `end skip`, so the rest of the file is not checked")
-    for sentence in sentences:
+    planner = Planner(document, source)
+    for sentence in sentences_of(document):
         planner.sentence(sentence)
-    return planner.planned
+    return planner.notes + planner.planned
 
 
-class _Planner:
-    def __init__(self, document: Document, source: str, foreign: bool) -> None:
-        self.source, self.comments, self.reader = source, comments_in(document), Reader(foreign)
-        self.planned: list[Planned] = []
-        self.commuting: set[Frame] = set()  # the sections that speak of matrices that commute
-        self.last_links: dict[Chain, Planned] = {}
-        self.result: Chain | None = (
-            None  # the last chain, if only words such as "Final answer" have followed it
+class Planner:
+    WHOLE = (
+        "comments",
+        "commuting",
+        "notes",
+    )  # these are of the whole document; all else is built up in order
+
+    def __init__(self, document: Document, source: str) -> None:
+        texts = [(b, words_of(b)) for b in document.blocks if isinstance(b, Prose | Display)]
+        said = (
+            one for b, text in texts if isinstance(b, Prose) for one in prose.FULL_STOP.split(text) if one
         )
+        self.source, self.comments = source, comments_in(document)
+        # The sections that speak of matrices that commute.
+        self.commuting = {_section(block.frame) for block, text in texts if prose.says_commute(text)}
+        self.notes = [
+            Planned(self.step(place, Role.NOTE), Task(None, where=text))
+            for place, text in self.comments.wheres
+        ] + [Planned(self.step(place, Role.NOTE), reason=_UNCLOSED) for place in self.comments.unclosed]
+        self.reader = Reader(prose.is_foreign(*islice(said, 200)))
+        self.planned: list[Planned] = []
+        self.last_links: dict[Chain, Planned] = {}
+        self.result: Chain | None = None  # the last chain, if only words such as "Final answer" follow it
 
     def step(self, place: Token, role: Role = Role.UNCHECKED) -> Step:
         source, start = place.source, place.start

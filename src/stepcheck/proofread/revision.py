@@ -1,140 +1,169 @@
-"""A first answer to an edit inside one formula, long before the whole document could be planned again.
+"""Plans a document that is being edited: a few sentences at a time, and from just before the edit.
 
-The changed members take the place of the old ones in their tasks, which keep their premises and sorts.
-What the edit means for later steps is not seen here, so a full plan has to follow.
+The planner's state is saved at intervals. A later version goes on from the last state that its edit cannot
+have changed, so its plan is the one that `plan` would make.
 """
 
+import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from copy import copy
+from functools import cache
+from typing import Any, NamedTuple
 
-from stepcheck.proofread.task import Planned, Task
-from stepcheck.read.documents.blocks import Display, Document, Inline, Math, Prose
-from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import Atoms, detached, source_of, walk
-from stepcheck.read.latex.layout import atoms_of
-from stepcheck.read.latex.statements import formula_of
-from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.span import Span
+from stepcheck.context.reader import Chain
+from stepcheck.context.sentences import sentences_of
+from stepcheck.proofread.links import Planner
+from stepcheck.proofread.task import Planned
+from stepcheck.read.documents.blocks import Block, Break, Display, Document, Math, Prose, Reference
+from stepcheck.read.latex.tokens import Token
 
-# Bringing in anything but these and digits may bring in a name, and so another premise or sort.
-_NAMELESS = {*words.OPERATORS, *"()^{.", r"\frac", r"\sqrt", *(f"\\{name}" for name in words.FUNCTIONS)}
-
-
-def revised(planned: Sequence[Planned], old: Document, new: Document) -> list[Planned] | None:
-    """The plan of the `old` document, made to fit the `new` one. None if the edit is of another kind."""
-    files = [path for path, text in new.texts.items() if old.texts.get(path) != text]
-    if len(files) != 1 or old.texts.keys() != new.texts.keys():
-        return None
-    start, old_end, new_end = _difference(old.texts[files[0]] or "", new.texts[files[0]] or "")
-    before, after = _formula(old, str(files[0]), start, old_end), _formula(new, str(files[0]), start, new_end)
-    if not (before and after and (members := _changed_members(before, after))):
-        return None
-    edit = _Edit(before, after, members, old_end, new_end)
-    copies = {id(entry): edit.applied(entry) for entry in planned}
-    for entry in copies.values():
-        entry.previous, entry.following = copies.get(id(entry.previous)), copies.get(id(entry.following))
-    return list(copies.values())
+SAVES = 24  # in a document
+LEAST_GAP = 6  # blocks between two saves
 
 
-def _difference(old: str, new: str) -> tuple[int, int, int]:
-    """Where the texts start to differ, and where that ends in each."""
+class _Glance(NamedTuple):
+    """All of a block that bears on a plan."""
 
-    def shared(first: str, second: str) -> int:
-        low, high = 0, min(len(first), len(second))
-        while low < high:
-            middle = (low + high + 1) // 2
-            low, high = (middle, high) if first[low:middle] == second[low:middle] else (low, middle - 1)
-        return low
-
-    start = shared(old, new)
-    tail = shared(old[start:][::-1], new[start:][::-1])
-    return start, len(old) - tail, len(new) - tail
+    content: list[object]
+    place: list[object]  # what an edit above it may change
+    anchors: list[object]  # its frames and rows, which the planner knows by identity
 
 
-def _formulas(document: Document) -> Iterator[Math]:
-    for block in document.blocks:
-        if isinstance(block, Display):
-            yield block
-        elif isinstance(block, Prose):
-            yield from (part for part in block.content if isinstance(part, Inline))
+class _Save(NamedTuple):
+    block: int
+    paragraph: int
+    state: dict[str, Any]
+    anchors: list[object]  # of the blocks up to here, in the version that the state refers to
 
 
-def _formula(document: Document, file: str, start: int, end: int) -> Math | None:
-    """The one that holds that stretch of the file."""
-    holding = [m for m in _formulas(document) if m.opening.start < start and end < m.end]
-    holding = [math for math in holding if math.source.path == file and not math.source.cell]
-    return holding[0] if len(holding) == 1 else None
+class Revision:
+    def __init__(self, document: Document, source: str, earlier: "Revision | None" = None) -> None:
+        self._planner = planner = Planner(document, source)
+        self._glances = [_glance(block, document, planner) for block in document.blocks]
+        self._saves: list[_Save] = []
+        self._edit_end, start = len(self._glances), (0, 0)
+        if earlier and earlier._planner.reader.foreign == planner.reader.foreign:
+            old, new = earlier._glances, self._glances
+            same = shared([one[:2] for one in old], [one[:2] for one in new])
+            tail = shared([one.content for one in old[same:][::-1]], [one.content for one in new[::-1]])
+            self._edit_end = max(same, len(new) - tail)
+            self._saves = [save for save in earlier._saves if save.block < same]
+        if self._saves:
+            save = self._saves[-1]
+            twins = dict(zip(map(id, save.anchors), self._anchors(save.block), strict=True))
+            vars(planner).update(_copied(save.state, twins))
+            start = save.block, save.paragraph
+        self._sentences = sentences_of(document, *start)
+        self.past_edit = self.done = False
+
+    @property
+    def planned(self) -> list[Planned]:
+        """So far."""
+        return self._planner.notes + self._planner.planned
+
+    def advance(self, seconds: float) -> bool:
+        """Plans for that long. Stops early, and returns True, on passing the edit and at the end."""
+        deadline = time.monotonic() + seconds
+        for sentence in self._sentences:
+            block, saved = sentence.block or 0, self._saves[-1].block if self._saves else 0
+            if block - saved >= max(LEAST_GAP, len(self._glances) // SAVES):
+                state = {k: v for k, v in vars(self._planner).items() if k not in Planner.WHOLE}
+                self._saves.append(_Save(block, sentence.paragraph, _copied(state, {}), self._anchors(block)))
+            self._planner.sentence(sentence)
+            if block >= self._edit_end and not self.past_edit:
+                self.past_edit = True
+                return True
+            if time.monotonic() > deadline:
+                return False
+        self.past_edit = self.done = True
+        return True
+
+    def _anchors(self, block: int) -> list[object]:
+        return [anchor for one in self._glances[: block + 1] for anchor in one.anchors]
 
 
-def _changed_members(old: Math, new: Math) -> dict[Atoms, Atoms]:
-    """Each old member with its new form; none unless all else in the formula is as it was."""
-    try:
-        formulas = [formula_of(atoms_of(math.tokens)) for math in (old, new)]
-    except Unreadable:
-        return {}
-    shapes = [
-        [p if isinstance(p, str) else (p.relations, p.shaky, p.aside) for p in f.parts] for f in formulas
-    ]
-    if shapes[0] != shapes[1]:
-        return {}
-    olds, news = ([(tuple(m), s.aside) for s in f.statements for m in s.members] for f in formulas)
-    known = {(atom.text, atom.words) for member, _ in olds for atom in walk(member)}
-    changed = {}
-    for (was, aside), (now, _) in zip(olds, news, strict=True):
-        if was != now or (was and source_of(was)[0] != source_of(now)[0]):
-            fresh = {text for text, _ in {(atom.text, atom.words) for atom in walk(now)} - known}
-            plain = all(text in _NAMELESS or text.isdigit() for text in fresh)
-            if aside or not (was and now and plain and source_of(now)[0]) or olds.count((was, aside)) > 1:
-                return {}
-            changed[was] = now
-    return changed
+def shared(first: Sequence[object], second: Sequence[object]) -> int:
+    """The length of their common beginning."""
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((at for at, (one, other) in pairs if one != other), min(len(first), len(second)))
 
 
-class _Edit:
-    def __init__(self, old: Math, new: Math, members: dict[Atoms, Atoms], old_end: int, new_end: int) -> None:
-        self.old, self.members = old, members
-        self.spans = {_span(was): _span(now) for was, now in members.items()}
-        self.end = old.source.line(old_end), old.source.column(old_end)
-        self.lines, self.columns = (
-            new.source.line(new_end) - self.end[0],
-            new.source.column(new_end) - self.end[1],
-        )
-
-    def applied(self, entry: Planned) -> Planned:
-        step, task, formula = entry.step, entry.task, entry.step.formula
-        if step.file != self.old.source.path:
-            return replace(entry)
-        if task and formula and formula.span == self.old.span:
-            task = self.rewritten(task)
-        span = step.span and self.moved(step.span)
-        line = span.line if span else self.position(step.line, 1)[0]
-        step = replace(
-            step, line=line, span=span, formula=formula and replace(formula, span=self.moved(formula.span))
-        )
-        return replace(entry, step=step, task=task, left_span=entry.left_span and self.moved(entry.left_span))
-
-    def rewritten(self, task: Task) -> Task:
-        if not task.link:
-            return task
-        sides, written = [task.link.left, task.link.right], list(task.written)
-        for index, side in enumerate(sides):
-            if member := self.members.get(side):
-                written[index], start = source_of(member)
-                sides[index] = detached(member, written[index], start)
-        before, after = (detached(self.members.get(outer, outer)) for outer in (task.before, task.after))
-        link = replace(task.link, left=sides[0], right=sides[1])
-        return replace(task, link=link, written=(written[0], written[1]), before=before, after=after)
-
-    def moved(self, span: Span) -> Span:
-        start, end = self.position(span.line, span.column), self.position(span.end_line, span.end_column)
-        return self.spans.get(span) or Span(*start, *end)
-
-    def position(self, line: int, column: int) -> tuple[int, int]:
-        if (line, column) < self.end:
-            return line, column
-        return line + self.lines, column + self.columns * (line == self.end[0])
+def _glance(block: Block, document: Document, planner: Planner) -> _Glance:
+    content, place, anchors = glance = _Glance([type(block)], [], [])
+    if isinstance(block, Break):
+        return glance
+    if not isinstance(block, Prose | Display):
+        content.append([value for value in vars(block).values() if isinstance(value, str)])
+        place.append(_around(block.place, block.place.end))
+        return glance
+    for frame in block.frame.chain():
+        anchors += frame, frame.follows
+        place.append((frame.kind, frame.start, frame.follows and frame.follows.start))
+        content.append(frame in planner.commuting)
+    for part in block.content if isinstance(block, Prose) else [block]:
+        if isinstance(part, Math):
+            content += *_spelling(part), planner.comments.orders.get(part)
+            place.append(_around(part.opening, part.end))
+        elif isinstance(part, Reference):
+            anchors.append(document.labelled(part.label))
+            content.append(part.label)
+        else:
+            content.append(part)
+    for row in block.rows if isinstance(block, Display) else ():
+        anchors.append(row)
+        place.append((row.number, row.labels, [document.labelled(label) is row for label in row.labels]))
+    place.append([anchor is None for anchor in anchors])
+    return glance
 
 
-def _span(member: Atoms) -> Span:
-    text, start = source_of(member)
-    return member[0].first.source.span(start, start + len(text))
+def _spelling(math: Math) -> Iterator[str]:
+    for piece in math.pieces:
+        yield piece.text if isinstance(piece, Token) else piece.source.text[piece.start : piece.end]
+
+
+def _around(first: Token, end: int) -> object:
+    """Where some text stands, and the whole of its lines."""
+    source, start = first.source, first.start
+    lines = source.text[max(0, start - 200) : end] + source.text[end : end + 400].partition("\n")[0]
+    return source.path, source.cell, source.line(start), start, lines
+
+
+def _copied(state: dict[str, Any], twins: dict[int, Any]) -> dict[str, Any]:
+    """Copies all that planning changes, and shares the rest. `twins` gives replacements, by id.
+
+    `deepcopy` would copy every tree and token too, and recurse along each chain.
+    """
+    pending: list[Any] = []
+
+    def twin(value: Any) -> Any:
+        kind = type(value)
+        if kind is tuple:
+            return tuple(map(twin, value))
+        if (found := twins.get(id(value))) is None and _changes(kind):
+            found = twins[id(value)] = copy(value)
+            pending.append(found)
+        return value if found is None else found
+
+    result: dict[str, Any] = twin(state)
+    while pending:
+        one = pending.pop()
+        if isinstance(one, list):
+            one[:] = map(twin, one)
+            continue
+        holder = one if isinstance(one, dict | set) else vars(one)
+        items = holder.items() if isinstance(holder, dict) else None
+        filling: Any = [*map(twin, holder)] if items is None else [(twin(k), twin(v)) for k, v in items]
+        holder.clear()
+        holder.update(filling)
+    return result
+
+
+@cache
+def _changes(kind: Any) -> bool:
+    """Containers do, and the planner's own objects, unless they are records. A chain is final once read."""
+    if kind in (list, dict, defaultdict, set):
+        return True
+    is_record = issubclass(kind, tuple | str | int) or kind.__setattr__ is not object.__setattr__
+    own = kind.__module__.startswith(("stepcheck.context.", "stepcheck.proofread."))
+    return own and not is_record and kind is not Chain

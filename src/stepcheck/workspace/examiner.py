@@ -17,7 +17,8 @@ STORED_AT_ONCE = 200
 class Draft:
     """One version of a document, and what has been found of it so far."""
 
-    def __init__(self, planned: Sequence[Planned]) -> None:
+    def __init__(self, planned: Sequence[Planned], kept: Iterable[Task] = ()) -> None:
+        """`kept` are tasks that the part still to be planned is likely to need."""
         self.findings: dict[Task, Finding] = {}
         self.transient: set[Task] = set()  # another run might find otherwise
         self.missing: dict[Task, list[int]] = {}  # each with the steps that wait for it
@@ -28,6 +29,7 @@ class Draft:
             for task in entry.needs:
                 self.missing.setdefault(task, []).append(index)
                 self._waits[index] += 1
+        self.missing |= {task: [] for task in kept if task not in self.missing}
 
     def learn(self, task: Task, finding: Finding, transient: bool = False) -> None:
         self.findings[task] = finding
@@ -67,9 +69,10 @@ class Examiner:
         """Whether a core would be idle without another document."""
         return len(self) < self._jobs
 
-    def add(self, planned: Sequence[Planned], earlier: Draft | None = None) -> Draft:
+    def add(self, planned: Sequence[Planned], earlier: Draft | None = None, whole: bool = True) -> Draft:
         """Takes the place of an `earlier` draft. What has changed since then goes before all else."""
-        draft, new = Draft(planned), []
+        kept = (*earlier.findings, *earlier.missing) if earlier and not whole else ()
+        draft, new = Draft(planned, kept), []
         for task in list(draft.missing):
             if earlier and (finding := earlier.findings.get(task)) is not None:
                 draft.learn(task, finding, task in earlier.transient)

@@ -2,16 +2,16 @@
 
 import os
 import time
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from stepcheck.engine.workers import keep_spare
-from stepcheck.proofread import Planned, Task, examine, plan
-from stepcheck.proofread.revision import revised
+from stepcheck.proofread import Task, examine
+from stepcheck.proofread.revision import Revision, shared
 from stepcheck.read.documents import SUFFIXES, TEX_SUFFIXES, main_file, read_document
-from stepcheck.read.documents.blocks import Document
+from stepcheck.span import Span
 from stepcheck.step import Checked
 from stepcheck.workspace.cache import Cache
 from stepcheck.workspace.examiner import Draft, Examiner
@@ -19,7 +19,8 @@ from stepcheck.workspace.faults import explanation
 from stepcheck.workspace.parts import note
 from stepcheck.workspace.sources import Problem
 
-PAUSE_SECONDS = 0.4  # after an edit that got a first answer, before the whole document is planned again
+SLICE_SECONDS = 0.03  # of planning, between two looks for results and for another edit
+PATIENCE_SECONDS = 0.3  # for the steps of an edit, before the text after it is planned
 PRELOADED = (examine.__module__, "stepcheck.methods.exact", "stepcheck.methods.repair")
 
 
@@ -37,9 +38,17 @@ class _Project:
     members: dict[Path, str]  # each open file, with its name in the steps
     files: set[Path] = field(default_factory=set)  # whose content or absence matters
     error: str | None = None
-    base: tuple[Document, list[Planned]] | None = None  # as it was last planned in full
-    unplanned: Document | None = None  # if the draft is only a revision of that
-    awaited: set[Task] = field(default_factory=set)  # what the revision has brought in
+    revision: Revision | None = None
+    drafted: bool = False  # the draft is of this version, at least as far as the edit
+    awaited: set[Task] = field(default_factory=set)  # what the edit has brought in
+
+    @property
+    def planning(self) -> bool:
+        return not (self.revision is None or self.revision.done)
+
+    @property
+    def answered(self) -> bool:
+        return self.drafted and self.awaited.isdisjoint(self.draft.missing)
 
 
 def is_readable(path: Path) -> bool:
@@ -55,11 +64,12 @@ class Session:
         self._buffers: dict[Path, Buffer] = {}
         self._projects: dict[Path, _Project] = {}
         self._mains: dict[Path, Path] = {}  # finding one searches folders, too slow for every keystroke
+        self._told: dict[Path, tuple[str, list[Checked]]] = {}  # each file's last text and steps
         self._edited = 0.0
 
     @property
     def busy(self) -> bool:
-        return len(self._examiner) > 0 or any(project.unplanned for project in self._projects.values())
+        return len(self._examiner) > 0 or any(project.planning for project in self._projects.values())
 
     def update(self, buffers: Collection[Buffer], saved: bool = False) -> set[Path]:
         """Takes all that is open now, and returns the paths whose steps may have changed.
@@ -70,6 +80,7 @@ class Session:
         changed = {path for path in (*before, *self._buffers) if before.get(path) != self._buffers.get(path)}
         if saved or before.keys() != self._buffers.keys():
             self._mains.clear()
+            self._told = {path: told for path, told in self._told.items() if path in self._buffers}
         earlier, self._projects = self._projects, {}
         news: set[Path] = set()
         for main, project in list(earlier.items()):
@@ -95,28 +106,32 @@ class Session:
 
     def advance(self, seconds: float) -> set[Path]:
         """Waits for results, for `seconds` at most, and returns the paths that have new ones."""
-        if not len(self._examiner):
-            time.sleep(seconds if self.busy else 0)
-        drafts = set(self._examiner.advance(seconds))
-        waited = time.monotonic() - self._edited
-        for main, project in self._projects.items():
-            # Planning holds this thread, so the first answer goes out before, unless it is slow.
-            answered = project.draft not in drafts and project.awaited.isdisjoint(project.draft.missing)
-            if project.unplanned and waited > PAUSE_SECONDS * (1 if answered else 4):
-                self._plan(project, main, project.unplanned)
-                drafts.add(project.draft)
+        patient = time.monotonic() - self._edited < PATIENCE_SECONDS
+        due = [
+            p for p in self._projects.values() if p.planning and (p.answered or not (patient and p.drafted))
+        ]
+        drafts = {project.draft for project in due if self._plan(project)}
+        drafts.update(self._examiner.advance(0 if due else seconds))
         if not self.busy:
             keep_spare(*PRELOADED)
         return {path for p in self._projects.values() if p.draft in drafts for path in p.members}
 
     def steps(self, path: Path) -> tuple[list[Checked], bool]:
-        """The steps of an open file that are settled, and whether those are all."""
+        """The steps of an open file that are settled, and whether those of the last edit are among them.
+
+        Where planning has not got to yet, they are those of the version before.
+        """
         if not (project := self._project_of(path)):
             return [], True
+        name, text = project.members[path], self._buffers[path].text
         if project.error:
             return [note(Problem(str(path), project.error))], True
-        steps = [one for one in project.draft.checked() if one.step.file == project.members[path]]
-        return steps, not (project.draft.missing or project.unplanned)
+        steps = [one for one in project.draft.checked() if one.step.file == name] if project.drafted else []
+        if project.planning and path in self._told:
+            reached = max((one.step.line for one in steps), default=0)
+            steps += (one for one in _carried(*self._told[path], text) if one.step.line > reached)
+        self._told[path] = text, steps
+        return steps, project.answered
 
     def close(self) -> None:
         self._examiner.close()
@@ -129,31 +144,55 @@ class Session:
         project = _Project(earlier.draft if earlier else Draft([]), {}, set(texts))
         try:
             document = read_document(main, texts, disk)
+            project.revision = Revision(document, str(main), earlier and earlier.revision)
         except Exception as error:
             project.members = {main: str(main)} if main in texts else {}
             self._fail(project, error)
             return project
         names = {Path(os.path.realpath(file)): str(file) for file in document.files}
         project.members, project.files = {path: names[path] for path in texts if path in names}, set(names)
-        base = earlier.base if earlier and earlier.members == project.members else None
-        if base and (planned := revised(base[1], base[0], document)):
-            slow = set(project.draft.missing)
-            project.base, project.unplanned = base, document
-            project.draft = self._examiner.add(planned, project.draft)
-            project.awaited = project.draft.missing.keys() - slow
-        else:
-            self._plan(project, main, document, first=earlier is None)
+        self._plan(project)
         return project
 
-    def _plan(self, project: _Project, main: Path, document: Document, first: bool = False) -> None:
-        project.unplanned = None
+    def _plan(self, project: _Project) -> bool:
+        """Goes on for a moment, and says whether there is a new draft."""
+        revision = project.revision
+        assert revision
         try:
-            planned = [one for one in plan(document, str(main)) if one.step.file in project.members.values()]
+            if not revision.advance(SLICE_SECONDS):
+                return False
         except Exception as error:
             self._fail(project, error)
-            return
-        project.base = document, planned
-        project.draft = self._examiner.add(planned, None if first else project.draft)
+            return True
+        planned = [one for one in revision.planned if one.step.file in project.members.values()]
+        earlier, slow = project.draft, set(project.draft.missing)
+        project.draft = self._examiner.add(
+            planned, earlier if earlier.findings or slow else None, revision.done
+        )
+        if not project.drafted:
+            project.drafted, project.awaited = True, project.draft.missing.keys() - slow
+        return True
 
     def _fail(self, project: _Project, error: Exception) -> None:
         project.draft, project.error = self._examiner.add([], project.draft), explanation(error)
+        project.revision = None
+
+
+def _carried(old: str, steps: list[Checked], new: str) -> Iterator[Checked]:
+    """The steps of the `old` text that stand in unchanged lines, at their places in the `new` one."""
+    before, after = old.split("\n"), new.split("\n")
+    head, shift = shared(before, after), len(after) - len(before)
+    tail = len(before) - shared(before[head:][::-1], after[head:][::-1])  # the last line that has changed
+
+    def moved(span: Span) -> Span:
+        return Span(span.line + shift, span.column, span.end_line + shift, span.end_column)
+
+    for one in steps:
+        step, formula = one.step, one.step.formula
+        first, last = (formula.span.line, formula.span.end_line) if formula else (step.line, step.line)
+        if last <= head or (first > tail and not shift):
+            yield one
+        elif first > tail:
+            formula = formula and replace(formula, span=moved(formula.span))
+            span = step.span and moved(step.span)
+            yield replace(one, step=replace(step, line=step.line + shift, span=span, formula=formula))
