@@ -9,10 +9,11 @@ from stepcheck.read.latex import fields
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GROUP, Atom, Atoms, latex_of, listed, split, texts, walk
 from stepcheck.read.latex.cases import unpunctuated
+from stepcheck.read.latex.constants import AXES
 from stepcheck.read.latex.cursor import refusal
 from stepcheck.read.latex.ranks import OF_MATRICES, Rank
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import FROBENIUS, IDENTITY, ZERO, Name, Node, Op, call, multiplied
+from stepcheck.read.latex.tree import FROBENIUS, IDENTITY, ZERO, Name, Node, Op, call, matrix, multiplied
 from stepcheck.read.latex.variables import indices, mentioned
 from stepcheck.read.latex.written import Written
 
@@ -89,11 +90,11 @@ def written_out(parser: Parser, block: Atom) -> Node:
         return parser.opaque([block])
     if len(cells) == 1 and len(items := split(cells[0], ",")) > 1:
         rows = [items]
-    entries = (
-        Node(Op.TUPLE, tuple(parser.item(unpunctuated(cell)) if cell else ZERO for cell in row))
-        for row in rows
-    )
-    node = Node(Op.MATRIX, tuple(entries))
+    node = matrix(*((parser.item(unpunctuated(cell)) if cell else ZERO for cell in row) for row in rows))
+    if kind == "vmatrix" and len(cells) == 9 and node.args[0].args == AXES:
+        return Node(
+            Op.COMBINE, tuple(matrix(*zip(row.args)) for row in node.args[1:]), "cross"
+        )  # i, j, k on top
     if kind == "Vmatrix":
         return Node(Op.NORM, (node,))
     return Node(Op.DET, (node,)) if kind == "vmatrix" else node

@@ -7,10 +7,7 @@ from enum import IntEnum
 from functools import partial
 
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.tokens import (
-    Source,
-    Token,
-)
+from stepcheck.read.latex.tokens import Source, Token
 
 MAX_NESTING = 40
 MAX_TOKENS = 20_000  # of one formula

@@ -8,16 +8,7 @@ from typing import TYPE_CHECKING
 from stepcheck import conventions
 from stepcheck.read.latex import events, probability
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import (
-    GIVEN,
-    GROUP,
-    Atom,
-    Atoms,
-    outside,
-    split,
-    texts,
-    walk,
-)
+from stepcheck.read.latex.atoms import GIVEN, GROUP, Atom, Atoms, outside, split, texts, walk
 from stepcheck.read.latex.cursor import is_function, starts_name
 from stepcheck.read.latex.ranks import Rank
 from stepcheck.read.latex.step import OPENING, letter_of

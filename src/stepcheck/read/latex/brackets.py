@@ -11,7 +11,7 @@ from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GIVEN, GROUP, Atoms, Gap, listed, outside, split, texts
 from stepcheck.read.latex.ranks import NAMES, OF_MATRICES, Rank, is_matrix_by_font
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import Node, Op, call, free_names, has, nodes, terms_of
+from stepcheck.read.latex.tree import ZERO, Node, Op, call, free_names, has, matrix, nodes, terms_of
 from stepcheck.read.latex.vocabulary import is_letter
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ def _contents(parser: Parser, opening: str, inside: Atoms, whole: Atoms) -> Node
     if vague:
         parser.guess("its pair may be an interval, an inner product or a commutator")
     if opening == "[" or transposed:
-        return Node(Op.MATRIX, (Node(Op.TUPLE, parts),))
+        return matrix(parts)
     return Node(Op.TUPLE, parts)
 
 
@@ -144,6 +144,8 @@ def subscripted(parser: Parser, node: Node) -> Node:
     place = parser.position + (parser.peek() == "^")
     script, closer = parser.atoms[place], parser.peek(-1)
     below, ranged = script.args[0], parser.peek() == "^" or parser.peek(1) == "^"
+    if node.text == "commutator" and texts(below) in ("+", "-") and not ranged:
+        return node._replace(text="anti" * (texts(parser.take().args[0]) == "+") + node.text)
     if not ranged and derivatives.is_partial(parser, below) and node.op is not Op.DERIVATIVE:
         return derivatives.by_subscript(node, parser.take().args[0])
     sets = all(len(split(item, "=")) > 1 for item in split(below, ","))
@@ -171,17 +173,10 @@ def subscripted(parser: Parser, node: Node) -> Node:
         return rising
     if texts(below) == "+" and not ranged:
         parser.take()
-        return call("Max", node, Node(Op.NUMBER, (), "0"))
-    if (
-        (ranged and closer in words.CLOSING)
-        or sets
-        or (
-            node.op is Op.DERIVATIVE
-            and len(below) == 1
-            and is_letter(below[0].text)
-            and below[0].text not in conventions.INDICES
-        )
-    ):
+        return call("Max", node, ZERO)
+    held = all(len(item) == 1 and is_letter(item[0].text) for item in split(below, ","))
+    held &= node.op is Op.DERIVATIVE and below[0].text not in conventions.INDICES
+    if (ranged and closer in words.CLOSING) or sets or held:
         return calculus.evaluation(parser, node)
     _, above = parser.scripts()
     node = parser.opaque([script], node)

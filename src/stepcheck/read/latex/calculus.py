@@ -13,16 +13,7 @@ from stepcheck.read.latex.atoms import EVALUATION_BAR, Atom, Gap, outside, split
 from stepcheck.read.latex.cursor import Cursor, is_function, mentions
 from stepcheck.read.latex.ranks import Rank
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import (
-    INFINITY,
-    UNNAMED,
-    Name,
-    Node,
-    Op,
-    added,
-    negated,
-    symbol,
-)
+from stepcheck.read.latex.tree import INFINITY, UNNAMED, Name, Node, Op, added, negated, symbol
 from stepcheck.read.latex.variables import variable_in
 
 if TYPE_CHECKING:
@@ -194,10 +185,9 @@ def evaluation(parser: Parser, node: Node) -> Node:
                 and Cursor(value).name_end(0)
                 and texts(value) not in conventions.INDICES
             ):
-                variable = node.args[1] if node.op is Op.DERIVATIVE else None
-                same = variable is not None and mentions(value[:1], variable.text)
-                if same and variable and variable.op is Op.SYMBOL:  # df/dx|_{x_0}
-                    node = Node(Op.AT, (node, variable, parser.read(value)))
+                by = node.args[1]
+                if mentions(value[:1], by.text) or not parser.step.has(r"\partial"):  # df/dx|_{x_0}
+                    node = Node(Op.AT, (node, by, parser.read(value)))
                     continue
                 named = [value]  # (∂p/∂V)_T is taken at T = T
             if not named:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from stepcheck import conventions
-from stepcheck.read.latex import names, probability, special
+from stepcheck.read.latex import constants, probability, special
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GIVEN, GROUP, TEXT, VERSUS, Atom, Gap, listed, outside, split, texts
 from stepcheck.read.latex.cursor import SCRIPTS, Cursor, mentions, starts_name
@@ -160,7 +160,7 @@ def _before_round_bracket(parser: Parser, written: Written, known: bool, bare: b
     if is_standard(name) and not bare:
         return parser.always(("call", text), True, rarely=True)
     if _is_lone(parser):
-        if not known and (texts(inside).lstrip("\\") == text or (text in names.CONSTANTS and bare)):
+        if not known and (texts(inside).lstrip("\\") == text or (text in constants.USUAL and bare)):
             return False
         if bare and not known and (parser.gap is Gap.SHOWN or texts(inside).strip("0").isdigit()):
             return False  # a number put in, as in g(2) + g
@@ -177,7 +177,7 @@ def _before_round_bracket(parser: Parser, written: Written, known: bool, bare: b
     if (
         bare
         or is_array
-        or text in names.CONSTANTS
+        or text in constants.USUAL
         or (written.exponent is not None and not is_customary(name))
     ):
         return False
@@ -224,5 +224,5 @@ def _is_list(parser: Parser, outer: list[str]) -> bool:
     if "," in outer:
         spelt = "".join(text if len(text) == 1 else "#" for text in outer)
         if not re.search(r"[-+#]", spelt) or re.search(r",(?!\d{3}(?!\d))|(?<!\d),", spelt):
-            return parser.peek() != "[" or not parser.step.has_commutator
+            return parser.peek() == "(" or not parser.step.has_commutator
     return any(text in (";", GIVEN, VERSUS) or text in words.RELATIONS for text in outer)

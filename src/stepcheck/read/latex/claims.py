@@ -15,7 +15,6 @@ from stepcheck.read.expressions import scalar_symbols
 from stepcheck.read.latex import approximations, chance, dots, indices, proportions
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.antiderivatives import differentiated
-from stepcheck.read.latex.approximations import last_place
 from stepcheck.read.latex.dependence import with_functions, with_gradient_variables
 from stepcheck.read.latex.link import Reading
 from stepcheck.read.latex.lowering import Lowering
@@ -25,6 +24,7 @@ from stepcheck.read.latex.symbolic import product
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     ONE,
+    PI,
     PLUS_MINUS,
     UNSTATED,
     Node,
@@ -42,11 +42,17 @@ from stepcheck.read.latex.units import without_units
 from stepcheck.read.latex.usage import with_implied
 from stepcheck.sorts import Form, Sort, Trait
 
-__all__ = ["TESTED_RELATIONS", "claim_of", "last_place", "member_of"]
-
 ASYMPTOTIC = (words.APPROXIMATELY, r"\simeq", r"\sim", r"\to")
 TESTED_RELATIONS = dict.fromkeys(("=", r"\equiv", r"\propto", *ASYMPTOTIC), "==") | words.INEQUALITIES
 
+# Which argument of a function is a whole number.
+_DEGREED = """legendre hermite hermite_prob chebyshevt chebyshevu laguerre assoc_laguerre gegenbauer bernoulli
+    bernoulli_number fibonacci harmonic polygamma jn yn factorial factorial2"""
+_COUNTED_BY = dict.fromkeys(_DEGREED.split(), 0) | {
+    "binomial": 1,
+    "RisingFactorial": 1,
+    "FallingFactorial": 1,
+}
 _COMPLEX = Sort.of(Trait.COMPLEX)
 
 
@@ -117,13 +123,8 @@ def _relation(reading: Reading, relation: str, build: Lowering) -> Claim:
         gap, modulus = build.expression(added(left, negated(right.args[0]))), build.expression(right.args[1])
         return Claim(Mod(gap, modulus, evaluate=False), S.Zero, sign)
     if sign is Relation.EQUAL and (PLUS_MINUS in nodes(left)) != (PLUS_MINUS in nodes(right)):
-        gaps = [
-            added(left, negated(right)) for _ in range(2)
-        ]  # a lone ± means that one of the signs is right
-        both = [
-            build.expression(substituted(gap, {PLUS_MINUS.text: one}))
-            for gap, one in zip(gaps, (ONE, negated(ONE)), strict=True)
-        ]
+        gap = added(left, negated(right))  # a lone ± means that one of the signs is right
+        both = [build.expression(substituted(gap, {PLUS_MINUS.text: one})) for one in (ONE, negated(ONE))]
         if not all(gap.is_commutative for gap in both):
             both = [notation.Norm(gap) for gap in both]
         return Claim(product(*both), S.Zero)
@@ -194,16 +195,12 @@ def _implied(side: Node, free: dict[str, Symbol], build: Lowering) -> Iterator[D
             counts = (added(part.args[3], negated(part.args[2])),)
         elif part.op is Op.DERIVATIVE or part.op is Op.APPLY:
             counts = part.args[2:] if part.op is Op.DERIVATIVE else part.args[1:2]
-        elif part.op is Op.CALL and part.text.startswith("factorial"):
-            counts = part.args
         elif part.op is Op.CALL and part.text in _COUNTED_BY:
             counts = (part.args[_COUNTED_BY[part.text]],)
-        elif part.op is Op.CALL and part.text in ("KroneckerDelta", "LeviCivita", "pmod"):
-            yield whole(
-                free_names(part)
-                if part.text != "pmod"
-                else set(free) - scope.declared - {n for p in nodes(side) if p.text == "pi" for n in free}
-            )
+        elif part.op is Op.CALL and part.text in ("KroneckerDelta", "LeviCivita"):
+            yield whole(free_names(part))
+        elif part.op is Op.CALL and part.text == "pmod" and PI not in nodes(side):
+            yield whole(free.keys() - scope.declared)
         elif part.op in (Op.ENTRY, Op.PART) or (
             part.op is Op.POWER and part.args[0] == negated(ONE) and scope.in_document
         ):
@@ -226,26 +223,6 @@ def _implied(side: Node, free: dict[str, Symbol], build: Lowering) -> Iterator[D
                 yield Domain(
                     conditions=(Rel(dots.evaluated(build.expression(count)), 0, ">=", evaluate=False),)
                 )
-
-
-_COUNTED_BY = {"binomial": 1, "RisingFactorial": 1, "FallingFactorial": 1}
-_COUNTED_BY |= dict.fromkeys(
-    ("legendre", "hermite", "hermite_prob", "chebyshevt", "chebyshevu", "laguerre"), 0
-)
-_COUNTED_BY |= dict.fromkeys(
-    (
-        "assoc_laguerre",
-        "gegenbauer",
-        "bernoulli",
-        "bernoulli_number",
-        "fibonacci",
-        "harmonic",
-        "polygamma",
-        "jn",
-        "yn",
-    ),
-    0,
-)
 
 
 def _ranges_of_indices(sides: Sequence[Node], free: dict[str, Symbol], build: Lowering) -> Iterator[Domain]:

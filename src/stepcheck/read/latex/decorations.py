@@ -7,17 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import (
-    BLOCK,
-    NOTE,
-    TAG,
-    TEXT,
-    Atom,
-    Atoms,
-    Gap,
-    outside,
-    texts,
-)
+from stepcheck.read.latex.atoms import BLOCK, NOTE, TAG, TEXT, Atom, Atoms, Gap, outside, texts
 from stepcheck.read.latex.tokens import Token, spelled
 from stepcheck.read.latex.vocabulary import commands
 

@@ -6,17 +6,7 @@ from stepcheck import conventions
 from stepcheck.read.latex.ranks import Rank, indices_of, rank_of, sort_of_name
 from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import (
-    BINDERS,
-    ZERO,
-    Node,
-    Op,
-    free_names,
-    nodes,
-    number,
-    rewritten,
-    symbol,
-)
+from stepcheck.read.latex.tree import BINDERS, ZERO, Node, Op, free_names, nodes, number, rewritten, symbol
 from stepcheck.read.latex.usage import dependencies, is_field
 
 _NO_LABEL = Node(Op.LABEL)

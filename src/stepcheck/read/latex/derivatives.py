@@ -9,13 +9,8 @@ from typing import TYPE_CHECKING
 
 from stepcheck import conventions
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import Atom, Atoms, Gap, outside, texts, with_depths
-from stepcheck.read.latex.calculus import (
-    ANY_D,
-    is_derivative,
-    operand,
-    slash_ahead,
-)
+from stepcheck.read.latex.atoms import EVALUATION_BAR, Atom, Atoms, Gap, outside, split, texts, with_depths
+from stepcheck.read.latex.calculus import ANY_D, is_derivative, operand, slash_ahead
 from stepcheck.read.latex.cursor import SCRIPTS, Cursor
 from stepcheck.read.latex.labels import settled
 from stepcheck.read.latex.ranks import Rank, indices_of
@@ -30,13 +25,15 @@ from stepcheck.read.latex.tree import (
     added,
     free_names,
     has,
+    matrix,
     multiplied,
     nodes,
     number,
     rewritten,
+    slope,
     symbol,
 )
-from stepcheck.read.latex.variables import as_variable, mentioned
+from stepcheck.read.latex.variables import as_variable, mentioned, variable_in
 from stepcheck.read.latex.written import Written, read_name
 
 if TYPE_CHECKING:
@@ -57,7 +54,7 @@ def material(parser: Parser, fraction: Atom) -> Node:
     parser.guess("it does not say along what its material derivative is taken")
     above = fraction.args[0][1:]
     node = parser.read(above) if above else operand(parser, Op.DERIVATIVE, conventions.TIME)
-    return Node(Op.DERIVATIVE, (node, _ALONG_FLOW, ONE))
+    return slope(node, _ALONG_FLOW)
 
 
 def differential(parser: Parser) -> Node | None:
@@ -81,7 +78,7 @@ def differential(parser: Parser) -> Node | None:
         and not has(inner, *CALCULUS)
     ):
         parser.guess("its differentials may be those of Itô, or of forms")
-        return Node(Op.AT, (Node(Op.DERIVATIVE, (body, _STEP, ONE)), _STEP, ZERO))
+        return Node(Op.AT, (slope(body, _STEP), _STEP, ZERO))
     parser.position = start
     return None
 
@@ -95,17 +92,25 @@ def is_partial(parser: Parser, subscript: Atoms, owner: str = "") -> bool:
 
 def by_subscript(node: Node, subscript: Atoms) -> Node:
     for atom in subscript:
-        node = Node(Op.DERIVATIVE, (node, symbol(Name(atom.text).key), ONE))
+        node = slope(node, symbol(Name(atom.text).key))
     return node
 
 
 def derivative(parser: Parser) -> Node:
-    """A whole fraction that cannot be read, such as a Jacobian determinant, is still one quantity."""
+    """A whole fraction that cannot be read is still one quantity."""
     fraction = parser.atom
     if fraction.text != r"\frac" or all(atom.text == "^" for atom in fraction.args[0][1:]):
         return _derivative(parser)
-    jacobian = "," in outside(fraction.args[1][2:-1])
-    return (None if jacobian else parser.tried(lambda: _derivative(parser))) or parser.opaque([parser.take()])
+    read = _jacobian if "," in outside(fraction.args[1][2:-1]) else _derivative
+    return parser.tried(lambda: read(parser)) or parser.opaque([parser.take()])
+
+
+def _jacobian(parser: Parser) -> Node:
+    above, below = (split(part[2:-1], ",") for part in parser.take().args)
+    if len(above) != len(below):
+        raise Unreadable("its Jacobian is not square")
+    rows = ([slope(parser.read(item), variable_in(parser, by)) for by in below] for item in above)
+    return Node(Op.DET, (matrix(*rows),))
 
 
 def _derivative(parser: Parser) -> Node:
@@ -140,6 +145,9 @@ def _derivative(parser: Parser) -> Node:
     power = parser.take().args[0] if parser.peek() == "^" else ()
     if not complete and parser.peek() == r"\cdot":
         parser.take()
+    if not complete and (parser.peek(), parser.peek(1)) == (EVALUATION_BAR, "_"):  # d/dt|₀ f is (df/dt)|₀
+        term = parser.rest_of_term()
+        parser.splice(parser.position, parser.position + len(term), term[2:] + term[:2])
     node = numerator.whole() if complete else operand(parser, Op.DERIVATIVE, orders[0][0].text)
     for variable, order in orders:
         node = Node(Op.DERIVATIVE, (node, variable, order))
@@ -205,7 +213,7 @@ def _by_composite(parser: Parser, numerator: Parser, variable: Node, order: Atom
     by = inside.pop()
     node = numerator.whole() if numerator else operand(parser, Op.DERIVATIVE, by.text)
     for _ in range(int(times)):
-        node = Node(Op.DIVIDE, tuple(Node(Op.DERIVATIVE, (part, by, ONE)) for part in (node, variable)))
+        node = Node(Op.DIVIDE, tuple(slope(part, by) for part in (node, variable)))
     return node
 
 
@@ -245,9 +253,11 @@ def distribute_operator(parser: Parser) -> None:
     ]
     terms = [inside[first:last] for first, last in pairwise([0, *signs, len(inside)])]
     if not any(map(_lacks_operand, terms)):
-        return
+        return None
     bracket, end = parser.atoms[start:after], parser.term_end(start)
     rest = parser.atoms[after:end]
+    if len(rest) > 1 and rest[0].text == "_":  # [d/dt]₀ f is [df/dt]₀
+        return parser.splice(start, end, [*bracket[:-1], *rest[1:], bracket[-1], rest[0]])
     if rest and rest[0].text == "^" and texts(rest[0].args[0]) in ("2", "3"):
         rest = bracket * (int(texts(rest[0].args[0])) - 1) + rest[1:]
     if not rest or len(terms) * len(rest) > 200:
@@ -257,7 +267,7 @@ def distribute_operator(parser: Parser) -> None:
     applied = (
         atom for term in terms for atom in (*term, *[times] * (not _lacks_operand(term)), left, *rest, right)
     )
-    parser.splice(start, end, [left, *applied, right])
+    return parser.splice(start, end, [left, *applied, right])
 
 
 def _lacks_operand(term: Atoms) -> bool:

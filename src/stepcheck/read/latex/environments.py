@@ -6,14 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import (
-    BLOCK,
-    TEXT,
-    Atom,
-    Atoms,
-    outside,
-    split,
-)
+from stepcheck.read.latex.atoms import BLOCK, TEXT, Atom, Atoms, outside, split
 from stepcheck.read.latex.macros import BEGIN, END
 from stepcheck.read.latex.tokens import Stream, Token
 

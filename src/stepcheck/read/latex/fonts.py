@@ -49,7 +49,14 @@ def upright(reader: Reader, token: Token) -> None:
         reader.gap = Gap.SHOWN
     called = token.text == r"\operatorname" or reader.stream.peek() in ("(", r"\left")
     differential = re.fullmatch("d[a-z]", word) and not called  # \mathrm{dx}, but dn(z, k)
-    if word in words.FUNCTIONS:
+    after_number = bool(reader.atoms) and reader.atoms[-1].text.isdigit() and not called
+    is_last = not reader.stream.peek().isalnum() and reader.stream.peek() not in (
+        *words.LETTERS,
+        "_",
+        "^",
+        r"\{",
+    )
+    if word in words.FUNCTIONS and not (after_number and is_last and units.parsed(word)):  # 2 min
         reader.add(token, "\\" + word)
     elif word in _TRUSTED_LETTERS and token.text != r"\mathsf" and reader.stream.peek() != "_":
         reader.add(token, _TRUSTED_LETTERS[word])

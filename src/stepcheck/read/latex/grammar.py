@@ -56,6 +56,7 @@ from stepcheck.read.latex.tree import (
     Op,
     added,
     call,
+    matrix,
     multiplied,
     negated,
     number,
@@ -342,7 +343,9 @@ class Parser(Cursor):
                     return derivatives.material(self, atom)
                 return Node(Op.DIVIDE, tuple(map(self.item, atom.args)))
             case r"\binom":
-                return call("binomial", *map(self.item, atom.args))
+                pair = tuple(map(self.item, atom.args))
+                column = self.step.has(BLOCK) and r"matrix\binom" in self.step.written
+                return matrix(*zip(pair)) if column else call("binomial", *pair)
             case r"\sqrt":
                 return self.root(self.read(atom.args[0]), self.read(atom.args[1]) if atom.args[1] else TWO)
             case r"\dots":

@@ -10,23 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from stepcheck import conventions
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atom, Atoms, latex_of, outside, split, texts, walk
-from stepcheck.read.latex.calculus import (
-    PLAIN_D,
-    binding,
-    is_derivative,
-    operand,
-)
+from stepcheck.read.latex.calculus import PLAIN_D, binding, is_derivative, operand
 from stepcheck.read.latex.cursor import SCRIPTS, Cursor, mentions
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import (
-    INFINITY,
-    ONE,
-    Node,
-    Op,
-    has,
-    negated,
-    nodes,
-)
+from stepcheck.read.latex.tree import INFINITY, ONE, Node, Op, has, negated, nodes
 from stepcheck.read.latex.variables import variable_in
 from stepcheck.read.latex.written import read_name
 

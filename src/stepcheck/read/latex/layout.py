@@ -6,25 +6,9 @@ from dataclasses import replace
 
 from stepcheck.read.latex import bars, decorations, environments, fonts, physics, typed
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import (
-    GIVEN,
-    GROUP,
-    MAX_NESTING,
-    MAX_TOKENS,
-    Atom,
-    Atoms,
-    Gap,
-    outside,
-)
+from stepcheck.read.latex.atoms import GIVEN, GROUP, MAX_NESTING, MAX_TOKENS, Atom, Atoms, Gap, outside
 from stepcheck.read.latex.macros import BEGIN, END
-from stepcheck.read.latex.tokens import (
-    ANNOTATION,
-    FAULT,
-    Stream,
-    Token,
-    Unreadable,
-    spelled,
-)
+from stepcheck.read.latex.tokens import ANNOTATION, FAULT, Stream, Token, Unreadable, spelled
 from stepcheck.read.latex.unicode import in_latex
 
 _DELIMITERS = {*words.BRACKETS, *words.CLOSING, *".|/<>", r"\|", GIVEN}

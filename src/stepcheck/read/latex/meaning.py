@@ -58,8 +58,6 @@ def read_link(link: Link, choices: Choices) -> Reading:
     left, right = _with_variables(left, right, scope, choices), _with_variables(right, left, scope, choices)
     left, right = indices.with_implied_sums(left, right, choices)
     left, right = differentiated(*indices.with_means(left, right, scope, choices), scope, choices)
-    if any(_holds_a_stranger_fixed(part) for side in (left, right) for part in nodes(side)):
-        choices.guesses.append("its derivative holds fixed a quantity that the formula does not show")
     return Reading(*indices.with_entries(left, _with_modulus(left, right, link, choices)))
 
 
@@ -93,12 +91,3 @@ def _with_variables(node: Node, other: Node, scope: Scope, choices: Choices) -> 
         return bar.having(bar.args[0], symbol(choices.pick("bar", *dict.fromkeys(options))), *bar.args[2:])
 
     return rewritten(node, name_variable) if UNNAMED in nodes(node) else node
-
-
-def _holds_a_stranger_fixed(node: Node) -> bool:
-    """As in (∂U/∂V)_S, when U is given in terms of T and V."""
-    return (
-        node.op is Op.AT
-        and node.args[1] == node.args[2]
-        and node.args[1].text not in free_names(node.args[0])
-    )

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from itertools import pairwise, takewhile
 from string import ascii_letters
 from typing import TYPE_CHECKING
 
-from stepcheck import conventions
 from stepcheck.read.latex import (
     arrays,
     averages,
     calls,
+    constants,
     derivatives,
     events,
     functions,
@@ -21,12 +20,12 @@ from stepcheck.read.latex import (
     superscripts,
 )
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Gap, texts, walk
+from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Gap, texts
 from stepcheck.read.latex.cursor import Cursor, refusal, starts_name
 from stepcheck.read.latex.labels import settled
 from stepcheck.read.latex.ranks import OF_MATRICES, Rank
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import EULER, ONES, PI, ZEROS, E, I, Name, Node, Op, call, multiplied, symbol
+from stepcheck.read.latex.tree import ONES, ZEROS, Name, Node, Op, call, multiplied, symbol
 from stepcheck.read.latex.variables import indices, is_running
 from stepcheck.read.latex.vocabulary import is_letter
 from stepcheck.read.latex.written import Written, read_name
@@ -34,11 +33,9 @@ from stepcheck.read.latex.written import Written, read_name
 if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
 
-CONSTANTS = {"e": E, "i": I, "pi": PI}
-_CONSTANTS = CONSTANTS | {"j": I, "gamma": EULER}
 _CONSTANT_WORDS = ("const", "constant", "constants", "cst", "cte", "Const")
 # Most letters are plain symbols if nothing is attached to them.
-_SPECIAL = {*_CONSTANTS, "d", "E", "delta", "Delta"}
+_SPECIAL = {*constants.NUMBERS, "d", "E", "delta", "Delta"}
 _ORDINARY = {
     text: Name(letter).key
     for text in (*ascii_letters, *words.LETTERS)
@@ -175,75 +172,16 @@ def _prefix(parser: Parser) -> str:
 
 
 def lone(parser: Parser, written: Written) -> Node:
-    scope, text, name = parser.scope, written.text, written.name
+    text, name = written.text, written.name
     if name.letter in ("0", "1"):
         return ZEROS if name.letter == "0" else ONES if name.is_bold else arrays.identity(parser)
-    if text not in parser.context.bound and (constant := _constant(parser, text)):
-        return constant
     if written.subscript and derivatives.is_partial(parser, written.subscript, name.letter):
         return derivatives.by_subscript(symbol(name.base), written.subscript)
     found = indices(parser, written)
-    if written.word == "delta" and len(found) == 2 and _is_kronecker(parser, written):
-        return call("KroneckerDelta", *found)
-    if written.word in ("epsilon", "varepsilon") and len(found) == 3 and not scope.defines(text):
-        term = parser.peek(-3) in words.SIGNS and not parser.starts_factor()  # the error of a regression
-        if parser.always("Levi-Civita", not term or parser.step.counts["\\" + name.letter] > 1):
-            return call("LeviCivita", *found)
+    if constant := constants.value_of(parser, written, found):
+        return constant
     if is_running(parser, written):
         if not found:
             return parser.opaque([*written.upper, *written.subscript])._replace(text=text)
         return Node(Op.ENTRY, found, name.base)
     return Node(Op.SYMBOL, found, text)
-
-
-def _constant(parser: Parser, text: str) -> Node | None:
-    if text not in _CONSTANTS:
-        return None
-    scope = parser.scope
-    likely = _is_likely_constant(parser, text)
-    if text in scope.declared or text in scope.defined or text in scope.sorts:
-        likely = False if scope.in_document and text in CONSTANTS else None
-    if likely is None or not ((likely and text in CONSTANTS) or parser.always(text, likely)):
-        return None
-    return _CONSTANTS[text]
-
-
-def _is_likely_constant(parser: Parser, letter: str) -> bool | None:
-    """None if the letter cannot be the constant here."""
-    step, written = parser.step, parser.step.written
-    match letter:
-        case "i":
-            imaginary = re.search(r"e\^-?[\d\\a-z]{0,6}i|i\\hbar|\\sin", written)
-            counts = step.in_subscripts["i"] or re.search(r"^i=|[=<>(\[]i[)\],]|\[i[-+]", written)
-            return bool(imaginary or not counts)
-        case "j" if not step.in_subscripts["j"]:
-            return bool(re.search(r"j\\[oO]mega|e\^-?j", written))
-        case "e":
-            if re.search(r"e\^(?!T|\\top)|(1/|\\frac1)e", written) or step.has(
-                r"\log", r"\ln", r"\exp", r"\lim", "!"
-            ):
-                return True
-            letters = sum(map(is_letter, step.outside_subscripts))
-            variable = letters > 2 or re.search(r"\\partiale|\\dote|^e=[^\d]", written)
-            return not (step.raises_to("T", r"\top") or (parser.scope.in_document and variable))
-        case "gamma" if step.counts[r"\gamma"] == 1:
-            if re.search(r"\\psi\(|\\Gamma'|\\Ei|\\Ci", written):
-                return True
-            return (
-                None if parser.scope.in_document else bool(re.search(r"\\(lim|int|sum).*\\l(n|og)", written))
-            )
-    return letter == "pi" or None
-
-
-def _is_kronecker(parser: Parser, written: Written) -> bool:
-    """The δ of δ_{mn} or δ_{n,0}, in a step that computes with those letters."""
-    if is_running(parser, written):
-        return True
-    step, letters = parser.step, [atom.text for atom in walk(written.subscript) if is_letter(atom.text)]
-    used = all(
-        letter in step.outside_subscripts or step.in_subscripts[letter] > 1 or letter in conventions.INDICES
-        for letter in letters
-    )
-    return (
-        bool(letters) and used and not parser.scope.defines(written.text) and parser.always("Kronecker", True)
-    )

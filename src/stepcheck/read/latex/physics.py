@@ -8,17 +8,8 @@ from typing import TYPE_CHECKING
 
 from stepcheck.read.latex import units
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import (
-    BLOCK,
-    TEXT,
-    Atom,
-    Atoms,
-)
-from stepcheck.read.latex.tokens import (
-    Source,
-    Token,
-    tokenise,
-)
+from stepcheck.read.latex.atoms import BLOCK, TEXT, Atom, Atoms
+from stepcheck.read.latex.tokens import Source, Token, tokenise
 from stepcheck.read.latex.vocabulary import commands
 
 if TYPE_CHECKING:
@@ -164,7 +155,7 @@ HANDLERS: dict[str, Callable[[Reader, Token], None]] = {
     r"\eval": evaluated,
     **dict.fromkeys(_TEMPLATES, templated),
     **dict.fromkeys(_FIELD_OPERATORS, field_operator),
-    **dict.fromkeys(commands("mqty pmqty bmqty vmqty mdet"), matrix),
+    **dict.fromkeys(commands("mqty pmqty bmqty vmqty mdet pmatrix matrix"), matrix),
     **dict.fromkeys(commands("SI si unit num ang"), measured),
     **dict.fromkeys(_BRACKETS, bracketed),
     **dict.fromkeys(commands("qty quantity"), quantity),

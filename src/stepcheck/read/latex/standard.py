@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from stepcheck import conventions
+from stepcheck.read.latex import states
 from stepcheck.read.latex.array_usage import is_identity
 from stepcheck.read.latex.ranks import Rank, rank_of, sort_of_name
 from stepcheck.read.latex.scope import Choices, Scope
@@ -189,7 +190,7 @@ def resolved(tree: Node, scope: Scope, choices: Choices, *others: Node) -> Node:
             return _sequence(node, scope, choices) or node
         return node
 
-    tree = rewritten(tree, resolve)
+    tree = states.with_held_variables(rewritten(tree, resolve), scope, choices, others)
     if (
         _COMPLEMENTARY in nodes(tree)
         and not scope.defines(_COMPLEMENTARY.text)

@@ -5,20 +5,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 import sympy
-from sympy import (
-    Add,
-    Derivative,
-    Expr,
-    Function,
-    IndexedBase,
-    Limit,
-    Mul,
-    Pow,
-    Rational,
-    S,
-    Subs,
-    Symbol,
-)
+from sympy import Add, Derivative, Expr, Function, IndexedBase, Limit, Mul, Pow, Rational, S, Subs, Symbol
 
 from stepcheck import special
 from stepcheck.notation import gaussian, unnamed

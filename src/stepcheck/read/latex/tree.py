@@ -1,6 +1,6 @@
 """What a formula says, as inert data. Unlike a SymPy expression, a tree costs nothing to build."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import IntEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
@@ -49,9 +49,7 @@ class Op(IntEnum):
     MATRIX = auto()  # rows, each a TUPLE of entries or blocks
     TUPLE = auto()
     PART = auto()  # array, indices
-    NABLA = (
-        auto()
-    )  # "grad", "div", "curl", "laplacian" or "hessian", operand, any variable; "along", operand, direction
+    NABLA = auto()  # "grad", "div", "curl", "laplacian", "hessian" or "along", operand, variable or direction
     EXPECT = auto()  # "E", "Var", "Cov" or "Corr", TUPLE of subscripts, operands; the last may be GIVEN
     PROBABILITY = auto()  # an event: COMPARE, a name, CALL "And", "Or" or "Not", or GIVEN
     GIVEN = auto()  # TUPLE of what is asked, TUPLE of what is given
@@ -190,6 +188,14 @@ def added(*terms: Node) -> Node:
 
 def multiplied(*factors: Node) -> Node:
     return factors[0] if len(factors) == 1 else Node(Op.MULTIPLY, factors) if factors else ONE
+
+
+def matrix(*rows: Iterable[Node]) -> Node:
+    return Node(Op.MATRIX, tuple(Node(Op.TUPLE, tuple(row)) for row in rows))
+
+
+def slope(function: Node, variable: Node) -> Node:
+    return Node(Op.DERIVATIVE, (function, variable, ONE))
 
 
 def terms_of(node: Node) -> tuple[Node, ...]:

@@ -7,13 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import (
-    GROUP,
-    HYPERGEOMETRIC,
-    TEXT,
-    Atom,
-    Gap,
-)
+from stepcheck.read.latex.atoms import GROUP, HYPERGEOMETRIC, TEXT, Atom, Gap
 from stepcheck.read.latex.tokens import Token
 from stepcheck.read.latex.vocabulary import commands
 

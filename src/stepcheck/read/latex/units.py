@@ -31,12 +31,14 @@ _METRIC = """Hz=1 s^-1|N=1000 g m s^-2|Pa=1 N m^-2|J=1 N m|W=1 J s^-1|C=1 A s|V=
     |ohm=1 V A^-1|Wb=1 V s|T=1 Wb m^-2|H=1 Wb A^-1|L=0.001 m^3|l=1 L|eV=1.602176634e-19 J|Wh=3600 J
     |cal=4.184 J|bar=100000 Pa|rad=1|B=8 bit|bps=1 bit s^-1"""
 _OTHER = """min=60 s|h=60 min|hr=1 h|sec=1 s|day=24 h|week=7 day|yr=365.25 day|inch=0.0254 m|ft=12 inch
-    |yd=3 ft|mi=5280 ft|mph=1 mi h^-1|lb=453.59237 g|oz=0.0625 lb|atm=101325 Pa|ha=10000 m^2"""
+    |yd=3 ft|mi=5280 ft|mph=1 mi h^-1|lb=453.59237 g|oz=0.0625 lb|atm=101325 Pa|ha=10000 m^2
+    |erg=1e-7 J|dyn=1e-5 N|AA=1e-10 m|AU=149597870700 m|KiB=1024 B|MiB=1024 KiB|GiB=1024 MiB"""
 _PREFIXES = {"p": -12, "n": -9, "u": -6, "m": -3, "c": -2, "d": -1, "h": 2, "k": 3, "M": 6, "G": 9, "T": 12}
+_PREFIXES |= {"f": -15}
 _SPELT_OUT = """metre=m meter=m gram=g second=s ampere=A kelvin=K mole=mol hertz=Hz newton=N pascal=Pa
     joule=J watt=W coulomb=C volt=V farad=F Omega=ohm tesla=T henry=H litre=L liter=L electronvolt=eV
     radian=rad byte=B minute=min hour=h year=yr inches=inch foot=ft feet=ft yard=yd mile=mi pound=lb ounce=oz
-    degree=deg percent=%"""
+    angstrom=AA degree=deg percent=%"""
 _WORDS = dict(pair.split("=") for pair in _SPELT_OUT.split())
 _PREFIX_WORDS = {"pico": "p", "nano": "n", "micro": "u", "mu": "u", "milli": "m", "centi": "c", "deci": "d"}
 _PREFIX_WORDS |= {"kilo": "k", "mega": "M", "giga": "G", "tera": "T"}

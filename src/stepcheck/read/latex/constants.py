@@ -1,0 +1,127 @@
+"""Letters with a value of their own: e, i and π, the unit vectors, Pauli's matrices, δ and ε with indices."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from stepcheck import conventions
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.atoms import walk
+from stepcheck.read.latex.tree import EULER, ONE, PI, ZERO, E, I, Node, call, matrix, negated
+from stepcheck.read.latex.variables import is_running
+from stepcheck.read.latex.vocabulary import is_letter
+from stepcheck.read.latex.written import Written
+
+if TYPE_CHECKING:
+    from stepcheck.read.latex.grammar import Parser
+
+USUAL = {"e": E, "i": I, "pi": PI}
+NUMBERS = USUAL | {"j": I, "gamma": EULER}
+AXES = tuple(matrix(*([ONE if row == axis else ZERO] for row in range(3))) for axis in range(3))
+
+_PAULI = {
+    "x": matrix((ZERO, ONE), (ONE, ZERO)),
+    "y": matrix((ZERO, negated(I)), (I, ZERO)),
+    "z": matrix((ONE, ZERO), (ZERO, negated(ONE))),
+}
+
+
+def value_of(parser: Parser, written: Written, indices: tuple[Node, ...]) -> Node | None:
+    text, word, step = written.text, written.word, parser.step
+    if text in NUMBERS:
+        return None if text in parser.context.bound else _number(parser, text)
+    if parser.scope.defines(text):
+        return None
+    if word == "delta" and len(indices) == 2 and _is_kronecker(parser, written):
+        return call("KroneckerDelta", *indices)
+    if word in ("epsilon", "varepsilon") and len(indices) == 3:
+        term = parser.peek(-3) in words.SIGNS and not parser.starts_factor()  # the error of a regression
+        if parser.always("Levi-Civita", not term or step.counts["\\" + word] > 1):
+            return call("LeviCivita", *indices)
+    if written.name.letter == "sigma" and written.name.subscript in _PAULI and not written.name.is_bold:
+        quantum = step.has(r"\ket", r"\hbar") or not step.outside_subscripts.isdisjoint(("i", r"\i"))
+        return _PAULI[written.name.subscript] if quantum and parser.always("Pauli", True) else None
+    return _unit_vector(parser, written) if written.name.is_bold or written.name.accents else None
+
+
+def _unit_vector(parser: Parser, written: Written) -> Node | None:
+    name, step = written.name, parser.step
+    if name.accents not in ((), ("hat",)) or name.primes or name.tag or name.prefix:
+        return None
+    in_space = step.has(r"\times", r"\nabla")
+    if name.letter in "ijk" and not name.subscript:
+        axis, evident = (
+            "ijk".find(name.letter),
+            bool(re.search(r"(mathbf|vec|hat)\\?(j|i.*(mathbf|vec|hat)k)", step.written)),
+        )
+    elif name.letter == "e" and name.subscript:
+        axis = max("xyz".find(name.subscript), "123".find(name.subscript))
+        evident = step.has(r"\times") or name.subscript in conventions.COORDINATES
+    elif name.accents and not name.subscript:
+        hatted = set(re.findall(r"hat(?:\\mathbf|\\vec)?([xyz])", step.written))
+        axis, evident = (
+            "xyz".find(name.letter),
+            in_space and (len(hatted) > 1 or (hatted == {"z"} and name.is_bold)),
+        )
+    else:
+        return None
+    if axis >= 0 and evident and parser.always("unit vectors", True):
+        return AXES[axis]
+    if (
+        name.is_bold
+        and name.letter != conventions.RADIUS
+        and (in_space or step.has(r"\cdot"))
+        and (name.accents or name.subscript)
+    ):
+        parser.guess("it does not say which of its vectors are orthonormal")
+    return None
+
+
+def _number(parser: Parser, text: str) -> Node | None:
+    scope = parser.scope
+    likely = _is_likely_constant(parser, text)
+    if text in scope.declared or text in scope.defined or text in scope.sorts:
+        likely = False if scope.in_document and text in USUAL else None
+    if likely is None or not ((likely and text in USUAL) or parser.always(text, likely)):
+        return None
+    return NUMBERS[text]
+
+
+def _is_likely_constant(parser: Parser, letter: str) -> bool | None:
+    """None if the letter cannot be the constant here."""
+    step, written = parser.step, parser.step.written
+    match letter:
+        case "i":
+            imaginary = re.search(r"e\^-?[\d\\a-z]{0,6}i|i\\hbar|\\sin", written)
+            counts = step.in_subscripts["i"] or re.search(r"^i=|[=<>(\[]i[)\],]|\[i[-+]", written)
+            return bool(imaginary or not counts)
+        case "j" if not step.in_subscripts["j"]:
+            return bool(re.search(r"j\\[oO]mega|e\^-?j", written))
+        case "e":
+            if re.search(r"e\^(?!T|\\top)|(1/|\\frac1)e", written) or step.has(
+                r"\log", r"\ln", r"\exp", r"\lim", "!"
+            ):
+                return True
+            letters = sum(map(is_letter, step.outside_subscripts))
+            variable = letters > 2 or re.search(r"\\partiale|\\dote|^e=[^\d]", written)
+            return not (step.raises_to("T", r"\top") or (parser.scope.in_document and variable))
+        case "gamma" if step.counts[r"\gamma"] == 1:
+            if re.search(r"\\psi\(|\\Gamma'|\\Ei|\\Ci", written):
+                return True
+            return (
+                None if parser.scope.in_document else bool(re.search(r"\\(lim|int|sum).*\\l(n|og)", written))
+            )
+    return letter == "pi" or None
+
+
+def _is_kronecker(parser: Parser, written: Written) -> bool:
+    """The δ of δ_{mn} or δ_{n,0}, in a step that computes with those letters."""
+    if is_running(parser, written):
+        return True
+    step, letters = parser.step, [atom.text for atom in walk(written.subscript) if is_letter(atom.text)]
+    used = all(
+        letter in step.outside_subscripts or step.in_subscripts[letter] > 1 or letter in conventions.INDICES
+        for letter in letters
+    )
+    return bool(letters) and used and parser.always("Kronecker", True)
