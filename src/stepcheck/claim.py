@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Expr, Symbol, Tuple
 
 from stepcheck.domain import Domain
 
@@ -22,6 +22,10 @@ class Relation(StrEnum):
     # The sides of these two are statements: relations, joined by And, Or and Not.
     IMPLIES = "=>"
     EQUIVALENT = "<=>"
+
+    @property
+    def is_bound(self) -> bool:
+        return self in (Relation.LESS, Relation.AT_MOST, Relation.GREATER, Relation.AT_LEAST)
 
     @property
     def is_logical(self) -> bool:
@@ -71,3 +75,7 @@ class Claim:
     unstated: frozenset[Symbol] = frozenset()
     # Numbers that arrived as full-length doubles, and so may have been rounded before we saw them.
     rounded: tuple[float, ...] = ()
+
+    @property
+    def sides(self) -> Tuple:
+        return Tuple(self.lhs, self.rhs)

@@ -7,6 +7,7 @@ from enum import StrEnum
 from sympy import Basic, Expr, Mod, Symbol, Tuple, sstr
 from sympy.core.relational import Relational
 
+from stepcheck import trees
 from stepcheck.errors import DomainError
 from stepcheck.notation import Law, is_scalar, names_in
 from stepcheck.sorts import Layout, Sort
@@ -46,6 +47,12 @@ class Domain:
     independent: tuple[frozenset[str], ...] = ()  # groups of mutually independent random variables
     defined: bool = False  # points at which a side has no value are outside
     layout: Layout | None = None
+
+    @classmethod
+    def of(cls, *relations: Relational, parities: bool = False) -> "Domain":
+        """Where all of them hold. With `parities`, an equation for a remainder is a mere condition."""
+        solved = [r for r in relations if r.rel_op == "==" and not (parities and isinstance(r.lhs, Mod))]
+        return cls(conditions=tuple(r for r in relations if r not in solved), equations=tuple(solved))
 
     @property
     def symbols(self) -> list[Symbol]:
@@ -133,7 +140,7 @@ class Domain:
         """With `change` made to each side of its conditions and equations, and to its laws' parameters."""
 
         def changed(relations: tuple[Relational, ...]) -> tuple[Relational, ...]:
-            return tuple(r.func(change(r.lhs), change(r.rhs), evaluate=False) for r in relations)
+            return tuple(trees.on_sides(relation, change) for relation in relations)
 
         sorts = {
             name: replace(sort, law=Law(sort.law.family, *map(change, sort.law.parameters)))

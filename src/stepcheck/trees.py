@@ -92,3 +92,16 @@ def valued(tree: Basic, values: Mapping[Basic, Basic]) -> Basic:
         return values.get(node)
 
     return rewrite(tree, rule) if values else tree
+
+
+def related(lhs: Basic, sign: str, rhs: Basic | int) -> Relational:
+    """The relation, even if SymPy could tell that it is true or false."""
+    return Relational(lhs, rhs, sign, evaluate=False)
+
+
+def on_sides(relation: Relational, change: Callable[[Basic], Basic]) -> Relational:
+    return relation.func(change(relation.lhs), change(relation.rhs), evaluate=False)
+
+
+def has_infinity(*parts: Basic) -> bool:
+    return any(part.has(sympy.oo, -sympy.oo) for part in parts)

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 
-from sympy import Rel, Symbol, Tuple
+from sympy import Symbol
 from sympy.core.random import seed
 
-from stepcheck.budget import Budget
+from stepcheck.budget import LONGEST_TIMEOUT, Budget
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Domain, EmptyDomain, Kind
 from stepcheck.errors import DomainError
@@ -20,6 +21,7 @@ from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.instances.premises import has_points
 from stepcheck.methods.sampling.attack import attack
 from stepcheck.notation import is_numeric, unnamed
+from stepcheck.trees import related
 from stepcheck.verdict import Result, Verdict, conditional, decide
 
 ADVICE_SECONDS = 1.5  # of CPU time: the verdict is in hand, and should not wait long for its advice
@@ -36,7 +38,7 @@ def judge(claim: Claim, budget: Budget, advise: bool = True, divisors: bool = Tr
     claim = _written_out(claim)
     if claim.relation.is_logical:
         yield from _implication(claim, budget)
-    elif claim.domain.is_plain and is_numeric(Tuple(claim.lhs, claim.rhs)):
+    elif claim.domain.is_plain and is_numeric(claim.sides):
         yield from _judged(claim, budget, advise)
     else:
         for result in _in_any_convention(claim, budget, advise):
@@ -76,8 +78,8 @@ def _in_any_convention(claim: Claim, budget: Budget, advise: bool) -> Iterator[R
 
 
 def _needs_the_size(claim: Claim, number: Symbol, budget: Budget) -> bool:
-    """Any c > 0 makes |cx| = c|x| hold, so being the size is no explanation of it."""
-    counting = Domain({number: Kind.INTEGER}, (Rel(number, 1, ">=", evaluate=False),))
+    """False if the claim holds for any positive integer in its place, as |cx| = c|x| does."""
+    counting = Domain({number: Kind.INTEGER}, (related(number, ">=", 1),))
     counted = replace(claim, domain=claim.domain & counting, unstated=frozenset())
     *_, result = _judged(counted, budget.share(0.5), advise=False)
     return not result.holds
@@ -140,7 +142,7 @@ def _gather(claim: Claim, budget: Budget) -> Iterator[list[Evidence]]:
 
 
 def _implication(claim: Claim, budget: Budget) -> Iterator[Result]:
-    """It holds if each of its parts does, and a part with no points says nothing."""
+    """An implication holds if each of its parts does. A part with an empty domain is skipped."""
     parts, results = logic.parts(claim), []
     for place, part in enumerate(parts):
         try:
@@ -167,13 +169,14 @@ def _argument(claim: Claim, budget: Budget) -> Evidence:
     """A proof of the claim as it stands, or else proofs of cases that cover it."""
     from stepcheck.methods.exact import prove
 
-    if claim.domain.is_plain and is_numeric(Tuple(claim.lhs, claim.rhs)):
-        return prove(claim, budget)
     found = prove(claim, budget)
+    if claim.domain.is_plain and is_numeric(claim.sides):
+        return found
+    met = partial(budget.attempt, LONGEST_TIMEOUT, lambda: has_cases(claim))
     if isinstance(found, Proof):
-        needs_cases = bool(claim.domain.equations) or not is_numeric(Tuple(claim.lhs, claim.rhs))
-        return found if not needs_cases or has_cases(claim) else Inconclusive("its premises were never met")
-    cases = covering(claim)
+        needs_cases = bool(claim.domain.equations) or not is_numeric(claim.sides)
+        return found if not needs_cases or met() else Inconclusive("its premises were never met")
+    cases = covering(claim) if met() else []
     proofs = list(takewhile(lambda e: isinstance(e, Proof), (prove(case.claim, budget) for case in cases)))
     if cases and len(proofs) == len(cases):
         bases = ", ".join(proof.basis for proof in proofs if isinstance(proof, Proof))
@@ -182,7 +185,7 @@ def _argument(claim: Claim, budget: Budget) -> Evidence:
 
 
 def _written_out(claim: Claim) -> Claim:
-    """With names replaced by what they stand for, and every symbol's kind known to those who need it."""
+    """With names replaced by what they stand for, and the kind of every symbol filled in."""
     family = tuple({key: unnamed(value) for key, value in case.items()} for case in claim.family)
     claim = Instance(replace(claim, family=family)).throughout(unnamed).claim
     if not claim.domain.is_plain:

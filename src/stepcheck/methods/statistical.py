@@ -41,6 +41,7 @@ Point = Mapping[Symbol, Expr]
 @dataclass(frozen=True)
 class Comparison:
     point: Point
+    is_quick: bool  # to draw again
     mean: float
     stderr: float
     runs: int | None  # None: the sampler gave the standard error itself
@@ -49,7 +50,6 @@ class Comparison:
     scale: float
     skew: float  # of the mean
     carriers: float
-    is_quick: bool  # to draw again
 
     def is_carried(self, least: tuple[int, float]) -> bool:
         return self.runs is None or self.carriers >= min(least[0], least[1] * self.runs)
@@ -132,7 +132,8 @@ def _has_rare_outcomes(simulation: Simulation, first: list[tuple[Comparison, int
     """Whether the mean of many more runs lies outside what the first sample allowed."""
     rng, quick = np.random.default_rng(0), [one for one, column in first if one.is_quick and not column]
     for point in (one.point for one in quick):
-        deadline, means = time.process_time() + RARE_SECONDS / len(quick), []
+        deadline = time.process_time() + RARE_SECONDS / len(quick)
+        means: list[np.ndarray] = []
         while not means or (len(means) < RARE_DRAWS and time.process_time() < deadline):
             means.append(np.mean(simulation.sampler(rng, **_arguments(point)), axis=0))
         mean = np.ravel(np.mean(means, axis=0))
@@ -165,7 +166,7 @@ def _comparisons(
     if not (stderr > 0).all():
         raise Unresolved("every run gave the same value, so the noise is unknown")
     rows = np.broadcast(mean, stderr, theory, np.abs(bias), np.abs(scale), skew, carriers)
-    return [Comparison(point, m, e, runs, *rest, is_quick and bool(runs)) for m, e, *rest in rows]
+    return [Comparison(point, is_quick and bool(runs), m, e, runs, *rest) for m, e, *rest in rows]
 
 
 def _summary(drawn: Any) -> tuple[np.ndarray, np.ndarray, Any, Any, int | None]:

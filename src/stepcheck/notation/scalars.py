@@ -4,23 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import (
-    Basic,
-    Expr,
-    Function,
-    ImmutableMatrix,
-    Integral,
-    Mul,
-    Pow,
-    Symbol,
-    Tuple,
-    exp,
-    nsimplify,
-    oo,
-    pi,
-    sqrt,
-    sympify,
-)
+import sympy
+from sympy import Basic, Expr, ImmutableMatrix, Integral, Mul, Pow, Symbol, Tuple, exp, oo, pi, sqrt, sympify
 from sympy.core.symbol import Str
 
 from stepcheck.errors import InputError
@@ -159,7 +144,7 @@ def _covariance(cov: object, size: int) -> ImmutableMatrix:
     if len(rows) != size or not all(isinstance(row, Tuple) and len(row) == size for row in rows):
         raise InputError(f"cov must be a {size} x {size} matrix, with a row for each variable")
     matrix = ImmutableMatrix(
-        [[nsimplify(x, rational=True) if x.is_Float else x for x in row] for row in rows]
+        [[sympy.nsimplify(x, rational=True) if x.is_Float else x for x in row] for row in rows]
     )
     if not matrix.is_symmetric(simplify=False):
         raise InputError("cov must be symmetric")
@@ -177,7 +162,7 @@ class Estimate:
     error: float
 
 
-class Computed(Function):
+class Computed(sympy.Function):
     """A function whose values come from Python code. See `computed`."""
 
     is_number = False

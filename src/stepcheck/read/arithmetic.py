@@ -8,11 +8,12 @@ from functools import reduce
 from typing import Any
 
 import sympy
-from sympy import Basic, Derivative, Dummy, Expr, Mod, Rational, Rel, Subs, Symbol, Tuple
+from sympy import Basic, Derivative, Dummy, Expr, Mod, Rational, Subs, Symbol, Tuple
 
 from stepcheck import notation
 from stepcheck.notation import Adjoint, Eye, Transposed
 from stepcheck.sorts import Form, Sort
+from stepcheck.trees import related
 
 MAX_DIGITS = 1_000  # of any number that is written or comes about
 # The largest arguments of functions that SymPy works out in full.
@@ -168,7 +169,7 @@ class Arithmetic:
             case ast.UnaryOp(op, operand) if type(op) in OPERATORS:
                 return OPERATORS[type(op)](self._node(operand))
             case ast.Compare(left, [op], [right]) if type(op) in COMPARISONS:
-                return Rel(self._node(left), self._node(right), COMPARISONS[type(op)], evaluate=False)
+                return related(self._node(left), COMPARISONS[type(op)], self._node(right))
             case ast.Tuple(parts):
                 return Tuple(*map(self._node, parts))
             case ast.List([first, second]) | ast.Set([first, second]):

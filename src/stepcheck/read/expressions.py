@@ -5,25 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import sympy
-from sympy import (
-    Add,
-    And,
-    Basic,
-    Dummy,
-    Equivalent,
-    Float,
-    Implies,
-    Indexed,
-    MatrixSymbol,
-    Not,
-    Or,
-    Order,
-    Rational,
-    Rel,
-    Symbol,
-    Tuple,
-    preorder_traversal,
-)
+from sympy import Add, And, Basic, Float, Implies, MatrixSymbol, Order, Rational, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean, BooleanAtom
@@ -35,6 +17,7 @@ from stepcheck.errors import InputError
 from stepcheck.notation import expression, library_of, quantum_name
 from stepcheck.read.commuted import in_order, refuse_lost_averages
 from stepcheck.read.where import read_domain
+from stepcheck.trees import related
 
 MAX_DEPTH = 200
 TYPED_DIGITS = 12  # a double that needs more digits than this was probably computed
@@ -52,7 +35,7 @@ def sides_of(claim: object, rhs: object = None) -> tuple[Basic, Basic, Relation]
         if rhs is not None:
             raise InputError('a relation takes no second argument; give a domain as where="..."')
         return claim.lhs, claim.rhs, Relation(claim.rel_op)
-    if isinstance(claim, (Implies, Equivalent)) and rhs is None:
+    if isinstance(claim, (Implies, sympy.Equivalent)) and rhs is None:
         if len(claim.args) != 2 or not all(map(_is_statement, claim.args)):
             raise InputError(f"{claim} must join two statements: relations, with And, Or and Not")
         return (
@@ -70,7 +53,7 @@ def sides_of(claim: object, rhs: object = None) -> tuple[Basic, Basic, Relation]
 
 
 def _is_statement(tree: Basic) -> bool:
-    joined = isinstance(tree, (And, Or, Not))
+    joined = isinstance(tree, (And, sympy.Or, sympy.Not))
     return all(map(_is_statement, tree.args)) if joined else isinstance(tree, Relational)
 
 
@@ -82,11 +65,8 @@ def premises(*statements: object) -> Domain:
             if not isinstance(part, (Relational, bool, BooleanAtom)):
                 raise InputError(f"a premise is an equation or an inequality, not {part}")
             lhs, rhs, relation = sides_of(part)
-            found.append(Rel(exact(lhs), exact(rhs), relation.value, evaluate=False))
-    return Domain(
-        conditions=tuple(part for part in found if part.rel_op != "=="),
-        equations=tuple(part for part in found if part.rel_op == "=="),
-    )
+            found.append(related(exact(lhs), relation.value, exact(rhs)))
+    return Domain.of(*found)
 
 
 def make_claim(
@@ -133,13 +113,15 @@ def make_claim(
 def scalar_symbols(tree: Basic) -> set[Symbol]:
     """The free symbols, with the labels of indexed data and the sizes of matrices, but no MatrixSymbols."""
     found = set(trees.free_symbols(tree))
-    for node in preorder_traversal(tree):
+    for node in sympy.preorder_traversal(tree):
         if library_of(node) == "sympy.stats" and type(node).__name__.endswith("Distribution"):
             found |= Tuple(*node.args).free_symbols
         elif isinstance(node, MatrixSymbol):
             found |= Tuple(*node.shape).free_symbols
     found |= {
-        node.base.label for node in found if isinstance(node, Indexed) and not hasattr(node.base, "pspace")
+        node.base.label
+        for node in found
+        if isinstance(node, sympy.Indexed) and not hasattr(node.base, "pspace")
     }
     return {symbol for symbol in found if isinstance(symbol, Symbol)}
 
@@ -147,7 +129,7 @@ def scalar_symbols(tree: Basic) -> set[Symbol]:
 def _array_symbols(tree: Basic) -> set[Symbol]:
     """What `where` makes of the name of a MatrixSymbol, or of an operator of sympy.physics.quantum."""
     names = [matrix.name for matrix in tree.atoms(MatrixSymbol)]
-    names += [name for node in preorder_traversal(tree) if (name := quantum_name(node))]
+    names += [name for node in sympy.preorder_traversal(tree) if (name := quantum_name(node))]
     return {Symbol(name, commutative=False) for name in names}
 
 
@@ -182,12 +164,12 @@ def _matrix_sizes(tree: Basic) -> Domain:
     sizes = sorted({size for matrix in tree.atoms(MatrixSymbol) for size in matrix.shape}, key=str)
     return Domain(
         {symbol: Kind.INTEGER for size in sizes for symbol in size.free_symbols},
-        tuple(Rel(size, sympy.S.One, ">=", evaluate=False) for size in sizes if size.free_symbols),
+        tuple(related(size, ">=", sympy.S.One) for size in sizes if size.free_symbols),
     )
 
 
 def _refuse_namesakes(symbols: set[Symbol]) -> None:
-    names = sorted(symbol.name for symbol in symbols if not isinstance(symbol, Dummy))
+    names = sorted(symbol.name for symbol in symbols if not isinstance(symbol, sympy.Dummy))
     for name in names:
         if names.count(name) > 1:
             raise InputError(

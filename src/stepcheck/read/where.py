@@ -8,13 +8,14 @@ from itertools import pairwise
 from typing import Any
 
 import sympy
-from sympy import Eq, Expr, Mod, Ne, Rel, Symbol
+from sympy import Eq, Expr, Mod, Ne, Symbol
 
 from stepcheck.domain import Domain, Kind
 from stepcheck.errors import DomainError
 from stepcheck.notation import Law, is_scalar
 from stepcheck.read.arithmetic import Arithmetic
 from stepcheck.sorts import Form, Layout, Sort, Trait
+from stepcheck.trees import related
 
 MAX_LENGTH = 5_000
 
@@ -94,7 +95,7 @@ def _assumed(symbol: Symbol, stated: Kind | None) -> Domain:
     else:
         kind = stated or (Kind.COMPLEX if facts.get("complex") else Kind.REAL)
     sign = next((s for s in ("positive", "negative", *SIGNS) if facts.get(f"extended_{s}")), None)
-    conditions = [Rel(symbol, 0, SIGNS[sign], evaluate=False)] if sign else []
+    conditions = [related(symbol, SIGNS[sign], 0)] if sign else []
     conditions += [_parity(symbol, word) for word in PARITIES if facts.get(word)]
     if facts.get("zero"):
         return Domain({symbol: kind}, choices={symbol: (sympy.S.Zero,)})
@@ -202,7 +203,7 @@ class _Reader(Arithmetic):
 
     def _type(self, symbol: Symbol, word: str) -> Domain:
         if word in SIGNS:
-            return Domain(conditions=(Rel(symbol, 0, SIGNS[word], evaluate=False),))
+            return Domain(conditions=(related(symbol, SIGNS[word], 0),))
         if word in PARITIES:
             return Domain({symbol: Kind.INTEGER}, (_parity(symbol, word),))
         if word in tuple(Kind) and symbol.is_commutative:
@@ -231,7 +232,7 @@ class _Reader(Arithmetic):
                 raise ValueError('write "<=" or ">=" in a chain')
             return reduce(operator.and_, (self._equation(*pair) for pair in pairwise(members)))
         links = zip(pairwise(members), signs, strict=True)
-        conditions = [Rel(left, right, sign, evaluate=False) for (left, right), sign in links]
+        conditions = [related(left, sign, right) for (left, right), sign in links]
         # "x < oo" says only that x is real.
         vacuous = [c for c in conditions if c.rel_op != "!=" and (c.gts == sympy.oo or c.lts == -sympy.oo)]
         real = {side: Kind.REAL for c in vacuous for side in c.args if side.is_Symbol}

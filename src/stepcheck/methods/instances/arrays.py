@@ -40,6 +40,7 @@ from stepcheck.notation import (
 )
 from stepcheck.numeric.value import Unsupported
 from stepcheck.sorts import Form
+from stepcheck.trees import has_infinity, related
 
 SIZES = 6  # combinations of lengths and indices
 USUAL_SIZE = 4
@@ -50,7 +51,8 @@ MAX_ENTRIES = 400
 MAX_ADJUSTABLE = 64  # symbols
 # The style of each model, its open sizes in turn, and the number of values of each random variable.
 # Different sizes show a lost transpose, and two by two matrices obey identities that larger ones do not.
-TURNS = (
+Turn = tuple[Style, tuple[int, ...], int]
+TURNS: tuple[Turn, ...] = (
     (Style.SMALL, (2,), 2),
     (Style.SMALL, (3, 2, 4), 3),
     (Style.FRACTIONS, (3,), 3),
@@ -73,35 +75,15 @@ def with_arrays(case: Instance) -> list[Instance]:
     sizes, ample = _sizes(case, shapes), False
     found: list[Instance] = []
     seen: list[Claim] = []
-    turns = 0 if not _needs_model(case) else 3 if case.sides.has(AppliedUndef, sympy.Integral) else len(TURNS)
-    schedule = TURNS[:turns] + SPECIAL_TURNS * (len(shapes.of_name) > 1 and bool(case.claim.domain.equations))
-    domain = case.claim.domain
-    costly = case.sides.has(Derivative, Gradient, Hessian, Kron, Vec, AppliedUndef, sympy.KroneckerProduct)
-    if shapes.free and not (
-        costly or domain.equations or any(sort.is_random for sort in domain.sorts.values())
-    ):
-        schedule += (LARGE_TURN,) * (not domain.kinds)
-    # A⁵ = 0 implies A⁴ = 0 for all matrices of fewer than five rows.
-    powers = Tuple(*case.claim.domain.equations).atoms(sympy.Pow, sympy.MatPow)
-    degree = max(
-        (abs(int(p.exp)) for p in powers if p.exp.is_Integer and not p.base.is_commutative), default=0
-    )
-    if degree > 3:
-        if degree > MAX_DEGREE or (not shapes.free and sizes != [{}]):
-            raise Unsupported(f"a premise of degree {degree} in a matrix")
-        schedule += ((Style.SMALL, (degree,), 2),)
+    schedule, domain = _schedule(case, shapes, sizes), case.claim.domain
     for turn in range(max(len(sizes), len(schedule))):
         style, open_sizes, atoms = (schedule or TURNS)[turn % (len(schedule) or 1)]
         made = _at(case, shapes, sizes[turn % len(sizes)], open_sizes, (style, turn, atoms))
         found += [one for one in made if one.claim not in seen]
         seen += [one.claim for one in made]
         ample |= bool(made) and max(open_sizes) > 2 and style is not Style.IDENTITY
-        if (
-            made
-            and turn + 1 >= len(sizes)
-            and not shapes.free
-            and not any(one.drawn or one.trial for one in made)
-        ):
+        arbitrary = shapes.free or any(one.drawn or one.trial for one in made)
+        if made and turn + 1 >= len(sizes) and not arbitrary:
             break
     if not seen:
         raise Unsupported("inverses that exist, and premises that hold, in none of the cases that were tried")
@@ -109,6 +91,24 @@ def with_arrays(case: Instance) -> list[Instance]:
         weakness = "its premises were met only by the smallest or most special matrices and laws"
         return [replace(one, weakness=weakness) for one in found]
     return found
+
+
+def _schedule(case: Instance, shapes: Shapes, sizes: list[Point]) -> tuple[Turn, ...]:
+    """The models to try: fewer for a costly claim, and more where its premises or traits call for them."""
+    domain = case.claim.domain
+    turns = 0 if not _needs_model(case) else 3 if case.sides.has(AppliedUndef, sympy.Integral) else len(TURNS)
+    schedule = TURNS[:turns] + SPECIAL_TURNS * (len(shapes.of_name) > 1 and bool(domain.equations))
+    costly = case.sides.has(Derivative, Gradient, Hessian, Kron, Vec, AppliedUndef, sympy.KroneckerProduct)
+    random = any(sort.is_random for sort in domain.sorts.values())
+    if shapes.free and not (costly or random or domain.equations or domain.kinds):
+        schedule += (LARGE_TURN,)
+    # A⁵ = 0 implies A⁴ = 0 for all matrices of fewer than five rows.
+    powers = [p for p in Tuple(*domain.equations).atoms(sympy.Pow, sympy.MatPow) if not p.base.is_commutative]
+    if (degree := max((abs(int(p.exp)) for p in powers if p.exp.is_Integer), default=0)) > 3:
+        if degree > MAX_DEGREE or (not shapes.free and sizes != [{}]):
+            raise Unsupported(f"a premise of degree {degree} in a matrix")
+        schedule += ((Style.SMALL, (degree,), 2),)
+    return schedule
 
 
 def _are_pinned(domain: Domain, shapes: Shapes) -> bool:
@@ -153,9 +153,9 @@ def _at(
     domain = _entry_domain(case, shapes, expansion, chosen)
     if len(expansion.entries) > MAX_ENTRIES:
         raise Unsupported(f"data of more than {MAX_ENTRIES} entries")
-    shown = {**case.shown, **{symbol.name: value for symbol, value in values.items()}}
-    made = replace(made.on(domain), shown=shown, partial=case.partial or bool(values or shapes.free))
-    made = made.noting("at small sizes") if values or shapes.free else made
+    made = made.on(domain).showing({symbol.name: value for symbol, value in values.items()})
+    if values or shapes.free:
+        made = replace(made, partial=True).noting("at small sizes")
     if region_of(domain).finite == []:
         return []
     if _needs_model(made):
@@ -165,9 +165,7 @@ def _at(
 
 def sequences_as_functions(case: Instance) -> Instance:
     """Data under an infinite sum cannot be written out, so a decaying function stands in for it."""
-    endless = [
-        n for n in case.sides.atoms(Sum, Product) if Tuple(*n.limits).has(S.Infinity, S.NegativeInfinity)
-    ]
+    endless = [n for n in case.sides.atoms(Sum, Product) if has_infinity(*n.limits)]
     labels = {entry.base.label for entry in Tuple(*endless, *case.sides.atoms(sympy.Limit)).atoms(Indexed)}
     if not labels:
         return case
@@ -195,19 +193,12 @@ def _sizes(case: Instance, shapes: Shapes, every: bool = False) -> list[Point]:
     dimensions += tuple(shapes.resolved(size) for shape in shapes.of_name.values() for size in shape)
     dimensions += tuple(size for node in everything.atoms(*SIZED) for size in node.args)
     powers = Tuple(*(p.exp for p in sides.atoms(sympy.MatPow, sympy.Pow) if not p.base.is_commutative))
-    lengths = Tuple(
-        *(
-            Tuple(*ends)
-            for node in everything.atoms(Sum, Product)
-            if is_unrolled(node)
-            for _, *ends in node.limits
-        )
-    )
+    unrolled = filter(is_unrolled, everything.atoms(Sum, Product))
+    lengths = Tuple(*(limit[1:] for node in unrolled for limit in node.limits))
     indexed = counts(sides) if sides.has(Indexed, Entry, Member, MatrixExpr) else set()
     measures = dimensions.free_symbols - set(shapes.open)
     domain &= Domain(
-        dict.fromkeys(measures, Kind.INTEGER),
-        tuple(Rel(s, 1, ">=", evaluate=False) for s in sorted(measures, key=str)),
+        dict.fromkeys(measures, Kind.INTEGER), tuple(related(s, ">=", 1) for s in sorted(measures, key=str))
     )
     symbols = (indexed | measures | lengths.free_symbols | powers.free_symbols) & domain.kinds.keys()
     if random := sorted(s.name for s in symbols if s.name in domain.sorts):
@@ -246,9 +237,9 @@ def _index_ranges(sides: Tuple, symbols: set[Symbol], constrained: set[Symbol]) 
     for element in sorted(sides.atoms(sympy.matrices.expressions.matexpr.MatrixElement), key=str):
         for index, size in zip(element.args[1:], element.parent.shape, strict=True):
             if index.free_symbols <= symbols:
-                yield from (Rel(index, 0, ">=", evaluate=False), Rel(index, size, "<", evaluate=False))
+                yield from (related(index, ">=", 0), related(index, "<", size))
     for entry in sorted(sides.atoms(Entry), key=str):
-        yield from (Rel(i, 1, ">=", evaluate=False) for i in entry.args[1:] if i in symbols)
+        yield from (related(i, ">=", 1) for i in entry.args[1:] if i in symbols)
     entries = sorted(sides.atoms(Indexed), key=str)
     ranges = {
         (entry.base, place): ends
@@ -262,14 +253,11 @@ def _index_ranges(sides: Tuple, symbols: set[Symbol], constrained: set[Symbol]) 
     for entry in entries:
         for place, index in enumerate(entry.indices):
             if index in symbols - constrained - lengths and (ends := ranges.get((entry.base, place))):
-                yield from (
-                    Rel(index, ends[0], ">=", evaluate=False),
-                    Rel(index, ends[1], "<=", evaluate=False),
-                )
+                yield from (related(index, ">=", ends[0]), related(index, "<=", ends[1]))
 
 
 def _entry_domain(case: Instance, shapes: Shapes, expansion: Expansion, values: Point) -> Domain:
-    """What is said of a label is said of each entry, and of entries with like indices together."""
+    """A condition on data, such as x < y, is applied to the entries at each index: x[1] < y[1]."""
     domain = case.claim.domain
     stated = domain.conditions + domain.equations
     running = {r: _running(r, case) for r in stated}
@@ -283,57 +271,50 @@ def _entry_domain(case: Instance, shapes: Shapes, expansion: Expansion, values: 
         made for r in stated if running[r] for made in _for_all(r, running[r], domain, expansion, values)
     ]
     labels = {label.name: label for label, _ in expansion.entries}
+    bare = case.sides.atoms(Symbol) - set(labels.values())
     relations = []
     for relation in fixed:
         named = sorted((s for s in relation.free_symbols if s.name in labels), key=str)
-        places = dict.fromkeys(
-            indices for label, indices in expansion.entries if label.name in names_in(Tuple(*named))
-        )
-        copies = [{s: expansion.entry(labels[s.name], indices) for s in named} for indices in places]
-        relations += [trees.replace(relation, copy) for copy in copies]
-        relations += [relation] * (
-            not named
-            or any(
-                s in case.sides.atoms(Symbol) - set(labels.values()) or s.name in domain.sorts for s in named
+        names = {symbol.name for symbol in named}
+        for indices in dict.fromkeys(place for label, place in expansion.entries if label.name in names):
+            relations.append(
+                trees.replace(relation, {s: expansion.entry(labels[s.name], indices) for s in named})
             )
-        )
+        if not named or bare.intersection(named) or names & domain.sorts.keys():
+            relations.append(relation)
     origins = {symbol: label for (label, _), symbol in expansion.entries.items()}
-    origins |= {
-        s: s
-        for s in domain.kinds
-        if s not in values and (s.name not in labels or s in case.sides.free_symbols)
-    }
-    names = {symbol.name: origin.name for symbol, origin in origins.items()} | {
-        name: name for name in domain.sorts
-    }
+    loose = [s for s in domain.kinds if s.name not in labels or s in case.sides.free_symbols]
+    origins |= {symbol: symbol for symbol in loose if symbol not in values}
+    sources = {symbol.name: origin.name for symbol, origin in origins.items()}
+    sources |= {name: name for name in domain.sorts}
     sorts = {}
-    for name, origin in names.items():
+    for name, origin in sources.items():
         if (sort := domain.sorts.get(origin)) is not None:
             size = tuple(expansion.whole(shapes.resolved(n), values) for n in shapes.of_name.get(origin, ()))
             law = sort.law and expansion.of(sort.law, values)
             sorts[name] = replace(sort, size=size[:1] if sort.form is Form.VECTOR else size, law=law)
-    is_premise = [r.rel_op == "==" and not isinstance(r.lhs, sympy.Mod) for r in relations]
+    stated_of_entries = Domain.of(*relations, parities=True)
     return replace(
         domain,
         kinds={s: domain.kinds.get(origin, Kind.REAL) for s, origin in origins.items() if s.is_commutative},
-        conditions=tuple(r for r, premise in zip(relations, is_premise, strict=True) if not premise),
-        equations=tuple(r for r, premise in zip(relations, is_premise, strict=True) if premise),
+        conditions=stated_of_entries.conditions,
+        equations=stated_of_entries.equations,
         choices={s: domain.choices[origin] for s, origin in origins.items() if origin in domain.choices},
         sorts=sorts,
-        independent=tuple(frozenset(n for n in names if names[n] in group) for group in domain.independent),
+        independent=tuple(
+            frozenset(n for n in sources if sources[n] in group) for group in domain.independent
+        ),
     )
 
 
 def _expanded(relation: Relational, expansion: Expansion, values: Point) -> Relational:
-    return relation.func(*(expansion.of(side, values) for side in relation.args), evaluate=False)
+    return trees.on_sides(relation, partial(expansion.of, values=values))
 
 
 def _running(premise: Relational, case: Instance) -> list[Symbol]:
-    """Its free indices, for all values of which it holds."""
+    """A premise's free indices. It holds for all of their values."""
     indices = Tuple(*(i for entry in premise.atoms(Indexed, Entry, Member) for i in entry.args[1:]))
-    ends = Tuple(
-        *(Tuple(*limit[1:]) for node in case.everything.atoms(Sum, Product) for limit in node.limits)
-    )
+    ends = Tuple(*(limit[1:] for node in case.everything.atoms(Sum, Product) for limit in node.limits))
     return sorted(indices.free_symbols & premise.free_symbols - ends.free_symbols, key=str)
 
 

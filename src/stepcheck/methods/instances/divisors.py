@@ -21,10 +21,9 @@ from stepcheck.methods.instances.families import instances
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.instances.model.shapes import SCALAR, Shapes, typed
 from stepcheck.methods.instances.native import in_native_terms
-from stepcheck.methods.points.numbers import NO_VALUE
+from stepcheck.methods.points.numbers import NO_VALUE, enclosure
 from stepcheck.methods.points.region import generic_points, simple_points
 from stepcheck.methods.points.singular import argument, factors, singularities
-from stepcheck.numeric.evaluate import evaluate
 from stepcheck.sorts import Trait
 
 REGULAR = {Trait.INVERTIBLE, Trait.ORTHOGONAL, Trait.UNITARY}
@@ -89,9 +88,7 @@ def _signs(quantity: Expr, domain: Domain, budget: Budget) -> set[complex]:
     signs: set[complex] = set()
     for case in instances(Claim(quantity, S.Zero, Relation.UNEQUAL, domain)):
         for point in simple_points(case.claim.domain, 4) + generic_points(case.claim.domain, 3):
-            with suppress(*NO_VALUE):
-                value = evaluate(case.claim.lhs, point, 128, budget).ball
-                if value.is_finite():
-                    sign = 0j if value.contains(0) else complex(value.sgn())
-                    signs.add(complex(round(sign.real, 6), round(sign.imag, 6)))
+            if (value := enclosure(case.claim.lhs, point, 128, budget)) is not None:
+                sign = 0j if value.contains(0) else complex(value.sgn())
+                signs.add(complex(round(sign.real, 6), round(sign.imag, 6)))
     return signs

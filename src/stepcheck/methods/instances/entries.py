@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import sympy
-from sympy import Add, Basic, Expr, S, Tuple
+from sympy import Add, Basic, Expr, Function, Pow, S, Tuple, prime
 
 from stepcheck.claim import Relation
 from stepcheck.methods.instances.instance import Instance
@@ -23,24 +22,18 @@ def entries_of(case: Instance, merge: bool = False) -> Iterator[Instance]:
         pairs = [("the sum of the entries' differences", distance, S.Zero)]
     elif len(pairs) > 1 and not equal and not isinstance(left, Tuple):
         raise Unsupported("an inequality between matrices")
-    telling = [
-        (name, a, b)
-        for name, a, b in pairs
-        if not (a == b and a.is_number and not a.has(sympy.Function, sympy.Pow))
-    ]
+    telling = [(name, a, b) for name, a, b in pairs if a != b or not a.is_number or a.has(Function, Pow)]
     if merge and equal and len(telling) > 1 and not isinstance(left, Tuple):
-        sums = (
-            Add(*(sympy.prime(k + 1) * pair[side] for k, pair in enumerate(telling)), evaluate=False)
+        sums = [
+            Add(*(prime(k + 1) * pair[side] for k, pair in enumerate(telling)), evaluate=False)
             for side in (1, 2)
-        )
-        telling = [("the sum of the entries that may differ, weighted by 2, 3, 5, ...", *sums)]  # type: ignore[list-item]
+        ]
+        telling = [("the sum of the entries that may differ, weighted by 2, 3, 5, ...", sums[0], sums[1])]
     domain = case.claim.domain
     noted = Tuple(*case.shown.values(), *case.premises, *case.firm).free_symbols | domain.constrained
     for name, a, b in telling if telling and equal else pairs[: None if telling else 1]:
-        claim = replace(
-            case.claim, lhs=a, rhs=b, domain=domain.restricted_to(Tuple(a, b).free_symbols | noted)
-        )
-        yield from entries_of(replace(case, claim=claim, part=name), merge)
+        made = case.between(a, b).on(domain.restricted_to(Tuple(a, b).free_symbols | noted))
+        yield from entries_of(replace(made, part=name), merge)
 
 
 def _pairs(left: Basic, right: Basic) -> list[tuple[str, Expr, Expr]]:

@@ -1,49 +1,22 @@
-"""Stands concrete cases in for whatever is arbitrary in a claim."""
+"""Makes concrete cases of a claim, with values for its arbitrary functions, arrays and laws."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from sympy import (
-    Add,
-    Basic,
-    Derivative,
-    Idx,
-    Indexed,
-    Integral,
-    Product,
-    Sum,
-    Symbol,
-    Tuple,
-    preorder_traversal,
-)
+import sympy
+from sympy import Add, Basic, Derivative, Idx, Indexed, Product, Sum, Symbol, Tuple, preorder_traversal
 from sympy.core.function import AppliedUndef
 
+from stepcheck import notation as n
 from stepcheck.claim import Claim
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.instances.entries import entries_of
 from stepcheck.methods.instances.implied import counts, read, refuse_unknown_assumptions
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.instances.premises import changed, with_solutions, without_idle_premises
-from stepcheck.notation import (
-    KL,
-    Average,
-    Curl,
-    Det,
-    Divergence,
-    Entry,
-    Gradient,
-    Laplacian,
-    Member,
-    Norm,
-    Ones,
-    Partial,
-    Pdf,
-    Rank,
-    Tr,
-    is_numeric,
-)
+from stepcheck.notation import KL, Curl, Det, Divergence, Gradient, Laplacian, Norm, Ones, Partial, Pdf, Tr
 from stepcheck.numeric.value import Unsupported
 from stepcheck.sorts import Form, Layout, ShapeError, Sort, Trait
 
@@ -62,7 +35,7 @@ _LATEST: list[tuple[Claim, list[Instance]]] = []  # the sampler and the prover a
 
 def covering(claim: Claim) -> list[Instance]:
     """The cases, if they leave nothing out, so that proofs of them prove the claim."""
-    cases = list(instances(claim)) if has_cases(claim) else []
+    cases = list(instances(claim))
     return [] if any(case.partial for case in cases) else cases
 
 
@@ -104,9 +77,9 @@ def layouts(claim: Claim) -> list[Claim]:
 
 def with_named_sizes(claim: Claim) -> Iterator[tuple[Claim, Symbol]]:
     """The claim with one of its numbers as the size of its arrays, as n is in det(cA) = cⁿ det A."""
-    domain, sides = claim.domain, Tuple(claim.lhs, claim.rhs)
+    domain, sides = claim.domain, claim.sides
     unsized = {name: sort for name, sort in domain.sorts.items() if sort.is_array and not sort.size}
-    if not unsized or not sides.has(Tr, Det, Rank, Ones, Norm, Pdf, Average, KL, Divergence, Laplacian):
+    if not unsized or not sides.has(Tr, Det, n.Rank, Ones, Norm, Pdf, n.Average, KL, Divergence, Laplacian):
         return
     numbers = sides.free_symbols & domain.kinds.keys() - domain.parameters - counts(sides)
     numbers -= {variable for node in sides.atoms(Derivative) for variable, _ in node.variable_count}
@@ -126,7 +99,8 @@ def prepared(claim: Claim) -> list[Instance]:
 
         case = in_native_terms(case)
     if not case.claim.domain.is_plain:
-        from stepcheck.methods.instances.differential import with_functions_defined, with_named_functions
+        from stepcheck.methods.instances.calls import with_named_functions
+        from stepcheck.methods.instances.differential import with_functions_defined
 
         case = with_named_functions(without_idle_premises(case))
     if any(map(_needs_reading, preorder_traversal(case.everything))):
@@ -155,7 +129,7 @@ def _with_chosen_functions(case: Instance) -> Instance:
 
 
 def _has_sorts(case: Instance) -> bool:
-    return bool(case.claim.domain.sorts) or not is_numeric(case.everything)
+    return bool(case.claim.domain.sorts) or not n.is_numeric(case.everything)
 
 
 def _has_arrays(case: Instance) -> bool:
@@ -219,8 +193,8 @@ def _with_functions(case: Instance, index: int, siblings: int) -> Iterator[Insta
 def _needs_reading(node: Basic) -> bool:
     if isinstance(node, (Sum, Product)):
         return any(Tuple(*ends).free_symbols for _, *ends in node.limits)
-    if isinstance(node, Integral):
+    if isinstance(node, sympy.Integral):
         return any(len(limit) < 3 for limit in node.limits)
     if isinstance(node, Derivative):
         return any(count.free_symbols for _, count in node.variable_count)
-    return isinstance(node, (Idx, Indexed, Entry, Member))
+    return isinstance(node, (Idx, Indexed, n.Entry, n.Member))

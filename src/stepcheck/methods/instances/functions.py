@@ -6,26 +6,7 @@ from functools import partial
 from typing import Any
 
 import sympy
-from sympy import (
-    Basic,
-    Derivative,
-    Dummy,
-    Expr,
-    I,
-    Integral,
-    Lambda,
-    Limit,
-    Mul,
-    Product,
-    S,
-    Subs,
-    Sum,
-    Symbol,
-    Tuple,
-    cos,
-    exp,
-    sin,
-)
+from sympy import Basic, Derivative, Dummy, Expr, Integral, Lambda, Product, Sum, Symbol, Tuple, cos, exp, sin
 from sympy import Rational as R
 from sympy.core.function import AppliedUndef
 
@@ -35,6 +16,7 @@ from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.points.effort import is_plain
 from stepcheck.methods.points.region import region_of, with_values
 from stepcheck.numeric.value import Unsupported
+from stepcheck.trees import has_infinity
 
 Shape = Callable[[Expr], Expr]
 
@@ -102,7 +84,8 @@ def needs_of(case: Instance) -> dict[Any, Needs]:
     arities = {call.func: len(call.args) for call in calls}
     if any(len(call.args) != arities[call.func] for call in calls):
         raise Unsupported("a function that is called with different numbers of arguments")
-    decaying = {call.func for node in _unbounded(case.sides) for call in node.atoms(AppliedUndef)}
+    endless = [node for node in case.sides.atoms(Integral, Sum, Product) if has_infinity(*node.limits)]
+    decaying = {call.func for call in Tuple(*endless).atoms(AppliedUndef)}
     # Whoever writes log f(x) and states no domain means a positive f.
     rooted = [
         n.args[0] for n in case.sides.atoms(sympy.log, sympy.Pow) if n.is_Function or not n.exp.is_Integer
@@ -111,7 +94,7 @@ def needs_of(case: Instance) -> dict[Any, Needs]:
     needs = {}
     for call in sorted(calls, key=lambda call: str(call.func)):
         sign = -1 if call.is_nonpositive else int(bool(call.is_nonnegative) or call.func in positive)
-        is_complex = bool(call.is_complex) and not call.is_real and not sign
+        is_complex = trees.is_complex_variable(call) and not sign
         needs[call.func] = Needs(
             len(call.args), call.func in decaying, sign, is_complex, bool(call.is_integer)
         )
@@ -124,7 +107,7 @@ def with_test_functions(case: Instance, index: int, siblings: int) -> Iterator[I
     count = ALONE if siblings == 1 else 2 if siblings < ALONE else 1
     turns = range(index * count, (index + 1) * count)
     sets = [_test_functions(needs, turn, None) for turn in turns]
-    if any(limit.args[2].is_infinite and limit.has(AppliedUndef) for limit in case.sides.atoms(Limit)):
+    if any(limit.args[2].is_infinite and limit.has(AppliedUndef) for limit in case.sides.atoms(sympy.Limit)):
         sets += [_test_functions(needs, turn, FAR) for turn in range(len(FAR))]
     positive = any(need.sign > 0 for need in needs.values())
     if case.claim.relation is not Relation.EQUAL and not index and not (positive and case.claim.unstated):
@@ -133,8 +116,8 @@ def with_test_functions(case: Instance, index: int, siblings: int) -> Iterator[I
     decaying = any(need.decays for need in needs.values())
     for lambdas in sets:
         made = case.rewritten(partial(applied, lambdas=lambdas))
-        shown = {**case.shown, **{str(function): value for function, value in lambdas.items()}}
-        made = replace(made, shown=shown, trial=True, firm=firm, partial=True)
+        made = made.showing({str(function): value for function, value in lambdas.items()})
+        made = replace(made, trial=True, firm=firm, partial=True)
         yield made.noting(f"on {'decaying ' * decaying}{'positive ' * positive}test functions")
 
 
@@ -145,19 +128,17 @@ def _test_functions(
 
 
 def _vanishing(function: Any, usual: Lambda) -> Lambda:
-    return usual if function(*usual.variables).is_zero is False else Lambda(usual.variables, S.Zero)
-
-
-def _unbounded(tree: Basic) -> list[Basic]:
-    infinite = (S.Infinity, S.NegativeInfinity)
-    return [node for node in tree.atoms(Integral, Sum, Product) if Tuple(*node.limits).has(*infinite)]
+    return usual if function(*usual.variables).is_zero is False else Lambda(usual.variables, sympy.S.Zero)
 
 
 def _firm_parts(node: Basic) -> Iterator[Expr]:
     if not node.has(AppliedUndef):
         yield node
-    elif isinstance(node, (sympy.Add, Mul, sympy.Pow, sympy.Function)) and not isinstance(
-        node, sympy.Piecewise
+    elif (
+        node.is_Add
+        or node.is_Mul
+        or node.is_Pow
+        or (isinstance(node, sympy.Function) and not node.is_Piecewise)
     ):
         yield from (part for arg in node.args for part in _firm_parts(arg) if is_plain(part) and part.args)
 
@@ -174,12 +155,11 @@ def _test_function(need: Needs, turn: int, place: int, shapes: tuple[Shape, ...]
         for k, variable in enumerate(variables)
     ]
     body, other = (
-        Mul(*(shapes[(start + k) % len(shapes)](argument) for k, argument in enumerate(arguments)))
+        sympy.Mul(*(shapes[(start + k) % len(shapes)](argument) for k, argument in enumerate(arguments)))
         for start in (first, first + 1 + place)
     )
-    body += (0 if need.decays or arity < 2 else exp(variables[-1] / 3)) + (
-        I * other if need.is_complex else 0
-    )
+    body += 0 if need.decays or arity < 2 else exp(variables[-1] / 3)
+    body += sympy.I * other if need.is_complex else 0
     body = sympy.ceiling(5 * body) if need.whole else body
     return Lambda(tuple(variables), (need.sign or 1) * body)
 
@@ -217,5 +197,7 @@ def _by_symbol(derivative: Derivative, variable: Expr) -> Basic:
         held = isinstance(node, Derivative) and node.expr == variable and node.variables[0].is_Symbol
         return stand_in if node == variable else node if held else None
 
-    taken = Subs(Derivative(trees.rewrite(inner, rule), (stand_in, steps[index][1])), stand_in, variable)
+    taken = sympy.Subs(
+        Derivative(trees.rewrite(inner, rule), (stand_in, steps[index][1])), stand_in, variable
+    )
     return Derivative(taken, *steps[index + 1 :]) if steps[index + 1 :] else taken

@@ -3,24 +3,7 @@
 from dataclasses import replace
 
 import sympy
-from sympy import (
-    Add,
-    Basic,
-    Derivative,
-    Dummy,
-    Expr,
-    Idx,
-    Indexed,
-    Integral,
-    Limit,
-    Mul,
-    Product,
-    Rel,
-    S,
-    Sum,
-    Symbol,
-    Tuple,
-)
+from sympy import Add, Basic, Derivative, Dummy, Expr, Idx, Integral, Limit, Mul, S, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 from sympy.matrices.expressions.matexpr import MatrixElement
 
@@ -30,6 +13,7 @@ from stepcheck.domain import Domain, Kind
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.notation import Entry, Member, is_scalar
 from stepcheck.numeric.value import Unsupported
+from stepcheck.trees import related
 
 _FACTS = "real complex positive negative nonnegative nonpositive integer finite commutative"
 UNDERSTOOD = {(f"{prefix}{fact}", True) for fact in _FACTS.split() for prefix in ("", "extended_")}
@@ -56,7 +40,7 @@ def with_moving_kinds(claim: Claim) -> Claim:
     kinds = claim.domain.kinds
 
     def stand_in(symbol: Symbol, whole: bool) -> Symbol:
-        kind, is_complex = kinds.get(symbol), symbol.is_complex and not symbol.is_real
+        kind, is_complex = kinds.get(symbol), trees.is_complex_variable(symbol)
         if kind is Kind.COMPLEX and not is_complex and symbol.is_Symbol:
             return Symbol(symbol.name, complex=True)
         if kind is Kind.INTEGER and whole and not symbol.is_integer:
@@ -64,12 +48,10 @@ def with_moving_kinds(claim: Claim) -> Claim:
         return Symbol(symbol.name, real=True) if is_complex and kind not in (None, Kind.COMPLEX) else symbol
 
     def rule(node: Basic) -> Basic | None:
-        if (
-            isinstance(node, Limit)
-            and (new := stand_in(old := node.args[1], node.args[2].is_infinite)) != old
-        ):
-            inner = trees.replace(trees.rewrite(node.args[0], rule), {old: new})
-            return Limit(inner, new, *node.args[2:])
+        if isinstance(node, Limit):
+            body, old, point, side = node.args
+            if (new := stand_in(old, point.is_infinite)) != old:
+                return Limit(trees.replace(trees.rewrite(body, rule), {old: new}), new, point, side)
         if type(node) is sympy.Subs:
             return trees.Subs(trees.rewrite(node.expr, rule), node.variables, trees.rewrite(node.point, rule))
         if isinstance(node, Derivative) and is_scalar(node) and not node.has(Integral):
@@ -78,7 +60,7 @@ def with_moving_kinds(claim: Claim) -> Claim:
                 return trees.Subs(trees.replace(node, moved), list(moved.values()), list(moved))
         return None
 
-    if not Tuple(claim.lhs, claim.rhs).has(Limit, Derivative):
+    if not claim.sides.has(Limit, Derivative):
         return claim
     return replace(claim, lhs=trees.rewrite(claim.lhs, rule), rhs=trees.rewrite(claim.rhs, rule))
 
@@ -93,7 +75,7 @@ def refuse_unknown_assumptions(case: Instance) -> None:
 
 
 def _not_understood(call: AppliedUndef) -> list[str]:
-    """Its assumptions, without those that follow from the ones that are understood."""
+    """The assumptions on a function that no test function is built to meet."""
     facts = call.func._kwargs
     implied = Dummy(**dict(pair for pair in facts.items() if pair in UNDERSTOOD)).assumptions0
     return [fact for fact, holds in facts.items() if implied.get(fact) != holds]
@@ -104,27 +86,20 @@ def _plain_indices(case: Instance) -> Instance:
     if not indices:
         return case
     free = [index for index in indices if index in case.sides.free_symbols]
-    ends = [
-        (i.label, sign, end)
-        for i in free
-        for sign, end in ((">=", i.lower), ("<=", i.upper))
-        if end is not None
-    ]
+    ends = [(i.label, sign, end) for i in free for sign, end in ((">=", i.lower), ("<=", i.upper))]
     case = case.rewritten(lambda side: trees.replace(side, {index: index.label for index in indices}))
-    conditions = tuple(
-        Rel(label, end, sign, evaluate=False) for label, sign, end in ends if end.is_finite is not False
-    )
+    conditions = tuple(related(*end) for end in ends if end[2] is not None and end[2].is_finite is not False)
     symbols = {index.label for index in free}.union(*(c.free_symbols for c in conditions))
-    return case.on(
-        case.claim.domain & Domain(dict.fromkeys(sorted(symbols, key=str), Kind.INTEGER), conditions)
-    )
+    return case.assuming(Domain(dict.fromkeys(sorted(symbols, key=str), Kind.INTEGER), conditions))
 
 
 def counts(tree: Basic) -> set[Symbol]:
     """The symbols that make sense only as integers: ends of sums, orders of derivatives, and indices."""
-    places = [end for node in tree.atoms(Sum, Product) for _, *ends in node.limits for end in ends]
+    places = [end for node in tree.atoms(Sum, sympy.Product) for _, *ends in node.limits for end in ends]
     places += [count for node in tree.atoms(Derivative) for _, count in node.variable_count]
-    places += [index for node in tree.atoms(Indexed, MatrixElement, Entry, Member) for index in node.args[1:]]
+    places += [
+        index for node in tree.atoms(sympy.Indexed, MatrixElement, Entry, Member) for index in node.args[1:]
+    ]
     return set().union(*(place.free_symbols for place in places if not place.has(sympy.floor, sympy.ceiling)))
 
 
@@ -158,7 +133,7 @@ def _antiderivatives(case: Instance) -> Instance:
     closed = trees.replace(case.sides, dict.fromkeys(integrals, S.Zero))
     primitive = Add(closed[0], Mul(-1, closed[1], evaluate=False), evaluate=False)
     case = _antiderivatives(case.rewritten(lambda side: _derivative(side, variable)))
-    case = case.on(case.claim.domain & Domain({variable: case.claim.domain.kinds.get(variable, Kind.REAL)}))
+    case = case.assuming(Domain({variable: case.claim.domain.kinds.get(variable, Kind.REAL)}))
     # An antiderivative need not exist at isolated points, but it must for all values of the other symbols.
     case = replace(
         case, partial=True, part=f"their derivatives in {variable}", exempt=variable, primitive=primitive

@@ -13,8 +13,8 @@ from stepcheck.domain import Domain
 from stepcheck.methods.points.admitted import meets_assumptions
 from stepcheck.methods.points.comparison import compare
 from stepcheck.methods.points.conditions import excess
-from stepcheck.methods.points.equations import evaluated
 from stepcheck.methods.points.finding import Finding
+from stepcheck.methods.points.forms import evaluated
 from stepcheck.methods.points.numbers import NO_VALUE, Point
 from stepcheck.methods.points.solutions import vanishes
 from stepcheck.numeric.evaluate import evaluate
@@ -47,7 +47,7 @@ class Instance:
 
     @property
     def sides(self) -> Tuple:
-        return Tuple(self.claim.lhs, self.claim.rhs)
+        return self.claim.sides
 
     @property
     def everything(self) -> Tuple:
@@ -56,38 +56,49 @@ class Instance:
         return Tuple(*self.sides, *(side for r in domain.conditions + domain.equations for side in r.args))
 
     def rewritten(self, change: Callable[[Basic], Basic]) -> "Instance":
-        return replace(
-            self, claim=replace(self.claim, lhs=change(self.claim.lhs), rhs=change(self.claim.rhs))
-        )
+        return self.between(change(self.claim.lhs), change(self.claim.rhs))
 
     def throughout(self, change: Callable[[Basic], Basic]) -> "Instance":
         """Rewritten in its premises and its stated error too."""
-        claim = self.claim
+        claim = self.rewritten(change).claim
         order = claim.approximation and replace(claim.approximation, error=change(claim.approximation.error))
-        return replace(
-            self,
-            claim=replace(
-                self.rewritten(change).claim, domain=claim.domain.rewritten(change), approximation=order
-            ),
-        )
+        return replace(self, claim=replace(claim, domain=claim.domain.rewritten(change), approximation=order))
 
     def on(self, domain: Domain) -> "Instance":
         return replace(self, claim=replace(self.claim, domain=domain))
+
+    def assuming(self, more: Domain) -> "Instance":
+        return self.on(self.claim.domain & more)
+
+    def without(self, *used: Basic | None) -> "Instance":
+        """Without these conditions and equations."""
+        domain = self.claim.domain
+        conditions, equations = (
+            tuple(r for r in some if r not in used) for some in (domain.conditions, domain.equations)
+        )
+        return self.on(replace(domain, conditions=conditions, equations=equations))
+
+    def between(self, lhs: Basic, rhs: Basic) -> "Instance":
+        return replace(self, claim=replace(self.claim, lhs=lhs, rhs=rhs))
+
+    def showing(self, values: Mapping[str, Basic]) -> "Instance":
+        return replace(self, shown={**self.shown, **values})
 
     def noting(self, note: str) -> "Instance":
         return replace(self, notes=(*self.notes, note))
 
     def excuses(self, failure: Finding, budget: Budget) -> bool:
+        """Whether a failure is this case's fault, or lies outside the claim's domain."""
         if not self._meets_premises(failure.point):
             return True
-        if self.claim.domain.defined and (failure.balls is None or "not real" in failure.basis):
+        if self.claim.domain.defined and (failure.balls is None or failure.unreal):
             return failure.left is not None
         if self.exempt is not None and failure.balls is None:
             step = Rational(1, 997)
             moved = (failure.point | {self.exempt: failure.point[self.exempt] + d} for d in (step, -step))
             if any(compare(self.claim, point, 10, budget).balls for point in moved):
                 return not self._jumps(self.exempt, failure.point, budget)
-        if not self.trial or (failure.balls and "not real" not in failure.basis):
+        if not self.trial or (failure.balls and not failure.unreal):
             return False
         for part in self.firm:
             try:

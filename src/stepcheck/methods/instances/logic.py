@@ -1,9 +1,8 @@
 """An implication or an equivalence, as ordinary claims with premises."""
 
 from dataclasses import replace
-from functools import reduce
 from itertools import product
-from operator import and_
+from math import prod
 
 from sympy import Add, And, Basic, Mul, Not, Or, Rel
 from sympy.core.relational import Relational
@@ -11,6 +10,7 @@ from sympy.core.relational import Relational
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Domain
 from stepcheck.errors import InputError
+from stepcheck.trees import related
 
 MAX_PARTS = 32
 NEGATED = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
@@ -19,16 +19,16 @@ Clauses = list[list[Relational]]
 
 
 def hypotheses(claim: Claim) -> list[Domain]:
-    """The domains on which an implication says anything. It is empty talk if none has a point."""
+    """The domains on which an implication's premise holds. It is vacuous if they are all empty."""
     statements = (claim.lhs, claim.rhs)[: 1 + (claim.relation is Relation.EQUIVALENT)]
-    return [_assuming(claim.domain, case) for statement in statements for case in _clauses(statement, Or)]
+    return [claim.domain & Domain.of(*case) for statement in statements for case in _clauses(statement, Or)]
 
 
 def parts(claim: Claim) -> list[Claim]:
     """Claims that all hold just if `claim` does. The premises of some may have no solution."""
     pairs = [(claim.lhs, claim.rhs), (claim.rhs, claim.lhs)][: 1 + (claim.relation is Relation.EQUIVALENT)]
     return [
-        _one_of(replace(claim, domain=_assuming(claim.domain, case)), options)
+        _one_of(replace(claim, domain=claim.domain & Domain.of(*case)), options)
         for premise, conclusion in pairs
         for case in _clauses(premise, Or)
         for options in _clauses(conclusion, And)
@@ -36,22 +36,17 @@ def parts(claim: Claim) -> list[Claim]:
 
 
 def _one_of(claim: Claim, options: list[Relational]) -> Claim:
-    """One option may have no value where another holds, so the likeliest to lack one is judged last."""
+    """A disjunction as one option, given that the others fail. Those that may lack a value go last."""
     if len(options) > 1 and all(option.rel_op == "==" and _is_polynomial(option) for option in options):
         gaps = (Add(o.lhs, Mul(-1, o.rhs, evaluate=False), evaluate=False) for o in options)
-        options = [Rel(Mul(*gaps, evaluate=False), 0, "==", evaluate=False)]
+        options = [related(Mul(*gaps, evaluate=False), "==", 0)]
     *others, last = sorted(options, key=lambda option: (not _is_polynomial(option), option.rel_op == "=="))
-    domain = _assuming(claim.domain, list(map(_negated, others)))
+    domain = claim.domain & Domain.of(*map(_negated, others))
     return replace(claim, lhs=last.lhs, rhs=last.rhs, relation=Relation(last.rel_op), domain=domain)
 
 
 def _is_polynomial(relation: Relational) -> bool:
     return all(side.is_polynomial() for side in relation.args)
-
-
-def _assuming(domain: Domain, relations: list[Relational]) -> Domain:
-    said = (Domain(equations=(r,)) if r.rel_op == "==" else Domain(conditions=(r,)) for r in relations)
-    return reduce(and_, said, domain)
 
 
 def _negated(relation: Relational) -> Relational:
@@ -67,6 +62,6 @@ def _clauses(statement: Basic, outer: type, negate: bool = False) -> Clauses:
     inner = [_clauses(arg, outer, negate) for arg in statement.args]
     if isinstance(statement, outer) != negate:
         return [clause for clauses in inner for clause in clauses]
-    if reduce(lambda count, clauses: count * len(clauses), inner, 1) > MAX_PARTS:
+    if prod(map(len, inner)) > MAX_PARTS:
         raise InputError(f"the statement has more than {MAX_PARTS} cases")
     return [[relation for clause in chosen for relation in clause] for chosen in product(*inner)]

@@ -1,27 +1,11 @@
-"""Puts objects of sympy.stats and sympy.physics.quantum, and sorts that go unsaid, in the engine's terms."""
+"""Puts objects of sympy.stats and sympy.physics.quantum, and implied sorts, in the engine's terms."""
 
 from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
 import sympy
-from sympy import (
-    Basic,
-    Derivative,
-    Dummy,
-    Eq,
-    I,
-    Indexed,
-    Integral,
-    Lambda,
-    MatrixSymbol,
-    Mul,
-    Rel,
-    S,
-    Sum,
-    Symbol,
-    Tuple,
-)
+from sympy import Basic, Dummy, Eq, I, Indexed, Integral, Lambda, MatrixSymbol, Mul, S, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
 from stepcheck import notation as n
@@ -31,6 +15,7 @@ from stepcheck.domain import Domain, Kind
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.numeric.value import Unsupported
 from stepcheck.sorts import Form, ShapeError, Sort, Trait
+from stepcheck.trees import related
 
 IN_SPACE = (n.Gradient, n.Divergence, n.Curl, n.Laplacian, n.Along)
 
@@ -75,7 +60,7 @@ def in_native_terms(case: Instance) -> Instance:
     translator = _Translator(case.claim.domain)
     case = case.throughout(translator.translated)
     translator.add_commutators()
-    case = case.on(case.claim.domain & translator.implied)
+    case = case.assuming(translator.implied)
     for step in (_with_implied_sorts, _with_totals, _with_fields):
         case = step(case)
     return case
@@ -130,7 +115,7 @@ class _Translator:
         else:
             law = self.translated(_from_density(distribution, family))
         if family == "Normal" and n.is_scalar(distribution.std) and distribution.std.free_symbols:
-            self.implied &= Domain(conditions=(Rel(distribution.std, 0, ">", evaluate=False),))
+            self.implied &= Domain(conditions=(related(distribution.std, ">", 0),))
         roots = (
             v
             for v, space in self.variables.items()
@@ -143,7 +128,7 @@ class _Translator:
         name = n.quantum_name(node) or kind
         if kind == "HBar":
             hbar = Symbol("hbar")
-            self.implied &= Domain({hbar: Kind.REAL}, (Rel(hbar, 0, ">", evaluate=False),))
+            self.implied &= Domain({hbar: Kind.REAL}, (related(hbar, ">", 0),))
             return hbar
         if kind == "Tr" and not node.args[1]:
             return n.Tr(self.translated(node.args[0]))
@@ -243,7 +228,7 @@ def _with_totals(case: Instance) -> Instance:
     """An integral over a density's variable is a total, and what it is differentiated by is a parameter."""
     if not case.everything.has(n.Density):
         return case
-    moving = {v for node in case.everything.atoms(Derivative) for v in node.variables}
+    moving = {v for node in case.everything.atoms(sympy.Derivative) for v in node.variables}
     moving |= {
         node.args[1] for node in case.everything.atoms(n.Gradient, n.Partial, n.Hessian) if node.args[1:]
     }
@@ -280,7 +265,7 @@ def _with_totals(case: Instance) -> Instance:
 
 
 def _with_fields(case: Instance) -> Instance:
-    """Nobody takes the curl of a constant: what stands under it is a field, unless another thing there is."""
+    """Declares the names under a gradient or a curl to be fields, unless one there already is."""
     domain = case.claim.domain
     operands = [node.args[0] for node in case.everything.atoms(*IN_SPACE) if is_in_space(node)]
     declared = {name for name, sort in domain.sorts.items() if Trait.FIELD in sort.traits}

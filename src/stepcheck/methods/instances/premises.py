@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from sympy import Basic, Eq, Function, Integral, Lambda, Limit, Product, Sum, Symbol, Tuple, im
+from sympy import Basic, Eq, Function, Integral, Lambda, Limit, Sum, Symbol, Tuple, im
 from sympy.core.function import AppliedUndef
 
 from stepcheck import trees
@@ -17,6 +17,7 @@ from stepcheck.methods.points.equations import Branch, Solver
 from stepcheck.methods.points.numbers import NO_DEADLINE, Point
 from stepcheck.methods.points.region import region_of, with_values
 from stepcheck.notation import is_scalar, names_in
+from stepcheck.numeric.forms import BINDERS
 from stepcheck.numeric.value import Unsupported
 
 MAX_BRANCHES = 24
@@ -25,7 +26,7 @@ MODEL_SECONDS = 0.7  # of CPU time: a net under equations for entries that swell
 
 
 def without_idle_premises(case: Instance) -> Instance:
-    """Premises that share no name with the claim, even through others, cannot bear on it."""
+    """Drops the premises that share no name with the claim, directly or through other premises."""
     domain = case.claim.domain
     links = [names_in(relation) for relation in domain.equations + domain.conditions]
     links += [names_in(sort.law) | {name} for name, sort in domain.sorts.items() if sort.law]
@@ -52,7 +53,7 @@ def without_idle_premises(case: Instance) -> Instance:
 
 
 def has_points(domain: Domain) -> bool:
-    """False only if it is shown to have none."""
+    """False only if the domain is shown to be empty."""
     try:
         region_of(domain).refuse_if_empty()
         refuse_unsolvable(replace(domain.bounds, equations=tuple(filter(domain.is_bound, domain.equations))))
@@ -72,15 +73,13 @@ def _has_points(branch: Branch) -> bool:
 
 
 def _refuse_if_shown(domain: Domain, solver: Solver) -> None:
-    from stepcheck.methods.exact import prove
-
     unequal = (Claim(e.lhs, e.rhs, Relation.UNEQUAL, domain.bounds) for e in domain.equations if is_scalar(e))
-    if solver.complete or any(isinstance(prove(claim, NO_DEADLINE), Proof) for claim in unequal):
+    if solver.complete or any(map(_is_proved, unequal)):
         raise EmptyDomain(f'no point satisfies "{domain}"')
 
 
 def with_solutions(case: Instance) -> list[Instance]:
-    """Raises EmptyDomain if there is shown to be none. A case among many may simply have none."""
+    """A case for each kind of solution. Raises EmptyDomain if the whole claim is shown to have none."""
     if not case.claim.domain.equations:
         return [_with_spare_values(case)]
     case = _definitions_written_in(case)
@@ -95,9 +94,7 @@ def with_solutions(case: Instance) -> list[Instance]:
     else:
         search()
     solver.complete &= len(found) < limit and not case.partial and not solver.fixed
-    found = [
-        branch for branch in found if branch.values not in [b.values for b in found[: found.index(branch)]]
-    ]
+    found = [one for k, one in enumerate(found) if all(one.values != other.values for other in found[:k])]
     # A region that no point is found in may still have some.
     inhabited = [branch for branch in found if region_of(branch.domain).simple(1)]
     if not inhabited and not case.partial:
@@ -107,33 +104,29 @@ def with_solutions(case: Instance) -> list[Instance]:
     whole = solver.complete and len(inhabited) == len(found)
     # An identity at the first turns of a wave speaks for the rest. A bound, or a remainder, does not.
     is_identity = case.claim.relation is Relation.EQUAL
-    if loose := [s for s in solver.recurring if not is_identity or domain.kinds.get(s) is Kind.INTEGER]:
-        name = min(map(str, loose))
-        case = replace(
-            case, weakness=f"the premises have more solutions {name} than were tried; narrow its range"
-        )
+    weakness = case.weakness
+    if loose := [s.name for s in solver.recurring if not is_identity or domain.kinds.get(s) is Kind.INTEGER]:
+        weakness = f"the premises have more solutions {min(loose)} than were tried; narrow its range"
     if not is_identity and any(branch.drawn for branch in inhabited):
-        case = replace(
-            case, weakness="it holds at the solutions that were found, but a bound needs all of them"
-        )
+        weakness = "it holds at the solutions that were found, but a bound needs all of them"
+    case = replace(case, weakness=weakness)
     return [_with_spare_values(_solved(case, branch, whole)) for branch in inhabited]
 
 
 def _is_empty(branch: Branch) -> bool:
     """Whether the prover shows that one of its inequalities fails wherever the others hold."""
-    from stepcheck.methods.exact import prove
-
     domain = branch.domain.bounds
     for condition in (c for c in domain.conditions if c.rel_op[0] in "<>"):
         others = replace(domain, conditions=tuple(c for c in domain.conditions if c is not condition))
-        if isinstance(
-            prove(
-                Claim(condition.lhs, condition.rhs, Relation(condition.negated.rel_op), others), NO_DEADLINE
-            ),
-            Proof,
-        ):
+        if _is_proved(Claim(condition.lhs, condition.rhs, Relation(condition.negated.rel_op), others)):
             return True
     return False
+
+
+def _is_proved(claim: Claim) -> bool:
+    from stepcheck.methods.exact import prove
+
+    return isinstance(prove(claim, NO_DEADLINE), Proof)
 
 
 def _definitions_written_in(case: Instance) -> Instance:
@@ -144,7 +137,7 @@ def _definitions_written_in(case: Instance) -> Instance:
             continue
 
         def rule(node: Basic, name: Symbol = name, body: Basic = body) -> Basic | None:
-            if not isinstance(node, (Integral, Sum, Product, Limit)) or name not in node.free_symbols:
+            if not isinstance(node, BINDERS) or name not in node.free_symbols:
                 return None
             variables = [node.args[1]] if isinstance(node, Limit) else node.variables
             return (
@@ -186,18 +179,15 @@ def changed(case: Instance, change: Callable[[Basic], Basic]) -> Instance:
 
     def shown(value: Basic) -> Basic:
         if isinstance(value, Lambda):
-            return (
-                Lambda(value.variables, change(value.expr))
-                if value.free_symbols or value.has(AppliedUndef)
-                else value
-            )
+            is_open = value.free_symbols or value.has(AppliedUndef)
+            return Lambda(value.variables, change(value.expr)) if is_open else value
         return value.applyfunc(change) if value.is_Matrix else change(value)
 
     return replace(
         case.throughout(change),
         shown={name: shown(value) for name, value in case.shown.items()},
         solved={symbol: change(value) for symbol, value in case.solved.items()},
-        premises=Domain(equations=case.premises).rewritten(change).equations,
+        premises=tuple(trees.on_sides(premise, change) for premise in case.premises),
         primitive=None if case.primitive is None else change(case.primitive),
     )
 

@@ -6,7 +6,7 @@ from functools import reduce
 from itertools import combinations
 from operator import and_
 
-from sympy import Abs, Basic, Max, Min, Piecewise, Pow, Rel, Tuple, ceiling, floor, sign
+from sympy import Basic, Pow
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
@@ -24,8 +24,10 @@ from stepcheck.methods.narrowing.restrictions import (
 )
 from stepcheck.methods.points.effort import is_closed_form
 from stepcheck.methods.points.region import region_of
+from stepcheck.methods.points.singular import CASES
 from stepcheck.methods.sampling.attack import attack
 from stepcheck.numeric.value import Unsupported
+from stepcheck.trees import related
 
 MAX_ROUNDS = 8
 MAX_CLAUSES = 3
@@ -58,7 +60,7 @@ def narrow(claim: Claim, budget: Budget, repair: Basic | None = None) -> Narrowi
         if chosen and (proof := _proof(claim, chosen, budget)):
             return Narrowing(_text(chosen), proof.basis)
         dodging = any(restriction not in suggested for restriction in chosen)
-        if claim.relation not in (Relation.EQUAL, Relation.UNEQUAL) and not is_closed_form(claim):
+        if claim.relation.is_bound and not is_closed_form(claim):
             # A bound that fails by a margin fails beside that point too, where a costly claim has no samples.
             dodging |= any(c.rel_op == "!=" for restriction in chosen for c in restriction.conditions)
         match _attacked(claim, chosen, budget):
@@ -76,11 +78,11 @@ def narrow(claim: Claim, budget: Budget, repair: Basic | None = None) -> Narrowi
 def _cases(tree: Basic) -> set[Basic]:
     """The parts that take one formula on some of the domain, and another on the rest."""
     powers = {power for power in tree.atoms(Pow) if power.base == -1}
-    return powers | tree.atoms(Abs, sign, Max, Min, floor, ceiling, Piecewise)
+    return powers | tree.atoms(*CASES)
 
 
 def _proof(claim: Claim, restrictions: Sequence[Domain], budget: Budget) -> Proof | None:
-    """As for any claim, a probe must find nothing against it."""
+    """A proof of the claim under `restrictions`, if a probe finds nothing against it."""
     probe = _attacked(claim, restrictions, budget, probe_only=True)
     if not isinstance(probe, Inconclusive) or probe.doubt:
         return None
@@ -158,7 +160,7 @@ def _needed(
         if isinstance(evidence, Inconclusive) and len(chosen) < len(restrictions):
             chosen, evidence = restrictions, _attacked(claim, restrictions, budget)
         if isinstance(evidence, (Agreement, Proof)):
-            whole = counts(Tuple(claim.lhs, claim.rhs)) & claim.unstated
+            whole = counts(claim.sides) & claim.unstated
             implied = [Domain({s: Kind.INTEGER}) for s in whole if claim.domain.kinds[s] is not Kind.INTEGER]
             return Narrowing(_text([*implied, *(chosen or restrictions)]), evidence.basis)
         if isinstance(evidence, Inconclusive):
@@ -190,7 +192,7 @@ def _text(restrictions: Sequence[Domain]) -> str:
         excess = hole.lhs - hole.rhs
         for index, bound in enumerate(conditions):
             if bound.rel_op in ("<=", ">=") and bound.lhs - bound.rhs in (excess, -excess):
-                conditions[index] = Rel(bound.lhs, bound.rhs, bound.rel_op[0], evaluate=False)
+                conditions[index] = related(bound.lhs, bound.rel_op[0], bound.rhs)
                 conditions.remove(hole)
                 break
     for lower in [c for c in conditions if c.rel_op[0] == ">"]:

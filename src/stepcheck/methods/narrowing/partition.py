@@ -39,7 +39,7 @@ def survey(claim: Claim, budget: Budget) -> tuple[list[Sample], list[Sample]]:
         points = chain(search.plan.generic(effort.generic - 2 or 1), scaled)
         sort(search, filter(search.plan.affordable, points))
     # One lucky integer, or one test function, is no region.
-    if len(holding) < (1 if _is_continuous(claim) and len(cases) == 1 else 2):
+    if len(holding) < (1 if Kind.INTEGER not in claim.domain.kinds.values() and len(cases) == 1 else 2):
         return [], failing
     for search in searches:
         plan = search.plan
@@ -57,7 +57,3 @@ def _glance(search: Search, point: Point) -> Status:
     if found is None or (found.status is Status.FAILS and search.instance.excuses(found, budget)):
         return Status.OPEN
     return found.status
-
-
-def _is_continuous(claim: Claim) -> bool:
-    return Kind.INTEGER not in claim.domain.kinds.values()

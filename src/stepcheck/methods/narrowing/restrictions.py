@@ -20,6 +20,7 @@ from stepcheck.methods.points.numbers import height, real_place
 from stepcheck.methods.points.singular import argument, singularities
 from stepcheck.methods.points.zeros import Zero
 from stepcheck.methods.sampling.landmarks import equations, landmarks
+from stepcheck.trees import related
 
 SIGNS = (">=", "<=", ">", "<", "!=")
 MAX_THRESHOLDS = 9
@@ -36,7 +37,7 @@ WRITABLE = words(
 
 
 def _where(left: Expr, sign: str, right: Expr | int) -> Domain:
-    return Domain(conditions=(Rel(left, right, sign, evaluate=False),))
+    return Domain.of(related(left, sign, right))
 
 
 def admits(restriction: Domain, sample: Sample) -> bool:
@@ -75,12 +76,13 @@ def _values(symbol: Symbol, sample: Sample) -> dict[str, Basic]:
 
 
 def _is_writable(expr: Expr) -> bool:
-    functions = {type(call).__name__ for call in expr.atoms(sympy.Function)}
-    return is_plain(expr) and functions <= WRITABLE and not expr.has(sympy.Indexed, sympy.MatrixExpr)
+    return (
+        is_plain(expr) and function_names(expr) <= WRITABLE and not expr.has(sympy.Indexed, sympy.MatrixExpr)
+    )
 
 
 def fitted_restrictions(claim: Claim, failing: list[Sample]) -> list[Domain]:
-    """Those that are read off the failing samples, and so say nothing of the points that were not tried."""
+    """Conditions read off the failing samples. They say nothing of the points that were not tried."""
     found: list[Domain] = []
     for symbol, kind in claim.domain.kinds.items():
         values = [
@@ -93,7 +95,7 @@ def fitted_restrictions(claim: Claim, failing: list[Sample]) -> list[Domain]:
 
 
 def possible_restrictions(claim: Claim) -> list[Domain]:
-    """Those that the claim's form suggests."""
+    """Conditions that the claim's form suggests."""
     found: list[Domain] = []
     marks = landmarks(claim)
     for symbol, kind in claim.domain.kinds.items():
@@ -115,22 +117,19 @@ def possible_restrictions(claim: Claim) -> list[Domain]:
             found += [_where(symbol, sign, threshold) for threshold in real for sign in SIGNS]
         sizes = [t for t in real if t.is_number and (real_place(t) or 0) > 0]
         found += [_where(Abs(symbol), sign, size) for size in sizes for sign in SIGNS[:4]]
-    waves = sorted(Tuple(claim.lhs, claim.rhs).atoms(sympy.sin, sympy.cos, sympy.tan), key=str)
+    waves = sorted(claim.sides.atoms(sympy.sin, sympy.cos, sympy.tan), key=str)
     compound = [(wave(call.args[0]), S.Zero) for call in waves[:1] for wave in (sympy.cos, sympy.sin)]
     compound += [(e, value) for rank, e, value in equations(claim) if rank < 3 and not e.is_Atom]
     for expr, value in list(dict.fromkeys(compound))[:10]:
-        if (
-            _is_writable(expr)
-            and expr.free_symbols <= claim.domain.kinds.keys()
-            and expr != claim.lhs - claim.rhs
-        ):
+        known = expr.free_symbols <= claim.domain.kinds.keys()
+        if known and _is_writable(expr) and expr != claim.lhs - claim.rhs:
             found += [_where(expr, sign, value) for sign in SIGNS]
     return found
 
 
 def natural_restrictions(claim: Claim) -> Iterator[list[Domain]]:
     """Sets of conditions that authors leave unsaid, from the mildest on, and each in that order too."""
-    sides, kinds = Tuple(claim.lhs, claim.rhs), claim.domain.kinds
+    sides, kinds = claim.sides, claim.domain.kinds
     loose = [s for s in claim.domain.symbols if s in claim.unstated and s.is_commutative]
     whole = [s for s in loose if kinds[s] is Kind.INTEGER or _is_count(s, sides)]
     real = [symbol for symbol in loose if symbol not in whole]
@@ -138,11 +137,8 @@ def natural_restrictions(claim: Claim) -> Iterator[list[Domain]]:
     integers = [Domain({symbol: Kind.INTEGER}) for symbol in whole]
 
     def positive(symbols: list[Symbol]) -> list[Domain]:
-        return [
-            r
-            for s in symbols
-            for r in (_where(s, ">=", 0), _where(s, *((">=", 1) if s in whole else (">", 0))))
-        ]
+        strict = {s: _where(s, ">=", 1) if s in whole else _where(s, ">", 0) for s in symbols}
+        return [restriction for s in symbols for restriction in (_where(s, ">=", 0), strict[s])]
 
     def below(symbol: Symbol, size: Expr) -> list[Domain]:
         return [_where(symbol, "<=", size), _where(symbol, "<", size)]
@@ -153,7 +149,7 @@ def natural_restrictions(claim: Claim) -> Iterator[list[Domain]]:
     if integers:
         yield [*integers, *positive(whole), *regular]
     yield base
-    if function_names(claim) & {"sin", "cos", "tan", "cot", "sec", "csc"}:
+    if function_names(claim.sides) & {"sin", "cos", "tan", "cot", "sec", "csc"}:
         angles = [s for s in real if any(call.has(s) for call in sides.atoms(sympy.Function))]
         for size in (2 * pi, pi, pi / 2) if angles else ():
             yield [*base, *(restriction for symbol in angles for restriction in below(symbol, size))]

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from flint import acb, ctx
-from sympy import Add, Expr, Integral, Limit, Mul, Product, S, Sum
+from sympy import Add, Expr, Limit, Mul, S
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
@@ -15,13 +15,14 @@ from stepcheck.methods.points.finding import DIGITS_PER_BIT, Finding, Side, Stat
 from stepcheck.methods.points.hidden import hidden_bits, residual
 from stepcheck.methods.points.numbers import NO_VALUE, Point, log2
 from stepcheck.numeric.evaluate import evaluate
+from stepcheck.numeric.forms import BINDERS
 from stepcheck.numeric.value import Oscillates, Trust, Undefined, Unresolved, Value
+from stepcheck.trees import has_infinity
 
 GUARD_BITS = 24
 TIE_DIGITS = 15  # fewer say only that the precision fell short
 UNDERFLOW = 2**40
 SYMBOLIC_SECONDS = 0.3
-LIMITING = (Limit, Sum, Product, Integral)
 STRICT = (Relation.LESS, Relation.GREATER, Relation.UNEQUAL)
 TIE = "the sides cannot be told apart"
 BASES = {
@@ -89,7 +90,7 @@ def _side(expr: Expr, point: Point, bits: int, budget: Budget, careful: bool) ->
 def _plain_pole(claim: Claim, point: Point, bits: int, budget: Budget) -> Finding | None:
     """A pole of a closed form refutes, whether or not the other side can be computed there."""
     for name, side in (("left", claim.lhs), ("right", claim.rhs)):
-        if not side.has(*LIMITING, S.Infinity, S.NegativeInfinity):
+        if not side.has(*BINDERS, S.Infinity, S.NegativeInfinity):
             with suppress(Unresolved):
                 if isinstance(fault := _side(side, point, bits, budget, careful=True), Undefined):
                     return Finding(Status.FAILS, f"the {name} side is undefined: {fault}", point=point)
@@ -97,7 +98,7 @@ def _plain_pole(claim: Claim, point: Point, bits: int, budget: Budget) -> Findin
 
 
 def _agreed_digits(left: acb, right: acb, radius: float, first_radius: float) -> float:
-    """Relative to the sides. A zero has no size, so there it is how far the first error bar has shrunk."""
+    """The digits of agreement, relative to the sides, or to the first error bar if both are zero."""
     sizes = [log2(abs(ball)) for ball in (left, right) if not ball.contains(0)]
     if radius < -UNDERFLOW:  # a value so small that it is only bounded, such as erfc(10**30)
         return 0.0
@@ -107,11 +108,11 @@ def _agreed_digits(left: acb, right: acb, radius: float, first_radius: float) ->
 def _settled(relation: Relation, left: Value, right: Value) -> Finding | None:
     """The finding, if the values are known exactly or lie apart."""
     trust = min(left.trust, right.trust)
-    ordered = relation.value[0] in "<>"
+    ordered = relation.is_bound
     failure = Status.FAILS if trust >= Trust.STATED else Status.DOUBTFUL
     for name, value in (("left", left), ("right", right)):
         if ordered and not value.ball.imag.contains(0):
-            return Finding(failure, f"the {name} side is not real", left, right)
+            return Finding(failure, f"the {name} side is not real", left, right, unreal=True)
     if left.exact is not None and right.exact is not None:
         order = ORDERS[relation.value]
         holds = bool(order(left.exact, right.exact))
@@ -158,30 +159,26 @@ def _without_value(claim: Claim, point: Point, left: Side, right: Side) -> Findi
             if ORDERS[claim.relation.value](*signs):
                 return Finding(Status.HOLDS, "both sides are infinite", left, right, math.inf)
             status = Status.FAILS if trust >= Trust.STATED else Status.DOUBTFUL
-            return Finding(
-                status,
-                "the sides are not the same infinity" if all(signs) else "one side is infinite",
-                left,
-                right,
-            )
+            basis = "the sides are not the same infinity" if all(signs) else "one side is infinite"
+            return Finding(status, basis, left, right)
     name, fault = ("left", left) if isinstance(left, Undefined) and not written[0] else ("right", right)
     return Finding(Status.FAILS, f"the {name} side is undefined: {fault}", left, right)
 
 
 def _oscillates(expr: Expr, fault: Undefined) -> bool:
     """Whether a side without a value is also known not to be infinite."""
-    return not expr.has(*LIMITING) or isinstance(fault, Oscillates)
+    return not expr.has(*BINDERS) or isinstance(fault, Oscillates)
 
 
 def _written_infinity(expr: Expr, point: Point) -> int:
     """The sign of an infinity that the author wrote, as in `oo*sign(a)`."""
-    if not expr.has(S.Infinity, S.NegativeInfinity) or expr.has(*LIMITING):
+    if not has_infinity(expr) or expr.has(*BINDERS):
         return 0
     return {S.Infinity: 1, S.NegativeInfinity: -1}.get(expr.xreplace(point), 0)
 
 
 def _symbolically(claim: Claim, point: Point, best: Finding, budget: Budget) -> Finding:
-    """What precision cannot settle: exact ties, and terms too small to see."""
+    """Uses algebra for what precision cannot settle: exact ties, and terms too small to see."""
     found = None
     if best.balls and is_closed_form(claim):
         found = residual_finding(claim, point, best, budget) or _exact_tie(claim, point, best, budget)

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import sympy
-from sympy import Basic, Derivative, Integral, Limit, Product, S, Sum, Symbol, Tuple
+from sympy import Basic, Derivative, Integral, Limit, Product, Sum, Symbol, Tuple
 
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
 from stepcheck.notation import Computed
+from stepcheck.numeric.forms import BINDERS
+from stepcheck.trees import has_infinity
 
 
 def words(text: str) -> frozenset[str]:
@@ -73,25 +75,25 @@ def depth(tree: Basic) -> int:
     if isinstance(tree, Integral):
         return inner + len(tree.limits)
     if isinstance(tree, (Sum, Product)):
-        return inner + sum(limit.has(S.Infinity, S.NegativeInfinity) for limit in tree.limits)
+        return inner + sum(has_infinity(limit) for limit in tree.limits)
     return inner + isinstance(tree, Limit)
 
 
 @lru_cache(maxsize=4096)
 def is_plain(tree: Basic) -> bool:
-    return not tree.has(Integral, Sum, Product, Limit, Derivative, Computed)
+    return not tree.has(*BINDERS, Derivative, Computed)
 
 
 def is_closed_form(claim: Claim) -> bool:
-    return not depth(claim.lhs) and not depth(claim.rhs) and not Tuple(claim.lhs, claim.rhs).has(Computed)
+    return not depth(claim.lhs) and not depth(claim.rhs) and not claim.sides.has(Computed)
 
 
-def function_names(claim: Claim) -> set[str]:
-    return {type(call).__name__ for call in Tuple(claim.lhs, claim.rhs).atoms(sympy.Function)}
+def function_names(tree: Basic) -> set[str]:
+    return {type(call).__name__ for call in tree.atoms(sympy.Function)}
 
 
 def effort_for(claim: Claim) -> Effort:
-    sides = Tuple(claim.lhs, claim.rhs)
+    sides = claim.sides
     if depth(sides) > 1:
         return NESTED_LIMITS
     if sides.has(Computed):
@@ -99,7 +101,7 @@ def effort_for(claim: Claim) -> Effort:
     if depth(sides):
         ladder = (60, 160, 320) if sides.has(Integral, Limit) else (60, 320)
         return ONE_LIMIT if claim.domain.kinds else replace(ONE_LIMIT, deep_digits=ladder)
-    effort = ELEMENTARY_FORM if function_names(claim) <= ELEMENTARY else SPECIAL_FORM
+    effort = ELEMENTARY_FORM if function_names(claim.sides) <= ELEMENTARY else SPECIAL_FORM
     kinds = list(claim.domain.kinds.values())
     if effort is ELEMENTARY_FORM and claim.relation is not Relation.EQUAL:
         effort = replace(
@@ -145,7 +147,7 @@ def size_limits(claim: Claim) -> dict[Symbol, int]:
         for arg in node.args:
             visit(arg, loops)
 
-    visit(Tuple(claim.lhs, claim.rhs), 0)
+    visit(claim.sides, 0)
     return limits
 
 

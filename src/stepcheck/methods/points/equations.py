@@ -2,36 +2,30 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from itertools import islice, product
 from math import floor
 
 import sympy
-from sympy import Abs, Add, Basic, Dummy, Expr, I, Ne, Poly, Pow, Rel, S, Symbol, Tuple, default_sort_key
+from sympy import Abs, Basic, Dummy, Expr, I, Ne, Poly, S, Symbol, Tuple
 from sympy.core.relational import Relational
 
 from stepcheck import trees
 from stepcheck.domain import Domain, Kind
-from stepcheck.methods.points.admitted import is_of_kind, meets_assumptions
+from stepcheck.methods.points import forms, solutions
+from stepcheck.methods.points.admitted import is_of_kind, is_whole, meets_assumptions
 from stepcheck.methods.points.conditions import meets
+from stepcheck.methods.points.forms import as_squares, denominators, evaluated, ratio_of, reality_conditions
 from stepcheck.methods.points.numbers import Point, real_place
 from stepcheck.methods.points.region import region_of, with_values
 from stepcheck.methods.points.roots import roots
-from stepcheck.methods.points.solutions import (
-    as_fraction,
-    numerical_solutions,
-    period,
-    real_roots,
-    recurs,
-    vanishes,
-)
-from stepcheck.notation import Root, is_scalar
+from stepcheck.methods.points.solutions import numerical_solutions, period, real_roots, recurs, vanishes
+from stepcheck.notation import is_scalar
+from stepcheck.numeric.forms import BINDERS
+from stepcheck.trees import related
 
 MAX_STEPS = 400  # substitutions, over all branches
 MAX_NODES = 3_000  # of one equation, once others are put into it
-MAX_DEGREE = 12
 FEW_TURNS = 12  # of a periodic solution: so many are listed one by one
-LIMITING = (sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit)
 UNDEFINED = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
 
 
@@ -43,16 +37,6 @@ class Branch:
     values: Point = field(default_factory=dict)
     pending: tuple[Expr, ...] = ()  # what must still vanish
     drawn: bool = False  # it is one of many solutions, which no formula describes
-
-
-def evaluated(tree: Basic) -> Basic:
-    """`tree` as SymPy would build it, with its derivatives taken. Integrals and sums stay."""
-    if not tree.args or isinstance(tree, Root):
-        return tree
-    args = [evaluated(arg) for arg in tree.args]
-    if isinstance(tree, sympy.Derivative) and all(count.is_Integer for _, count in tree.variable_count):
-        return sympy.diff(*args)
-    return args[0].subs(zip(*args[1:], strict=True)) if isinstance(tree, sympy.Subs) else tree.func(*args)
 
 
 class Solver:
@@ -68,7 +52,7 @@ class Solver:
     def branches(self, domain: Domain) -> Iterator[Branch]:
         self.alone = {equation.lhs for equation in domain.equations}
         sides = Tuple(*(side for equation in domain.equations for side in equation.args))
-        poles = tuple(Ne(base, 0, evaluate=False) for base in _denominators(sides))
+        poles = tuple(Ne(base, 0, evaluate=False) for base in denominators(sides))
         pending = tuple(evaluated(e.lhs) - evaluated(e.rhs) for e in domain.equations)
         return self._solved(Branch(replace(domain, equations=()) & Domain(conditions=poles), {}, pending))
 
@@ -86,7 +70,7 @@ class Solver:
             yield from self._solved(step)
 
     def _settled(self, branch: Branch) -> Branch | None:
-        """Without what has become true, or None if something has become false."""
+        """Drops the equations and conditions that are now true. None if one of them is false."""
         pending, conditions = [], []
         for residual in branch.pending:
             if residual.has(S.NaN, S.ComplexInfinity):
@@ -96,7 +80,7 @@ class Solver:
                 self.complete &= residual.is_Rational or zero is False
                 if not zero:
                     return None
-            elif _fraction(residual).numerator != 0:
+            elif ratio_of(residual).numerator != 0:
                 pending.append(residual)
         for condition in branch.domain.conditions:
             if condition.free_symbols or not is_scalar(condition):
@@ -144,7 +128,7 @@ class Solver:
 
     def _linear(self, rest: Branch, residual: Expr, constant: bool = True) -> Iterator[Branch] | None:
         """With `constant`, only for a symbol whose coefficient is a number."""
-        fraction, unknowns = _fraction(residual), self._unknowns(rest, residual)
+        fraction, unknowns = ratio_of(residual), self._unknowns(rest, residual)
         for symbol in unknowns:
             match fraction.coefficients(symbol):
                 case [a, b] if (a.is_number or not constant) and self._is_widest(rest, symbol, unknowns):
@@ -162,13 +146,13 @@ class Solver:
             yield replace(rest, pending=(a, b, *rest.pending))
 
     def _factored(self, rest: Branch, residual: Expr) -> Iterator[Branch] | None:
-        factors = _fraction(residual).factors()
+        factors = ratio_of(residual).factors()
         if factors is None:
             return self._linear(rest, residual, constant=False)
         return (replace(rest, pending=(factor, *rest.pending)) for factor in factors)
 
     def _polynomial(self, rest: Branch, residual: Expr) -> Iterator[Branch] | None:
-        fraction, unknowns = _fraction(residual), self._unknowns(rest, residual)
+        fraction, unknowns = ratio_of(residual), self._unknowns(rest, residual)
         if self.spare:  # under Var X = s², a number for s costs less than a root of s² in every value of X
             bounded = Tuple(*(c for c in rest.domain.conditions if 0 not in c.args)).free_symbols
             unknowns = sorted(
@@ -194,7 +178,7 @@ class Solver:
     def _parabola(self, rest: Branch, symbol: Symbol, a: Expr, b: Expr, c: Expr) -> Iterator[Branch]:
         square = sympy.expand(b * b / 4 - a * c, deep=False)
         proper = _needing(rest, Ne(a, 0, evaluate=False))
-        if rest.domain.kinds[symbol] is not Kind.COMPLEX and (terms := _squares(-square, rest.domain)):
+        if rest.domain.kinds[symbol] is not Kind.COMPLEX and (terms := as_squares(-square, rest.domain)):
             # A sum of squares that is not positive: x² + y² = 0.
             yield from self._with(replace(proper, pending=(*terms, *rest.pending)), symbol, -b / (2 * a))
         else:
@@ -228,7 +212,7 @@ class Solver:
     ) -> Iterator[Branch]:
         whole = replace(rest, pending=(residual, *rest.pending))
         if residual.free_symbols == {symbol}:  # an inverse gives only the first few roots, and false ones
-            values = [as_fraction(residual, symbol, value) for value in found]
+            values = [solutions.as_fraction(residual, symbol, value) for value in found]
             yield from self._at_roots(
                 rest, residual, symbol, [v for v in values if vanishes(residual, {symbol: v})]
             )
@@ -236,8 +220,8 @@ class Solver:
         for value in found:
             yield from self._repeating(rest, symbol, value, period(residual, symbol))
         # Where the formula has a pole, as b = atanh(m)/m has at m = 0, there may be other solutions.
-        for pole in _denominators(Tuple(*found)):
-            if len(_fraction(pole).coefficients(min(pole.free_symbols, key=str))) > 1:
+        for pole in denominators(Tuple(*found)):
+            if len(ratio_of(pole).coefficients(min(pole.free_symbols, key=str))) > 1:
                 yield replace(whole, pending=(pole, *whole.pending))
 
     def _at_roots(self, rest: Branch, residual: Expr, symbol: Symbol, known: list[Expr]) -> Iterator[Branch]:
@@ -271,11 +255,11 @@ class Solver:
 
     def _squared(self, rest: Branch, residual: Expr) -> Iterator[Branch] | None:
         """With a square root cleared. That adds false solutions, which no counterexample is allowed to be."""
-        radicals = (p for p in _outside_limits(residual) if p.is_Pow and p.exp is S.Half and p.free_symbols)
+        radicals = (p for p in forms.outer_nodes(residual) if p.is_Pow and p.exp is S.Half and p.free_symbols)
         if len(residual.free_symbols) < 2 or (radical := next(radicals, None)) is None:
             return None
-        match _fraction(residual.xreplace({radical: (root := Dummy())})).coefficients(root):
-            case [a, b] if not residual.has(*LIMITING):
+        match ratio_of(residual.xreplace({radical: (root := Dummy())})).coefficients(root):
+            case [a, b] if not residual.has(*BINDERS):
                 self.complete = False
                 return iter(
                     [replace(rest, pending=(sympy.expand(a * a * radical.base - b * b), *rest.pending))]
@@ -290,7 +274,7 @@ class Solver:
             return None
         self.complete = False
         self.recurring |= {s for s in residual.free_symbols if recurs(residual, s, rest.domain)}
-        return iter([_needing(rest, Rel(Abs(residual, evaluate=False), 0, "<=", evaluate=False))])
+        return iter([_needing(rest, related(Abs(residual, evaluate=False), "<=", 0))])
 
     def _in_parts(self, rest: Branch, residual: Expr) -> Iterator[Branch] | None:
         """A complex equation as two real ones."""
@@ -331,7 +315,7 @@ class Solver:
     def _with(self, branch: Branch, symbol: Symbol, value: Expr, square: Expr = S.One) -> Iterator[Branch]:
         """The branch on which `symbol` is `value`, if it can be. `square` is a discriminant in the value."""
         kind = branch.domain.kinds[symbol]
-        if value.has(*UNDEFINED) and not value.has(*LIMITING):
+        if value.has(*UNDEFINED) and not value.has(*BINDERS):
             return
         if not value.free_symbols and is_scalar(value):
             if is_of_kind(value, kind) and meets_assumptions(symbol, value):
@@ -339,55 +323,12 @@ class Solver:
             else:
                 self.complete &= bool(value.is_algebraic)
             return
-        needed = [] if kind is Kind.COMPLEX else list(_reality(value))
+        needed = [] if kind is Kind.COMPLEX else list(reality_conditions(value))
         # Two factors that are not real can have a real product, and such solutions are left out.
-        self.complete &= not list(_reality(value.xreplace({sympy.sqrt(square): S.One})))
-        if kind is Kind.INTEGER and not _is_whole(value, branch.domain.kinds):
-            needed.append(Rel(value, sympy.floor(value, evaluate=False), "<=", evaluate=False))
+        self.complete &= not list(reality_conditions(value.xreplace({sympy.sqrt(square): S.One})))
+        if kind is Kind.INTEGER and not is_whole(value, branch.domain.kinds):
+            needed.append(related(value, "<=", sympy.floor(value, evaluate=False)))
         yield _substituted(_needing(branch, *needed), {symbol: value})
-
-
-class _Fraction:
-    """An expression as a ratio of polynomials, in its symbols and in whatever else it holds."""
-
-    def __init__(self, expr: Expr) -> None:
-        self.masks: dict[Basic, Dummy] = {}
-        self.numerator = sympy.expand(self._masked(expr).as_numer_denom()[0])
-        self.hidden = Tuple(*(part for part, mask in self.masks.items() if self.numerator.has(mask)))
-
-    def _masked(self, node: Expr) -> Expr:
-        if (
-            node.is_Add
-            or node.is_Mul
-            or (node.is_Pow and node.exp.is_Integer and abs(node.exp) <= MAX_DEGREE)
-        ):
-            return node.func(*map(self._masked, node.args))
-        return node if node.is_Atom else self.masks.setdefault(node, Dummy())
-
-    def _restored(self, expr: Expr) -> Expr:
-        return expr.xreplace({mask: part for part, mask in self.masks.items()})
-
-    def coefficients(self, symbol: Symbol) -> list[Expr]:
-        """From the highest power down. There are none if it is no polynomial in `symbol`."""
-        if symbol in self.hidden.free_symbols:
-            return []
-        powers: dict[int, list[Expr]] = {}
-        for term in Add.make_args(self.numerator):
-            coefficient, power = term.as_coeff_exponent(symbol)
-            powers.setdefault(int(power), []).append(coefficient)
-        return [self._restored(Add(*powers.get(k, ()))) for k in range(max(powers), -1, -1)]
-
-    def factors(self) -> list[Expr] | None:
-        """The different factors, if it has more than one, or a repeated one."""
-        if not self.numerator.free_symbols or self.numerator.has(I):
-            return None
-        found = sympy.factor_list(self.numerator)[1]
-        if sum(count for _, count in found) < 2:
-            return None
-        return sorted((self._restored(factor) for factor, _ in found), key=lambda f: -len(f.free_symbols))
-
-
-_fraction = lru_cache(maxsize=512)(_Fraction)
 
 
 def _needing(branch: Branch, *conditions: Relational) -> Branch:
@@ -403,59 +344,13 @@ def _substituted(branch: Branch, point: Point) -> Branch:
 def _put(expr: Expr, point: Point) -> Expr:
     if not trees.free_symbols(expr) & point.keys():
         return expr
-    binds = expr.has(sympy.Derivative, sympy.Subs, *LIMITING)
+    binds = expr.has(sympy.Derivative, sympy.Subs, *BINDERS)
     return evaluated(trees.valued(expr, point)) if binds else expr.xreplace(point)
-
-
-def _outside_limits(tree: Basic) -> Iterator[Basic]:
-    yield tree
-    if not isinstance(tree, (*LIMITING, sympy.Piecewise, Root)):
-        for arg in tree.args:
-            yield from _outside_limits(arg)
 
 
 def _is_huge(residual: Expr) -> bool:
     return next(islice(sympy.preorder_traversal(residual), MAX_NODES, None), None) is not None
 
 
-def _denominators(tree: Basic) -> list[Expr]:
-    powers = (node for node in _outside_limits(tree) if isinstance(node, Pow) and node.exp.is_negative)
-    return sorted({power.base for power in powers if power.base.free_symbols}, key=default_sort_key)
-
-
-def _reality(value: Expr) -> Iterator[Relational]:
-    """Conditions under which each part of `value` is real."""
-    for node in dict.fromkeys(_outside_limits(value)):
-        inner = node.args[0] if node.args else node
-        if isinstance(node, Pow) and not node.exp.is_integer and not inner.is_positive:
-            yield Rel(inner, 0, ">" if node.exp.is_negative else ">=", evaluate=False)
-        elif isinstance(node, sympy.log):
-            yield Rel(inner, 0, ">", evaluate=False)
-        elif isinstance(node, sympy.acosh):
-            yield Rel(inner, 1, ">=", evaluate=False)
-        elif isinstance(node, (sympy.asin, sympy.acos, sympy.atanh)):
-            closed = "" if isinstance(node, sympy.atanh) else "="
-            yield Rel(inner, -1, f">{closed}", evaluate=False)
-            yield Rel(inner, 1, f"<{closed}", evaluate=False)
-
-
 def _is_complex(tree: Basic, kinds: Mapping[Symbol, Kind]) -> bool:
     return tree.has(I) or any(kinds.get(symbol) is Kind.COMPLEX for symbol in tree.free_symbols)
-
-
-def _is_whole(value: Expr, kinds: Mapping[Symbol, Kind]) -> bool:
-    if value.is_Add or value.is_Mul or (value.is_Pow and value.exp.is_Integer and value.exp > 0):
-        return all(_is_whole(arg, kinds) for arg in value.args)
-    return bool(value.is_Integer) or kinds.get(value) is Kind.INTEGER
-
-
-def _squares(expr: Expr, domain: Domain) -> list[Expr]:
-    """Polynomials that vanish just where `expr` is not positive, if it is a sum of their squares."""
-    found = []
-    for symbol in sorted(expr.free_symbols & domain.kinds.keys(), key=str):
-        match _fraction(expr).coefficients(symbol) if expr.is_polynomial() else None:
-            case [a, b, c] if a.is_positive and a.is_number:
-                scale = expr.as_numer_denom()[1]
-                found.append(2 * a * symbol + b)
-                expr = sympy.expand((c - b * b / (4 * a)) / scale)
-    return found if expr == 0 else []

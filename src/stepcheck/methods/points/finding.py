@@ -34,6 +34,7 @@ class Finding:
     digits: float = 0.0  # of agreement; infinite if the relation was settled
     rigorous: bool = False  # the relation was shown to hold, exactly or by disjoint enclosures
     point: Point = field(default_factory=dict)
+    unreal: bool = False  # a side of an inequality is not real
     excused: bool = False  # the fault lies with a test function, not with the claim
 
     @property

@@ -10,9 +10,8 @@ from sympy.core.relational import Relational
 from stepcheck import trees
 from stepcheck.budget import Budget
 from stepcheck.methods.points.effort import is_plain
-from stepcheck.methods.points.numbers import NO_VALUE, Point, log2
+from stepcheck.methods.points.numbers import Point, enclosure, log2
 from stepcheck.methods.points.roots import roots
-from stepcheck.numeric.evaluate import evaluate
 
 # Each tends to a constant, and the second expression is the size of what it then lacks.
 SATURATING: dict[type, Callable[..., Expr]] = {
@@ -53,7 +52,7 @@ def _gauges_in(node: Basic) -> Iterator[Expr]:
 
 
 def _has_high_power(node: Basic) -> bool:
-    """Its constant factors then only offset the size of that power, as in a density."""
+    """Whether it holds a very high power, whose size its constant factors only offset, as in a density."""
     return any(p.base.has(*node.variables) and p.exp.is_Number and p.exp > 100 for p in node.atoms(Pow))
 
 
@@ -75,19 +74,11 @@ def _truncations(gauges: list[Expr], variable: Symbol, ends: list[Expr]) -> Iter
 def _aliases(gauges: list[Expr], index: Symbol) -> Iterator[Expr]:
     """How closely an infinite sum can mimic a simpler one, or an integral."""
     for gauge in gauges:
-        polynomial = (
-            gauge.args[0].as_poly(index)
-            if isinstance(gauge, (sympy.exp, sympy.floor, sympy.ceiling))
-            else None
-        )
-        if polynomial is None:
-            continue
-        if isinstance(gauge, sympy.exp) and polynomial.degree() == 2:
-            yield sympy.exp(S.Pi**2 / polynomial.LC())  # the first term of Poisson's formula
-        if isinstance(gauge, (sympy.floor, sympy.ceiling)) and polynomial.degree() == 1:
-            yield sympy.exp(
-                1 / sympy.sin(S.Pi * polynomial.LC())
-            )  # the first term that a near-integer changes
+        is_step = isinstance(gauge, (sympy.floor, sympy.ceiling))
+        polynomial = gauge.args[0].as_poly(index) if is_step or isinstance(gauge, sympy.exp) else None
+        if polynomial is not None and polynomial.degree() == (1 if is_step else 2):
+            # The first term that a near-integer changes, or the first of Poisson's formula.
+            yield sympy.exp(1 / sympy.sin(S.Pi * polynomial.LC()) if is_step else S.Pi**2 / polynomial.LC())
 
 
 def hidden_bits(sides: Iterable[Basic], point: Point, budget: Budget) -> float:
@@ -97,11 +88,8 @@ def hidden_bits(sides: Iterable[Basic], point: Point, budget: Budget) -> float:
         if gauge.is_Rational:
             sizes += [gauge.p.bit_length(), -gauge.q.bit_length()]
         elif is_plain(gauge) and gauge.free_symbols <= point.keys():
-            try:
-                ball = evaluate(gauge, point, 128, budget).ball
-            except NO_VALUE:
-                continue
-            if ball.is_finite() and not ball.contains(0):
+            ball = enclosure(gauge, point, 128, budget)
+            if ball is not None and not ball.contains(0):
                 sizes.append(log2(abs(ball)))
     return max(sizes) - min(sizes)
 

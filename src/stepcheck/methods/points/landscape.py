@@ -12,7 +12,7 @@ from fractions import Fraction
 from itertools import islice
 from random import Random
 
-from flint import acb, arb, fmpq
+from flint import acb, arb, ctx, fmpq
 from sympy import Basic, Expr, Ge, Le, Mod, Symbol
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
@@ -24,10 +24,10 @@ from stepcheck.methods.points.conditions import excess
 from stepcheck.methods.points.descent import Vector, minimise
 from stepcheck.methods.points.numbers import NO_VALUE, Point, place
 from stepcheck.methods.points.region import Region
-from stepcheck.numeric.compiler import compile_tree, number_of
+from stepcheck.numeric.compiler import ball_of, number_of
 from stepcheck.numeric.conditions import compile_condition
 from stepcheck.numeric.numbers import Number, ball, gaussian
-from stepcheck.numeric.scope import Scope, precision
+from stepcheck.numeric.scope import Scope
 
 BITS = 160
 FARTHEST = 400.0  # coordinate, which is about 170 decades
@@ -104,7 +104,7 @@ def axes_of(region: Region, symbol: Symbol) -> list[Axis]:
 
 
 def _holds_more_than_its_end(slot: Slot, span: Span) -> bool:
-    """For n >= 0, the integers up to 0 count as a span."""
+    """False for a span such as (-oo, 0] under n >= 0, which admits only its end."""
     low, high = span
     if (low is None) == (high is None):
         return True
@@ -149,7 +149,7 @@ class Landscape:
         for axis, t in zip(self.axes, vector, strict=True):
             parts.setdefault(axis.symbol, []).append(axis.value(t))
         domain, values = self.region.domain, {}
-        with precision(BITS):
+        with ctx.workprec(BITS):
             for symbol, (real, *imaginary) in parts.items():
                 if choices := domain.choices.get(symbol):
                     index = max(0, min(int(real), len(choices) - 1))
@@ -164,7 +164,7 @@ class Landscape:
         """Whether every point of these balls is certain to meet the conditions."""
         scope = Scope(values, self.budget)
         try:
-            with precision(BITS):
+            with ctx.workprec(BITS):
                 return all(condition(scope) for condition in self._conditions.values())
         except NO_VALUE:
             return False
@@ -177,7 +177,7 @@ class Landscape:
         """Like `surrounds`, but the point may also lie on the edge of a condition such as `g(x) >= 0`."""
         wide, exact = Scope(self._widened(values, share), self.budget), self._widened(values, ON_EDGE)
         for condition, holds in self._conditions.items():
-            with suppress(*NO_VALUE), precision(BITS):
+            with suppress(*NO_VALUE), ctx.workprec(BITS):
                 if holds(wide):
                     continue
             gap = self.value(excess(condition), exact) if isinstance(condition, (Le, Ge)) else None
@@ -187,7 +187,7 @@ class Landscape:
 
     def _widened(self, values: Values, share: float) -> Values:
         kinds, wide = self.region.domain.kinds, dict(values)
-        with precision(BITS):
+        with ctx.workprec(BITS):
             for symbol in self.continuous:
                 error = arb(0, share * max(1.0, float(abs(ball(values[symbol])))))
                 wide[symbol] = ball(values[symbol]) + acb(
@@ -205,8 +205,8 @@ class Landscape:
             return None
         for more in (bits, 4 * bits, 12 * bits):
             try:
-                with precision(more):
-                    value = ball(compile_tree(expr)(Scope(values, self.budget, careful=False)))
+                with ctx.workprec(more):
+                    value = ball_of(expr, Scope(values, self.budget, careful=False))
             except NO_VALUE:
                 return None
             if not value.is_finite():

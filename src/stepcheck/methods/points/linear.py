@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import sympy
-from sympy import Add, Expr, Rel, S, Symbol, default_sort_key
+from sympy import Add, Expr, S, Symbol, default_sort_key
 from sympy.core.relational import Relational
 
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.points.numbers import rational, real_place
+from stepcheck.trees import related
 
 MAX_ROWS = 200  # dropping a row loses a consequence, and never makes a false one
 CONSTANT_ERROR = Fraction(1, 10**60)
@@ -33,7 +34,7 @@ class Row:
 
     def condition(self) -> Relational:
         total = Add(*(rational(weight) * term for term, weight in self.terms.items()))
-        return Rel(total, rational(-self.constant), ">" if self.strict else ">=", evaluate=False)
+        return related(total, ">" if self.strict else ">=", rational(-self.constant))
 
 
 class Inequalities:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 import sympy
-from flint import arb
+from flint import acb, arb
 from sympy import Expr, I, Rational, Symbol
 
 from stepcheck.budget import Budget
@@ -154,3 +154,19 @@ _SIZES += [Fraction(3, 2), Fraction(2, 3), Fraction(3, 4), Fraction(5, 2)]
 REALS = sorted([rational(0), *(rational(sign * size) for size in _SIZES for sign in (1, -1))], key=height)
 _PARTS = [Fraction(part) for part in (0, 1, -1, 2, -2, 0.5, -0.5)]
 COMPLEXES = list(dict.fromkeys([*REALS[:17], *(gaussian(x, y) for x in _PARTS for y in _PARTS)]))
+
+
+def enclosure(
+    expr: Expr, point: Point, bits: int, budget: Budget = NO_DEADLINE, careful: bool = True
+) -> acb | None:
+    """The value at `point`, or None if it has none or no finite one was reached."""
+    try:
+        ball = evaluate(expr, point, bits, budget, careful=careful).ball
+    except NO_VALUE:
+        return None
+    return ball if ball.is_finite() else None
+
+
+def described(point: Mapping[Symbol, Expr]) -> str:
+    """For a message, to eight digits."""
+    return ", ".join(f"{s} = {value if value.is_Integer else value.evalf(8)}" for s, value in point.items())

@@ -17,8 +17,7 @@ from stepcheck.methods.points.admitted import Slot, is_of_kind, meets_assumption
 from stepcheck.methods.points.conditions import excess, meets
 from stepcheck.methods.points.descent import coordinates, minimise, point_at
 from stepcheck.methods.points.linear import Inequalities
-from stepcheck.methods.points.numbers import NO_DEADLINE, NO_VALUE, Point, point_height, rational
-from stepcheck.numeric.evaluate import evaluate
+from stepcheck.methods.points.numbers import Point, enclosure, point_height, rational
 
 Chooser = Callable[[Slot], Expr | None]
 
@@ -142,13 +141,11 @@ class Region:
 
         def violation(vector: list[float]) -> float:
             point = point_at(vector, start, self.domain)
-            try:
-                values = [evaluate(excess(c), point, 64, NO_DEADLINE).ball for c in ordered]
-            except NO_VALUE:
+            values = [v for c in ordered if (v := enclosure(excess(c), point, 64)) is not None]
+            if len(values) < len(ordered):
                 return math.inf
             signs = [1 if c.rel_op[0] == "<" else -1 for c in ordered]
-            worst = max((s * float(v.real.mid()) for s, v in zip(signs, values, strict=True)), default=0.0)
-            return math.inf if math.isnan(worst) else worst
+            return max((s * float(v.real.mid()) for s, v in zip(signs, values, strict=True)), default=0.0)
 
         for first in (1, -2, 30):
             start = {s: (self.domain.choices.get(s) or [Integer(first)])[0] for s in self.symbols}

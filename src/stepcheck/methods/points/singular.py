@@ -3,16 +3,26 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from sympy import Abs, Basic, Expr, I, Pow, S, cos, cosh, exp, factorial, gamma, pi, sin, sinh
+import sympy
+from sympy import Abs, Basic, Expr, I, Max, Min, Pow, S, cos, cosh, exp, floor, gamma, pi, sign, sin, sinh
 
 Guards = Callable[[Expr], list[Expr]]
 Demand = tuple[Expr, str, int]
+CASES = (
+    Abs,
+    sign,
+    Max,
+    Min,
+    floor,
+    sympy.ceiling,
+    sympy.Piecewise,
+)  # each takes one formula here, and another there
 ZERO, ONE, TWO = S.Zero, S.One, S(2)
 
 
 @dataclass(frozen=True)
 class Singularities:
-    """Of a function of u."""
+    """Those of one function, whose argument is called u."""
 
     at: tuple[Expr, ...] = ()  # the nearest values of u at which it is singular
     notable: tuple[Expr, ...] = ()  # others at which claims about it tend to break
@@ -43,8 +53,8 @@ def _positive(u: Expr) -> Demand:
     return (u, "!=", 0) if u.has(I) else (u, ">", 0)
 
 
-def _within_one(sign: str) -> Callable[[Expr], Demand]:
-    return lambda u: (Abs(u, evaluate=False), sign, 1)
+def _within_one(order: str) -> Callable[[Expr], Demand]:
+    return lambda u: (Abs(u, evaluate=False), order, 1)
 
 
 _REAL_ENDS, _IMAGINARY_ENDS = ((ONE, -ONE), (ZERO, TWO, -TWO)), ((I, -I), (ZERO, 2 * I, -2 * I))
@@ -102,7 +112,7 @@ def singularities(call: Basic) -> Singularities:
 
 
 def argument(call: Basic) -> Expr:
-    """The one that is called u here, of a function that takes an order or a base as well."""
+    """The argument that the table calls u, as opposed to a function's order or base."""
     return call.args[0 if type(call).__name__ in _ARGUMENT_FIRST else -1]
 
 
@@ -112,5 +122,5 @@ def factors(expr: Expr) -> Iterator[Expr]:
         yield from (factor for arg in expr.args for factor in factors(arg))
     elif isinstance(expr, Abs) or (expr.is_Pow and expr.exp.is_positive):
         yield from factors(expr.args[0])
-    elif expr.free_symbols and not isinstance(expr, (exp, Pow, gamma, factorial)):
+    elif expr.free_symbols and not isinstance(expr, (exp, Pow, gamma, sympy.factorial)):
         yield expr

@@ -7,45 +7,23 @@ from itertools import islice, pairwise
 from math import lcm
 from random import Random
 
-from flint import arb
-from sympy import (
-    Abs,
-    Dummy,
-    Expr,
-    Integer,
-    Mod,
-    Poly,
-    Rational,
-    S,
-    Symbol,
-    Tuple,
-    cos,
-    cot,
-    exp,
-    factorial,
-    frac,
-    gamma,
-    pi,
-    polygamma,
-    sin,
-    sinc,
-    tan,
-    zeta,
-)
+import sympy
+from flint import arb, ctx
+from sympy import Abs, Dummy, Expr, Mod, Poly, S, Symbol, Tuple, cos, cot, exp, frac, pi, sin, sinc, tan, zeta
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 from sympy.functions.special.bessel import AiryBase, BesselBase
 
 from stepcheck import trees
 from stepcheck.domain import Domain, Kind
+from stepcheck.methods.points import numbers
 from stepcheck.methods.points.admitted import Slot, is_of_kind
 from stepcheck.methods.points.effort import depth
-from stepcheck.methods.points.numbers import NO_DEADLINE, NO_VALUE, Point, fraction, rational, real_place
+from stepcheck.methods.points.numbers import NO_VALUE, Point, enclosure, fraction, rational, real_place
 from stepcheck.methods.points.region import Region, region_of
 from stepcheck.notation import Root
-from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.root import zero_near
-from stepcheck.numeric.scope import Scope, precision
+from stepcheck.numeric.scope import Scope
 
 BITS = 64
 SAME = Fraction(1, 2**30)  # roots that are closer than this are taken for one
@@ -53,7 +31,7 @@ SCALES = tuple(map(Fraction, ("1", "1", "3", "1/3", "1", "2", "1/8", "6")))  # o
 MAX_ROOTS = 8  # at one choice of the other symbols
 MAX_SWEEP = 13  # radians: two turns, whose roots are all among those that are sought
 RECURRING = (TrigonometricFunction, BesselBase, AiryBase, sinc, Mod, frac)
-LEFTWARD = (gamma, polygamma, factorial, zeta)  # these recur along the negative axis
+LEFTWARD = (sympy.gamma, sympy.polygamma, sympy.factorial, zeta)  # these recur along the negative axis
 MAX_DIPS, DIP_STEPS = 4, 24
 STARTS = 3  # of Newton's method, for a system
 
@@ -63,10 +41,8 @@ def vanishes(expr: Expr, point: Point) -> bool | None:
     if expr.is_Rational:
         return expr == 0
     for bits in (BITS,) if depth(expr) else (4 * BITS, 32 * BITS):  # large terms need more
-        try:
-            ball = evaluate(expr, point, bits, NO_DEADLINE, careful=False).ball
-        except NO_VALUE:
-            return None
+        if (ball := enclosure(expr, point, bits, careful=False)) is None:
+            continue
         if not ball.contains(0) or ball.rad() < 2.0**-24:
             return bool(ball.contains(0))
     return None
@@ -84,11 +60,8 @@ def recurs(residual: Expr, unknown: Symbol, domain: Domain) -> bool:
     if any(low is None or (waves and high is None) for low, high in spans):
         return True
     ends = [rational(end) for span in spans for end in span if end is not None]
-    swept = (
-        Abs(arg.subs(unknown, max(ends)) - arg.subs(unknown, min(ends)))
-        for node in waves
-        for arg in node.args
-    )
+    phases = [arg for node in waves for arg in node.args]
+    swept = (Abs(phase.subs(unknown, max(ends)) - phase.subs(unknown, min(ends))) for phase in phases)
     return bool(ends) and any(angle.is_comparable and angle > MAX_SWEEP for angle in swept)
 
 
@@ -102,29 +75,21 @@ def as_fraction(residual: Expr, unknown: Symbol, value: Expr) -> Expr:
 
 
 def real_roots(polynomial: Poly) -> list[Expr]:
-    """All those of an irreducible polynomial with rational coefficients."""
+    """All real roots of an irreducible polynomial with rational coefficients."""
     own = Dummy(polynomial.gen.name)
     system = Tuple(polynomial.as_expr(own)), Tuple(own)
-    ends = (interval for interval, _ in polynomial.intervals(eps=Rational(1, 10**20)))
+    ends = (interval for interval, _ in polynomial.intervals(eps=sympy.Rational(1, 10**20)))
     return [Root(*system, Tuple((low + high) / 2), S.Zero) for low, high in ends]
 
 
 def period(residual: Expr, unknown: Symbol) -> Expr | None:
-    """If `unknown` stands only in sines and the like of rational multiples of one frequency."""
+    """Its period, if `unknown` stands only in waves whose frequencies have rational ratios."""
     waves = [wave for wave in residual.atoms(TrigonometricFunction) if wave.has(unknown)]
     rates = [wave.args[0].diff(unknown) for wave in waves]
-    if (
-        not waves
-        or Tuple(*rates).has(unknown)
-        or residual.xreplace(dict.fromkeys(waves, Dummy())).has(unknown)
-    ):
+    if not waves or Tuple(*rates, residual.xreplace(dict.fromkeys(waves, Dummy()))).has(unknown):
         return None
     shares = [rate / rates[0] for rate in rates]
-    return (
-        2 * pi * lcm(*(share.q for share in shares)) / rates[0]
-        if all(s.is_Rational for s in shares)
-        else None
-    )
+    return 2 * pi * lcm(*(s.q for s in shares)) / rates[0] if all(s.is_Rational for s in shares) else None
 
 
 def numerical_solutions(
@@ -205,11 +170,8 @@ def _on_a_line(residual: Expr, slot: Slot, costly: bool, known: Sequence[Expr]) 
 
     @cache
     def height(x: Fraction) -> arb:
-        try:
-            ball = evaluate(residual, {unknown: rational(x)}, 32, NO_DEADLINE, careful=False).ball
-        except NO_VALUE:
-            return arb(0)
-        return ball.real if ball.imag.contains(0) else arb(0)
+        ball = enclosure(residual, {unknown: rational(x)}, 32, careful=False)
+        return ball.real if ball is not None and ball.imag.contains(0) else arb(0)
 
     def sign(x: Fraction) -> int:
         return (height(x) > 0) - (height(x) < 0)
@@ -248,14 +210,17 @@ def _in_space(
 
 
 def _refined(system: list[Expr], unknowns: list[Symbol], start: list[Fraction]) -> Point | None:
-    with precision(BITS + 10):
+    with ctx.workprec(BITS + 10):
         try:
             balls = zero_near(
-                system, unknowns, [arb(x.numerator) / x.denominator for x in start], Scope({}, NO_DEADLINE)
+                system,
+                unknowns,
+                [arb(x.numerator) / x.denominator for x in start],
+                Scope({}, numbers.NO_DEADLINE),
             )
         except NO_VALUE:
             return None
     near = [S.Zero if ball.contains(0) else rational(fraction(ball) or 0) for ball in balls]
     own = {unknown: Dummy(unknown.name) for unknown in unknowns}
     parts = trees.valued(Tuple(*system), own), Tuple(*own.values()), Tuple(*near)
-    return {unknown: Root(*parts, Integer(k)) for k, unknown in enumerate(unknowns)}
+    return {unknown: Root(*parts, sympy.Integer(k)) for k, unknown in enumerate(unknowns)}

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 import sympy
-from flint import acb, arb
+from flint import acb, arb, ctx
 from sympy import Basic, Expr, Float, Lambda, Symbol
 
 from stepcheck.budget import Budget
 from stepcheck.methods.points.numbers import NO_VALUE
 from stepcheck.numeric.curves import curve
 from stepcheck.numeric.numbers import Number, around, is_real
-from stepcheck.numeric.scope import Scope, precision
+from stepcheck.numeric.scope import Scope
 
 BITS = 256
 SECANT_STEPS = 40
@@ -57,7 +57,7 @@ def secant(
     tolerance: float = NARROW**1.5,
 ) -> acb | None:
     """A place near which `function` seems to vanish. At a multiple zero it has only some 8 digits."""
-    with precision(BITS):
+    with ctx.workprec(BITS):
         old, new = start, start + (abs(start) + 2.0**-20) * 2.0**-12
         before, step = function(old), arb(1)
         for _ in range(steps):
@@ -83,7 +83,7 @@ def has_zero(expr: Basic, symbol: Symbol, values: dict[Symbol, Number], real: bo
     """
     centre = values[symbol]
     try:
-        with precision(BITS):
+        with ctx.workprec(BITS):
             function = curve(expr, symbol, Scope(dict(values), budget), centre if real else None)
             wide, narrow = (abs(centre).mid() * share for share in (WIDE, NARROW))
             if real:

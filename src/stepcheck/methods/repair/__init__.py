@@ -12,7 +12,7 @@ from functools import partial
 from itertools import chain, islice
 from random import Random
 
-from sympy import Basic, Derivative, Expr, Indexed, MatrixSymbol, Rational, S, Tuple
+from sympy import Basic, Derivative, Expr, Indexed, MatrixSymbol, Rational, S
 from sympy.core.function import AppliedUndef
 
 from stepcheck import mutation
@@ -44,7 +44,7 @@ Candidate = tuple[Callable[[Sample], float | None], Callable[[], Basic]]
 
 
 def repair(claim: Claim, budget: Budget) -> Basic | None:
-    sides = Tuple(claim.lhs, claim.rhs)
+    sides = claim.sides
     if claim.relation is Relation.UNEQUAL or claim.simulation or not isinstance(claim.rhs, Expr):
         return None
     general = claim.family or claim.rhs.is_Matrix or sides.has(AppliedUndef, Indexed, MatrixSymbol)
@@ -74,7 +74,7 @@ def _attacked(claim: Claim, rhs: Basic, budget: Budget, likely: bool = False) ->
 
 
 def _is_searched_densely(claim: Claim) -> bool:
-    sides = Tuple(claim.lhs, claim.rhs)
+    sides = claim.sides
     coordinates = sum(1 + (kind is Kind.COMPLEX) for kind in claim.domain.kinds.values())
     return coordinates <= 2 and is_plain(sides) and not sides.has(AppliedUndef, Indexed, MatrixSymbol)
 
@@ -82,7 +82,7 @@ def _is_searched_densely(claim: Claim) -> bool:
 def _unscreened(claim: Claim, budget: Budget) -> Basic | None:
     """With functions, data or matrices that may be anything, the attack's own probe is the screen."""
     limit = MAX_UNSCREENED if not claim.approximation else MAX_ATTACKS
-    limit = min(limit, 10 + MAX_COSTLY_WORK // (5 * cost(Tuple(claim.lhs, claim.rhs))))
+    limit = min(limit, 10 + MAX_COSTLY_WORK // (5 * cost(claim.sides)))
     for edit in islice(mutation.edits(claim.rhs, ()), limit):
         rhs = _built(partial(edit.applied, tidy=True))
         if rhs is not None and isinstance(_attacked(claim, rhs, budget), (Proof, Agreement)):
@@ -127,7 +127,7 @@ def _screened(claim: Claim, budget: Budget) -> Basic | None:
 
 def _take_samples(screen: Screen, equation: bool) -> bool | None:
     """Whether the claim holds at some of the samples. None if no edit could be told from it there."""
-    domain, cheap = screen.claim.domain, cost(Tuple(screen.claim.lhs, screen.claim.rhs)) < CHEAP
+    domain, cheap = screen.claim.domain, cost(screen.claim.sides) < CHEAP
     wanted = (3 if cheap else 2) if equation or screen.claim.approximation else (12 if cheap else 4)
     region, random = region_of(domain), Random("repair")
     draws = filter(None, (region.generic(random) for _ in range(8 if equation else 16)))
@@ -147,14 +147,12 @@ def _take_samples(screen: Screen, equation: bool) -> bool | None:
             if point in simple:
                 continue
             break
-        fails = screen.slack(screen.value(screen.skeleton, sample), sample) is None
+        fails = screen.slack(screen.skeleton, sample) is None
         (failing if fails else holding).append(sample)
         if failing and len(screen.samples) >= wanted + len(simple):
             break
     for point in simple_points(domain, 16) if cheap and equation and not failing else ():
-        if (sample := screen.sample(point)) and screen.slack(
-            screen.value(screen.skeleton, sample), sample
-        ) is None:
+        if (sample := screen.sample(point)) and screen.slack(screen.skeleton, sample) is None:
             failing.append(sample)
             break
     screen.samples = failing + holding
@@ -174,7 +172,7 @@ def _candidates(screen: Screen, equation: bool, partly: bool) -> Iterator[Candid
     """If the claim holds in part, only edits that keep its value in places can mend it."""
 
     def whole(tree: Basic, finished: Callable[[], Basic] | None = None) -> Candidate:
-        return lambda sample: screen.slack(screen.value(tree, sample), sample), finished or (lambda: tree)
+        return lambda sample: screen.slack(tree, sample), finished or (lambda: tree)
 
     def edited(edits: Iterable[mutation.Edit]) -> Iterator[Candidate]:
         for edit in edits:
@@ -189,23 +187,15 @@ def _candidates(screen: Screen, equation: bool, partly: bool) -> Iterator[Candid
         yield from map(whole, fitting.overall(screen, constant_only=True))
     yield from edited(islice(outer, MAX_EDITS // (8 if partly else 1 if equation else 4)))
     if equation and not partly:
-        fitted = (
-            fitting.constants(screen),
-            fitting.overall(screen, constant_only=False),
-            fitting.lines(screen),
-        )
-        yield from map(whole, chain(*fitted, fitting.signs(screen)))
+        fitted = fitting.constants(screen), fitting.overall(screen, constant_only=False)
+        yield from map(whole, chain(*fitted, fitting.lines(screen), fitting.signs(screen)))
     yield from _inside_costly_parts(screen, 4 if partly or not equation else 1)
 
 
 def _inside_costly_parts(screen: Screen, thrift: int) -> Iterator[Candidate]:
     def slack(tree: Basic, dummy: Basic, sample: Sample) -> float | None:
         value = screen.value(tree, sample, costly=True)
-        return (
-            None
-            if value is None
-            else screen.slack(screen.value(screen.skeleton, sample, {dummy: value}), sample)
-        )
+        return None if value is None else screen.slack(screen.skeleton, sample, {dummy: value})
 
     def finished(edit: mutation.Edit, dummy: Basic) -> Basic:
         return screen.skeleton.xreplace({dummy: edit.applied(tidy=True)})
@@ -213,11 +203,8 @@ def _inside_costly_parts(screen: Screen, thrift: int) -> Iterator[Candidate]:
     streams = []
     for part, dummy in screen.parts.items():
         limit = min(MAX_COSTLY_EDITS, 10 + MAX_COSTLY_WORK // cost(part)) // thrift // len(screen.parts)
-        inner = (
-            edit
-            for edit in mutation.edits(part, screen.symbols)
-            if edit.site.path or isinstance(edit.new, Derivative)
-        )
+        edits = mutation.edits(part, screen.symbols)
+        inner = (edit for edit in edits if edit.site.path or isinstance(edit.new, Derivative))
         streams += [(rank, edit, dummy) for rank, edit in enumerate(islice(inner, limit))]
     for _, edit, dummy in sorted(streams, key=lambda item: item[0]):
         if (tree := _built(edit.applied)) is not None:

@@ -7,34 +7,20 @@ from fractions import Fraction
 from itertools import combinations
 
 import sympy
-from flint import acb
+from flint import acb, ctx
 from sympy import Add, Basic, Dummy, Expr, Mul, Rational, S, pi, sqrt
 
 from stepcheck.domain import Kind
 from stepcheck.methods.points.zeros import secant
 from stepcheck.methods.repair.screen import Sample, Screen
 from stepcheck.mutation import sites
-from stepcheck.numeric.scope import precision
 
 TOLERANCE = 1e-11
 MAX_HEIGHT = 10**6  # numerator times denominator, so that a chance match is unlikely
 SECANT_STEPS = 14
-UNITS = [
-    (unit, float(unit))
-    for unit in (
-        S.One,
-        pi,
-        1 / pi,
-        sqrt(2),
-        sqrt(pi),
-        1 / sqrt(pi),
-        sqrt(2 * pi),
-        sqrt(2 / pi),
-        pi**2,
-        pi**-2,
-        sqrt(3),
-    )
-] + [(unit, float(unit)) for unit in (sympy.log(2), S.Exp1, 1 / S.Exp1, S.EulerGamma, sqrt(5), sqrt(2) * pi)]
+_ROOTS = (sqrt(2), sqrt(pi), 1 / sqrt(pi), sqrt(2 * pi), sqrt(2 / pi))
+_RARER = (pi**2, pi**-2, sqrt(3), sympy.log(2), S.Exp1, 1 / S.Exp1, S.EulerGamma, sqrt(5), sqrt(2) * pi)
+UNITS = [(unit, float(unit)) for unit in (S.One, pi, 1 / pi, *_ROOTS, *_RARER)]
 HOLE = Dummy()
 
 
@@ -84,7 +70,7 @@ def overall(screen: Screen, constant_only: bool) -> Iterator[Basic]:
     rights = [screen.value(screen.skeleton, sample) for sample in samples]
     if any(right is None for right in rights):
         return
-    with precision(samples[0].bits):
+    with ctx.workprec(samples[0].bits):
         pairs = [(sample.left, right) for sample, right in zip(samples, rights, strict=True)]
         ratios, gaps = [left / right for left, right in pairs], [left - right for left, right in pairs]
     for monomial in [S.One] if constant_only else _monomials(screen):
@@ -136,9 +122,7 @@ def _solved(screen: Screen, tree: Basic, sample: Sample, start: float) -> comple
         value = screen.value(tree, sample, {HOLE: x})
         return None if value is None else value - sample.left
 
-    root = (
-        secant(miss, acb(start), real=False, steps=SECANT_STEPS, tolerance=1e-13)
-        if abs(start) < 1e9
-        else None
-    )
+    if not abs(start) < 1e9:
+        return None
+    root = secant(miss, acb(start), real=False, steps=SECANT_STEPS, tolerance=1e-13)
     return None if root is None else complex(root)

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from flint import acb
-from sympy import Basic, Derivative, Dummy, Expr, Integral, Limit, Product, Rational, Sum, sign
+from flint import acb, ctx
+from sympy import Basic, Derivative, Dummy, Expr, Rational, sign
 
 from stepcheck import trees
 from stepcheck.budget import Budget
@@ -14,11 +14,12 @@ from stepcheck.methods.points.effort import depth
 from stepcheck.methods.points.numbers import NO_VALUE
 from stepcheck.methods.points.zeros import Zero
 from stepcheck.notation import Computed
-from stepcheck.numeric.compiler import compile_tree, number_of
-from stepcheck.numeric.numbers import Number, ball
-from stepcheck.numeric.scope import Scope, precision
+from stepcheck.numeric.compiler import ball_of, number_of
+from stepcheck.numeric.forms import BINDERS
+from stepcheck.numeric.numbers import Number
+from stepcheck.numeric.scope import Scope
 
-COSTLY = (Integral, Sum, Product, Limit, Derivative, Computed)
+COSTLY = (*BINDERS, Derivative, Computed)
 PRECISIONS = (64, 320)
 SHARP_BITS = 26  # of a value that is fit to compare with
 SECONDS = 1.5  # a net under one costly evaluation
@@ -61,7 +62,7 @@ class Screen:
             close = APPROACH * sign(end) if end.is_infinite else end.xreplace(point) + Rational(1, APPROACH)
             point = {**point, approximation.variable: close}
         for bits in PRECISIONS[bool(approximation) :]:
-            with precision(bits):
+            with ctx.workprec(bits):
                 scope = Scope({}, self.budget, careful=False)
                 values = {symbol: number_of(value, scope) for symbol, value in point.items()}
             bare = Sample(values, bits, acb(0))
@@ -86,28 +87,25 @@ class Screen:
     ) -> acb | None:
         def run() -> acb | None:
             try:
-                with precision(sample.bits):
+                with ctx.workprec(sample.bits):
                     scope = Scope({**sample.values, **(extra or {})}, self.budget, careful=False)
-                    value = acb(ball(compile_tree(tree)(scope)))
+                    value = acb(ball_of(tree, scope))
             except NO_VALUE:
                 return None
             return value if value.is_finite() else None
 
         return self.budget.attempt(SECONDS, run) if costly else run()
 
-    def slack(self, right: acb | None, sample: Sample) -> float | None:
-        """By what share the relation holds, which is 0 for an equation. None if it fails."""
-        if right is None:
+    def slack(self, tree: Basic, sample: Sample, extra: Mapping[Basic, Number] | None = None) -> float | None:
+        """By what share the claim holds with `tree` on the right: 0 for an equation, and None if it fails."""
+        if (right := self.value(tree, sample, extra)) is None:
             return None
         left, relation = sample.left, self.claim.relation
-        with precision(sample.bits):
+        with ctx.workprec(sample.bits):
             gap, size = left - right, abs(left) + abs(right)
             if sample.allowance is not None:
-                return (
-                    float(abs(gap / sample.allowance))
-                    if abs(gap) < ERROR_CONSTANT * abs(sample.allowance)
-                    else None
-                )
+                within = abs(gap) < ERROR_CONSTANT * abs(sample.allowance)
+                return float(abs(gap / sample.allowance)) if within else None
             if relation is Relation.EQUAL:
                 sharp = abs(gap) < size * 2.0 ** (4 - SHARP_BITS) or (
                     size.contains(0) and size < 2.0**-SHARP_BITS

@@ -1,21 +1,7 @@
 """Decides which search a claim about any function, data, matrix or law needs beyond its generic cases."""
 
-from sympy import (
-    Abs,
-    Heaviside,
-    Indexed,
-    Max,
-    Min,
-    Piecewise,
-    Product,
-    Sum,
-    Tuple,
-    acos,
-    asin,
-    ceiling,
-    floor,
-    sign,
-)
+import sympy
+from sympy import Indexed, Product, Sum, Tuple
 from sympy.core.function import AppliedUndef
 
 from stepcheck.budget import Budget
@@ -24,15 +10,16 @@ from stepcheck.evidence import Agreement, Evidence, Inconclusive
 from stepcheck.methods.instances.families import prepared
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.points.numbers import Unexplained
+from stepcheck.methods.points.singular import CASES
 from stepcheck.notation import is_numeric
 from stepcheck.numeric.value import Unsupported
 
-KINKS = (Abs, Max, Min, sign, Heaviside, Piecewise, floor, ceiling, asin, acos)
+KINKS = (*CASES, sympy.Heaviside, sympy.asin, sympy.acos)
 
 
 def beyond_generic_cases(claim: Claim, cases: list[Instance], budget: Budget) -> Evidence | None:
     """None if `cases` are evidence enough, as they are for an identity. A bound needs its worst case."""
-    sides = Tuple(claim.lhs, claim.rhs)
+    sides = claim.sides
     if claim.relation is Relation.EQUAL and not _has_far_kink(sides):
         return None
     if not sides.has(Indexed) and not any(case.trial or case.drawn for case in cases):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from sympy import Indexed, Limit
 from sympy.core.function import AppliedUndef
 
-from stepcheck.budget import Budget
+from stepcheck.budget import LONGEST_TIMEOUT, Budget
 from stepcheck.claim import Claim, Relation
 from stepcheck.evidence import Agreement, Counterexample, Evidence, Inconclusive, Proof
 from stepcheck.methods.instances.families import instances
@@ -23,17 +23,19 @@ PROBED_INSTANCES = 2
 
 
 def attack(claim: Claim, budget: Budget, seed: int = 0) -> Iterator[Evidence]:
-    """First the word of a cheap probe, then ever better ones. Another `seed` tries other points."""
+    """Yields the result of a cheap probe, and then of the full attack. Another `seed` tries other points."""
     region_of(claim.domain).refuse_if_empty()
     try:
         yield from _attack(claim, budget, seed)
     except Unsupported as construct:
-        yield Inconclusive(f"not supported: {construct}")
-        yield Inconclusive(f"not supported: {construct}")
+        yield from 2 * [Inconclusive(f"not supported: {construct}")]  # as the probe's word, and as the last
 
 
 def _attack(claim: Claim, budget: Budget, seed: int) -> Iterator[Evidence]:
-    cases = [replace(case, index=index) for index, case in enumerate(instances(claim))]
+    if (made := budget.attempt(LONGEST_TIMEOUT, lambda: instances(claim))) is None:
+        yield from 2 * [Inconclusive("out of time")]
+        return
+    cases = [replace(case, index=index) for index, case in enumerate(made)]
     searches = [Search(case, budget, len(cases), seed) for case in cases]
     for search in searches[:PROBED_INSTANCES]:
         if failure := search.probe():
@@ -81,7 +83,7 @@ def _is_limit_of_any_function(claim: Claim) -> bool:
 
 
 def _ends_unseen(claim: Claim, searches: list[Search]) -> bool:
-    """No ladder climbs towards the place at which a sum or an integral stops having a value."""
+    """Whether a bound was not followed to the edge at which its sum or integral stops converging."""
     if not claim.domain.defined or claim.relation is Relation.EQUAL or is_closed_form(claim):
         return False
     return any(found.excused for search in searches for found in search.findings.values())

@@ -9,7 +9,7 @@ from random import Random
 from typing import Any
 
 import sympy
-from flint import acb
+from flint import acb, ctx
 from sympy import Add, Expr, Symbol, Tuple
 
 from stepcheck import trees
@@ -29,7 +29,7 @@ from stepcheck.methods.sampling.guards import Guard
 from stepcheck.methods.sampling.plan import Plan
 from stepcheck.numeric.compiler import number_of
 from stepcheck.numeric.numbers import ball, is_real
-from stepcheck.numeric.scope import Scope, precision
+from stepcheck.numeric.scope import Scope
 
 SEEDS = 48
 CALLS = 30  # of a descent, for each coordinate
@@ -72,7 +72,7 @@ class Terrain:
         terms: list[Any] = [self.land.value(term, values) for term in Add.make_args(self.guard.expr)]
         if any(term is None for term in terms):
             return math.inf
-        with precision(BITS):
+        with ctx.workprec(BITS):
             value, size = sum(terms, acb(0)), sum(map(abs, terms))
             if not self.is_real and not self.guard.pole:
                 return math.pi - abs(float(value.mid().arg()))
@@ -206,7 +206,7 @@ class Terrain:
         return {symbol: point.get(symbol, value) for symbol, value in self.plan.bases[0].items()}
 
     def _values(self, point: Point) -> dict[Symbol, acb]:
-        with precision(BITS):
+        with ctx.workprec(BITS):
             return {s: number_of(value, Scope({}, self.budget)) for s, value in point.items()}
 
     def _is_real(self, symbol: Symbol) -> bool:
@@ -215,7 +215,7 @@ class Terrain:
     def _zero_along(self, symbol: Symbol, point: Point, confined: bool) -> Point | None:
         """`point` with `symbol` moved to a zero, if that lies well within the domain or on a closed edge."""
         values, expr = self._values(point), self.guard.expr
-        with precision(BITS):
+        with ctx.workprec(BITS):
             start = ball(values[symbol])
 
         def value(z: acb) -> acb | None:
@@ -242,7 +242,7 @@ class Terrain:
 
     def _named(self, symbol: Symbol, near: Point) -> Point | None:
         values = self._values(near)
-        with precision(BITS):
+        with ctx.workprec(BITS):
             values[symbol] = ball(values[symbol])
         real = self._is_real(symbol)
         if self.guard.is_integrated or not self.land.surrounds(values, CLEARANCE):

@@ -5,19 +5,21 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 import sympy
-from sympy import Basic, Expr, I, Rel, S, Symbol, Tuple
+from sympy import Basic, Expr, I, S, Symbol, Tuple
 from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.relational import Relational
 
 from stepcheck import trees
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Domain, Kind
+from stepcheck.methods.points.admitted import is_whole
 from stepcheck.methods.points.effort import is_closed_form, is_plain
 from stepcheck.methods.points.landscape import axes_of
 from stepcheck.methods.points.numbers import rational
 from stepcheck.methods.points.region import Region
 from stepcheck.methods.points.singular import argument, factors, singularities
 from stepcheck.methods.sampling.landmarks import beats, frequencies
+from stepcheck.trees import has_infinity, related
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Guard:
         """Where it is evaluated: the bound variables count as symbols."""
         kinds = {v: Kind.INTEGER if v in self.counted else Kind.REAL for v in sorted(self.variables, key=str)}
         ends = tuple(
-            Rel(variable, end, sign + "=" * (variable in self.counted), evaluate=False)
+            related(variable, sign + "=" * (variable in self.counted), end)
             for variable, *pair in self.limits
             for sign, end in zip("><", pair, strict=True)
             if not end.is_infinite
@@ -52,7 +54,7 @@ class Guard:
 
 
 def guards(claim: Claim, region: Region) -> list[Guard]:
-    """Those that the claim's form does not settle, the poles first."""
+    """The guards whose sign the claim's form does not settle, the poles first."""
     kinds = claim.domain.kinds
     found: dict[Guard, None] = {}
     for side in (claim.lhs, claim.rhs):
@@ -63,13 +65,10 @@ def guards(claim: Claim, region: Region) -> list[Guard]:
                 found[guard] = None
     if claim.relation is not Relation.EQUAL:  # among integers, a bound on a square fails where its base is 0
         whole = {symbol for symbol, kind in kinds.items() if kind is Kind.INTEGER}
-        squares = [p for p in Tuple(claim.lhs, claim.rhs).atoms(sympy.Pow) if p.exp.is_even and p.base.is_Add]
+        squares = [p for p in claim.sides.atoms(sympy.Pow) if p.exp.is_even and p.base.is_Add]
         found |= {Guard(p.base): None for p in sorted(squares, key=str) if p.base.free_symbols <= whole}
-    unsettled = (
-        g
-        for g in found
-        if is_plain(Tuple(g.expr, *g.limits)) and not _is_settled(g, region, is_closed_form(claim))
-    )
+    plain = (guard for guard in found if is_plain(Tuple(guard.expr, *guard.limits)))
+    unsettled = (guard for guard in plain if not _is_settled(guard, region, is_closed_form(claim)))
     return sorted(unsettled, key=lambda guard: (not guard.pole, len(guard.limits)))
 
 
@@ -81,7 +80,7 @@ def _within(node: Basic, outer: Guard, kinds: Mapping[Symbol, Kind]) -> Iterator
             counted = set() if isinstance(node, sympy.Integral) else set(node.variables)
             inner = replace(outer, limits=(*outer.limits, *node.limits), counted=outer.counted | counted)
             yield from _within(node.function, inner, kinds)
-            endless = Tuple(*node.limits).has(S.Infinity, S.NegativeInfinity)
+            endless = has_infinity(*node.limits)
             for power in (
                 sorted(node.function.atoms(sympy.Pow), key=str) if endless and not outer.limits else ()
             ):
@@ -144,7 +143,7 @@ def _operands(node: Basic) -> Iterator[Basic]:
 def _of_node(node: Basic, kinds: Mapping[Symbol, Kind]) -> tuple[list[Expr], list[Expr]]:
     """What must not vanish, and what must not cross a cut."""
     if node.is_Pow:
-        return [node.base] * bool(node.exp.is_negative), [node.base] * (not _is_whole(node.exp, kinds))
+        return [node.base] * bool(node.exp.is_negative), [node.base] * (not is_whole(node.exp, kinds))
     if isinstance(node, (sympy.Max, sympy.Min)):
         return [], [a - b for a, b in combinations(node.args, 2)]
     if isinstance(node, Relational):
@@ -154,12 +153,6 @@ def _of_node(node: Basic, kinds: Mapping[Symbol, Kind]) -> tuple[list[Expr], lis
     if not node.is_Function or (isinstance(node, sympy.Abs) if is_complex else row.smooth_if_real):
         return [], []
     return row.poles(argument(node)), row.cuts(argument(node))
-
-
-def _is_whole(expr: Expr, kinds: Mapping[Symbol, Kind]) -> bool:
-    if expr.is_Add or expr.is_Mul:
-        return all(_is_whole(arg, kinds) for arg in expr.args)
-    return expr.is_Integer or kinds.get(expr) is Kind.INTEGER
 
 
 def _is_linear(expr: Expr) -> bool:
@@ -176,13 +169,8 @@ def _is_settled(guard: Guard, region: Region, is_closed: bool) -> bool:
     if guard.expr.is_Symbol:
         return True
     whole = all(kinds.get(symbol) is Kind.INTEGER or symbol in region.domain.choices for symbol in symbols)
-    if (
-        (whole or len(symbols) == 1)
-        and not guard.limits
-        and not guard.cases
-        and is_closed
-        and _is_linear(guard.expr)
-    ):
+    is_bare = is_closed and not guard.limits and not guard.cases
+    if (whole or len(symbols) == 1) and is_bare and _is_linear(guard.expr):
         return True  # a closed form has points enough for every landmark
     if guard.is_integrated and not guard.expr.is_Add:
         return True  # as sin(x*t): its zeros only move with the parameters

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 import sympy
-from flint import acb, arb
+from flint import acb, arb, ctx
 from sympy import Dummy, Expr, Product, Sum, Symbol, Tuple
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
@@ -17,12 +17,10 @@ from stepcheck.domain import Domain, Kind
 from stepcheck.methods.points.descent import Vector
 from stepcheck.methods.points.effort import FREE_TERMS, depth, is_plain
 from stepcheck.methods.points.landscape import BITS, FARTHEST, PERIODIC, Axis, Landscape, lowest_near
-from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, log2, rational
+from stepcheck.methods.points.numbers import Point, Unexplained, enclosure, log2, rational
 from stepcheck.methods.points.region import region_of
 from stepcheck.methods.sampling.plan import Plan
 from stepcheck.methods.sampling.trend import TIGHT, may_change_sign, opposed_terms
-from stepcheck.numeric.evaluate import evaluate
-from stepcheck.numeric.scope import precision
 
 UNOPPOSED = 1e6  # the margin where the sides have opposite signs
 CALLS = 24  # at one rung, for each free coordinate
@@ -55,18 +53,15 @@ class Margins:
             found = [self.land.value(term, values) for term, _ in self.terms]
         if found is None or any(value is None for value in found):
             return math.inf
-        with precision(BITS):
+        with ctx.workprec(BITS):
             return _margin(
                 [sign * v.real for v, (_, sign) in zip(found, self.terms, strict=True) if v is not None]
             )
 
-    def _slowly(self, point: Point) -> list[acb | None] | None:
-        try:
-            return [
-                evaluate(t, point, COSTLY_BITS, self.land.budget, careful=False).ball for t, _ in self.terms
-            ]
-        except NO_VALUE:
-            return None
+    def _slowly(self, point: Point) -> list[acb | None]:
+        return [
+            enclosure(term, point, COSTLY_BITS, self.land.budget, careful=False) for term, _ in self.terms
+        ]
 
 
 def _margin(terms: list[arb]) -> float:
@@ -85,7 +80,7 @@ def weakest_far_points(plan: Plan, start: Point, budget: Budget) -> Iterator[Poi
     """Points at which the inequality may fail. Raises `Unexplained` if its margin may yet change sign."""
     land = Landscape(plan.region, budget, plan.limits)
     margins = Margins(plan.claim, land, math.inf if plan.thorough else plan.effort.seconds / 4)
-    sides, doubt, limits = Tuple(plan.claim.lhs, plan.claim.rhs), None, land.limits
+    sides, doubt, limits = plan.claim.sides, None, land.limits
     for index, axis in enumerate(land.axes[:MAX_AXES]):
         if sides.has(axis.symbol) and axis.symbol not in plan.claim.domain.choices:
             for sign, inward in _directions(axis, plan):
@@ -133,7 +128,7 @@ class _Ladder:
         if self.axis.symbol in self.land.limits or (costly and self.axis.whole):
             reach = min(self.land.limits.get(self.axis.symbol, 256), 2**23).bit_length()
             powers = tuple(range(1, reach)) if reach < 15 or costly else (*range(1, 11), *range(11, reach, 3))
-        if depth(Tuple(plan.claim.lhs, plan.claim.rhs)) > 1:
+        if depth(plan.claim.sides) > 1:
             powers = powers[:4]
         for power in powers:
             if (margin := self._rung(power)) < 0:
@@ -266,8 +261,8 @@ def free_phases(claim: Claim, plan: Plan, budget: Budget) -> None:
 
     By Kronecker's theorem they come as close to those phases as one likes, but only far out.
     """
-    waves = sorted(Tuple(claim.lhs, claim.rhs).atoms(TrigonometricFunction), key=sympy.default_sort_key)
-    for symbol in claim.domain.symbols if len(waves) > 1 and is_plain(Tuple(claim.lhs, claim.rhs)) else ():
+    waves = sorted(claim.sides.atoms(TrigonometricFunction), key=sympy.default_sort_key)
+    for symbol in claim.domain.symbols if len(waves) > 1 and is_plain(claim.sides) else ():
         phases: dict[Expr, Dummy] = {}
         shifted = {}
         for wave in (wave for wave in waves if wave.has(symbol)):

@@ -16,6 +16,7 @@ from stepcheck.domain import Kind
 from stepcheck.methods.points.effort import is_plain
 from stepcheck.methods.points.roots import roots
 from stepcheck.methods.points.singular import singularities
+from stepcheck.trees import has_infinity
 
 # (rank, expression, value): the lowest ranks are singular, and are tried first.
 Equation = tuple[int, Expr, Expr]
@@ -42,7 +43,7 @@ def landmarks(claim: Claim) -> list[tuple[int, Symbol, Expr]]:
     for first, second in list(combinations(claim.domain.symbols, 2))[:10]:
         found.setdefault((second, first), 2)
         found.setdefault((second, -first), 3)
-    for constant in _constants(Tuple(claim.lhs, claim.rhs)):
+    for constant in _constants(claim.sides):
         for symbol in claim.domain.symbols[:4]:
             for rank, value in ((3, constant), (4, -constant), (4, 1 / constant), (5, sympy.sqrt(constant))):
                 found.setdefault((symbol, value), rank)
@@ -51,7 +52,7 @@ def landmarks(claim: Claim) -> list[tuple[int, Symbol, Expr]]:
 
 @lru_cache(maxsize=256)
 def periods(lhs: Basic, rhs: Basic, symbol: Symbol) -> list[Expr]:
-    """Of the trigonometric functions whose argument is linear in `symbol`."""
+    """The periods of the trigonometric functions whose argument is linear in `symbol`."""
     calls = sorted(Tuple(lhs, rhs).atoms(TrigonometricFunction), key=default_sort_key)
     slopes = (call.args[0].diff(symbol) for call in calls if is_plain(call) and call.has(symbol))
     return list(dict.fromkeys(2 * pi / slope for slope in slopes if slope != 0 and not slope.has(symbol)))[:2]
@@ -59,7 +60,7 @@ def periods(lhs: Basic, rhs: Basic, symbol: Symbol) -> list[Expr]:
 
 def near_ties(claim: Claim, symbol: Symbol) -> Iterator[int]:
     """The integers n at which c*n comes ever closer to a jump of floor, or to a quarter turn."""
-    calls = Tuple(claim.lhs, claim.rhs).atoms(sympy.floor, sympy.ceiling, sympy.frac, TrigonometricFunction)
+    calls = claim.sides.atoms(sympy.floor, sympy.ceiling, sympy.frac, TrigonometricFunction)
     for call in sorted((call for call in calls if is_plain(call)), key=default_sort_key):
         slope = call.args[0].diff(symbol) * (2 / pi if isinstance(call, TrigonometricFunction) else 1)
         if slope.is_number and not slope.is_Rational and (decimal := slope.evalf(80)).is_Float:
@@ -71,7 +72,7 @@ def near_ties(claim: Claim, symbol: Symbol) -> Iterator[int]:
 def resonances(claim: Claim) -> list[Expr]:
     """Differences of frequencies, degrees and orders. An orthogonality relation fails where one is zero."""
     found: list[Expr] = []
-    for node in sorted(Tuple(claim.lhs, claim.rhs).atoms(sympy.Integral, sympy.Sum), key=default_sort_key):
+    for node in sorted(claim.sides.atoms(sympy.Integral, sympy.Sum), key=default_sort_key):
         counts = [slope.xreplace({I: ONE, pi: ONE}) for slope in frequencies(node, sympy.exp)]
         for part in sorted(node.function.atoms(sympy.Function, sympy.Pow), key=default_sort_key):
             if len(part.args) > 1 and part.has(*node.variables) and is_plain(part):
@@ -84,7 +85,7 @@ def resonances(claim: Claim) -> list[Expr]:
 
 
 def frequencies(node: ExprWithLimits, *others: type) -> list[Expr]:
-    """Of the waves under an integral or a sum."""
+    """The frequencies of the waves under an integral or a sum."""
     waves = node.function.atoms(TrigonometricFunction, sympy.sinc, sympy.besselj, *others)
     phases = sorted((wave.args[-1] for wave in waves if is_plain(wave)), key=default_sort_key)
     slopes = (phase.diff(variable) for phase in phases for variable in node.variables if phase.has(variable))
@@ -92,7 +93,7 @@ def frequencies(node: ExprWithLimits, *others: type) -> list[Expr]:
 
 
 def beats(counts: list[Expr]) -> list[Expr]:
-    """The sums and differences of two to four of them."""
+    """The sums and differences of two to four frequencies."""
     counts = [count for count in dict.fromkeys(counts) if count != 0][:5]
     return [
         first + sympy.Add(*(sign * count for sign, count in zip(signs, rest, strict=True)))
@@ -121,7 +122,7 @@ def _within(node: Basic) -> Iterator[Equation]:
     if isinstance(node, ExprWithLimits):
         for variable, *ends in node.limits:
             inner = list(_unbound(inner, variable, ends))
-            if len(ends) == 2 and not Tuple(*ends).has(S.Infinity, S.NegativeInfinity):
+            if len(ends) == 2 and not has_infinity(*ends):
                 inner.append((1, ends[1] - ends[0], ZERO))
     elif isinstance(node, sympy.Limit):
         inner = list(_unbound(inner, node.args[1], [node.args[2]]))
@@ -155,7 +156,7 @@ def _of_power(base: Expr, exponent: Expr) -> Iterator[Equation]:
 
 def _unbound(equations: list[Equation], variable: Symbol, ends: list[Expr]) -> Iterator[Equation]:
     """A singularity matters when it meets an end of the range, or when the variable drops out of it."""
-    places = [end for end in ends if not end.has(S.Infinity, S.NegativeInfinity)]
+    places = [end for end in ends if not has_infinity(end)]
     places += [ZERO, ONE] if len(places) < 2 else []
     for rank, expr, value in dict.fromkeys(equations):
         if not expr.has(variable):

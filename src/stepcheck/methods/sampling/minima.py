@@ -10,13 +10,13 @@ from sympy import Symbol
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
+from stepcheck.methods.points import numbers
 from stepcheck.methods.points.descent import coordinates, minimise, point_at
 from stepcheck.methods.points.effort import FREE_TERMS, LONG_SUM
 from stepcheck.methods.points.finding import Finding
 from stepcheck.methods.points.landscape import Landscape
-from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, gaussian, guesses, log2, place
+from stepcheck.methods.points.numbers import Point, described, enclosure, gaussian, guesses, log2, place
 from stepcheck.methods.sampling.plan import Plan
-from stepcheck.numeric.evaluate import evaluate
 
 BITS = 192
 FAR = Fraction(10**100)
@@ -28,24 +28,20 @@ TOUCHING = 1e-9  # a dip this deep, beside its surroundings, may be a tie
 
 def _margin(claim: Claim, point: Point, budget: Budget, relative: bool) -> float:
     """By how much the relation holds: negative where it fails, and for `!=` the signed difference if real."""
-    try:
-        left, right = (evaluate(side, point, BITS, budget).ball for side in (claim.lhs, claim.rhs))
-    except NO_VALUE:
-        return math.inf
-    if not (left.is_finite() and right.is_finite()):
+    left, right = (enclosure(side, point, BITS, budget) for side in claim.sides)
+    if left is None or right is None:
         return math.inf
     difference = right.mid() - left.mid() if claim.relation.value[0] == "<" else left.mid() - right.mid()
     if left.overlaps(right):
         return 0.0
     size = log2(abs(difference)) - (max(log2(abs(left)), log2(abs(right))) if relative else 0)
-    return (-1 if difference.real < 0 and left.imag.overlaps(right.imag) else 1) * 2.0 ** max(
-        min(size, 999), -999
-    )
+    sign = -1 if difference.real < 0 and left.imag.overlaps(right.imag) else 1
+    return sign * 2.0 ** max(min(size, 999), -999)
 
 
 def weakest_points(plan: Plan, held: list[Finding], budget: Budget) -> Iterator[Point]:
     """Points at which the relation may fail. Raises `Unexplained` once they are spent, if it must."""
-    search = _Search(plan, plan.claim, budget)
+    search = _Search(plan, budget)
     origins = starts(plan, held)
     kinds, lines = plan.region.domain.kinds, search.lines
     for index in range(1 if len(kinds) == 1 else len(origins))[:: 1 if plan.thorough else 3]:
@@ -56,7 +52,10 @@ def weakest_points(plan: Plan, held: list[Finding], budget: Budget) -> Iterator[
     if lines and len(coordinates(origins[0], plan.region.domain)) > 1 and plan.thorough:
         for index, start in enumerate(origins):
             yield from search.around(start, relative=index % 2 == 0)
-    search.raise_if_unexplained("the sides seem to meet")
+    if search.meeting is not None:
+        raise numbers.Unexplained(
+            f"the sides seem to meet near {described(search.meeting)}, at no exact point"
+        )
 
 
 def starts(plan: Plan, held: list[Finding]) -> list[Point]:
@@ -70,8 +69,8 @@ def _moderate(point: Point) -> bool:
 
 
 class _Search:
-    def __init__(self, plan: Plan, claim: Claim, budget: Budget) -> None:
-        self.plan, self.region, self.claim, self.budget = plan, plan.region, claim, budget
+    def __init__(self, plan: Plan, budget: Budget) -> None:
+        self.plan, self.region, self.claim, self.budget = plan, plan.region, plan.claim, budget
         domain = self.region.domain
         self.lines = [
             s for s in self.region.symbols if domain.kinds[s] is not Kind.INTEGER and s not in domain.choices
@@ -85,11 +84,6 @@ class _Search:
             symbol for symbol, limit in plan.limits.items() if limit == LONG_SUM and symbol in domain.kinds
         ]
         self.lengths = {symbol: abs(plan.bases[0][symbol]) + FREE_TERMS for symbol in lengths}
-
-    def raise_if_unexplained(self, event: str) -> None:
-        if self.meeting is not None:
-            near = ", ".join(f"{symbol} = {value.evalf(8)}" for symbol, value in self.meeting.items())
-            raise Unexplained(f"{event} near {near}, where no exact point was found")
 
     def margin(self, point: Point, relative: bool) -> float:
         if self.budget.expired or not self.region.contains(point) or not self.plan.affordable(point):

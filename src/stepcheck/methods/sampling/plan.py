@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, islice, pairwise, product
 from random import Random
 
-from sympy import Expr, Function, Integer, Rational, S, Symbol, Tuple
+from sympy import Expr, Function, Integer, Rational, S, Symbol
 
 from stepcheck import trees
 from stepcheck.claim import Claim, Relation
@@ -181,7 +181,7 @@ class Plan:
     def integers(self) -> Iterator[Point]:
         symbols = [s for s in self.region.symbols if self.region.domain.kinds[s] is Kind.INTEGER]
         count = self.effort.sweep // (1 if len(symbols) < 3 else 2)
-        if self.thorough and function_names(self.claim) & DISCRETE and not self.limits:
+        if self.thorough and function_names(self.claim.sides) & DISCRETE and not self.limits:
             count *= DISCRETE_SWEEP // len(symbols or [1])
         elif self.thorough and self.claim.relation is Relation.UNEQUAL:
             count *= DISCRETE_SWEEP // 4
@@ -197,7 +197,7 @@ class Plan:
                 values += [start + self.random.randrange(10**power) for power in range(2, 10) for _ in "ab"]
             if self.thorough:
                 values += near_ties(self.claim, symbol)
-                values += MANY_DIVISORS if function_names(self.claim) & DISCRETE else ()
+                values += MANY_DIVISORS if function_names(self.claim.sides) & DISCRETE else ()
             for value in values:
                 if abs(value - start) <= self.limits.get(symbol, abs(value - start)):
                     base = self.random.choice(self.bases)
@@ -217,7 +217,7 @@ class Plan:
         for gap in resonances(self.claim)[: 3 * self.effort.landmarks]:
             if any(gap.has(symbol) for symbol in whole):
                 yield from islice(self._solutions(gap, self.region.simple(40)), 1)
-        sizes = sorted({abs(n.p) for n in Tuple(self.claim.lhs, self.claim.rhs).atoms(Integer)})
+        sizes = sorted({abs(n.p) for n in self.claim.sides.atoms(Integer)})
         for size in [size for size in sizes if self.effort.sweep <= size <= 200][:2] * bool(
             self.effort.scales
         ):
@@ -257,7 +257,7 @@ class Plan:
                 for value in slot.beside(edge, Fraction(1, 2000))[:1]:
                     yield from self._moved(base, symbol, value)
         yield from self.far(Fraction(300 if self.effort.scales else 30))
-        sides = Tuple(self.claim.lhs, self.claim.rhs)
+        sides = self.claim.sides
         if 100 < (largest := max((max(abs(r.p), r.q) for r in sides.atoms(Rational)), default=0)) < 10**9:
             yield from self.far(Fraction(10 * largest))  # the claim's constants may set its scale
         for symbol in [s for s in self.region.symbols if kinds[s] is Kind.INTEGER][:3]:

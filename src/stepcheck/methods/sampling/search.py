@@ -140,7 +140,7 @@ class Search:
             self.obstacle = OUT_OF_TIME
 
     def _suspicious(self, points: Iterable[Point]) -> Iterator[Point]:
-        """Those at which one quick method, to a few digits, speaks against the claim."""
+        """The points at which one quick method, to a few digits, speaks against the claim."""
         for point in points:
             glance = partial(compare, self.claim, point, GLANCE_DIGITS, self.budget, 64, careful=False)
             found = self.budget.attempt(GLANCE_SECONDS, glance)
@@ -148,7 +148,7 @@ class Search:
                 yield point
 
     def _searches(self) -> Iterator[Callable[[], Finding | None]]:
-        """These follow the claim's values rather than a list of points."""
+        """The stages that follow the claim's values, rather than a list of points."""
         from stepcheck.methods.sampling import ladders, minima
         from stepcheck.methods.sampling.suspects import Suspects
 
@@ -168,7 +168,7 @@ class Search:
         yield lambda: next(suspects.at_guards(poles), None)
         if poles:
             yield lambda: next(chain(suspects.at_radii(), suspects.in_tails()), None)
-        if relation.value[0] in "<>" and self.effort.far:
+        if relation.is_bound and self.effort.far:
             start = minima.starts(plan, held)[0]
             yield lambda: self._first_failure(ladders.weakest_far_points(plan, start, budget), essential=True)
             yield lambda: ladders.free_phases(self.claim, plan, budget)

@@ -13,7 +13,7 @@ from stepcheck.methods.sampling.search import Search
 
 
 def shrink(search: Search, failure: Finding) -> Finding:
-    """A difference of values tells more than a pole, so the one is never traded for the other."""
+    """A simpler failing point. One at which the sides differ is never traded for a pole."""
     effort, region = search.effort, search.region
     tries = 3 * min(effort.simple, 24) + 2 * len(region.symbols)
     digits = math.ceil(1.1 * failure.shared_digits) + 5

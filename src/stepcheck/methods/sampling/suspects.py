@@ -15,13 +15,14 @@ from stepcheck.domain import Kind
 from stepcheck.methods.points.effort import function_names, is_plain
 from stepcheck.methods.points.finding import Finding, Status
 from stepcheck.methods.points.landscape import axes_of
-from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, log2, place
+from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, described, enclosure, log2, place
 from stepcheck.methods.points.singular import factors
 from stepcheck.methods.sampling.cells import Terrain
 from stepcheck.methods.sampling.guards import Guard, guards
 from stepcheck.methods.sampling.ladders import free_phases
 from stepcheck.methods.sampling.plan import Plan
 from stepcheck.numeric.evaluate import evaluate
+from stepcheck.trees import has_infinity
 
 MAX_GUARDS = 40
 ERRATIC = {"totient", "divisor_sigma", "mobius"}
@@ -40,11 +41,9 @@ class Suspects:
 
     def at_guards(self, poles: bool) -> Iterator[Finding]:
         found = [guard for guard in guards(self.claim, self.plan.region) if poles or not guard.pole]
-        doubt = (
-            Unexplained("there are too many denominators, kinks and cuts to search")
-            if found[MAX_GUARDS:]
-            else None
-        )
+        doubt = None
+        if len(found) > MAX_GUARDS:
+            doubt = Unexplained("there are too many denominators, kinks and cuts to search")
         for guard in found[:MAX_GUARDS]:
             terrain = Terrain(guard, self.plan, self.known, self.budget)
             try:
@@ -80,7 +79,7 @@ class Suspects:
             yield from self._at_zeros(terrain, "the sides are equal")
 
     def _at_zeros(self, terrain: Terrain, event: str | None) -> Iterator[Finding]:
-        """`event` is what a zero is certain to bring about, if anything."""
+        """Failures at the guard's zeros. `event` says how any zero fails the claim, if that is certain."""
         guard, doubt = terrain.guard, None
         for exact, named, near in islice(terrain.zeros(), 2 if guard.is_integrated else None):
             tried = [self.test(point) for point in exact[:2] if self.plan.affordable(point)]
@@ -91,7 +90,7 @@ class Suspects:
                 found.status is Status.HOLDS and not self._sign(guard, found.point) for found in tried
             ):
                 doubt = (
-                    doubt or f"{guard.expr} seems to vanish near {_rough(near)}, where nothing was settled"
+                    doubt or f"{guard.expr} seems to vanish near {described(near)}, where nothing was settled"
                 )
         if doubt:
             raise Unexplained(doubt)
@@ -111,7 +110,7 @@ class Suspects:
                 yield found
             if found.balls is None and not found.excused and terrain.is_real and not self.plan.thorough:
                 raise Unexplained(
-                    f"no value was reached beyond a zero of {guard.expr}, as at {_rough(point)}"
+                    f"no value was reached beyond a zero of {guard.expr}, as at {described(point)}"
                 )
         if self.claim.relation is not Relation.EQUAL and terrain.is_diophantine:
             raise Unexplained(f"{guard.expr} may vanish at integers beyond those that were tried")
@@ -124,33 +123,32 @@ class Suspects:
             raise Unexplained(f"a derivative is taken across the cut where {terrain.guard.expr} is negative")
 
     def _sign(self, guard: Guard, point: Point) -> int:
-        try:
-            value = evaluate(guard.expr, point, 64, self.budget).ball.real
-        except NO_VALUE:
-            return 0
-        return (value > 0) - (value < 0)
+        value = enclosure(guard.expr, point, 64, self.budget)
+        return 0 if value is None else (value.real > 0) - (value.real < 0)
 
     def at_radii(self) -> Iterator[Finding]:
         """The terms of a power series grow fastest at an edge of the domain, however close to it."""
-        sides = Tuple(self.claim.lhs, self.claim.rhs)
+        sides = self.claim.sides
         for series in sorted(sides.atoms(Sum), key=sympy.default_sort_key):
             (index, _, last), *others = series.limits
             term, kinds = series.function, self.claim.domain.kinds
             if (
                 last is not S.Infinity
                 or others
-                or not series.free_symbols <= kinds.keys()
-                or not is_plain(term)
+                or not (series.free_symbols <= kinds.keys() and is_plain(term))
             ):
                 continue
-            if not any(power.exp.has(index) and power.free_symbols - {index} for power in _powers(term)):
+            if not any(
+                power.exp.has(index) and power.free_symbols - {index}
+                for power in term.atoms(sympy.Pow, sympy.exp)
+            ):
                 continue
             rates = [(self._growth(term, index, p), p) for p in self.plan.fringe(Fraction(1, 10**6))]
             rate, point = max(rates, key=lambda pair: pair[0], default=(0.0, {}))
             if rate > 0 and not sides.has(sympy.Piecewise):
                 if (found := self.test(point)).status is Status.FAILS:
                     yield found
-                raise Unexplained(f"the terms of a series seem to grow near {_rough(point)}")
+                raise Unexplained(f"the terms of a series seem to grow near {described(point)}")
 
     def _growth(self, term: Expr, index: Symbol, point: Point) -> float:
         """The bits that the terms gain over `FAR_TERM` steps, if they do so steadily."""
@@ -168,15 +166,13 @@ class Suspects:
         except NO_VALUE:
             return 0.0
         gains = [after - before for before, after in pairwise(found or [0.0] * 4)]
-        first, second = (
-            after - before for before, after in pairwise(gains)
-        )  # a power of the index drops out
+        first, second = (after - before for before, after in pairwise(gains))  # a power drops out of these
         clear = first > 0.5 and gains[-1] > 0  # a slight gain counts only if it is very steady
         return first if first > 0.01 and abs(second - 2 * first) < first / (2 if clear else 10) else 0.0
 
     def in_tails(self) -> Iterator[Finding]:
         """An integrand that grows exponentially far out, which no quadrature needs to be asked about."""
-        sides, kinds = Tuple(self.claim.lhs, self.claim.rhs), self.claim.domain.kinds
+        sides, kinds = self.claim.sides, self.claim.domain.kinds
         for integral in sorted(sides.atoms(Integral), key=sympy.default_sort_key):
             body = integral.function
             exponents = Tuple(*(call.args[0] for call in body.atoms(sympy.exp, sympy.cosh, sympy.sinh)))
@@ -188,39 +184,30 @@ class Suspects:
                 if any(self._is_huge(body, point | ray) for ray in rays):
                     if (found := self.test(point)).status is Status.FAILS:
                         yield found
-                    raise Unexplained(f"an integrand seems to grow without bound at {_rough(point)}")
+                    raise Unexplained(f"an integrand seems to grow without bound at {described(point)}")
 
     @cached_property
     def _extremes(self) -> list[Point]:
-        return [
-            *self.plan.far(Fraction(40)),
-            *self.plan.fringe(Fraction(1, 10**6)),
-            *self.plan.far(Fraction(10**5)),
-        ][:16]
+        plan = self.plan
+        return [*plan.far(Fraction(40)), *plan.fringe(Fraction(1, 10**6)), *plan.far(Fraction(10**5))][:16]
 
     def _is_huge(self, body: Expr, point: Point) -> bool:
-        try:
-            size = abs(evaluate(body, point, 320, self.budget).ball)
-        except NO_VALUE:
-            return False
-        return bool(size > 0) and log2(size.lower()) > 10**9
+        value = enclosure(body, point, 320, self.budget)
+        return value is not None and not value.contains(0) and log2(value.abs_lower()) > 10**9
 
     def beyond_reach(self) -> None:
-        """Kinds of claim in which a first failure can come at any size, with nothing to announce it."""
-        region, sides = self.plan.region, Tuple(self.claim.lhs, self.claim.rhs)
+        """Raises `Unexplained` for the kinds of claim that can first fail at any size, with no warning."""
+        region, sides = self.plan.region, self.claim.sides
         whole = [s for s in region.symbols if region.domain.kinds[s] is Kind.INTEGER and sides.has(s)]
         whole = [symbol for symbol in whole if symbol not in region.domain.choices]
-        wide = [
-            axis.symbol
-            for symbol in whole
-            for axis in axes_of(region, symbol)
-            if axis.low is None or axis.high is None or axis.high - axis.low > self.plan.effort.sweep
-        ]
+        axes = [axis for symbol in whole for axis in axes_of(region, symbol)]
+        sweep = self.plan.effort.sweep
+        wide = [a.symbol for a in axes if a.low is None or a.high is None or a.high - a.low > sweep]
         if wide and self.claim.relation is Relation.UNEQUAL:
             raise Unexplained(
                 f"no tie was found, but samples cannot rule one out for every integer {wide[0]}"
             )
-        if wide and self.claim.relation is not Relation.EQUAL and function_names(self.claim) & ERRATIC:
+        if wide and self.claim.relation is not Relation.EQUAL and function_names(self.claim.sides) & ERRATIC:
             raise Unexplained(f"a bound that depends on the divisors of {wide[0]} may fail at any size")
         for waves in (p for integral in sides.atoms(Integral) for p in integral.atoms(Product)):
             if Tuple(*waves.limits).has(*wide) and waves.has(
@@ -238,17 +225,6 @@ def _rays(integral: Integral) -> list[Point]:
         size = FAR_OUT * (1 + Rational(index, 10**9))
         far = [size * sympy.sign(end) for end in ends if end.is_infinite]
         choices.append([*far, far[0] / 10**6] if far else [(2 * ends[0] + 3 * ends[1]) / 5])
-    endless = Tuple(*integral.limits).has(S.Infinity, S.NegativeInfinity) and len(integral.limits) <= 3
-    return (
-        [dict(zip(integral.variables, ray, strict=True)) for ray in islice(product(*choices), 9)]
-        if endless
-        else []
-    )
-
-
-def _powers(term: Expr) -> set[Expr]:
-    return term.atoms(sympy.Pow, sympy.exp)
-
-
-def _rough(point: Point) -> str:
-    return ", ".join(f"{s} = {value if value.is_Integer else value.evalf(8)}" for s, value in point.items())
+    if not has_infinity(*integral.limits) or len(integral.limits) > 3:
+        return []
+    return [dict(zip(integral.variables, ray, strict=True)) for ray in islice(product(*choices), 9)]

@@ -13,7 +13,7 @@ from stepcheck.methods.instances.functions import applied
 from stepcheck.methods.points.comparison import compare
 from stepcheck.methods.points.conditions import meets
 from stepcheck.methods.points.finding import Status
-from stepcheck.methods.points.numbers import Point, Unexplained
+from stepcheck.methods.points.numbers import Point, Unexplained, described
 from stepcheck.methods.sampling.trend import may_change_sign
 from stepcheck.methods.worst.batches import TooLarge
 from stepcheck.methods.worst.problem import FEWEST_ROUNDS, UNOPPOSED, Problem, Worst
@@ -36,7 +36,7 @@ class Climb:
     def __init__(self, budget: Budget, descending: bool = True) -> None:
         self.budget, self.descending = budget, descending
         self.searched: dict[int, Worst] = {}  # by size
-        self.doubt: str | None = None
+        self.doubts: list[str] = []
         self._previous: dict[int, tuple[Problem, Worst]] = {}
 
     def rung(self, size: int, variants: list[Shaped], values: Point, seed: int = 0) -> Counterexample | None:
@@ -63,9 +63,7 @@ class Climb:
         if len(found) == len(variants) and (worst := min(found, key=lambda w: w.margin)).margin < math.inf:
             self.searched[size] = replace(worst, gap=min(one.gap for one in found))
             if variants[0].members and worst.margin > SHARP and self._needs_rougher_functions(worst):
-                self.doubt = (
-                    self.doubt or "the margin is still falling at the roughest function that was resolved"
-                )
+                self.doubts.append("the margin is still falling at the roughest function that was resolved")
         return None
 
     def _needs_rougher_functions(self, worst: Worst) -> bool:
@@ -86,9 +84,7 @@ class Climb:
         if found:
             return found
         event = "to fail" if failing else "to be a tie"
-        self.doubt = (
-            self.doubt or f"it seems {event} in a case{at(problem.sizes)} that could not be settled exactly"
-        )
+        self.doubts.append(f"it seems {event} in a case{at(problem.sizes)} that could not be settled exactly")
         return None
 
     def _compared(self, variant: Shaped, values: dict[Basic, Expr]) -> Counterexample | None:
@@ -111,7 +107,7 @@ class Climb:
 
     @property
     def is_falling(self) -> bool:
-        """By the ratio of the sides, or by their difference, which a bound that is tight elsewhere hides."""
+        """Whether the ratio of the sides, or their difference, is heading for a failure as the size grows."""
         even = [worst for size, worst in self.searched.items() if size != 3 or 4 not in self.searched]
         margins, gaps = [worst.margin for worst in even], [math.log1p(max(worst.gap, 0)) for worst in even]
         if margins[-1] > SHARP and len(even) > 1 and (len(even) == 2 or margins[-3] > UNOPPOSED / 2):
@@ -122,8 +118,8 @@ class Climb:
 
     def conclude(self, unbounded: bool, place: str) -> None:
         """Raises `Unexplained` or `Unsupported`, unless the search speaks for the claim."""
-        if self.doubt:
-            raise Unexplained(self.doubt)
+        if self.doubts:
+            raise Unexplained(self.doubts[0])
         if not self.searched:
             raise Unsupported("sides that have no real value in any case that was tried")
         if unbounded and len(self.searched) < 2:
@@ -147,4 +143,4 @@ def _looked_up(tree: Basic, entries: dict[Basic, Expr]) -> Basic:
 
 
 def at(sizes: Point) -> str:
-    return f" at {', '.join(f'{symbol} = {size}' for symbol, size in sizes.items())}" if sizes else ""
+    return f" at {described(sizes)}" if sizes else ""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise, product
 
 import numpy as np
-from sympy import Basic, Expr, IndexedBase, Integral, Symbol, Tuple
+from sympy import Basic, Expr, IndexedBase, Integral, Symbol
 
 from stepcheck.domain import Kind
 from stepcheck.methods.points.comparison import STRICT
@@ -53,7 +53,7 @@ class Problem:
         self.claim = claim = shaped.case.claim
         self.features = [member for member in shaped.members.values() if member.has_feature]
         self.terms = opposed_terms(claim)
-        sides = Tuple(claim.lhs, claim.rhs)
+        sides = claim.sides
         self.coarse = sides.has(Integral) and depth(sides) > 1
         self.domain = with_values(claim.domain, sizes)
         # Bounds on one symbol are built into its coordinates, and a hole is left to the exact test.

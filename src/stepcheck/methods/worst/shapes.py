@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import sympy
-from sympy import Basic, Derivative, Expr, I, Integral, Lambda, Rel, Subs, Sum, Symbol, Tuple, exp, sin, tanh
+from sympy import Basic, Derivative, Expr, I, Integral, Lambda, Subs, Sum, Symbol, Tuple, exp, sin, tanh
 from sympy.core.function import AppliedUndef
 
 from stepcheck import trees
@@ -13,6 +13,7 @@ from stepcheck.domain import Domain, Kind
 from stepcheck.methods.instances.functions import Needs, applied, needs_of
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.numeric.value import Unsupported
+from stepcheck.trees import related
 
 # Of the variable u, of v = (u - centre)/width, and of five free numbers.
 Shape = Callable[[Expr, Expr, list[Expr]], Expr]
@@ -101,7 +102,7 @@ def shaped(case: Instance) -> Iterator[Shaped]:
             partial(trees.rewrite, rule=_taken)
         )
         free = sorted(Tuple(*functions.values()).free_symbols, key=str)
-        widths = tuple(Rel(m.width, 0, ">", evaluate=False) for m in members.values() if m.has_feature)
+        widths = tuple(related(m.width, ">", 0) for m in members.values() if m.has_feature)
         yield Shaped(
             case, made.on(case.claim.domain & Domain(dict.fromkeys(free, Kind.REAL), widths)), members
         )

@@ -1,7 +1,6 @@
 """Works out a tree in one model, to a scalar expression or a grid of them."""
 
 from collections.abc import Callable, Mapping
-from functools import reduce
 from typing import Any
 
 import sympy
@@ -11,36 +10,16 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from stepcheck import notation as n
 from stepcheck import trees
-from stepcheck.methods.instances.model import grids
-from stepcheck.methods.instances.model.grids import (
-    Grid,
-    Singular,
-    Value,
-    collapsed,
-    each,
-    grid,
-    product,
-    slope,
-    total,
-)
-from stepcheck.methods.instances.model.shapes import block_sizes
+from stepcheck.methods.instances.model import grids, operations
+from stepcheck.methods.instances.model.grids import Grid, Value, collapsed, each, grid, product, slope, total
+from stepcheck.methods.instances.model.operations import by_sympy, entry_of, gradient, nth_slope, put
 from stepcheck.methods.instances.model.world import World
 from stepcheck.numeric.value import Unsupported
 from stepcheck.sorts import Trait
 
 MAX_POWER = 1_000
-FINITE = (
-    sympy.exp,
-    sympy.sin,
-    sympy.cos,
-    sympy.cosh,
-    sympy.sinh,
-    sympy.Abs,
-    sympy.re,
-    sympy.im,
-    sympy.conjugate,
-)
-BINDERS = (sympy.Integral, sympy.Sum, sympy.Limit, sympy.Subs)
+FINITE = (*grids.ENTIRE, sympy.Abs, sympy.re, sympy.im, sympy.conjugate)
+RANGED = (sympy.Integral, sympy.Sum, sympy.Limit, sympy.Subs)
 # SymPy's names for the same operations.
 SAME: dict[type, type] = {
     sympy.MatAdd: Add,
@@ -53,10 +32,12 @@ SAME: dict[type, type] = {
     sympy.Determinant: n.Det,
     sympy.Identity: n.Eye,
 }
+# The operations that depend on the model, as on which of its entries are complex.
+METHODS = {Pow: "power", n.Adjoint: "adjoint", sympy.conjugate: "conjugate", n.Norm: "norm", n.Inner: "inner"}
 
 
 def _may_lack_a_value(node: Basic) -> bool:
-    """Any function may, unless it is known not to."""
+    """True for any function that is not known to be finite everywhere."""
     if node.is_Pow:
         return not (node.base.is_Rational and node.base != 0) and not node.exp.is_nonnegative
     if not node.is_Function:
@@ -98,24 +79,25 @@ class Algebra:
         if isinstance(node, (Symbol, sympy.MatrixSymbol)):
             return self._named(node)
         if isinstance(node, sympy.BlockMatrix):
-            return _blocks(self, *([self.of(block) for block in row] for row in node.blocks.tolist()))
+            return operations.from_blocks(
+                *([self.of(block) for block in row] for row in node.blocks.tolist())
+            )
         if isinstance(node, sympy.MatrixBase):
             return Grid.of(node.rows, node.cols, lambda i, j: self.of(node[i, j]))
         if not node.args or isinstance(node, n.Root):
             return node
         if isinstance(node, (Derivative, n.Gradient, n.Hessian, n.Divergence, n.Curl, n.Laplacian, n.Along)):
             return self._derivative(node)
-        if isinstance(node, BINDERS):
+        if isinstance(node, RANGED):
             variables = node.args[1:2] if isinstance(node, sympy.Limit) else node.variables
             if taken := [variable for variable in variables if self.of(variable) != variable]:
                 raise Unsupported(f"an integral, a sum or a limit over {taken[0]}, which is no plain number")
         if isinstance(node, sympy.Lambda):
             return sympy.Lambda(node.signature, self.of(node.expr))
         args, head = [self.of(arg) for arg in node.args], SAME.get(node.func, node.func)
-        if (operation := _OPERATIONS.get(head)) is not None and (
-            head not in (Add, Mul, Pow) or args != list(node.args)
-        ):
-            return operation(self, *args)
+        operation = operations.OPERATIONS.get(head) or (head in METHODS and getattr(self, METHODS[head]))
+        if operation and (head not in (Add, Mul, Pow) or args != list(node.args)):
+            return operation(*args)
         if isinstance(node, AppliedUndef):
             flat = [entry for arg in args for entry in grid(arg).entries]
             return self.world.call(node.name, flat) if node.name in self.world.shapes else node.func(*flat)
@@ -124,7 +106,7 @@ class Algebra:
         ):
             return _Row(args) if any(isinstance(arg, Grid) for arg in args) else Tuple(*args)
         if isinstance(node, (sympy.MatrixExpr, MatrixElement)) or type(node).__name__ == "DotProduct":
-            return _by_sympy(node, args)
+            return by_sympy(node, args)
         if not any(isinstance(arg, (Grid, _Row)) for arg in args):
             if isinstance(node, n.Operation):
                 raise Unsupported(f"{node}")
@@ -142,17 +124,20 @@ class Algebra:
         if isinstance(node, sympy.Abs) and 1 in first.shape:
             return self.norm(first)
         if isinstance(first, Grid) and not any(isinstance(arg, (Grid, _Row)) for arg in rest):
-            if isinstance(node, (*BINDERS, sympy.re, sympy.im)) or (node.is_Function and 1 in first.shape):
+            if isinstance(node, (*RANGED, sympy.re, sympy.im)) or (node.is_Function and 1 in first.shape):
                 return first.map(lambda entry: trees.build(node.func, [entry, *rest]))
             if node.is_Function and not rest and not isinstance(node, sympy.Abs):
                 return first.function(lambda value: node.func(value, evaluate=False))
         raise Unsupported(f"{type(node).__name__} of a matrix")
 
+    def conjugate(self, value: Value) -> Value:
+        return each(value, self.world.conjugate)
+
     def adjoint(self, value: Value) -> Value:
         return grid(value).T.map(self.world.conjugate)
 
     def inverse(self, value: Value) -> Value:
-        """A case in which it does not exist is outside the domain."""
+        """A case in which the inverse does not exist is outside the domain."""
         if (determinant := grid(value).det()).free_symbols:
             self.world.needs(Ne(determinant, 0, evaluate=False))
         return collapsed(grid(value).inverse())
@@ -170,7 +155,7 @@ class Algebra:
             if not self.world.shapes:
                 self._note_if_partial(written)
             if base == 0 and whole.is_negative:
-                raise Singular
+                raise grids.Singular
             return Pow(base, exponent, evaluate=bool(whole.is_Integer and abs(whole) <= MAX_POWER))
         if 1 in base.shape:
             return self.inner(base, base) if whole == 2 else base.map(lambda entry: entry**exponent)
@@ -192,12 +177,10 @@ class Algebra:
                 return sympy.sqrt(Add(*(sympy.Abs(entry, evaluate=False) ** 2 for entry in matrix.entries)))
             return sympy.sqrt(self.inner(matrix, matrix))
         sizes = matrix.map(lambda entry: sympy.Abs(entry, evaluate=entry.is_Rational))
+        if 1 in matrix.shape and order is S.Infinity:
+            return _largest(sizes.entries)
         if 1 in matrix.shape:
-            return (
-                _largest(sizes.entries)
-                if order is S.Infinity
-                else Add(*(x**order for x in sizes.entries)) ** (1 / order)
-            )
+            return Add(*(size**order for size in sizes.entries)) ** (1 / order)
         if order in (1, S.Infinity):
             return _largest([Add(*line) for line in (sizes.T if order == 1 else sizes).rows])
         if order != 2 or min(matrix.shape) != 2:
@@ -216,17 +199,17 @@ class Algebra:
                     self.of(index) + isinstance(variable, MatrixElement) for index in variable.args[1:]
                 ]
                 return self._slopes(
-                    inner,
-                    variable.args[0],
-                    lambda f, x: each(f, lambda e: slope(e, _entry(self, x, *indices))),
+                    inner, variable.args[0], lambda f, x: each(f, lambda e: slope(e, entry_of(x, *indices)))
                 )
             if getattr(variable, "name", None) in self.world.shapes and count == 1:
-                return self._slopes(inner, variable, _gradient)
+                return self._slopes(inner, variable, gradient)
             if self.of(variable) != variable:  # it is random, or is defined
-                return self._slopes(inner, variable, lambda f, x: each(f, lambda e: _nth(e, x[0, 0], count)))
+                return self._slopes(
+                    inner, variable, lambda f, x: each(f, lambda e: nth_slope(e, x[0, 0], count))
+                )
             value = self.of(inner)
-            return node if value == inner else each(value, lambda entry: _nth(entry, variable, count))
-        operation = _DERIVATIVES[type(node)]
+            return node if value == inner else each(value, lambda entry: nth_slope(entry, variable, count))
+        operation = operations.DERIVATIVES[type(node)]
         if len(node.args) == 2 and not isinstance(node, n.Along):
             return self._slopes(node.args[0], node.args[1], operation)
         space = Grid.column(self.world.coordinates[:3])
@@ -247,166 +230,13 @@ class Algebra:
         value = operation(self.binding({variable.name: collapsed(moving)}).of(body), moving)
         values = dict(zip(moving.entries, at.entries, strict=True))
         needed, self.world.premises = self.world.premises[before:], self.world.premises[:before]
-        self.world.needs(*(r.func(*(put(side, values) for side in r.args), evaluate=False) for r in needed))
+        self.world.needs(*(trees.on_sides(r, lambda side: put(side, values)) for r in needed))
         return each(value, lambda entry: put(entry, values))
-
-
-class OutOfRange(Singular):
-    """An index beyond the size that was chosen."""
 
 
 class _Row(list[Value]):
     """A tuple that holds grids."""
 
 
-def put(expr: Expr, values: Mapping[Basic, Expr]) -> Expr:
-    """`expr` at `values`, with its arithmetic done."""
-    known: dict[Basic, Basic] = {}
-
-    def at(node: Basic) -> Basic:
-        if node not in known:
-            if node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer):
-                parts = [at(arg) for arg in node.args]
-                known[node] = grids.times(*parts) if node.is_Mul else node.func(*parts)
-            elif isinstance(node, (Pow, sympy.Function)) and not isinstance(node, sympy.Piecewise):
-                known[node] = trees.build(node.func, [at(arg) for arg in node.args])
-            else:
-                known[node] = trees.valued(
-                    node, {s: values[s] for s in trees.free_symbols(node) if s in values}
-                )
-        return known[node]
-
-    if (value := at(expr)).has(S.NaN, S.ComplexInfinity):
-        raise Singular
-    return value
-
-
-def _nth(expr: Expr, variable: Expr, count: Expr) -> Expr:
-    if not count.is_Integer:
-        return Derivative(expr, (variable, count))
-    return reduce(slope, [variable] * int(count), expr)
-
-
 def _largest(values: list[Expr]) -> Expr:
     return sympy.Max(*values, evaluate=all(value.is_Rational for value in values))
-
-
-def _by_sympy(node: Basic, args: list[Value]) -> Value:
-    """A matrix expression of SymPy's that has no operation here."""
-
-    def explicit(value: Value, source: Basic) -> Basic:
-        return grid(value).matrix if source.is_Matrix else value
-
-    try:
-        result = node.func(*map(explicit, args, node.args)).doit()
-        return Grid.of(result.rows, result.cols, lambda i, j: result[i, j]) if result.is_Matrix else result
-    except (ValueError, TypeError, IndexError, AttributeError) as error:
-        raise Unsupported(f"{type(node).__name__} of these matrices: {error}") from None
-
-
-def _entry(_: Algebra, array: Value, *indices: Expr) -> Expr:
-    matrix = grid(array)
-    sizes = matrix.shape if len(indices) == 2 else (len(matrix.entries),)
-    if not all(index.is_Integer for index in indices):
-        raise Unsupported(f"the index {indices[0]}, which is not an integer")
-    if not all(1 <= index <= size for index, size in zip(indices, sizes, strict=True)):
-        raise OutOfRange
-    return matrix[indices[0] - 1, indices[1] - 1] if len(indices) == 2 else matrix.entries[indices[0] - 1]
-
-
-def _blocks(_: Algebra, *rows: list[Value]) -> Grid:
-    def same(first: int, second: int) -> None:
-        if first != second:
-            raise Singular
-
-    cells = [[b.shape if isinstance(b, Grid) else None if b == 0 else () for b in row] for row in rows]
-    heights, widths = block_sizes(cells, same)
-    down, across = (
-        [(k, i) for k, size in enumerate(sizes) for i in range(size)] for sizes in (heights, widths)
-    )
-
-    def entry(block: Value, i: int, j: int) -> Expr:
-        return block[i, j] if isinstance(block, Grid) else block if i == j else S.Zero
-
-    return Grid(tuple(tuple(entry(rows[r][c], i, j) for c, j in across) for r, i in down))
-
-
-def _diag(view: Algebra, *parts: Value) -> Grid:
-    if len(parts) > 1:
-        return _blocks(
-            view, *([part if i == j else S.Zero for j in range(len(parts))] for i, part in enumerate(parts))
-        )
-    if 1 in (matrix := grid(parts[0])).shape:
-        return Grid.diagonal(matrix.entries)
-    return Grid.column(matrix[k, k] for k in range(min(matrix.shape)))
-
-
-def _kron(_: Algebra, first: Value, second: Value) -> Grid:
-    a, b = grid(first), grid(second)
-    return Grid(
-        tuple(tuple(grids.times(x, y) for x in one for y in other) for one in a.rows for other in b.rows)
-    )
-
-
-def _hadamard(_: Algebra, first: Value, second: Value) -> Grid:
-    return Grid.of(*grid(first).shape, lambda i, j: grids.times(grid(first)[i, j], grid(second)[i, j]))
-
-
-def _cross(pair: Callable[[int, int], Expr]) -> Grid:
-    return Grid.column(pair(i, j) - pair(j, i) for i, j in ((1, 2), (2, 0), (0, 1)))
-
-
-def _bracket(sign: int) -> Callable[..., Value]:
-    return lambda _, a, b: total([product([a, b]), product([S(sign), b, a])])
-
-
-_OPERATIONS: dict[type, Callable[..., Value]] = {
-    Add: lambda _, *terms: total(terms),
-    Mul: lambda _, *factors: product(factors),
-    Pow: Algebra.power,
-    n.Transposed: lambda _, a: grid(a).T,
-    n.Adjoint: Algebra.adjoint,
-    sympy.conjugate: lambda view, a: each(a, view.world.conjugate),
-    n.Tr: lambda _, a: grid(a).trace(),
-    n.Det: lambda _, a: grid(a).det(),
-    n.Rank: lambda _, a: grid(a).rank(),
-    n.Norm: Algebra.norm,
-    n.Inner: Algebra.inner,
-    n.Entry: _entry,
-    n.Eye: lambda _, size: Grid.diagonal([1] * int(size.doit())),
-    n.Ones: lambda _, size: Grid.column([S.One] * int(size.doit())),
-    n.Blocks: _blocks,
-    n.Diag: _diag,
-    n.Vec: lambda _, a: Grid.column(grid(a).T.entries),
-    n.Kron: _kron,
-    n.Hadamard: _hadamard,
-    n.Cross: lambda _, a, b: _cross(lambda i, j: grids.times(a[i, 0], b[j, 0])),
-    n.Commutator: _bracket(-1),
-    n.Anticommutator: _bracket(1),
-}
-
-
-def _gradient(value: Value, by: Grid) -> Value:
-    if not isinstance(value, Grid):
-        return by.map(lambda entry: slope(value, entry))
-    if by.shape == (1, 1):
-        return value.map(lambda entry: slope(entry, by[0, 0]))
-    if 1 not in value.shape or 1 not in by.shape:
-        raise Unsupported("a derivative that has more than two indices")
-    return Grid(tuple(tuple(slope(y, x) for y in value.entries) for x in by.entries))
-
-
-def _curl(field: Grid, by: Grid) -> Grid:
-    if field.shape != (3, 1):
-        raise Unsupported("the curl of a field that is not in three dimensions")
-    return _cross(lambda i, j: slope(field[j, 0], by[i, 0]))
-
-
-_DERIVATIVES: dict[type, Callable[[Value, Grid], Value]] = {
-    n.Gradient: _gradient,
-    n.Along: _gradient,
-    n.Hessian: lambda value, by: _gradient(collapsed(_gradient(value, by)), by),
-    n.Divergence: lambda field, by: Add(*map(slope, grid(field).entries, by.entries)),
-    n.Curl: _curl,
-    n.Laplacian: lambda value, by: each(value, lambda f: Add(*(slope(slope(f, x), x) for x in by.entries))),
-}

@@ -5,31 +5,22 @@ from itertools import product as outcomes
 from typing import Any
 
 import sympy
-from sympy import Add, Basic, Dummy, Eq, Expr, Mul, Rel, S, Symbol, Tuple, log
+from sympy import Add, Basic, Dummy, Eq, Expr, Mul, S, Symbol, Tuple, log
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanFunction
 
 from stepcheck import notation as n
 from stepcheck.domain import Kind
-from stepcheck.methods.instances.model import laws, matrices
+from stepcheck.methods.instances.model import grids, laws, matrices
 from stepcheck.methods.instances.model.algebra import Algebra
 from stepcheck.methods.instances.model.chance import Chance, density_variables
-from stepcheck.methods.instances.model.grids import (
-    Grid,
-    Singular,
-    Value,
-    collapsed,
-    each,
-    grid,
-    product,
-    reciprocal,
-    total,
-)
+from stepcheck.methods.instances.model.grids import Grid, Value, collapsed, grid, product, reciprocal, total
 from stepcheck.methods.instances.model.laws import Marginal, indicator
 from stepcheck.methods.instances.model.world import Style
 from stepcheck.methods.points.conditions import meets
 from stepcheck.numeric.value import Unsupported
 from stepcheck.sorts import Trait
+from stepcheck.trees import related
 
 Body = Callable[["Averages"], Value]
 COUPLED = 'it holds if {0} and {1} are independent, and nothing says so; add "{0}, {1} independent"'
@@ -189,7 +180,7 @@ class Averages(Algebra):
         # What must hold at every value of the variable is the integral's to find out.
         self.world.premises = [p for p in self.world.premises if not p.has(*units)]
         for unit, marginal in zip(units, marginals, strict=True):
-            value = each(value, lambda entry: laws.average(entry, unit, marginal))  # noqa: B023
+            value = grids.each(value, lambda entry: laws.average(entry, unit, marginal))  # noqa: B023
         whole = (part for entry in grid(value).entries for part in entry.atoms(sympy.Integral, sympy.Sum))
         known = self.world.domain.kinds.keys()
         self.world.partial_terms += sorted((part for part in whole if part.free_symbols <= known), key=str)
@@ -215,13 +206,11 @@ class Averages(Algebra):
         else:
             marginals = [laws.FAMILIES[law.family](*parameters)]
         for marginal in marginals:
-            self.world.needs(*(Rel(part, 0, ">", evaluate=False) for part in marginal.positive))
+            self.world.needs(*(related(part, ">", 0) for part in marginal.positive))
             if (p := marginal.chance) is not None:
                 # Unless the author's bounds take in the ends, they are left out, where log p has no value.
                 closed = "=" * (p.is_number or bool(p.free_symbols & self.world.domain.constrained))
-                self.world.needs(
-                    Rel(p, 0, f">{closed}", evaluate=False), Rel(p, 1, f"<{closed}", evaluate=False)
-                )
+                self.world.needs(related(p, f">{closed}", 0), related(p, f"<{closed}", 1))
                 self.world.kinds |= {s: Kind.INTEGER for s in marginal.high.free_symbols if not s.is_Dummy}
         return shift, mixing, marginals
 
@@ -262,7 +251,7 @@ class Averages(Algebra):
         return joint * reciprocal(condition)
 
     def _log(self, law: Basic, point: Value | None) -> Expr:
-        """Of a Density, of a Pdf, or of a Law at `point`."""
+        """The logarithm of a Density, of a Pdf, or of a Law at `point`."""
         if isinstance(law, n.Law) and point is not None:
             return self._pdf(point, law, logarithm=True)
         if isinstance(law, n.Pdf):
@@ -302,7 +291,7 @@ class Averages(Algebra):
         raise Unsupported(f"a sum over all {variable}, which has no density there")
 
     def _entropy(self, *parts: Basic) -> Expr:
-        """Of the values that `parts` take together."""
+        """The joint entropy of `parts`."""
         flat = _flat(parts)
         names = self.chance.variables_in(Tuple(*flat))
         if not flat:
@@ -339,11 +328,11 @@ def _related(left: Value, right: Value, sign: str) -> Basic:
         if sign != "==" or grid(left).shape != grid(right).shape:
             raise Unsupported("an event that compares vectors")
         return sympy.And(*(_related(a, b, sign) for a, b in zip(left.entries, right.entries, strict=True)))
-    relation = Rel(left, right, sign, evaluate=False)
+    relation = related(left, sign, right)
     if left == right:
         return S("=" in sign and sign != "!=")
     if relation.free_symbols or not n.is_scalar(relation):
         return relation
     if (met := meets(relation, {})) is None:
-        raise Singular
+        raise grids.Singular
     return S(met)

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice, product
 
 import sympy
-from sympy import Add, Basic, Derivative, Expr, Lambda, Rel, S, Symbol, Tuple
+from sympy import Add, Basic, Derivative, Expr, Lambda, S, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
@@ -16,10 +16,10 @@ from stepcheck.conventions import COORDINATES
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.instances.model import matrices, ordering, unknowns
-from stepcheck.methods.instances.model.algebra import OutOfRange, put
 from stepcheck.methods.instances.model.averages import Averages
 from stepcheck.methods.instances.model.chance import Chance
 from stepcheck.methods.instances.model.grids import Grid, Singular, Value, collapsed, each, grid, total
+from stepcheck.methods.instances.model.operations import OutOfRange, put
 from stepcheck.methods.instances.model.world import Style, World
 from stepcheck.methods.instances.native import IN_SPACE, is_in_space
 from stepcheck.methods.instances.premises import with_point, with_solutions
@@ -27,6 +27,7 @@ from stepcheck.methods.points.conditions import meets
 from stepcheck.methods.points.region import region_of
 from stepcheck.numeric.value import Unsupported
 from stepcheck.sorts import SQUARE, Form, Trait
+from stepcheck.trees import related
 
 MAX_PREMISE_OUTCOMES = 300
 TESTED = (SQUARE | {Trait.UNIT}) - {Trait.SQUARE}
@@ -81,35 +82,33 @@ class _Model:
         for name in (name for name in sorted(world.shapes) if not world.sort(name).is_random):
             own = unknowns.own_premises(name, self.domain.equations)
             if 1 not in world.shapes[name]:  # det A = 1 is one equation, which many more matrices meet
-                own = [
-                    e for e in own if not all(side.is_commutative and not side.is_Matrix for side in e.args)
-                ]
-            if not own or Trait.FIELD in world.sort(name).traits or Tuple(*own).has(AppliedUndef, Derivative):
-                continue
-            style = Style.FRACTIONS if world.style is Style.OPEN else world.style
-            numeric = replace(world, style=style, premises=[], arrays={})
-            polynomial = self._polynomial(name, own[0], numeric)
-            options = list(enumerate(numeric.builder(name).special(world.shapes[name], polynomial)))
-            first = 0 if polynomial and world.style is not Style.DEFICIENT else world.turn % len(options)
-            for place, option in options[first:] + options:
-                view = Averages(Chance(numeric, Tuple(), 2), {}, {name: collapsed(option)})
-                with suppress(Singular):
-                    traits = matrices.premises(option, world.sort(name).traits, world.conjugate)
-                    relations = [*traits, *(r for equation in own for r in _entrywise(view, equation))]
-                    if all(meets(relation, {}) for relation in relations):
-                        builder = replace(world, unknown=frozenset()).builder(name)
-                        open_ = world.style is Style.OPEN
-                        world.arrays[name] = (
-                            next(islice(builder.special(option.shape, polynomial), place, None))
-                            if open_
-                            else option
-                        )
-                        rest = tuple(e for e in self.domain.equations if e not in own)
-                        self.domain = replace(self.domain, equations=rest)
-                        break
-            else:
-                if polynomial:  # it is built at other sizes
-                    raise Singular
+                own = [e for e in own if any(side.is_Matrix or not side.is_commutative for side in e.args)]
+            moving = Trait.FIELD in world.sort(name).traits or Tuple(*own).has(AppliedUndef, Derivative)
+            if own and not moving and (array := self._meeting(name, own)) is not None:
+                world.arrays[name] = array
+                rest = tuple(e for e in self.domain.equations if e not in own)
+                self.domain = replace(self.domain, equations=rest)
+
+    def _meeting(self, name: str, own: list[Relational]) -> Grid | None:
+        """The first special matrix that meets `own`, starting from another in each turn."""
+        world, is_open = self.world, self.world.style is Style.OPEN
+        numeric = replace(world, style=Style.FRACTIONS if is_open else world.style, premises=[], arrays={})
+        polynomial = self._polynomial(name, own[0], numeric)
+        options = list(enumerate(numeric.builder(name).special(world.shapes[name], polynomial)))
+        first = 0 if polynomial and world.style is not Style.DEFICIENT else world.turn % len(options)
+        for place, option in options[first:] + options:
+            view = Averages(Chance(numeric, Tuple(), 2), {}, {name: collapsed(option)})
+            with suppress(Singular):
+                traits = matrices.premises(option, world.sort(name).traits, world.conjugate)
+                relations = [*traits, *(r for equation in own for r in _entrywise(view, equation))]
+                if all(meets(relation, {}) for relation in relations):
+                    symbolic = (
+                        replace(world, unknown=frozenset()).builder(name).special(option.shape, polynomial)
+                    )
+                    return next(islice(symbolic, place, None)) if is_open else option
+        if polynomial:  # it is built at other sizes
+            raise Singular
+        return None
 
     def _polynomial(self, name: str, premise: Relational, world: World) -> list[Expr]:
         """Its coefficients from the lowest, if the premise is a polynomial, as A² = A + I is."""
@@ -119,20 +118,14 @@ class _Model:
         view = Averages(Chance(world, Tuple(), 2), {}, {name: Grid.diagonal([x] * world.shapes[name][0])})
         gap = next(_entrywise(view, premise))
         polynomial = sympy.numer(sympy.together(gap.lhs - gap.rhs)).as_poly(x)
-        return (
-            polynomial.monic().all_coeffs()[::-1]
-            if polynomial is not None and polynomial.degree() > 0
-            else []
-        )
+        return [] if polynomial is None or polynomial.degree() < 1 else polynomial.monic().all_coeffs()[::-1]
 
     def _premises(self) -> list[Relational]:
-        """Each holds entry by entry, and at every outcome."""
+        """The conditions and equations, written out for each entry and each outcome."""
         world, found = self.world, []
         for relation in self.domain.conditions + self.domain.equations:
-            if self.domain.is_bound(relation) and not n.names_in(relation) & {
-                *world.definitions,
-                *self.chance.values,
-            }:
+            modelled = n.names_in(relation) & {*world.definitions, *self.chance.values}
+            if self.domain.is_bound(relation) and not modelled:
                 found.append(relation)
                 continue
             if not relation.has(n.Operation) and n.names_in(relation) & self.chance.laws.keys():
@@ -172,11 +165,7 @@ class _Model:
             defined=self.domain.defined,
         )
         premises, world.premises = world.premises, []
-        return stated & Domain(
-            dict(world.kinds),
-            tuple(r for r in premises if r.rel_op != "==" or isinstance(r.lhs, sympy.Mod)),
-            equations=tuple(r for r in premises if r.rel_op == "==" and not isinstance(r.lhs, sympy.Mod)),
-        )
+        return stated & Domain(dict(world.kinds)) & Domain.of(*premises, parities=True)
 
     def cases(self) -> Iterator[Instance]:
         world = self.world
@@ -186,7 +175,7 @@ class _Model:
             yield self._instance(self.case.on(domain), list(own))
             return
         # The premises are solved first, so that the sides are worked out in numbers.
-        carrier = replace(self.case, claim=replace(self.case.claim, lhs=own, rhs=S.Zero, domain=domain))
+        carrier = self.case.between(own, S.Zero).on(domain)
         carrier = replace(carrier, spare=dict(world.spare), hidden=carrier.hidden | set(own), partial=True)
         arrays, values, couplings = dict(world.arrays), dict(self.chance.values), dict(self.chance.couplings)
         weights = {name: table.weights for name, table in self.chance.tables.items()}
@@ -219,18 +208,11 @@ class _Model:
             lhs = lhs if isinstance(lhs, Tuple) else lhs.applyfunc(add) if lhs.is_Matrix else add(lhs)
         if Tuple(lhs, rhs).has(S.NaN, S.ComplexInfinity):
             raise Singular
-        order = case.claim.approximation
         shown = {name: _tree(view.of(Symbol(name))) for name in sorted({*view.seen, *world.definitions})}
         shown |= {name: _shown(world, name) for name in sorted(world.arrays)} | dict(self.chance.shown())
         premises, world.premises = world.premises, []
         new = {symbol: kind for symbol, kind in world.kinds.items() if symbol not in settled}
-        equations = tuple(r for r in premises if r.rel_op == "==")
-        needed = Domain(new, tuple(r for r in premises if r.rel_op != "=="), equations=equations)
-        made = replace(
-            self.case,
-            claim=replace(self.case.claim, lhs=lhs, rhs=rhs, domain=needed, approximation=order),
-            shown={**self.case.shown, **shown},
-        )
+        made = self.case.between(lhs, rhs).on(Domain(new) & Domain.of(*premises)).showing(shown)
         made = with_point(made, {s: value for s, value in case.solved.items() if s not in settled})
         domain = case.claim.domain & made.claim.domain
         if region_of(domain).finite == []:
@@ -250,10 +232,8 @@ class _Model:
             adjustable=is_open,
             caveat=case.caveat or world.caveat,
         )
-        notes = ["on test matrices"] * bool(world.arrays) + ["on test laws of a few outcomes"] * bool(
-            self.chance.tables
-        )
-        return replace(made, notes=(*made.notes, *notes))
+        made = made.noting("on test matrices") if world.arrays else made
+        return made.noting("on test laws of a few outcomes") if self.chance.tables else made
 
 
 def _entrywise(view: Averages, relation: Relational) -> Iterator[Relational]:
@@ -264,7 +244,7 @@ def _entrywise(view: Averages, relation: Relational) -> Iterator[Relational]:
     shape = (left if isinstance(left, Grid) else right).shape
     if relation.rel_op == "!=":
         gap = total([left, each(right, lambda entry: -entry)])
-        yield Rel(view.inner(gap, gap), 0, "!=", evaluate=False)
+        yield related(view.inner(gap, gap), "!=", 0)
         return
     if relation.rel_op == "==":
         left, right = (total([side, Grid.filled(shape, 0)]) for side in (left, right))
@@ -289,12 +269,8 @@ def _shown(world: World, name: str) -> Basic:
 
 def _firm(node: Basic, domain: Domain) -> Iterator[Expr]:
     """The parts that hold only numbers, and so must have a value whatever the model."""
-    if (
-        isinstance(node, Expr)
-        and n.is_scalar(node)
-        and not node.is_Matrix
-        and node.free_symbols <= domain.kinds.keys()
-    ):
+    is_number = isinstance(node, Expr) and n.is_scalar(node) and not node.is_Matrix
+    if is_number and node.free_symbols <= domain.kinds.keys():
         yield from [node] * bool(node.args)
     elif isinstance(node, (Tuple, Add, sympy.Mul, n.Tr, n.Det, n.Norm, n.Transposed)):
         yield from (part for arg in node.args for part in _firm(arg, domain))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
+from math import prod
 
 import sympy
 from sympy import Add, Basic, Eq, Expr, ImmutableMatrix, Mul, Rational, S, Symbol, Tuple
@@ -73,10 +74,8 @@ class Chance:
         } | self.events
         random = (random & n.names_in(everything)) - world.definitions.keys() - self.laws.keys()
         names = sorted(random.union(*densities.values()))
-        if (
-            both := (self.laws.keys() | world.definitions.keys()) & {*names}
-            | self.laws.keys() & world.definitions.keys()
-        ):
+        given, tabled = world.definitions.keys(), set(names)
+        if both := self.laws.keys() & (tabled | given) | given & tabled:
             raise Unsupported(f"{min(both)}, whose law is given in two ways")
         if defined := world.definitions.keys() & set().union(*(g for g in domain.independent if len(g) > 1)):
             raise Unsupported(f"{min(defined)}, which is both independent and defined by an equation")
@@ -169,12 +168,8 @@ class Chance:
             unmixing = matrices.factored(grid(spread))[0].inverse()
             values = [unmixing @ value for value in values]
         premises = [self.variables_in(e) for e in world.domain.equations if name in self.variables_in(e)]
-        higher = any(
-            abs(p.exp) != 2
-            for e in world.domain.equations
-            for p in e.atoms(sympy.Pow)
-            if name in n.names_in(p)
-        )
+        powers = Tuple(*world.domain.equations).atoms(sympy.Pow)
+        higher = any(abs(power.exp) != 2 for power in powers if name in n.names_in(power))
         if len(premises) > 2 - higher or any(len(variables) > 1 for variables in premises):
             values[0] = values[0].map(lambda entry: world.symbol(name, entry))
         known = len(world.spare)
@@ -189,7 +184,7 @@ class Chance:
     def _table(self, density: str, names: list[str]) -> Table:
         world = self.world
         sizes = {name: len(self.values[name]) for name in names}
-        if tables.outcome_count(sizes) > MAX_OUTCOMES:
+        if prod(sizes.values()) > MAX_OUTCOMES:
             raise Unsupported(f"a joint law of more than {MAX_OUTCOMES} outcomes")
         own = [
             e
@@ -224,7 +219,7 @@ class Chance:
         if loose:
             chances = [world.symbol("chance", chance) for chance in chances[1:]]
             chances.insert(0, 1 - Add(*chances))
-            world.needs(*(sympy.Rel(chance, 0, ">=", evaluate=False) for chance in chances))
+            world.needs(*(sympy.related(chance, ">=", 0) for chance in chances))
         return chances
 
     def loose_pairs(self, names: Iterable[str]) -> Iterator[tuple[str, str]]:
@@ -238,19 +233,11 @@ class Chance:
         """Each law as a matrix, with a row for each outcome: the values, and then their probability."""
         found = {}
         for density, table in self.tables.items():
-            rows = [
-                [
-                    *(
-                        e
-                        for name, k in zip(table.names, outcome, strict=True)
-                        for e in grid(self.values[name][k]).entries
-                    ),
-                    weight,
-                ]
-                for outcome, weight in table.weights.items()
-            ]
+            rows = []
+            for outcome, weight in table.weights.items():
+                values = (grid(self.values[name][k]) for name, k in zip(table.names, outcome, strict=True))
+                rows.append([*(entry for value in values for entry in value.entries), weight])
             listed = ", ".join(table.names)
-            found[f"[{listed}, {density}({listed})]" if density else f"[{listed}, probability]"] = (
-                ImmutableMatrix(rows)
-            )
+            last = f"{density}({listed})" if density else "probability"
+            found[f"[{listed}, {last}]"] = ImmutableMatrix(rows)
         return found

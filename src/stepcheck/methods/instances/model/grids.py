@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
+from operator import mul
 from typing import Any, TypeAlias
 
 import sympy
@@ -21,22 +22,20 @@ class Singular(Exception):
 
 def times(*factors: Expr) -> Expr:
     """SymPy leaves a product of complex numbers unexpanded."""
-    if any(factor.is_Add for factor in factors) and None not in (exact := list(map(_exact, factors))):
-        product = exact[0]
-        for number in exact[1:]:
-            product = product * number
-        return numbers.to_sympy(product)
+    exact: list[Any] = list(map(numbers.from_sympy, factors)) if any(f.is_Add for f in factors) else [None]
+    if None not in exact:
+        return numbers.to_sympy(reduce(mul, exact))
     return Mul(*factors)
-
-
-def _exact(entry: Expr) -> Any:
-    return numbers.from_sympy(entry)
 
 
 def reciprocal(entry: Expr) -> Expr:
     if entry == 0:
         raise Singular
-    return 1 / entry if (exact := _exact(entry)) is None else numbers.to_sympy(numbers.reciprocal(exact))
+    return (
+        1 / entry
+        if (exact := numbers.from_sympy(entry)) is None
+        else numbers.to_sympy(numbers.reciprocal(exact))
+    )
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,7 @@ class Grid:
 
     @cached_property
     def _numbers(self) -> list[list[Any]] | None:
-        exact = [list(map(_exact, row)) for row in self.rows]
+        exact = [list(map(numbers.from_sympy, row)) for row in self.rows]
         return None if any(number is None for row in exact for number in row) else exact
 
     def __getitem__(self, place: tuple[int, int]) -> Expr:
@@ -181,10 +180,8 @@ def each(value: Value, change: Callable[[Expr], Expr]) -> Value:
 def total(terms: Iterable[Value]) -> Value:
     """A scalar beside matrices is that multiple of the identity."""
     terms = list(terms)
-    grids, scalar = (
-        [t for t in terms if isinstance(t, Grid)],
-        Add(*(t for t in terms if not isinstance(t, Grid))),
-    )
+    grids = [term for term in terms if isinstance(term, Grid)]
+    scalar = Add(*(term for term in terms if not isinstance(term, Grid)))
     if not grids:
         return scalar
     if any(other.shape != grids[0].shape for other in grids):
@@ -236,18 +233,9 @@ def _reduced(rows: list[list[Any]], width: int | None = None) -> tuple[list[list
     return rows, determinant
 
 
-# Each has one formula for its derivative, wherever it has a value.
-SMOOTH = (
-    sympy.exp,
-    sympy.log,
-    sympy.sin,
-    sympy.cos,
-    sympy.tan,
-    sympy.sinh,
-    sympy.cosh,
-    sympy.tanh,
-    sympy.erf,
-)
+ENTIRE = (sympy.exp, sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.erf)
+REFLECTING = (*ENTIRE, sympy.tan, sympy.tanh)  # each commutes with conjugation
+SMOOTH = (*REFLECTING, sympy.log)  # each has one formula for its derivative, wherever it has a value
 
 
 def slope(expr: Expr, variable: Expr) -> Expr:
@@ -272,7 +260,7 @@ def slope(expr: Expr, variable: Expr) -> Expr:
 
 
 def conjugate(entry: Expr, is_real: Callable[[Expr], bool]) -> Expr:
-    if entry.is_Add or entry.is_Mul or isinstance(entry, SMOOTH[:1] + SMOOTH[2:]):
+    if entry.is_Add or entry.is_Mul or isinstance(entry, REFLECTING):
         return entry.func(*(conjugate(arg, is_real) for arg in entry.args))
     if entry.is_Pow and (entry.exp.is_Integer or (entry.base.is_number and entry.base.is_positive)):
         return conjugate(entry.base, is_real) ** conjugate(entry.exp, is_real)

@@ -4,32 +4,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import sympy
-from sympy import (
-    Add,
-    Eq,
-    Expr,
-    Heaviside,
-    Integral,
-    KroneckerDelta,
-    Mul,
-    Piecewise,
-    Rel,
-    S,
-    Sum,
-    Symbol,
-    binomial,
-    exp,
-    factorial,
-    log,
-    oo,
-    pi,
-)
+from sympy import Add, Eq, Expr, Heaviside, Integral, KroneckerDelta, Mul, S, Sum, Symbol, exp, log, oo, pi
 from sympy.core.relational import Relational
 from sympy.functions.combinatorial.numbers import stirling
 
 from stepcheck import trees
-from stepcheck.methods.points.equations import evaluated
+from stepcheck.methods.points.forms import evaluated
 from stepcheck.numeric.value import Unsupported
+from stepcheck.trees import related
 
 MAX_MOMENT = 24
 NOTHING = sympy.UnevaluatedExpr(S.Zero)  # a zero that does not swallow its cofactor
@@ -49,13 +31,13 @@ class Marginal:
     spread: Expr | None = None  # of a centred normal law, whose integrals are taken in standard units
 
     def log_density(self, x: Expr) -> Expr:
-        """Every factor of a density is positive where it matters."""
+        """Taken factor by factor, since each is positive on the support."""
         return Add(*(_logarithm(factor) for factor in Mul.make_args(self.density(x))))
 
     def support(self, x: Expr) -> Iterator[Relational]:
         signs = (">=", "<=") if self.discrete else (">", "<")
         ends = zip((self.low, self.high), signs, strict=True)
-        return (Rel(x, end, sign, evaluate=False) for end, sign in ends if not end.is_infinite)
+        return (related(x, sign, end) for end, sign in ends if not end.is_infinite)
 
     def mass(self, x: Expr) -> Expr:
         """The density, with 0 outside the support."""
@@ -79,7 +61,7 @@ def _rising(x: Expr, k: int) -> Expr:
 
 
 def normal(variance: Expr) -> Marginal:
-    """With mean 0."""
+    """The normal law with mean 0."""
     return Marginal(
         lambda x: exp(-(x**2) / (2 * variance)) / sympy.sqrt(2 * pi * variance),
         -oo,
@@ -114,13 +96,13 @@ def _beta(a: Expr, b: Expr) -> Marginal:
 def _binomial(n: Expr, p: Expr) -> Marginal:
     moment = _from_factorial_moments(lambda j: _rising(n - j + 1, j) * p**j)
     return Marginal(
-        lambda x: binomial(n, x) * p**x * (1 - p) ** (n - x), S.Zero, n, moment, True, (n + 1,), p
+        lambda x: sympy.binomial(n, x) * p**x * (1 - p) ** (n - x), S.Zero, n, moment, True, (n + 1,), p
     )
 
 
 def _poisson(rate: Expr) -> Marginal:
     moment = _from_factorial_moments(lambda j: rate**j)
-    return Marginal(lambda x: exp(-rate) * rate**x / factorial(x), S.Zero, oo, moment, True, (rate,))
+    return Marginal(lambda x: exp(-rate) * rate**x / sympy.factorial(x), S.Zero, oo, moment, True, (rate,))
 
 
 def _given(discrete: bool) -> Callable[..., Marginal]:
@@ -164,7 +146,7 @@ def indicator(event: sympy.Basic) -> Expr:
 
 
 def average(expr: Expr, x: Symbol, law: Marginal) -> Expr:
-    """Of `expr` over `x`. X/Y has no mean though X has mean 0, so a factor that has cancelled is kept."""
+    """The mean of `expr` over `x`. A factor that cancels is kept: X/Y has no mean, though X has mean 0."""
     # Each kept factor has an integral of its own, since 0/Y beside other terms would be integrable.
     kept_terms = [term for term in Add.make_args(expr) if NOTHING in Mul.make_args(term)]
     others = Add(*(term for term in Add.make_args(expr) if term not in kept_terms)) if kept_terms else expr
@@ -191,7 +173,7 @@ def _average(expr: Expr, x: Symbol, law: Marginal) -> Expr:
         return closed + constant * law.mass(point[0]) * trees.valued(point[1], {x: point[0]})
     if law.discrete:
         rest, law = _within_steps(rest, x, law)
-    if any(inner.has(Piecewise) for inner in rest.atoms(Integral, Sum)):
+    if any(inner.has(sympy.Piecewise) for inner in rest.atoms(Integral, Sum)):
         raise Unsupported("a Piecewise in an average over several named laws; write it with Heaviside or Max")
     if law.spread is not None:
         rest, law = trees.valued(rest, {x: law.spread * x}), normal(S.One)

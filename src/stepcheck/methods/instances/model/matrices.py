@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from sympy import Add, Eq, Expr, I, Ne, Rel, S
+from sympy import Add, Eq, Expr, I, Ne, S
 from sympy.core.relational import Relational
 
 from stepcheck.methods.instances.model.grids import Grid, Singular, reciprocal, times
 from stepcheck.sorts import Trait as T
+from stepcheck.trees import related
 
 Entry = Callable[[bool], Expr]  # a new real number, which is positive if that is asked for
 Conjugate = Callable[[Expr], Expr]
@@ -108,14 +109,9 @@ class Builder:
         if (degree := len(polynomial) - 1) > 0 and rows == columns and rows % degree == 0:
 
             def companion(i: int, j: int) -> Expr:
-                last = (j + 1) % degree == 0
-                return (
-                    S.Zero
-                    if i // degree != j // degree
-                    else -polynomial[i % degree]
-                    if last
-                    else S(int(i == j + 1))
-                )
+                if i // degree != j // degree:
+                    return S.Zero
+                return -polynomial[i % degree] if (j + 1) % degree == 0 else S(int(i == j + 1))
 
             yield self.similar(Grid.of(rows, rows, companion))
         yield self.isometry(rows, columns)
@@ -158,12 +154,12 @@ def premises(matrix: Grid, traits: frozenset[T], conjugate: Conjugate) -> Iterat
         yield Ne(matrix.det(), 0, evaluate=False)
     if T.POSITIVE_DEFINITE in traits:
         corners = (Grid.of(k, k, lambda i, j: matrix[i, j]) for k in range(1, size + 1))
-        yield from (Rel(corner.det(), 0, ">", evaluate=False) for corner in corners)
+        yield from (related(corner.det(), ">", 0) for corner in corners)
     elif T.POSITIVE_SEMIDEFINITE in traits:
         for mask in range(1, 2**size):
             rows = [k for k in range(size) if mask >> k & 1]
             minor = Grid(tuple(tuple(matrix[i, j] for j in rows) for i in rows))
-            yield Rel(minor.det(), 0, ">=", evaluate=False)
+            yield related(minor.det(), ">=", 0)
 
 
 def factored(covariance: Grid) -> tuple[Grid, list[Expr]]:

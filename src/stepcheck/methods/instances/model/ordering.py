@@ -17,7 +17,7 @@ from stepcheck.claim import Relation
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.instances.model.grids import conjugate
-from stepcheck.methods.points.equations import evaluated
+from stepcheck.methods.points.forms import evaluated
 from stepcheck.numeric.value import Unsupported
 from stepcheck.sorts import Form, Trait
 
@@ -33,10 +33,8 @@ def has_commutators(domain: Domain, definitions: Mapping[str, Basic]) -> bool:
     if any(sort.form is not Form.OPERATOR for sort in domain.sorts.values()):
         return False
     brackets = [e for e in domain.equations if any(map(_is_bracket, e.args)) and 0 not in e.args]
-    nested = any(
-        node.args[0].has(n.Commutator) or node.args[1].has(n.Commutator)
-        for node in Tuple(*domain.equations).atoms(n.Commutator)
-    )
+    commutators = Tuple(*domain.equations).atoms(n.Commutator)
+    nested = any(Tuple(*node.args).has(n.Commutator) for node in commutators)
     return bool(brackets) or nested or sum(map(_is_bracket, definitions.values())) > 2
 
 
@@ -79,12 +77,10 @@ class Ordering:
         if not any(not part.is_commutative for part in node.atoms(Symbol, n.Operation)):
             return {(): node}
         match node:
+            case Symbol() if node.name in self.definitions:
+                return self.of(self.definitions[node.name])
             case Symbol():
-                return (
-                    self.of(self.definitions[node.name])
-                    if node.name in self.definitions
-                    else {(node.name,): S.One}
-                )
+                return {(node.name,): S.One}
             case n.Eye():
                 return {(): S.One}
             case Add():
@@ -179,14 +175,11 @@ def in_normal_order(
     loose = [pair for pair in combinations(letters, 2) if not {pair, pair[::-1]} & ordering.rules.keys()]
     caveat = "" if ordering.is_settled() else "it does not follow by putting the operators in order"
     if loose:
-        caveat = (
-            "it does not follow from the commutators that are stated, and none is stated of {} and {}".format(
-                *loose[0]
-            )
-        )
+        pair = " and ".join(loose[0])
+        caveat = f"it does not follow from the commutators that are stated, and none is stated of {pair}"
     plain = replace(domain.bounds, equations=tuple(filter(domain.is_bound, equations)))
     case = replace(case.on(plain), caveat=caveat, shown={**case.shown, **ordering.functions})
     case = replace(case, partial=case.partial or bool(ordering.functions)).noting("in normal order")
     for word in sorted(left.keys() | right.keys() or {()}, key=_rank):
-        claim = replace(case.claim, lhs=left.get(word, S.Zero), rhs=right.get(word, S.Zero))
-        yield replace(case, claim=claim, part=f"the coefficient of {' '.join(word) or 1}")
+        made = case.between(left.get(word, S.Zero), right.get(word, S.Zero))
+        yield replace(made, part=f"the coefficient of {' '.join(word) or 1}")

@@ -25,7 +25,7 @@ MAX_TRIES = 200
 
 
 class Size(Dummy):
-    """One that is open."""
+    """A size that the claim leaves open."""
 
 
 def block_sizes(
@@ -101,7 +101,7 @@ class Shapes:
             self.same(one, other, place)
 
     def joined(self, left: Typed, right: Typed, place: Basic) -> Shape:
-        """Of a sum or an equation. A scalar beside a matrix is a multiple of the identity."""
+        """The shape of a sum or an equation. A scalar beside a matrix is a multiple of the identity."""
         (scalar, first), (_, second) = sorted((left, right), key=lambda typed: typed[1] != SCALAR)
         if first != SCALAR:
             self._alike(first, second, place)
@@ -144,9 +144,8 @@ class Shapes:
         if isinstance(node, (Symbol, sympy.MatrixSymbol)) or not node.args or isinstance(node, sympy.Indexed):
             if isinstance(node, (n.Eye, n.Ones)):
                 return self.read(node.func(self._new()))
-            return node, self.of_name.get(
-                getattr(node, "name", ""), SCALAR
-            ) if node.is_Atom or node.is_Matrix else SCALAR
+            name = getattr(node, "name", "") if node.is_Atom or node.is_Matrix else ""
+            return node, self.of_name.get(name, SCALAR)
         if isinstance(node, (sympy.MatrixExpr, sympy.MatrixBase)):
             self.small |= any(p.exp.is_number and not p.exp.is_Integer for p in node.atoms(sympy.MatPow))
             return node, Tuple(*node.shape).args
@@ -199,11 +198,8 @@ class Shapes:
                     self._alike(last, (SPACE, S.One), node)
                 return SCALAR if isinstance(node, n.Inner) else last
             case n.Entry():
-                sizes = (
-                    shapes[0]
-                    if len(node.args) == 3 or 1 not in shapes[0]
-                    else [rows if columns == 1 else columns]
-                )
+                is_vector = len(node.args) == 2 and 1 in shapes[0]
+                sizes = [rows if columns == 1 else columns] if is_vector else shapes[0]
                 if len(sizes) != len(node.args) - 1:
                     raise ShapeError(f"{node} needs two indices")
                 for index, size in zip(node.args[1:], sizes, strict=True):
@@ -294,10 +290,8 @@ class Shapes:
         (value, shape), *by = map(self.read, node.args)
         if by and isinstance(by[0][0], (n.Transposed, sympy.Transpose)):
             column, size = self.read(by[0][0].args[0])
-            return n.Transposed(n.Gradient(value, column)), (
-                size[1] if shape == SCALAR else shape[0],
-                size[0],
-            )
+            rows = size[1] if shape == SCALAR else shape[0]
+            return n.Transposed(n.Gradient(value, column)), (rows, size[0])
         place = by[0][1] if by else (SPACE, S.One)
         gradient = n.Gradient(value, *(tree for tree, _ in by))
         if place == SCALAR:
@@ -324,7 +318,7 @@ def typed(case: Instance) -> tuple[Instance, Shapes]:
     )
     lhs, rhs = shapes.sides(claim.lhs, claim.rhs)
     domain = replace(domain, sorts=sorts, conditions=conditions, equations=equations)
-    return replace(case, claim=replace(claim, lhs=lhs, rhs=rhs, domain=domain)), shapes
+    return case.between(lhs, rhs).on(domain), shapes
 
 
 _ENTRYWISE = (n.Operation, sympy.conjugate, sympy.re, sympy.im)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain, combinations, product
-from math import prod
 
 from sympy import Add, Expr, Mul, Rational, S
 
@@ -81,7 +80,3 @@ def factorised(names: Sequence[str], stated: Mapping[str, Sequence[str]]) -> dic
     free = [name for name in names if name not in stated]
     parents = {name: free[:place] for place, name in enumerate(free)}
     return parents | {name: list(stated[name]) for name in names if name in stated}
-
-
-def outcome_count(sizes: Mapping[str, int]) -> int:
-    return prod(sizes.values())

@@ -39,11 +39,7 @@ def reach(tree: Basic, definitions: Mapping[str, Basic]) -> set[str]:
 
 
 def _defines(name: Basic, body: Basic, domain: Domain, earlier: Mapping[str, Basic]) -> bool:
-    if (
-        not isinstance(name, (Symbol, MatrixSymbol))
-        or name.name in earlier
-        or name.name in reach(body, earlier)
-    ):
+    if not isinstance(name, (Symbol, MatrixSymbol)) or name.name in {*earlier, *reach(body, earlier)}:
         return False
     sort = domain.sorts.get(name.name, Sort())
     if sort.law or (Trait.FIELD in sort.traits and body.has(sympy.Derivative) and body.has(name)):
@@ -97,5 +93,5 @@ def unknowns_in(
 
 
 def own_premises(name: str, equations: Iterable[Relational]) -> list[Relational]:
-    """Those that speak of one array alone, and are not linear in it."""
+    """The premises that are about one array alone, and are not linear in it."""
     return [e for e in equations if n.names_in(e) - {"size"} == {name} and degree(name, e, {}) > 1]

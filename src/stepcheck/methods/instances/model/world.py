@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from operator import methodcaller
 from random import Random
 
 import sympy
@@ -10,6 +11,7 @@ from sympy import Basic, Dummy, Expr, Function, Rational, S, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
+from stepcheck import trees
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.instances.model import grids, matrices
 from stepcheck.methods.instances.model.grids import Grid, Singular, Value
@@ -69,7 +71,7 @@ class World:
         if expr.is_Symbol:
             return self.domain.kinds.get(expr) is not Kind.COMPLEX
         if isinstance(expr, (AppliedUndef, sympy.Derivative, sympy.Abs)):
-            return not any(call.is_complex and not call.is_real for call in expr.atoms(AppliedUndef))
+            return not any(trees.is_complex_variable(call) for call in expr.atoms(AppliedUndef))
         return bool(expr.is_Atom and expr.is_real)
 
     def conjugate(self, entry: Expr) -> Expr:
@@ -96,14 +98,10 @@ class World:
         for condition in self.domain.conditions:
             symbols = list(condition.free_symbols)
             if len(symbols) == 1 and symbols[0].name == name and condition.rel_op != "!=":
-                plain = condition.func(
-                    *(side.xreplace({symbols[0]: own}) for side in condition.args), evaluate=False
-                )
+                plain = trees.on_sides(condition, methodcaller("xreplace", {symbols[0]: own}))
                 conditions += [plain] * (symbols[0] in condition.args or symbols[0].is_commutative)
         kinds = [kind for symbol, kind in self.domain.kinds.items() if symbol.name == name]
-        choices = dict(
-            zip([own], (v for s, v in self.domain.choices.items() if s.name == name), strict=False)
-        )
+        choices = dict([(own, values) for s, values in self.domain.choices.items() if s.name == name][:1])
         kind = Kind.INTEGER if Kind.INTEGER in kinds else Kind.REAL
         return Domain({own: kind}, tuple(filter(Domain().is_bound, conditions)), choices)
 
@@ -113,10 +111,8 @@ class World:
         slot = region.slot(region.symbols[0], {})
         pool = list(slot.simple[: 5 + 2 * count])
         if self.style is Style.FRACTIONS and slot.choices is None and slot.kind is Kind.REAL:
-            pool = (
-                list(dict.fromkeys(filter(None, (slot.generic(self.random) for _ in range(2 * count)))))
-                or pool
-            )
+            draws = filter(None, (slot.generic(self.random) for _ in range(2 * count)))
+            pool = list(dict.fromkeys(draws)) or pool
         if self.style is Style.IDENTITY:  # the ends of a range, where a bound is likely to be met
             pool = pool[:count]
         if not pool:
@@ -130,11 +126,7 @@ class World:
             number = self.admitted(name, 1)[0] if bounded else self.number(positive)
             if variables:  # a polynomial, which has no poles of its own
                 line = sum(self.number() * variable for variable in variables)
-                return (
-                    number + line**2
-                    if positive
-                    else number + line + self.number() * line**3 / 5 + line**2 / 3
-                )
+                return number + (line**2 if positive else line + self.number() * line**3 / 5 + line**2 / 3)
             if self.style is not Style.OPEN and name not in self.unknown:
                 return number
             symbol = self.symbol(name, number)
@@ -173,11 +165,7 @@ class World:
             return made
         made = builder.build(rows, columns, built_in)
         symbolic = bool(variables) or (self.style is Style.OPEN and built_in == traits)
-        if (
-            symbolic
-            and len(traits & (matrices.ISOMETRIC | {Trait.IDEMPOTENT}))
-            and len(traits - {Trait.SQUARE}) > 2
-        ):
+        if symbolic and traits & {*matrices.ISOMETRIC, Trait.IDEMPOTENT} and len(traits - {Trait.SQUARE}) > 2:
             raise Unsupported(f'a search among matrices that are "{self.sort(name)}"')
         self.needs(
             *matrices.premises(made, traits & {Trait.INVERTIBLE} if symbolic else traits, self.conjugate)
