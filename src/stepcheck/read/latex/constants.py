@@ -97,7 +97,7 @@ def _is_likely_constant(parser: Parser, letter: str) -> bool | None:
             counts = step.in_subscripts["i"] or re.search(r"^i=|[=<>(\[]i[)\],]|\[i[-+]", written)
             return bool(imaginary or not counts)
         case "j" if not step.in_subscripts["j"]:
-            return bool(re.search(r"j\\[oO]mega|e\^-?j", written))
+            return bool(re.search(r"j(\\[oO]mega|2\\pi|\\sin)|e\^-?\d?j|\d[-+](j\d|[\d.]+j)", written))
         case "e":
             if re.search(r"e\^(?!T|\\top)|(1/|\\frac1)e", written) or step.has(
                 r"\log", r"\ln", r"\exp", r"\lim", "!"

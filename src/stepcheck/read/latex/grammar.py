@@ -343,9 +343,9 @@ class Parser(Cursor):
                     return derivatives.material(self, atom)
                 return Node(Op.DIVIDE, tuple(map(self.item, atom.args)))
             case r"\binom":
-                pair = tuple(map(self.item, atom.args))
+                parts = tuple(map(self.item, atom.args))
                 column = self.step.has(BLOCK) and r"matrix\binom" in self.step.written
-                return matrix(*zip(pair)) if column else call("binomial", *pair)
+                return matrix(*zip(parts)) if column else call("binomial", *parts)
             case r"\sqrt":
                 return self.root(self.read(atom.args[0]), self.read(atom.args[1]) if atom.args[1] else TWO)
             case r"\dots":

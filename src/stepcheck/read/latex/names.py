@@ -99,7 +99,7 @@ def _joined_capitals(parser: Parser) -> Atom:
     run = list(takewhile(lambda atom: atom.text.isupper() and len(atom.text) == 1, parser.atoms[start:]))
     word = texts(run)
     if len(word) < 3 or word not in step.capitals or any(atom.gap for atom in run[1:]):
-        return run[0]
+        return parser.atom
     rivals = [other for other in step.capitals - {word} if len(other) < 3 or sorted(other) == sorted(word)]
     own = {*"".join(rivals), *scope.defined, *scope.sorts}
     of_matrices = step.raises_to(*OF_MATRICES) and len(step.capitals) > 1

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
 
 _ODD_NUMBERS = re.compile(r"=1,3,(5,)?(7,)?\\dots|(=1|\\ge1|>0|(?P<unbounded>)),? ?odd ?")
+_LISTED = re.compile(r"(=|\\in)\\\{[-+]?\w{1,3}(,[-+]?\w{1,3}){1,9}\\\}|=[-+]?\d(,[-+]?\d){1,9}")
 _COUNTED = re.compile(r"(=|\\in\\\{)(?P<first>[01]),(2,|1,)?(2,|3,)?\\dots,?(?P<last>[^,]+?)(\\\})?")
 
 
@@ -74,9 +75,7 @@ def _over_list(parser: Parser, op: Op, below: Atoms, above: Atoms | None) -> Nod
     if not end or (above and texts(above) != r"\infty"):
         return None
     signs = rest in (r"=\pm1", r"\in\{\pm1\}", r"=\pm")
-    listed = re.fullmatch(r"\\in\\\{[-+]?\d+(,[-+]?\d+){1,9}\\\}", rest) or re.fullmatch(
-        r"=[-+]?\d(,[-+]?\d){1,9}", rest
-    )
+    listed = _LISTED.fullmatch(rest)
     odd = _ODD_NUMBERS.fullmatch(rest)
     if not (signs or listed or odd):
         return None
@@ -92,7 +91,7 @@ def _over_list(parser: Parser, op: Op, below: Atoms, above: Atoms | None) -> Nod
     values = (
         (ONE, negated(ONE))
         if signs
-        else parser.arguments(below[end + 2 : -1] if rest[0] != "=" else below[end + 1 :])
+        else parser.arguments(below[end + 2 : -1] if rest[-1] == "}" else below[end + 1 :])
     )
     each = (substituted(term, {index.text: value}) for value in values)
     return added(*each) if op is Op.SUM else multiplied(*each)
