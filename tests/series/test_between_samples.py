@@ -33,6 +33,7 @@ def at_zero(function, order=1):
         ("Integral(1/(x*log(x)*log(log(x))**3), (x, exp(E), oo))", "1/2"),
         ("Limit(Sum(floor(k**(1/3)), (k, 1, n))/n**(4/3), n, oo)", "3/4"),
         ("Limit(m*tan(pi*m + 2/m), m, oo)", "2"),
+        ("Integral(sin(x)/x*(1 + Heaviside(log(x) - 7)), (x, 0, oo))", "pi - Si(exp(7))"),
         ("Integral(1/sqrt((1 - x)*(1 - x*y)), (x, 0, 1), (y, 0, 1))", "log(16)"),
         ("Integral(sin(x**2)*cos(50*x), (x, 0, oo))", "sqrt(pi/8)*(cos(625) - sin(625))"),
         ("Limit((3 + cos(x))**(1/x), x, oo)", "1"),
@@ -69,6 +70,7 @@ def test_a_slow_oscillation_is_no_divergence():
     "text",
     [
         "Limit(tan(x)/x, x, oo)",
+        "Integral(sin(x)/(x*(sqrt(x) - 40)), (x, 0, oo))",
         "Limit(x*(1 - frac(x)), x, oo)",
         "Limit(1/(x**2*besselj(2, x)), x, oo)",
         "Limit(KroneckerDelta(Mod(m, 71), 3), m, oo)",
@@ -90,6 +92,12 @@ def test_there_is_no_value(text):
     [
         "Sum(1/k**2 + KroneckerDelta(Mod(k, 7000), 0)/k, (k, 1, oo))",
         "Limit(1/(m*cos(m)), m, oo)",
+        "Limit(Sum(1/log(k), (k, 1, m))*log(m)/m, m, oo)",
+        "Limit(Integral(1/t, (t, 0, x))/x, x, oo)",
+        "Sum((-1)**k/(k*(k**(1/4) - 40)), (k, 1, oo))",
+        "Sum((-1)**k*Min(1/sqrt(k), 40/k**(3/4)), (k, 1, oo))",
+        "Sum(1/k**2 + exp(-(k**2 - 10**6*k + 21*10**10)**2), (k, 1, 10**6))",
+        "Integral(Min(sin(x), 2000/x)/x, (x, 0, oo))",
         "Limit(Integral(cos(2*pi*x), (x, 0, m)), m, oo)",
         "Integral(sin(x**2)*cos(286*x), (x, 0, oo))",
         "Integral(DiracDelta(x)/x, (x, 1, 2))",

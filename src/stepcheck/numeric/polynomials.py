@@ -6,10 +6,11 @@ from itertools import zip_longest
 from math import inf
 from typing import Any
 
+from flint import acb, acb_poly, arb, ctx, fmpq, fmpq_poly
 from sympy import Basic, Expr, S
 
 from stepcheck.numeric.compiler import compile_tree
-from stepcheck.numeric.numbers import Number, integer
+from stepcheck.numeric.numbers import Number, ball, integer, is_zero, rational
 from stepcheck.numeric.scope import Scope
 from stepcheck.trees import free_symbols
 
@@ -76,3 +77,28 @@ def degree(tree: Basic, *variables: Basic, bounded: tuple[type, ...] = ()) -> fl
     if tree.is_Pow and tree.exp.is_Integer and tree.exp > 0:
         return min(int(tree.exp), MAX_DEGREE + 1) * degree(tree.base, *variables, bounded=bounded)
     return 1 if tree.is_Symbol else inf
+
+
+def polynomial_roots(terms: list[Number]) -> list[acb] | None:
+    """All complex roots, or None if they cannot be isolated."""
+    if len(terms) > 1 and is_zero(terms[0]):
+        rest = polynomial_roots(terms[1:])
+        return None if rest is None else [acb(0), *rest]
+    if len(terms) == 1:
+        return []
+    if ball(terms[-1]).contains(0):
+        return None
+    if len(terms) == 2:
+        return [-ball(terms[0]) / ball(terms[1])]
+    if len(terms) == 3:
+        c, b, a = terms
+        root = ball(b * b - 4 * a * c).sqrt()
+        return [(sign * root - ball(b)) / ball(2 * a) for sign in (1, -1)]
+    if all(type(rational(term)) is fmpq for term in terms):
+        return [root for root, _ in fmpq_poly([rational(term) for term in terms]).complex_roots()]
+    try:
+        return acb_poly([ball(term) for term in terms]).roots(
+            tol=arb(2) ** (30 - ctx.prec), maxprec=2 * ctx.prec
+        )
+    except ValueError:
+        return None

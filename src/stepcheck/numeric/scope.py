@@ -1,11 +1,9 @@
 """What a compiled expression runs in: the values of its symbols, and the trust that it has earned so far."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from flint import ctx
 from sympy import Basic
 
 from stepcheck.budget import Budget
@@ -43,12 +41,3 @@ class Scope:
 
 
 Compiled: TypeAlias = Callable[[Scope], Number]
-
-
-@contextmanager
-def precision(bits: int) -> Iterator[None]:
-    before, ctx.prec = ctx.prec, bits
-    try:
-        yield
-    finally:
-        ctx.prec = before

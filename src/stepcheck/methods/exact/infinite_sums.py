@@ -19,7 +19,9 @@ from stepcheck.methods.exact.terms import HALF, Kernel, Stuck, Term, require
 def infinite_sum(f: Term, k: Kernel, low: Term) -> Term:
     field = f.field
     with suppress(Stuck):
-        value = field.sum(_by_fractions(piece, k, low) for piece in pieces(f, k))
+        found = pieces(f, k)
+        require(len(found) > 1 or all(piece.powers for piece in found))  # one geometric series has a ratio
+        value = field.sum(_by_fractions(piece, k, low) for piece in found)
         field.note("partial fractions")
         return value
     with suppress(Stuck):
@@ -62,12 +64,18 @@ def _by_ratio(f: Term, k: Kernel, low: Term) -> Term:
 
 
 def _by_fractions(piece: Piece, k: Kernel, low: Term) -> Term:
-    """A rational function, or a power of a line, times z**k."""
+    """A polynomial, a proper fraction or a power of a line, times z**k."""
     field = low.field
     phase = piece.phase.polynomial(k)
-    if not phase or len(phase) > 2 or piece.logs or piece.erfs or not piece.powers:
+    if not phase or len(phase) > 2 or piece.logs or piece.erfs:
         raise Stuck
     rate = field.sum(phase[1:])
+    if not piece.powers and (polynomial := piece.polynomial.polynomial(k)):
+        field.require_positive(-real_part(rate))
+        z, (first, *others) = exp(rate), shifted(polynomial, low)
+        field.assume_nonzero(1 - z)  # it lies inside the unit circle
+        rest = field.sum(c * polylog(field.number(-n), z) for n, c in enumerate(others, 1))
+        return exp(phase[0] + rate * low) * (first / (1 - z) + rest)
     fractions = _fractions(piece, k)
     if exp(rate).same(1):
         require(field.sum(c for c, _, s in fractions if s.same(1)).is_zero)  # the harmonic parts cancel

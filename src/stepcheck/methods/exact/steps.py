@@ -2,11 +2,11 @@
 
 from flint import acb, fmpq
 
-from stepcheck.methods.exact.algebra import enclosure, factors, real_part, squared_modulus
+from stepcheck.methods.exact.algebra import conjugate, enclosure, factors, real_part, squared_modulus
 from stepcheck.methods.exact.exponentials import EXP, exp
 from stepcheck.methods.exact.field import Question
 from stepcheck.methods.exact.powers import ROOT, rational_power, sqrt
-from stepcheck.methods.exact.terms import Head, Term, require
+from stepcheck.methods.exact.terms import Head, Kernel, Term, require
 from stepcheck.numeric.numbers import floor_of
 
 
@@ -23,6 +23,8 @@ def absolute(x: Term) -> Term:
             size = exp(real_part(kernel.args[0]))
         elif kernel and kernel.head is ROOT and not kernel.real:
             size = rational_power(absolute(kernel.args[1]), fmpq(1, kernel.degree))
+        elif kernel and not kernel.real and (square := _times_mirror_image(kernel)):
+            size = sqrt(square)
         else:
             square = squared_modulus(piece)
             if not piece.is_real:
@@ -30,6 +32,14 @@ def absolute(x: Term) -> Term:
             size = sqrt(square)
         value *= size.raised(power)
     return value
+
+
+def _times_mirror_image(kernel: Kernel) -> Term | None:
+    """|1/Γ(z)|² is 1/Γ(z) times 1/Γ at the conjugate of z, which the reflection formula may make real."""
+    if kernel.head.name != "reciprocal gamma" or not kernel.head.make:
+        return None
+    square = kernel.term * kernel.head.make(conjugate(kernel.args[0]))
+    return square if square.is_real else None
 
 
 def sign(x: Term) -> Term:

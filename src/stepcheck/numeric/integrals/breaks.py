@@ -16,9 +16,9 @@ from stepcheck.numeric.curves import OnBreak, curve
 from stepcheck.numeric.forms import BINDERS, arguments, difference, entry_of, plain
 from stepcheck.numeric.functions.elementary import DIVISORS
 from stepcheck.numeric.functions.entry import never
-from stepcheck.numeric.integrals.roots import polynomial_roots, search
+from stepcheck.numeric.integrals.roots import search
 from stepcheck.numeric.numbers import Number, ball, is_real
-from stepcheck.numeric.polynomials import coefficients
+from stepcheck.numeric.polynomials import coefficients, polynomial_roots
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.value import Undefined, Unresolved
 from stepcheck.trees import free_symbols
@@ -39,6 +39,9 @@ class Feature(Enum):
     PEAK = "perhaps a narrow feature, here or where the feature turns"
     CENTRE = "perhaps a narrow feature"
     TURN = "perhaps a narrow feature, where the feature turns"
+
+
+PEAKS = (Feature.PEAK, Feature.CENTRE, Feature.TURN)  # at these the integrand is smooth
 
 
 @lru_cache(maxsize=4096)
@@ -132,7 +135,7 @@ def break_points(tree: Basic, variable: Basic, low: arb, high: arb, scope: Scope
     """The ends, and in order between them every kink and jump, and the singularities that can be found."""
     points = [low, high]
     for kind, feature in features(tree, variable):
-        if kind not in (Feature.PEAK, Feature.CENTRE, Feature.TURN):
+        if kind not in PEAKS:
             try:
                 points = merged(points, zeros(kind, feature, variable, points, scope))
             except Undefined:

@@ -4,40 +4,14 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
-from flint import acb, acb_poly, arb, ctx, fmpq, fmpq_poly
+from flint import arb, ctx
 
-from stepcheck.numeric.numbers import Number, ball, is_zero, rational
 from stepcheck.numeric.value import Unresolved
 
 Real = Callable[[arb], arb]
 MAX_CELLS = 20_000
 FAR = arb(2) ** 100
 RESOLUTION = 2.0**-16  # roots closer than this share of their size are told apart only in pairs
-
-
-def polynomial_roots(terms: list[Number]) -> list[acb] | None:
-    """All complex roots, or None if they cannot be isolated."""
-    if len(terms) > 1 and is_zero(terms[0]):
-        rest = polynomial_roots(terms[1:])
-        return None if rest is None else [acb(0), *rest]
-    if len(terms) == 1:
-        return []
-    if ball(terms[-1]).contains(0):
-        return None
-    if len(terms) == 2:
-        return [-ball(terms[0]) / ball(terms[1])]
-    if len(terms) == 3:
-        c, b, a = terms
-        root = ball(b * b - 4 * a * c).sqrt()
-        return [(sign * root - ball(b)) / ball(2 * a) for sign in (1, -1)]
-    if all(type(rational(term)) is fmpq for term in terms):
-        return [root for root, _ in fmpq_poly([rational(term) for term in terms]).complex_roots()]
-    try:
-        return acb_poly([ball(term) for term in terms]).roots(
-            tol=arb(2) ** (30 - ctx.prec), maxprec=2 * ctx.prec
-        )
-    except ValueError:
-        return None
 
 
 def search(g: Real, low: arb, high: arb, thorough: bool) -> list[arb]:

@@ -24,7 +24,7 @@ CYLINDRICAL = (sp.besselj, sp.bessely, sp.jn, sp.yn, sp.hankel1, sp.hankel2)
 Waves = dict[Basic, Basic]  # a phase, and the term that turns with it
 
 
-def _phase(node: Basic) -> Basic | None:
+def phase_of(node: Basic) -> Basic | None:
     """The expression whose real part is the node's phase."""
     if isinstance(node, CIRCULAR + CYLINDRICAL):
         return node.args[-1]
@@ -45,7 +45,7 @@ def phases_in(tree: Basic, variable: Basic) -> tuple[Basic, ...]:
         return ()
     tree = plain(tree)
     found = [phase for arg in arguments(tree) for phase in phases_in(arg, variable)]
-    if (phase := _phase(tree)) is not None and (not tree.is_Pow or variable in free_symbols(tree.exp)):
+    if (phase := phase_of(tree)) is not None and (not tree.is_Pow or variable in free_symbols(tree.exp)):
         found += [phase] if variable in free_symbols(phase) else []
     return tuple(dict.fromkeys(found))
 
@@ -184,7 +184,7 @@ class _Splitter:
         return result
 
     def single(self, node: Basic) -> Waves | None:
-        phase, z = _phase(node), node.args[-1]
+        phase, z = phase_of(node), node.args[-1]
         if isinstance(node, sp.exp) or node.is_Pow:
             return {phase: node}
         if isinstance(node, (sp.sin, sp.cos, sp.sinc)):

@@ -1,7 +1,10 @@
 """Integrands that oscillate without end, reduced to integrals over finite ranges."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 from math import lcm, log, pi, sqrt
 
 import sympy as sp
@@ -11,11 +14,27 @@ from sympy import Basic
 from stepcheck import trees
 from stepcheck.numeric.compiler import ball_of, refreshed
 from stepcheck.numeric.curves import curve
-from stepcheck.numeric.integrals.breaks import OFF_CENTRE, anchor_in, landmarks
+from stepcheck.numeric.integrals.breaks import (
+    OFF_CENTRE,
+    PEAKS,
+    Feature,
+    anchor_in,
+    features,
+    landmarks,
+    zeros,
+)
 from stepcheck.numeric.integrals.ends import End, NeedsPrecision, magnitude, probe
 from stepcheck.numeric.integrals.pieces import Job, piecewise
 from stepcheck.numeric.integrals.sincs import sinc_product
-from stepcheck.numeric.integrals.spectrum import Spectrum, frequency, phases_in, phases_toward, spectrum
+from stepcheck.numeric.integrals.spectrum import (
+    CYLINDRICAL,
+    Spectrum,
+    frequency,
+    phase_of,
+    phases_in,
+    phases_toward,
+    spectrum,
+)
 from stepcheck.numeric.numbers import around, is_real, sign_of, widened
 from stepcheck.numeric.series.extrapolation import levin
 from stepcheck.numeric.value import Oscillates, Trust, Undefined, Unresolved, joint_divergence
@@ -74,8 +93,12 @@ def _tail(body: Basic, start: arb, job: Job) -> acb:
             steady = trees.replace(body, {call: rational, x: sp.log(x) / rate}) / (rate * x)
             return _tail(steady, (value.real * start).exp(), job)
     last_mark = max([start.mid(), *map(arb.mid, landmarks(body, x, [start, arb.pos_inf()], scope))])
-    calm = max(abs(start).mid(), 2 * abs(last_mark))
     cutoffs = _cutoffs(body, last_mark, job)
+
+    @cache
+    def calm() -> arb:
+        """From here on the integrand keeps one form."""
+        return max(abs(start).mid(), 2 * abs(max([last_mark, *_late_breaks(body, start, phases, job)])))
 
     def within(phase: float) -> tuple[arb, arb, arb] | None:
         """The best cutoff by which the integrand has turned through no more than `phase`."""
@@ -87,17 +110,32 @@ def _tail(body: Basic, start: arb, job: Job) -> acb:
 
     cutoff = within(SHORT_PHASE)
     if cutoff is None or cutoff is not cutoffs[-1]:
-        if (waves := spectrum(body, x, phases, calm, scope, job.length)) is not None:
-            return _by_windows(body, start, calm, waves, job)
+        if (waves := spectrum(body, x, phases, calm(), scope, job.length)) is not None:
+            return _by_windows(body, start, calm(), waves, job)
         cutoff = within(MAX_PHASE if job.bits > 150 else MAX_PHASE / 10)
     if cutoff is None or cutoff[2] > 2.0**-50:
-        return _by_periods(body, start, calm, phases, job)
+        return _by_periods(body, start, calm(), phases, job)
     scope.lower_trust(Trust.TWO_METHODS if scope.careful else Trust.ONE_METHOD)
     bits = (
         min(job.bits, 10 - int(cutoff[2].log().mid().floor().fmpq()) * 3 // 2) if cutoff[2] > 0 else job.bits
     )
     value = piecewise(body, start, cutoff[0], replace(job, bits=bits, phase=MAX_PHASE))
     return widened(value, cutoff[1])
+
+
+def _late_breaks(body: Basic, start: arb, phases: list[Basic], job: Job) -> Iterator[arb]:
+    """Kinks, jumps and poles that do not recur with the waves, and where Bessel functions start to swing."""
+    x = job.variable
+    onsets = [(Feature.POLE, node.argument - abs(node.order)) for node in body.atoms(*CYLINDRICAL)]
+    for kind, feature in (*features(body, x), *onsets):
+        waves = [node for node in feature.atoms(sp.Function) if phase_of(node) in phases]
+        if kind in PEAKS or (kind is Feature.STAIRS and 2 * sp.pi * feature in phases):
+            continue
+        if not waves:
+            with suppress(Undefined):
+                yield from map(arb.mid, zeros(kind, feature, x, [start, arb.pos_inf()], job.scope))
+        elif kind is Feature.JUMP and trees.replace(feature, dict.fromkeys(waves, sp.Dummy())).has(x):
+            raise Unresolved("the kinks of the integrand may start or stop far out")
 
 
 def _cutoffs(body: Basic, start: arb, job: Job) -> list[tuple[arb, arb, arb]]:

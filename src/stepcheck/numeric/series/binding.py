@@ -1,5 +1,6 @@
 """An expression as a function of one variable at a point, and the scales that its constants set there."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,7 +17,8 @@ from stepcheck.budget import Budget
 from stepcheck.notation import Computed
 from stepcheck.numeric.compiler import ball_of, compile_tree, refreshed
 from stepcheck.numeric.forms import BINDERS, difference
-from stepcheck.numeric.numbers import Constant, Number, ball, height, is_real, longest_rational
+from stepcheck.numeric.numbers import ONE, Constant, Number, ball, height, is_real, longest_rational, sign_of
+from stepcheck.numeric.polynomials import coefficients, degree, polynomial_roots
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.series.sequence import Argument, Sequence, size
 from stepcheck.numeric.value import Undefined, Unresolved
@@ -25,6 +27,7 @@ from stepcheck.trees import free_symbols
 LARGEST_SCALE = 1200
 LEAST_HORIZON = 64
 FAR = 1 << 16
+BEYOND_ROOTS = 1024  # bits of an index
 PLAIN = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.Abs)
 
 _UNIT = sp.Dummy("unit")
@@ -162,22 +165,34 @@ def onset(term: Basic, index: Symbol, scope: Scope, scale: int, place: Place | N
         except (Undefined, Unresolved):
             values = [gaps.probe(rung, 8, most=256) for rung in rungs]
         last = max([last, *_turns(rungs, values)])
+        # Through a root or a logarithm, a modest constant may set a scale beyond all of these.
+        if gap in _inner_differences(term, index) and degree(gap, index) == math.inf:
+            beyond = gaps.probe(1 << BEYOND_ROOTS, 8, most=4 * BEYOND_ROOTS)
+            if sign_of(values[-1]) * sign_of(beyond) < 0:
+                raise Unresolved(f"the terms may have a pole, a kink or a peak far out, where {gap} is 0")
     return last + 1
 
 
 def turns_between(term: Basic, index: Symbol, scope: Scope, low: fmpq, high: fmpq) -> bool:
     """Whether a difference within a function or a divisor changes sign, as at a pole, a kink or a peak."""
-    nonlinear = [
-        n for n in term.atoms(sp.Function, sp.Pow) if not (n.is_Pow and n.exp.is_Integer and n.exp > 0)
-    ]
-    for gap in dict.fromkeys(gap for node in nonlinear for gap in _differences(node, index)):
+    for gap in _inner_differences(term, index):
         try:
             before, after = (ball_of(gap, scope.bind({index: end})) for end in (low, high))
+            roots = polynomial_roots(coefficients(gap, index, scope) or [ONE]) or []
         except (Undefined, Unresolved):
             return True
-        if (before * after).real < 0:
+        if (before * after).real < 0 or any(
+            low < z.real < high and 4 * abs(z.imag) < abs(z.real) for z in roots
+        ):
             return True
     return False
+
+
+@lru_cache(maxsize=4096)
+def _inner_differences(term: Basic, index: Symbol) -> tuple[Basic, ...]:
+    nodes = term.atoms(sp.Function, sp.Min, sp.Max)
+    nodes |= {power for power in term.atoms(sp.Pow) if not (power.exp.is_Integer and power.exp > 0)}
+    return tuple({gap for node in nodes for gap in _differences(node, index)})
 
 
 def _turns(rungs: list[int], values: list[acb]) -> Iterator[int]:

@@ -11,7 +11,7 @@ from sympy import Expr, Symbol
 
 from stepcheck import conventions, trees
 from stepcheck.notation import Computed
-from stepcheck.numeric.compiler import compile_tree
+from stepcheck.numeric.compiler import ball_of, compile_tree
 from stepcheck.numeric.forms import BINDERS
 from stepcheck.numeric.numbers import NAN, ONE, Gaussian, Number, reciprocal, to_sympy
 from stepcheck.numeric.scope import Compiled, Scope
@@ -134,7 +134,9 @@ def _up_to_integers(integral: Expr) -> Compiled:
 def _of_steps(path: _Path, scope: Scope) -> acb | None:
     if (found := rewriting.by_steps(path.body, path.variable)) is None:
         return None
-    divisor, quotient = (replace(path, body=part) for part in found)
+    divisor, quotient = (replace(path, body=part) for part in found[1:])
+    if not _has_value(found[0], scope):
+        return None
     try:
         _limit(divisor, scope)
     except Unresolved:
@@ -144,6 +146,18 @@ def _of_steps(path: _Path, scope: Scope) -> acb | None:
             with suppress(Undefined, Unresolved):  # a mean may have a limit where its terms have none
                 return _limit(quotient, scope)
     return None
+
+
+def _has_value(total: Expr, scope: Scope) -> bool:
+    """Whether a sum or an integral has one once it is past its poles, of which its far steps say nothing."""
+    term, (index, first, _) = total.function, total.limits[0]
+    try:
+        past = binding.onset(term, index, scope, binding.scales(term, index, scope).scale) + 8
+        start = total.func(term, (index, first, past if first.is_infinite else past + abs(first)))
+        with ctx.workprec(64):
+            return ball_of(start, binding.hasty(scope)).is_finite()
+    except (Undefined, Unresolved):
+        return False
 
 
 def _common(first: acb | Undefined, second: acb | Undefined) -> acb:

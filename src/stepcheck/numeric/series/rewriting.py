@@ -56,8 +56,8 @@ def with_harmonic_numbers(body: Expr, variable: Symbol) -> Expr:
     return trees.rewrite(body, rule)
 
 
-def by_steps(body: Expr, n: Symbol) -> tuple[Expr, Expr] | None:
-    """For a sum or integral up to n over a divisor: that divisor, and the quotient of their steps.
+def by_steps(body: Expr, n: Symbol) -> tuple[Expr, Expr, Expr] | None:
+    """For a sum or integral up to n over a divisor: those two, and the quotient of their steps.
 
     If the divisor rises to infinity and the quotient has a limit, so has `body` (Stolz and Cesàro).
     """
@@ -67,9 +67,5 @@ def by_steps(body: Expr, n: Symbol) -> tuple[Expr, Expr] | None:
     (index, first, last), divisor = total.limits[0], 1 / sp.Mul(*rest)
     if last != n or first.has(n) or total.function.has(n) or divisor.has(*STEPS, *TRIGONOMETRIC):
         return None
-    step = (
-        divisor - divisor.xreplace({n: n - 1})
-        if isinstance(total, sp.Sum)
-        else sp.Derivative(divisor, n).doit()
-    )
-    return (divisor, trees.replace(total.function, {index: n}) / step) if divisor.has(n) else None
+    step = divisor - divisor.xreplace({n: n - 1}) if isinstance(total, sp.Sum) else divisor.diff(n)
+    return (total, divisor, trees.replace(total.function, {index: n}) / step) if divisor.has(n) else None
