@@ -1,7 +1,7 @@
 """Arrays of every size and random variables of every law: each identity beside a near miss."""
 
 import pytest
-from sympy import Derivative, IndexedBase, Pow, S, Sum, floor, symbols
+from sympy import Derivative, IndexedBase, Limit, Pow, S, Sum, exp, floor, oo, symbols
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Relation
@@ -73,6 +73,7 @@ def test_an_identity_is_proved_and_its_neighbour_is_not(lhs, right, wrong, where
         (Var(t), 0, "u random vector; v vector; t = v^T*u"),
         (Derivative(Mean(X), a), 0, "X random; E[X] = a"),
         (Mean(Det(A)), Det(A), "A random matrix"),
+        (Limit(t * Mean(exp(-t * X)), t, oo), 0, "X random; X > 0"),
         (Var(Sum(1 / t**2, (t, 1, floor(X**2) + 1))), 0, RANDOM),
     ],
 )

@@ -158,3 +158,9 @@ def test_a_complex_derivative_is_not_taken_for_its_real_twin():
         for v in (real, in_plane, real)
     ]
     assert verdicts == ["proved", "refuted", "proved"]
+
+
+def test_the_quick_slope_of_a_gaussian_average_is_the_careful_one():
+    slope = at(Derivative(Integral(exp(-(t**2)) * log(1 + exp(x * t)), (t, -oo, oo)) ** 2, x), 1)
+    quick, careful = value_of(slope, careful=False), value_of(slope)
+    assert quick.trust is Trust.ONE_METHOD and quick.ball.overlaps(careful.ball)

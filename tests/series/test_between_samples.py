@@ -33,6 +33,7 @@ def at_zero(function, order=1):
         ("Integral(1/(x*log(x)*log(log(x))**3), (x, exp(E), oo))", "1/2"),
         ("Limit(Sum(floor(k**(1/3)), (k, 1, n))/n**(4/3), n, oo)", "3/4"),
         ("Limit(m*tan(pi*m + 2/m), m, oo)", "2"),
+        ("elliptic_e(asin(2), 1/9)", "Integral(sqrt(1 - x**2/9)/sqrt(1 - x**2), (x, 0, 2))"),
         ("Integral(sin(x)/x*(1 + Heaviside(log(x) - 7)), (x, 0, oo))", "pi - Si(exp(7))"),
         ("Integral(1/sqrt((1 - x)*(1 - x*y)), (x, 0, 1), (y, 0, 1))", "log(16)"),
         ("Integral(sin(x**2)*cos(50*x), (x, 0, oo))", "sqrt(pi/8)*(cos(625) - sin(625))"),

@@ -180,18 +180,17 @@ def _entries(folder: Path) -> set[str]:
 def _follow_names(tree: ast.Module, outline: Outline) -> None:
     """Spreads what is known through functions and assignments, until nothing more is learnt."""
     known = 0
-    while known < (known := len(outline.makers) + len(outline.holders)):
+    while known < len(outline.makers) + len(outline.holders):
+        known = len(outline.makers) + len(outline.holders)
         for node in _executed(tree, guarded=True):
             if isinstance(node, DEFINITIONS):
-                if any(_records(part, outline) for part in ast.walk(node)):
+                if _records_within(node, outline):
                     outline.makers.add(node.name)
             elif isinstance(node, (ast.Assign, ast.AnnAssign)) and node.value:
                 targets = node.targets if isinstance(node, ast.Assign) else [node.target]
                 names = {_dotted(part) for target in targets for part in ast.walk(target)} - {""}
-                if _dotted(node.value) in outline.makers or (
-                    isinstance(node.value, ast.Lambda)
-                    and any(_records(part, outline) for part in ast.walk(node.value))
-                ):
+                recording = isinstance(node.value, ast.Lambda) and _records_within(node.value, outline)
+                if recording or _dotted(node.value) in outline.makers:
                     outline.makers |= names
                 elif _dotted(node.value) in outline.holders or any(
                     isinstance(part, ast.Call) and _makes(part, outline) for part in ast.walk(node.value)
@@ -239,6 +238,10 @@ def _records(node: ast.AST, outline: Outline) -> bool:
     arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
     handed_on = not hasattr(builtins, name) and any(_dotted(a) in outline.holders for a in arguments)
     return _makes(node, outline) or (owner in outline.holders and method in RECORDING) or handed_on
+
+
+def _records_within(node: ast.AST, outline: Outline) -> bool:
+    return any(_records(part, outline) for part in ast.walk(node))
 
 
 def _dotted(node: ast.AST) -> str:

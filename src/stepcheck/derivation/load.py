@@ -171,12 +171,11 @@ def _running(file: Path, run: Run, contents: Contents) -> Iterator[None]:
         contents.files.update(Path(name) for name, _ in own)
         where, line = own[-1] if own else (str(file), 1)
         # The script's own way to end after a check: the report tells the rest.
+        clean_exit = isinstance(error, SystemExit) and not error.code and run.checked
         if isinstance(error, (AssertionError, SystemExit)) and run.failed_check:
             reason = "the file stops here, since its own check failed; any later steps were not recorded"
             contents.problems.append(_problem(where, line, reason, Verdict.SKIPPED))
-        elif not (isinstance(error, SystemExit) and not error.code and run.checked) or _records_after(
-            where, line
-        ):
+        elif not clean_exit or _records_after(where, line):
             kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
             contents.problems.append(_problem(where, line, f"{kind}{error}"))
     finally:

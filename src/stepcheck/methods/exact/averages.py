@@ -152,9 +152,8 @@ class AverageReader(Reader):
             assert kernel is not None
             rest = whole.over(kernel.term)
             if kernel.head is SUM and all(self._is_known(end, given) for end in kernel.args[:2]):
-                return summation(
-                    self.field, partial(self._mean_of_summand, given, kernel, rest), *kernel.args[:2]
-                )
+                summand = partial(self._mean_of_summand, given, kernel, rest)
+                return summation(self.field, summand, kernel.args[0], kernel.args[1])
             if kernel.head.name == "mean" and given <= kernel.label and self._is_known(rest, kernel.label):
                 return self._mean(given, kernel.args[0] * rest)  # the tower property
         if given:

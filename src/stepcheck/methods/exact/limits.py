@@ -248,7 +248,8 @@ class Expander:
             if not growing and s.same(1):
                 pole = self.power(small, fmpq(-1))
                 return self.add(pole, self.constant(-digamma(x)), Series([], small.size))
-        if make is None or kernel.bound or any(other.depends_on(self.w) for other in others):
+        require(not kernel.bound and name != "mean")  # no limit passes under a sum, an integral or an average
+        if make is None or any(other.depends_on(self.w) for other in others):
             raise Stuck
         series = self.expand(x)
         if name == "exp":

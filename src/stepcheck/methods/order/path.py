@@ -140,7 +140,7 @@ class Path:
                 return None
             readings.append(reading)
         worst = max(readings, key=lambda reading: (reading.measured, reading.ratio), default=None)
-        return worst and (worst, worst.ratio - min(reading.ratio for reading in readings))
+        return (worst, worst.ratio - min(reading.ratio for reading in readings)) if worst else None
 
     def _value(self, side: Basic, point: Point, bits: int, budget: Budget, careful: bool) -> Value:
         """A side that is free of the variable, as a limit often is, is evaluated once."""

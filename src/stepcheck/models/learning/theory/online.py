@@ -131,9 +131,8 @@ class OnlineScheme:
         earlier, fall = -np.diff([self.activity[done // 4], self.activity[done // 2], self.activity[-1]])
         growth = min(max(fall / earlier, 1), 2) if earlier > 0 else 2
         doublings = math.ceil(math.log2(1 + steps / done))
-        return fall * sum(growth ** (k + 1) for k in range(doublings)) < self.activity[-1] - math.log(
-            _AT_REST
-        )
+        needed = self.activity[-1] - math.log(_AT_REST)
+        return fall * sum(growth ** (k + 1) for k in range(doublings)) < needed
 
     def pace(self) -> float:
         """The length of a step at level 0."""
@@ -141,9 +140,8 @@ class OnlineScheme:
             return math.inf
         U, A, W, Z, _ = self.averages
         rate = (2 * abs(A) + self.eta * Z) / self.D + abs(W) / math.sqrt(self.D + self.R**2) + abs(U)
-        return 1 / (
-            4 * self.eta * rate + 1 / min(0.15 * (self.alpha + self.time), _LONGEST_STEP * self.alpha)
-        )
+        longest = min(0.15 * (self.alpha + self.time), _LONGEST_STEP * self.alpha)
+        return 1 / (4 * self.eta * rate + 1 / longest)
 
     def step(self, dt: float) -> None:
         if self.finished:
