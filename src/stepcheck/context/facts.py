@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ MAX_PREMISES = 14
 MAX_SEARCHED = 40  # of the facts that use one name, the latest first
 
 
+@lru_cache(maxsize=4096)
 def stems_in(*trees: Node) -> frozenset[str]:
     """The quantities that formulas speak of, dummy variables apart."""
     parts = [part for tree in trees for part in nodes(tree)]

@@ -79,7 +79,7 @@ def varied(model: Model, body: Node, variable: Node) -> tuple[Function, Value]:
         direction = np.zeros(array.shape)
         direction[tuple((whole(index) - 1) % n for index, n in zip(slot[1:], array.shape, strict=False))] = 1
         return lambda x: model.at(body, name, array + (x - point) * direction), point
-    return lambda x: model.within({slot: x}, lambda: model.value(body)), point
+    return lambda x: model.within({slot: x}, model.value, body), point
 
 
 def _derivative(model: Model, node: Node) -> Value:
@@ -252,7 +252,7 @@ def _end(model: Model, node: Node, end: Node) -> Value:
     if type(point) is float and math.isinf(point):
         return _approach(lambda x: model.at(body, variable, x), point, 1)
     settings: dict[Hashable, Value] = {model.slot(variable): point}
-    return model.within(settings, lambda: model.value(body))
+    return model.within(settings, model.value, body)
 
 
 RULES: dict[Op, Callable[[Model, Node], Value]] = {

@@ -5,6 +5,7 @@ from enum import StrEnum
 from functools import cache
 from itertools import product
 from random import Random
+from typing import NamedTuple
 
 from stepcheck.context.definitions import (
     NAMES,
@@ -70,6 +71,17 @@ class Leeway(StrEnum):
     INDEPENDENT = "independent"
 
 
+class Part(NamedTuple):
+    """What every evaluation of a name asks about it."""
+
+    base: str
+    indices: tuple[Node, ...]  # those whose values tell it from its siblings
+    sort: Sort
+    is_entry: bool
+    is_random: bool
+    derived: Node | None
+
+
 class Cast:
     def __init__(
         self,
@@ -101,7 +113,7 @@ class Cast:
         self.find_chance(equations, parts)
         self.symmetric = self.symmetrised(equations[0]) if Leeway.SYMMETRIC in leeway else []
         self.rough |= any(map(self.derived, parts))
-        for method in (self.sort, self.is_entry, self.derived, self.count):  # asked again at every evaluation
+        for method in (self.part, self.sort, self.is_entry, self.count, self.shape):  # asked again and again
             setattr(self, method.__name__, cache(method))
 
     def find_indices(self, parts: list[Node], conditions: Sequence[Node]) -> None:
@@ -188,6 +200,11 @@ class Cast:
                 self.sorts[key] = Sort(sort.form, sort.traits | {Trait.SYMMETRIC}, sort.size)
                 found.append(key)
         return found
+
+    def part(self, name: Node) -> Part:
+        listed = name.op is Op.ENTRY or (name.op is not Op.LABEL and name.base in self.lists)
+        kinds = self.is_entry(name), self.is_random(name), self.derived(name)
+        return Part(name.base, indices_of(name) * listed, self.sort(name), *kinds)
 
     def sort(self, name: Node) -> Sort:
         if name.text in self.sorts and name.op is not Op.ENTRY:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy import ndarray
 
 from stepcheck.context.definitions import arguments_of, indices_of
 from stepcheck.proofread.screen import calculus, values
-from stepcheck.proofread.screen.values import Unvalued, Value, real, total, whole
+from stepcheck.proofread.screen.values import Unvalued, Value, flat, real, total, whole
 from stepcheck.read.latex.tree import Node, Op, call, symbol
 
 if TYPE_CHECKING:
@@ -196,10 +197,12 @@ def split(node: Node) -> tuple[Sequence[Node], Sequence[Node]]:
     return node.args[2:], ()
 
 
+@lru_cache(maxsize=1024)
 def variable_key(argument: Node) -> str:
     return argument.name._replace(primes=0).key if argument.op is Op.SYMBOL else repr(argument)
 
 
+@lru_cache(maxsize=1024)
 def signature(node: Node) -> str:
     """Tells p(x | z) from p(z | x)."""
     asked, given = (",".join(map(variable_key, side)) for side in split(node))
@@ -215,19 +218,15 @@ def density(model: Model, node: Node) -> Value:
             tuple(len(side) for side in split(node)),
             *(a.base for a in arguments if a.op in _NAMES),
         )
-        return model.wave(
-            shape, [x for argument in model.each(arguments) for x in np.ravel(argument).tolist()]
-        )
-    parameters = [] if model.slot(node) != node.text else model.each(indices_of(node))
+        return model.wave(shape, flat(model.each(arguments)))
+    slot = model.slot(node)
+    parameters = [] if slot != node.text else model.each(indices_of(node))
 
     def mass(fixed: Sequence[Node]) -> float:
         kept = {variable_key(argument) for argument in fixed}
         options = [[known[key]] if key in kept else calculus.sample(model, symbol(key)) for key in variables]
-        points = (
-            [x for part in (*point, *parameters) for x in np.ravel(part).tolist()]
-            for point in itertools.product(*options)
-        )
-        return sum(math.exp(6 * model.wave(model.slot(node), point)) for point in points)
+        points = (flat((*point, *parameters)) for point in itertools.product(*options))
+        return sum(math.exp(6 * model.wave(slot, point)) for point in points)
 
     return mass(arguments) / mass(split(node)[1])
 

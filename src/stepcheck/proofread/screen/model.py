@@ -8,15 +8,17 @@ import operator
 import zlib
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import lru_cache
+from operator import mul
 from random import Random
+from typing import Any
 
 import numpy as np
 from numpy import ndarray
 
 from stepcheck.context.definitions import Definition, arguments_of, defining, entry_key, indices_of
 from stepcheck.proofread.screen import calculus, chance, values
-from stepcheck.proofread.screen.cast import Cast
-from stepcheck.proofread.screen.values import Clash, Unvalued, Value, tidy, total
+from stepcheck.proofread.screen.cast import Cast, Part
+from stepcheck.proofread.screen.values import Clash, Unvalued, Value, real, tidy, total
 from stepcheck.read.latex.tree import CALCULUS, IDENTITY, ZERO, Node, Op, nodes, number, symbol
 from stepcheck.sorts import Form, Sort, Trait
 
@@ -26,6 +28,7 @@ EXACT_NOISE, ROUGH_NOISE = 1e-10, 1e-6  # what rounding, or a difference quotien
 WHOLES = CALCULUS | {Op.EXPECT, Op.PROBABILITY, Op.INFORMATION, Op.OPAQUE, Op.APPLY, Op.COMBINE, Op.NABLA}
 MAX_DEPTH = 12  # of definitions within definitions
 WAVES = 5
+_SYMBOL = Op.SYMBOL  # looking up a member takes as long as the rest of `named`
 
 # Where plain numbers are drawn, by seed. Most formulas are real for small positive numbers.
 _RANGES = ((0.15, 0.9), (0.2, 0.95), (1.2, 2.8), (0.2, 2.5), (0.05, 0.45), (0.2, 4.0))
@@ -37,6 +40,13 @@ _FAULTS = (ArithmeticError, ValueError, TypeError, RecursionError, np.linalg.Lin
 @lru_cache(maxsize=2**16)
 def uniform(key: Hashable, seed: int) -> float:
     return Random(zlib.crc32(f"{key}{seed}".encode())).random()
+
+
+@lru_cache(maxsize=2**14)
+def _sines(key: Hashable, seed: int, is_complex: bool, *point: Value) -> list[Value]:
+    """They depend on no knob, so all the models of a search share them."""
+    sine = cmath.sin if is_complex else math.sin
+    return [sine(phase + sum(map(mul, rates, point))) for phase, rates in _waves(key, seed, len(point))]
 
 
 @lru_cache(maxsize=2**12)
@@ -84,7 +94,7 @@ class Model:
         """Edits share most of their subtrees, so values are kept by identity."""
         self.cast.allowance -= 1
         if self.given and node.op in WHOLES and node in self.given:
-            return self.nested(lambda: self.value(self.given[node]))
+            return self.nested(self.value, self.given[node])
         if self.bound or self.outcome is not None:
             return _RULES[node.op](self, node)
         if (known := self.known.get(id(node))) is None:
@@ -92,27 +102,28 @@ class Model:
         return known[1]
 
     def each(self, trees: Sequence[Node]) -> list[Value]:
-        return [self.value(tree) for tree in trees]
+        return [*map(self.value, trees)]
 
-    def within(self, settings: Mapping[Hashable, Value], compute: Callable[[], Value]) -> Value:
+    def within(self, settings: Mapping[Hashable, Value], compute: Callable[..., Value], *args: Node) -> Value:
         self.cast.allowance -= 2
         if self.cast.allowance < 0:
             raise Unvalued("it takes too long to work out")
         outer, self.bound = self.bound, {**self.bound, **settings}
         try:
-            return compute()
+            return compute(*args)
         finally:
             self.bound = outer
 
     def at(self, node: Node, variable: Node, value: Value) -> Value:
-        return self.within({self.slot(variable): value}, lambda: self.value(node))
+        return self.within({self.slot(variable): value}, self.value, node)
 
     def slot(self, name: Node) -> Hashable:
         """What tells a name from the others: its key, or its family and the values of its indices."""
-        indices = indices_of(name)
-        if indices and name.op is not Op.LABEL and (name.op is Op.ENTRY or name.base in self.cast.lists):
-            return (name.base, *(round(values.real(index), 6) for index in self.each(indices)))
-        return name.text
+        return self.placed(part) if name.args and (part := self.cast.part(name)).indices else name.text
+
+    def placed(self, part: Part) -> tuple[Any, ...]:
+        indices = self.each(part.indices)
+        return part.base, *[i if type(i) is float and i.is_integer() else round(real(i), 6) for i in indices]
 
     def knob(self, key: Knob, low: float, high: float) -> float:
         if (value := self.knobs.get(key)) is None:
@@ -121,38 +132,43 @@ class Model:
         return value
 
     def named(self, node: Node) -> Value:
-        if node.op is Op.SYMBOL:  # the text of an entry is that of its whole list
-            if node.text in self.bound:
-                return self.bound[node.text]
-            if (plain := self.known.get(node.text)) is not None:
+        op, args, text = node
+        bound, cast = self.bound, self.cast
+        if op is _SYMBOL:  # the text of an entry is that of its whole list
+            if text in bound:
+                return bound[text]
+            if (plain := self.known.get(text)) is not None:
                 return plain[1]
-        slot = self.slot(node) if node.args else node.text
-        if slot in self.bound:
-            return self.bound[slot]
-        if isinstance(slot, tuple) and node.base in self.bound and self.cast.is_entry(node):
-            return values.entry(self.bound[node.base], slot[1:])
+        part = cast.part(node)
+        slot: Any = self.placed(part) if part.indices else text
+        if slot in bound:
+            return bound[slot]
+        is_entry = part.is_entry and part.indices
+        if is_entry and part.base in bound:
+            return values.entry(bound[part.base], slot[1:])
         if slot in self.indices:
-            return self.indices[node.text]
-        if definition := defining(node, self.definitions):
+            return self.indices[text]
+        if self.definitions and (definition := defining(node, self.definitions)):
             return self.defined(definition, node, [])
-        if derived := self.cast.derived(node):
-            return self.apart(derived)
-        if self.definitions and not node.args and (array := self.assembled(node)) is not None:
+        if part.derived:
+            return self.apart(part.derived)
+        if self.definitions and not args and (array := self.assembled(node)) is not None:
             return array
-        if isinstance(slot, tuple) and self.cast.is_entry(node):
-            return values.entry(self.named(symbol(self.cast.whole(node))), slot[1:])
-        if slot in self.cast.counts:
-            return float(self.cast.count(node.text, self.seed))
-        if slot in self.cast.places:
+        if is_entry:
+            return values.entry(self.named(symbol(cast.whole(node))), slot[1:])
+        if slot in cast.counts:
+            return float(cast.count(text, self.seed))
+        if slot in cast.places:
             return np.array([[self.named(axis)] for axis in calculus.AXES])
-        if variables := self.cast.arguments.get(node.text if slot == node.text else node.base):
+        if variables := cast.arguments.get(part.base if part.indices else text):
             return self.nested(lambda: self.unknown(node, slot, [self.named(symbol(v)) for v in variables]))
-        if self.outcome is not None and self.cast.is_random(node):
+        if part.is_random and self.outcome is not None:
             return chance.drawn(self, node, slot)
-        value = self.free(node, slot)
-        if slot == node.text and not self.cast.is_random(node):
-            self.known[slot] = None, value
-        return value
+        if (known := self.known.get(slot)) is None:
+            known = None, self.free(node, slot)
+            if not part.is_random and (part.indices or op is _SYMBOL):
+                self.known[slot] = known
+        return known[1]
 
     def assembled(self, name: Node) -> Value:
         """A vector whose entries have a definition."""
@@ -169,16 +185,16 @@ class Model:
         outer, name = self.bound, derivative.args[0].text
         self.bound = {key: value for key, value in outer.items() if key != name}
         try:
-            return self.nested(lambda: _RULES[derivative.op](self, derivative))
+            return self.nested(_RULES[derivative.op], self, derivative)
         finally:
             self.bound = outer
 
-    def nested(self, compute: Callable[[], Value]) -> Value:
+    def nested(self, compute: Callable[..., Value], *args: Any) -> Value:
         if self.depth > MAX_DEPTH:
             raise Unvalued("its definitions are circular")
         self.depth += 1
         try:
-            return compute()
+            return compute(*args)
         finally:
             self.depth -= 1
 
@@ -190,8 +206,8 @@ class Model:
         if definition.indices:
             settings |= zip(definition.indices, self.each(indices_of(name)), strict=True)
         if not settings:
-            return self.nested(lambda: self.value(definition.body))
-        return self.nested(lambda: self.within(settings, lambda: self.value(definition.body)))
+            return self.nested(self.value, definition.body)
+        return self.nested(self.within, settings, self.value, definition.body)
 
     def free(self, name: Node, slot: Hashable) -> Value:
         """A number or an array about which nothing is known but its sort."""
@@ -217,7 +233,7 @@ class Model:
 
     def unknown(self, name: Node, slot: Hashable, arguments: Sequence[Value]) -> Value:
         """A smooth function with no special property."""
-        point = [x for argument in arguments for x in _flat(argument)]
+        point = values.flat(arguments)
         if self.outcome is not None and self.cast.is_random(name):
             slot = (slot, chance.draw_of(self, name, slot))
         if (sort := self.cast.sort(name)).is_array:
@@ -227,15 +243,11 @@ class Model:
 
     def wave(self, key: Hashable, point: Sequence[Value]) -> Value:
         self.cast.allowance -= 3
-        if (known := self.known.get(shape := ("wave", key, len(point)))) is None:
+        if (known := self.known.get(shape := ("wave", key))) is None:
             sizes = [self.knob((key, "wave", place), 0.03, 0.08) for place in range(WAVES)]
-            waves = list(zip(sizes, _waves(key, self.seed, len(point)), strict=True))
-            known = self.known[shape] = None, (self.knob((key, "mean"), 0.45, 0.7), waves)
-        result, waves = known[1]
-        sine = cmath.sin if complex in map(type, point) else math.sin
-        for size, (phase, rates) in waves:
-            result += size * sine(phase + sum(map(operator.mul, rates, point)))
-        return result
+            known = self.known[shape] = None, (self.knob((key, "mean"), 0.45, 0.7), sizes)
+        mean, sizes = known[1]
+        return sum(map(mul, sizes, _sines(key, self.seed, complex in map(type, point), *point)), mean)
 
     def applied(self, node: Node) -> Value:
         if node.text in self.cast.densities and not self.fits(node):
@@ -264,10 +276,6 @@ class Model:
         if type(result) is complex and complex not in map(type, arguments):
             self.unreal = True
         return result
-
-
-def _flat(value: Value) -> list[Value]:
-    return value.ravel().tolist() if type(value) is ndarray else [value]
 
 
 def _number(model: Model, node: Node) -> Value:
@@ -356,7 +364,7 @@ def _state(model: Model, node: Node) -> Value:
 
 
 def _opaque(model: Model, node: Node) -> Value:
-    return model.wave(node.text, [x for value in model.each(node.args) for x in _flat(value)])
+    return model.wave(node.text, values.flat(model.each(node.args)))
 
 
 def _unvalued(_: Model, node: Node) -> Value:

@@ -3,7 +3,7 @@
 import cmath
 import math
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 import mpmath
@@ -13,6 +13,9 @@ from numpy import ndarray
 from stepcheck.sorts import Trait
 
 Value = Any  # a float, a complex number or a two-dimensional array
+
+_FREE = frozenset({Trait.RANDOM, Trait.FIELD, Trait.REAL, Trait.COMPLEX, Trait.IID})  # these bind no entry
+_identity = cache(np.eye)
 
 
 class Unvalued(Exception):
@@ -27,8 +30,13 @@ def tidy(value: Value) -> Value:
     return value.item() if type(value) is ndarray and value.size == 1 else value
 
 
+def flat(parts: Sequence[Value]) -> Sequence[Value]:
+    """All their numbers."""
+    return [x for part in parts for x in np.ravel(part).tolist()] if ndarray in map(type, parts) else parts
+
+
 def size(value: Value) -> float:
-    return float(np.abs(value).max()) if type(value) is ndarray else abs(value)
+    return float(np.maximum.reduce(abs(value), None)) if type(value) is ndarray else abs(value)
 
 
 def real(value: Value) -> float:
@@ -59,7 +67,7 @@ def total(terms: Sequence[Value], noise: float) -> Value:
     model = next(term for term in terms if type(term) is ndarray)
     shaped = [_shaped_like(term, model) for term in terms]
     result = sum(shaped)
-    return np.where(np.abs(result) <= noise * max(map(size, shaped)), 0.0, result)
+    return np.where(abs(result) <= noise * size(np.array(shaped)), 0.0, result) if noise else result
 
 
 def _shaped_like(term: Value, model: Value) -> Value:
@@ -74,7 +82,10 @@ def _shaped_like(term: Value, model: Value) -> Value:
 
 
 def product(factors: Sequence[Value]) -> Value:
-    scale, arrays = 1.0, list[Value]()
+    if ndarray not in map(type, factors):
+        return math.prod(factors, start=1.0)
+    scale = 1.0
+    arrays: list[Value] = []
     for factor in factors:
         while type(factor) is ndarray and arrays and arrays[-1].shape[1] == factor.shape[0]:
             factor = tidy(arrays.pop() @ factor)
@@ -184,7 +195,9 @@ def with_traits(array: Value, traits: frozenset[Trait]) -> Value:
         return array / np.linalg.norm(array)
     if array.shape[0] != array.shape[1]:
         return array
-    identity, adjoint = np.eye(len(array)), array.conj().T
+    identity, adjoint = _identity(len(array)), array.conj().T
+    if traits <= _FREE:
+        return array + 2 * identity  # far from singular, with a positive determinant
     if traits & {Trait.POSITIVE_DEFINITE, Trait.POSITIVE_SEMIDEFINITE}:
         array = array @ adjoint + identity / 2
     elif traits & {Trait.SYMMETRIC, Trait.HERMITIAN}:
@@ -192,7 +205,7 @@ def with_traits(array: Value, traits: frozenset[Trait]) -> Value:
     elif Trait.ANTISYMMETRIC in traits:
         array = array - array.T
     elif not traits & {Trait.ORTHOGONAL, Trait.UNITARY}:
-        array = array + 2 * identity  # far from singular, with a positive determinant
+        array = array + 2 * identity
     if traits & {Trait.ORTHOGONAL, Trait.UNITARY}:
         return np.linalg.qr(array)[0]
     if Trait.IDEMPOTENT in traits:

@@ -89,6 +89,7 @@ class ArrayUse:
         self.given = self.scope = scope
         self.parts = parts
         self.found: dict[str, Sort] = {}
+        self.ranks: dict[Node, Rank] = {}  # under the sorts found so far
         self.in_space = any(
             part.op is Op.NABLA and len(part.args) == 1 and part.text != "grad" for part in parts
         )
@@ -113,11 +114,11 @@ class ArrayUse:
         return sort_of_name(name, self.scope)
 
     def rank(self, node: Node) -> Rank:
-        return rank_of(node, self.scope)
+        return self.ranks.get(node) or self.ranks.setdefault(node, rank_of(node, self.scope))
 
     def assign(self, name: Node, sort: Sort, key: str | None = None) -> None:
         self.found[key or filing_key(name)] = sort
-        self.scope = replace(self.given, sorts={**self.given.sorts, **self.found})
+        self.scope, self.ranks = replace(self.given, sorts={**self.given.sorts, **self.found}), {}
 
     def add_trait(self, name: Node, trait: Trait) -> None:
         sort = self.sort(name) or Sort()
@@ -179,6 +180,8 @@ class ArrayUse:
 
     def arrays(self, part: Node) -> None:
         op, args = part.op, part.args
+        if not args:
+            return
         if op in (Op.TRANSPOSE, Op.NORM, Op.ADJOINT) or (op is Op.CALL and part.text == "softmax"):
             self.expect(args[0])
         elif op in (Op.TRACE, Op.DET) or (op is Op.CALL and part.text in ("vec", "rank")):

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from enum import Enum, auto
+from enum import IntEnum, auto
+from functools import lru_cache
 
 from stepcheck import conventions
 from stepcheck.read.latex.scope import Scope
@@ -19,7 +20,7 @@ _LIKE_OPERAND |= {Op.ANTIDERIVATIVE, Op.CASES}
 _NUMBERS_OF_ARRAYS = frozenset({"Abs", "rank", "indicator", "hyper", "Max", "Min"})
 
 
-class Rank(Enum):
+class Rank(IntEnum):
     SCALAR = auto()
     COLUMN = auto()
     ROW = auto()
@@ -62,17 +63,18 @@ def _sort_of_stem(name: Name, scope: Scope) -> Sort | None:
         return own
     if name.is_upper and (kin := scope.upper_families.get(name.base)):
         return _inherited(kin)
-    plainer = (
-        name._replace(tag=""),
-        name._replace(primes=0, prefix=""),
-        name._replace(accents=name.accents[:-1]),
-    )
-    for kin_name in plainer:
-        if kin_name != name and (found := _sort_of_stem(kin_name, scope)):
+    for kin_name in _plainer(name):
+        if found := _sort_of_stem(kin_name, scope):
             return _inherited(found, random=kin_name.accents == name.accents)
     if name.is_bold:
         return MATRIX if conventions.is_capital(name.letter) and name.font != "vec" else VECTOR
     return None
+
+
+@lru_cache(maxsize=4096)
+def _plainer(name: Name) -> list[Name]:
+    kin = name._replace(tag=""), name._replace(primes=0, prefix=""), name._replace(accents=name.accents[:-1])
+    return [other for other in kin if other != name]
 
 
 def _inherited(sort: Sort, random: bool = True) -> Sort:
@@ -108,6 +110,8 @@ def rank_of(node: Node, scope: Scope) -> Rank:
     op, args = node.op, node.args
     if op in NAMES:
         return rank_of_sort(sort_of_name(node, scope))
+    if op is Op.NUMBER:
+        return Rank.SCALAR
     if op in _LIKE_OPERAND:
         return rank_of(args[0], scope)
     match op:
@@ -180,14 +184,14 @@ def flipped(rank: Rank) -> Rank:
 
 
 def widest(ranks: Iterable[Rank]) -> Rank:
-    return max(ranks, key=lambda rank: rank.value, default=Rank.SCALAR)
+    return max(ranks, default=Rank.SCALAR)
 
 
 def of_product(ranks: Iterable[Rank]) -> Rank:
     total = Rank.SCALAR
     for rank in ranks:
         if Rank.SCALAR in (total, rank):
-            total = widest((total, rank))
+            total = max(total, rank)
         elif total is Rank.ROW:
             total = Rank.SCALAR if rank is Rank.COLUMN else Rank.ROW
         else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import IntEnum, auto
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from stepcheck.read.latex.tokens import Unreadable
@@ -65,6 +65,7 @@ class Op(IntEnum):
 
 BINDERS = frozenset({Op.INTEGRAL, Op.SUM, Op.PRODUCT, Op.LIMIT, Op.AT, Op.BETWEEN})
 CALCULUS = BINDERS | {Op.DERIVATIVE, Op.ANTIDERIVATIVE}
+_LEAVES = frozenset({Op.SYMBOL, Op.LABEL})  # their arguments are only a part of a name
 
 BOLD = "bm"
 UPPER_INDEX = "()"
@@ -115,6 +116,10 @@ class Key(str):
 
     name: Name
 
+    @cached_property
+    def base(self) -> "Key":
+        return self.name.base
+
 
 @lru_cache(maxsize=8192)
 def _key(name: Name) -> Key:
@@ -155,12 +160,12 @@ class Node(NamedTuple):
 
     @property
     def name(self) -> Name:
-        return name_of(self.text)
+        return self.text.name if type(self.text) is Key else _plain_name(self.text)
 
     @property
     def base(self) -> str:
         """A name without its indices."""
-        return self.name.base
+        return (self.text if type(self.text) is Key else _plain_name(self.text)).base
 
     def having(self, *args: "Node") -> "Node":
         return Node(self.op, args, self.text)
@@ -217,8 +222,8 @@ def nodes(node: Node) -> Iterator[Node]:
     stack = [node]
     while stack:
         yield (node := stack.pop())
-        if node.op not in (Op.SYMBOL, Op.LABEL):
-            stack.extend(reversed(node.args))
+        if node.args and node.op not in _LEAVES:
+            stack += node.args[::-1]
 
 
 def is_dots(node: Node) -> bool:
@@ -244,7 +249,7 @@ def free_names(node: Node) -> set[str]:
 
 def rewritten(node: Node, rule: Callable[[Node], Node]) -> Node:
     """Applies `rule` to every node, from the leaves up."""
-    if node.args and node.op not in (Op.SYMBOL, Op.LABEL):
+    if node.args and node.op not in _LEAVES:
         node = node.having(*(rewritten(arg, rule) for arg in node.args))
     return rule(node)
 
