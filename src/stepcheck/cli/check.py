@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import re
 import sys
 from collections.abc import Callable
@@ -130,6 +131,7 @@ def check(
 
 
 def _check(workspace: Workspace, output: Output, sources: Sources) -> int:
+    gc.set_threshold(50_000)  # imports and plans make objects by the thousand, and few cycles
     output.name_passed_over(sources)
     with progress_display("Checking") as bar:
         workspace.on_progress, workspace.notify = bar, partial(click.echo, err=True)

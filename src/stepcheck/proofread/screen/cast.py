@@ -76,7 +76,9 @@ class Part(NamedTuple):
 
     base: str
     indices: tuple[Node, ...]  # those whose values tell it from its siblings
+    variables: tuple[Node, ...]  # of which it is a function, though it is written bare
     sort: Sort
+    is_array: bool
     is_entry: bool
     is_random: bool
     derived: Node | None
@@ -203,8 +205,10 @@ class Cast:
 
     def part(self, name: Node) -> Part:
         listed = name.op is Op.ENTRY or (name.op is not Op.LABEL and name.base in self.lists)
-        kinds = self.is_entry(name), self.is_random(name), self.derived(name)
-        return Part(name.base, indices_of(name) * listed, self.sort(name), *kinds)
+        kinds = self.sort(name).is_array, self.is_entry(name), self.is_random(name), self.derived(name)
+        indices = indices_of(name) * listed
+        variables = tuple(map(symbol, self.arguments.get(name.base if indices else name.text, ())))
+        return Part(name.base, indices, variables, self.sort(name), *kinds)
 
     def sort(self, name: Node) -> Sort:
         if name.text in self.sorts and name.op is not Op.ENTRY:

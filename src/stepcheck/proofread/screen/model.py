@@ -160,14 +160,23 @@ class Model:
             return float(cast.count(text, self.seed))
         if slot in cast.places:
             return np.array([[self.named(axis)] for axis in calculus.AXES])
-        if variables := cast.arguments.get(part.base if part.indices else text):
-            return self.nested(lambda: self.unknown(node, slot, [self.named(symbol(v)) for v in variables]))
+        if part.variables:
+            return self.nested(self.varying, node, slot, part.variables)
         if part.is_random and self.outcome is not None:
             return chance.drawn(self, node, slot)
         if (known := self.known.get(slot)) is None:
             known = None, self.free(node, slot)
             if not part.is_random and (part.indices or op is _SYMBOL):
                 self.known[slot] = known
+        return known[1]
+
+    def varying(self, name: Node, slot: Hashable, variables: Sequence[Node]) -> Value:
+        """A bare name that is a function. A difference quotient asks for it at the same point many times."""
+        point = [*map(self.named, variables)]
+        if self.outcome is not None or ndarray in map(type, point):
+            return self.unknown(name, slot, point)
+        if (known := self.known.get(key := ("at", slot, *point))) is None:
+            known = self.known[key] = None, self.unknown(name, slot, point)
         return known[1]
 
     def assembled(self, name: Node) -> Value:
@@ -211,10 +220,13 @@ class Model:
 
     def free(self, name: Node, slot: Hashable) -> Value:
         """A number or an array about which nothing is known but its sort."""
-        sort, (low, high) = self.cast.sort(name), _RANGES[self.seed % len(_RANGES)]
-        if sort.is_array:
+        part, (low, high) = self.cast.part(name), _RANGES[self.seed % len(_RANGES)]
+        if part.is_array:
             if (known := self.known.get(key := ("array", slot))) is None:
-                known = self.known[key] = None, self.array(sort, lambda *at: self.knob((slot, *at), -1, 1))
+                known = self.known[key] = (
+                    None,
+                    self.array(part.sort, lambda *at: self.knob((slot, *at), -1, 1)),
+                )
             return known[1]
         if name.text in self.cast.counting:
             low = high = self.cast.count(name.text, self.seed) + (
@@ -234,10 +246,11 @@ class Model:
     def unknown(self, name: Node, slot: Hashable, arguments: Sequence[Value]) -> Value:
         """A smooth function with no special property."""
         point = values.flat(arguments)
-        if self.outcome is not None and self.cast.is_random(name):
+        part = self.cast.part(name)
+        if part.is_random and self.outcome is not None:
             slot = (slot, chance.draw_of(self, name, slot))
-        if (sort := self.cast.sort(name)).is_array:
-            return self.array(sort, lambda *at: self.wave((slot, *at), point) - 0.6)
+        if part.is_array:
+            return self.array(part.sort, lambda *at: self.wave((slot, *at), point) - 0.6)
         value = self.wave(slot, point)
         return value + 1j * self.wave((slot, "i"), point) if name.text in self.cast.complex else value
 
