@@ -93,6 +93,7 @@ def test_there_is_no_value(text):
     [
         "Sum(1/k**2 + KroneckerDelta(Mod(k, 7000), 0)/k, (k, 1, oo))",
         "Limit(1/(m*cos(m)), m, oo)",
+        "Sum(cos(k + 14*k**(9/10))/k, (k, 1, oo))",
         "Limit(Sum(1/log(k), (k, 1, m))*log(m)/m, m, oo)",
         "Limit(Integral(1/t, (t, 0, x))/x, x, oo)",
         "Sum((-1)**k/(k*(k**(1/4) - 40)), (k, 1, oo))",

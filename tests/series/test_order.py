@@ -227,3 +227,7 @@ def test_a_trend_within_the_scale_of_a_constant_or_between_samples_is_undecided(
 def test_a_resonance_far_from_zero_is_not_passed():
     found = measured("Sum(cos(k*a),(k,1,n))", "0", "1", "n,oo", where=f"{WHOLE}; 100<a<101")
     assert not isinstance(found, Agreement)
+
+
+def test_a_side_with_no_value_is_no_approximation():
+    assert "undefined" in measured("Sum(1/(k-3),(k,1,n))", "log(n)", "1", "n,oo", where=WHOLE).basis

@@ -66,7 +66,7 @@ PERIODIC_POLES = (sp.tan, sp.cot, sp.sec, sp.csc, sp.tanh, sp.coth, sp.sech, sp.
 @lru_cache(maxsize=1 << 14)
 def compile_tree(tree: Basic) -> Compiled:
     """Raises Unsupported now, and the closure raises Undefined or Unresolved."""
-    if tree.is_Symbol and isinstance(tree, sp.Symbol):
+    if isinstance(tree, sp.Symbol):
         return _symbol(tree)
     if tree.is_Atom:
         return _atom(tree)

@@ -26,12 +26,12 @@ SMOOTH = (sp.Add, sp.Mul, sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.
 DISCS = (2, 6, 12, 24, 48, 72, 96, 144, 192, 384)  # radii for Cauchy's bound, as powers of 1/2
 ODD_STEP = fmpq(1009, 1024)  # steps that are all powers of 2 would keep to one phase of sin(pi/x)
 EXTRA_POINTS = 4  # of a one-sided difference, beyond the fewest possible
-UNSETTLED = "the differences for a derivative do not settle"
 _STEP = sp.Dummy("h")
 
 
 class Unsettled(Unresolved):
-    """The differences neither agree nor part for good."""
+    def __init__(self, reason: str = "the differences for a derivative do not settle") -> None:
+        super().__init__(reason)
 
 
 def compile_derivative(tree: sp.Derivative) -> Compiled:
@@ -190,10 +190,10 @@ def _as_limit(body: Basic, variable: Basic, scope: Scope) -> Number:
 def _by_differences(body: Basic, variable: Basic, order: int, scope: Scope) -> acb:
     if order > MAX_DIFFERENCED_ORDER:
         raise Unresolved("a derivative of high order, of a function that is not known to be holomorphic")
-    along_real = _along(body, variable, order, ONE, scope)
+    along_real = _from_both_sides(body, variable, order, ONE, scope)
     if is_complex_variable(variable) or not is_real(scope.values[variable]):
         # A jump across a cut raises Undefined here. A smooth function may have Wirtinger's derivative.
-        if not along_real.overlaps(_along(body, variable, order, UNIT, scope)):
+        if not along_real.overlaps(_from_both_sides(body, variable, order, UNIT, scope)):
             raise Unresolved("a derivative that depends on the direction in the complex plane")
     elif order > 1 and not body.has(*BINDERS):
         _check_lower_order(body, variable, order, along_real, scope)
@@ -215,7 +215,7 @@ def _check_lower_order(body: Basic, variable: Basic, order: int, value: acb, sco
         raise Unresolved("the derivative of the order before does not settle beside the point")
 
 
-def _along(body: Basic, variable: Basic, order: int, direction: Number, scope: Scope) -> acb:
+def _from_both_sides(body: Basic, variable: Basic, order: int, direction: Number, scope: Scope) -> acb:
     """Differences from the left and from the right, of each order up to this one. They part at a kink."""
     bits, reach = ctx.prec, order + EXTRA_POINTS
     function = compile_tree(body)
@@ -253,7 +253,7 @@ def _along(body: Basic, variable: Basic, order: int, direction: Number, scope: S
         elif not rough:
             best = None
     if best is not None and not sure:
-        raise Unsettled(UNSETTLED)
+        raise Unsettled
     if best is not None:
         scope.lower_trust(Trust.TWO_METHODS)
         # The differences of a flat function, such as exp(-1/x**2), underflow any count of digits.
@@ -263,7 +263,7 @@ def _along(body: Basic, variable: Basic, order: int, direction: Number, scope: S
     unbounded = any(before > 0 and after > 16 * before for before, after in zip(*slopes[-2:], strict=True))
     if not rough and (parted or unbounded):
         raise Undefined("there is no derivative: the function has a kink, a jump or a cusp")
-    raise Unsettled(UNSETTLED)
+    raise Unsettled
 
 
 def _samples(function: Compiled, variable: Basic, step: Number, reach: int, scope: Scope) -> dict[int, acb]:

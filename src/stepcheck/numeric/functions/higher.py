@@ -6,7 +6,7 @@ from flint import acb, arb, ctx
 
 from stepcheck import special
 from stepcheck.numeric.functions.elementary import I
-from stepcheck.numeric.functions.entry import Entry, above, always, below, is_whole, outside, small
+from stepcheck.numeric.functions.entry import Entry, above, always, below, is_whole, never, outside, small
 from stepcheck.numeric.functions.hypergeometric import PARAMETER
 from stepcheck.numeric.numbers import NAN, Number, ball, floor_of, is_real, is_zero, power
 from stepcheck.numeric.value import Unresolved
@@ -138,7 +138,7 @@ HIGHER: dict[type, Entry] = {
     special.legendre_p: _legendre(acb.legendre_p, on_cut=False),
     special.legendre_q: _legendre(acb.legendre_q, on_cut=False),
     special.carlson_rf: _carlson(acb.elliptic_rf, _two_vanish),
-    special.carlson_rg: _carlson(acb.elliptic_rg, lambda *args: False),
+    special.carlson_rg: _carlson(acb.elliptic_rg, never),
     special.carlson_rj: _carlson(_carlson_j, lambda *args: _two_vanish(*args) or is_zero(args[-1])),
     special.barnes_g: Entry(acb.barnes_g, real=always, largest=(PARAMETER,)),
     special.agm: Entry(

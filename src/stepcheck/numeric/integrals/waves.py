@@ -6,6 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from math import lcm, log, pi, sqrt
+from typing import NamedTuple
 
 import sympy as sp
 from flint import acb, arb, ctx
@@ -43,6 +44,12 @@ MAX_PHASE = 60_000  # radians, in any one finite integral
 SHORT_PHASE = 1500  # below this, integrating until the integrand has died out is the cheapest way
 CELL = 0.25  # in the logarithm of the distance
 CENTRE, WIDTH = sp.Dummy("centre"), sp.Dummy("width")
+
+
+class Cutoff(NamedTuple):
+    point: arb
+    rest: arb  # a bound on what lies beyond it
+    share: arb  # that bound over the size of the integral
 
 
 def with_waves(body: Basic, low: arb, high: arb, job: Job) -> acb:
@@ -100,12 +107,12 @@ def _tail(body: Basic, start: arb, job: Job) -> acb:
         """From here on the integrand keeps one form."""
         return max(abs(start).mid(), 2 * abs(max([last_mark, *_late_breaks(body, start, phases, job)])))
 
-    def within(phase: float) -> tuple[arb, arb, arb] | None:
+    def within(phase: float) -> Cutoff | None:
         """The best cutoff by which the integrand has turned through no more than `phase`."""
         if not cutoffs:
             return None
-        rate = sum(abs(frequency(p, x, cutoffs[0][0] + 1, scope)) for p in phases)
-        reached = [cutoff for cutoff in cutoffs if rate * (cutoff[0] - start) < phase]
+        rate = sum(abs(frequency(p, x, cutoffs[0].point + 1, scope)) for p in phases)
+        reached = [cutoff for cutoff in cutoffs if rate * (cutoff.point - start) < phase]
         return reached[-1] if reached else None
 
     cutoff = within(SHORT_PHASE)
@@ -113,14 +120,14 @@ def _tail(body: Basic, start: arb, job: Job) -> acb:
         if (waves := spectrum(body, x, phases, calm(), scope, job.length)) is not None:
             return _by_windows(body, start, calm(), waves, job)
         cutoff = within(MAX_PHASE if job.bits > 150 else MAX_PHASE / 10)
-    if cutoff is None or cutoff[2] > 2.0**-50:
+    if cutoff is None or cutoff.share > 2.0**-50:
         return _by_periods(body, start, calm(), phases, job)
     scope.lower_trust(Trust.TWO_METHODS if scope.careful else Trust.ONE_METHOD)
-    bits = (
-        min(job.bits, 10 - int(cutoff[2].log().mid().floor().fmpq()) * 3 // 2) if cutoff[2] > 0 else job.bits
-    )
-    value = piecewise(body, start, cutoff[0], replace(job, bits=bits, phase=MAX_PHASE))
-    return widened(value, cutoff[1])
+    bits = job.bits
+    if cutoff.share > 0:  # more digits than the cutoff leaves would be wasted
+        bits = min(bits, 10 - int(cutoff.share.log().mid().floor().fmpq()) * 3 // 2)
+    value = piecewise(body, start, cutoff.point, replace(job, bits=bits, phase=MAX_PHASE))
+    return widened(value, cutoff.rest)
 
 
 def _late_breaks(body: Basic, start: arb, phases: list[Basic], job: Job) -> Iterator[arb]:
@@ -138,8 +145,8 @@ def _late_breaks(body: Basic, start: arb, phases: list[Basic], job: Job) -> Iter
             raise Unresolved("the kinks of the integrand may start or stop far out")
 
 
-def _cutoffs(body: Basic, start: arb, job: Job) -> list[tuple[arb, arb, arb]]:
-    """Points at which to stop, up to one that loses nothing, with the rest's bound and its share.
+def _cutoffs(body: Basic, start: arb, job: Job) -> list[Cutoff]:
+    """Points at which to stop, up to one that loses nothing.
 
     The bounds come from balls that cover the tail, since at single points the integrand may happen to vanish.
     """
@@ -163,7 +170,7 @@ def _cutoffs(body: Basic, start: arb, job: Job) -> list[tuple[arb, arb, arb]]:
     for k in range(len(bounds) - quiet, -1, -1):
         if not rest < size:
             break
-        cutoffs.append((end.x(k * CELL).mid(), rest, (rest / size).upper()))
+        cutoffs.append(Cutoff(end.x(k * CELL).mid(), rest, (rest / size).upper()))
         rest += bounds[k - 1]
     return cutoffs[::-1]
 

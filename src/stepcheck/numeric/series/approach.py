@@ -16,7 +16,7 @@ from stepcheck.numeric.series.sequence import (
     Sequence,
     accuracy,
     apart,
-    blur,
+    error_size,
     largest,
     size,
     tower,
@@ -69,7 +69,7 @@ class Approach:
         return self.bits + self.horizon - 56
 
 
-def far(approach: Approach) -> acb:
+def far_out(approach: Approach) -> acb:
     """The value itself, so far out that an error like 1/x is below the precision."""
     depth = approach.depth
     places = [approach.place(depth * halves // 2, 0) for halves in (2, 3, 4)]
@@ -101,7 +101,7 @@ def _unless_it_moves_on(approach: Approach, value: acb) -> acb:
     return NAN if beyond.is_finite() and apart(value, beyond) else value
 
 
-def towering(approach: Approach) -> acb:
+def at_towers(approach: Approach) -> acb:
     """The value where even 1/log x is below the precision."""
     depth = approach.depth
     values = approach.sample([tower(depth * j) for j in (1, 2, 3)], depth, 16 * depth)
@@ -111,13 +111,13 @@ def towering(approach: Approach) -> acb:
         return extrapolation.settled(values[1:])
 
 
-def climbing(approach: Approach) -> acb:
+def in_log_log(approach: Approach) -> acb:
     """Extrapolated in log log x."""
     step = approach.horizon // 4
     return _by_ladder(approach, lambda j: tower(step * j), 64 * step + 4 * approach.depth)
 
 
-def laddered(approach: Approach) -> acb:
+def in_log(approach: Approach) -> acb:
     """Extrapolated in log x, for errors like 1/log x or x**-0.01."""
     step = approach.horizon
     return _by_ladder(approach, lambda j: approach.beside(1 << step * j, j), MOST_BITS)
@@ -132,7 +132,7 @@ def _by_ladder(approach: Approach, place: Callable[[int], Argument], most: int) 
         return min(
             extrapolation.wynn(values),
             extrapolation.richardson([acb(1) / j for j in rungs], values),
-            key=blur,
+            key=error_size,
         )
 
 
@@ -147,7 +147,7 @@ def _slowing(values: list[acb]) -> bool:
     return all(_closing_in(values[j : j + 3]) for j in range(len(values) - 2))
 
 
-def near(approach: Approach, offset: int) -> acb:
+def in_reciprocal(approach: Approach, offset: int) -> acb:
     """Extrapolated in 1/x or 1/sqrt(x) from modest arguments, which differ with `offset`."""
     count = min(
         max(14, approach.bits // (5 if approach.costly else 5 + approach.scale // 2)),
@@ -165,11 +165,11 @@ def near(approach: Approach, offset: int) -> acb:
         best = extrapolation.richardson(steps, values)
         if accuracy(best) < approach.bits:
             roots = extrapolation.richardson([step.sqrt() for step in steps], values)
-            best = min(best, roots, extrapolation.wynn(values), key=blur)
+            best = min(best, roots, extrapolation.wynn(values), key=error_size)
         return best
 
 
-def doubling(approach: Approach, first: int) -> acb:
+def by_doubling(approach: Approach, first: int) -> acb:
     """Extrapolated from arguments that double, for errors with any powers of x and of log x."""
     count = 11 if approach.costly else 32
     bits = approach.bits + 4 * count
@@ -183,7 +183,7 @@ def doubling(approach: Approach, first: int) -> acb:
         return extrapolation.wynn(values)
 
 
-def rapid(approach: Approach) -> acb:
+def within_reach(approach: Approach) -> acb:
     """From the last values within reach, for towers of exponentials, which have none far out."""
     values: list[acb] = []
     for step in range(28):

@@ -79,7 +79,7 @@ def _rounding(expr: Basic, variable: Symbol) -> Basic:
     return trees.rewrite(expr, rounded)
 
 
-def hasty(scope: Scope) -> Scope:
+def quick(scope: Scope) -> Scope:
     """For samples of an inner sum or integral, which check each other by lying on a smooth curve."""
     return Scope(scope.values, scope.budget, careful=False)
 
@@ -89,7 +89,7 @@ def constant(expr: Basic, scope: Scope) -> acb:
     return ball_of(expr, refreshed(scope))
 
 
-def pinpointed(expr: Basic, scope: Scope) -> Scope | None:
+def at_midpoints(expr: Basic, scope: Scope) -> Scope | None:
     """The scope with rounded values taken as exact, so that precision can be raised. None if one is wide."""
     middles = {}
     for symbol in free_symbols(expr):

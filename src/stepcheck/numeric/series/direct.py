@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from flint import acb, arb, ctx
 
 from stepcheck.numeric.numbers import widened
-from stepcheck.numeric.series.sequence import Sequence, blur, largest, size, two_to
+from stepcheck.numeric.series.sequence import Sequence, error_size, largest, size, two_to
 from stepcheck.numeric.value import Trust
 
 BLOCK = 8
@@ -39,7 +39,7 @@ class Head:
                 block = [at(n) for n in range(self.end, self.end + BLOCK)]
                 self.terms += block
                 self.sizes.append(max(map(size, block)))
-                noise = blur(sum(block, acb(0)))
+                noise = error_size(sum(block, acb(0)))
                 self.floor = max(self.floor, self.sizes[-1] - self.bits, noise + 12)
 
     def total(self, end: int) -> acb:

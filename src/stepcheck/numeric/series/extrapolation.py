@@ -8,7 +8,7 @@ from operator import mul, truediv
 from flint import acb, acb_poly, arb, fmpz
 
 from stepcheck.numeric.numbers import NAN, widened
-from stepcheck.numeric.series.sequence import blur, largest
+from stepcheck.numeric.series.sequence import error_size, largest
 
 SAFETY = 16  # the error is put at this many times the last changes
 
@@ -48,7 +48,7 @@ def euler(terms: Sequence[acb], ratio: acb) -> acb:
         steps.append(differences[k] / weight * factor ** (k + 1))
         total += steps[-1]
         if len(steps) > 2:
-            best = min(best, widened(total, SAFETY * largest(steps[-3:])), key=blur)
+            best = min(best, widened(total, SAFETY * largest(steps[-3:])), key=error_size)
     return best
 
 
@@ -62,7 +62,7 @@ def richardson(steps: Sequence[acb], values: Sequence[acb]) -> acb:
         ]
         estimates.append(row[-1])
         if len(estimates) > 3:
-            best = min(best, settled(estimates[-3:]), key=blur)
+            best = min(best, settled(estimates[-3:]), key=error_size)
     return best
 
 
@@ -74,7 +74,7 @@ def wynn(values: Sequence[acb]) -> acb:
         before, row = row, [before[j + 1] + 1 / (row[j + 1] - row[j]) for j in range(len(row) - 1)]
         column += 1
         if column % 2 == 0:
-            best = min(best, settled(row[-3:]), key=blur)
+            best = min(best, settled(row[-3:]), key=error_size)
     return best
 
 

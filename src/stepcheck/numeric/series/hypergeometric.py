@@ -101,9 +101,9 @@ def _factors(term: Expr, index: Symbol) -> tuple[_Factor, ...] | None:
 def _split(node: Basic, index: Symbol, power: int) -> Iterator[_Factor]:
     if not node.has(index):
         return
-    base, exponent = (
-        (sp.E, node.args[0]) if isinstance(node, sp.exp) else node.args if node.is_Pow else (node, sp.S.One)
-    )
+    base, exponent = node.args if node.is_Pow else (node, sp.S.One)
+    if isinstance(node, sp.exp):
+        base, exponent = sp.E, node.args[0]
     if node.is_Mul:
         for arg in node.args:
             yield from _split(arg, index, power)

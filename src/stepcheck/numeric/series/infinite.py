@@ -53,7 +53,7 @@ def _varying_factors(term: Expr, index: Symbol) -> sp.Tuple:
 
 
 def total(series: Series, outer: Scope) -> acb:
-    scope = binding.pinpointed(sp.Tuple(series.term), outer)
+    scope = binding.at_midpoints(sp.Tuple(series.term), outer)
     if scope is None:
         return NAN
     bits, scales = ctx.prec, series.scales(scope)
@@ -94,7 +94,7 @@ def total(series: Series, outer: Scope) -> acb:
 def _without_law(
     series: Series, head: Head, onset: int, scales: binding.Scales, swinging: Swings | None, scope: Scope
 ) -> tuple[acb, Trust]:
-    """Erratic terms get a bound on their rest, and others an estimate. Each falls back on the other."""
+    """Erratic terms get a bound on their rest. Others get an estimate, or failing that the bound."""
     spiky = swinging is not None and swinging.spiky
     erratic = swinging is not None and shape.is_erratic(swinging.parts, series.index, spiky)
 
@@ -106,16 +106,16 @@ def _without_law(
     if erratic and (value := bounded()) is not None:
         return value, Trust.TWO_METHODS
     irregular.require_vanishing(head, scales.horizon, scales.scale, swinging if spiky else None)
-    if spiky or (swinging and erratic and not irregular.falls_as_reciprocal(swinging.bound, scales.horizon)):
+    if erratic:  # a phase that is not linear may stand still beyond the terms that an estimate sees
         raise Unresolved("the terms step or swing erratically, and no bound shows that their sum converges")
     try:
         if scales.scale > irregular.PLAIN_SCALE or scales.detail > 2 * irregular.PLAIN_SCALE:
             raise Unresolved("the terms follow no simple law, and may change far out")
-        stepped = erratic or series.term.has(*shape.ROUGH)  # extrapolation finds false limits for these
+        stepped = series.term.has(*shape.ROUGH)  # extrapolation finds false limits for these
         estimates = irregular.estimates(head, onset, stepped, 128 if head.costly else 4096)
         rest, trust = confirmed(estimates, scope.careful)
     except Unresolved:
-        if erratic or (value := bounded()) is None:
+        if (value := bounded()) is None:
             raise
         return value, Trust.TWO_METHODS
     return head.total(onset) + rest, trust

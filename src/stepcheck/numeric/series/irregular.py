@@ -10,7 +10,7 @@ from flint import acb, arb, ctx
 from stepcheck.numeric.numbers import NAN, widened
 from stepcheck.numeric.series import extrapolation, growth
 from stepcheck.numeric.series.direct import Head
-from stepcheck.numeric.series.sequence import HUGE, Divergent, Sequence, accuracy, blur, size
+from stepcheck.numeric.series.sequence import HUGE, Divergent, Sequence, accuracy, error_size
 from stepcheck.numeric.series.swings import Swings
 from stepcheck.numeric.series.waves import NOT_VANISHING, TOO_SLOW
 from stepcheck.numeric.value import Unresolved
@@ -33,12 +33,6 @@ def within_bound(head: Head, onset: int, cover: Sequence, horizon: int, careful:
         if not rest.is_finite() or not parts[-1] <= rest * 2.0**-12 or not parts[-1] <= parts[-9] / 2:
             return None
     return widened(head.total(end), 2 * rest)
-
-
-def falls_as_reciprocal(cover: Sequence, horizon: int) -> bool:
-    """Then a phase that grows as any power makes the series converge. Otherwise it may only seem to."""
-    near, far = (size(cover.probe(3 << n * horizon, 4, most=16 * horizon)) + n * horizon for n in (1, 4))
-    return far < near + 2
 
 
 def require_vanishing(head: Head, horizon: int, scale: int, spikes: Swings | None = None) -> None:
@@ -85,7 +79,7 @@ def estimates(head: Head, start: int, stepped: bool, most: int) -> Iterator[acb]
         elif accuracy(estimate) > LEAST_BITS:
             # An extrapolation that stalls early is a poor judge of its own error.
             rough.append(widened(estimate, 256 * estimate.rad()))
-    yield from sorted(rough, key=blur)
+    yield from sorted(rough, key=error_size)
 
 
 def _levin(head: Head, start: int) -> acb:
@@ -114,11 +108,11 @@ def _faded(head: Head, start: int, most: int, stepped: bool) -> acb:
             weights = _window(width, head.bits)
             totals.append(sum((term * weight for term, weight in zip(terms, weights, strict=False)), acb(0)))
             best = extrapolation.settled(totals[-2:])
-            if len(totals) > 1 and not stepped and blur(best) < head.floor + 24:
+            if len(totals) > 1 and not stepped and error_size(best) < head.floor + 24:
                 return best
         if stepped and sum(not term.contains(0) for term in terms[most // 2 : most]) < 16:
             return NAN  # too few terms were seen for their mean to say anything
-        return min(extrapolation.settled(totals[-2:]), extrapolation.wynn(totals), key=blur)
+        return min(extrapolation.settled(totals[-2:]), extrapolation.wynn(totals), key=error_size)
 
 
 @cache

@@ -28,8 +28,7 @@ def size(ball: acb | arb) -> float:
     return max(-HUGE, min(HUGE, int(exponent) + mantissa.bit_length())) if mantissa else -math.inf
 
 
-def blur(ball: acb) -> float:
-    """The size of the radius."""
+def error_size(ball: acb) -> float:
     return size(ball.rad()) if ball.is_finite() else math.inf
 
 
@@ -37,7 +36,7 @@ def accuracy(ball: acb) -> float:
     """The bits that are right: relative to the value, or to 1 for a ball around zero."""
     if not ball.is_finite():
         return -math.inf
-    return -blur(ball) if ball.contains(0) else size(ball) - blur(ball)
+    return -error_size(ball) if ball.contains(0) else size(ball) - error_size(ball)
 
 
 def largest(balls: Iterable[acb]) -> arb:
@@ -72,12 +71,12 @@ class Sequence:
                 value = self.at(x * arb(1, (1, -precision)) if length > MOST_BITS else x)
             finally:
                 ctx.prec = outer
-            if value.is_finite() and (value.rel_accuracy_bits() >= bits or blur(value) < floor):
+            if value.is_finite() and (value.rel_accuracy_bits() >= bits or error_size(value) < floor):
                 return value
             # Precision does not help a value that is limited by its method, such as a double integral.
-            if precision >= most or (not value.contains(0) and blur(value) > before - 8):
+            if precision >= most or (not value.contains(0) and error_size(value) > before - 8):
                 return value
-            precision, before = min(most, 2 * precision + 64), blur(value)
+            precision, before = min(most, 2 * precision + 64), error_size(value)
 
     def probe(self, x: Argument, bits: int, floor: float = -math.inf, most: int = MOST_BITS) -> acb:
         """As `sharp`, for a look at a place where there need not be a value: NAN if there is none."""
@@ -100,7 +99,7 @@ class Sequence:
 
 def apart(first: acb, second: acb) -> bool:
     """Whether two estimates disagree. They may understate their errors a little, and no more."""
-    return size(first.mid() - second.mid()) > max(blur(first), blur(second)) + 10
+    return size(first.mid() - second.mid()) > max(error_size(first), error_size(second)) + 10
 
 
 def confirmed(estimates: Iterator[acb], careful: bool) -> tuple[acb, Trust]:

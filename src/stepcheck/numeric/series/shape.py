@@ -42,23 +42,24 @@ def is_erratic(swinging: tuple[Basic, ...], index: Symbol, spiky: bool) -> bool:
 @lru_cache(maxsize=1024)
 def grouped(term: Expr, index: Symbol, direction: int) -> tuple[int, Expr]:
     """A period, and the sum of the terms from period * INDEX to the end of that period."""
-    term = term.subs(index, direction * INDEX)
-    period = lcm(*(_period(node) for node in sp.preorder_traversal(term)))
-    if period == 1 or period > LONGEST_PERIOD or not any(map(_is_irregular, _waves(term).values())):
-        return 1, term
-    return period, sp.Add(*(_at_residue(term, period, residue) for residue in range(period)))
+    whole = term.subs(index, direction * INDEX)
+    if _whole_period(whole) > 1 and any(_whole_period(factor) > 1 for factor in _waves(whole).values()):
+        classes = by_residue(term, index, direction)
+        return (len(classes), sp.Add(*classes)) if classes else (1, whole)
+    return 1, whole
 
 
 @lru_cache(maxsize=256)
 def by_residue(term: Expr, index: Symbol, direction: int) -> tuple[Expr, ...]:
     """`term` on each residue class of its period, in INDEX. Empty if that period is too long."""
     term = term.subs(index, direction * INDEX)
-    period = lcm(*(_period(node) for node in sp.preorder_traversal(term)))
-    return tuple(_at_residue(term, period, residue) for residue in range(period * (period <= LONGEST_PERIOD)))
+    if (period := _whole_period(term)) > LONGEST_PERIOD:
+        return ()
+    return tuple(_at_residue(term, period, residue) for residue in range(period))
 
 
-def _is_irregular(factor: Expr) -> bool:
-    return any(_period(node) > 1 for node in sp.preorder_traversal(factor))
+def _whole_period(tree: Expr) -> int:
+    return lcm(*map(_period, sp.preorder_traversal(tree)))
 
 
 def _period(node: Basic) -> int:
@@ -176,11 +177,11 @@ def _added(pairs: list[tuple[Expr, Expr]]) -> Waves:
 
 def _multiplied(first: Waves, second: Waves) -> Waves:
     if len(first) * len(second) > MOST_WAVES:
-        return {S.Zero: joined(first) * joined(second)}
+        return {S.Zero: _joined(first) * _joined(second)}
     return _added([(sp.expand_mul(a + b), f * g) for a, f in first.items() for b, g in second.items()])
 
 
-def joined(found: Waves) -> Expr:
+def _joined(found: Waves) -> Expr:
     return sp.Add(*(sp.exp(rate * INDEX) * factor for rate, factor in found.items()))
 
 

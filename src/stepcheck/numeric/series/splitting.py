@@ -35,7 +35,7 @@ def by_waves(
         if (found := swings(factor, index, scope, whole=True)) and (found.spiky or block.has(*shape.ROUGH)):
             raise Unresolved("the terms may have spikes or poles without end")
     start = -(-onset // period)
-    parts = list(_at_point(block, index, binding.hasty(scope), horizon))
+    parts = list(_at_point(block, index, binding.quick(scope), horizon))
     _check_rewriting(parts, head, start, period)
     parts = [part for part in parts if not _is_null(part, start, horizon)]
 
@@ -159,11 +159,10 @@ def _divergence(faults: list[tuple[Wave, Divergent]], head: Head, period: int, h
     """Divergent waves might cancel. They do not if the terms are as large as the largest wave."""
     if len(faults) == 1:
         fault = faults[0][1]
-        return (
-            fault
-            if period == 1 or not fault.infinity
-            else Divergent(str(fault), _if_bounded(fault, head, horizon))
-        )
+        if period == 1 or not fault.infinity or size(head.sequence.probe(3 << horizon, 8)) < 16:
+            return fault
+        # Sums over whole periods tend to infinity, but single terms may swing further.
+        return Divergent(str(fault), irregular.far_sign(head, horizon))
     places = [(3 << horizon) + j for j in range(6)]
     heights = [max(size(wave.terms.probe(n, 8)) for n in places[:2]) for wave, _ in faults]
     terms = [head.sequence.probe(n * period + j, 8, most=8 * horizon) for n in places for j in range(period)]
@@ -172,9 +171,3 @@ def _divergence(faults: list[tuple[Wave, Divergent]], head: Head, period: int, h
     leading = [fault for (_, fault), height in zip(faults, heights, strict=True) if height > max(heights) - 8]
     sign = leading[0].infinity if len(leading) == 1 and period == 1 else irregular.far_sign(head, horizon)
     return Divergent(str(leading[0]), sign)
-
-
-def _if_bounded(fault: Divergent, head: Head, horizon: int) -> int:
-    """Sums over whole periods tend to infinity. So do all partial sums, unless single terms swing further."""
-    far = head.sequence.probe(3 << horizon, 8)
-    return fault.infinity if size(far) < 16 else irregular.far_sign(head, horizon)

@@ -9,7 +9,7 @@ from flint import acb, ctx
 from stepcheck.numeric.numbers import floor_of
 from stepcheck.numeric.series import extrapolation, growth, smooth
 from stepcheck.numeric.series.growth import Law, Trend
-from stepcheck.numeric.series.sequence import Divergent, Sequence, blur, size
+from stepcheck.numeric.series.sequence import Divergent, Sequence, error_size, size
 from stepcheck.numeric.value import Unresolved
 
 NOT_VANISHING = "the sum diverges: its terms do not tend to 0"
@@ -93,7 +93,7 @@ def _by_levin(terms: Sequence, start: int, joint: int, bits: int, floor: float) 
     with ctx.workprec(precision):
         values = [terms.sharp(n, precision) for n in range(start, joint + count)]
         total = sum(values[:-count], extrapolation.levin(values[-count:], joint))
-    return total if blur(total) < max(floor, size(total) - bits) + 16 else None
+    return total if error_size(total) < max(floor, size(total) - bits) + 16 else None
 
 
 def _suits_levin(terms: Sequence, law: Law, near: int, horizon: int) -> bool:
