@@ -1,6 +1,7 @@
 """A document, whatever its format: what it says in the order in which it says it, and inside what."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum
 from functools import cached_property
@@ -77,36 +78,44 @@ def references_after(command: Token, unread: Unread) -> list[Reference]:
         return []
 
 
-@dataclass(eq=False)
-class Row:
-    """As much of a formula as takes one number: a line of an `align`, but all of an `equation`."""
+class _Cut:
+    """Its pieces are cut into tokens when they are first asked for, and give way to them."""
 
-    display: "Math" = field(repr=False)
-    pieces: list[Piece] = field(repr=False)
-    number: str | None = None  # as printed, without brackets
-    labels: tuple[str, ...] = ()
+    pieces: Sequence[Piece]
+    _tokens: list[Token] | None = None
 
-    @cached_property
+    @property
     def tokens(self) -> list[Token]:
+        if self._tokens is None:
+            self.pieces = self._tokens = self._cut()
+        return self._tokens
+
+    def _cut(self) -> list[Token]:
         return tokens_of(self.pieces)
 
 
 @dataclass(eq=False)
-class Math:
-    """A formula, with its macros expanded. It is cut into tokens when they are first asked for."""
+class Row(_Cut):
+    """As much of a formula as takes one number: a line of an `align`, but all of an `equation`."""
+
+    display: "Math" = field(repr=False)
+    pieces: Sequence[Piece] = field(repr=False)
+    number: str | None = None  # as printed, without brackets
+    labels: tuple[str, ...] = ()
+
+
+@dataclass(eq=False)
+class Math(_Cut):
+    """A formula, with its macros expanded."""
 
     opening: Token = field(repr=False)
     end: int  # the offset just past its closing delimiter
     frame: Frame
-    pieces: list[Piece] = field(repr=False)
+    pieces: Sequence[Piece] = field(repr=False)
 
     @cached_property
     def rows(self) -> list[Row]:
         return [Row(self, list(self.tokens))]
-
-    @cached_property
-    def tokens(self) -> list[Token]:
-        return tokens_of(self.pieces)
 
     @property
     def source(self) -> Source:
@@ -172,8 +181,7 @@ class Inline(Math):
 
 
 class Display(Math):
-    @cached_property
-    def tokens(self) -> list[Token]:
+    def _cut(self) -> list[Token]:
         return self.rows[0].tokens if len(self.rows) == 1 else [t for row in self.rows for t in row.tokens]
 
 

@@ -89,15 +89,15 @@ class Numbering:
         name = first.text.removeprefix(BEGIN) if first else ""
         by_line, counted = name.rstrip("*") in _BY_LINE, name in _NUMBERED
         rows = [Row(display, [], labels=tuple(labels))]
-        depth, unnumbered = 0, set()
+        depth, start, unnumbered = 0, 0, set()
         for index, piece in enumerate(pieces):
             row = rows[-1]
-            row.pieces.append(piece)
             depth += opened_braces(piece) if by_line else 0
             if isinstance(piece, Stretch) or len(text := piece.text) == 1:
                 continue
             depth += text.startswith(BEGIN) - text.startswith(END)
             if text == r"\\" and by_line and depth == 1:
+                row.pieces, start = pieces[start : index + 1], index + 1
                 rows.append(Row(display, []))
             elif text in (r"\nonumber", r"\notag"):
                 unnumbered.add(row)
@@ -107,6 +107,7 @@ class Numbering:
                 row.number = _argument(pieces, index).replace("$", "").strip("() ")
             elif text in (r"\eqno", r"\leqno"):
                 row.number = spelled(tokens_of(pieces[index + 1 : index + 50])).strip("(){} ")
+        rows[-1].pieces = pieces[start:] if start else pieces
         for row in rows:
             stepped = row.number is not None and r"\theequation" in row.number
             if stepped or (
@@ -116,7 +117,7 @@ class Numbering:
         display.rows = rows
 
 
-def _argument(pieces: list[Piece], index: int) -> str:
+def _argument(pieces: Sequence[Piece], index: int) -> str:
     unread = Unread(pieces[index + 1 : index + 200])
     try:
         unread.accept("*")
