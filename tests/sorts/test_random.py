@@ -123,3 +123,7 @@ def test_a_gaussian_average_can_be_lambdified():
 def test_what_is_no_covariance_is_refused(cov):
     with pytest.raises(InputError, match="cov must be"):
         gaussian(x * y, x, y, cov=cov)
+
+
+def test_premises_on_probabilities_are_met(tells_apart):
+    tells_apart(Prob(A | B), Prob(B) + sp.S(1) / 3 - Prob(A & B), Prob(B) + sp.S(1) / 3, "P(A) = 1/3")

@@ -16,6 +16,7 @@ from stepcheck.methods.instances.model.tables import Table
 from stepcheck.methods.instances.model.world import Style, World
 from stepcheck.numeric.value import Unsupported
 from stepcheck.sorts import Trait
+from stepcheck.trees import related
 
 MAX_OUTCOMES = 600
 OWN = ""  # the name of the law that Mean and Prob use, if no density is it
@@ -219,7 +220,7 @@ class Chance:
         if loose:
             chances = [world.symbol("chance", chance) for chance in chances[1:]]
             chances.insert(0, 1 - Add(*chances))
-            world.needs(*(sympy.related(chance, ">=", 0) for chance in chances))
+            world.needs(*(related(chance, ">=", 0) for chance in chances))
         return chances
 
     def loose_pairs(self, names: Iterable[str]) -> Iterator[tuple[str, str]]:
