@@ -3,7 +3,7 @@
 import pytest
 
 from stepcheck.errors import InputError
-from stepcheck.read.documents import is_whole, main_file, main_files, read_document, read_unsaved
+from stepcheck.read.documents import main_file, main_files, read_document, read_unsaved
 from stepcheck.read.documents.blocks import Display, Inline, Kind, Problem, Prose, Reference
 from stepcheck.read.latex.tokens import span_of
 from stepcheck.span import Span
@@ -225,7 +225,6 @@ def test_a_chapter_finds_its_main_file(tmp_path, main, chapter):
         tmp_path / "parts/all.tex": r"\input{parts/ch}",
         (path := tmp_path / "parts/ch.tex"): chapter + r"\[\a\]" + r"\end{document}" * bool(chapter),
     }
-    assert not is_whole(path, texts, disk=False)
     assert (
         main_file(path, texts, disk=False) == main_files([path], texts, False)[path] == tmp_path / "main.tex"
     )

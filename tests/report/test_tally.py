@@ -1,10 +1,8 @@
-import json
-
 import pytest
 from sympy import Symbol
 
 from stepcheck import Derivation, Result, Verdict, misprint, place
-from stepcheck.report.machine import annotations, report_json
+from stepcheck.report.machine import annotations, record
 from stepcheck.report.tally import Tally, conclusion
 from stepcheck.report.text import plain, report_text
 from stepcheck.step import Checked, Step
@@ -60,7 +58,7 @@ def test_every_report_counts_distinct_slips_and_says_what_was_checked(tmp_path):
     for shown in (repr(report), (tmp_path / "page.html").read_text("utf-8"), report._repr_markdown_()):
         for words in ("a transcription", "2 known misprints", "†", "reconstructed", "the last display"):
             assert words in " ".join(shown.split())
-    rows = [row for row in json.loads(report_json(report)) if row["erratum"]]
+    rows = [row for row in map(record, report) if row["erratum"]]
     assert [(row["may_be_transcription"], row["origin"]) for row in rows] == [
         (False, None),
         (False, None),

@@ -1,6 +1,5 @@
 """Reports for programs: JSON, and annotations for GitHub Actions."""
 
-import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
@@ -14,10 +13,6 @@ from stepcheck.step import Checked, Role
 
 MESSAGE_ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 PROPERTY_ESCAPES = MESSAGE_ESCAPES | {":": "%3A", ",": "%2C"}
-
-
-def report_json(steps: Iterable[Checked]) -> str:
-    return json.dumps([record(one) for one in steps], indent=1)
 
 
 def record(one: Checked) -> dict[str, Any]:

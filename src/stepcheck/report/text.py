@@ -59,11 +59,10 @@ def details(one: Checked) -> list[tuple[str, str]]:
     return facts + witness(result) + advice(result, step)
 
 
-def report_text(
-    steps: Sequence[Checked], verbose: bool = False, quiet: bool = False, fail_under: float | None = None
-) -> str:
-    parts = [source_text(group, verbose, quiet) for _, group in by_source(steps)]
-    return "\n".join([*parts, click.style(conclusion(Tally.of(steps), fail_under), bold=True)])
+def report_text(steps: Sequence[Checked]) -> str:
+    return "\n".join(
+        [*filter(None, [source_text(steps)]), click.style(conclusion(Tally.of(steps)), bold=True)]
+    )
 
 
 def source_text(steps: Sequence[Checked], verbose: bool = False, quiet: bool = False) -> str:

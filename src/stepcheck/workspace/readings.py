@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from stepcheck.errors import InputError
-from stepcheck.read.documents import SUFFIXES, main_files, read_document
+from stepcheck.read.documents import SUFFIXES, main_files, read_among
 from stepcheck.read.documents.files import MAX_NOTEBOOK_BYTES, Files, Texts
 from stepcheck.workspace.cache import Cache, digest, key_of
 from stepcheck.workspace.faults import explanation
@@ -96,7 +96,7 @@ class Reader:
                     item = Part.restored(stored)
                 else:
                     try:
-                        document = read_document(main, texts, files.disk)
+                        document = read_among(main, files)
                     except Exception as error:  # one bad file must not cost the others
                         if main == path:
                             yield Problem(str(path), explanation(error))

@@ -5,26 +5,17 @@ from pathlib import Path
 
 from stepcheck.errors import InputError
 from stepcheck.read.documents.blocks import Document
-from stepcheck.read.documents.files import (
-    MAX_NOTEBOOK_BYTES,
-    MAX_TEXT_BYTES,
-    TEX_SUFFIXES,
-    Files,
-    Texts,
-    decode,
-)
-from stepcheck.read.documents.mains import is_whole, main_file, main_files
+from stepcheck.read.documents.files import TEX_SUFFIXES, Files, Texts, decode
+from stepcheck.read.documents.mains import main_file, main_files
 
 __all__ = [
     "SUFFIXES",
     "TEX_SUFFIXES",
     "Format",
     "decode",
-    "is_whole",
     "main_file",
     "main_files",
     "read_document",
-    "read_text",
     "read_unsaved",
 ]
 
@@ -44,9 +35,7 @@ SUFFIXES = {
 
 def read_document(path: Path, texts: Texts | None = None, disk: bool = True) -> Document:
     """`texts` stands in for files, which need not exist. Without `disk`, there are no others."""
-    if (format := SUFFIXES.get(path.suffix.lower())) is None:
-        raise InputError(f"{path}: a document's name must end in one of {', '.join(SUFFIXES)}")
-    return _read(path, format, Files(texts, disk))
+    return read_among(path, Files(texts, disk))
 
 
 def read_unsaved(
@@ -56,17 +45,14 @@ def read_unsaved(
     if format not in set(Format):
         raise InputError(f"the format must be one of {', '.join(Format)}, not {format!r}")
     name = path or Path("<text>")
-    return _read(name, Format(format), Files({**(texts or {}), name: text}, disk=path is not None))
+    return read_among(name, Files({**(texts or {}), name: text}, disk=path is not None), Format(format))
 
 
-def read_text(path: Path, texts: Texts | None = None, disk: bool = True) -> str:
-    """As `Document.texts` has it."""
-    is_notebook = SUFFIXES.get(path.suffix.lower()) is Format.NOTEBOOK
-    return Files(texts, disk).read(path, MAX_NOTEBOOK_BYTES if is_notebook else MAX_TEXT_BYTES)
-
-
-def _read(path: Path, format: Format, files: Files) -> Document:
-    match format:
+def read_among(path: Path, files: Files, format: Format | None = None) -> Document:
+    """Many documents may share one `Files`, as those of an archive do."""
+    match format or SUFFIXES.get(path.suffix.lower()):
+        case None:
+            raise InputError(f"{path}: a document's name must end in one of {', '.join(SUFFIXES)}")
         case Format.LATEX:
             from stepcheck.read.documents.tex import read_tex as read
         case Format.MARKDOWN:

@@ -1,7 +1,9 @@
 """The text of files, saved or not, and which of them a document may read: those of its own project."""
 
+from collections import defaultdict
 from collections.abc import Mapping
-from os.path import abspath, expanduser, normpath
+from functools import cached_property
+from os.path import abspath, commonpath, expanduser, normpath
 from pathlib import Path
 
 from stepcheck.errors import InputError
@@ -22,6 +24,9 @@ class Files:
     def __init__(self, texts: Texts | None, disk: bool) -> None:
         self.disk = disk
         self.texts = {self.resolve(path): text for path, text in (texts or {}).items()}
+        self._names: dict[Path, list[str]] = defaultdict(list)  # of the texts in each folder
+        for path in self.texts:
+            self._names[path.parent].append(path.name)
 
     def resolve(self, path: Path) -> Path:
         return path.resolve() if self.disk else Path(abspath(path))
@@ -35,14 +40,13 @@ class Files:
 
     def inside(self, folder: Path) -> list[Path]:
         """The LaTeX files directly in it."""
-        place = self.resolve(folder)
-        found = {folder / path.name for path in self.texts if path.parent == place}
+        found = {folder / name for name in self._names.get(self.resolve(folder), ())}
         found.update(folder.glob("*") if self.disk else ())
         return sorted(path for path in found if path.suffix.lower() in TEX_SUFFIXES[:3])
 
     def subfolders(self, folder: Path) -> list[Path]:
         place = self.resolve(folder)
-        found = {folder / path.parent.name for path in self.texts if path.parent.parent == place}
+        found = {folder / other.name for other in self._names if other.parent == place}
         found.update(filter(Path.is_dir, folder.glob("[!.]*")) if self.disk else ())
         return sorted(found)
 
@@ -64,15 +68,17 @@ class Files:
         """The repository that holds the document, or else its own folder. A home folder is no project."""
         folder = self.resolve(document.parent)
         if not self.disk:
-            return next(
-                up for up in (folder, *folder.parents) if all(p.is_relative_to(up) for p in self.texts)
-            )
+            return self._common
         for parent in (folder, *folder.parents):
             if Path(expanduser("~")).is_relative_to(parent):
                 break
             if (parent / ".git").exists():
                 return parent
         return folder
+
+    @cached_property
+    def _common(self) -> Path:
+        return Path(commonpath(list(self._names)))
 
     def may_read(self, path: Path, root: Path) -> bool:
         path = self.resolve(path)

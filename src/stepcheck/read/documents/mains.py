@@ -35,11 +35,6 @@ def main_files(paths: Iterable[Path], texts: Texts | None = None, disk: bool = T
     return {path: index.main(path) for path in paths}
 
 
-def is_whole(path: Path, texts: Texts | None = None, disk: bool = True) -> bool:
-    """False for a LaTeX file that needs another to be typeset."""
-    return path.suffix.lower() not in TEX_SUFFIXES or _stands_alone(_text(Files(texts, disk), path))
-
-
 def _text(files: Files, path: Path) -> str:
     with suppress(*_UNUSABLE):
         return files.read(path) if files.exists(path) else ""
