@@ -65,6 +65,7 @@ def test_a_display_is_cut_into_its_chains(text, chains):
         (r"(X'X)^{-1} Z'y", r"(X^T X)^{-1} Z^T y"),
         (r"1 - RSS/TSS + loss", r"1 - \text{RSS}/\text{TSS} + \text{loss}"),
         (r"x^0 + x^1", r"x^{(0)} + x^{(1)}"),
+        (r"NTrace(A) + det A + xsin(x)", r"N \operatorname{tr} A + \det A + x \sin x"),
     ],
 )
 def test_a_shorthand_is_read_as_its_long_form(text, same):
@@ -106,3 +107,8 @@ def test_a_letter_is_a_constant_only_where_it_is_used_as_one(text, constants):
 
 def test_capitals_that_are_permuted_are_factors():
     assert free_names(trees(r"\det(ABC) = \det(BCA)")[0]) == {"A", "B", "C"}
+
+
+def test_rows_with_opposed_conditions_are_no_sure_chain():
+    assert statements(r"A &= 0 \qquad i \ne j \\ &= 4 \qquad i = j")[0].shaky == {2}
+    assert not statements(r"A &= b \qquad x > 0 \\ &= c \qquad x > 0")[0].shaky

@@ -186,7 +186,9 @@ def evaluation(parser: Parser, node: Node) -> Node:
                 and texts(value) not in conventions.INDICES
             ):
                 by = node.args[1]
-                if mentions(value[:1], by.text) or not parser.step.has(r"\partial"):  # df/dx|_{x_0}
+                if mentions(value[:1], by.text) or (
+                    texts(value).islower() and not parser.step.has(r"\partial")
+                ):  # df/dx|_{x_0}
                     node = Node(Op.AT, (node, by, parser.read(value)))
                     continue
                 named = [value]  # (∂p/∂V)_T is taken at T = T

@@ -56,6 +56,8 @@ def application(parser: Parser, written: Written) -> Node:
             subscript=RUNNING * bool(written.subscript), tag="()" if written.upper else written.name.tag
         )
     inside = parser.take_inside()
+    while (parser.peek(-1), parser.peek()) == ("]", "[") and len(parser.inside()) < 4:  # a[i][j]
+        inside += (parser.atom.saying(","), *parser.take_inside())
     if written.name.accents and written.name.letter not in conventions.DENSITIES | conventions.FUNCTIONS:
         inside = tuple(atom.saying(",") if atom.text == GIVEN else atom for atom in inside)  # x̂(k | k − 1)
     elif GIVEN in outside(inside) or (probability.is_density(parser, written) and written.name.letter == "p"):

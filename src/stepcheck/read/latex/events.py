@@ -103,7 +103,8 @@ def indicated(parser: Parser) -> Node | None:
     atoms = (
         parser.atom.args[0] if parser.peek() == "_" else parser.inside() if parser.peek() in OPENING else ()
     )
-    if not _has_event(atoms):
+    of_set = parser.peek() == "_" and atoms[0].text.isupper() and atoms[0].text not in conventions.COUNTS
+    if not (of_set or _has_event(atoms)):
         return None
     parser.position = parser.after(parser.position)
     return call("indicator", event(parser, atoms))

@@ -26,6 +26,10 @@ def settled(parser: Parser, written: Written) -> Written:
         and _is_also_plain(parser, written)
     ):
         return written.changed(tag="")._replace(upper=(), exponent=written.upper)
+    if (
+        texts(written.upper) in ("3", "4", "5") and f"{name.letter}'" in parser.step.written
+    ):  # y⁽⁴⁾, beside y″
+        return written.changed(tag="", primes=int(texts(written.upper)))._replace(upper=())
     if not exponent or (name.letter == "e" and not name.font and not written.subscript):
         return written
     if exponent[0].text == "*":
@@ -129,6 +133,8 @@ def _is_numbered(parser: Parser, written: Written) -> bool:
         return False
     step, letter = parser.step, re.escape(written.name.letter)
     powers = re.search(rf"{letter}(_.)?\^[^01T\\]|\)\^[^2T\\]|^\\?{letter}\^.=(1|\\?{letter})$", step.written)
+    if powers and not step.has(r"\dots"):
+        parser.guess(f"the superscripts of {written.name.letter} may only number it")
     return parser.always("numbered", not (powers or step.has(r"\binom")))
 
 

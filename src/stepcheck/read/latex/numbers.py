@@ -44,6 +44,8 @@ def number_at(parser: Parser) -> Node:
     if "." in digits and (period := _period(parser, digits)):
         return _recurring(digits, period[:MAX_DIGITS])
     digits = digits.rstrip(".")
+    if re.fullmatch(r"[2-9]\.[2-9]", digits) and parser.always("a point multiplies", False, rarely=True):
+        return multiplied(*map(number, digits.split(".")))
     if digits == "1" and (event := events.indicated(parser)):
         return event
     if parser.peek() == "_" and (node := _subscripted(parser, digits)):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from stepcheck.read.latex import units
 from stepcheck.read.latex import vocabulary as words
@@ -55,11 +56,30 @@ def formula_of(atoms: Sequence[Atom]) -> Formula:
             rows[-1].append(atom)
     for number, row in enumerate(rows):
         cutter.read_row(number, _without_label(row))
+    _doubt_cases(Formula(cutter.parts, cutter.tags).statements)
     for note in notes:
         for statement in formula_of(note).statements[:1]:
             statement.aside = statement.note = True
             cutter.parts.append(statement)
     return Formula(cutter.parts, cutter.tags)
+
+
+def _doubt_cases(statements: list[Statement]) -> None:
+    """Rows that each put another condition on the same thing are cases, and no chain."""
+    conditions = {s.rows[0]: s for s in statements if s.aside and s.rows}
+    for chain in (s for s in statements if not s.aside) if len(conditions) > 1 else ():
+        for at, (upper, lower) in enumerate(pairwise(map(conditions.get, chain.rows))):
+            if (
+                upper
+                and lower
+                and texts(upper.members[0]) == texts(lower.members[0])
+                and _said(upper) != _said(lower)
+            ):
+                chain.shaky.add(at + 2)
+
+
+def _said(statement: Statement) -> tuple[str, str]:
+    return texts(statement.relations), texts(statement.members[-1])
 
 
 def _without_label(row: list[Atom]) -> list[Atom]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from stepcheck import conventions
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, texts
+from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, outside, texts
 from stepcheck.read.latex.cursor import SCRIPTS, Cursor, starts_name
 from stepcheck.read.latex.ranks import NAMES, Rank, rank_of
 from stepcheck.read.latex.step import letter_of
@@ -40,7 +40,7 @@ def raised(parser: Parser, base: Node, exponent: Atoms) -> Node:
     if texts(exponent[:-1]) in ("", "-", "-1") and (op := _transposition(parser, base, last)):
         inverted = Node(Op.POWER, (base, negated(ONE))) if len(exponent) > 1 else base
         return Node(op, (inverted,))
-    worded = any(atom.text == TEXT for atom in exponent) and base != E
+    worded = base != E and words.SIGNS.isdisjoint(outside(exponent)) and TEXT in outside(exponent)
     of_set = written in _OF_SETS and (
         written[0] == "\\"
         or (

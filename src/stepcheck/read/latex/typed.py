@@ -14,15 +14,12 @@ from stepcheck.read.latex.vocabulary import commands
 if TYPE_CHECKING:
     from stepcheck.read.latex.layout import Reader
 
-_WORDS = frozenset(
-    w
-    for w in words.KNOWN_WORDS
-    if (len(w) > 2 and w[0] != "a") or w in ("ln", "tr", "Tr", "Pr", "KL", "Re", "Im")
-) | {"arctan", "arcsin", "arccos", "sqrt", "abs"}
-_PLAINEST_WORDS = ("sin", "cos", "tan", "log", "exp", "sinh", "cosh", "tanh")  # these need no bracket
+# A word such as asin or abs may be a times something, so those that start with an a are listed apart.
+_WORDS = frozenset(word for word in words.KNOWN_WORDS | words.SELECTORS if len(word) > 2 and word[0] != "a")
+_WORDS |= {"arctan", "arcsin", "arccos", "argmax", "argmin", "sqrt", "abs"}
+_BEFORE_BRACKET = ("ln", "tr", "Tr", "Pr", "KL", "Re", "Im")
 # No product is spelt so. The letter o is no variable, and i, u and y are too usual to count as vowels.
 _SPOKEN = re.compile(r"[A-Z]?[a-z]*o[a-z]+|[A-Z][aei][a-t]{2,}|(?=.*[ae].+[ae]|.*ea)[a-z]{5,}")
-_FUNCTION = re.compile("sin|cos|tan|log|exp|mod")  # xcosx and nlogn are no words
 _ABBREVIATION = re.compile(r"(s\.t|w\.p|i\.e|e\.g|a\.[se]|w\.r\.t|i\.i\.d)\.")
 _CURRENCIES = commands("$ pounds euro") | {"€", "£"}
 _PAIRS = {
@@ -39,18 +36,19 @@ _BIG_LETTERS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
 def word(reader: Reader, token: Token) -> bool:
     """Takes the cos of cos(x), the Var of Var[X] or the loss of loss = 3, typed with no backslash."""
     stream, said = reader.stream, token.text
-    if not said.isalpha() or (reader.atoms and reader.atoms[-1].text.isalpha() and not token.spaced):
-        return False
     for part in stream.pending[:-20:-1]:
         if part.spaced or not part.text.isalpha():
             break
         said += part.text
     after = stream.peek(len(said) - 1)
-    called = after in ("(", "[", r"\left", r"\big", r"\Big", "^" if len(said) > 2 else "(")
-    if said in _WORDS:
-        if not (called or (said in _PLAINEST_WORDS and after[-1:].isalnum())):
-            return False
-    elif len(said) < 3 or not _SPOKEN.fullmatch(said) or _FUNCTION.search(said):
+    called = after in ("(", "[", r"\left", r"\big", r"\Big")
+    if reader.atoms and reader.atoms[-1].text.isalpha() and not token.spaced:
+        is_word = called and said in _WORDS  # the sin of xsin(x)
+    elif said in _WORDS or said in _BEFORE_BRACKET:
+        is_word = called or said in words.SELECTORS or (said in _WORDS and after not in ("", "=", "+", "-"))
+    else:
+        is_word = len(said) > 2 and bool(_SPOKEN.fullmatch(said)) and said[1:] not in _WORDS
+    if not is_word:
         return False
     for _ in said[1:]:
         stream.pop()
