@@ -65,6 +65,8 @@ def test_a_display_is_cut_into_its_chains(text, chains):
         (r"(X'X)^{-1} Z'y", r"(X^T X)^{-1} Z^T y"),
         (r"1 - RSS/TSS + loss", r"1 - \text{RSS}/\text{TSS} + \text{loss}"),
         (r"x^0 + x^1", r"x^{(0)} + x^{(1)}"),
+        (r"\partial_1 (x_1 x_2)", r"\frac{\partial}{\partial x_1} (x_1 x_2)"),
+        (r"a \uncover<2->{+ b} \only<1>{+ c} + \mbox{\boldmath$x$}", r"a + b + \mathbf x"),
         (r"NTrace(A) + det A + xsin(x)", r"N \operatorname{tr} A + \det A + x \sin x"),
     ],
 )
@@ -112,3 +114,8 @@ def test_capitals_that_are_permuted_are_factors():
 def test_rows_with_opposed_conditions_are_no_sure_chain():
     assert statements(r"A &= 0 \qquad i \ne j \\ &= 4 \qquad i = j")[0].shaky == {2}
     assert not statements(r"A &= b \qquad x > 0 \\ &= c \qquad x > 0")[0].shaky
+
+
+@pytest.mark.parametrize("word", [" et ", " y ", "且"])
+def test_a_word_of_any_language_parts_two_relations(word):
+    assert len(statements(rf"a = b \text{{{word}}} p = q")) == 2

@@ -7,7 +7,7 @@ from dataclasses import replace
 from stepcheck.conventions import CONSTANTS_OF_INTEGRATION
 from stepcheck.read.latex.atoms import Atom, walk
 from stepcheck.read.latex.grammar import parse
-from stepcheck.read.latex.ranks import sort_of_name
+from stepcheck.read.latex.ranks import is_density
 from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
@@ -25,7 +25,6 @@ from stepcheck.read.latex.tree import (
     symbol,
     terms_of,
 )
-from stepcheck.sorts import Form
 
 
 def integration_scope(members: Sequence[Sequence[Atom]], scope: Scope) -> Scope:
@@ -40,13 +39,8 @@ def integration_scope(members: Sequence[Sequence[Atom]], scope: Scope) -> Scope:
     gaussian = any(part.text == "D" for part in integrals)
     indefinite = any(part.op is Op.ANTIDERIVATIVE for part in integrals)
     whole_line = scope.whole_line or gaussian
-    return replace(
-        scope,
-        variables=variables,
-        indefinite=indefinite,
-        whole_line=whole_line,
-        modulus=_modulus(members, scope),
-    )
+    scope = replace(scope, variables=variables, indefinite=indefinite, whole_line=whole_line)
+    return replace(scope, modulus=_modulus(members, scope))
 
 
 def _modulus(members: Sequence[Sequence[Atom]], scope: Scope) -> Node | None:
@@ -61,19 +55,16 @@ def _modulus(members: Sequence[Sequence[Atom]], scope: Scope) -> Node | None:
 
 def is_over_density(integral: Node, scope: Scope) -> bool:
     """Whether the variable of an integral or a sum is that of a density, so that it runs over all values."""
+    named = (Op.LAW_DENSITY, Op.PROBABILITY) if integral.op is Op.SUM else (Op.LAW_DENSITY,)
     densities = (
-        part
-        for part in nodes(integral.args[0])
-        if part.op is Op.LAW_DENSITY
-        or (part.op is Op.PROBABILITY and integral.op is Op.SUM)
-        or (part.op is Op.APPLY and (sort := sort_of_name(part, scope)) and sort.form is Form.DENSITY)
+        p for p in nodes(integral.args[0]) if p.op in named or (p.op is Op.APPLY and is_density(p, scope))
     )
     return any(integral.args[1].text in free_names(density) for density in densities)
 
 
 def differentiated(left: Node, right: Node, scope: Scope, choices: Choices) -> tuple[Node, Node]:
     """Integrals without limits are antiderivatives, to be checked by differentiating, or span the line."""
-    found = [part for side in (left, right) for part in nodes(side) if part.op is Op.ANTIDERIVATIVE]
+    found = [part for part in nodes(left, right) if part.op is Op.ANTIDERIVATIVE]
     if any(is_over_density(part, scope) for part in found):
         return left, right
     if not found:

@@ -199,11 +199,7 @@ def _limit_points(error: Expr, variable: Symbol, kept: Expr, scope: Scope, far: 
 def _power(term: Expr, variable: Symbol) -> Rational | None:
     """Of `variable` in a monomial."""
     if not term.is_commutative or term.has(sympy.Derivative, sympy.Subs):
-        numbers = [
-            part
-            for part in Mul.make_args(term)
-            if is_scalar(part) and not part.has(sympy.Derivative, sympy.Subs)
-        ]
+        numbers = [p for p in Mul.make_args(term) if is_scalar(p) and not p.has(sympy.Derivative, sympy.Subs)]
         rest = [part for part in Mul.make_args(term) if part not in numbers]
         return None if any(part.has(variable) for part in rest) else _power(Mul(*numbers), variable)
     factor, power = sympy.expand_power_base(term, force=True).as_coeff_exponent(variable)
@@ -220,11 +216,8 @@ def with_trailing_dots(reading: Reading, build: Lowering) -> Claim:
             pass
     dotted = [terms_of(side)[:-1] for side in reading if is_dots(terms_of(side)[-1])]
     listed = [dots.evaluated(build.expression(term)) for term in dotted[-1]]
-    trends = [
-        (variable, powers)
-        for variable in sorted(Tuple(*listed).free_symbols, key=str)
-        if variable.is_Symbol and len(listed) > 1 and (powers := _powers(listed, variable))
-    ]
+    symbols = sorted(Tuple(*listed).free_symbols, key=str) if len(listed) > 1 else ()
+    trends = [(s, powers) for s in symbols if s.is_Symbol and (powers := _powers(listed, s))]
     if not trends:
         raise Unreadable("the pattern of its dots is not evident")
     variable, powers = choices.pick("small", *trends)

@@ -74,12 +74,8 @@ def is_identity(node: Node) -> bool:
     """Whether a name is that of the identity matrix, should it stand among matrices."""
     name = node.name
     plain = not (name.accents or name.tag or name.primes or name.prefix)
-    return (
-        node.op is Op.SYMBOL
-        and plain
-        and name.letter in (conventions.IDENTITY, "Id", "id")
-        and name.subscript != "0"
-    )
+    lettered = name.letter in (conventions.IDENTITY, "Id", "id") and name.subscript != "0"
+    return node.op is Op.SYMBOL and plain and lettered
 
 
 class ArrayUse:
@@ -124,11 +120,8 @@ class ArrayUse:
         sort = self.sort(name) or Sort()
         if trait not in sort.traits and sort.form is not Form.DENSITY:
             listed = name.op is Op.ENTRY and not sort.is_array
-            self.assign(
-                name,
-                replace(sort, traits=sort.traits | {trait}),
-                name.base if listed and name.base not in self.scope.sorts else None,
-            )
+            key = name.base if listed and name.base not in self.scope.sorts else None
+            self.assign(name, replace(sort, traits=sort.traits | {trait}), key)
 
     def is_open(self, name: Node) -> bool:
         """Whether nothing has settled that a name is an array, or that it is a number."""
@@ -217,11 +210,8 @@ class ArrayUse:
             term for term in terms_of(node) if is_identity(core_of(term)) and not core_of(term).name.subscript
         ]
         others = (name for term in terms_of(node) if term not in ones for name in names_in(term))
-        return (
-            bool(ones)
-            and self.is_open(core_of(ones[0]))
-            and any(is_capital(name) and name.name.letter != conventions.IDENTITY for name in others)
-        )
+        capitals = (is_capital(name) and name.name.letter != conventions.IDENTITY for name in others)
+        return bool(ones) and self.is_open(core_of(ones[0])) and any(capitals)
 
     def product(self, factors: tuple[Node, ...]) -> None:
         """Numbers come first, so what follows a matrix or a row is an array; so is a capital before one."""

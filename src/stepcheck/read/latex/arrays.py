@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import re
+from string import digits
 from typing import TYPE_CHECKING
 
 from stepcheck import conventions
 from stepcheck.read.latex import fields
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import GROUP, Atom, Atoms, latex_of, listed, split, texts, walk
+from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, latex_of, listed, split, texts, walk
 from stepcheck.read.latex.cases import unpunctuated
 from stepcheck.read.latex.constants import AXES
 from stepcheck.read.latex.cursor import refusal
 from stepcheck.read.latex.ranks import OF_MATRICES, Rank
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import FROBENIUS, IDENTITY, ZERO, Name, Node, Op, call, matrix, multiplied
-from stepcheck.read.latex.variables import indices, mentioned
+from stepcheck.read.latex.variables import bound_in, indices
 from stepcheck.read.latex.written import Written
 
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 MAX_ENTRIES = 150
 
+_OTHER_NORM = re.compile(r",|^(L|H|math|0$|\*$)")  # of functions, of several indices, or no true norm
 _FROBENIUS = ("F", "Fro", "fro", "Frob", "HS")
 
 
@@ -54,12 +57,7 @@ def _operand(parser: Parser) -> Node:
         factors = [parser.postfixed(node)]
     else:
         factors = [parser.signed_factor()]
-    while (
-        parser.starts_factor()
-        and not parser.starts_operator()
-        and not parser.peek().isdigit()
-        and parser.peek() != r"\frac"
-    ):
+    while parser.starts_factor() and not (parser.starts_operator() or parser.peek() in (*digits, r"\frac")):
         factors.append(parser.factor())
     return multiplied(*factors)
 
@@ -82,11 +80,8 @@ def written_out(parser: Parser, block: Atom) -> Node:
     cells = [cell for row in rows for cell in row]
     if not rows or len(cells) > MAX_ENTRIES:
         raise Unreadable(f"cannot read a matrix unless it has 1 to {MAX_ENTRIES} entries")
-    if (
-        any(len(row) != len(rows[0]) for row in rows)
-        or any(texts(cell) in words.DOTS for cell in cells)
-        or (len(rows) == 1 and not all(cells))
-    ):
+    ragged = any(len(row) != len(rows[0]) for row in rows) or (len(rows) == 1 and not all(cells))
+    if ragged or any(texts(cell) in words.DOTS for cell in cells):
         return parser.opaque([block])
     if len(cells) == 1 and len(items := split(cells[0], ",")) > 1:
         rows = [items]
@@ -120,13 +115,7 @@ def with_kind(parser: Parser, operand: Node) -> Node:
         node = Node(Op.NORM, (operand, FROBENIUS))
     elif word == "op":
         node = Node(Op.NORM, (operand, Node(Op.NUMBER, (), "2")))
-    elif (
-        "," not in word
-        and not word.startswith(("L", "H", "math"))
-        and word not in ("0", "*")
-        and below[0].text != r"\text"
-        and (kind := parser.attempt(below))
-    ):
+    elif not _OTHER_NORM.search(word) and below[0].text != TEXT and (kind := parser.attempt(below)):
         node = Node(Op.NORM, (operand, kind))
         if kind.op is not Op.NUMBER and kind.text not in ("oo", "p", "q"):
             parser.guess("the subscript of its norm may not be a weight")
@@ -143,10 +132,8 @@ def part(parser: Parser, array: Node) -> Node | None:
     digits = texts(below or ())
     if len(digits) == 2 and digits.isdigit() and parser.rank(array) is Rank.MATRIX:
         found = tuple(Node(Op.NUMBER, (), digit) for digit in digits)
-    counts = all(
-        index.op is Op.NUMBER or index.text in conventions.INTEGERS or index.text in parser.context.bound
-        for index in found
-    )
+    letters = conventions.INTEGERS.union(parser.context.bound)
+    counts = all(index.op is Op.NUMBER or index.text in letters for index in found)
     wanted = {Rank.MATRIX: (2,), Rank.SCALAR: (2,)}.get(parser.rank(array), (1,))
     if len(found) not in wanted or not counts:
         parser.position = start
@@ -170,10 +157,4 @@ def labels(parser: Parser, atoms: Atoms) -> tuple[Node, ...]:
             return tuple(node for node in found if node)
     if any(atom.text in (r"\hat", r"\dagger") for atom in walk(atoms)):
         parser.guess("an operator acts inside its ket")
-    return (
-        Node(
-            Op.OPAQUE,
-            tuple(n for n in mentioned(parser, atoms) if n.text in parser.context.bound),
-            latex_of(atoms),
-        ),
-    )
+    return (Node(Op.OPAQUE, bound_in(parser, atoms), latex_of(atoms)),)

@@ -67,6 +67,11 @@ def with_depths(atoms: Sequence[Atom]) -> Iterator[tuple[int, Atom]]:
         depth += atom.text in words.BRACKETS
 
 
+def top_level(atoms: Sequence[Atom]) -> list[tuple[int, Atom]]:
+    """The atoms that no bracket holds and the outermost brackets, each with its place."""
+    return [(at, atom) for at, (depth, atom) in enumerate(with_depths(atoms)) if depth <= 0]
+
+
 def split(atoms: Sequence[Atom], separator: str) -> list[Atoms]:
     if separator not in [atom.text for atom in atoms]:
         return [tuple(atoms)]

@@ -52,11 +52,8 @@ def _moment(parser: Parser, written: Written, first: Atom, bracketed: bool) -> s
     square = parser.peek() != "("
     others = re.search(r"E(_.{1,12})?\[|Var|Cov|var|cov", parser.step.written)
     likely = square or random or bool(others) or (written.name.subscript == "t" and len(inside) > 1)
-    return (
-        kind
-        if likely and ((square and random) or parser.always(("average", word), True, rarely=True))
-        else None
-    )
+    sure = square and random
+    return kind if sure or (likely and parser.always(("average", word), True, rarely=True)) else None
 
 
 def _is_forecast(parser: Parser, written: Written) -> bool:
@@ -101,21 +98,16 @@ def _operands(parser: Parser, inside: Atoms, kind: str) -> tuple[Node, ...]:
     if len(known) > 1:
         raise Unreadable("it has two bars of conditioning")
     if known:
-        return (
-            *operands[:-1],
-            Node(Op.GIVEN, (Node(Op.TUPLE, operands[-1:]), events.conditions(parser, known[0]))),
-        )
+        given = Node(Op.GIVEN, (Node(Op.TUPLE, operands[-1:]), events.conditions(parser, known[0])))
+        return (*operands[:-1], given)
     return operands
 
 
 def _subscripts(parser: Parser, atoms: Atoms) -> tuple[Node, ...]:
     if not atoms:
         return ()
-    if (
-        len(parts := split(atoms, r"\sim")) == 2
-        and all(parts)
-        and (law := probability.law_in(parser, parts[1]))
-    ):
+    parts = split(atoms, r"\sim")
+    if len(parts) == 2 and all(parts) and (law := probability.law_in(parser, parts[1])):
         drawn = [parser.attempt(item) if item else None for item in split(parts[0], ",")]
         if all(node and node.op in (Op.SYMBOL, Op.ENTRY) for node in drawn):
             return tuple(Node(Op.DRAWN, (node, law)) for node in drawn if node)
@@ -124,22 +116,15 @@ def _subscripts(parser: Parser, atoms: Atoms) -> tuple[Node, ...]:
 
 def angled(parser: Parser, inside: Atoms) -> Node:
     """⟨x⟩ is an average, and ⟨u, v⟩ an inner product."""
-    below, above = (
-        parser.scripts()
-        if parser.peek() == "_" or (parser.peek(1) == "_" and parser.peek() == "^")
-        else (None, None)
-    )
+    below, above = parser.scripts() if parser.has_subscript() else (None, None)
     items = split(inside, ",")
     if len(items) == 2 and not _are_components(parser, items):
         node = Node(Op.INNER, tuple(map(parser.item, items)), "angle")
         if below and texts(below) not in ("F", "2"):
             parser.guess("the subscript of its inner product is not known")
     elif len(items) == 1:
-        node = Node(
-            Op.EXPECT,
-            (Node(Op.TUPLE, _subscripts(parser, below or ())), *_operands(parser, inside, "E")),
-            "E",
-        )
+        over = Node(Op.TUPLE, _subscripts(parser, below or ()))
+        node = Node(Op.EXPECT, (over, *_operands(parser, inside, "E")), "E")
     else:
         if any(map(words.is_letter, outside(inside))):
             parser.guess("its angle brackets may be a span")

@@ -6,8 +6,9 @@ import re
 from typing import TYPE_CHECKING
 
 from stepcheck import conventions
-from stepcheck.read.latex import arrays, averages, calculus, derivatives, events, fields, special
+from stepcheck.read.latex import arrays, averages, calculus, derivatives, events, fields, numbers, special
 from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.array_usage import is_capital
 from stepcheck.read.latex.atoms import GIVEN, GROUP, Atoms, Gap, listed, outside, split, texts
 from stepcheck.read.latex.ranks import NAMES, OF_MATRICES, Rank, is_matrix_by_font
 from stepcheck.read.latex.tokens import Unreadable
@@ -22,12 +23,8 @@ _FUNCTIONS = {r"\lfloor": "floor", r"\lceil": "ceiling"}
 
 def bracket(parser: Parser) -> Node:
     opening, start = parser.peek(), parser.position
-    if (
-        opening == GROUP
-        and len(parser.atoms) > 1
-        and words.SIGNS & set(outside(parser.inside()))
-        and parser.either("invisible braces", False, rarely=True)
-    ):
+    signed = opening == GROUP and len(parser.atoms) > 1 and words.SIGNS & set(outside(parser.inside()))
+    if signed and parser.either("invisible braces", False, rarely=True):
         parser.splice(parser.position, parser.position + 1, parser.inside())
         return parser.primary()
     if opening in "([":
@@ -41,18 +38,13 @@ def bracket(parser: Parser) -> Node:
         return arrays.norm(parser, inside)
     if opening == r"\lvert":
         return _modulus(parser, inside)
-    if (
-        parser.position == 3
-        and parser
-        and parser.gap is Gap.SHOWN
-        and opening == "("
-        and parser.scope.in_document
-    ):
+    apart = parser and parser.gap is Gap.SHOWN and parser.scope.in_document
+    if opening == "(" and parser.position == 3 and apart:
         raise Unreadable("it starts with what may be the label of a case")
     node = _contents(parser, opening, inside, tuple(parser.atoms[start : parser.position]))
     if opening in _FUNCTIONS:
         return call(_FUNCTIONS[opening], node)
-    if parser.peek() == "_" or (parser.peek() == "^" and parser.peek(1) == "_" and not _is_of_matrix(parser)):
+    if parser.has_subscript() and not (parser.peek() == "^" and _is_of_matrix(parser)):
         return subscripted(parser, node)
     if parser.peek() == "'":
         return derivatives.primed(parser, node)
@@ -67,12 +59,8 @@ def _is_of_matrix(parser: Parser) -> bool:
 
 def _contents(parser: Parser, opening: str, inside: Atoms, whole: Atoms) -> Node:
     outer = outside(inside)
-    if (
-        ";" in outer
-        and opening == "("
-        and parser.peek() == "_"
-        and (product := special.q_pochhammer(parser, inside))
-    ):
+    of_q = ";" in outer and opening == "(" and parser.peek() == "_"
+    if of_q and (product := special.q_pochhammer(parser, inside)):
         return product
     if any(text in (GIVEN, ":", r"\colon") or text in words.RELATIONS for text in outer):
         if opening == "[" and (event := events.event(parser, inside)).op is not Op.OPAQUE:
@@ -80,12 +68,7 @@ def _contents(parser: Parser, opening: str, inside: Atoms, whole: Atoms) -> Node
         if opening == r"\{":
             return parser.opaque(whole)
     items = listed(inside)
-    spelt = "".join(text if len(text) == 1 else "#" for text in outer)
-    if (
-        len(items) == 1
-        or (re.search(r"[-+#]", spelt[1:]) and not re.search(r",(?!\d{3}(?!\d))|(?<!\d),|;", spelt))
-        or re.fullmatch(r"[1-9]\d{0,2}(,000)+", spelt)
-    ):
+    if len(items) == 1 or numbers.groups_digits(outer):
         return parser.read(inside)
     if not all(items) or ";" in outer or any(texts(item) == r"\dots" for item in items):
         return parser.opaque(whole)
@@ -117,7 +100,7 @@ def _may_be_operator(parser: Parser, node: Node) -> bool:
 
 def _modulus(parser: Parser, inside: Atoms) -> Node:
     node = parser.item(inside)
-    if parser.peek() == "_" or (parser.peek() == "^" and parser.peek(1) == "_"):
+    if parser.has_subscript():
         return arrays.with_kind(parser, node)
     rank = parser.rank(node)
     if rank is Rank.MATRIX:
@@ -132,10 +115,7 @@ def _modulus(parser: Parser, inside: Atoms) -> Node:
 
 def _may_be_determinant(node: Node) -> bool:
     """Where that would matter: |2πΣ| is not 2π|Σ|."""
-    capitals = [
-        any(part.op is Op.SYMBOL and conventions.is_capital(part.name.letter) for part in nodes(term))
-        for term in terms_of(node)
-    ]
+    capitals = (any(map(is_capital, nodes(term))) for term in terms_of(node))
     return node.op in (Op.ADD, Op.MULTIPLY, Op.DIVIDE, Op.NEGATE) and all(capitals)
 
 
@@ -151,12 +131,8 @@ def subscripted(parser: Parser, node: Node) -> Node:
     sets = all(len(split(item, "=")) > 1 for item in split(below, ","))
     is_array = parser.rank(node) is not Rank.SCALAR
     of_entry = re.fullmatch(r"[ijkl],?[ijklmn]", texts(below)) is not None and not has(node, Op.DERIVATIVE)
-    if (
-        (is_array or of_entry)
-        and not sets
-        and (not ranged or closer == ")")
-        and (part := arrays.part(parser, node))
-    ):
+    picks = (is_array or of_entry) and not sets and (not ranged or closer == ")")
+    if picks and (part := arrays.part(parser, node)):
         return part
     counter = below[0].text.lstrip("\\") in conventions.TENSOR_INDICES | {"t"} if below else False
     if ranged and (closer == r"\}" or (counter and (closer == ")" or not sets))):  # a sequence, or a tensor
@@ -164,12 +140,8 @@ def subscripted(parser: Parser, node: Node) -> Node:
         return parser.opaque(
             parser.atoms[place - (script is parser.atoms[parser.position - 1]) : parser.position], node
         )
-    if (
-        closer == ")"
-        and not sets
-        and not has(node, Op.DERIVATIVE, Op.APPLY)
-        and (rising := special.pochhammer(parser, node, ranged))
-    ):
+    of_number = closer == ")" and not sets and not has(node, Op.DERIVATIVE, Op.APPLY)
+    if of_number and (rising := special.pochhammer(parser, node, ranged)):
         return rising
     if texts(below) == "+" and not ranged:
         parser.take()

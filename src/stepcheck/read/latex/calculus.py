@@ -100,11 +100,8 @@ def limit(parser: Parser) -> Node:
     arrows = [index for index, atom in enumerate(below) if atom.text in _ARROWS]
     if len(arrows) != 1 or above or arrows[0] + 1 == len(below):
         raise Unreadable("a limit does not say what tends to what")
-    variable, side, target = (
-        variable_in(parser, below[: arrows[0]]),
-        _ARROWS[below[arrows[0]].text],
-        below[arrows[0] + 1 :],
-    )
+    variable, side = variable_in(parser, below[: arrows[0]]), _ARROWS[below[arrows[0]].text]
+    target = below[arrows[0] + 1 :]
     if len(target) > 1 and (sign := texts(target[-1:]).lstrip("^_")) in ("+", "-"):
         side, target = sign, target[:-1]
     point = parser.read(target)
@@ -179,12 +176,8 @@ def evaluation(parser: Parser, node: Node) -> Node:
         partial = node.op is Op.DERIVATIVE
         for setting in split(below, ","):
             *named, value = split(setting, "=")
-            if (
-                not named
-                and partial
-                and Cursor(value).name_end(0)
-                and texts(value) not in conventions.INDICES
-            ):
+            is_name = Cursor(value).name_end(0) and texts(value) not in conventions.INDICES
+            if is_name and partial and not named:
                 by = node.args[1]
                 if mentions(value[:1], by.text) or (
                     texts(value).islower() and not parser.step.has(r"\partial")

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from stepcheck import conventions
-from stepcheck.read.latex import constants, probability, special
+from stepcheck.read.latex import constants, numbers, probability, special
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GIVEN, GROUP, TEXT, VERSUS, Atom, Gap, listed, outside, split, texts
 from stepcheck.read.latex.cursor import SCRIPTS, Cursor, mentions, starts_name
@@ -62,12 +62,10 @@ def application(parser: Parser, written: Written) -> Node:
         inside = tuple(atom.saying(",") if atom.text == GIVEN else atom for atom in inside)  # x̂(k | k − 1)
     elif GIVEN in outside(inside) or (probability.is_density(parser, written) and written.name.letter == "p"):
         inside = probability.without_squares(inside)
-    if (
-        probability.is_density(parser, written)
-        and (written.name.letter.islower() or not written.subscript)
-        and ";" in outside(inside)
-        and GIVEN not in outside(inside)
-    ):
+    density = probability.is_density(parser, written) and (
+        written.name.letter.islower() or not written.subscript
+    )
+    if density and ";" in outside(inside) and GIVEN not in outside(inside):
         cut = len(split(inside, ";")[0])
         inside = (*inside[:cut], inside[cut].saying(GIVEN), *inside[cut + 1 :])
     settings = (split(item, "=") for item in listed(inside))
@@ -166,22 +164,15 @@ def _before_round_bracket(parser: Parser, written: Written, known: bool, bare: b
             return False
         if bare and not known and (parser.gap is Gap.SHOWN or texts(inside).strip("0").isdigit()):
             return False  # a number put in, as in g(2) + g
-        return (
-            (known and not bare)
-            or text in conventions.FUNCTIONS
-            or parser.either("call", True, rarely=not bare)
-        )
+        sure = (known and not bare) or text in conventions.FUNCTIONS
+        return sure or parser.either("call", True, rarely=not bare)
     if known or text in conventions.FUNCTIONS or is_standard(name):
         if bare and parser.rank(Node(Op.SYMBOL, (), text)) is not Rank.SCALAR:
             return False
         return (parser.scope.defines(text) and not bare) or parser.always(("call", text), not bare)
     is_array = parser.rank(Node(Op.SYMBOL, (), text)) is not Rank.SCALAR
-    if (
-        bare
-        or is_array
-        or text in constants.USUAL
-        or (written.exponent is not None and not is_customary(name))
-    ):
+    raised = written.exponent is not None and not is_customary(name)
+    if bare or is_array or raised or text in constants.USUAL:
         return False
     return _looks_called(parser, written)
 
@@ -197,11 +188,7 @@ def _looks_called(parser: Parser, written: Written) -> bool:
     )
     indexed = bool(name.subscript or name.tag)
     fraction = bool({"/", r"\frac"} & set(outer))
-    if (
-        outer[:1] == ["1"]
-        and words.SIGNS & set(outer[1:2])
-        and (name.subscript or parser.scope.defines(text))
-    ):
+    if "".join(outer[:2]) in ("1+", "1-") and (name.subscript or parser.scope.defines(text)):
         return parser.always(("call", text), False)  # P₂(1 + r) is far more often a product
     linear = any(starts_name(a) and starts_name(b) for a, b in pairwise(t for t in outer if t not in SCRIPTS))
     likely = (
@@ -223,8 +210,6 @@ def _looks_called(parser: Parser, written: Written) -> bool:
 
 def _is_list(parser: Parser, outer: list[str]) -> bool:
     """Whether a bracket holds what no factor could: several items, a condition or a relation."""
-    if "," in outer:
-        spelt = "".join(text if len(text) == 1 else "#" for text in outer)
-        if not re.search(r"[-+#]", spelt) or re.search(r",(?!\d{3}(?!\d))|(?<!\d),", spelt):
-            return parser.peek() == "(" or not parser.step.has_commutator
+    if "," in outer and not numbers.groups_digits(outer):
+        return parser.peek() == "(" or not parser.step.has_commutator
     return any(text in (";", GIVEN, VERSUS) or text in words.RELATIONS for text in outer)

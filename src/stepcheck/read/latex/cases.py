@@ -6,7 +6,7 @@ from itertools import dropwhile, pairwise
 from typing import TYPE_CHECKING
 
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import TEXT, Atom, Atoms, split, with_depths
+from stepcheck.read.latex.atoms import TEXT, Atom, Atoms, split, top_level
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import ONE, Node, Op, call
 
@@ -38,11 +38,8 @@ def _cases(parser: Parser, atoms: Atoms) -> Node:
 def _halves(row: Atoms) -> tuple[Atoms, Atoms]:
     """The value of a case, and its condition."""
     row = tuple(dropwhile(lambda atom: atom.text in ("&", r"\quad"), row))
-    marks = (
-        at
-        for at, (depth, atom) in enumerate(with_depths(row))
-        if not depth and (atom.text in ("&", r"\quad", ",") or atom.words.startswith(_CASE_WORDS))
-    )
+    parting = ("&", r"\quad", ",")
+    marks = (at for at, atom in top_level(row) if atom.text in parting or atom.words.startswith(_CASE_WORDS))
     if (cut := next(marks, None)) is None:
         raise Unreadable("cannot read a case without its condition")
     return row[:cut], tuple(dropwhile(lambda atom: atom.text in ("&", r"\quad", ","), row[cut:]))

@@ -11,8 +11,7 @@ from sympy import Basic, Expr, Function, S, Symbol, Tuple, oo
 
 from stepcheck import conventions, notation
 from stepcheck.read.latex.antiderivatives import is_over_density
-from stepcheck.read.latex.ranks import indices_of, sort_of_name
-from stepcheck.read.latex.scope import Scope
+from stepcheck.read.latex.ranks import indices_of, is_density
 from stepcheck.read.latex.symbolic import product, quotient
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
@@ -28,22 +27,12 @@ from stepcheck.read.latex.tree import (
     substituted,
     symbol,
 )
-from stepcheck.sorts import Form, Sort, Trait
+from stepcheck.sorts import Sort, Trait
 
 if TYPE_CHECKING:
     from stepcheck.read.latex.lowering import Lowering
 
 _RANDOM = Sort(traits=frozenset({Trait.RANDOM}))
-
-
-def is_density(node: Node, scope: Scope) -> bool:
-    if node.op is Op.APPLY and node.args[-1].op is Op.GIVEN:
-        return True
-    return (
-        node.op in (Op.APPLY, Op.SYMBOL)
-        and (sort := sort_of_name(node, scope)) is not None
-        and sort.form is Form.DENSITY
-    )
 
 
 def built(lowering: Lowering, node: Node) -> Expr | None:
@@ -104,19 +93,11 @@ def density(lowering: Lowering, call: Node) -> Expr:
     name = str(lowering.spelling.get(call.text, call.text))
     if _has_joint_law(lowering, call.text):
         variables = [[_variable(lowering, part) for part in parts] for parts in (asked, known)]
-        greek = [
-            index
-            for index in indices_of(call)
-            if index.op is Op.SYMBOL and len(index.name.letter) > 1 and index.text.islower()
-        ]
+        greek = [i for i in indices_of(call) if i.op is Op.SYMBOL and i.name.letter[1:] and i.text.islower()]
         if any(not variable.is_commutative for parts in variables for variable in parts):
             raise Unreadable("it computes with a vector that has a density")
-        return notation.density(
-            name,
-            variables[0],
-            variables[1],
-            [_variable(lowering, index) for index in greek if index not in (*asked, *known)],
-        )
+        parameters = [_variable(lowering, index) for index in greek if index not in (*asked, *known)]
+        return notation.density(name, variables[0], variables[1], parameters)
     if call.args[1] != ZERO:
         raise Unreadable("it has a prime on a density")
     lowering.guess(f"it does not relate the values of {name} to each other")
@@ -151,12 +132,8 @@ def _total(lowering: Lowering, node: Node) -> Expr | None:
     if plain != variable and plain.text not in free_names(body):
         body, variable = substituted(body, {variable.text: plain}), plain
     named = [part for part in nodes(body) if part.op is Op.LAW_DENSITY]
-    if (
-        not calls
-        and node.op is not Op.SUM
-        and lowering.built(variable).is_commutative
-        and all(part.text == "Normal" for part in named)
-    ):
+    normal = not calls and node.op is not Op.SUM and all(part.text == "Normal" for part in named)
+    if normal and lowering.built(variable).is_commutative:
         return sympy.Integral(lowering.built(body), (lowering.built(variable), -oo, oo))
     return notation.Total(lowering.built(body), _variable(lowering, variable))
 
@@ -251,9 +228,7 @@ def _distribution(lowering: Lowering, node: Node) -> Basic:
         if len(calls := _calls(lowering, node)) > 1:
             raise Unreadable(f"cannot tell which of its densities {node.text} is")
         others = {
-            _variables(part)[0]
-            for part in lowering.parts
-            if part.op is Op.APPLY and is_density(part, lowering.scope)
+            _variables(p)[0] for p in lowering.parts if p.op is Op.APPLY and is_density(p, lowering.scope)
         }
         inner = next(iter(others)) if len(others) == 1 else (symbol(conventions.VARIABLES[0]),)
         if not calls and (len(others) > 1 or any(part.op is Op.EXPECT for part in lowering.parts)):
@@ -269,17 +244,12 @@ def _distribution(lowering: Lowering, node: Node) -> Basic:
 def _information(lowering: Lowering, node: Node) -> Expr:
     if node.text == "KL":
         return notation.KL(*(_distribution(lowering, arg) for arg in node.args))
-    if (
-        node.text == "H"
-        and node.args[0].op in (Op.APPLY, Op.SYMBOL)
-        and node.args[0].name.letter in ("p", "q")
-    ):
+    first = node.args[0]
+    if node.text == "H" and first.op in (Op.APPLY, Op.SYMBOL) and first.name.letter in ("p", "q"):
         return notation.Entropy(_distribution(lowering, node.args[0]))
     asked, known = _halves(node.args[-1])
     groups = [*(_halves(arg)[0] for arg in node.args[:-1]), asked]
     values = [[_condition(lowering, part) for part in group] for group in groups]
     head = notation.Entropy if node.text == "H" else notation.Information
-    return head(
-        *(group[0] if len(group) == 1 else Tuple(*group) for group in values),
-        *(_condition(lowering, part) for part in known),
-    )
+    operands = (group[0] if len(group) == 1 else Tuple(*group) for group in values)
+    return head(*operands, *(_condition(lowering, part) for part in known))

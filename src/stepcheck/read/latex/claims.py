@@ -75,12 +75,8 @@ def claim_of(
     _doubt_operators(claim, build)
     signed = any(PLUS_MINUS in nodes(side) for side in (left, right))
     inexact = relation in (*ASYMPTOTIC, r"\propto") or has(right, Op.ORDER) or has(left, Op.ORDER)
-    choices.restated = (
-        signed
-        or right.text == "pmod"
-        or proportions.has_constant(left, right)
-        or (inexact and not claim.approximation)
-    )
+    loose = right.text == "pmod" or proportions.has_constant(left, right)
+    choices.restated = signed or loose or (inexact and not claim.approximation)
     return _with_sides_of_limits(claim, build)
 
 
@@ -113,11 +109,9 @@ def _relation(reading: Reading, relation: str, build: Lowering) -> Claim:
         return approximations.with_trailing_dots(reading, build)
     if relation in ASYMPTOTIC:
         numeric = relation != r"\to" and not free_names(left) and not free_names(right)
-        return (
-            approximations.rounded(reading, build)
-            if numeric
-            else approximations.asymptotic(reading, relation, build)
-        )
+        if numeric:
+            return approximations.rounded(reading, build)
+        return approximations.asymptotic(reading, relation, build)
     sign = Relation(TESTED_RELATIONS[relation])
     if right.op is Op.CALL and right.text == "pmod":
         gap, modulus = build.expression(added(left, negated(right.args[0]))), build.expression(right.args[1])
@@ -145,11 +139,8 @@ def _domain(claim: Claim, sides: Sequence[Node], premises: Sequence[Node], build
         implied += _implied_by_dots(claim, symbols, build.scope)
     domain = reduce(and_, implied, said & build.domain())
     complex_ = build.scope.complex | {name for name, sort in domain.sorts.items() if sort == _COMPLEX}
-    kinds = {
-        s: Kind.COMPLEX if {s.name, build.key_of(s.name)} & complex_ else Kind.REAL
-        for s in sorted(symbols | domain.constrained, key=str)
-        if s.is_commutative
-    }
+    numbers = sorted((s for s in symbols | domain.constrained if s.is_commutative), key=str)
+    kinds = {s: Kind.COMPLEX if {s.name, build.key_of(s.name)} & complex_ else Kind.REAL for s in numbers}
     sorts = {name: sort for name, sort in domain.sorts.items() if sort != _COMPLEX}
     return replace(domain, kinds=kinds | dict(domain.kinds), sorts=sorts)
 
@@ -162,10 +153,8 @@ def _premise(premise: Node, build: Lowering) -> Domain:
         sides = [dots.evaluated(side) if notation.is_scalar(side) else side for side in sides]
         return Domain(conditions=(Rel(*sides, premise.text, evaluate=False),))
     subjects = [build.expression(arg) for arg in premise.args[: 1 if premise.op is Op.DRAWN else None]]
-    names = [
-        min(notation.names_in(s.base if isinstance(s, sympy.Indexed) else s.args[0] if s.args else s))
-        for s in subjects
-    ]
+    stems = (s.base if isinstance(s, sympy.Indexed) else s.args[0] if s.args else s for s in subjects)
+    names = [min(notation.names_in(stem)) for stem in stems]
     if premise.op is Op.DRAWN:
         law = chance.law(build, premise.args[1]) if premise.args[1].op is Op.LAW else None
         return Domain(sorts={names[0]: Sort.of(law=law)} if law else {})
@@ -214,12 +203,8 @@ def _implied(side: Node, free: dict[str, Symbol], build: Lowering) -> Iterator[D
             stated = bool(names & scope.declared) and not scope.in_document
             if not stated or part.op in (Op.SUM, Op.PRODUCT):
                 yield whole(names)
-            if (
-                names
-                and names <= free.keys()
-                and not stated
-                and not has(count, Op.CONSTANT, Op.DOTS, Op.ENTRY, Op.SUM)
-            ):
+            plain = not stated and not has(count, Op.CONSTANT, Op.DOTS, Op.ENTRY, Op.SUM)
+            if plain and names and names <= free.keys():
                 yield Domain(
                     conditions=(Rel(dots.evaluated(build.expression(count)), 0, ">=", evaluate=False),)
                 )
@@ -227,31 +212,23 @@ def _implied(side: Node, free: dict[str, Symbol], build: Lowering) -> Iterator[D
 
 def _ranges_of_indices(sides: Sequence[Node], free: dict[str, Symbol], build: Lowering) -> Iterator[Domain]:
     """The free i of Σ_k δ_{ki} x_k = x_i has the range of the index that it is set beside."""
-    runs = [part for side in sides for part in nodes(side) if part.op is Op.SUM and part.args[2] != UNSTATED]
-    in_space = any(part.text == "LeviCivita" for side in sides for part in nodes(side))
+    runs = [part for part in nodes(*sides) if part.op is Op.SUM and part.args[2] != UNSTATED]
+    in_space = any(part.text == "LeviCivita" for part in nodes(*sides))
     ends = {run.args[2:] for run in runs if free_names(run.args[3]) <= free.keys()} or (
         {(ONE, Node(Op.NUMBER, (), "3"))} if in_space else set()
     )
     ties = in_space or any(
-        part.text in ("KroneckerDelta", "indicator") or part.op is Op.DERIVATIVE
-        for side in sides
-        for part in nodes(side)
+        p.text in ("KroneckerDelta", "indicator") or p.op is Op.DERIVATIVE for p in nodes(*sides)
     )
     limits = {name for pair in ends for end in pair for name in free_names(end)}
     loose = (
-        {index.text for side in sides for index, _, _ in indices.free_indices(side)}
-        - limits
-        - build.scope.declared
+        {index.text for side in sides for index in indices.free_indices(side)} - limits - build.scope.declared
     )
     for name in sorted(loose & free.keys() & conventions.TENSOR_INDICES) if ties else ():
         for lower, upper in sorted(ends):
-            yield Domain(
-                conditions=tuple(
-                    Rel(*pair, "<=", evaluate=False)
-                    for pair in ((build.expression(lower), free[name]), (free[name], build.expression(upper)))
-                    if sympy.oo not in (pair[1], -pair[0])
-                )
-            )
+            pairs = (build.expression(lower), free[name]), (free[name], build.expression(upper))
+            finite = (pair for pair in pairs if sympy.oo not in (pair[1], -pair[0]))
+            yield Domain(conditions=tuple(Rel(*pair, "<=", evaluate=False) for pair in finite))
 
 
 def _implied_by_dots(claim: Claim, free: set[Symbol], scope: Scope) -> Iterator[Domain]:
@@ -266,12 +243,8 @@ def _implied_by_dots(claim: Claim, free: set[Symbol], scope: Scope) -> Iterator[
 def _doubt_operators(claim: Claim, build: Lowering) -> None:
     operators = [name for name, sort in build.sorts.items() if sort.form is Form.OPERATOR]
     hatted = any("hat" in name or name.islower() for name in operators)
-    if (
-        operators
-        and not claim.domain.equations
-        and (build.scope.in_document or "hbar" in build.keys or hatted)
-        and not all(notation.names_in(side) >= set(operators) for side in (claim.lhs, claim.rhs))
-    ):
+    quantum = (build.scope.in_document or "hbar" in build.keys or hatted) and not claim.domain.equations
+    if quantum and not all(notation.names_in(side) >= set(operators) for side in (claim.lhs, claim.rhs)):
         build.guess("it does not state the commutators of its operators")
 
 
@@ -292,18 +265,13 @@ def _with_sides_of_limits(claim: Claim, build: Lowering) -> Claim:
             if len(open_) == 1 or (build.scope.in_document and len(open_) == 2):
                 side = open_[0] if len(open_) == 1 else build.choices.pick("side", "+-", *open_)
         if kind is not Kind.REAL and (kind is Kind.COMPLEX or point.is_infinite):
-            own = Symbol(
-                variable.name + "'" * (variable in Tuple(claim.lhs, claim.rhs).free_symbols),
-                **{kind.value: True},
-            )
+            taken = variable in Tuple(claim.lhs, claim.rhs).free_symbols
+            own = Symbol(variable.name + "'" * taken, **{kind.value: True})
             body, variable = trees.replace(body, {variable: own}), own
         return Limit(body, variable, point, dir=str(side))
 
     lhs, rhs = (trees.rewrite(side, directed) for side in (claim.lhs, claim.rhs))
     bound = {limit.args[1] for limit in limits} - Tuple(lhs, rhs).free_symbols
-    alone = {
-        s
-        for s in bound
-        if all(c.free_symbols == {s} for c in domain.conditions + domain.equations if s in c.free_symbols)
-    }
+    said = [relation.free_symbols for relation in domain.conditions + domain.equations]
+    alone = {s for s in bound if all(symbols == {s} for symbols in said if s in symbols)}
     return replace(claim, lhs=lhs, rhs=rhs, domain=domain.without(alone))

@@ -20,6 +20,7 @@ USUAL = {"e": E, "i": I, "pi": PI}
 NUMBERS = USUAL | {"j": I, "gamma": EULER}
 AXES = tuple(matrix(*([ONE if row == axis else ZERO] for row in range(3))) for axis in range(3))
 
+_IJK = re.compile(r"(mathbf|vec|hat)\\?(j|i.*(mathbf|vec|hat)k)")
 _PAULI = {
     "x": matrix((ZERO, ONE), (ONE, ZERO)),
     "y": matrix((ZERO, negated(I)), (I, ZERO)),
@@ -51,29 +52,20 @@ def _unit_vector(parser: Parser, written: Written) -> Node | None:
         return None
     in_space = step.has(r"\times", r"\nabla")
     if name.letter in "ijk" and not name.subscript:
-        axis, evident = (
-            "ijk".find(name.letter),
-            bool(re.search(r"(mathbf|vec|hat)\\?(j|i.*(mathbf|vec|hat)k)", step.written)),
-        )
+        axis, evident = "ijk".find(name.letter), bool(_IJK.search(step.written))
     elif name.letter == "e" and name.subscript:
         axis = max("xyz".find(name.subscript), "123".find(name.subscript))
         evident = step.has(r"\times") or name.subscript in conventions.COORDINATES
     elif name.accents and not name.subscript:
         hatted = set(re.findall(r"hat(?:\\mathbf|\\vec)?([xyz])", step.written))
-        axis, evident = (
-            "xyz".find(name.letter),
-            in_space and (len(hatted) > 1 or (hatted == {"z"} and name.is_bold)),
-        )
+        axis = "xyz".find(name.letter)
+        evident = in_space and (len(hatted) > 1 or (hatted == {"z"} and name.is_bold))
     else:
         return None
     if axis >= 0 and evident and parser.always("unit vectors", True):
         return AXES[axis]
-    if (
-        name.is_bold
-        and name.letter != conventions.RADIUS
-        and (in_space or step.has(r"\cdot"))
-        and (name.accents or name.subscript)
-    ):
+    unit = name.is_bold and name.letter != conventions.RADIUS and (name.accents or name.subscript)
+    if unit and (in_space or step.has(r"\cdot")):
         parser.guess("it does not say which of its vectors are orthonormal")
     return None
 
@@ -120,8 +112,6 @@ def _is_kronecker(parser: Parser, written: Written) -> bool:
     if is_running(parser, written):
         return True
     step, letters = parser.step, [atom.text for atom in walk(written.subscript) if is_letter(atom.text)]
-    used = all(
-        letter in step.outside_subscripts or step.in_subscripts[letter] > 1 or letter in conventions.INDICES
-        for letter in letters
-    )
+    elsewhere = step.outside_subscripts | conventions.INDICES
+    used = all(letter in elsewhere or step.in_subscripts[letter] > 1 for letter in letters)
     return bool(letters) and used and parser.always("Kronecker", True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import BLOCK, GROUP, TEXT, Atom, Atoms, Gap
+from stepcheck.read.latex.atoms import BLOCK, GROUP, TEXT, Atom, Atoms, Gap, walk
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import name_of
 from stepcheck.read.latex.vocabulary import is_letter
@@ -15,13 +15,7 @@ SCRIPTS = ("^", "_")
 @lru_cache(maxsize=4096)
 def starts_name(text: str) -> bool:
     """A word is a name too, and so is a macro whose definition we lack."""
-    return (
-        is_letter(text)
-        or text in words.ACCENTS
-        or text in words.ALPHABETS
-        or text == TEXT
-        or words.is_unknown(text)
-    )
+    return is_letter(text) or text in (TEXT, *words.ACCENTS, *words.ALPHABETS) or words.is_unknown(text)
 
 
 def is_function(text: str) -> bool:
@@ -44,10 +38,7 @@ def _label(atom: Atom) -> str:
 
 def mentions(atoms: Sequence[Atom], name: str) -> bool:
     letter = name_of(name).letter
-    return any(
-        atom.text.lstrip("\\") == letter or any(mentions(argument, name) for argument in atom.args)
-        for atom in atoms
-    )
+    return any(atom.text.lstrip("\\") == letter for atom in walk(atoms))
 
 
 def refusal(atom: Atom) -> Unreadable:
@@ -146,6 +137,13 @@ class Cursor:
     def after_bracket(self) -> str:
         """The atom after the bracket at hand."""
         return self.peek(self.after(self.position) - self.position)
+
+    def has_subscript(self) -> bool:
+        return self.peek() == "_" or (self.peek() == "^" and self.peek(1) == "_")
+
+    def starts_call(self) -> bool:
+        end = self.name_end(self.position)
+        return bool(end) and self.peek(end - self.position) == "("
 
     def name_end(self, index: int) -> int:
         """Where the name that starts at `index` ends, or 0 if none does."""

@@ -22,7 +22,7 @@ _BLANKS = commands("phantom hphantom hspace mspace")
 TRANSPARENT = commands(
     """boxed Aboxed fbox ensuremath mathop mathrel mathbin mathord mathopen mathclose mathinner mathit
     mathnormal smash lefteqn shoveleft shoveright mathclap mathllap mathrlap cancel bcancel xcancel
-    alert substack emphbox highlight mathpunct vcenter rlap llap tcboxmath"""
+    substack emphbox highlight mathpunct vcenter rlap llap tcboxmath"""
 )
 _NOT_A_VALUE = frozenset(
     {TEXT, BLOCK, r"\times", "O", "o"}
@@ -51,11 +51,7 @@ def _stated(content: Atoms, sign: Atom, label: Atoms) -> Atoms:
         sign, label = label[0], label[1:]
     elif label[-1].text in words.EQUATING and label[1:]:
         sign, label = label[-1], label[:-1]
-    elif (
-        r"\dots" in outside(content)
-        or any(atom.text in _NOT_A_VALUE or atom.words for atom in label)
-        or re.fullmatch(r"[1-9]|\(.{1,5}\)|I+|\*+", texts(label))
-    ):
+    elif r"\dots" in outside(content) or _is_remark(label):
         return ()
     if label[0].text == TEXT or words.RELATIONS & set(outside(label)):
         return ()
@@ -63,6 +59,11 @@ def _stated(content: Atoms, sign: Atom, label: Atoms) -> Atoms:
         return (*label, sign.saying(words.DEFINES), *content)
     is_name = not texts(label).isdigit() and all(atom.text in ("_", "^", "'") for atom in label[1:])
     return (*label, sign, *content) if is_name else (*content, sign, *label)
+
+
+def _is_remark(label: Atoms) -> bool:
+    numbering = re.fullmatch(r"[1-9]|\(.{1,5}\)|I+|\*+", texts(label))
+    return bool(numbering) or any(atom.text in _NOT_A_VALUE or atom.words for atom in label)
 
 
 def stacked(reader: Reader, token: Token) -> None:
@@ -114,14 +115,18 @@ def dropped(reader: Reader, token: Token) -> None:
 def transparent(reader: Reader, token: Token) -> None:
     tokens = [part for part in reader.stream.argument() if part.text != "$"]
     word = "".join(part.text for part in tokens)
-    if (
-        token.text in (r"\mathop", r"\mathit")
-        and word.isalpha()
-        and (len(word) > 2 or word in words.KNOWN_WORDS or (word.istitle() and len(word) > 1))
-    ):
+    is_word = len(word) > 2 or word in words.KNOWN_WORDS or (word.istitle() and len(word) > 1)
+    if token.text in (r"\mathop", r"\mathit") and word.isalpha() and is_word:
         reader.stream.push([token.saying(r"\operatorname"), token.saying("{"), *tokens, token.saying("}")])
     else:
         reader.place(token, reader.inner(tokens))
+
+
+def overlay(reader: Reader, token: Token) -> None:
+    """A slide of beamer's is read as it stands at the end."""
+    slides = reader.stream.until(">") if reader.stream.accept("<") else [token.saying("-")]
+    if token.text == r"\only" and spelled(slides[-1:]) != "-":
+        reader.stream.argument()
 
 
 def replaced(reader: Reader, token: Token) -> None:
@@ -144,6 +149,7 @@ def number(reader: Reader, token: Token) -> None:
 HANDLERS: dict[str, Callable[[Reader, Token], None]] = {
     r"\cancelto": replaced,
     r"\eqno": number,
+    **dict.fromkeys(commands("only uncover visible onslide alert action"), overlay),
     **dict.fromkeys(commands("xrightarrow xRightarrow xLongrightarrow xLeftrightarrow"), arrow),
     **dict.fromkeys(commands("kern mkern hskip mskip"), skip),
     **dict.fromkeys(commands("underbrace overbrace underbracket overbracket"), brace),

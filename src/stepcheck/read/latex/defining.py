@@ -207,10 +207,7 @@ class Definitions:
         parameters = _parameters(unread) if custom else [Parameter()]
         before, left, right = unread.tokens() if framed else [], unread.tokens(), unread.tokens()
         after, inside = unread.tokens() if framed else [], unread.tokens() if custom else written("#1")
-        left, right = (
-            [*written(r"\left"), *(left or written("."))],
-            [*written(r"\right"), *(right or written("."))],
-        )
+        left, right = written(r"\left") + (left or written(".")), written(r"\right") + (right or written("."))
         body = [token for token in (*before, *left, *inside, *right, *after) if token.text != r"\delimsize"]
         for index, token in enumerate(body[1:], 1):
             if body[index - 1].text == "#" and token.text in "1234567":

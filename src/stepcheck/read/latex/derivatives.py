@@ -72,11 +72,8 @@ def differential(parser: Parser) -> Node | None:
         return added(part, multiplied(_STEP, change))
 
     evident = compound and parser.scope.in_document and step.differentials and not step.stands_alone("d")
-    if (
-        evident
-        and (body := rewritten(inner := parser.factor(), moved)) != inner
-        and not has(inner, *CALCULUS)
-    ):
+    inner = parser.factor() if evident else ZERO
+    if (body := rewritten(inner, moved)) != inner and not has(inner, *CALCULUS):
         parser.guess("its differentials may be those of Itô, or of forms")
         return Node(Op.AT, (slope(body, _STEP), _STEP, ZERO))
     parser.position = start
@@ -220,6 +217,10 @@ def _by_composite(parser: Parser, numerator: Parser, variable: Node, order: Atom
 def _subscripted_derivative(parser: Parser) -> Node:
     sign = parser.take()
     below, above = parser.scripts()
+    if below and texts(below).isdigit():  # ∂₁₂ is by x₁ and x₂
+        if "x_1" not in parser.step.written and "x_2" not in parser.step.written:
+            return parser.opaque([sign, *below], parser.factor())
+        below = tuple(atom for digit in below for atom in (sign.saying("x"), sign.saying("_", (digit,))))
     letters, variables = Cursor(below or ()), []
     while letters.name_end(letters.position):
         variables.append(as_variable(parser, read_name(letters)))

@@ -81,11 +81,7 @@ def _pattern(before: list[Expr], after: list[Expr]) -> tuple[Expr, Expr, Expr] |
 
 def _fits_powers_too(term: Expr, before: list[Expr], after: list[Expr]) -> bool:
     """Whether 1 + 4 + ⋯ + 100 may as well be the squares, or 1 + 3 + ⋯ + 81 the powers of 3."""
-    if (
-        len(before) > 2
-        or len(after) > 1
-        or not all(value.is_Integer and value > 0 for value in before + after)
-    ):
+    if len(before) > 2 or len(after) > 1 or not all(n.is_Integer and n > 0 for n in before + after):
         return False
     first, second, last = map(int, before + after)
     if second - first in (1, 2, first) or not term.is_polynomial(K):

@@ -18,6 +18,7 @@ from stepcheck.read.latex.atoms import (
     outside,
     split,
     texts,
+    top_level,
     with_depths,
 )
 from stepcheck.read.latex.step import OPENING, Letter, Step, letter_of
@@ -37,7 +38,7 @@ def event(parser: Parser, atoms: Atoms) -> Node:
     """Relations and names, joined by and, or and not; anything else is an event that we know nothing of."""
     if not atoms:
         raise Unreadable("an event is missing")
-    top = [(at, atom) for at, (depth, atom) in enumerate(with_depths(atoms)) if depth <= 0]
+    top = top_level(atoms)
     if any(atom.text == r"\dots" for _, atom in top):
         return parser.opaque(atoms)
     for name, signs in _JOINS.items():
@@ -47,10 +48,8 @@ def event(parser: Parser, atoms: Atoms) -> Node:
             )
     if cuts := [at for at, atom in top if atom.text in _SIGNS]:
         members = [parser.item(atoms[a + 1 : b]) for a, b in pairwise([-1, *cuts, len(atoms)])]
-        links = [
-            Node(Op.COMPARE, pair, _SIGNS[atoms[cut].text])
-            for pair, cut in zip(pairwise(members), cuts, strict=True)
-        ]
+        orders = (_SIGNS[atoms[cut].text] for cut in cuts)
+        links = [Node(Op.COMPARE, *link) for link in zip(pairwise(members), orders, strict=True)]
         return links[0] if len(links) == 1 else call("And", *links)
     if atoms[0].text in (r"\neg", r"\lnot"):
         return call("Not", event(parser, atoms[1:]))
@@ -58,12 +57,8 @@ def event(parser: Parser, atoms: Atoms) -> Node:
         return call("Not", event(parser, atoms[:-1]))
     if len(atoms) == 1 and atoms[0].text == r"\bar":
         return call("Not", event(parser, atoms[0].args[0]))
-    if (
-        len(top) == 2
-        and atoms[0].text in OPENING
-        and top[1][0] == len(atoms) - 1
-        and GIVEN not in outside(atoms[1:-1])
-    ):
+    bracketed = atoms[0].text in OPENING and [at for at, _ in top] == [0, len(atoms) - 1]
+    if bracketed and GIVEN not in outside(atoms[1:-1]):
         return event(parser, atoms[1:-1])
     node = parser.attempt(atoms)
     return node if node and node.op in (Op.SYMBOL, Op.ENTRY) else parser.opaque(atoms)
@@ -90,12 +85,8 @@ def conditions(parser: Parser, atoms: Atoms) -> Node:
     items = listed(atoms)
     if any(texts(item) == r"\dots" for item in items):
         return Node(Op.TUPLE, (parser.opaque(atoms),))
-    return Node(
-        Op.TUPLE,
-        tuple(
-            event(parser, item) if _OF_EVENTS & set(outside(item)) else parser.item(item) for item in items
-        ),
-    )
+    read = (event(parser, item) if _OF_EVENTS & set(outside(item)) else parser.item(item) for item in items)
+    return Node(Op.TUPLE, tuple(read))
 
 
 def indicated(parser: Parser) -> Node | None:

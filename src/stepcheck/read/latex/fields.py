@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GROUP, Atoms, outside, texts
 from stepcheck.read.latex.cursor import is_function, mentions
-from stepcheck.read.latex.ranks import Rank
+from stepcheck.read.latex.ranks import NAMES, Rank
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import Node, Op, free_names, multiplied
 from stepcheck.read.latex.variables import variable_in
@@ -32,10 +32,7 @@ def nabla(parser: Parser) -> Node:
         return parser.opaque([sign, sign.saying("_", below or ())], parser.factor())
     if above:
         in_space = any(text in parser.step.written for text in (r"\nabla\cdot", r"\nabla\times", r"\partial"))
-        of_call = (
-            parser.name_end(parser.position)
-            and parser.peek(parser.name_end(parser.position) - parser.position) == "("
-        )
+        of_call = parser.starts_call()
         kind = (
             "hessian"
             if parser.always("Hessian", bool(variables or of_call) and not in_space)
@@ -46,11 +43,9 @@ def nabla(parser: Parser) -> Node:
     while inner.op is Op.TRANSPOSE or (
         inner.op is Op.POWER and kind == "hessian" and inner.args[0].op is Op.APPLY
     ):
-        if inner.args[0].op not in (Op.APPLY, Op.SYMBOL) or (
-            parser.rank(inner.args[0]) is not Rank.SCALAR
-            and inner.args[0].op is Op.SYMBOL
-            and inner.args[0].name.is_bold
-        ):
+        core = inner.args[0]
+        of_vector = core.op is Op.SYMBOL and core.name.is_bold and parser.rank(core) is not Rank.SCALAR
+        if of_vector or core.op not in (Op.APPLY, Op.SYMBOL):
             break
         outer.append(inner)  # ∇f(x)ᵀ is (∇f(x))ᵀ
         inner = inner.args[0]
@@ -75,24 +70,15 @@ def operand(parser: Parser, kind: str, *variables: Node) -> Node:
             parser.position, factors = start, factors[:1]
         return multiplied(*factors)
     core = first.args[0] if first.op is Op.TRANSPOSE else first
-    complete = (
-        (bracketed and first.op is not Op.TRANSPOSE)
-        or is_call
-        or (
-            core.op in (Op.APPLY, Op.SYMBOL, Op.ENTRY)
-            and core.text not in own
-            and not (own and first.op is Op.TRANSPOSE and core.op is not Op.APPLY)
-        )
-    )
+    in_form = own and first.op is Op.TRANSPOSE and core.op is not Op.APPLY  # ∇ₓ aᵀx
+    named = core.op in NAMES and core.text not in own and not in_form
+    complete = is_call or named or (bracketed and first.op is not Op.TRANSPOSE)
     rest = parser.rest_of_term() if parser.starts_factor() else []
     if not rest or parser.peek() == r"\nabla":
         return first
     varies = any(mentions(rest, variable) for variable in own)
-    if (
-        complete
-        and free_names(first)
-        and not (varies and parser.either("reach", core.op is Op.SYMBOL and not bracketed))
-    ):
+    runs_on = core.op is Op.SYMBOL and not bracketed
+    if complete and free_names(first) and not (varies and parser.either("reach", runs_on)):
         return first
     while parser.starts_factor() and parser.peek() != r"\nabla":
         factors.append(parser.factor())

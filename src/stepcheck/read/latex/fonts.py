@@ -31,7 +31,7 @@ _TRUSTED_LETTERS = {"d": r"\d", "e": r"\e", "i": r"\i", "j": r"\i"}
 
 
 def _tokens(reader: Reader, token: Token) -> list[Token]:
-    if token.text in _SWITCHES or token.text in (r"\bf", r"\boldmath"):
+    if token.text in (*_SWITCHES, r"\bf") or (token.text == r"\boldmath" and reader.stream.peek() != "{"):
         tokens, reader.stream.pending = reader.stream.pending[::-1], []
         return tokens
     reader.stream.accept("*")
@@ -50,14 +50,17 @@ def upright(reader: Reader, token: Token) -> None:
     called = token.text == r"\operatorname" or reader.stream.peek() in ("(", r"\left")
     differential = re.fullmatch("d[a-z]", word) and not called  # \mathrm{dx}, but dn(z, k)
     after_number = bool(reader.atoms) and reader.atoms[-1].text.isdigit() and not called
-    is_last = not reader.stream.peek().isalnum() and reader.stream.peek() not in (
-        *words.LETTERS,
-        "_",
-        "^",
-        r"\{",
-    )
+    is_last = not re.match(r"[\w^]|\\\{", reader.stream.peek()) and reader.stream.peek() not in words.LETTERS
     if word in words.FUNCTIONS and not (after_number and is_last and units.parsed(word)):  # 2 min
         reader.add(token, "\\" + word)
+    elif (
+        is_prose
+        and len(word) == 1
+        and word.isalpha()
+        and tokens[0].spaced
+        and (reader.stream.last or token).spaced
+    ):
+        _prose(reader, token, tokens)  # the "and" of Spanish or Italian
     elif word in _TRUSTED_LETTERS and token.text != r"\mathsf" and reader.stream.peek() != "_":
         reader.add(token, _TRUSTED_LETTERS[word])
     elif word == "mod":
@@ -110,8 +113,8 @@ def _prose(reader: Reader, token: Token, tokens: Sequence[Token]) -> None:
         reader.add(token, r"\\")
         reader.add(token, TEXT, *formulas, label=f"({said})")
         reader.add(token, r"\\")
-    elif said.strip() == "$" and token.text != r"\qq":
-        reader.extend(formulas[0])
+    elif said.replace(r"\boldmath", "").strip() == "$" and token.text != r"\qq":
+        reader.extend(_emboldened(formulas[0], r"\mathbf") if "bold" in said else formulas[0])
     elif said.strip() in (".", ",", ";"):
         reader.add(token, said.strip())
     elif modulus := re.fullmatch(r"\s*\(\s*mod\s+(\w+)\s*\)\s*", said):
@@ -152,12 +155,8 @@ def unit_vector(reader: Reader, token: Token) -> None:
 def _emboldened(atoms: Atoms, font: str) -> Atoms:
     def changed(atom: Atom) -> Atom:
         if atom.text in (r"\e", r"\i") or words.is_letter(atom.text) or atom.text == r"\mathcal":
-            letter = Atom(
-                atom.text[1:] if atom.text in (r"\e", r"\i") else atom.text,
-                atom.args,
-                first=atom.first,
-                last=atom.last,
-            )
+            text = atom.text[1:] if atom.text in (r"\e", r"\i") else atom.text
+            letter = Atom(text, atom.args, first=atom.first, last=atom.last)
             return atom.saying(font, (letter,))
         if atom.text in words.ACCENTS or atom.text in (GROUP, r"\frac", r"\sqrt"):
             return replace(atom, args=tuple(_emboldened(argument, font) for argument in atom.args))

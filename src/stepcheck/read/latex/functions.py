@@ -82,12 +82,8 @@ def _value(parser: Parser, written: str, name: str, below: Atoms | None, argumen
     choices = parser.context.choices
     if name == "polylog" and below:
         return call(name, parser.read(below), argument)
-    if (
-        name in _CIRCULAR
-        and argument.op is Op.NUMBER
-        and float(argument.text) >= 10
-        and choices.either("degrees", argument.text in _USUAL_ANGLES and not parser.step.counts[r"\circ"])
-    ):
+    large = name in _CIRCULAR and argument.op is Op.NUMBER and float(argument.text) >= 10
+    if large and choices.either("degrees", argument.text in _USUAL_ANGLES and not parser.step.has(r"\circ")):
         return call(name, multiplied(argument, DEGREE))
     if name == "sinc" and choices.either("normalised sinc", False):
         return call(name, multiplied(PI, argument))
@@ -139,27 +135,14 @@ def _bare(parser: Parser, name: str, factors: list[Node]) -> Node:
 def _runs_on(parser: Parser, name: str, factors: list[Node]) -> bool:
     text, spaced = parser.peek(), parser.gap is Gap.SHOWN
     numeric = not any(map(free_names, factors))
-    if (
-        numbers.starts_unit(parser)
-        or parser.starts_differential()
-        or (text in (r"\mathbf", r"\vec", r"\ket", r"\begin") and factors[-1].op is not Op.TRANSPOSE)
-    ):
+    array = text in (r"\mathbf", r"\vec", r"\ket", r"\begin") and factors[-1].op is not Op.TRANSPOSE
+    if array or numbers.starts_unit(parser) or parser.starts_differential():
         return False
     if factors[-1].op is Op.APPLY:  # log p(x) q(x)
-        return parser.either(
-            "argument",
-            parser.peek(parser.name_end(parser.position) - parser.position) == "("
-            and name == "log"
-            and not spaced,
-        )
+        return parser.either("argument", name == "log" and parser.starts_call() and not spaced)
     if parser.starts_operator():  # ln 2 cosh x
-        return (
-            name == "log"
-            and is_function(text)
-            and text not in (r"\ln", r"\log")
-            and numeric
-            and (parser.either("argument", not spaced))
-        )
+        inner = name == "log" and is_function(text) and text not in (r"\ln", r"\log")
+        return inner and numeric and parser.either("argument", not spaced)
     if text in words.BRACKETS or text == GROUP:
         # sin ω(t − s) goes on, and tan x(1 + tan² x) does not.
         complete = factors[-1].text in conventions.VARIABLES or any(

@@ -102,12 +102,8 @@ def parse(atoms: Sequence[Atom], scope: Scope, choices: Choices, step: Sequence[
         raise Unreadable("a side is missing")
     member = tuple(atoms)
     around = step_of(tuple(step) or member)
-    key = (
-        member,
-        around,
-        scope.about(around.letters | step_of(member).letters),
-        frozenset(choices.made.items()),
-    )
+    letters = around.letters | step_of(member).letters
+    key = member, around, scope.about(letters), frozenset(choices.made.items())
     if key not in _parses:
         if len(_parses) >= MAX_CACHED:
             _parses.clear()
@@ -360,11 +356,8 @@ class Parser(Cursor):
         if atom.text == HYPERGEOMETRIC:
             return special.hypergeometric(self, *atom.args)
         if atom.text == BLOCK:
-            return (
-                cases.by_cases(self, atom)
-                if atom.words.rstrip("*").endswith("cases")
-                else arrays.written_out(self, atom)
-            )
+            by_cases = atom.words.rstrip("*").endswith("cases")
+            return cases.by_cases(self, atom) if by_cases else arrays.written_out(self, atom)
         if atom.text in _CONSTANTS:
             return _CONSTANTS[atom.text]
         raise refusal(atom)

@@ -34,41 +34,27 @@ LENGTH = symbol(Name("N", primes=1).key)  # of the lists that a sum without limi
 _TENSORS = ("KroneckerDelta", "LeviCivita")
 
 
-def _parts(trees: Sequence[Node]) -> Iterator[Node]:
-    return (part for tree in trees for part in nodes(tree))
-
-
 def with_entries(*trees: Node) -> tuple[Node, ...]:
     """Once x_i runs in a sum, x_1 and x_n are entries of the same list; and f_1(t) is one of the f_i(t)."""
-    lists = {(part.text, len(part.args)) for part in _parts(trees) if part.op is Op.ENTRY}
+    lists = {(part.text, len(part.args)) for part in nodes(*trees) if part.op is Op.ENTRY}
     for run in (
-        part for part in _parts(trees) if part.op in (Op.ADD, Op.MULTIPLY) and any(map(is_dots, part.args))
+        part for part in nodes(*trees) if part.op in (Op.ADD, Op.MULTIPLY) and any(map(is_dots, part.args))
     ):
         members = {part for part in nodes(run) if part.op is Op.SYMBOL and part.args}  # a_1 + ⋯ + a_n
-        lists |= {
-            kind
-            for kind, count in Counter((part.base, len(part.args)) for part in members).items()
-            if count > 1
-        }
-    families = {part.text for part in _parts(trees) if part.op is Op.APPLY and part.name.subscript == RUNNING}
+        kinds = Counter((part.base, len(part.args)) for part in members)
+        lists |= {kind for kind, count in kinds.items() if count > 1}
+    families = {part.text for part in nodes(*trees) if part.op is Op.APPLY and part.name.subscript == RUNNING}
     if not lists and not families:
         return trees
 
     def entry(part: Node) -> Node:
-        if (
-            part.op is Op.APPLY
-            and part.args[0].args
-            and (key := part.name._replace(subscript=RUNNING).key) in families
-        ):
+        labelled = part.op is Op.APPLY and part.args[0].args
+        if labelled and (key := part.name._replace(subscript=RUNNING).key) in families:
             return part._replace(text=key)
         if part.op is not Op.SYMBOL or not part.args:
             return part
-        if (
-            (part.base, 2) in lists
-            and len(part.args) == 1
-            and len(digits := part.args[0].text) == 2
-            and digits.isdigit()
-        ):
+        digits = part.args[0].text
+        if (part.base, 2) in lists and len(part.args) == 1 and len(digits) == 2 and digits.isdigit():
             return Node(Op.ENTRY, tuple(map(number, digits)), part.base)
         return Node(Op.ENTRY, part.args, part.base) if (part.base, len(part.args)) in lists else part
 
@@ -79,16 +65,12 @@ def with_means(left: Node, right: Node, scope: Scope, choices: Choices) -> tuple
     """Beside a sum over the x_i, x̄ is their mean."""
     if not any("bar" in name_of(key).accents for side in (left, right) for key in free_names(side)):
         return left, right
-    for run in [
-        part for part in _parts((left, right)) if part.op is Op.SUM and part.args[2] in (ONE, UNSTATED)
-    ]:
+    for run in [part for part in nodes(left, right) if part.op is Op.SUM and part.args[2] in (ONE, UNSTATED)]:
         _, index, _, count = run.args
         for entry in dict.fromkeys(p for p in nodes(run.args[0]) if p.op is Op.ENTRY and p.args == (index,)):
             name = entry.name._replace(accents=(*entry.name.accents, "bar")).key
-            if (
-                name in free_names(left) | free_names(right)
-                and name not in scope.defined
-                and choices.either("mean", True)
+            if name in (free_names(left) | free_names(right)) - scope.defined and choices.either(
+                "mean", True
             ):
                 size = run.having(ONE, *run.args[1:]) if count == UNSTATED else count
                 mean = Node(Op.NAMED, (Node(Op.DIVIDE, (run.having(entry, *run.args[1:]), size)),), name)
@@ -103,33 +85,22 @@ def _inserted(side: Node, named: Node) -> Node:
 
 def with_implied_sums(left: Node, right: Node, choices: Choices) -> tuple[Node, Node]:
     """Einstein's convention: an index that comes twice in a term, and that another term lacks, is summed."""
-    if not any(
-        part.text in _TENSORS or (part.op is Op.SYMBOL and len(part.args) > 1)
-        for part in _parts((left, right))
-    ):
+    if not any(p.text in _TENSORS or (p.op is Op.SYMBOL and len(p.args) > 1) for p in nodes(left, right)):
         return left, right
     terms = [term for side in (left, right) for term in terms_of(side) if term != ZERO]
     counts = [_index_counts(term) for term in terms]
-    summed = [
-        [
-            i
-            for i, n in own.items()
-            if n == 2 and not all(other[i] == 1 or other[i] > 2 for other in counts if other is not own)
-        ]
-        for own in counts
-    ]
-    lacking = {
-        i
-        for own, twice in zip(counts, summed, strict=True)
-        for i in twice
-        if any(not other[i] for other in counts)
-    }
-    tensors = any(part.text in _TENSORS for part in _parts((left, right)))
+
+    def is_summed(index: str, own: Counter[str]) -> bool:
+        return own[index] == 2 and any(other[index] in (0, 2) for other in counts if other is not own)
+
+    summed = [[index for index in own if is_summed(index, own)] for own in counts]
+    lacking = any(not other[index] for twice in summed for index in twice for other in counts)
+    tensors = any(part.text in _TENSORS for part in nodes(left, right))
     if not lacking or has(left, Op.SUM) or has(right, Op.SUM) or not choices.either("Einstein", True):
         return left, right
     if not tensors:
         choices.guesses.append("it may or may not sum over its repeated indices")
-    in_space = any(part.text == "LeviCivita" or part == number(3) for part in _parts((left, right)))
+    in_space = any(part.text == "LeviCivita" or part == number(3) for part in nodes(left, right))
     ends = (ONE, number(3)) if in_space else (UNSTATED, UNSTATED)
 
     def entry(part: Node) -> Node:
@@ -159,39 +130,24 @@ def _index_counts(node: Node) -> Counter[str]:
 
 def with_ranges(trees: Sequence[Node], scope: Scope, choices: Choices) -> list[Node]:
     """Gives a sum without limits those of another over the same index or list, or a length of its own."""
-    runs = [part for part in _parts(trees) if part.op in (Op.SUM, Op.PRODUCT)]
+    runs = [part for part in nodes(*trees) if part.op in (Op.SUM, Op.PRODUCT)]
     if not any(run.args[2] == UNSTATED for run in runs):
         return list(trees)
     stated: dict[object, tuple[Node, ...]] = {}
     for run in runs:
-        if (
-            run.args[2] != UNSTATED
-            and run.args[2].op is Op.NUMBER
-            and not free_names(run.args[3]) & {r.args[1].text for r in runs}
-        ):
+        if run.args[2].op is Op.NUMBER and not free_names(run.args[3]) & {r.args[1].text for r in runs}:
             for axis in (run.args[1].text, *_axes(run)):
                 stated.setdefault(axis, run.args[2:])
     taken = {name for ends in stated.values() for name in free_names(ends[1])}
-    indices = {
-        name
-        for part in _parts(trees)
-        if part.op in (Op.SYMBOL, Op.ENTRY)
-        for i in part.args
-        for name in free_names(i)
-    }
+    named = (part for part in nodes(*trees) if part.op in (Op.SYMBOL, Op.ENTRY))
+    indices = {name for part in named for index in part.args for name in free_names(index)}
     free = set[str]().union(*map(free_names, trees[:2])) - taken - indices
-    counts = [
-        symbol(name)
-        for name in conventions.COUNTS
-        if name in free and not (scope.sorts.get(name) and scope.sorts[name].is_array)
-    ]
+    free -= {name for name, sort in scope.sorts.items() if sort.is_array}
+    counts = [symbol(name) for name in conventions.COUNTS if name in free]
 
     def with_range(run: Node) -> Node:
-        if (
-            run.op not in (Op.SUM, Op.PRODUCT)
-            or run.args[2] != UNSTATED
-            or (is_over_density(run, scope) and not _axes(run))
-        ):
+        unranged = run.op in (Op.SUM, Op.PRODUCT) and run.args[2] == UNSTATED
+        if not unranged or (is_over_density(run, scope) and not _axes(run)):
             return run
         body, index, axes = run.args[0], run.args[1], _axes(run)
         ends = next((stated[axis] for axis in (index.text, *axes) if axis in stated), None)
@@ -208,12 +164,7 @@ def with_ranges(trees: Sequence[Node], scope: Scope, choices: Choices) -> list[N
 def _axes(run: Node) -> list[tuple[str, int]]:
     """The lists that the index of a sum runs along, each with its place among their indices."""
     entries = (part for part in nodes(run.args[0]) if part.op is Op.ENTRY)
-    return [
-        (entry.text, place)
-        for entry in entries
-        for place, index in enumerate(entry.args)
-        if index == run.args[1]
-    ]
+    return [(entry.text, at) for entry in entries for at, i in enumerate(entry.args) if i == run.args[1]]
 
 
 def _is_computed_with(node: Node, index: Node) -> bool:
@@ -222,28 +173,19 @@ def _is_computed_with(node: Node, index: Node) -> bool:
         return True
     if node.op in BINDERS and node.args[1] == index:
         return False
-    if node.op in (Op.ENTRY, Op.SYMBOL, Op.LABEL, Op.KET, Op.BRA, Op.OPAQUE) or node.text in (
-        *_TENSORS,
-        "indicator",
-    ):
+    picks = node.op in (Op.ENTRY, Op.SYMBOL, Op.LABEL, Op.KET, Op.BRA, Op.OPAQUE)
+    if picks or node.text in (*_TENSORS, "indicator"):
         return False
-    args = (
-        node.args[:1]
-        if node.op is Op.PART
-        else [arg for arg in node.args if node.op is not Op.APPLY or arg != index]
-    )
+    args = node.args[:1] if node.op is Op.PART else node.args
+    args = tuple(arg for arg in args if node.op is not Op.APPLY or arg != index)
     return any(_is_computed_with(arg, index) for arg in args)
 
 
-def free_indices(tree: Node, bound: frozenset[str] = frozenset()) -> Iterator[tuple[Node, Node, int]]:
-    """Each letter that picks an entry though no sum binds it, with the entry and its place there."""
+def free_indices(tree: Node, bound: frozenset[str] = frozenset()) -> Iterator[Node]:
+    """Each letter that picks an entry though no sum binds it."""
     if tree.op in (Op.ENTRY, Op.PART) or tree.text in _TENSORS:
         own = indices_of(tree) if tree.op is not Op.PART else tree.args[1:]
-        yield from (
-            (index, tree, at)
-            for at, index in enumerate(own)
-            if index.op is Op.SYMBOL and index.text not in bound
-        )
+        yield from (index for index in own if index.op is Op.SYMBOL and index.text not in bound)
     if tree.op not in (Op.SYMBOL, Op.ENTRY, Op.LABEL):
         inside = bound | {tree.args[1].text} if tree.op in BINDERS else bound
         for arg in tree.args:

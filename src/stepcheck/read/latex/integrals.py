@@ -61,18 +61,11 @@ def _differential(row: Cursor, index: int, measure: str, letters: Sequence[str])
     first = index + 1 + powered
     if not (end := row.name_end(first)) or (row.atoms[first].text in letters and row.name_end(end)):
         return None
-    if (
-        end < len(row.atoms)
-        and row.atoms[end].text == "^"
-        and texts(row.atoms[end].args[0])[:1] in ("(", "*")
-    ):
+    if texts(row.atoms[end : end + 1]).startswith(("^(", "^*")):
         end += 1
     atoms, vague = tuple(row.atoms[first:end]), powered
-    if (
-        row.atoms[first].text in _MEASURES
-        and row.name_end(end + 1) == row.after(end) - 1
-        and row.atoms[end].text == "("
-    ):
+    of_measure = row.atoms[first].text in _MEASURES and texts(row.atoms[end : end + 1]) == "("
+    if of_measure and row.name_end(end + 1) == row.after(end) - 1:
         atoms, end, vague = tuple(row.atoms[end + 1 : row.after(end) - 1]), row.after(end), True
     return _Differential(index, (index, end), measure, read_name(Cursor(atoms)).text, atoms, vague)
 
@@ -152,11 +145,8 @@ def _without_differential(parser: Parser, sign: Atom, below: Atoms | None, above
     arguments = {
         texts([b]): b for a, b, c in zip(term, term[1:], term[2:], strict=False) if a.text + c.text == "()"
     }
-    own = (
-        below
-        if below and not above and mentions(term, texts(below).lstrip("\\"))
-        else tuple(arguments.values())
-    )
+    named = below and not above and mentions(term, texts(below).lstrip("\\"))
+    own = below if named else tuple(arguments.values())
     if not own or any(atom.text in PLAIN_D for atom in walk(term)):
         raise Unreadable("an integral has no differential that we can read")
     variable, ends = variable_in(parser, own), _ends(parser, below, above)

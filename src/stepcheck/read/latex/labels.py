@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from stepcheck import conventions
 from stepcheck.read.latex.atoms import Atoms, outside, texts
 from stepcheck.read.latex.cursor import label
-from stepcheck.read.latex.ranks import Rank
+from stepcheck.read.latex.ranks import OF_MATRICES, Rank
 from stepcheck.read.latex.tree import Node, Op
 from stepcheck.read.latex.vocabulary import is_letter
 from stepcheck.read.latex.written import Written
@@ -20,11 +20,8 @@ if TYPE_CHECKING:
 def settled(parser: Parser, written: Written) -> Written:
     """Moves into the name a superscript that is no power."""
     exponent, name = written.exponent, written.name
-    if (
-        written.upper
-        and not (exponent or parser.scope.in_document or parser.peek() == "(")
-        and _is_also_plain(parser, written)
-    ):
+    loose = not (exponent or parser.scope.in_document or parser.peek() == "(")
+    if written.upper and loose and _is_also_plain(parser, written):
         return written.changed(tag="")._replace(upper=(), exponent=written.upper)
     if (
         texts(written.upper) in ("3", "4", "5") and f"{name.letter}'" in parser.step.written
@@ -40,33 +37,18 @@ def settled(parser: Parser, written: Written) -> Written:
         )
     if name.tag:
         return written
-    if (
-        name.letter in ("P", "Q")
-        and written.subscript
-        and parser.peek() == "("
-        and texts(exponent) != "2"
-        and exponent[0].text != "("
-        and parser.always(
-            "Legendre's order", not parser.scope.in_document or written.name.subscript in conventions.DEGREES
-        )
-    ):
+    of_legendre = name.letter in ("P", "Q") and written.subscript and parser.peek() == "("
+    usual = not parser.scope.in_document or name.subscript in conventions.DEGREES
+    if of_legendre and not re.match(r"2$|\(", texts(exponent)) and parser.always("Legendre's order", usual):
         return written.with_upper(exponent)
     closer = next((at for at, atom in enumerate(exponent) if atom.text in ")]"), 0)
-    if (
-        exponent[0].text in "(["
-        and closer > 1
-        and texts(exponent[closer + 1 :]) in ("", "T", r"\top", "2", "-1")
-    ):
+    if exponent[0].text in "([" and closer > 1 and texts(exponent[closer + 1 :]) in ("", "2", *OF_MATRICES):
         index = exponent[1:closer]
         steps = (
             index[0].text.lstrip("\\") in conventions.STEPS or "," in outside(index) or texts(index).isdigit()
         )
         twin = any(re.fullmatch(r"[(\[]\\?\w+[)\]]", script) for script in parser.step.superscripts)
-        power = any(
-            script.lstrip("\\")[:1] == texts(index)[:1]
-            for script in parser.step.superscripts
-            if script.isalpha()
-        )
+        power = any(script[0] == texts(index)[0] for script in parser.step.superscripts if script.isalpha())
         called = parser.peek() == "(" and (bool(written.subscript) or name.letter in conventions.FUNCTIONS)
         if parser.always(
             ("upper index", name.letter), (steps and not power) or twin or called or name.is_bold
@@ -93,23 +75,13 @@ def _conjugates(parser: Parser, written: Written) -> bool:
         return True
     if written.changed(accents=(*name.accents, "star")).text in parser.scope.defined:
         return False
-    on_brackets = any(
-        atom.text == "^" and texts(atom.args[0]) == "*" and row[at - 1].text in ")]"
-        for row in step.rows
-        for at, atom in enumerate(row)
-        if at
-    )
-    modulus = (
-        rf"\lvert{name.letter}" in step.written.replace("\\lvert\\", "\\lvert")
-        and r"\rvert^2" in step.written
-    )
+    on_brackets = any(before.text in ")]" and texts([atom]) == "^*" for before, atom in step.pairs)
+    modulus = re.search(rf"\\lvert\\?{re.escape(name.letter)}", step.written) and r"\rvert^2" in step.written
     imaginary = step.has(r"\Re", r"\Im", r"\ket", r"\bra", r"\i", r"\dagger")
     if not (on_brackets or modulus or imaginary):
         return False
-    return parser.always(
-        "a star conjugates",
-        on_brackets or imaginary or "-" + name.letter not in step.written.replace("\\", ""),
-    )
+    subtracted = "-" + name.letter in step.written.replace("\\", "")  # |x − x*|² is about an optimum
+    return parser.always("a star conjugates", on_brackets or imaginary or not subtracted)
 
 
 def _is_word(parser: Parser, exponent: Atoms, labelled: bool) -> bool:
@@ -149,12 +121,12 @@ def _is_upper_index(parser: Parser, written: Written) -> bool:
             parser.context.bound
         )
         greek = all(len(letter) > 1 for letter in letters)
-        if (
-            greek
-            and (len(letters) > 1 or lowered or letters[0] == "mu")
-            and parser.always("tensor", lowered or {"mu", "nu"} <= set(letters))
-        ):
+        tensor = greek and (len(letters) > 1 or lowered or letters[0] == "mu")
+        if tensor and parser.always("tensor", lowered or {"mu", "nu"} <= set(letters)):
             return True
+    of_index = len(letters) == len(exponent) and "i" in letters and set(letters) <= conventions.INDICES
+    if of_index and "i" not in parser.context.bound and parser.scope.in_document:  # nobody raises to √−1
+        return parser.always("upper indices", True)
     if not re.fullmatch(r"(\\ell|[nktlijm])([-+](\d|1/2|\\frac12))?", texts(exponent)):
         return False
     if parser.rank(Node(Op.SYMBOL, (), written.text)) is Rank.COLUMN:

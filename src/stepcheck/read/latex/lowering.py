@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 
 import sympy
 from sympy import Expr, Function, S, Symbol
@@ -10,7 +11,7 @@ from sympy import Expr, Function, S, Symbol
 from stepcheck import conventions, notation
 from stepcheck.read.latex import chance
 from stepcheck.read.latex.naming import Naming
-from stepcheck.read.latex.ranks import VECTOR, Rank, indices_of
+from stepcheck.read.latex.ranks import VECTOR, Rank, indices_of, is_density
 from stepcheck.read.latex.symbolic import Builder, product
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
@@ -84,7 +85,7 @@ class Lowering(Naming):
         return both and any(map(shows, self.sides))
 
     def applied(self, node: Node) -> Expr:
-        if chance.is_density(node, self.scope):
+        if is_density(node, self.scope):
             return chance.density(self, node)
         if self.in_space and node.args[1] == ZERO and self.is_of_place(node):
             sort = self.sort(node)
@@ -101,11 +102,8 @@ class Lowering(Naming):
             return derivative
         if head := _HEADS.get((op, node.text)) or _HEADS.get(op):
             parts = [self.built(arg) for arg in args]
-            if (
-                op in (Op.TRANSPOSE, Op.ADJOINT)
-                and self.rank(args[0]) is Rank.SCALAR
-                and parts[0].is_commutative
-            ):
+            turns = op in (Op.TRANSPOSE, Op.ADJOINT)
+            if turns and self.rank(args[0]) is Rank.SCALAR and parts[0].is_commutative:
                 return parts[0] if op is Op.TRANSPOSE else sympy.conjugate(parts[0], evaluate=False)
             return head(*parts)
         match op:
@@ -157,17 +155,10 @@ class Lowering(Naming):
             raise Unreadable("cannot tell the variable of its Hessian")
         if node.text == "along" or self.is_spatial(node):
             return None
-        at_point = (
-            operand.op is Op.APPLY
-            and not chance.is_density(operand, self.scope)
-            and not (variables and variables[0] in operand.args[2:])
-        )
+        at_point = operand.op is Op.APPLY and not is_density(operand, self.scope)
+        at_point &= not (variables and variables[0] in operand.args[2:])
         letters = {part.name.letter for part in nodes(operand) if part not in variables}
-        own = (
-            not variables
-            or variables[0].text not in free_names(operand)
-            or variables[0].name.letter in letters
-        )
+        own = all(by.text not in free_names(operand) or by.name.letter in letters for by in variables)
         if at_point and own:
             alike = {n.args[0] for n in self.parts if n.op is Op.NABLA and n.args[1:] == node.args[1:]}
             others = {n.args[0] for n in self.parts if n.op is Op.NABLA and n.args[1:] != node.args[1:]}
@@ -177,11 +168,7 @@ class Lowering(Naming):
             sort = Sort(Form.MATRIX, frozenset({Trait.SYMMETRIC})) if node.text == "hessian" else VECTOR
             name = self.noted(f"{node.text}{''.join('_' + v.text for v in variables)} {operand.text}", sort)
             return Function(name, commutative=False)(*self.function(operand)[1])
-        if (
-            variables
-            and self.rank(variables[0]) is Rank.SCALAR
-            and node.text in ("grad", "hessian", "laplacian")
-        ):
+        if variables and self.rank(variables[0]) is Rank.SCALAR and node.text not in ("div", "curl"):
             return sympy.Derivative(
                 self.built(operand), (self.built(variables[0]), 1 + (node.text != "grad")), evaluate=False
             )
@@ -215,12 +202,8 @@ class Lowering(Naming):
         named = all(
             label.op is Op.SYMBOL and label.name.letter not in conventions.INTEGERS for label in node.args
         )
-        squared = any(
-            part.op is Op.MULTIPLY
-            and (Node(Op.BRA, node.args), Node(Op.KET, node.args))
-            in zip(part.args, part.args[1:], strict=False)
-            for part in self.parts
-        )
+        products = (part.args for part in self.parts if part.op is Op.MULTIPLY)
+        squared = any((Node(Op.BRA, node.args), Node(Op.KET, node.args)) in pairwise(own) for own in products)
         if not named or squared or self.scope.in_document:
             self.guess("it does not say which of its states are orthonormal, or eigenstates")
         bound = {part.args[1].text for part in self.parts if part.op in CALCULUS}

@@ -38,10 +38,8 @@ def read_members(members: Sequence[Atoms], scope: Scope, choices: Choices) -> tu
     finally:
         choices.absorb(Choices(asked=first.asked))
     sorted_scope = with_implied(scope, Node(Op.COMPARE, tuple(trees), "=="))
-    if all(
-        sort.form is None or scope.sorts.get(key) == sort or (name_of(key).is_bold and key[0].islower())
-        for key, sort in sorted_scope.sorts.items()
-    ):
+    new = (key for key, sort in sorted_scope.sorts.items() if sort.form and scope.sorts.get(key) != sort)
+    if all(name_of(key).is_bold and key[0].islower() for key in new):
         choices.absorb(first)
     else:
         trees = [parse(member, sorted_scope, choices, step) for member in members]

@@ -158,11 +158,8 @@ def _prefix(parser: Parser) -> str:
     if text == r"\d":
         return parser.take().text[1:]
     following = parser.atoms[parser.position + 1]
-    if (
-        text.lstrip("\\") in parser.scope.declared | parser.scope.defined
-        or following.gap is Gap.SHOWN
-        or (following.text == TEXT and text == "d")
-    ):
+    spoken_for = text.lstrip("\\") in parser.scope.declared | parser.scope.defined
+    if spoken_for or following.gap is Gap.SHOWN or (following.text == TEXT and text == "d"):
         return ""
     if text == "d" and (not parser.scope.in_document or "d" in parser.scope.sorts):
         return ""

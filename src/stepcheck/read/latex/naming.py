@@ -9,9 +9,8 @@ from sympy import Expr, Function, IndexedBase, Symbol
 
 from stepcheck import conventions, notation, trees
 from stepcheck.domain import Domain
-from stepcheck.read.latex import chance
 from stepcheck.read.latex.binding import matched, stated_names
-from stepcheck.read.latex.ranks import NAMES, Rank, is_entry, rank_of, sort_of_name
+from stepcheck.read.latex.ranks import NAMES, Rank, is_density, is_entry, rank_of, sort_of_name
 from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.symbolic import Builder, quotient
 from stepcheck.read.latex.tree import ZERO, Node, Op, name_of, nodes, number, symbol
@@ -24,7 +23,7 @@ class Naming(Builder):
 
     def __init__(self, whole: Sequence[Node], scope: Scope, choices: Choices, stated: Domain) -> None:
         self.scope, self.choices, self.stated = scope, choices, stated
-        self.parts = [part for tree in whole for part in nodes(tree)]
+        self.parts = list(nodes(*whole))
         self.sorts: dict[str, Sort] = {}
         self.sides, self.off_origin = whole[:2], False
         names = [part for part in self.parts if part.op in NAMES]
@@ -55,7 +54,7 @@ class Naming(Builder):
                 return part.args[1:2]
             case Op.DRAWN if part.args[1].op is not Op.LAW:
                 return part.args[:1]
-            case Op.NABLA if any(p.op is Op.APPLY and chance.is_density(p, self.scope) for p in nodes(part)):
+            case Op.NABLA if any(p.op is Op.APPLY and is_density(p, self.scope) for p in nodes(part)):
                 return part.args[1:]
         return ()
 
@@ -80,22 +79,16 @@ class Naming(Builder):
 
     def sort(self, node: Node) -> Sort:
         sort = sort_of_name(node, self.scope) or Sort()
-        return (
-            Sort(traits=sort.traits & {Trait.RANDOM})
-            if node.text in self.labels and node.op is not Op.APPLY
-            else sort
-        )
+        is_label = node.text in self.labels and node.op is not Op.APPLY
+        return Sort(traits=sort.traits & {Trait.RANDOM}) if is_label else sort
 
     def noted(self, key: str, sort: Sort) -> str:
         name = str(self.spelling.get(key, key))
         if sort != Sort() and not (
             name in self.stated.sorts and self.stated.sorts[name].form in (sort.form, Form.OPERATOR)
         ):
-            self.sorts[name] = (
-                replace(sort, size=())
-                if any(n.is_Symbol and n.name in self.scope.sorts for n in sort.size)
-                else sort
-            )
+            clashes = any(n.is_Symbol and n.name in self.scope.sorts for n in sort.size)
+            self.sorts[name] = replace(sort, size=()) if clashes else sort
         return name
 
     def symbol(self, key: str, sort: Sort) -> Symbol:
@@ -128,10 +121,7 @@ class Naming(Builder):
         if node.op is not Op.SYMBOL or name.subscript or name.primes or name.prefix or is_field(sort):
             return None
         coordinates = [Symbol(letter) for letter in conventions.COORDINATES]
-        position, radius = (
-            notation.Blocks(*zip(coordinates)),
-            sympy.sqrt(sum(part**2 for part in coordinates)),
-        )
+        position, radius = notation.Blocks(*zip(coordinates)), sympy.sqrt(sum(x**2 for x in coordinates))
         self.off_origin |= name.letter == conventions.RADIUS and (sort.form is None or bool(name.accents))
         if name.letter == conventions.RADIUS and name.accents == ("hat",):
             return quotient(position, radius)
@@ -165,39 +155,27 @@ class Naming(Builder):
     def is_of_place(self, call: Node) -> bool:
         """As ρ(x, t) is, with x the position."""
         places = [a for a in call.args[2:] if a.text != conventions.TIME]
-        return (
-            len(places) == 1
-            and places[0].op is Op.SYMBOL
-            and places[0].name.is_bold
-            and not (places[0].args or places[0].name.accents)
-            and places[0].name.letter in conventions.POSITIONS
-        )
+        if len(places) != 1 or places[0].op is not Op.SYMBOL or places[0].args:
+            return False
+        name = places[0].name
+        return name.is_bold and not name.accents and name.letter in conventions.POSITIONS
 
     def is_spatial(self, nabla: Node) -> bool:
         operand = nabla.args[0]
         of_call = (
             nabla.text in ("grad", "hessian") and operand.op is Op.APPLY and not self.is_of_place(operand)
         )
-        explicit = (
-            of_call
-            and len(operand.args) > 3
-            and all(a.text in (*conventions.COORDINATES, conventions.TIME) for a in operand.args[2:])
-        )
+        letters = (*conventions.COORDINATES, conventions.TIME)
+        explicit = of_call and len(operand.args) > 3 and all(a.text in letters for a in operand.args[2:])
         return nabla.text == "along" or (len(nabla.args) == 1 and (explicit or not of_call))
 
     def domain(self) -> Domain:
         """What was stated and what the names stand for. Call it once all is built."""
-        arrays = {
-            Symbol(name): Symbol(name, commutative=False)
-            for name, sort in self.sorts.items()
-            if sort.is_array
-        }
+        arrays = {Symbol(n): Symbol(n, commutative=False) for n, sort in self.sorts.items() if sort.is_array}
         stated = self.stated
         if arrays.keys() & stated.mentioned:
-            stated = replace(
-                stated.rewritten(lambda side: trees.replace(side, arrays)),
-                kinds={s: k for s, k in stated.kinds.items() if s not in arrays},
-            )
+            kinds = {symbol: kind for symbol, kind in stated.kinds.items() if symbol not in arrays}
+            stated = replace(stated.rewritten(lambda side: trees.replace(side, arrays)), kinds=kinds)
         iid = tuple(frozenset({name}) for name, sort in self.sorts.items() if Trait.IID in sort.traits)
         squares = sum(Symbol(letter) ** 2 for letter in conventions.COORDINATES)
         return stated & Domain(conditions=(squares > 0,) * self.off_origin, sorts=self.sorts, independent=iid)

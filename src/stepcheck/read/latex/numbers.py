@@ -25,6 +25,7 @@ _OF_ARITHMETIC = re.compile(
     r"\b(hundred|thousand|[mb]illion|dozen|cent|plus|minus|times|divided|over|of|than|more|less|remainder|rem|"
     r"squared|cubed|factorial|choose|or|and|to|mod|modulo|approx\w*|base|(half|third|quarter|fourth|tenth))s?\b"
 )
+_AFTER_POINT = (r"\bar", r"\dot", "(", *words.OPERATORS)
 _PURE_UNITS = ("nat", "nats", "dB")
 
 
@@ -35,11 +36,7 @@ def number_at(parser: Parser) -> Node:
     if parser.peek() == r"\dots" and "." in digits and parser.scope.in_document and not parser.peek(1):
         parser.take()
         parser.guess("its digits go on")
-    if (
-        parser.peek() == "."
-        and "." not in digits
-        and parser.peek(1) in (r"\bar", r"\dot", "(", *words.OPERATORS)
-    ):
+    if parser.peek() == "." and "." not in digits and parser.peek(1) in _AFTER_POINT:
         digits += parser.take().text
     if "." in digits and (period := _period(parser, digits)):
         return _recurring(digits, period[:MAX_DIGITS])
@@ -58,6 +55,13 @@ def number_at(parser: Parser) -> Node:
     return number(digits)
 
 
+def groups_digits(outer: list[str]) -> bool:
+    """Whether the commas in a bracket only group thousands, as in (1,000 + 500), and part no list."""
+    spelt = "".join(text if len(text) == 1 else "#" for text in outer)
+    computes = re.search(r"[-+#]", spelt[1:]) and not re.search(r",(?!\d{3}(?!\d))|(?<!\d),|;", spelt)
+    return bool(computes or re.fullmatch(r"[1-9]\d{0,2}(,000)+", spelt))
+
+
 def _subscripted(parser: Parser, digits: str) -> Node | None:
     """A numeral in another base, or a vector of zeros or ones with its length."""
     below = texts(parser.atom.args[0])
@@ -73,10 +77,8 @@ def _subscripted(parser: Parser, digits: str) -> Node | None:
 def _is_mixed(parser: Parser) -> bool:
     """Whether the fraction after a whole number is added to it, as in 2½."""
     above, below = map(texts, parser.atom.args)
-    if (
-        not (above.isdecimal() and below.isdecimal() and float(above) < float(below))
-        or parser.gap is Gap.SHOWN
-    ):
+    proper = above.isdecimal() and below.isdecimal() and float(above) < float(below)
+    if not proper or parser.gap is Gap.SHOWN:
         return False
     follows = parser.peek(1) and parser.peek(1) not in words.OPERATORS | words.CLOSING | {TEXT, r"\%"}
     return parser.either("mixed number", not follows and not any(map(words.is_letter, parser.step.counts)))
@@ -198,13 +200,8 @@ def _follows_number(parser: Parser, through_units: bool) -> bool:
         if atom.text.isdigit() or (atom.text in (r"\frac", r"\sqrt", ")") and parser.gap is Gap.SHOWN):
             return True
         is_unit = through_units and _is_upright(atom) and units.parsed(atom.words) is not None
-        joins = (
-            through_units
-            and atom.text in ("/", r"\cdot")
-            and index
-            and not parser.atoms[index - 1].text.isdigit()
-        )
-        if not (is_unit or joins or atom.text in ("^", r"\pi", r"\mu")):
+        joins = atom.text in ("/", r"\cdot") and index and not parser.atoms[index - 1].text.isdigit()
+        if not (is_unit or (through_units and joins) or atom.text in ("^", r"\pi", r"\mu")):
             break
         index -= 1
     return False
@@ -218,12 +215,8 @@ def _is_unit_elsewhere(parser: Parser, atom: Atom) -> bool:
         any(text.isdigit() for text in parser.step.outside_subscripts) and len(named) - len(upright) < 2
     )
     in_fraction = len(parser.atoms) <= 4 and not any(other.text in words.SIGNS for other in parser.atoms)
-    return (
-        in_numbers
-        and in_fraction
-        and parser.context.depth > 1
-        and all(units.parsed(a.words) for a in upright)
-    )
+    nested = parser.context.depth > 1
+    return in_numbers and in_fraction and nested and all(units.parsed(a.words) for a in upright)
 
 
 def unit_at(parser: Parser) -> Node:

@@ -75,17 +75,10 @@ def field_operator(reader: Reader, token: Token) -> None:
 def matrix(reader: Reader, token: Token) -> None:
     stream = reader.stream
     closing = {"(": ")", "[": "]", "|": "|"}.get(stream.peek())
-    body = (
-        stream.until(closing, stream.pop().text if closing != "|" else stream.pop().text * 2)
-        if closing
-        else stream.argument()
-    )
-    reader.add(
-        token,
-        BLOCK,
-        reader.inner(body),
-        label="vmatrix" if closing == "|" or token.text in (r"\vmqty", r"\mdet") else "pmatrix",
-    )
+    opening = stream.pop().text if closing else ""
+    body = stream.until(closing, opening.strip("|")) if closing else stream.argument()
+    barred = closing == "|" or token.text in (r"\vmqty", r"\mdet")
+    reader.add(token, BLOCK, reader.inner(body), label="vmatrix" if barred else "pmatrix")
 
 
 def measured(reader: Reader, token: Token) -> None:

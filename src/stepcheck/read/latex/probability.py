@@ -19,7 +19,7 @@ from stepcheck.read.latex.atoms import (
     outside,
     split,
     texts,
-    with_depths,
+    top_level,
 )
 from stepcheck.read.latex.cursor import Cursor
 from stepcheck.read.latex.step import OPENING
@@ -51,34 +51,20 @@ def notation(parser: Parser, written: Written, first: Atom) -> Node | None:
     outer = outside(parser.inside()) if bracketed else []
     if not bracketed:
         return None
+    sure = word in words.PROBABILITY_WORDS or (word == conventions.PROBABILITY and font == "bb")
+    lawlike = written.upright if word[1:] else word in "NU" and (marked or ";" in outer or GIVEN in outer)
+    plain = not written.subscript and not parser.scope.defines(written.text)
     if VERSUS in outer or (
         (word == "KL" or "KL" in written.name.subscript) and len(listed(parser.inside())) == 2
     ):
         node = _divergence(parser, written, first)
-    elif (
-        word in words.PROBABILITY_WORDS
-        or (word == conventions.PROBABILITY and font == "bb")
-        or (word in ("P", "p") and events.is_given_events(parser, first))
-    ):
+    elif sure or (word in ("P", "p") and events.is_given_events(parser, first)):
         node = Node(Op.PROBABILITY, (events.conditional(parser, parser.take_inside()),))
         if written.subscript:
             node = parser.opaque([first, *written.subscript], node)
-    elif (
-        word in LAWS
-        and not written.subscript[1:]
-        and (
-            (len(word) > 1 and written.upright)
-            or (word in "NU" and (marked or ";" in outer or GIVEN in outer))
-        )
-        and (law := _law(parser, word))
-    ):
+    elif word in LAWS and lawlike and not written.subscript[1:] and (law := _law(parser, word)):
         node = law
-    elif (
-        word in ("H", "I")
-        and not written.subscript
-        and not parser.scope.defines(written.text)
-        and (found := _information(parser, word, marked, outer))
-    ):
+    elif word in ("H", "I") and plain and (found := _information(parser, word, marked, outer)):
         node = found
     else:
         return None
@@ -97,14 +83,7 @@ def law_in(parser: Parser, atoms: Sequence[Atom]) -> Node | None:
 
 def _law(parser: Parser, word: str) -> Node | None:
     (family, count), inside = LAWS[word], parser.inside()
-    cut = next(
-        (
-            at
-            for at, (depth, atom) in enumerate(with_depths(inside))
-            if not depth and atom.text in (GIVEN, ";")
-        ),
-        None,
-    )
+    cut = next((at for at, atom in top_level(inside) if atom.text in (GIVEN, ";")), None)
     items = listed(inside) if cut is None else [inside[:cut], *listed(inside[cut + 1 :])]
     at_point = cut is not None or (len(items) == count + 1 and family == "Normal")
     if len(items) != count + at_point or not all(items):
@@ -122,11 +101,9 @@ def _divergence(parser: Parser, written: Written, first: Atom) -> Node:
     kullback = len(operands) == 2 and (
         written.word == "KL" or (written.name.subscript in ("KL", "kl", "") and written.word in ("D", "K"))
     )
-    return (
-        Node(Op.INFORMATION, operands, "KL")
-        if kullback
-        else parser.opaque([first, *written.subscript], *operands)
-    )
+    if kullback:
+        return Node(Op.INFORMATION, operands, "KL")
+    return parser.opaque([first, *written.subscript], *operands)
 
 
 def _information(parser: Parser, word: str, marked: bool, outer: list[str]) -> Node | None:
@@ -140,37 +117,23 @@ def _information(parser: Parser, word: str, marked: bool, outer: list[str]) -> N
     of_variables = letters <= conventions.RANDOM_VARIABLES and all(
         Cursor(item).name_end(0) == len(item) for item in items
     )
-    of_density = (
-        word == "H"
-        and len(items) == 1
-        and letters <= {"p", "q"}
-        and (marked or "log" in parser.step.written or "KL" in parser.step.written)
-    )
-    if (
-        len(groups) != (2 if word == "I" else 1)
-        or len(known) > 1
-        or not all(items)
-        or not (of_variables or of_density or known)
-    ):
+    logarithmic = marked or "log" in parser.step.written or "KL" in parser.step.written
+    of_density = word == "H" and len(items) == 1 and letters <= {"p", "q"} and logarithmic
+    formed = len(groups) == (2 if word == "I" else 1) and len(known) < 2 and all(items)
+    if not formed or not (of_variables or of_density or known):
         return None
     parser.take_inside()
     operands = [Node(Op.TUPLE, tuple(map(parser.item, split(group, ",")))) for group in groups]
     if known:
         operands[-1] = Node(Op.GIVEN, (operands[-1], events.conditions(parser, known[0])))
-    return Node(
-        Op.INFORMATION,
-        tuple(part.args[0] if part.op is Op.TUPLE and len(part.args) == 1 else part for part in operands),
-        word,
-    )
+    unwrapped = (part.args[0] if part.op is Op.TUPLE and len(part.args) == 1 else part for part in operands)
+    return Node(Op.INFORMATION, tuple(unwrapped), word)
 
 
 def is_density(parser: Parser, written: Written) -> bool:
     sort = parser.scope.sorts.get(written.text)
-    return (
-        sort.form is Form.DENSITY
-        if sort
-        else written.name.letter in conventions.DENSITIES and not written.name.font
-    )
+    usual = written.name.letter in conventions.DENSITIES and not written.name.font
+    return sort.form is Form.DENSITY if sort else usual
 
 
 def without_squares(atoms: Atoms) -> Atoms:

@@ -20,11 +20,8 @@ class Product:
 
     def append(self, sign: str, factor: Node) -> None:
         last = self.factors[-1]
-        if (
-            sign == "*"
-            and all(has(part, Op.APPLY) for part in (last, factor))
-            and self.parser.scope.in_document
-        ):
+        of_signals = has(last, Op.APPLY) and has(factor, Op.APPLY) and self.parser.scope.in_document
+        if sign == "*" and of_signals:
             self.factors[-1] = self.opaque("*", last, factor)  # a convolution
             return
         if sign == "*" and last.op is factor.op is Op.SYMBOL:
@@ -96,12 +93,9 @@ class Product:
             return None
         if not self.is_vector(factors[first]):
             return None
-        while (
-            last + 1 < len(factors)
-            and rank(factors[last]) is Rank.MATRIX
-            and rank(factors[last + 1]) is not Rank.SCALAR
-            and not signs[last + 1]
-        ):
+        while last + 1 < len(factors) and rank(factors[last]) is Rank.MATRIX and not signs[last + 1]:
+            if rank(factors[last + 1]) is Rank.SCALAR:
+                break
             last += 1
         if not self.is_vector(factors[last]):
             return None
@@ -129,10 +123,6 @@ class Product:
     def doubt_hats(self) -> None:
         bases = [factor.args[0] if factor.op is Op.POWER else factor for factor in self.factors]
         hatted = [base for base in bases if base.op is Op.SYMBOL and "hat" in base.name.accents]
-        latin = {
-            base.text
-            for base in hatted
-            if len(base.name.letter) == 1 and self.parser.rank(base) is Rank.SCALAR
-        }
+        latin = {b.text for b in hatted if len(b.name.letter) == 1 and self.parser.rank(b) is Rank.SCALAR}
         if len(latin) > 1:
             self.parser.guess("it may speak of operators, which do not commute")

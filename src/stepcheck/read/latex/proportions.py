@@ -38,11 +38,8 @@ def up_to_constant(claim: Claim, reading: Reading, relation: str, build: Lowerin
     if any(set(variables) & density.free_symbols for density in Tuple(left, right).atoms(notation.Density)):
         # A variable with a density has no second value, but a constant is its own average.
         if relation == r"\propto":
-            return replace(
-                claim,
-                lhs=product(left, notation.Total(right, *variables)),
-                rhs=product(right, notation.Total(left, *variables)),
-            )
+            ours, theirs = (notation.Total(side, *variables) for side in (left, right))
+            return replace(claim, lhs=product(left, theirs), rhs=product(right, ours))
         return replace(claim, lhs=gap, rhs=notation.MeanUnder(gap, notation.density("any", variables)))
     if any(set(variables) & equation.free_symbols for equation in claim.domain.equations):
         raise Unreadable("a premise ties the variable of which its constant is free")

@@ -81,6 +81,13 @@ def _inherited(sort: Sort, random: bool = True) -> Sort:
     return Sort(sort.form, sort.traits & (_INHERITED if random else _INHERITED - {Trait.RANDOM}))
 
 
+def is_density(node: Node, scope: Scope) -> bool:
+    if node.op is Op.APPLY and node.args[-1].op is Op.GIVEN:
+        return True
+    sort = sort_of_name(node, scope) if node.op in (Op.APPLY, Op.SYMBOL) else None
+    return sort is not None and sort.form is Form.DENSITY
+
+
 def is_matrix_by_font(name: Node, scope: Scope) -> bool:
     """Whether a bold capital may be a vector after all. A document's sorts may come from fonts too."""
     stated = scope.sorts.get(name.text)

@@ -73,11 +73,8 @@ def _with_run(op: Op, listed: list[Node], bound: Sequence[str]) -> list[Node]:
             ):
                 first = number(start) if (start := count + 1 - shown) >= 0 else negated(number(-start))
                 end = INFINITY if gaps[1:] else symbol(counter)
-                return [
-                    *before[:-shown],
-                    Node(op, (substituted(last, {counter: index}), index, first, end)),
-                    *after,
-                ]
+                run = Node(op, (substituted(last, {counter: index}), index, first, end))
+                return [*before[:-shown], run, *after]
     return []
 
 
@@ -101,10 +98,8 @@ def _fingerprint(node: Node, counts: dict[str, int]) -> float:
         return counts[node.text]
     if node.op is Op.NUMBER:
         return float(node.text)
-    values = [
-        _fingerprint(arg, counts)
-        for arg in (indices_of(node) + node.args[1:] if node.op is Op.APPLY else node.args)
-    ]
+    args = indices_of(node) + node.args[1:] if node.op is Op.APPLY else node.args
+    values = [_fingerprint(arg, counts) for arg in args]
     match node.op, node.text:
         case Op.ADD, _:
             return sum(values)

@@ -48,20 +48,10 @@ def notation(parser: Parser, written: Written, first: Atom) -> Node | None:
             reversed_ = int(below[:9]) < int(above[:9]) if numbers else "n" not in below
             return call("binomial", *pair[:: -1 if reversed_ else 1])
     rest = parser.rest_of_term() if parser.starts_factor() else []
-    if (
-        written.word == "D"
-        and below in conventions.VARIABLES
-        and mentions(rest, below)
-        and parser.always("D", not parser.scope.in_document)
-    ):
-        return Node(
-            Op.DERIVATIVE,
-            (
-                operand(parser, Op.DERIVATIVE, below),
-                symbol(below),
-                parser.read(written.exponent) if written.exponent else ONE,
-            ),
-        )
+    of_euler = written.word == "D" and below in conventions.VARIABLES and mentions(rest, below)
+    if of_euler and parser.always("D", not parser.scope.in_document):
+        order = parser.read(written.exponent) if written.exponent else ONE
+        return Node(Op.DERIVATIVE, (operand(parser, Op.DERIVATIVE, below), symbol(below), order))
     return None
 
 
@@ -81,40 +71,28 @@ def _series(parser: Parser, inside: Atoms) -> Node | None:
     if len(parts) != 3:
         return None
     rows = [[item for cell in split(part, "&") for item in split(cell, ",")] for part in parts[:2]]
-    upper, lower = (
-        Node(Op.TUPLE, tuple(parser.read(item) for item in row if texts(item) not in ("", "-")))
-        for row in rows
-    )
+    rows = [[item for item in row if texts(item) not in ("", "-")] for row in rows]
+    upper, lower = (Node(Op.TUPLE, tuple(map(parser.read, row))) for row in rows)
     return call("hyper", upper, lower, parser.read(parts[2]))
 
 
 def printed(parser: Parser, written: Written) -> Node | None:
     """F(a, b; c; z), sn(z, k) or a Wronskian."""
     word, font, inside = written.word, written.name.font, parser.inside()
-    if (
-        word in ("theta", "vartheta")
-        and written.name.subscript in ("1", "2", "3", "4")
-        and len(halves := split(inside, GIVEN)) == 2
-        and texts(halves[1]).count(r"\tau")
-    ):
+    of_jacobi = word in ("theta", "vartheta") and written.name.subscript in ("1", "2", "3", "4")
+    if of_jacobi and len(halves := split(inside, GIVEN)) == 2 and r"\tau" in texts(halves[1]):
         parser.take_inside()
         nome = Node(Op.POWER, (E, multiplied(I, PI, parser.read(halves[1]))))
         return call("jacobi_theta", parser.read(written.subscript), parser.read(halves[0]), nome)
     if parser.scope.defines(written.text) or written.subscript:
         return None
-    if (
-        word == "F"
-        and (node := _series(parser, inside))
-        and [len(part.args) for part in node.args[:2]] == [2, 1]
-    ):
+    node = _series(parser, inside) if word == "F" else None
+    if node and [len(part.args) for part in node.args[:2]] == [2, 1]:
         parser.take_inside()
         upper, lower, point = node.args
         return call("hyp2f1_regularized", *upper.args, *lower.args, point) if written.name.is_bold else node
-    if (
-        word == "W"
-        and (font in ("scr", "cal") or parser.peek() == r"\{")
-        and len(pair := listed(inside)) == 2
-    ):
+    marked = font in ("scr", "cal") or parser.peek() == r"\{"
+    if word == "W" and marked and len(pair := listed(inside)) == 2:
         parser.take_inside()
         return _wronskian(parser, *map(parser.read, pair))
     if written.upright and _JACOBI.fullmatch(word):
@@ -146,12 +124,7 @@ def pochhammer(parser: Parser, start: Node, ranged: bool) -> Node | None:
     count = parser.attempt(below) if below and "," not in texts(below) else None
     letters = free_names(count) if count else set()
     whole = letters <= (conventions.INTEGERS - {"i"}) | set(parser.context.bound) | {"s", "r", "p"}
-    if (
-        count is None
-        or not whole
-        or (ranged and texts(above or ()) not in ("2", "3"))
-        or (count == ZERO and ranged)
-    ):
+    if count is None or not whole or (ranged and (texts(above or ()) not in ("2", "3") or count == ZERO)):
         parser.position = place
         return None
     if not parser.step.has("!", r"\Gamma", r"\pFq"):
@@ -166,8 +139,6 @@ def q_pochhammer(parser: Parser, inside: Atoms) -> Node | None:
         return None
     base, count, index = parser.read(halves[1]), parser.read(parser.take().args[0]), symbol("k'")
     last = count if count == INFINITY else added(count, negated(ONE))
-    terms = (
-        added(ONE, negated(multiplied(parser.read(item), Node(Op.POWER, (base, index)))))
-        for item in split(halves[0], ",")
-    )
+    power = Node(Op.POWER, (base, index))
+    terms = (added(ONE, negated(multiplied(parser.read(item), power))) for item in split(halves[0], ","))
     return Node(Op.PRODUCT, (multiplied(*terms), index, ZERO, last))

@@ -1,5 +1,6 @@
 """Gives their standard meanings to the names that have one and that the author has not defined: Γ, Jₙ, I."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -127,12 +128,7 @@ _OF_ONE_ARGUMENT = {
 
 def is_standard(name: Name) -> bool:
     meaning = _OF_ONE_ARGUMENT.get((name.letter, bool(name.subscript)))
-    bessel = (
-        meaning is not None
-        and meaning.function.startswith("bessel")
-        and name.subscript.isdigit()
-        and name.letter == "J"
-    )
+    bessel = name.letter == "J" and name.subscript.isdigit()
     return meaning is not None and (meaning.sure or bessel) and not (name.font or name.accents)
 
 
@@ -154,26 +150,20 @@ def is_tabled(name: Name) -> bool:
 
 def is_customary(name: Name) -> bool:
     degree = not name.subscript or name.letter in "JYIKPHTL"
-    return (
-        (name.letter, bool(name.subscript)) in _OF_ONE_ARGUMENT
-        and degree
-        and not (name.font or name.accents)
-        and name.letter != "delta"
-    )
+    plain = not (name.font or name.accents) and name.letter != "delta"
+    return plain and degree and (name.letter, bool(name.subscript)) in _OF_ONE_ARGUMENT
 
 
 def resolved(tree: Node, scope: Scope, choices: Choices, *others: Node) -> Node:
     """`others` are the trees that `tree` is compared with."""
 
     def among_matrices() -> bool:
-        parts = (part for whole in (tree, *others) for part in nodes(whole) if not is_identity(part))
+        parts = (part for part in nodes(tree, *others) if not is_identity(part))
         return any(rank_of(part, scope) is Rank.MATRIX for part in parts)
 
     def is_general(member: Node) -> bool:
         """Whether the claim speaks of the n-th member, and not only of an F_1 and an F_2."""
-        parts = (
-            part for whole in (tree, *others) for part in nodes(whole) if part.op in (Op.SYMBOL, Op.ENTRY)
-        )
+        parts = (part for part in nodes(tree, *others) if part.op in (Op.SYMBOL, Op.ENTRY))
         return any(part.base == member.base and any(map(free_names, part.args)) for part in parts)
 
     def resolve(node: Node) -> Node:
@@ -181,19 +171,15 @@ def resolved(tree: Node, scope: Scope, choices: Choices, *others: Node) -> Node:
             return _function(node, scope, choices) or node
         if is_identity(node) and _is_identity_matrix(node, scope, among_matrices):
             return IDENTITY
-        if (
-            node.op in (Op.SYMBOL, Op.ENTRY)
-            and len(node.args) == 1
-            and node.base in _SEQUENCES
-            and is_general(node)
-        ):
+        is_member = node.op in (Op.SYMBOL, Op.ENTRY) and len(node.args) == 1
+        if is_member and node.base in _SEQUENCES and is_general(node):
             return _sequence(node, scope, choices) or node
         return node
 
     tree = states.with_held_variables(rewritten(tree, resolve), scope, choices, others)
     if (
         _COMPLEMENTARY in nodes(tree)
-        and not scope.defines(_COMPLEMENTARY.text)
+        and _COMPLEMENTARY.text not in scope.defined
         and _is_elliptic(tree, *others)
     ):
         complement = added(ONE, negated(Node(Op.POWER, (symbol("k"), TWO))))
@@ -204,11 +190,9 @@ def resolved(tree: Node, scope: Scope, choices: Choices, *others: Node) -> Node:
 
 
 def _is_elliptic(*trees: Node) -> bool:
-    calls = (part for tree in trees for part in nodes(tree) if part.op in (Op.CALL, Op.APPLY))
+    calls = (part for part in nodes(*trees) if part.op in (Op.CALL, Op.APPLY))
     return any(
-        part.text.startswith(("jacobi_", "elliptic"))
-        or (part.text == "K" and part.args[-1].name.letter == "k")
-        for part in calls
+        c.text.startswith(("jacobi_", "elliptic")) or c.text + c.args[-1].name.letter == "Kk" for c in calls
     )
 
 
@@ -224,12 +208,12 @@ def _is_identity_matrix(node: Node, scope: Scope, among_matrices: Callable[[], b
 def _function(node: Node, scope: Scope, choices: Choices) -> Node | None:
     label, order, *arguments = node.args
     name = node.name
-    if (
-        name.accents
-        or name.prefix
-        or any(map(scope.defines, (node.text, name.base)))
-        or node.text in scope.sorts.keys() - _by_font(node)
-    ):
+    own = (
+        scope.defines(node.text)
+        or scope.defines(name.base)
+        or (node.text in scope.sorts and not name.is_bold)
+    )
+    if own or name.accents or name.prefix:
         return None
     if any(part.op in (Op.GIVEN, Op.OPAQUE) or rank_of(part, scope) is not Rank.SCALAR for part in arguments):
         return None
@@ -262,21 +246,14 @@ def _function(node: Node, scope: Scope, choices: Choices) -> Node | None:
     ):
         operands[-1] = Node(Op.POWER, (point, TWO))
     value = call(function, *(operands[at] for at in meaning.order or range(len(operands))))
-    return (
-        value
-        if order == ZERO
-        else Node(Op.AT, (Node(Op.DERIVATIVE, (value, variable, order)), variable, point))
-    )
+    derivative = Node(Op.DERIVATIVE, (value, variable, order))
+    return value if order == ZERO else Node(Op.AT, (derivative, variable, point))
 
 
 def _is_evident(function: str, name: Name, arguments: list[Node]) -> bool:
     """As J₀(x), K_ν(x), Pₗ(cos θ) and K(k) are."""
     if function.startswith("bessel"):
-        return (
-            name.subscript in ("nu", "alpha")
-            or "/" in name.subscript
-            or (name.letter == "J" and name.subscript in "01n")
-        )
+        return bool(re.fullmatch(r".(nu|alpha|.*/.*)|J[01n]", name.letter + name.subscript))
     if "legendre" in function:
         return arguments[0].text == "cos" or name.subscript in ("l", "ell")
     return function == "elliptic_k" and arguments[0].name.letter == "k"
@@ -293,10 +270,6 @@ def _sequence(node: Node, scope: Scope, choices: Choices) -> Node | None:
     return call(_SEQUENCES[node.base], *node.args)
 
 
-def _by_font(node: Node) -> set[str]:
-    return {node.text} if node.name.is_bold else set()
-
-
 def _meaning(
     name: Name, indices: tuple[Node, ...], arguments: list[Node]
 ) -> tuple[Meaning | None, list[Node]]:
@@ -307,11 +280,8 @@ def _meaning(
     if name.letter == "psi" and name.is_upper and len(indices) == len(arguments) == 1:
         return Meaning("polygamma"), [*indices, *arguments]
     meaning = MEANINGS.get((name.letter + name.font, len(indices), len(arguments)))
-    if (
-        not meaning
-        or bool(indices) != bool(name.subscript)
-        or bool(name.tag) != (meaning.function in _WITH_UPPER)
-    ):
+    fits = bool(indices) == bool(name.subscript)
+    if not meaning or not fits or bool(name.tag) != (meaning.function in _WITH_UPPER):
         return None, []
     degrees = all(free_names(index) <= conventions.DEGREES for index in indices) or len(indices) > 1
     at_point = len(arguments) == 2 and meaning.function.endswith("beta")

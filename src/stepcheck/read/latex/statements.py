@@ -69,17 +69,13 @@ def _doubt_cases(statements: list[Statement]) -> None:
     conditions = {s.rows[0]: s for s in statements if s.aside and s.rows}
     for chain in (s for s in statements if not s.aside) if len(conditions) > 1 else ():
         for at, (upper, lower) in enumerate(pairwise(map(conditions.get, chain.rows))):
-            if (
-                upper
-                and lower
-                and texts(upper.members[0]) == texts(lower.members[0])
-                and _said(upper) != _said(lower)
-            ):
+            if upper and lower and _are_opposed(upper, lower):
                 chain.shaky.add(at + 2)
 
 
-def _said(statement: Statement) -> tuple[str, str]:
-    return texts(statement.relations), texts(statement.members[-1])
+def _are_opposed(*conditions: Statement) -> bool:
+    subjects = {texts(one.members[0]) for one in conditions}
+    return len(subjects) == 1 and len({texts([*one.relations, *one.members[-1]]) for one in conditions}) > 1
 
 
 def _without_label(row: list[Atom]) -> list[Atom]:
@@ -265,7 +261,9 @@ class _Cutter:
         measures = following not in ("", TEXT) and (
             units.parsed(atom.words) or atom.words in words.KNOWN_WORDS
         )
-        return self.is_remark(atom) or not (self.current.relations or computes or measures)
+        apart = (atom.gap is Gap.SHOWN and atom.words.islower()) or not atom.words.isascii()
+        joins = not self.current.relations or (apart and _has_relation(self.piece(index + 1)))
+        return self.is_remark(atom) or (joins and not (computes or measures))
 
     def separates(self, index: int, current: Statement) -> bool:
         following = self.following(index)

@@ -25,7 +25,7 @@ def with_held_variables(tree: Node, scope: Scope, choices: Choices, others: Sequ
     """Writes (∂x/∂y)_z as ∂(x, z)/∂(y, z), unless every such x is given by a formula in its y and z."""
     if not any(map(_holds_fixed, nodes(tree))):
         return tree
-    held = [part for whole in (tree, *others) for part in nodes(whole) if _holds_fixed(part)]
+    held = [part for part in nodes(tree, *others) if _holds_fixed(part)]
     if all(part.args[1].text in free_names(part.args[0]) for part in held):
         return tree
     choices.guesses.append("its derivative holds fixed a quantity that the formula does not show")
@@ -40,11 +40,8 @@ def _holds_fixed(node: Node) -> bool:
 
 
 def _as_quotient(node: Node) -> Node:
-    if (
-        not _holds_fixed(node)
-        or node.args[0].op is not Op.DERIVATIVE
-        or node.args[0].args[2].text not in ("1", "2")
-    ):
+    inner = node.args[0] if _holds_fixed(node) else node
+    if inner is node or inner.op is not Op.DERIVATIVE or inner.args[2].text not in ("1", "2"):
         return node
     (function, variable, order), fixed = node.args[0].args, node.args[1]
 

@@ -11,6 +11,16 @@ from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, texts, wal
 from stepcheck.read.latex.cursor import SCRIPTS, starts_name
 
 OPENING = ("(", "[", r"\{")
+_BEFORE_OPERAND = {
+    *words.OPERATORS,
+    *words.RELATIONS,
+    *words.BRACKETS,
+    *",&0123456789",
+    r"\\",
+    r"\quad",
+    r"\frac",
+}
+_BEFORE_OPERAND |= {"\\" + name for name in words.FUNCTIONS}
 _AFTER_D = ("(", "[", "^", r"\ln", r"\log", r"\sin", r"\cos")
 
 Letter = tuple[str, str, tuple[Atoms, ...]]
@@ -61,9 +71,17 @@ class Step:
         return rows
 
     @cached_property
+    def all_rows(self) -> list[Atoms]:
+        return [self.atoms, *(argument for atom in self.all for argument in atom.args)]
+
+    @cached_property
+    def pairs(self) -> list[tuple[Atom, Atom]]:
+        """The neighbours in `rows`."""
+        return [pair for row in self.rows for pair in pairwise(row)]
+
+    @cached_property
     def in_subscripts(self) -> Counter[str]:
-        rows = [self.atoms, *(argument for atom in self.all for argument in atom.args)]
-        pairs = (pair for row in rows for pair in pairwise(row))
+        pairs = (pair for row in self.all_rows for pair in pairwise(row))
         below = (
             atom.args[0] for first, atom in pairs if atom.text == "_" and first.text not in (r"\int", r"\lim")
         )
@@ -119,31 +137,15 @@ class Step:
     @cached_property
     def leading(self) -> frozenset[str]:
         """The atoms that somewhere start an operand, or follow a number; an operator's sign never does."""
-        before_operand = (
-            words.OPERATORS | words.RELATIONS | words.BRACKETS.keys() | {",", "&", r"\\", r"\quad"}
-        )
-        return frozenset(
-            atom.text
-            for row in [self.atoms, *(argument for atom in self.all for argument in atom.args)]
-            for index, atom in enumerate(row)
-            if not index
-            or (before := row[index - 1].text) in before_operand
-            or before.isdigit()
-            or before[1:] in words.FUNCTIONS
-            or before == r"\frac"
-        )
+        first = (row[0].text for row in self.all_rows if row)
+        pairs = ((before.text, atom.text) for row in self.all_rows for before, atom in pairwise(row))
+        return frozenset((*first, *(text for before, text in pairs if before in _BEFORE_OPERAND)))
 
     def stands_alone(self, text: str) -> bool:
         """Whether Δ or d is ever anything but the start of a name such as Δx."""
-        return any(
-            atom.text == text
-            and not (
-                index + 1 < len(row)
-                and (starts_name(row[index + 1].text) or (text == "d" and row[index + 1].text in _AFTER_D))
-            )
-            for row in self.rows
-            for index, atom in enumerate(row)
-        )
+        following = [atom.text for before, atom in self.pairs if before.text == text]
+        prefixed = sum(starts_name(after) or (text == "d" and after in _AFTER_D) for after in following)
+        return prefixed < sum(atom.text == text for row in self.rows for atom in row)
 
     def is_only_raised(self, letter: str) -> bool:
         """Whether a letter is used as nothing but a whole superscript."""
@@ -155,8 +157,9 @@ class Step:
     def juxtaposes_bold(self) -> bool:
         """Whether two bold letters stand side by side, as those of a matrix product do."""
         return any(
-            row[start].text == r"\mathbf" and end < len(row) and row[end].text == r"\mathbf"
-            for row, start, end in self.names()
+            texts(row[end : end + 1]).startswith(r"\mathbf")
+            for row, at, end in self.names()
+            if row[at].text == r"\mathbf"
         )
 
     @cached_property
@@ -180,9 +183,7 @@ class Step:
     @cached_property
     def trailing(self) -> frozenset[str]:
         """The atoms that somewhere follow a closing bracket, as a macro for a transpose would."""
-        return frozenset(
-            atom.text for row in self.rows for first, atom in pairwise(row) if first.text in words.CLOSING
-        )
+        return frozenset(atom.text for first, atom in self.pairs if first.text in words.CLOSING)
 
     @cached_property
     def capitals(self) -> frozenset[str]:
@@ -198,8 +199,7 @@ class Step:
     @cached_property
     def differentials(self) -> frozenset[str]:
         """The letters that follow a d."""
-        pairs = (pair for row in self.rows for pair in pairwise(row))
-        after = (atom for first, atom in pairs if first.text in ("d", r"\d") and starts_name(atom.text))
+        after = (atom for first, atom in self.pairs if first.text in ("d", r"\d") and starts_name(atom.text))
         return frozenset(texts(atom.args[0] if atom.args else [atom]).lstrip("\\") for atom in after)
 
     @cached_property
@@ -207,7 +207,7 @@ class Step:
         """Whether its subscripts are derivatives, as in u_t + c u_x and ρ_t + (ρu)_x."""
         if not (self.in_subscripts["t"] and self.in_subscripts.keys() & conventions.COORDINATES):
             return False
-        pairs = (pair for row in self.rows for pair in pairwise(row) if pair[1].text == "_")
+        pairs = (pair for pair in self.pairs if pair[1].text == "_")
         below = {(texts([owner]), frozenset(texts(script.args[0]))) for owner, script in pairs}
         timed = {owner for owner, letters in below if letters == {conventions.TIME}}
         placed = {owner for owner, letters in below if letters <= set(conventions.COORDINATES)}

@@ -28,7 +28,7 @@ from stepcheck.read.latex.tree import (
     negated,
     substituted,
 )
-from stepcheck.read.latex.variables import mentioned, variable_in
+from stepcheck.read.latex.variables import bound_in, mentioned, variable_in
 
 if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
@@ -88,11 +88,8 @@ def _over_list(parser: Parser, op: Op, below: Atoms, above: Atoms | None) -> Nod
         return Node(
             op, (substituted(term, {index.text: added(multiplied(TWO, index), ONE)}), index, ZERO, INFINITY)
         )
-    values = (
-        (ONE, negated(ONE))
-        if signs
-        else parser.arguments(below[end + 2 : -1] if rest[-1] == "}" else below[end + 1 :])
-    )
+    given = below[end + 2 : -1] if rest[-1] == "}" else below[end + 1 :]
+    values = (ONE, negated(ONE)) if signs else parser.arguments(given)
     each = (substituted(term, {index.text: value}) for value in values)
     return added(*each) if op is Op.SUM else multiplied(*each)
 
@@ -102,11 +99,8 @@ def _unwritten_index(parser: Parser) -> Atoms:
     term = parser.rest_of_term()
     term = list(takewhile(lambda atom: atom.text not in words.BIG_OPERATORS, term)) or term
     below = (part for atom in walk(term) if atom.text == "_" for part in atom.args[0])
-    letters = {
-        atom.text: atom
-        for atom in below
-        if atom.text in conventions.INTEGERS | {"t"} and atom.text not in parser.context.bound
-    }
+    free = (conventions.INTEGERS | {conventions.TIME}).difference(parser.context.bound)
+    letters = {atom.text: atom for atom in below if atom.text in free}
     if len(letters) != 1 or any(atom.text in words.BIG_OPERATORS for atom in term):
         raise Unreadable("a sum or product does not say over which numbers it runs")
     return tuple(letters.values())
@@ -169,10 +163,8 @@ def _read_clause(
             )
             last = runs[-1].variable
         return
-    sign, own = (
-        signs[0],
-        _indices(parser, members[0]) if signs[0] == "=" else [variable_in(parser, members[0])],
-    )
+    sign = signs[0]
+    own = _indices(parser, members[0]) if sign == "=" else [variable_in(parser, members[0])]
     is_new = own[0].text not in taken
     if sign == r"\in":
         runs += (_within(parser, index, members[1], filters) for index in waiting + own)
@@ -183,11 +175,7 @@ def _read_clause(
         if not upper and other != ONE:
             raise Unreadable("a sum or product does not say where it ends")
         runs += (_Run(index, other, upper) if upper else _Run(index) for index in waiting + own)
-    elif (
-        sign in (r"\ge", ">")
-        and is_new
-        and (other.op is not Op.SYMBOL or other.text not in conventions.INDICES)
-    ):
+    elif sign in (r"\ge", ">") and is_new and other.text not in conventions.INDICES:
         runs += (
             _Run(index, added(other, *[ONE] * (sign == ">")), upper or INFINITY) for index in waiting + own
         )
@@ -225,22 +213,15 @@ def _within(parser: Parser, index: Node, members: Atoms, filters: list[Node]) ->
         return _Run(index, parser.context.choices.pick("naturals", ONE, ZERO), INFINITY)
     if outside(members) == ["[", "]"] and "," not in spelt:
         return _Run(index, ONE, parser.read(members[1:-1]))
-    pairs = (pair for row in parser.step.rows for pair in pairwise(row))
     said = [
-        texts(script.args[0])
-        for sign, script in pairs
-        if sign.text in (r"\sum", r"\prod") and script.text == "_"
+        texts(s.args[0])
+        for sign, s in parser.step.pairs
+        if sign.text in (r"\sum", r"\prod") and s.text == "_"
     ]
     own = (index.name.letter, *conventions.INDICES)
     ranges = {below.partition(r"\in")[2] for below in said if below.lstrip("\\").startswith(own)}
     ranges -= {""} if index.name.letter not in conventions.COUNTING else set()  # Σ_x is over all of its set
     if len(ranges) > 1 or any(atom.text.lstrip("\\") in parser.context.bound for atom in walk(members)):
-        filters.append(
-            Node(
-                Op.OPAQUE,
-                (index, *(n for n in mentioned(parser, members) if n.text in parser.context.bound)),
-                rf"\in {latex_of(members)}",
-            )
-        )
+        filters.append(Node(Op.OPAQUE, (index, *bound_in(parser, members)), rf"\in {latex_of(members)}"))
         parser.guess(f"it does not know the members of {latex_of(members)[:40]}")
     return _Run(index)

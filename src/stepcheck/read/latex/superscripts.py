@@ -42,13 +42,7 @@ def raised(parser: Parser, base: Node, exponent: Atoms) -> Node:
         return Node(op, (inverted,))
     worded = base != E and words.SIGNS.isdisjoint(outside(exponent)) and TEXT in outside(exponent)
     of_set = written in _OF_SETS and (
-        written[0] == "\\"
-        or (
-            base.op is not Op.NUMBER
-            and base != E
-            and parser.step.is_only_raised(written)
-            and _has_capital(base)
-        )
+        written[0] == "\\" or (parser.step.is_only_raised(written) and _has_capital(base))
     )
     if worded or of_set or (power := parser.attempt(exponent)) is None:
         if base == E or base.op is Op.NUMBER:
@@ -77,11 +71,8 @@ def _transposition(parser: Parser, base: Node, mark: Atom) -> Op | None:
     )
     if word == "t" or word == "H":
         likely = word == "H" or parser.starts_factor() or rank is Rank.MATRIX
-        return (
-            op
-            if rank is not Rank.SCALAR and not counts and parser.always((word, "transposes"), likely)
-            else None
-        )
+        possible = rank is not Rank.SCALAR and not counts
+        return op if possible and parser.always((word, "transposes"), likely) else None
     if rank in (Rank.COLUMN, Rank.ROW):
         return op
     if not (counts or _is_limit(parser, word)):
@@ -97,9 +88,8 @@ def _transposition(parser: Parser, base: Node, mark: Atom) -> Op | None:
 def _is_limit(parser: Parser, letter: str) -> bool:
     rows = parser.step.rows
     return any(
-        atom.text == "^"
-        and texts(atom.args[0]) == letter
-        and {a.text for a in row[max(0, at - 2) : at]} & {r"\sum", r"\prod", r"\int"}
+        texts([atom]) == f"^{letter}"
+        and not words.BIG_OPERATORS.isdisjoint(a.text for a in row[at - 2 : at] or row[:at])
         for row in rows
         for at, atom in enumerate(row)
     )
@@ -112,11 +102,8 @@ def _comes_again(parser: Parser, base: Node) -> bool:
 
 def starred(parser: Parser, node: Node) -> Node:
     if parser.rank(node) is not Rank.SCALAR:
-        return (
-            Node(Op.ADJOINT, (node,))
-            if parser.always("a star is an adjoint", True)
-            else call("conjugate", node)
-        )
+        adjoint = parser.always("a star is an adjoint", True)
+        return Node(Op.ADJOINT, (node,)) if adjoint else call("conjugate", node)
     return conjugated(parser, node)
 
 
@@ -132,12 +119,8 @@ def with_transposes(member: Atoms, context: Context) -> Atoms:
     step = context.step
     if not step.has("'", r"\prime"):
         return member
-    evident = any(
-        _shows_transpose(row, at, context)
-        for row in step.rows
-        for at in range(1, len(row))
-        if _is_prime(row[at])
-    )
+    primes = ((row, at) for row in step.rows for at in range(1, len(row)) if _is_prime(row[at]))
+    evident = any(_shows_transpose(row, at, context) for row, at in primes)
     evident = evident and not step.raises_to("T", r"\top")
     arrays = evident or step.counts[r"\mathbf"] or any(sort.is_array for sort in context.scope.sorts.values())
     if not arrays or not context.choices.either("primes are transposes", evident):
@@ -175,10 +158,8 @@ def _shows_transpose(row: Atoms, place: int, context: Context) -> bool:
         opening = next((at for at in range(start, -1, -1) if row[at].text in "(["), 0)
         inside = row[opening + 1 : start]
         size = start + 1 - opening
-        twin = texts(row[opening : start + 1]) in (
-            texts(row[end : end + size]),
-            texts(row[max(0, opening - size) : opening]),
-        )
+        beside = row[end : end + size], row[max(0, opening - size) : opening]
+        twin = texts(row[opening : start + 1]) in map(texts, beside)
         listed = any(atom.text == "," for atom in inside) and not (
             opening and starts_name(row[opening - 1].text)
         )
@@ -196,14 +177,10 @@ def _shows_transpose(row: Atoms, place: int, context: Context) -> bool:
         term = takewhile(lambda atom: atom.text not in words.SIGNS | words.RELATIONS, row[:start][::-1])
         if letter_of(owner) in map(letter_of, term) and not context.step.has(r"\cdot", r"\times", "d", r"\d"):
             return True
-        return any(
-            _is_array(atom, context) or atom is following for atom in near if atom.text not in ("d", r"\d")
-        ) or bool(
-            following
-            and following.text == "("
-            and row[end - 1].text == "'"
-            and any(_is_array(atom, context) for atom in row[end + 1 : end + 4])
-        )
+        if any(_is_array(a, context) or a is following for a in near if a.text not in ("d", r"\d")):
+            return True
+        bracketed = texts(row[end - 1 : end + 1]) == "'("
+        return bracketed and any(_is_array(atom, context) for atom in row[end + 1 : end + 4])
     run = [atom for atom in row[max(0, start - 4) : end + 4] if atom is not owner]
     touching = bool(near) and not any(atom.text in "+-=," for atom in run[2:-2])
     twin = any(letter_of(atom) == letter_of(owner) for atom in near) or (

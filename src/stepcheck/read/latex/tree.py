@@ -218,8 +218,8 @@ UNSTATED = Node(Op.CONSTANT, (), "unstated")  # an end of a sum that does not gi
 UNNAMED = Node(Op.CONSTANT, (), "?")  # the variable of an evaluation bar that does not name it
 
 
-def nodes(node: Node) -> Iterator[Node]:
-    stack = [node]
+def nodes(*trees: Node) -> Iterator[Node]:
+    stack = list(trees[::-1])
     while stack:
         yield (node := stack.pop())
         if node.args and node.op not in _LEAVES:

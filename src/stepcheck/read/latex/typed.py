@@ -20,6 +20,7 @@ _WORDS |= {"arctan", "arcsin", "arccos", "argmax", "argmin", "sqrt", "abs"}
 _BEFORE_BRACKET = ("ln", "tr", "Tr", "Pr", "KL", "Re", "Im")
 # No product is spelt so. The letter o is no variable, and i, u and y are too usual to count as vowels.
 _SPOKEN = re.compile(r"[A-Z]?[a-z]*o[a-z]+|[A-Z][aei][a-t]{2,}|(?=.*[ae].+[ae]|.*ea)[a-z]{5,}")
+_RUN_TOGETHER = re.compile(r"(sin|cos|tan|log|exp)[^h]?[xyzn]")
 _ABBREVIATION = re.compile(r"(s\.t|w\.p|i\.e|e\.g|a\.[se]|w\.r\.t|i\.i\.d)\.")
 _CURRENCIES = commands("$ pounds euro") | {"€", "£"}
 _PAIRS = {
@@ -40,6 +41,7 @@ def word(reader: Reader, token: Token) -> bool:
         if part.spaced or not part.text.isalpha():
             break
         said += part.text
+    said = said[:3] if _RUN_TOGETHER.fullmatch(said) else said
     after = stream.peek(len(said) - 1)
     called = after in ("(", "[", r"\left", r"\big", r"\Big")
     if reader.atoms and reader.atoms[-1].text.isalpha() and not token.spaced:

@@ -37,12 +37,12 @@ def _is_visible(token: Token) -> bool:
     return len(token.text) > 1 or unicodedata.category(token.text) != "Cf"
 
 
+def _kind(character: str) -> str:
+    return unicodedata.decomposition(character).partition(" ")[0]
+
+
 def _script(token: Token) -> str:
-    return (
-        _SCRIPTS.get(unicodedata.decomposition(token.text).partition(" ")[0], "")
-        if len(token.text) == 1
-        else ""
-    )
+    return _SCRIPTS.get(_kind(token.text), "") if len(token.text) == 1 else ""
 
 
 def _spelt(character: str) -> Sequence[str]:
@@ -50,10 +50,7 @@ def _spelt(character: str) -> Sequence[str]:
         return (character,)
     if character in _SPELT:
         return _SPELT[character]
-    kind, plain = (
-        unicodedata.decomposition(character).partition(" ")[0],
-        unicodedata.normalize("NFKC", character),
-    )
+    kind, plain = _kind(character), unicodedata.normalize("NFKC", character)
     if kind == "<fraction>":
         above, _, below = plain.partition("⁄")
         return (r"\frac", "{", *above, "}", "{", *below, "}")

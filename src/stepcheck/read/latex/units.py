@@ -73,11 +73,8 @@ def _table() -> dict[str, Measure]:
             for base, _, power in (factor.partition("^") for factor in factors):
                 table[unit] = table[unit].times(table[base], int(power or 1))
         if listed is _METRIC:
-            prefixed = {
-                p + u: m.times(Measure(Fraction(10)), n)
-                for p, n in _PREFIXES.items()
-                for u, m in table.items()
-            }
+            ten = Measure(Fraction(10))
+            prefixed = {p + u: m.times(ten, n) for p, n in _PREFIXES.items() for u, m in table.items()}
             table = prefixed | table
     return table
 
@@ -121,17 +118,15 @@ def without_units(left: Node, right: Node, scope: Scope, choices: Choices) -> tu
     """Both sides as plain numbers, in the unit of the right one. A unit is often written on one side only."""
     if not (has(left, Op.UNIT) or has(right, Op.UNIT)):
         return left, right
-    for unit, value in (
-        (PER_CENT, Node(Op.DIVIDE, (ONE, number(100)))),
-        (DEGREE, Node(Op.DIVIDE, (PI, number(180)))),
-    ):
+    for unit, above, below in ((PER_CENT, ONE, 100), (DEGREE, PI, 180)):
+        value = Node(Op.DIVIDE, (above, number(below)))
         one_sided = (unit in nodes(left)) != (unit in nodes(right))
         counted = unit == DEGREE and not any(
             has(side, Op.CALL) or PI in nodes(side) for side in (left, right)
         )
         converted = choices.either(unit.text, not counted) if one_sided else True
         left, right = (_replaced(side, {unit: value if converted else ONE}) for side in (left, right))
-    used = {part for side in (left, right) for part in nodes(side) if part.op is Op.UNIT}
+    used = {part for part in nodes(left, right) if part.op is Op.UNIT}
     dropped = dict.fromkeys(used, ONE)
     if not used:
         return left, right
@@ -156,7 +151,7 @@ def without_units(left: Node, right: Node, scope: Scope, choices: Choices) -> tu
 
 
 def _adds_unlike(*sides: Node) -> bool:
-    sums = (part for side in sides for part in nodes(side) if part.op is Op.ADD)
+    sums = (part for part in nodes(*sides) if part.op is Op.ADD)
     return any(
         len({frozenset(n for n in nodes(term) if n.op is Op.UNIT) for term in run.args}) > 1 for run in sums
     )

@@ -36,7 +36,7 @@ _SORTED = frozenset(Op(value) for value in range(Op.TRANSPOSE, Op.BRA + 1))
 def implied_sorts(*trees: Node, scope: Scope | None = None) -> dict[str, Sort]:
     """The sorts of the names that `scope` lacks. Pass an equation as one COMPARE, to tie its sides."""
     scope = scope or Scope()
-    parts = [part for tree in trees for part in nodes(tree)]
+    parts = list(nodes(*trees))
     names = [part for part in parts if part.op in NAMES]
     if not any(map(_is_telling, parts)) and not any(sort_of_name(name, scope) for name in names):
         return {}
@@ -69,19 +69,14 @@ def with_implied(scope: Scope, *trees: Node) -> Scope:
 def dependencies(*trees: Node) -> dict[str, tuple[str, ...]]:
     """The variables on which a letter depends, as K(t), K̇ and dK/dt say."""
     found: dict[str, dict[str, None]] = {}
-    for part in (part for tree in trees for part in nodes(tree)):
+    for part in nodes(*trees):
         if part.op is Op.APPLY and all(argument.op is Op.SYMBOL for argument in part.args[2:]):
             found.setdefault(
                 part.name.undotted[0].key, dict.fromkeys(argument.text for argument in part.args[2:])
             )
         elif part.op is Op.SYMBOL and part.name.undotted[1]:
             found.setdefault(part.name.undotted[0].key, {})[conventions.TIME] = None
-        elif (
-            part.op in (Op.DERIVATIVE, Op.NABLA)
-            and part.text != "along"
-            and part.args[1:2]
-            and part.args[1].op is Op.SYMBOL
-        ):
+        elif is_derivative(part) and part.args[1].op is Op.SYMBOL:
             inner = next(node for node in nodes(part) if node.op not in (Op.DERIVATIVE, Op.NABLA))
             if inner.op is Op.SYMBOL and inner.base != part.args[1].base:
                 found.setdefault(inner.name.undotted[0].key, {})[part.args[1].text] = None
@@ -107,12 +102,10 @@ class _Use(ArrayUse):
         hatted = [part for part in self.parts if part.op is Op.SYMBOL and "hat" in part.name.accents]
         operators = [name for name in hatted if (sort := self.sort(name)) and sort.form is Form.OPERATOR]
         states = any(part.op in _QUANTUM for part in self.parts)
-        pairs = {
-            pair
-            for part in self.parts
-            if part.op is Op.MULTIPLY
-            for pair in combinations([factor for factor in part.args[:8] if factor in hatted], 2)
-        }
+        products = (
+            [f for f in part.args[:8] if f in hatted] for part in self.parts if part.op is Op.MULTIPLY
+        )
+        pairs = {pair for factors in products for pair in combinations(factors, 2)}
         reordered = any(first != second and (second, first) in pairs for first, second in pairs)
         reordered |= (
             not self.scope.in_document and len({name.text for name in hatted if is_capital(name)}) > 1
@@ -120,9 +113,7 @@ class _Use(ArrayUse):
         if commutators or operators or states or reordered or any(p.args[0] in hatted for p in daggered):
             operators += hatted
         ladders = [
-            p.args[0]
-            for p in daggered
-            if p.args[0].op in NAMES and p.args[0].name.letter in conventions.LADDERS
+            n for p in daggered if (n := p.args[0]).op in NAMES and n.name.letter in conventions.LADDERS
         ]
         operators += ladders
         for operand in (arg for part in commutators for arg in part.args):
@@ -149,34 +140,22 @@ class _Use(ArrayUse):
     def densities(self) -> None:
         calls = [part for part in self.parts if part.op is Op.APPLY]
         found = [call for call in calls if call.args[-1].op is Op.GIVEN]
+
+        def is_usual(name: Node) -> bool:
+            return name.name.letter in conventions.DENSITIES or any(name.text == call.text for call in calls)
+
         for part in self.parts:
             if part.op is Op.EXPECT:
                 below = (node.args[1] if node.op is Op.DRAWN else node for node in part.args[0].args)
-                found += [
-                    n
-                    for n in below
-                    if n.op is Op.APPLY
-                    or (
-                        n.op is Op.SYMBOL
-                        and (
-                            n.name.letter in conventions.DENSITIES
-                            or any(n.text == call.text for call in calls)
-                        )
-                    )
-                ]
+                found += [n for n in below if n.op is Op.APPLY or (n.op is Op.SYMBOL and is_usual(n))]
             elif part.op is Op.INFORMATION and part.text == "KL":
                 found += [arg for arg in part.args if arg.op in (Op.APPLY, Op.SYMBOL)]
         usual = [call for call in calls if call.name.letter in conventions.DENSITIES and not call.name.primes]
         counts = {(call.text, len(call.args)) for call in usual}
         known = any((sort := self.sort(call)) and sort.form is Form.DENSITY for call in calls)
         if found or known or len(counts) > len({text for text, _ in counts}):
-            found += [
-                call
-                for call in usual
-                if call.name.letter.islower()
-                or not found
-                or call.name.letter in {f.name.letter for f in found}
-            ]
+            letters = {call.name.letter for call in found or usual}
+            found += [call for call in usual if call.name.letter.islower() or call.name.letter in letters]
         for call in found:
             if filing_key(call) not in self.given.sorts:
                 self.assign(call, Sort(Form.DENSITY))
@@ -186,25 +165,18 @@ class _Use(ArrayUse):
         averages = [part for part in self.parts if part.op in (Op.EXPECT, Op.PROBABILITY, Op.INFORMATION)]
         operands: list[Node] = []
         for part in averages:
-            if part.op is Op.EXPECT and any(
-                node.op is not Op.SYMBOL or self.sort(node) == Sort(Form.DENSITY)
-                for node in part.args[0].args
-            ):
+            over = part.args[0].args if part.op is Op.EXPECT else ()
+            if any(node.op is not Op.SYMBOL or self.sort(node) == Sort(Form.DENSITY) for node in over):
                 continue  # its variables are those of a density, and are bound
             if part.text == "KL":
                 continue
             listed = part.args[part.op is Op.EXPECT :]
             for operand in listed:
                 pieces = (
-                    [piece for half in operand.args for piece in half.args]
-                    if operand.op is Op.GIVEN
-                    else [operand]
+                    [p for half in operand.args for p in half.args] if operand.op is Op.GIVEN else [operand]
                 )
                 operands += (piece.args[0] if piece.op is Op.COMPARE else piece for piece in pieces)
-        inside = [
-            [name for name in outside_averages(operand) if name.text not in self.counts]
-            for operand in operands
-        ]
+        inside = [[n for n in outside_averages(operand) if n.text not in self.counts] for operand in operands]
         for names in inside:
             lone = len({name.base for name in names}) == 1
             for name in names:
@@ -232,11 +204,7 @@ class _Use(ArrayUse):
         return self.given.sorts.get(name.text) != Sort() and name.text not in self.given.declared
 
     def fields(self) -> None:
-        spatial = [
-            part
-            for part in self.parts
-            if part.op is Op.NABLA and (len(part.args) == 1 or part.text == "along")
-        ]
+        spatial = [part for part in self.parts if part.op is Op.NABLA and not is_derivative(part)]
         if all(part.text in ("grad", "hessian") for part in spatial):  # ∇‖w‖² is a gradient by w
             spatial = [
                 part for part in spatial if all(self.rank(name) is Rank.SCALAR for name in names_in(part))
@@ -256,12 +224,15 @@ class _Use(ArrayUse):
 
     def is_place(self, name: Node) -> bool:
         vector = self.rank(name) is Rank.COLUMN
-        return (
-            name.name.letter in conventions.POSITIONS
-            if vector
-            else name.text in (*conventions.COORDINATES, conventions.RADIUS)
-        )
+        if vector:
+            return name.name.letter in conventions.POSITIONS
+        return name.text in (*conventions.COORDINATES, conventions.RADIUS)
 
 
 def is_field(sort: Sort | None) -> bool:
     return sort is not None and Trait.FIELD in sort.traits
+
+
+def is_derivative(part: Node) -> bool:
+    """Whether its second argument is a variable by which it differentiates."""
+    return part.op is Op.DERIVATIVE or (part.op is Op.NABLA and len(part.args) > 1 and part.text != "along")

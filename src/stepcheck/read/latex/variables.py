@@ -46,11 +46,8 @@ def _items(parser: Parser, written: Written) -> list[Atoms]:
     """a_{ij} and a_{i1} have two indices, a_{2n} has one, and x_{min} has none."""
     subscript = written.subscript
     if len(subscript) == 1 or not all(is_letter(atom.text) or atom.text.isdigit() for atom in subscript):
-        pairs = (
-            len(subscript) == 3
-            and all(is_letter(atom.text) for atom in subscript if atom.text != "'")
-            and "'" in outside(subscript)
-        )
+        letters = sum(is_letter(atom.text) for atom in subscript)
+        pairs = len(subscript) == 3 and letters == 2 and "'" in outside(subscript)  # the i′ and j of a_{i′j}
         cut = 2 if pairs and subscript[1].text == "'" else 1
         return [subscript[:cut], subscript[cut:]] if pairs else listed(subscript)
     word = texts(subscript)
@@ -67,10 +64,7 @@ def is_running(parser: Parser, written: Written) -> bool:
     bound = parser.context.bound
     if not bound or written.text in bound:
         return False
-    scripts = (
-        *written.upper,
-        *(written.subscript if written.subscript and all(_items(parser, written)) else ()),
-    )
+    scripts = written.upper + written.subscript * bool(written.subscript and all(_items(parser, written)))
     return any(mentions(scripts, index) for index in bound)
 
 
@@ -110,3 +104,7 @@ def mentioned(parser: Parser, atoms: Sequence[Atom]) -> tuple[Node, ...]:
                 rows += atom.args
     found |= {symbol(index): None for index in parser.context.bound if mentions(atoms, index)}
     return tuple(found)
+
+
+def bound_in(parser: Parser, atoms: Sequence[Atom]) -> tuple[Node, ...]:
+    return tuple(name for name in mentioned(parser, atoms) if name.text in parser.context.bound)

@@ -78,11 +78,8 @@ def _stem(atom: Atom) -> Written:
         unknown = words.is_unknown(atom.text)
         return Written(Name(atom.text.lstrip("\\")), upright=unknown or bool(atom.words), undefined=unknown)
     inner = Cursor(atom.args[0])
-    if (
-        len(inner.atoms) == 1
-        and inner.peek() in (r"\e", r"\i", "0", "1")
-        and (atom.text in words.ALPHABETS or not inner.peek().isdigit())
-    ):
+    digits = ("0", "1") if atom.text in words.ALPHABETS else ()
+    if len(inner.atoms) == 1 and inner.peek() in (r"\e", r"\i", *digits):
         written = Written(Name(inner.take().text.lstrip("\\")))
     elif not inner or not inner.name_end(0):
         raise Unreadable(f"cannot read {atom.text} over more than a letter")
@@ -114,12 +111,8 @@ def _with_superscript(written: Written, atoms: Atoms) -> Written:
     is_word = atoms[0].text == TEXT or atoms[0].text == atoms[0].words or words.is_unknown(atoms[0].text)
     if spelt in _MARKS or (len(atoms) == 1 and is_word and word not in (*TRANSPOSES, "H")):
         return written.changed(tag=label(atoms))
-    if (
-        len(atoms) > 2
-        and atoms[0].text in "(["
-        and atoms[2].text in ")]"
-        and not words.OPERATORS & {a.text for a in atoms[3:]}
-    ):
+    bracketed = len(atoms) > 2 and atoms[0].text in "([" and atoms[2].text in ")]"
+    if bracketed and not words.OPERATORS & {atom.text for atom in atoms[3:]}:
         return written.with_upper(atoms[1:2], atoms[3:])
     return written._replace(exponent=atoms)
 

@@ -42,12 +42,8 @@ class Assertion:
     connective: Relation = Relation.IMPLIES
 
     def read(self, choices: Choices) -> Claim:
-        claims = [
-            claim_of(
-                read_link(link, choices), link.relation, link.scope, choices, self.conditions, self.stated
-            )
-            for link in (*self.given, *self.links)
-        ]
+        links, known = (*self.given, *self.links), (self.conditions, self.stated)
+        claims = [claim_of(read_link(k, choices), k.relation, k.scope, choices, *known) for k in links]
         if not self.given:
             return claims[0]
         if any(claim.approximation for claim in claims):
@@ -81,13 +77,9 @@ def assertions_in(text: str, stated: Domain, defined: Iterable[str] = ()) -> lis
     beside = [part for part in formula.parts if part not in main]
     conditions, understood = conditions_in(beside, Scope())
     limits, scope = limits_in(beside), scope_of(stated, atoms, defined)
-    scope = replace(
-        scope,
-        declared=scope.declared.union(*map(free_names, conditions)),
-        complex=scope.complex
-        | {condition.args[0].text for condition in conditions if condition.text == "complex"},
-        tends=tuple(limits.values()),
-    )
+    declared = scope.declared.union(*map(free_names, conditions))
+    complex_ = scope.complex | {c.args[0].text for c in conditions if c.text == "complex"}
+    scope = replace(scope, declared=declared, complex=complex_, tends=tuple(limits.values()))
     inexact = any(
         atom.text in ("O", "o", r"\dots") for s in main for member in s.members for atom in walk(member)
     )
@@ -121,10 +113,8 @@ def _links(statement: Statement, scope: Scope) -> tuple[Link, ...]:
     for place, member in enumerate(members):
         if re.fullmatch(r"-?\d*\.\d+\\dots", texts(member)):  # only the digits shown are claimed
             members[place] = member[:-1]
-            signs = [
-                words.APPROXIMATELY if sign == "=" and at in (place - 1, place) else sign
-                for at, sign in enumerate(signs)
-            ]
+            near = (place - 1, place)
+            signs = [words.APPROXIMATELY if s == "=" and at in near else s for at, s in enumerate(signs)]
     return tuple(
         Link(left, right, sign, scope) for (left, right), sign in zip(pairwise(members), signs, strict=True)
     )
@@ -159,11 +149,8 @@ def written_member(text: str, stated: Domain, defined: Iterable[str] = ()) -> tu
 def _refuse_doubt(choices: Choices) -> None:
     if choices.guesses:
         raise Unreadable(choices.guesses[0])
-    if open_ := [
-        _AMBIGUITIES[q]
-        for question in choices.asked
-        if (q := question[0] if isinstance(question, tuple) else question) in _AMBIGUITIES
-    ]:
+    asked = (question[0] if isinstance(question, tuple) else question for question in choices.asked)
+    if open_ := [_AMBIGUITIES[question] for question in asked if question in _AMBIGUITIES]:
         raise Unreadable(f"it does not show {open_[0]}; add brackets, or say more in where")
 
 
