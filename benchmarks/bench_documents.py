@@ -6,7 +6,6 @@ Run this file itself to count the right answers of each on the claims.
 import json
 import re
 import sys
-import time
 from collections import Counter
 from contextlib import suppress
 from functools import partial
@@ -14,12 +13,13 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).with_name("baselines")))
 
-from harness import Case, command
+from harness import Case, clock, command
 
 from stepcheck.budget import Budget
 
 CLAIMS = Path(__file__).parents[1] / "tests/latex/claims.txt"
 SECTIONS_A_PAGE = 0.6
+CLAIM_STEP = 8  # of the claims, only every so many are timed
 BASELINE_SECONDS = 1  # of CPU for one claim, since SymPy may never finish; this understates its time
 BASELINE_SECTIONS = 4  # beyond this the baseline is scaled up
 
@@ -91,9 +91,9 @@ def checker(name):
     return with_stepcheck if name == "stepcheck" else getattr(plain_latex, f"with_{name}")
 
 
-def answers(name, rows=None):
+def answers(name, rows):
     tally = Counter()
-    for text, where, truth in rows or claims():
+    for text, where, truth in rows:
         answer = None
         with suppress(Exception):
             answer = Budget.of(60).attempt(BASELINE_SECONDS, partial(checker(name), text, where))
@@ -101,27 +101,31 @@ def answers(name, rows=None):
     return tally
 
 
-def claims_case(baseline):
-    ours, theirs = (partial(answers, name) for name in ("stepcheck", baseline))
-    warm_ups = (partial(job, [("x + x = 2x", "", True)]) for job in (ours, theirs))
-    return Case(
-        "LaTeX claims", "library", f"{len(claims())} claims, beside {baseline}", ours, theirs, *warm_ups
-    )
+def claims_case(baseline, name):
+    ours, theirs = (partial(answers, one, claims()[::CLAIM_STEP]) for one in ("stepcheck", baseline))
+    warm_ups = (partial(answers, one, [("x + x = 2x", "", True)]) for one in ("stepcheck", baseline))
+    return Case(f"LaTeX claims, against {name}", "library", f"every {CLAIM_STEP}th", ours, theirs, *warm_ups)
 
 
 def plain_paper(pages):
     from plain_latex import displays_with_math_verify
 
-    start = time.perf_counter()
+    start = clock()
     displays_with_math_verify(paper(BASELINE_SECTIONS / SECTIONS_A_PAGE).read_text("utf-8"))
-    return (time.perf_counter() - start) * pages * SECTIONS_A_PAGE / BASELINE_SECTIONS
+    return (clock() - start) * pages * SECTIONS_A_PAGE / BASELINE_SECTIONS
 
 
 def paper_case(pages, suffix):
     def ours():
         command("check", str(paper(pages, suffix)), statuses=(1,))
 
-    return Case("stepcheck check", "command", f"{pages} pages of {suffix}", ours, partial(plain_paper, pages))
+    return Case(
+        "a paper, against Math-Verify",
+        "command",
+        f"{pages} pages of {suffix}",
+        ours,
+        partial(plain_paper, pages),
+    )
 
 
 def edit_case(pages):
@@ -131,16 +135,22 @@ def edit_case(pages):
         path, workspace = paper(pages), Workspace(remember=True)
         workspace.check([path])
         path.write_text(path.read_text("utf-8").replace("= 3\\sin 6h", "= 2\\sin 6h"), "utf-8")
-        start = time.perf_counter()
+        start = clock()
         workspace.check([path])
-        return time.perf_counter() - start
+        return clock() - start
 
-    return Case("--watch, after one edit", "library", f"{pages} pages", ours, partial(plain_paper, pages))
+    return Case(
+        "`--watch` after an edit, against Math-Verify",
+        "library",
+        f"{pages} pages",
+        ours,
+        partial(plain_paper, pages),
+    )
 
 
 CASES = [
-    claims_case("math_verify"),
-    claims_case("sympy_parser"),
+    claims_case("math_verify", "Math-Verify"),
+    claims_case("sympy_parser", "SymPy's parser"),
     *(paper_case(30, suffix) for suffix in (".tex", ".md", ".ipynb")),
     paper_case(300, ".tex"),
     edit_case(30),
@@ -148,4 +158,4 @@ CASES = [
 
 if __name__ == "__main__":
     for name in ("stepcheck", "math_verify", "sympy_parser"):
-        print(name, dict(answers(name)))
+        print(name, dict(answers(name, claims())))

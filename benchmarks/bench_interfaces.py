@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from harness import Case, command, python
+from harness import Case, clock, command, python
 
 IMPORT_SYMPY = partial(python, "-c", "import sympy")
 FIRST_CHECK = "import stepcheck; from sympy.abc import x; assert stepcheck.check((x + 1)**2, x**2 + 2*x + 1)"
@@ -37,9 +37,26 @@ def test_step(lhs, rhs):
 """
 
 
+def stride(count):
+    """The baseline takes only every so many steps. An odd number meets each kind of step."""
+    return count // 44 | 1
+
+
+def scaled(count, baseline):
+    """Only the time beyond starting up is scaled."""
+
+    def seconds(job):
+        start = clock()
+        job()
+        return clock() - start
+
+    whole, start_up = seconds(baseline), seconds(IMPORT_SYMPY)
+    return start_up + (whole - start_up) * stride(count)
+
+
 def write(count):
     Path("notes.py").write_text(STEPS.format(count=count) + DERIVATION)
-    Path("test_plain.py").write_text(STEPS.format(count=count) + PLAIN)
+    Path("test_plain.py").write_text(STEPS.format(count=count) + f"STEPS = STEPS[::{stride(count)}]" + PLAIN)
     Path("test_unrelated.py").write_text("def test(): assert 1 + 1 == 2")
 
 
@@ -74,11 +91,12 @@ CASES = [
             "a derivation, against `simplify`",
             interface,
             f"{count} steps",
-            *jobs,
+            ours,
+            partial(scaled, count, plain),
             *[partial(write, count)] * 2,
         )
         for count in (40, 400)
-        for interface, jobs in INTERFACES.items()
+        for interface, (ours, plain) in INTERFACES.items()
     ),
     Case("`stepcheck papers`", "command", "both", partial(command, "papers")),
 ]

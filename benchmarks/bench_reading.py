@@ -17,12 +17,12 @@ MACROS = r"\newcommand{\R}{\mathbb{R}} \newcommand{\avg}[1]{\left\langle #1 \rig
 
 
 def read(name, paragraph, cut):
-    """Seconds for 4 MB."""
+    """Seconds for 1 MB."""
     from stepcheck.read.documents import read_document
     from stepcheck.read.documents.blocks import Display, Inline, Prose
 
     path = Path(name)
-    path.write_text(MACROS + (paragraph + "\n") * (4_000_000 // len(paragraph)))
+    path.write_text(MACROS + (paragraph + "\n") * (1_000_000 // len(paragraph)))
     start = time.process_time()
     for block in read_document(path).blocks:
         for part in block.content if isinstance(block, Prose) else [block]:
@@ -32,7 +32,7 @@ def read(name, paragraph, cut):
 
 
 CASES = [
-    Case(feature, "library", "4 MB", partial(read, name, paragraph, cut))
+    Case(feature, "library", "1 MB", partial(read, name, paragraph, cut))
     for feature, name, paragraph, cut in [
         ("read LaTeX prose", "a.tex", PROSE * 5, False),
         ("read LaTeX derivations", "a.tex", PROSE * 2 + DERIVATION, False),

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import re
+import shutil
 import statistics
 import sys
 import time
@@ -12,7 +13,7 @@ from pathlib import Path
 from bench_documents import paper, section
 from harness import Case, command
 
-EDITS = 5
+EDITS = 3
 PAUSE_SECONDS = 1  # before each
 
 
@@ -37,8 +38,16 @@ def corpus(count):
         Path(f"corpus/{k}.tex").write_text(section(k), "utf-8")
 
 
+def notes():
+    Path("notes").mkdir()
+    for k in range(2000):
+        step = rf"So \[ (x + {k})^2 = x^2 + {2 * k}x + {k * k} . \]" * (k % 10 == 0)
+        Path(f"notes/{k}.tex").write_text(f"Note {k} is about $x$. {step}", "utf-8")
+    shutil.make_archive("notes", "zip", "notes")
+
+
 def edited(text, kind, number):
-    """With one edit in each fifth of the paper in turn, and by how many the errors then grow."""
+    """The text with an edit near its start, its middle or its end, and how many errors that adds."""
     places = [found.start() for found in re.finditer(r"= 2\\sin", text)]
     at = places[(2 * number + 1) * len(places) // (2 * EDITS)]
     words = text.rindex("while in general", 0, at)
@@ -131,17 +140,24 @@ def easy_claims(checker):
 CASES = [
     again("1 page", partial(paper, 1), "paper.tex"),
     again("30 pages", partial(paper, 30), "paper.tex"),
-    again("100 files", partial(corpus, 100), "corpus"),
     *(edit(30, kind) for kind in ("prose", "a new line", "a formula", "a new display")),
+    again("30 files", partial(corpus, 30), "corpus"),
     *(
-        Case("a corpus", "command", f"{count} files", partial(check, "corpus"), None, partial(corpus, count))
-        for count in (100, 1000)
+        Case(
+            "small files, one in ten with a step",
+            "command",
+            f"2,000 in {where}",
+            partial(check, path),
+            None,
+            notes,
+        )
+        for where, path in (("a folder", "notes"), ("a zip file", "notes.zip"))
     ),
     Case(
         "`check_many`, against a loop of `check`",
         "library",
-        "1,000 claims",
-        *(partial(job, 1000) for job in (many, one_by_one)),
+        "400 claims",
+        *(partial(job, 400) for job in (many, one_by_one)),
         *[partial(one_by_one, 1)] * 2,
     ),
     Case(

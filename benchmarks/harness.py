@@ -1,9 +1,13 @@
 """What a benchmark is: a job done by stepcheck, beside the same job done the plain way."""
 
+import os
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
+
+CPU = "BENCHMARK_CPU"  # an environment variable, set to count CPU time
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,11 @@ class Case:
     baseline: Callable[[], object] | None = None
     warm_up: Callable[[], object] | None = None
     baseline_warm_up: Callable[[], object] | None = None
+
+
+def clock() -> float:
+    """CPU time includes that of the child processes that have ended."""
+    return time.process_time() + sum(os.times()[2:4]) if os.environ.get(CPU) else time.perf_counter()
 
 
 def python(*arguments: str, statuses: tuple[int, ...] = (0,)) -> None:

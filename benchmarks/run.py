@@ -1,8 +1,9 @@
 """Times every feature beside its baseline, and prints a Markdown table.
 
-python benchmarks/run.py [AREA ...] [-k TEXT] [--repeat N]
+python benchmarks/run.py [AREA ...] [-k TEXT] [--repeat N] [--cpu] [--write]
 
-An area is the NAME of a bench_NAME.py. Each measurement has a fresh process and an empty folder.
+An area is the NAME of a bench_NAME.py, or "checking" for all that time the checker rather than the papers'
+models. Each measurement has a fresh process and an empty folder.
 Peak memory is that of the largest process involved. Needs Linux or macOS.
 """
 
@@ -14,11 +15,14 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from harness import CPU, clock
 
 HERE = Path(__file__).resolve().parent
 AREAS = sorted(file.stem.removeprefix("bench_") for file in HERE.glob("bench_*.py"))
+CHECKING = ["interfaces", "features", "documents", "workspace", "reading", "exact", "integrals", "series"]
+PAGE = HERE.parent / "docs" / "performance.md"
 sys.path.append(str(HERE / "baselines"))
 
 
@@ -31,11 +35,11 @@ def measure_here(area, index, side):
     job, warm_up = (case.ours, case.warm_up) if side == "ours" else (case.baseline, case.baseline_warm_up)
     if warm_up:
         warm_up()
-    start = time.perf_counter()
+    start = clock()
     scaled = job()
-    seconds = scaled if type(scaled) is float else time.perf_counter() - start
     if workers := sys.modules.get("stepcheck.engine.workers"):
         workers.stop_idle()  # a child counts only once it has ended
+    seconds = scaled if type(scaled) is float else clock() - start
     peak = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     Path("measured.json").write_text(
         json.dumps([seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)])
@@ -64,15 +68,19 @@ def main():
     parser.add_argument("areas", nargs="*", metavar="AREA", help=", ".join(AREAS))
     parser.add_argument("-k", default="", metavar="TEXT", help="only cases whose row holds this text")
     parser.add_argument("--repeat", type=int, default=1, help="take the best of this many runs")
+    parser.add_argument("--cpu", action="store_true", help="count CPU time, as on a busy machine one must")
+    parser.add_argument("--write", action="store_true", help="also put each row into docs/performance.md")
     parser.add_argument("--measure", nargs=3, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.measure:
         return measure_here(*options.measure)
-    if unknown := set(options.areas) - set(AREAS):
+    areas = [one for area in options.areas or AREAS for one in (CHECKING if area == "checking" else [area])]
+    os.environ[CPU] = "1" * options.cpu
+    if unknown := set(areas) - set(AREAS):
         parser.error(f"no such area: {', '.join(unknown)}")
 
     print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}")
-    for area in options.areas or AREAS:
+    for area in areas:
         print(
             f"\n### {area.capitalize()}\n\n| Job | Through | Size | stepcheck | Baseline | Ratio | Peak MB |"
         )
@@ -86,7 +94,10 @@ def main():
             ]
             (seconds, peak), *plain = map(min, zip(*runs, strict=True))
             beside = f"{duration(plain[0][0])} | {rounded(plain[0][0] / seconds)}×" if plain else "| "
-            print(f"{row} {duration(seconds)} | {beside} | {peak:.0f} |", flush=True)
+            print(line := f"{row} {duration(seconds)} | {beside} | {peak:.0f} |", flush=True)
+            if options.write:
+                lines = PAGE.read_text("utf-8").split("\n")
+                PAGE.write_text("\n".join(line if old.startswith(row) else old for old in lines), "utf-8")
     return None
 
 

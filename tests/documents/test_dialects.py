@@ -119,3 +119,8 @@ def test_every_worksheet_of_format_3_is_read():
         {"cells": [{"cell_type": "code", "input": ["%%latex\n", "$$b$$"]}]},
     ]
     assert found(read_unsaved(json.dumps({"worksheets": sheets}), "notebook")) == ["a", "b"]
+
+
+def test_braces_that_are_escaped_twice_in_markdown_are_no_rows():
+    [display] = read_unsaved(r"$$\exp\Big\\{x\Big\\} = y$$", "markdown").blocks
+    assert "".join(token.text for token in display.tokens) == r"\exp\Big\{x\Big\}=y"

@@ -1,9 +1,12 @@
+import re
+
 import pytest
 from sympy import Derivative, Function, Integer, Mul, S, Sum, cos, exp, symbols
 
 from stepcheck import computed, gaussian, named
 from stepcheck.notation import unnamed
 from stepcheck.report.formulas import latex, text
+from stepcheck.report.mathml import typeset
 
 k, n, x = symbols("k n x")
 total = Sum(k, (k, 1, n))
@@ -40,3 +43,7 @@ def test_text():
     assert text(Mul(-1, x**2, S.Half, evaluate=False)) == "-x**2/2"
     assert text(Mul(2, x, 3, evaluate=False)) == "2*x*3"
     assert text(Integer(10**5000 + 1)).startswith("10000000000")
+
+
+def test_an_unknown_command_keeps_the_braces_of_its_arguments():
+    assert re.sub("<.*?>", "", typeset(r"\nicefrac{1}{2} + x")) == r"\nicefrac{1}{2}+x"

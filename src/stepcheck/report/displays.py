@@ -17,7 +17,7 @@ MARKS = {
     "conditional": "(✓)",
     "refuted": "✗",
     "undecided": "?",
-    "skipped": "○",
+    "skipped": "◇",
 }
 # These only arrange rows, which the page does itself so that it can wrap them on a narrow screen.
 ARRANGING = "align|aligned|alignat|alignedat|flalign|eqnarray|gather|gathered|multline|split|equation"

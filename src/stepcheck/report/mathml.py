@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element, fromstring, tostring
 
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
@@ -99,7 +99,20 @@ def _adjust(element: Element) -> None:
         element.attrib |= {"lspace": "0", "rspace": "0"}
     elif element.tag in LIMITS_BELOW and element[0].text in ("∑", "∏", "lim"):
         element.tag = LIMITS_BELOW[element.tag]
+    elif text == "∞":
+        element.tag = "mi"
     if element.tag == "mrow":
+        _brace_arguments(element)
         for before, child in zip([None, *element], element, strict=False):
             if child.text in SIGNS:
                 child.set("form", "prefix" if before is None or before.text in BEFORE_A_PREFIX else "infix")
+
+
+def _brace_arguments(row: Element) -> None:
+    r"""A command that the converter does not know is shown as typed, and so not as \nicefrac12."""
+    unknown = False
+    for child in row:
+        if unknown and child.tag == "mrow":
+            child[:] = [fromstring("<mtext>{</mtext>"), *child, fromstring("<mtext>}</mtext>")]
+        else:
+            unknown = (child.text or "").startswith("\\")

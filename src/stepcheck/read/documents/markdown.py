@@ -332,6 +332,8 @@ class MarkdownReader:
             text = _HTML_COMMENT.sub(_as_tex_comment, text)
             spans = sorted({*hidden, *comments_in(text, 0, len(text))})
             self.comments += [(start + first, start + last) for first, last in spans]
+        if r"\\{" in text and text.count(r"\\{") == text.count(r"\\}"):  # escaped for Markdown's sake
+            text = text.replace(r"\\{", r" \{").replace(r"\\}", r" \}")
         tokens = tokenise(self.source, start, text=_LABEL_INSIDE.sub(_blanked, text))
         if "\\_" in text or "\\*" in text:
             tokens = [token.saying(_UNESCAPED.get(token.text, token.text)) for token in tokens]
