@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from typing import TypeAlias
 
 import sympy as sp
 from flint import acb, ctx, fmpq
@@ -38,7 +39,7 @@ NOT_HOLOMORPHIC = (sp.Abs, sp.re, sp.im, sp.conjugate, sp.arg)
 TAME = (*NOT_HOLOMORPHIC, sp.log, sp.asin, sp.acos, sp.atan, sp.asinh, sp.acosh)
 
 
-Outcome = acb | Undefined
+Outcome: TypeAlias = acb | Undefined
 
 
 def compile_limit(tree: sp.Limit) -> Compiled:
