@@ -5,10 +5,12 @@ from fractions import Fraction
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sympy import Add, Mul, Pow, S, Symbol
 
 from stepcheck.errors import DomainError
 from stepcheck.methods.points.numbers import simplest_between
 from stepcheck.methods.points.region import generic_points, region_of, simple_points
+from stepcheck.methods.points.roots import roots
 from stepcheck.read.where import read_domain
 
 
@@ -84,3 +86,8 @@ def test_no_simpler_fraction_lies_between(low, width):
     found = simplest_between(low, low + width)
     assert low < found < low + width
     assert not any(Fraction(low * q // 1 + 1, q) < low + width for q in range(1, found.denominator))
+
+
+def test_a_condition_whose_denominator_is_zero_has_no_roots():
+    t, nothing = Symbol("t"), Add(0, 0, evaluate=False)
+    assert roots(Mul(t, t + 1, Pow(nothing, -1, evaluate=False), evaluate=False), S.One, t, False) == ()

@@ -106,7 +106,7 @@ def _algebraic(expr: Expr, symbol: Symbol) -> list[tuple[Expr, Expr]]:
     try:
         polynomial = Poly(expr.xreplace({kernel: unknown}).as_numer_denom()[0], unknown)
         factors = [polynomial] if polynomial.degree() <= 1 else [f for f, _ in polynomial.factor_list()[1]]
-    except BasePolynomialError:
+    except (BasePolynomialError, ZeroDivisionError):  # the second for a denominator such as 0 + 0
         return []
     values = []
     for factor in factors:
