@@ -79,12 +79,12 @@ def test_prose_is_plain_words():
     ]
 
 
-def test_a_frame_knows_its_blocks_and_what_it_proves():
+def test_a_frame_knows_its_start_and_what_it_proves():
     document = read_unsaved(r"\begin{thm} \[a\] \end{thm} Now \begin{proof} \[b\] \end{proof} \[c\]", "latex")
     statement, proof, after = blocks(document, Display)
     assert proof.frame.follows is statement.frame
-    held = document.blocks[proof.frame.start : proof.frame.end]
-    assert [block for block in held if isinstance(block, Display)] == [proof]
+    held = [block for block in document.blocks[proof.frame.start :] if isinstance(block, Display)]
+    assert held == [proof, after]
     assert after.frame.holds(proof.frame)
     assert not proof.frame.holds(after.frame)
 

@@ -16,7 +16,7 @@ import click
 
 from stepcheck.budget import CLAIM_TIMEOUT
 from stepcheck.cli.output import Output
-from stepcheck.cli.progress import progress_display
+from stepcheck.cli.progress import Bar
 from stepcheck.derivation.find import PAPERS
 from stepcheck.errors import InputError
 from stepcheck.read.documents import Format
@@ -133,7 +133,7 @@ def check(
 def _check(workspace: Workspace, output: Output, sources: Sources) -> int:
     gc.set_threshold(50_000)  # imports and plans make objects by the thousand, and few cycles
     output.name_passed_over(sources)
-    with progress_display("Checking") as bar:
+    with Bar("Checking") as bar:
         workspace.on_progress, workspace.notify = bar, partial(click.echo, err=True)
         with closing(workspace.parts(sources, output.style)) as parts:
             return output.show(parts, before=bar.hide)

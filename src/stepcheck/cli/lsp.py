@@ -2,18 +2,12 @@
 
 import click
 
+JOBS_HELP = "Steps at once.  [default: half the cores, at least 2]"
+
 
 @click.command()
-@click.option(
-    "--timeout", type=float, default=10, metavar="SECONDS", show_default=True, help="For each step."
-)
-@click.option(
-    "-j",
-    "--jobs",
-    type=click.IntRange(1),
-    metavar="N",
-    help="Steps at once.  [default: half the cores, at least 2]",
-)
+@click.option("--timeout", default=10.0, metavar="SECONDS", help="For each step.  [default: 10]")
+@click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help=JOBS_HELP)
 @click.option("--no-cache", is_flag=True, help="Neither use nor store results.")
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # some editors always pass it
 def lsp(timeout: float, jobs: int | None, no_cache: bool) -> None:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 
-class Bar:
+class Bar(AbstractContextManager["Bar"]):
     """Call it with (done, total). It appears at the first call, and again at the first after `hide`."""
 
     def __init__(self, description: str) -> None:
@@ -22,7 +21,15 @@ class Bar:
         if not sys.stderr.isatty():
             return
         if self._progress is None:
-            self._progress = _progress()
+            from rich.console import Console
+            from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+            name = TextColumn("{task.description}", markup=False)
+            columns = name, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+            # No refresh thread: with one running, workers could not be forked.
+            self._progress = Progress(
+                *columns, console=Console(stderr=True), transient=True, auto_refresh=False
+            )
             self._progress.add_task(self._description, total=total)
         self._progress.update(self._progress.task_ids[0], completed=done, total=total)
         self._progress.start()
@@ -32,22 +39,5 @@ class Bar:
         if self._progress and self._progress.live.is_started:
             self._progress.stop()
 
-
-def _progress() -> Progress:
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
-
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
-    # No refresh thread: with one running, workers could not be forked.
-    return Progress(
-        *columns, TimeElapsedColumn(), console=Console(stderr=True), transient=True, auto_refresh=False
-    )
-
-
-@contextmanager
-def progress_display(description: str) -> Iterator[Bar]:
-    bar = Bar(description)
-    try:
-        yield bar
-    finally:
-        bar.hide()
+    def __exit__(self, *_: object) -> None:
+        self.hide()

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from stepcheck.cli.options import GRID_HELP, LEARNING, RULE, ZETA, GridCommand, values
-from stepcheck.cli.progress import progress_display
+from stepcheck.cli.progress import Bar
 from stepcheck.files import is_stream
 
 
@@ -46,7 +46,7 @@ def _sweep(
     job, notify = JOBS[f"{verb} {model}"], partial(click.echo, err=True)
     points = job.points({option: grid[option] for option in order})
     journal = Journal([path for path in output if not is_stream(path)])
-    sweep = Sweep(journal, progress_display, notify, workers, scheduler)
+    sweep = Sweep(journal, Bar, notify, workers, scheduler)
     try:
         if theory:
             swept = sweep.compare(model, points, any(path.suffix.lower() in FORMATS for path in output))

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from stepcheck.cli.options import GRID_HELP, LEARNING, RULE, ZETA, GridCommand, values
-from stepcheck.cli.progress import progress_display
+from stepcheck.cli.progress import Bar
 from stepcheck.errors import InputError
 from stepcheck.files import check_output, replacing
 
@@ -31,7 +31,7 @@ def _writer(function: str) -> Callable[..., None]:
             raise InputError(
                 f"cannot tell the format of {output}: give --format, or end it with {', '.join(_FORMATS)}"
             )
-        with progress_display("Certifying") as show:
+        with Bar("Certifying") as show:
             text = getattr(tables, function)(**grid, progress=show).render(format)
         if output is None:
             click.echo(text, nl=False)

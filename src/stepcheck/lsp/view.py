@@ -8,10 +8,9 @@ from functools import cached_property
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from stepcheck.report.escapes import harmless
 from stepcheck.report.findings import advice, basis, heading, severity, witness
 from stepcheck.report.tally import status
-from stepcheck.report.text import details
+from stepcheck.report.text import details, shortened
 from stepcheck.span import Span
 from stepcheck.step import Checked
 
@@ -20,7 +19,6 @@ SEVERITIES = {
     "warning": types.DiagnosticSeverity.Warning,
     "note": types.DiagnosticSeverity.Hint,
 }
-LONGEST_FACT = 600
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ class View:
             if place.start.line <= wanted.end.line and wanted.start.line <= place.end.line:
                 edit = types.TextEdit(place, one.step.repair_latex)
                 yield types.CodeAction(
-                    f"Replace with {_short(one.step.repair_latex)}",
+                    f"Replace with {shortened(one.step.repair_latex)}",
                     types.CodeActionKind.QuickFix,
                     diagnostics=[self._diagnostic(one)],
                     edit=types.WorkspaceEdit({self.uri: [edit]}),
@@ -106,10 +104,6 @@ def _holds(place: types.Range, position: types.Position) -> bool:
 
 def _told(one: Checked, facts: list[tuple[str, str]]) -> str:
     if one.unread:
-        return _short(basis(one))
+        return shortened(basis(one))
     first = f"{heading(one.step)} {'does not hold' if one.wrong else status(one)}: {basis(one)}".lstrip()
-    return "\n".join(map(_short, [first, *(f"{caption}: {fact}" for caption, fact in facts)]))
-
-
-def _short(text: str) -> str:
-    return harmless(text if len(text) <= LONGEST_FACT else f"{text[:LONGEST_FACT]} ...")
+    return "\n".join(map(shortened, [first, *(f"{caption}: {fact}" for caption, fact in facts)]))

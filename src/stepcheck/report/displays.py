@@ -6,19 +6,11 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from stepcheck.report.findings import basis
+from stepcheck.report.findings import MARKS, basis
 from stepcheck.report.mathml import Mark, marked, typeset
 from stepcheck.report.tally import status
 from stepcheck.step import Checked
 
-MARKS = {
-    "proved": "✓",
-    "confirmed": "✓",
-    "conditional": "(✓)",
-    "refuted": "✗",
-    "undecided": "?",
-    "skipped": "◇",
-}
 # These only arrange rows, which the page does itself so that it can wrap them on a narrow screen.
 ARRANGING = "align|aligned|alignat|alignedat|flalign|eqnarray|gather|gathered|multline|split|equation"
 PIECES = re.compile(

@@ -7,10 +7,12 @@ from sympy import Tuple, preorder_traversal
 from stepcheck.claim import Claim
 from stepcheck.notation import GAUSSIAN_MEASURE, Named
 from stepcheck.report.formulas import point_text, text
+from stepcheck.report.tally import STATUSES
 from stepcheck.step import Checked, Origin, Role, Step
 from stepcheck.verdict import Result, Verdict
 
 MOST_PARTS = 8
+MARKS = dict(zip(STATUSES, ("✓", "✓", "(✓)", "✗", "✗", "?", "◇"), strict=True))
 ORIGINS = {
     Origin.RECONSTRUCTED: "reconstructed: the display is lost or garbled in the copy",
     Origin.ADDED: "our addition: the paper has no such step",

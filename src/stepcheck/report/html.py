@@ -13,7 +13,7 @@ from pathlib import Path
 import jinja2
 
 from stepcheck.report import findings, formulas, tally
-from stepcheck.report.displays import MARKS, displays, typeset_source
+from stepcheck.report.displays import displays, typeset_source
 from stepcheck.report.mathml import typeset
 from stepcheck.step import Checked, Plot, Role
 
@@ -38,9 +38,7 @@ def page(steps: Sequence[Checked], plots: Sequence[Plot] = ()) -> str:
     )
     environment.globals.update(findings=findings, formulas=formulas, tally=tally, typeset=typeset, Path=Path)
     environment.filters["caveat"] = findings.caveat
-    environment.globals.update(
-        sections=_sections, displays=displays, marks=MARKS, typeset_source=typeset_source
-    )
+    environment.globals.update(sections=_sections, displays=displays, typeset_source=typeset_source)
     steps = _without_private_paths(steps)
     groups = tally.by_source(steps)
     anchors = {id(one): f"step-{number}" for number, one in enumerate(steps, 1)}

@@ -4,24 +4,15 @@ import re
 from collections.abc import Iterable
 
 from stepcheck.claim import Claim
-from stepcheck.report.findings import advice, basis, caveat, domain, heading, provenance, witness
+from stepcheck.report.findings import MARKS, advice, basis, caveat, domain, heading, provenance, witness
 from stepcheck.report.formulas import claim_latex, latex
 from stepcheck.report.tally import status
 from stepcheck.step import Checked, Role, Step
 from stepcheck.verdict import Result, Verdict
 
-MARKS = {
-    "proved": "✓",
-    "confirmed": "✓",
-    "conditional": "✓",
-    "undecided": "?",
-    "misprint": "✗",
-    "refuted": "✗",
-}
-
 
 def result_markdown(result: Result) -> str:
-    verdict = f"{MARKS.get(result.verdict, '')} **{result.verdict}**: {_text(result.basis)}"
+    verdict = f"{MARKS[result.verdict]} **{result.verdict}**: {_text(result.basis)}"
     return (f"{_display(result.claim)}\n\n" if result.claim else "") + verdict + _facts(result)
 
 

@@ -124,7 +124,7 @@ def _listing(group: Sequence[Checked], verbose: bool) -> Iterator[str]:
             yield f"\n  {click.style(harmless(section), underline=True)}"
         skipped = result.verdict is Verdict.SKIPPED
         word = step.role.value if skipped and step.role is not Role.UNCHECKED else status(one)
-        said = step.text or (_shortened(claim_text(step.claim), 70) if step.claim else "")
+        said = step.text or (shortened(claim_text(step.claim), 70) if step.claim else "")
         if step.role is Role.CORRECTION:
             said = "as corrected"
         elif step.place or step.origin:
@@ -165,10 +165,11 @@ def _facts(facts: Iterable[tuple[str, str]], indent: str) -> Iterator[str]:
     facts = list(facts)
     width = max((len(caption) for caption, _ in facts), default=0) + 1
     for caption, fact in facts:
-        yield f"{indent}{caption + ':':<{width}} {_shortened(harmless(fact), LONGEST_FACT)}"
+        yield f"{indent}{caption + ':':<{width}} {shortened(fact)}"
 
 
-def _shortened(text: str, length: int) -> str:
+def shortened(text: str, length: int = LONGEST_FACT) -> str:
+    text = harmless(text)
     return text if len(text) <= length else f"{text[: length // 2 - 2]} ... {text[3 - length // 2 :]}"
 
 

@@ -21,6 +21,7 @@ MAX_TEXT_BYTES = 100_000_000  # of the files that may be read, together
 MAX_UNPACKED_BYTES = 1_000_000_000  # of a tar file, whose figures too must be unpacked to be passed
 MAX_HEADER_BYTES = 1_000_000
 ZIP, GZIP = b"PK", b"\x1f\x8b"
+DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
 
 
 @dataclass
@@ -57,16 +58,8 @@ def unpack(archive: Path) -> Unpacked:
                 found.texts[path] = decode(member.read())
     except InputError:
         raise
-    except (
-        OSError,
-        EOFError,
-        ValueError,
-        RuntimeError,
-        zlib.error,
-        tarfile.TarError,
-        zipfile.BadZipFile,
-    ) as e:
-        raise InputError(f"cannot unpack {archive}: {getattr(e, 'strerror', None) or e}") from None
+    except DAMAGE as error:
+        raise InputError(f"cannot unpack {archive}: {getattr(error, 'strerror', None) or error}") from None
     if not any(path.suffix.lower() in SUFFIXES for path in (*found.texts, *found.unread)):
         raise InputError(f"{archive} holds no LaTeX, Markdown or notebook file")
     return found

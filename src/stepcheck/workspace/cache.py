@@ -59,9 +59,8 @@ def fingerprint() -> bytes:
     return found.digest()
 
 
-def digest(content: str | bytes) -> str:
-    data = content.encode("utf-8", "surrogatepass") if isinstance(content, str) else content
-    return hashlib.blake2b(data, digest_size=20).hexdigest()
+def digest(text: str) -> str:
+    return hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=20).hexdigest()
 
 
 def key_of(*parts: Any) -> bytes:

@@ -33,7 +33,7 @@ class Reading:
     digests: dict[str, str | None]  # of all that was read; None for a file that was looked for in vain
 
     def hand_over(self) -> Document:
-        """The document, which is not kept, since hundreds of readings may be waiting for their turn."""
+        """Gives the document away, since hundreds of readings may be waiting for their turn."""
         document = self.document
         del self.document
         return document
@@ -101,7 +101,7 @@ class Reader:
                         if main == path:
                             yield Problem(str(path), explanation(error))
                         continue
-                    digests = {str(file): _digest(text) for file, text in document.texts.items()}
+                    digests = {str(file): text and digest(text) for file, text in document.texts.items()}
                     wanted = wanted_of(list(digests), main == path)
                     item = Reading(main, document, files.disk, wanted, key, digests)
                 covered.update(given.intersection(map(os.path.realpath, wanted)))
@@ -110,14 +110,11 @@ class Reader:
                 yield item
 
 
-def _digest(text: str | None) -> str | None:
-    return None if text is None else digest(text)
-
-
 def _unchanged(digests: Mapping[str, str | None], files: Files) -> bool:
-    def text(path: Path) -> str | None:
-        return files.read(path, MAX_NOTEBOOK_BYTES) if files.exists(path) else None
+    def present(path: Path) -> str | None:
+        text = files.read(path, MAX_NOTEBOOK_BYTES) if files.exists(path) else None
+        return text and digest(text)
 
     with suppress(InputError, OSError):
-        return all(known == _digest(text(Path(name))) for name, known in digests.items())
+        return all(known == present(Path(name)) for name, known in digests.items())
     return False

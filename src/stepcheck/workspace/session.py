@@ -149,7 +149,7 @@ class Session:
             project.members = {main: str(main)} if main in texts else {}
             self._fail(project, error)
             return project
-        names = {Path(os.path.realpath(file)): str(file) for file in document.files}
+        names = {Path(os.path.realpath(file)): str(file) for file in document.texts}
         project.members, project.files = {path: names[path] for path in texts if path in names}, set(names)
         self._plan(project)
         return project
@@ -185,7 +185,7 @@ def _carried(old: str, steps: list[Checked], new: str) -> Iterator[Checked]:
     tail = len(before) - shared(before[head:][::-1], after[head:][::-1])  # the last line that has changed
 
     def moved(span: Span) -> Span:
-        return Span(span.line + shift, span.column, span.end_line + shift, span.end_column)
+        return replace(span, line=span.line + shift, end_line=span.end_line + shift)
 
     for one in steps:
         step, formula = one.step, one.step.formula

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from stepcheck.workspace.runners import Results
 
 MOST_WAITING = 500  # finished parts behind one that is not; then nothing new is started
-FEW = 4  # documents a core. Of more, each gets a process of its own, which parses it too
+FEW = 4  # documents for each core. Beyond that, whole documents are shared out, and no longer steps
 
 
 @dataclass

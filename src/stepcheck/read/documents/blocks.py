@@ -42,7 +42,7 @@ class Kind(StrEnum):
 
 @dataclass(eq=False)
 class Frame:
-    """A part of the document, which holds `blocks[start:end]`."""
+    """A part of the document, which begins at `blocks[start]`."""
 
     kind: Kind
     name: str = ""  # of the environment, the directive or the heading's command
@@ -50,7 +50,6 @@ class Frame:
     parent: "Frame | None" = field(default=None, repr=False)
     follows: "Frame | None" = field(default=None, repr=False)  # the statement that it proves or solves
     start: int = 0
-    end: int = 0
 
     def chain(self) -> list["Frame"]:
         """Itself, its parent, and so on to the document."""
@@ -203,7 +202,6 @@ class Annotation:
 
     place: Token
     text: str
-    frame: Frame | None = None
 
 
 @dataclass(frozen=True)
@@ -221,10 +219,6 @@ Block = Prose | Display | Break | Annotation | Problem
 class Document:
     blocks: list[Block]
     texts: dict[Path, str | None]  # its own, that of each file that it read, and None for those it sought
-
-    @property
-    def files(self) -> list[Path]:
-        return list(self.texts)
 
     @cached_property
     def _rows(self) -> list[Row]:

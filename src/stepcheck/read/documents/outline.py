@@ -100,7 +100,7 @@ class Outline:
 
     def annotation(self, place: Token, text: str) -> None:
         self.flush()
-        self.blocks.append(Annotation(place, text, self.frame))
+        self.blocks.append(Annotation(place, text))
 
     def problem(self, place: Token, reason: str) -> None:
         self.blocks.append(Problem(place, reason))
@@ -194,13 +194,10 @@ class Outline:
     def _close(self, index: int) -> None:
         while len(self._open) > index:
             frame = self._open.pop().frame
-            if frame is not self.frame:
-                frame.end = len(self.blocks)
-                if frame.kind in _STATEMENTS:
-                    self._closed = frame
+            if frame is not self.frame and frame.kind in _STATEMENTS:
+                self._closed = frame
 
     def finish(self) -> list[Block]:
         self.flush()
         self._close(1)
-        self.frame.end = len(self.blocks)
         return self.blocks

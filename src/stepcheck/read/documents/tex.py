@@ -60,21 +60,8 @@ _NEVER_IN_FORMULA = {*_DISPLAYS, r"\section", r"\subsection", r"\chapter", r"\it
 _UNKNOWN_DISPLAY = "a formula was not checked: what opens it is not defined in the document's project"
 _STRAY_DOLLAR = "a formula is never closed, so its paragraph was not checked"
 _ABOUT_FORMULAS = (NEVER_CLOSED, _STRAY_DOLLAR, _UNKNOWN_DISPLAY)
-MARKED = frozenset(
-    {
-        *_HEADINGS,
-        *_ITEMS,
-        *REFERENCES,
-        *MARKS,
-        *_SHORT_OPENINGS,
-        PARAGRAPH,
-        r"\[",
-        r"\]",
-        r"\(",
-        r"\)",
-        r"\ensuremath",
-    }
-)
+_DELIMITERS = (PARAGRAPH, r"\[", r"\]", r"\(", r"\)", r"\ensuremath")
+MARKED = frozenset({*_HEADINGS, *_ITEMS, *REFERENCES, *MARKS, *_SHORT_OPENINGS, *_DELIMITERS})  # never prose
 
 _NOT_WORDS = re.compile(
     r"\\(?:cite[a-z]*|label|index|includegraphics|[hv]space|pageref|color|textcolor)\*?"

@@ -5,13 +5,14 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
 from stepcheck.span import Span
 
 PARAGRAPH = r"\par"
 ANNOTATION = "%"  # starts the text of a token that holds a `% stepcheck:` comment
 FAULT = "\0"  # starts the text of a token that stands for what could not be expanded, and says why
+LONGEST_OPTION = 500  # tokens in square brackets
 
 # Parts of patterns. A comment leaves its line's end, which may be half of an empty line.
 COMMAND, COMMENT, EMPTY_LINE = r"\\(?:[A-Za-z@]+|[\s\S]?)", r"%.*", r"\n[ \t]*\n"
@@ -97,6 +98,7 @@ class Stretch(NamedTuple):
 
 
 Piece = Token | Stretch
+Taken = TypeVar("Taken", Token, Piece)
 
 
 def token_text(written: str) -> str:
@@ -152,8 +154,28 @@ def spelled(tokens: Iterable[Token]) -> str:
     return "".join(" " * token.spaced + token.text for token in tokens).strip()
 
 
-class Stream:
-    """Tokens still to be read, and TeX's ways of taking arguments from them."""
+class Arguments(Protocol[Taken]):
+    """TeX's ways of taking arguments."""
+
+    def peek(self) -> str: ...
+    def pop(self) -> Token: ...
+    def until(self, closing: str, *, limit: int = ...) -> list[Taken]: ...
+
+    def accept(self, text: str) -> bool:
+        return self.peek() == text and bool(self.pop())
+
+    def argument(self) -> list[Taken]:
+        """A group without its braces, or else one token."""
+        if self.peek() == "}":
+            raise Unreadable("an argument is missing")
+        return self.until("}") if (token := self.pop()).text == "{" else [token]
+
+    def optional(self) -> list[Taken] | None:
+        return self.until("]", limit=LONGEST_OPTION) if self.accept("[") else None
+
+
+class Stream(Arguments[Token]):
+    """A formula's tokens that are still to be read. `Unread` holds text that is not yet cut into tokens."""
 
     def __init__(self, tokens: Sequence[Token] = ()) -> None:
         self.pending = list(reversed(tokens))
@@ -174,11 +196,6 @@ class Stream:
     def push(self, tokens: Sequence[Token]) -> None:
         self.pending.extend(reversed(tokens))
 
-    def accept(self, text: str) -> bool:
-        if found := self.peek() == text:
-            self.pop()
-        return found
-
     def until(self, closing: str, opening: str | None = None, limit: int = 20_000) -> list[Token]:
         """The tokens before the `closing` that is outside all braces. If there is none, nothing is taken."""
         braces = depth = 0
@@ -195,13 +212,3 @@ class Stream:
             if braces < 0 or count > limit:
                 break
         raise Unreadable(f"a closing {closing} is missing")
-
-    def argument(self) -> list[Token]:
-        """A group without its braces, or else one token."""
-        if self.peek() == "}":
-            raise Unreadable("an argument is missing")
-        token = self.pop()
-        return self.until("}") if token.text == "{" else [token]
-
-    def optional(self) -> list[Token] | None:
-        return self.until("]", limit=500) if self.accept("[") else None

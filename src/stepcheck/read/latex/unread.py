@@ -8,6 +8,7 @@ from stepcheck.read.latex.tokens import (
     COMMENT,
     LITERAL,
     TOKEN,
+    Arguments,
     Piece,
     Stretch,
     Token,
@@ -19,7 +20,6 @@ from stepcheck.read.latex.tokens import (
 
 _BRACKETS = re.compile(rf"[{{}}\]]|{LITERAL}|\\[\\{{}}%\]]|{COMMENT}")
 _COMMANDS = re.compile(rf"{COMMAND}|{COMMENT}")
-_LONGEST_OPTION = 500  # tokens
 
 
 def size(pieces: Sequence[Piece]) -> int:
@@ -27,8 +27,8 @@ def size(pieces: Sequence[Piece]) -> int:
     return sum(1 + (piece.end - piece.start) // 8 if isinstance(piece, Stretch) else 1 for piece in pieces)
 
 
-class Unread:
-    """A stack of pieces, and TeX's ways of taking arguments from it."""
+class Unread(Arguments[Piece]):
+    """A stack of pieces. A stretch is cut into tokens only as far as it is read."""
 
     def __init__(self, pieces: Sequence[Piece] = ()) -> None:
         self.stack: list[Piece] = list(reversed(pieces))
@@ -71,11 +71,6 @@ class Unread:
         self.stack.pop()
         self.floor, self.last = min(self.floor, len(self.stack)), token
         return token
-
-    def accept(self, text: str) -> bool:
-        if found := self.peek() == text:
-            self.pop()
-        return found
 
     def ahead(self, pattern: re.Pattern[str] = TOKEN) -> Iterator[tuple[str, int, int]]:
         """Each token's text, its piece and its offset; in a stretch, only those that match `pattern`."""
@@ -121,16 +116,6 @@ class Unread:
         else:
             self.wasted += size(self.stack)
         raise Unreadable(f"a closing {closing} is missing")
-
-    def argument(self) -> list[Piece]:
-        """A group without its braces, or else one token."""
-        if self.peek() == "}":
-            raise Unreadable("an argument is missing")
-        token = self.pop()
-        return self.until("}") if token.text == "{" else [token]
-
-    def optional(self) -> list[Piece] | None:
-        return self.until("]", limit=_LONGEST_OPTION) if self.accept("[") else None
 
     def tokens(self) -> list[Token]:
         return tokens_of(self.argument())
