@@ -137,7 +137,7 @@ def _copied(state: dict[str, Any], twins: dict[int, Any]) -> dict[str, Any]:
     pending: list[Any] = []
 
     def twin(value: Any) -> Any:
-        kind = type(value)
+        kind: Any = type(value)
         if kind is tuple:
             return tuple(map(twin, value))
         if (found := twins.get(id(value))) is None and _changes(kind):

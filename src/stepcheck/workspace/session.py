@@ -144,7 +144,7 @@ class Session:
         project = _Project(earlier.draft if earlier else Draft([]), {}, set(texts))
         try:
             document = read_document(main, texts, disk)
-            project.revision = Revision(document, str(main), earlier and earlier.revision)
+            project.revision = Revision(document, str(main), earlier.revision if earlier else None)
         except Exception as error:
             project.members = {main: str(main)} if main in texts else {}
             self._fail(project, error)
