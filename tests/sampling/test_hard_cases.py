@@ -60,7 +60,7 @@ def test_a_true_claim_holds(source, where):
 
 @pytest.mark.parametrize(("source", "where"), FALSE)
 def test_a_false_claim_is_refuted(source, where, monkeypatch):
-    monkeypatch.setattr("stepcheck.numeric.series.limits.SYMPY_SECONDS", 60)  # whatever the machine's speed
+    monkeypatch.setattr("stepcheck.numeric.series.paths.SYMPY_SECONDS", 60)  # whatever the machine's speed
     assert verdict(source, where) == "refuted"
 
 
