@@ -22,6 +22,7 @@ STEPS = _letters("t k i j l ell s")  # in a bracketed superscript these count st
 
 VARIABLES = ("x", "t", "u", "z", "y", "r", "theta", "s")  # the likeliest first
 UNKNOWNS = ("w", "theta", "beta", "x", "r")  # by which a gradient is taken
+ANGLES = _letters("theta vartheta phi varphi psi")  # the argument of a sine ends with one
 TIME = "t"
 COORDINATES = ("x", "y", "z")
 RADIUS = "r"

@@ -38,6 +38,7 @@ def trees(text):
             r"y = \underbrace{a}_{\text{drift}} + \underbrace{b}_{(1)} + \underbrace{c}_{n \times n}",
             "y a+b+c",
         ),
+        (r"\forall x \in X\ \ a + x = c", "x X; a+x c"),
         (r"y = 1 \quad s.t. x > 0", "y 1; x 0"),
     ],
 )
@@ -61,6 +62,8 @@ def test_a_display_is_cut_into_its_chains(text, chains):
         (r"\int_z p(z) f(z)", r"\int p(z) f(z)\, dz"),
         (r"\int_0^1 dt\, (a + b) c", r"\int_0^1 (a + b) c\, dt"),
         (r"\sin\theta d\theta", r"\sin(\theta)\, d\theta"),
+        (r"\cos\theta\dot\theta + \sin\omega t\hat y", r"\cos(\theta)\,\dot\theta + \sin(\omega t)\,\hat y"),
+        (r"\me^{\im x} + \ddx f", r"e^{ix} + \frac{df}{dx}"),
         (r"P_2(1 + r/2)", r"P_2 \cdot (1 + r/2)"),
         (r"(X'X)^{-1} Z'y", r"(X^T X)^{-1} Z^T y"),
         (r"1 - RSS/TSS + loss", r"1 - \text{RSS}/\text{TSS} + \text{loss}"),

@@ -22,7 +22,7 @@ _BLANKS = commands("phantom hphantom hspace mspace")
 TRANSPARENT = commands(
     """boxed Aboxed fbox ensuremath mathop mathrel mathbin mathord mathopen mathclose mathinner mathit
     mathnormal smash lefteqn shoveleft shoveright mathclap mathllap mathrlap cancel bcancel xcancel
-    substack emphbox highlight mathpunct vcenter rlap llap tcboxmath"""
+    substack emphbox highlight mathpunct vcenter rlap llap tcboxmath answer"""
 )
 _NOT_A_VALUE = frozenset(
     {TEXT, BLOCK, r"\times", "O", "o"}

@@ -149,7 +149,15 @@ def _runs_on(parser: Parser, name: str, factors: list[Node]) -> bool:
             is_function(atom.text) for atom in parser.inside()
         )
         return not (spaced and not numeric) and parser.either("argument", not spaced and not complete)
-    if text in ("e", r"\e") or spaced:
+    of_angle = (
+        name in _CIRCULAR and factors[-1].op is Op.SYMBOL and factors[-1].name.letter in conventions.ANGLES
+    )
+    if (
+        text in ("e", r"\e")
+        or spaced
+        or of_angle
+        or (text in words.ACCENTS and not numeric and text != r"\bar")
+    ):
         return parser.either("argument", False)
     if starts_name(text):
         return parser.either("argument", True, rarely=factors[-1].op is not Op.DIVIDE)

@@ -54,7 +54,7 @@ class Reader:
                 self.gap = Gap.TYPED
             text = words.SYNONYMS.get(token.text, token.text)
             if text.isalnum():
-                if not (self.stream.peek().isalpha() and typed.word(self, token)):
+                if not (self.stream.peek().replace(r"\_", "a").isalpha() and typed.word(self, token)):
                     self.add(token, text)
             elif handler := _HANDLERS.get(text):
                 handler(self, token)

@@ -43,9 +43,10 @@ def notation(parser: Parser, written: Written, first: Atom) -> Node | None:
     if written.word == "C" and above and parser.peek() != "(":
         numbers = below.isdecimal() and above.isdecimal() and int(below[:9]) > 2
         counts = "n" in below + above and {below[0], above[0]} <= set("nkmr") and len(below + above) < 7
-        if (numbers or counts) and parser.always("binomial", True):
+        possible = re.fullmatch(r"[nkmrijN\d+-]{2,9}", below + above) and (parser.scope.in_document or counts)
+        if (numbers or possible) and parser.always("binomial", numbers or counts):
             pair = [parser.read(written.subscript), parser.read(written.exponent or ())]
-            reversed_ = int(below[:9]) < int(above[:9]) if numbers else "n" not in below
+            reversed_ = int(below[:9]) < int(above[:9]) if numbers else "n" in above and "n" not in below
             return call("binomial", *pair[:: -1 if reversed_ else 1])
     rest = parser.rest_of_term() if parser.starts_factor() else []
     of_euler = written.word == "D" and below in conventions.VARIABLES and mentions(rest, below)

@@ -107,7 +107,7 @@ class _Cutter:
         self.current: Statement | None = None
         self.columns: dict[int, Statement] = {}  # the chain that a relation in each column would continue
         self.aligned = False  # the chain's last row had its relation at an alignment mark
-        self.punctuated = False
+        self.punctuated = self.quantifying = False  # the second, from a ∀ that starts a row to its claim
         self.depth = self.number = self.marks = self.started = 0
         self.row: list[Atom] = []
 
@@ -121,7 +121,7 @@ class _Cutter:
         if len(content) == 1 and content[0].text == TEXT and content[0].words.startswith("("):
             self.say(content[0])
             return
-        self.number, self.row, self.marks, self.started = number, row, 0, 0
+        self.number, self.row, self.marks, self.started, self.quantifying = number, row, 0, 0, False
         self.current = self.continued(content)
         self.started, self.punctuated = int(self.current is not None), False
         if self.current is None:
@@ -178,8 +178,14 @@ class _Cutter:
     def following(self, index: int) -> str:
         return next((atom.text for atom in self.row[index + 1 : index + 9] if atom.text not in _LAYOUT), "")
 
+    def ends_quantifier(self, index: int, current: Statement) -> bool:
+        atom, ended = self.row[index], not _is_dangling(current) and self.row[index - 1].text != ","
+        return ended and (atom.text == ":" or atom.gap is Gap.SHOWN) and _has_relation(self.piece(index + 1))
+
     def begin(self) -> Statement:
-        self.current = Statement(aside=self.started > 0)
+        if self.quantifying and isinstance(self.parts[-1], Statement):
+            self.started, self.quantifying = 0, False
+        self.current = Statement(aside=self.started > 0 or self.quantifying)
         if not self.started:
             self.columns[0], self.aligned = self.current, False
         self.started += 1
@@ -218,9 +224,13 @@ class _Cutter:
                 return index
             if text in words.CONNECTIVES:
                 self.parts.append(words.CONNECTIVES[text])
+                self.quantifying = text == r"\forall" and (self.quantifying or not self.started)
                 self.current = None
                 self.started *= words.CONNECTIVES[text] not in ("implies", "iff")
                 return index
+            if self.quantifying and current and self.ends_quantifier(index, current):
+                self.current, self.punctuated = None, True
+                return index - (text != ":")
             if text == TEXT and self.is_comment(index):
                 self.say(atom)
                 return index

@@ -19,7 +19,7 @@ _WORDS = frozenset(word for word in words.KNOWN_WORDS | words.SELECTORS if len(w
 _WORDS |= {"arctan", "arcsin", "arccos", "argmax", "argmin", "sqrt", "abs"}
 _BEFORE_BRACKET = ("ln", "tr", "Tr", "Pr", "KL", "Re", "Im")
 # No product is spelt so. The letter o is no variable, and i, u and y are too usual to count as vowels.
-_SPOKEN = re.compile(r"[A-Z]?[a-z]*o[a-z]+|[A-Z][aei][a-t]{2,}|(?=.*[ae].+[ae]|.*ea)[a-z]{5,}")
+_SPOKEN = re.compile(r"\w+_\w+|[A-Z]?[a-z]*o[a-z]+|[A-Z][aei][a-t]{2,}|(?=.*[ae].+[ae]|.*ea)[a-z]{5,}")
 _RUN_TOGETHER = re.compile(r"(sin|cos|tan|log|exp)[^h]?[xyzn]")
 _ABBREVIATION = re.compile(r"(s\.t|w\.p|i\.e|e\.g|a\.[se]|w\.r\.t|i\.i\.d)\.")
 _CURRENCIES = commands("$ pounds euro") | {"€", "£"}
@@ -31,6 +31,9 @@ _PAIRS = {
     ":=": words.DEFINES,
     "=:": words.DEFINED_BY,
 }
+# What these macros stand for nearly everywhere. They get here only if their definition is missing.
+_CUSTOMARY = {r"\degree": r"^ \circ", r"\im": r"\i", r"\half": r"\frac 1 2"}
+_CUSTOMARY |= {rf"\d{x}": rf"\d {x}" for x in "xyzt"} | {rf"\dd{x}": rf"\frac d {{ d {x} }}" for x in "xt"}
 _BIG_LETTERS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
 
 
@@ -38,9 +41,9 @@ def word(reader: Reader, token: Token) -> bool:
     """Takes the cos of cos(x), the Var of Var[X] or the loss of loss = 3, typed with no backslash."""
     stream, said = reader.stream, token.text
     for part in stream.pending[:-20:-1]:
-        if part.spaced or not part.text.isalpha():
+        if part.spaced or not (part.text.isalpha() or part.text == r"\_"):
             break
-        said += part.text
+        said += part.text[-1]
     said = said[:3] if _RUN_TOGETHER.fullmatch(said) else said
     after = stream.peek(len(said) - 1)
     called = after in ("(", "[", r"\left", r"\big", r"\Big")
@@ -73,8 +76,8 @@ def shorthand(reader: Reader, token: Token, text: str) -> bool:
         atoms[start:] = [replace(atoms[start], text=r"\pmod", args=(tuple(atoms[start + 2 :]),))]
     elif text == following == "*" and atoms and stream.peek(1) not in ("", "*"):
         stream.push([stream.pop().saying("^")])
-    elif text == r"\degree":
-        stream.push([token.saying("^"), token.saying(r"\circ")])
+    elif text in _CUSTOMARY and not (text == r"\im" and following in ("(", "{", r"\left")):
+        stream.push([token.saying(part) for part in _CUSTOMARY[text].split()])
     elif text == following == stream.peek(1) == ".":
         while stream.accept("."):
             pass
