@@ -125,6 +125,8 @@ FALSE = {
         "c > 1",
     ),
     "a tail beyond a kink": (Integral(sp.Min(x, 500) * exp(-c * x), (x, 0, oo)), "==", c**-2, "1 < c < 2"),
+    "a Fourier tail": (Integral(exp(-x) + sp.cos(30 * x) * exp(-(x**2)), (x, 0, oo)), "==", 1, ""),
+    "Poisson's term": (Sum(1 / (k**2 + c**2), (k, -oo, oo)), "==", pi / c, "40 < c < 41"),
     "a factorisation": (m * n, "!=", 3599, "m, n integer; m > 1; n > 1"),
 }
 
@@ -165,6 +167,14 @@ UNDECIDED = {
     "seem to meet": (Abs(sp.cos(x) - 2 * x) + (y + exp(y) - x - 2) ** 2, ">", 0, ""),
     "divisors of n": (sp.divisor_sigma(n), "<", 4 * n, "n odd; n > 0"),
     "waves in t": (Abs(sin(t) + sin(pi * t) + 1.9999999), "==", sin(t) + sin(pi * t) + 1.9999999, ""),
+    "seems to jump": (Integral(x, x), "==", x**2 / 2 + sp.sign(x - exp(-x)), ""),
+    "irrational": (
+        Abs(sp.Symbol("r", irrational=True) ** 5 - sp.Symbol("r", irrational=True) - 1),
+        ">",
+        0,
+        "",
+    ),
+    "falling at n": (x**n * (1 - x**n) * log(log(n)), "<", 1, "n integer; n > 2; 0 < x < 1"),
     "every integer": (sp.Mod(3**n, n), "!=", 14, "n integer; n > 1"),
     "at integers beyond": (Abs(m**2 - 73 * n**2 - 1), ">", 0, "m, n integer; m > 1; n > 0"),
     "unrelated phases": (sin(x) + sin(sp.sqrt(3) * x), "<", 2 - Rational(1, 10**7), ""),

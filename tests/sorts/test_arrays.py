@@ -51,6 +51,7 @@ PAIRS = {
     "unitary": (Inner(Q * x, Q * y), Inner(x, y), Inner(y, x), "Q unitary; x, y vector"),
     "square root": (sp.sqrt(P) * T(sp.sqrt(P)), P, P**2, "P positive definite"),
     "exponential": (Det(exp(A)), exp(Tr(A)), exp(Det(A)), ARRAYS),
+    "more than two rows": (Det(exp(A)), exp(Tr(A)), exp(Tr(A)) + Tr(A) ** 2 - Tr(A**2) - 2 * Det(A), ARRAYS),
     "Kronecker": (Vec(A * C * B), Kron(T(B), A) * Vec(C), Kron(B, A) * Vec(C), ARRAYS),
     "Hadamard": (Tr(T(A) * B), T(Ones()) * Hadamard(A, B) * Ones(), Tr(Hadamard(A, B)), ARRAYS),
     "Schur": (Det(Blocks((A, B), (C, D))), Det(A) * Det(D - C * A**-1 * B), Det(A * D - B * C), ARRAYS),

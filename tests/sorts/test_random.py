@@ -127,3 +127,8 @@ def test_what_is_no_covariance_is_refused(cov):
 
 def test_premises_on_probabilities_are_met(tells_apart):
     tells_apart(Prob(A | B), Prob(B) + sp.S(1) / 3 - Prob(A & B), Prob(B) + sp.S(1) / 3, "P(A) = 1/3")
+
+
+@pytest.mark.parametrize("claim", [E(X) > 2, E(X) < 3])
+def test_a_variable_may_be_constant_at_an_end_of_its_range(claim):
+    assert check(claim, where="X random; 2 <= X <= 3", timeout=120).verdict == "refuted"

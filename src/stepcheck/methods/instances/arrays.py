@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -14,6 +15,7 @@ from sympy.core.relational import Relational
 from stepcheck import trees
 from stepcheck.claim import Claim
 from stepcheck.domain import Domain, Kind
+from stepcheck.errors import DomainError
 from stepcheck.methods.instances.expansion import Expansion, is_unrolled
 from stepcheck.methods.instances.implied import counts
 from stepcheck.methods.instances.instance import Instance
@@ -39,7 +41,7 @@ from stepcheck.notation import (
     names_in,
 )
 from stepcheck.numeric.value import Unsupported
-from stepcheck.sorts import Form
+from stepcheck.sorts import Form, Sort, Trait
 from stepcheck.trees import has_infinity, related
 
 SIZES = 6  # combinations of lengths and indices
@@ -85,6 +87,9 @@ def with_arrays(case: Instance) -> list[Instance]:
         arbitrary = shapes.free or any(one.drawn or one.trial for one in made)
         if made and turn + 1 >= len(sizes) and not arbitrary:
             break
+    if shapes.small:
+        with suppress(Unsupported, DomainError):
+            found += _with_diagonal_matrices(case, shapes)
     if not seen:
         raise Unsupported("inverses that exist, and premises that hold, in none of the cases that were tried")
     if domain.equations and (not ample or _are_pinned(domain, shapes)) and any(one.drawn for one in found):
@@ -102,6 +107,8 @@ def _schedule(case: Instance, shapes: Shapes, sizes: list[Point]) -> tuple[Turn,
     random = any(sort.is_random for sort in domain.sorts.values())
     if shapes.free and not (costly or random or domain.equations or domain.kinds):
         schedule += (LARGE_TURN,)
+    if random and case.claim.relation.is_bound:  # a constant at the other end of its range
+        schedule += ((Style.ZERO, (2,), 2),)
     # A⁵ = 0 implies A⁴ = 0 for all matrices of fewer than five rows.
     powers = [p for p in Tuple(*domain.equations).atoms(sympy.Pow, sympy.MatPow) if not p.base.is_commutative]
     if (degree := max((abs(int(p.exp)) for p in powers if p.exp.is_Integer), default=0)) > 3:
@@ -109,6 +116,14 @@ def _schedule(case: Instance, shapes: Shapes, sizes: list[Point]) -> tuple[Turn,
             raise Unsupported(f"a premise of degree {degree} in a matrix")
         schedule += ((Style.SMALL, (degree,), 2),)
     return schedule
+
+
+def _with_diagonal_matrices(case: Instance, shapes: Shapes) -> list[Instance]:
+    """A function of a full matrix has a formula at two rows only, where too many identities hold."""
+    square = [name for name, (a, b) in shapes.of_name.items() if shapes.resolved(a) == shapes.resolved(b)]
+    case, shapes = typed(case.assuming(Domain(sorts=dict.fromkeys(square, Sort.of(Trait.DIAGONAL)))))
+    shapes.small = False
+    return _at(case, shapes, max(_sizes(case, shapes), key=point_height), (4,), (Style.FRACTIONS, 0, 2))
 
 
 def _are_pinned(domain: Domain, shapes: Shapes) -> bool:

@@ -97,7 +97,7 @@ class Instance:
             step = Rational(1, 997)
             moved = (failure.point | {self.exempt: failure.point[self.exempt] + d} for d in (step, -step))
             if any(compare(self.claim, point, 10, budget).balls for point in moved):
-                return not self._jumps(self.exempt, failure.point, budget)
+                return not self.jumps(self.exempt, failure.point, budget)
         if not self.trial or (failure.balls and not failure.unreal):
             return False
         for part in self.firm:
@@ -115,7 +115,7 @@ class Instance:
             meets_assumptions(symbol, _at(value, point)) for symbol, value in {**self.solved, **point}.items()
         )
 
-    def _jumps(self, variable: Symbol, point: Point, budget: Budget) -> bool:
+    def jumps(self, variable: Symbol, point: Point, budget: Budget) -> bool:
         """Whether the antiderivative has two different finite limits here, and a bounded slope."""
         if self.primitive is None:
             return False

@@ -12,6 +12,7 @@ from stepcheck.budget import Budget
 from stepcheck.methods.points.effort import is_plain
 from stepcheck.methods.points.numbers import Point, enclosure, log2
 from stepcheck.methods.points.roots import roots
+from stepcheck.trees import has_infinity
 
 # Each tends to a constant, and the second expression is the size of what it then lacks.
 SATURATING: dict[type, Callable[..., Expr]] = {
@@ -49,6 +50,8 @@ def _gauges_in(node: Basic) -> Iterator[Expr]:
             yield from _truncations(moving, variable, [*ends, *_kinks(node.function, variable)])
             if isinstance(node, Sum) and not all(end.is_finite is not False for end in ends):
                 yield from _aliases(moving, variable)
+            if has_infinity(*ends) and is_plain(node.function):
+                yield from _transforms(node, variable, ends)
 
 
 def _has_high_power(node: Basic) -> bool:
@@ -79,6 +82,20 @@ def _aliases(gauges: list[Expr], index: Symbol) -> Iterator[Expr]:
         if polynomial is not None and polynomial.degree() == (1 if is_step else 2):
             # The first term that a near-integer changes, or the first of Poisson's formula.
             yield sympy.exp(1 / sympy.sin(S.Pi * polynomial.LC()) if is_step else S.Pi**2 / polynomial.LC())
+
+
+def _transforms(node: Integral | Sum, variable: Symbol, ends: list[Expr]) -> Iterator[Expr]:
+    """How small the Fourier transform of a smooth term is: at a wave's frequency, or at 2π for a sum."""
+    body = node.function
+    rates = [wave.args[0].diff(variable) for wave in body.atoms(sympy.sin, sympy.cos)]
+    rates += [2 * S.Pi] * (isinstance(node, Sum) and ends == [-S.Infinity, S.Infinity])
+    bells = (call.args[0].as_poly(variable) for call in body.atoms(sympy.exp)) if rates else ()
+    widths = [bell.LC() for bell in bells if bell is not None and bell.degree() == 2]
+    bases = [p.base for p in body.atoms(Pow) if rates and p.exp.is_negative and p.base.has(variable)]
+    poles = [pole for base in bases for pole in roots(base, S.Zero, variable, True)[:1]]
+    for rate in (rate for rate in rates if rate != 0 and not rate.has(variable)):
+        yield from (sympy.exp(rate**2 / (4 * width)) for width in widths)
+        yield from (sympy.exp(sympy.I * rate * pole, evaluate=False) for pole in poles)
 
 
 def hidden_bits(sides: Iterable[Basic], point: Point, budget: Budget) -> float:

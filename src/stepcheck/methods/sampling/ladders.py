@@ -142,12 +142,12 @@ class _Ladder:
             leaps = (self.rungs[-1][0] + 2, *(leap for leap in LEAPS if leap > self.rungs[-1][0] + 2))
             yield from self._leap(plan, leaps, 2 if self.is_length else 64)
         elif costly and not self.axis.whole and self._is_closing:
-            yield from self._leap(plan, (SHARP_LEAP,), 2**SHARP_LEAP)
+            yield from self._leap(plan, (SHARP_LEAP, 2 * SHARP_LEAP), 2**SHARP_LEAP // 100)
 
     @property
     def _is_closing(self) -> bool:
         """Whether the bound looks sharp in the limit. A short ladder cannot tell that from false."""
-        return len(self.rungs) > 2 and TIGHT < self.rungs[-1][2] < min(0.01, self.rungs[-2][2] / 1.5)
+        return len(self.rungs) > 2 and TIGHT < self.rungs[-1][2] < min(0.2, self.rungs[-2][2] / 1.5)
 
     def _leap(self, plan: Plan, powers: tuple[int, ...], stretch: int) -> Iterator[Point]:
         limits = self.land.limits
@@ -166,7 +166,7 @@ class _Ladder:
         top, step = rungs[-1][0], rungs[-1][0] - rungs[-2][0]
         by_power = {power: margin for power, _, margin in rungs}
         even = [by_power[power] for power in range(top - 3 * step, top + 1, step) if power in by_power]
-        return max(even) < UNOPPOSED / 2 and may_change_sign(even)
+        return max(even) < UNOPPOSED / 2 and may_change_sign(even, wary=top < SHARP_LEAP)
 
     def _points(self, plan: Plan) -> Iterator[Point]:
         for tolerance in (1e-3, 1e-7, 1e-14):

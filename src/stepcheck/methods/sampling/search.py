@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain
 from random import Random
 
-from sympy import Basic
+from sympy import Basic, Symbol
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Relation
@@ -18,7 +18,7 @@ from stepcheck.methods.points.comparison import STRICT, TIE, bits_for, compare, 
 from stepcheck.methods.points.effort import Effort, effort_for, is_closed_form
 from stepcheck.methods.points.finding import DIGITS_PER_BIT, Finding, Status
 from stepcheck.methods.points.hidden import hidden_bits
-from stepcheck.methods.points.numbers import Point, Unexplained
+from stepcheck.methods.points.numbers import Point, Unexplained, described
 from stepcheck.methods.points.region import region_of
 from stepcheck.methods.sampling.plan import Plan, zones
 
@@ -166,6 +166,8 @@ class Search:
         yield lambda: next(suspects.where_sides_meet(), None)
         poles = case.exempt is None and not self.claim.domain.defined
         yield lambda: next(suspects.at_guards(poles), None)
+        if case.exempt is not None:
+            yield partial(self._refuse_jumps, case.exempt, suspects.places_of_jumps())
         if poles:
             yield lambda: next(chain(suspects.at_radii(), suspects.in_tails()), None)
         if relation.is_bound and self.effort.far:
@@ -173,6 +175,11 @@ class Search:
             yield lambda: self._first_failure(ladders.weakest_far_points(plan, start, budget), essential=True)
             yield lambda: ladders.free_phases(self.claim, plan, budget)
         yield suspects.beyond_reach
+
+    def _refuse_jumps(self, variable: Symbol, places: Iterable[Point]) -> None:
+        for point in places:
+            if self.instance.jumps(variable, point, self.budget):
+                raise Unexplained(f"the antiderivative seems to jump near {described(point)}")
 
     def _first_failure(
         self, points: Iterable[Point], ordinary: bool = False, essential: bool | None = None

@@ -62,6 +62,13 @@ class Suspects:
         if doubt:
             raise doubt
 
+    def places_of_jumps(self) -> Iterator[Point]:
+        """Close approximations to the zeros of the guards, at any of which an antiderivative may jump."""
+        for guard in guards(self.claim, self.plan.region)[:MAX_GUARDS]:
+            terrain = Terrain(guard, self.plan, self.known, self.budget)
+            if terrain.is_real and not (guard.stepped or guard.limits):
+                yield from (near for _, _, near in terrain.zeros() if near is not None)
+
     def _with_free_phases(self, terrain: Terrain) -> None:
         """A guard that kept its sign is a bound, which waves of unrelated periods may break far out."""
         signs = {value.real > 0 for _, value in terrain.seeds}
@@ -209,6 +216,10 @@ class Suspects:
             )
         if wide and self.claim.relation is not Relation.EQUAL and function_names(self.claim.sides) & ERRATIC:
             raise Unexplained(f"a bound that depends on the divisors of {wide[0]} may fail at any size")
+        kinds = region.domain.kinds
+        exotic = [s for s in region.symbols if s.is_rational is False and kinds[s] is not Kind.INTEGER]
+        if exotic and self.claim.relation is not Relation.EQUAL:
+            raise Unexplained(f"the search for a bound's weakest point cannot keep {exotic[0]} irrational")
         for waves in (p for integral in sides.atoms(Integral) for p in integral.atoms(Product)):
             if Tuple(*waves.limits).has(*wide) and waves.has(
                 TrigonometricFunction, sympy.sinc, sympy.besselj

@@ -115,6 +115,8 @@ class World:
             pool = list(dict.fromkeys(draws)) or pool
         if self.style is Style.IDENTITY:  # the ends of a range, where a bound is likely to be met
             pool = pool[:count]
+        if self.style is Style.ZERO and (ends := list(filter(slot.admits, slot.edges))):
+            pool = [ends[self.turn % len(ends)]] if count == 1 else pool
         if not pool:
             raise Singular
         return self.random.sample(pool, min(count, len(pool)))
