@@ -15,7 +15,18 @@ from stepcheck.read.latex.constants import AXES
 from stepcheck.read.latex.cursor import refusal
 from stepcheck.read.latex.ranks import OF_MATRICES, Rank
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import FROBENIUS, IDENTITY, ZERO, Name, Node, Op, call, matrix, multiplied
+from stepcheck.read.latex.tree import (
+    FROBENIUS,
+    IDENTITY,
+    ZERO,
+    Name,
+    Node,
+    Op,
+    call,
+    matrix,
+    multiplied,
+    symbol,
+)
 from stepcheck.read.latex.variables import bound_in, indices
 from stepcheck.read.latex.written import Written
 
@@ -142,6 +153,18 @@ def part(parser: Parser, array: Node) -> Node | None:
         array, above = parser.raised(array, above), None
     node = Node(Op.PART, (array, *found))
     return parser.raised(node, above) if above else node
+
+
+def entry_of_inverse(parser: Parser, written: Written) -> Node | None:
+    """A⁻¹ᵢⱼ and Aᵀᵢⱼ are entries of the inverse and of the transpose."""
+    if not written.exponent or texts(written.exponent) not in OF_MATRICES or written.name.is_bold:
+        return None
+    found = indices(parser, written)
+    of_matrix = conventions.is_capital(written.name.letter) and len(found) == len(written.name.subscript) == 2
+    if not (of_matrix and all(index.text in conventions.INTEGERS for index in found)):
+        return None
+    whole = parser.raised(symbol(written.name.base), written.exponent)
+    return Node(Op.PART, (whole, *found)) if parser.always("entry", found[0] != found[1]) else None
 
 
 def labels(parser: Parser, atoms: Atoms) -> tuple[Node, ...]:

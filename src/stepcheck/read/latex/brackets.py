@@ -80,7 +80,7 @@ def _contents(parser: Parser, opening: str, inside: Atoms, whole: Atoms) -> Node
         if step.has(r"\hat", r"\dagger") or Rank.MATRIX in map(parser.rank, parts):
             return Node(Op.COMBINE, parts, "anticommutator")
     # Where one list is transposed to make a column, every list is a row.
-    transposed = bool(re.search(r",[^(]*[)\]]\^(T|\\top)", step.written))
+    transposed = bool(re.search(r",[^(]*[)\]](\^T|\^\\top|')", step.written))
     vague = pair and not (transposed or step.has(r"\begin", r"\mathbf", r"\vec"))
     if opening == r"\{" or (vague and opening == "[" and any(map(free_names, parts))):
         return parser.opaque(whole)

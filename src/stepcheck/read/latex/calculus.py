@@ -29,7 +29,7 @@ class Reach:
     """How far an operator reaches into the rest of its term."""
 
     op: Op
-    variable: str
+    variables: tuple[str, ...]
     bracketed: bool  # a bracket follows the operator at once
 
     def ends(self, parser: Parser, factors: list[Node]) -> bool:
@@ -42,7 +42,7 @@ class Reach:
         again = text == {Op.SUM: r"\sum", Op.INTEGRAL: r"\int", Op.LIMIT: r"\lim"}.get(self.op)
         if linear:
             rest = parser.rest_of_term()
-            return (again or text in words.TIMES) and not mentions(rest, self.variable)
+            return (again or text in words.TIMES) and not mentions(rest, *self.variables)
         if self.op is Op.PRODUCT:
             rest = parser.rest_of_term()
             own = next((rest[:at] for at, atom in enumerate(rest) if atom.text in words.BIG_OPERATORS), rest)
@@ -50,7 +50,7 @@ class Reach:
             free = [
                 atom for atom in own if not any(part.text in words.BIG_OPERATORS for part in walk([atom]))
             ]
-            return not mentions(free, self.variable) and parser.context.choices.either("product", apart)
+            return not mentions(free, *self.variables) and parser.context.choices.either("product", apart)
         if factors[-1].op is Op.TRANSPOSE or parser.rank(factors[-1]) is Rank.MATRIX:
             return False  # a quadratic form is not cut in two
         if starts_derivative(parser) or text in words.BIG_OPERATORS:
@@ -75,14 +75,14 @@ def _binds(atom: Atom) -> bool:
     return atom.text in words.BIG_OPERATORS or texts([atom]).lstrip("\\") in words.SELECTORS
 
 
-def operand(parser: Parser, op: Op, variable: str) -> Node:
+def operand(parser: Parser, op: Op, *variables: str) -> Node:
     """The rest of the term, and any further terms in which the variable would otherwise be loose."""
     minus = parser.accept("-")
-    first = parser.term(Reach(op, variable, parser.peek() in words.BRACKETS))
+    first = parser.term(Reach(op, variables, parser.peek() in words.BRACKETS))
     terms = [negated(first) if minus else first]
     while parser.peek() in words.SIGNS:
         rest = parser.rest_of_term()
-        if not mentions(rest, variable) or any(map(_binds, walk(rest))):
+        if not mentions(rest, *variables) or any(map(_binds, walk(rest))):
             break
         derivative = op is Op.DERIVATIVE
         if not parser.either("next term", not derivative and op is not Op.INTEGRAL, rarely=derivative):

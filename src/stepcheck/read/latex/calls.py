@@ -153,7 +153,7 @@ def _is_lone(parser: Parser) -> bool:
 def _before_round_bracket(parser: Parser, written: Written, known: bool, bare: bool) -> bool:
     """`known`: it is called elsewhere. `bare`: the step also has it with no bracket."""
     name, text, inside = written.name, written.unprimed, parser.inside()
-    if text == "delta" and not bare and any(mentions(inside, variable) for variable in parser.context.bound):
+    if text == "delta" and not bare and mentions(inside, *parser.context.bound):
         return True  # Dirac's
     if parser.gap is Gap.SHOWN and not _is_lone(parser):
         return known and parser.either("call", False)
@@ -171,7 +171,7 @@ def _before_round_bracket(parser: Parser, written: Written, known: bool, bare: b
             return False
         return (parser.scope.defines(text) and not bare) or parser.always(("call", text), not bare)
     is_array = parser.rank(Node(Op.SYMBOL, (), text)) is not Rank.SCALAR
-    raised = written.exponent is not None and not is_customary(name)
+    raised = written.exponent is not None and (not is_customary(name) or text in conventions.ACTIVATIONS)
     if bare or is_array or raised or text in constants.USUAL:
         return False
     return _looks_called(parser, written)
@@ -193,7 +193,7 @@ def _looks_called(parser: Parser, written: Written) -> bool:
     linear = any(starts_name(a) and starts_name(b) for a, b in pairwise(t for t in outer if t not in SCRIPTS))
     likely = (
         (shifted and text in conventions.SIGNALS)
-        or (linear and text in conventions.ACTIVATIONS and parser.scope.in_document)
+        or (linear and parser.after_bracket() != "^" and text in conventions.ACTIVATIONS and parser.scope.in_document)
         or worded
         or name.font in ("cal", "scr")
         or (is_customary(name) and (indexed or conventions.is_capital(text) or text == "psi"))

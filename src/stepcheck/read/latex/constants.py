@@ -20,6 +20,9 @@ USUAL = {"e": E, "i": I, "pi": PI}
 NUMBERS = USUAL | {"j": I, "gamma": EULER}
 AXES = tuple(matrix(*([ONE if row == axis else ZERO] for row in range(3))) for axis in range(3))
 
+_IMAGINARY = re.compile(
+    r"e\^-?(\d|\\[a-z]*?pi|\\omega)*i|(?<![_a-z])i\\(hbar|sin|omega|pi|theta|(var)?phi)|\\pii"
+)
 _IJK = re.compile(r"(mathbf|vec|hat)\\?(j|i.*(mathbf|vec|hat)k)")
 _PAULI = {
     "x": matrix((ZERO, ONE), (ONE, ZERO)),
@@ -73,7 +76,8 @@ def _unit_vector(parser: Parser, written: Written) -> Node | None:
 def _number(parser: Parser, text: str) -> Node | None:
     scope = parser.scope
     likely = _is_likely_constant(parser, text)
-    if text in scope.declared or text in scope.defined or text in scope.sorts:
+    evident = scope.in_document and text == "i" and _IMAGINARY.search(parser.step.written)
+    if not evident and (text in scope.declared or text in scope.defined or text in scope.sorts):
         likely = False if scope.in_document and text in USUAL else None
     if likely is None or not ((likely and text in USUAL) or parser.always(text, likely)):
         return None
@@ -85,9 +89,8 @@ def _is_likely_constant(parser: Parser, letter: str) -> bool | None:
     step, written = parser.step, parser.step.written
     match letter:
         case "i":
-            imaginary = re.search(r"e\^-?[\d\\a-z]{0,6}i|i\\hbar|\\sin", written)
             counts = step.in_subscripts["i"] or re.search(r"^i=|[=<>(\[]i[)\],]|\[i[-+]", written)
-            return bool(imaginary or not counts)
+            return bool(_IMAGINARY.search(written) or not counts)
         case "j" if not step.in_subscripts["j"]:
             return bool(re.search(r"j(\\[oO]mega|2\\pi|\\sin)|e\^-?\d?j|\d[-+](j\d|[\d.]+j)", written))
         case "e":

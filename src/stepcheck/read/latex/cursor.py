@@ -36,9 +36,9 @@ def _label(atom: Atom) -> str:
     return own + "".join(inner)
 
 
-def mentions(atoms: Sequence[Atom], name: str) -> bool:
-    letter = name_of(name).letter
-    return any(atom.text.lstrip("\\") == letter for atom in walk(atoms))
+def mentions(atoms: Sequence[Atom], *names: str) -> bool:
+    letters = {name_of(name).letter for name in names}
+    return any(atom.text.lstrip("\\") in letters for atom in walk(atoms))
 
 
 def refusal(atom: Atom) -> Unreadable:

@@ -136,7 +136,7 @@ def replaced(reader: Reader, token: Token) -> None:
 
 
 def skip(reader: Reader, token: Token) -> None:
-    if length := re.match(r" ?-?[\d.]+ ?(pt|[cm]m|e[mx]|in|mu)", reader.ahead()):
+    if length := re.match(r" ?=? ?-?[\d.]+ ?(pt|[cm]m|e[mx]|in|mu)?", reader.ahead()):
         del reader.stream.pending[-len(length[0].replace(" ", "")) :]
     reader.gap = Gap.SHOWN
 
@@ -151,7 +151,7 @@ HANDLERS: dict[str, Callable[[Reader, Token], None]] = {
     r"\eqno": number,
     **dict.fromkeys(commands("only uncover visible onslide alert action"), overlay),
     **dict.fromkeys(commands("xrightarrow xRightarrow xLongrightarrow xLeftrightarrow"), arrow),
-    **dict.fromkeys(commands("kern mkern hskip mskip"), skip),
+    **dict.fromkeys(commands("kern mkern hskip mskip penalty postdisplaypenalty"), skip),
     **dict.fromkeys(commands("underbrace overbrace underbracket overbracket"), brace),
     **dict.fromkeys(commands("overset underset stackrel"), stacked),
     **dict.fromkeys([*_IGNORED_WITH_ARGUMENT, *_BLANKS, TAG, r"\textcolor", r"\colorbox"], dropped),

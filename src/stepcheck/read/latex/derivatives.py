@@ -282,6 +282,8 @@ def primed(parser: Parser, node: Node) -> Node:
     order = 0
     while parser.accept("'"):
         order += 1
+    if node.op is Op.MATRIX and all(cell.op is Op.SYMBOL for row in node.args for cell in row.args):
+        return rewritten(node, lambda n: n._replace(text=n.name._replace(primes=order).key) if n.text else n)
     inside = sorted(free_names(node))
     usual = [name for name in conventions.VARIABLES if name in inside]
     if parser.step.counts["'"] > order and any(

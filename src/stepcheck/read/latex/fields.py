@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from stepcheck import conventions
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GROUP, Atoms, outside, texts
 from stepcheck.read.latex.cursor import is_function, mentions
@@ -32,7 +33,8 @@ def nabla(parser: Parser) -> Node:
         return parser.opaque([sign, sign.saying("_", below or ())], parser.factor())
     if above:
         in_space = any(text in parser.step.written for text in (r"\nabla\cdot", r"\nabla\times", r"\partial"))
-        of_call = parser.starts_call()
+        of_field = parser.peek()[1:].lower() in conventions.FIELDS_OF_PATH_INTEGRALS
+        of_call = parser.starts_call() and not of_field
         kind = (
             "hessian"
             if parser.always("Hessian", bool(variables or of_call) and not in_space)
@@ -76,7 +78,7 @@ def operand(parser: Parser, kind: str, *variables: Node) -> Node:
     rest = parser.rest_of_term() if parser.starts_factor() else []
     if not rest or parser.peek() == r"\nabla":
         return first
-    varies = any(mentions(rest, variable) for variable in own)
+    varies = mentions(rest, *own)
     runs_on = core.op is Op.SYMBOL and not bracketed
     if complete and free_names(first) and not (varies and parser.either("reach", runs_on)):
         return first

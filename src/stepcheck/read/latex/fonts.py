@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from stepcheck.read.latex import units
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap
+from stepcheck.read.latex.cursor import label
 from stepcheck.read.latex.tokens import Stream, Token
 from stepcheck.read.latex.vocabulary import commands
 
@@ -134,8 +135,15 @@ def bold(reader: Reader, token: Token) -> None:
         upright(reader, token.saying(r"\operatorname"))
         return
     atoms = reader.inner(tokens)
-    if font == r"\vec" and sum(atom.text.isalpha() for atom in atoms) > 1 and word.isalpha():  # from A to B
-        atoms = (replace(atoms[0], text=TEXT, words=word),)
+    points = [atom for atom in atoms if atom.text != "_"]
+    if (
+        token.text != r"\underline"
+        and font == r"\vec"
+        and len(points) > 1
+        and label(points).isalpha()
+        and r"\Delta" not in word
+    ):
+        atoms = (Atom(TEXT, words=re.sub(r"\W", "", label(atoms)), first=token, last=token),)  # from A to B
     elif token.text == r"\underline" and sum(atom.text not in "_^'" for atom in atoms) > 1:
         reader.place(token, atoms)  # it stresses a term
         return
@@ -162,7 +170,8 @@ def _emboldened(atoms: Atoms, font: str) -> Atoms:
             return replace(atom, args=tuple(_emboldened(argument, font) for argument in atom.args))
         return atom
 
-    return tuple(map(changed, atoms))
+    prefixed = len(atoms) > 1 and atoms[0].text in (r"\Delta", r"\delta") and words.is_letter(atoms[1].text)
+    return (*atoms[:prefixed], *map(changed, atoms[prefixed:]))
 
 
 def alphabet(reader: Reader, token: Token) -> None:

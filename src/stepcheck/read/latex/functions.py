@@ -75,7 +75,7 @@ def _selected(parser: Parser, word: str, sign: Atom, below: Atoms) -> Node:
     with binding(parser, *(variable for variable in variables if variable in conventions.INTEGERS)):
         if parser.peek() == r"\{" and parser.after(parser.position) == len(parser.atoms):
             return parser.opaque(head, parser.item(parser.take_inside()))
-        return parser.opaque(head, operand(parser, Op.LIMIT, *variables or [""]))
+        return parser.opaque(head, operand(parser, Op.LIMIT, *variables))
 
 
 def _value(parser: Parser, written: str, name: str, below: Atoms | None, argument: Node) -> Node:

@@ -381,7 +381,7 @@ class Parser(Cursor):
                 node = self.raised(node, self.take().args[0])
             elif self.peek() == "_":
                 node = brackets.subscripted(self, node)
-            elif self.peek() == "'" and node.op is Op.APPLY:
+            elif self.peek() == "'" and node.op in (Op.APPLY, Op.MATRIX):
                 node = derivatives.primed(self, node)
         if self.peek() == "^":
             raise Unreadable("a double superscript")

@@ -32,7 +32,7 @@ def atoms_of(tokens: Sequence[Token]) -> Atoms:
     if len(tokens) > MAX_TOKENS:
         raise Unreadable(f"the formula is longer than {MAX_TOKENS:,} tokens")
     notes: list[Atom] = []
-    return bars.paired((*Reader(in_latex(tokens), 0, notes).read(), *notes))
+    return bars.paired((*Reader(typed.unescaped(in_latex(tokens)), 0, notes).read(), *notes))
 
 
 class Reader:

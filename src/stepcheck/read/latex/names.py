@@ -76,7 +76,11 @@ def named(parser: Parser) -> Node:
         if found := module.notation(parser, written, first):
             return found
     _vet_word(parser, written, first, before)
+    if entry := arrays.entry_of_inverse(parser, written):
+        return entry
     node = calls.called(parser, written, first) or lone(parser, written)
+    if node.op is Op.APPLY and parser.peek() == "(" and not parser.gap and len(parser.inside()) == 1:
+        node = parser.opaque([first.saying("(")], node, parser.read(parser.take_inside()))  # Df(x)(v)
     if node.op is Op.APPLY and texts(written.exponent or ()) == "-1" and parser.rank(node) is Rank.SCALAR:
         parser.guess(f"nothing is known of the inverse of {written.name.letter}")
         return node._replace(text=node.name._replace(tag="-1").key)

@@ -93,7 +93,7 @@ def printed(parser: Parser, written: Written) -> Node | None:
         upper, lower, point = node.args
         return call("hyp2f1_regularized", *upper.args, *lower.args, point) if written.name.is_bold else node
     marked = font in ("scr", "cal") or parser.peek() == r"\{"
-    if word == "W" and marked and len(pair := listed(inside)) == 2:
+    if word == "W" and marked and len(split(inside, GIVEN)) == 1 and len(pair := listed(inside)) == 2:
         parser.take_inside()
         return _wronskian(parser, *map(parser.read, pair))
     if written.upright and _JACOBI.fullmatch(word):

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
+from stepcheck.read.latex.written import keys_in
 from stepcheck.read.latex import units
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import NOTE, TAG, TEXT, Atom, Atoms, Gap, outside, texts, with_depths
@@ -114,7 +115,7 @@ class _Cutter:
     def read_row(self, number: int, row: list[Atom]) -> None:
         content = [atom for atom in row if atom.text not in _LAYOUT]
         chain = self.columns.get(0)
-        if all(atom.text in words.DOTS for atom in content) and not (
+        if all(atom.text in (*words.DOTS, ".") for atom in content) and not (
             content and chain and _is_dangling(chain)
         ):
             return
@@ -180,7 +181,10 @@ class _Cutter:
 
     def ends_quantifier(self, index: int, current: Statement) -> bool:
         atom, ended = self.row[index], not _is_dangling(current) and self.row[index - 1].text != ","
-        return ended and (atom.text == ":" or atom.gap is Gap.SHOWN) and _has_relation(self.piece(index + 1))
+        rest = self.piece(index + 1)
+        item = takewhile(lambda other: other.text != "," and other.text not in words.RELATIONS, rest)
+        parts = atom.text == ":" or (atom.text == "," and not current.relations and not keys_in([*item]))
+        return ended and (parts or atom.gap is Gap.SHOWN) and _has_relation(rest)
 
     def begin(self) -> Statement:
         if self.quantifying and isinstance(self.parts[-1], Statement):
@@ -230,7 +234,7 @@ class _Cutter:
                 return index
             if self.quantifying and current and self.ends_quantifier(index, current):
                 self.current, self.punctuated = None, True
-                return index - (text != ":")
+                return index - (text not in ":,")
             if text == TEXT and self.is_comment(index):
                 self.say(atom)
                 return index
@@ -296,7 +300,7 @@ class _Cutter:
         if after is None or after.text in _LAYOUT or after.text in words.CONNECTIVES or after.text == TEXT:
             return True
         if row[index].text == ".":
-            return after.text in _PUNCTUATION
+            return after.text in _PUNCTUATION or words.is_unknown(after.text)
         if current is None or row[index].text == ";":
             return True
         rest = self.piece(index + 1)

@@ -57,10 +57,10 @@ def series(parser: Parser) -> Node:
         scripts = [sign.saying(mark, script) for mark, script in (("_", below), ("^", above)) if script]
         inside = mentioned(parser, below)[:2]
         with binding(parser, *(name.text for name in inside if name.text in conventions.INTEGERS)):
-            term = operand(parser, op, inside[0].text if inside else "")
+            term = operand(parser, op, *(name.text for name in inside))
         return parser.opaque([sign, *scripts], term)
     with binding(parser, *(run.variable.text for run in runs)):
-        node = operand(parser, op, runs[0].variable.text)
+        node = operand(parser, op, *(run.variable.text for run in runs))
     for chosen in filters:
         node = multiplied(chosen, node) if op is Op.SUM else Node(Op.POWER, (node, chosen))
     for run in reversed(runs):

@@ -152,8 +152,8 @@ def _shows_transpose(row: Atoms, place: int, context: Context) -> bool:
     owner = row[start]
     end = next((at for at in range(place + 1, len(row)) if row[at].text not in SCRIPTS), len(row))
     following = row[end] if end < len(row) else None
-    if owner.text == r"\begin":
-        return True
+    if owner.text == r"\begin":  # a column with a prime, and nothing after it, is differentiated
+        return "&" in outside(owner.args[0]) or bool(following and following.text not in words.RELATIONS)
     if owner.text in ")]":
         opening = next((at for at in range(start, -1, -1) if row[at].text in "(["), 0)
         inside = row[opening + 1 : start]

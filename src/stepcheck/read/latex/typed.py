@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -34,6 +35,7 @@ _PAIRS = {
 # What these macros stand for nearly everywhere. They get here only if their definition is missing.
 _CUSTOMARY = {r"\degree": r"^ \circ", r"\im": r"\i", r"\half": r"\frac 1 2"}
 _CUSTOMARY |= {rf"\d{x}": rf"\d {x}" for x in "xyzt"} | {rf"\dd{x}": rf"\frac d {{ d {x} }}" for x in "xt"}
+_BOLD = commands("mb mbf bs mat vect bvec")
 _BIG_LETTERS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
 
 
@@ -78,6 +80,8 @@ def shorthand(reader: Reader, token: Token, text: str) -> bool:
         stream.push([stream.pop().saying("^")])
     elif text in _CUSTOMARY and not (text == r"\im" and following in ("(", "{", r"\left")):
         stream.push([token.saying(part) for part in _CUSTOMARY[text].split()])
+    elif text in _BOLD and following == "{":
+        stream.push([token.saying(r"\mathbf")])
     elif text == following == stream.peek(1) == ".":
         while stream.accept("."):
             pass
@@ -128,3 +132,13 @@ def _modulus_start(atoms: list[Atom]) -> int | None:
     """Where the "(mod n" that the atoms end with starts."""
     recent = range(len(atoms) - 3, max(-1, len(atoms) - 9), -1)
     return next((at for at in recent if atoms[at + 1].text == r"\bmod" and atoms[at].text == "("), None)
+
+
+def unescaped(tokens: Sequence[Token]) -> Sequence[Token]:
+    r"""Some Markdown wants `\\{` for `\{`. No formula has both that and `\\}` for another reason."""
+    braces = {at for at, token in enumerate(tokens) if token.text in "{}" and not token.spaced}
+    braces = {at for at in braces if at and tokens[at - 1].text == "\\\\"}
+    if len({tokens[at].text for at in braces}) < 2:
+        return tokens
+    kept = ((at, token) for at, token in enumerate(tokens) if at + 1 not in braces)
+    return [token.saying("\\" + token.text) if at in braces else token for at, token in kept]

@@ -65,7 +65,7 @@ def is_running(parser: Parser, written: Written) -> bool:
     if not bound or written.text in bound:
         return False
     scripts = written.upper + written.subscript * bool(written.subscript and all(_items(parser, written)))
-    return any(mentions(scripts, index) for index in bound)
+    return mentions(scripts, *bound)
 
 
 def variable_in(parser: Parser, atoms: Sequence[Atom]) -> Node:

@@ -140,7 +140,7 @@ _SPELLINGS = {
     r"\vartheta": "ϑ",
     r"\phi": "ϕ",
     r"\varrho": "ϱ",
-    r"\mathbf": r"\symbfup \mathbold \mb \mbf \bs \mat \vect \bvec",
+    r"\mathbf": r"\symbfup \mathbold",
     r"\mathbb": r"\Bbb \mathds \mathbbm \symbb",
     r"\mathcal": r"\cal \symcal",
     r"\check": r"\widecheck",
