@@ -101,10 +101,9 @@ def _is_constant_of_integration(term: Node) -> bool:
 
 def _derivative(node: Node, variable: Node) -> Node:
     if node.op is Op.ADD:
-        constant = [
-            term.op is Op.SYMBOL and term.base.rstrip("'") in CONSTANTS_OF_INTEGRATION for term in node.args
-        ]
-        if constant[-1] and node.args[-1] != variable:
+        last = node.args[-1]
+        constant = last.op is Op.SYMBOL and last.base.rstrip("'") in CONSTANTS_OF_INTEGRATION
+        if constant and last != variable:
             return _derivative(added(*node.args[:-1]), variable)
     if not has(node, Op.ANTIDERIVATIVE):
         return Node(Op.DERIVATIVE, (node, variable, ONE)) if variable.text in free_names(node) else ZERO
@@ -115,8 +114,6 @@ def _derivative(node: Node, variable: Node) -> Node:
     if node.op is Op.NAMED:
         return _derivative(node.args[0], variable)
     varying = [arg for arg in node.args if variable.text in free_names(arg)]
-    if len(varying) == 1 and (
-        node.op is Op.MULTIPLY or (node.op is Op.DIVIDE and varying[0] == node.args[0])
-    ):
+    if len(varying) == 1 and (node.op is Op.MULTIPLY or (node.op, *varying) == (Op.DIVIDE, node.args[0])):
         return node.having(*(_derivative(arg, variable) if arg in varying else arg for arg in node.args))
     raise Unreadable("its antiderivatives cannot be removed by differentiating once")

@@ -102,9 +102,7 @@ def asymptotic(reading: Reading, relation: str, build: Lowering) -> Claim:
 
 def _limit(left: Expr, kept: Expr, relation: str, build: Lowering) -> tuple[Symbol, Expr]:
     symbols = Tuple(left, kept).free_symbols
-    stated = [
-        (build.variable(name), point) for name, point in build.scope.tends if build.variable(name) in symbols
-    ]
+    stated = [(v, point) for name, point in build.scope.tends if (v := build.variable(name)) in symbols]
     if stated:
         if len(stated) > 1:
             build.guess("several of its symbols tend to a limit")
@@ -140,13 +138,17 @@ def _without_order(side: Node, build: Lowering) -> tuple[Expr, list[Expr]]:
     return build.expression(rewritten(added(*kept), lambda part: _marked(part, None))), errors
 
 
+def _undotted(side: Node) -> Node:
+    return added(*(term for term in terms_of(side) if not is_dots(term)))
+
+
 def _marked(part: Node, order: Node | None) -> Node:
     return (_SMALL if part == order else ZERO) if part.op is Op.ORDER else part
 
 
 def with_order(reading: Reading, build: Lowering) -> Claim:
     scope, choices = build.scope, build.choices
-    reading = Reading(*(added(*(t for t in terms_of(side) if not is_dots(t))) for side in reading))
+    reading = Reading(*(_undotted(side) for side in reading))
     (left, ours), (right, theirs) = (_without_order(side, build) for side in reading)
     error = choices.pick("error", *dict.fromkeys(theirs + ours))
     orders = [part for side in reading[::-1] for part in nodes(side) if part.op is Op.ORDER]
@@ -197,7 +199,7 @@ def _limit_points(error: Expr, variable: Symbol, kept: Expr, scope: Scope, far: 
 
 
 def _power(term: Expr, variable: Symbol) -> Rational | None:
-    """Of `variable` in a monomial."""
+    """The power of `variable` in a monomial."""
     if not term.is_commutative or term.has(sympy.Derivative, sympy.Subs):
         numbers = [p for p in Mul.make_args(term) if is_scalar(p) and not p.has(sympy.Derivative, sympy.Subs)]
         rest = [part for part in Mul.make_args(term) if part not in numbers]
@@ -226,9 +228,7 @@ def with_trailing_dots(reading: Reading, build: Lowering) -> Claim:
         other = _powers([dots.evaluated(build.expression(term)) for term in dotted[0]], variable) or powers
         powers = [(min if rising else max)(powers[-1], other[-1])]
     step = Rational(1, powers[-1].q) * (1 if rising else -1)
-    left, right = (
-        build.expression(added(*(t for t in terms_of(side) if not is_dots(t)))) for side in reading
-    )
+    left, right = (build.expression(_undotted(side)) for side in reading)
     error = variable ** (powers[-1] + step)
     return Claim(left, right, approximation=Approximation(error, variable, S.Zero if rising else oo))
 

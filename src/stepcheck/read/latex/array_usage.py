@@ -16,25 +16,14 @@ from stepcheck.read.latex.ranks import (
     widest,
 )
 from stepcheck.read.latex.scope import Scope
-from stepcheck.read.latex.tree import (
-    CALCULUS,
-    ONE,
-    E,
-    Key,
-    Node,
-    Op,
-    free_names,
-    negated,
-    nodes,
-    terms_of,
-)
+from stepcheck.read.latex.tree import CALCULUS, ONE, E, Key, Node, Op, free_names, negated, nodes, terms_of
 from stepcheck.sorts import Form, Sort, Trait
 
 COMMUTATORS = ("commutator", "anticommutator")
 
 
 def filing_key(name: Node) -> Key:
-    """Under which a sort is filed. That of an entry is filed under one member of its family."""
+    """The key under which the sort of a name is kept. For an entry it is one member of its family."""
     if name.op is not Op.ENTRY:
         return name.name.key
     lower = name.args[name.name.is_upper :]
@@ -42,7 +31,7 @@ def filing_key(name: Node) -> Key:
 
 
 def names_in(tree: Node) -> Iterator[Node]:
-    """Those that stand for values: not indices, and not the variables that an operator binds."""
+    """The names that stand for values: not indices, and not the variables that an operator binds."""
     if tree.op in (Op.SYMBOL, Op.ENTRY):
         yield tree
     elif tree.op in CALCULUS:
@@ -86,12 +75,8 @@ class ArrayUse:
         self.parts = parts
         self.found: dict[str, Sort] = {}
         self.ranks: dict[Node, Rank] = {}  # under the sorts found so far
-        self.in_space = any(
-            part.op is Op.NABLA and len(part.args) == 1 and part.text != "grad" for part in parts
-        )
-        self.in_space |= any(
-            part.text in ("cross", "dot") for part in parts if part.op in (Op.COMBINE, Op.INNER)
-        )
+        self.in_space = any(p.op is Op.NABLA and len(p.args) == 1 and p.text != "grad" for p in parts)
+        self.in_space |= any(p.text in ("cross", "dot") for p in parts if p.op in (Op.COMBINE, Op.INNER))
         runs = (part for part in parts if part.op in (Op.SUM, Op.PRODUCT))
         self.counts = {name for run in runs for name in (run.args[1].text, *free_names(run.args[3]))}
         self.numbers = {name.text for part in parts for name in self.used_as_numbers(part)}
@@ -205,10 +190,8 @@ class ArrayUse:
                 self.expect(arg, rank, op is Op.COMPARE and arg.op in NAMES)
 
     def holds_identity(self, node: Node) -> bool:
-        """As I − VH does."""
-        ones = [
-            term for term in terms_of(node) if is_identity(core_of(term)) and not core_of(term).name.subscript
-        ]
+        """Whether a sum has an identity matrix beside other matrices, as I − VH does."""
+        ones = [t for t in terms_of(node) if is_identity(core := core_of(t)) and not core.name.subscript]
         others = (name for term in terms_of(node) if term not in ones for name in names_in(term))
         capitals = (is_capital(name) and name.name.letter != conventions.IDENTITY for name in others)
         return bool(ones) and self.is_open(core_of(ones[0])) and any(capitals)

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 MAX_ENTRIES = 150
 
 _OTHER_NORM = re.compile(r",|^(L|H|math|0$|\*$)")  # of functions, of several indices, or no true norm
+_OF_FUNCTIONS = re.compile(r"L|H|mathcal|mathbb|[WC]\^")
 _FROBENIUS = ("F", "Fro", "fro", "Frob", "HS")
 
 
@@ -74,7 +75,7 @@ def _operand(parser: Parser) -> Node:
 
 
 def identity(parser: Parser) -> Node:
-    """Of a double-struck 1 that no event follows."""
+    """A double-struck 1 that no event follows is the identity matrix."""
     if not parser.step.has(r"\mathbf", r"\hat", r"\dagger", r"\ket", r"\otimes", r"\begin") and not any(
         sort.is_array for sort in parser.scope.sorts.values()
     ):
@@ -98,9 +99,7 @@ def written_out(parser: Parser, block: Atom) -> Node:
         rows = [items]
     node = matrix(*((parser.item(unpunctuated(cell)) if cell else ZERO for cell in row) for row in rows))
     if kind == "vmatrix" and len(cells) == 9 and node.args[0].args == AXES:
-        return Node(
-            Op.COMBINE, tuple(matrix(*zip(row.args)) for row in node.args[1:]), "cross"
-        )  # i, j, k on top
+        return Node(Op.COMBINE, tuple(matrix(*zip(row.args)) for row in node.args[1:]), "cross")
     if kind == "Vmatrix":
         return Node(Op.NORM, (node,))
     return Node(Op.DET, (node,)) if kind == "vmatrix" else node
@@ -114,9 +113,7 @@ def with_kind(parser: Parser, operand: Node) -> Node:
     """The norm of `operand` that a subscript at hand names."""
     below, above = parser.scripts()
     word = texts(below or ()).lstrip("\\")
-    if (operand.op is Op.APPLY and parser.rank(operand) is Rank.SCALAR) or word.startswith(
-        ("L", "H", "mathcal", "mathbb", "W^", "C^")
-    ):
+    if (operand.op is Op.APPLY and parser.rank(operand) is Rank.SCALAR) or _OF_FUNCTIONS.match(word):
         parser.guess("its norm may be that of a function")
     if not below:
         if parser.rank(operand) is Rank.MATRIX:
@@ -168,12 +165,10 @@ def entry_of_inverse(parser: Parser, written: Written) -> Node | None:
 
 
 def labels(parser: Parser, atoms: Atoms) -> tuple[Node, ...]:
-    """Those of a ket. Signs and arrows are labels too."""
+    """The labels of a ket or a bra. Signs and arrows are labels too."""
     if not atoms:
         raise Unreadable("a ket or a bra is empty")
-    plain = all(
-        words.is_letter(atom.text) or atom.text in "+-_,'()" or atom.text.isdigit() for atom in walk(atoms)
-    )
+    plain = all(words.is_letter(atom.text) or atom.text in digits + "+-_,'()" for atom in walk(atoms))
     if plain and not (len(atoms) > 1 and texts(atoms).isdigit()):
         found = [parser.attempt(item) if item else None for item in listed(atoms)]
         if all(found):

@@ -35,7 +35,7 @@ class Atom:
     _hash: int = field(default=0, compare=False, repr=False, init=False)
 
     def __hash__(self) -> int:
-        """It is kept, since atoms are the keys of the parser's caches."""
+        """Worked out once, since atoms are the keys of the parser's caches."""
         if not self._hash:
             object.__setattr__(self, "_hash", hash((self.text, self.args, self.gap, self.words)))
         return self._hash

@@ -47,7 +47,7 @@ def _inside(atom: Atom) -> Atom:
 
 
 def _text(items: Sequence[Item], index: int) -> str:
-    """Of a lone atom; "(" for any bracket."""
+    """The text of the item, if it is a lone atom; "(" for any bracket."""
     if not 0 <= index < len(items):
         return ""
     return items[index][0].text if len(items[index]) == 1 else "("
@@ -130,7 +130,7 @@ def _grouped(atoms: Atoms) -> Item:
 
 
 def _is_bracket_of_states(items: list[Item], start: int, bars: list[int]) -> bool:
-    """As ⟨a|H|b⟩ is, and ⟨|x|²⟩ is not."""
+    """Whether the bars part a bra from a ket, as in ⟨a|H|b⟩ but not in ⟨|x|²⟩."""
     opens = bars[0] == start + 1 or (bars[0] > start + 2 and not _after_operand(items, bars[0]))
     return not opens and _text(items, bars[-1] + 1) not in ("", "^", "_")
 

@@ -47,9 +47,7 @@ class Reach:
             rest = parser.rest_of_term()
             own = next((rest[:at] for at, atom in enumerate(rest) if atom.text in words.BIG_OPERATORS), rest)
             apart = self.bracketed or text in words.TIMES or not own or parser.gap is Gap.SHOWN
-            free = [
-                atom for atom in own if not any(part.text in words.BIG_OPERATORS for part in walk([atom]))
-            ]
+            free = [atom for atom in own if words.BIG_OPERATORS.isdisjoint(p.text for p in walk([atom]))]
             return not mentions(free, *self.variables) and parser.context.choices.either("product", apart)
         if factors[-1].op is Op.TRANSPOSE or parser.rank(factors[-1]) is Rank.MATRIX:
             return False  # a quadratic form is not cut in two
@@ -179,9 +177,8 @@ def evaluation(parser: Parser, node: Node) -> Node:
             is_name = Cursor(value).name_end(0) and texts(value) not in conventions.INDICES
             if is_name and partial and not named:
                 by = node.args[1]
-                if mentions(value[:1], by.text) or (
-                    texts(value).islower() and not parser.step.has(r"\partial")
-                ):  # df/dx|_{x_0}
+                ordinary = texts(value).islower() and not parser.step.has(r"\partial")
+                if ordinary or mentions(value[:1], by.text):  # df/dx|_{x_0}
                     node = Node(Op.AT, (node, by, parser.read(value)))
                     continue
                 named = [value]  # (∂p/∂V)_T is taken at T = T

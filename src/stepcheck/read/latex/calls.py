@@ -16,6 +16,7 @@ from stepcheck.read.latex.standard import is_customary, is_standard, is_tabled
 from stepcheck.read.latex.step import OPENING, letter_of
 from stepcheck.read.latex.tree import RUNNING, ZERO, Node, Op, number
 from stepcheck.read.latex.variables import indices, is_running
+from stepcheck.read.latex.vocabulary import LETTERS
 from stepcheck.read.latex.written import Written
 from stepcheck.sorts import Form, Sort
 
@@ -69,9 +70,7 @@ def application(parser: Parser, written: Written) -> Node:
         cut = len(split(inside, ";")[0])
         inside = (*inside[:cut], inside[cut].saying(GIVEN), *inside[cut + 1 :])
     settings = (split(item, "=") for item in listed(inside))
-    if GIVEN not in outside(inside) and all(
-        len(parts) == 1 or (len(parts) == 2 and len(parts[0]) < 3) for parts in settings
-    ):
+    if GIVEN not in outside(inside) and all(not rest or len(name) < 3 for name, *rest in settings):
         arguments = tuple(parser.item(split(item, "=")[-1]) for item in listed(inside))  # x(t = 0)
     else:
         arguments = parser.arguments(inside)
@@ -178,14 +177,12 @@ def _before_round_bracket(parser: Parser, written: Written, known: bool, bare: b
 
 
 def _looks_called(parser: Parser, written: Written) -> bool:
-    """Of a name that the step only ever has before a bracket, and of which nothing is known."""
+    """Decides by looks, for a name of which nothing is known and that always stands before a bracket."""
     name, text, outer = written.name, written.unprimed, outside(parser.inside())
     shifted = outer[1:2] in (["-"], ["+"]) and (
         outer[0] in ("t", "n") or (text == "delta" and words.is_letter(outer[0]))
     )
-    worded = bool(re.fullmatch(r"[A-Za-z]{4,}", name.subscript)) and not words.is_letter(
-        "\\" + name.subscript
-    )
+    worded = bool(re.fullmatch(r"[A-Za-z]{4,}", name.subscript)) and "\\" + name.subscript not in LETTERS
     indexed = bool(name.subscript or name.tag)
     fraction = bool({"/", r"\frac"} & set(outer))
     if "".join(outer[:2]) in ("1+", "1-") and (name.subscript or parser.scope.defines(text)):
@@ -193,7 +190,12 @@ def _looks_called(parser: Parser, written: Written) -> bool:
     linear = any(starts_name(a) and starts_name(b) for a, b in pairwise(t for t in outer if t not in SCRIPTS))
     likely = (
         (shifted and text in conventions.SIGNALS)
-        or (linear and parser.after_bracket() != "^" and text in conventions.ACTIVATIONS and parser.scope.in_document)
+        or (
+            linear
+            and parser.after_bracket() != "^"
+            and text in conventions.ACTIVATIONS
+            and parser.scope.in_document
+        )
         or worded
         or name.font in ("cal", "scr")
         or (is_customary(name) and (indexed or conventions.is_capital(text) or text == "psi"))

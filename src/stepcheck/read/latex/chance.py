@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import sympy
-from sympy import Basic, Expr, Function, S, Symbol, Tuple, oo
+from sympy import Basic, Expr, Function, Symbol, Tuple, oo
 
 from stepcheck import conventions, notation
 from stepcheck.read.latex.antiderivatives import is_over_density
-from stepcheck.read.latex.ranks import indices_of, is_density
+from stepcheck.read.latex.ranks import NAMES, indices_of, is_density
 from stepcheck.read.latex.symbolic import product, quotient
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
@@ -44,9 +44,8 @@ def built(lowering: Lowering, node: Node) -> Expr | None:
             (asked,), known = _halves(node.args[0], listed=False)
             return notation.Prob(*(_event(lowering, part) for part in (asked, *known)))
         case Op.LAW_DENSITY:
-            return notation.Pdf(
-                lowering.built(node.args[0]), law(lowering, node._replace(args=node.args[1:]))
-            )
+            point, named = node.args[0], node.having(*node.args[1:])
+            return notation.Pdf(lowering.built(point), law(lowering, named))
         case Op.INFORMATION:
             return _information(lowering, node)
         case Op.LAW | Op.DRAWN | Op.GIVEN:
@@ -78,9 +77,8 @@ def _variables(call: Node) -> tuple[Sequence[Node], Sequence[Node]]:
 def _is_abstract(call: Node) -> bool:
     """Whether its arguments only name variables, so that a joint law gives it its meaning."""
     asked, known = _variables(call)
-    plain = all(part.op is Op.SYMBOL for part in (*asked, *known)) and len({*asked, *known}) == len(
-        asked
-    ) + len(known)
+    listed = (*asked, *known)
+    plain = all(part.op is Op.SYMBOL for part in listed) and len(set(listed)) == len(listed)
     return plain and call.args[1] == ZERO and call.name.subscript != RUNNING
 
 
@@ -180,16 +178,12 @@ def _average(lowering: Lowering, node: Node) -> Expr:
         raise Unreadable("it does not say under which density it averages")
     if len({part.args[0] for part in lowering.parts if part.op is Op.EXPECT}) > 1:
         raise Unreadable("it averages in several ways, and does not say how they differ")
-    if not any(
-        part.op in (Op.SYMBOL, Op.ENTRY, Op.APPLY) and lowering.sort(part).is_random for part in nodes(node)
-    ) and free_names(node):
+    if free_names(node) and not any(p.op in NAMES and lowering.sort(p).is_random for p in nodes(node)):
         lowering.guess("it does not say what is random")
     if below.args and not all(lowering.sort(part).is_random for part in below.args):
         lowering.guess("it does not say what its average holds fixed")
     if node.text == "Corr":
-        spread = sympy.Pow(
-            product(*(notation.Var(value, *given) for value in values)), S.Half, evaluate=False
-        )
+        spread = sympy.sqrt(product(*(notation.Var(value, *given) for value in values)), evaluate=False)
         return quotient(notation.Cov(*values, *given), spread)
     return {"E": notation.Mean, "Var": notation.Var, "Cov": notation.Cov}[node.text](*values, *given)
 
@@ -201,9 +195,7 @@ def _weights(lowering: Lowering, subscripts: Sequence[Node], average: Node) -> l
         if part.op is Op.DRAWN and part.args[1].op is Op.LAW:
             found.append(notation.Pdf(_variable(lowering, part.args[0]), law(lowering, part.args[1])))
         elif part.op is Op.DRAWN and part.args[1].op is Op.SYMBOL and not _calls(lowering, part.args[1]):
-            drawn = [
-                _variable(lowering, other.args[0]) for other in subscripts if other.args[1:] == part.args[1:]
-            ]
+            drawn = [_variable(lowering, s.args[0]) for s in subscripts if s.args[1:] == part.args[1:]]
             found.append(notation.density(str(part.args[1].text), drawn))
         elif (weight := part.args[1] if part.op is Op.DRAWN else part).op is Op.LAW_DENSITY or is_density(
             weight, lowering.scope
@@ -227,9 +219,8 @@ def _distribution(lowering: Lowering, node: Node) -> Basic:
     if node.op is Op.SYMBOL:
         if len(calls := _calls(lowering, node)) > 1:
             raise Unreadable(f"cannot tell which of its densities {node.text} is")
-        others = {
-            _variables(p)[0] for p in lowering.parts if p.op is Op.APPLY and is_density(p, lowering.scope)
-        }
+        called = (part for part in lowering.parts if part.op is Op.APPLY)
+        others = {_variables(call)[0] for call in called if is_density(call, lowering.scope)}
         inner = next(iter(others)) if len(others) == 1 else (symbol(conventions.VARIABLES[0]),)
         if not calls and (len(others) > 1 or any(part.op is Op.EXPECT for part in lowering.parts)):
             lowering.guess(f"it does not say of what {node.text} is the density")

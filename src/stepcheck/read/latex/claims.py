@@ -35,6 +35,7 @@ from stepcheck.read.latex.tree import (
     is_dots,
     negated,
     nodes,
+    number,
     substituted,
     terms_of,
 )
@@ -53,6 +54,7 @@ _COUNTED_BY = dict.fromkeys(_DEGREED.split(), 0) | {
     "RisingFactorial": 1,
     "FallingFactorial": 1,
 }
+_TYING = ("KroneckerDelta", "indicator")  # they compare one index with another
 _COMPLEX = Sort.of(Trait.COMPLEX)
 
 
@@ -193,9 +195,7 @@ def _implied(side: Node, free: dict[str, Symbol], build: Lowering) -> Iterator[D
         elif part.op in (Op.ENTRY, Op.PART) or (
             part.op is Op.POWER and part.args[0] == negated(ONE) and scope.in_document
         ):
-            yield whole(
-                set[str]().union(*map(free_names, part.args if part.op is Op.ENTRY else part.args[1:]))
-            )
+            yield whole(set[str]().union(*map(free_names, part.args[part.op is not Op.ENTRY :])))
         elif part.op is Op.SYMBOL:
             yield whole({index.text for index in part.args} & conventions.INTEGERS)
         for count in counts:
@@ -205,25 +205,19 @@ def _implied(side: Node, free: dict[str, Symbol], build: Lowering) -> Iterator[D
                 yield whole(names)
             plain = not stated and not has(count, Op.CONSTANT, Op.DOTS, Op.ENTRY, Op.SUM)
             if plain and names and names <= free.keys():
-                yield Domain(
-                    conditions=(Rel(dots.evaluated(build.expression(count)), 0, ">=", evaluate=False),)
-                )
+                size = dots.evaluated(build.expression(count))
+                yield Domain(conditions=(Rel(size, 0, ">=", evaluate=False),))
 
 
 def _ranges_of_indices(sides: Sequence[Node], free: dict[str, Symbol], build: Lowering) -> Iterator[Domain]:
     """The free i of Σ_k δ_{ki} x_k = x_i has the range of the index that it is set beside."""
     runs = [part for part in nodes(*sides) if part.op is Op.SUM and part.args[2] != UNSTATED]
     in_space = any(part.text == "LeviCivita" for part in nodes(*sides))
-    ends = {run.args[2:] for run in runs if free_names(run.args[3]) <= free.keys()} or (
-        {(ONE, Node(Op.NUMBER, (), "3"))} if in_space else set()
-    )
-    ties = in_space or any(
-        p.text in ("KroneckerDelta", "indicator") or p.op is Op.DERIVATIVE for p in nodes(*sides)
-    )
+    ends = {run.args[2:] for run in runs if free_names(run.args[3]) <= free.keys()}
+    ends = ends or ({(ONE, number(3))} if in_space else set())
+    ties = in_space or any(p.text in _TYING or p.op is Op.DERIVATIVE for p in nodes(*sides))
     limits = {name for pair in ends for end in pair for name in free_names(end)}
-    loose = (
-        {index.text for side in sides for index in indices.free_indices(side)} - limits - build.scope.declared
-    )
+    loose = {i.text for side in sides for i in indices.free_indices(side)} - limits - build.scope.declared
     for name in sorted(loose & free.keys() & conventions.TENSOR_INDICES) if ties else ():
         for lower, upper in sorted(ends):
             pairs = (build.expression(lower), free[name]), (free[name], build.expression(upper))

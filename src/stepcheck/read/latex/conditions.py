@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import pairwise, product
+from itertools import chain, pairwise, product
 
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atom, split, texts
@@ -146,9 +146,7 @@ def _stated(statement: Statement, subjects: list[Node], others: list[Node], scop
     if any(has(node, Op.SYMBOL) and node not in _CONSTANTS for listed in lists for node in listed):
         lists = [[_CONSTANTS.get(node, node) for node in listed] for listed in lists]  # x > e, 0 < x < π
     lists[0] = lists[0] + others * bool(subjects)
-    if any(
-        has(node, Op.APPLY, Op.DOTS, Op.ORDER, Op.ENTRY, *CALCULUS) for listed in lists for node in listed
-    ):
+    if any(has(node, Op.APPLY, Op.DOTS, Op.ORDER, Op.ENTRY, *CALCULUS) for node in chain(*lists)):
         return
     for (lefts, rights), sign in zip(pairwise(lists), signs, strict=True):
         for pair in product(lefts, rights):

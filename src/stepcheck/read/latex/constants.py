@@ -23,6 +23,7 @@ AXES = tuple(matrix(*([ONE if row == axis else ZERO] for row in range(3))) for a
 _IMAGINARY = re.compile(
     r"e\^-?(\d|\\[a-z]*?pi|\\omega)*i|(?<![_a-z])i\\(hbar|sin|omega|pi|theta|(var)?phi)|\\pii"
 )
+_EULER = re.compile(r"e\^(?!T|\\top)|(1/|\\frac1)e|\\(log|ln|exp|lim)|!")
 _IJK = re.compile(r"(mathbf|vec|hat)\\?(j|i.*(mathbf|vec|hat)k)")
 _PAULI = {
     "x": matrix((ZERO, ONE), (ONE, ZERO)),
@@ -94,9 +95,7 @@ def _is_likely_constant(parser: Parser, letter: str) -> bool | None:
         case "j" if not step.in_subscripts["j"]:
             return bool(re.search(r"j(\\[oO]mega|2\\pi|\\sin)|e\^-?\d?j|\d[-+](j\d|[\d.]+j)", written))
         case "e":
-            if re.search(r"e\^(?!T|\\top)|(1/|\\frac1)e", written) or step.has(
-                r"\log", r"\ln", r"\exp", r"\lim", "!"
-            ):
+            if _EULER.search(written):
                 return True
             letters = sum(map(is_letter, step.outside_subscripts))
             variable = letters > 2 or re.search(r"\\partiale|\\dote|^e=[^\d]", written)
@@ -104,9 +103,8 @@ def _is_likely_constant(parser: Parser, letter: str) -> bool | None:
         case "gamma" if step.counts[r"\gamma"] == 1:
             if re.search(r"\\psi\(|\\Gamma'|\\Ei|\\Ci", written):
                 return True
-            return (
-                None if parser.scope.in_document else bool(re.search(r"\\(lim|int|sum).*\\l(n|og)", written))
-            )
+            beside = bool(re.search(r"\\(lim|int|sum).*\\l(n|og)", written))
+            return None if parser.scope.in_document else beside
     return letter == "pi" or None
 
 

@@ -24,6 +24,7 @@ TRANSPARENT = commands(
     mathnormal smash lefteqn shoveleft shoveright mathclap mathllap mathrlap cancel bcancel xcancel
     substack emphbox highlight mathpunct vcenter rlap llap tcboxmath answer"""
 )
+_WIDE = re.compile(r"[1-9]\d*\.?\d* ?(cm|em|in)|\d\d+ ?(mm|pt)|0?\.\d+ ?[ci]")
 _NOT_A_VALUE = frozenset(
     {TEXT, BLOCK, r"\times", "O", "o"}
 )  # a label with these is a word, a size or an order
@@ -102,9 +103,7 @@ def dropped(reader: Reader, token: Token) -> None:
     size = spelled(reader.stream.argument())
     if token.text == TAG:
         reader.add(token, TAG, label=size.replace("$", ""))
-    elif token.text == r"\hspace" and re.match(
-        r"[1-9]\d*\.?\d* ?(cm|em|in)|\d\d+ ?(mm|pt)|0?\.\d+ ?[ci]", size
-    ):
+    elif token.text == r"\hspace" and _WIDE.match(size):
         reader.add(token, r"\quad")
     elif token.text in _BLANKS:
         reader.gap = Gap.SHOWN

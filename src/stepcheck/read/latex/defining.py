@@ -176,9 +176,7 @@ class Definitions:
         if command.text in (r"\edef", r"\xdef"):
             body = self._expand(body)
         prefix, *delimiters = (part.split() for part in re.split(r"#\n[1-9]|#$", pattern))
-        parameters = [
-            Parameter(closing=closing) for closing in delimiters[: -1 if pattern[-1:] == "#" else 9]
-        ]
+        parameters = [Parameter(closing=end) for end in delimiters[: -1 if pattern[-1:] == "#" else 9]]
         self.next_is_global |= command.text in (r"\gdef", r"\xdef")
         self.define(name, Macro(body, parameters, prefix))
 

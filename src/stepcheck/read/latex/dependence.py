@@ -86,13 +86,10 @@ def _dependencies(
 ) -> dict[str, tuple[str, ...]]:
     bare = {_stem(part): part for part in parts if part.op is Op.SYMBOL}
     by = {variable.text for variable in variables}
-    found: dict[str, tuple[str, ...]] = {
-        key: own for key, own in scope.arguments.items() if set(own) & by
-    } | dependencies(*trees)
+    stated = {key: own for key, own in scope.arguments.items() if set(own) & by}
+    found: dict[str, tuple[str, ...]] = stated | dependencies(*trees)
     called = {part.name.undotted[0].key for part in parts if part.op is Op.APPLY}
-    primed: set[str] = {
-        part.name._replace(primes=0).key for part in parts if part.op is Op.SYMBOL and part.name.primes
-    }
+    primed = {_stem(part) for part in parts if part.op is Op.SYMBOL and part.name.primes}
     for part in filter(is_derivative, parts):  # (uv)′ = u′v + uv′
         for key in sorted((primed & free_names(part.args[0])) - by):
             found.setdefault(key, (part.args[1].text,))

@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING
 
 from stepcheck import conventions
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import EVALUATION_BAR, Atom, Atoms, Gap, outside, split, texts, with_depths
+from stepcheck.read.latex.atoms import (
+    EVALUATION_BAR,
+    Atom,
+    Atoms,
+    Gap,
+    outside,
+    split,
+    texts,
+    top_level,
+)
 from stepcheck.read.latex.calculus import ANY_D, is_derivative, operand, slash_ahead
 from stepcheck.read.latex.cursor import SCRIPTS, Cursor
 from stepcheck.read.latex.labels import settled
@@ -44,13 +53,13 @@ _STEP = symbol(Name("epsilon", primes=3).key)
 
 
 def is_material(fraction: Atom) -> bool:
-    """As Du/Dt is."""
+    """Whether it is a material derivative, such as Du/Dt."""
     above, below = fraction.args
     return texts(below) == "Dt" and texts(above[:1]) == "D"
 
 
 def material(parser: Parser, fraction: Atom) -> Node:
-    """It obeys the rules of any derivative, but is not that by t."""
+    """D/Dt obeys the rules of any derivative, but is not ∂/∂t."""
     parser.guess("it does not say along what its material derivative is taken")
     above = fraction.args[0][1:]
     node = parser.read(above) if above else operand(parser, Op.DERIVATIVE, conventions.TIME)
@@ -116,10 +125,8 @@ def _derivative(parser: Parser) -> Node:
     elif slash := slash_ahead(parser):
         start, end = parser.position, parser.name_end(parser.position + slash + 2)
         end += parser.peek(end - start) == "^"
-        above, below = (
-            tuple(parser.atoms[start : start + slash]),
-            tuple(parser.atoms[start + slash + 1 : end]),
-        )
+        above = tuple(parser.atoms[start : start + slash])
+        below = tuple(parser.atoms[start + slash + 1 : end])
         parser.position = end
     else:
         return _subscripted_derivative(parser)
@@ -240,18 +247,14 @@ def _subscripted_derivative(parser: Parser) -> Node:
 def _is_index(parser: Parser, letter: str) -> bool:
     """Whether the step never computes with a letter, but only sets it above or below others."""
     text = letter if len(letter) == 1 else "\\" + letter
-    raised = sum(
-        count for script, count in parser.step.superscripts.items() if text in script and len(script) < 12
-    )
+    raised = sum(n for script, n in parser.step.superscripts.items() if text in script and len(script) < 12)
     return parser.step.counts[text] <= parser.step.in_subscripts[text] + raised
 
 
 def distribute_operator(parser: Parser) -> None:
     """Rewrites (∂ₓ + x)² f as ∂ₓ[(∂ₓ + x) f] + x[(∂ₓ + x) f], if the bracket at hand is such an operator."""
     inside, start, after = parser.inside(), parser.position, parser.after(parser.position)
-    signs = [
-        at for at, (depth, atom) in enumerate(with_depths(inside)) if at and not depth and atom.text in "+-"
-    ]
+    signs = [at for at, atom in top_level(inside) if at and atom.text in "+-"]
     terms = [inside[first:last] for first, last in pairwise([0, *signs, len(inside)])]
     if not any(map(_lacks_operand, terms)):
         return None
@@ -289,9 +292,8 @@ def primed(parser: Parser, node: Node) -> Node:
     if parser.step.counts["'"] > order and any(
         part.op is Op.SYMBOL and part.text + "'" in parser.step.written for part in nodes(node)
     ):
-        usual = [name for name in usual if name + "'" not in parser.step.written] or [
-            conventions.VARIABLES[0]
-        ]  # (uv)′ = u′v + uv′
+        # (uv)′ = u′v + uv′
+        usual = [name for name in usual if name + "'" not in parser.step.written] or ["x"]
     if len(inside) != 1 and not usual:
         raise Unreadable("cannot tell the variable of a prime on a bracket")
     variable = parser.context.choices.pick("prime", *(usual or inside))

@@ -33,7 +33,7 @@ _SAMPLES = (S(7) / 11, S(13) / 9, S(5) / 17, S(19) / 8)
 
 
 def evaluated(expr: Expr) -> Expr:
-    """As SymPy would have built it."""
+    """`expr` with the simplifications that SymPy makes by default, which our trees leave out."""
     expr = unnamed(expr)
     try:
         return expr.func(*map(evaluated, expr.args)) if expr.args and isinstance(expr, Expr) else expr
@@ -52,9 +52,8 @@ def filled(listed: Sequence[Expr | None], head: type[Sum] | type[Product]) -> Ex
                     term, first, last = found
                     index = _free_index(Tuple(term, last))
                     run = head(trees.replace(term, {K: index}), (index, first, last))
-                    return (Add if head is Sum else Mul)(
-                        *before[:skipped], run, *after[used:], evaluate=False
-                    )
+                    operation = Add if head is Sum else Mul
+                    return operation(*before[:skipped], run, *after[used:], evaluate=False)
     raise Unreadable("the pattern of its dots is not evident")
 
 
@@ -87,9 +86,7 @@ def _fits_powers_too(term: Expr, before: list[Expr], after: list[Expr]) -> bool:
     if second - first in (1, 2, first) or not term.is_polynomial(K):
         return False
     geometric = second % first == 0 and any(first * (second // first) ** n == last for n in range(64))
-    return geometric or any(
-        all(integer_nthroot(value, n)[1] for value in (first, second, last)) for n in (2, 3)
-    )
+    return geometric or any(all(integer_nthroot(v, n)[1] for v in (first, second, last)) for n in (2, 3))
 
 
 def _same(first: Expr, second: Expr) -> bool:
@@ -180,9 +177,8 @@ def _weightings() -> dict[Expr, list[tuple[Expr, list[Expr]]]]:
     for weight, (start, stride) in product(_WEIGHTS, ((1, 1), (0, 1), (2, 1), (1, 2), (0, 2), (2, 2))):
         values = [weight(S(start + stride * n)) for n in range(3)]
         if all(value.is_finite and value != 0 for value in values):
-            found.setdefault(values[2] * values[0] / values[1] ** 2, []).append(
-                (weight(start + stride * K), values)
-            )
+            bend = values[2] * values[0] / values[1] ** 2
+            found.setdefault(bend, []).append((weight(start + stride * K), values))
     return found
 
 

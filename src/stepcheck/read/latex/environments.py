@@ -43,9 +43,7 @@ def block(reader: Reader, token: Token) -> None:
         reader.extend(content)
         reader.add(token, r"\\")
     elif _ALIGNMENTS.fullmatch(name) or (name == "array" and alone) or name == "subarray":
-        reader.extend(
-            tuple(a for a in content if a.text != r"\\") if name.startswith("multline") else content
-        )
+        reader.extend(tuple(a for a in content if a.text != r"\\" or not name.startswith("multline")))
     else:
         reader.add(token, BLOCK, content, label=name)
 

@@ -43,9 +43,8 @@ def event(parser: Parser, atoms: Atoms) -> Node:
         return parser.opaque(atoms)
     for name, signs in _JOINS.items():
         if cuts := [at for at, atom in top if (atom.words if atom.text == TEXT else atom.text) in signs]:
-            return call(
-                name, *(event(parser, atoms[a + 1 : b]) for a, b in pairwise([-1, *cuts, len(atoms)]))
-            )
+            ends = pairwise([-1, *cuts, len(atoms)])
+            return call(name, *(event(parser, atoms[start + 1 : end]) for start, end in ends))
     if cuts := [at for at, atom in top if atom.text in _SIGNS]:
         members = [parser.item(atoms[a + 1 : b]) for a, b in pairwise([-1, *cuts, len(atoms)])]
         orders = (_SIGNS[atoms[cut].text] for cut in cuts)
@@ -68,9 +67,7 @@ def conditional(parser: Parser, atoms: Atoms) -> Node:
     asked, *known = split(atoms, GIVEN)
     if len(known) != 1:
         return event(parser, atoms)
-    return Node(
-        Op.GIVEN, (Node(Op.TUPLE, (event(parser, asked),)), Node(Op.TUPLE, (event(parser, known[0]),)))
-    )
+    return Node(Op.GIVEN, tuple(Node(Op.TUPLE, (event(parser, half),)) for half in (asked, *known)))
 
 
 def given(parser: Parser, atoms: Atoms) -> Node:

@@ -35,11 +35,8 @@ def nabla(parser: Parser) -> Node:
         in_space = any(text in parser.step.written for text in (r"\nabla\cdot", r"\nabla\times", r"\partial"))
         of_field = parser.peek()[1:].lower() in conventions.FIELDS_OF_PATH_INTEGRALS
         of_call = parser.starts_call() and not of_field
-        kind = (
-            "hessian"
-            if parser.always("Hessian", bool(variables or of_call) and not in_space)
-            else "laplacian"
-        )
+        likely = bool(variables or of_call) and not in_space
+        kind = "hessian" if parser.always("Hessian", likely) else "laplacian"
     inner = operand(parser, kind, *variables)
     outer = []
     while inner.op is Op.TRANSPOSE or (
@@ -104,9 +101,7 @@ def along(parser: Parser, direction: Node) -> Node:
 
 
 def is_direction(inside: Atoms) -> bool:
-    return [atom.text for atom in inside[-2:]] == [r"\cdot", r"\nabla"] and not words.SIGNS & set(
-        outside(inside)
-    )
+    return texts(inside[-2:]) == r"\cdot\nabla" and words.SIGNS.isdisjoint(outside(inside))
 
 
 def bracketed_direction(parser: Parser) -> Node:

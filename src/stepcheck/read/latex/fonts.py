@@ -45,7 +45,7 @@ def _word(tokens: Sequence[Token]) -> str:
 
 def upright(reader: Reader, token: Token) -> None:
     tokens = _tokens(reader, token)
-    word, is_prose = _word(tokens), token.text in PROSE
+    word, is_prose, closer = _word(tokens), token.text in PROSE, reader.stream.last or token
     if tokens and (tokens[0].text in words.SPACES or (is_prose and tokens[0].spaced)):
         reader.gap = Gap.SHOWN
     called = token.text == r"\operatorname" or reader.stream.peek() in ("(", r"\left")
@@ -54,13 +54,7 @@ def upright(reader: Reader, token: Token) -> None:
     is_last = not re.match(r"[\w^]|\\\{", reader.stream.peek()) and reader.stream.peek() not in words.LETTERS
     if word in words.FUNCTIONS and not (after_number and is_last and units.parsed(word)):  # 2 min
         reader.add(token, "\\" + word)
-    elif (
-        is_prose
-        and len(word) == 1
-        and word.isalpha()
-        and tokens[0].spaced
-        and (reader.stream.last or token).spaced
-    ):
+    elif is_prose and re.fullmatch("[A-Za-z]", word) and tokens[0].spaced and closer.spaced:
         _prose(reader, token, tokens)  # the "and" of Spanish or Italian
     elif word in _TRUSTED_LETTERS and token.text != r"\mathsf" and reader.stream.peek() != "_":
         reader.add(token, _TRUSTED_LETTERS[word])
@@ -81,9 +75,8 @@ def upright(reader: Reader, token: Token) -> None:
 
 
 def _spoken(tokens: Sequence[Token]) -> str:
-    said = (
-        " " if t.text in words.SPACES else " " * t.spaced + t.text for t in tokens if t.text not in _SWITCHES
-    )
+    kept = (token for token in tokens if token.text not in _SWITCHES)
+    said = (" " if t.text in words.SPACES else " " * t.spaced + t.text for t in kept)
     return "".join(said).strip()
 
 
@@ -136,13 +129,8 @@ def bold(reader: Reader, token: Token) -> None:
         return
     atoms = reader.inner(tokens)
     points = [atom for atom in atoms if atom.text != "_"]
-    if (
-        token.text != r"\underline"
-        and font == r"\vec"
-        and len(points) > 1
-        and label(points).isalpha()
-        and r"\Delta" not in word
-    ):
+    arrow = font == r"\vec" and token.text != r"\underline"
+    if arrow and len(points) > 1 and label(points).isalpha() and r"\Delta" not in word:
         atoms = (Atom(TEXT, words=re.sub(r"\W", "", label(atoms)), first=token, last=token),)  # from A to B
     elif token.text == r"\underline" and sum(atom.text not in "_^'" for atom in atoms) > 1:
         reader.place(token, atoms)  # it stresses a term

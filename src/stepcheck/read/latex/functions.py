@@ -106,9 +106,7 @@ def _argument(parser: Parser, name: str) -> Node:
         return parser.postfixed(node)
     if parser.peek() == "!" or (parser.peek() == "^" and parser.either("power inside", name == "log")):
         node = parser.postfixed(node)
-    runs_on = (
-        parser and parser.gap is not Gap.SHOWN and (starts_name(parser.peek()) or parser.peek() == r"\frac")
-    )
+    runs_on = (starts_name(parser.peek()) or parser.peek() == r"\frac") and parser.gap is not Gap.SHOWN
     angle = name in words.INVERSES and node.op in (Op.ADD, Op.DIVIDE)  # sin(n+1)x
     counts = bool(free_names(node)) and free_names(node) <= conventions.INTEGERS
     if runs_on and angle and parser.peek() != "e" and parser.either("argument", counts):
@@ -145,19 +143,12 @@ def _runs_on(parser: Parser, name: str, factors: list[Node]) -> bool:
         return inner and numeric and parser.either("argument", not spaced)
     if text in words.BRACKETS or text == GROUP:
         # sin ω(t − s) goes on, and tan x(1 + tan² x) does not.
-        complete = factors[-1].text in conventions.VARIABLES or any(
-            is_function(atom.text) for atom in parser.inside()
-        )
+        of_functions = any(is_function(atom.text) for atom in parser.inside())
+        complete = of_functions or factors[-1].text in conventions.VARIABLES
         return not (spaced and not numeric) and parser.either("argument", not spaced and not complete)
-    of_angle = (
-        name in _CIRCULAR and factors[-1].op is Op.SYMBOL and factors[-1].name.letter in conventions.ANGLES
-    )
-    if (
-        text in ("e", r"\e")
-        or spaced
-        or of_angle
-        or (text in words.ACCENTS and not numeric and text != r"\bar")
-    ):
+    of_angle = name in _CIRCULAR and factors[-1].name.letter in conventions.ANGLES
+    accented = text in words.ACCENTS and not numeric and text != r"\bar"
+    if text in ("e", r"\e") or spaced or of_angle or accented:
         return parser.either("argument", False)
     if starts_name(text):
         return parser.either("argument", True, rarely=factors[-1].op is not Op.DIVIDE)

@@ -169,13 +169,13 @@ class Parser(Cursor):
         return node if node and node.op is not Op.DOTS else self.opaque(atoms)
 
     def opaque(self, atoms: Sequence[Atom], *operands: Node) -> Node:
-        """With no `operands`, it depends on the names in `atoms`."""
+        """An unknown function of `operands`, or else of the names in `atoms`."""
         text = latex_of(atoms)
         self.guess(f"it gives no meaning to {text[:60]}")
         return Node(Op.OPAQUE, operands or mentioned(self, atoms), text)
 
     def arguments(self, atoms: Atoms) -> tuple[Node, ...]:
-        """Those of a call. With a bar among them, they are one GIVEN."""
+        """The arguments of a call. With a bar among them, they are one GIVEN."""
         if GIVEN in outside(atoms):
             return (events.given(self, atoms),)
         return tuple(map(self.item, listed(atoms)))
@@ -186,9 +186,8 @@ class Parser(Cursor):
 
     def always(self, question: Hashable, likely: bool, *, rarely: bool = False) -> bool:
         """Decides alike throughout the step."""
-        return (
-            likely if rarely and not self.scope.in_document else self.context.choices.either(question, likely)
-        )
+        settled = rarely and not self.scope.in_document
+        return likely if settled else self.context.choices.either(question, likely)
 
     def guess(self, reason: str) -> None:
         self.context.choices.guesses.append(reason)
@@ -208,9 +207,8 @@ class Parser(Cursor):
         node = self.sum()
         if self.peek() in _MODULI:
             sign = self.take()
-            node = (
-                call("pmod", node, self.read(sign.args[0])) if sign.args else call("Mod", node, self.term())
-            )
+            name, modulus = ("pmod", self.read(sign.args[0])) if sign.args else ("Mod", self.term())
+            node = call(name, node, modulus)
         if self.peek() == ":" and node.op is Op.NUMBER and self.peek(1).isdigit():  # a ratio
             self.take()
             node = Node(Op.DIVIDE, (node, self.factor()))

@@ -37,9 +37,7 @@ _TENSORS = ("KroneckerDelta", "LeviCivita")
 def with_entries(*trees: Node) -> tuple[Node, ...]:
     """Once x_i runs in a sum, x_1 and x_n are entries of the same list; and f_1(t) is one of the f_i(t)."""
     lists = {(part.text, len(part.args)) for part in nodes(*trees) if part.op is Op.ENTRY}
-    for run in (
-        part for part in nodes(*trees) if part.op in (Op.ADD, Op.MULTIPLY) and any(map(is_dots, part.args))
-    ):
+    for run in (p for p in nodes(*trees) if p.op in (Op.ADD, Op.MULTIPLY) and any(map(is_dots, p.args))):
         members = {part for part in nodes(run) if part.op is Op.SYMBOL and part.args}  # a_1 + ⋯ + a_n
         kinds = Counter((part.base, len(part.args)) for part in members)
         lists |= {kind for kind, count in kinds.items() if count > 1}
@@ -104,9 +102,7 @@ def with_implied_sums(left: Node, right: Node, choices: Choices) -> tuple[Node, 
     ends = (ONE, number(3)) if in_space else (UNSTATED, UNSTATED)
 
     def entry(part: Node) -> Node:
-        indexed = part.op is Op.SYMBOL and any(
-            index.text in conventions.TENSOR_INDICES for index in part.args
-        )
+        indexed = part.op is Op.SYMBOL and any(i.text in conventions.TENSOR_INDICES for i in part.args)
         return Node(Op.ENTRY, part.args, part.base) if indexed else part
 
     def with_sums(term: Node) -> Node:

@@ -41,7 +41,7 @@ def _measure(atom: Atom, letters: Sequence[str]) -> str:
 
 
 def _differentials(row: Cursor, start: int, letters: Sequence[str]) -> Iterator[_Differential | None]:
-    """Those outside brackets, from left to right, with None for each integral sign."""
+    """The differentials outside brackets, from left to right, with None for each integral sign."""
     index = start
     while index < len(row.atoms):
         atom = row.atoms[index]
@@ -188,9 +188,8 @@ def _integrand(parser: Parser, own: list[_Differential]) -> Node:
         if atom.text == r"\frac":
             above = Cursor(atom.args[0]).atoms
             numerator = (*above[:low], *above[high:]) or (one,)
-            parser.splice(
-                differential.place, differential.place + 1, [replace(atom, args=(numerator, atom.args[1]))]
-            )
+            fraction = replace(atom, args=(numerator, atom.args[1]))
+            parser.splice(differential.place, differential.place + 1, [fraction])
         else:
             parser.splice(low, high, [])
     before = parser.atoms[start:end]

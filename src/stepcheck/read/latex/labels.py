@@ -23,18 +23,15 @@ def settled(parser: Parser, written: Written) -> Written:
     loose = not (exponent or parser.scope.in_document or parser.peek() == "(")
     if written.upper and loose and _is_also_plain(parser, written):
         return written.changed(tag="")._replace(upper=(), exponent=written.upper)
-    if (
-        texts(written.upper) in ("3", "4", "5") and f"{name.letter}'" in parser.step.written
-    ):  # y⁽⁴⁾, beside y″
+    if texts(written.upper) in ("3", "4", "5") and f"{name.letter}'" in parser.step.written:  # y⁽⁴⁾
         return written.changed(tag="", primes=int(texts(written.upper)))._replace(upper=())
     if not exponent or (name.letter == "e" and not name.font and not written.subscript):
         return written
     if exponent[0].text == "*":
         if _conjugates(parser, written):
             return written
-        return settled(
-            parser, written.changed(accents=(*name.accents, "star"))._replace(exponent=exponent[1:] or None)
-        )
+        starred = written.changed(accents=(*name.accents, "star"))
+        return settled(parser, starred._replace(exponent=exponent[1:] or None))
     if name.tag:
         return written
     of_legendre = name.letter in ("P", "Q") and written.subscript and parser.peek() == "("
@@ -50,9 +47,8 @@ def settled(parser: Parser, written: Written) -> Written:
         twin = any(re.fullmatch(r"[(\[]\\?\w+[)\]]", script) for script in parser.step.superscripts)
         power = any(script[0] == texts(index)[0] for script in parser.step.superscripts if script.isalpha())
         called = parser.peek() == "(" and (bool(written.subscript) or name.letter in conventions.FUNCTIONS)
-        if parser.always(
-            ("upper index", name.letter), (steps and not power) or twin or called or name.is_bold
-        ):
+        likely = (steps and not power) or twin or called or name.is_bold
+        if parser.always(("upper index", name.letter), likely):
             return written.with_upper(index, exponent[closer + 1 :])
     elif _is_word(parser, exponent, bool(name.subscript or name.accents) and parser.scope.in_document):
         return written.changed(tag=label(exponent))._replace(exponent=None)
@@ -94,9 +90,8 @@ def _is_word(parser: Parser, exponent: Atoms, labelled: bool) -> bool:
     ):
         return False
     raised = "".join(script * count for script, count in parser.step.superscripts.items() if script.isalpha())
-    return (
-        sum(parser.step.counts[letter] > raised.count(letter) for letter in set(word)) <= (len(word) - 1) // 2
-    )
+    shared = sum(parser.step.counts[letter] > raised.count(letter) for letter in set(word))
+    return shared <= (len(word) - 1) // 2
 
 
 def _is_numbered(parser: Parser, written: Written) -> bool:
@@ -117,9 +112,8 @@ def _is_upper_index(parser: Parser, written: Written) -> bool:
     if not letters or texts(exponent).lstrip("-") in ("T", "H"):
         return False
     if len(letters) == len(exponent) and set(letters) <= conventions.RAISED_INDICES:
-        lowered = all(step.in_subscripts[atom.text] for atom in exponent) and not set(letters) & set(
-            parser.context.bound
-        )
+        free = set(letters).isdisjoint(parser.context.bound)
+        lowered = free and all(step.in_subscripts[atom.text] for atom in exponent)
         greek = all(len(letter) > 1 for letter in letters)
         tensor = greek and (len(letters) > 1 or lowered or letters[0] == "mu")
         if tensor and parser.always("tensor", lowered or {"mu", "nu"} <= set(letters)):

@@ -112,9 +112,8 @@ class Lowering(Naming):
             case Op.TUPLE if args:
                 return notation.Blocks(*((self.built(arg),) for arg in args))
             case Op.CALL if node.text == "hyper":
-                return sympy.hyper(
-                    *([self.built(part) for part in row.args] for row in args[:2]), self.built(args[2])
-                )
+                upper, lower = ([*map(self.built, row.args)] for row in args[:2])
+                return sympy.hyper(upper, lower, self.built(args[2]))
             case Op.CALL if node.text == "softmax":
                 powers = sympy.exp(self.built(args[0]), evaluate=False)
                 return product(powers, sympy.Pow(notation.Inner(notation.Ones(), powers), -1, evaluate=False))
@@ -169,9 +168,8 @@ class Lowering(Naming):
             name = self.noted(f"{node.text}{''.join('_' + v.text for v in variables)} {operand.text}", sort)
             return Function(name, commutative=False)(*self.function(operand)[1])
         if variables and self.rank(variables[0]) is Rank.SCALAR and node.text not in ("div", "curl"):
-            return sympy.Derivative(
-                self.built(operand), (self.built(variables[0]), 1 + (node.text != "grad")), evaluate=False
-            )
+            order = 1 + (node.text != "grad")
+            return sympy.Derivative(self.built(operand), (self.built(variables[0]), order), evaluate=False)
         if not variables:
             raise Unreadable("cannot tell the variable of its gradient")
         return None
@@ -199,9 +197,7 @@ class Lowering(Naming):
             s.is_array for s in self.scope.sorts.values()
         ):
             return notation.Blocks(*((S(int(at == int(bits[0], 2))),) for at in range(2 ** len(bits[0]))))
-        named = all(
-            label.op is Op.SYMBOL and label.name.letter not in conventions.INTEGERS for label in node.args
-        )
+        named = all(n.op is Op.SYMBOL and n.name.letter not in conventions.INTEGERS for n in node.args)
         products = (part.args for part in self.parts if part.op is Op.MULTIPLY)
         squared = any((Node(Op.BRA, node.args), Node(Op.KET, node.args)) in pairwise(own) for own in products)
         if not named or squared or self.scope.in_document:

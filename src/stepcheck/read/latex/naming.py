@@ -30,9 +30,7 @@ class Naming(Builder):
         self.keys = dict.fromkeys(part.text for part in names)
         self.numbers = {part.text for part in names if part.op is Op.SYMBOL}
         self.in_space = any(part.op is Op.NABLA and self.is_spatial(part) for part in self.parts)
-        self.continuous = {
-            part.args[1].text for part in self.parts if part.op in (Op.INTEGRAL, Op.ANTIDERIVATIVE)
-        }
+        self.continuous = {p.args[1].text for p in self.parts if p.op in (Op.INTEGRAL, Op.ANTIDERIVATIVE)}
         self.labels = self._labels()
         self.spelling = self._spelling()
         self.own = {s.name: s for s in stated.mentioned if isinstance(s, Symbol)}
@@ -72,21 +70,20 @@ class Naming(Builder):
     def guess(self, reason: str) -> None:
         self.choices.guesses.append(reason)
 
+    def is_label(self, node: Node) -> bool:
+        return node.text in self.labels and node.op is not Op.APPLY
+
     def rank(self, node: Node) -> Rank:
-        return (
-            Rank.SCALAR if node.text in self.labels and node.op is not Op.APPLY else rank_of(node, self.scope)
-        )
+        return Rank.SCALAR if self.is_label(node) else rank_of(node, self.scope)
 
     def sort(self, node: Node) -> Sort:
         sort = sort_of_name(node, self.scope) or Sort()
-        is_label = node.text in self.labels and node.op is not Op.APPLY
-        return Sort(traits=sort.traits & {Trait.RANDOM}) if is_label else sort
+        return Sort(traits=sort.traits & {Trait.RANDOM}) if self.is_label(node) else sort
 
     def noted(self, key: str, sort: Sort) -> str:
         name = str(self.spelling.get(key, key))
-        if sort != Sort() and not (
-            name in self.stated.sorts and self.stated.sorts[name].form in (sort.form, Form.OPERATOR)
-        ):
+        stated = self.stated.sorts.get(name)
+        if sort != Sort() and not (stated and stated.form in (sort.form, Form.OPERATOR)):
             clashes = any(n.is_Symbol and n.name in self.scope.sorts for n in sort.size)
             self.sorts[name] = replace(sort, size=()) if clashes else sort
         return name
@@ -137,9 +134,8 @@ class Naming(Builder):
             lower = tuple(map(number, digits))
         fonts = (name.font, "bm", "vec")
         kin = [name._replace(font=font) for font in fonts]
-        kin += [name._replace(letter=name.letter.capitalize(), font=font) for font in fonts] * (
-            len(lower) == 2
-        )
+        if len(lower) == 2:
+            kin += [name._replace(letter=name.letter.capitalize(), font=font) for font in fonts]
         for whole in kin:
             array = Node(node.op if upper else Op.SYMBOL, upper, whole.key)
             sort = self.sort(array)
@@ -153,7 +149,7 @@ class Naming(Builder):
         return None
 
     def is_of_place(self, call: Node) -> bool:
-        """As ρ(x, t) is, with x the position."""
+        """Whether a call is a field at the position vector, as ρ(x, t) is."""
         places = [a for a in call.args[2:] if a.text != conventions.TIME]
         if len(places) != 1 or places[0].op is not Op.SYMBOL or places[0].args:
             return False
@@ -184,6 +180,4 @@ class Naming(Builder):
         return next((key for key, spelt in self.spelling.items() if spelt == name), name)
 
     def variable(self, key: str) -> Expr:
-        return self.name(
-            next((part for part in self.parts if part.op is Op.SYMBOL and part.text == key), symbol(key))
-        )
+        return self.name(next((p for p in self.parts if p.op is Op.SYMBOL and p.text == key), symbol(key)))

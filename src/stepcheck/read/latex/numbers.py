@@ -133,9 +133,8 @@ def _is_decimal_comma(parser: Parser, digits: str) -> bool:
         shown = bool(_DECIMAL_COMMA.search(parser.step.written))
         return not several and not digits.endswith("00") and parser.always("decimal comma", shown)
     if parser.peek() == ",":
-        if sum(atom.text == "," for atom in parser.atoms) > 1 and not words.OPERATORS & {
-            a.text for a in parser.atoms
-        }:
+        signs = [atom.text for atom in parser.atoms]
+        if signs.count(",") > 1 and words.OPERATORS.isdisjoint(signs):
             return False
         if digits != "0":
             parser.guess("its comma may part two numbers")
@@ -149,7 +148,7 @@ def _recurring(digits: str, period: str) -> Node:
 
 
 def _power_of_ten(parser: Parser, digits: str) -> Node | None:
-    """Of 1.5e-3. In 2e-3 the e may be Euler's."""
+    """The factor 10⁻³ of 1.5e-3. In 2e-3 the e may be Euler's."""
     if parser.peek() not in ("e", "E", r"\e"):
         return None
     ahead = parser.atoms[parser.position : parser.position + 6]
@@ -211,9 +210,7 @@ def _is_unit_elsewhere(parser: Parser, atom: Atom) -> bool:
     """As in 3 \\frac{\\text{m}}{\\text{s}}: a step with numbers, and with no letter that is not a unit's."""
     named = [other for other in parser.step.all if _is_upright(other) or words.is_letter(other.text)]
     upright = [other for other in named if _is_upright(other)]
-    in_numbers = (
-        any(text.isdigit() for text in parser.step.outside_subscripts) and len(named) - len(upright) < 2
-    )
+    in_numbers = any(map(str.isdigit, parser.step.outside_subscripts)) and len(named) - len(upright) < 2
     in_fraction = len(parser.atoms) <= 4 and not any(other.text in words.SIGNS for other in parser.atoms)
     nested = parser.context.depth > 1
     return in_numbers and in_fraction and nested and all(units.parsed(a.words) for a in upright)

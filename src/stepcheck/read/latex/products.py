@@ -31,9 +31,7 @@ class Product:
 
     def divide(self, sign: str, denominator: Node) -> None:
         quotient = Node(Op.DIVIDE, (self.node(), denominator))
-        whole = sign == r"\div" and all(
-            part.op is Op.NUMBER and part.text.isdigit() for part in quotient.args
-        )
+        whole = sign == r"\div" and all(p.op is Op.NUMBER and p.text.isdigit() for p in quotient.args)
         if whole and self.parser.always("remainder", False, rarely=True):
             quotient = call("floor", quotient)
         self.factors, self.signs = [quotient], [""]
@@ -49,9 +47,7 @@ class Product:
             self.doubt_hats()
         if not any(self.signs):
             return multiplied(*self.factors)
-        loose = [
-            place for place, sign in enumerate(self.signs) if words.PRODUCTS.get(sign, "cross") != "cross"
-        ]
+        loose = [at for at, sign in enumerate(self.signs) if words.PRODUCTS.get(sign, "cross") != "cross"]
         starts = [0, *loose]
         runs = [self.run(start, end) for start, end in zip(starts, [*loose, len(self.factors)], strict=True)]
         node = runs[0]
@@ -116,9 +112,8 @@ class Product:
             name.text in parser.scope.sorts for name in names
         )
         telling = step.raises_to(*OF_MATRICES, "H") or step.has(r"\det", r"\begin")
-        return parser.always(
-            "bold capitals are vectors", not telling and not step.juxtaposes_bold and in_space
-        )
+        likely = in_space and not telling and not step.juxtaposes_bold
+        return parser.always("bold capitals are vectors", likely)
 
     def doubt_hats(self) -> None:
         bases = [factor.args[0] if factor.op is Op.POWER else factor for factor in self.factors]

@@ -63,19 +63,14 @@ def up_to_constant(claim: Claim, reading: Reading, relation: str, build: Lowerin
         return replace(claim, lhs=gap, rhs=moved(gap), domain=domain & second)
     if not (left.is_commutative and right.is_commutative) and build.rank(reading.left).name != "SCALAR":
         raise Unreadable("it says that two vectors or matrices are proportional")
-    return replace(
-        claim, lhs=product(left, moved(right)), rhs=product(moved(left), right), domain=domain & second
-    )
+    lhs, rhs = product(left, moved(right)), product(moved(left), right)
+    return replace(claim, lhs=lhs, rhs=rhs, domain=domain & second)
 
 
 def _variables(claim: Claim, build: Lowering) -> list[Symbol]:
-    """Those that the text names; else those of the density on the left; else one that both sides have."""
-    ours, theirs = (
-        {s for s in side.free_symbols if isinstance(s, Symbol)} for side in (claim.lhs, claim.rhs)
-    )
-    if stated := [
-        variable for name in build.scope.varying if (variable := build.variable(name)) in ours | theirs
-    ]:
+    """What varies: the symbols that the text names, or those of the left side's density, or shared ones."""
+    ours, theirs = ({s for s in e.free_symbols if isinstance(s, Symbol)} for e in (claim.lhs, claim.rhs))
+    if stated := [v for v in map(build.variable, build.scope.varying) if v in ours | theirs]:
         return stated
     densities = claim.lhs.atoms(notation.Density)
     if len(densities) == 1:

@@ -97,11 +97,8 @@ def is_matrix_by_font(name: Node, scope: Scope) -> bool:
 def is_entry(name: Name, indices: tuple[Node, ...], whole: Sort) -> bool:
     """Whether the subscripts pick a number out of an array, rather than name another array."""
     if whole.form is Form.MATRIX:
-        return (
-            len(indices) == 2
-            and all(index.text in conventions.INTEGERS or index.op is Op.NUMBER for index in indices)
-            and any(index.op is not Op.NUMBER for index in indices)
-        )
+        letters = [index.text for index in indices if index.op is not Op.NUMBER]
+        return len(indices) == 2 and bool(letters) and conventions.INTEGERS.issuperset(letters)
     if whole.form is not Form.VECTOR or name.is_bold or len(indices) != 1:
         return False
     return indices[0].text in conventions.INTEGERS or (indices[0].op is Op.NUMBER and indices[0].text != "0")
@@ -155,9 +152,8 @@ def rank_of(node: Node, scope: Scope) -> Rank:
             return _of_nabla(node, scope)
         case Op.DERIVATIVE:
             function, variable = rank_of(args[0], scope), rank_of(args[1], scope)
-            return (
-                function if variable is Rank.SCALAR else variable if function is Rank.SCALAR else Rank.MATRIX
-            )
+            others = [rank for rank in (function, variable) if rank is not Rank.SCALAR]
+            return Rank.MATRIX if len(others) > 1 else widest(others)
         case Op.EXPECT:
             operand = args[1].args[0].args[0] if args[1].op is Op.GIVEN else args[1]
             inner = rank_of(operand, scope)

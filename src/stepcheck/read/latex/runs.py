@@ -61,16 +61,13 @@ def _with_run(op: Op, listed: list[Node], bound: Sequence[str]) -> list[Node]:
     taken = {*bound, *(letter for term in listed for letter in _letters(term))}
     index = symbol(next((n for n in conventions.NEW_INDICES if n not in taken), Name("k", primes=1).key))
     for counter in sorted(_letters(last), key=lambda name: (name not in conventions.COUNTS, name)):
-        picks = any(
-            counter in _letters(i) for part in nodes(last) if part.op in NAMES for i in indices_of(part)
-        )
+        picks = any(counter in _letters(i) for p in nodes(last) if p.op in NAMES for i in indices_of(p))
         for count in _COUNTS:
             shown = 0
             while shown < len(before) and _agree(before[-1 - shown], last, {counter: count - shown}):
                 shown += 1
-            if shown >= (1 if picks or (op is Op.SUM and len(before) == 1) else 2) and not _agree(
-                before[-1], last, {}
-            ):
+            needed = 1 if picks or (op is Op.SUM and len(before) == 1) else 2
+            if shown >= needed and not _agree(before[-1], last, {}):
                 first = number(start) if (start := count + 1 - shown) >= 0 else negated(number(-start))
                 end = INFINITY if gaps[1:] else symbol(counter)
                 run = Node(op, (substituted(last, {counter: index}), index, first, end))
@@ -80,9 +77,8 @@ def _with_run(op: Op, listed: list[Node], bound: Sequence[str]) -> list[Node]:
 
 def _letters(node: Node) -> set[str]:
     """The names without subscripts, wherever they stand."""
-    return (
-        {node.text} if node.op is Op.SYMBOL and not node.args else set[str]().union(*map(_letters, node.args))
-    )
+    is_letter = node.op is Op.SYMBOL and not node.args
+    return {node.text} if is_letter else set[str]().union(*map(_letters, node.args))
 
 
 def _agree(term: Node, general: Node, counts: dict[str, int]) -> bool:

@@ -137,9 +137,7 @@ def is_special(call: Node) -> bool:
     meaning = call.op is Op.APPLY and _meaning(call.name, call.args[0].args, list(call.args[2:]))[0]
     if not meaning:
         return False
-    fractional = any(
-        part.op is Op.DIVIDE or part.text == "nu" for index in call.args[0].args for part in nodes(index)
-    )
+    fractional = any(part.op is Op.DIVIDE or part.text == "nu" for part in nodes(*call.args[0].args))
     return meaning.sure or (meaning.function.startswith("bessel") and fractional)
 
 
@@ -177,15 +175,11 @@ def resolved(tree: Node, scope: Scope, choices: Choices, *others: Node) -> Node:
         return node
 
     tree = states.with_held_variables(rewritten(tree, resolve), scope, choices, others)
-    if (
-        _COMPLEMENTARY in nodes(tree)
-        and _COMPLEMENTARY.text not in scope.defined
-        and _is_elliptic(tree, *others)
-    ):
+    complementary = _COMPLEMENTARY in nodes(tree) and not scope.defines(_COMPLEMENTARY.text)
+    if complementary and _is_elliptic(tree, *others):
         complement = added(ONE, negated(Node(Op.POWER, (symbol("k"), TWO))))
-        return substituted(
-            tree, {_COMPLEMENTARY.text: Node(Op.POWER, (complement, Node(Op.DIVIDE, (ONE, TWO))))}
-        )
+        root = Node(Op.POWER, (complement, Node(Op.DIVIDE, (ONE, TWO))))
+        return substituted(tree, {_COMPLEMENTARY.text: root})
     return tree
 
 
@@ -208,11 +202,7 @@ def _is_identity_matrix(node: Node, scope: Scope, among_matrices: Callable[[], b
 def _function(node: Node, scope: Scope, choices: Choices) -> Node | None:
     label, order, *arguments = node.args
     name = node.name
-    own = (
-        scope.defines(node.text)
-        or scope.defines(name.base)
-        or (node.text in scope.sorts and not name.is_bold)
-    )
+    own = bool(scope.defined & {node.text, name.base}) or (node.text in scope.sorts and not name.is_bold)
     if own or name.accents or name.prefix:
         return None
     if any(part.op in (Op.GIVEN, Op.OPAQUE) or rank_of(part, scope) is not Rank.SCALAR for part in arguments):
@@ -222,9 +212,8 @@ def _function(node: Node, scope: Scope, choices: Choices) -> Node | None:
         return None
     function = meaning.function
     of_points = function == "beta" and any(part.text in conventions.VARIABLES for part in arguments)  # a ball
-    firm = (meaning.sure and not (of_points and scope.in_document)) or (
-        function == "normal_tail" and scope.whole_line
-    )
+    firm = meaning.sure and not (of_points and scope.in_document)
+    firm |= function == "normal_tail" and scope.whole_line
     arithmetical = function == "logistic" and free_names(node) <= conventions.INTEGERS
     if not (firm or (not scope.in_document and function.startswith(_FIRM) and not arithmetical)):
         usual = function.startswith(_USUAL) or _is_evident(function, name, arguments)

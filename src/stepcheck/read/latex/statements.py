@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
-from stepcheck.read.latex.written import keys_in
 from stepcheck.read.latex import units
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import NOTE, TAG, TEXT, Atom, Atoms, Gap, outside, texts, with_depths
+from stepcheck.read.latex.atoms import NOTE, TAG, TEXT, Atom, Atoms, Gap, outside, split, texts, with_depths
+from stepcheck.read.latex.written import keys_in
 
 _REMARK = re.compile(
     r"[(\[,.;]|(for|if|and|or|so|where|when|whenever|with|since|by|as|i\.e|thus|hence|then|using|from|because|"
@@ -304,9 +304,7 @@ class _Cutter:
         if current is None or row[index].text == ";":
             return True
         rest = self.piece(index + 1)
-        item = next(
-            (rest[:at] for at, (d, a) in enumerate(with_depths(rest)) if a.text == "," and not d), rest
-        )
+        item = split(rest, ",")[0]
         listed = not _has_relation(item) and (after.text.isdigit() or after.text in (r"\dots", "-", r"\pm"))
         return bool(current.relations) and _has_relation(rest) and not listed
 

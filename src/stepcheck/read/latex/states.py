@@ -46,9 +46,8 @@ def _as_quotient(node: Node) -> Node:
     (function, variable, order), fixed = node.args[0].args, node.args[1]
 
     def jacobian(part: Node) -> Node:
-        first, second = (
-            multiplied(slope(part, a), slope(fixed, b)) for a, b in ((_FIRST, _SECOND), (_SECOND, _FIRST))
-        )
+        orders = (_FIRST, _SECOND), (_SECOND, _FIRST)
+        first, second = (multiplied(slope(part, a), slope(fixed, b)) for a, b in orders)
         return added(first, negated(second))
 
     for _ in range(int(order.text)):

@@ -1,9 +1,10 @@
 """How a step uses its letters elsewhere, which settles much of what one place leaves open."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from stepcheck import conventions
 from stepcheck.read.latex import vocabulary as words
@@ -54,9 +55,7 @@ class Step:
 
     @cached_property
     def letters(self) -> frozenset[str]:
-        return frozenset(
-            atom.words.strip(" .") if atom.text == TEXT else atom.text.lstrip("\\") for atom in self.all
-        )
+        return frozenset(a.words.strip(" .") if a.text == TEXT else a.text.lstrip("\\") for a in self.all)
 
     @cached_property
     def rows(self) -> list[Atoms]:
@@ -82,9 +81,7 @@ class Step:
     @cached_property
     def in_subscripts(self) -> Counter[str]:
         pairs = (pair for row in self.all_rows for pair in pairwise(row))
-        below = (
-            atom.args[0] for first, atom in pairs if atom.text == "_" and first.text not in (r"\int", r"\lim")
-        )
+        below = (a.args[0] for first, a in pairs if a.text == "_" and first.text not in (r"\int", r"\lim"))
         return Counter(part.text for subscript in below for part in walk(subscript))
 
     @cached_property
@@ -156,11 +153,8 @@ class Step:
     @cached_property
     def juxtaposes_bold(self) -> bool:
         """Whether two bold letters stand side by side, as those of a matrix product do."""
-        return any(
-            texts(row[end : end + 1]).startswith(r"\mathbf")
-            for row, at, end in self.names()
-            if row[at].text == r"\mathbf"
-        )
+        pairs = ((row[start].text, row[end].text) for row, start, end in self.names() if end < len(row))
+        return (r"\mathbf", r"\mathbf") in pairs
 
     @cached_property
     def upright_operands(self) -> frozenset[str]:
@@ -188,12 +182,8 @@ class Step:
     @cached_property
     def capitals(self) -> frozenset[str]:
         """The runs of capitals, such as the AB of geometry and the RSS of statistics."""
-        runs = (
-            "".join(atom.text for atom in run)
-            for row in self.rows
-            for capital, run in groupby(row, lambda atom: len(atom.text) == 1 and atom.text.isupper())
-            if capital
-        )
+        spelt = " ".join("".join(a.text if len(a.text) == 1 else " " for a in row) for row in self.rows)
+        runs = re.findall("[A-Z]+", spelt)
         return frozenset(runs)
 
     @cached_property

@@ -26,6 +26,7 @@ from stepcheck.read.latex.tree import (
     call,
     multiplied,
     negated,
+    number,
     substituted,
 )
 from stepcheck.read.latex.variables import bound_in, mentioned, variable_in
@@ -69,7 +70,7 @@ def series(parser: Parser) -> Node:
 
 
 def _over_list(parser: Parser, op: Op, below: Atoms, above: Atoms | None) -> Node | None:
-    """Over s = ±1, over x ∈ {0, 1} or over the odd numbers."""
+    """A sum or product over s = ±1, over x ∈ {0, 1} or over the odd numbers."""
     end = Cursor(below).name_end(0) if not words.BRACKETS.keys() & {atom.text for atom in below[:1]} else 0
     rest = texts(below[end:])
     if not end or (above and texts(above) != r"\infty"):
@@ -85,9 +86,8 @@ def _over_list(parser: Parser, op: Op, below: Atoms, above: Atoms | None) -> Nod
     if odd:
         if odd["unbounded"] is not None:
             parser.guess("its odd numbers may include the negative ones")
-        return Node(
-            op, (substituted(term, {index.text: added(multiplied(TWO, index), ONE)}), index, ZERO, INFINITY)
-        )
+        term = substituted(term, {index.text: added(multiplied(TWO, index), ONE)})
+        return Node(op, (term, index, ZERO, INFINITY))
     given = below[end + 2 : -1] if rest[-1] == "}" else below[end + 1 :]
     values = (ONE, negated(ONE)) if signs else parser.arguments(given)
     each = (substituted(term, {index.text: value}) for value in values)
@@ -112,9 +112,7 @@ def _runs(parser: Parser, below: Atoms, above: Atoms | None) -> tuple[list[_Run]
     if end and not above and (counted := _COUNTED.fullmatch(texts(below[end:]))):
         last = split(below[end + 1 :] if counted[1] == "=" else below[end + 2 : -1], ",")[-1]
         last = last[1:] if last[0].text == r"\dots" else last
-        return [
-            _Run(variable_in(parser, below[:end]), Node(Op.NUMBER, (), counted["first"]), parser.read(last))
-        ], []
+        return [_Run(variable_in(parser, below[:end]), number(counted["first"]), parser.read(last))], []
     runs: list[_Run] = []
     filters: list[Node] = []
     waiting: list[Node] = []
@@ -136,7 +134,7 @@ def _runs(parser: Parser, below: Atoms, above: Atoms | None) -> tuple[list[_Run]
 
 
 def _indices(parser: Parser, atoms: Atoms) -> list[Node]:
-    """Those of Σ_{ij} are two."""
+    """The indices under a sum. Σ_{ij} has two."""
     if 1 < len(atoms) <= 4 and all(words.is_letter(atom.text) for atom in atoms):
         return [variable_in(parser, (atom,)) for atom in atoms]
     return [variable_in(parser, atoms)]
@@ -158,9 +156,8 @@ def _read_clause(
         lower, last = parser.read(members[0]), parser.read(members[-1])  # 1 ≤ i < j ≤ n
         lower = added(lower, *[ONE] * (signs[0] == "<"))
         for sign, member in zip(signs[:0:-1], members[-2:0:-1], strict=True):
-            runs.append(
-                _Run(variable_in(parser, member), lower, added(last, *[negated(ONE)] * (sign == "<")))
-            )
+            end = added(last, negated(ONE)) if sign == "<" else last
+            runs.append(_Run(variable_in(parser, member), lower, end))
             last = runs[-1].variable
         return
     sign = signs[0]
@@ -176,9 +173,8 @@ def _read_clause(
             raise Unreadable("a sum or product does not say where it ends")
         runs += (_Run(index, other, upper) if upper else _Run(index) for index in waiting + own)
     elif sign in (r"\ge", ">") and is_new and other.text not in conventions.INDICES:
-        runs += (
-            _Run(index, added(other, *[ONE] * (sign == ">")), upper or INFINITY) for index in waiting + own
-        )
+        first = added(other, ONE) if sign == ">" else other
+        runs += (_Run(index, first, upper or INFINITY) for index in waiting + own)
     elif sign in words.INEQUALITIES and (other.op is Op.SYMBOL or not is_new or sign == r"\ne"):
         # In Σ_{i<j} both run; in Σ_{j≠i} the i may be the step's own.
         fixed = other.op is not Op.SYMBOL or other.text in taken or not is_new or _is_free(parser, other.text)
@@ -198,9 +194,7 @@ def _is_free(parser: Parser, letter: str) -> bool:
 
 @lru_cache(maxsize=64)
 def _outside_sums(step: Step) -> frozenset[str]:
-    terms = (
-        term for member in split(step.atoms, "=") for part in split(member, "+") for term in split(part, "-")
-    )
+    terms = (t for side in split(step.atoms, "=") for part in split(side, "+") for t in split(part, "-"))
     heads = (tuple(takewhile(lambda atom: atom.text not in (r"\sum", r"\prod"), term)) for term in terms)
     return frozenset(atom.text.lstrip("\\") for head in heads for atom in walk(head))
 
@@ -213,11 +207,8 @@ def _within(parser: Parser, index: Node, members: Atoms, filters: list[Node]) ->
         return _Run(index, parser.context.choices.pick("naturals", ONE, ZERO), INFINITY)
     if outside(members) == ["[", "]"] and "," not in spelt:
         return _Run(index, ONE, parser.read(members[1:-1]))
-    said = [
-        texts(s.args[0])
-        for sign, s in parser.step.pairs
-        if sign.text in (r"\sum", r"\prod") and s.text == "_"
-    ]
+    scripts = (script for sign, script in parser.step.pairs if sign.text in (r"\sum", r"\prod"))
+    said = [texts(script.args[0]) for script in scripts if script.text == "_"]
     own = (index.name.letter, *conventions.INDICES)
     ranges = {below.partition(r"\in")[2] for below in said if below.lstrip("\\").startswith(own)}
     ranges -= {""} if index.name.letter not in conventions.COUNTING else set()  # Σ_x is over all of its set

@@ -66,9 +66,7 @@ def _transposition(parser: Parser, base: Node, mark: Atom) -> Op | None:
         return op
     if base.text in parser.scope.declared and rank is Rank.SCALAR and not parser.scope.in_document:
         return None
-    counts = (
-        word in parser.context.bound or word in parser.scope.declared or not parser.step.is_only_raised(word)
-    )
+    counts = word in (*parser.context.bound, *parser.scope.declared) or not parser.step.is_only_raised(word)
     if word == "t" or word == "H":
         likely = word == "H" or parser.starts_factor() or rank is Rank.MATRIX
         possible = rank is not Rank.SCALAR and not counts
@@ -79,20 +77,14 @@ def _transposition(parser: Parser, base: Node, mark: Atom) -> Op | None:
         return op
     if rank is Rank.MATRIX:
         return op if parser.either("transpose", True) else None
-    discount = (
-        base.op is Op.SYMBOL and not base.args and not _has_capital(base) and not _comes_again(parser, base)
-    )
+    discount = base.op is Op.SYMBOL and not (base.args or _has_capital(base) or _comes_again(parser, base))
     return op if parser.either("transpose", parser.starts_factor() and not discount) else None
 
 
 def _is_limit(parser: Parser, letter: str) -> bool:
     rows = parser.step.rows
-    return any(
-        texts([atom]) == f"^{letter}"
-        and not words.BIG_OPERATORS.isdisjoint(a.text for a in row[at - 2 : at] or row[:at])
-        for row in rows
-        for at, atom in enumerate(row)
-    )
+    spots = ((row, at) for row in rows for at, atom in enumerate(row) if texts([atom]) == f"^{letter}")
+    return any(a.text in words.BIG_OPERATORS for row, at in spots for a in row[max(0, at - 2) : at])
 
 
 def _comes_again(parser: Parser, base: Node) -> bool:
@@ -160,9 +152,7 @@ def _shows_transpose(row: Atoms, place: int, context: Context) -> bool:
         size = start + 1 - opening
         beside = row[end : end + size], row[max(0, opening - size) : opening]
         twin = texts(row[opening : start + 1]) in map(texts, beside)
-        listed = any(atom.text == "," for atom in inside) and not (
-            opening and starts_name(row[opening - 1].text)
-        )
+        listed = any(a.text == "," for a in inside) and not (opening and starts_name(row[opening - 1].text))
         capital = any(conventions.is_capital(atom.text.lstrip("\\")) for atom in inside)
         return listed or (twin and capital) or any(_is_array(atom, context) for atom in inside)
     if not starts_name(owner.text) or (
@@ -170,9 +160,7 @@ def _shows_transpose(row: Atoms, place: int, context: Context) -> bool:
     ):
         return False
     before = next((row[at] for at in range(start - 1, -1, -1) if row[at].text not in SCRIPTS), None)
-    near = [
-        atom for atom in (before, following) if atom and starts_name(atom.text) and atom.gap is not Gap.SHOWN
-    ]
+    near = [a for a in (before, following) if a and starts_name(a.text) and a.gap is not Gap.SHOWN]
     if _is_array(owner, context):
         term = takewhile(lambda atom: atom.text not in words.SIGNS | words.RELATIONS, row[:start][::-1])
         if letter_of(owner) in map(letter_of, term) and not context.step.has(r"\cdot", r"\times", "d", r"\d"):
@@ -183,9 +171,7 @@ def _shows_transpose(row: Atoms, place: int, context: Context) -> bool:
         return bracketed and any(_is_array(atom, context) for atom in row[end + 1 : end + 4])
     run = [atom for atom in row[max(0, start - 4) : end + 4] if atom is not owner]
     touching = bool(near) and not any(atom.text in "+-=," for atom in run[2:-2])
-    twin = any(letter_of(atom) == letter_of(owner) for atom in near) or (
-        touching and any(letter_of(a) == letter_of(owner) for a in _run(row, start, end))
-    )
+    twin = letter_of(owner) in map(letter_of, near + _run(row, start, end) * touching)
     indexed = any(atom.text == "_" for atom in row[start:end])
     capital = conventions.is_capital(texts(owner.args[0] if owner.args else [owner]).lstrip("\\"))
     if capital and following in near and context.step.raises_to("-1"):

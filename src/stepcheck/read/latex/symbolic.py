@@ -190,9 +190,8 @@ def _called(name: str, args: list[Expr]) -> Expr:
 def quotient(above: Expr, below: Expr) -> Expr:
     if above.is_Integer and below.is_Integer and below:
         return Rational(above, below)
-    return product(
-        above, Rational(1, below) if below.is_Integer and below else Pow(below, -1, evaluate=False)
-    )
+    inverse = Rational(1, below) if below.is_Integer and below else Pow(below, -1, evaluate=False)
+    return product(above, inverse)
 
 
 def product(*factors: Expr) -> Expr:

@@ -121,9 +121,7 @@ def without_units(left: Node, right: Node, scope: Scope, choices: Choices) -> tu
     for unit, above, below in ((PER_CENT, ONE, 100), (DEGREE, PI, 180)):
         value = Node(Op.DIVIDE, (above, number(below)))
         one_sided = (unit in nodes(left)) != (unit in nodes(right))
-        counted = unit == DEGREE and not any(
-            has(side, Op.CALL) or PI in nodes(side) for side in (left, right)
-        )
+        counted = unit == DEGREE and not any(p.op is Op.CALL or p == PI for p in nodes(left, right))
         converted = choices.either(unit.text, not counted) if one_sided else True
         left, right = (_replaced(side, {unit: value if converted else ONE}) for side in (left, right))
     used = {part for part in nodes(left, right) if part.op is Op.UNIT}
@@ -152,9 +150,7 @@ def without_units(left: Node, right: Node, scope: Scope, choices: Choices) -> tu
 
 def _adds_unlike(*sides: Node) -> bool:
     sums = (part for part in nodes(*sides) if part.op is Op.ADD)
-    return any(
-        len({frozenset(n for n in nodes(term) if n.op is Op.UNIT) for term in run.args}) > 1 for run in sums
-    )
+    return any(len({frozenset(n for n in nodes(t) if n.op is Op.UNIT) for t in s.args}) > 1 for s in sums)
 
 
 def _may_hide_a_conversion(used: set[Node], *sides: Node) -> bool:

@@ -13,19 +13,9 @@ from stepcheck.read.latex.array_usage import (
     names_in,
     outside_averages,
 )
-from stepcheck.read.latex.ranks import (
-    NAMES,
-    VECTOR,
-    Rank,
-    sort_of_name,
-)
+from stepcheck.read.latex.ranks import NAMES, VECTOR, Rank, sort_of_name
 from stepcheck.read.latex.scope import Scope
-from stepcheck.read.latex.tree import (
-    IDENTITY,
-    Node,
-    Op,
-    nodes,
-)
+from stepcheck.read.latex.tree import Node, Op, nodes
 from stepcheck.sorts import Form, Sort, Trait
 
 _ROUNDS = 8
@@ -71,9 +61,7 @@ def dependencies(*trees: Node) -> dict[str, tuple[str, ...]]:
     found: dict[str, dict[str, None]] = {}
     for part in nodes(*trees):
         if part.op is Op.APPLY and all(argument.op is Op.SYMBOL for argument in part.args[2:]):
-            found.setdefault(
-                part.name.undotted[0].key, dict.fromkeys(argument.text for argument in part.args[2:])
-            )
+            found.setdefault(part.name.undotted[0].key, dict.fromkeys(arg.text for arg in part.args[2:]))
         elif part.op is Op.SYMBOL and part.name.undotted[1]:
             found.setdefault(part.name.undotted[0].key, {})[conventions.TIME] = None
         elif is_derivative(part) and part.args[1].op is Op.SYMBOL:
@@ -88,9 +76,7 @@ def _is_telling(part: Node) -> bool:
         return part.text == conventions.IDENTITY or "hat" in part.name.accents
     if part.op is Op.APPLY:
         return part.name.letter in conventions.DENSITIES
-    return (
-        part.op in _SORTED or part == IDENTITY or part.text in ("diag", "vec", "rank", "softmax", "conjugate")
-    )
+    return part.op in _SORTED or part.text in ("identity", "diag", "vec", "rank", "softmax", "conjugate")
 
 
 class _Use(ArrayUse):
@@ -102,14 +88,10 @@ class _Use(ArrayUse):
         hatted = [part for part in self.parts if part.op is Op.SYMBOL and "hat" in part.name.accents]
         operators = [name for name in hatted if (sort := self.sort(name)) and sort.form is Form.OPERATOR]
         states = any(part.op in _QUANTUM for part in self.parts)
-        products = (
-            [f for f in part.args[:8] if f in hatted] for part in self.parts if part.op is Op.MULTIPLY
-        )
+        products = ([f for f in p.args[:8] if f in hatted] for p in self.parts if p.op is Op.MULTIPLY)
         pairs = {pair for factors in products for pair in combinations(factors, 2)}
         reordered = any(first != second and (second, first) in pairs for first, second in pairs)
-        reordered |= (
-            not self.scope.in_document and len({name.text for name in hatted if is_capital(name)}) > 1
-        )
+        reordered |= not self.scope.in_document and len({n.text for n in hatted if is_capital(n)}) > 1
         if commutators or operators or states or reordered or any(p.args[0] in hatted for p in daggered):
             operators += hatted
         ladders = [
