@@ -108,11 +108,14 @@ def claims_case(baseline, name):
 
 
 def plain_paper(pages):
+    """Its start-up counts once, and only the time of the later sections is scaled."""
+    start = clock()
     from plain_latex import displays_with_math_verify
 
-    start = clock()
-    displays_with_math_verify(paper(BASELINE_SECTIONS / SECTIONS_A_PAGE).read_text("utf-8"))
-    return (clock() - start) * pages * SECTIONS_A_PAGE / BASELINE_SECTIONS
+    displays_with_math_verify(section(2))
+    started = clock()
+    displays_with_math_verify("".join(map(section, range(3, 3 + BASELINE_SECTIONS))))
+    return started - start + (clock() - started) * (pages * SECTIONS_A_PAGE - 1) / BASELINE_SECTIONS
 
 
 def paper_case(pages, suffix):

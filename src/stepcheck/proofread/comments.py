@@ -67,7 +67,7 @@ def comments_in(document: Document) -> Comments:
             else:
                 pending.append(text)
         elif isinstance(block, Display):
-            inside = [token for token in block.tokens if token.text.startswith(ANNOTATION)]
+            inside = [t for t in block.pieces if isinstance(t, Token) and t.text.startswith(ANNOTATION)]
             orders = standing(block)
             for text in (*pending, *(token.text[1:] for token in inside)):
                 orders = orders.with_order(text)
