@@ -159,14 +159,14 @@ class _Ladder:
                 break
         self.land.limits = limits
 
-    @staticmethod
-    def _is_falling(rungs: list[tuple[int, Vector, float]]) -> bool:
+    def _is_falling(self, rungs: list[tuple[int, Vector, float]]) -> bool:
         if len(rungs) < 3:
             return False
         top, step = rungs[-1][0], rungs[-1][0] - rungs[-2][0]
         by_power = {power: margin for power, _, margin in rungs}
         even = [by_power[power] for power in range(top - 3 * step, top + 1, step) if power in by_power]
-        return max(even) < UNOPPOSED / 2 and may_change_sign(even, wary=top < SHARP_LEAP)
+        is_short = self.axis.symbol in self.land.limits
+        return max(even) < UNOPPOSED / 2 and may_change_sign(even, wary=is_short)
 
     def _points(self, plan: Plan) -> Iterator[Point]:
         for tolerance in (1e-3, 1e-7, 1e-14):

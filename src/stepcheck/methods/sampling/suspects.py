@@ -219,7 +219,7 @@ class Suspects:
         kinds = region.domain.kinds
         exotic = [s for s in region.symbols if s.is_rational is False and kinds[s] is not Kind.INTEGER]
         if exotic and self.claim.relation is not Relation.EQUAL:
-            raise Unexplained(f"the search for a bound's weakest point cannot keep {exotic[0]} irrational")
+            raise Unexplained(f"the search for a weak point cannot keep {exotic[0]} irrational or imaginary")
         for waves in (p for integral in sides.atoms(Integral) for p in integral.atoms(Product)):
             if Tuple(*waves.limits).has(*wide) and waves.has(
                 TrigonometricFunction, sympy.sinc, sympy.besselj
