@@ -84,11 +84,11 @@ def test_a_broken_file_costs_only_itself(write, command, name, content, cause):
 
 
 def test_a_crash_costs_one_file_and_is_no_refutation(write, command, monkeypatch):
-    def plan(document, source, real=runners.plan):
+    def plan(document, source, real=runners.planning):
         return {}["oops"] if source == "a.tex" else real(document, source)
 
     write({"a.tex": RIGHT, "b.tex": RIGHT})
-    monkeypatch.setattr(runners, "plan", plan)
+    monkeypatch.setattr(runners, "planning", plan)
     done = command("check", ".")
     assert (done.exit_code, "b.tex: 1 of 1" in done.stdout) == (2, True)
     assert done.stderr.startswith("Error: a.tex:1: stepcheck failed with KeyError")

@@ -1,6 +1,6 @@
 """Gives each link of each chain a role, and sets a task for those that may be claims."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -29,10 +29,17 @@ _UNCLOSED = "`begin skip` has no `end skip`, so the rest of the file is not chec
 
 def plan(document: Document, source: str) -> list[Planned]:
     """One entry for each step, in reading order."""
+    return [entry for entries in planning(document, source) for entry in entries]
+
+
+def planning(document: Document, source: str) -> Iterator[list[Planned]]:
+    """The entries of one sentence after another."""
     planner = Planner(document, source)
+    yield planner.notes
     for sentence in sentences_of(document):
+        seen = len(planner.planned)
         planner.sentence(sentence)
-    return planner.notes + planner.planned
+        yield planner.planned[seen:]
 
 
 class Planner:

@@ -72,22 +72,35 @@ class Examiner:
     def add(self, planned: Sequence[Planned], earlier: Draft | None = None, whole: bool = True) -> Draft:
         """Takes the place of an `earlier` draft. What has changed since then goes before all else."""
         kept = (*earlier.findings, *earlier.missing) if earlier and not whole else ()
-        draft, new = Draft(planned, kept), []
+        draft = Draft(planned, kept)
         for task in list(draft.missing):
             if earlier and (finding := earlier.findings.get(task)) is not None:
                 draft.learn(task, finding, task in earlier.transient)
-            elif task not in self._needed_by and (finding := self._recall(task)) is not None:
-                draft.learn(task, finding)
-            else:
-                new += [task] * (task not in self._needed_by)
-                self._needed_by.setdefault(task, []).append(draft)
-        self._queue.update(dict.fromkeys(new, False))
+        new = [task for task in list(draft.missing) if self._seek(task, draft)]
         if earlier:
             for task in reversed([task for task in new if task not in earlier.transient]):
                 self._queue[task] = True
                 self._queue.move_to_end(task, last=False)
             self.drop(earlier)
         return draft
+
+    def foresee(self, tasks: Iterable[Task], draft: Draft) -> None:
+        """Sets the workers going on tasks that the successor of `draft` will need."""
+        for task in tasks:
+            if task not in draft.findings and task not in draft.missing:
+                draft.missing[task] = []
+                self._seek(task, draft)
+        self.advance(0)
+
+    def _seek(self, task: Task, draft: Draft) -> bool:
+        """Says whether the task has had to be queued."""
+        if is_new := task not in self._needed_by:
+            if (finding := self._recall(task)) is not None:
+                draft.learn(task, finding)
+                return False
+            self._queue[task] = False
+        self._needed_by.setdefault(task, []).append(draft)
+        return is_new
 
     def drop(self, draft: Draft) -> None:
         """Stops the work that no other draft needs."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from stepcheck import executors
 from stepcheck.engine.wire import pack, unpack
-from stepcheck.proofread import plan
+from stepcheck.proofread.links import planning
 from stepcheck.read.documents import read_document
 from stepcheck.workspace.cache import Cache, default_folder, fingerprint
 from stepcheck.workspace.examiner import Draft, Examiner
@@ -35,7 +35,7 @@ def in_workers(
         while (reading := next(readings, None) if examiner.has_room else None) or under_way:
             if reading:
                 try:
-                    under_way[_begin(reading, examiner, drafts)] = reading
+                    under_way[_begin(reading, examiner, {} if drafts is None else drafts)] = reading
                 except Exception as error:
                     yield _failed(reading, error, style)
             else:
@@ -46,14 +46,18 @@ def in_workers(
                 yield _finished(under_way.pop(draft), draft, style)
 
 
-def _begin(reading: Reading, examiner: Examiner, drafts: dict[Path, Draft] | None) -> Draft:
-    wanted = set(reading.wanted)
-    planned = [entry for entry in plan(reading.hand_over(), str(reading.main)) if entry.step.file in wanted]
-    if drafts is None:
-        return examiner.add(planned)
-    if earlier := drafts.get(reading.main):
-        earlier.forget_transient()
-    drafts[reading.main] = examiner.add(planned, earlier)
+def _begin(reading: Reading, examiner: Examiner, drafts: dict[Path, Draft]) -> Draft:
+    """The workers start on the first steps while the later ones are being planned."""
+    earlier, wanted = drafts.get(reading.main) or Draft([]), set(reading.wanted)
+    earlier.forget_transient()
+    planned = []
+    try:
+        for entries in planning(reading.hand_over(), str(reading.main)):
+            planned += (own := [entry for entry in entries if entry.step.file in wanted])
+            examiner.foresee((entry.task for entry in own if entry.task), earlier)
+        drafts[reading.main] = examiner.add(planned, earlier)
+    finally:
+        examiner.drop(earlier)
     return drafts[reading.main]
 
 
