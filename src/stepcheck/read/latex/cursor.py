@@ -24,6 +24,8 @@ def is_function(text: str) -> bool:
 
 def label(atoms: Sequence[Atom]) -> str:
     """A subscript as a part of a name."""
+    if len(atoms) == 1 and atoms[0].text.isalnum():
+        return atoms[0].text
     return "".join(map(_label, atoms)).replace(" ", "")
 
 

@@ -104,7 +104,7 @@ class Reader:
             raise Unreadable(f"{text.replace(':', ' ')} closes nothing")
         elif text.startswith(BEGIN):
             environments.block(self, token)
-        elif typed.shorthand(self, token, text):
+        elif text in typed.SIGNS and typed.shorthand(self, token, text):
             pass
         elif text == r"\not" and (opposite := _NEGATED.get(words.SYNONYMS.get(stream.peek(), stream.peek()))):
             self.add(stream.pop(), opposite)

@@ -72,7 +72,8 @@ def named(parser: Parser) -> Node:
     written = settled(parser, written.changed(prefix=prefix) if prefix else written)
     if written.word in _CONSTANT_WORDS:
         return symbol("const")
-    for module in (special, averages, events, probability, arrays, functions):
+    ordinary = written.word.islower() and len(written.word) == 1 and parser.peek() not in _AFTER_NAME
+    for module in (special, averages, events, probability, arrays, functions) if not ordinary else ():
         if found := module.notation(parser, written, first):
             return found
     _vet_word(parser, written, first, before)

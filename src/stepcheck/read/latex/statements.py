@@ -222,7 +222,7 @@ class _Cutter:
             if current and self.depth <= 0 and self.separates(index, current):
                 self.current = None
             return index
-        if self.depth <= 0:
+        if self.depth <= 0 and (self.quantifying or not text.isalnum()):
             if text in words.RELATIONS:
                 self.relate(index)
                 return index

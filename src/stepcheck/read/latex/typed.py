@@ -37,6 +37,7 @@ _CUSTOMARY = {r"\degree": r"^ \circ", r"\im": r"\i", r"\half": r"\frac 1 2"}
 _CUSTOMARY |= {rf"\d{x}": rf"\d {x}" for x in "xyzt"} | {rf"\dd{x}": rf"\frac d {{ d {x} }}" for x in "xt"}
 _BOLD = commands("mb mbf bs mat vect bvec")
 _BIG_LETTERS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
+SIGNS = frozenset({*"^_)*.:<>=", r"\not", *_CURRENCIES, *_CUSTOMARY, *_BOLD})  # that may start a shorthand
 
 
 def word(reader: Reader, token: Token) -> bool:

@@ -12,7 +12,7 @@ from stepcheck.read.latex.atoms import TEXT, Atom, Atoms, listed, outside, split
 from stepcheck.read.latex.cursor import Cursor, mentions, starts_name
 from stepcheck.read.latex.labels import settled
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import Name, Node, Op, symbol
+from stepcheck.read.latex.tree import Name, Node, Op, number, symbol
 from stepcheck.read.latex.vocabulary import is_letter
 from stepcheck.read.latex.written import Written, read_name
 
@@ -26,8 +26,9 @@ def indices(parser: Parser, written: Written) -> tuple[Node, ...]:
     """Its scripts as numbers; nothing if one is a word or a mere label."""
     if not written.subscript and not written.upper:
         return ()
-    if len(written.subscript) == 1 and not written.upper and is_letter(letter := written.subscript[0].text):
-        return (symbol(Name(letter.lstrip("\\")).key),)
+    only = written.subscript[0].text if len(written.subscript) == 1 and not written.upper else ""
+    if is_letter(only) or only.isdecimal():
+        return (number(only) if only.isdecimal() else symbol(Name(only.lstrip("\\")).key),)
     context = replace(parser.context, bound=[*parser.context.bound, "e", "i", "j"])  # no constants here
     inner, guesses = type(parser)((), context), context.choices.guesses
     count = len(guesses)
