@@ -89,6 +89,8 @@ def test_a_shorthand_is_read_as_its_long_form(text, same):
         (r"\sigma(W x + b)", Op.CALL, True),
         (r"U(c, l, z) + J_k(x) + B(t, T)", Op.CALL, False),
         (r"\mu + \varepsilon_{ijk}", Op.CALL, False),
+        (r"\sum_\pi r!", Op.OPAQUE, True),
+        (r"\sigma^2 (X'X)^{-1}", Op.APPLY, False),
         (r"h[n - k]", Op.APPLY, True),
         (r"\frac{f^{(n+1)}(c)}{(n+1)!}", Op.POWER, False),
         (r"p^0 (1-p)^n", Op.POWER, True),

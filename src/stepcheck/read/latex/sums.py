@@ -11,7 +11,7 @@ from stepcheck import conventions
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atoms, latex_of, outside, split, texts, walk
 from stepcheck.read.latex.calculus import binding, operand
-from stepcheck.read.latex.cursor import Cursor
+from stepcheck.read.latex.cursor import Cursor, mentions
 from stepcheck.read.latex.step import Step
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
@@ -60,8 +60,12 @@ def series(parser: Parser) -> Node:
         with binding(parser, *(name.text for name in inside if name.text in conventions.INTEGERS)):
             term = operand(parser, op, *(name.text for name in inside))
         return parser.opaque([sign, *scripts], term)
-    with binding(parser, *(run.variable.text for run in runs)):
-        node = operand(parser, op, *(run.variable.text for run in runs))
+    start, variables = parser.position, [run.variable.text for run in runs]
+    with binding(parser, *variables):
+        node = operand(parser, op, *variables)
+    over_set = op is Op.SUM and runs[0].lower == UNSTATED and variables[0] not in conventions.SUBSCRIPTS
+    if over_set and not mentions(parser.atoms[start : parser.position], *variables):
+        return multiplied(parser.opaque([sign, *below]), node)  # the size of a set that we do not know
     for chosen in filters:
         node = multiplied(chosen, node) if op is Op.SUM else Node(Op.POWER, (node, chosen))
     for run in reversed(runs):
