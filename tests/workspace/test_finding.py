@@ -84,8 +84,8 @@ def test_a_broken_file_costs_only_itself(write, command, name, content, cause):
 
 
 def test_a_crash_costs_one_file_and_is_no_refutation(write, command, monkeypatch):
-    def plan(document, source, real=runners.planning):
-        return {}["oops"] if source == "a.tex" else real(document, source)
+    def plan(document, source, end, real=runners.planning):
+        return {}["oops"] if source == "a.tex" else real(document, source, end)
 
     write({"a.tex": RIGHT, "b.tex": RIGHT})
     monkeypatch.setattr(runners, "planning", plan)

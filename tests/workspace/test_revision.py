@@ -1,10 +1,13 @@
 """A plan that goes on from before an edit is the plan of the whole document."""
 
+from pathlib import Path
+
 import pytest
 
 from stepcheck.proofread import plan, revision
+from stepcheck.proofread.links import planning
 from stepcheck.proofread.revision import Revision
-from stepcheck.read.documents import read_unsaved
+from stepcheck.read.documents import read_document, read_unsaved
 from stepcheck.workspace.cache import Cache
 from stepcheck.workspace.session import Buffer, Session
 
@@ -96,3 +99,12 @@ def test_planning_goes_on_and_finds_what_an_edit_does_to_later_steps(tmp_path):
         steps, complete = session.steps(path)
         assert (steps[-1].result.holds, complete) == (holds, True)
     session.close()
+
+
+def test_a_chapter_is_planned_without_the_chapters_after_it():
+    texts = {Path(f"{name}.tex"): rf"So \[ {name} + {name} = 2{name} . \] Then $1 = 1$." for name in "abc"}
+    texts[Path("main.tex")] = "\n\n".join(rf"\input{{{name}}}" for name in "abc")
+    document = read_document(Path("main.tex"), texts, disk=False)
+    early = [one for some in planning(document, "a", document.last_of({"b.tex"})) for one in some]
+    assert early == [one for one in plan(document, "a") if one.step.file != "c.tex"]
+    assert early[-1].step.file == "b.tex"

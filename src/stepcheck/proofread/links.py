@@ -32,11 +32,13 @@ def plan(document: Document, source: str) -> list[Planned]:
     return [entry for entries in planning(document, source) for entry in entries]
 
 
-def planning(document: Document, source: str) -> Iterator[list[Planned]]:
-    """The entries of one sentence after another."""
+def planning(document: Document, source: str, end: int | None = None) -> Iterator[list[Planned]]:
+    """The entries of one sentence after another, at least as far as the block at `end`."""
     planner = Planner(document, source)
     yield planner.notes
     for sentence in sentences_of(document):
+        if end is not None and (sentence.block or 0) > end:
+            return
         seen = len(planner.planned)
         planner.sentence(sentence)
         yield planner.planned[seen:]

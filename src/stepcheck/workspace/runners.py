@@ -50,9 +50,9 @@ def _begin(reading: Reading, examiner: Examiner, drafts: dict[Path, Draft]) -> D
     """The workers start on the first steps while the later ones are being planned."""
     earlier, wanted = drafts.get(reading.main) or Draft([]), set(reading.wanted)
     earlier.forget_transient()
-    planned = []
+    document, planned = reading.hand_over(), []
     try:
-        for entries in planning(reading.hand_over(), str(reading.main)):
+        for entries in planning(document, str(reading.main), document.last_of(wanted)):
             planned += (own := [entry for entry in entries if entry.step.file in wanted])
             examiner.foresee((entry.task for entry in own if entry.task), earlier)
         drafts[reading.main] = examiner.add(planned, earlier)

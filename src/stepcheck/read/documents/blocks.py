@@ -1,7 +1,7 @@
 """A document, whatever its format: what it says in the order in which it says it, and inside what."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum
 from functools import cached_property
@@ -238,6 +238,15 @@ class Document:
         for row in self._rows:
             numbers.setdefault(row.number, []).append(row)
         return numbers
+
+    def last_of(self, files: Container[str]) -> int:
+        """The place of the last block that has a formula or a problem in one of `files`."""
+        for place, block in reversed([*enumerate(self.blocks)]):
+            for part in block.content if isinstance(block, Prose) else [block]:
+                token = part.opening if isinstance(part, Math) else getattr(part, "place", None)
+                if token and token.source.path in files:
+                    return place
+        return 0
 
     def labelled(self, label: str) -> Row | None:
         """None for the label of anything else, and for one that two equations have."""
