@@ -231,3 +231,14 @@ def test_a_resonance_far_from_zero_is_not_passed():
 
 def test_a_side_with_no_value_is_no_approximation():
     assert "undefined" in measured("Sum(1/(k-3),(k,1,n))", "log(n)", "1", "n,oo", where=WHOLE).basis
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        case("x**(2/log(log(x)))", "0", "x**(S(1)/9000)", "x,oo", where="x>3"),
+        case("x**(a*b/(a**2+b**2+b**6))", "0", "x**(S(4999)/10000)", "x,oo", where="a>0; b>0"),
+    ],
+)
+def test_an_exponent_that_samples_do_not_bound_settles_nothing(arguments):
+    assert isinstance(measured(*arguments), Inconclusive)

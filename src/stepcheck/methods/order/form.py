@@ -3,6 +3,7 @@
 import sympy as sp
 from sympy import Basic, Tuple
 
+from stepcheck.methods.order.constants import roles
 from stepcheck.methods.order.path import Path
 from stepcheck.notation import Computed
 
@@ -97,3 +98,17 @@ def has_drifting_power(path: Path) -> bool:
 def _moving(path: Path) -> set[Basic]:
     indices = (index for node in path.sides.atoms(*RANGES) for index in node.variables)
     return {path.approximation.variable, *indices}
+
+
+def has_creeping_power(path: Path) -> bool:
+    """As in x**(1/log(log(x))), which falls below x**(1/5000) only beyond any tower."""
+    exponents = sp.Tuple(*(power.exp for power in path.parts.atoms(sp.Pow, sp.exp)))
+    inner = sp.Tuple(*(call.args[0] for call in exponents.atoms(sp.log))).atoms(sp.log)
+    return any(call.has(path.approximation.variable) for call in inner)
+
+
+def has_curved_power(path: Path) -> bool:
+    """Whether an exponent is not linear in several symbols, so that its peak may lie anywhere."""
+    exponents = roles(path.parts, path.approximation.variable).exponents
+    several = (e for e in exponents if len(e.free_symbols & path.base.keys()) > 1)
+    return any((polynomial := e.as_poly(*path.base)) is None or not polynomial.is_linear for e in several)

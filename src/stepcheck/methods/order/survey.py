@@ -6,7 +6,13 @@ from dataclasses import replace
 from stepcheck.budget import Budget
 from stepcheck.methods.order.beyond import Beyond
 from stepcheck.methods.order.far import survey_far
-from stepcheck.methods.order.form import has_drifting_power, has_smooth_sums, is_modest
+from stepcheck.methods.order.form import (
+    has_creeping_power,
+    has_curved_power,
+    has_drifting_power,
+    has_smooth_sums,
+    is_modest,
+)
 from stepcheck.methods.order.near import survey_near
 from stepcheck.methods.order.path import Path, Reading
 from stepcheck.methods.order.trend import DRIFT, HOLDING, Course, Survey, Trend
@@ -24,6 +30,12 @@ def survey(path: Path, budget: Budget) -> Survey | None:
     found = found or survey_near(path, budget)
     if found is None or path.approximation.sizes or found.readings[-1].error == -math.inf:
         return found
+    if has_creeping_power(path):
+        reason = "an exponent holds an iterated logarithm, which may turn beyond any size that can be reached"
+        return found.with_trend(Course.UNCLEAR, obstacle=reason)
+    if found.trend.course is Course.FALLS and has_curved_power(path):
+        reason = "the order varies with the other symbols in a way that samples do not bound"
+        return found.with_trend(Course.UNCLEAR, obstacle=reason)
     beyond = Beyond(path, budget)
     if not found.far and (has_drifting_power(path) or _terms_turn(found, beyond)):
         reason = "the terms of a sum or integral follow another law beyond the sizes that were reached"
