@@ -127,6 +127,7 @@ FALSE = {
     "a tail beyond a kink": (Integral(sp.Min(x, 500) * exp(-c * x), (x, 0, oo)), "==", c**-2, "1 < c < 2"),
     "a Fourier tail": (Integral(exp(-x) + sp.cos(30 * x) * exp(-(x**2)), (x, 0, oo)), "==", 1, ""),
     "Poisson's term": (Sum(1 / (k**2 + c**2), (k, -oo, oo)), "==", pi / c, "40 < c < 41"),
+    "a condition with a pole": (sp.Piecewise((1, relation(1 / x, "<", oo)), (0, True)), "==", 1, ""),
     "a factorisation": (m * n, "!=", 3599, "m, n integer; m > 1; n > 1"),
 }
 
@@ -175,6 +176,8 @@ UNDECIDED = {
         "",
     ),
     "falling at n": (x**n * (1 - x**n) * log(log(n)), "<", 1, "n integer; n > 2; 0 < x < 1"),
+    "rare terms": (Sum(sp.Max(0, sin(k) - Rational(999999999, 10**9)) / k**2, (k, 1, oo)), "==", 0, ""),
+    "bounds its domain": (1 / (x**5 + x + 99), "==", 2 / (2 * x**5 + 2 * x + 198), "Abs(x) < g(1)/99"),
     "every integer": (sp.Mod(3**n, n), "!=", 14, "n integer; n > 1"),
     "at integers beyond": (Abs(m**2 - 73 * n**2 - 1), ">", 0, "m, n integer; m > 1; n > 0"),
     "unrelated phases": (sin(x) + sin(sp.sqrt(3) * x), "<", 2 - Rational(1, 10**7), ""),

@@ -24,6 +24,7 @@ from stepcheck.notation import (
     Norm,
     Ones,
     Partial,
+    Rank,
     Tr,
     Vec,
 )
@@ -152,3 +153,7 @@ def test_plain_symbols_serve_until_sympy_has_sorted_them(tells_apart):
     for sides in ((F * G, G * F), (F * G - G * F, 0), ((F + G) ** 2, F**2 + 2 * F * G + G**2)):
         with pytest.raises(InputError, match="commutative=False"):
             check(*sides, where="F, G matrix", timeout=120)
+
+
+def test_the_rank_of_a_power_is_tried_on_a_jordan_block():
+    assert check(Rank(A**4), Rank(A**5), where="A square", timeout=120).verdict == "refuted"

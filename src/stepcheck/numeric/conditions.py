@@ -45,7 +45,8 @@ def compile_condition(tree: Basic) -> Condition:
 def _relation(tree: Relational) -> Condition:
     if infinite := [side for side in tree.args if side in (sp.oo, -sp.oo)]:
         holds = bool(tree.func(*(side if side in infinite else 0 for side in tree.args)))
-        return lambda scope: holds
+        finite = [compile_tree(side) for side in tree.args if side not in infinite]
+        return lambda scope: holds if all(ball(side(scope)).is_finite() for side in finite) else None
     gap = difference(tree.lhs, tree.rhs)
     compiled = compile_tree(gap)
 

@@ -36,6 +36,7 @@ from stepcheck.notation import (
     Member,
     Ones,
     Operation,
+    Rank,
     Tr,
     Vec,
     names_in,
@@ -115,6 +116,12 @@ def _schedule(case: Instance, shapes: Shapes, sizes: list[Point]) -> tuple[Turn,
         if degree > MAX_DEGREE or (not shapes.free and sizes != [{}]):
             raise Unsupported(f"a premise of degree {degree} in a matrix")
         schedule += ((Style.SMALL, (degree,), 2),)
+    # The rank of a power falls for as many steps as a Jordan block has rows.
+    ranked = Tuple(*case.sides.atoms(Rank)).atoms(sympy.Pow, sympy.MatPow)
+    if shapes.free and (steps := max((int(p.exp) for p in ranked if p.exp.is_Integer), default=0)) > 1:
+        if steps > MAX_DEGREE:
+            raise Unsupported(f"the rank of a matrix to the power {steps}")
+        schedule += ((Style.NILPOTENT, (steps,), 2),)
     return schedule
 
 

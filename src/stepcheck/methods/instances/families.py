@@ -181,6 +181,8 @@ def _with_functions(case: Instance, index: int, siblings: int) -> Iterator[Insta
     if not (elsewhere or case.shown):
         yield from functions.with_test_functions(case, index, siblings)
         return
+    if Tuple(*case.claim.domain.conditions).has(AppliedUndef) and not case.sides.has(AppliedUndef):
+        case = replace(case, weakness="an unknown function bounds its domain, and only a few were tried")
     # The test functions are chosen for all that mentions them, and put into all of it.
     parts = [*case.everything, *(side for premise in case.premises for side in premise.args)]
     whole = replace(case, claim=replace(case.claim, lhs=Add(*parts, evaluate=False))) if elsewhere else case

@@ -174,7 +174,9 @@ def _written_infinity(expr: Expr, point: Point) -> int:
     """The sign of an infinity that the author wrote, as in `oo*sign(a)`."""
     if not has_infinity(expr) or expr.has(*BINDERS):
         return 0
-    return {S.Infinity: 1, S.NegativeInfinity: -1}.get(expr.xreplace(point), 0)
+    with suppress(TypeError):  # SymPy refuses a condition that has no value here
+        return {S.Infinity: 1, S.NegativeInfinity: -1}.get(expr.xreplace(point), 0)
+    return 0
 
 
 def _symbolically(claim: Claim, point: Point, best: Finding, budget: Budget) -> Finding:

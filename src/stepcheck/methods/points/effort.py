@@ -154,5 +154,5 @@ def size_limits(claim: Claim) -> dict[Symbol, int]:
 def _divisor(tree: Basic, symbol: Symbol) -> int:
     """A large number by which `symbol` is divided wherever it stands in `tree`, or else 1."""
     if tree.is_Mul and symbol in tree.args and tree.args[0].is_Rational:
-        return divisor if (divisor := int(1 / abs(tree.args[0]))) > 12 else 1
+        return divisor if (divisor := tree.args[0].q // abs(tree.args[0].p or 1)) > 12 else 1
     return min((_divisor(arg, symbol) for arg in tree.args if arg.has(symbol)), default=1)

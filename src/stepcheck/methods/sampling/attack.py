@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sympy import Indexed, Limit
+from sympy import Heaviside, Indexed, Limit, Max, Min, Piecewise, Sum, Tuple, cos, floor, sin
 from sympy.core.function import AppliedUndef
 
 from stepcheck.budget import LONGEST_TIMEOUT, Budget
@@ -18,8 +18,10 @@ from stepcheck.methods.sampling.arbitrary import beyond_generic_cases
 from stepcheck.methods.sampling.search import Search, Tally
 from stepcheck.methods.sampling.shrinking import shrink
 from stepcheck.numeric.value import Unsupported
+from stepcheck.trees import has_infinity
 
 PROBED_INSTANCES = 2
+SPARSE_DIGITS = 20
 
 
 def attack(claim: Claim, budget: Budget, seed: int = 0) -> Iterator[Evidence]:
@@ -89,6 +91,12 @@ def _ends_unseen(claim: Claim, searches: list[Search]) -> bool:
     return any(found.excused for search in searches for found in search.findings.values())
 
 
+def _has_sparse_terms(claim: Claim) -> bool:
+    """Whether an infinite sum cuts off a wave, so that all but a few late terms may be 0."""
+    series = Tuple(*(node for node in claim.sides.atoms(Sum) if has_infinity(*node.limits)))
+    return Tuple(*series.atoms(Max, Min, Heaviside, Piecewise, floor)).has(sin, cos)
+
+
 def _conclusion(claim: Claim, searches: list[Search]) -> Evidence:
     # One kind of solution of the premises may lie wholly outside the domain.
     searches = [search for search in searches if search.findings or not search.instance.branch] or searches
@@ -119,6 +127,8 @@ def _conclusion(claim: Claim, searches: list[Search]) -> Evidence:
         return Proof(f"{method} at all {size} points of the domain" if size > 1 else method)
 
     digits = min(tally.digits for tally in tallies)
+    if digits < SPARSE_DIGITS and _has_sparse_terms(claim):
+        return Inconclusive("a series may have rare terms that lie below the digits that were reached")
     if claim.relation is not Relation.EQUAL:
         basis = "holds"
     else:

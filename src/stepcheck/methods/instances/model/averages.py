@@ -282,7 +282,7 @@ class Averages(Algebra):
     def _total(self, node: n.Total) -> Value:
         body, variable, *others = node.args
         body = n.Total(body, *others) if others else body
-        if variable.name in self.chance.values:
+        if variable.is_Symbol and variable.name in self.chance.values:
             return self._sum([variable.name], lambda view: view.of(body))
         for factor in Mul.make_args(body):
             if isinstance(factor, n.Pdf) and factor.args[0] == variable:
