@@ -66,7 +66,11 @@ def _plainly_wrong(signs: Signs) -> list[Sign]:
     """It cannot be a condition on its symbols."""
     closes = signs.odd and (signs.evaluates or (signs.balanced and not signs.bare))
     found = [
-        Sign(signs.plain and signs.numeric and signs.size > 2, 11, "it has only numbers"),
+        Sign(
+            signs.plain and signs.numeric and signs.size > 2 and not (signs.zero and signs.size < 5),
+            11,
+            "it has only numbers",
+        ),
         Sign(signs.plain and signs.evaluates and signs.balanced, 11, "it works something out"),
         Sign(signs.plain and closes, 11, "its chain holds without one member"),
         Sign(signs.commuted, 11, "it would hold if its matrices were numbers"),
@@ -93,8 +97,9 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
         Sign(of_letters and (setting.inline or signs.pinned), -4, "letters are edited in a slight formula"),
         Sign(of_letters and signs.size < 6, -3, "letters are edited in a short formula"),
         Sign(may_be_fact and signs.unheeded and not repair.support, -3, "a premise could not be used"),
-        Sign(repair.inside and not of_letters, -3, "an unknown function may have a symmetry"),
+        Sign(repair.inside, -3, "an unknown function may have a symmetry"),
         Sign(signs.pinned and not (signs.plain or repair.support), -5, "the models leave it no freedom"),
+        Sign(signs.lone > 2 and not repair.support, -4, "its sides speak of different things"),
         Sign(alone and signs.bare, -4, "it has the form of an equation to be solved"),
         Sign(repair.trivial, -12, "the edit only copies the other side"),
         Sign(signs.sufficient, -12, "it implies its premise, as one root does"),
@@ -115,7 +120,7 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
         Sign(setting.cues.contrast, -3, "the text may speak of another case"),
         Sign(setting.inline and not setting.derived, -4, "it is said in passing"),
         Sign(
-            setting.restates and not (setting.derived or signs.evaluates), -6, "it may define its name anew"
+            setting.restates and not (setting.derived or signs.evaluates), -2, "it may define its name anew"
         ),
         Sign(setting.restates and all(s.sets_value for s in sources), -8, "a new value is another case"),
         Sign(signs.row and not setting.cites and (repair.on_left or not worked), -6, "it may be of a system"),
@@ -134,12 +139,21 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
     stands_alone = signs.pinned or signs.zero or setting.restates
     vouched = (beside_sound or signs.odd) and not (finding.support and stands_alone)
     lapsed = not all(source.certain for source in setting.sources_at(finding.support))
-    exact = repair and repair.slip in (Slip.SIGN, Slip.NUMBER) and (setting.chained or not repair.support)
+    exact = (
+        repair
+        and repair.slip in (Slip.SIGN, Slip.NUMBER, Slip.POWER)
+        and (setting.chained or not repair.support)
+    )
     return [
         Sign(setting.shaky, -12, "a side may not end where it seems to"),
         Sign(signs.misleading, -30, "its numbers may be in other units, or residues"),
         Sign(finding.result is None, -2, "the engine has no counterexample", Skip.NO_VALUE),
         Sign(lapsed and not vouched, -6, "a premise may no longer apply", Skip.UNCERTAIN),
         Sign(cues.rough and setting.relation == "=" and not exact, -6, "it may be rough", Skip.APPROXIMATION),
-        Sign(cues.foreign and not vouched, -3, "the words around it are not understood", Skip.FOREIGN),
+        Sign(
+            cues.foreign and not (vouched and exact),
+            -3,
+            "the words around it are not understood",
+            Skip.FOREIGN,
+        ),
     ]

@@ -93,7 +93,10 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended) -> Fi
     on_left, signs = sides[0] is not reading.sides[0], finding.signs
     old, new = (symbols_in(pair[not on_left]) for pair in (reading.sides, sides))
     both = symbols_in(*reading.sides)
-    restores = signs.evaluates and old <= new <= both  # a parameter of an integral
+    if slip is Slip.LETTER:
+        keeps = new <= (both if found.support else old)
+    else:  # a factor may be 1, unless the symbols match without it, or it is a parameter of an integral
+        keeps = (new == old and bool(found.support)) or (signs.evaluates and old <= new <= both)
     repair = Repair(
         slip,
         found.support,
@@ -101,7 +104,7 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended) -> Fi
         trivial=one.is_trivial,
         copy=any({*map(outline, sides)} == {*map(outline, task.premises[at][:2])} for at in found.support),
         solves=found.solves,
-        keeps=new <= (both if found.support else old) if slip is Slip.LETTER else new == old or restores,
+        keeps=keeps,
         inside=is_inside_call(reading.sides[not on_left], sides[not on_left]),
     )
     signs = replace(

@@ -231,8 +231,7 @@ class Planner:
                 task,
                 suspect=suspect,
                 derived=setting.derived,
-                answerable=setting.derived
-                or not (setting.restates or setting.cues.contrast or setting.inline),
+                answerable=setting.derived or not (setting.cues.contrast or setting.inline),
                 insisted=orders.insisted,
             ),
             setting,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import product
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -18,11 +18,12 @@ from stepcheck.proofread.search import Derivation, Search
 from stepcheck.proofread.slips import OF_LETTERS, OF_NUMBERS, Slips, outline
 from stepcheck.proofread.supports import Support
 from stepcheck.proofread.task import Slip
-from stepcheck.read.latex.tree import ZERO, Node, Op, number, terms_of
+from stepcheck.read.latex.tree import ONE, ZERO, Node, Op, number, terms_of
 
 MAX_EFFORT = 30_000  # parts of formulas evaluated, for the edits of numbers, and again for those of letters
 EDIT_COST = 10  # of making an edit, in the same measure
 MAX_SECANTS = 8
+MAX_FLIPS = 7
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Trial:
 
     def fit(self, placed: Callable[[Node], Equation], member: Callable[[Node], Node]) -> float | None:
         """The number that closes the gap, by the secant method."""
-        with suppress(Unvalued, ArithmeticError):
+        with suppress(Unvalued, ArithmeticError, ValueError):
             last, now = 1.0, 1.5
             first = self.gap(placed(member(number(1))))
             before = start = float(np.vdot(first, first).real)
@@ -107,7 +108,8 @@ def _repairs(
             search.refresh()
             spent = search.spent
             for slip, new in slips.of(kinds):
-                if (found := trial.passed_by(placed(new))) and not _is_hollow(found, placed(new)):
+                found = trial.passed_by(placed(new))
+                if found and not (_is_hollow(found, placed(new)) or _is_loose(trial, placed(new), member)):
                     yield Mended(slip, placed(new), found, trial)
                 search.cast.allowance -= EDIT_COST
                 if search.cast.allowance < 0 or budget.expired:
@@ -119,9 +121,18 @@ def _placed(sides: Equation, member: int, new: Node) -> Equation:
     return (sides[0], new) if member else (new, sides[1])
 
 
+def _is_loose(trial: Trial, sides: Equation, member: int) -> bool:
+    """Whether most signs of the repaired member could be changed as well, so that its passing says little."""
+    flipped = Slips(sides[member], [ONE]).of([Slip.SIGN])
+    trial.search.refresh()
+    others = islice(flipped, sides[1 - member] == ZERO, MAX_FLIPS)
+    passed = [bool(trial.passed_by(_placed(sides, member, new))) for _, new in others]
+    return 2 * sum(passed) > len(passed)
+
+
 def _is_hollow(found: Derivation, sides: Equation) -> bool:
     """Whether an edit works only by making both sides 0, as a sign does to ab + ba."""
     terms = [outline(term) for side in sides for term in terms_of(side) if term != ZERO]
     sizes = {term.args[0] if term.op is Op.NEGATE else term for term in terms}
-    cancels = len(sizes) < len(terms) or (len(terms) == 2 and not found.support) or ZERO not in sides
+    cancels = len(sizes) < len(terms) or (len(terms) <= 2 and not found.support) or ZERO not in sides
     return cancels and not found.solves and found.world.satisfies(sides[0], ZERO)

@@ -82,9 +82,9 @@ def _excuse(search: Search, reading: Read, world: World, support: Support) -> Fi
     if size(miss) < 0.999 * allowed + min(slack(inputs, 0.5), 0.1 * scale) and not (exact and not inputs):
         return Finding(Status.ROUNDED)
     whole_number = right.op is Op.NUMBER and not results and not exact and size(miss) < 1 and scale > 2
-    if whole_number or (
-        (inputs or results or approximate) and size(miss) < HIDDEN * scale * (1 + 4 * approximate)
-    ):
+    shown = max((len(text.replace(".", "").strip("0")) for text in results), default=0)
+    hidden = HIDDEN * (5 if approximate and (shown < 3 or inputs or not plain) else 1)
+    if whole_number or ((inputs or results or approximate) and size(miss) < hidden * scale):
         return Finding(Status.ROUNDED)
     return None
 

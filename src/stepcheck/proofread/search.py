@@ -9,6 +9,7 @@ from stepcheck.budget import Budget
 from stepcheck.context.definitions import letters_in
 from stepcheck.context.facts import stems_in
 from stepcheck.proofread.screen.cast import ALLOWANCE, Cast, Leeway
+from stepcheck.proofread.screen.model import WHOLES
 from stepcheck.proofread.screen.values import Unvalued, size
 from stepcheck.proofread.screen.world import Equation, World, worlds
 from stepcheck.proofread.supports import Support, Supports
@@ -231,8 +232,7 @@ def is_emptied(world: World, sides: Equation, supported: bool) -> bool:
 
     if ZERO in sides:
         return supported and any(is_void(side) and len(terms_of(side)) > 1 for side in sides)
-    varied = any(has(side, Op.DERIVATIVE) for side in sides)
-    vanish = varied and all(world.satisfies(side, ZERO) and has(side, Op.DERIVATIVE) for side in sides)
+    vanish = all(has(side, *WHOLES) and world.satisfies(side, ZERO) for side in sides)
     return vanish or (supported and any(map(is_void, sides)))
 
 
