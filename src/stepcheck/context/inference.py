@@ -30,9 +30,9 @@ class Ledger(Generic[T]):
         entries = self.entries[key]
         entries[:] = [*(entry for entry in entries[-MAX_HISTORY:] if entry[0] is not frame), (frame, value)]
 
-    def get(self, key: str, frame: Frame) -> T | None:
+    def get(self, key: str, frame: Frame, least: Reach | None = None) -> T | None:
         entries = reversed(self.entries.get(key, ()))
-        return next((value for said, value in entries if reach(said, frame) >= self.least), None)
+        return next((value for said, value in entries if reach(said, frame) >= (least or self.least)), None)
 
     def among(self, keys: Iterable[str], frame: Frame) -> dict[str, T]:
         return {
@@ -89,6 +89,11 @@ class Names:
             ),
             whole_line=self.whole_line,
         )
+
+    def doubtful_arrays(self, scope: Scope, frame: Frame) -> frozenset[str]:
+        """Those that are so only by their use, or by a declaration in another section."""
+        arrays = (key for key, sort in scope.sorts.items() if sort.is_array and not name_of(key).is_bold)
+        return frozenset(key for key in arrays if not self.declared.get(key, frame, Reach.CERTAIN))
 
     def declare(self, sorts: Mapping[str, Sort], frame: Frame) -> None:
         for key, sort in sorts.items():

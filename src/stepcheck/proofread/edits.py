@@ -60,7 +60,9 @@ def spelt(
     for edit in islice(_edits(link.left if on_left else link.right, slip, letters), MAX_EDITS):
         with suppress(Unreadable):
             edited = replace(link, left=edit.atoms) if on_left else replace(link, right=edit.atoms)
-            if (text := edit.applied(task.written[not on_left])) and passes(read_link(edited, Choices())):
+            left, right = read_link(edited, Choices())
+            text = edit.applied(task.written[not on_left])
+            if text and passes((left, sides[1]) if on_left else (sides[0], right)):
                 return text
     with suppress(Unreadable):
         claim = replace(reading, sides=sides).claim()

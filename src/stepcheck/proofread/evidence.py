@@ -54,7 +54,7 @@ def acquitted(setting: Setting, finding: Finding, beside_sound: bool) -> Skip | 
 def evidence(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign]:
     """Those that are present. It is plainly wrong or a near miss, whichever weighs more."""
     signs, repair = finding.signs, finding.repair
-    grounds = [_plainly_wrong(signs)]
+    grounds = [_plainly_wrong(signs, repair)]
     if repair:
         grounds.append(_near_miss(setting, signs, repair) + _given_premises(setting, signs, repair))
     present = [[sign for sign in ground if sign.present] for ground in grounds]
@@ -62,7 +62,7 @@ def evidence(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sig
     return best + [sign for sign in _doubts(setting, finding, beside_sound) if sign.present]
 
 
-def _plainly_wrong(signs: Signs) -> list[Sign]:
+def _plainly_wrong(signs: Signs, repair: Repair | None) -> list[Sign]:
     """It cannot be a condition on its symbols."""
     closes = signs.odd and (signs.evaluates or (signs.balanced and not signs.bare))
     found = [
@@ -74,6 +74,7 @@ def _plainly_wrong(signs: Signs) -> list[Sign]:
         Sign(signs.plain and signs.evaluates and signs.balanced, 11, "it works something out"),
         Sign(signs.plain and closes, 11, "its chain holds without one member"),
         Sign(signs.commuted, 11, "it would hold if its matrices were numbers"),
+        Sign(repair and not (repair.trivial or repair.slip is Slip.SCALE), 2, "one edit repairs it"),
     ]
     return [] if signs.guessed else found  # only a repair bears a guess out
 
@@ -117,8 +118,12 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
     found = [
         Sign(direct or prompted, 1, "a premise is cited, or stands just before"),
         Sign(signs.balanced and not setting.restates, 1, "with them, its sides have the same symbols"),
-        Sign(setting.cues.contrast, -3, "the text may speak of another case"),
-        Sign(setting.inline and not setting.derived, -4, "it is said in passing"),
+        Sign(
+            setting.cues.contrast and (setting.restates or repair.copy or not direct),
+            -3,
+            "the text may speak of another case",
+        ),
+        Sign(setting.inline and not (setting.derived or signs.balanced), -3, "it is said in passing"),
         Sign(
             setting.restates and not (setting.derived or signs.evaluates), -2, "it may define its name anew"
         ),

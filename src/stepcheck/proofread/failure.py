@@ -80,7 +80,7 @@ def _trials(task: Task, reading: Read, searches: Sequence[Search], signs: Signs)
     defines = is_name(left) and not stems_in(left) & stems_in(right)
     few_lone = signs.lone <= (1 if signs.bare else 3) or task.before or task.after
     found = [Trial(s, *s.ends[0]) for s in searches if not s.premises and few_lone and not defines]
-    for search in searches if task.answerable or signs.evaluates else ():
+    for search in searches if task.derived or signs.evaluates or signs.size > 3 else ():
         ends = [end for end in search.ends if end[1] and search.supports.may_account(end[1])]
         subsumed = [a for _, a in ends[:1] for _, b in ends[1:] if {*a} <= {*b}]
         own = [Trial(search, *end) for end in ends if end[1] not in subsumed]

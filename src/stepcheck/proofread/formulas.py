@@ -21,7 +21,7 @@ from stepcheck.proofread.task import APPROXIMATE, ORDERING, Finding, Repair, Sig
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.scope import Choices, Readings
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import Node, Op, has
+from stepcheck.read.latex.tree import ONE, Node, Op, has, nodes
 from stepcheck.verdict import Result, Verdict
 
 MAX_READINGS = 4
@@ -72,7 +72,6 @@ def by_engine(task: Task, readings: Sequence[Read], budget: Budget) -> Iterator[
             Status.OPEN, "" if unsettled is None else unsettled.basis, unsettled, transient=budget.expired
         )
         return
-    guessed |= first.relation == r"\sim"  # it may mean only "of the order of"
     yield from _refuted(task, first, world, support, refuted[0], guessed, budget)
 
 
@@ -89,14 +88,17 @@ def _refuted(
     result = probe(within(claim, usual), budget.share(0.3), prove=True)
     valued = result.verdict is Verdict.REFUTED and not set(result.values or ()) & NO_VALUE
     signs = signs_of(task, reading)
-    signs = replace(signs, guessed=signs.guessed or guessed)
+    right = reading.sides[1]  # with no constant in it, ∼ may mean only "of the order of"
+    factors = (part for whole in nodes(right) if whole.op in (Op.MULTIPLY, Op.DIVIDE) for part in whole.args)
+    loose = reading.relation == r"\sim" and not any(f.op is Op.NUMBER and f != ONE for f in factors)
+    signs = replace(signs, guessed=signs.guessed or guessed, misleading=signs.misleading or loose)
     signs = replace(signs, balanced=signs.balanced or claim.lhs.free_symbols == claim.rhs.free_symbols)
     yield (
         finding := Finding(Status.FAILS, "", result, claim, support, signs=signs)
         if valued
         else Finding(Status.OPEN)
     )
-    if not task.suspect or result.verdict is not Verdict.REFUTED:
+    if not task.suspect or signs.misleading or result.verdict is not Verdict.REFUTED:
         return
     left, right = reading.sides
     tried: list[tuple[Slip, Equation]] = []
@@ -115,9 +117,9 @@ def _refuted(
 
     if (place := first_that_holds(candidates(), budget.share(0.6))) is not None:
         slip, sides = tried[place]
-        repair = Repair(
-            slip, support, trivial=outline(sides[0]) == outline(sides[1]), right=next(lowered(sides)).rhs
-        )
+        mended = next(lowered(sides))
+        repair = Repair(slip, support, trivial=outline(sides[0]) == outline(sides[1]))
+        repair = replace(repair, right=mended.rhs) if mended.lhs == claim.lhs else repair
         yield (finding := Finding(Status.FAILS, "", result, claim, support, signs=signs, repair=repair))
         text = spelt(
             task, reading, slip, sides, lambda pair: first_that_holds(lowered(pair), budget) is not None

@@ -10,6 +10,7 @@ from stepcheck.context.facts import Candidate, Fact, stems_in
 from stepcheck.context.prose import STATING, Mood
 from stepcheck.context.reader import Chain, Reader
 from stepcheck.context.sentences import Sentence, Unparsed, sentences_of, words_of
+from stepcheck.context.unsaid import unsaid
 from stepcheck.proofread.comments import Orders, comments_in
 from stepcheck.proofread.task import APPROXIMATE, ORDERING, Planned, Premise, Setting, Skip, Source, Task
 from stepcheck.read.documents.blocks import Display, Document, Frame, Inline, Kind, Math, Problem, Prose
@@ -171,7 +172,7 @@ class Planner:
                 else skipped(Skip.UNREAD, chain.refusals[index] or chain.refusals[index + 1])
             )
         stated = opening and (mood in STATING or sign == r"\equiv") and not orders.insisted
-        solving = self.solving(chain, left) if index == 0 and mood is Mood.DERIVING else []
+        solving = unsaid(chain, left, self.reader.facts) if index == 0 and mood is Mood.DERIVING else []
         if not orders.insisted and not any(
             candidate.fact.left == left or candidate.fact.right == left for candidate in solving
         ):
@@ -231,7 +232,6 @@ class Planner:
                 task,
                 suspect=suspect,
                 derived=setting.derived,
-                answerable=setting.derived or not (setting.cues.contrast or setting.inline),
                 insisted=orders.insisted,
             ),
             setting,
@@ -258,36 +258,6 @@ class Planner:
         ):
             own = Fact(head, second, chain.root.name(0), chain.sentence, Mood.NAMING, (), chain.root)
             found = [Candidate(own, True, True), *found] if second != right else found
-        return found
-
-    def solving(self, chain: Chain, left: Node) -> list[Candidate]:
-        """What "setting it to zero gives ŵ = ..." leaves unsaid: the equation, and that ŵ is its w."""
-        facts, found = self.reader.facts, []
-        last = next((fact for fact in facts.all[:-5:-1] if not fact.explains), None)
-        if last is None or not facts.reach(last, chain.sentence):
-            return []
-        if prose.sets_to_zero(chain.lead) and ZERO not in (last.left, last.right):
-            found.append(
-                Candidate(replace(last, left=last.right, right=ZERO, latex=f"{last.latex} = 0"), True, True)
-            )
-        if (
-            (found or ZERO in (last.left, last.right))
-            and left.op is Op.SYMBOL
-            and left.text not in letters_in(last.left, last.right)
-        ):
-            plain = left.name._replace(accents=(), tag="")
-            for name in (plain, plain._replace(subscript="")):
-                twin = next(
-                    (
-                        part
-                        for side in (last.left, last.right)
-                        for part in nodes(side)
-                        if part.text == name.key
-                    ),
-                    None,
-                )
-                if twin and twin.op is Op.SYMBOL:
-                    return [Candidate(replace(last, left=twin, right=left), True, True), *found]
         return found
 
     def task(
@@ -324,7 +294,8 @@ class Planner:
             if not any(free_names(c) == free_names(o) for o in chain.conditions)
         )
         conditions = tuple(dict.fromkeys((*chain.conditions, *earlier)))
-        return Task(link, (written[0][0], written[1][0]), premises=premises, conditions=conditions)
+        doubtful = names.doubtful_arrays(known, frame)
+        return Task(link, (written[0][0], written[1][0]), (), (), premises, conditions, doubtful)
 
     def answer(self, chain: Chain) -> None:
         """A boxed value should be the last result, if only words such as "Final answer" part them."""

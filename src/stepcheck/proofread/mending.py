@@ -24,6 +24,7 @@ MAX_EFFORT = 30_000  # parts of formulas evaluated, for the edits of numbers, an
 EDIT_COST = 10  # of making an edit, in the same measure
 MAX_SECANTS = 8
 MAX_FLIPS = 7
+MAX_REPAIRS = 5
 
 
 @dataclass(frozen=True)
@@ -83,38 +84,46 @@ class Mended(NamedTuple):
 def mended(
     sides: Equation, trials: Sequence[Trial], arrays: bool, left_is_sound: bool, budget: Budget
 ) -> Mended | None:
-    """The first edit that does more than copy the other side, or else the first that does that."""
+    """Numbers and signs come first. An edit that is fitted, or only copies the other side, is a last resort."""
     members = (1,) if left_is_sound or is_name(sides[0]) or not stems_in(sides[0]) else (1, 0)
-    copying = None
-    for one in _repairs(sides, list(product(members, trials)), arrays, budget):
-        if not one.is_trivial:
-            return copying if copying and one.slip in OF_LETTERS else one
-        copying = copying or one
-    return copying
+    for kinds in (OF_NUMBERS, OF_LETTERS):
+        found = []
+        for one in islice(
+            _repairs(sides, kinds, list(product(members, trials)), arrays, budget), MAX_REPAIRS
+        ):
+            if not one.is_trivial and one.slip is not Slip.SCALE:
+                return one
+            found.append(one)
+        if found:
+            return min(found, key=lambda one: one.is_trivial)
+    return None
 
 
 def _repairs(
-    sides: Equation, attempts: Sequence[tuple[int, Trial]], arrays: bool, budget: Budget
+    sides: Equation,
+    kinds: Sequence[Slip],
+    attempts: Sequence[tuple[int, Trial]],
+    arrays: bool,
+    budget: Budget,
 ) -> Iterator[Mended]:
-    """Those of numbers and signs come first. Each attempt is at one member."""
-    for kinds in (OF_NUMBERS, OF_LETTERS):
-        left_over = MAX_EFFORT
-        for member, trial in attempts:
-            if left_over < 0 or not (member or trial.world):
-                continue
-            search, placed = trial.search, partial(_placed, sides, member)
-            borrowed = [side for premise in search.premises[:1] for side in premise[:2]]
-            slips = Slips(sides[member], [sides[1 - member], *borrowed], arrays, partial(trial.fit, placed))
-            search.refresh()
-            spent = search.spent
-            for slip, new in slips.of(kinds):
-                found = trial.passed_by(placed(new))
-                if found and not (_is_hollow(found, placed(new)) or _is_loose(trial, placed(new), member)):
-                    yield Mended(slip, placed(new), found, trial)
-                search.cast.allowance -= EDIT_COST
-                if search.cast.allowance < 0 or budget.expired:
-                    break
-            left_over -= search.spent - spent
+    """Each attempt is at one member."""
+    left_over = MAX_EFFORT
+    for member, trial in attempts:
+        if left_over < 0 or not (member or trial.world):
+            continue
+        search, placed = trial.search, partial(_placed, sides, member)
+        borrowed = [side for premise in search.premises[:1] for side in premise[:2]]
+        slips = Slips(sides[member], [sides[1 - member], *borrowed], arrays, partial(trial.fit, placed))
+        search.refresh()
+        spent = search.spent
+        for slip, new in slips.of(kinds):
+            found = trial.passed_by(edited := placed(new))
+            if found and not (_is_hollow(found, edited) or _is_loose(trial, edited, member)):
+                yield Mended(slip, edited, found, trial)
+            search.cast.allowance -= EDIT_COST
+            if search.cast.allowance < 0 or budget.expired:
+                break
+        left_over -= search.spent - spent
 
 
 def _placed(sides: Equation, member: int, new: Node) -> Equation:

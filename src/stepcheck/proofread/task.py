@@ -38,10 +38,10 @@ class Task:
     after: Atoms = ()
     premises: tuple[Premise, ...] = ()  # the likeliest first
     conditions: tuple[Node, ...] = ()
+    doubtful: frozenset[str] = frozenset()  # names that are arrays only by use, or by a distant declaration
     where: str = ""  # from `stepcheck:` comments
     suspect: bool = False  # it could be reported, so a failure is worth looking into
     derived: bool = False  # the text presents it as a consequence, so it is worth a longer search
-    answerable: bool = False  # its premises could show it to be wrong
     insisted: bool = False
 
     @cached_property

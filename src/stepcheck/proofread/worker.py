@@ -59,6 +59,7 @@ def examine(task: Task, budget: Budget) -> Iterator[Finding]:
 
 
 def _examined(task: Task, stated: Domain | None, budget: Budget) -> Iterator[Finding]:
+    task = _with_fitting_sorts(task, stated, budget)
     assert task.link
     link = task.link
     source = Readings(lambda choices: read(link, task, stated, choices), MAX_READINGS)
@@ -91,15 +92,13 @@ def _examined(task: Task, stated: Domain | None, budget: Budget) -> Iterator[Fin
             break
     for search in searches:
         search.refresh()
-    if (
-        emptied := next((search.emptied for search in searches if search.emptied is not None), None)
-    ) is not None:
-        yield Finding(Status.EMPTIED, support=emptied)
+    if emptied := [search.emptied for search in searches if search.emptied is not None]:
+        yield Finding(Status.EMPTIED, support=emptied[0])
     elif rounded := rounding.excuse(readings, searches):
         yield rounded
     elif (
         not any(search.ends for search in searches if Leeway.FORMAL not in search.leeway)
-        or link.relation in APPROXIMATE
+        or first.relation in APPROXIMATE
     ):
         finding = None
         for finding in by_engine(task, readings, budget):
@@ -108,11 +107,26 @@ def _examined(task: Task, stated: Domain | None, budget: Budget) -> Iterator[Fin
         if (
             unsettled
             and any(search.ends for search in searches)
-            and (link.relation not in APPROXIMATE or not stems_in(*first.sides))
+            and (first.relation not in APPROXIMATE or not stems_in(*first.sides))
         ):
             yield from failure(task, first, searches, complete, budget)
     else:
         yield from failure(task, first, searches, complete, budget)
+
+
+def _with_fitting_sorts(task: Task, stated: Domain | None, budget: Budget) -> Task:
+    """Sorts that are not sure give way, if the step has a value only without them."""
+
+    def has_value(link: Link) -> bool:
+        with suppress(Unreadable):
+            return bool(next(_searches(read(link, task, stated, Choices()), (), False, budget)).start)
+        return False
+
+    if not task.link or not task.doubtful or has_value(task.link):
+        return task
+    sorts = {key: sort for key, sort in task.link.scope.sorts.items() if key not in task.doubtful}
+    plainer = replace(task.link, scope=replace(task.link.scope, sorts=sorts))
+    return replace(task, link=plainer) if has_value(plainer) else task
 
 
 def read(link: Link, task: Task, stated: Domain | None, choices: Choices) -> Read:
@@ -122,9 +136,11 @@ def read(link: Link, task: Task, stated: Domain | None, choices: Choices) -> Rea
         Node(Op.COMPARE, tuple(sides), "=="),
         *(Node(Op.COMPARE, p[:2], "==") for p in task.premises),
     )
-    return Read(
-        (sides.left, sides.right), link.relation, scope, tuple(choices.guesses), task.conditions, stated
-    )
+    (left, right), relation = sides, link.relation
+    moving = [(name, point) for name, point in scope.tends if name in free_names(left) - free_names(right)]
+    if relation == r"\to" and len(moving) == 1:
+        left, relation = Node(Op.LIMIT, (left, symbol(moving[0][0]), moving[0][1]), "+"), "="
+    return Read((left, right), relation, scope, tuple(choices.guesses), task.conditions, stated)
 
 
 def _resolved(premise: Premise, scope: Scope) -> Premise:

@@ -143,10 +143,14 @@ class World:
         with suppress(Unvalued, np.linalg.LinAlgError), np.errstate(all="ignore"):
             solver = _Solver(self)
             world = solver.root(False)
-            if (
-                solver.turned(world) if world else len(self.constraints) < 3
-            ):  # most quantities are positive, and roots need them so
-                world = solver.root(True) or world
+            if solver.turned(world) if world else len(self.constraints) < 3:
+                world = solver.root(True) or world  # most quantities are positive, and roots need them so
+            for column in np.flatnonzero(solver.plain)[-3:] if len(solver.rows) == 1 else ():
+                if (
+                    world is None
+                ):  # the nearest root may be a trivial one, which the others must keep clear of
+                    solver.directions = np.eye(len(solver.knobs))[:, [column]]
+                    world = solver.root(False)
             return world
         return None
 
