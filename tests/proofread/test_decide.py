@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from stepcheck.context.glossary import Tongue
 from stepcheck.context.prose import Cues, Mood
 from stepcheck.proofread.evidence import acquitted
 from stepcheck.proofread.task import Finding, Repair, Setting, Signs, Skip, Slip, Source, Status
@@ -70,7 +71,7 @@ TABLE = {
     "posed, to be solved": (said(ALONE, mood=Mood.POSING), LONG, SIGN, Skip.HYPOTHESIS),
     "called false": (said(CHAINED, disowned=True), LONG, SIGN, Skip.DISOWNED),
     "a term is neglected": (said(CHAINED, rough=True), EVEN, Repair(Slip.FUNCTION), Skip.APPROXIMATION),
-    "words that are not understood": (said(ALONE, foreign=True), LONG, SIGN, Skip.FOREIGN),
+    "words that are not understood": (replace(ALONE, tongue=Tongue.UNKNOWN), LONG, SIGN, Skip.FOREIGN),
     "an inequality that fails somewhere": (Setting(relation="<"), EVEN, None, Skip.INEQUALITY),
 }
 
@@ -84,7 +85,10 @@ def test_the_rule(setting, signs, repair, expected):
 @pytest.mark.parametrize(("setting", "signs", "repair", "expected"), TABLE.values(), ids=TABLE)
 def test_foreign_words_never_make_a_report(setting, signs, repair, expected):
     finding = failing(signs, repair)
-    assert expected is MISTAKE or acquitted(said(setting, foreign=True), finding, False) is not MISTAKE
+    assert (
+        expected is MISTAKE
+        or acquitted(replace(setting, tongue=Tongue.UNKNOWN), finding, False) is not MISTAKE
+    )
 
 
 def test_the_models_alone_need_more_evidence():

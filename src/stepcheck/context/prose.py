@@ -28,7 +28,6 @@ class Cues:
     )
     disowned: bool = False  # the text does not say that it is true of ordinary numbers
     rough: bool = False  # it is meant to hold only roughly
-    foreign: bool = False  # the words are not English, so any of the above may have been missed
 
 
 def _phrases(text: str) -> str:
@@ -43,27 +42,33 @@ def _cue(text: str, after: str = "") -> re.Pattern[str]:
 _MOODS = {
     Mood.NAMING: _cue(
         r"""let letting define[sd]? defining denot\w+ put putting introduc\w+ call(ed)? where with(?=\W*$)
-        here writing abbreviat\w+ (we|now)~set set(?=\W*$) notation definition substitution(?=\W*$) ansatz
+        here(?=\W*$) writing abbreviat\w+ (we|now)~set set(?=\W*$) notation definition substitution(?=\W*$) ansatz
         guess try"""
     ),
     Mood.SUPPOSING: _cue(
         r"""if when whenever unless provided suppos\w+ assum\w+ setting take taking choos\w+ pick\w* fix\w*
-        given(?!~by) consider\w* case(?=\W*$)
-        (for|at|of|and~for|about|from|to|along|on|into|in|substitut\w+|say)(?=\W*$)"""
+        given(?!~(by|as)) consider\w*"""
     ),
     Mood.POSING: _cue(
         r"""solve solving(?=\W*$) (solutions?|roots?)~(of|to)(?=[\w\s]*$) satisf\w+ obey\w* requir\w+
-        demand\w* impos\w+ such~that s\.t subject~to constraints? conditions? want wish must seek iff
-        determined~by characteri[sz]ed~by for~which equations?(?=\W*$) whether hypothesis"""
+        demand\w* impos\w+ such~that s\.t subject~to want wish must seek iff determined~by
+        characteri[sz]ed~by for~which whether hypothesis"""
     ),
     Mood.DERIVING: _cue(
         r"""so thus hence therefore then consequently whence gives? giving yield\w* gets? getting obtain\w*
         (we|one)~ha(ve|s) (we|one|to)~finds? becomes? impl(y|ies|ying) follows leads?~to leading~to
         reduces?~to simplif\w+ rearrang\w+ expand\w* rewrit\w+ equivalent(ly)? i\.e ie that~is
         (be|is)~(written|expressed) results?~in resulting~in arriv\w+~at left~with leaves conclude deduce
-        finally means in~other~words or(?=\W*$) (we|to)~see~that"""
+        finally means works?~out recover\w*
+        in~other~words or(?=\W*$) (we|to)~see~that"""
     ),
 }
+# These yield to a word of deriving that governs them, as in "simplifies to" and "we get the equation".
+_WEAK_MOODS = {
+    Mood.SUPPOSING: _cue(r"case for at of about from to along on into in substitut\w+ say", r"\W*$"),
+    Mood.POSING: _cue(r"constraints? conditions? equations?(?=\W*$)"),
+}
+_GOVERNED = re.compile(r"\s+(?:(?:this|it|us|out)\s+)?(?:to|in|into)\W*", re.IGNORECASE)
 _ARROWS = re.compile("[⇒⟹→∴]|=>")
 _WORKING = _cue(
     r"""solving substitut\w+ insert\w+ plugg\w+ combin\w+ dividing multiplying adding subtracting
@@ -87,11 +92,11 @@ _DISOWNING = _cue(
     {_UNTRUE}~(\w+~)?{_STATEMENT} not~the~case~that
     tempt\w+~to (might|may)~(\w+~)?(think|expect|guess|hope)
     (cannot|can't|not)~(write|say|conclude|have|hold)
-    (a|the|common)~(mistake|fallacy|contradiction|paradox|error~is) true~or~false disprove formally
+    (a|the|common)~(mistake|fallacy|contradiction|paradox|error~is) true~or~false disprove
     (mod|modulo|in~base|characteristic)~[\dp$]+ modular~arithmetic in~(binary|hexadecimal|octal)
     boolean~algebra finite~field (ordinal|cardinal)~(arithmetic|numbers?|addition) \w+-adic quaternions?
     grassmann anticommut\w+ (zeta|analytic)[\s-]+(function~)?(regulari[sz]ation|continuation)
-    would~(give|be|have|imply|get|mean|yield)"""
+    would~(imply|mean) formal~(sum|series|calculation|manipulation)"""
 )
 _RETRACTING = re.compile(
     rf"^[^.]{{0,60}}?\b(?:(?:is|are|be|was)\s+(?:\w+\s+){{0,2}}(?:{_UNTRUE}|"
@@ -133,14 +138,14 @@ _SIZE = re.compile(r"\b(?:for|at|when|if|of)\s+(?:very\s+|sufficiently\s+)?(smal
 _FUNCTION_OF = _cue("as~a~function~of", r"\s*$")
 
 
-def cues_of(lead: str, trail: str, foreign: bool) -> Cues:
+def cues_of(lead: str, trail: str, displayed: bool) -> Cues:
     """`lead` is the sentence up to the formula, and `trail` what follows it."""
     disowned = bool(_DISOWNING.search(lead) or _RETRACTING.search(trail))
     rough = bool(_ROUGH.search(lead) or _ROUGH.search(trail[:80]))
-    return Cues(mood_of(lead), bool(_CONTRAST.search(lead)), disowned, rough, foreign)
+    return Cues(mood_of(lead, displayed), bool(_CONTRAST.search(lead)), disowned, rough)
 
 
-def mood_of(lead: str) -> Mood:
+def mood_of(lead: str, displayed: bool) -> Mood:
     """That of the last cue. A formula uses up a cue, but for those that "and" or a comma lists after it."""
     *earlier, own = lead.split("$")
     while earlier and _JOINING.fullmatch(own) and (own.strip(" ,;") or _JOINING.fullmatch(earlier[-1])):
@@ -148,8 +153,12 @@ def mood_of(lead: str) -> Mood:
     if _ARROWS.search(own):
         return Mood.DERIVING
     found = [(match.end(), mood) for mood, cue in _MOODS.items() for match in cue.finditer(own)]
-    if found:
-        return max(found)[1]
+    end, mood = max(found, default=(0, Mood.PLAIN))
+    governs = mood is Mood.DERIVING and (displayed or _GOVERNED.fullmatch(own, end))
+    for weak, cue in () if governs else _WEAK_MOODS.items():
+        mood = weak if any(match.end() > end for match in cue.finditer(own)) else mood
+    if mood is not Mood.PLAIN:
+        return mood
     return Mood.DERIVING if _WORKING.search(lead) or _MOODS[Mood.DERIVING].match(lead.strip()) else Mood.PLAIN
 
 

@@ -8,13 +8,14 @@ from stepcheck.context import prose
 from stepcheck.context.declarations import declared_in
 from stepcheck.context.definitions import NAMES, is_name, stem_of
 from stepcheck.context.facts import Fact, Facts
+from stepcheck.context.glossary import Tongue, glossed, tongue_of
 from stepcheck.context.inference import Names
 from stepcheck.context.prose import Cues, Mood
 from stepcheck.context.sentences import Said, Sentence, Unparsed
 from stepcheck.read.documents.blocks import Display, Math, Row
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.antiderivatives import integration_scope
-from stepcheck.read.latex.atoms import equated, texts, walk
+from stepcheck.read.latex.atoms import Atom, equated, texts, walk
 from stepcheck.read.latex.conditions import conditions_in, limits_in
 from stepcheck.read.latex.grammar import parse
 from stepcheck.read.latex.scope import Choices, Scope
@@ -47,6 +48,7 @@ class Chain:
     lead: str
     cues: Cues
     cited: list[Row]
+    tongue: Tongue
     scope: Scope = field(default_factory=Scope)
     trees: list[Node | None] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)
@@ -85,16 +87,21 @@ class Chain:
 
 
 class Reader:
-    def __init__(self, foreign: bool) -> None:
-        self.names, self.facts, self.foreign = Names(), Facts(), foreign
+    def __init__(self, tongue: Tongue) -> None:
+        self.names, self.facts, self.tongue = Names(), Facts(), tongue
         self.last: Chain | None = None  # the last chain of the last display
         self.previous: Sentence | None = None
 
     def read(self, sentence: Sentence) -> list[Chain]:
         """Its chains. What it declares holds throughout it, but its equations are not yet facts."""
-        frame, passage, said = sentence.frame, sentence.passage, sentence.words()
+        said = sentence.words()
+        if tongue := max(self.tongue, tongue_of(said) if len(said) > 60 else Tongue.ENGLISH):
+            sentence = replace(
+                sentence, parts=[glossed(p) if isinstance(p, str) else p for p in sentence.parts]
+            )
+        frame, passage = sentence.frame, sentence.passage
         self.names.whole_line |= prose.says_whole_line(said)
-        chains = list(self.chains(sentence, self.foreign or (len(said) > 60 and prose.is_foreign(said))))
+        chains = list(self.chains(sentence, tongue))
         self.previous = sentence
         if not chains:
             return []
@@ -125,12 +132,14 @@ class Reader:
         for chain in chains:
             chain.is_condition = chain.statement in understood and chain.statement not in claimed
             chain.conditions = _own_conditions(chain, chains, scope)
-        for left, right in declared.moments:
+        for left, right in (*declared.moments, *_mappings(chains)):
             place = chains[0].math.span.line
             self.facts.add(Fact(left, right, f"line {place}", sentence, Mood.NAMING, (), object()))
+            if is_name(left):
+                self.names.define(left, right, frame)
         return chains
 
-    def chains(self, sentence: Sentence, foreign: bool) -> Iterator[Chain]:
+    def chains(self, sentence: Sentence, tongue: Tongue) -> Iterator[Chain]:
         cited = [part for part in sentence.parts if isinstance(part, Row)]
         if self.previous and not any(isinstance(part, Said) for part in self.previous.parts):
             cited += [part for part in self.previous.parts if isinstance(part, Row)]
@@ -149,10 +158,11 @@ class Reader:
                 )
                 lead = sentence.words(0, index)
                 trail = sentence.words(index + 1).lstrip("$ ,") if part.statement.relations else ""
+                displayed = isinstance(part.math, Display) and not part.statement.aside
                 cues = (
-                    prose.cues_of(lead[-400:], trail[:200], foreign) if part.statement.relations else Cues()
+                    prose.cues_of(lead[-400:], trail[:200], displayed) if part.statement.relations else Cues()
                 )
-                chain = Chain(part.statement, part.math, sentence, lead, cues, cited)
+                chain = Chain(part.statement, part.math, sentence, lead, cues, cited, tongue)
                 chain.explains = explaining and cues.mood is Mood.NAMING
                 chain.explains |= part.statement.note
                 chain.explains |= own < index and part.statement.aside and cues.mood is Mood.NAMING
@@ -173,7 +183,7 @@ class Reader:
     def forget_reintroduced(self, chains: Sequence[Chain]) -> None:
         for chain in chains:
             first = chain.statement.members[0]
-            colon = next((at for at, atom in enumerate(first[:5]) if atom.text in (":", r"\colon")), None)
+            colon = _colon_in(first)
             if colon or (chain.signs in ([], [r"\in"]) and prose.introduces(chain.lead)):
                 for key in keys_in(first[:colon]):
                     self.facts.forget(name_of(key).base, chain.sentence)
@@ -227,6 +237,23 @@ class Reader:
 
     def is_new(self, name: Node, chain: Chain) -> bool:
         return not self.facts.knows(stem_of(name), chain.sentence)
+
+
+def _mappings(chains: Sequence[Chain]) -> Iterator[tuple[Node, Node]]:
+    """f: A → B, x ↦ x² says that f(x) = x²."""
+    for chain, before in zip(chains, (None, *chains), strict=False):
+        first, body = chain.statement.members[0], chain.trees[-1]
+        heading = before.statement.members[0] if before and before.signs == [r"\to"] else first
+        colon = _colon_in(heading)
+        if chain.signs == [r"\mapsto"] and colon and body and len(names := keys_in(heading[:colon])) == 1:
+            variables = first[colon + 1 :] if heading is first else first
+            keys = keys_in(variables[1:-1] if variables and variables[0].text == "(" else variables)
+            if keys:
+                yield Node(Op.APPLY, (Node(Op.LABEL), ZERO, *map(symbol, keys)), names[0]), body
+
+
+def _colon_in(member: Sequence[Atom]) -> int | None:
+    return next((at for at, atom in enumerate(member[:5]) if atom.text in (":", r"\colon")), None)
 
 
 def _pairs(members: list[tuple[int, Node]]) -> Iterator[tuple[tuple[int, Node], tuple[int, Node]]]:

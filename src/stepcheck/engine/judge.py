@@ -28,20 +28,23 @@ ADVICE_SECONDS = 1.5  # of CPU time: the verdict is in hand, and should not wait
 WEAKEST_FIRST = (Verdict.UNDECIDED, Verdict.CONFIRMED, Verdict.PROVED)
 
 
-def judge(claim: Claim, budget: Budget, advise: bool = True, divisors: bool = True) -> Iterator[Result]:
+def judge(
+    claim: Claim, budget: Budget, advise: bool = True, divisors: bool = True, press: bool = True
+) -> Iterator[Result]:
     """Yields ever better results. Each can stand, should the worker be stopped before the next.
 
     With `advise`, a refutation is followed by a search for a repair and for where the claim does hold.
     Without `divisors`, one that holds an array or an average is taken not to be 0.
+    Without `press`, a claim that is neither proved nor refuted at once is spared the long attack.
     """
     seed(0)  # SymPy shuffles its assumption queries
     claim = _written_out(claim)
     if claim.relation.is_logical:
         yield from _implication(claim, budget)
     elif claim.domain.is_plain and is_numeric(claim.sides):
-        yield from _judged(claim, budget, advise)
+        yield from _judged(claim, budget, advise, press)
     else:
-        for result in _in_any_convention(claim, budget, advise):
+        for result in _in_any_convention(claim, budget, advise, press):
             yield _off_zeros(result, budget) if divisors and result.verdict is Verdict.CONFIRMED else result
 
 
@@ -56,11 +59,11 @@ def _off_zeros(result: Result, budget: Budget) -> Result:
     return conditional(result, Narrowing(needed, result.basis)) if needed else result
 
 
-def _in_any_convention(claim: Claim, budget: Budget, advise: bool) -> Iterator[Result]:
+def _in_any_convention(claim: Claim, budget: Budget, advise: bool, press: bool) -> Iterator[Result]:
     """A claim is not refuted for the layout of its derivatives, or for a size that it names in passing."""
     first, *others = layouts(claim)
     readings = [*((other, None) for other in others), *with_named_sizes(first)]
-    for result in _judged(first, budget, advise):
+    for result in _judged(first, budget, advise, press):
         while readings and result.verdict in (Verdict.REFUTED, Verdict.CONDITIONAL):
             reading, size = readings.pop(0)
             with suppress(DomainError):
@@ -85,8 +88,8 @@ def _needs_the_size(claim: Claim, number: Symbol, budget: Budget) -> bool:
     return not result.holds
 
 
-def _judged(claim: Claim, budget: Budget, advise: bool) -> Iterator[Result]:
-    for evidence in _gather(claim, budget):
+def _judged(claim: Claim, budget: Budget, advise: bool, press: bool = True) -> Iterator[Result]:
+    for evidence in _gather(claim, budget, press):
         result = decide(claim, evidence)
         if not (result.verdict is Verdict.REFUTED and claim.unstated):
             yield result
@@ -112,7 +115,7 @@ def _judged(claim: Claim, budget: Budget, advise: bool) -> Iterator[Result]:
             yield replace(result, holds_on=part.where)
 
 
-def _gather(claim: Claim, budget: Budget) -> Iterator[list[Evidence]]:
+def _gather(claim: Claim, budget: Budget, press: bool) -> Iterator[list[Evidence]]:
     """Cheap numerics go first, since one counterexample ends the work; a proof spares the long attack."""
     if claim.simulation:
         from stepcheck.methods.statistical import compare
@@ -137,7 +140,7 @@ def _gather(claim: Claim, budget: Budget) -> Iterator[list[Evidence]]:
         yield [probe, argument]
         if decide(claim, [probe, argument]).verdict is not Verdict.UNDECIDED:
             return
-    for found in attacks:
+    for found in attacks if press else ():
         yield [found, argument]
 
 

@@ -20,10 +20,12 @@ from stepcheck.verdict import Result, Verdict
 DIGITS = 10
 
 
-def probe(claim: Claim, budget: Budget, prove: bool = False) -> Result:
-    """The verdict of the first few points, and with `prove` of the prover, without the long attack."""
+def probe(claim: Claim, budget: Budget, prove: bool = False, press: bool = True) -> Result:
+    """The verdict of the first few points, or with `prove` of the prover and then the long attack."""
     try:
-        *_, result = islice(judge(claim, budget, advise=False, divisors=False), 2 if prove else 1)
+        *_, result = islice(
+            judge(claim, budget, advise=False, divisors=False, press=press), 2 if prove else 1
+        )
     except DomainError as error:
         return Result(Verdict.UNDECIDED, str(error), claim)
     return result

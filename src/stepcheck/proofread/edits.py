@@ -1,9 +1,11 @@
 """Small edits of a formula, made both in its atoms and in its source, so that a repair keeps its notation."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -13,12 +15,12 @@ from stepcheck.proofread.reading import Read
 from stepcheck.proofread.screen.world import Equation
 from stepcheck.proofread.task import Slip, Task
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import Atom, Atoms, Gap, texts, walk, with_depths
+from stepcheck.read.latex.atoms import Atom, Atoms, Gap, texts, walk
 from stepcheck.read.latex.cursor import is_function
 from stepcheck.read.latex.meaning import read_link
 from stepcheck.read.latex.scope import Choices
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import CALCULUS, has
+from stepcheck.read.latex.tree import CALCULUS, Node, Op, has, nodes
 from stepcheck.read.latex.vocabulary import is_letter
 
 MAX_EDITS = 700
@@ -57,13 +59,17 @@ def spelt(
     assert task.link
     link, on_left = task.link, sides[0] is not reading.sides[0]
     letters = _letters_of(link.left + link.right)
-    for edit in islice(_edits(link.left if on_left else link.right, slip, letters), MAX_EDITS):
+    old, new = (Counter(_numerals(pair[not on_left])) for pair in (reading.sides, sides))
+    edits = _edits(link.left if on_left else link.right, slip, letters, list(new - old))
+    for edit in islice(edits, MAX_EDITS):
         with suppress(Unreadable):
             edited = replace(link, left=edit.atoms) if on_left else replace(link, right=edit.atoms)
             left, right = read_link(edited, Choices())
             text = edit.applied(task.written[not on_left])
             if text and passes((left, sides[1]) if on_left else (sides[0], right)):
                 return text
+    if has(sides[not on_left], Op.OPAQUE) or reading.guesses:
+        return None  # it could not be printed as it is meant
     with suppress(Unreadable):
         claim = replace(reading, sides=sides).claim()
         member = claim.lhs if on_left else claim.rhs
@@ -72,18 +78,25 @@ def spelt(
     return None
 
 
-def _edits(atoms: Atoms, slip: Slip, letters: Sequence[str]) -> Iterator[Edit]:
-    """Those that may undo a slip of that kind. `letters` are those that may be put in."""
+def _numerals(tree: Node) -> list[str]:
+    return [part.text for part in nodes(tree) if part.op is Op.NUMBER]
+
+
+def _edits(atoms: Atoms, slip: Slip, letters: Sequence[str], numerals: Sequence[str]) -> Iterator[Edit]:
+    """Those that may undo a slip of that kind. The letters and numerals may be put in."""
     subscripts = [b for row in _rows(atoms) for a, b in pairwise(row) if b.text == "_" and is_letter(a.text)]
+    numbers = partial(_numbers, wanted=numerals)
     kinds: dict[Slip, list[Callable[[Atoms], Iterator[Change]]]] = {
         Slip.SIGN: [_signs],
-        Slip.NUMBER: [_numbers, _factors, _arguments, _exponents],
-        Slip.SCALE: [_numbers],
+        Slip.NUMBER: [numbers, _factors, _arguments, _exponents],
+        Slip.SCALE: [numbers, _exponents],
+        Slip.OPERATOR: [_operators],
+        Slip.ORDER: [_orders],
         Slip.POWER: [_exponents],
         Slip.FUNCTION: [_functions, _exponents],
-        Slip.COUNT: [_counts, _numbers],
+        Slip.COUNT: [_counts, numbers],
         Slip.TRANSPOSE: [_exponents, _transposes],
-        Slip.LETTER: [lambda row: _subscripts(row, subscripts), lambda row: _letters(row, letters)],
+        Slip.LETTER: [lambda row: _subscripts(row, subscripts), lambda row: _letters(row, letters), numbers],
         Slip.FACTOR: [lambda row: _letters(row, letters), _exponents],
     }
     for kind in kinds.get(slip, []):
@@ -169,14 +182,15 @@ def _digit_runs(row: Atoms) -> Iterator[tuple[int, int, int]]:
         yield *run.span(), int(run[0])
 
 
-def _numbers(row: Atoms) -> Iterator[Change]:
+def _numbers(row: Atoms, wanted: Sequence[str]) -> Iterator[Change]:
     for start, end, value in _digit_runs(row):
         if value > 1 and end < len(row) and row[end].text not in words.OPERATORS | words.CLOSING | {"^", "!"}:
             yield start, end, []
         scaled = [value * n for n in (2, 3, 4)] + [value // n for n in (2, 3, 4) if not value % n]
-        for other in dict.fromkeys((value + 1, value - 1, *scaled, value + 2, value - 2, *range(1, 9))):
-            if other != value and other > 0:
-                yield start, end, list(str(other))
+        for other in dict.fromkeys((*wanted, *map(str, (*scaled, value + 1, max(value - 1, 1))))):
+            yield start, end, list(other)
+    for index in _starts(row):
+        yield from ((index, index, list(other)) for other in wanted if not row[index].text.isdigit())
 
 
 def _exponents(row: Atoms) -> Iterator[Change]:
@@ -188,10 +202,16 @@ def _exponents(row: Atoms) -> Iterator[Change]:
             yield index, index + 1, atom.args[0]
         elif atom.text == r"\frac":
             yield index, index + 1, [replace(atom, args=atom.args[::-1])]
+            yield from ((index, index + 1, part) for part in atom.args)
+        elif atom.text == "/" and index and row[index - 1].text == "1":
+            yield index - 1, index + 1, []
+        if is_letter(atom.text) or atom.text.isdigit():
+            yield index, index + 1, [atom.saying(r"\sqrt", (atom,))]
         if following not in ("^", "_") and (
             is_letter(atom.text) or is_function(atom.text) or atom.text in ")]_"
         ):
             yield index + 1, index + 1, [atom.saying("^", (atom.saying("2"),))]
+            yield index + 1, index + 1, [atom.saying("^", (atom.saying("-"), atom.saying("1")))]
 
 
 def _functions(row: Atoms) -> Iterator[Change]:
@@ -203,6 +223,21 @@ def _functions(row: Atoms) -> Iterator[Change]:
             yield index, index + 1, []
 
 
+def _operators(row: Atoms) -> Iterator[Change]:
+    for index, atom in enumerate(row[1:], 1):
+        if atom.text in ("+", r"\cdot", r"\times"):
+            yield index, index + 1, [] if atom.text == "+" else ["+"]
+        elif atom.text not in words.OPERATORS | words.CLOSING | {"^", "_"}:
+            yield index, index, ["+"]
+
+
+def _orders(row: Atoms) -> Iterator[Change]:
+    """Two neighbouring names change places, each with its scripts."""
+    starts = [index for index, atom in enumerate(row) if atom.text not in "^_'"]
+    for first, second, end in zip(starts, starts[1:], [*starts[2:], len(row)], strict=False):
+        yield first, end, [*row[second:end], *row[first:second]]
+
+
 def _transposes(row: Atoms) -> Iterator[Change]:
     for index, atom in enumerate(row):
         if atom.text != "^" and not (index + 1 < len(row) and row[index + 1].text in "^_"):
@@ -210,13 +245,11 @@ def _transposes(row: Atoms) -> Iterator[Change]:
 
 
 def _factors(row: Atoms) -> Iterator[Change]:
-    outer = [depth <= 0 for depth, _ in with_depths(row)]
     for index in _starts(row):
         atom = row[index]
         if not atom.text.isdigit():
             yield from ((index, index, [factor]) for factor in "234")
-            if outer[index]:
-                yield index, index, [atom.saying(r"\frac", (atom.saying("1"),), (atom.saying("2"),))]
+            yield index, index, [atom.saying(r"\frac", (atom.saying("1"),), (atom.saying("2"),))]
         yield index + atom.text.isdigit(), index + atom.text.isdigit(), [r"\pi"]
 
 

@@ -7,6 +7,7 @@ reported only if they add up to ENOUGH.
 from bisect import bisect
 from typing import NamedTuple
 
+from stepcheck.context.glossary import Tongue
 from stepcheck.context.prose import STATING, Mood
 from stepcheck.proofread.task import ORDERING, SHORT_COPY, Finding, Repair, Setting, Signs, Skip, Slip
 
@@ -54,7 +55,7 @@ def acquitted(setting: Setting, finding: Finding, beside_sound: bool) -> Skip | 
 def evidence(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign]:
     """Those that are present. It is plainly wrong or a near miss, whichever weighs more."""
     signs, repair = finding.signs, finding.repair
-    grounds = [_plainly_wrong(signs, repair)]
+    grounds = [_plainly_wrong(signs, repair), _miscalculated(setting, signs, beside_sound)]
     if repair:
         grounds.append(_near_miss(setting, signs, repair) + _given_premises(setting, signs, repair))
     present = [[sign for sign in ground if sign.present] for ground in grounds]
@@ -77,6 +78,17 @@ def _plainly_wrong(signs: Signs, repair: Repair | None) -> list[Sign]:
         Sign(repair and not (repair.trivial or repair.slip is Slip.SCALE), 2, "one edit repairs it"),
     ]
     return [] if signs.guessed else found  # only a repair bears a guess out
+
+
+def _miscalculated(setting: Setting, signs: Signs, beside_sound: bool) -> list[Sign]:
+    """A link of plain algebra, with two slips or a lost term, that no equation of the text bears on."""
+    found = [
+        Sign(True, 4 + bisect(_SIZES, signs.size), "it is a long link in the same symbols"),
+        Sign(beside_sound, 3, "the link beside it holds"),
+    ]
+    ordinary = signs.plain and signs.balanced and not (signs.guessed or signs.bare or signs.numeric)
+    unrelated = not (signs.confined or signs.unheeded)
+    return found if ordinary and unrelated and setting.chained and setting.relation == "=" else []
 
 
 def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
@@ -104,7 +116,8 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
         Sign(alone and signs.bare, -4, "it has the form of an equation to be solved"),
         Sign(repair.trivial, -12, "the edit only copies the other side"),
         Sign(signs.sufficient, -12, "it implies its premise, as one root does"),
-        Sign(signs.guessed, -1, "its reading is a guess"),
+        Sign(signs.guessed, -3 if may_be_fact else -1, "its reading is a guess"),
+        Sign(signs.arrays and repair.slip is Slip.POWER, -4, "a matrix may be its own square or inverse"),
     ]
 
 
@@ -119,7 +132,7 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
         Sign(direct or prompted, 1, "a premise is cited, or stands just before"),
         Sign(signs.balanced and not setting.restates, 1, "with them, its sides have the same symbols"),
         Sign(
-            setting.cues.contrast and (setting.restates or repair.copy or not direct),
+            setting.cues.contrast,
             -3,
             "the text may speak of another case",
         ),
@@ -155,10 +168,6 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
         Sign(finding.result is None, -2, "the engine has no counterexample", Skip.NO_VALUE),
         Sign(lapsed and not vouched, -6, "a premise may no longer apply", Skip.UNCERTAIN),
         Sign(cues.rough and setting.relation == "=" and not exact, -6, "it may be rough", Skip.APPROXIMATION),
-        Sign(
-            cues.foreign and not (vouched and exact),
-            -3,
-            "the words around it are not understood",
-            Skip.FOREIGN,
-        ),
+        Sign(setting.tongue, -1, "a cue in another language may have been missed", Skip.FOREIGN),
+        Sign(setting.tongue is Tongue.UNKNOWN and not vouched, -3, "its language is not known", Skip.FOREIGN),
     ]

@@ -14,19 +14,32 @@ from stepcheck.proofread.edits import spelt
 from stepcheck.proofread.mending import Mended, Trial, mended
 from stepcheck.proofread.reading import PARTLY, Read, off_poles, ordinary, within
 from stepcheck.proofread.screen.cast import Leeway
-from stepcheck.proofread.screen.values import Unvalued, real
+from stepcheck.proofread.screen.values import Unvalued, real, size, total
 from stepcheck.proofread.screen.world import Equation, World, agree, worlds
 from stepcheck.proofread.search import SEEDS, Derivation, Search
-from stepcheck.proofread.signs import has_arrays, signs_of, symbols_in
+from stepcheck.proofread.signs import signs_of, symbols_in
 from stepcheck.proofread.slips import is_inside_call, outline
 from stepcheck.proofread.task import Finding, Repair, Signs, Slip, Status, Task
 from stepcheck.read.latex.link import Link
 from stepcheck.read.latex.meaning import read_link
 from stepcheck.read.latex.scope import Choices
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import ZERO, E, Node, Op, free_names, has, name_of, nodes, symbol
+from stepcheck.read.latex.tree import (
+    ZERO,
+    E,
+    Node,
+    Op,
+    free_names,
+    has,
+    name_of,
+    negated,
+    nodes,
+    symbol,
+    terms_of,
+)
 from stepcheck.verdict import Verdict
 
+ROUNDING = 0.03  # of a root that is given to two digits
 _ENDLESS = (Op.INTEGRAL, Op.ANTIDERIVATIVE, Op.LIMIT, Op.SUM)
 
 
@@ -55,7 +68,7 @@ def failure(
     world, finding = search.ends[0][0], replace(finding, signs=signs)
     left_is_sound = _agree(valued, replace(task.link, left=task.before, right=task.link.left))
     trials = _trials(task, reading, valued, signs)
-    if one := mended(reading.sides, trials, has_arrays(reading), left_is_sound, budget):
+    if one := mended(reading.sides, trials, signs.arrays, left_is_sound, budget):
         finding = _with_repair(finding, task, reading, one)
         world = (one.found.solves and one.found.search.start) or one.found.world
     yield (
@@ -63,7 +76,7 @@ def failure(
     )
     if one and not one.is_trivial:
         yield (finding := _spelt_out(finding, task, reading, one, world))
-    plainly = signs.plain and (signs.numeric or signs.evaluates)
+    plainly = signs.plain and (signs.numeric or signs.evaluates or (signs.balanced and not signs.bare))
     if (one and not one.is_trivial) or plainly or signs.odd or signs.commuted or task.insisted:
         yield _with_engine(finding, reading, one, world, budget)
 
@@ -96,7 +109,8 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended) -> Fi
     if slip is Slip.LETTER:
         keeps = new <= (both if found.support else old)
     else:  # a factor may be 1, unless the symbols match without it, or it is a parameter of an integral
-        keeps = (new == old and bool(found.support)) or (signs.evaluates and old <= new <= both)
+        shared = new <= symbols_in(sides[on_left])
+        keeps = (new == old and (shared or bool(found.support))) or (signs.evaluates and old <= new <= both)
     repair = Repair(
         slip,
         found.support,
@@ -162,7 +176,12 @@ def _is_sufficient(sides: Equation, found: Derivation) -> bool:
     search.refresh()
     if found.solves or not (found.support and search.start and (world := search.start.assuming(*sides))):
         return False
-    return world.satisfies(*search.premises[found.support[-1]][:2])
+    rounded = any(part.op is Op.NUMBER and "." in part.text for side in sides for part in nodes(side))
+    with suppress(Unvalued):
+        left, right = search.premises[found.support[-1]][:2]
+        terms = [world.models[0].evaluate(term) for term in (*terms_of(left), *terms_of(negated(right)))]
+        return not size(total(terms, ROUNDING if rounded else world.models[0].noise))
+    return False
 
 
 def _is_pinned(found: Derivation, sides: Equation) -> bool:

@@ -7,6 +7,7 @@ from itertools import islice
 from stepcheck.context import prose
 from stepcheck.context.definitions import is_name, letters_in, stem_of
 from stepcheck.context.facts import Candidate, Fact, stems_in
+from stepcheck.context.glossary import tongue_of
 from stepcheck.context.prose import STATING, Mood
 from stepcheck.context.reader import Chain, Reader
 from stepcheck.context.sentences import Sentence, Unparsed, sentences_of, words_of
@@ -64,7 +65,7 @@ class Planner:
             Planned(self.step(place, Role.NOTE), Task(None, where=text))
             for place, text in self.comments.wheres
         ] + [Planned(self.step(place, Role.NOTE), reason=_UNCLOSED) for place in self.comments.unclosed]
-        self.reader = Reader(prose.is_foreign(*islice(said, 200)))
+        self.reader = Reader(tongue_of(*islice(said, 200)))
         self.planned: list[Planned] = []
         self.last_links: dict[Chain, Planned] = {}
         self.result: Chain | None = None  # the last chain, if only words such as "Final answer" follow it
@@ -203,6 +204,7 @@ class Planner:
             inline=isinstance(chain.math, Inline),
             shaky=bool(chain.statement.shaky & {start, index + 1}),
             insisted=orders.insisted,
+            tongue=chain.tongue,
             may_commute=not self.commuting.isdisjoint(chain.math.frame.chain()),
             sources=tuple(_source(candidate, chain) for candidate in candidates),
         )
@@ -316,7 +318,7 @@ class Planner:
         cues = replace(chain.cues, mood=Mood.DERIVING if suspect else Mood.SUPPOSING)
         step = replace(self.step(member[0].first), span=_span(member), formula=chain.math.typeset)
         step = replace(step, assumes=(result.name(len(result.signs) - 1),))
-        setting = Setting(cues, chained=True, inline=isinstance(chain.math, Inline))
+        setting = Setting(cues, chained=True, tongue=chain.tongue, inline=isinstance(chain.math, Inline))
         self.planned.append(Planned(step, replace(task, suspect=suspect), setting))
 
 

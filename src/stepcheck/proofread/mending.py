@@ -12,6 +12,7 @@ import numpy as np
 from stepcheck.budget import Budget
 from stepcheck.context.definitions import is_name
 from stepcheck.context.facts import stems_in
+from stepcheck.proofread.screen.cast import ALLOWANCE
 from stepcheck.proofread.screen.values import Unvalued, Value
 from stepcheck.proofread.screen.world import Equation, World
 from stepcheck.proofread.search import Derivation, Search
@@ -20,7 +21,7 @@ from stepcheck.proofread.supports import Support
 from stepcheck.proofread.task import Slip
 from stepcheck.read.latex.tree import ONE, ZERO, Node, Op, number, terms_of
 
-MAX_EFFORT = 30_000  # parts of formulas evaluated, for the edits of numbers, and again for those of letters
+MAX_EFFORT = 45_000  # parts of formulas evaluated for the edits of numbers; less for letters, and with arrays
 EDIT_COST = 10  # of making an edit, in the same measure
 MAX_SECANTS = 8
 MAX_FLIPS = 7
@@ -69,6 +70,9 @@ class Trial:
         return None
 
 
+Attempt = tuple[int, Trial]  # which member is edited, and how the edit is tried
+
+
 class Mended(NamedTuple):
     slip: Slip
     sides: Equation
@@ -100,14 +104,9 @@ def mended(
 
 
 def _repairs(
-    sides: Equation,
-    kinds: Sequence[Slip],
-    attempts: Sequence[tuple[int, Trial]],
-    arrays: bool,
-    budget: Budget,
+    sides: Equation, kinds: Sequence[Slip], attempts: Sequence[Attempt], arrays: bool, budget: Budget
 ) -> Iterator[Mended]:
-    """Each attempt is at one member."""
-    left_over = MAX_EFFORT
+    left_over = MAX_EFFORT // (1 + arrays + (kinds is OF_LETTERS))
     for member, trial in attempts:
         if left_over < 0 or not (member or trial.world):
             continue
@@ -115,14 +114,15 @@ def _repairs(
         borrowed = [side for premise in search.premises[:1] for side in premise[:2]]
         slips = Slips(sides[member], [sides[1 - member], *borrowed], arrays, partial(trial.fit, placed))
         search.refresh()
-        spent = search.spent
+        spent, share = search.spent, max(left_over // 2, left_over * (len(attempts) == 1), ALLOWANCE // 2)
         for slip, new in slips.of(kinds):
             found = trial.passed_by(edited := placed(new))
             if found and not (_is_hollow(found, edited) or _is_loose(trial, edited, member)):
                 yield Mended(slip, edited, found, trial)
             search.cast.allowance -= EDIT_COST
-            if search.cast.allowance < 0 or budget.expired:
+            if search.spent - spent > share or budget.expired:
                 break
+            search.refresh()
         left_over -= search.spent - spent
 
 

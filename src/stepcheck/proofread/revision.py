@@ -43,7 +43,7 @@ class Revision:
         self._glances = [_glance(block, document, planner) for block in document.blocks]
         self._saves: list[_Save] = []
         self._edit_end, start = len(self._glances), (0, 0)
-        if earlier and earlier._planner.reader.foreign == planner.reader.foreign:
+        if earlier and earlier._planner.reader.tongue == planner.reader.tongue:
             old, new = earlier._glances, self._glances
             same = shared([one[:2] for one in old], [one[:2] for one in new])
             tail = shared([one.content for one in old[same:][::-1]], [one.content for one in new[::-1]])

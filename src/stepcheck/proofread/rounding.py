@@ -84,6 +84,8 @@ def _excuse(search: Search, reading: Read, world: World, support: Support) -> Fi
     whole_number = right.op is Op.NUMBER and not results and not exact and size(miss) < 1 and scale > 2
     shown = max((len(text.replace(".", "").strip("0")) for text in results), default=0)
     hidden = HIDDEN * (5 if approximate and (shown < 3 or inputs or not plain) else 1)
+    if plain and not approximate and not (free_names(left) or has(left, Op.CALL, Op.POWER, Op.CONSTANT)):
+        hidden = min(hidden, 50 * 10.0**-shown)  # plain arithmetic hides no number
     if whole_number or ((inputs or results or approximate) and size(miss) < hidden * scale):
         return Finding(Status.ROUNDED)
     return None

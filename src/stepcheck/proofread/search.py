@@ -12,7 +12,7 @@ from stepcheck.proofread.screen.cast import ALLOWANCE, Cast, Leeway
 from stepcheck.proofread.screen.model import WHOLES
 from stepcheck.proofread.screen.values import Unvalued, size
 from stepcheck.proofread.screen.world import Equation, World, worlds
-from stepcheck.proofread.supports import Support, Supports
+from stepcheck.proofread.supports import NEAR, Support, Supports
 from stepcheck.proofread.task import Premise
 from stepcheck.read.latex.scope import Scope
 from stepcheck.read.latex.tree import ZERO, Node, Op, has, terms_of
@@ -122,7 +122,7 @@ class Search:
                 newer = [place for place in definitions if place < equations[0]]
                 support = self.usable(newer, seed) + equations
             if not (world := self.built(support, seed)):
-                self.unheeded = True
+                self.unheeded |= min(equations) < NEAR
                 continue
             if world.unreal:
                 others = (self.built(support, other) for other in SEEDS[1:4] if other != seed)
@@ -137,7 +137,7 @@ class Search:
             if world and (self.has_value(world) or not self.start):
                 taken += (place,)
             else:
-                self.unheeded = True
+                self.unheeded |= place < NEAR
         return taken
 
     def has_value(self, world: World) -> bool:
@@ -159,8 +159,9 @@ class Search:
                 world, support = smaller, fewer
         self.refresh()
         terms = (term for side in sides for term in terms_of(side) if term != ZERO)
-        if Leeway.INDEPENDENT in self.leeway and any(world.satisfies(term, ZERO) for term in terms):
-            return None  # an author who writes a covariance does not take it to vanish
+        doubtful = Leeway.INDEPENDENT in self.leeway or not all(self.premises[at].certain for at in support)
+        if doubtful and any(world.satisfies(term, ZERO) for term in terms):
+            return None  # an author who writes a term, such as a covariance, does not take it to vanish
         if is_emptied(world, (self.wrap(sides[0]), self.wrap(sides[1])), bool(support)):
             self.emptied = support if sides is self.sides and len(support) < 2 else self.emptied
             return None
@@ -192,7 +193,7 @@ class Search:
         target = self.premises[goal][:2]
         for place, premise in enumerate(self.premises):
             used = stems_in(sides[1], *target, *(self.premises[other].right for other in support))
-            wanted = place != goal and stems_in(premise.left) & used
+            wanted = place != goal and premise.certain and stems_in(premise.left) & used
             if wanted and (found := world.definition(*premise[:2])):
                 if world.satisfies(*target):
                     break

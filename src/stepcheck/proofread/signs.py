@@ -21,11 +21,11 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
     left, right = reading.sides
     parts = [part for side in reading.sides for part in nodes(side)]
     ours, theirs = stems_in(left), stems_in(right)
-    derivatives = (part for part in parts if part.op is Op.DERIVATIVE)
+    derivatives = (map(stems_in, part.args[:2]) for part in parts if part.op is Op.DERIVATIVE)
     abstract = (
-        has_arrays(reading)
+        (arrays := _has_arrays(reading))
         or any(part.op in _ABSTRACT for part in parts)
-        or any(not stems_in(d.args[0]) <= stems_in(d.args[1]) | (ours & theirs) for d in derivatives)
+        or any(not variable <= operand <= variable | (ours & theirs) for operand, variable in derivatives)
     )
     converts = left.op is Op.NUMBER and any(atom.words for atom in task.link.left)  # 2 hours = 2 × 60
     worked_out = has(left, Op.DOTS, *CALCULUS) or has(right, Op.DOTS, Op.ORDER)
@@ -40,6 +40,7 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         evaluates=worked_out and not (abstract or has(right, *CALCULUS)),
         bare=any(_is_bare(side) for side in reading.sides),
         plain=complete and not abstract,
+        arrays=arrays,
         guessed=bool(reading.guesses) or any(part.op in (Op.KET, Op.BRA) for part in parts),
         misleading=converts or _may_be_degrees(parts) or bool(reading.scope.modulus and ours | theirs),
         confined=tuple(
@@ -48,7 +49,7 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
     )
 
 
-def has_arrays(reading: Read) -> bool:
+def _has_arrays(reading: Read) -> bool:
     names = (part for side in reading.sides for part in nodes(side) if part.op in NAMES)
     return any((sort := sort_of_name(name, reading.scope)) and sort.is_array for name in names)
 

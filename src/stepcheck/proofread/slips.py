@@ -188,6 +188,8 @@ def _numbers(slips: Slips, site: Site) -> Changes:
     if (fitted := slips.fit(with_number)) and (simple := _simple(fitted)):
         new = _scaled(node, simple)
         yield Slip.NUMBER if new in near else Slip.SCALE, new
+    elif fitted and node is slips.member and node.op is Op.NUMBER:
+        yield Slip.SCALE, number(repr(fitted))
 
 
 def _scaled(node: Node, value: Node) -> Node:
@@ -226,6 +228,8 @@ def _powers(_: Slips, site: Site) -> Changes:
     node, raised = site.node, site.parent and site.parent.op is Op.POWER and site.path[-1] == 0
     if node.op is Op.POWER:
         yield Slip.POWER, node.args[0]
+    elif node.op is Op.ADD and site.parent and site.parent.op is Op.MULTIPLY:
+        yield Slip.POWER, Node(Op.POWER, (node, negated(ONE)))
     elif node.op is Op.DIVIDE:
         yield Slip.POWER, node.args[1] if node.args[0] == ONE else node.having(*node.args[::-1])
     if node.op in (*_LEAVES, Op.CALL, Op.APPLY, Op.ADD, Op.NORM, Op.EXPECT) and not (
@@ -282,7 +286,7 @@ def _letters(slips: Slips, site: Site) -> Changes:
     is_end = node.op is Op.NUMBER and parent and parent.op in CALCULUS and site.path[-1] > 1
     if node.op in _LEAVES or is_end:
         yield from ((Slip.LETTER, letter) for letter in slips.letters if letter != node)
-    if node.op is Op.SYMBOL and parent and (site.is_count or parent.op is Op.POWER):
+    if node.op is Op.SYMBOL and parent and (site.is_count or parent.op in (Op.POWER, Op.NEGATE)):
         yield from ((Slip.LETTER, value) for value in (ONE, TWO))
     if node.op is Op.NUMBER and site.in_event:
         yield from ((Slip.LETTER, part) for part in slips.parts if part.op is Op.NUMBER and part != node)
@@ -336,17 +340,20 @@ def _operators(_: Slips, site: Site) -> Changes:
         yield from ((Slip.OPERATOR, added(*args[:place], new, *args[place + 2 :])) for new in joined)
 
 
-def _terms(_: Slips, site: Site) -> Changes:
+def _terms(slips: Slips, site: Site) -> Changes:
     args = site.node.args
+    if slips.fit and not site.parent and not slips.arrays:
+        lost = _simple(slips.fit(lambda value: added(site.node, value)) or 0.0)
+        yield from [(Slip.TERM, added(site.node, lost))] if lost else ()
     for place in range(len(args)) if site.node.op is Op.ADD else ():
         yield Slip.TERM, added(*args[:place], *args[place + 1 :])
 
 
 _CHANGES: dict[Slip, Callable[[Slips, Site], Changes]] = {
     Slip.SIGN: _signs,
-    Slip.NUMBER: _numbers,
     Slip.POWER: _powers,
     Slip.FUNCTION: _functions,
+    Slip.NUMBER: _numbers,
     Slip.COUNT: _counts,
     Slip.TRANSPOSE: _transposes,
     Slip.ORDER: _orders,

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sympy import Basic
 
 from stepcheck.claim import Claim
+from stepcheck.context.glossary import Tongue
 from stepcheck.context.prose import Cues, Mood
 from stepcheck.read.latex.atoms import Atoms
 from stepcheck.read.latex.link import Link
@@ -113,6 +114,7 @@ class Signs:
     evaluates: bool = False  # it works out an integral, a sum, a limit or a series of known functions
     bare: bool = False  # a side is one name or one number
     plain: bool = True  # it has only numbers and known functions of them, of which prose can say little
+    arrays: bool = False  # it has vectors, matrices or operators
     sufficient: bool = False  # it implies a premise, as one root does its equation
     zero: bool = False  # a side is 0
     row: bool = False  # a sum in several unknowns equals a number, as in a system of equations
@@ -197,6 +199,7 @@ class Setting:
     inline: bool = False
     shaky: bool = False  # we cannot be sure where a side ends
     insisted: bool = False
+    tongue: Tongue = Tongue.ENGLISH  # in any other, a cue may have been missed
     may_commute: bool = False  # its section speaks of matrices that do
     sources: tuple[Source, ...] = ()  # one for each premise of the task
 

@@ -5,6 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from math import log10
 
+from sympy import Tuple
+from sympy.core.function import AppliedUndef
+
 from stepcheck.budget import Budget
 from stepcheck.context.definitions import arguments_of, letters_in
 from stepcheck.context.facts import stems_in
@@ -238,7 +241,10 @@ def _held(reading: Read, found: Derivation, budget: Budget) -> Iterator[Finding]
         or (formal and has(Node(Op.ADD, reading.sides), Op.APPLY, Op.ANTIDERIVATIVE))
     ):
         return  # the engine would be asked another question
-    result = probe(claim := off_poles(claim), budget.share(0.3), prove=True)
+    # On unknown functions and laws the long attack takes seconds, and then says what the models have said.
+    abstract = Tuple(claim.lhs, claim.rhs, *claim.domain.equations).has(AppliedUndef)
+    abstract |= bool(world.cast.random or world.cast.arguments)
+    result = probe(claim := off_poles(claim), budget.share(0.3), prove=True, press=not abstract)
     if result.holds:
         yield replace(finding, result=result)
     elif result.verdict is Verdict.REFUTED and not (formal and set(result.values or ()) & NO_VALUE):
