@@ -136,6 +136,10 @@ class Facts:
         for part in (*nodes(left), *nodes(right), *wholes):
             if part.op in CALCULUS or part.op in (Op.EXPECT, Op.PROBABILITY, Op.INFORMATION, Op.COMBINE):
                 found |= dict.fromkeys(latest(self.by_left.get(part, []), 1))
+        rules = (fact for stem in stems for fact in self.by_stem.get(stem, ()) if fact.left.op is Op.COMBINE)
+        found |= dict.fromkeys(
+            latest([fact for fact in rules if not fact.stems & stems_in(fact.right) & stems], 2)
+        )
         sharing = {fact for stem in stems for fact in latest(self.by_stem.get(stem, []), 8)}
         related = [
             fact

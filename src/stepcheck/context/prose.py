@@ -42,8 +42,8 @@ def _cue(text: str, after: str = "") -> re.Pattern[str]:
 _MOODS = {
     Mood.NAMING: _cue(
         r"""let letting define[sd]? defining denot\w+ put putting introduc\w+ call(ed)? where with(?=\W*$)
-        here(?=\W*$) writing abbreviat\w+ (we|now)~set set(?=\W*$) notation definition substitution(?=\W*$) ansatz
-        guess try"""
+        here(?=\W*$) writing abbreviat\w+ (we|now)~set set(?=\W*$) notation definition
+        substitution(?=\W*$) ansatz guess try"""
     ),
     Mood.SUPPOSING: _cue(
         r"""if when whenever unless provided suppos\w+ assum\w+ setting take taking choos\w+ pick\w* fix\w*

@@ -206,7 +206,7 @@ def _exponents(row: Atoms) -> Iterator[Change]:
         elif atom.text == "/" and index and row[index - 1].text == "1":
             yield index - 1, index + 1, []
         if is_letter(atom.text) or atom.text.isdigit():
-            yield index, index + 1, [atom.saying(r"\sqrt", (atom,))]
+            yield index, index + 1, [atom.saying(r"\sqrt", (atom,), ())]
         if following not in ("^", "_") and (
             is_letter(atom.text) or is_function(atom.text) or atom.text in ")]_"
         ):

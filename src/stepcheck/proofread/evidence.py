@@ -17,7 +17,7 @@ ENOUGH = 10
 _EDITS = dict.fromkeys((Slip.SIGN, Slip.NUMBER, Slip.SCALE, Slip.POWER, Slip.FUNCTION, Slip.COUNT), 6) | {
     Slip.DIRECTION: 7,
     Slip.TRANSPOSE: 4,
-    Slip.ORDER: 4,
+    Slip.ORDER: 5,
     Slip.OPERATOR: 0,
     Slip.LETTER: -1,
     Slip.FACTOR: -1,
@@ -95,7 +95,7 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
     """One small edit repairs it, and that is neither an unstated fact in disguise nor a coincidence."""
     confined = repair.support and set(repair.support) <= set(signs.confined)
     of_letters = _EDITS[repair.slip] < _EDITS[Slip.SIGN]
-    may_be_fact = _EDITS[repair.slip] < _EDITS[Slip.ORDER]
+    may_be_fact = _EDITS[repair.slip] < _EDITS[Slip.TRANSPOSE]
     no_new_fact = signs.balanced or repair.keeps or confined
     alone = not (repair.support or setting.chained or signs.evaluates)
     return [
@@ -117,6 +117,9 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
         Sign(repair.trivial, -12, "the edit only copies the other side"),
         Sign(signs.sufficient, -12, "it implies its premise, as one root does"),
         Sign(signs.guessed, -3 if may_be_fact else -1, "its reading is a guess"),
+        Sign(
+            setting.may_commute and repair.slip is Slip.ORDER, -4, "the text says that some matrices commute"
+        ),
         Sign(signs.arrays and repair.slip is Slip.POWER, -4, "a matrix may be its own square or inverse"),
     ]
 

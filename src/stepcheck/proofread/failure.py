@@ -124,7 +124,7 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended) -> Fi
     signs = replace(
         signs,
         balanced=signs.balanced or _is_balanced(reading.sides, found),
-        pinned=_is_pinned(found, sides),
+        pinned=not signs.arrays and _is_pinned(found, sides),
         sufficient=_is_sufficient(reading.sides, found),
     )
     return replace(finding, signs=signs, repair=repair, support=found.support)
@@ -138,7 +138,7 @@ def _spelt_out(finding: Finding, task: Task, reading: Read, one: Mended, world: 
     assert finding.repair
     repair = replace(finding.repair, latex=spelt(task, reading, one.slip, one.sides, passes))
     with suppress(Unreadable):
-        if not (repair.on_left or repair.solves):
+        if not (repair.on_left or repair.solves) and reading.relation == "=":
             claim = replace(reading, sides=one.sides).claim(world if repair.support else None)
             repair = replace(repair, right=claim.rhs)
     return replace(finding, repair=repair)

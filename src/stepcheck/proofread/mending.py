@@ -88,7 +88,7 @@ class Mended(NamedTuple):
 def mended(
     sides: Equation, trials: Sequence[Trial], arrays: bool, left_is_sound: bool, budget: Budget
 ) -> Mended | None:
-    """Numbers and signs come first. An edit that is fitted, or only copies the other side, is a last resort."""
+    """Numbers and signs come first. A fitted edit, or one that copies the other side, is a last resort."""
     members = (1,) if left_is_sound or is_name(sides[0]) or not stems_in(sides[0]) else (1, 0)
     for kinds in (OF_NUMBERS, OF_LETTERS):
         found = []
@@ -136,7 +136,7 @@ def _is_loose(trial: Trial, sides: Equation, member: int) -> bool:
     trial.search.refresh()
     others = islice(flipped, sides[1 - member] == ZERO, MAX_FLIPS)
     passed = [bool(trial.passed_by(_placed(sides, member, new))) for _, new in others]
-    return 2 * sum(passed) > len(passed)
+    return sum(passed) > max(len(passed) / 2, 2)
 
 
 def _is_hollow(found: Derivation, sides: Equation) -> bool:

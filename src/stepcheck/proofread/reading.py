@@ -17,7 +17,7 @@ from stepcheck.read.latex.claims import claim_of
 from stepcheck.read.latex.link import Reading
 from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import Node, Op, free_names, rewritten
+from stepcheck.read.latex.tree import UNSTATED, Node, Op, free_names, nodes, rewritten
 from stepcheck.verdict import Result
 
 MAX_PROVISOS = 5
@@ -46,7 +46,9 @@ class Read:
             )
             return tuple(written_out(side, definitions, arguments) for side in plain)
 
-        sides = full(self.sides)
+        if world and any(key.partition("(")[0] in world.cast.densities for key in definitions):
+            raise Unreadable("only the models take a formula for a density")
+        sides = _with_stated_range(full(self.sides))
         equations = [Node(Op.COMPARE, full(pair), "==") for pair in (world.constraints if world else ())]
         equations += [Node(Op.COMPARE, full(pair), "==") for pair in (world.given.items() if world else ())]
         scope = replace(
@@ -69,6 +71,18 @@ class Read:
             )
         except (DomainError, TypeError) as error:  # SymPy will not compare what is not real
             raise Unreadable(str(error)) from None
+
+
+def _with_stated_range(sides: tuple[Node, ...]) -> tuple[Node, ...]:
+    """A sum that gives no range has that of the others, if they agree."""
+    ranges = {part.args[2:] for side in sides for part in nodes(side) if part.op is Op.SUM}
+    stated = [ends for ends in ranges if UNSTATED not in ends]
+
+    def ranged(part: Node) -> Node:
+        is_open = part.op is Op.SUM and part.args[2:] == (UNSTATED, UNSTATED)
+        return part.having(*part.args[:2], *stated[0]) if is_open else part
+
+    return tuple(rewritten(side, ranged) for side in sides) if len(stated) == 1 else sides
 
 
 def off_poles(claim: Claim) -> Claim:

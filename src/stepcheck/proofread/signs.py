@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from stepcheck.context.definitions import NAMES
 from stepcheck.context.facts import stems_in
+from stepcheck.conventions import INDICES
 from stepcheck.proofread.reading import Read
 from stepcheck.proofread.task import Signs, Task
 from stepcheck.read.latex.ranks import sort_of_name
-from stepcheck.read.latex.tree import CALCULUS, PI, ZERO, Node, Op, free_names, has, nodes
+from stepcheck.read.latex.tree import CALCULUS, PI, ZERO, Node, Op, free_names, has, name_of, nodes
 
 _ABSTRACT = frozenset(
     {Op.APPLY, Op.ENTRY, Op.OPAQUE, Op.EXPECT, Op.ANTIDERIVATIVE, Op.NABLA, Op.MATRIX, Op.TUPLE}
@@ -41,7 +42,7 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         bare=any(_is_bare(side) for side in reading.sides),
         plain=complete and not abstract,
         arrays=arrays,
-        guessed=bool(reading.guesses) or any(part.op in (Op.KET, Op.BRA) for part in parts),
+        guessed=bool(reading.guesses),
         misleading=converts or _may_be_degrees(parts) or bool(reading.scope.modulus and ours | theirs),
         confined=tuple(
             at for at, premise in enumerate(task.premises) if ours | theirs == stems_in(*premise[:2])
@@ -55,9 +56,10 @@ def _has_arrays(reading: Read) -> bool:
 
 
 def symbols_in(*sides: Node) -> set[str]:
-    """With the names of functions."""
+    """With the names of functions. x_i and x_j are one symbol, which no unstated fact could equate."""
     calls = {part.text for side in sides for part in nodes(side) if part.op is Op.APPLY}
-    return calls.union(*map(free_names, sides))
+    names = (name for side in sides for name in free_names(side))
+    return calls | {name_of(name).base if name_of(name).subscript in INDICES else name for name in names}
 
 
 def _is_bare(side: Node) -> bool:

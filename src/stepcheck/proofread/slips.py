@@ -36,6 +36,7 @@ LOOKALIKES = [tuple(pair.split("-")) for pair in _PAIRS.split()]
 _LEAVES = (Op.SYMBOL, Op.ENTRY)
 _CLOSED = (*_LEAVES, Op.LABEL, Op.NAMED, Op.KET, Op.BRA, Op.OPAQUE)
 _EVENTS = (Op.GIVEN, Op.PROBABILITY)
+_LINEAR = {Op.EXPECT: 1, Op.SUM: 0}  # a power may stand on the wrong side of these, and of their operand
 _HALF = Node(Op.DIVIDE, (ONE, TWO))
 MAX_PIECES = 8  # letters, or factors, that are tried in each place
 MAX_DENOMINATOR = 120
@@ -226,8 +227,13 @@ def _simple(value: float) -> Node | None:
 
 def _powers(_: Slips, site: Site) -> Changes:
     node, raised = site.node, site.parent and site.parent.op is Op.POWER and site.path[-1] == 0
+    if node.op in _LINEAR and (inner := node.args[_LINEAR[node.op]]).op is Op.POWER:
+        yield Slip.POWER, inner.having(_replaced(node, [_LINEAR[node.op]], inner.args[0]), inner.args[1])
     if node.op is Op.POWER:
-        yield Slip.POWER, node.args[0]
+        base, exponent = node.args
+        yield Slip.POWER, base
+        if (place := _LINEAR.get(base.op)) is not None:
+            yield Slip.POWER, _replaced(base, [place], node.having(base.args[place], exponent))
     elif node.op is Op.ADD and site.parent and site.parent.op is Op.MULTIPLY:
         yield Slip.POWER, Node(Op.POWER, (node, negated(ONE)))
     elif node.op is Op.DIVIDE:

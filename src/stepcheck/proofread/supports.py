@@ -41,13 +41,15 @@ class Supports:
     def sort_out(self, place: int) -> None:
         left, right = self.premises[place][:2]
         first = next((at for at in self.subjects if self.premises[at].left == left), None)
+        if left.text in self.world.cast.ladders:
+            return
         if first is not None and stems_in(left) & stems_in(*self.sides):
             self.rivals[place] = first
         elif found := (forward := self.world.definition(left, right)) or self.world.definition(right, left):
             self.world = replace(self.world, definitions={**self.world.definitions, found[0]: found[1]})
             name = left if forward else right
             self.subjects[place] = stems_in(name._replace(args=name.args[:2]) if name.args else name)
-        elif first is None and self.is_evaluated(left):
+        elif first is None and self.is_evaluated(left) and not self.world.cast.ladders:
             self.trusted.add(place)
             self.subjects[place] = stems_in(left)
         else:
@@ -125,8 +127,10 @@ class Supports:
 
     def promising(self, own: Set[str]) -> list[Support]:
         """The sets of equations that have the names which only one side has, and few others."""
+        direct = self.own[0] | self.own[1]
         stems = {at: self.reached(self.stems[at], self.current)[0] for at in self.equations}
         candidates = [at for at in self.equations if stems[at] & own or at < NEAR][:MAX_CANDIDATES]
+        closed = [at for at in self.equations if self.stems[at] and self.stems[at] <= direct][:2]
         known, lone, found = self.settled_by(self.current) | own, self.lone_given(self.current), []
         for count in range(1, MAX_TOGETHER + 1):
             for chosen in combinations(candidates, count):
@@ -136,4 +140,6 @@ class Supports:
                 spare = 2 if chosen[-1] < NEAR and count == 1 else int(chosen[0] < NEAR)
                 if len(idle) <= spare and len(unexplained) <= spare and own & {*used}:
                     found.append((len(unexplained) + len(idle) > 1, chosen[-1], -count, chosen))
-        return [chosen for *_, chosen in sorted(found)]
+        ranked = [chosen for *_, chosen in sorted(found)]
+        # One that has no name of its own, as a normalisation or a commutator, is likely however far it is.
+        return list(dict.fromkeys([*ranked[:1], *((at,) for at in closed if at >= NEAR), *ranked]))

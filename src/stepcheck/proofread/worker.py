@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from math import log10
 
 from sympy import Tuple
@@ -122,7 +123,9 @@ def _with_fitting_sorts(task: Task, stated: Domain | None, budget: Budget) -> Ta
 
     def has_value(link: Link) -> bool:
         with suppress(Unreadable):
-            return bool(next(_searches(read(link, task, stated, Choices()), (), False, budget)).start)
+            return any(
+                s.start for s in islice(_searches(read(link, task, stated, Choices()), (), False, budget), 1)
+            )
         return False
 
     if not task.link or not task.doubtful or has_value(task.link):
@@ -156,10 +159,10 @@ def _resolved(premise: Premise, scope: Scope) -> Premise:
 
 def _searches(reading: Read, premises: Sequence[Premise], thorough: bool, budget: Budget) -> Iterator[Search]:
     for wrap in _wraps(reading):
-        for leeway in _leeways(reading):
+        for leeway in _leeways(reading, premises):
             yield Search(
                 reading.sides,
-                premises if leeway <= {Leeway.FORMAL} else premises[:6],
+                premises if leeway <= {Leeway.FORMAL, Leeway.CANONICAL} else premises[:6],
                 reading.conditions,
                 reading.scope,
                 budget,
@@ -191,7 +194,7 @@ def _wraps(reading: Read) -> Iterator[Wrap]:
         yield slope
 
 
-def _leeways(reading: Read) -> Iterator[frozenset[Leeway]]:
+def _leeways(reading: Read, premises: Sequence[Premise]) -> Iterator[frozenset[Leeway]]:
     parts = [part for side in reading.sides for part in nodes(side)]
     names = {part.text for part in parts} | {part.base for part in parts if part.op in (Op.SYMBOL, Op.ENTRY)}
     forms = {sort.form for key, sort in reading.scope.sorts.items() if key in names}
@@ -201,6 +204,8 @@ def _leeways(reading: Read) -> Iterator[frozenset[Leeway]]:
     )
     derivatives = [part for part in parts if part.op in (Op.DERIVATIVE, Op.NABLA)]
     base = frozenset({Leeway.FORMAL} if endless else ())
+    if Form.OPERATOR in forms and any(premise.left.text == "commutator" for premise in premises):
+        yield base | {Leeway.CANONICAL}
     yield from dict.fromkeys((base, frozenset[Leeway]()))
     if any(part.args[0].op is not Op.SYMBOL for part in derivatives):
         yield base | {Leeway.VARYING}

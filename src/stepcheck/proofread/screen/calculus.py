@@ -127,7 +127,7 @@ def sample(model: Model, variable: Node) -> list[Value]:
     if variable.text in model.cast.running:
         return [float(index + 1) for index in range(model.cast.length(model.seed))]
     key = variable.name._replace(primes=0).key
-    return [model.free(variable, key), model.free(variable, (key, "other"))]
+    return [model.free(variable, key), model.free(variable, (key, "other")) + 1]
 
 
 def _formal_ends(model: Model, lower: float, upper: float) -> list[tuple[float, float]]:

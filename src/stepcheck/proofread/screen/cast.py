@@ -25,6 +25,7 @@ from stepcheck.conventions import (
 )
 from stepcheck.proofread.screen.chance import signature, variable_key
 from stepcheck.proofread.screen.dependence import Dependence
+from stepcheck.proofread.screen.ladders import ladders
 from stepcheck.read.latex.ranks import sort_of_name
 from stepcheck.read.latex.scope import Scope
 from stepcheck.read.latex.tree import (
@@ -67,6 +68,7 @@ class Leeway(StrEnum):
     FORMAL = "formal"  # no condition: integrals and limits are taken as any linear functional
     VARYING = "all that stands under a derivative varies"
     LAYOUT = "the other layout of derivatives"
+    CANONICAL = "canonical"  # no condition: a premise has a commutator that is a number
     SYMMETRIC = "symmetric"
     INDEPENDENT = "independent"
 
@@ -114,6 +116,8 @@ class Cast:
         self.find_indices(parts, conditions)
         self.find_chance(equations, parts)
         self.symmetric = self.symmetrised(equations[0]) if Leeway.SYMMETRIC in leeway else []
+        operators = {key for key, sort in self.sorts.items() if sort.form is Form.OPERATOR}
+        self.ladders = ladders(equations[0], equations[1:], operators) if Leeway.CANONICAL in leeway else {}
         self.rough |= any(map(self.derived, parts))
         for method in (self.part, self.sort, self.is_entry, self.count, self.shape):  # asked again and again
             setattr(self, method.__name__, cache(method))
@@ -226,7 +230,8 @@ class Cast:
 
     def is_entry(self, name: Node) -> bool:
         """x_i is an entry of the vector x, unless it is an array itself."""
-        if name.op is Op.APPLY or self.sorts.get(name.text, _SCALAR).is_array:
+        own = sort_of_name(name, self.scope) if name.op is Op.ENTRY else self.sorts.get(name.text)
+        if name.op is Op.APPLY or (own and own.is_array):
             return False
         form = self.sorts.get(self.whole(name), _SCALAR).form
         plain = all(index.op is Op.NUMBER or letters_in(index) <= INDICES for index in name.args)

@@ -18,6 +18,7 @@ from numpy import ndarray
 from stepcheck.context.definitions import Definition, arguments_of, defining, entry_key, indices_of
 from stepcheck.proofread.screen import calculus, chance, values
 from stepcheck.proofread.screen.cast import Cast, Part
+from stepcheck.proofread.screen.ladders import LEVELS, TRUSTED
 from stepcheck.proofread.screen.values import Clash, Unvalued, Value, real, tidy, total
 from stepcheck.read.latex.tree import CALCULUS, IDENTITY, ZERO, Node, Op, nodes, number, symbol
 from stepcheck.sorts import Form, Sort, Trait
@@ -86,7 +87,7 @@ class Model:
                 value = self.value(node)
                 if not math.isfinite(values.size(value)):
                     raise Unvalued("it is not finite")
-                return value
+                return value[:TRUSTED, :TRUSTED] if self.cast.ladders and type(value) is ndarray else value
         except _FAULTS as error:
             raise Unvalued(str(error)) from None
 
@@ -221,17 +222,16 @@ class Model:
     def free(self, name: Node, slot: Hashable) -> Value:
         """A number or an array about which nothing is known but its sort."""
         part, (low, high) = self.cast.part(name), _RANGES[self.seed % len(_RANGES)]
+        if name.text in self.cast.ladders:
+            return self.knob((slot,), low, high) * self.cast.ladders[name.text]
         if part.is_array:
             if (known := self.known.get(key := ("array", slot))) is None:
-                known = self.known[key] = (
-                    None,
-                    self.array(part.sort, lambda *at: self.knob((slot, *at), -1, 1)),
-                )
+                array = self.array(part.sort, lambda *at: self.knob((slot, *at), -1, 1))
+                known = self.known[key] = None, array
             return known[1]
         if name.text in self.cast.counting:
-            low = high = self.cast.count(name.text, self.seed) + (
-                sum(slot[1:]) if type(slot) is tuple and name.op is Op.ENTRY else 0
-            )
+            shift = sum(slot[1:]) if type(slot) is tuple and name.op is Op.ENTRY else 0  # its entries differ
+            low = high = self.cast.count(name.text, self.seed) + shift
         value = self.knob((slot,), low, high)
         return complex(value, self.knob((slot, "i"), low, high)) if name.text in self.cast.complex else value
 
@@ -373,6 +373,8 @@ def _state(model: Model, node: Node) -> Value:
     labels = tuple(model.slot(label) if label.op is Op.SYMBOL else label for label in node.args)
     sort = Sort.of(Form.VECTOR, Trait.COMPLEX, Trait.UNIT)
     ket = model.array(sort, lambda *at: model.knob((("ket", labels), *at), -1, 1))
+    if model.cast.ladders:
+        ket = np.pad(ket, ((0, LEVELS - len(ket)), (0, 0)))
     return ket if node.op is Op.KET else ket.conj().T
 
 
