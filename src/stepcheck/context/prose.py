@@ -79,7 +79,7 @@ _CONTRAST = _cue(
     r"""similar(ly)? likewise analog\w+ instead otherwise whereas while other(?!~words) another
     alternative\w* conversely (in|by)~contrast opposite revers\w+ respectively cases? same~way modif\w+
     replac\w+ chang\w+ new examples? instance swap\w* interchang\w+ if when suppos\w+ assum\w+ unlike
-    compar\w+"""
+    compar\w+ (re)?normali[sz](e|ing) rescal\w+"""
 )
 _UNTRUE = _phrases(
     "wrong false incorrect erroneous absurd nonsense impossible invalid not~(true|valid|correct)"

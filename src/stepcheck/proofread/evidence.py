@@ -86,7 +86,12 @@ def _miscalculated(setting: Setting, signs: Signs, beside_sound: bool) -> list[S
         Sign(True, 4 + bisect(_SIZES, signs.size), "it is a long link in the same symbols"),
         Sign(beside_sound, 3, "the link beside it holds"),
     ]
-    ordinary = signs.plain and signs.balanced and not (signs.guessed or signs.bare or signs.numeric)
+    ordinary = (
+        signs.plain
+        and signs.polynomial
+        and signs.balanced
+        and not (signs.guessed or signs.bare or signs.numeric)
+    )
     unrelated = not (signs.confined or signs.unheeded)
     return found if ordinary and unrelated and setting.chained and setting.relation == "=" else []
 
@@ -116,7 +121,9 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
         Sign(alone and signs.bare, -4, "it has the form of an equation to be solved"),
         Sign(repair.trivial, -12, "the edit only copies the other side"),
         Sign(signs.sufficient, -12, "it implies its premise, as one root does"),
-        Sign(signs.guessed, -3 if may_be_fact else -1, "its reading is a guess"),
+        Sign(signs.guessed, -3, "its reading is a guess"),
+        Sign(repair.on_left and not (signs.evaluates or signs.left_is_odd), -3, "the earlier side is edited"),
+        Sign(repair.on_left and may_be_fact and repair.support, -4, "and by a letter that a premise ties"),
         Sign(
             setting.may_commute and repair.slip is Slip.ORDER, -4, "the text says that some matrices commute"
         ),

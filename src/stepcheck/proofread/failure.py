@@ -25,6 +25,7 @@ from stepcheck.read.latex.meaning import read_link
 from stepcheck.read.latex.scope import Choices
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
+    ONE,
     ZERO,
     E,
     Node,
@@ -76,7 +77,7 @@ def failure(
     )
     if one and not one.is_trivial:
         yield (finding := _spelt_out(finding, task, reading, one, world))
-    plainly = signs.plain and (signs.numeric or signs.evaluates or (signs.balanced and not signs.bare))
+    plainly = signs.plain and (signs.numeric or signs.evaluates or (signs.balanced and signs.polynomial))
     if (one and not one.is_trivial) or plainly or signs.odd or signs.commuted or task.insisted:
         yield _with_engine(finding, reading, one, world, budget)
 
@@ -107,7 +108,7 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended) -> Fi
     old, new = (symbols_in(pair[not on_left]) for pair in (reading.sides, sides))
     both = symbols_in(*reading.sides)
     if slip is Slip.LETTER:
-        keeps = new <= (both if found.support else old)
+        keeps = new <= (both if found.support else old) and not (on_left and old - new)  # if not substituted
     else:  # a factor may be 1, unless the symbols match without it, or it is a parameter of an integral
         shared = new <= symbols_in(sides[on_left])
         keeps = (new == old and (shared or bool(found.support))) or (signs.evaluates and old <= new <= both)
@@ -152,7 +153,21 @@ def _holds_somewhere(search: Search) -> bool:
         return False
     others = islice(worlds(search.cast, search.wrapped, SEEDS[1:]), 4)
     found = sum(world.satisfies(*search.wrapped) for world in others)
-    return found > bool(search.cast.counting or search.cast.counts)
+    mirrored = _mirrored(search.start, search.wrapped) if search.start else ()
+    return found > bool(search.cast.counting or search.cast.counts) or any(
+        world.satisfies(*search.wrapped) and not world.unreal for world in mirrored
+    )
+
+
+def _mirrored(world: World, sides: Equation) -> Iterator[World]:
+    """With all of its numbers negative, or one of them, as far as the text allows."""
+    numbers = {knob: value for knob, value in world.models[0].touched.items() if len(knob) == 1}
+    parts = (part for side in sides for part in nodes(side))
+    if any(p.text in ("Abs", "sign") or (p.op is Op.POWER and p.args[1].op is Op.DIVIDE) for p in parts):
+        for chosen in (list(numbers), *([knob] for knob in islice(numbers, 6))):
+            other = replace(world, knobs=world.knobs | {knob: -numbers[knob] for knob in chosen})
+            if all(other.satisfies(condition, ONE) for condition in world.cast.conditions):
+                yield other
 
 
 def _agree(searches: Sequence[Search], link: Link) -> bool:

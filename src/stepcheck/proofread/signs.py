@@ -29,6 +29,7 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         or any(not variable <= operand <= variable | (ours & theirs) for operand, variable in derivatives)
     )
     converts = left.op is Op.NUMBER and any(atom.words for atom in task.link.left)  # 2 hours = 2 × 60
+    vague = any(part.op in (Op.KET, Op.BRA) and has(part, Op.OPAQUE) for part in parts)
     worked_out = has(left, Op.DOTS, *CALCULUS) or has(right, Op.DOTS, Op.ORDER)
     return Signs(
         size=sum(part.op in (*NAMES, Op.NUMBER, Op.CONSTANT, Op.CALL) for part in parts),
@@ -42,8 +43,12 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         bare=any(_is_bare(side) for side in reading.sides),
         plain=complete and not abstract,
         arrays=arrays,
+        polynomial=not any(map(_is_curved, parts)),
         guessed=bool(reading.guesses),
-        misleading=converts or _may_be_degrees(parts) or bool(reading.scope.modulus and ours | theirs),
+        misleading=converts
+        or vague
+        or _may_be_degrees(parts)
+        or bool(reading.scope.modulus and ours | theirs),
         confined=tuple(
             at for at, premise in enumerate(task.premises) if ours | theirs == stems_in(*premise[:2])
         ),
@@ -60,6 +65,13 @@ def symbols_in(*sides: Node) -> set[str]:
     calls = {part.text for side in sides for part in nodes(side) if part.op is Op.APPLY}
     names = (name for side in sides for name in free_names(side))
     return calls | {name_of(name).base if name_of(name).subscript in INDICES else name for name in names}
+
+
+def _is_curved(part: Node) -> bool:
+    """Whether a series could stand for it."""
+    if part.op is Op.POWER:
+        return part.args[0].op is not Op.NUMBER and part.args[1].op is not Op.NUMBER
+    return part.op is Op.CALL or (part.op is Op.DIVIDE and bool(free_names(part.args[1])))
 
 
 def _is_bare(side: Node) -> bool:

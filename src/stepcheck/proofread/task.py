@@ -115,6 +115,7 @@ class Signs:
     bare: bool = False  # a side is one name or one number
     plain: bool = True  # it has only numbers and known functions of them, of which prose can say little
     arrays: bool = False  # it has vectors, matrices or operators
+    polynomial: bool = False  # no side can be the start of a series for the other
     sufficient: bool = False  # it implies a premise, as one root does its equation
     zero: bool = False  # a side is 0
     row: bool = False  # a sum in several unknowns equals a number, as in a system of equations
@@ -122,7 +123,7 @@ class Signs:
     stated: bool = False  # it fails on a part of a domain that a comment states
     pinned: bool = False  # the premises leave it no free symbol
     guessed: bool = False  # its reading is a guess
-    misleading: bool = False  # its numbers may be in different units, in degrees, or residues
+    misleading: bool = False  # its numbers may be in other units or be residues, or a ket is not understood
     unheeded: bool = False  # a premise that bears on it could not be made to hold
     confined: tuple[int, ...] = ()  # the premises that have just its symbols
     left_is_odd: bool = False  # the members on both sides of the left one agree with each other
