@@ -89,6 +89,63 @@ FOLLOWS = {
         "+",
         "-",
     ),
+    "canonical commutator": (
+        r"The operator $\hat b$ has $[\hat b, \hat b^\dagger] = 1$. Then "
+        r"\[ \hat b \hat b^\dagger \hat b^\dagger = (\hat b^\dagger)^2 \hat b + @ \hat b^\dagger \]",
+        "2",
+        "3",
+    ),
+    "entries of a matrix": (
+        r"For $M \in \mathbb{R}^{d \times d}$, \[ \mathrm{tr}(2 M^\top M) = @ \sum_{i,j} M_{ij}^2 \]",
+        "2",
+        "4",
+    ),
+    "mapping": (
+        r"Let $g: \mathbb{R} \to \mathbb{R}, t \mapsto t^3 - 4t^2$. Then $g'(t) = @ - 8t$.",
+        "3t^2",
+        "2t^2",
+    ),
+    "brace": (
+        r"\[ \underbrace{a^2 + b^2}_{= r} + 2ab + c = r + 2ab + c \] So \[ (a + b)^2 = r @ 2ab \]",
+        "+",
+        "-",
+    ),
+    "simplifies to": (r"\[ 3(u + v) = 2u + w \] which simplifies to \[ u + @ v = w \]", "3", "2"),
+    "we get the equation": (r"\[ 3(u + v) = 2u + w \] We get the equation \[ u + @ v = w \]", "3", "2"),
+    "derivative left unsaid": (
+        r"\[ J = g w + \tfrac12 h w^2 \] Setting the derivative to zero gives \[ w^* = @ \frac{g}{h} \]",
+        "-",
+        "",
+    ),
+    "nearest root is trivial": (
+        r"Let $0 < q < 1$ and \[ S = \frac{1}{1 - q} + \ln(1 - q) - c q^2 . \] "
+        r"Setting $\partial S/\partial q = 0$ gives \[ \frac{q}{(1-q)^2} = @ c q \]",
+        "2",
+        "4",
+    ),
+    "arrow for a limit": (r"As $h \to 0$, \[ \frac{a^h - 1}{h} \to @ \ln a \]", "", "-"),
+    "power of a mean": (
+        r"For random variables $X$ and $Y$, \[ \mathbb{E}[3X^2 - Y^2] = 3\mathbb{E}[X^2] - \mathbb{E}@ \]",
+        "[Y^2]",
+        "[Y]^2",
+    ),
+    "a root under a fraction": (
+        r"\[ \frac{x + y}{\sqrt{8}} - \frac{y}{2\sqrt2} = \frac{x}{@} \]",
+        r"2\sqrt2",
+        "2",
+    ),
+    "inline, given a definition": (r"Let $n = ab$. The count is $(a-1)(b-1) = n - a - b @ 1$.", "+", "-"),
+    "a distant sort that does not fit": (
+        r"\section{A} Let $K$ be a $2 \times 3$ matrix. \section{B} \[ \frac{K^2 - 1}{K + 1} = K @ 1 \]",
+        "-",
+        "+",
+    ),
+    "in French": (
+        r"Nous avons montré que \[ 3(u + v) = 2u + w \] et donc on obtient \[ u + @ v = w \]",
+        "3",
+        "2",
+    ),
+    "three digits": (r"\[ \frac{\ln 2}{\ln(101/100)} \approx @ \]", "69.7", "67.7"),
     "complex": (r"Let $z = x + iy$. Then \[ z^* z = x^2 @ y^2 \]", "+", "-"),
 }
 
@@ -258,6 +315,27 @@ def test_matrices_that_commute_may_be_treated_as_numbers(outcomes):
 )
 def test_angles_and_other_solutions_are_no_mistakes(outcomes, text, last):
     assert outcomes(text)[-1] == last
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\[ 5c - 2|a + b| - 3c^2 = 5c + 2(a + b) - 3c^2 = 5c + 2a + 2b - 3c^2 \]",
+        r"\[ G = D - (D^2 + K^2)^{1/2} = D - \left(D + \frac{K^2}{2D}\right) = -\frac{K^2}{2D} \]",
+        r"\[ F = 2(b_1 + b_2) - 6b + \sqrt{b_1 b_2} = -4b_1 + 2b_2 + \sqrt{b_1 b_2} \]",
+        r"\[ \arg\max_h (1 - 2 g(h)) = \arg\max_h (-2 g(h)) = \arg\min_h g(h) \]",
+        r"\[ s^2 - 2as = c \] Solving, we get \[ s - a = \pm\sqrt{a^2 + c} \]",
+        r"For matrices $H$ and $M$, \[ (H - M)(H - M) = HH - MH - HM + MM = H - M \]",
+        r"So \[ \sum_{k=1}^K (n_k y_k - m_k) x_k = \sum_{k=1}^K n_k y_k x_k - \sum_{k=1}^K m_k x_k = 0 \]",
+        r"\[ x^2 = 2 \] So \[ x = -1.41 \]",
+    ],
+)
+def test_an_unstated_fact_is_no_slip(outcomes, text):
+    assert "wrong" not in outcomes(text)
+
+
+def test_a_definition_does_not_pass_as_the_solution_of_an_identity(outcomes):
+    assert outcomes(r"\[ (x + t)^2 = x^2 + 2xt + t^2 \] Then \[ t = 3x^5 \]") == ["holds", "definition"]
 
 
 def test_the_equations_of_a_system_are_no_slips_of_each_other(outcomes):

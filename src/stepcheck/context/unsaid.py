@@ -20,10 +20,10 @@ def unsaid(chain: Chain, left: Node, facts: Facts) -> list[Candidate]:
     found, is_equation = [], ZERO in (last.left, last.right)
     unknown = _unknown(left, last.left, last.right)
     if prose.sets_to_zero(chain.lead) and not is_equation:
-        vanishing, latex = last.right, f"{last.latex} = 0"
         if unknown and _DIFFERENTIATING.search(chain.lead) and not has(last.left, Op.DERIVATIVE, Op.NABLA):
-            vanishing, latex = Node(Op.DERIVATIVE, (last.right, unknown, ONE)), last.latex
-        found.append(replace(last, left=vanishing, right=ZERO, latex=latex))
+            slope = Node(Op.AT, (Node(Op.DERIVATIVE, (last.right, unknown, ONE)), unknown, left))
+            return [Candidate(replace(last, left=slope, right=ZERO), True, True)]
+        found.append(replace(last, left=last.right, right=ZERO, latex=f"{last.latex} = 0"))
     if (found or is_equation) and unknown and left.text not in letters_in(last.left, last.right):
         found.insert(0, replace(last, left=unknown, right=left))
     return [Candidate(fact, True, True) for fact in found]

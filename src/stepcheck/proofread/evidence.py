@@ -53,9 +53,9 @@ def acquitted(setting: Setting, finding: Finding, beside_sound: bool) -> Skip | 
 
 
 def evidence(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign]:
-    """Those that are present. It is plainly wrong or a near miss, whichever weighs more."""
+    """Those that are present: of the ground that weighs most, and of the doubts."""
     signs, repair = finding.signs, finding.repair
-    grounds = [_plainly_wrong(signs, repair), _miscalculated(setting, signs, beside_sound)]
+    grounds = [_plainly_wrong(setting, signs, repair), _miscalculated(setting, signs, beside_sound)]
     if repair:
         grounds.append(_near_miss(setting, signs, repair) + _given_premises(setting, signs, repair))
     present = [[sign for sign in ground if sign.present] for ground in grounds]
@@ -63,15 +63,11 @@ def evidence(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sig
     return best + [sign for sign in _doubts(setting, finding, beside_sound) if sign.present]
 
 
-def _plainly_wrong(signs: Signs, repair: Repair | None) -> list[Sign]:
+def _plainly_wrong(setting: Setting, signs: Signs, repair: Repair | None) -> list[Sign]:
     """It cannot be a condition on its symbols."""
-    closes = signs.odd and (signs.evaluates or (signs.balanced and not signs.bare))
+    closes = signs.odd and (signs.evaluates or (signs.balanced and not (signs.bare or setting.restates)))
     found = [
-        Sign(
-            signs.plain and signs.numeric and signs.size > 2 and not (signs.zero and signs.size < 5),
-            11,
-            "it has only numbers",
-        ),
+        Sign(signs.plain and signs.numeric and signs.size > 2 + 2 * signs.zero, 11, "it has only numbers"),
         Sign(signs.plain and signs.evaluates and signs.balanced, 11, "it works something out"),
         Sign(signs.plain and closes, 11, "its chain holds without one member"),
         Sign(signs.commuted, 11, "it would hold if its matrices were numbers"),
@@ -102,6 +98,7 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
     of_letters = _EDITS[repair.slip] < _EDITS[Slip.SIGN]
     may_be_fact = _EDITS[repair.slip] < _EDITS[Slip.TRANSPOSE]
     no_new_fact = signs.balanced or repair.keeps or confined
+    earlier = repair.on_left and not signs.bare
     alone = not (repair.support or setting.chained or signs.evaluates)
     return [
         Sign(True, _EDITS[repair.slip], "the kind of edit"),
@@ -122,12 +119,10 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
         Sign(repair.trivial, -12, "the edit only copies the other side"),
         Sign(signs.sufficient, -12, "it implies its premise, as one root does"),
         Sign(signs.guessed, -3, "its reading is a guess"),
-        Sign(repair.on_left and not (signs.evaluates or signs.left_is_odd), -3, "the earlier side is edited"),
-        Sign(repair.on_left and may_be_fact and repair.support, -4, "and by a letter that a premise ties"),
-        Sign(
-            setting.may_commute and repair.slip is Slip.ORDER, -4, "the text says that some matrices commute"
-        ),
-        Sign(signs.arrays and repair.slip is Slip.POWER, -4, "a matrix may be its own square or inverse"),
+        Sign(earlier and not (signs.evaluates or signs.left_is_odd), -3, "the earlier side is edited"),
+        Sign(earlier and may_be_fact and repair.support, -4, "and by a letter that a premise ties"),
+        Sign(setting.may_commute and repair.slip is Slip.ORDER, -4, "some of its matrices commute"),
+        Sign(signs.arrays and repair.slip is Slip.POWER, -6, "a matrix may be its own square or inverse"),
     ]
 
 
@@ -141,15 +136,9 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
     found = [
         Sign(direct or prompted, 1, "a premise is cited, or stands just before"),
         Sign(signs.balanced and not setting.restates, 1, "with them, its sides have the same symbols"),
-        Sign(
-            setting.cues.contrast,
-            -3,
-            "the text may speak of another case",
-        ),
+        Sign(setting.cues.contrast, -3, "the text may speak of another case"),
         Sign(setting.inline and not (setting.derived or signs.balanced), -3, "it is said in passing"),
-        Sign(
-            setting.restates and not (setting.derived or signs.evaluates), -2, "it may define its name anew"
-        ),
+        Sign(setting.restates and not (setting.derived or signs.evaluates), -2, "its name may be new"),
         Sign(setting.restates and all(s.sets_value for s in sources), -8, "a new value is another case"),
         Sign(signs.row and not setting.cites and (repair.on_left or not worked), -6, "it may be of a system"),
         Sign(signs.pinned and not (prompted and signs.symbols < 2), -3, "its premises fix its value"),
@@ -174,7 +163,7 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
     )
     return [
         Sign(setting.shaky, -12, "a side may not end where it seems to"),
-        Sign(signs.misleading, -30, "its numbers may be in other units, or residues"),
+        Sign(signs.misleading, -30, "it may be about something other than numbers"),
         Sign(finding.result is None, -2, "the engine has no counterexample", Skip.NO_VALUE),
         Sign(lapsed and not vouched, -6, "a premise may no longer apply", Skip.UNCERTAIN),
         Sign(cues.rough and setting.relation == "=" and not exact, -6, "it may be rough", Skip.APPROXIMATION),

@@ -47,6 +47,7 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         guessed=bool(reading.guesses),
         misleading=converts
         or vague
+        or (not arrays and _may_be_segments(parts))
         or _may_be_degrees(parts)
         or bool(reading.scope.modulus and ours | theirs),
         confined=tuple(
@@ -77,6 +78,14 @@ def _is_curved(part: Node) -> bool:
 def _is_bare(side: Node) -> bool:
     side = side.args[0] if side.op is Op.NEGATE else side
     return side.op is Op.SYMBOL or not side.args
+
+
+def _may_be_segments(parts: Sequence[Node]) -> bool:
+    """As in AB/AC, where every letter is a capital and stands in a pair."""
+    names = [part for part in parts if part.op is Op.SYMBOL]
+    products = ([arg for arg in part.args if arg.op is Op.SYMBOL] for part in parts if part.op is Op.MULTIPLY)
+    paired = sum(len(letters) for letters in products if len(letters) % 2 == 0)
+    return 0 < paired == len(names) and all(name.text.isupper() and len(name.text) == 1 for name in names)
 
 
 def _may_be_degrees(parts: Sequence[Node]) -> bool:

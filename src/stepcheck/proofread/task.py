@@ -123,7 +123,7 @@ class Signs:
     stated: bool = False  # it fails on a part of a domain that a comment states
     pinned: bool = False  # the premises leave it no free symbol
     guessed: bool = False  # its reading is a guess
-    misleading: bool = False  # its numbers may be in other units or be residues, or a ket is not understood
+    misleading: bool = False  # it may have other units, residues, segments, or kets that are not understood
     unheeded: bool = False  # a premise that bears on it could not be made to hold
     confined: tuple[int, ...] = ()  # the premises that have just its symbols
     left_is_odd: bool = False  # the members on both sides of the left one agree with each other

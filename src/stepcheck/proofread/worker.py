@@ -31,7 +31,19 @@ from stepcheck.read.latex.meaning import read_link
 from stepcheck.read.latex.scope import Choices, Readings, Scope
 from stepcheck.read.latex.standard import resolved
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import INFINITY, ONE, Node, Op, call, free_names, has, name_of, nodes, symbol
+from stepcheck.read.latex.tree import (
+    INFINITY,
+    ONE,
+    UNSTATED,
+    Node,
+    Op,
+    call,
+    free_names,
+    has,
+    name_of,
+    nodes,
+    symbol,
+)
 from stepcheck.read.latex.units import without_units
 from stepcheck.read.latex.usage import with_implied
 from stepcheck.sorts import Form
@@ -257,7 +269,7 @@ def _held(reading: Read, found: Derivation, budget: Budget) -> Iterator[Finding]
             yield Finding(Status.FAILS, "", result, claim, found.support, signs=Signs(stated=True))
         elif narrower := provisos(claim, world.cast.counting, budget.share(0.5)):
             yield replace(finding, result=narrower[0], provisos=(narrower[1],))
-        else:
+        elif not any(UNSTATED in nodes(side) for side in reading.sides):  # it may have guessed a range
             yield Finding(Status.OPEN, PARTLY, claim=claim)
 
 
