@@ -141,7 +141,7 @@ FOLLOWS = {
         "+",
     ),
     "in French": (
-        r"Nous avons montré que \[ 3(u + v) = 2u + w \] et donc on obtient \[ u + @ v = w \]",
+        r"Nous avons montré que \[ 3(u + v) = 2u + w \] et nous obtenons donc \[ u + @ v = w \]",
         "3",
         "2",
     ),
@@ -327,6 +327,11 @@ def test_angles_and_other_solutions_are_no_mistakes(outcomes, text, last):
         r"\[ s^2 - 2as = c \] Solving, we get \[ s - a = \pm\sqrt{a^2 + c} \]",
         r"For matrices $H$ and $M$, \[ (H - M)(H - M) = HH - MH - HM + MM = H - M \]",
         r"So \[ \sum_{k=1}^K (n_k y_k - m_k) x_k = \sum_{k=1}^K n_k y_k x_k - \sum_{k=1}^K m_k x_k = 0 \]",
+        r"\[ F = \tfrac23 a^3 - \tfrac13 a^2 + 2a = \tfrac23 (2a + 2) - \tfrac13 a^2 + 2a \]",
+        r"\[ \tau = 2.5 \cdot 10^3 \cdot 4 \cdot 10^{-6} = 10 \]",
+        r"So \[ D(f(x) g(x)) = (D f(x)) g(x) + f(x) (D g(x)) \]",
+        r"\[ I = \int_a^b r(x) w(x)\,dx = \int_a^b q(x) w(x)\,dx + \int_a^b r(x) w(x)\,dx \]",
+        r"Then \[ \frac{PQ}{PR} = \left(\frac{SQ}{SR}\right)^2 = \frac{16}{9} \]",
         r"\[ x^2 = 2 \] So \[ x = -1.41 \]",
     ],
 )

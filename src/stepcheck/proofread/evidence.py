@@ -55,7 +55,7 @@ def acquitted(setting: Setting, finding: Finding, beside_sound: bool) -> Skip | 
 def evidence(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign]:
     """Those that are present: of the ground that weighs most, and of the doubts."""
     signs, repair = finding.signs, finding.repair
-    grounds = [_plainly_wrong(setting, signs, repair), _miscalculated(setting, signs, beside_sound)]
+    grounds = [_plainly_wrong(setting, signs, repair)]
     if repair:
         grounds.append(_near_miss(setting, signs, repair) + _given_premises(setting, signs, repair))
     present = [[sign for sign in ground if sign.present] for ground in grounds]
@@ -76,29 +76,13 @@ def _plainly_wrong(setting: Setting, signs: Signs, repair: Repair | None) -> lis
     return [] if signs.guessed else found  # only a repair bears a guess out
 
 
-def _miscalculated(setting: Setting, signs: Signs, beside_sound: bool) -> list[Sign]:
-    """A link of plain algebra, with two slips or a lost term, that no equation of the text bears on."""
-    found = [
-        Sign(True, 4 + bisect(_SIZES, signs.size), "it is a long link in the same symbols"),
-        Sign(beside_sound, 3, "the link beside it holds"),
-    ]
-    ordinary = (
-        signs.plain
-        and signs.polynomial
-        and signs.balanced
-        and not (signs.guessed or signs.bare or signs.numeric)
-    )
-    unrelated = not (signs.confined or signs.unheeded)
-    return found if ordinary and unrelated and setting.chained and setting.relation == "=" else []
-
-
 def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
     """One small edit repairs it, and that is neither an unstated fact in disguise nor a coincidence."""
     confined = repair.support and set(repair.support) <= set(signs.confined)
     of_letters = _EDITS[repair.slip] < _EDITS[Slip.SIGN]
     may_be_fact = _EDITS[repair.slip] < _EDITS[Slip.TRANSPOSE]
     no_new_fact = signs.balanced or repair.keeps or confined
-    earlier = repair.on_left and not signs.bare
+    earlier = repair.on_left and not signs.bare and (may_be_fact or not signs.plain)
     alone = not (repair.support or setting.chained or signs.evaluates)
     return [
         Sign(True, _EDITS[repair.slip], "the kind of edit"),
@@ -112,6 +96,7 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
         Sign(of_letters and (setting.inline or signs.pinned), -4, "letters are edited in a slight formula"),
         Sign(of_letters and signs.size < 6, -3, "letters are edited in a short formula"),
         Sign(may_be_fact and signs.unheeded and not repair.support, -3, "a premise could not be used"),
+        Sign(repair.overall and not (signs.plain or repair.support), -3, "a factor may be an operator"),
         Sign(repair.inside, -3, "an unknown function may have a symmetry"),
         Sign(signs.pinned and not (signs.plain or repair.support), -5, "the models leave it no freedom"),
         Sign(signs.lone > 2 and not repair.support, -4, "its sides speak of different things"),

@@ -77,7 +77,7 @@ def failure(
     )
     if one and not one.is_trivial:
         yield (finding := _spelt_out(finding, task, reading, one, world))
-    plainly = signs.plain and (signs.numeric or signs.evaluates or (signs.balanced and signs.polynomial))
+    plainly = signs.plain and (signs.numeric or signs.evaluates)
     if (one and not one.is_trivial) or plainly or signs.odd or signs.commuted or task.insisted:
         yield _with_engine(finding, reading, one, world, budget)
 
@@ -105,7 +105,9 @@ def _trials(task: Task, reading: Read, searches: Sequence[Search], signs: Signs)
 def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended) -> Finding:
     slip, sides, found, _ = one
     on_left, signs = sides[0] is not reading.sides[0], finding.signs
-    old, new = (symbols_in(pair[not on_left]) for pair in (reading.sides, sides))
+    member, mended_member = reading.sides[not on_left], sides[not on_left]
+    old, new = symbols_in(member), symbols_in(mended_member)
+    has_number = any(part.op is Op.NUMBER for part in member.args)
     both = symbols_in(*reading.sides)
     if slip is Slip.LETTER:
         keeps = new <= (both if found.support else old) and not (on_left and old - new)  # if not substituted
@@ -120,7 +122,8 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended) -> Fi
         copy=any({*map(outline, sides)} == {*map(outline, task.premises[at][:2])} for at in found.support),
         solves=found.solves,
         keeps=keeps,
-        inside=is_inside_call(reading.sides[not on_left], sides[not on_left]),
+        overall=slip in (Slip.NUMBER, Slip.SCALE) and member in mended_member.args and not has_number,
+        inside=is_inside_call(member, mended_member),
     )
     signs = replace(
         signs,
@@ -244,6 +247,8 @@ def _with_engine(
         return finding
     claim = off_poles(claim)
     result = probe(within(claim, ordinary(claim, world.cast.counting)), budget.share(0.3), prove=True)
+    if result.verdict is Verdict.UNDECIDED and claim.domain.equations and finding.signs.plain:
+        result = probe(claim, budget.share(0.3), prove=True)  # its premises may need a negative number
     if result.holds:
         return Finding(Status.OPEN, "the engine and the quick models disagree on it", claim=claim)
     return replace(finding, claim=claim, result=result if result.verdict is Verdict.REFUTED else None)

@@ -175,7 +175,7 @@ class Planner:
         stated = opening and (mood in STATING or sign == r"\equiv") and not orders.insisted
         solving = unsaid(chain, left, self.reader.facts) if index == 0 and mood is Mood.DERIVING else []
         if not orders.insisted and not any(
-            candidate.fact.left == left or candidate.fact.right == left for candidate in solving
+            left in (c.fact.left, c.fact.right, *c.fact.left.args[2:]) for c in solving
         ):
             if any(
                 self.defines(name, right if name is left else left, chain, stated and name is left)

@@ -117,7 +117,11 @@ def _repairs(
         spent, share = search.spent, max(left_over // 2, left_over * (len(attempts) == 1), ALLOWANCE // 2)
         for slip, new in slips.of(kinds):
             found = trial.passed_by(edited := placed(new))
-            if found and not (_is_hollow(found, edited) or _is_loose(trial, edited, member)):
+            if found and not (
+                _is_hollow(found, edited, member)
+                or _is_loose(trial, edited, member)
+                or _is_by_chance(found, sides, edited)
+            ):
                 yield Mended(slip, edited, found, trial)
             search.cast.allowance -= EDIT_COST
             if search.spent - spent > share or budget.expired:
@@ -139,9 +143,26 @@ def _is_loose(trial: Trial, sides: Equation, member: int) -> bool:
     return sum(passed) > max(len(passed) / 2, 2)
 
 
-def _is_hollow(found: Derivation, sides: Equation) -> bool:
-    """Whether an edit works only by making both sides 0, as a sign does to ab + ba."""
+def _is_hollow(found: Derivation, sides: Equation, member: int) -> bool:
+    """Whether an edit works only by making a term vanish, or both sides, as a sign does to ab + ba."""
+    own = terms_of(sides[member])
+    if found.solves:
+        return False
+    if any(term != ZERO and found.world.satisfies(term, ZERO) for term in own):
+        return True
     terms = [outline(term) for side in sides for term in terms_of(side) if term != ZERO]
     sizes = {term.args[0] if term.op is Op.NEGATE else term for term in terms}
-    cancels = len(sizes) < len(terms) or (len(terms) <= 2 and not found.support) or ZERO not in sides
-    return cancels and not found.solves and found.world.satisfies(sides[0], ZERO)
+    cancels = len(sizes) < len(terms) or (len(terms) == 2 and not found.support) or ZERO not in sides
+    return cancels and found.world.satisfies(sides[0], ZERO)
+
+
+def _is_by_chance(found: Derivation, step: Equation, edited: Equation) -> bool:
+    """Whether another model, with other sizes or another root, takes the side of the step as it stands."""
+    search = found.search
+    for ahead in (1, 2) if not found.solves else ():
+        search.refresh()
+        other = search.built(found.support, found.world.seed + ahead)
+        usable = other and search.has_value(other) and not other.unreal
+        if other and usable and (search.holds(other, step) or not search.holds(other, edited)):
+            return True
+    return False

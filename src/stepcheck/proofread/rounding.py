@@ -13,6 +13,7 @@ from stepcheck.proofread.task import Finding, Status
 from stepcheck.read.latex.tree import ZERO, Node, Op, free_names, has, nodes
 
 MAX_DECIMALS = 24
+_PREFIXES = (-9, -6, -3, -2, 2, 3, 6, 9)  # powers of ten that a unit, or per cent, would explain
 HIDDEN = 0.01  # the gap, as a share of the sides, that numbers rounded out of sight can make
 
 
@@ -62,6 +63,9 @@ def _excuse(search: Search, reading: Read, world: World, support: Support) -> Fi
     in_binary = {text: int(text.replace(".", ""), 2) / 2 ** len(text.partition(".")[2]) for text in bits}
     if size(gap(in_binary)) < 1e-9 * scale:
         return Finding(Status.UNREAD, "its numbers may be in binary")
+    ratio = size(world.models[0].evaluate(left)) / (scale or 1)
+    if any(abs(ratio / 10**power - 1) < 1e-9 for power in _PREFIXES) and not free_names(left):
+        return Finding(Status.UNREAD, "its sides may be in different units")
     approximate = reading.relation != "="
     results = _decimals([right]) or (
         [n.text for n in nodes(right) if n.op is Op.NUMBER][:1] if approximate or is_round else []

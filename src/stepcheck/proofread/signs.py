@@ -43,7 +43,6 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         bare=any(_is_bare(side) for side in reading.sides),
         plain=complete and not abstract,
         arrays=arrays,
-        polynomial=not any(map(_is_curved, parts)),
         guessed=bool(reading.guesses),
         misleading=converts
         or vague
@@ -66,13 +65,6 @@ def symbols_in(*sides: Node) -> set[str]:
     calls = {part.text for side in sides for part in nodes(side) if part.op is Op.APPLY}
     names = (name for side in sides for name in free_names(side))
     return calls | {name_of(name).base if name_of(name).subscript in INDICES else name for name in names}
-
-
-def _is_curved(part: Node) -> bool:
-    """Whether a series could stand for it."""
-    if part.op is Op.POWER:
-        return part.args[0].op is not Op.NUMBER and part.args[1].op is not Op.NUMBER
-    return part.op is Op.CALL or (part.op is Op.DIVIDE and bool(free_names(part.args[1])))
 
 
 def _is_bare(side: Node) -> bool:

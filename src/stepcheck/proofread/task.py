@@ -97,6 +97,7 @@ class Repair:
     copy: bool = False  # the repaired step is one of its premises
     solves: bool = False  # the repaired step solves the first premise of its support
     keeps: bool = False  # it brings in no symbol that the step lacks, and drops no factor
+    overall: bool = False  # it scales a whole side, which shows no coefficient
     inside: bool = False  # it is in the argument of an unknown function
     latex: str | None = None  # the member, repaired
     right: Basic | None = None  # a right-hand side for which the claim holds
@@ -115,7 +116,6 @@ class Signs:
     bare: bool = False  # a side is one name or one number
     plain: bool = True  # it has only numbers and known functions of them, of which prose can say little
     arrays: bool = False  # it has vectors, matrices or operators
-    polynomial: bool = False  # no side can be the start of a series for the other
     sufficient: bool = False  # it implies a premise, as one root does its equation
     zero: bool = False  # a side is 0
     row: bool = False  # a sum in several unknowns equals a number, as in a system of equations
