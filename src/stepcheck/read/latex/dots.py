@@ -66,7 +66,7 @@ def _pattern(before: list[Expr], after: list[Expr]) -> tuple[Expr, Expr, Expr] |
     """The general term in K, and its first and last index."""
     if not before or not all(term.is_commutative or term.has(Member) for term in before):
         return None
-    if len(before) > 1 and before[0] == before[1]:
+    if len(before) > 1 and before[0] == before[1] and (len(before) < 4 or before[1] == before[2]):
         return None  # a repeated factor, and no count
     for term in _from_first_terms(before) if len(before) >= 3 - bool(after) else ():
         if _lists(term, before, 0):
