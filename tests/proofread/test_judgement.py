@@ -137,3 +137,19 @@ def test_the_span_is_that_of_the_member_which_the_repair_replaces(steps):
     span = one.step.span
     assert text[span.column - 1 : span.end_column - 1] == r"\frac{1}{6}"
     assert one.step.formula.latex[slice(*one.step.sign)] == "="
+
+
+def test_a_repair_that_is_a_bare_number_has_no_more_digits_than_are_sure(steps):
+    [one] = steps(r"\[ \frac{1}{1 + e^{1.5}} = 0.81757448 \]")
+    assert one.step.repair_latex == "0.18242552"
+
+
+def test_a_power_of_ten_shows_only_the_digits_before_it(outcomes):
+    assert outcomes(r"\[ 26! = 4 \cdot 10^{26} \]") == ["holds"]
+    assert outcomes(r"\[ 26! = 8 \cdot 10^{26} \]") == ["wrong"]
+
+
+def test_a_letter_before_a_bracketed_letter_is_never_repaired_as_a_product(outcomes):
+    text = r"""\[ \int_{\rho_0}^{\rho} \frac{d\rho}{\rho} = -\int_0^y ag\,dy \] Taking exponentials,
+    \begin{align} \frac{\rho}{\rho_0} &= e^{-agy} \\ \therefore \rho(y) &= \rho_0 e^{-agy} \end{align}"""
+    assert "wrong" not in outcomes(text)

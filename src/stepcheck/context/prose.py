@@ -117,6 +117,10 @@ _ENGLISH = _cue(
 )
 _COMMUTING = re.compile(r"\bcommut(?!ator)|abelian|diagonal|circulant|same\s+eigen", re.IGNORECASE)
 _NOT_COMMUTING = re.compile(r"(?:\bnot|n't|\bnon)[\s-]*(?:\w+\s+){0,2}?commut\w*", re.IGNORECASE)
+_RESIDUES = re.compile(
+    r"(?:\\(?:ZZ?|FF?)|\\math(?:bb|bf)\s*\{?[ZF]\}?|[ℤ𝔽])(?:\^\{?(?:\*|\\times)\}?)?"
+    r"(?:_\{?[1-9nNmpq]|/)|\\[pb]?mod\b|\b(?:mod|m[oó]dulo|GF)\b|finite\s+field|congruen[ct]"
+)
 _JOINING = re.compile(r"[\s,;]*(?:(?:and|or)\s*)?", re.IGNORECASE)
 
 FULL_STOP = re.compile(
@@ -176,6 +180,10 @@ def _english_in(said: str) -> int:
 
 
 @lru_cache(maxsize=8192)
+def says_residues(source: str) -> bool:
+    return bool(_RESIDUES.search(source))
+
+
 def says_commute(words: str) -> bool:
     return bool(_COMMUTING.search(words) and _COMMUTING.search(_NOT_COMMUTING.sub("", words)))
 

@@ -83,7 +83,8 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
     may_be_fact = _EDITS[repair.slip] < _EDITS[Slip.TRANSPOSE]
     no_new_fact = signs.balanced or repair.keeps or confined
     earlier = repair.on_left and not signs.bare and (may_be_fact or not signs.plain)
-    alone = not (repair.support or setting.chained or signs.evaluates)
+    worked = repair.support or signs.evaluates
+    alone = not (worked or setting.chained)
     return [
         Sign(True, _EDITS[repair.slip], "the kind of edit"),
         Sign(True, bisect(_SIZES, signs.size), "its length"),
@@ -92,7 +93,7 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
         Sign(signs.evaluates, 3, "it works something out"),
         Sign(signs.odd, 3, "its chain holds without one member"),
         Sign(may_be_fact and no_new_fact, 6, "no equation between its symbols could explain the edit"),
-        Sign(may_be_fact and not (signs.plain or confined), -2, "its symbols are no plain numbers"),
+        Sign(may_be_fact and not (signs.plain or confined), -3, "its symbols are no plain numbers"),
         Sign(of_letters and (setting.inline or signs.pinned), -4, "letters are edited in a slight formula"),
         Sign(of_letters and signs.size < 6, -3, "letters are edited in a short formula"),
         Sign(may_be_fact and signs.unheeded and not repair.support, -3, "a premise could not be used"),
@@ -107,6 +108,9 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
         Sign(earlier and not (signs.evaluates or signs.left_is_odd), -3, "the earlier side is edited"),
         Sign(earlier and may_be_fact and repair.support, -4, "and by a letter that a premise ties"),
         Sign(setting.may_commute and repair.slip is Slip.ORDER, -4, "some of its matrices commute"),
+        Sign(signs.unsigned and repair.slip is Slip.SIGN and not signs.plain, -6, "prose may give the signs"),
+        Sign(signs.adjoint and repair.slip is Slip.TRANSPOSE and repair.support, -6, "it may be Hermitian"),
+        Sign(setting.inline and signs.size < 5 and not (signs.numeric or worked), -2, "it is slight"),
         Sign(signs.arrays and repair.slip is Slip.POWER, -6, "a matrix may be its own square or inverse"),
     ]
 
@@ -141,6 +145,7 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
     stands_alone = signs.pinned or signs.zero or setting.restates
     vouched = (beside_sound or signs.odd) and not (finding.support and stands_alone)
     lapsed = not all(source.certain for source in setting.sources_at(finding.support))
+    arithmetic = (signs.numeric or signs.pinned or finding.support) and not (signs.decimal or signs.evaluates)
     exact = (
         repair
         and repair.slip in (Slip.SIGN, Slip.NUMBER, Slip.POWER)
@@ -149,6 +154,7 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
     return [
         Sign(setting.shaky, -12, "a side may not end where it seems to"),
         Sign(signs.misleading, -30, "it may be about something other than numbers"),
+        Sign(setting.modular and arithmetic, -30, "its numbers may be residues", Skip.DISOWNED),
         Sign(finding.result is None, -2, "the engine has no counterexample", Skip.NO_VALUE),
         Sign(lapsed and not vouched, -6, "a premise may no longer apply", Skip.UNCERTAIN),
         Sign(cues.rough and setting.relation == "=" and not exact, -6, "it may be rough", Skip.APPROXIMATION),

@@ -140,6 +140,11 @@ def _spelt_out(finding: Finding, task: Task, reading: Read, one: Mended, world: 
         return one.trial.passed_by(sides) is not None
 
     assert finding.repair
+    member = one.sides[not finding.repair.on_left]
+    fitted = [part.text for part in nodes(member) if part.op is Op.NUMBER and len(part.text) > 15]
+    if fitted and "." in fitted[0] and symbols_in(member) == set():  # its last digits are the fit's own
+        value = f"{float(one.found.world.models[0].evaluate(member).real):.8g}"
+        return replace(finding, repair=replace(finding.repair, latex=value))
     repair = replace(finding.repair, latex=spelt(task, reading, one.slip, one.sides, passes))
     with suppress(Unreadable):
         if not (repair.on_left or repair.solves) and reading.relation == "=":

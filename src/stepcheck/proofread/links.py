@@ -47,11 +47,8 @@ def planning(document: Document, source: str, end: int | None = None) -> Iterato
 
 
 class Planner:
-    WHOLE = (
-        "comments",
-        "commuting",
-        "notes",
-    )  # these are of the whole document; all else is built up in order
+    # These are of the whole document; all else is built up in order.
+    WHOLE = ("comments", "commuting", "modular", "notes")
 
     def __init__(self, document: Document, source: str) -> None:
         texts = [(b, words_of(b)) for b in document.blocks if isinstance(b, Prose | Display)]
@@ -61,6 +58,7 @@ class Planner:
         self.source, self.comments = source, comments_in(document)
         # The sections that speak of matrices that commute.
         self.commuting = {_section(block.frame) for block, text in texts if prose.says_commute(text)}
+        self.modular = {_section(block.frame) for block, text in texts if _has_residues(block, text)}
         self.notes = [
             Planned(self.step(place, Role.NOTE), Task(None, where=text))
             for place, text in self.comments.wheres
@@ -206,6 +204,7 @@ class Planner:
             insisted=orders.insisted,
             tongue=chain.tongue,
             may_commute=not self.commuting.isdisjoint(chain.math.frame.chain()),
+            modular=not self.modular.isdisjoint(chain.math.frame.chain()),
             sources=tuple(_source(candidate, chain) for candidate in candidates),
         )
         premises = tuple(
@@ -320,6 +319,11 @@ class Planner:
         step = replace(step, assumes=(result.name(len(result.signs) - 1),))
         setting = Setting(cues, chained=True, tongue=chain.tongue, inline=isinstance(chain.math, Inline))
         self.planned.append(Planned(step, replace(task, suspect=suspect), setting))
+
+
+def _has_residues(block: Prose | Display, text: str) -> bool:
+    inline = [part for part in block.content if isinstance(part, Inline)] if isinstance(block, Prose) else []
+    return prose.says_residues(" ".join([text, *(f.source.visible(f.opening.start, f.end) for f in inline)]))
 
 
 def _section(frame: Frame) -> Frame:

@@ -19,7 +19,7 @@ from stepcheck.proofread.search import Derivation, Search
 from stepcheck.proofread.slips import OF_LETTERS, OF_NUMBERS, Slips, outline
 from stepcheck.proofread.supports import Support
 from stepcheck.proofread.task import Slip
-from stepcheck.read.latex.tree import ONE, ZERO, Node, Op, number, terms_of
+from stepcheck.read.latex.tree import ONE, ZERO, Node, Op, nodes, number, terms_of
 
 MAX_EFFORT = 45_000  # parts of formulas evaluated for the edits of numbers; less for letters, and with arrays
 EDIT_COST = 10  # of making an edit, in the same measure
@@ -144,10 +144,12 @@ def _is_loose(trial: Trial, sides: Equation, member: int) -> bool:
 
 
 def _is_hollow(found: Derivation, sides: Equation, member: int) -> bool:
-    """Whether an edit works only by making a term vanish, or both sides, as a sign does to ab + ba."""
+    """Whether an edit works only by emptying a power, a term or both sides, as a sign does to ab + ba."""
     own = terms_of(sides[member])
     if found.solves:
         return False
+    if any(part.op is Op.POWER and part.args[0] == ONE for part in nodes(sides[member])):
+        return True
     if any(term != ZERO and found.world.satisfies(term, ZERO) for term in own):
         return True
     terms = [outline(term) for side in sides for term in terms_of(side) if term != ZERO]

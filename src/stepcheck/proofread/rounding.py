@@ -51,7 +51,7 @@ def _excuse(search: Search, reading: Read, world: World, support: Support) -> Fi
     if not (fixed or _decimals([left, right])) or right == ZERO or reading.relation == r"\propto":
         return None
     miss, scale = gap({}), size(world.models[0].evaluate(right))
-    is_round = (
+    is_round = _is_scientific(right) or (
         right.op is Op.NUMBER and right.text.endswith("00") and bool(world.models[0].evaluate(left) % 1)
     )
     bits = {
@@ -93,6 +93,12 @@ def _excuse(search: Search, reading: Read, world: World, support: Support) -> Fi
     if whole_number or ((inputs or results or approximate) and size(miss) < hidden * scale):
         return Finding(Status.ROUNDED)
     return None
+
+
+def _is_scientific(side: Node) -> bool:
+    """As 4·10²⁶ is, which shows one digit."""
+    kinds = [arg.op for arg in side.args]
+    return side.op is Op.MULTIPLY and kinds == [Op.NUMBER, Op.POWER] and side.args[1].args[0].text == "10"
 
 
 def _decimals(trees: Sequence[Node]) -> list[str]:

@@ -29,13 +29,20 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         or any(not variable <= operand <= variable | (ours & theirs) for operand, variable in derivatives)
     )
     converts = left.op is Op.NUMBER and any(atom.words for atom in task.link.left)  # 2 hours = 2 × 60
-    vague = any(part.op in (Op.KET, Op.BRA) and has(part, Op.OPAQUE) for part in parts)
+    vague = any(part.op in (Op.KET, Op.BRA) and has(part, Op.OPAQUE) for part in parts) or any(
+        part.op is Op.SUM and has(part, Op.KET) and not has(part, Op.BRA) for part in parts
+    )
+    called = left.op is Op.MULTIPLY and all(arg.op is Op.SYMBOL for arg in left.args)  # ρ(y), read as ρ·y
+    moduli = [any(part.text == "Abs" for part in nodes(side)) for side in reading.sides]
     worked_out = has(left, Op.DOTS, *CALCULUS) or has(right, Op.DOTS, Op.ORDER)
     return Signs(
         size=sum(part.op in (*NAMES, Op.NUMBER, Op.CONSTANT, Op.CALL) for part in parts),
         symbols=len(symbols_in(left, right)),
         lone=len(ours ^ theirs),
         numeric=not (ours or theirs or abstract) and _is_arithmetic(parts),
+        decimal=any(part.op is Op.NUMBER and "." in part.text for part in parts),
+        unsigned=moduli[0] != moduli[1],
+        adjoint=any(part.op is Op.ADJOINT for part in parts),
         zero=ZERO in reading.sides,
         row=left.op is Op.ADD and len(symbols_in(left)) > 1 and not theirs and not has(left, *CALCULUS),
         balanced=symbols_in(left) == symbols_in(right),
@@ -46,6 +53,7 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         guessed=bool(reading.guesses),
         misleading=converts
         or vague
+        or (called and task.written[0].rstrip().endswith(")"))
         or (not arrays and _may_be_segments(parts))
         or _may_be_degrees(parts)
         or bool(reading.scope.modulus and ours | theirs),

@@ -189,7 +189,7 @@ def _numbers(slips: Slips, site: Site) -> Changes:
     if (fitted := slips.fit(with_number)) and (simple := _simple(fitted)):
         new = _scaled(node, simple)
         yield Slip.NUMBER if new in near else Slip.SCALE, new
-    elif fitted and node is slips.member and node.op is Op.NUMBER:
+    elif fitted and abs(fitted) > 1e-12 and node is slips.member and node.op is Op.NUMBER:
         yield Slip.SCALE, number(repr(fitted))
 
 

@@ -111,6 +111,9 @@ class Signs:
     symbols: int = 0
     lone: int = 0  # how many symbols only one side has
     numeric: bool = False  # it has no symbols
+    decimal: bool = False  # a number has a decimal point, so it is no residue
+    unsigned: bool = False  # one side has an absolute value, and the other has none
+    adjoint: bool = False
     balanced: bool = False  # both sides depend on the same symbols, once the support is written in
     evaluates: bool = False  # it works out an integral, a sum, a limit or a series of known functions
     bare: bool = False  # a side is one name or one number
@@ -202,6 +205,7 @@ class Setting:
     insisted: bool = False
     tongue: Tongue = Tongue.ENGLISH  # in any other, a cue may have been missed
     may_commute: bool = False  # its section speaks of matrices that do
+    modular: bool = False  # its section speaks of residues or finite fields
     sources: tuple[Source, ...] = ()  # one for each premise of the task
 
     def sources_at(self, places: Iterable[int]) -> list[Source]:
