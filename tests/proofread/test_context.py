@@ -259,6 +259,7 @@ def test_it_is_reported_once(outcomes, text):
         (r"\[ (x + 3)(x - 2) = 0 \implies x + 3 = 0 \]", "new-equation"),
         (r"\[ x = 11 \] So \[ x = 15 \]", "definition"),
         (r"\[ \pi^2 = \pi \]", "new-equation"),
+        (r"Its diversity is low: \[ \pi = 1\% \]", "new-equation"),
         (r"\[ p + 2q = 1 \] Thus \[ p + 4q = 2 \]", "new-equation"),
         (r"\[ 0 = \dot m + \frac{dm}{dt} = 0 \]", "new-equation"),
         (r"Hence \[ \cos\theta = \cos(\theta + 360k) \]", "new-equation"),

@@ -153,3 +153,14 @@ def test_a_letter_before_a_bracketed_letter_is_never_repaired_as_a_product(outco
     text = r"""\[ \int_{\rho_0}^{\rho} \frac{d\rho}{\rho} = -\int_0^y ag\,dy \] Taking exponentials,
     \begin{align} \frac{\rho}{\rho_0} &= e^{-agy} \\ \therefore \rho(y) &= \rho_0 e^{-agy} \end{align}"""
     assert "wrong" not in outcomes(text)
+
+
+def test_falling_squares_are_counted_down_to_one(outcomes):
+    text = r"\[ (n-1)^2 + (n-2)^2 + \ldots + 1^2 = \frac{n^3}{3} @ \frac{n^2}{2} + \frac{n}{6} \]"
+    assert [outcomes(text.replace("@", sign)) for sign in "-+"] == [["holds"], ["wrong"]]
+
+
+def test_a_value_from_an_earlier_iteration_shows_no_slip(outcomes):
+    text = r"""First \[ c = 1.25 \] \[ f(c) = f(1.25) = -0.296875 \] We halve the interval again.
+    \[ c = 1.375 \] \[ f(c) = f(1.375) = 1.375^3 - 1.375 - 1 = 0.224609375 \]"""
+    assert "wrong" not in outcomes(text)

@@ -122,7 +122,12 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
     prompted = setting.derived and (direct or any(s.direct for s in setting.sources_at(signs.confined)))
     worked = setting.cites or setting.chained or setting.cues.mood is Mood.DERIVING
     fits_many = repair.solves or (repair.slip is Slip.SCALE and signs.pinned)
+    old_value = not setting.cites and any(source.sets_value and not source.direct for source in sources)
+    adds_letter = repair.slip in (Slip.LETTER, Slip.FACTOR) and signs.bare and signs.symbols < 2
     found = [
+        Sign(old_value, -4 if fits_many else -1, "a value from further back may be of another case"),
+        Sign(adds_letter, -4, "a letter is put among numbers, where its value may already stand"),
+        Sign(repair.on_left and not (direct or setting.chained), -4, "its subject is bent to a far premise"),
         Sign(direct or prompted, 1, "a premise is cited, or stands just before"),
         Sign(signs.balanced and not setting.restates, 1, "with them, its sides have the same symbols"),
         Sign(setting.cues.contrast, -3, "the text may speak of another case"),

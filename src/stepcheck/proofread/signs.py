@@ -39,7 +39,7 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         size=sum(part.op in (*NAMES, Op.NUMBER, Op.CONSTANT, Op.CALL) for part in parts),
         symbols=len(symbols_in(left, right)),
         lone=len(ours ^ theirs),
-        numeric=not (ours or theirs or abstract) and _is_arithmetic(parts),
+        numeric=not (ours or theirs or abstract) and left != PI and _is_arithmetic(parts),
         decimal=any(part.op is Op.NUMBER and "." in part.text for part in parts),
         unsigned=moduli[0] != moduli[1],
         adjoint=any(part.op is Op.ADJOINT for part in parts),

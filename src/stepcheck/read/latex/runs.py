@@ -105,6 +105,8 @@ def _fingerprint(node: Node, counts: dict[str, int]) -> float:
             return math.prod(values)
         case Op.DIVIDE, _:
             return values[0] / values[1]
+        case Op.POWER, _ if values[0] < 0 and _letters(node.args[0]) & counts.keys():
+            return math.nan  # 1² is (n - 2)² at n = 3, and not at n = 1
         case Op.POWER, _:
             return math.pow(*values)
         case Op.CALL, "factorial":
