@@ -7,6 +7,8 @@ from functools import partial
 from itertools import takewhile
 
 from sympy import Symbol
+from sympy.core.cache import clear_cache
+from sympy.core.facts import InconsistentAssumptions
 from sympy.core.random import seed
 
 from stepcheck.budget import LONGEST_TIMEOUT, Budget
@@ -37,6 +39,14 @@ def judge(
     Without `divisors`, one that holds an array or an average is taken not to be 0.
     Without `press`, a claim that is neither proved nor refuted at once is spared the long attack.
     """
+    try:
+        yield from _afresh(claim, budget, advise, divisors, press)
+    except InconsistentAssumptions:  # SymPy's cached terms keep what it deduced of them for earlier claims
+        clear_cache()
+        yield from _afresh(claim, budget, advise, divisors, press)
+
+
+def _afresh(claim: Claim, budget: Budget, advise: bool, divisors: bool, press: bool) -> Iterator[Result]:
     seed(0)  # SymPy shuffles its assumption queries
     claim = _written_out(claim)
     if claim.relation.is_logical:
