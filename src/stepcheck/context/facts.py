@@ -1,7 +1,7 @@
 """The equations that a text has stated, and which of them may bear on a step."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
@@ -69,6 +69,7 @@ class Facts:
         self.by_subject: dict[str, list[Fact]] = defaultdict(list)
         self.by_left: dict[Node, list[Fact]] = defaultdict(list)
         self.by_row: dict[Row, list[Fact]] = defaultdict(list)
+        self.cases: dict[frozenset[str], tuple[int, Sentence]] = {}  # where each was last supposed
 
     def add(self, fact: Fact) -> None:
         if fact.subject and fact.mood in (Mood.NAMING, Mood.SUPPOSING):
@@ -83,6 +84,14 @@ class Facts:
             self.by_row[row].append(fact)
         if fact.subject:
             self.by_subject[fact.subject].append(fact)
+
+    def suppose(self, stems: frozenset[str], sentence: Sentence) -> None:
+        """Another supposition about the same names ends what was concluded under the last one."""
+        start, earlier = self.cases.get(stems, (len(self.all), sentence))
+        if earlier is not sentence and earlier.frame is sentence.frame:
+            for fact in self.all[start:][-MAX_SEARCHED:]:
+                fact.ended |= fact.sentence is not sentence and fact.mood is not Mood.NAMING
+        self.cases[stems] = len(self.all), sentence
 
     def forget(self, stem: str, sentence: Sentence) -> None:
         """The name is introduced anew."""
@@ -126,9 +135,10 @@ class Facts:
         direct = [*named, *(fact for fact in previous if fact.chain is previous[0].chain)]
         found = dict.fromkeys([*named[::-1], *latest(self.by_left.get(left, []), 1)])
         found |= dict.fromkeys(fact for fact in previous[:2] if fact.stems & stems)
+        used = {part for part in nodes(left, right) if part.op in NAMES}
         wanted, asked = stems.union(*(fact.stems for fact in found)), set[str]()
         for _ in range(3):
-            definitions = [fact for stem in wanted - asked for fact in self.meanings(stem, latest)]
+            definitions = [fact for stem in wanted - asked for fact in self.meanings(stem, used, latest)]
             definitions.sort(key=lambda fact: (fact.subject not in stems, -fact.serial))
             found |= dict.fromkeys(definitions)
             asked, wanted = asked | wanted, wanted.union(*(fact.stems for fact in definitions))
@@ -157,9 +167,11 @@ class Facts:
             for fact in islice(dict.fromkeys(ranked), MAX_PREMISES)
         ]
 
-    def meanings(self, stem: str, latest: Callable[[list[Fact], int], list[Fact]]) -> Iterable[Fact]:
-        """The last word on each member of a family of names, such as x_1, x_2 and ẋ."""
+    def meanings(
+        self, stem: str, used: Set[Node], latest: Callable[[list[Fact], int], list[Fact]]
+    ) -> Iterable[Fact]:
+        """The last word on each member of a family, such as x_1, x_2 and ẋ. Those `used` come first."""
         found: dict[Node, Fact] = {}
         for fact in latest(self.by_subject.get(stem, []), 8):
             found.setdefault(fact.left, fact)
-        return islice(found.values(), 4)
+        return sorted(found.values(), key=lambda fact: fact.left not in used)[:4]

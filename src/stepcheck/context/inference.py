@@ -12,10 +12,11 @@ from stepcheck.errors import DomainError
 from stepcheck.read.documents.blocks import Frame
 from stepcheck.read.latex import usage
 from stepcheck.read.latex.scope import Scope
-from stepcheck.read.latex.tree import I, Node, Op, free_names, name_of, nodes
+from stepcheck.read.latex.tree import ONE, TWO, I, Node, Op, free_names, name_of, negated, nodes
 from stepcheck.sorts import Sort, Trait
 
 T = TypeVar("T")
+_IMAGINARY_UNIT = Node(Op.POWER, (negated(ONE), Node(Op.DIVIDE, (ONE, TWO))))
 MAX_HISTORY = 12  # of what has been said of one name
 
 
@@ -139,7 +140,8 @@ class Names:
         )
 
     def define(self, name: Node, body: Node, frame: Frame) -> None:
-        self.defined.note(self.register(name.text), frame, True)
+        if body != _IMAGINARY_UNIT or name.text != "i":  # that only says what we take it for anyway
+            self.defined.note(self.register(name.text), frame, True)
         self.complex.note(name.text, frame, I in nodes(body))
         if name.op is Op.APPLY and name.args[-1].op is not Op.GIVEN:
             self.arguments.note(name.text, frame, tuple(argument.text for argument in arguments_of(name)))

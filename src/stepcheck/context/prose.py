@@ -28,6 +28,9 @@ class Cues:
     )
     disowned: bool = False  # the text does not say that it is true of ordinary numbers
     rough: bool = False  # it is meant to hold only roughly
+    trial: bool = False  # values are being tried out, and may not fit
+    opens: bool = False  # it stands before an arrow, and after none
+    alternative: bool = False  # "or" follows it
 
 
 def _phrases(text: str) -> str:
@@ -111,6 +114,8 @@ _ROUGH = _cue(
     ignor\w+ drop\w* omit\w* discard\w* lineari[sz]\w+ asymptotic\w* in~the~limit up~to
     (for|is|are|very)~(small|large) roughly units~(where|in~which|with|of) round(ed|ing) absorb\w*"""
 )
+_TRYING = _cue(r"try trying trial test testing guess\w* (check|checking|see|verify)~(if|whether)")
+_OR = re.compile(r"\W*or\b", re.IGNORECASE)
 _ENGLISH = _cue(
     r"""the of and is are we to that this with for by it be as from which can has have an on at or not its
     our all where let if then so thus since now using note gives reads use answer step"""
@@ -142,11 +147,19 @@ _SIZE = re.compile(r"\b(?:for|at|when|if|of)\s+(?:very\s+|sufficiently\s+)?(smal
 _FUNCTION_OF = _cue("as~a~function~of", r"\s*$")
 
 
-def cues_of(lead: str, trail: str, displayed: bool) -> Cues:
-    """`lead` is the sentence up to the formula, and `trail` what follows it."""
+def cues_of(earlier: str, lead: str, trail: str, displayed: bool) -> Cues:
+    """`lead` is the sentence up to the formula, `earlier` the one before, and `trail` what follows it."""
     disowned = bool(_DISOWNING.search(lead) or _RETRACTING.search(trail))
     rough = bool(_ROUGH.search(lead) or _ROUGH.search(trail[:80]))
-    return Cues(mood_of(lead, displayed), bool(_CONTRAST.search(lead)), disowned, rough)
+    return Cues(
+        mood_of(lead, displayed),
+        bool(_CONTRAST.search(lead)),
+        disowned,
+        rough,
+        trial=bool(_TRYING.search(earlier + lead)),
+        opens=bool(_ARROWS.match(trail.lstrip()) and not _ARROWS.search(lead.rpartition("$")[2])),
+        alternative=bool(_OR.match(trail)),
+    )
 
 
 def mood_of(lead: str, displayed: bool) -> Mood:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from stepcheck.context import prose
 from stepcheck.context.declarations import declared_in
 from stepcheck.context.definitions import NAMES, is_name, stem_of
-from stepcheck.context.facts import Fact, Facts
+from stepcheck.context.facts import Fact, Facts, stems_in
 from stepcheck.context.glossary import Tongue, glossed, tongue_of
 from stepcheck.context.inference import Names
 from stepcheck.context.prose import Cues, Mood
@@ -144,6 +144,8 @@ class Reader:
         if self.previous and not any(isinstance(part, Said) for part in self.previous.parts):
             cited += [part for part in self.previous.parts if isinstance(part, Row)]
         explaining, earlier = False, None
+        runs_on = self.previous and self.previous.paragraph == sentence.paragraph
+        before = self.previous.words()[-200:] if self.previous and runs_on else ""
         for index, part in enumerate(sentence.parts):
             if isinstance(part, str):
                 explaining = prose.explains(part) if earlier else explaining
@@ -160,7 +162,9 @@ class Reader:
                 trail = sentence.words(index + 1).lstrip("$ ,") if part.statement.relations else ""
                 displayed = isinstance(part.math, Display) and not part.statement.aside
                 cues = (
-                    prose.cues_of(lead[-400:], trail[:200], displayed) if part.statement.relations else Cues()
+                    prose.cues_of(before, lead[-400:], trail[:200], displayed)
+                    if part.statement.relations
+                    else Cues()
                 )
                 chain = Chain(part.statement, part.math, sentence, lead, cues, cited, tongue)
                 chain.explains = explaining and cues.mood is Mood.NAMING
@@ -191,6 +195,8 @@ class Reader:
     def learn(self, chain: Chain) -> None:
         """The ends of a run of equal members make a fact; so do its first two, in case of a later slip."""
         signs, frame = chain.signs, chain.sentence.frame
+        if chain.cues.mood is Mood.SUPPOSING and signs and all(chain.trees):
+            self.facts.suppose(stems_in(*chain.trees), chain.sentence)
         if chain.cues.disowned or (chain.is_condition and "=" not in signs[:1]):
             return
         start = 0
@@ -226,7 +232,8 @@ class Reader:
                             chain.root,
                             passing,
                         )
-                        fact.explains, fact.guessed = chain.explains, chain.guessed
+                        fact.explains = chain.explains
+                        fact.guessed = chain.guessed or (chain.cues.alternative and not stems_in(right))
                         fact.latex = (
                             f"{(chain if first else chain.root).written(first)} = {chain.written(at)}"
                         )

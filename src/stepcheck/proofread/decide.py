@@ -35,6 +35,7 @@ REASONS = {
     Skip.UNREAD: "not read: {reason}",
     Skip.NO_VALUE: "{reason}",
 }
+MALFORMED = "malformed"  # the code of a report that rests on the form of a formula, and not on its value
 _NO_VALUE = (
     "no exact verdict was reached; state the domain and sorts of its symbols in a `stepcheck:` comment"
 )
@@ -50,6 +51,9 @@ def outcome(entry: Planned, findings: Mapping[Task, Finding]) -> Checked | None:
         return Checked(step, Result(Verdict.SKIPPED, problem, warning=problem)) if problem else None
     finding = findings[entry.task] if entry.task else Finding(Status.UNREAD, entry.reason)
     skip = entry.skip or _skip(entry, findings)
+    reported = skip is None and finding.status is Status.FAILS
+    if entry.malformed and not reported and _is_malformed(entry, findings):
+        return Checked(entry.malformed.step, Result(Verdict.REFUTED, entry.malformed.reason, code=MALFORMED))
     sources = entry.setting.sources
     premises = tuple(
         dict.fromkeys(sources[at].name if at < len(sources) else "a comment" for at in finding.support)
@@ -76,6 +80,18 @@ def outcome(entry: Planned, findings: Mapping[Task, Finding]) -> Checked | None:
     return Checked(step, Result(Verdict.SKIPPED, reason, code=skip.value, transient=finding.transient))
 
 
+def _is_malformed(entry: Planned, findings: Mapping[Task, Finding]) -> bool:
+    """A sum of equal terms, or x − x, is meant if a step that brings it in or takes it out holds."""
+
+    def holds(one: Planned | None) -> bool:
+        return bool(one and one.task and findings[one.task].status in (Status.HOLDS, Status.EMPTIED))
+
+    flaw = entry.malformed
+    return bool(
+        flaw and not (flaw.excusable and holds(entry)) and not (flaw.vanishes and holds(entry.following))
+    )
+
+
 def _skip(entry: Planned, findings: Mapping[Task, Finding], look_back: bool = True) -> Skip | None:
     """None if the step gets a verdict."""
     assert entry.task
@@ -88,6 +104,8 @@ def _skip(entry: Planned, findings: Mapping[Task, Finding], look_back: bool = Tr
     before = findings[previous.task] if look_back and previous and previous.task else None
     at_fault = before and before.status is Status.FAILS and not (before.repair and before.repair.on_left)
     if at_fault and previous and _skip(previous, findings, False) is None:  # its left member is reported
+        return Skip.UNDOES
+    if look_back and previous and previous.malformed and _is_malformed(previous, findings):
         return Skip.UNDOES
     vouched = previous and previous.task and findings[previous.task].status is Status.HOLDS
     if (

@@ -15,7 +15,7 @@ from stepcheck.proofread.reading import Read
 from stepcheck.proofread.screen.world import Equation
 from stepcheck.proofread.task import Slip, Task
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import Atom, Atoms, Gap, texts, walk
+from stepcheck.read.latex.atoms import Atom, Atoms, Gap, source_of, texts, walk
 from stepcheck.read.latex.cursor import is_function
 from stepcheck.read.latex.meaning import read_link
 from stepcheck.read.latex.scope import Choices
@@ -76,6 +76,17 @@ def spelt(
         scaled = slip in (Slip.NUMBER, Slip.SCALE) and member.is_commutative and not has(sides[1], *CALCULUS)
         return str(latex(member.doit() if scaled else member))
     return None
+
+
+def with_atom_replaced(member: Sequence[Atom], atom: Atom, text: str) -> str | None:
+    """None if a macro hides the atom."""
+    written, start = source_of(member)
+    end = max(part.last.end for part in walk([atom]))
+    inside = written[atom.first.start - start : end - start]
+    end += inside.count("{") - inside.count("}")
+    return Edit((), atom.first.start - start, end - start, text if _is_written(atom) else None).applied(
+        written
+    )
 
 
 def _numerals(tree: Node) -> list[str]:

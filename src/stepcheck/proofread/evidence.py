@@ -39,7 +39,7 @@ def acquitted(setting: Setting, finding: Finding, beside_sound: bool) -> Skip | 
         return None
     if setting.cues.disowned or (finding.signs.commuted and setting.may_commute):
         return Skip.DISOWNED
-    if setting.cues.mood in STATING or setting.relation == r"\equiv":
+    if setting.cues.mood in STATING or (setting.relation == r"\equiv" and not finding.signs.congruence):
         return Skip.DEFINITION if setting.names else Skip.HYPOTHESIS
     signs = evidence(setting, finding, beside_sound)
     if sum(sign.weight for sign in signs) >= ENOUGH:
@@ -98,7 +98,7 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
         Sign(of_letters and signs.size < 6, -3, "letters are edited in a short formula"),
         Sign(may_be_fact and signs.unheeded and not repair.support, -3, "a premise could not be used"),
         Sign(repair.overall and not (signs.plain or repair.support), -3, "a factor may be an operator"),
-        Sign(repair.inside, -3, "an unknown function may have a symmetry"),
+        Sign(repair.inside, -3 if signs.symbols > 1 else -6, "an unknown function may have a symmetry"),
         Sign(signs.pinned and not (signs.plain or repair.support), -5, "the models leave it no freedom"),
         Sign(signs.lone > 2 and not repair.support, -4, "its sides speak of different things"),
         Sign(alone and signs.bare, -4, "it has the form of an equation to be solved"),
@@ -111,7 +111,7 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
         Sign(signs.unsigned and repair.slip is Slip.SIGN and not signs.plain, -6, "prose may give the signs"),
         Sign(signs.adjoint and repair.slip is Slip.TRANSPOSE and repair.support, -6, "it may be Hermitian"),
         Sign(setting.inline and signs.size < 5 and not (signs.numeric or worked), -2, "it is slight"),
-        Sign(signs.arrays and repair.slip is Slip.POWER, -6, "a matrix may be its own square or inverse"),
+        Sign(repair.of_matrix and repair.slip is Slip.POWER, -6, "a matrix may be its own square or inverse"),
     ]
 
 
@@ -121,21 +121,28 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
     direct = any(source.direct for source in sources)
     prompted = setting.derived and (direct or any(s.direct for s in setting.sources_at(signs.confined)))
     worked = setting.cites or setting.chained or setting.cues.mood is Mood.DERIVING
-    fits_many = repair.solves or (repair.slip is Slip.SCALE and signs.pinned)
+    finishes = (
+        setting.restates and not setting.cues.contrast and any(s.direct and s.unfinished for s in sources)
+    )
+    fits_many = (repair.solves or (repair.slip is Slip.SCALE and signs.pinned)) and not finishes
+    new_value = setting.restates and all(source.sets_value for source in sources) and not finishes
+    pinned = signs.pinned and not ((prompted or finishes) and signs.symbols < 2)
     old_value = not setting.cites and any(source.sets_value and not source.direct for source in sources)
-    adds_letter = repair.slip in (Slip.LETTER, Slip.FACTOR) and signs.bare and signs.symbols < 2
+    adds_letter = repair.slip in (Slip.LETTER, Slip.FACTOR) and repair.among_numbers
     found = [
         Sign(old_value, -4 if fits_many else -1, "a value from further back may be of another case"),
         Sign(adds_letter, -4, "a letter is put among numbers, where its value may already stand"),
         Sign(repair.on_left and not (direct or setting.chained), -4, "its subject is bent to a far premise"),
         Sign(direct or prompted, 1, "a premise is cited, or stands just before"),
         Sign(signs.balanced and not setting.restates, 1, "with them, its sides have the same symbols"),
+        Sign(setting.cues.opens, -3, "it is where an argument starts"),
         Sign(setting.cues.contrast, -3, "the text may speak of another case"),
         Sign(setting.inline and not (setting.derived or signs.balanced), -3, "it is said in passing"),
         Sign(setting.restates and not (setting.derived or signs.evaluates), -2, "its name may be new"),
-        Sign(setting.restates and all(s.sets_value for s in sources), -8, "a new value is another case"),
+        Sign(new_value, -8, "a new value is another case"),
         Sign(signs.row and not setting.cites and (repair.on_left or not worked), -6, "it may be of a system"),
-        Sign(signs.pinned and not (prompted and signs.symbols < 2), -3, "its premises fix its value"),
+        Sign(pinned, -3, "its premises fix its value"),
+        Sign(finishes and not setting.derived, 5, "it finishes the arithmetic of the line before"),
         Sign(fits_many and not (setting.derived and direct), -6, "such a repair fits many a formula"),
         Sign(repair.solves and repair.slip in (Slip.LETTER, Slip.FACTOR), -3, "it may be another solution"),
         Sign(repair.copy and not (setting.derived and setting.cites), -3, "it is like an earlier formula"),
@@ -151,6 +158,8 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
     vouched = (beside_sound or signs.odd) and not (finding.support and stands_alone)
     lapsed = not all(source.certain for source in setting.sources_at(finding.support))
     arithmetic = (signs.numeric or signs.pinned or finding.support) and not (signs.decimal or signs.evaluates)
+    of_letters = repair and repair.slip in (Slip.LETTER, Slip.ORDER, Slip.OPERATOR, Slip.TRANSPOSE)
+    residues = setting.modular and arithmetic and not (signs.congruence or of_letters)
     exact = (
         repair
         and repair.slip in (Slip.SIGN, Slip.NUMBER, Slip.POWER)
@@ -159,8 +168,9 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
     return [
         Sign(setting.shaky, -12, "a side may not end where it seems to"),
         Sign(signs.misleading, -30, "it may be about something other than numbers"),
-        Sign(setting.modular and arithmetic, -30, "its numbers may be residues", Skip.DISOWNED),
+        Sign(residues, -30, "its numbers may be residues", Skip.DISOWNED),
         Sign(finding.result is None, -2, "the engine has no counterexample", Skip.NO_VALUE),
+        Sign(cues.trial and signs.numeric and not signs.odd, -6, "it may be a guess on trial", Skip.DISOWNED),
         Sign(lapsed and not vouched, -6, "a premise may no longer apply", Skip.UNCERTAIN),
         Sign(cues.rough and setting.relation == "=" and not exact, -6, "it may be rough", Skip.APPROXIMATION),
         Sign(setting.tongue, -1, "a cue in another language may have been missed", Skip.FOREIGN),

@@ -17,8 +17,8 @@ from stepcheck.proofread.screen.cast import Leeway
 from stepcheck.proofread.screen.values import Unvalued, real, size, total
 from stepcheck.proofread.screen.world import Equation, World, agree, worlds
 from stepcheck.proofread.search import SEEDS, Derivation, Search
-from stepcheck.proofread.signs import signs_of, symbols_in
-from stepcheck.proofread.slips import is_inside_call, outline
+from stepcheck.proofread.signs import has_arrays, signs_of, symbols_in
+from stepcheck.proofread.slips import changed_part, is_inside_call, outline
 from stepcheck.proofread.task import Finding, Repair, Signs, Slip, Status, Task
 from stepcheck.read.latex.link import Link
 from stepcheck.read.latex.meaning import read_link
@@ -94,9 +94,10 @@ def _trials(task: Task, reading: Read, searches: Sequence[Search], signs: Signs)
     defines = is_name(left) and not stems_in(left) & stems_in(right)
     few_lone = signs.lone <= (1 if signs.bare else 3) or task.before or task.after
     found = [Trial(s, *s.ends[0]) for s in searches if not s.premises and few_lone and not defines]
-    for search in searches if task.derived or signs.evaluates or signs.size > 3 else ():
+    restates = any(premise.left == left for premise in task.premises[:1])
+    for search in searches if task.derived or signs.evaluates or signs.size > 3 or restates else ():
         ends = [end for end in search.ends if end[1] and search.supports.may_account(end[1])]
-        subsumed = [a for _, a in ends[:1] for _, b in ends[1:] if {*a} <= {*b}]
+        subsumed = [a for _, a in ends[:1] for _, b in ends[1:] if {*a} <= {*b} and not (restates and 0 in a)]
         own = [Trial(search, *end) for end in ends if end[1] not in subsumed]
         found += [*own[:1], *(Trial(search, goal=goal) for goal in search.goals()[:1]), *own[1:3]]
     return found
@@ -108,6 +109,7 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended) -> Fi
     member, mended_member = reading.sides[not on_left], sides[not on_left]
     old, new = symbols_in(member), symbols_in(mended_member)
     has_number = any(part.op is Op.NUMBER for part in member.args)
+    base = changed_part(member, mended_member)
     both = symbols_in(*reading.sides)
     if slip is Slip.LETTER:
         keeps = new <= (both if found.support else old) and not (on_left and old - new)  # if not substituted
@@ -124,6 +126,8 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended) -> Fi
         keeps=keeps,
         overall=slip in (Slip.NUMBER, Slip.SCALE) and member in mended_member.args and not has_number,
         inside=is_inside_call(member, mended_member),
+        among_numbers=not old,
+        of_matrix=has_arrays(reading.scope, base) and not has(base, Op.MATRIX, *[Op.ADD] * (base != member)),
     )
     signs = replace(
         signs,

@@ -13,7 +13,19 @@ from stepcheck.context.reader import Chain, Reader
 from stepcheck.context.sentences import Sentence, Unparsed, sentences_of, words_of
 from stepcheck.context.unsaid import unsaid
 from stepcheck.proofread.comments import Orders, comments_in
-from stepcheck.proofread.task import APPROXIMATE, ORDERING, Planned, Premise, Setting, Skip, Source, Task
+from stepcheck.proofread.edits import with_atom_replaced
+from stepcheck.proofread.flaws import Flaw, flaws_in
+from stepcheck.proofread.task import (
+    APPROXIMATE,
+    ORDERING,
+    Malformed,
+    Planned,
+    Premise,
+    Setting,
+    Skip,
+    Source,
+    Task,
+)
 from stepcheck.read.documents.blocks import Display, Document, Frame, Inline, Kind, Math, Problem, Prose
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atom, Atoms, detached, source_of, walk
@@ -65,6 +77,7 @@ class Planner:
         ] + [Planned(self.step(place, Role.NOTE), reason=_UNCLOSED) for place in self.comments.unclosed]
         self.reader = Reader(tongue_of(*islice(said, 200)))
         self.planned: list[Planned] = []
+        self.flawed: set[object] = set()
         self.last_links: dict[Chain, Planned] = {}
         self.result: Chain | None = None  # the last chain, if only words such as "Final answer" follow it
 
@@ -120,8 +133,10 @@ class Planner:
             if chain.is_condition and (chain.statement.aside or sign not in EQUATING):
                 continue
             entry = self.link(chain, index, orders)
-            if entry.task or isinstance(chain.math, Display):
+            flaw = None if orders.silenced or chain.cues.disowned else self.flaw(chain, index)
+            if entry.task or flaw or isinstance(chain.math, Display):
                 self.place(entry, chain, index)
+                entry.malformed = flaw and self.malformed(entry.step, chain, *flaw)
                 if previous and sign in EQUATING and previous.setting.relation in EQUATING:
                     entry.previous, previous.following = previous, entry
             self.last_links[chain] = previous = entry
@@ -142,6 +157,22 @@ class Planner:
         )
         entry.left_span = _span(left) if entry.task and left else None
         self.planned.append(entry)
+
+    def flaw(self, chain: Chain, index: int) -> tuple[int, Flaw] | None:
+        """The first new one of a link, and its member. Copies of a flaw are not reported again."""
+        for at in (0, 1) if not (index or chain.continues) else (index + 1,):
+            for flaw in _flaws(chain, at):
+                if flaw.part not in self.flawed:
+                    self.flawed.add(flaw.part)
+                    return at, flaw
+        return None
+
+    def malformed(self, step: Step, chain: Chain, at: int, flaw: Flaw) -> Malformed:
+        member, place = chain.statement.members[at], self.step(flaw.place.first)
+        step = replace(step, role=Role.CLAIM, line=place.line, excerpt=place.excerpt, span=_span(member))
+        step = replace(step, repair_latex=flaw.mend and with_atom_replaced(member, flaw.place, flaw.mend))
+        copied = any(other.part == flaw.part for other in _flaws(chain, at + 1))
+        return Malformed(step, flaw.reason, flaw.excusable, flaw.excusable and not copied)
 
     def link(self, chain: Chain, index: int, orders: Orders) -> Planned:
         sign, trees, mood = chain.signs[index], chain.trees, chain.cues.mood
@@ -190,7 +221,7 @@ class Planner:
         if isinstance(chain.math, Inline) and not candidates and not _may_be_identity(left, right):
             return skipped(Skip.NEW_EQUATION)
         setting = Setting(
-            chain.cues if opening else replace(chain.cues, mood=Mood.PLAIN, contrast=False),
+            chain.cues if opening else replace(chain.cues, mood=Mood.PLAIN, contrast=False, opens=False),
             sign,
             names=bool(named),
             restates=opening and any(left in (c.fact.left, c.fact.right) for c in candidates),
@@ -321,6 +352,12 @@ class Planner:
         self.planned.append(Planned(step, replace(task, suspect=suspect), setting))
 
 
+def _flaws(chain: Chain, at: int) -> Iterator[Flaw]:
+    if at < len(chain.trees) and at not in chain.statement.shaky and chain.statement.members[at]:
+        others = [tree for place, tree in enumerate(chain.trees) if tree and place != at]
+        yield from flaws_in(chain.statement.members[at], chain.trees[at], others)
+
+
 def _has_residues(block: Prose | Display, text: str) -> bool:
     inline = [part for part in block.content if isinstance(part, Inline)] if isinstance(block, Prose) else []
     return prose.says_residues(" ".join([text, *(f.source.visible(f.opening.start, f.end) for f in inline)]))
@@ -366,7 +403,13 @@ def _source(candidate: Candidate, chain: Chain) -> Source:
     beside = any(row.display is chain.math for row in fact.rows)
     literal = all(part.op in (Op.NUMBER, Op.NEGATE) for part in nodes(fact.right))
     sets_value = fact.sets_value or (literal and fact.right != ZERO)
-    return Source(fact.name, fact.latex, candidate.certain, candidate.direct, beside, sets_value)
+    worked = (part for part in nodes(fact.right) if part.op in (Op.ADD, Op.MULTIPLY))
+    unfinished = not stems_in(fact.right) and any(sum(map(_is_rational, part.args)) > 1 for part in worked)
+    return Source(fact.name, fact.latex, candidate.certain, candidate.direct, beside, sets_value, unfinished)
+
+
+def _is_rational(node: Node) -> bool:
+    return all(part.op in (Op.NUMBER, Op.NEGATE, Op.DIVIDE, Op.ADD, Op.MULTIPLY) for part in nodes(node))
 
 
 def _outer_members(chain: Chain, start: int, index: int) -> tuple[Atoms, Atoms]:

@@ -10,10 +10,10 @@ from stepcheck.proofread.screen.world import World, agree
 from stepcheck.proofread.search import Search
 from stepcheck.proofread.supports import Support
 from stepcheck.proofread.task import Finding, Status
-from stepcheck.read.latex.tree import ZERO, Node, Op, free_names, has, nodes
+from stepcheck.read.latex.tree import ZERO, Node, Op, added, free_names, has, nodes
 
 MAX_DECIMALS = 24
-_PREFIXES = (-9, -6, -3, -2, 2, 3, 6, 9)  # powers of ten that a unit, or per cent, would explain
+_CONVERSIONS = (*(10.0**power for power in (-9, -6, -3, -2, 2, 3, 6, 9)), 24, 60, 3600)  # between units
 HIDDEN = 0.01  # the gap, as a share of the sides, that numbers rounded out of sight can make
 
 
@@ -64,8 +64,10 @@ def _excuse(search: Search, reading: Read, world: World, support: Support) -> Fi
     if size(gap(in_binary)) < 1e-9 * scale:
         return Finding(Status.UNREAD, "its numbers may be in binary")
     ratio = size(world.models[0].evaluate(left)) / (scale or 1)
-    if any(abs(ratio / 10**power - 1) < 1e-9 for power in _PREFIXES) and not free_names(left):
+    if any(abs(ratio / factor - 1) < 1e-9 for factor in _CONVERSIONS) and not free_names(left):
         return Finding(Status.UNREAD, "its sides may be in different units")
+    if _carries_on(right, left, world):
+        return Finding(Status.UNREAD, 'its sign may mean "and then", as in 3 + 4 = 7 + 2 = 9')
     approximate = reading.relation != "="
     results = _decimals([right]) or (
         [n.text for n in nodes(right) if n.op is Op.NUMBER][:1] if approximate or is_round else []
@@ -93,6 +95,15 @@ def _excuse(search: Search, reading: Read, world: World, support: Support) -> Fi
     if whole_number or ((inputs or results or approximate) and size(miss) < hidden * scale):
         return Finding(Status.ROUNDED)
     return None
+
+
+def _carries_on(right: Node, left: Node, world: World) -> bool:
+    """Whether a sum of numbers starts with the value of the one before it."""
+    first = right
+    while first.op in (Op.ADD, Op.MULTIPLY) or (first.op is Op.DIVIDE and first is right):
+        first = first.args[0]
+    worked = bool(left.args) and first is not right and first.op is Op.NUMBER
+    return worked and not free_names(added(left, right)) and world.satisfies(left, first)
 
 
 def _is_scientific(side: Node) -> bool:

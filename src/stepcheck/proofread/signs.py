@@ -8,6 +8,7 @@ from stepcheck.conventions import INDICES
 from stepcheck.proofread.reading import Read
 from stepcheck.proofread.task import Signs, Task
 from stepcheck.read.latex.ranks import sort_of_name
+from stepcheck.read.latex.scope import Scope
 from stepcheck.read.latex.tree import CALCULUS, PI, ZERO, Node, Op, free_names, has, name_of, nodes
 
 _ABSTRACT = frozenset(
@@ -24,7 +25,7 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
     ours, theirs = stems_in(left), stems_in(right)
     derivatives = (map(stems_in, part.args[:2]) for part in parts if part.op is Op.DERIVATIVE)
     abstract = (
-        (arrays := _has_arrays(reading))
+        (arrays := has_arrays(reading.scope, left, right))
         or any(part.op in _ABSTRACT for part in parts)
         or any(not variable <= operand <= variable | (ours & theirs) for operand, variable in derivatives)
     )
@@ -40,6 +41,7 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         symbols=len(symbols_in(left, right)),
         lone=len(ours ^ theirs),
         numeric=not (ours or theirs or abstract) and left != PI and _is_arithmetic(parts),
+        congruence=right.text == "pmod" and not (ours or theirs or abstract),
         decimal=any(part.op is Op.NUMBER and "." in part.text for part in parts),
         unsigned=moduli[0] != moduli[1],
         adjoint=any(part.op is Op.ADJOINT for part in parts),
@@ -63,9 +65,9 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
     )
 
 
-def _has_arrays(reading: Read) -> bool:
-    names = (part for side in reading.sides for part in nodes(side) if part.op in NAMES)
-    return any((sort := sort_of_name(name, reading.scope)) and sort.is_array for name in names)
+def has_arrays(scope: Scope, *trees: Node) -> bool:
+    names = (part for part in nodes(*trees) if part.op in NAMES)
+    return any((sort := sort_of_name(name, scope)) and sort.is_array for name in names)
 
 
 def symbols_in(*sides: Node) -> set[str]:

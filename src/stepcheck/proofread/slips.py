@@ -141,6 +141,13 @@ def is_inside_call(old: Node, new: Node) -> bool:
     return len(changed) == 1 and (old.op is Op.APPLY or is_inside_call(*changed[0]))
 
 
+def changed_part(old: Node, new: Node) -> Node:
+    """The smallest part of a formula that holds all in which another differs from it."""
+    alike = old.op is new.op and old.text == new.text and len(old.args) == len(new.args)
+    changed = [pair for pair in zip(old.args, new.args, strict=False) if pair[0] != pair[1]]
+    return changed_part(*changed[0]) if alike and len(changed) == 1 and old.op not in _CLOSED else old
+
+
 def _is_open(node: Node, place: int) -> bool:
     """The variable of a derivative can be wrong, but not a dummy, nor the label of a function."""
     if node.op in CALCULUS:

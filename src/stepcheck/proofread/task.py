@@ -99,6 +99,8 @@ class Repair:
     keeps: bool = False  # it brings in no symbol that the step lacks, and drops no factor
     overall: bool = False  # it scales a whole side, which shows no coefficient
     inside: bool = False  # it is in the argument of an unknown function
+    among_numbers: bool = False  # the member had no letters
+    of_matrix: bool = False  # the part that it changes is an array of which only the name is known
     latex: str | None = None  # the member, repaired
     right: Basic | None = None  # a right-hand side for which the claim holds
 
@@ -112,6 +114,7 @@ class Signs:
     lone: int = 0  # how many symbols only one side has
     numeric: bool = False  # it has no symbols
     decimal: bool = False  # a number has a decimal point, so it is no residue
+    congruence: bool = False  # it has only numbers, and states its modulus
     unsigned: bool = False  # one side has an absolute value, and the other has none
     adjoint: bool = False
     balanced: bool = False  # both sides depend on the same symbols, once the support is written in
@@ -188,6 +191,7 @@ class Source(NamedTuple):
     direct: bool = False  # it is cited, or is the equation just before
     beside: bool = False  # it stands in the same formula
     sets_value: bool = False  # as x = 2 and f(x) f(y) = 4 do
+    unfinished: bool = False  # as x = 2 · 3 + 1 is, whose value the next line is likely to work out
 
 
 @dataclass(frozen=True)
@@ -221,6 +225,15 @@ class Setting:
         return ((self.chained and not self.restates) or follows) and not self.cues.contrast
 
 
+class Malformed(NamedTuple):
+    """A step as it is reported for a flaw on its face."""
+
+    step: Step
+    reason: str
+    excusable: bool  # by its own link, if that holds
+    vanishes: bool  # and by the next, which no longer has the flaw
+
+
 @dataclass
 class Planned:
     """A step with either a task, or the reason why it has none."""
@@ -231,6 +244,7 @@ class Planned:
     skip: Skip | None = None
     reason: str = ""
     left_span: Span | None = None
+    malformed: Malformed | None = None
     previous: "Planned | None" = field(default=None, repr=False, compare=False)  # its neighbours in its chain
     following: "Planned | None" = field(default=None, repr=False, compare=False)
 
@@ -238,4 +252,8 @@ class Planned:
     def needs(self) -> tuple[Task, ...]:
         """Every task whose finding bears on its verdict."""
         around = (self.previous and self.previous.previous, self.previous, self, self.following)
-        return tuple(dict.fromkeys(one.task for one in around if one and one.task)) if self.task else ()
+        return (
+            tuple(dict.fromkeys(one.task for one in around if one and one.task))
+            if self.task or self.malformed
+            else ()
+        )

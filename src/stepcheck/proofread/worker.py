@@ -110,6 +110,10 @@ def _examined(task: Task, stated: Domain | None, budget: Budget) -> Iterator[Fin
         search.refresh()
     if emptied := [search.emptied for search in searches if search.emptied is not None]:
         yield Finding(Status.EMPTIED, support=emptied[0])
+        alone = [search for search in searches if not search.premises and search.ends]
+        if emptied[0] and alone and stems_in(first.sides[0]) == stems_in(first.sides[1]):
+            *_, last = failure(replace(task, premises=()), first, alone, complete, budget)
+            yield from [last] if last.repair else ()  # it is meant for all values
     elif rounded := rounding.excuse(readings, searches):
         yield rounded
     elif (

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from markdown_it.token import Token as Element
 
+from stepcheck.read.documents import sums
 from stepcheck.read.documents.blocks import Document, Kind, Reference
 from stepcheck.read.documents.containers import parse
 from stepcheck.read.documents.files import Files
@@ -25,7 +26,8 @@ _OPENING = re.compile(
     r"|\[[^\[\]\n]{0,80}\]\(#(?P<link>[^()\s]{1,200})\)"
     r"|(?P<dollar>\${1,2})?\\(?:eq|c|C|auto)?ref\{(?P<latex>[^{}\n]{1,200})\}(?(dollar)(?P=dollar)))"
     rf"|(?P<definition>^[ \t]*{_DEFINITION}.*)|(?P<script><script type=.math/tex[^<>]{{0,40}}>)"
-    rf"|(?P<display>\$\$|\\\\?\[|\\begin\{{(?:{_NAMES})\}})|(?P<inline>\$|\\\\?\()|\\.",
+    rf"|(?P<display>\$\$|\\\\?\[|\\begin\{{(?:{_NAMES})\}})|(?P<inline>\$|\\\\?\()|\\."
+    rf"|(?P<sum>{sums.START})",
     re.MULTILINE,
 )
 _CLOSINGS = {"<!": "-->", "{%": "endcomment", "{:": "{:/"}
@@ -248,12 +250,17 @@ class MarkdownReader:
                 self.script(found)
             elif found["display"]:
                 self.displayed(found, min(fence, after + _LONGEST_DISPLAY))
-            elif found["inline"]:
+            elif found["inline"] or found["sum"]:
                 inline = _INLINE.match(text, start, min(fence, after + _LONGEST_INLINE))
                 if inline and "\n\n" not in inline[0]:
                     first, last = inline.span(inline.lastindex or 0)
                     ticked = text[first] == "`"
                     self.inline(start, first + ticked, last - ticked, inline.end())
+                elif tokens := sums.sum_at(self.source, start, stop):
+                    self.position = tokens[-1].end
+                    outline.inline(self.place(start), self.position, list(tokens))
+                elif found["sum"]:
+                    outline.said.append(found[0])
         self.say(stop)
 
     def comment(self, start: int, first: int, last: int, end: int) -> None:

@@ -63,8 +63,12 @@ def rounded(reading: Reading, build: Lowering) -> Claim:
     unit = last_place(reading.right)
     left, shown = map(build.expression, reading)
     if unit is None:
-        build.guess("an approximation that states no error")
         allowed = Mul(_ROUGHLY, Abs(shown, evaluate=False), evaluate=False)
+        digits = reading.right.text if reading.right.op is Op.NUMBER else ""
+        if len(shown_digits := digits.rstrip("0")) > 2:  # 263 claims more than 5% does
+            allowed = sympy.Integer(10) ** (len(digits) - len(shown_digits))
+        else:
+            build.guess("an approximation that states no error")
         return Claim(Abs(Add(left, -shown, evaluate=False), evaluate=False), allowed, Relation.AT_MOST)
     shown = dots.evaluated(shown)
     middle = shown + sympy.sign(shown) * unit / 4

@@ -243,7 +243,11 @@ class Parser(Cursor):
             elif self.peek() in words.TIMES or self.peek() in words.PRODUCTS:
                 product.append(self.take().text, self.signed_factor())
             elif self.peek() in ("/", r"\div"):
-                product.divide(self.take().text, self.denominator())
+                loose = self.peek() != "/" or self.gap is not Gap.NONE
+                sign, below = self.take().text, self.denominator()
+                if loose and self.peek() == "/" and self.gap is Gap.NONE and self.take():  # 3/4 ÷ 1/2
+                    below = Node(Op.DIVIDE, (below, self.denominator()))
+                product.divide(sign, below)
             elif self.accept(EVALUATION_BAR):
                 product = products.Product(self, calculus.evaluation(self, product.node()))
             else:

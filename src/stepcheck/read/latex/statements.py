@@ -7,7 +7,19 @@ from itertools import pairwise, takewhile
 
 from stepcheck.read.latex import units
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import NOTE, TAG, TEXT, Atom, Atoms, Gap, outside, split, texts, with_depths
+from stepcheck.read.latex.atoms import (
+    NOTE,
+    TAG,
+    TEXT,
+    Atom,
+    Atoms,
+    Gap,
+    outside,
+    split,
+    texts,
+    walk,
+    with_depths,
+)
 from stepcheck.read.latex.written import keys_in
 
 _REMARK = re.compile(
@@ -17,6 +29,7 @@ _REMARK = re.compile(
     re.IGNORECASE,
 )
 _LABEL = re.compile(r"\d\d?\.|\((\d\d?|[a-h]|[iv]+)\)")
+_THOUSANDS = re.compile(r"\d,\d{3}(?!\d)")
 _PUNCTUATION = frozenset({",", ".", ";"})
 _LAYOUT = frozenset({"&", r"\quad"})
 
@@ -223,6 +236,8 @@ class _Cutter:
                 self.current = None
             return index
         if self.depth <= 0 and (self.quantifying or not text.isalnum()):
+            if text == r"\to" and current and self.implies(index, current):
+                text = r"\implies"
             if text in words.RELATIONS:
                 self.relate(index)
                 return index
@@ -253,6 +268,11 @@ class _Cutter:
         current.members[-1].append(atom)
         self.punctuated = False
         return index
+
+    def implies(self, index: int, current: Statement) -> bool:
+        """Whether an arrow stands between two equations, since a number can tend to nothing."""
+        constant = current.members[-1] and not any(words.is_letter(a.text) for a in walk(current.members[-1]))
+        return bool(current.relations and constant) and _has_relation(self.piece(index + 1))
 
     def doubt_last(self, index: int) -> None:
         """What follows a wide space and says nothing may be a further factor."""
@@ -303,6 +323,8 @@ class _Cutter:
             return after.text in _PUNCTUATION or words.is_unknown(after.text)
         if current is None or row[index].text == ";":
             return True
+        if after.gap is Gap.NONE and _THOUSANDS.match(texts(row[index - 1 : index + 5])):
+            return False
         rest = self.piece(index + 1)
         item = split(rest, ",")[0]
         listed = not _has_relation(item) and (after.text.isdigit() or after.text in (r"\dots", "-", r"\pm"))

@@ -1,0 +1,47 @@
+"""Slips that show in the form of a formula, which are reported in a definition too."""
+
+import pytest
+
+MATRIX = r"M = \begin{pmatrix} a_{11} & a_{12} \\ %s & a_{22} \end{pmatrix}"
+PAIRS = [
+    (r"g = \frac{\partial f}{x}", r"g = \frac{\partial f}{\partial x}"),
+    (r"g = \frac{\partial^2 f}{\partial x}", r"g = \frac{\partial^2 f}{\partial x^2}"),
+    (r"s = a_1 b_1 + a_2 b_2 + a_3 b_2", r"s = a_1 b_1 + a_2 b_2 + a_3 b_3"),
+    (r"s = u_x v_x + u_y v_x + u_z v_z", r"s = u_x v_x + u_y v_y + u_z v_z"),
+    (MATRIX % "a_{11}", MATRIX % "a_{21}"),
+    (r"s = \sum_{i=1}^n w_j x_j", r"s = \sum_{j=1}^n w_j x_j"),
+    (r"r = |p - p|", r"r = |p - q|"),
+]
+
+
+@pytest.mark.parametrize(("wrong", "right"), PAIRS)
+def test_a_flaw_is_reported_and_its_mend_is_not(steps, outcomes, wrong, right):
+    (found,) = steps(rf"We define \[ {wrong} \]")
+    assert found.wrong and found.result.code == "malformed"
+    assert outcomes(rf"We define \[ {right} \]") == ["definition"]
+
+
+def test_the_repair_is_in_the_authors_notation(steps):
+    (found,) = steps(r"\[ s = a_1 b_1 + a_2 b_2 + a_3 b_2 \]")
+    assert found.step.repair_latex == "a_1 b_1 + a_2 b_2 + a_3 b_3"
+
+
+def test_a_copied_flaw_is_reported_once(outcomes):
+    assert outcomes(r"\[ s = \sum_{i=1}^n w_j x_j \] \[ t = \sum_{i=1}^n w_j y_j \]").count("wrong") == 1
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"\sum_{i=1}^n x_j = n x_j",
+        r"s = \sum_i \sum_j a_j",
+        r"s = x_1 x_2 + x_2 x_3 + x_3 x_1",
+        r"a (x - x) = 0",
+    ],
+)
+def test_what_may_be_meant_is_no_flaw(outcomes, formula):
+    assert "wrong" not in outcomes(rf"\[ {formula} \]")
+
+
+def test_a_comment_silences_a_flaw(outcomes):
+    assert outcomes("% stepcheck: skip\n" r"\[ g = \frac{\partial f}{x} \]") == ["silenced"]
