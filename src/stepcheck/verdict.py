@@ -11,6 +11,7 @@ from stepcheck.evidence import Agreement, Counterexample, Evidence, Inconclusive
 
 # A double is off by 1e-16; this leaves room for its passage through a formula of condition number 1e4.
 ROUNDING_GAP = 1e-12
+MALFORMED = "malformed"  # the code of a report that rests on the form of a formula, and not on its value
 
 
 class Verdict(StrEnum):

@@ -8,8 +8,7 @@ from functools import cached_property
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from stepcheck.report.findings import advice, basis, heading, severity, witness
-from stepcheck.report.tally import status
+from stepcheck.report.findings import advice, sentence, severity, witness, word
 from stepcheck.report.text import details, shortened
 from stepcheck.span import Span
 from stepcheck.step import Checked
@@ -74,7 +73,7 @@ class View:
     def _diagnostic(self, one: Checked) -> types.Diagnostic:
         message = _told(one, witness(one.result) + advice(one.result, one.step))
         level = SEVERITIES[severity(one) or "note"]
-        code = "unread" if one.unread else status(one)
+        code = "unread" if one.unread else word(one)
         return types.Diagnostic(self._range(one), message, level, code, source="stepcheck")
 
     @cached_property
@@ -103,7 +102,5 @@ def _holds(place: types.Range, position: types.Position) -> bool:
 
 
 def _told(one: Checked, facts: list[tuple[str, str]]) -> str:
-    if one.unread:
-        return shortened(basis(one))
-    first = f"{heading(one.step)} {'does not hold' if one.wrong else status(one)}: {basis(one)}".lstrip()
-    return "\n".join(map(shortened, [first, *(f"{caption}: {fact}" for caption, fact in facts)]))
+    lines = [] if one.unread else [f"{caption}: {fact}" for caption, fact in facts]
+    return "\n".join(map(shortened, [sentence(one), *lines]))

@@ -8,7 +8,7 @@ from sympy import Rational
 from stepcheck.proofread.evidence import acquitted
 from stepcheck.proofread.task import Finding, Planned, Skip, Status, Task
 from stepcheck.step import Checked, Role
-from stepcheck.verdict import Result, Verdict
+from stepcheck.verdict import MALFORMED, Result, Verdict
 
 REASONS = {
     Skip.DEFINITION: "definition",
@@ -35,7 +35,6 @@ REASONS = {
     Skip.UNREAD: "not read: {reason}",
     Skip.NO_VALUE: "{reason}",
 }
-MALFORMED = "malformed"  # the code of a report that rests on the form of a formula, and not on its value
 _NO_VALUE = (
     "no exact verdict was reached; state the domain and sorts of its symbols in a `stepcheck:` comment"
 )

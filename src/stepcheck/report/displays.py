@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from stepcheck.report.findings import MARKS, basis
+from stepcheck.report.findings import MARKS, basis, word
 from stepcheck.report.mathml import Mark, marked, typeset
 from stepcheck.report.tally import status
 from stepcheck.step import Checked
@@ -58,7 +58,7 @@ def _display(steps: list[Checked]) -> Display:
         if start >= done:
             pieces += [formula.latex[done:start], marked(formula.latex[start:end], len(marks))]
             marks.append(
-                Mark(f"{MARKS[status(one)]}{number or ''}", status(one), f"{status(one)}: {basis(one)}")
+                Mark(f"{MARKS[status(one)]}{number or ''}", status(one), f"{word(one)}: {basis(one)}")
             )
             done = end
     rows = _rows("".join([*pieces, formula.latex[done:]]))

@@ -7,9 +7,9 @@ from sympy import Tuple, preorder_traversal
 from stepcheck.claim import Claim
 from stepcheck.notation import GAUSSIAN_MEASURE, Named
 from stepcheck.report.formulas import point_text, text
-from stepcheck.report.tally import STATUSES
+from stepcheck.report.tally import STATUSES, status
 from stepcheck.step import Checked, Origin, Role, Step
-from stepcheck.verdict import Result, Verdict
+from stepcheck.verdict import MALFORMED, Result, Verdict
 
 MOST_PARTS = 8
 MARKS = dict(zip(STATUSES, ("✓", "✓", "(✓)", "✗", "✗", "?", "◇"), strict=True))
@@ -86,6 +86,19 @@ def basis(one: Checked) -> str:
     if one.step.role is Role.MISPRINT and one.wrong:
         return f"marked as a misprint, but it holds as printed ({one.result.basis})"
     return one.result.basis
+
+
+def word(one: Checked) -> str:
+    """Its status, except that a flaw of form has a name of its own: nothing was compared."""
+    return MALFORMED if one.result.code == MALFORMED else status(one)
+
+
+def sentence(one: Checked) -> str:
+    """The verdict and its basis, as in "(3) does not hold: exact arithmetic"."""
+    if one.unread:
+        return basis(one)
+    said = "does not hold" if word(one) == "refuted" else word(one)
+    return f"{heading(one.step)} {said}: {basis(one)}".lstrip()
 
 
 def severity(one: Checked) -> str | None:

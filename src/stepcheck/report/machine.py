@@ -5,9 +5,8 @@ from dataclasses import asdict
 from typing import Any
 
 from stepcheck.report.escapes import harmless
-from stepcheck.report.findings import basis, domain, heading, severity
+from stepcheck.report.findings import basis, domain, heading, severity, word
 from stepcheck.report.formulas import claim_text, text
-from stepcheck.report.tally import status
 from stepcheck.report.text import details
 from stepcheck.step import Checked, Role
 
@@ -58,7 +57,7 @@ def annotations(steps: Iterable[Checked]) -> Iterator[str]:
             continue
         level = {"note": "notice"}.get(level, level)
         title = " ".join(
-            filter(None, ["stepcheck:", heading(one.step), "not read" if one.unread else status(one)])
+            filter(None, ["stepcheck:", heading(one.step), "not read" if one.unread else word(one)])
         )
         file, title = (
             harmless(part).translate(str.maketrans(PROPERTY_ESCAPES)) for part in (one.step.file, title)

@@ -17,6 +17,7 @@ from stepcheck.report.findings import (
     place,
     premises,
     provenance,
+    sentence,
     severity,
     witness,
 )
@@ -99,11 +100,8 @@ def _remarks(one: Checked, verbose: bool) -> list[str]:
 
 def _headline(one: Checked) -> str:
     step, state, level = one.step, status(one), severity(one)
-    word = "does not hold" if state == "refuted" else state
-    said = f"{heading(step)} {word}: {basis(one)}".lstrip()
-    if one.unread:
-        said = basis(one)
-    elif state == "conditional" and one.result.holds_on and not one.wrong:
+    said = sentence(one)
+    if state == "conditional" and one.result.holds_on and not one.wrong:
         said = f"{heading(step)} conditional: holds for {one.result.holds_on}".lstrip()
     if step.assumes and step.in_document and not one.wrong:
         said += f"; given {', '.join(step.assumes)}"
