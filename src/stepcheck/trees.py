@@ -7,6 +7,7 @@ from typing import Any
 import sympy
 from sympy import Add, Basic, Derivative, Function, Mul, Pow, betainc_regularized
 from sympy.concrete.expr_with_limits import ExprWithLimits
+from sympy.core.assumptions import StdFactKB
 from sympy.core.function import Application, AppliedUndef
 from sympy.core.relational import Relational
 
@@ -31,7 +32,11 @@ def build(head: Any, args: Sequence[Basic]) -> Basic:
     if head is betainc_regularized:  # its constructor takes no options
         return Function.__new__(head, *args, evaluate=False)
     if issubclass(head, EVALUATING) and not issubclass(head, AppliedUndef):
-        return head(*args, evaluate=False)
+        node = head(*args, evaluate=False)
+        if node.is_Mul and sympy.S.Zero in node.args:
+            # SymPy holds that 2*0 is not even, and raises an error if it then finds it to be zero.
+            node._assumptions = StdFactKB({"even": None})
+        return node
     return Subs(*args) if head is sympy.Subs else head(*args)
 
 

@@ -41,6 +41,13 @@ def test_a_quick_sampler_is_searched_for_outcomes_that_one_sample_misses():
     assert isinstance(result, Inconclusive) and "rare outcome" in result.reason
 
 
+@pytest.mark.parametrize(("runs", "draws"), [(1000, 1001), (100_000, 41), (1_000_000, 1)])
+def test_the_search_for_rare_outcomes_is_measured_in_random_numbers(runs, draws):
+    calls = []
+    compared(Rational(1, 2), lambda rng: calls.append(runs) or rng.random(runs))
+    assert len(calls) == draws
+
+
 def test_mild_skew_is_no_obstacle():
     assert isinstance(compared(1, lambda rng: rng.exponential(1, 10_000)), Agreement)
     assert isinstance(compared(Rational(6, 5), lambda rng: rng.exponential(1, 10_000)), Counterexample)

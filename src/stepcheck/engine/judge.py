@@ -41,7 +41,7 @@ def judge(
     """
     try:
         yield from _afresh(claim, budget, advise, divisors, press)
-    except InconsistentAssumptions:  # SymPy's cached terms keep what it deduced of them for earlier claims
+    except InconsistentAssumptions:  # SymPy's rules can clash on unevaluated terms, in some orders of asking
         clear_cache()
         yield from _afresh(claim, budget, advise, divisors, press)
 

@@ -1,6 +1,5 @@
 """Compares a simulation with a theory, allowing for noise and for the declared finite-size bias."""
 
-import time
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -27,9 +26,10 @@ SKEW_SAFETY = 2  # the runs' own skew understates that of their law
 # The effective number of runs that carry the variance is a third of all if they are normal.
 CARRIERS_TO_REFUTE = (30, 1 / 8)  # this many, or this share of the runs
 CARRIERS_TO_CONFIRM = (4, 1 / 50)
-# A sampler that is quick enough is drawn from this many times more, for outcomes too rare for one sample.
-RARE_DRAWS, RARE_SECONDS = 1000, 0.25
-QUICK_SECONDS = 0.003  # of CPU time, for one draw
+# Outcomes too rare for one sample are sought in more draws, as many as these random numbers pay for.
+RARE_NUMBERS = 4_000_000
+FEWEST_RARE_DRAWS, MOST_RARE_DRAWS = 10, 1000
+RARE_SECONDS = 3  # a safety net, for a sampler that does much work with few numbers
 BITS = 64
 LONG_TAIL = (
     "a few runs carry most of the variance, so the error bar cannot be trusted; average a tamer quantity"
@@ -41,7 +41,7 @@ Point = Mapping[Symbol, Expr]
 @dataclass(frozen=True)
 class Comparison:
     point: Point
-    is_quick: bool  # to draw again
+    numbers: int  # the random ones that a draw takes, which measure its cost
     mean: float
     stderr: float
     runs: int | None  # None: the sampler gave the standard error itself
@@ -117,7 +117,7 @@ def _weighed(claim: Claim, simulation: Simulation, budget: Budget) -> Evidence:
                 f"noise and bias allow ±{allowance:.2g} on a scale of {one.scale:.2g}, too wide to tell; "
                 "use more runs or a larger system, or set scale= if the theory is near zero"
             )
-    if _has_rare_outcomes(simulation, first):
+    if budget.attempt(RARE_SECONDS, lambda: _has_rare_outcomes(simulation, first)):
         return Inconclusive("many more runs have another mean, so the sample has missed a rare outcome")
     bias = max(one.bias for one in found)
     allowed = f" beyond a bias of up to {bias:.2g}" if bias else ""
@@ -130,17 +130,32 @@ def _weighed(claim: Claim, simulation: Simulation, budget: Budget) -> Evidence:
 
 def _has_rare_outcomes(simulation: Simulation, first: list[tuple[Comparison, int]]) -> bool:
     """Whether the mean of many more runs lies outside what the first sample allowed."""
-    rng, quick = np.random.default_rng(0), [one for one, column in first if one.is_quick and not column]
-    for point in (one.point for one in quick):
-        deadline = time.process_time() + RARE_SECONDS / len(quick)
-        means: list[np.ndarray] = []
-        while not means or (len(means) < RARE_DRAWS and time.process_time() < deadline):
-            means.append(np.mean(simulation.sampler(rng, **_arguments(point)), axis=0))
+    rng = np.random.default_rng(0)
+    # With fewer numbers than runs, a sampler has only seeded another generator, and its cost is unknown.
+    costs = [
+        (one.point, one.numbers)
+        for one, column in first
+        if not column and one.numbers >= (one.runs or np.inf)
+    ]
+    for point, numbers in costs:
+        if (draws := min(RARE_NUMBERS // (numbers * len(costs)), MOST_RARE_DRAWS)) < FEWEST_RARE_DRAWS:
+            continue
+        means = [np.mean(simulation.sampler(rng, **_arguments(point)), axis=0) for _ in range(draws)]
         mean = np.ravel(np.mean(means, axis=0))
         for one, column in (pair for pair in first if pair[0].point == point):
             if not replace(one, mean=mean[column]).excess <= one.threshold(len(first)):
                 return True
     return False
+
+
+def _numbers_drawn(generator: np.random.PCG64, seed: int) -> int:
+    """A jump by 2**k flips bit k of the state and keeps the lower ones, so the count is read bit by bit."""
+    replay, count = np.random.PCG64(seed), 0
+    for bit in range(64):
+        if (replay.state["state"]["state"] ^ generator.state["state"]["state"]) >> bit & 1:
+            replay.advance(1 << bit)
+            count += 1 << bit
+    return count
 
 
 def _arguments(point: Point) -> dict[str, float]:
@@ -154,10 +169,11 @@ def _comparisons(
     bias = _values(simulation.bias, point, budget)
     scale = theory if simulation.scale is None else _values(simulation.scale, point, budget)
     # The seed leaves out the theory, so that a changed formula meets the same samples.
-    arguments, start = _arguments(point), time.process_time()
-    rng = np.random.default_rng(zlib.crc32(f"{claim.lhs} {sorted(arguments.items())}".encode()) + again)
+    arguments = _arguments(point)
+    seed = zlib.crc32(f"{claim.lhs} {sorted(arguments.items())}".encode()) + again
+    rng = np.random.Generator(generator := np.random.PCG64(seed))
     draws = [simulation.sampler(rng, **arguments) for _ in range(REDRAWS if again else 1)]
-    is_quick = time.process_time() - start < QUICK_SECONDS
+    numbers = _numbers_drawn(generator, seed)
     mean, stderr, skew, carriers, runs = _summary(np.concatenate(draws) if again else draws[0])
     if mean.shape != theory.shape or not {bias.size, scale.size} <= {1, theory.size}:
         raise InputError(f"the theory has {theory.size} value(s), but the sampler, bias or scale has not")
@@ -166,7 +182,7 @@ def _comparisons(
     if not (stderr > 0).all():
         raise Unresolved("every run gave the same value, so the noise is unknown")
     rows = np.broadcast(mean, stderr, theory, np.abs(bias), np.abs(scale), skew, carriers)
-    return [Comparison(point, is_quick and bool(runs), m, e, runs, *rest) for m, e, *rest in rows]
+    return [Comparison(point, numbers, m, e, runs, *rest) for m, e, *rest in rows]
 
 
 def _summary(drawn: Any) -> tuple[np.ndarray, np.ndarray, Any, Any, int | None]:

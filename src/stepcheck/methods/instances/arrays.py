@@ -25,6 +25,7 @@ from stepcheck.methods.instances.model.world import Style
 from stepcheck.methods.points.conditions import meets
 from stepcheck.methods.points.numbers import Point, point_height
 from stepcheck.methods.points.region import region_of
+from stepcheck.methods.points.singular import CASES
 from stepcheck.notation import (
     Average,
     Det,
@@ -251,7 +252,22 @@ def _sizes(case: Instance, shapes: Shapes, every: bool = False) -> list[Point]:
     if not slow and not any(sort.is_random for sort in case.claim.domain.sorts.values()):
         longer = [point for point in points if all(0 < v <= 2 * usual for v in point.values())]
         chosen += [max(longer, key=point_height)] if longer else []
+    if (mark := _last_mark(sides, symbols)) >= max(max(p.values(), default=mark + 1) for p in chosen):
+        beyond = [point for point in points if max(point.values()) > mark]
+        if not beyond and region.finite is None:
+            raise Unsupported(f"data whose formula changes at an index as large as {mark}")
+        chosen += sorted(beyond, key=point_height)[:1]
     return [point for index, point in enumerate(chosen) if point not in chosen[:index]]
+
+
+def _last_mark(sides: Tuple, sizes: set[Symbol]) -> int:
+    """The largest constant with which a length or an index is compared. Smaller cases may all be alike."""
+    loops = [node for node in sides.atoms(Sum, Product) if is_unrolled(node)]
+    counters = sizes.union(*(node.variables for node in loops))
+    cases = sides.atoms(*CASES, Relational, sympy.Heaviside, sympy.KroneckerDelta, sympy.Mod)
+    parts = [node for node in cases if node.free_symbols <= counters and node.free_symbols]
+    parts += [limit for node in loops for limit in node.limits if limit.has(*sizes)]
+    return max((max(abs(r.p), r.q) for r in Tuple(*parts).atoms(sympy.Rational)), default=0)
 
 
 def _index_ranges(sides: Tuple, symbols: set[Symbol], constrained: set[Symbol]) -> Iterator[Rel]:

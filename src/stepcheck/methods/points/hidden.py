@@ -40,6 +40,8 @@ def _gauges_in(node: Basic) -> Iterator[Expr]:
         yield SATURATING[node.func](*node.args)
     elif node.is_Function or node.is_Pow or (node.is_Rational and max(abs(node.p), node.q) > 2**32):
         yield node
+    if isinstance(node, sympy.exp) and node.args[0].is_Add:  # a constant factor, written in the exponent
+        yield sympy.exp(node.args[0].as_coeff_Add()[0], evaluate=False)
     inner = [gauge for arg in node.args for gauge in _gauges(arg)]
     if isinstance(node, (Integral, Sum)) and _has_high_power(node):
         inner = [gauge for gauge in inner if gauge.has(*node.variables)]

@@ -11,6 +11,7 @@ MAX_ROOTS = 8
 MAX_DEGREE = 12
 MAX_OPERATIONS = 40
 MAX_SYMBOLS = 5
+MAX_POWER = 10**4  # SymPy writes a power of a fraction out, in one call that nothing can interrupt
 
 DIRECTIONS = (S.One, S.NegativeOne, I, -I, (3 + 4 * I) / 5, (-4 - 3 * I) / 5)
 OFFSETS = (S.Zero, S.One, S.NegativeOne, Rational(5, 2), Rational(-1, 3))
@@ -18,7 +19,7 @@ OFFSETS = (S.Zero, S.One, S.NegativeOne, Rational(5, 2), Rational(-1, 3))
 Inverse = Callable[[Expr], list[Expr]]
 REAL_INVERSES: dict[type, Inverse] = {
     sympy.exp: lambda t: [sympy.log(t)],
-    sympy.log: lambda t: [sympy.exp(t)],
+    sympy.log: lambda t: [] if t.has(sympy.log) and _is_vast(*t.atoms(Rational)) else [sympy.exp(t)],
     sympy.sin: lambda t: [u := sympy.asin(t), pi - u, -pi - u, u + 2 * pi],
     sympy.cos: lambda t: [u := sympy.acos(t), -u, 2 * pi - u, u - 2 * pi],
     sympy.tan: lambda t: [u := sympy.atan(t), u + pi, u - pi],
@@ -81,6 +82,8 @@ def _peeled(expr: Expr, target: Expr, symbol: Symbol, is_complex: bool) -> list[
     if isinstance(expr, Pow) and target == 0:
         return [] if expr.exp.is_negative or expr.base not in moving else [(expr.base, target)]
     if isinstance(expr, Pow) and still == [expr.exp]:
+        if target != 1 and _is_vast(1 / expr.exp):
+            return []
         root = target ** (1 / expr.exp)
         turns = [1, -1] if expr.exp.is_even else [1]
         return [(expr.base, turn * root) for turn in turns + [I, -I] * (is_complex and expr.exp == 4)]
@@ -91,6 +94,10 @@ def _peeled(expr: Expr, target: Expr, symbol: Symbol, is_complex: bool) -> list[
     if inverse := (COMPLEX_INVERSES if is_complex else REAL_INVERSES).get(expr.func):
         return [(expr.args[0], value) for value in inverse(target)]
     return _algebraic(expr - target, symbol) if isinstance(expr, (Add, Mul)) and moving else []
+
+
+def _is_vast(*exponents: Expr) -> bool:
+    return any(exponent.is_Rational and abs(exponent) > MAX_POWER for exponent in exponents)
 
 
 def _algebraic(expr: Expr, symbol: Symbol) -> list[tuple[Expr, Expr]]:

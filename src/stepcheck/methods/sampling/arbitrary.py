@@ -14,7 +14,7 @@ from stepcheck.methods.points.singular import CASES
 from stepcheck.notation import is_numeric
 from stepcheck.numeric.value import Unsupported
 
-KINKS = (*CASES, sympy.Heaviside, sympy.asin, sympy.acos)
+KINKS = (*CASES, sympy.Heaviside, sympy.asin, sympy.acos, sympy.atan, sympy.arg, sympy.frac, sympy.Mod)
 
 
 def beyond_generic_cases(claim: Claim, cases: list[Instance], budget: Budget) -> Evidence | None:

@@ -18,6 +18,7 @@ from stepcheck.methods.points.landscape import axes_of
 from stepcheck.methods.points.numbers import rational
 from stepcheck.methods.points.region import Region
 from stepcheck.methods.points.singular import argument, factors, singularities
+from stepcheck.methods.sampling.jumps import JUMPS
 from stepcheck.methods.sampling.landmarks import beats, frequencies
 from stepcheck.trees import has_infinity, related
 
@@ -31,6 +32,7 @@ class Guard:
     cases: tuple[Basic, ...] = ()  # the conditions under which it is evaluated
     differentiated: frozenset[Symbol] = frozenset()  # the variables of the derivatives around it
     stepped: bool = False  # it matters how high and how low it goes, and not only its sign
+    jumps: bool = False  # a side may take a value of its own where it vanishes
 
     @property
     def variables(self) -> set[Symbol]:
@@ -92,6 +94,8 @@ def _within(node: Basic, outer: Guard, kinds: Mapping[Symbol, Kind]) -> Iterator
                 yield from (replace(outer, expr=gap) for gap in beats(frequencies(node)) if not outer.limits)
         return
     if isinstance(node, sympy.Limit):
+        parts = dict.fromkeys(_deciding_parts(*node.args[:2])) if not outer.limits else ()
+        yield from (replace(outer, expr=part, jumps=True) for part in parts if not _is_linear(part))
         return
     if isinstance(node, sympy.Subs):
         values = dict(zip(node.variables, node.point, strict=True))
@@ -106,7 +110,11 @@ def _within(node: Basic, outer: Guard, kinds: Mapping[Symbol, Kind]) -> Iterator
     if isinstance(node, sympy.Piecewise):
         earlier: tuple[Basic, ...] = ()
         for value, condition in node.args:
-            yield from (guard for guard in _within(condition, outer, kinds) if not guard.pole)
+            for guard in _within(condition, outer, kinds):
+                if not guard.pole:
+                    yield guard
+                elif not guard.limits:  # another clause may shield this pole, so it is only tried
+                    yield replace(guard, pole=False, jumps=True)
             yield from _within(value, replace(outer, cases=(*outer.cases, *earlier, condition)), kinds)
             earlier += (sympy.Not(condition),)
         return
@@ -127,7 +135,17 @@ def _within(node: Basic, outer: Guard, kinds: Mapping[Symbol, Kind]) -> Iterator
                 outer.limits if needed else tuple(s for s in outer.limits if pole and s[0] in outer.counted)
             )
             moved = frozenset() if pole or outer.limits else outer.differentiated & trees.free_symbols(expr)
-            yield replace(outer, expr=expr, pole=pole, limits=limits, differentiated=moved)
+            jumps = isinstance(node, JUMPS) and not outer.limits and not moved
+            yield replace(outer, expr=expr, pole=pole, limits=limits, differentiated=moved, jumps=jumps)
+
+
+def _deciding_parts(body: Expr, variable: Symbol) -> Iterator[Expr]:
+    """A limit may be another where a coefficient vanishes, or where the base of a power is 1 or -1."""
+    for node in sympy.preorder_traversal(body):
+        if (node.is_Add or node.is_Mul) and node.has(variable):
+            yield from factors(node.func(*(arg for arg in node.args if not arg.has(variable))))
+        elif node.is_Pow and node.exp.has(variable) and not node.base.has(variable):
+            yield from (node.base - 1, node.base + 1)
 
 
 def _operands(node: Basic) -> Iterator[Basic]:
@@ -146,8 +164,10 @@ def _of_node(node: Basic, kinds: Mapping[Symbol, Kind]) -> tuple[list[Expr], lis
         return [node.base] * bool(node.exp.is_negative), [node.base] * (not is_whole(node.exp, kinds))
     if isinstance(node, (sympy.Max, sympy.Min)):
         return [], [a - b for a, b in combinations(node.args, 2)]
-    if isinstance(node, Relational):
-        return [], [node.lhs - node.rhs]
+    if isinstance(node, (Relational, sympy.KroneckerDelta)):
+        return [], [node.args[0] - node.args[1]]
+    if isinstance(node, sympy.Mod) and not is_whole(node.args[0], kinds):
+        return [], [sympy.sin(sympy.pi * node.args[0] / node.args[1])]
     row = singularities(node)
     is_complex = node.has(I) or any(kinds.get(symbol) is Kind.COMPLEX for symbol in trees.free_symbols(node))
     if not node.is_Function or (isinstance(node, sympy.Abs) if is_complex else row.smooth_if_real):

@@ -15,7 +15,15 @@ from stepcheck.budget import Budget
 from stepcheck.claim import Claim
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.points.descent import Vector
-from stepcheck.methods.points.effort import FREE_TERMS, depth, is_plain
+from stepcheck.methods.points.effort import (
+    DISCRETE,
+    ELEMENTARY,
+    FREE_TERMS,
+    SCALABLE,
+    depth,
+    function_names,
+    is_plain,
+)
 from stepcheck.methods.points.landscape import BITS, FARTHEST, PERIODIC, Axis, Landscape, lowest_near
 from stepcheck.methods.points.numbers import Point, Unexplained, enclosure, log2, rational
 from stepcheck.methods.points.region import region_of
@@ -34,6 +42,8 @@ REAL_RUNGS = (2, 4, 6, 8, 10, 14, *range(18, 60, 8))
 COSTLY_RUNGS = (2, 4, 6, 8, 10)
 LEAPS = (14, 20, 32, 56, 84)  # tried only where the trend is doubtful
 SHARP_LEAP = 24
+TOWER = 2**80  # the last power of two
+LOGARITHMS = (sympy.log, sympy.asinh, sympy.acosh, sympy.LambertW, sympy.harmonic)
 
 
 class Margins:
@@ -51,6 +61,10 @@ class Margins:
             found = self.land.budget.attempt(self.seconds, lambda: self._slowly(point))
         else:
             found = [self.land.value(term, values) for term, _ in self.terms]
+        return self.of(found)
+
+    def of(self, found: list[acb | None] | None) -> float:
+        """From the values of the terms."""
         if found is None or any(value is None for value in found):
             return math.inf
         with ctx.workprec(BITS):
@@ -143,6 +157,26 @@ class _Ladder:
             yield from self._leap(plan, leaps, 2 if self.is_length else 64)
         elif costly and not self.axis.whole and self._is_closing:
             yield from self._leap(plan, (SHARP_LEAP, 2 * SHARP_LEAP), 2**SHARP_LEAP // 100)
+        if not self.doubt and len(self.rungs) > 2 and self._creeps(plan.claim.sides):
+            self.doubt = (
+                f"the margin falls so slowly in {self.axis.symbol} that it may change sign out of reach"
+            )
+
+    def _creeps(self, sides: Tuple) -> bool:
+        """Whether a tiny power or an iterated logarithm, which show no trend, may win in the end."""
+        symbol, (_, vector, last) = self.axis.symbol, self.rungs[-1]
+        inner = Tuple(*(call.args[0] for call in sides.atoms(*LOGARITHMS)))
+        if any(call.has(symbol) for call in inner.atoms(*LOGARITHMS)) and TIGHT < last < self.rungs[-2][2]:
+            return True
+        if not is_plain(sides) or not function_names(sides) <= (ELEMENTARY | SCALABLE) - DISCRETE:
+            return False
+        end = self.axis.high if self.sign > 0 else self.axis.low
+        if (values := self.land.values(vector)) is None or symbol in self.land.limits or end not in (None, 0):
+            return False
+        side = self.sign if end is None else -self.sign
+        tower = values | {symbol: acb(arb((side, TOWER if end is None and not self.inward else -TOWER)))}
+        terms = [self.land.value(term, tower) for term, _ in self.margins.terms]
+        return self.land.contains(tower) and self.margins.of(terms) < 0
 
     @property
     def _is_closing(self) -> bool:
@@ -262,7 +296,7 @@ def free_phases(claim: Claim, plan: Plan, budget: Budget) -> None:
     By Kronecker's theorem they come as close to those phases as one likes, but only far out.
     """
     waves = sorted(claim.sides.atoms(TrigonometricFunction), key=sympy.default_sort_key)
-    for symbol in claim.domain.symbols if len(waves) > 1 and is_plain(claim.sides) else ():
+    for symbol in claim.domain.symbols if waves and is_plain(claim.sides) else ():
         phases: dict[Expr, Dummy] = {}
         shifted = {}
         for wave in (wave for wave in waves if wave.has(symbol)):
@@ -271,7 +305,10 @@ def free_phases(claim: Claim, plan: Plan, budget: Budget) -> None:
             if unit.free_symbols == {symbol} and unit.is_polynomial(symbol):
                 phase = phases.setdefault(unit, Dummy("phase"))
                 shifted[wave] = wave.func(wave.args[0] + multiple * phase)
-        if len(phases) < 2 or claim.domain.kinds[symbol] is Kind.COMPLEX:
+        kind = claim.domain.kinds[symbol]
+        # The integers have a period of their own.
+        periods = len(phases) + (kind is Kind.INTEGER and not any(unit.has(sympy.pi) for unit in phases))
+        if periods < 2 or kind is Kind.COMPLEX:
             continue
         domain = claim.domain & Domain(dict.fromkeys(phases.values(), Kind.REAL))
         land = Landscape(region_of(domain), budget, plan.limits)

@@ -1,6 +1,8 @@
 """The points that a claim's guards and series single out, and the doubts that they leave."""
 
+import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice, pairwise, product
@@ -12,19 +14,22 @@ from sympy.functions.elementary.trigonometric import TrigonometricFunction
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
+from stepcheck.methods.points.conditions import meets
 from stepcheck.methods.points.effort import function_names, is_plain
 from stepcheck.methods.points.finding import Finding, Status
 from stepcheck.methods.points.landscape import axes_of
 from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, described, enclosure, log2, place
-from stepcheck.methods.points.singular import factors
+from stepcheck.methods.points.singular import CASES, factors
 from stepcheck.methods.sampling.cells import Terrain
 from stepcheck.methods.sampling.guards import Guard, guards
+from stepcheck.methods.sampling.jumps import fails_on_jump
 from stepcheck.methods.sampling.ladders import free_phases
-from stepcheck.methods.sampling.plan import Plan
+from stepcheck.methods.sampling.plan import DISCRETE_SWEEP, Plan
 from stepcheck.numeric.evaluate import evaluate
-from stepcheck.trees import has_infinity
+from stepcheck.trees import has_infinity, related
 
 MAX_GUARDS = 40
+MAX_JUMPS = 6  # zeros of one guard
 ERRATIC = {"totient", "divisor_sigma", "mobius"}
 FAR_TERM = 1000  # where the growth of a series' terms is measured
 FAR_OUT = Integer(10**30)  # and that of an integrand
@@ -56,6 +61,8 @@ class Suspects:
                     yield from self._in_cells(terrain)
                     if guard.differentiated and poles:
                         yield from self._without_slope(terrain)
+                    if guard.jumps:
+                        yield from self._on_jumps(guard)
                 self._with_free_phases(terrain)
             except Unexplained as suspicion:
                 doubt = doubt or suspicion
@@ -120,6 +127,21 @@ class Suspects:
                     f"no value was reached beyond a zero of {guard.expr}, as at {described(point)}"
                 )
         if self.claim.relation is not Relation.EQUAL and terrain.is_diophantine:
+            raise Unexplained(f"{guard.expr} may vanish at integers beyond those that were tried")
+
+    def _on_jumps(self, guard: Guard) -> Iterator[Finding]:
+        """The zeros of such a guard are a cell of their own."""
+        terrain = Terrain(replace(guard, pole=True), self.plan, self.known, self.budget)
+        for exact, _, near in islice(terrain.zeros(), MAX_JUMPS if self.plan.thorough else 2):
+            tried = [self.test(point) for point in exact[:1] if self.plan.affordable(point)]
+            yield from (found for found in tried if found.status is Status.FAILS)
+            if near is None or any(
+                f.status is Status.HOLDS and not self._sign(guard, f.point) for f in tried
+            ):
+                continue
+            if self.plan.affordable(near) and fails_on_jump(self.claim, near, self.budget):
+                raise Unexplained(f"it seems to fail where {guard.expr} vanishes, near {described(near)}")
+        if guard.expr.is_polynomial() and terrain.is_diophantine:
             raise Unexplained(f"{guard.expr} may vanish at integers beyond those that were tried")
 
     def _without_slope(self, terrain: Terrain) -> Iterator[Finding]:
@@ -216,6 +238,15 @@ class Suspects:
             )
         if wide and self.claim.relation is not Relation.EQUAL and function_names(self.claim.sides) & ERRATIC:
             raise Unexplained(f"a bound that depends on the divisors of {wide[0]} may fail at any size")
+        if wide and (period := _period_of_remainders(self.claim)) > sweep * DISCRETE_SWEEP // len(wide):
+            raise Unexplained(
+                f"its remainders repeat only after {period} integers, and it may fail at any one"
+            )
+        for equations in _joint_equations(sides):
+            if equations.free_symbols <= region.domain.kinds.keys() and not any(
+                all(meets(equation, point) for equation in equations) for point in self.known
+            ):
+                raise Unexplained(f"no point was found in the case {sympy.And(*equations)}")
         kinds = region.domain.kinds
         exotic = [s for s in region.symbols if s.is_rational is False and kinds[s] is not Kind.INTEGER]
         if exotic and self.claim.relation is not Relation.EQUAL:
@@ -225,6 +256,21 @@ class Suspects:
                 TrigonometricFunction, sympy.sinc, sympy.besselj
             ):
                 raise Unexplained("an integral of ever more waves can change formula at any number of them")
+
+
+def _period_of_remainders(claim: Claim) -> int:
+    """Of those in a bound or in a case, where one residue in the whole period can decide."""
+    cases = Tuple(*claim.sides.atoms(*CASES, sympy.Heaviside, sympy.KroneckerDelta))
+    remainders = (cases if claim.relation is Relation.EQUAL else claim.sides).atoms(sympy.Mod)
+    return math.lcm(*(int(node.args[1]) for node in remainders if node.args[1].is_Integer))
+
+
+def _joint_equations(sides: Tuple) -> Iterator[Tuple]:
+    """The equations that a case needs all at once. The search along one guard meets only one of them."""
+    for junction in sorted(sides.atoms(sympy.And, sympy.Or), key=sympy.default_sort_key):
+        kind = sympy.Eq if isinstance(junction, sympy.And) else sympy.Ne
+        if len(found := [related(c.lhs, "==", c.rhs) for c in junction.args if isinstance(c, kind)]) > 1:
+            yield from [Tuple(*found)] * (len(Tuple(*found).free_symbols) > 1)
 
 
 def _rays(integral: Integral) -> list[Point]:

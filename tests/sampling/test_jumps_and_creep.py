@@ -1,0 +1,67 @@
+"""Failures that lie on a jump, or beyond every sample, are never confirmed. Their true neighbours still hold."""
+
+import pytest
+import sympy as sp
+from sympy import Abs, Eq, Limit, Min, Mod, Piecewise, Rational, Sum, ceiling, exp, floor, log, oo, sign, sin
+
+from stepcheck.budget import Budget
+from stepcheck.engine.judge import judge
+from stepcheck.read.expressions import make_claim, sides_of
+
+x, y, i, n = sp.symbols("x y i n")
+a, f = sp.IndexedBase("a"), sp.Function("f")
+GAP = exp(x) - 3 * x  # its zeros have no formula
+COUNT = "n integer; n >= 1"
+
+
+def judged(lhs, sign, rhs, where="", advise=False):
+    claim = make_claim(*sides_of(sp.Rel(lhs, rhs, sign, evaluate=False), None), where)
+    return list(judge(claim, Budget.of(120), advise=advise))[-1]
+
+
+def indicator(condition):
+    return Piecewise((1, condition), (0, True))
+
+
+FALSE = {
+    "an equation as a case": (indicator(Eq(GAP, 0)), "==", 0),
+    "two equations as a case": (indicator(Eq(x * y, 37) & Eq(x + y, 50)), "==", 0),
+    "a pole in a condition": (indicator(1 / x < oo), "==", 1),
+    "a pole with no formula in a condition": (indicator(1 / GAP**2 > 0), "==", 1),
+    "a sign": (sign(GAP) ** 2, "==", 1),
+    "a step": (ceiling(x + sin(x)) - floor(x + sin(x)), "==", 1, "1/10 < x < 1"),
+    "a limit": (Limit(exp(-n * GAP**2), n, oo), "==", 0),
+    "a wave at the integers": (Abs(sin(n)), ">", 1 / (100 * n), COUNT),
+    "two remainders": (Min(Mod(n, 97) + Mod(n + 5, 89), 1), "==", 1, COUNT),
+    "an iterated logarithm": (log(log(log(x))), "<", 9, "x > 100"),
+    "a tiny power": (x ** Rational(1, 10**12), "<", 2, "x > 1"),
+    "a tiny power near 0": (x ** Rational(1, 10**12), ">", Rational(1, 2), "x > 0"),
+    "a late index": (Sum(a[i] * floor(i / 20), (i, 1, n)), "==", 0, COUNT),
+    "a factor in an exponent": (
+        sp.Integral(exp(-x) * (1 + exp(x - 10**4) / (1 + x**2)), (x, 0, oo)),
+        "==",
+        1,
+    ),
+}
+TRUE = {
+    "a sign": (sign(GAP) * GAP, "==", Abs(GAP)),
+    "a step": (floor(x + sin(x)) + ceiling(-x - sin(x)), "==", 0, "1/10 < x < 1"),
+    "a limit": (Limit(GAP * exp(-n * GAP**2), n, oo), "==", 0),
+    "a wave at the integers": (Abs(sin(n)), "<", 1 + 1 / n, COUNT),
+    "an iterated logarithm": (log(log(x)), "<", log(x) / 2, "x > 100"),
+}
+
+
+@pytest.mark.parametrize("claim", FALSE.values(), ids=FALSE)
+def test_a_false_claim_does_not_hold(claim):
+    assert not judged(*claim).holds
+
+
+@pytest.mark.parametrize("claim", TRUE.values(), ids=TRUE)
+def test_its_true_neighbour_holds(claim):
+    assert judged(*claim).holds
+
+
+def test_no_range_is_offered_on_which_the_test_functions_are_merely_small():
+    result = judged(sp.atan(sp.tan(f(x) / 100)), "==", f(x) / 100, advise=True)
+    assert (result.verdict, result.holds_on) == ("refuted", None)
