@@ -1,4 +1,4 @@
-"""Failures that lie on a jump, or beyond every sample, are never confirmed. Their true neighbours still hold."""
+"""Failures on a jump, or beyond every sample, are never confirmed. Their true neighbours still hold."""
 
 import pytest
 import sympy as sp
