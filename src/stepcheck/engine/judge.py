@@ -138,7 +138,7 @@ def _gather(claim: Claim, budget: Budget, press: bool) -> Iterator[list[Evidence
         yield [measure(claim, budget)]
         return
 
-    attacks = attack(claim, budget)
+    attacks = attack(claim, budget, press=press)
     probe = next(attacks)
     yield [probe]
     if isinstance(probe, Counterexample):

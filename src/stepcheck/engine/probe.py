@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from sympy import Add, Mul, Rational, S
+from sympy import Add, Limit, Mul, Rational, S
+from sympy.core.function import AppliedUndef
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim
 from stepcheck.engine.judge import judge
 from stepcheck.errors import DomainError
-from stepcheck.methods.instances.families import instances
+from stepcheck.methods.instances.families import FEW_MODELS, instances
 from stepcheck.methods.points.comparison import compare
 from stepcheck.methods.points.finding import Status
 from stepcheck.methods.points.region import generic_points
@@ -22,9 +23,12 @@ DIGITS = 10
 
 def probe(claim: Claim, budget: Budget, prove: bool = False, press: bool = True) -> Result:
     """The verdict of the first few points, or with `prove` of the prover and then the long attack."""
+    if any(limit.args[0].has(Limit) and limit.has(AppliedUndef) for limit in claim.sides.atoms(Limit)):
+        # One point takes longer than a step may, and says only what the test functions do.
+        return Result(Verdict.UNDECIDED, "not supported: an iterated limit of an unknown function", claim)
     try:
         *_, result = islice(
-            judge(claim, budget, advise=False, divisors=False, press=press), 2 if prove else 1
+            judge(claim, budget, advise=False, divisors=False, press=press and prove), 2 if prove else 1
         )
     except DomainError as error:
         return Result(Verdict.UNDECIDED, str(error), claim)
@@ -46,10 +50,16 @@ def first_that_holds(candidates: Iterable[Claim], budget: Budget) -> int | None:
 
 
 def _holds_once(claim: Claim, budget: Budget) -> bool:
-    for case in list(islice(instances(claim), 3))[-1:]:
-        for point in islice(generic_points(case.claim.domain, 1), 1):
-            return compare(case.claim, point, DIGITS, budget, max_bits=256).status is Status.HOLDS
-    return False
+    """The first model is the cheapest, and rejects most candidates; but it may be too small to tell."""
+
+    def status(models: int) -> Status | None:
+        for case in list(islice(instances(claim, models), 3))[-1:]:
+            for point in islice(generic_points(case.claim.domain, 1), 1):
+                return compare(case.claim, point, DIGITS, budget, max_bits=256).status
+        return None
+
+    first = status(1)
+    return (status(FEW_MODELS) if claim.domain.sorts and first is not Status.FAILS else first) is Status.HOLDS
 
 
 def _is_of_its_order(claim: Claim, budget: Budget) -> bool:

@@ -73,7 +73,7 @@ SPECIAL_TURNS += SPECIAL_TURNS[::-1][:2]  # with another matrix as the unknown
 LARGE_TURN = (Style.SMALL, (6,), 2)
 
 
-def with_arrays(case: Instance) -> list[Instance]:
+def with_arrays(case: Instance, models: float) -> list[Instance]:
     """Cases whose sides are scalars, or explicit matrices or tuples of them."""
     case, shapes = typed(case)
     sizes, ample = _sizes(case, shapes), False
@@ -89,6 +89,8 @@ def with_arrays(case: Instance) -> list[Instance]:
         arbitrary = shapes.free or any(one.drawn or one.trial for one in made)
         if made and turn + 1 >= len(sizes) and not arbitrary:
             break
+        if len(found) >= models and all(one.partial for one in found):
+            return found
     if shapes.small:
         with suppress(Unsupported, DomainError):
             found += _with_diagonal_matrices(case, shapes)

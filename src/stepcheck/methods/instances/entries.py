@@ -8,6 +8,7 @@ from sympy import Add, Basic, Expr, Function, Pow, S, Tuple, prime
 from stepcheck.claim import Relation
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.numeric.value import Unsupported
+from stepcheck.trees import free_symbols
 
 
 def entries_of(case: Instance, merge: bool = False) -> Iterator[Instance]:
@@ -30,9 +31,9 @@ def entries_of(case: Instance, merge: bool = False) -> Iterator[Instance]:
         ]
         telling = [("the sum of the entries that may differ, weighted by 2, 3, 5, ...", sums[0], sums[1])]
     domain = case.claim.domain
-    noted = Tuple(*case.shown.values(), *case.premises, *case.firm).free_symbols | domain.constrained
+    noted = free_symbols(Tuple(*case.shown.values(), *case.premises, *case.firm)) | domain.constrained
     for name, a, b in telling if telling and equal else pairs[: None if telling else 1]:
-        made = case.between(a, b).on(domain.restricted_to(Tuple(a, b).free_symbols | noted))
+        made = case.between(a, b).on(domain.restricted_to(free_symbols(Tuple(a, b)) | noted))
         yield from entries_of(replace(made, part=name), merge)
 
 

@@ -1,5 +1,6 @@
 """Makes concrete cases of a claim, with values for its arbitrary functions, arrays and laws."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -21,28 +22,32 @@ from stepcheck.numeric.value import Unsupported
 from stepcheck.sorts import Form, Layout, ShapeError, Sort, Trait
 
 MAX_NAMED_SIZES = 3
+FEW_MODELS = 3  # as many as a quick look can come to
 
 
-def instances(claim: Claim) -> Iterator[Instance]:
-    """Cases whose sides are scalars, on plain domains. Raises `Unsupported`, or a `DomainError`."""
-    if not _LATEST or _LATEST[0][0] is not claim:
-        _LATEST[:] = [(claim, list(_instances(claim)))]
-    return iter(_LATEST[0][1])
+def instances(claim: Claim, models: float = math.inf) -> Iterator[Instance]:
+    """Cases whose sides are scalars, on plain domains. Raises `Unsupported`, or a `DomainError`.
+
+    A quick look at a claim about arbitrary arrays or laws needs only its first few `models`.
+    """
+    if not _LATEST or _LATEST[0][0] is not claim or _LATEST[0][1] < models:
+        _LATEST[:] = [(claim, models, list(_instances(claim, models)))]
+    return iter(_LATEST[0][2])
 
 
-_LATEST: list[tuple[Claim, list[Instance]]] = []  # the sampler and the prover ask for the same cases
+_LATEST: list[tuple[Claim, float, list[Instance]]] = []  # the sampler and the prover ask for the same cases
 
 
 def covering(claim: Claim) -> list[Instance]:
     """The cases, if they leave nothing out, so that proofs of them prove the claim."""
-    cases = list(instances(claim))
+    cases = list(instances(claim, FEW_MODELS))  # if some are left out, the others are partial
     return [] if any(case.partial for case in cases) else cases
 
 
 def has_cases(claim: Claim) -> bool:
     """Whether its premises were met, so that a proof from them is not an empty one."""
     try:
-        return any(True for _ in instances(claim))
+        return any(True for _ in instances(claim, FEW_MODELS))
     except Unsupported:
         return False
 
@@ -141,13 +146,13 @@ def _has_fields(case: Instance) -> bool:
     return fields or case.sides.has(Gradient, Partial, Divergence, Curl, Laplacian)
 
 
-def _instances(claim: Claim) -> Iterator[Instance]:
+def _instances(claim: Claim, models: float) -> Iterator[Instance]:
     cases = prepared(claim)
     fields = any(map(_has_fields, cases))
     if any(map(_has_arrays, cases)):
         from stepcheck.methods.instances.arrays import with_arrays
 
-        cases = [expanded for case in cases for expanded in with_arrays(case)]
+        cases = [expanded for case in cases for expanded in with_arrays(case, models)]
     return _scalar(cases, fields)
 
 

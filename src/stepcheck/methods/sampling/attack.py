@@ -10,7 +10,7 @@ from sympy.core.function import AppliedUndef
 from stepcheck.budget import LONGEST_TIMEOUT, Budget
 from stepcheck.claim import Claim, Relation
 from stepcheck.evidence import Agreement, Counterexample, Evidence, Inconclusive, Proof
-from stepcheck.methods.instances.families import instances
+from stepcheck.methods.instances.families import FEW_MODELS, instances
 from stepcheck.methods.points.effort import is_closed_form
 from stepcheck.methods.points.finding import Finding
 from stepcheck.methods.points.region import region_of
@@ -24,17 +24,18 @@ PROBED_INSTANCES = 2
 SPARSE_DIGITS = 20
 
 
-def attack(claim: Claim, budget: Budget, seed: int = 0) -> Iterator[Evidence]:
-    """Yields the result of a cheap probe, and then of the full attack. Another `seed` tries other points."""
+def attack(claim: Claim, budget: Budget, seed: int = 0, press: bool = True) -> Iterator[Evidence]:
+    """Yields the result of a cheap probe, and with `press` of the full attack. A `seed` picks the points."""
     region_of(claim.domain).refuse_if_empty()
     try:
-        yield from _attack(claim, budget, seed)
+        yield from _attack(claim, budget, seed, press)
     except Unsupported as construct:
         yield from 2 * [Inconclusive(f"not supported: {construct}")]  # as the probe's word, and as the last
 
 
-def _attack(claim: Claim, budget: Budget, seed: int) -> Iterator[Evidence]:
-    if (made := budget.attempt(LONGEST_TIMEOUT, lambda: instances(claim))) is None:
+def _attack(claim: Claim, budget: Budget, seed: int, press: bool) -> Iterator[Evidence]:
+    models = math.inf if press else FEW_MODELS
+    if (made := budget.attempt(LONGEST_TIMEOUT, lambda: instances(claim, models))) is None:
         yield from 2 * [Inconclusive("out of time")]
         return
     cases = [replace(case, index=index) for index, case in enumerate(made)]
@@ -45,6 +46,8 @@ def _attack(claim: Claim, budget: Budget, seed: int) -> Iterator[Evidence]:
             return
     doubts = (search.doubt() for search in searches[:PROBED_INSTANCES])
     yield next(filter(None, doubts), Inconclusive("out of time after the first few points"))
+    if not press:
+        return
     for search in searches[PROBED_INSTANCES:]:
         if failure := search.probe():
             yield from _refutations(search, failure)
