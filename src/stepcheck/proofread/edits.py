@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from sympy import latex
 
+from stepcheck import conventions
 from stepcheck.proofread.reading import Read
 from stepcheck.proofread.screen.world import Equation
 from stepcheck.proofread.task import Slip, Task
@@ -25,7 +26,6 @@ from stepcheck.read.latex.vocabulary import is_letter
 
 MAX_EDITS = 700
 _OPPOSITES = {"+": "-", "-": "+", r"\pm": r"\mp", r"\mp": r"\pm"}
-_COUNTERS = frozenset("nmkNT")
 _PAIRS = "sin-cos sinh-cosh tan-cot tanh-coth sin-sinh cos-cosh tan-tanh sec-csc arcsin-arccos arcsin-arctan"
 _LOOKALIKES = [tuple("\\" + name for name in pair.split("-")) for pair in _PAIRS.split()]
 
@@ -276,7 +276,7 @@ def _counts(row: Atoms) -> Iterator[Change]:
     """Off by one."""
     for index, atom in enumerate(row):
         following = [other.text for other in row[index + 1 : index + 4]]
-        if atom.text not in _COUNTERS or following[:1] == ["_"]:
+        if atom.text not in conventions.OFF_BY_ONE or following[:1] == ["_"]:
             continue
         if following[:2] in (["+", "1"], ["-", "1"]) and following[2:] in ([], [")"]):
             yield index + 1, index + 3, []

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from stepcheck import conventions
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import TEXT, Atom, Atoms, listed, outside, split, texts
 from stepcheck.read.latex.cursor import Cursor, mentions, starts_name
@@ -18,8 +19,6 @@ from stepcheck.read.latex.written import Written, read_name
 
 if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
-
-_INDEX_LETTERS = frozenset("ijklmnpq")
 
 
 def indices(parser: Parser, written: Written) -> tuple[Node, ...]:
@@ -56,7 +55,7 @@ def _items(parser: Parser, written: Written) -> list[Atoms]:
         return [subscript]
     if len(subscript) > 2 and not all(atom.text.lstrip("\\") in parser.context.bound for atom in subscript):
         latin = {atom.text for atom in subscript if len(atom.text) == 1}
-        if not latin <= _INDEX_LETTERS or re.fullmatch("[klmnpq]i[klmnp]", word):
+        if not latin <= conventions.RUN_TOGETHER or re.fullmatch("[klmnpq]i[klmnp]", word):
             return [()]
     return [(atom,) for atom in subscript]
 
