@@ -62,7 +62,7 @@ class Frame:
         return self in other.chain()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Reference:
     label: str
     place: Token
@@ -184,7 +184,7 @@ class Display(Math):
         return self.rows[0].tokens if len(self.rows) == 1 else [t for row in self.rows for t in row.tokens]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Prose:
     """A heading, a paragraph, or the part of one between displays."""
 

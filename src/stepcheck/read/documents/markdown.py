@@ -212,7 +212,7 @@ class MarkdownReader:
             self.position = end
 
     def place(self, start: int) -> Token:
-        return Token("", False, self.source, start, start)
+        return Token("", False, self.source, start, 0)
 
     def find(self, closing: str, start: int, end: int) -> int:
         """Remembers what is absent from the rest of the text, so as not to seek it again and again."""
@@ -243,7 +243,7 @@ class MarkdownReader:
             elif found["reference"]:
                 labels = found["quarto"] or found["bookdown"] or found["link"] or found["latex"]
                 for label in labels.split(","):
-                    outline.refer(Reference(label.strip(), self.place(start)._replace(end=after)))
+                    outline.refer(Reference(label.strip(), self.place(start).covering(start, after)))
             elif found["definition"]:
                 self.definition(start, after, stop)
             elif found["script"]:
@@ -279,7 +279,7 @@ class MarkdownReader:
                 self.inline(start, after, after + closing.start(), self.position)
             elif role in ("eq", "eqref", "numref", "ref", "math:numref"):
                 label = span[: closing.start()].rpartition("<")[2].rstrip(">")
-                self.outline.refer(Reference(label, self.place(start)._replace(end=self.position)))
+                self.outline.refer(Reference(label, self.place(start).covering(start, self.position)))
 
     def definition(self, start: int, end: int, stop: int) -> None:
         """Pandoc lets one stand outside any formula. It runs on while a brace is open."""

@@ -114,9 +114,7 @@ class TexReader:
                 if isinstance(piece, Stretch):
                     self.outline.said.append(said := piece.source.text[piece.start : piece.end])
                     if "=" in said and (found := _ONLY_IN_FORMULAS.search(said)):
-                        self._unknown_display(
-                            Token("", False, piece.source, *[piece.start + found.start()] * 2)
-                        )
+                        self._unknown_display(Token("", False, piece.source, piece.start + found.start(), 0))
                 elif len(piece.text) == 1 and piece.text not in ("$", ANNOTATION):
                     self.outline.said.append(" " * piece.spaced + piece.text)
                 else:

@@ -138,7 +138,7 @@ def detached(atoms: Sequence[Atom], text: str = "", start: int = 0) -> Atoms:
     source = Source("", text)
 
     def moved(token: Token) -> Token:
-        return Token(token.text, False, source, token.start - start, token.end - start) if text else nowhere
+        return Token(token.text, False, source, token.start - start, token.length) if text else nowhere
 
     def copy(atom: Atom) -> Atom:
         args = tuple(tuple(map(copy, argument)) for argument in atom.args)

@@ -122,7 +122,7 @@ class Conditionals:
             if not (macro := self._macros.get(unread.peek())) or macro.parameters or macro.alias:
                 break
             call = unread.pop()
-            unread.push([call.saying(token.text)._replace(spaced=False) for token in macro.body])
+            unread.push([Token(t.text, False, call.source, call.start, call.length) for t in macro.body])
         return unread.peek() or "\0"
 
     def _expanded(self, unread: Unread) -> Token:

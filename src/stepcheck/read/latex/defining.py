@@ -311,7 +311,7 @@ def _specified(specification: list[Token]) -> Iterator[Parameter]:
 def argument(parameter: Parameter, call: Token, unread: Unread) -> Sequence[Piece]:
     opening, closing, default = parameter
     if opening and not unread.accept(opening):
-        return [token._replace(source=call.source, start=call.start, end=call.end) for token in default]
+        return [Token(token.text, token.spaced, call.source, call.start, call.length) for token in default]
     if opening and not closing:
         return [call.saying(TRUE)]
     if not closing or not closing[0]:

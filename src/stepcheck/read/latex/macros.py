@@ -1,6 +1,7 @@
 """Expands the author's macros. Nothing is executed: a macro only ever replaces tokens by tokens."""
 
 import re
+import sys
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -122,7 +123,7 @@ class Expander:
                     stack.append(make(Stretch, (source, right, end)))
                 if text != "$" and not (text := token_text(text)):
                     continue
-                piece = make(Token, (text, source.text[left - 1 : left].isspace(), source, left, right))
+                piece = Token(text, source.text[left - 1 : left].isspace(), source, left, right - left)
             if own:
                 unread.floor, unread.authored, self._growth, first = len(stack), 0, 0, piece
             if piece.text[0] != "\\" or piece.text in inert:
@@ -191,10 +192,8 @@ class Expander:
         else:
             name = spelled(self.expand(unread.argument()))
             end = unread.last.end if unread.last and unread.last.source is command.source else command.end
-        text = f"{command.text}:{name}"
-        token = unread.last = Token(
-            text, command.spaced, command.source, command.start, max(end, command.end)
-        )
+        text = sys.intern(f"{command.text}:{name}")
+        token = unread.last = command.saying(text).covering(command.start, max(end, command.end))
         if command.text == r"\begin":
             if name in self.definitions.verbatim:
                 if not unread.skip_environment(name):
@@ -213,9 +212,9 @@ class Expander:
             raise Unreadable("its use does not match its definition")
         arguments = [argument(parameter, call, unread) for parameter in macro.parameters]
         source, start, last = call.source, call.start, unread.last or call
-        end = max(call.end, last.end) if last.source is source else call.end
+        length = max(call.length, last.end - start) if last.source is source else call.length
         result: list[Piece] = []
-        growth, body, make = 1 + len(macro.body), iter(macro.body), tuple.__new__
+        growth, body = 1 + len(macro.body), iter(macro.body)
         for token in body:
             if token.text == "#":
                 token = next(body, token)
@@ -224,9 +223,7 @@ class Expander:
                     if (growth := growth + size(given)) > MAX_GROWTH + 20 * unread.authored:
                         break
                     continue
-            result.append(
-                make(Token, (token.text, token.spaced if result else call.spaced, source, start, end))
-            )
+            result.append(Token(token.text, token.spaced if result else call.spaced, source, start, length))
         self._growth += growth
         self._total += growth
         unread.push(result)

@@ -103,7 +103,8 @@ def quantity(reader: Reader, token: Token) -> None:
         reader.stream.push([token.saying("{"), *first, token.saying("}")])
         (measured if has_unit else bracketed)(reader, token.saying(r"\Bqty"))
     elif reader.stream:
-        reader.stream.pending[-1] = reader.stream.pending[-1]._replace(start=token.start)
+        following = reader.stream.pending.pop()
+        reader.stream.push([following.covering(token.start, following.end)])
 
 
 def evaluated(reader: Reader, token: Token) -> None:

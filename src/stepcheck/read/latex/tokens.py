@@ -76,17 +76,32 @@ def comments_in(text: str, start: int, end: int) -> list[tuple[int, int]]:
     return [found.span() for found in _COMMENTS.finditer(text, start, end) if found["comment"]]
 
 
-class Token(NamedTuple):
-    """A character or a command. What a macro's body brings has the place of the whole call."""
+@dataclass(slots=True, unsafe_hash=True)
+class Token:
+    """A character or a command. What a macro's body brings has the place of the whole call.
+
+    Tokens are most of a document's memory. They never change, but a frozen class is slow to make, and a
+    named tuple is larger.
+    """
 
     text: str
     spaced: bool  # white space comes before it
     source: Source
     start: int
-    end: int
+    length: int  # in the source. Unlike an offset, so small an integer needs no object of its own
+
+    @property
+    def end(self) -> int:
+        return self.start + self.length
 
     def saying(self, text: str) -> "Token":
-        return Token(text, self.spaced, self.source, self.start, self.end)
+        return Token(text, self.spaced, self.source, self.start, self.length)
+
+    def covering(self, start: int, end: int) -> "Token":
+        return Token(self.text, self.spaced, self.source, start, end - start)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Token, (self.text, self.spaced, self.source, self.start, self.length)
 
 
 class Stretch(NamedTuple):
@@ -122,14 +137,10 @@ def tokenise(source: Source, start: int = 0, end: int | None = None, text: str |
     shift, first, last = (0, start, end) if text is None else (start, 0, None)
     text = source.text if text is None else text
     tokens: list[Token] = []
-    make, right = tuple.__new__, -1  # twice as fast as the constructor
     for found in TOKEN.finditer(text, first, len(text) if last is None else last):
-        word, left = found[0], found.start()
-        spaced = text[left - 1 : left].isspace()
-        left = right if right == left + shift else left + shift  # neighbours share one integer
-        right = left + len(word)
+        word, (left, right) = found[0], found.span()
         if word[0] not in "\\%\n" or (word := _known_text(word)):
-            tokens.append(make(Token, (word, spaced, source, left, right)))
+            tokens.append(Token(word, text[left - 1 : left].isspace(), source, left + shift, right - left))
     return tokens
 
 
@@ -140,7 +151,7 @@ def tokens_of(pieces: Iterable[Piece]) -> list[Token]:
             tokens += tokenise(*piece)
         else:
             tokens.append(piece)
-    return tokens
+    return tokens[:]  # without the spare room of a list that has grown
 
 
 def span_of(tokens: Sequence[Token]) -> Span:

@@ -55,7 +55,9 @@ class Unread(Arguments[Piece]):
                     left, right = found.span()
                     if right < end:
                         stack.append(Stretch(source, right, end))
-                    stack.append(Token(text, source.text[left - 1 : left].isspace(), source, left, right))
+                    stack.append(
+                        Token(text, source.text[left - 1 : left].isspace(), source, left, right - left)
+                    )
                     break
             if own:
                 self.floor = len(stack)
