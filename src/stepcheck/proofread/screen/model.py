@@ -56,6 +56,14 @@ def _waves(key: Hashable, seed: int, count: int) -> list[tuple[float, list[float
     return [(draw(0, 6.3), [draw(-1.7, 1.7) for _ in range(count)]) for _ in range(WAVES)]
 
 
+@lru_cache(maxsize=2**12)
+def _wave_knobs(key: Hashable, seed: int) -> dict[Knob, float]:
+    """The size of each sine, and then the mean, before a solver moves them."""
+    ranges: dict[Knob, tuple[float, float]] = {(key, "wave", place): (0.03, 0.08) for place in range(WAVES)}
+    ranges[key, "mean"] = 0.45, 0.7
+    return {knob: low + (high - low) * uniform(knob, seed) for knob, (low, high) in ranges.items()}
+
+
 class Model:
     def __init__(
         self,
@@ -98,12 +106,15 @@ class Model:
             return self.nested(self.value, self.given[node])
         if self.bound or self.outcome is not None:
             return _RULES[node.op](self, node)
-        if (known := self.known.get(id(node))) is None:
-            known = self.known[id(node)] = node, _RULES[node.op](self, node)
+        if (known := self.known.get(place := id(node))) is None:
+            known = self.known[place] = node, _RULES[node.op](self, node)
         return known[1]
 
     def each(self, trees: Sequence[Node]) -> list[Value]:
-        return [*map(self.value, trees)]
+        found = []
+        for tree in trees:  # Python inlines a call from a loop, but not one from `map`
+            found.append(self.value(tree))
+        return found
 
     def within(self, settings: Mapping[Hashable, Value], compute: Callable[..., Value], *args: Node) -> Value:
         self.cast.allowance -= 2
@@ -257,8 +268,11 @@ class Model:
     def wave(self, key: Hashable, point: Sequence[Value]) -> Value:
         self.cast.allowance -= 3
         if (known := self.known.get(shape := ("wave", key))) is None:
-            sizes = [self.knob((key, "wave", place), 0.03, 0.08) for place in range(WAVES)]
-            known = self.known[shape] = None, (self.knob((key, "mean"), 0.45, 0.7), sizes)
+            drawn = _wave_knobs(key, self.seed)
+            knobs = dict(zip(drawn, map(self.knobs.get, drawn, drawn.values()), strict=True))
+            self.touched.update(knobs)
+            *sizes, mean = knobs.values()
+            known = self.known[shape] = None, (mean, sizes)
         mean, sizes = known[1]
         return sum(map(mul, sizes, _sines(key, self.seed, complex in map(type, point), *point)), mean)
 

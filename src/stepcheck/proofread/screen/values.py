@@ -61,10 +61,17 @@ def is_square(value: Value) -> bool:
 
 def total(terms: Sequence[Value], noise: float) -> Value:
     """The sum, which is exactly 0 if no more than `noise` of its terms is left."""
-    if ndarray not in map(type, terms):
-        result = sum(terms)
-        return 0.0 if terms and abs(result) <= noise * max(map(abs, terms)) else result
-    model = next(term for term in terms if type(term) is ndarray)
+    result, largest = 0, 0.0
+    for term in terms:
+        if type(term) is ndarray:
+            return _total_of_arrays(terms, term, noise)
+        result += term
+        if (own := abs(term)) > largest:
+            largest = own
+    return 0.0 if terms and abs(result) <= noise * largest else result
+
+
+def _total_of_arrays(terms: Sequence[Value], model: Value, noise: float) -> Value:
     shaped = [_shaped_like(term, model) for term in terms]
     result = sum(shaped)
     return np.where(abs(result) <= noise * size(np.array(shaped)), 0.0, result) if noise else result
