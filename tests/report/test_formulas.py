@@ -46,4 +46,24 @@ def test_text():
 
 
 def test_an_unknown_command_keeps_the_braces_of_its_arguments():
-    assert re.sub("<.*?>", "", typeset(r"\nicefrac{1}{2} + x")) == r"\nicefrac{1}{2}+x"
+    assert re.sub("<.*?>", "", typeset(r"\myfrac{1}{2} + x")) == r"\myfrac{1}{2}+x"
+
+
+@pytest.mark.parametrize(
+    ("written", "core"),
+    [
+        (r"x^\ensuremath{\mathrm{T}} y", r"x^{\mathrm{T}} y"),
+        (r"\abs*{\nicefrac12}", r"{\left|{{1}/{2}}\right|}"),
+        (r"\dv[2]{y}{x} = \pdv{t} u", r"\frac{d^{2} y}{d x^{2}} = \frac{\partial}{\partial t} u"),
+        (r"\text{if $\abs{x} > 0$, \textbf{always}}", r"{\text{if }{{\left|x\right|} > 0}\text{, always}}"),
+        (r"\uncover<2->{= x} \in \R", r"{= x} \in \mathbb{R}"),
+        (r"\Big\langle a \Big\rVert", r"\Big⟨ a \Big‖"),
+    ],
+)
+def test_the_commands_of_common_packages_are_typeset(written, core):
+    assert typeset(written) == typeset(core)
+    assert "\\" not in typeset(written) and "<code" not in typeset(written)
+
+
+def test_a_command_that_lacks_its_argument_is_shown_as_typed():
+    assert typeset(r"{x \abs}") == r"<code>{x \abs}</code>"

@@ -54,14 +54,16 @@ def test_a_cached_report_is_the_fresh_one(paper, command, calls):
     assert len(calls) == once
 
 
-def test_a_second_run_loads_no_sympy(paper, command):
+def test_a_second_run_loads_no_sympy(paper, write):
+    write({"empty.ipynb": ""})
     program = (
         "import sys\nfrom stepcheck.cli import main\n"
-        "try: main(['check', 'paper.tex', '--timeout', '60'])\nfinally: print('sympy' in sys.modules)"
+        "try: main(['check', 'paper.tex', 'empty.ipynb', '--timeout', '60'])\n"
+        "finally: print('sympy' in sys.modules)"
     )
     first, second = (subprocess.run([sys.executable, "-c", program], capture_output=True) for _ in range(2))
     assert first.stdout.replace(b"\nTrue", b"\nFalse") == second.stdout != first.stdout
-    assert second.returncode == 1
+    assert (second.returncode, second.stderr) == (2, first.stderr)
 
 
 def test_every_file_that_is_read_or_sought_counts(paper, write, command):

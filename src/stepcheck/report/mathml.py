@@ -11,6 +11,8 @@ from xml.etree.ElementTree import Element, fromstring, tostring
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
+from stepcheck.report.packages import in_core_latex
+
 # The converter also knows \href and \style; a formula must stay a formula.
 LAYOUT_ATTRIBUTES = frozenset(
     """accent columnalign columnspacing depth display displaystyle fence form height linethickness lspace
@@ -38,7 +40,7 @@ def marked(sign: str, index: int) -> str:
 def typeset(latex: str, marks: Sequence[Mark] = ()) -> Markup:
     """A run of <math> elements. Browsers never break a line inside one, so a long formula comes in pieces."""
     try:
-        [row] = convert_to_element(latex)
+        [row] = convert_to_element(in_core_latex(latex))
     except Exception:  # the converter's errors have no common base
         return Markup("<code>{}</code>").format(MARKED.sub("", latex))
     for element in row.iter():

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from stepcheck.budget import CLAIM_TIMEOUT, seconds
 from stepcheck.cores import job_count
-from stepcheck.workspace.cache import Cache, default_folder
+from stepcheck.workspace.cache import Cache, default_folder, key_of
 from stepcheck.workspace.parts import Part, Style, note, part_of
 from stepcheck.workspace.readings import Reader, Reading
 from stepcheck.workspace.sources import Problem, Sources, find_sources
@@ -129,4 +129,12 @@ class _Run:
             yield item if isinstance(item, Part) else self.finished.pop(item)
 
     def _part(self, item: Part | Problem) -> Part:
-        return item if isinstance(item, Part) else part_of([note(item)], self.style)
+        """Even to word a problem loads SymPy, which a second run should be spared."""
+        if isinstance(item, Part):
+            return item
+        key = key_of("problem", self.style, item)
+        if not self.style.steps and (stored := self.cache.get(key)):
+            return Part.restored(stored)
+        part = part_of([note(item)], self.style)
+        self.cache.put({} if self.style.steps else {key: part.stored()})
+        return part
