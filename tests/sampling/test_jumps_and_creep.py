@@ -10,6 +10,7 @@ from stepcheck.read.expressions import make_claim, sides_of
 
 x, y, i, n = sp.symbols("x y i n")
 a, f = sp.IndexedBase("a"), sp.Function("f")
+M = sp.MatrixSymbol("M", n, n)
 GAP = exp(x) - 3 * x  # its zeros have no formula
 COUNT = "n integer; n >= 1"
 
@@ -36,6 +37,31 @@ FALSE = {
     "an iterated logarithm": (log(log(log(x))), "<", 9, "x > 100"),
     "a tiny power": (x ** Rational(1, 10**12), "<", 2, "x > 1"),
     "a tiny power near 0": (x ** Rational(1, 10**12), ">", Rational(1, 2), "x > 0"),
+    "a peak that touches a step": (floor(exp(-(GAP**2))), "==", 0),
+    "a path that crosses a cut": (log(1 / (-2 + sp.I * GAP)), "==", -log(-2 + sp.I * GAP)),
+    "a power of zero": (0 ** Abs(GAP), "==", 0),
+    "a sign in a sum": (Sum(sign(x * exp(x) - i) ** 2, (i, 1, n)), "==", n, COUNT),
+    "a rate of decay": (sp.Integral(GAP**2 * exp(-y * GAP**2), (y, 0, oo)), "==", 1),
+    "a leading coefficient": (
+        Limit((n * exp(x) - 3 * n * x + 1) / (n * exp(x) - 3 * n * x + 2), n, oo),
+        "==",
+        1,
+    ),
+    "two indicators": (indicator(Eq(x * y, 91)) * indicator(Eq(x + y, 20)), "==", 0),
+    "two squares": (sign(GAP**2 + (y - sp.cos(y)) ** 2), "==", 1),
+    "a root of a logarithm": (log(x) ** Rational(1, 100), "<", 5, "x > 2"),
+    "a tiny power near 1": ((1 - x) ** Rational(1, 10**15), ">", Rational(1, 3), "0 < x < 1"),
+    "a creeping kink": (sp.sqrt((20 - log(log(x))) ** 2), "==", 20 - log(log(x)), "x > 3"),
+    "a creeping integral": (sp.Integral(1 / (y * log(y) * log(log(y))), (y, 16, x)), "<", 10, "x > 16"),
+    "a moving modulus": (Mod(2**n - 3, n), ">", 0, "n integer; n >= 2"),
+    "a rounded root": (floor(sp.sqrt(61 * n**2 + 1)), "==", floor(sp.sqrt(61 * n**2)), COUNT),
+    "a late pole among data": (
+        Sum(a[i] / (i - 33), (i, 1, n)),
+        "==",
+        -Sum(a[i] / (33 - i), (i, 1, n)),
+        COUNT,
+    ),
+    "a large trace": (Min(sp.Trace(M.T * M), 10**6), "==", sp.Trace(M.T * M)),
     "a late index": (Sum(a[i] * floor(i / 20), (i, 1, n)), "==", 0, COUNT),
     "a factor in an exponent": (
         sp.Integral(exp(-x) * (1 + exp(x - 10**4) / (1 + x**2)), (x, 0, oo)),
@@ -44,6 +70,8 @@ FALSE = {
     ),
 }
 TRUE = {
+    "a path beside a cut": (log(1 / (2 + sp.I * GAP)), "==", -log(2 + sp.I * GAP)),
+    "a rounded root": (floor(sp.sqrt(n**2 + n)), "==", n, COUNT),
     "a sign": (sign(GAP) * GAP, "==", Abs(GAP)),
     "a step": (floor(x + sin(x)) + ceiling(-x - sin(x)), "==", 0, "1/10 < x < 1"),
     "a limit": (Limit(GAP * exp(-n * GAP**2), n, oo), "==", 0),

@@ -78,7 +78,10 @@ def _reduces_to(form: Expr, part: int | None, target: Expr, thorough: bool) -> b
     gap = (form if part is None else form.as_real_imag()[part]) - target
     if gap == 0 or any(power.exp.is_Rational and abs(power.exp) > 64 for power in gap.atoms(sympy.Pow)):
         return gap == 0
-    return sympy.expand(gap) == 0 or (thorough and sympy.count_ops(gap) < 30 and sympy.simplify(gap) == 0)
+    try:
+        return sympy.expand(gap) == 0 or (thorough and sympy.count_ops(gap) < 30 and sympy.simplify(gap) == 0)
+    except OverflowError:  # it tries to recognise a huge number
+        return False
 
 
 @lru_cache(maxsize=4096)

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import product
 
 import sympy
-from sympy import Basic, Derivative, Indexed, MatrixExpr, Product, Rel, S, Sum, Symbol, Tuple
+from sympy import Add, Basic, Derivative, Indexed, MatrixExpr, Product, Rel, S, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
@@ -267,9 +267,21 @@ def _last_mark(sides: Tuple, sizes: set[Symbol]) -> int:
     loops = [node for node in sides.atoms(Sum, Product) if is_unrolled(node)]
     counters = sizes.union(*(node.variables for node in loops))
     cases = sides.atoms(*CASES, Relational, sympy.Heaviside, sympy.KroneckerDelta, sympy.Mod)
+    cases |= {
+        p.base for p in sides.atoms(sympy.Pow) if not (p.exp.is_Integer and p.exp > 0) and _has_minus(p.base)
+    }
+    cases |= sides.atoms(sympy.binomial, sympy.ff)
     parts = [node for node in cases if node.free_symbols <= counters and node.free_symbols]
+    if any(
+        isinstance(node, (*CASES, Relational)) and node.has(sympy.log) and node.has(Add) for node in parts
+    ):
+        raise Unsupported("data whose formula changes with the logarithm of an index")
     parts += [limit for node in loops for limit in node.limits if limit.has(*sizes)]
     return max((max(abs(r.p), r.q) for r in Tuple(*parts).atoms(sympy.Rational)), default=0)
+
+
+def _has_minus(expr: Basic) -> bool:
+    return any(term.could_extract_minus_sign() for node in expr.atoms(Add) for term in node.args)
 
 
 def _index_ranges(sides: Tuple, symbols: set[Symbol], constrained: set[Symbol]) -> Iterator[Rel]:

@@ -6,7 +6,7 @@ from functools import reduce
 from itertools import combinations
 from operator import and_
 
-from sympy import Basic, Pow
+from sympy import Basic, Indexed, Pow
 from sympy.core.function import AppliedUndef
 
 from stepcheck.budget import Budget
@@ -61,7 +61,7 @@ def narrow(claim: Claim, budget: Budget, repair: Basic | None = None) -> Narrowi
         if chosen and (proof := _proof(claim, chosen, budget)):
             return Narrowing(_text(chosen), proof.basis)
         dodging = any(restriction not in suggested for restriction in chosen)
-        dodging |= claim.sides.has(AppliedUndef)  # the part may be only where the test functions are mild
+        dodging |= claim.sides.has(AppliedUndef, Indexed)  # it may hold only of mild functions, or short data
         if claim.relation.is_bound and not is_closed_form(claim):
             # A bound that fails by a margin fails beside that point too, where a costly claim has no samples.
             dodging |= any(c.rel_op == "!=" for restriction in chosen for c in restriction.conditions)

@@ -124,3 +124,7 @@ def factors(expr: Expr) -> Iterator[Expr]:
         yield from factors(expr.args[0])
     elif expr.free_symbols and not isinstance(expr, (exp, Pow, gamma, sympy.factorial)):
         yield expr
+
+
+def is_linear(expr: Expr) -> bool:
+    return all(term.is_number or term.as_coeff_Mul()[1].is_Symbol for term in sympy.Add.make_args(expr))

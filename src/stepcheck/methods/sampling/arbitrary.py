@@ -20,6 +20,8 @@ KINKS = (*CASES, sympy.Heaviside, sympy.asin, sympy.acos, sympy.atan, sympy.arg,
 def beyond_generic_cases(claim: Claim, cases: list[Instance], budget: Budget) -> Evidence | None:
     """None if `cases` are evidence enough, as they are for an identity. A bound needs its worst case."""
     sides = claim.sides
+    if claim.relation is Relation.EQUAL and any(case.drawn for case in cases) and _has_distant_kink(sides):
+        return Inconclusive("a formula changes at a size that the test matrices and laws may not reach")
     if claim.relation is Relation.EQUAL and not _has_far_kink(sides):
         return None
     if not sides.has(Indexed) and not any(case.trial or case.drawn for case in cases):
@@ -47,6 +49,14 @@ def beyond_generic_cases(claim: Claim, cases: list[Instance], budget: Budget) ->
     except Unsupported as construct:
         return Inconclusive(f"a bound needs a search for its worst case, which does not cover {construct}")
     return counterexample or Agreement("in the worst case that a search found")
+
+
+def _has_distant_kink(sides: Tuple) -> bool:
+    """Whether a function of arrays or laws is compared with a constant that is far from 1."""
+    for kink in sides.atoms(*CASES, sympy.Heaviside):
+        if not is_numeric(kink) and any(max(abs(r.p), r.q) >= 10 for r in kink.atoms(sympy.Rational)):
+            return True
+    return False
 
 
 def _has_far_kink(sides: Tuple) -> bool:

@@ -24,6 +24,7 @@ from stepcheck.methods.points.landscape import Landscape, lowest_near
 from stepcheck.methods.points.numbers import Point, guesses
 from stepcheck.methods.points.region import region_of
 from stepcheck.methods.points.roots import roots
+from stepcheck.methods.points.singular import factors
 from stepcheck.methods.points.zeros import BITS, SECANT_STEPS, has_zero, named_zero, secant
 from stepcheck.methods.sampling.guards import Guard
 from stepcheck.methods.sampling.plan import Plan
@@ -37,6 +38,7 @@ CROSSINGS = 4
 BISECTIONS = 14
 CLEARANCE = 1e-6  # a zero closer than this to an edge of the domain is taken to lie on it
 DISTANT = 0.9  # a guard that no seed brings closer than this gets a single descent
+TOUCHING = 1e-6  # a short descent finds the height of a peak no better
 NEAR = 1e-3  # a guard this small beside its terms, or this close to its cut, may reach it
 
 
@@ -143,6 +145,36 @@ class Terrain:
                 calls = CALLS * min(len(free), 3)
                 end, _ = lowest_near(partial(height, sign=sign), start, free, calls, stop_below=-1e6)
                 yield from self.exact(end)
+
+    def touches_integer(self, point: Point) -> bool:
+        """Whether the guard all but meets an integer here, and turns back from it."""
+        vector = self.land.vector(point)
+        if (value := self.at(vector)) is None or not abs(value) < 1e9:
+            return False
+        whole = round(float(value.real))
+        beside = [
+            self.at([t + step * (index == moved) for index, t in enumerate(vector)])
+            for moved, axis in enumerate(self.land.axes)
+            for step in (-0.1, 0.1)
+            if not axis.whole and self.guard.expr.has(axis.symbol)
+        ]
+        return bool(beside and abs(value - whole) < TOUCHING) and all(
+            other is not None and abs(other - whole) > max(TOUCHING, 100 * abs(value - whole))
+            for other in beside
+        )
+
+    @property
+    def nears_change(self) -> bool:
+        """Whether it stays in one cell, and may come closest to another far out."""
+        if not self.seeds or not self.is_real:
+            return False
+        values = [value.real for _, value in self.seeds]
+        if self.guard.stepped:
+            return bool(max(values) - min(values) < 2)
+        if len({value > 0 for value in values}) > 1 or not any(f.is_Add for f in factors(self.guard.expr)):
+            return False
+        closest = min(self.seeds, key=lambda seed: abs(seed[1].real.mid()))[0]
+        return any(abs(t) > 12 for t in closest) or len(closest) > 1
 
     @property
     def crosses_cut(self) -> bool:

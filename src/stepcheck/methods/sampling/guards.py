@@ -17,7 +17,8 @@ from stepcheck.methods.points.effort import is_closed_form, is_plain
 from stepcheck.methods.points.landscape import axes_of
 from stepcheck.methods.points.numbers import rational
 from stepcheck.methods.points.region import Region
-from stepcheck.methods.points.singular import argument, factors, singularities
+from stepcheck.methods.points.roots import roots
+from stepcheck.methods.points.singular import argument, factors, is_linear, singularities
 from stepcheck.methods.sampling.jumps import JUMPS
 from stepcheck.methods.sampling.landmarks import beats, frequencies
 from stepcheck.trees import has_infinity, related
@@ -33,6 +34,7 @@ class Guard:
     differentiated: frozenset[Symbol] = frozenset()  # the variables of the derivatives around it
     stepped: bool = False  # it matters how high and how low it goes, and not only its sign
     jumps: bool = False  # a side may take a value of its own where it vanishes
+    degenerate: bool = False  # it may do so there, but has one formula on both sides
 
     @property
     def variables(self) -> set[Symbol]:
@@ -83,6 +85,9 @@ def _within(node: Basic, outer: Guard, kinds: Mapping[Symbol, Kind]) -> Iterator
             inner = replace(outer, limits=(*outer.limits, *node.limits), counted=outer.counted | counted)
             yield from _within(node.function, inner, kinds)
             endless = has_infinity(*node.limits)
+            if endless and not outer.limits:  # with a factor gone, a slow decay may be none at all
+                scales = dict.fromkeys(_coefficients(node.function, node.variables))
+                yield from (replace(outer, expr=c, degenerate=True) for c in scales if not is_linear(c))
             for power in (
                 sorted(node.function.atoms(sympy.Pow), key=str) if endless and not outer.limits else ()
             ):
@@ -95,7 +100,7 @@ def _within(node: Basic, outer: Guard, kinds: Mapping[Symbol, Kind]) -> Iterator
         return
     if isinstance(node, sympy.Limit):
         parts = dict.fromkeys(_deciding_parts(*node.args[:2])) if not outer.limits else ()
-        yield from (replace(outer, expr=part, jumps=True) for part in parts if not _is_linear(part))
+        yield from (replace(outer, expr=part, jumps=True) for part in parts if not is_linear(part))
         return
     if isinstance(node, sympy.Subs):
         values = dict(zip(node.variables, node.point, strict=True))
@@ -135,8 +140,33 @@ def _within(node: Basic, outer: Guard, kinds: Mapping[Symbol, Kind]) -> Iterator
                 outer.limits if needed else tuple(s for s in outer.limits if pole and s[0] in outer.counted)
             )
             moved = frozenset() if pole or outer.limits else outer.differentiated & trees.free_symbols(expr)
-            jumps = isinstance(node, JUMPS) and not outer.limits and not moved
+            jumps = isinstance(node, JUMPS) and not moved
             yield replace(outer, expr=expr, pole=pole, limits=limits, differentiated=moved, jumps=jumps)
+        elif isinstance(node, (sympy.sign, sympy.Heaviside)) and not outer.is_integrated:
+            real = [s for s in trees.free_symbols(expr) if kinds.get(s) is Kind.REAL]
+            if real and not any(roots(expr, S.Zero, symbol, False) for symbol in real):
+                yield replace(outer, expr=expr, degenerate=True)
+    for expr in _thin_cases(node, cuts, kinds) if not outer.limits else ():
+        yield replace(outer, expr=expr, degenerate=True)
+
+
+def _thin_cases(node: Basic, cuts: list[Expr], kinds: Mapping[Symbol, Kind]) -> Iterator[Expr]:
+    """What vanishes where a path through the plane lies on a cut, or where a power of 0 is 1."""
+    if isinstance(node, sympy.atan2):
+        yield from factors(node.args[0])
+    elif node.is_Pow and node.base == 0:
+        yield from factors(node.exp)
+    for cut in cuts:
+        if cut.has(I) and all(kinds.get(s) is Kind.REAL for s in cut.free_symbols) and cut.is_Add:
+            terms = [trees.replace(term, {I: S.One}) for term in cut.args if I in sympy.Mul.make_args(term)]
+            yield from (part for part in factors(sympy.Add(*terms)) if not is_linear(part))
+
+
+def _coefficients(body: Expr, variables: list[Symbol]) -> Iterator[Expr]:
+    """The factors by which the variables, or functions of them, are multiplied."""
+    for node in sympy.preorder_traversal(body):
+        if node.is_Mul and node.has(*variables):
+            yield from factors(sympy.Mul(*(arg for arg in node.args if not arg.has(*variables))))
 
 
 def _deciding_parts(body: Expr, variable: Symbol) -> Iterator[Expr]:
@@ -144,6 +174,8 @@ def _deciding_parts(body: Expr, variable: Symbol) -> Iterator[Expr]:
     for node in sympy.preorder_traversal(body):
         if (node.is_Add or node.is_Mul) and node.has(variable):
             yield from factors(node.func(*(arg for arg in node.args if not arg.has(variable))))
+            if node.is_Add and (polynomial := node.as_poly(variable)) is not None:
+                yield from factors(polynomial.LC())
         elif node.is_Pow and node.exp.has(variable) and not node.base.has(variable):
             yield from (node.base - 1, node.base + 1)
 
@@ -175,10 +207,6 @@ def _of_node(node: Basic, kinds: Mapping[Symbol, Kind]) -> tuple[list[Expr], lis
     return row.poles(argument(node)), row.cuts(argument(node))
 
 
-def _is_linear(expr: Expr) -> bool:
-    return all(term.is_number or term.as_coeff_Mul()[1].is_Symbol for term in sympy.Add.make_args(expr))
-
-
 def _is_settled(guard: Guard, region: Region, is_closed: bool) -> bool:
     """Whether the landmarks already hold its one zero, or the ranges of its symbols fix its sign."""
     symbols, kinds = trees.free_symbols(guard.expr), region.domain.kinds
@@ -190,7 +218,7 @@ def _is_settled(guard: Guard, region: Region, is_closed: bool) -> bool:
         return True
     whole = all(kinds.get(symbol) is Kind.INTEGER or symbol in region.domain.choices for symbol in symbols)
     is_bare = is_closed and not guard.limits and not guard.cases
-    if (whole or len(symbols) == 1) and is_bare and _is_linear(guard.expr):
+    if (whole or len(symbols) == 1) and is_bare and is_linear(guard.expr):
         return True  # a closed form has points enough for every landmark
     if guard.is_integrated and not guard.expr.is_Add:
         return True  # as sin(x*t): its zeros only move with the parameters
@@ -200,7 +228,9 @@ def _is_settled(guard: Guard, region: Region, is_closed: bool) -> bool:
         distance = Symbol(f"{variable} ", **{"nonnegative" if bounded else "real": True})
         stand_ins[variable] = low + distance if bounded else distance
     value = guard.expr.xreplace(stand_ins)
-    return not guard.stepped and bool(value.is_nonzero if guard.pole else value.is_positive)
+    return not guard.stepped and bool(
+        value.is_nonzero if guard.pole or guard.degenerate else value.is_positive
+    )
 
 
 def _stand_in(region: Region, symbol: Symbol) -> Expr:

@@ -1,10 +1,25 @@
-"""The value of a claim on a jump whose place is known only to many digits."""
+"""The cases of a claim that are too thin for a sample to land in."""
 
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import sympy
-from sympy import Add, Basic, Expr, Integer, KroneckerDelta, Limit, Mod, S
+from sympy import (
+    Add,
+    Basic,
+    Derivative,
+    Expr,
+    I,
+    Integer,
+    Integral,
+    KroneckerDelta,
+    Limit,
+    Mod,
+    Mul,
+    S,
+    Sum,
+    Tuple,
+)
 from sympy.core.relational import Relational
 
 from stepcheck import trees
@@ -14,6 +29,7 @@ from stepcheck.methods.points.comparison import STRICT, compare
 from stepcheck.methods.points.effort import is_plain
 from stepcheck.methods.points.finding import Status
 from stepcheck.methods.points.numbers import Point, enclosure
+from stepcheck.methods.points.singular import is_linear, singularities
 
 # Each has a value on its jump that the values on the two sides need not give away.
 JUMPS = (sympy.sign, sympy.Heaviside, sympy.floor, sympy.ceiling, sympy.frac, Mod, KroneckerDelta, Relational)
@@ -21,9 +37,9 @@ ON_JUMP = 1e-12
 AGREEMENT = 1e-6  # a double zero is placed to only some 8 digits
 
 
-def fails_on_jump(claim: Claim, near: Point, budget: Budget) -> bool:
+def fails_on_jump(claim: Claim, near: Point, budget: Budget, within: float = ON_JUMP) -> bool:
     """Whether the claim fails at `near` once whatever almost jumps there is put exactly on its jump."""
-    lhs, rhs = (trees.rewrite(side, partial(_on_jump, near=near)) for side in claim.sides)
+    lhs, rhs = (trees.rewrite(side, _Snapping(near, within).on_jump) for side in claim.sides)
     found = compare(replace(claim, lhs=lhs, rhs=rhs), near, 10, budget, careful=False)
     if found.balls is None:
         return found.status is Status.FAILS and not claim.domain.defined
@@ -33,34 +49,72 @@ def fails_on_jump(claim: Claim, near: Point, budget: Budget) -> bool:
     return found.status is not Status.HOLDS or claim.relation is Relation.EQUAL
 
 
-def _on_jump(node: Basic, near: Point) -> Basic | None:
-    if isinstance(node, (Relational, KroneckerDelta)) and _whole(node.args[0] - node.args[1], near) == 0:
-        return node.func(0, 0)
-    if isinstance(node, Mod) and _whole(node.args[0] / node.args[1], near) is not None:
-        return S.Zero
-    if isinstance(node, (*JUMPS, Limit)):
-        return trees.build(node.func, [trees.rewrite(arg, partial(_rounded, near=near)) for arg in node.args])
-    return None
+@dataclass(frozen=True)
+class _Snapping:
+    near: Point
+    within: float
 
+    def on_jump(self, node: Basic) -> Basic | None:
+        if isinstance(node, (Relational, KroneckerDelta)) and self._whole(node.args[0] - node.args[1]) == 0:
+            return node.func(0, 0)
+        if isinstance(node, Mod) and self._whole(node.args[0] / node.args[1]) is not None:
+            return S.Zero
+        if isinstance(node, (Limit, Sum, Integral)):
+            return node.func(trees.rewrite(node.args[0], self._rounded), *node.args[1:])
+        has_cut = node.has(I) and (node.is_Pow or singularities(node).cuts(S.One))
+        if isinstance(node, (*JUMPS, sympy.atan2)) or has_cut or (node.is_Pow and node.base == 0):
+            return trees.build(node.func, [trees.rewrite(arg, self._rounded) for arg in node.args])
+        return node if isinstance(node, Derivative) else None
 
-def _rounded(node: Basic, near: Point) -> Basic | None:
-    if isinstance(node, JUMPS):
-        return _on_jump(node, near)
-    if (whole := _whole(node, near)) is not None or not node.is_Add:
-        return whole
-    fixed = [term for term in node.args if term.free_symbols <= near.keys()]
-    if 1 < len(fixed) < len(node.args) and (whole := _whole(Add(*fixed), near)) is not None:
-        rest = (trees.rewrite(term, partial(_rounded, near=near)) for term in node.args if term not in fixed)
-        return Add(whole, *rest)
-    return None
-
-
-def _whole(expr: Basic, near: Point) -> Integer | None:
-    """The integer that `expr` all but equals, if it moves with the point and holds no jump of its own."""
-    if not isinstance(expr, Expr) or not is_plain(expr) or expr.has(*JUMPS):
+    def _rounded(self, node: Basic) -> Basic | None:
+        if isinstance(node, (*JUMPS, Limit, Sum, Integral, Derivative)):
+            return self.on_jump(node)
+        if (whole := self._whole(node)) is not None or not (node.is_Add or node.is_Mul):
+            return whole
+        fixed = [arg for arg in node.args if arg.free_symbols <= self.near.keys() and not arg.has(I)]
+        if 1 < len(fixed) < len(node.args) and (whole := self._whole(node.func(*fixed))) is not None:
+            rest = (trees.rewrite(arg, self._rounded) for arg in node.args if arg not in fixed)
+            return node.func(whole, *rest)
         return None
-    if not expr.free_symbols or not expr.free_symbols <= near.keys():
-        return None
-    value = enclosure(expr, near, 256)
-    whole = None if value is None else (value.real.mid() + 0.5).floor().unique_fmpz()
-    return Integer(int(whole)) if whole is not None and abs(value - whole) < ON_JUMP else None
+
+    def _whole(self, expr: Basic) -> Integer | None:
+        """The integer that `expr` all but equals, if it moves with the point and holds no jump of its own."""
+        if not isinstance(expr, Expr) or not is_plain(expr) or expr.has(*JUMPS):
+            return None
+        if not expr.free_symbols or not expr.free_symbols <= self.near.keys():
+            return None
+        value = enclosure(expr, self.near, 256)
+        if value is None or not abs(value) < 2.0**200:
+            return None
+        whole = round(float(value.real))
+        return Integer(whole) if abs(value - whole) < self.within else None
+
+
+def narrow_cases(sides: Tuple) -> Iterator[Tuple]:
+    """Conditions on several symbols that a case needs at once. A search along a guard meets only one."""
+    found = []
+    for junction in sides.atoms(sympy.And, sympy.Or):
+        parts = [
+            c if isinstance(junction, sympy.And) else c.negated for c in junction.args if c.is_Relational
+        ]
+        parts = [c for c in parts if c.rel_op != "!="]
+        is_curved = not all(is_linear(c.lhs - c.rhs) for c in parts)
+        found.append(parts if is_curved else [c for c in parts if c.rel_op == "=="])
+    for product in sides.atoms(Mul):
+        equations = [c for factor in product.args for c in _equations(factor)]
+        found.append(equations if any(not is_linear(c.lhs - c.rhs) for c in equations) else [])
+    for jump in sides.atoms(sympy.sign, sympy.Heaviside, Relational):
+        squares = Add.make_args(jump.args[0])
+        if all(p.is_Pow and p.exp.is_even for p in squares) and any(not is_linear(p.base) for p in squares):
+            found.append([trees.related(p.base, "==", 0) for p in squares])
+    cases = (Tuple(*sorted(conditions, key=str)) for conditions in found if len(conditions) > 1)
+    yield from sorted((case for case in cases if len(case.free_symbols) > 1), key=str)
+
+
+def _equations(factor: Basic) -> list[Relational]:
+    """That without which an indicator is 0."""
+    if isinstance(factor, KroneckerDelta):
+        return [trees.related(factor.args[0], "==", factor.args[1])]
+    if isinstance(factor, sympy.Piecewise) and isinstance(condition := factor.args[0].cond, sympy.Eq):
+        return [condition]
+    return []

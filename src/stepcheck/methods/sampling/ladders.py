@@ -27,6 +27,7 @@ from stepcheck.methods.points.effort import (
 from stepcheck.methods.points.landscape import BITS, FARTHEST, PERIODIC, Axis, Landscape, lowest_near
 from stepcheck.methods.points.numbers import Point, Unexplained, enclosure, log2, rational
 from stepcheck.methods.points.region import region_of
+from stepcheck.methods.sampling.creep import has_tiny_power, is_slower_than_log
 from stepcheck.methods.sampling.plan import Plan
 from stepcheck.methods.sampling.trend import TIGHT, may_change_sign, opposed_terms
 
@@ -43,7 +44,6 @@ COSTLY_RUNGS = (2, 4, 6, 8, 10)
 LEAPS = (14, 20, 32, 56, 84)  # tried only where the trend is doubtful
 SHARP_LEAP = 24
 TOWER = 2**80  # the last power of two
-LOGARITHMS = (sympy.log, sympy.asinh, sympy.acosh, sympy.LambertW, sympy.harmonic)
 
 
 class Margins:
@@ -165,12 +165,14 @@ class _Ladder:
     def _creeps(self, sides: Tuple) -> bool:
         """Whether a tiny power or an iterated logarithm, which show no trend, may win in the end."""
         symbol, (_, vector, last) = self.axis.symbol, self.rungs[-1]
-        inner = Tuple(*(call.args[0] for call in sides.atoms(*LOGARITHMS)))
-        if any(call.has(symbol) for call in inner.atoms(*LOGARITHMS)) and TIGHT < last < self.rungs[-2][2]:
+        end = self.axis.high if self.sign > 0 else self.axis.low
+        is_slow = is_slower_than_log(sides, symbol) or (
+            end not in (None, 0) and has_tiny_power(sides, symbol)
+        )
+        if is_slow and TIGHT < last < self.rungs[0 if end else -2][2] and last <= self.rungs[-2][2]:
             return True
         if not is_plain(sides) or not function_names(sides) <= (ELEMENTARY | SCALABLE) - DISCRETE:
             return False
-        end = self.axis.high if self.sign > 0 else self.axis.low
         if (values := self.land.values(vector)) is None or symbol in self.land.limits or end not in (None, 0):
             return False
         side = self.sign if end is None else -self.sign
@@ -290,6 +292,13 @@ class _Ladder:
             yield from ([exponent * abs(t)] * len(self.start) for exponent in (-1, 1))
 
 
+def _is_unbounded(unit: Expr, symbol: Symbol) -> bool:
+    """Whether it is a polynomial, or a multiple of a root or a logarithm of one."""
+    moving = unit.as_independent(symbol, as_Add=False)[1]
+    is_outer = isinstance(moving, sympy.log) or (moving.is_Pow and moving.exp.is_Rational and moving.exp > 0)
+    return bool((moving.args[0] if is_outer else moving).is_polynomial(symbol))
+
+
 def free_phases(claim: Claim, plan: Plan, budget: Budget) -> None:
     """Raises `Unexplained` if the inequality fails once waves of unrelated periods may take any phases.
 
@@ -302,7 +311,7 @@ def free_phases(claim: Claim, plan: Plan, budget: Budget) -> None:
         for wave in (wave for wave in waves if wave.has(symbol)):
             moving = wave.args[0].as_independent(symbol, as_Add=True)[1]
             multiple, unit = moving.as_coeff_Mul(rational=True)
-            if unit.free_symbols == {symbol} and unit.is_polynomial(symbol):
+            if unit.free_symbols == {symbol} and _is_unbounded(unit, symbol):
                 phase = phases.setdefault(unit, Dummy("phase"))
                 shifted[wave] = wave.func(wave.args[0] + multiple * phase)
         kind = claim.domain.kinds[symbol]

@@ -1,6 +1,5 @@
 """The points that a claim's guards and series single out, and the doubts that they leave."""
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -15,22 +14,23 @@ from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Kind
 from stepcheck.methods.points.conditions import meets
-from stepcheck.methods.points.effort import function_names, is_plain
+from stepcheck.methods.points.effort import is_plain
 from stepcheck.methods.points.finding import Finding, Status
 from stepcheck.methods.points.landscape import axes_of
 from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, described, enclosure, log2, place
-from stepcheck.methods.points.singular import CASES, factors
-from stepcheck.methods.sampling.cells import Terrain
+from stepcheck.methods.points.singular import factors
+from stepcheck.methods.sampling.cells import TOUCHING, Terrain
+from stepcheck.methods.sampling.creep import has_tiny_power, is_slower_than_log
+from stepcheck.methods.sampling.erratic import late_failure
 from stepcheck.methods.sampling.guards import Guard, guards
-from stepcheck.methods.sampling.jumps import fails_on_jump
+from stepcheck.methods.sampling.jumps import fails_on_jump, narrow_cases
 from stepcheck.methods.sampling.ladders import free_phases
 from stepcheck.methods.sampling.plan import DISCRETE_SWEEP, Plan
 from stepcheck.numeric.evaluate import evaluate
-from stepcheck.trees import has_infinity, related
+from stepcheck.trees import has_infinity
 
 MAX_GUARDS = 40
 MAX_JUMPS = 6  # zeros of one guard
-ERRATIC = {"totient", "divisor_sigma", "mobius"}
 FAR_TERM = 1000  # where the growth of a series' terms is measured
 FAR_OUT = Integer(10**30)  # and that of an integrand
 
@@ -54,9 +54,11 @@ class Suspects:
             try:
                 if guard.pole:
                     yield from self._at_zeros(terrain, f"a side is undefined, since {guard.expr} vanishes")
+                elif guard.degenerate:
+                    yield from self._on_jumps(guard)
+                    continue
                 elif guard.stepped:
-                    tried = map(self.test, filter(self.plan.affordable, terrain.extremes()))
-                    yield from (found for found in tried if found.status is Status.FAILS)
+                    yield from self._at_extremes(terrain)
                 else:
                     yield from self._in_cells(terrain)
                     if guard.differentiated and poles:
@@ -64,6 +66,7 @@ class Suspects:
                     if guard.jumps:
                         yield from self._on_jumps(guard)
                 self._with_free_phases(terrain)
+                self._out_of_reach(terrain)
             except Unexplained as suspicion:
                 doubt = doubt or suspicion
         if doubt:
@@ -75,6 +78,25 @@ class Suspects:
             terrain = Terrain(guard, self.plan, self.known, self.budget)
             if terrain.is_real and not (guard.stepped or guard.limits):
                 yield from (near for _, _, near in terrain.zeros() if near is not None)
+
+    def _at_extremes(self, terrain: Terrain) -> Iterator[Finding]:
+        """What is rounded may pass another integer there, or just touch one."""
+        for point in filter(self.plan.affordable, terrain.extremes()):
+            if (found := self.test(point)).status is Status.FAILS:
+                yield found
+            elif terrain.touches_integer(point) and fails_on_jump(self.claim, point, self.budget, TOUCHING):
+                raise Unexplained(
+                    f"it seems to fail where {terrain.guard.expr} is whole, near {described(point)}"
+                )
+
+    def _out_of_reach(self, terrain: Terrain) -> None:
+        """A guard that creeps may reach its zero, or its next integer, far beyond every sample."""
+        expr = terrain.guard.expr
+        for symbol in sorted(expr.free_symbols, key=str):
+            if (is_slower_than_log(expr, symbol) or has_tiny_power(expr, symbol)) and terrain.nears_change:
+                raise Unexplained(
+                    f"{expr} moves so slowly in {symbol} that a new case may begin out of reach"
+                )
 
     def _with_free_phases(self, terrain: Terrain) -> None:
         """A guard that kept its sign is a bound, which waves of unrelated periods may break far out."""
@@ -135,13 +157,15 @@ class Suspects:
         for exact, _, near in islice(terrain.zeros(), MAX_JUMPS if self.plan.thorough else 2):
             tried = [self.test(point) for point in exact[:1] if self.plan.affordable(point)]
             yield from (found for found in tried if found.status is Status.FAILS)
+            if near is not None and guard.variables & guard.expr.free_symbols:
+                raise Unexplained(f"a term jumps where {guard.expr} vanishes, near {described(near)}")
             if near is None or any(
                 f.status is Status.HOLDS and not self._sign(guard, f.point) for f in tried
             ):
                 continue
             if self.plan.affordable(near) and fails_on_jump(self.claim, near, self.budget):
                 raise Unexplained(f"it seems to fail where {guard.expr} vanishes, near {described(near)}")
-        if guard.expr.is_polynomial() and terrain.is_diophantine:
+        if guard.expr.is_polynomial() and not guard.limits and terrain.is_diophantine:
             raise Unexplained(f"{guard.expr} may vanish at integers beyond those that were tried")
 
     def _without_slope(self, terrain: Terrain) -> Iterator[Finding]:
@@ -232,21 +256,13 @@ class Suspects:
         axes = [axis for symbol in whole for axis in axes_of(region, symbol)]
         sweep = self.plan.effort.sweep
         wide = [a.symbol for a in axes if a.low is None or a.high is None or a.high - a.low > sweep]
-        if wide and self.claim.relation is Relation.UNEQUAL:
-            raise Unexplained(
-                f"no tie was found, but samples cannot rule one out for every integer {wide[0]}"
-            )
-        if wide and self.claim.relation is not Relation.EQUAL and function_names(self.claim.sides) & ERRATIC:
-            raise Unexplained(f"a bound that depends on the divisors of {wide[0]} may fail at any size")
-        if wide and (period := _period_of_remainders(self.claim)) > sweep * DISCRETE_SWEEP // len(wide):
-            raise Unexplained(
-                f"its remainders repeat only after {period} integers, and it may fail at any one"
-            )
-        for equations in _joint_equations(sides):
-            if equations.free_symbols <= region.domain.kinds.keys() and not any(
-                all(meets(equation, point) for equation in equations) for point in self.known
+        if wide and (reason := late_failure(self.claim, wide, sweep * DISCRETE_SWEEP // len(wide))):
+            raise Unexplained(reason)
+        for case in narrow_cases(sides):
+            if case.free_symbols <= region.domain.kinds.keys() and not any(
+                all(meets(condition, point) for condition in case) for point in self.known
             ):
-                raise Unexplained(f"no point was found in the case {sympy.And(*equations)}")
+                raise Unexplained(f"no point was found at which {' and '.join(map(str, case))}")
         kinds = region.domain.kinds
         exotic = [s for s in region.symbols if s.is_rational is False and kinds[s] is not Kind.INTEGER]
         if exotic and self.claim.relation is not Relation.EQUAL:
@@ -256,21 +272,6 @@ class Suspects:
                 TrigonometricFunction, sympy.sinc, sympy.besselj
             ):
                 raise Unexplained("an integral of ever more waves can change formula at any number of them")
-
-
-def _period_of_remainders(claim: Claim) -> int:
-    """Of those in a bound or in a case, where one residue in the whole period can decide."""
-    cases = Tuple(*claim.sides.atoms(*CASES, sympy.Heaviside, sympy.KroneckerDelta))
-    remainders = (cases if claim.relation is Relation.EQUAL else claim.sides).atoms(sympy.Mod)
-    return math.lcm(*(int(node.args[1]) for node in remainders if node.args[1].is_Integer))
-
-
-def _joint_equations(sides: Tuple) -> Iterator[Tuple]:
-    """The equations that a case needs all at once. The search along one guard meets only one of them."""
-    for junction in sorted(sides.atoms(sympy.And, sympy.Or), key=sympy.default_sort_key):
-        kind = sympy.Eq if isinstance(junction, sympy.And) else sympy.Ne
-        if len(found := [related(c.lhs, "==", c.rhs) for c in junction.args if isinstance(c, kind)]) > 1:
-            yield from [Tuple(*found)] * (len(Tuple(*found).free_symbols) > 1)
 
 
 def _rays(integral: Integral) -> list[Point]:

@@ -47,6 +47,8 @@ def filled(listed: Sequence[Expr | None], head: type[Sum] | type[Product]) -> Ex
     before, after = ([term for term in part if term is not None] for part in (listed[:gap], listed[gap:]))
     if listed.count(None) == 1 and len(listed) <= MAX_LISTED:
         for skipped in range(max(1, len(before) - 1)):
+            if skipped and len(before) - skipped < 4 and _is_one_run([*before[skipped - 1 :], *after[-1:]]):
+                break  # as the primes in 2 + 3 + 5 + ⋯ + 13, whose first term is no stranger to the rest
             for used in range(min(len(after), 2), 0, -1) if after else (0,):
                 if found := _pattern(before[skipped:], after[:used]):
                     term, first, last = found
@@ -55,6 +57,16 @@ def filled(listed: Sequence[Expr | None], head: type[Sum] | type[Product]) -> Ex
                     operation = Add if head is Sum else Mul
                     return operation(*before[:skipped], run, *after[used:], evaluate=False)
     raise Unreadable("the pattern of its dots is not evident")
+
+
+def _is_one_run(terms: list[Expr]) -> bool:
+    """Whether they are plain numbers of one sign, which only rise or only fall."""
+    if not all(is_scalar(term) and term.is_number and not term.has(factorial) for term in terms):
+        return False
+    values = [evaluated(term) for term in terms]
+    if not all(value.is_Rational and value * values[0] > 0 for value in values):
+        return False
+    return sorted(values) in (values, values[::-1])
 
 
 def _free_index(tree: Basic) -> Symbol:

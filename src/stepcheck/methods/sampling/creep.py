@@ -1,0 +1,29 @@
+"""Forms that move too slowly for any ladder of sizes to show where they are heading."""
+
+import sympy
+from sympy import Basic, Integral, Pow, Product, Rational, Sum, Symbol, Tuple
+
+LOGARITHMS = (sympy.log, sympy.asinh, sympy.acosh, sympy.LambertW, sympy.harmonic)
+SMALL_POWER, TINY_POWER = Rational(1, 4), Rational(1, 100)
+
+
+def is_slower_than_log(tree: Basic, symbol: Symbol) -> bool:
+    """Whether it holds an iterated logarithm of `symbol`, a small power of one, or a sum like them."""
+    inner = [call.args[0] for call in tree.atoms(*LOGARITHMS)]
+    inner += [power.base for power in tree.atoms(Pow) if _is_below(power, SMALL_POWER)]
+    if any(call.has(symbol) for call in Tuple(*inner).atoms(*LOGARITHMS)):
+        return True
+    return any(
+        call.has(*node.variables)
+        for node in tree.atoms(Sum, Product, Integral)
+        if Tuple(*node.limits).has(symbol)
+        for call in Tuple(*(p.base for p in node.function.atoms(Pow) if p.exp.is_negative)).atoms(*LOGARITHMS)
+    )
+
+
+def has_tiny_power(tree: Basic, symbol: Symbol) -> bool:
+    return any(power.base.has(symbol) and _is_below(power, TINY_POWER) for power in tree.atoms(Pow))
+
+
+def _is_below(power: Pow, size: Rational) -> bool:
+    return bool(power.exp.is_Rational and 0 < abs(power.exp) <= size)

@@ -1,0 +1,53 @@
+"""Claims about many integers that can first fail at any size, with no warning at smaller ones."""
+
+import math
+
+import sympy
+from sympy import Add, Basic, Expr, Mod, Pow, Symbol, Tuple
+
+from stepcheck.claim import Claim, Relation
+from stepcheck.methods.points.effort import function_names
+from stepcheck.methods.points.singular import CASES, is_linear
+
+DIVISOR_FUNCTIONS = {"totient", "divisor_sigma", "mobius"}
+ROUNDINGS = (sympy.floor, sympy.ceiling, sympy.frac)
+
+
+def late_failure(claim: Claim, wide: list[Symbol], swept: int) -> str | None:
+    """Why `swept` consecutive values of each of the `wide` symbols say too little, if they do."""
+    sides, is_equation = claim.sides, claim.relation is Relation.EQUAL
+    if claim.relation is Relation.UNEQUAL:
+        return f"no tie was found, but samples cannot rule one out for every integer {wide[0]}"
+    if not is_equation and function_names(sides) & DIVISOR_FUNCTIONS:
+        return f"a bound that depends on the divisors of {wide[0]} may fail at any size"
+    # In a bound or in a case, one residue in the whole period can decide.
+    deciding = Tuple(*sides.atoms(*CASES, sympy.Heaviside, sympy.KroneckerDelta)) if is_equation else sides
+    remainders = [node.args for node in deciding.atoms(Mod)]
+    if (period := math.lcm(*(int(modulus) for _, modulus in remainders if modulus.is_Integer))) > swept:
+        return f"its remainders repeat only after {period} integers, and it may fail at any one"
+    if any(modulus.has(*wide) and not is_linear(number) for number, modulus in remainders):
+        return "its remainders have no period, and it may fail at any integer"
+    rounded = [node.args[0] for node in sides.atoms(*ROUNDINGS)]
+    if any(_has_irrational_growth(power, wide) for power in Tuple(*rounded).atoms(Pow)):
+        return "a root that is rounded may first be whole at any size, as in Pell's equation"
+    slopes = {_slope(term, wide) for number in rounded for term in Add.make_args(number) if term.has(*wide)}
+    if not is_equation and sum(slope.is_number and not slope.is_Rational for slope in slopes) > 1:
+        return "multiples of unrelated irrational numbers are rounded, and may first align at any size"
+    return None
+
+
+def _slope(term: Expr, symbols: list[Symbol]) -> Basic:
+    """Up to a rational factor."""
+    return term.as_independent(*symbols, as_Add=False)[0].as_coeff_Mul(rational=True)[1]
+
+
+def _has_irrational_growth(power: Pow, symbols: list[Symbol]) -> bool:
+    """Whether it is a root of a nonlinear polynomial, and no rational polynomial follows it."""
+    if not power.exp.is_Rational or power.exp.is_Integer or not power.base.is_Add:
+        return False
+    if (polynomial := power.base.as_poly(*symbols)) is None or polynomial.is_linear:
+        return False
+    return (
+        not (polynomial.LC() ** power.exp).is_Rational
+        or not (polynomial.total_degree() * power.exp).is_Integer
+    )
