@@ -158,7 +158,7 @@ def _thin_cases(node: Basic, cuts: list[Expr], kinds: Mapping[Symbol, Kind]) -> 
         yield from factors(node.exp)
     for cut in cuts:
         if cut.has(I) and all(kinds.get(s) is Kind.REAL for s in cut.free_symbols) and cut.is_Add:
-            terms = [trees.replace(term, {I: S.One}) for term in cut.args if I in sympy.Mul.make_args(term)]
+            terms = [term / I for term in cut.args if I in sympy.Mul.make_args(term)]
             yield from (part for part in factors(sympy.Add(*terms)) if not is_linear(part))
 
 

@@ -71,11 +71,23 @@ class _Snapping:
             return self.on_jump(node)
         if (whole := self._whole(node)) is not None or not (node.is_Add or node.is_Mul):
             return whole
-        fixed = [arg for arg in node.args if arg.free_symbols <= self.near.keys() and not arg.has(I)]
-        if 1 < len(fixed) < len(node.args) and (whole := self._whole(node.func(*fixed))) is not None:
-            rest = (trees.rewrite(arg, self._rounded) for arg in node.args if arg not in fixed)
-            return node.func(whole, *rest)
-        return None
+        # Like terms are collected, since it may be only their common coefficient that vanishes.
+        coefficients: dict[Expr, Expr] = {}
+        for term in Add.make_args(node):
+            fixed, rest = sympy.sift(Mul.make_args(term), self._is_fixed, binary=True)
+            coefficients[Mul(*rest)] = coefficients.get(Mul(*rest), S.Zero) + Mul(*fixed)
+        wholes = {rest: self._whole(coefficient) for rest, coefficient in coefficients.items()}
+        if all(whole is None for whole in wholes.values()):
+            return None
+        return Add(
+            *(
+                (coefficients[rest] if whole is None else whole) * trees.rewrite(rest, self._rounded)
+                for rest, whole in wholes.items()
+            )
+        )
+
+    def _is_fixed(self, factor: Expr) -> bool:
+        return factor.free_symbols <= self.near.keys() and not factor.has(I, *JUMPS)
 
     def _whole(self, expr: Basic) -> Integer | None:
         """The integer that `expr` all but equals, if it moves with the point and holds no jump of its own."""
