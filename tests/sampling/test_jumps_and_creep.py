@@ -62,6 +62,16 @@ FALSE = {
         COUNT,
     ),
     "a large trace": (Min(sp.Trace(M.T * M), 10**6), "==", sp.Trace(M.T * M)),
+    "a late root of an index": (
+        Sum(a[i] * sign(5 - sp.sqrt(i)), (i, 1, n)),
+        "==",
+        Sum(a[i], (i, 1, n)),
+        COUNT,
+    ),
+    "a scaled logarithm": (Abs(10**6 - log(x)), "==", 10**6 - log(x), "x > 1"),
+    "a power that is tiny everywhere": (x**y, "<", 2, "x > 1; 0 < y < 1/10**13"),
+    "a late factorial": (sp.factorial(n), "<", 10 ** (7 * n), COUNT),
+    "a fractional part": (sp.frac(log(n)), "<", 1 - Rational(1, 10**9), COUNT),
     "a late index": (Sum(a[i] * floor(i / 20), (i, 1, n)), "==", 0, COUNT),
     "a factor in an exponent": (
         sp.Integral(exp(-x) * (1 + exp(x - 10**4) / (1 + x**2)), (x, 0, oo)),

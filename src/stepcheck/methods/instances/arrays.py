@@ -25,7 +25,7 @@ from stepcheck.methods.instances.model.world import Style
 from stepcheck.methods.points.conditions import meets
 from stepcheck.methods.points.numbers import Point, point_height
 from stepcheck.methods.points.region import region_of
-from stepcheck.methods.points.singular import CASES
+from stepcheck.methods.points.singular import KINKS
 from stepcheck.notation import (
     Average,
     Det,
@@ -266,16 +266,15 @@ def _last_mark(sides: Tuple, sizes: set[Symbol]) -> int:
     """The largest constant with which a length or an index is compared. Smaller cases may all be alike."""
     loops = [node for node in sides.atoms(Sum, Product) if is_unrolled(node)]
     counters = sizes.union(*(node.variables for node in loops))
-    cases = sides.atoms(*CASES, Relational, sympy.Heaviside, sympy.KroneckerDelta, sympy.Mod)
+    cases = sides.atoms(*KINKS, Relational, sympy.KroneckerDelta)
     cases |= {
         p.base for p in sides.atoms(sympy.Pow) if not (p.exp.is_Integer and p.exp > 0) and _has_minus(p.base)
     }
     cases |= sides.atoms(sympy.binomial, sympy.ff)
     parts = [node for node in cases if node.free_symbols <= counters and node.free_symbols]
-    if any(
-        isinstance(node, (*CASES, Relational)) and node.has(sympy.log) and node.has(Add) for node in parts
-    ):
-        raise Unsupported("data whose formula changes with the logarithm of an index")
+    for node in (node for node in parts if isinstance(node, (*KINKS, Relational)) and node.has(Add)):
+        if node.has(sympy.log) or any(p.exp.is_Rational and p.exp.q > 1 for p in node.atoms(sympy.Pow)):
+            raise Unsupported("data whose formula changes with a root or the logarithm of an index")
     parts += [limit for node in loops for limit in node.limits if limit.has(*sizes)]
     return max((max(abs(r.p), r.q) for r in Tuple(*parts).atoms(sympy.Rational)), default=0)
 

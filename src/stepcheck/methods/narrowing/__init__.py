@@ -6,7 +6,7 @@ from functools import reduce
 from itertools import combinations
 from operator import and_
 
-from sympy import Basic, Indexed, Pow
+from sympy import Abs, Basic, Indexed, Pow, arg, im, re
 from sympy.core.function import AppliedUndef
 
 from stepcheck.budget import Budget
@@ -62,6 +62,7 @@ def narrow(claim: Claim, budget: Budget, repair: Basic | None = None) -> Narrowi
             return Narrowing(_text(chosen), proof.basis)
         dodging = any(restriction not in suggested for restriction in chosen)
         dodging |= claim.sides.has(AppliedUndef, Indexed)  # it may hold only of mild functions, or short data
+        dodging |= any(_is_thin(c, claim) for restriction in chosen for c in restriction.conditions)
         if claim.relation.is_bound and not is_closed_form(claim):
             # A bound that fails by a margin fails beside that point too, where a costly claim has no samples.
             dodging |= any(c.rel_op == "!=" for restriction in chosen for c in restriction.conditions)
@@ -75,6 +76,15 @@ def narrow(claim: Claim, budget: Budget, repair: Basic | None = None) -> Narrowi
             case _:
                 break
     return None
+
+
+def _is_thin(condition: Basic, claim: Claim) -> bool:
+    """Whether it orders a complex function, which is real only on curves that no sample meets."""
+    kinds = claim.domain.kinds
+    sides = (side for side in condition.args if not isinstance(side, (Abs, re, im, arg)))
+    return condition.rel_op != "!=" and any(
+        side.is_Function and any(kinds.get(s) is Kind.COMPLEX for s in side.free_symbols) for side in sides
+    )
 
 
 def _cases(tree: Basic) -> set[Basic]:

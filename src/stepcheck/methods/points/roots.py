@@ -1,11 +1,13 @@
 """Exact places where an expression may take a given value. They are places to look at, and prove nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 import sympy
 from sympy import Add, Dummy, Expr, I, Mul, Poly, Pow, Rational, S, Symbol, pi
 from sympy.polys.polyerrors import BasePolynomialError
+
+from stepcheck import trees
 
 MAX_ROOTS = 8
 MAX_DEGREE = 12
@@ -94,6 +96,12 @@ def _peeled(expr: Expr, target: Expr, symbol: Symbol, is_complex: bool) -> list[
     if inverse := (COMPLEX_INVERSES if is_complex else REAL_INVERSES).get(expr.func):
         return [(expr.args[0], value) for value in inverse(target)]
     return _algebraic(expr - target, symbol) if isinstance(expr, (Add, Mul)) and moving else []
+
+
+def root_at(root: Expr, values: Mapping[Symbol, Expr]) -> Expr:
+    """With values for the other symbols. A vast power is left as it stands."""
+    exponents = (power.exp.xreplace(values) for power in root.atoms(Pow) if not power.exp.is_Number)
+    return trees.replace(root, values) if _is_vast(*exponents) else root.xreplace(values)
 
 
 def _is_vast(*exponents: Expr) -> bool:

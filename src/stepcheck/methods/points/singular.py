@@ -17,6 +17,7 @@ CASES = (
     sympy.ceiling,
     sympy.Piecewise,
 )  # each takes one formula here, and another there
+KINKS = (*CASES, sympy.Heaviside, sympy.asin, sympy.acos, sympy.atan, sympy.arg, sympy.frac, sympy.Mod)
 ZERO, ONE, TWO = S.Zero, S.One, S(2)
 
 

@@ -10,11 +10,9 @@ from stepcheck.evidence import Agreement, Evidence, Inconclusive
 from stepcheck.methods.instances.families import prepared
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.points.numbers import Unexplained
-from stepcheck.methods.points.singular import CASES
+from stepcheck.methods.points.singular import KINKS
 from stepcheck.notation import is_numeric
 from stepcheck.numeric.value import Unsupported
-
-KINKS = (*CASES, sympy.Heaviside, sympy.asin, sympy.acos, sympy.atan, sympy.arg, sympy.frac, sympy.Mod)
 
 
 def beyond_generic_cases(claim: Claim, cases: list[Instance], budget: Budget) -> Evidence | None:
@@ -53,7 +51,8 @@ def beyond_generic_cases(claim: Claim, cases: list[Instance], budget: Budget) ->
 
 def _has_distant_kink(sides: Tuple) -> bool:
     """Whether a function of arrays or laws is compared with a constant that is far from 1."""
-    for kink in sides.atoms(*CASES, sympy.Heaviside):
+    roots = {power.base for power in sides.atoms(sympy.Pow) if not power.exp.is_Integer}
+    for kink in roots | sides.atoms(*KINKS):
         if not is_numeric(kink) and any(max(abs(r.p), r.q) >= 10 for r in kink.atoms(sympy.Rational)):
             return True
     return False

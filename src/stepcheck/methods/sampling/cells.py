@@ -23,7 +23,7 @@ from stepcheck.methods.points.effort import size_limits
 from stepcheck.methods.points.landscape import Landscape, lowest_near
 from stepcheck.methods.points.numbers import Point, guesses
 from stepcheck.methods.points.region import region_of
-from stepcheck.methods.points.roots import roots
+from stepcheck.methods.points.roots import root_at, roots
 from stepcheck.methods.points.singular import factors
 from stepcheck.methods.points.zeros import BITS, SECANT_STEPS, has_zero, named_zero, secant
 from stepcheck.methods.sampling.guards import Guard
@@ -268,7 +268,7 @@ class Terrain:
     def _candidates(self, symbol: Symbol, near: Point) -> Iterator[Point]:
         others = {s: value for s, value in near.items() if s != symbol}
         solved = roots(self.guard.expr, sympy.S.Zero, symbol, not self._is_real(symbol))
-        for value in (*(root.xreplace(others) for root in solved), *guesses(near[symbol], 1e-7)[:2]):
+        for value in (*(root_at(root, others) for root in solved), *guesses(near[symbol], 1e-7)[:2]):
             if _is_close(value, near[symbol]) and self.region.contains(point := near | {symbol: value}):
                 yield self._own(point)
 

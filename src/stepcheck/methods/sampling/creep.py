@@ -4,6 +4,7 @@ import sympy
 from sympy import Basic, Integral, Pow, Product, Rational, Sum, Symbol, Tuple
 
 LOGARITHMS = (sympy.log, sympy.asinh, sympy.acosh, sympy.LambertW, sympy.harmonic)
+FARTHEST_LOG = 60
 SMALL_POWER, TINY_POWER = Rational(1, 4), Rational(1, 100)
 
 
@@ -13,12 +14,26 @@ def is_slower_than_log(tree: Basic, symbol: Symbol) -> bool:
     inner += [power.base for power in tree.atoms(Pow) if _is_below(power, SMALL_POWER)]
     if any(call.has(symbol) for call in Tuple(*inner).atoms(*LOGARITHMS)):
         return True
+    if any(
+        Tuple(*node.limits).has(symbol) and _has_divisor(node) for node in Tuple(*inner).atoms(Sum, Integral)
+    ):
+        return True
     return any(
         call.has(*node.variables)
         for node in tree.atoms(Sum, Product, Integral)
         if Tuple(*node.limits).has(symbol)
         for call in Tuple(*(p.base for p in node.function.atoms(Pow) if p.exp.is_negative)).atoms(*LOGARITHMS)
     )
+
+
+def has_scaled_log(tree: Basic, symbol: Symbol) -> bool:
+    """Whether a logarithm of `symbol` stands beside a constant that it reaches only beyond the samples."""
+    vast = any(max(abs(number.p), number.q) > FARTHEST_LOG for number in tree.atoms(Rational))
+    return vast and any(call.has(symbol) for call in tree.atoms(*LOGARITHMS))
+
+
+def _has_divisor(node: Sum | Integral) -> bool:
+    return any(power.exp.is_negative and power.base.has(*node.variables) for power in node.atoms(Pow))
 
 
 def has_tiny_power(tree: Basic, symbol: Symbol) -> bool:

@@ -30,6 +30,9 @@ def late_failure(claim: Claim, wide: list[Symbol], swept: int) -> str | None:
     rounded = [node.args[0] for node in sides.atoms(*ROUNDINGS)]
     if any(_has_irrational_growth(power, wide) for power in Tuple(*rounded).atoms(Pow)):
         return "a root that is rounded may first be whole at any size, as in Pell's equation"
+    fractions = (node.args[0].as_poly(*wide) for node in sides.atoms(sympy.frac) if node.has(*wide))
+    if not is_equation and any(p is None or not (p.is_linear or p.domain.is_QQ) for p in fractions):
+        return "its fractional parts have no period, and may come close to 0 or 1 at any size"
     slopes = {_slope(term, wide) for number in rounded for term in Add.make_args(number) if term.has(*wide)}
     if not is_equation and sum(slope.is_number and not slope.is_Rational for slope in slopes) > 1:
         return "multiples of unrelated irrational numbers are rounded, and may first align at any size"

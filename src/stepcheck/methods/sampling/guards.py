@@ -142,7 +142,7 @@ def _within(node: Basic, outer: Guard, kinds: Mapping[Symbol, Kind]) -> Iterator
             moved = frozenset() if pole or outer.limits else outer.differentiated & trees.free_symbols(expr)
             jumps = isinstance(node, JUMPS) and not moved
             yield replace(outer, expr=expr, pole=pole, limits=limits, differentiated=moved, jumps=jumps)
-        elif isinstance(node, (sympy.sign, sympy.Heaviside)) and not outer.is_integrated:
+        elif isinstance(node, (sympy.sign, sympy.Heaviside, Relational)) and not outer.is_integrated:
             real = [s for s in trees.free_symbols(expr) if kinds.get(s) is Kind.REAL]
             if real and not any(roots(expr, S.Zero, symbol, False) for symbol in real):
                 yield replace(outer, expr=expr, degenerate=True)
@@ -157,9 +157,10 @@ def _thin_cases(node: Basic, cuts: list[Expr], kinds: Mapping[Symbol, Kind]) -> 
     elif node.is_Pow and node.base == 0:
         yield from factors(node.exp)
     for cut in cuts:
-        if cut.has(I) and all(kinds.get(s) is Kind.REAL for s in cut.free_symbols) and cut.is_Add:
-            terms = [term / I for term in cut.args if I in sympy.Mul.make_args(term)]
-            yield from (part for part in factors(sympy.Add(*terms)) if not is_linear(part))
+        if cut.has(I) and all(kinds.get(s) is Kind.REAL for s in cut.free_symbols):
+            terms = (term / I for term in sympy.Add.make_args(cut) if term.has(I))
+            if not is_linear(sympy.Add(*terms)):
+                yield sympy.im(cut, evaluate=False)
 
 
 def _coefficients(body: Expr, variables: list[Symbol]) -> Iterator[Expr]:

@@ -61,10 +61,17 @@ class _Snapping:
             return S.Zero
         if isinstance(node, (Limit, Sum, Integral)):
             return node.func(trees.rewrite(node.args[0], self._rounded), *node.args[1:])
-        has_cut = node.has(I) and (node.is_Pow or singularities(node).cuts(S.One))
-        if isinstance(node, (*JUMPS, sympy.atan2)) or has_cut or (node.is_Pow and node.base == 0):
+        if node.has(I) and (node.is_Pow or singularities(node).cuts(S.One)):
+            return trees.build(node.func, [self._on_axis(arg) for arg in node.args])
+        if isinstance(node, (*JUMPS, sympy.atan2)) or (node.is_Pow and node.base == 0):
             return trees.build(node.func, [trees.rewrite(arg, self._rounded) for arg in node.args])
         return node if isinstance(node, Derivative) else None
+
+    def _on_axis(self, arg: Basic) -> Basic:
+        for part, other, unit in ((sympy.im, sympy.re, S.One), (sympy.re, sympy.im, I)):
+            if isinstance(arg, Expr) and arg.has(I) and self._whole(part(arg, evaluate=False)) == 0:
+                return Mul(unit, other(arg, evaluate=False), evaluate=False)
+        return trees.rewrite(arg, self.on_jump)
 
     def _rounded(self, node: Basic) -> Basic | None:
         if isinstance(node, (*JUMPS, Limit, Sum, Integral, Derivative)):
@@ -113,8 +120,8 @@ def narrow_cases(sides: Tuple) -> Iterator[Tuple]:
         is_curved = not all(is_linear(c.lhs - c.rhs) for c in parts)
         found.append(parts if is_curved else [c for c in parts if c.rel_op == "=="])
     for product in sides.atoms(Mul):
-        equations = [c for factor in product.args for c in _equations(factor)]
-        found.append(equations if any(not is_linear(c.lhs - c.rhs) for c in equations) else [])
+        parts = [c for factor in product.args for c in _indicated(factor)]
+        found.append(parts if any(not is_linear(c.lhs - c.rhs) for c in parts) else [])
     for jump in sides.atoms(sympy.sign, sympy.Heaviside, Relational):
         squares = Add.make_args(jump.args[0])
         if all(p.is_Pow and p.exp.is_even for p in squares) and any(not is_linear(p.base) for p in squares):
@@ -123,10 +130,12 @@ def narrow_cases(sides: Tuple) -> Iterator[Tuple]:
     yield from sorted((case for case in cases if len(case.free_symbols) > 1), key=str)
 
 
-def _equations(factor: Basic) -> list[Relational]:
-    """That without which an indicator is 0."""
+def _indicated(factor: Basic) -> list[Relational]:
+    """The condition without which an indicator is 0."""
     if isinstance(factor, KroneckerDelta):
         return [trees.related(factor.args[0], "==", factor.args[1])]
-    if isinstance(factor, sympy.Piecewise) and isinstance(condition := factor.args[0].cond, sympy.Eq):
+    if isinstance(factor, sympy.Heaviside):
+        return [trees.related(factor.args[0], ">=", 0)]
+    if isinstance(factor, sympy.Piecewise) and isinstance(condition := factor.args[0].cond, Relational):
         return [condition]
     return []

@@ -43,7 +43,7 @@ REAL_RUNGS = (2, 4, 6, 8, 10, 14, *range(18, 60, 8))
 COSTLY_RUNGS = (2, 4, 6, 8, 10)
 LEAPS = (14, 20, 32, 56, 84)  # tried only where the trend is doubtful
 SHARP_LEAP = 24
-TOWER = 2**80  # the last power of two
+TOWERS = (2**6, 2**80, 2**256)  # the last powers of two
 
 
 class Margins:
@@ -173,12 +173,15 @@ class _Ladder:
             return True
         if not is_plain(sides) or not function_names(sides) <= (ELEMENTARY | SCALABLE) - DISCRETE:
             return False
-        if (values := self.land.values(vector)) is None or symbol in self.land.limits or end not in (None, 0):
+        if (values := self.land.values(vector)) is None or end not in (None, 0):
             return False
         side = self.sign if end is None else -self.sign
-        tower = values | {symbol: acb(arb((side, TOWER if end is None and not self.inward else -TOWER)))}
-        terms = [self.land.value(term, tower) for term, _ in self.margins.terms]
-        return self.land.contains(tower) and self.margins.of(terms) < 0
+        for power in TOWERS[: 1 if symbol in self.land.limits else None]:
+            tower = values | {symbol: acb(arb((side, power if end is None and not self.inward else -power)))}
+            terms = [self.land.value(term, tower) for term, _ in self.margins.terms]
+            if self.land.contains(tower) and self.margins.of(terms) < 0:
+                return True
+        return False
 
     @property
     def _is_closing(self) -> bool:

@@ -17,7 +17,7 @@ from stepcheck.methods.points.admitted import Slot
 from stepcheck.methods.points.effort import DISCRETE, LONG_SUM, Effort, function_names, size_limits
 from stepcheck.methods.points.numbers import NO_DEADLINE, NO_VALUE, Point, place, rational
 from stepcheck.methods.points.region import Region
-from stepcheck.methods.points.roots import roots
+from stepcheck.methods.points.roots import root_at, roots
 from stepcheck.methods.sampling.landmarks import landmarks, near_ties, periods, resonances
 from stepcheck.numeric.evaluate import cost, evaluate
 
@@ -326,7 +326,7 @@ class Plan:
 def _value_at(mark: Expr, base: Point) -> Expr:
     """A long formula is left as it stands, since SymPy would take seconds over the signs of its parts."""
     if cost(mark) < LONG_FORMULA or not mark.has(Function):
-        return mark.xreplace(base)
+        return root_at(mark, base)
     value = trees.replace(mark, base)
     with suppress(*NO_VALUE):
         return evaluate(value, {}, 64, NO_DEADLINE).exact or value

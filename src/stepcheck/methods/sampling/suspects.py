@@ -20,7 +20,7 @@ from stepcheck.methods.points.landscape import axes_of
 from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, described, enclosure, log2, place
 from stepcheck.methods.points.singular import factors
 from stepcheck.methods.sampling.cells import TOUCHING, Terrain
-from stepcheck.methods.sampling.creep import has_tiny_power, is_slower_than_log
+from stepcheck.methods.sampling.creep import has_scaled_log, has_tiny_power, is_slower_than_log
 from stepcheck.methods.sampling.erratic import late_failure
 from stepcheck.methods.sampling.guards import Guard, guards
 from stepcheck.methods.sampling.jumps import fails_on_jump, narrow_cases
@@ -93,7 +93,8 @@ class Suspects:
         """A guard that creeps may reach its zero, or its next integer, far beyond every sample."""
         expr = terrain.guard.expr
         for symbol in sorted(expr.free_symbols, key=str):
-            if (is_slower_than_log(expr, symbol) or has_tiny_power(expr, symbol)) and terrain.nears_change:
+            is_slow = any(test(expr, symbol) for test in (is_slower_than_log, has_tiny_power, has_scaled_log))
+            if is_slow and terrain.nears_change:
                 raise Unexplained(
                     f"{expr} moves so slowly in {symbol} that a new case may begin out of reach"
                 )

@@ -75,6 +75,7 @@ def differentiated(left: Node, right: Node, scope: Scope, choices: Choices) -> t
     if not bare:
         indefinite = choices.either("indefinite", not scope.whole_line)
     if indefinite:
+        choices.restated = not scope.in_document
         return _derivative(left, variable), _derivative(right, variable)
     if not scope.whole_line and not any(p.text == "D" for side in bare for p in nodes(side)):
         choices.guesses.append("an integral does not say over what it runs")

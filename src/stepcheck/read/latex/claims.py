@@ -78,7 +78,7 @@ def claim_of(
     signed = any(PLUS_MINUS in nodes(side) for side in (left, right))
     inexact = relation in (*ASYMPTOTIC, r"\propto") or has(right, Op.ORDER) or has(left, Op.ORDER)
     loose = right.text == "pmod" or proportions.has_constant(left, right)
-    choices.restated = signed or loose or (inexact and not claim.approximation)
+    choices.restated |= signed or loose or (inexact and not claim.approximation)
     return _with_sides_of_limits(claim, build)
 
 
@@ -117,6 +117,8 @@ def _relation(reading: Reading, relation: str, build: Lowering) -> Claim:
     sign = Relation(TESTED_RELATIONS[relation])
     if right.op is Op.CALL and right.text == "pmod":
         gap, modulus = build.expression(added(left, negated(right.args[0]))), build.expression(right.args[1])
+        if not gap.has(sympy.pi) and any(power.exp.is_negative for power in gap.atoms(sympy.Pow)):
+            build.guess("a division in a congruence may be by a modular inverse")
         return Claim(Mod(gap, modulus, evaluate=False), S.Zero, sign)
     if sign is Relation.EQUAL and (PLUS_MINUS in nodes(left)) != (PLUS_MINUS in nodes(right)):
         gap = added(left, negated(right))  # a lone ± means that one of the signs is right

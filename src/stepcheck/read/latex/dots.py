@@ -16,7 +16,6 @@ from sympy import (
     Symbol,
     Tuple,
     factorial,
-    integer_nthroot,
     oo,
     powsimp,
 )
@@ -84,21 +83,24 @@ def _pattern(before: list[Expr], after: list[Expr]) -> tuple[Expr, Expr, Expr] |
         if _lists(term, before, 0):
             last = _last_index(term, after[-1]) if after else oo
             if last is not None and _lists(term, after, last + 1 - len(after)):
-                if _fits_powers_too(term, before, after):
+                if _fits_others_too(term, before, after):
                     return None
                 return term, S.Zero, last
     return None
 
 
-def _fits_powers_too(term: Expr, before: list[Expr], after: list[Expr]) -> bool:
-    """Whether 1 + 4 + ⋯ + 100 may as well be the squares, or 1 + 3 + ⋯ + 81 the powers of 3."""
-    if len(before) > 2 or len(after) > 1 or not all(n.is_Integer and n > 0 for n in before + after):
+def _fits_others_too(term: Expr, before: list[Expr], after: list[Expr]) -> bool:
+    """Whether two numbers are too few: 1 + 4 + ⋯ + 100 may be the squares, and 9 + 99 + ⋯ the nines."""
+    if len(before) > 2 or len(after) > 1 or not term.is_rational_function(K):
         return False
-    first, second, last = map(int, before + after)
-    if second - first in (1, 2, first) or not term.is_polynomial(K):
+    numbers = [evaluated(n) if n.is_Pow or n.is_Mul else n for n in before + after]
+    if term.is_polynomial(K) and not all(n.is_Integer for n in before + after):
         return False
-    geometric = second % first == 0 and any(first * (second // first) ** n == last for n in range(64))
-    return geometric or any(all(integer_nthroot(v, n)[1] for v in (first, second, last)) for n in (2, 3))
+    if not all(n.is_Rational and n > 0 and 1 in (n.p, n.q) for n in numbers):
+        return False
+    first, second = (n.p * n.q for n in numbers[:2])
+    is_line = any((evaluated(form).diff(K, 2)).cancel() == 0 for form in (term, 1 / term))
+    return is_line and second - first > 2 and second != 2 * first
 
 
 def _same(first: Expr, second: Expr) -> bool:

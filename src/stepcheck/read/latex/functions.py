@@ -11,7 +11,18 @@ from stepcheck.read.latex.atoms import GROUP, Atom, Atoms, Gap, outside, texts
 from stepcheck.read.latex.calculus import binding, operand
 from stepcheck.read.latex.cursor import is_function, starts_name
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import PI, Node, Op, call, free_names, multiplied, number, symbol
+from stepcheck.read.latex.tree import (
+    PI,
+    Node,
+    Op,
+    added,
+    call,
+    free_names,
+    multiplied,
+    negated,
+    number,
+    symbol,
+)
 from stepcheck.read.latex.units import DEGREE
 from stepcheck.read.latex.variables import mentioned
 from stepcheck.read.latex.written import Written
@@ -87,11 +98,15 @@ def _value(parser: Parser, written: str, name: str, below: Atoms | None, argumen
         return call(name, multiplied(argument, DEGREE))
     if name == "sinc" and choices.either("normalised sinc", False):
         return call(name, multiplied(PI, argument))
+    if name == "acot" and choices.either("arccot is positive", False):
+        return added(Node(Op.DIVIDE, (PI, number(2))), negated(call("atan", argument)))
     base = parser.read(below) if below else None
     if written == "lg":
         base = choices.pick("lg", number(10), number(2))
     elif written == "log" and not below and parser.scope.in_document:
         base = choices.pick("log", None, number(2), number(10))
+    elif written == "log" and not below and argument.op is Op.NUMBER:
+        base = choices.pick("log", None, number(10))
     return Node(Op.DIVIDE, (call(name, argument), call(name, base))) if base else call(name, argument)
 
 
@@ -104,7 +119,8 @@ def _argument(parser: Parser, name: str) -> Node:
     node = parser.read(parser.take_inside()) if opening in ("(", "[", r"\{") else parser.primary()
     if opening in (r"\lvert", r"\lVert") and parser.peek() == "^":
         return parser.postfixed(node)
-    if parser.peek() == "!" or (parser.peek() == "^" and parser.either("power inside", name == "log")):
+    inside = name == "log" and node.op is not Op.SYMBOL  # the bracket of ln(x)² can only end the argument
+    if parser.peek() == "!" or (parser.peek() == "^" and parser.either("power inside", inside)):
         node = parser.postfixed(node)
     runs_on = (starts_name(parser.peek()) or parser.peek() == r"\frac") and parser.gap is not Gap.SHOWN
     angle = name in words.INVERSES and node.op in (Op.ADD, Op.DIVIDE)  # sin(n+1)x

@@ -22,6 +22,7 @@ def settled(parser: Parser, written: Written) -> Written:
     exponent, name = written.exponent, written.name
     loose = not (exponent or parser.scope.in_document or parser.peek() == "(")
     if written.upper and loose and _is_also_plain(parser, written):
+        parser.guess("its bracketed power may be a rising one, or a label")
         return written.changed(tag="")._replace(upper=(), exponent=written.upper)
     if texts(written.upper) in ("3", "4", "5") and f"{name.letter}'" in parser.step.written:  # y⁽⁴⁾
         return written.changed(tag="", primes=int(texts(written.upper)))._replace(upper=())

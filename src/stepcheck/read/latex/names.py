@@ -158,6 +158,8 @@ def _under_accent(parser: Parser) -> Node | None:
 def _prefix(parser: Parser) -> str:
     """The Δ of Δx and the d of dx, unless they are numbers of their own."""
     text = parser.peek()
+    if text in (r"\Delta", "d") and parser.peek(1) == "(" and _is_operator(parser, text):
+        raise Unreadable(f"its {text} acts on a bracket; if it is a number, give it a range")
     if text not in (r"\Delta", r"\delta", "d", r"\d") or not parser.name_end(parser.position + 1):
         return ""
     if text == r"\d":
@@ -171,6 +173,15 @@ def _prefix(parser: Parser) -> str:
     if parser.always(text, not parser.step.stands_alone(text)):
         return parser.take().text.lstrip("\\")
     return ""
+
+
+def _is_operator(parser: Parser, text: str) -> bool:
+    """Whether a lone claim has Δx beside Δ(xy), and no Δ by itself."""
+    if parser.scope.in_document or text.lstrip("\\") in parser.scope.declared | parser.scope.defined:
+        return False
+    after = [atom.text for before, atom in parser.step.pairs if before.text == text]
+    names = sum(map(starts_name, after))
+    return names > 0 and names + after.count("(") == parser.step.counts[text]
 
 
 def lone(parser: Parser, written: Written) -> Node:

@@ -87,7 +87,10 @@ def _is_mixed(parser: Parser) -> bool:
 def _period(parser: Parser, digits: str) -> str:
     """The digits that recur: under a bar, from one dot to the next, or in the bracket of 0.(3)."""
     marked = "".join(map(_marked, parser.atoms[parser.position : parser.position + 20]))
-    if found := re.match(r"b|d(\d*d)?" + r"|\(\d+\)" * digits.endswith("."), marked):
+    bracketed = digits.endswith(".") or (
+        bool(re.match(r"\(\d+\)", marked)) and not parser.scope.in_document and parser.always("period", False)
+    )
+    if found := re.match(r"b|d(\d*d)?" + r"|\(\d+\)" * bracketed, marked):
         taken = [parser.take() for _ in found[0]]
         return "".join(texts(atom.args[0]) if atom.args else atom.text for atom in taken).strip("()")
     return ""

@@ -182,6 +182,8 @@ def _read_clause(
     elif sign in words.INEQUALITIES and (other.op is Op.SYMBOL or not is_new or sign == r"\ne"):
         # In Σ_{i<j} both run; in Σ_{j≠i} the i may be the step's own.
         fixed = other.op is not Op.SYMBOL or other.text in taken or not is_new or _is_free(parser, other.text)
+        if is_new and not (upper or parser.scope.in_document) and other.text in conventions.VARIABLES:
+            parser.guess(f"its sum may end at {other.text}")
         fresh = waiting + own * is_new + [other] * (not fixed)
         runs += (_Run(index, ONE, upper) if upper else _Run(index) for index in fresh)
         filters.append(call("indicator", Node(Op.COMPARE, (own[0], other), words.INEQUALITIES[sign])))

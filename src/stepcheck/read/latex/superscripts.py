@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from itertools import takewhile
 from typing import TYPE_CHECKING
@@ -29,6 +30,8 @@ def raised(parser: Parser, base: Node, exponent: Atoms) -> Node:
         return base
     if written == r"\circ":
         return parser.opaque(exponent, base) if free_names(base) else multiplied(base, DEGREE)
+    if re.fullmatch(r"\((\d|[kmn])\)", written) and free_names(base) and not parser.scope.in_document:
+        parser.guess("its bracketed power may be a derivative")
     first, rest = exponent[0], exponent[1:]
     if first.text == "*":
         return raised(parser, starred(parser, base), rest)

@@ -1,15 +1,17 @@
 """A formula that stands alone, with the conditions after it, as links to be read."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from sympy import And, Basic, Rel
 
+from stepcheck import conventions
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Domain
 from stepcheck.errors import InputError
+from stepcheck.notation import Blocks
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.antiderivatives import integration_scope
 from stepcheck.read.latex.atoms import NOTE, Atoms, texts, walk
@@ -45,6 +47,7 @@ class Assertion:
         links, known = (*self.given, *self.links), (self.conditions, self.stated)
         claims = [claim_of(read_link(k, choices), k.relation, k.scope, choices, *known) for k in links]
         if not self.given:
+            choices.guesses += self._doubts(claims[0])
             return claims[0]
         if any(claim.approximation for claim in claims):
             raise Unreadable("an approximation is read only outside an implication")
@@ -55,12 +58,25 @@ class Assertion:
         first, second = (And(*half, evaluate=False) if len(half) > 1 else half[0] for half in halves)
         return Claim(first, second, self.connective, domain)
 
+    def _doubts(self, claim: Claim) -> Iterator[str]:
+        """What a text would have said the meaning of, and a lone claim cannot."""
+        for one, other in ((claim.lhs, claim.rhs), (claim.rhs, claim.lhs)):
+            unsaid = one.is_Symbol and not self.conditions and one not in self.stated.mentioned
+            if unsaid and other.is_number and one.name not in conventions.VARIABLES:
+                yield f"{one} may be a known constant"
+            if isinstance(one, Blocks) and list(map(len, one.args)) == [1, 1] and other.is_commutative:
+                yield "its column may be a binomial coefficient"
+        if any(str(symbol).endswith(("^+", "^-")) for symbol in claim.sides.free_symbols):
+            yield "a raised sign may mean a positive or a negative part"
+
 
 def atoms_in(text: str) -> Atoms:
     if len(text) > MAX_LENGTH:
         raise Unreadable(f"it is longer than {MAX_LENGTH:,} characters")
     if control := re.search(r"[\a\b\f\v]|\r(?!\n)|\t(?=an|imes|ext|heta|frac|op?\b)", text):
         raise Unreadable(f"it holds the control character {control[0]!r}; in Python, write r'...'")
+    if re.search(r"\^\{?\s*\\(underline|overline\s*\{?\s*[\dkmn]\b)", text):
+        raise Unreadable("it speaks of a falling or a rising power")
     try:
         tokens = Expander().expand(tokenise(Source("the claim", text)))
     except InputError as error:

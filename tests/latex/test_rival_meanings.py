@@ -1,0 +1,44 @@
+"""Notation with a second customary meaning, under which a lone claim is neither proved nor refuted."""
+
+import pytest
+
+from stepcheck.budget import Budget
+from stepcheck.proofread.single import judge_latex
+
+
+def judged(text, where=""):
+    return list(judge_latex(text, where, Budget.of(60)))[-1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\ln(x)^2 = 2\ln x \quad (x > 0)",
+        r"\log 1000 = 3",
+        r"0.1(6) = \frac16",
+        r"\cot^{-1}(-1) = \frac{3\pi}{4}",
+        r"3^{-1} \equiv 5 \pmod 7",
+        r"B_1 = -\frac12",
+        r"x^{(2)} = x(x+1)",
+        r"(\sin x)^{(4)} = \sin x",
+        r"x^+ - x^- = x",
+        r"\sum_{k=1}^{n} 2k - 1 = n^2",
+        r"\sum_{n \le x} 1 = \lfloor x \rfloor",
+        r"\begin{pmatrix} 5 \\ 2 \end{pmatrix} = 10",
+    ],
+)
+def test_it_is_undecided(text):
+    assert judged(text).verdict == "undecided"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [r"\log 1000 = 4", r"0.1(6) = \frac17", r"\cot^{-1}(-1) = \frac{\pi}{4}", r"\sum_{k=1}^{3} 2k - 1 = 8"],
+)
+def test_a_claim_that_fails_under_each_meaning_is_refuted(text):
+    assert judged(text).verdict == "refuted"
+
+
+def test_the_repair_of_a_derivative_is_not_offered_for_an_antiderivative():
+    result = judged(r"\int 2x\,dx = 3x^2")
+    assert (result.verdict, result.repair) == ("refuted", None)
