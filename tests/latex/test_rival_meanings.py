@@ -15,6 +15,20 @@ def judged(text, where=""):
     [
         r"\ln(x)^2 = 2\ln x \quad (x > 0)",
         r"\log 1000 = 3",
+        r"\log 2^n = n",
+        r"2 + 4 + \cdots + 256 = 510",
+        r"F_5 + F_6 = F_7",
+        r"\varphi^2 = \varphi + 1",
+        r"z + \bar z = 2\operatorname{Re} z",
+        r"[2x] = 2[x]",
+        r"\delta(xy) = x\,\delta y",
+        r"\left(\!\binom{3}{2}\!\right) = 6",
+        r"1.000.000 = 10^6",
+        r"\sin(90 - x) = \cos x",
+        r"\arg(-i) = \frac{3\pi}{2}",
+        r"\frac{1}{\infty} = 0",
+        r"O(n) - O(n) = 0",
+        r"\sin x = 0 \implies x = n\pi",
         r"0.1(6) = \frac16",
         r"\cot^{-1}(-1) = \frac{3\pi}{4}",
         r"3^{-1} \equiv 5 \pmod 7",
@@ -37,6 +51,12 @@ def test_it_is_undecided(text):
 )
 def test_a_claim_that_fails_under_each_meaning_is_refuted(text):
     assert judged(text).verdict == "refuted"
+
+
+@pytest.mark.parametrize(("point", "value"), [("+0", 1), ("-0", -1)])
+@pytest.mark.parametrize("centre", ["", "2"])
+def test_a_signed_zero_gives_the_side_of_a_limit(centre, point, value):
+    assert judged(rf"\lim_{{x \to {centre}{point}}} \operatorname{{sgn}}(x - {centre or 0}) = {value}").holds
 
 
 def test_the_repair_of_a_derivative_is_not_offered_for_an_antiderivative():

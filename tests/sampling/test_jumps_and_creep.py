@@ -72,6 +72,8 @@ FALSE = {
     "a power that is tiny everywhere": (x**y, "<", 2, "x > 1; 0 < y < 1/10**13"),
     "a late factorial": (sp.factorial(n), "<", 10 ** (7 * n), COUNT),
     "a fractional part": (sp.frac(log(n)), "<", 1 - Rational(1, 10**9), COUNT),
+    "a long sum in a case": (Min(Sum(1 / i, (i, 1, n)), 25), "==", Sum(1 / i, (i, 1, n)), COUNT),
+    "an edge and a cut": ((x**y) ** Rational(1, 2), "==", x ** (y / 2), "x complex; x != 0; -1 <= y <= 1"),
     "a late index": (Sum(a[i] * floor(i / 20), (i, 1, n)), "==", 0, COUNT),
     "a factor in an exponent": (
         sp.Integral(exp(-x) * (1 + exp(x - 10**4) / (1 + x**2)), (x, 0, oo)),

@@ -197,6 +197,8 @@ def _is_vague(value: Number) -> bool:
 
 
 def _power(tree: Basic) -> Compiled:
+    if any(map(_is_infinity, tree.args)):
+        raise Unsupported("a power or a quotient of infinity; write it as a limit")
     compiled = [compile_tree(arg) for arg in tree.args]
     polynomial = tree.exp.is_Integer and tree.exp >= 0
 

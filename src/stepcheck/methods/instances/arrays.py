@@ -1,5 +1,6 @@
 """Cases of a claim about indexed data, arrays or random variables, at small sizes."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -276,7 +277,13 @@ def _last_mark(sides: Tuple, sizes: set[Symbol]) -> int:
         if node.has(sympy.log) or any(p.exp.is_Rational and p.exp.q > 1 for p in node.atoms(sympy.Pow)):
             raise Unsupported("data whose formula changes with a root or the logarithm of an index")
     parts += [limit for node in loops for limit in node.limits if limit.has(*sizes)]
-    return max((max(abs(r.p), r.q) for r in Tuple(*parts).atoms(sympy.Rational)), default=0)
+    return max(map(_scale, parts), default=0)
+
+
+def _scale(part: Basic) -> int:
+    """Its constants may act together, as in i - n/2 - 9, and a wave takes some radians to turn."""
+    sizes = {max(abs(r.p), r.q) for r in part.atoms(sympy.Rational)}
+    return math.prod(sizes) * (4 if part.has(sympy.sin, sympy.cos, sympy.tan) else 1) if sizes else 0
 
 
 def _has_minus(expr: Basic) -> bool:

@@ -142,9 +142,10 @@ def _within(node: Basic, outer: Guard, kinds: Mapping[Symbol, Kind]) -> Iterator
             moved = frozenset() if pole or outer.limits else outer.differentiated & trees.free_symbols(expr)
             jumps = isinstance(node, JUMPS) and not moved
             yield replace(outer, expr=expr, pole=pole, limits=limits, differentiated=moved, jumps=jumps)
-        elif isinstance(node, (sympy.sign, sympy.Heaviside, Relational)) and not outer.is_integrated:
+        elif isinstance(node, JUMPS) and not outer.is_integrated:
             real = [s for s in trees.free_symbols(expr) if kinds.get(s) is Kind.REAL]
-            if real and not any(roots(expr, S.Zero, symbol, False) for symbol in real):
+            level = argument(node) - 1 if singularities(node).stepped else expr
+            if real and not any(roots(level, S.Zero, symbol, False) for symbol in real):
                 yield replace(outer, expr=expr, degenerate=True)
     for expr in _thin_cases(node, cuts, kinds) if not outer.limits else ():
         yield replace(outer, expr=expr, degenerate=True)
@@ -172,6 +173,8 @@ def _coefficients(body: Expr, variables: list[Symbol]) -> Iterator[Expr]:
 
 def _deciding_parts(body: Expr, variable: Symbol) -> Iterator[Expr]:
     """A limit may be another where a coefficient vanishes, or where the base of a power is 1 or -1."""
+    for series in sorted(body.atoms(sympy.Sum, sympy.Integral), key=sympy.default_sort_key):
+        yield from _coefficients(series.function, series.variables)
     for node in sympy.preorder_traversal(body):
         if (node.is_Add or node.is_Mul) and node.has(variable):
             yield from factors(node.func(*(arg for arg in node.args if not arg.has(variable))))

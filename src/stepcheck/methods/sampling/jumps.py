@@ -124,8 +124,9 @@ def narrow_cases(sides: Tuple) -> Iterator[Tuple]:
         found.append(parts if any(not is_linear(c.lhs - c.rhs) for c in parts) else [])
     for jump in sides.atoms(sympy.sign, sympy.Heaviside, Relational):
         squares = Add.make_args(jump.args[0])
-        if all(p.is_Pow and p.exp.is_even for p in squares) and any(not is_linear(p.base) for p in squares):
-            found.append([trees.related(p.base, "==", 0) for p in squares])
+        bases = [p.args[0] for p in squares if isinstance(p, sympy.Abs) or (p.is_Pow and p.exp.is_even)]
+        if len(bases) == len(squares) and not all(map(is_linear, bases)):
+            found.append([trees.related(base, "==", 0) for base in bases])
     cases = (Tuple(*sorted(conditions, key=str)) for conditions in found if len(conditions) > 1)
     yield from sorted((case for case in cases if len(case.free_symbols) > 1), key=str)
 

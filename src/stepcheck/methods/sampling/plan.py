@@ -70,6 +70,8 @@ class Plan:
             values = sorted((value for value in draws if value is not None and place(value)), key=_real_part)
             for value in values[:: max(1, len(values) - 1)]:
                 yield from self._moved(base, other, value)
+            if self.thorough and self.region.domain.kinds[other] is Kind.COMPLEX:  # on the usual cut
+                yield from self._moved(base, other, Integer(-2))
 
     @property
     def _has_few_symbols(self) -> bool:

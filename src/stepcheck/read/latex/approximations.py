@@ -154,6 +154,8 @@ def with_order(reading: Reading, build: Lowering) -> Claim:
     scope, choices = build.scope, build.choices
     reading = Reading(*(_undotted(side) for side in reading))
     (left, ours), (right, theirs) = (_without_order(side, build) for side in reading)
+    if not theirs and left == 0:
+        raise Unreadable("an order term is said to equal one function")
     error = choices.pick("error", *dict.fromkeys(theirs + ours))
     orders = [part for side in reading[::-1] for part in nodes(side) if part.op is Op.ORDER]
     sizes = Tuple(*(build.expression(order.args[0]) for order in orders))

@@ -49,7 +49,11 @@ def bracket(parser: Parser) -> Node:
     if parser.peek() == "'":
         return derivatives.primed(parser, node)
     if opening in ("[", r"\{") and node.op in (Op.SYMBOL, Op.NUMBER):
+        if not parser.scope.in_document:
+            raise Unreadable("its brackets may mean a class, a part or a dimension")
         parser.guess("its brackets may mean a class, a part or a dimension")
+    if node.op is Op.CALL and node.text == "binomial" and len(inside) == 1 and parser.peek() != "^":
+        parser.guess("its double brackets may count multisets")
     return node
 
 

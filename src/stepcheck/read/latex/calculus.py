@@ -106,6 +106,8 @@ def limit(parser: Parser) -> Node:
     target = below[arrows[0] + 1 :]
     if len(target) > 1 and (sign := texts(target[-1:]).lstrip("^_")) in ("+", "-"):
         side, target = sign, target[:-1]
+    elif texts(target[-2:]) in ("+0", "-0"):  # x → 1 − 0, and x → +0
+        side, target = target[-2].text, target[:-2] or target[-1:]
     point = parser.read(target)
     with binding(parser, variable.text):
         body = operand(parser, Op.LIMIT, variable.text)

@@ -91,16 +91,17 @@ def _pattern(before: list[Expr], after: list[Expr]) -> tuple[Expr, Expr, Expr] |
 
 def _fits_others_too(term: Expr, before: list[Expr], after: list[Expr]) -> bool:
     """Whether two numbers are too few: 1 + 4 + ⋯ + 100 may be the squares, and 9 + 99 + ⋯ the nines."""
-    if len(before) > 2 or len(after) > 1 or not term.is_rational_function(K):
+    if len(before) > 2 or len(after) != 1 or not term.is_rational_function(K):
         return False
     numbers = [evaluated(n) if n.is_Pow or n.is_Mul else n for n in before + after]
     if term.is_polynomial(K) and not all(n.is_Integer for n in before + after):
         return False
     if not all(n.is_Rational and n > 0 and 1 in (n.p, n.q) for n in numbers):
         return False
-    first, second = (n.p * n.q for n in numbers[:2])
+    first, second, last = (n.p * n.q for n in numbers)
+    geometric = any(second**count == last * first ** (count - 1) for count in range(4, 64))
     is_line = any((evaluated(form).diff(K, 2)).cancel() == 0 for form in (term, 1 / term))
-    return is_line and second - first > 2 and second != 2 * first
+    return is_line and (geometric or (second - first > 2 and second != 2 * first))
 
 
 def _same(first: Expr, second: Expr) -> bool:

@@ -20,6 +20,7 @@ from stepcheck.read.latex.tree import (
     free_names,
     multiplied,
     negated,
+    nodes,
     number,
     symbol,
 )
@@ -96,6 +97,13 @@ def _value(parser: Parser, written: str, name: str, below: Atoms | None, argumen
     large = name in _CIRCULAR and argument.op is Op.NUMBER and float(argument.text) >= 10
     if large and choices.either("degrees", argument.text in _USUAL_ANGLES and not parser.step.has(r"\circ")):
         return call(name, multiplied(argument, DEGREE))
+    shifts = (
+        {part.text for part in nodes(argument) if part.op is Op.NUMBER} if argument.op is Op.ADD else set()
+    )
+    if name in _CIRCULAR and shifts & {"90", "180", "360"} and not parser.step.has(r"\circ"):
+        parser.guess("its angles may be in degrees")
+    if name == "arg" and choices.either("arguments are positive", False):
+        return call("Mod", call(name, argument), multiplied(number(2), PI))
     if name == "sinc" and choices.either("normalised sinc", False):
         return call(name, multiplied(PI, argument))
     if name == "acot" and choices.either("arccot is positive", False):
@@ -107,6 +115,8 @@ def _value(parser: Parser, written: str, name: str, below: Atoms | None, argumen
         base = choices.pick("log", None, number(2), number(10))
     elif written == "log" and not below and argument.op is Op.NUMBER:
         base = choices.pick("log", None, number(10))
+    elif written == "log" and not below and argument.op is Op.POWER and argument.args[0].text in ("2", "10"):
+        base = choices.pick("log", None, argument.args[0])
     return Node(Op.DIVIDE, (call(name, argument), call(name, base))) if base else call(name, argument)
 
 

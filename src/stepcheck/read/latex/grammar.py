@@ -367,7 +367,8 @@ class Parser(Cursor):
     def root(self, radicand: Node, index: Node) -> Node:
         exponent = Node(Op.DIVIDE, (ONE, index))
         odd = index.op is Op.NUMBER and index.text[-1] in "13579"
-        if odd and self.always("real root", True):
+        may_be_odd = odd or not (index.op is Op.NUMBER or self.scope.in_document)
+        if may_be_odd and self.always("real root", odd):
             return multiplied(call("sign", radicand), Node(Op.POWER, (call("Abs", radicand), exponent)))
         return Node(Op.POWER, (radicand, exponent))
 

@@ -158,7 +158,7 @@ def _under_accent(parser: Parser) -> Node | None:
 def _prefix(parser: Parser) -> str:
     """The Δ of Δx and the d of dx, unless they are numbers of their own."""
     text = parser.peek()
-    if text in (r"\Delta", "d") and parser.peek(1) == "(" and _is_operator(parser, text):
+    if text in (r"\Delta", r"\delta", "d", "D") and parser.peek(1) == "(" and _is_operator(parser, text):
         raise Unreadable(f"its {text} acts on a bracket; if it is a number, give it a range")
     if text not in (r"\Delta", r"\delta", "d", r"\d") or not parser.name_end(parser.position + 1):
         return ""

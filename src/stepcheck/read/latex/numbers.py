@@ -33,6 +33,8 @@ def number_at(parser: Parser) -> Node:
     start, digits = parser.position, _digits(parser)
     if not digits or len(digits) > MAX_DIGITS:
         raise Unreadable("cannot read a number")
+    if re.fullmatch(r"\d+\.\d{3}", digits) and parser.peek() == "." and _starts_thousands(parser, 1):
+        raise Unreadable("its points may group thousands")
     if parser.peek() == r"\dots" and "." in digits and parser.scope.in_document and not parser.peek(1):
         parser.take()
         parser.guess("its digits go on")

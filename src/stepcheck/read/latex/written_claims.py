@@ -1,17 +1,15 @@
 """A formula that stands alone, with the conditions after it, as links to be read."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from sympy import And, Basic, Rel
 
-from stepcheck import conventions
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Domain
 from stepcheck.errors import InputError
-from stepcheck.notation import Blocks
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.antiderivatives import integration_scope
 from stepcheck.read.latex.atoms import NOTE, Atoms, texts, walk
@@ -26,6 +24,7 @@ from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.statements import Formula, Statement, formula_of
 from stepcheck.read.latex.tokens import Source, Unreadable, tokenise
 from stepcheck.read.latex.tree import Node, free_names
+from stepcheck.read.latex.unsaid import doubts
 
 MAX_LENGTH = 100_000
 
@@ -47,8 +46,7 @@ class Assertion:
         links, known = (*self.given, *self.links), (self.conditions, self.stated)
         claims = [claim_of(read_link(k, choices), k.relation, k.scope, choices, *known) for k in links]
         if not self.given:
-            choices.guesses += self._doubts(claims[0])
-            return claims[0]
+            return self._doubted(claims[0], choices)
         if any(claim.approximation for claim in claims):
             raise Unreadable("an approximation is read only outside an implication")
         domain, said = self.stated, [Rel(c.lhs, c.rhs, c.relation.value, evaluate=False) for c in claims]
@@ -56,18 +54,12 @@ class Assertion:
             domain &= claim.domain
         halves = said[: len(self.given)], said[len(self.given) :]
         first, second = (And(*half, evaluate=False) if len(half) > 1 else half[0] for half in halves)
-        return Claim(first, second, self.connective, domain)
+        return self._doubted(Claim(first, second, self.connective, domain), choices)
 
-    def _doubts(self, claim: Claim) -> Iterator[str]:
-        """What a text would have said the meaning of, and a lone claim cannot."""
-        for one, other in ((claim.lhs, claim.rhs), (claim.rhs, claim.lhs)):
-            unsaid = one.is_Symbol and not self.conditions and one not in self.stated.mentioned
-            if unsaid and other.is_number and one.name not in conventions.VARIABLES:
-                yield f"{one} may be a known constant"
-            if isinstance(one, Blocks) and list(map(len, one.args)) == [1, 1] and other.is_commutative:
-                yield "its column may be a binomial coefficient"
-        if any(str(symbol).endswith(("^+", "^-")) for symbol in claim.sides.free_symbols):
-            yield "a raised sign may mean a positive or a negative part"
+    def _doubted(self, claim: Claim, choices: Choices) -> Claim:
+        named = {str(symbol) for symbol in self.stated.mentioned}.union(*map(free_names, self.conditions))
+        choices.guesses += doubts(claim, {s for s in claim.sides.free_symbols if str(s) in named})
+        return claim
 
 
 def atoms_in(text: str) -> Atoms:
