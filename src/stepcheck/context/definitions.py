@@ -1,6 +1,6 @@
 """Equations that give a name its meaning, and how that meaning is written into another formula."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -97,7 +97,16 @@ def defining(name: Node, definitions: Mapping[str, Definition]) -> Definition | 
         found = definitions.get(entry_key(name.base, count))
     if found and name.op is Op.APPLY and found.arguments and len(found.arguments) != len(arguments_of(name)):
         return None
-    return found
+    return None if found and name.op is Op.APPLY and _hides_argument(found, arguments_of(name)) else found
+
+
+def _hides_argument(definition: Definition, given: Sequence[Node]) -> bool:
+    """Whether its body depends on an argument without showing it, so that it would make all calls equal."""
+    shown = letters_in(definition.body)
+    if not definition.arguments:
+        return bool(shown and letters_in(*given)) and not letters_in(*given) & shown
+    pairs = zip(definition.arguments, given, strict=True)
+    return any(own not in shown and letters_in(new) - {own} for own, new in pairs)
 
 
 def written_out(

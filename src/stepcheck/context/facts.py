@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from stepcheck.context.definitions import NAMES, is_name, stem_of
-from stepcheck.context.prose import Mood
+from stepcheck.context.prose import STATING, Mood
 from stepcheck.context.scopes import Reach, is_sealed_from, reach
 from stepcheck.context.sentences import Sentence
 from stepcheck.read.documents.blocks import Kind, Row
@@ -74,7 +74,8 @@ class Facts:
     def add(self, fact: Fact) -> None:
         if fact.subject and fact.mood in (Mood.NAMING, Mood.SUPPOSING):
             for old in self.by_left[fact.left][-MAX_SEARCHED:]:
-                old.ended |= old.chain is not fact.chain and old.sentence.frame is fact.sentence.frame
+                if old.chain is not fact.chain and old.sentence.frame is fact.sentence.frame:
+                    self.end(old, with_consequences=old.mood in STATING and old.right != fact.right)
         fact.serial = len(self.all)
         self.all.append(fact)
         self.by_left[fact.left].append(fact)
@@ -84,6 +85,14 @@ class Facts:
             self.by_row[row].append(fact)
         if fact.subject:
             self.by_subject[fact.subject].append(fact)
+
+    def end(self, definition: Fact, with_consequences: bool) -> None:
+        """Those are what was said since of its name's derivatives, means and the like."""
+        later = self.by_stem[definition.subject or ""][-MAX_SEARCHED:] if with_consequences else []
+        for fact in () if definition.ended else later:
+            about = not fact.subject and definition.left in nodes(fact.left)
+            fact.ended |= about and fact.serial > definition.serial and fact.mood not in STATING
+        definition.ended = True
 
     def suppose(self, stems: frozenset[str], sentence: Sentence) -> None:
         """Another supposition about the same names ends what was concluded under the last one."""

@@ -3,6 +3,7 @@
 This is for the search, which tries hundreds. `edits` then finds the one that worked in the author's source.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -38,6 +39,7 @@ _CLOSED = (*_LEAVES, Op.LABEL, Op.NAMED, Op.KET, Op.BRA, Op.OPAQUE)
 _EVENTS = (Op.GIVEN, Op.PROBABILITY)
 _LINEAR = {Op.EXPECT: 1, Op.SUM: 0}  # a power may stand on the wrong side of these, and of their operand
 _HALF = Node(Op.DIVIDE, (ONE, TWO))
+_HABITS = (Slip.SIGN, Slip.POWER, Slip.TRANSPOSE, Slip.LETTER)
 MAX_PIECES = 8  # letters, or factors, that are tried in each place
 MAX_DENOMINATOR = 120
 
@@ -90,6 +92,18 @@ class Slips:
                     if site.copied == copied and (not site.in_event or kind in (Slip.LETTER, Slip.ORDER)):
                         for slip, new in _CHANGES[kind](self, site):
                             yield slip, _replaced(self.member, site.path, new)
+            for kind in (kind for kind in kinds if kind in _HABITS and not copied):
+                for site in self.repeated:
+                    for slip, new in _CHANGES[kind](self, site):
+                        yield slip, _replaced_throughout(self.member, site.node, new)
+
+    @cached_property
+    def repeated(self) -> list[Site]:
+        """The first of each set of equal parts, where a slip may have been copied along."""
+        alike = defaultdict(list)
+        for site in self.sites:
+            alike[site.node].append(site)
+        return [sites[0] for node, sites in alike.items() if len(sites) > 1 and free_names(node)]
 
     @cached_property
     def sites(self) -> list[Site]:
@@ -160,6 +174,12 @@ def _replaced(tree: Node, path: Sequence[int], new: Node) -> Node:
         return new
     place, args = path[0], tree.args
     return tree.having(*args[:place], _replaced(args[place], path[1:], new), *args[place + 1 :])
+
+
+def _replaced_throughout(tree: Node, old: Node, new: Node) -> Node:
+    if tree == old or tree.op in _CLOSED:
+        return new if tree == old else tree
+    return tree.having(*(_replaced_throughout(arg, old, new) for arg in tree.args))
 
 
 def _is_variable(site: Site) -> bool:

@@ -146,6 +146,8 @@ def _is_lone(parser: Parser) -> bool:
     inside = parser.inside()
     upper = inside[-1].text == "^" and texts(inside[-1].args[0])[:1] in ("(", "*")
     upper &= parser.after_bracket() != "^"  # the bracket of A(k^*)² is needed
+    if inside[-1].text == "'" and parser.after_bracket() == "^":  # and so is that of λ(y')²
+        return False
     return Cursor(inside).name_end(0) == len(inside) - upper or texts(inside).isdigit()
 
 
