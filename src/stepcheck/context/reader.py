@@ -306,7 +306,7 @@ def _parse(chain: Chain, scope: Scope) -> None:
             tree, refusal = None, str(reason)
         chain.trees.append(tree)
         chain.refusals.append(refusal)
-    chain.guessed = bool(choices.guesses)
+    chain.guessed = bool(choices.guesses) or "slash" in choices.asked
 
 
 def _tied(chain: Chain) -> Iterator[Sequence[Node]]:

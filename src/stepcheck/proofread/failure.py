@@ -66,7 +66,9 @@ def failure(
         right_is_odd=_agree(valued, replace(task.link, right=task.after)),
     )
     search = (exact or valued)[0]
-    world, finding = search.ends[0][0], replace(finding, signs=signs)
+    world = search.ends[0][0]
+    cancels = any(side != ZERO and _cancels(side) for side in reading.sides)
+    finding = replace(finding, signs=(signs := replace(signs, guessed=signs.guessed or cancels)))
     left_is_sound = _agree(valued, replace(task.link, left=task.before, right=task.link.left))
     trials = _trials(task, reading, valued, signs)
     if one := mended(reading.sides, trials, signs.arrays, left_is_sound, budget):
@@ -80,6 +82,12 @@ def failure(
     plainly = signs.plain and (signs.numeric or signs.evaluates)
     if (one and not one.is_trivial) or plainly or signs.odd or signs.commuted or task.insisted:
         yield _with_engine(finding, reading, one, world, budget)
+
+
+def _cancels(side: Node) -> bool:
+    """Whether it has ab − ba, which nobody writes of numbers unless to show that it is 0."""
+    sums = ({outline(term) for term in part.args} for part in nodes(side) if part.op is Op.ADD)
+    return any(len(terms) == 2 and any(negated(t) in terms and stems_in(t) for t in terms) for terms in sums)
 
 
 def _trials(task: Task, reading: Read, searches: Sequence[Search], signs: Signs) -> list[Trial]:

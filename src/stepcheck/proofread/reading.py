@@ -69,7 +69,7 @@ class Read:
                 (*equations, *conditions),
                 self.stated,
             )
-        except (DomainError, TypeError) as error:  # SymPy will not compare what is not real
+        except (DomainError, TypeError, ValueError) as error:  # SymPy refuses to build it
             raise Unreadable(str(error)) from None
 
 

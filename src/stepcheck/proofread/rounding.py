@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from math import prod
 
 from stepcheck.proofread.reading import Read
 from stepcheck.proofread.screen.values import Unvalued, size, total
@@ -63,6 +64,11 @@ def _excuse(search: Search, reading: Read, world: World, support: Support) -> Fi
     in_binary = {text: int(text.replace(".", ""), 2) / 2 ** len(text.partition(".")[2]) for text in bits}
     if size(gap(in_binary)) < 1e-9 * scale:
         return Finding(Status.UNREAD, "its numbers may be in binary")
+    dotted = {
+        text: prod(map(int, text.split("."))) for text in _decimals(reading.sides) if text[0] not in "0."
+    }
+    if dotted and size(gap(dotted)) < 1e-9 * scale and not any(text.endswith(".0") for text in dotted):
+        return Finding(Status.UNREAD, "its full stops may be signs of multiplication")
     ratio = size(world.models[0].evaluate(left)) / (scale or 1)
     if any(abs(ratio / factor - 1) < 1e-9 for factor in _CONVERSIONS) and not free_names(left):
         return Finding(Status.UNREAD, "its sides may be in different units")

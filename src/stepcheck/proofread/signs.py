@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from stepcheck.context.definitions import NAMES
 from stepcheck.context.facts import stems_in
 from stepcheck.conventions import INDICES
+from stepcheck.proofread.misleading import may_mislead
 from stepcheck.proofread.reading import Read
 from stepcheck.proofread.task import Signs, Task
 from stepcheck.read.latex.ranks import sort_of_name
@@ -19,7 +20,6 @@ _ABSTRACT = frozenset(
 
 def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
     """`complete` says that every reading of the step has been tried."""
-    assert task.link
     left, right = reading.sides
     parts = [part for side in reading.sides for part in nodes(side)]
     ours, theirs = stems_in(left), stems_in(right)
@@ -29,11 +29,6 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         or any(part.op in _ABSTRACT for part in parts)
         or any(not variable <= operand <= variable | (ours & theirs) for operand, variable in derivatives)
     )
-    converts = left.op is Op.NUMBER and any(atom.words for atom in task.link.left)  # 2 hours = 2 × 60
-    vague = any(part.op in (Op.KET, Op.BRA) and has(part, Op.OPAQUE) for part in parts) or any(
-        part.op is Op.SUM and has(part, Op.KET) and not has(part, Op.BRA) for part in parts
-    )
-    called = left.op is Op.MULTIPLY and all(arg.op is Op.SYMBOL for arg in left.args)  # ρ(y), read as ρ·y
     moduli = [any(part.text == "Abs" for part in nodes(side)) for side in reading.sides]
     worked_out = has(left, Op.DOTS, *CALCULUS) or has(right, Op.DOTS, Op.ORDER)
     return Signs(
@@ -53,12 +48,7 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         plain=complete and not abstract,
         arrays=arrays,
         guessed=bool(reading.guesses),
-        misleading=converts
-        or vague
-        or (called and task.written[0].rstrip().endswith(")"))
-        or (not arrays and _may_be_segments(parts))
-        or _may_be_degrees(parts)
-        or bool(reading.scope.modulus and ours | theirs),
+        misleading=may_mislead(task, reading, arrays),
         confined=tuple(
             at for at, premise in enumerate(task.premises) if ours | theirs == stems_in(*premise[:2])
         ),
@@ -80,22 +70,6 @@ def symbols_in(*sides: Node) -> set[str]:
 def _is_bare(side: Node) -> bool:
     side = side.args[0] if side.op is Op.NEGATE else side
     return side.op is Op.SYMBOL or not side.args
-
-
-def _may_be_segments(parts: Sequence[Node]) -> bool:
-    """As in AB/AC, where every letter is a capital and stands in a pair."""
-    names = [part for part in parts if part.op is Op.SYMBOL]
-    products = ([arg for arg in part.args if arg.op is Op.SYMBOL] for part in parts if part.op is Op.MULTIPLY)
-    paired = sum(len(letters) for letters in products if len(letters) % 2 == 0)
-    return 0 < paired == len(names) and all(name.text.isupper() and len(name.text) == 1 for name in names)
-
-
-def _may_be_degrees(parts: Sequence[Node]) -> bool:
-    """As in cos(θ + 360k)."""
-    angles = [part for part in parts if part.op is Op.CALL and part.text in ("sin", "cos", "tan", "cot")]
-    inside = [part for angle in angles for part in nodes(angle)]
-    numbers = (part for part in inside if part.op is Op.NUMBER and part != ZERO)
-    return PI not in inside and any(float(part.text) % 15 == 0 for part in numbers)
 
 
 def _is_arithmetic(parts: Sequence[Node]) -> bool:

@@ -15,6 +15,7 @@ from stepcheck.conventions import COUNTING
 from stepcheck.proofread.task import Slip
 from stepcheck.read.latex.tree import (
     CALCULUS,
+    INFINITY,
     ONE,
     PI,
     PLUS_MINUS,
@@ -26,6 +27,7 @@ from stepcheck.read.latex.tree import (
     added,
     call,
     free_names,
+    has,
     multiplied,
     negated,
     nodes,
@@ -64,6 +66,11 @@ class Site(NamedTuple):
         passes = parent and parent.op in (Op.MULTIPLY, Op.NEGATE, Op.DIVIDE, Op.TRANSPOSE)
         shapeless = node.op in (Op.COMPARE, Op.ORDER, Op.DOTS, Op.TUPLE, Op.GIVEN)
         return not (passes or shapeless or self.in_event or node == ZERO)
+
+    @property
+    def is_end(self) -> bool:
+        """Whether it is where a sum, an integral or a limit starts or ends."""
+        return self.parent is not None and self.parent.op in CALCULUS and self.path[-1] > 1
 
     @property
     def is_count(self) -> bool:
@@ -187,7 +194,7 @@ def _is_variable(site: Site) -> bool:
 
 
 def _signs(_: Slips, site: Site) -> Changes:
-    if site.is_term and not _is_variable(site):
+    if site.is_term and not _is_variable(site) and not (site.is_end and site.node == INFINITY):
         yield Slip.SIGN, site.node.args[0] if site.node.op is Op.NEGATE else negated(site.node)
 
 
@@ -259,7 +266,7 @@ def _powers(_: Slips, site: Site) -> Changes:
     if node.op is Op.POWER:
         base, exponent = node.args
         yield Slip.POWER, base
-        if (place := _LINEAR.get(base.op)) is not None:
+        if (place := _LINEAR.get(base.op)) is not None and not has(base.args[place], Op.POWER):
             yield Slip.POWER, _replaced(base, [place], node.having(base.args[place], exponent))
     elif node.op is Op.ADD and site.parent and site.parent.op is Op.MULTIPLY:
         yield Slip.POWER, Node(Op.POWER, (node, negated(ONE)))
@@ -292,7 +299,7 @@ def _counts(_: Slips, site: Site) -> Changes:
     """Off by one."""
     node, parent = site.node, site.parent
     counter = node.text in COUNTING and parent and parent.op in (Op.MULTIPLY, Op.DIVIDE)
-    if (site.is_count or counter) and node.op is not Op.CONSTANT:
+    if (site.is_count or counter) and node not in (INFINITY, PI, E, negated(ONE)):
         yield from ((Slip.COUNT, added(node, step)) for step in (ONE, negated(ONE)))
 
 
@@ -316,9 +323,9 @@ def _orders(slips: Slips, site: Site) -> Changes:
 
 def _letters(slips: Slips, site: Site) -> Changes:
     node, parent = site.node, site.parent
-    is_end = node.op is Op.NUMBER and parent and parent.op in CALCULUS and site.path[-1] > 1
-    if node.op in _LEAVES or is_end:
-        yield from ((Slip.LETTER, letter) for letter in slips.letters if letter != node)
+    if node.op in _LEAVES or (node.op is Op.NUMBER and site.is_end):
+        barred = (node, parent.args[1]) if parent and site.is_end else (node,)
+        yield from ((Slip.LETTER, letter) for letter in slips.letters if letter not in barred)
     if node.op is Op.SYMBOL and parent and (site.is_count or parent.op in (Op.POWER, Op.NEGATE)):
         yield from ((Slip.LETTER, value) for value in (ONE, TWO))
     if node.op is Op.NUMBER and site.in_event:
@@ -342,7 +349,7 @@ def _factors(slips: Slips, site: Site) -> Changes:
     node = site.node
     if node.op is Op.MULTIPLY:
         for place, factor in enumerate(node.args):
-            if factor.op is not Op.NUMBER:
+            if factor.op is not Op.NUMBER and not has(factor, Op.SUM, Op.INTEGRAL):  # a total may well be 1
                 yield Slip.FACTOR, multiplied(*node.args[:place], *node.args[place + 1 :])
     elif node.op is Op.DIVIDE and free_names(node.args[1]):
         yield Slip.FACTOR, node.args[0]

@@ -63,7 +63,7 @@ def _by_array(model: Model, function: Function, point: Value) -> Value:
         return gradient.T if model.cast.other_layout else gradient
     if 1 not in point.shape or 1 not in parts[0].shape:
         raise Unvalued("a derivative has more than two indices")
-    jacobian = np.column_stack([part.ravel() for part in parts])
+    jacobian = np.column_stack([np.ravel(part) for part in parts])
     return jacobian.T if model.cast.other_layout else jacobian
 
 

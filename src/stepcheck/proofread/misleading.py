@@ -1,0 +1,86 @@
+"""Notation that reads well as arithmetic, and often means something else."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from stepcheck.context.facts import stems_in
+from stepcheck.proofread.reading import Read
+from stepcheck.proofread.task import Task
+from stepcheck.read.latex.atoms import Atoms, Gap, texts, walk
+from stepcheck.read.latex.tree import PI, ZERO, Node, Op, has, nodes
+from stepcheck.read.latex.vocabulary import is_letter
+
+
+def may_mislead(task: Task, reading: Read, arrays: bool) -> bool:
+    assert task.link
+    left, parts = reading.sides[0], list(nodes(*reading.sides))
+    converts = left.op is Op.NUMBER and any(atom.words for atom in task.link.left)  # 2 hours = 2 × 60
+    called = left.op is Op.MULTIPLY and all(arg.op is Op.SYMBOL for arg in left.args)  # ρ(y), read as ρ·y
+    lettered = stems_in(*reading.sides) or any(part.op is Op.CONSTANT for part in parts)
+    return bool(
+        converts
+        or (called and task.written[0].rstrip().endswith(")"))
+        or (lettered and (reading.scope.modulus or reading.sides[1].text in ("Mod", "pmod")))
+        or (not arrays and _may_be_segments(parts))
+        or _has_vague_kets(parts)
+        or _may_be_degrees(parts)
+        or _may_be_differentials(parts)
+        or any(
+            _numbers_a_name(member) or _acts_in_brackets(member)
+            for member in (task.link.left, task.link.right)
+        )
+    )
+
+
+def _has_vague_kets(parts: Sequence[Node]) -> bool:
+    return any(part.op in (Op.KET, Op.BRA) and has(part, Op.OPAQUE) for part in parts) or any(
+        part.op is Op.SUM and has(part, Op.KET) and not has(part, Op.BRA) for part in parts
+    )
+
+
+def _may_be_segments(parts: Sequence[Node]) -> bool:
+    """As in AB/AC, where every letter is a capital and stands in a pair."""
+    names = [part for part in parts if part.op is Op.SYMBOL]
+    products = ([arg for arg in part.args if arg.op is Op.SYMBOL] for part in parts if part.op is Op.MULTIPLY)
+    paired = sum(len(letters) for letters in products if len(letters) % 2 == 0)
+    return 0 < paired == len(names) and all(name.text.isupper() and len(name.text) == 1 for name in names)
+
+
+def _may_be_degrees(parts: Sequence[Node]) -> bool:
+    """As in cos(θ + 360k)."""
+    angles = [part for part in parts if part.op is Op.CALL and part.text in ("sin", "cos", "tan", "cot")]
+    inside = [part for angle in angles for part in nodes(angle)]
+    numbers = (part for part in inside if part.op is Op.NUMBER and part != ZERO)
+    return PI not in inside and any(float(part.text) % 15 == 0 for part in numbers)
+
+
+def _may_be_differentials(parts: Sequence[Node]) -> bool:
+    """As in dr² + r² dθ², where a d stands nowhere but before letters, and before several."""
+    pairs = (pair for part in parts if part.op is Op.MULTIPLY for pair in pairwise(part.args))
+    after = [(b.args[0] if b.op is Op.POWER else b) for a, b in pairs if a.text == "d" and not a.args]
+    letters = [part for part in after if part.op is Op.SYMBOL]
+    return len(set(letters)) > 1 and len(letters) == sum(p.op is Op.SYMBOL and p.text == "d" for p in parts)
+
+
+def _numbers_a_name(member: Atoms) -> bool:
+    """As c2 does in a program. Nobody writes twice c so."""
+    rows = (member, *(argument for atom in walk(member) for argument in atom.args if atom.text != "_"))
+    return any(
+        is_letter(a.text)
+        and b.text.isdigit()
+        and b.gap is Gap.NONE
+        and a.text not in "ij"
+        and not is_letter(c)
+        for row in rows
+        for a, b, c in zip(row, row[1:], [*(atom.text for atom in row[2:]), "+"], strict=False)
+        if c not in ("^", r"\pi", "(")
+    )
+
+
+def _acts_in_brackets(member: Atoms) -> bool:
+    """As [4] does, which is a residue class, or a multiple in a group."""
+    return any(
+        a.text == "[" and texts([b]).isdigit() and c.text == "]" and not (before and is_letter(before.text))
+        for before, a, b, c in zip((None, *member), member, member[1:], member[2:], strict=False)
+        if not before or before.text in ("+", "-", r"\cdot")
+    )
