@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from stepcheck.context.definitions import NAMES, is_name, stem_of
+from stepcheck.context.definitions import NAMES, is_name, plain_of, stem_of
 from stepcheck.context.prose import STATING, Mood
 from stepcheck.context.scopes import Reach, is_sealed_from, reach
 from stepcheck.context.sentences import Sentence
@@ -41,6 +41,7 @@ class Fact:
     guessed: bool = False
     latex: str = ""
     ended: bool = False  # its name has been given a new meaning
+    void: bool = False  # it was worked out from a meaning that has been replaced
     serial: int = 0
     stems: frozenset[str] = field(init=False)
     subject: str | None = field(init=False)  # the name that it defines, if it has that form
@@ -72,10 +73,13 @@ class Facts:
         self.cases: dict[frozenset[str], tuple[int, Sentence]] = {}  # where each was last supposed
 
     def add(self, fact: Fact) -> None:
-        if fact.subject and fact.mood in (Mood.NAMING, Mood.SUPPOSING):
-            for old in self.by_left[fact.left][-MAX_SEARCHED:]:
-                if old.chain is not fact.chain and old.sentence.frame is fact.sentence.frame:
-                    self.end(old, with_consequences=old.mood in STATING and old.right != fact.right)
+        earlier = self.by_left[fact.left][-MAX_SEARCHED:] if fact.subject else []
+        earlier = [old for old in earlier if old.chain is not fact.chain]
+        stated = fact.mood in (Mood.NAMING, Mood.SUPPOSING)
+        if earlier and (fact.right != earlier[-1].right if stated else fact.stems - earlier[-1].stems):
+            self.outdate(earlier[-1])
+        for old in earlier if stated else ():
+            old.ended |= old.sentence.frame is fact.sentence.frame
         fact.serial = len(self.all)
         self.all.append(fact)
         self.by_left[fact.left].append(fact)
@@ -86,13 +90,19 @@ class Facts:
         if fact.subject:
             self.by_subject[fact.subject].append(fact)
 
-    def end(self, definition: Fact, with_consequences: bool) -> None:
-        """Those are what was said since of its name's derivatives, means and the like."""
-        later = self.by_stem[definition.subject or ""][-MAX_SEARCHED:] if with_consequences else []
-        for fact in () if definition.ended else later:
-            about = not fact.subject and definition.left in nodes(fact.left)
-            fact.ended |= about and fact.serial > definition.serial and fact.mood not in STATING
-        definition.ended = True
+    def outdate(self, definition: Fact) -> None:
+        """A name has a new formula, so the derivatives that were worked out from its last one are void."""
+        name = definition.left.name
+        for fact in self.by_stem[definition.subject or ""][-MAX_SEARCHED:]:
+            left = fact.left
+            if fact.serial > definition.serial and fact.mood not in STATING:
+                primed = left.op in NAMES and (
+                    left.name != name or left.args[1:2] != definition.left.args[1:2]
+                )
+                primed = primed and plain_of(left.name)[0] == name
+                fact.void |= primed or (
+                    left.op is Op.DERIVATIVE and left.args[0].text == definition.left.text
+                )
 
     def suppose(self, stems: frozenset[str], sentence: Sentence) -> None:
         """Another supposition about the same names ends what was concluded under the last one."""
@@ -109,7 +119,7 @@ class Facts:
 
     def reach(self, fact: Fact, sentence: Sentence) -> Reach:
         found = reach(fact.sentence.frame, sentence.frame)
-        if fact.sets_value and (found < Reach.CERTAIN or fact.ended):
+        if fact.void or (fact.sets_value and (found < Reach.CERTAIN or fact.ended)):
             return Reach.NONE
         passing = fact.passing or (fact.sets_value and fact.mood not in (Mood.NAMING, Mood.DERIVING))
         stale = fact.ended or (passing and fact.sentence.paragraph != sentence.paragraph)

@@ -306,7 +306,9 @@ def _parse(chain: Chain, scope: Scope) -> None:
             tree, refusal = None, str(reason)
         chain.trees.append(tree)
         chain.refusals.append(refusal)
-    chain.guessed = bool(choices.guesses) or "slash" in choices.asked
+    chain.guessed = bool(choices.guesses) or any(
+        isinstance(question, tuple) and question[0] == "slash" for question in choices.asked
+    )
 
 
 def _tied(chain: Chain) -> Iterator[Sequence[Node]]:

@@ -245,10 +245,11 @@ def _over(above: Node, below: Node) -> Node:
 def _simple(value: float) -> Node | None:
     """A simple fraction, or the root of one, or a multiple of π or of 1/π, if the value is that."""
     forms: list[tuple[float, int, Callable[[Node], Node]]] = [
-        (abs(value), MAX_DENOMINATOR, lambda fraction: fraction),
+        (abs(value), 8, lambda fraction: fraction),
         (value**2, 8, lambda fraction: Node(Op.POWER, (fraction, _HALF))),
         (abs(value) / pi, 4, lambda fraction: PI if fraction == ONE else multiplied(fraction, PI)),
         (abs(value) * pi, 4, lambda fraction: _over(fraction, PI)),
+        (abs(value), MAX_DENOMINATOR, lambda fraction: fraction),  # last, since 355/113 would pass for π
     ]
     for size, most, form in forms:
         fraction = Fraction(size).limit_denominator(most)
