@@ -13,7 +13,7 @@ from stepcheck.read.documents.blocks import Frame
 from stepcheck.read.latex import usage
 from stepcheck.read.latex.scope import Scope
 from stepcheck.read.latex.tree import ONE, TWO, I, Node, Op, free_names, name_of, negated, nodes
-from stepcheck.sorts import Sort, Trait
+from stepcheck.sorts import Form, Sort, Trait
 
 T = TypeVar("T")
 _IMAGINARY_UNIT = Node(Op.POWER, (negated(ONE), Node(Op.DIVIDE, (ONE, TWO))))
@@ -92,9 +92,14 @@ class Names:
         )
 
     def doubtful_arrays(self, scope: Scope, frame: Frame) -> frozenset[str]:
-        """Those that are so only by their use, or by a declaration in another section."""
+        """Those that are so only by use or from afar; and vectors, whose letter may stand for an entry."""
         arrays = (key for key, sort in scope.sorts.items() if sort.is_array and not name_of(key).is_bold)
-        return frozenset(key for key in arrays if not self.declared.get(key, frame, Reach.CERTAIN))
+        return frozenset(
+            key
+            for key in arrays
+            if not self.declared.get(key, frame, Reach.CERTAIN)
+            or (scope.sorts[key].form is Form.VECTOR and not name_of(key).accents)
+        )
 
     def declare(self, sorts: Mapping[str, Sort], frame: Frame) -> None:
         for key, sort in sorts.items():

@@ -97,6 +97,7 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
         Sign(of_letters and (setting.inline or signs.pinned), -4, "letters are edited in a slight formula"),
         Sign(of_letters and signs.size < 6, -3, "letters are edited in a short formula"),
         Sign(may_be_fact and signs.unheeded and not repair.support, -3, "a premise could not be used"),
+        Sign(signs.bypassed and not repair.support, -4, "the repair ignores what a name stands for"),
         Sign(repair.overall and not (signs.plain or repair.support), -3, "a factor may be an operator"),
         Sign(repair.inside, -3 if signs.symbols > 1 else -6, "an unknown function may have a symmetry"),
         Sign(signs.pinned and not (signs.plain or repair.support), -5, "the models leave it no freedom"),

@@ -180,7 +180,8 @@ class Planner:
         while start and not trees[start] and sign == chain.signs[start - 1] == "=":
             start -= 1  # a member that cannot be read is stepped over
         left, right = trees[start], trees[index + 1]
-        opening = start == 0 and not chain.continues
+        assigns = right and not stems_in(right) and all(tree and is_name(tree) for tree in trees[: index + 1])
+        opening = (start == 0 or bool(assigns)) and not chain.continues  # a = b = 0 works nothing out
         blank = Step("", "", 0)
 
         def skipped(skip: Skip, reason: str = "") -> Planned:

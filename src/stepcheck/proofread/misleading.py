@@ -7,7 +7,7 @@ from stepcheck.context.facts import stems_in
 from stepcheck.proofread.reading import Read
 from stepcheck.proofread.task import Task
 from stepcheck.read.latex.atoms import Atoms, Gap, texts, walk
-from stepcheck.read.latex.tree import PI, ZERO, Node, Op, has, nodes
+from stepcheck.read.latex.tree import PI, ZERO, Node, Op, has, nodes, symbol
 from stepcheck.read.latex.vocabulary import is_letter
 
 
@@ -26,7 +26,7 @@ def may_mislead(task: Task, reading: Read, arrays: bool) -> bool:
         or _may_be_degrees(parts)
         or _may_be_differentials(parts)
         or any(
-            _numbers_a_name(member) or _acts_in_brackets(member)
+            _numbers_a_name(member) or _acts_in_brackets(member) or _names_a_set(member)
             for member in (task.link.left, task.link.right)
         )
     )
@@ -55,11 +55,22 @@ def _may_be_degrees(parts: Sequence[Node]) -> bool:
 
 
 def _may_be_differentials(parts: Sequence[Node]) -> bool:
-    """As in dr² + r² dθ², where a d stands nowhere but before letters, and before several."""
-    pairs = (pair for part in parts if part.op is Op.MULTIPLY for pair in pairwise(part.args))
-    after = [(b.args[0] if b.op is Op.POWER else b) for a, b in pairs if a.text == "d" and not a.args]
-    letters = [part for part in after if part.op is Op.SYMBOL]
-    return len(set(letters)) > 1 and len(letters) == sum(p.op is Op.SYMBOL and p.text == "d" for p in parts)
+    """As in dr² + r² dθ², where a d or a δ stands nowhere but before something, and before several letters."""
+    pairs = [pair for part in parts if part.op is Op.MULTIPLY for pair in pairwise(part.args)]
+    for mark in map(symbol, ("d", "delta", "Delta")):
+        after = [(b.args[0] if b.op is Op.POWER else b) for a, b in pairs if a == mark]
+        if len({part for part in after if part.op is Op.SYMBOL}) > 1 and len(after) == parts.count(mark):
+            return True
+    return False
+
+
+def _names_a_set(member: Atoms) -> bool:
+    """As |ℕ²| does. In a subscript, it only gives a range."""
+    return any(
+        (atom.text == r"\mathbb" and texts(atom.args[0]) in ("N", "Z", "Q", "R", "C"))
+        or (atom.text != "_" and any(map(_names_a_set, atom.args)))
+        for atom in member
+    )
 
 
 def _numbers_a_name(member: Atoms) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from stepcheck.context.definitions import NAMES
+from stepcheck.context.definitions import NAMES, is_name, stem_of
 from stepcheck.context.facts import stems_in
 from stepcheck.conventions import INDICES
 from stepcheck.proofread.misleading import may_mislead
@@ -49,6 +49,9 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         arrays=arrays,
         guessed=bool(reading.guesses),
         misleading=may_mislead(task, reading, arrays),
+        bypassed=any(
+            is_name(p.left) and stem_of(p.left) in ours ^ theirs for p in task.premises if p.certain
+        ),
         confined=tuple(
             at for at, premise in enumerate(task.premises) if ours | theirs == stems_in(*premise[:2])
         ),

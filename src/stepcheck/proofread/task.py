@@ -131,6 +131,7 @@ class Signs:
     guessed: bool = False  # its reading is a guess
     misleading: bool = False  # it may have other units, residues, segments, or kets that are not understood
     unheeded: bool = False  # a premise that bears on it could not be made to hold
+    bypassed: bool = False  # a name that only one side has is defined by a premise
     confined: tuple[int, ...] = ()  # the premises that have just its symbols
     left_is_odd: bool = False  # the members on both sides of the left one agree with each other
     right_is_odd: bool = False

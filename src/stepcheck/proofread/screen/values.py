@@ -83,7 +83,7 @@ def _shaped_like(term: Value, model: Value) -> Value:
         if term.shape != model.shape:
             raise Clash("a sum has terms of different shapes")
         return term
-    if term and not is_square(model):
+    if model.ndim != 2 or (term and not is_square(model)):
         raise Clash("a number is added to an array")
     return term * np.eye(*model.shape)
 
