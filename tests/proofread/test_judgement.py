@@ -164,3 +164,40 @@ def test_a_value_from_an_earlier_iteration_shows_no_slip(outcomes):
     text = r"""First \[ c = 1.25 \] \[ f(c) = f(1.25) = -0.296875 \] We halve the interval again.
     \[ c = 1.375 \] \[ f(c) = f(1.375) = 1.375^3 - 1.375 - 1 = 0.224609375 \]"""
     assert "wrong" not in outcomes(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"The costs are $c1 = 1, c2 = 1$.",
+        r"So $3e = 0 \mod 10$.",
+        r"So \[ 1 = 2.17 + (-3).11 \]",
+        r"So \[ |\mathbb{N}^2| = |\mathbb{N}| = k \]",
+        r"We took $N = K = 32$ and $N = K = 48$.",
+        r"So \[ [14] P + [4] P = [5] P = Q \]",
+        r"So \[ R(X)^\dagger = - R(X) \]",
+        r"\[ s = r^2 (dr^2/r^2 + dy^2) = e^{2\tau} (d\tau^2 + dy^2) \] where $r = e^\tau$.",
+        r"\[ p = \frac{8.3145 \cdot 298 \cdot 3500}{80} \cdot 0.1 = 0.1084 \text{ bar} \]",
+        r"Let $v = at$. Then \[ s = \frac12 (v + v) t = \frac12 (a_x t + a_x t) t \]",
+        r"The constant $z$ is \[ z(t) = 1/t \] so \[ \frac{d}{dt} \log z(t) = \frac{d}{dt} \log(1/t) = k \]",
+    ],
+)
+def test_notation_that_only_looks_like_a_slip(outcomes, text):
+    assert "wrong" not in outcomes(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"With $r = h/4$, \[ V = \frac13 \pi r^2 h = \frac13 (h/4)^2 h \]",
+        r"Try $y = e^{rx}$, $y' = r e^{rx}$. Now \[ y = a e^{2x} + e^x \] so \[ y' = 3a e^{2x} + e^x \]",
+        r"\[ y_0 = y - k\sqrt{1 + p^2} - \frac{k p^2}{\sqrt{1 + p^2}} = y - \frac{k}{\sqrt{1 + p^2}} \]",
+    ],
+)
+def test_slips_beside_a_misleading_premise(outcomes, text):
+    assert "wrong" in outcomes(text)
+
+
+def test_a_definition_that_hides_its_argument_makes_no_two_calls_equal(outcomes):
+    text = r"Let $L(P, f) = \sum_{j=1}^n a_j f$. Then \[ L(P_1, f) = L(P_2, f) \]"
+    assert "holds" not in outcomes(text)

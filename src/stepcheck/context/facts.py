@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from stepcheck.context.definitions import NAMES, is_name, plain_of, stem_of
-from stepcheck.context.prose import STATING, Mood
+from stepcheck.context.prose import Mood
 from stepcheck.context.scopes import Reach, is_sealed_from, reach
 from stepcheck.context.sentences import Sentence
 from stepcheck.read.documents.blocks import Kind, Row
@@ -77,7 +77,7 @@ class Facts:
         earlier = [old for old in earlier if old.chain is not fact.chain]
         stated = fact.mood in (Mood.NAMING, Mood.SUPPOSING)
         if earlier and (fact.right != earlier[-1].right if stated else fact.stems - earlier[-1].stems):
-            self.outdate(earlier[-1])
+            self.outdate(earlier[0])
         for old in earlier if stated else ():
             old.ended |= old.sentence.frame is fact.sentence.frame
         fact.serial = len(self.all)
@@ -91,11 +91,12 @@ class Facts:
             self.by_subject[fact.subject].append(fact)
 
     def outdate(self, definition: Fact) -> None:
-        """A name has a new formula, so the derivatives that were worked out from its last one are void."""
+        """A name has a new formula, so the derivatives that were worked out from earlier ones are void."""
         name = definition.left.name
         for fact in self.by_stem[definition.subject or ""][-MAX_SEARCHED:]:
             left = fact.left
-            if fact.serial > definition.serial and fact.mood not in STATING:
+            explicit = definition.subject not in stems_in(fact.right)
+            if fact.serial > definition.serial and fact.mood is not Mood.POSING and explicit:
                 primed = left.op in NAMES and (
                     left.name != name or left.args[1:2] != definition.left.args[1:2]
                 )

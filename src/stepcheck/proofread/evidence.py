@@ -5,6 +5,7 @@ reported only if they add up to ENOUGH.
 """
 
 from bisect import bisect
+from dataclasses import replace
 from typing import NamedTuple
 
 from stepcheck.context.glossary import Tongue
@@ -81,28 +82,39 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
     confined = repair.support and set(repair.support) <= set(signs.confined)
     of_letters = _EDITS[repair.slip] < _EDITS[Slip.SIGN]
     may_be_fact = _EDITS[repair.slip] < _EDITS[Slip.TRANSPOSE]
-    no_new_fact = signs.balanced or repair.keeps or confined
+    no_new_fact = signs.balanced or signs.expands or repair.keeps or confined
     earlier = repair.on_left and not signs.bare and (may_be_fact or not signs.plain)
     worked = repair.support or signs.evaluates
+    cited = any(source.direct for source in setting.sources_at(repair.support))
+    follows = setting.derived if cited else replace(setting, cites=False).derived
     alone = not (worked or setting.chained)
     return [
         Sign(True, _EDITS[repair.slip], "the kind of edit"),
         Sign(True, bisect(_SIZES, signs.size), "its length"),
         Sign(not repair.support, 1, "the repair needs no premise"),
-        Sign(setting.derived if repair.support else setting.chained, 3, "it is presented as worked out"),
-        Sign(signs.evaluates, 3, "it works something out"),
+        Sign(follows if repair.support else setting.chained, 3, "it is presented as worked out"),
+        Sign(signs.evaluates or signs.expands, 3, "it works something out"),
         Sign(signs.odd, 3, "its chain holds without one member"),
         Sign(may_be_fact and no_new_fact, 6, "no equation between its symbols could explain the edit"),
-        Sign(may_be_fact and not (signs.plain or confined), -3, "its symbols are no plain numbers"),
+        Sign(
+            may_be_fact and not (signs.plain or signs.expands or confined),
+            -3,
+            "its symbols are no plain numbers",
+        ),
         Sign(of_letters and (setting.inline or signs.pinned), -4, "letters are edited in a slight formula"),
         Sign(of_letters and signs.size < 6, -3, "letters are edited in a short formula"),
         Sign(may_be_fact and signs.unheeded and not repair.support, -3, "a premise could not be used"),
         Sign(signs.bypassed and not repair.support, -4, "the repair ignores what a name stands for"),
-        Sign(repair.overall and not (signs.plain or repair.support), -3, "a factor may be an operator"),
+        Sign(
+            repair.overall and not (signs.plain or signs.expands or repair.support),
+            -3,
+            "a factor may be an operator",
+        ),
         Sign(repair.inside, -3 if signs.symbols > 1 else -6, "an unknown function may have a symmetry"),
         Sign(signs.pinned and not (signs.plain or repair.support), -5, "the models leave it no freedom"),
         Sign(signs.lone > 2 and not repair.support, -4, "its sides speak of different things"),
         Sign(alone and signs.bare, -4, "it has the form of an equation to be solved"),
+        Sign(repair.renames, -6, "a subscript may be left out on purpose"),
         Sign(repair.trivial, -12, "the edit only copies the other side"),
         Sign(signs.sufficient, -12, "it implies its premise, as one root does"),
         Sign(signs.guessed, -3, "its reading is a guess"),
@@ -161,6 +173,7 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
     arithmetic = (signs.numeric or signs.pinned or finding.support) and not (signs.decimal or signs.evaluates)
     of_letters = repair and repair.slip in (Slip.LETTER, Slip.ORDER, Slip.OPERATOR, Slip.TRANSPOSE)
     residues = setting.modular and arithmetic and not (signs.congruence or of_letters)
+    unvalued = Skip.APPROXIMATION if signs.expands else Skip.NO_VALUE
     exact = (
         repair
         and repair.slip in (Slip.SIGN, Slip.NUMBER, Slip.POWER)
@@ -170,7 +183,7 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
         Sign(setting.shaky, -12, "a side may not end where it seems to"),
         Sign(signs.misleading, -30, "it may be about something other than numbers"),
         Sign(residues, -30, "its numbers may be residues", Skip.DISOWNED),
-        Sign(finding.result is None, -2, "the engine has no counterexample", Skip.NO_VALUE),
+        Sign(finding.result is None, -2, "the engine has no counterexample", unvalued),
         Sign(cues.trial and signs.numeric and not signs.odd, -6, "it may be a guess on trial", Skip.DISOWNED),
         Sign(lapsed and not vouched, -6, "a premise may no longer apply", Skip.UNCERTAIN),
         Sign(cues.rough and setting.relation == "=" and not exact, -6, "it may be rough", Skip.APPROXIMATION),

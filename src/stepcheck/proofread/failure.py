@@ -69,7 +69,10 @@ def failure(
     world = search.ends[0][0]
     cancels = any(side != ZERO and _cancels(side) for side in reading.sides)
     finding = replace(finding, signs=(signs := replace(signs, guessed=signs.guessed or cancels)))
-    left_is_sound = _agree(valued, replace(task.link, left=task.before, right=task.link.left))
+    circular = any(premise.right == reading.sides[0] for premise in task.premises[:1])
+    left_is_sound = not circular and _agree(
+        valued, replace(task.link, left=task.before, right=task.link.left)
+    )
     trials = _trials(task, reading, valued, signs)
     if one := mended(reading.sides, trials, signs.arrays, left_is_sound, budget):
         finding = _with_repair(finding, task, reading, one)
@@ -128,13 +131,14 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended) -> Fi
         slip,
         found.support,
         on_left,
-        trivial=one.is_trivial,
+        trivial=one.is_trivial or (slip is Slip.SIGN and _states_trait(sides)),
         copy=any({*map(outline, sides)} == {*map(outline, task.premises[at][:2])} for at in found.support),
         solves=found.solves,
         keeps=keeps,
         overall=slip in (Slip.NUMBER, Slip.SCALE) and member in mended_member.args and not has_number,
         inside=is_inside_call(member, mended_member),
         among_numbers=not old,
+        renames=any(name_of(a).letter == b or name_of(b).letter == a for a in old - new for b in new - old),
         of_matrix=has_arrays(reading.scope, base) and not has(base, Op.MATRIX, *[Op.ADD] * (base != member)),
     )
     signs = replace(
@@ -144,6 +148,12 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended) -> Fi
         sufficient=_is_sufficient(reading.sides, found),
     )
     return replace(finding, signs=signs, repair=repair, support=found.support)
+
+
+def _states_trait(sides: Equation) -> bool:
+    """Whether a name is compared with its own transpose, as in Aᵀ = −A."""
+    left, right = sorted(sides, key=lambda side: side.op in (Op.TRANSPOSE, Op.ADJOINT))
+    return right.op in (Op.TRANSPOSE, Op.ADJOINT) and right.args[0] == left
 
 
 def _spelt_out(finding: Finding, task: Task, reading: Read, one: Mended, world: World) -> Finding:

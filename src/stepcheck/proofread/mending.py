@@ -19,7 +19,7 @@ from stepcheck.proofread.search import Derivation, Search
 from stepcheck.proofread.slips import OF_LETTERS, OF_NUMBERS, Slips, outline
 from stepcheck.proofread.supports import Support
 from stepcheck.proofread.task import Slip
-from stepcheck.read.latex.tree import ONE, ZERO, Node, Op, nodes, number, terms_of
+from stepcheck.read.latex.tree import ONE, ZERO, Node, Op, has, nodes, number, terms_of
 
 MAX_EFFORT = 45_000  # parts of formulas evaluated for the edits of numbers; less for letters, and with arrays
 EDIT_COST = 10  # of making an edit, in the same measure
@@ -106,13 +106,15 @@ def mended(
 def _repairs(
     sides: Equation, kinds: Sequence[Slip], attempts: Sequence[Attempt], arrays: bool, budget: Budget
 ) -> Iterator[Mended]:
-    left_over = MAX_EFFORT // (1 + arrays + (kinds is OF_LETTERS))
+    is_series = any(trial.search.wrapped[0].op is Op.TRUNCATED for _, trial in attempts)
+    left_over = MAX_EFFORT * (1 + 3 * is_series) // (1 + arrays + (kinds is OF_LETTERS))
     for member, trial in attempts:
         if left_over < 0 or not (member or trial.world):
             continue
         search, placed = trial.search, partial(_placed, sides, member)
         borrowed = [side for premise in search.premises[:1] for side in premise[:2]]
-        slips = Slips(sides[member], [sides[1 - member], *borrowed], arrays, partial(trial.fit, placed))
+        fit = None if is_series else partial(trial.fit, placed)  # a series has too few digits for it
+        slips = Slips(sides[member], [sides[1 - member], *borrowed], arrays, fit)
         search.refresh()
         spent, share = search.spent, max(left_over // 2, left_over * (len(attempts) == 1), ALLOWANCE // 2)
         for slip, new in slips.of(kinds):
@@ -145,7 +147,7 @@ def _is_loose(trial: Trial, sides: Equation, member: int) -> bool:
 
 def _is_hollow(found: Derivation, sides: Equation, member: int) -> bool:
     """Whether an edit works only by emptying a power, a term or both sides, as a sign does to ab + ba."""
-    own = terms_of(sides[member])
+    own = [*terms_of(sides[member]), *(term for term in terms_of(sides[1 - member]) if has(term, Op.EXPECT))]
     if found.solves:
         return False
     if any(part.op is Op.POWER and part.args[0] == ONE for part in nodes(sides[member])):

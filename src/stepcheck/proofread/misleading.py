@@ -55,7 +55,7 @@ def _may_be_degrees(parts: Sequence[Node]) -> bool:
 
 
 def _may_be_differentials(parts: Sequence[Node]) -> bool:
-    """As in dr² + r² dθ², where a d or a δ stands nowhere but before something, and before several letters."""
+    """As in dr² + r² dθ², where a d or a δ is always before something, and before several letters."""
     pairs = [pair for part in parts if part.op is Op.MULTIPLY for pair in pairwise(part.args)]
     for mark in map(symbol, ("d", "delta", "Delta")):
         after = [(b.args[0] if b.op is Op.POWER else b) for a, b in pairs if a == mark]

@@ -12,6 +12,7 @@ from stepcheck.context.definitions import Definition, written_out
 from stepcheck.domain import Domain, Kind
 from stepcheck.engine.probe import probe
 from stepcheck.errors import DomainError
+from stepcheck.proofread.expansions import Expansion
 from stepcheck.proofread.screen.world import Equation, World
 from stepcheck.read.latex.claims import claim_of
 from stepcheck.read.latex.link import Reading
@@ -33,9 +34,12 @@ class Read:
     guesses: tuple[str, ...]  # why it could confirm the step, but not refute it
     conditions: tuple[Node, ...]
     stated: Domain | None
+    expansion: Expansion | None = None  # the terms in which its sides are to agree
 
     def claim(self, world: World | None = None, choices: Choices | None = None) -> Claim:
         """With the definitions of `world` written in, and its other premises as equations."""
+        if self.expansion:
+            raise Unreadable("only the models compare series")
         definitions: dict[str, Definition] = world.definitions if world else {}
         arguments = world.cast.arguments if world else {}
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from math import prod
+from math import log10, prod
 
 from stepcheck.proofread.reading import Read
 from stepcheck.proofread.screen.values import Unvalued, size, total
@@ -18,21 +18,21 @@ _CONVERSIONS = (*(10.0**power for power in (-9, -6, -3, -2, 2, 3, 6, 9)), 24, 60
 HIDDEN = 0.01  # the gap, as a share of the sides, that numbers rounded out of sight can make
 
 
-def excuse(readings: Sequence[Read], searches: Sequence[Search]) -> Finding | None:
+def excuse(readings: Sequence[Read], searches: Sequence[Search], has_unit: bool) -> Finding | None:
     """It holds if the last digit of its result is all that is off; it is skipped if earlier digits may be."""
     found = None
     for search in searches:
         for world, support in search.ends[:2]:
             for reading in readings[:4]:
                 with suppress(Unvalued, TypeError, ValueError):
-                    finding = _excuse(search, reading, world, support)
+                    finding = _excuse(search, reading, world, support, has_unit)
                     if finding and finding.status is Status.HOLDS:
                         return finding
                     found = found or finding
     return found
 
 
-def _excuse(search: Search, reading: Read, world: World, support: Support) -> Finding | None:
+def _excuse(search: Search, reading: Read, world: World, support: Support, has_unit: bool) -> Finding | None:
     left, right = reading.sides
     trees = [left, *(side for place in support for side in search.premises[place][:2])]
 
@@ -64,13 +64,14 @@ def _excuse(search: Search, reading: Read, world: World, support: Support) -> Fi
     in_binary = {text: int(text.replace(".", ""), 2) / 2 ** len(text.partition(".")[2]) for text in bits}
     if size(gap(in_binary)) < 1e-9 * scale:
         return Finding(Status.UNREAD, "its numbers may be in binary")
-    dotted = {
-        text: prod(map(int, text.split("."))) for text in _decimals(reading.sides) if text[0] not in "0."
-    }
+    stopped = (text for text in _decimals(reading.sides) if not text.startswith("0."))
+    dotted = {text: prod(map(float, filter(None, text.split(".")))) for text in stopped}
     if dotted and size(gap(dotted)) < 1e-9 * scale and not any(text.endswith(".0") for text in dotted):
         return Finding(Status.UNREAD, "its full stops may be signs of multiplication")
     ratio = size(world.models[0].evaluate(left)) / (scale or 1)
-    if any(abs(ratio / factor - 1) < 1e-9 for factor in _CONVERSIONS) and not free_names(left):
+    converted = any(abs(ratio / factor - 1) < 1e-9 for factor in _CONVERSIONS) and not free_names(left)
+    tens = log10(ratio or 1)
+    if converted or (has_unit and round(tens) and abs(tens - round(tens)) < log10(1 + HIDDEN)):
         return Finding(Status.UNREAD, "its sides may be in different units")
     if _carries_on(right, left, world):
         return Finding(Status.UNREAD, 'its sign may mean "and then", as in 3 + 4 = 7 + 2 = 9')

@@ -54,7 +54,7 @@ class Site(NamedTuple):
     node: Node
     parent: Node | None
     path: tuple[int, ...]
-    copied: bool  # it lies within a part that the other side has too, so it is seldom at fault
+    copied: bool  # it lies in an argument, or in a part that the other side has too: it is seldom at fault
     in_event: bool  # only its letters and numbers can be wrong
 
     @property
@@ -119,7 +119,7 @@ class Slips:
         for node, _, path, copied, in_event in found:
             copied, in_event = copied or node in shared, in_event or node.op in _EVENTS
             found += [
-                Site(arg, node, (*path, place), copied, in_event)
+                Site(arg, node, (*path, place), copied or node.op is Op.APPLY, in_event)
                 for place, arg in enumerate(node.args)
                 if _is_open(node, place) and arg != PLUS_MINUS
             ]
@@ -173,7 +173,7 @@ def _is_open(node: Node, place: int) -> bool:
     """The variable of a derivative can be wrong, but not a dummy, nor the label of a function."""
     if node.op in CALCULUS:
         return place != (2 if node.op is Op.DERIVATIVE else 1)
-    return node.op not in _CLOSED and place >= {Op.APPLY: 2, Op.EXPECT: 1}.get(node.op, 0)
+    return node.op not in (*_CLOSED, Op.ORDER) and place >= {Op.APPLY: 2, Op.EXPECT: 1}.get(node.op, 0)
 
 
 def _replaced(tree: Node, path: Sequence[int], new: Node) -> Node:
@@ -361,6 +361,8 @@ def _factors(slips: Slips, site: Site) -> Changes:
         for factor in slips.factors:
             for place in range(len(own) + 1 if slips.arrays else 1):
                 longer = multiplied(*own[:place], factor, *own[place:])
+                if product.op is Op.DIVIDE and product.args[0] == ONE:
+                    longer = _over(factor, product.args[1])
                 yield Slip.FACTOR, negated(longer) if negative else longer
             if factor != node:
                 yield Slip.FACTOR, _over(node, factor)

@@ -100,6 +100,7 @@ class Repair:
     overall: bool = False  # it scales a whole side, which shows no coefficient
     inside: bool = False  # it is in the argument of an unknown function
     among_numbers: bool = False  # the member had no letters
+    renames: bool = False  # it only drops or adds the subscript of a name, wherever that stands
     of_matrix: bool = False  # the part that it changes is an array of which only the name is known
     latex: str | None = None  # the member, repaired
     right: Basic | None = None  # a right-hand side for which the claim holds
@@ -119,6 +120,7 @@ class Signs:
     adjoint: bool = False
     balanced: bool = False  # both sides depend on the same symbols, once the support is written in
     evaluates: bool = False  # it works out an integral, a sum, a limit or a series of known functions
+    expands: bool = False  # it is a Taylor expansion, or a difference quotient
     bare: bool = False  # a side is one name or one number
     plain: bool = True  # it has only numbers and known functions of them, of which prose can say little
     arrays: bool = False  # it has vectors, matrices or operators

@@ -17,6 +17,7 @@ from stepcheck.engine.probe import probe
 from stepcheck.errors import DomainError
 from stepcheck.proofread import rounding
 from stepcheck.proofread.commuting import is_true_of_numbers
+from stepcheck.proofread.expansions import expansions
 from stepcheck.proofread.failure import failure
 from stepcheck.proofread.formulas import by_engine
 from stepcheck.proofread.reading import NO_VALUE, PARTLY, Read, off_poles, provisos
@@ -25,6 +26,7 @@ from stepcheck.proofread.screen.world import World
 from stepcheck.proofread.search import Derivation, Search, Wrap
 from stepcheck.proofread.stated import with_stated
 from stepcheck.proofread.task import APPROXIMATE, ORDERING, SHORT_COPY, Finding, Premise, Signs, Status, Task
+from stepcheck.read.latex.atoms import walk
 from stepcheck.read.latex.binding import stated_in
 from stepcheck.read.latex.link import Link
 from stepcheck.read.latex.meaning import read_link
@@ -50,6 +52,7 @@ from stepcheck.sorts import Form
 from stepcheck.verdict import Result, Verdict
 
 MAX_READINGS = 12
+MAX_EXPANSIONS = 4
 MAX_EFFORT = 14_000  # parts of formulas evaluated, after which no further reading is searched
 SETUP = 200  # what each equation of a search costs to set up, in the same measure
 _VOID = Premise(ONE, ONE)  # keeps the places of the others
@@ -86,8 +89,10 @@ def _examined(task: Task, stated: Domain | None, budget: Budget) -> Iterator[Fin
         # One such slip would make the matrices commute, and so excuse the next.
         usable = (_VOID if is_true_of_numbers(p[:2], first.scope, budget) else p for p in task.premises)
         task = replace(task, premises=tuple(usable))
+    unknown = any(has(side, Op.APPLY) for side in first.sides)
     if link.relation in ORDERING or any(has(side, Op.ORDER, Op.DOTS) for side in first.sides):
-        yield from by_engine(task, readings, budget)
+        expanded = _as_series(task, first, budget) if unknown and link.relation not in ORDERING else []
+        yield from expanded or by_engine(task, readings, budget)
         return
     searches: list[Search] = []
     spent, complete = 0, source.complete
@@ -114,8 +119,14 @@ def _examined(task: Task, stated: Domain | None, budget: Budget) -> Iterator[Fin
         if emptied[0] and alone and stems_in(first.sides[0]) == stems_in(first.sides[1]):
             *_, last = failure(replace(task, premises=()), first, alone, complete, budget)
             yield from [last] if last.repair else ()  # it is meant for all values
-    elif rounded := rounding.excuse(readings, searches):
+    elif rounded := rounding.excuse(readings, searches, any(atom.words for atom in walk(link.right))):
         yield rounded
+    elif (
+        first.relation in (r"\approx", r"\simeq")
+        and (unknown or not first.scope.tends)
+        and (expanded := _as_series(task, first, budget))
+    ):
+        yield from expanded
     elif (
         not any(search.ends for search in searches if Leeway.FORMAL not in search.leeway)
         or first.relation in APPROXIMATE
@@ -132,6 +143,27 @@ def _examined(task: Task, stated: Domain | None, budget: Budget) -> Iterator[Fin
             yield from failure(task, first, searches, complete, budget)
     else:
         yield from failure(task, first, searches, complete, budget)
+
+
+def _as_series(task: Task, reading: Read, budget: Budget) -> list[Finding]:
+    """Empty unless its sides agree in the first terms of their series, or would after one edit."""
+    failed: list[tuple[Read, list[Search]]] = []
+    for expansion in islice(expansions(*reading.sides), MAX_EXPANSIONS):
+        series, searches = replace(reading, expansion=expansion), []
+        for premises in dict.fromkeys(((), task.premises)):
+            for search in islice(_searches(series, premises, False, budget), 2):
+                if found := search.derivation():
+                    how = f"{expansion}, in 2 random models"
+                    return [Finding(Status.HOLDS, how, support=found.support)]
+                searches += [search] * bool(search.ends)
+        failed += [(series, searches)] * bool(searches)
+    for series, searches in failed:
+        if not any(has(side, Op.APPLY) for side in series.sides):
+            series = replace(series, guesses=(*series.guesses, "it does not say what is small"))
+        *_, last = failure(task, series, searches, False, budget)
+        if last.repair:
+            return [last]
+    return []
 
 
 def _with_fitting_sorts(task: Task, stated: Domain | None, budget: Budget) -> Task:
@@ -190,6 +222,9 @@ def _searches(reading: Read, premises: Sequence[Premise], thorough: bool, budget
 
 def _wraps(reading: Read) -> Iterator[Wrap]:
     """Sides that are proportional, or equal but for a constant, have equal slopes, or their logarithms do."""
+    if reading.expansion:
+        yield reading.expansion.truncated
+        return
     left, right = reading.sides
     loose = any("const" in free_names(side) for side in reading.sides)
     if reading.relation != r"\propto" and not loose:

@@ -27,6 +27,14 @@ STEPS = (0.0, 8e-4, 1.5e-3, 8e-3, 1.6e-2)
 ACCURACY = 1e-7
 MAX_ORDER = 4
 MAX_TERMS = 400
+# A series is sampled at nine Chebyshev points within a tenth of the way, which gives five terms to 1e-7.
+_SHARES = (0.05 * (1 + np.polynomial.chebyshev.chebpts1(9))).tolist()
+_POWERS_FROM_SAMPLES = np.array(
+    [
+        np.poly(np.delete(_SHARES, at))[::-1] / np.prod(x - np.delete(_SHARES, at))
+        for at, x in enumerate(_SHARES)
+    ]
+).T
 
 Function = Callable[[Value], Value]
 
@@ -255,6 +263,34 @@ def _end(model: Model, node: Node, end: Node) -> Value:
     return model.within(settings, model.value, body)
 
 
+def _truncated(model: Model, node: Node) -> Value:
+    """The first terms of its series, from a polynomial through its values near the point."""
+    body, lowest, highest = node.args[0], int(node.args[1].text), int(node.args[2].text)
+    ways = [
+        (model.slot(v), model.value(v), model.value(end))
+        for v, end in zip(node.args[3::2], node.args[4::2], strict=True)
+    ]
+    count = highest - lowest + 1
+    reach = (
+        0.1 if count < 4 and not lowest else 1.0
+    )  # nearer points keep clear of poles, but rounding then hides more terms
+    noise, model.noise = model.noise, 0.0  # the differences that matter here are tiny
+    try:
+        samples = [
+            share**-lowest
+            * model.within(
+                {slot: x / share if end is math.inf else end + share * (x - end) for slot, x, end in ways},
+                model.value,
+                body,
+            )
+            for share in (reach * share for share in _SHARES)
+        ]
+    finally:
+        model.noise = noise
+    weights = reach ** -np.arange(count) @ _POWERS_FROM_SAMPLES[:count]
+    return total([float(weight) * sample for weight, sample in zip(weights, samples, strict=True)], 1e-14)
+
+
 RULES: dict[Op, Callable[[Model, Node], Value]] = {
     Op.DERIVATIVE: lambda model, node: tidy(_derivative(model, node)),
     Op.NABLA: lambda model, node: tidy(_nabla(model, node)),
@@ -263,6 +299,7 @@ RULES: dict[Op, Callable[[Model, Node], Value]] = {
     Op.SUM: _series,
     Op.PRODUCT: _series,
     Op.LIMIT: _limit,
+    Op.TRUNCATED: _truncated,
     Op.AT: lambda model, node: _end(model, node, node.args[2]),
     Op.BETWEEN: lambda m, node: total([_end(m, node, node.args[3]), -_end(m, node, node.args[2])], m.noise),
 }

@@ -57,6 +57,7 @@ _ROUGH = (
     Op.ANTIDERIVATIVE,
     Op.LIMIT,
     Op.BETWEEN,
+    Op.TRUNCATED,
     Op.LAW,
     Op.LAW_DENSITY,
 )

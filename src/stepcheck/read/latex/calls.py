@@ -95,8 +95,13 @@ def _is_call(parser: Parser, written: Written, first: Atom) -> bool:
         return text not in scope.declared and not bare and parser.peek() != r"\{"
     if _is_list(parser, outer):
         return True
-    if ("," in outer and parser.peek() == "[") or _is_number(parser, written):
+    if "," in outer and parser.peek() == "[":
         return False
+    if _is_number(parser, written):  # "the constant z" may still be written z(θ), and θ needs no bracket
+        lone = scope.in_document and not bare and len(outer) == 1 and words.is_letter(outer[0])
+        return (
+            lone and text in scope.sorts and text not in parser.context.bound and parser.either("call", True)
+        )
     is_word = first.text == TEXT or written.undefined or scope.sorts.get(text) == Sort(Form.DENSITY)
     if is_word and not bare:
         return True

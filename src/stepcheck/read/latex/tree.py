@@ -39,6 +39,7 @@ class Op(IntEnum):
     LIMIT = auto()  # "+-", function, variable, point
     AT = auto()  # function, variable, value
     BETWEEN = auto()  # function, variable, lower, upper
+    TRUNCATED = auto()  # function, the lowest and highest power kept, then each variable and where it tends
     TRANSPOSE = auto()
     ADJOINT = auto()
     TRACE = auto()
