@@ -74,6 +74,9 @@ FALSE = {
     "a fractional part": (sp.frac(log(n)), "<", 1 - Rational(1, 10**9), COUNT),
     "a long sum in a case": (Min(Sum(1 / i, (i, 1, n)), 25), "==", Sum(1 / i, (i, 1, n)), COUNT),
     "an edge and a cut": ((x**y) ** Rational(1, 2), "==", x ** (y / 2), "x complex; x != 0; -1 <= y <= 1"),
+    "a small jump": (10**9 + sign(GAP) ** 2, "==", 10**9 + 1),
+    "a far equation as a case": (indicator(Eq(sin(x), x / 100) & (x > 60)), "==", 0),
+    "a long integral in a case": (Min(sp.Integral(1 / (1 + y), (y, 0, x)), 20), "==", log(1 + x), "x > 0"),
     "a late index": (Sum(a[i] * floor(i / 20), (i, 1, n)), "==", 0, COUNT),
     "a factor in an exponent": (
         sp.Integral(exp(-x) * (1 + exp(x - 10**4) / (1 + x**2)), (x, 0, oo)),
@@ -104,4 +107,9 @@ def test_its_true_neighbour_holds(claim):
 
 def test_no_range_is_offered_on_which_the_test_functions_are_merely_small():
     result = judged(sp.atan(sp.tan(f(x) / 100)), "==", f(x) / 100, advise=True)
+    assert (result.verdict, result.holds_on) == ("refuted", None)
+
+
+def test_no_half_plane_is_offered_for_a_failure_on_a_sliver():
+    result = judged(sp.asinh(sp.sinh(x)), "==", x, "x complex; Abs(x) < 158/100", advise=True)
     assert (result.verdict, result.holds_on) == ("refuted", None)

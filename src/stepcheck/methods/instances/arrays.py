@@ -277,6 +277,7 @@ def _last_mark(sides: Tuple, sizes: set[Symbol]) -> int:
         if node.has(sympy.log) or any(p.exp.is_Rational and p.exp.q > 1 for p in node.atoms(sympy.Pow)):
             raise Unsupported("data whose formula changes with a root or the logarithm of an index")
     parts += [limit for node in loops for limit in node.limits if limit.has(*sizes)]
+    parts += [node.limits[0] for node in loops if isinstance(node, Product) and _has_minus(node.function)]
     return max(map(_scale, parts), default=0)
 
 

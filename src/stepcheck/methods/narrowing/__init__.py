@@ -23,6 +23,7 @@ from stepcheck.methods.narrowing.restrictions import (
     natural_restrictions,
     possible_restrictions,
 )
+from stepcheck.methods.points.conditions import meets
 from stepcheck.methods.points.effort import is_closed_form
 from stepcheck.methods.points.region import region_of
 from stepcheck.methods.points.singular import CASES
@@ -30,6 +31,7 @@ from stepcheck.methods.sampling.attack import attack
 from stepcheck.numeric.value import Unsupported
 from stepcheck.trees import related
 
+RARE, MOST = 10, 0.7
 MAX_ROUNDS = 8
 MAX_CLAUSES = 3
 MIN_POINTS = 5  # a part with fewer is a coincidence
@@ -63,6 +65,9 @@ def narrow(claim: Claim, budget: Budget, repair: Basic | None = None) -> Narrowi
         dodging = any(restriction not in suggested for restriction in chosen)
         dodging |= claim.sides.has(AppliedUndef, Indexed)  # it may hold only of mild functions, or short data
         dodging |= any(_is_thin(c, claim) for restriction in chosen for c in restriction.conditions)
+        # A large part that is cut off for a few failures may miss them only by luck.
+        kept = [p for p in holding if all(meets(c, p) for r in chosen for c in r.conditions)]
+        dodging |= RARE * len(failing) < len(holding) and len(kept) < MOST * len(holding)
         if claim.relation.is_bound and not is_closed_form(claim):
             # A bound that fails by a margin fails beside that point too, where a costly claim has no samples.
             dodging |= any(c.rel_op == "!=" for restriction in chosen for c in restriction.conditions)

@@ -152,7 +152,7 @@ def _without_value(claim: Claim, point: Point, left: Side, right: Side) -> Findi
         for sign, (expr, value) in zip(signs, sides, strict=True):
             if isinstance(value, Value) and not value.ball.is_finite():
                 return Finding(Status.OPEN, "no finite value was reached", left, right)
-            if isinstance(value, Undefined) and not sign and not _oscillates(expr, value):
+            if isinstance(value, Undefined) and not sign and not _is_never_infinite(claim, expr, value):
                 return Finding(Status.OPEN, f"{value}, but not clearly to an infinity", left, right)
         if all(sign or isinstance(value, Value) for sign, (_, value) in zip(signs, sides, strict=True)):
             trust = min((v.trust for _, v in sides if isinstance(v, Value)), default=Trust.ENCLOSED)
@@ -165,9 +165,10 @@ def _without_value(claim: Claim, point: Point, left: Side, right: Side) -> Findi
     return Finding(Status.FAILS, f"the {name} side is undefined: {fault}", left, right)
 
 
-def _oscillates(expr: Expr, fault: Undefined) -> bool:
-    """Whether a side without a value is also known not to be infinite."""
-    return not expr.has(*BINDERS) or isinstance(fault, Oscillates)
+def _is_never_infinite(claim: Claim, expr: Expr, fault: Undefined) -> bool:
+    """Of a side without a value. Where log(0) is said to be -oo, the extended reals may be meant."""
+    extended = claim.relation is Relation.EQUAL and not expr.free_symbols
+    return not (extended or expr.has(*BINDERS)) or isinstance(fault, Oscillates)
 
 
 def _written_infinity(expr: Expr, point: Point) -> int:

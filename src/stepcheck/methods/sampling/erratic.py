@@ -27,10 +27,6 @@ def late_failure(claim: Claim, wide: list[Symbol], swept: int) -> str | None:
         return f"its remainders repeat only after {period} integers, and it may fail at any one"
     if any(modulus.has(*wide) and not is_linear(number) for number, modulus in remainders):
         return "its remainders have no period, and it may fail at any integer"
-    for case in sides.atoms(*CASES, sympy.Heaviside) if is_equation else ():
-        lengths = Tuple(*(limit for series in case.atoms(sympy.Sum) for limit in series.limits))
-        if lengths.has(*wide) and not isinstance(case, sympy.Abs):
-            return "a sum under one of its cases may pass into another case at any length"
     rounded = [node.args[0] for node in sides.atoms(*ROUNDINGS)]
     if any(_has_irrational_growth(power, wide) for power in Tuple(*rounded).atoms(Pow)):
         return "a root that is rounded may first be whole at any size, as in Pell's equation"
@@ -46,6 +42,7 @@ def late_failure(claim: Claim, wide: list[Symbol], swept: int) -> str | None:
 def _fractions(sides: Tuple) -> list[Expr]:
     """The numbers whose fractional parts are taken, also as x - floor(x)."""
     found = [node.args[0] for node in sides.atoms(sympy.frac)]
+    found += [node.args[0] for node in sides.atoms(Mod) if node.args[1] == 1]
     for total in sides.atoms(Add):
         terms = {term.as_coeff_Mul()[1] for term in total.args}
         found += [term.args[0] for term in terms if isinstance(term, ROUNDINGS) and term.args[0] in terms]

@@ -29,7 +29,7 @@ from stepcheck.methods.points.comparison import STRICT, compare
 from stepcheck.methods.points.effort import is_plain
 from stepcheck.methods.points.finding import Status
 from stepcheck.methods.points.numbers import Point, enclosure
-from stepcheck.methods.points.singular import is_linear, singularities
+from stepcheck.methods.points.singular import CASES, is_linear, singularities
 
 # Each has a value on its jump that the values on the two sides need not give away.
 JUMPS = (sympy.sign, sympy.Heaviside, sympy.floor, sympy.ceiling, sympy.frac, Mod, KroneckerDelta, Relational)
@@ -44,7 +44,7 @@ def fails_on_jump(claim: Claim, near: Point, budget: Budget, within: float = ON_
     if found.balls is None:
         return found.status is Status.FAILS and not claim.domain.defined
     left, right = found.balls
-    if abs(left - right) < AGREEMENT * (1 + abs(right)):
+    if abs(left - right) < AGREEMENT * (1 + min(abs(right), 1000)) + ON_JUMP * abs(right):
         return claim.relation in STRICT
     return found.status is not Status.HOLDS or claim.relation is Relation.EQUAL
 
@@ -122,13 +122,27 @@ def narrow_cases(sides: Tuple) -> Iterator[Tuple]:
     for product in sides.atoms(Mul):
         parts = [c for factor in product.args for c in _indicated(factor)]
         found.append(parts if any(not is_linear(c.lhs - c.rhs) for c in parts) else [])
-    for jump in sides.atoms(sympy.sign, sympy.Heaviside, Relational):
-        squares = Add.make_args(jump.args[0])
-        bases = [p.args[0] for p in squares if isinstance(p, sympy.Abs) or (p.is_Pow and p.exp.is_even)]
-        if len(bases) == len(squares) and not all(map(is_linear, bases)):
-            found.append([trees.related(base, "==", 0) for base in bases])
     cases = (Tuple(*sorted(conditions, key=str)) for conditions in found if len(conditions) > 1)
-    yield from sorted((case for case in cases if len(case.free_symbols) > 1), key=str)
+    yield from sorted((case for case in cases if len(case.free_symbols) > 1 or case.has(sympy.Eq)), key=str)
+
+
+def vanishes_only_jointly(expr: Expr) -> bool:
+    """Whether it is a sum of squares or moduli in several symbols, whose zeros no sign gives away."""
+    terms = Add.make_args(expr)
+    bases = [t.args[0] for t in terms if isinstance(t, sympy.Abs) or (t.is_Pow and t.exp.is_even)]
+    return 1 < len(terms) == len(bases) and len(expr.free_symbols) > 1 and not all(map(is_linear, bases))
+
+
+def has_far_case(sides: Tuple) -> bool:
+    """Whether a case turns on a sum or an integral that grows with a symbol. No guard follows those."""
+    for case in sides.atoms(*CASES, sympy.Heaviside):
+        is_sign_only = isinstance(case, sympy.Abs) and not case.args[0].is_Add
+        ranges = Tuple(
+            *(limit[1:] for node in case.atoms(Sum, sympy.Product, Integral) for limit in node.limits)
+        )
+        if ranges.free_symbols & sides.free_symbols and not is_sign_only:
+            return True
+    return False
 
 
 def _indicated(factor: Basic) -> list[Relational]:

@@ -23,7 +23,7 @@ from stepcheck.methods.sampling.cells import TOUCHING, Terrain
 from stepcheck.methods.sampling.creep import has_scaled_log, has_tiny_power, is_slower_than_log
 from stepcheck.methods.sampling.erratic import late_failure
 from stepcheck.methods.sampling.guards import Guard, guards
-from stepcheck.methods.sampling.jumps import fails_on_jump, narrow_cases
+from stepcheck.methods.sampling.jumps import fails_on_jump, has_far_case, narrow_cases, vanishes_only_jointly
 from stepcheck.methods.sampling.ladders import free_phases
 from stepcheck.methods.sampling.plan import DISCRETE_SWEEP, Plan
 from stepcheck.numeric.evaluate import evaluate
@@ -154,12 +154,12 @@ class Suspects:
 
     def _on_jumps(self, guard: Guard) -> Iterator[Finding]:
         """The zeros of such a guard are a cell of their own."""
+        if guard.variables & guard.expr.free_symbols or vanishes_only_jointly(guard.expr):
+            raise Unexplained(f"a side may jump where {guard.expr} vanishes, and no formula says where")
         terrain = Terrain(replace(guard, pole=True), self.plan, self.known, self.budget)
         for exact, _, near in islice(terrain.zeros(), MAX_JUMPS if self.plan.thorough else 2):
             tried = [self.test(point) for point in exact[:1] if self.plan.affordable(point)]
             yield from (found for found in tried if found.status is Status.FAILS)
-            if near is not None and guard.variables & guard.expr.free_symbols:
-                raise Unexplained(f"a term jumps where {guard.expr} vanishes, near {described(near)}")
             if near is None or any(
                 f.status is Status.HOLDS and not self._sign(guard, f.point) for f in tried
             ):
@@ -259,6 +259,8 @@ class Suspects:
         wide = [a.symbol for a in axes if a.low is None or a.high is None or a.high - a.low > sweep]
         if wide and (reason := late_failure(self.claim, wide, sweep * DISCRETE_SWEEP // len(wide))):
             raise Unexplained(reason)
+        if self.claim.relation is Relation.EQUAL and has_far_case(sides):
+            raise Unexplained("a sum or an integral under one of its cases may pass into another far out")
         for case in narrow_cases(sides):
             if case.free_symbols <= region.domain.kinds.keys() and not any(
                 all(meets(condition, point) for condition in case) for point in self.known

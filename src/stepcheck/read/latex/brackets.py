@@ -45,6 +45,8 @@ def bracket(parser: Parser) -> Node:
     if opening in _FUNCTIONS:
         return call(_FUNCTIONS[opening], node)
     if parser.has_subscript() and not (parser.peek() == "^" and _is_of_matrix(parser)):
+        if node.op is Op.NUMBER and len(node.text) > 1 and node.text.isdigit():
+            parser.guess("its subscript may be the base of a numeral")
         return subscripted(parser, node)
     if parser.peek() == "'":
         return derivatives.primed(parser, node)

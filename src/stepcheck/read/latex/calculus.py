@@ -80,8 +80,10 @@ def operand(parser: Parser, op: Op, *variables: str) -> Node:
     terms = [negated(first) if minus else first]
     while parser.peek() in words.SIGNS:
         rest = parser.rest_of_term()
-        number = op is Op.SUM and not parser.scope.in_document and texts(rest[1:]).isdigit()
-        if number and parser.always("a sum takes a number", False):  # the 1 of Σ 2k − 1
+        short = op in (Op.SUM, Op.PRODUCT) and len(rest) == 2 and not mentions(rest, *variables)
+        if (
+            short and not parser.scope.in_document and parser.always("a sum takes a short term", False)
+        ):  # the 1 of Σ 2k − 1
             terms.append(parser.signed_term())
             continue
         if not mentions(rest, *variables) or any(map(_binds, walk(rest))):

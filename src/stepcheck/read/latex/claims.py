@@ -119,8 +119,10 @@ def _relation(reading: Reading, relation: str, build: Lowering) -> Claim:
         gap, modulus = build.expression(added(left, negated(right.args[0]))), build.expression(right.args[1])
         if not gap.has(sympy.pi) and any(power.exp.is_negative for power in gap.atoms(sympy.Pow)):
             build.guess("a division in a congruence may be by a modular inverse")
+        if modulus.is_Add and modulus.free_symbols:
+            build.guess("its modulus may be a polynomial")
         return Claim(Mod(gap, modulus, evaluate=False), S.Zero, sign)
-    if sign is Relation.EQUAL and (PLUS_MINUS in nodes(left)) != (PLUS_MINUS in nodes(right)):
+    if sign is Relation.EQUAL and _has_lone_sign(reading, build):
         gap = added(left, negated(right))  # a lone ± means that one of the signs is right
         both = [build.expression(substituted(gap, {PLUS_MINUS.text: one})) for one in (ONE, negated(ONE))]
         if not all(gap.is_commutative for gap in both):
@@ -128,6 +130,14 @@ def _relation(reading: Reading, relation: str, build: Lowering) -> Claim:
         return Claim(product(*both), S.Zero)
     left, right = proportions.without_constants(reading)
     return Claim(build.expression(left), build.expression(right), sign)
+
+
+def _has_lone_sign(reading: Reading, build: Lowering) -> bool:
+    """Whether a ± on one side means either sign. Under a power or a function it more likely means each."""
+    if (PLUS_MINUS in nodes(reading[0])) == (PLUS_MINUS in nodes(reading[1])):
+        return False
+    inner = any(part.op in (Op.POWER, Op.CALL) and PLUS_MINUS in nodes(part) for part in nodes(*reading))
+    return build.scope.in_document or not inner or build.choices.either("either sign", False)
 
 
 def _domain(claim: Claim, sides: Sequence[Node], premises: Sequence[Node], build: Lowering) -> Domain:
@@ -258,7 +268,11 @@ def _with_sides_of_limits(claim: Claim, build: Lowering) -> Claim:
         body, kind = trees.rewrite(body, directed), domain.kinds.get(variable, Kind.REAL)
         if str(side) == "+-" and point.is_finite is not False:
             open_ = approximations.open_sides(domain, variable, point)
-            if len(open_) == 1 or (build.scope.in_document and len(open_) == 2):
+            rooted = any(
+                p.base.has(variable) and p.exp.is_number and not p.exp.is_integer
+                for p in body.atoms(sympy.Pow)
+            )
+            if len(open_) == 1 or ((build.scope.in_document or rooted) and len(open_) == 2):
                 side = open_[0] if len(open_) == 1 else build.choices.pick("side", "+-", *open_)
         if kind is not Kind.REAL and (kind is Kind.COMPLEX or point.is_infinite):
             taken = variable in Tuple(claim.lhs, claim.rhs).free_symbols

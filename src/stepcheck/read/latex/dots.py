@@ -48,6 +48,9 @@ def filled(listed: Sequence[Expr | None], head: type[Sum] | type[Product]) -> Ex
         for skipped in range(max(1, len(before) - 1)):
             if skipped and len(before) - skipped < 4 and _is_one_run([*before[skipped - 1 :], *after[-1:]]):
                 break  # as the primes in 2 + 3 + 5 + ⋯ + 13, whose first term is no stranger to the rest
+            same = {frozenset(term.free_symbols) for term in (*before[skipped - 1 :], *after)}
+            if skipped and len(before) - skipped < 3 and len(same) == 1 and before[0].free_symbols:
+                break  # x + x² + x⁴ + ⋯ + x¹⁶ is not x and the even powers
             for used in range(min(len(after), 2), 0, -1) if after else (0,):
                 if found := _pattern(before[skipped:], after[:used]):
                     term, first, last = found
@@ -91,6 +94,9 @@ def _pattern(before: list[Expr], after: list[Expr]) -> tuple[Expr, Expr, Expr] |
 
 def _fits_others_too(term: Expr, before: list[Expr], after: list[Expr]) -> bool:
     """Whether two numbers are too few: 1 + 4 + ⋯ + 100 may be the squares, and 9 + 99 + ⋯ the nines."""
+    if len(before) == 2 and len(after) == 1 and evaluated(before[0] * before[1]).is_negative:
+        before, after = ([abs(evaluated(n)) for n in part] for part in (before, after))
+        term = before[0] + K * (before[1] - before[0])
     if len(before) > 2 or len(after) != 1 or not term.is_rational_function(K):
         return False
     numbers = [evaluated(n) if n.is_Pow or n.is_Mul else n for n in before + after]

@@ -20,7 +20,6 @@ from stepcheck.read.latex.tree import (
     free_names,
     multiplied,
     negated,
-    nodes,
     number,
     symbol,
 )
@@ -42,6 +41,8 @@ def applied(parser: Parser) -> Node:
     name = words.FUNCTIONS[written]
     if name == "arg" and parser.peek() in (r"\max", r"\min"):
         written = name = "arg" + parser.take().text[1:]
+    if written == "angle" and parser.peek().isdigit():
+        raise Unreadable("it speaks of a phasor, or names an angle by a number")
     if written == "angle" and all(parser.peek(ahead).isupper() for ahead in range(2)):
         raise Unreadable("it names an angle of a figure by its points")
     below, above = parser.scripts()
@@ -97,10 +98,9 @@ def _value(parser: Parser, written: str, name: str, below: Atoms | None, argumen
     large = name in _CIRCULAR and argument.op is Op.NUMBER and float(argument.text) >= 10
     if large and choices.either("degrees", argument.text in _USUAL_ANGLES and not parser.step.has(r"\circ")):
         return call(name, multiplied(argument, DEGREE))
-    shifts = (
-        {part.text for part in nodes(argument) if part.op is Op.NUMBER} if argument.op is Op.ADD else set()
-    )
-    if name in _CIRCULAR and shifts & {"90", "180", "360"} and not parser.step.has(r"\circ"):
+    angles = argument.op is Op.ADD or (argument.op is Op.MULTIPLY and not free_names(argument))
+    usual = any(part.op is Op.NUMBER and part.text in (*_USUAL_ANGLES, "360") for part in argument.args)
+    if name in _CIRCULAR and angles and usual and not parser.step.has(r"\circ", r"\pi"):
         parser.guess("its angles may be in degrees")
     if name == "arg" and choices.either("arguments are positive", False):
         return call("Mod", call(name, argument), multiplied(number(2), PI))
@@ -111,12 +111,8 @@ def _value(parser: Parser, written: str, name: str, below: Atoms | None, argumen
     base = parser.read(below) if below else None
     if written == "lg":
         base = choices.pick("lg", number(10), number(2))
-    elif written == "log" and not below and parser.scope.in_document:
+    elif written == "log" and not below:
         base = choices.pick("log", None, number(2), number(10))
-    elif written == "log" and not below and argument.op is Op.NUMBER:
-        base = choices.pick("log", None, number(10))
-    elif written == "log" and not below and argument.op is Op.POWER and argument.args[0].text in ("2", "10"):
-        base = choices.pick("log", None, argument.args[0])
     return Node(Op.DIVIDE, (call(name, argument), call(name, base))) if base else call(name, argument)
 
 

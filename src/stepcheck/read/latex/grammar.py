@@ -379,6 +379,8 @@ class Parser(Cursor):
             if self.accept("!"):
                 node = call("factorial2" if self.accept("!") else "factorial", node)
             elif self.accept(r"\%"):
+                if self.peek().isdigit():
+                    raise Unreadable("its % may take a remainder")
                 node = multiplied(node, PER_CENT)
             elif self.peek() == "^":
                 node = self.raised(node, self.take().args[0])

@@ -21,7 +21,7 @@ from stepcheck.read.latex import (
 )
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Gap, texts
-from stepcheck.read.latex.cursor import Cursor, refusal, starts_name
+from stepcheck.read.latex.cursor import Cursor, is_function, refusal, starts_name
 from stepcheck.read.latex.labels import settled
 from stepcheck.read.latex.ranks import OF_MATRICES, Rank
 from stepcheck.read.latex.tokens import Unreadable
@@ -41,6 +41,7 @@ _ORDINARY = {
     for text in (*ascii_letters, *words.LETTERS)
     if (letter := text.lstrip("\\")) not in _SPECIAL
 }
+_OPERATORS = (r"\Delta", r"\delta", r"\Sigma", "d", "D")
 _AFTER_NAME = frozenset({"_", "^", "'", "(", "[", r"\{", GROUP})
 
 
@@ -158,8 +159,12 @@ def _under_accent(parser: Parser) -> Node | None:
 def _prefix(parser: Parser) -> str:
     """The Δ of Δx and the d of dx, unless they are numbers of their own."""
     text = parser.peek()
-    if text in (r"\Delta", r"\delta", "d", "D") and parser.peek(1) == "(" and _is_operator(parser, text):
-        raise Unreadable(f"its {text} acts on a bracket; if it is a number, give it a range")
+    if (
+        text in _OPERATORS
+        and (parser.peek(1) == "(" or is_function(parser.peek(1)))
+        and _is_operator(parser, text)
+    ):
+        raise Unreadable(f"its {text} may be an operator; if it is a number, give it a range")
     if text not in (r"\Delta", r"\delta", "d", r"\d") or not parser.name_end(parser.position + 1):
         return ""
     if text == r"\d":
@@ -181,7 +186,7 @@ def _is_operator(parser: Parser, text: str) -> bool:
         return False
     after = [atom.text for before, atom in parser.step.pairs if before.text == text]
     names = sum(map(starts_name, after))
-    return names > 0 and names + after.count("(") == parser.step.counts[text]
+    return names > 0 and names + after.count("(") + sum(map(is_function, after)) == parser.step.counts[text]
 
 
 def lone(parser: Parser, written: Written) -> Node:

@@ -60,6 +60,8 @@ def series(parser: Parser) -> Node:
         with binding(parser, *(name.text for name in inside if name.text in conventions.INTEGERS)):
             term = operand(parser, op, *(name.text for name in inside))
         return parser.opaque([sign, *scripts], term)
+    if not parser.scope.in_document and runs[0].lower.op is Op.SYMBOL and runs[0].upper in (ZERO, ONE):
+        parser.guess("its sum or product may count downwards")
     start, variables = parser.position, [run.variable.text for run in runs]
     with binding(parser, *variables):
         node = operand(parser, op, *variables)

@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterator, Set
 
-from sympy import Basic, Symbol
+from sympy import Basic, Indexed, Symbol
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from stepcheck import conventions
 from stepcheck.claim import Claim
-from stepcheck.notation import Blocks
+from stepcheck.notation import Average, Blocks
 
 _GOLDEN_RATIO = frozenset({"phi", "varphi"})
 _CONSTANTS = _GOLDEN_RATIO | {"gamma", "C", "G", "K"}  # Euler's and Catalan's
-_NUMBERED = re.compile(r"[A-Z]_\{?\d+\}?")  # F₅, H₃, B₂
-_DERIVED = re.compile(r"(\w+?)(bar|star|[_^]\{?[-+]\}?)")  # a conjugate, a mean, a positive part
+_ORNATE = re.compile(r"D|Delta .+|\w+(bar|star)|.+[_^].+")  # an operator, a conjugate, F₅, a positive part
 
 
 def doubts(claim: Claim, said: Set[Basic]) -> Iterator[str]:
@@ -25,15 +24,21 @@ def doubts(claim: Claim, said: Set[Basic]) -> Iterator[str]:
         name, is_unmatched = str(symbol), symbol in left ^ right
         if is_unmatched and claim.relation.is_logical and symbol in right:
             yield f"its conclusion may be meant of some {name}, and not of each"
-        elif is_unmatched and (derived := _DERIVED.fullmatch(name)) and derived[1] in names:
-            yield f"{name} may be a function of {derived[1]}"
-        elif is_unmatched and _NUMBERED.fullmatch(name):
-            yield f"{name} may be a member of a known sequence"
+        elif is_unmatched and symbol not in angles and _is_ornate(symbol, claim):
+            yield f"{name} stands on one side only, and may have a meaning; if it is free, give it a range"
+        elif name in ("mu", "sigma") and claim.sides.has(Average):
+            yield f"{name} may be a moment of a random variable"
         elif names == {name} and symbol not in angles and _may_be_constant(symbol, claim):
             yield f"{name} may be a known constant"
     for one, other in (claim.sides, claim.sides[::-1]):
         if isinstance(one, Blocks) and list(map(len, one.args)) == [1, 1] and other.is_commutative:
             yield "its column may be a binomial coefficient"
+
+
+def _is_ornate(symbol: Basic, claim: Claim) -> bool:
+    """Beside data, a name such as x̄ has been given its meaning."""
+    is_scalar = symbol.is_Symbol and symbol.is_commutative and not claim.sides.has(Indexed)
+    return bool(is_scalar and _ORNATE.fullmatch(str(symbol)))
 
 
 def _may_be_constant(symbol: Symbol, claim: Claim) -> bool:
