@@ -1,3 +1,4 @@
+import gc
 import gzip
 import io
 import json
@@ -13,6 +14,7 @@ from sympy.abc import x
 
 from stepcheck import InputError
 from stepcheck.cli import main
+from stepcheck.read.latex.tokens import Source
 from stepcheck.workspace import Workspace, archives, workspace
 from stepcheck.workspace.batch import check_many, check_text
 from stepcheck.workspace.parts import Style
@@ -159,3 +161,10 @@ def test_a_cluster_gives_the_same_report_and_needs_no_shared_disk(corpus, comman
         done = command("check", ".", "paper.zip", "--json", "--scheduler", cluster.scheduler_address)
     assert verdicts(done)[:-1] == corpus
     assert done.stdout == command("check", ".", "paper.zip", "--json", "--no-cache", "-j", 1).stdout
+
+
+def test_a_document_that_is_done_is_not_kept_in_memory():
+    text = r"A text of its own, in which $x > 0$ and \[ (x + 41)^2 = x^2 + 82x + 1681 . \]"
+    assert [one.result.holds for one in check_text(text, "latex")] == [True]
+    gc.collect()
+    assert text not in [one.text for one in gc.get_objects() if isinstance(one, Source)]

@@ -28,6 +28,7 @@ from stepcheck.proofread.stated import with_stated
 from stepcheck.proofread.task import APPROXIMATE, ORDERING, SHORT_COPY, Finding, Premise, Signs, Status, Task
 from stepcheck.read.latex.atoms import walk
 from stepcheck.read.latex.binding import stated_in
+from stepcheck.read.latex.grammar import forget_parses
 from stepcheck.read.latex.link import Link
 from stepcheck.read.latex.meaning import read_link
 from stepcheck.read.latex.scope import Choices, Readings, Scope
@@ -60,6 +61,7 @@ _VOID = Premise(ONE, ONE)  # keeps the places of the others
 
 def examine(task: Task, budget: Budget) -> Iterator[Finding]:
     """Yields ever better findings."""
+    forget_parses()  # a parse depends on its whole step, so those of earlier ones only take up memory
     try:
         stated = stated_in(task.where) if task.where else None
     except DomainError as error:

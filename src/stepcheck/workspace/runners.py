@@ -10,6 +10,7 @@ from stepcheck import executors
 from stepcheck.engine.wire import pack, unpack
 from stepcheck.proofread.links import planning
 from stepcheck.read.documents import read_document
+from stepcheck.read.latex.grammar import forget_parses
 from stepcheck.workspace.cache import Cache, default_folder, fingerprint
 from stepcheck.workspace.examiner import Draft, Examiner
 from stepcheck.workspace.faults import explanation
@@ -38,6 +39,8 @@ def in_workers(
                     under_way[_begin(reading, examiner, {} if drafts is None else drafts)] = reading
                 except Exception as error:
                     yield _failed(reading, error, style)
+                if drafts is None:  # so this document will not be planned again
+                    forget_parses()
             else:
                 examiner.advance()
             if on_progress:

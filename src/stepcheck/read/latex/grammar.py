@@ -119,6 +119,12 @@ def parse(atoms: Sequence[Atom], scope: Scope, choices: Choices, step: Sequence[
     return tree
 
 
+def forget_parses() -> None:
+    """Through their tokens they keep alive the whole text of each file that they came from."""
+    _parses.clear()
+    step_of.cache_clear()
+
+
 def parse_law(atoms: Sequence[Atom], scope: Scope) -> Node | None:
     """What stands after the "~" of X ~ N(0, 1): a LAW if we know it."""
     with suppress(Unreadable):
