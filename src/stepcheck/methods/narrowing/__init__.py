@@ -66,7 +66,7 @@ def narrow(claim: Claim, budget: Budget, repair: Basic | None = None) -> Narrowi
         dodging |= claim.sides.has(AppliedUndef, Indexed)  # it may hold only of mild functions, or short data
         dodging |= any(_is_thin(c, claim) for restriction in chosen for c in restriction.conditions)
         # A large part that is cut off for a few failures may miss them only by luck.
-        kept = [p for p in holding if all(meets(c, p) for r in chosen for c in r.conditions)]
+        kept = [p for p in holding if all(meets(c, dict(p)) for r in chosen for c in r.conditions)]
         dodging |= RARE * len(failing) < len(holding) and len(kept) < MOST * len(holding)
         if claim.relation.is_bound and not is_closed_form(claim):
             # A bound that fails by a margin fails beside that point too, where a costly claim has no samples.
