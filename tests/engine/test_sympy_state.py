@@ -23,10 +23,10 @@ def test_a_claim_is_judged_again_if_sympys_cache_contradicts_itself(monkeypatch)
     claim = stepcheck.check((x + 1) ** 2, x**2 + 2 * x + 1).claim
     attack, cleared = judging.attack, []
 
-    def spoilt_until_cleared(*args):
+    def spoilt_until_cleared(*args, **options):
         if not cleared:
             raise InconsistentAssumptions({}, "even", True)
-        return attack(*args)
+        return attack(*args, **options)
 
     monkeypatch.setattr(judging, "attack", spoilt_until_cleared)
     monkeypatch.setattr(judging, "clear_cache", lambda: cleared.append(True))

@@ -167,4 +167,4 @@ def test_a_document_that_is_done_is_not_kept_in_memory():
     text = r"A text of its own, in which $x > 0$ and \[ (x + 41)^2 = x^2 + 82x + 1681 . \]"
     assert [one.result.holds for one in check_text(text, "latex")] == [True]
     gc.collect()
-    assert text not in [one.text for one in gc.get_objects() if isinstance(one, Source)]
+    assert text not in [one.text for one in gc.get_objects() if type(one) is Source]

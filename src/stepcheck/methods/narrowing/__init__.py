@@ -23,7 +23,6 @@ from stepcheck.methods.narrowing.restrictions import (
     natural_restrictions,
     possible_restrictions,
 )
-from stepcheck.methods.points.conditions import meets
 from stepcheck.methods.points.effort import is_closed_form
 from stepcheck.methods.points.region import region_of
 from stepcheck.methods.points.singular import CASES
@@ -31,7 +30,8 @@ from stepcheck.methods.sampling.attack import attack
 from stepcheck.numeric.value import Unsupported
 from stepcheck.trees import related
 
-RARE, MOST = 10, 0.7
+RARE = 10  # holding samples for each failing one
+MOST = 0.7  # of the holding samples
 MAX_ROUNDS = 8
 MAX_CLAUSES = 3
 MIN_POINTS = 5  # a part with fewer is a coincidence
@@ -52,6 +52,7 @@ def narrow(claim: Claim, budget: Budget, repair: Basic | None = None) -> Narrowi
     except Unsupported:
         return None
     suggested: list[Domain] = []
+    fails_rarely = RARE * len(failing) < len(holding)
     for _ in range(MAX_ROUNDS if is_closed_form(claim) else MAX_ROUNDS // 2):
         if not holding or budget.expired:
             break
@@ -66,8 +67,8 @@ def narrow(claim: Claim, budget: Budget, repair: Basic | None = None) -> Narrowi
         dodging |= claim.sides.has(AppliedUndef, Indexed)  # it may hold only of mild functions, or short data
         dodging |= any(_is_thin(c, claim) for restriction in chosen for c in restriction.conditions)
         # A large part that is cut off for a few failures may miss them only by luck.
-        kept = [p for p in holding if all(meets(c, dict(p)) for r in chosen for c in r.conditions)]
-        dodging |= RARE * len(failing) < len(holding) and len(kept) < MOST * len(holding)
+        kept = [p for p in holding if all(admits(restriction, p) for restriction in chosen)]
+        dodging |= fails_rarely and len(kept) < MOST * len(holding)
         if claim.relation.is_bound and not is_closed_form(claim):
             # A bound that fails by a margin fails beside that point too, where a costly claim has no samples.
             dodging |= any(c.rel_op == "!=" for restriction in chosen for c in restriction.conditions)
