@@ -40,6 +40,7 @@ VARYING = ARBITRARY_FUNCTIONS | _letters("w y p T rho phi varphi psi")  # under 
 KIN = (_letters("A B C"), _letters("x y z"), _letters("u v w"))  # if one is random, so are the others
 DENSITIES = _letters("p q P Q")
 RANDOM_VARIABLES = _letters("X Y Z U V W")
+COEFFICIENTS = frozenset("abc")  # beside those, they are not random
 EXPECTATION, PROBABILITY, VARIANCE, IDENTITY = "E", "P", "V", "I"
 SCALARS = _letters("t n k N T lambda sigma tau eta alpha gamma rho pi hbar")  # even beside a matrix
 LADDERS = _letters("a b c")  # with a dagger these are operators, and other small letters vectors

@@ -32,7 +32,6 @@ def judged(text, where=""):
         r"2 + 4 + \cdots + 256 = 510",
         r"F_5 + F_6 = F_7",
         r"\varphi^2 = \varphi + 1",
-        r"z + \bar z = 2\operatorname{Re} z",
         r"[2x] = 2[x]",
         r"\delta(xy) = x\,\delta y",
         r"\left(\!\binom{3}{2}\!\right) = 6",
@@ -70,6 +69,11 @@ def test_a_claim_that_fails_under_each_meaning_is_refuted(text):
 @pytest.mark.parametrize("centre", ["", "2"])
 def test_a_signed_zero_gives_the_side_of_a_limit(centre, point, value):
     assert judged(rf"\lim_{{x \to {centre}{point}}} \operatorname{{sgn}}(x - {centre or 0}) = {value}").holds
+
+
+def test_what_has_a_real_part_taken_is_complex():
+    assert judged(r"z + \bar z = 2\operatorname{Re} z").holds
+    assert judged(r"\Re(z w) = \Re z \Re w + \Im z \Im w").verdict == "refuted"
 
 
 def test_the_repair_of_a_derivative_is_not_offered_for_an_antiderivative():

@@ -70,6 +70,7 @@ class Facts:
         self.by_subject: dict[str, list[Fact]] = defaultdict(list)
         self.by_left: dict[Node, list[Fact]] = defaultdict(list)
         self.by_row: dict[Row, list[Fact]] = defaultdict(list)
+        self.proportions: dict[Node, Fact] = {}  # the last for each left side, with its constant written in
         self.cases: dict[frozenset[str], tuple[int, Sentence]] = {}  # where each was last supposed
 
     def add(self, fact: Fact) -> None:
@@ -138,6 +139,15 @@ class Facts:
 
     def knows(self, stem: str, sentence: Sentence) -> bool:
         return any(self.visible(self.by_stem.get(stem, []), sentence))
+
+    def proportional_to(self, side: Node, sentence: Sentence) -> list[Candidate]:
+        """For a step that leaves a constant open too. To any other, that constant would look like a slip."""
+        named = (self.proportions[part] for part in nodes(side) if part in self.proportions)
+        return [
+            Candidate(fact, reached is Reach.CERTAIN, fact.serial == len(self.all))
+            for fact in islice(named, 1)
+            if (reached := self.reach(fact, sentence))
+        ]
 
     def bearing_on(
         self, left: Node, right: Node, sentence: Sentence, cited: Iterable[Row], chain: object

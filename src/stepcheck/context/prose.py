@@ -17,6 +17,16 @@ class Mood(StrEnum):
     DERIVING = "deriving"  # "so", "gives": it follows from what went before
 
 
+class Move(StrEnum):
+    """What words may do to the last result."""
+
+    OPTIMUM = "optimum"
+    MOTION = "motion"  # of which it is the Lagrangian
+    REST = "rest"
+    MINUS_LOG = "minus log"
+    LOG = "log"
+
+
 STATING = (Mood.NAMING, Mood.SUPPOSING, Mood.POSING)  # what is said so is no claim
 
 
@@ -44,9 +54,9 @@ def _cue(text: str, after: str = "") -> re.Pattern[str]:
 
 _MOODS = {
     Mood.NAMING: _cue(
-        r"""let letting define[sd]? defining denot\w+ put putting introduc\w+ call(ed)? where with(?=\W*$)
-        here(?=\W*$) writing abbreviat\w+ (we|now)~set set(?=\W*$) notation definition
-        substitution(?=\W*$) ansatz guess try"""
+        r"""let(?!~us\b|~me\b|['’]s) letting define[sd]? defining denot\w+ put putting introduc\w+
+        call(ed)? where with(?=\W*$) here(?=\W*$) writing abbreviat\w+ (we|now)~set set(?=\W*$)
+        notation definition substitution(?=\W*$) ansatz guess try"""
     ),
     Mood.SUPPOSING: _cue(
         r"""if when whenever unless provided suppos\w+ assum\w+ setting take taking choos\w+ pick\w* fix\w*
@@ -63,7 +73,8 @@ _MOODS = {
         reduces?~to simplif\w+ rearrang\w+ expand\w* rewrit\w+ equivalent(ly)? i\.e ie that~is
         (be|is)~(written|expressed) results?~in resulting~in arriv\w+~at left~with leaves conclude deduce
         finally means works?~out recover\w*
-        in~other~words or(?=\W*$) (we|to)~see~that"""
+        in~other~words or(?=\W*$) (we|to)~see~that (solutions?|roots?)(~(is|are))?(?=\W*$)
+        tak(e|ing)~(the~)?(\w+~)?(log\w*|expect\w+|deriv\w+|differentials?|roots?|traces?|transpose)"""
     ),
 }
 # These yield to a word of deriving that governs them, as in "simplifies to" and "we get the equation".
@@ -78,6 +89,18 @@ _WORKING = _cue(
     rearranging differentiating integrating expanding simplifying squaring collecting factori[sz]ing
     factoring cancel\w+"""
 )
+_PARTICIPLE = re.compile(r"\W*(?:(?:now|then|by|on|after)\W+)?\w+ing\b", re.IGNORECASE)
+_MOVES = {
+    Move.OPTIMUM: _cue(
+        r"""first[\s-]order~(\w+~)?conditions? FOCs? optimality~conditions? normal~equations?
+        (m(ax|in)imi[sz]ed|m(ax|in)imum|optimum)~(\w+~){0,2}(at|when|by|for)(?=\W*$)"""
+    ),
+    Move.MOTION: _cue(r"Euler\W+Lagrange Lagrange\W*s?~equations? equations?~of~motion"),
+    Move.REST: _cue(r"steady[\s-]states? equilibri(um|a) fixed~points?"),
+    Move.MINUS_LOG: _cue(r"negative~log[\s-]*likelihood"),
+    Move.LOG: _cue(r"log[\s-]*likelihood"),
+}
+_DIFFERENTIATING = re.compile(r"derivative|gradient|differentiat|first[\s-]order|stationary", re.IGNORECASE)
 _CONTRAST = _cue(
     r"""similar(ly)? likewise analog\w+ instead otherwise whereas while other(?!~words) another
     alternative\w* conversely (in|by)~contrast opposite revers\w+ respectively cases? same~way modif\w+
@@ -110,7 +133,8 @@ _RETRACTING = re.compile(
     re.IGNORECASE,
 )
 _ROUGH = _cue(
-    r"""approximat\w+ (first|second|third|leading|lowest|linear|this|next|higher)[\s-]+order neglect\w*
+    r"""(first|second|third|leading|lowest|linear|this|next|higher)[\s-]+order(?!~(\w+~)?conditions?)
+    approximat\w+ neglect\w*
     ignor\w+ drop\w* omit\w* discard\w* lineari[sz]\w+ asymptotic\w* in~the~limit up~to
     (for|is|are|very)~(small|large) roughly units~(where|in~which|with|of) round(ed|ing) absorb\w*"""
 )
@@ -165,6 +189,8 @@ def cues_of(earlier: str, lead: str, trail: str, displayed: bool) -> Cues:
 def mood_of(lead: str, displayed: bool) -> Mood:
     """That of the last cue. A formula uses up a cue, but for those that "and" or a comma lists after it."""
     *earlier, own = lead.split("$")
+    if displayed and earlier and own.strip() == "," and _PARTICIPLE.match(lead):  # "Putting $ and $,"
+        return Mood.DERIVING
     while earlier and _JOINING.fullmatch(own) and (own.strip(" ,;") or _JOINING.fullmatch(earlier[-1])):
         own = earlier.pop()
     if _ARROWS.search(own):
@@ -208,6 +234,14 @@ def explains(after: str) -> bool:
 
 def says_whole_line(words: str) -> bool:
     return "integra" in words and bool(_WHOLE_LINE.search(words))
+
+
+def move_in(lead: str) -> Move | None:
+    return next((move for move, cue in _MOVES.items() if cue.search(lead)), None)
+
+
+def differentiates(lead: str) -> bool:
+    return bool(_DIFFERENTIATING.search(lead))
 
 
 def sets_to_zero(lead: str) -> bool:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from stepcheck.context import prose
+from stepcheck.context.consequences import differentials_in
 from stepcheck.context.declarations import declared_in
-from stepcheck.context.definitions import NAMES, is_name, stem_of
+from stepcheck.context.definitions import NAMES, arguments_of, is_name, stem_of
 from stepcheck.context.facts import Fact, Facts, stems_in
 from stepcheck.context.glossary import Tongue, glossed, tongue_of
 from stepcheck.context.inference import Names
@@ -22,15 +23,19 @@ from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.statements import Statement
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
+    CONSTANT,
     INFINITY,
     ONE,
     PLUS_MINUS,
+    TWO,
     ZERO,
     Node,
     Op,
     has,
+    multiplied,
     name_of,
     negated,
+    nodes,
     substituted,
     symbol,
 )
@@ -199,6 +204,7 @@ class Reader:
             self.facts.suppose(stems_in(*chain.trees), chain.sentence)
         if chain.cues.disowned or (chain.is_condition and "=" not in signs[:1]):
             return
+        self.learn_proportion(chain)
         start = 0
         for end in range(len(signs) + 1):
             if end == len(signs) or signs[end] not in EQUATING:
@@ -222,7 +228,7 @@ class Reader:
                     passing = bool(chain.conditions) or (
                         chain.cues.contrast and chain.cues.mood is not Mood.NAMING
                     )
-                    for sides in _for_each_sign(left, right):
+                    for sides in _variants(left, right):
                         fact = Fact(
                             *sides,
                             chain.name(at - 1),
@@ -242,8 +248,23 @@ class Reader:
                             self.names.define(*sides, frame)
                 start = end + 1
 
+    def learn_proportion(self, chain: Chain) -> None:
+        signs, at = {*chain.signs}, len(chain.signs)
+        if r"\propto" in signs <= {r"\propto", "="} and _is_usable(chain, at):
+            left, right = chain.root.trees[0], chain.trees[at]
+            if left and right and is_name(left):
+                name, mood = chain.name(at - 1), chain.cues.mood
+                fact = Fact(left, multiplied(CONSTANT, right), name, chain.sentence, mood, (), chain.root)
+                fact.serial, fact.latex = (
+                    len(self.facts.all),
+                    rf"{chain.root.written(0)} \propto {chain.written(at)}",
+                )
+                self.facts.proportions[left] = fact
+
     def is_new(self, name: Node, chain: Chain) -> bool:
-        return not self.facts.knows(stem_of(name), chain.sentence)
+        """dH is known if H is."""
+        stems = {stem_of(name), *map(stem_of, differentials_in(name))}
+        return not any(self.facts.knows(stem, chain.sentence) for stem in stems)
 
 
 def _mappings(chains: Sequence[Chain]) -> Iterator[tuple[Node, Node]]:
@@ -276,8 +297,11 @@ def _pairs(members: list[tuple[int, Node]]) -> Iterator[tuple[tuple[int, Node], 
         yield members[0], members[-1]
 
 
-def _for_each_sign(left: Node, right: Node) -> Iterator[tuple[Node, Node]]:
-    """λ± = a ± b defines two names."""
+def _variants(left: Node, right: Node) -> Iterator[tuple[Node, Node]]:
+    """λ± = a ± b defines two names, and ℓ(μ, σ²) = ... defines ℓ."""
+    squares = [part for part in arguments_of(left) if part.op is Op.POWER and part.args[1] == TWO]
+    if squares and left.args[1] == ZERO and all(square in nodes(right) for square in squares):
+        yield Node(Op.SYMBOL, left.args[0].args, left.text), right
     if left.op is Op.SYMBOL and left.name.subscript == PLUS_MINUS.text:
         for mark, sign in (("+", ONE), ("-", negated(ONE))):
             yield symbol(left.name._replace(subscript=mark).key), substituted(right, {PLUS_MINUS.text: sign})

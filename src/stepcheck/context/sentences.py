@@ -43,6 +43,8 @@ class Unparsed(NamedTuple):
 
 Part = str | Said | Unparsed | Row | Annotation | Problem  # a Row is one that is cited
 
+_CITATION = " (1) "  # like a typed number, it uses up a cue such as "into"
+
 
 @dataclass
 class Sentence:
@@ -71,7 +73,7 @@ class Sentence:
 def _spoken(part: Part) -> str:
     if isinstance(part, str):
         return part
-    return "$" if isinstance(part, Said | Unparsed) else " (#) " if isinstance(part, Row) else ""
+    return "$" if isinstance(part, Said | Unparsed) else _CITATION if isinstance(part, Row) else ""
 
 
 def sentences_of(document: Document, start: int = 0, paragraph: int = 0) -> Iterator[Sentence]:
@@ -144,7 +146,7 @@ class _Cutter:
             start = end or 0
 
     def cite(self, reference: Reference, frame: Frame) -> None:
-        self.add(self.document.labelled(reference.label) or " (#) ", frame)
+        self.add(self.document.labelled(reference.label) or _CITATION, frame)
 
     def display(self, display: Display) -> None:
         """A full stop before a display does not part it from the words that lead to it."""

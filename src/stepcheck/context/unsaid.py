@@ -1,32 +1,86 @@
-"""The equations that "setting it to zero gives ŵ = ..." leaves unsaid."""
+"""The equations that words stand for, as in "setting it to zero gives" and "the log-likelihood is"."""
 
-import re
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
 from stepcheck.context import prose
-from stepcheck.context.definitions import letters_in
-from stepcheck.context.facts import Candidate, Facts
+from stepcheck.context.definitions import arguments_of, is_name, letters_in, plain_of
+from stepcheck.context.facts import Candidate, Fact, Facts
+from stepcheck.context.prose import Mood, Move
 from stepcheck.context.reader import Chain
-from stepcheck.read.latex.tree import ONE, ZERO, Node, Op, has, nodes
+from stepcheck.conventions import TIME
+from stepcheck.read.latex.tree import ZERO, Node, Op, call, has, negated, nodes, slope, symbol
 
-_DIFFERENTIATING = re.compile(r"derivative|gradient|differentiat|first[\s-]order|stationary", re.IGNORECASE)
+MAX_UNKNOWNS = 2
 
 
-def unsaid(chain: Chain, left: Node, facts: Facts) -> list[Candidate]:
-    """That the last result vanishes, or else its derivative; and that ŵ is its w."""
+def unsaid(chain: Chain, left: Node, right: Node, facts: Facts) -> list[Candidate]:
+    """What the words before a step do to the last result."""
     last = next((fact for fact in facts.all[:-5:-1] if not fact.explains), None)
     if last is None or not facts.reach(last, chain.sentence):
         return []
+    found = list(_moved(prose.move_in(chain.lead), last, left, right))
+    if not found and chain.cues.mood is Mood.DERIVING:
+        found = _solved(chain, last, left)
+    return [Candidate(fact, True, True) for fact in found]
+
+
+def _moved(move: Move | None, last: Fact, left: Node, right: Node) -> Iterator[Fact]:
+    formula = last.right
+    if move is Move.REST and _is_rate(last.left) and not _is_rate(left):
+        yield from _for_unknown(left, last)
+        yield replace(last, left=formula, right=ZERO, latex=f"{last.latex} = 0")
+    elif not last.subject or _is_rate(last.left) or last.left in nodes(left, right):
+        return
+    elif move is Move.OPTIMUM and (unknown := _unknown(left, formula)):
+        yield _stationary(last, unknown, left)
+    elif move is Move.OPTIMUM and not is_name(left):
+        for unknown in _choices(last, left, right):
+            yield replace(last, left=slope(formula, unknown), right=ZERO)
+    elif move is Move.MOTION:
+        for speed in [part for part in dict.fromkeys(nodes(formula)) if _is_rate(part)][:MAX_UNKNOWNS]:
+            if speed.op is Op.SYMBOL:
+                place = Node(Op.SYMBOL, speed.args, plain_of(speed.name)[0].key)
+                yield replace(
+                    last, left=slope(slope(formula, speed), symbol(TIME)), right=slope(formula, place)
+                )
+    elif move in (Move.LOG, Move.MINUS_LOG) and is_name(left) and formula.op in (Op.PRODUCT, Op.MULTIPLY):
+        logarithm = call("log", formula)
+        yield replace(last, left=left, right=logarithm if move is Move.LOG else negated(logarithm))
+
+
+def _solved(chain: Chain, last: Fact, left: Node) -> list[Fact]:
+    """That the last result vanishes, or else its derivative; and that ŵ is its w."""
     found, is_equation = [], ZERO in (last.left, last.right)
     unknown = _unknown(left, last.left, last.right)
     if prose.sets_to_zero(chain.lead) and not is_equation:
-        if unknown and _DIFFERENTIATING.search(chain.lead) and not has(last.left, Op.DERIVATIVE, Op.NABLA):
-            slope = Node(Op.AT, (Node(Op.DERIVATIVE, (last.right, unknown, ONE)), unknown, left))
-            return [Candidate(replace(last, left=slope, right=ZERO), True, True)]
+        if unknown and prose.differentiates(chain.lead) and not has(last.left, Op.DERIVATIVE, Op.NABLA):
+            return [_stationary(last, unknown, left)]
         found.append(replace(last, left=last.right, right=ZERO, latex=f"{last.latex} = 0"))
-    if (found or is_equation) and unknown and left.text not in letters_in(last.left, last.right):
-        found.insert(0, replace(last, left=unknown, right=left))
-    return [Candidate(fact, True, True) for fact in found]
+    return [*_for_unknown(left, last), *found] if found or is_equation else []
+
+
+def _stationary(fact: Fact, unknown: Node, point: Node) -> Fact:
+    return replace(fact, left=Node(Op.AT, (slope(fact.right, unknown), unknown, point)), right=ZERO)
+
+
+def _for_unknown(name: Node, fact: Fact) -> Iterator[Fact]:
+    unknown = _unknown(name, fact.left, fact.right)
+    if unknown and name.text not in letters_in(fact.left, fact.right):
+        yield replace(fact, left=unknown, right=name)
+
+
+def _choices(objective: Fact, *step: Node) -> list[Node]:
+    """Its arguments, or else the symbols that it has most often, as far as the step has them."""
+    counts = Counter(part for part in nodes(objective.right) if part.op is Op.SYMBOL)
+    likeliest = arguments_of(objective.left) or [name for name, count in counts.most_common() if count > 1]
+    return [name for name in likeliest if name.text in letters_in(*step)][:MAX_UNKNOWNS]
+
+
+def _is_rate(node: Node) -> bool:
+    by_time = node.op is Op.DERIVATIVE and node.args[1].text == TIME
+    return by_time or (node.op in (Op.SYMBOL, Op.APPLY) and plain_of(node.name)[1] > 0)
 
 
 def _unknown(name: Node, *sides: Node) -> Node | None:

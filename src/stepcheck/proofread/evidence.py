@@ -70,6 +70,7 @@ def _plainly_wrong(setting: Setting, signs: Signs, repair: Repair | None) -> lis
     found = [
         Sign(signs.plain and signs.numeric and signs.size > 2 + 2 * signs.zero, 11, "it has only numbers"),
         Sign(signs.plain and signs.evaluates and signs.balanced, 11, "it works something out"),
+        Sign(signs.multiplies_out, 11, "it has only matrices of numbers"),
         Sign(signs.plain and closes, 11, "its chain holds without one member"),
         Sign(signs.commuted, 11, "it would hold if its matrices were numbers"),
         Sign(repair and not (repair.trivial or repair.slip is Slip.SCALE), 2, "one edit repairs it"),
@@ -139,7 +140,8 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
     )
     fits_many = (repair.solves or (repair.slip is Slip.SCALE and signs.pinned)) and not finishes
     new_value = setting.restates and all(source.sets_value for source in sources) and not finishes
-    pinned = signs.pinned and not ((prompted or finishes) and signs.symbols < 2)
+    vanishes = signs.zero and setting.cites and signs.symbols > 2  # few edits would make such a formula 0
+    pinned = signs.pinned and not (vanishes or ((prompted or finishes) and signs.symbols < 2))
     old_value = not setting.cites and any(source.sets_value and not source.direct for source in sources)
     adds_letter = repair.slip in (Slip.LETTER, Slip.FACTOR) and repair.among_numbers
     found = [

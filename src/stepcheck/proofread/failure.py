@@ -82,7 +82,7 @@ def failure(
     )
     if one and not one.is_trivial:
         yield (finding := _spelt_out(finding, task, reading, one, world))
-    plainly = signs.plain and (signs.numeric or signs.evaluates)
+    plainly = signs.multiplies_out or (signs.plain and (signs.numeric or signs.evaluates))
     if (one and not one.is_trivial) or plainly or signs.odd or signs.commuted or task.insisted:
         yield _with_engine(finding, reading, one, world, budget)
 
@@ -127,11 +127,12 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended) -> Fi
     else:  # a factor may be 1, unless the symbols match without it, or it is a parameter of an integral
         shared = new <= symbols_in(sides[on_left])
         keeps = (new == old and (shared or bool(found.support))) or (signs.evaluates and old <= new <= both)
+    circular = (other := sides[on_left]).op is Op.SYMBOL and other.text in new - old
     repair = Repair(
         slip,
         found.support,
         on_left,
-        trivial=one.is_trivial or (slip is Slip.SIGN and _states_trait(sides)),
+        trivial=one.is_trivial or circular or (slip is Slip.SIGN and _states_trait(sides)),
         copy=any({*map(outline, sides)} == {*map(outline, task.premises[at][:2])} for at in found.support),
         solves=found.solves,
         keeps=keeps,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from stepcheck.context import prose
+from stepcheck.context.consequences import with_consequences
 from stepcheck.context.definitions import is_name, letters_in, stem_of
 from stepcheck.context.facts import Candidate, Fact, stems_in
 from stepcheck.context.glossary import tongue_of
@@ -32,7 +33,7 @@ from stepcheck.read.latex.atoms import Atom, Atoms, detached, source_of, walk
 from stepcheck.read.latex.link import Link
 from stepcheck.read.latex.standard import is_special
 from stepcheck.read.latex.tokens import Token, span_of
-from stepcheck.read.latex.tree import ZERO, Node, Op, free_names, has, name_of, nodes
+from stepcheck.read.latex.tree import CONSTANT, ZERO, Node, Op, free_names, has, name_of, nodes
 from stepcheck.read.latex.vocabulary import EQUATING
 from stepcheck.span import Span
 from stepcheck.step import Role, Step
@@ -162,7 +163,7 @@ class Planner:
         """The first new one of a link, and its member. Copies of a flaw are not reported again."""
         for at in (0, 1) if not (index or chain.continues) else (index + 1,):
             for flaw in _flaws(chain, at):
-                if flaw.part not in self.flawed:
+                if flaw.part not in self.flawed and not (flaw.excusable and _strikes_out(chain.math)):
                     self.flawed.add(flaw.part)
                     return at, flaw
         return None
@@ -175,7 +176,7 @@ class Planner:
         return Malformed(step, flaw.reason, flaw.excusable, flaw.excusable and not copied)
 
     def link(self, chain: Chain, index: int, orders: Orders) -> Planned:
-        sign, trees, mood = chain.signs[index], chain.trees, chain.cues.mood
+        sign, trees, cues = chain.signs[index], chain.trees, chain.cues
         start = index
         while start and not trees[start] and sign == chain.signs[start - 1] == "=":
             start -= 1  # a member that cannot be read is stepped over
@@ -202,8 +203,14 @@ class Planner:
                 if fresh
                 else skipped(Skip.UNREAD, chain.refusals[index] or chain.refusals[index + 1])
             )
+        may_follow = index == 0 and sign == "=" and cues.mood not in (Mood.NAMING, Mood.SUPPOSING)
+        solving = unsaid(chain, left, right, self.reader.facts) if may_follow else []
+        # Of ∂L/∂x = 2x − λ = 0, only the second link is posed.
+        works_out = left.op in (Op.DERIVATIVE, Op.NABLA) and trees[index + 2 :] == [ZERO]
+        if solving or (works_out and cues.mood is Mood.POSING):
+            cues = replace(cues, mood=Mood.DERIVING)
+        mood = cues.mood
         stated = opening and (mood in STATING or sign == r"\equiv") and not orders.insisted
-        solving = unsaid(chain, left, self.reader.facts) if index == 0 and mood is Mood.DERIVING else []
         if not orders.insisted and not any(
             left in (c.fact.left, c.fact.right, *c.fact.left.args[2:]) for c in solving
         ):
@@ -217,20 +224,18 @@ class Planner:
             if sign in ORDERING and not _may_be_identity(left, right):
                 return skipped(Skip.INEQUALITY)
         candidates = (
-            [] if stated and mood is not Mood.POSING else solving + self.candidates(chain, left, right)
+            [] if stated and mood is not Mood.POSING else solving + self.candidates(chain, left, right, sign)
         )
         if isinstance(chain.math, Inline) and not candidates and not _may_be_identity(left, right):
             return skipped(Skip.NEW_EQUATION)
         setting = Setting(
-            chain.cues if opening else replace(chain.cues, mood=Mood.PLAIN, contrast=False, opens=False),
+            cues if opening else replace(cues, mood=Mood.PLAIN, contrast=False, opens=False),
             sign,
             names=bool(named),
             restates=opening and any(left in (c.fact.left, c.fact.right) for c in candidates),
             chained=not opening or chain.signs[index + 1 : index + 2] == ["="],
-            cites=any(
-                candidate.fact.rows and set(candidate.fact.rows) & set(chain.cited)
-                for candidate in candidates
-            ),
+            cites=bool(solving and prose.move_in(chain.lead))
+            or any(set(candidate.fact.rows) & set(chain.cited) for candidate in candidates),
             inline=isinstance(chain.math, Inline),
             shaky=bool(chain.statement.shaky & {start, index + 1}),
             insisted=orders.insisted,
@@ -266,6 +271,8 @@ class Planner:
                 suspect=suspect,
                 derived=setting.derived,
                 insisted=orders.insisted,
+                after_proportion=r"\propto"
+                in chain.signs[:index] + (chain.root.signs if chain.continues else []),
             ),
             setting,
         )
@@ -276,9 +283,12 @@ class Planner:
         recursive = stem_of(name) in stems_in(other)
         return stated or not (standard or recursive or not self.reader.is_new(name, chain))
 
-    def candidates(self, chain: Chain, left: Node, right: Node) -> list[Candidate]:
+    def candidates(self, chain: Chain, left: Node, right: Node, sign: str) -> list[Candidate]:
         facts = self.reader.facts
         found = facts.bearing_on(left, right, chain.sentence, chain.cited, chain.root)
+        found = with_consequences(found, left, right)
+        if sign == r"\propto" or CONSTANT in nodes(left, right):
+            found = facts.proportional_to(left, chain.sentence) + found
         if chain.statement.note:  # its own display rests on it
             return [one for one in found if all(row.display is not chain.math for row in one.fact.rows)]
         head, second = [*chain.root.trees, None][:2]
@@ -357,6 +367,11 @@ def _flaws(chain: Chain, at: int) -> Iterator[Flaw]:
     if at < len(chain.trees) and at not in chain.statement.shaky and chain.statement.members[at]:
         others = [tree for place, tree in enumerate(chain.trees) if tree and place != at]
         yield from flaws_in(chain.statement.members[at], chain.trees[at], others)
+
+
+def _strikes_out(math: Math) -> bool:
+    """Its author is showing that terms cancel."""
+    return any(token.text.endswith(("cancel", "cancelto")) for token in math.tokens)
 
 
 def _has_residues(block: Prose | Display, text: str) -> bool:

@@ -152,12 +152,12 @@ def _is_hollow(found: Derivation, sides: Equation, member: int) -> bool:
         return False
     if any(part.op is Op.POWER and part.args[0] == ONE for part in nodes(sides[member])):
         return True
-    if any(term != ZERO and found.world.satisfies(term, ZERO) for term in own):
+    if any(term != ZERO and found.world.vanishes(term) for term in own):
         return True
     terms = [outline(term) for side in sides for term in terms_of(side) if term != ZERO]
     sizes = {term.args[0] if term.op is Op.NEGATE else term for term in terms}
     cancels = len(sizes) < len(terms) or (len(terms) == 2 and not found.support) or ZERO not in sides
-    return cancels and found.world.satisfies(sides[0], ZERO)
+    return cancels and found.world.vanishes(sides[0])
 
 
 def _is_by_chance(found: Derivation, step: Equation, edited: Equation) -> bool:

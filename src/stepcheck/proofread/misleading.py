@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from stepcheck.context.definitions import NAMES
 from stepcheck.context.facts import stems_in
 from stepcheck.proofread.reading import Read
 from stepcheck.proofread.task import Task
 from stepcheck.read.latex.atoms import Atoms, Gap, texts, walk
-from stepcheck.read.latex.tree import PI, ZERO, Node, Op, has, nodes, symbol
+from stepcheck.read.latex.tree import ONES, PI, ZERO, Node, Op, has, nodes, symbol
 from stepcheck.read.latex.vocabulary import is_letter
 
 
@@ -22,6 +23,8 @@ def may_mislead(task: Task, reading: Read, arrays: bool) -> bool:
         or (called and task.written[0].rstrip().endswith(")"))
         or (lettered and (reading.scope.modulus or reading.sides[1].text in ("Mod", "pmod")))
         or (not arrays and _may_be_segments(parts))
+        or (not arrays and ONES in parts and not has(Node(Op.ADD, reading.sides), Op.MATRIX))  # a stressed 1
+        or any(_sums_over_lists(part) for part in parts if part.op is Op.SUM)
         or _has_vague_kets(parts)
         or _may_be_degrees(parts)
         or _may_be_differentials(parts)
@@ -29,6 +32,15 @@ def may_mislead(task: Task, reading: Read, arrays: bool) -> bool:
             _numbers_a_name(member) or _acts_in_brackets(member) or _names_a_set(member)
             for member in (task.link.left, task.link.right)
         )
+    )
+
+
+def _sums_over_lists(series: Node) -> bool:
+    """As a sum over σ does, if its term has σ_i."""
+    names = (part for part in nodes(series.args[0]) if part.op in NAMES)
+    return any(
+        (part.op is Op.ENTRY or part.name.subscript) and part.name.letter == series.args[1].text
+        for part in names
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from sympy import Basic, Mul, Ne, Pow, Tuple
+from sympy import Basic, I, Mul, Ne, Pow, Tuple, log
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Relation
@@ -119,6 +119,16 @@ def ordinary(claim: Claim, whole: Sequence[str]) -> list[Domain]:
     ]
 
 
+def _real_parts(claim: Claim) -> list[Domain]:
+    """That the differences under its logarithms and roots are positive, as 1 − p is."""
+    sides = Tuple(claim.lhs, claim.rhs)
+    inside = {call.args[0] for call in sides.atoms(log)}
+    inside |= {power.base for power in sides.atoms(Pow) if not power.exp.is_Integer}
+    real = {s for s, kind in claim.domain.kinds.items() if s.is_commutative and kind is not Kind.COMPLEX}
+    sums = [part for part in inside if part.is_Add and part.free_symbols and part.free_symbols <= real]
+    return [Domain(conditions=(part > 0,)) for part in sorted(sums, key=str) if not part.has(I)]
+
+
 def within(claim: Claim, parts: Sequence[Domain]) -> Claim:
     domain = claim.domain
     for part in parts:
@@ -128,11 +138,13 @@ def within(claim: Claim, parts: Sequence[Domain]) -> Claim:
 
 def provisos(claim: Claim, whole: Sequence[str], budget: Budget) -> tuple[Result, str] | None:
     """For a claim that fails somewhere: its result on an ordinary part of its domain, and that part."""
+    if claim.relation is not Relation.EQUAL:
+        return None
     needed = ordinary(claim, whole)
-    if (
-        claim.relation is not Relation.EQUAL
-        or not (result := probe(within(claim, needed), budget, prove=True)).holds
-    ):
+    result = probe(within(claim, needed), budget, prove=True)
+    if not result.holds and (real := _real_parts(claim)):
+        result = probe(within(claim, needed := needed + real), budget, prove=True)
+    if not result.holds:
         return None
     for fewer in combinations(needed, 1) if 1 < len(needed) <= MAX_PROVISOS else ():
         if (other := probe(within(claim, fewer), budget, prove=True)).holds:

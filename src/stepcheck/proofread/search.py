@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 
 from stepcheck.budget import Budget
 from stepcheck.context.definitions import letters_in
@@ -147,6 +148,10 @@ class Search:
             return False
         return True
 
+    def is_unreal(self, world: World) -> bool:
+        """Asked of a copy, since the edits that were tried in a world leave their mark on it."""
+        return self.has_value(fresh := replace(world)) and fresh.unreal
+
     def follows(self, world: World, support: Support, sides: Equation) -> Derivation | None:
         return self.least(world, support, sides) if self.holds(world, sides) else None
 
@@ -158,16 +163,18 @@ class Search:
             if (smaller := self.built(fewer, world.seed)) and self.holds(smaller, sides):
                 world, support = smaller, fewer
         self.refresh()
-        terms = (term for side in sides for term in terms_of(side) if term != ZERO)
+        terms = [term for side in sides for term in terms_of(side) if term != ZERO]
         doubtful = Leeway.INDEPENDENT in self.leeway or not all(self.premises[at].certain for at in support)
-        if doubtful and any(world.satisfies(term, ZERO) for term in terms):
+        if doubtful and len(terms) > 1 and any(world.vanishes(term) for term in terms):
             return None  # an author who writes a term, such as a covariance, does not take it to vanish
         if is_emptied(world, (self.wrap(sides[0]), self.wrap(sides[1])), bool(support)):
             self.emptied = support if sides is self.sides and len(support) < 2 else self.emptied
             return None
         self.refresh()
-        others = (self.built(support, world.seed + ahead) for ahead in (1, 5, 7))  # with other indices
-        agreeing = (self.holds(other, sides) for other in others if other and self.has_value(other))
+        drawn = (self.built(support, world.seed + ahead) for ahead in (1, 5, 7, 2, 4))  # with other indices
+        valued = (other for other in drawn if other and self.has_value(other))
+        others = (other for other in valued if not other.unreal or self.is_unreal(world))
+        agreeing = (self.holds(other, sides) for other in islice(others, 3))
         whole = letters_in(*sides) & {*self.cast.counts, *self.cast.counting, *self.cast.running}
         if whole and not world.constraints:  # small whole numbers often agree by chance
             sure = all(votes := list(agreeing)) and bool(votes)

@@ -36,6 +36,7 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         symbols=len(symbols_in(left, right)),
         lone=len(ours ^ theirs),
         numeric=not (ours or theirs or abstract) and left != PI and _is_arithmetic(parts),
+        multiplies_out=not (ours or theirs) and _is_matrix_arithmetic(parts, task),
         congruence=right.text == "pmod" and not (ours or theirs or abstract),
         decimal=any(part.op is Op.NUMBER and "." in part.text for part in parts),
         unsigned=moduli[0] != moduli[1],
@@ -69,6 +70,18 @@ def symbols_in(*sides: Node) -> set[str]:
     calls = {part.text for side in sides for part in nodes(side) if part.op is Op.APPLY}
     names = (name for side in sides for name in free_names(side))
     return calls | {name_of(name).base if name_of(name).subscript in INDICES else name for name in names}
+
+
+def _is_matrix_arithmetic(parts: Sequence[Node], task: Task) -> bool:
+    """Row operations are no arithmetic, bits may add up modulo 2, and a star may convolve."""
+    combined = (part for part in parts if part.op in (Op.MULTIPLY, Op.ADD))
+    numbers = {part.text for part in parts if part.op is Op.NUMBER}
+    return (
+        any(sum(arg.op is Op.MATRIX for arg in part.args) > 1 for part in combined)
+        and all(map(str.isdecimal, numbers))
+        and not numbers <= {"0", "1"}
+        and not any(mark in text for mark in ("*", r"\ast", r"\star") for text in task.written)
+    )
 
 
 def _is_bare(side: Node) -> bool:

@@ -114,6 +114,10 @@ class Supports:
         """Pairs of definitions and equations."""
         own, definitions = self.reached(stems_in(*self.sides), self.current)
         yield definitions, ()
+        if rearranged := [
+            at for at in self.equations if at < NEAR and self.stems[at] == stems_in(*self.sides)
+        ]:
+            yield (), (rearranged[0],)
         for place, chosen in enumerate(self.promising(own)):
             yield (fewest := tuple(sorted(self.needed(chosen)))), chosen
             more = self.reached(own.union(*(self.stems[at] for at in chosen)), self.current)[1]

@@ -44,6 +44,7 @@ class Task:
     suspect: bool = False  # it could be reported, so a failure is worth looking into
     derived: bool = False  # the text presents it as a consequence, so it is worth a longer search
     insisted: bool = False
+    after_proportion: bool = False  # a ∝ comes earlier in its chain
 
     @cached_property
     def _hash(self) -> int:
@@ -114,6 +115,7 @@ class Signs:
     symbols: int = 0
     lone: int = 0  # how many symbols only one side has
     numeric: bool = False  # it has no symbols
+    multiplies_out: bool = False  # it adds or multiplies written-out matrices of numbers
     decimal: bool = False  # a number has a decimal point, so it is no residue
     congruence: bool = False  # it has only numbers, and states its modulus
     unsigned: bool = False  # one side has an absolute value, and the other has none

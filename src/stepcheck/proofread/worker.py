@@ -35,6 +35,7 @@ from stepcheck.read.latex.scope import Choices, Readings, Scope
 from stepcheck.read.latex.standard import resolved
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
+    CONSTANT,
     INFINITY,
     ONE,
     UNSTATED,
@@ -123,6 +124,8 @@ def _examined(task: Task, stated: Domain | None, budget: Budget) -> Iterator[Fin
             yield from [last] if last.repair else ()  # it is meant for all values
     elif rounded := rounding.excuse(readings, searches, any(atom.words for atom in walk(link.right))):
         yield rounded
+    elif task.after_proportion and first.relation == "=" and _is_proportion(task, first, budget):
+        yield Finding(Status.OPEN, "its sides are only proportional, which the ∝ before it may allow")
     elif (
         first.relation in (r"\approx", r"\simeq")
         and (unknown or not first.scope.tends)
@@ -145,6 +148,11 @@ def _examined(task: Task, stated: Domain | None, budget: Budget) -> Iterator[Fin
             yield from failure(task, first, searches, complete, budget)
     else:
         yield from failure(task, first, searches, complete, budget)
+
+
+def _is_proportion(task: Task, reading: Read, budget: Budget) -> bool:
+    searches = _searches(replace(reading, relation=r"\propto"), task.premises, False, budget)
+    return any(search.derivation() for search in islice(searches, MAX_READINGS))
 
 
 def _as_series(task: Task, reading: Read, budget: Budget) -> list[Finding]:
@@ -228,7 +236,7 @@ def _wraps(reading: Read) -> Iterator[Wrap]:
         yield reading.expansion.truncated
         return
     left, right = reading.sides
-    loose = any("const" in free_names(side) for side in reading.sides)
+    loose = CONSTANT in nodes(left, right)
     if reading.relation != r"\propto" and not loose:
         yield lambda side: side
         return
@@ -238,7 +246,9 @@ def _wraps(reading: Read) -> Iterator[Wrap]:
         if part.op is Op.APPLY
     ]
     own = [name.text for name in asked[0][:1] if name.op is Op.SYMBOL] if asked else []
-    for name in reading.scope.varying or own or sorted(free_names(left) & free_names(right) - {"const"})[:4]:
+    for name in (
+        reading.scope.varying or own or sorted(free_names(left) & free_names(right) - {CONSTANT.text})[:4]
+    ):
 
         def slope(side: Node, name: str = name) -> Node:
             inside = call("log", side) if reading.relation == r"\propto" else side
@@ -296,6 +306,7 @@ def _held(reading: Read, found: Derivation, budget: Budget) -> Iterator[Finding]
     if (
         search.leeway - {Leeway.FORMAL}
         or world.given
+        or any(len(world.cast.instances(sides, 0)) > 1 for sides in world.constraints)
         or (formal and has(Node(Op.ADD, reading.sides), Op.APPLY, Op.ANTIDERIVATIVE))
     ):
         return  # the engine would be asked another question

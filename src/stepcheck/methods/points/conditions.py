@@ -9,6 +9,7 @@ from sympy.core.relational import Relational
 from stepcheck.methods.points.numbers import NO_DEADLINE, Point
 from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.value import Undefined, Unresolved, Unsupported
+from stepcheck.trees import valued
 
 ORDERS = {
     "<": operator.lt,
@@ -52,6 +53,6 @@ def meets(condition: Relational, point: Point) -> bool | None:
             return holds(value.exact.p, 0)
         if not ball.real.contains(0):
             return holds(1 if ball.real > 0 else -1, 0) if ball.imag.is_zero() or not ordered else None
-        if ball.is_zero() or condition.lhs.xreplace(point) - condition.rhs.xreplace(point) is S.Zero:
+        if ball.is_zero() or valued(condition.lhs, point) - valued(condition.rhs, point) is S.Zero:
             return holds(0, 0)
     return None

@@ -17,9 +17,11 @@ from stepcheck.context.definitions import (
     plain_of,
 )
 from stepcheck.conventions import (
+    COEFFICIENTS,
     COUNTING,
     DENSITIES,
     INDICES,
+    RANDOM_VARIABLES,
     SUBSCRIPTS,
     TIME,
 )
@@ -96,14 +98,17 @@ class Cast:
         leeway: frozenset[Leeway] = frozenset(),
     ) -> None:
         """The first of `equations` is the claim."""
-        self.leeway, self.complex, self.sorts = leeway, scope.complex, dict(scope.sorts)
+        self.leeway, self.sorts = leeway, dict(scope.sorts)
+        self.complex = scope.complex | {
+            key for key, sort in self.sorts.items() if Trait.COMPLEX in sort.traits
+        }
         self.allowance = ALLOWANCE  # work is bounded by count, so that no verdict depends on the load
         self.scope = scope
         self.formal, self.other_layout = Leeway.FORMAL in leeway, Leeway.LAYOUT in leeway
         self.conditions = [condition for condition in conditions if condition.op is Op.COMPARE]
-        self.laws = {
-            c.args[0].base: c.args[1] for c in conditions if c.op is Op.DRAWN and c.args[1].op is Op.LAW
-        }
+        below_means = {part for sides in equations for part in nodes(*sides) if part.op is Op.DRAWN}
+        drawn = [*conditions, *(below_means if len(below_means) == 1 else ())]
+        self.laws = {c.args[0].base: c.args[1] for c in drawn if c.op is Op.DRAWN and c.args[1].op is Op.LAW}
         self.independent = {name.base for c in conditions if c.text == "independent" for name in c.args}
         self.dependence = dependence = Dependence(equations, scope.arguments, Leeway.VARYING in leeway)
         self.places, parts = dependence.places, dependence.parts
@@ -170,7 +175,8 @@ class Cast:
         for sides in equations if means else ():
             if any(part.op is Op.EXPECT for side in sides for part in nodes(side)):
                 outside |= {name.base for side in sides for name in _outside_means(side)}
-        self.random = inside - outside - {*self.counts, *self.running}
+        fixed = COEFFICIENTS if inside & RANDOM_VARIABLES else ()
+        self.random = inside - outside - {*self.counts, *self.running, *fixed}
         given = [mean.args[-1].args[1] for mean in means if mean.args[-1].op is Op.GIVEN]
         self.given = {name.base for side in given for name in nodes(side) if name.op in NAMES}
         self.events = list(

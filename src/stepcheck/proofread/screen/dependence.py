@@ -86,7 +86,7 @@ class Dependence:
             or any(set(self.arguments.get(name, ())) & set(variables) for name in inside - self.bodies.keys())
             or (operand.op is Op.APPLY and not inside)
         )
-        independent = not any(self.arguments.get(variable) for variable in variables)
+        independent = not any(self.arguments.get(v) or name_of(v).undotted[1] for v in variables)
         for name in free if freely or not shown else moving if independent else ():
             self.note(name, variables)
 

@@ -13,7 +13,7 @@ from stepcheck.proofread.screen.cast import Cast
 from stepcheck.proofread.screen.chance import signature
 from stepcheck.proofread.screen.model import WHOLES, Knob, Model, uniform
 from stepcheck.proofread.screen.values import Unvalued, Value, is_vector, size, total
-from stepcheck.read.latex.tree import PLUS_MINUS, Node, Op, nodes, terms_of
+from stepcheck.read.latex.tree import ONE, PLUS_MINUS, ZERO, Node, Op, nodes, terms_of
 
 Equation = tuple[Node, Node]
 
@@ -31,6 +31,16 @@ def agree(left: Value, right: Value, noise: float) -> bool:
     except Unvalued:
         return False
     return gap <= noise * (max(sizes) if all(sizes) else 0.1)
+
+
+def _unscaled(term: Node) -> Node:
+    """A formula of moderate size that vanishes where the term does."""
+    if term.op in (Op.NEGATE, Op.DIVIDE, Op.POWER):
+        return _unscaled(term.args[0])
+    if term.op is Op.MULTIPLY:
+        return term.having(*map(_unscaled, term.args))
+    is_scale = (term.op is Op.NUMBER and term != ZERO) or (term.op is Op.CALL and term.text == "exp")
+    return ONE if is_scale else term
 
 
 @dataclass(frozen=True)
@@ -96,6 +106,10 @@ class World:
             return self.holds(left, right)
         except Unvalued:
             return False
+
+    def vanishes(self, term: Node) -> bool:
+        """Whether it is 0, and not merely as small as an exponential or a power of ten can be."""
+        return self.satisfies(term, ZERO) and self.satisfies(_unscaled(term), ZERO)
 
     @property
     def unreal(self) -> bool:

@@ -45,8 +45,9 @@ _ITEMS = {
     r"\question": Kind.EXERCISE,
     r"\problem": Kind.EXERCISE,
     r"\subpart": Kind.ITEM,
+    r"\task": Kind.EXERCISE,
 }
-_LISTS = re.compile(r".*(item|enum|list|descr|questions|parts).*")
+_LISTS = re.compile(r".*(item|enum|list|descr|questions|parts|tasks).*")
 _DISPLAYS = {BEGIN + name: END + name for name in OUTERMOST} | {r"\[": r"\]"}
 # Customary short names, which the author may have defined in a style file that is not there.
 _SHORTHANDS = {

@@ -25,7 +25,7 @@ from stepcheck.read.latex.cursor import Cursor, is_function, refusal, starts_nam
 from stepcheck.read.latex.labels import settled
 from stepcheck.read.latex.ranks import OF_MATRICES, Rank
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import ONES, ZEROS, Name, Node, Op, call, multiplied, symbol
+from stepcheck.read.latex.tree import CONSTANT, ONES, ZEROS, Name, Node, Op, call, multiplied, symbol
 from stepcheck.read.latex.variables import indices, is_running
 from stepcheck.read.latex.vocabulary import is_letter
 from stepcheck.read.latex.written import Written, read_name
@@ -72,7 +72,7 @@ def named(parser: Parser) -> Node:
     written = read_name(parser)
     written = settled(parser, written.changed(prefix=prefix) if prefix else written)
     if written.word in _CONSTANT_WORDS:
-        return symbol("const")
+        return CONSTANT
     ordinary = written.word.islower() and len(written.word) == 1 and parser.peek() not in _AFTER_NAME
     for module in (special, averages, events, probability, arrays, functions) if not ordinary else ():
         if found := module.notation(parser, written, first):

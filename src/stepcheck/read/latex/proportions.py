@@ -11,13 +11,11 @@ from stepcheck.read.latex.link import Reading
 from stepcheck.read.latex.lowering import Lowering
 from stepcheck.read.latex.symbolic import negative, product
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import Node, Op, added, symbol, terms_of
-
-_CONSTANT = symbol("const")
+from stepcheck.read.latex.tree import CONSTANT, Node, Op, added, terms_of
 
 
 def _is_constant(term: Node) -> bool:
-    return term == _CONSTANT or (term.op is Op.NEGATE and term.args[0] == _CONSTANT)
+    return term == CONSTANT or (term.op is Op.NEGATE and term.args[0] == CONSTANT)
 
 
 def has_constant(*sides: Node) -> bool:

@@ -164,7 +164,17 @@ def resolved(tree: Node, scope: Scope, choices: Choices, *others: Node) -> Node:
         parts = (part for part in nodes(tree, *others) if part.op in (Op.SYMBOL, Op.ENTRY))
         return any(part.base == member.base and any(map(free_names, part.args)) for part in parts)
 
+    def is_conjugate(name: Node) -> bool:
+        """A bar conjugates, beside a real or an imaginary part."""
+        barred = name.name.accents[-1:] == ("bar",) and not scope.defines(name.text)
+        return barred and any(
+            part.op is Op.CALL and part.text in ("re", "im") for part in nodes(tree, *others)
+        )
+
     def resolve(node: Node) -> Node:
+        if node.op in (Op.SYMBOL, Op.ENTRY) and is_conjugate(node):
+            plain = node.name._replace(accents=node.name.accents[:-1])
+            return call("conjugate", node._replace(text=plain.key))
         if node.op is Op.APPLY:
             return _function(node, scope, choices) or node
         if is_identity(node) and _is_identity_matrix(node, scope, among_matrices):

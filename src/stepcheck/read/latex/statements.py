@@ -29,7 +29,7 @@ _REMARK = re.compile(
     re.IGNORECASE,
 )
 _LABEL = re.compile(r"\d\d?\.|\((\d\d?|[a-h]|[iv]+)\)")
-_THOUSANDS = re.compile(r"\d,\d{3}(?!\d)")
+_INNER_COMMA = re.compile(r"\d,(\d{3}(?!\d)|\d+(?![\dA-Za-z(^]))")  # of thousands, or decimal
 _PUNCTUATION = frozenset({",", ".", ";"})
 _LAYOUT = frozenset({"&", r"\quad"})
 
@@ -323,7 +323,7 @@ class _Cutter:
             return after.text in _PUNCTUATION or words.is_unknown(after.text)
         if current is None or row[index].text == ";":
             return True
-        if after.gap is Gap.NONE and _THOUSANDS.match(texts(row[index - 1 : index + 5])):
+        if after.gap is Gap.NONE and _INNER_COMMA.match(texts(row[index - 1 : index + 20])):
             return False
         rest = self.piece(index + 1)
         item = split(rest, ",")[0]

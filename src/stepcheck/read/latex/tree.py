@@ -212,6 +212,7 @@ ZERO, ONE, TWO = number(0), number(1), number(2)
 E, I, PI, INFINITY = (Node(Op.CONSTANT, (), name) for name in ("E", "I", "pi", "oo"))
 EULER = Node(Op.CONSTANT, (), "EulerGamma")
 PLUS_MINUS = symbol("pm")  # 1 for the upper signs and -1 for the lower
+CONSTANT = symbol("const")  # whatever does not depend on the variable
 IDENTITY, ONES, ZEROS, FROBENIUS = (
     Node(Op.CONSTANT, (), name) for name in ("identity", "ones", "zeros", "F")
 )

@@ -15,10 +15,11 @@ from stepcheck.read.latex.array_usage import (
 )
 from stepcheck.read.latex.ranks import NAMES, VECTOR, Rank, sort_of_name
 from stepcheck.read.latex.scope import Scope
-from stepcheck.read.latex.tree import Node, Op, nodes
+from stepcheck.read.latex.tree import I, Node, Op, nodes
 from stepcheck.sorts import Form, Sort, Trait
 
 _ROUNDS = 8
+_OF_COMPLEX = ("re", "im", "arg")
 _QUANTUM = (Op.KET, Op.BRA)
 _SORTED = frozenset(Op(value) for value in range(Op.TRANSPOSE, Op.BRA + 1))
 
@@ -32,6 +33,7 @@ def implied_sorts(*trees: Node, scope: Scope | None = None) -> dict[str, Sort]:
         return {}
     use = _Use(scope, parts)
     use.operators()
+    use.complex_numbers()
     use.densities()
     sums = [part for part in parts if part.op in (Op.ADD, Op.COMPARE)]
     for _ in range(_ROUNDS):
@@ -76,7 +78,8 @@ def _is_telling(part: Node) -> bool:
         return part.text == conventions.IDENTITY or "hat" in part.name.accents
     if part.op is Op.APPLY:
         return part.name.letter in conventions.DENSITIES
-    return part.op in _SORTED or part.text in ("identity", "diag", "vec", "rank", "softmax", "conjugate")
+    telling = ("identity", "diag", "vec", "rank", "softmax", "conjugate", *_OF_COMPLEX)
+    return part.op in _SORTED or part.text in telling
 
 
 class _Use(ArrayUse):
@@ -111,6 +114,9 @@ class _Use(ArrayUse):
         for name in operators:
             if self.is_open(name) and not name.name.is_bold and not (self.sort(name) or Sort()).is_array:
                 self.assign(name, Sort(Form.OPERATOR))
+
+    def complex_numbers(self) -> None:
+        """Nobody takes the real part, or the phase, of what can only be real."""
         for part in self.parts:
             if part.op is Op.CALL and part.text == "conjugate":
                 for name in names_in(part):
@@ -118,6 +124,16 @@ class _Use(ArrayUse):
                         name == part.args[0] or not self.given.complex
                     ):
                         self.add_trait(name, Trait.COMPLEX) if part.args[0].op in NAMES else None
+        operands = (part.args[0] for part in self.parts if part.op is Op.CALL and part.text in _OF_COMPLEX)
+        for operand in sorted(operands, key=lambda operand: operand.op not in NAMES):
+            if I not in nodes(operand) and not any(map(self.is_complex, nodes(operand))):
+                for name in names_in(operand):
+                    if name.text not in {*self.given.declared, *self.given.defined, *conventions.COUNTING}:
+                        self.add_trait(name, Trait.COMPLEX)
+
+    def is_complex(self, part: Node) -> bool:
+        sort = self.sort(part) if part.op in NAMES else None
+        return part.text in self.given.complex or bool(sort and Trait.COMPLEX in sort.traits)
 
     def densities(self) -> None:
         calls = [part for part in self.parts if part.op is Op.APPLY]

@@ -1,0 +1,105 @@
+"""Steps that use an earlier equation in another form, or do to it what the words say."""
+
+import pytest
+
+# The right formula, and one with a slip, take the place of @.
+MOVES = {
+    "first-order condition": (
+        r"Profit is \[ \pi(q) = (a - b q) q - c q. \] The first-order condition is \[ a - @ q - c = 0 \]",
+        "2 b",
+        "b",
+    ),
+    "steady state": (
+        r"\[ \dot n = r - (a + b) n \] In the steady state, \[ n^* = \frac{r}{a @ b} \]",
+        "+",
+        "-",
+    ),
+    "log-likelihood": (
+        r"\[ L(p) = p^k (1-p)^{n-k} \] The log-likelihood is \[ \ell(p) = k \log p + (n @ k) \log(1-p) \]",
+        "-",
+        "+",
+    ),
+    "total differential": (r"Let $H = U + p V$. Then \[ dH = dU + p\,dV @ V\,dp \]", "+", "-"),
+    "implicit derivative": (
+        r"\[ x^2 + x y + y^3 = 7 \] Differentiating gives"
+        r"\[ 2x + y + x \frac{dy}{dx} + @ y^2 \frac{dy}{dx} = 0 \]",
+        "3",
+        "2",
+    ),
+    "iterated recurrence": (r"\[ T(n) = 2T(n/2) + n \] and so \[ T(n) = 4T(n/4) + @ n \]", "2", "3"),
+    "proportion": (
+        r"\[ p(x) \propto x^{a} e^{-b x} \] and so \[ \log p(x) = a \log x @ b x + \text{const} \]",
+        "-",
+        "+",
+    ),
+    "equality after a proportion": (
+        r"So \[ f(x) \propto e^{-(x-m)^2/2} = e^{-(x^2 @ 2 m x + m^2)/2} \]",
+        "-",
+        "+",
+    ),
+    "momentum": (
+        r"\[ L = \frac{m}{2} (\dot r^2 + r^2 \dot\theta^2) - V(r) \]"
+        r"So \[ \frac{\partial L}{\partial \dot \theta} = m @ \dot\theta \]",
+        "r^2",
+        "r",
+    ),
+    "real part": (r"So \[ \Re(z w) = \Re z \Re w @ \Im z \Im w \]", "-", "+"),
+    "bar beside a real part": (r"So \[ |z + w|^2 = |z|^2 + |w|^2 @ 2 \Re(z \bar w) \]", "+", "-"),
+    "law under a mean": (r"So \[ \mathbb{E}_{G \sim \mathcal{N}(0, 1)}[e^{tG}] = e^{t^2@} \]", "/2", ""),
+    "coefficients": (r"So \[ \operatorname{Var}(2aX + b) = @ a^2 \operatorname{Var}(X) \]", "4", "2"),
+    "matrices of numbers": (
+        r"So \[ \begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix} \begin{pmatrix} 0 & 1 \\ 1 & 0 \end{pmatrix}"
+        r" = \begin{pmatrix} @ \end{pmatrix} \]",
+        r"2 & 1 \\ 4 & 3",
+        r"3 & 4 \\ 1 & 2",
+    ),
+    "tiny values": (r"So \[ 10^{-20} (x + y)^2 = 10^{-20} (x^2 + @ x y + y^2) \]", "2", ""),
+}
+
+
+@pytest.mark.parametrize(("text", "right", "wrong"), MOVES.values(), ids=MOVES)
+def test_the_step_is_checked_and_its_slip_is_found(outcomes, text, right, wrong):
+    assert outcomes(text.replace("@", right))[-1] in ("holds", "conditional")
+    assert outcomes(text.replace("@", wrong))[-1] == "wrong"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So \[ f(x) \propto e^{-x^2/2 + m x} = e^{-(x^2 - 2 m x + m^2)/2} \]",
+        r"So \[ u = a + v (\cancel{c} - \cancel{c}) \]",
+        r"So \[ \sum_\sigma \sum_i (1 + h\sigma_i)^2 = \sum_\sigma \sum_i (1 + h^2 \sigma_i^2) \]",
+        r"So \[ \frac{1}{2} + \frac12 = \pmb{1} \]",
+        r"\begin{tasks}(2) \task \[ f(x) = x^3 + 5x^2 + 3x + 1 + \sin x \]"
+        r"\task So \[ f(x) = x^3 + 5x^2 - 3x + 1 + \sin x \] \end{tasks}",
+    ],
+    ids=["constant dropped", "struck out", "sum over lists", "stressed 1", "tasks"],
+)
+def test_a_custom_is_no_slip(outcomes, text):
+    found = outcomes(text)
+    assert found and "wrong" not in found
+
+
+def test_a_decimal_comma_does_not_part_two_statements(outcomes):
+    assert outcomes(r"So \[ p = 1 - 0,9931841 = 0,0068159 = 6,8159 \cdot 10^{-3} \]")[1:] == [
+        "holds",
+        "holds",
+    ]
+
+
+def test_an_equation_of_motion_follows_from_its_lagrangian(outcomes):
+    text = r"Let $L = \frac12 m \dot x^2 - \frac12 k x^2$. Lagrange's equation is \[ m \ddot x = @ k x \]"
+    assert outcomes(text.replace("@", "-")) == ["holds"]
+    assert outcomes(text.replace("@", "+")) != ["holds"]
+
+
+def test_a_logarithm_needs_its_argument_to_be_positive(steps):
+    (step,) = steps(r"So \[ \log (p^k (1-p)^{n-k}) = k \log p + (n - k) \log(1-p) \]")
+    assert step.result.verdict.value == "conditional"
+    assert "1 - p > 0" in step.result.holds_on or "p < 1" in step.result.holds_on
+
+
+def test_a_phase_is_not_taken_to_be_zero(outcomes):
+    text = r"So \[ e^{\ln |H(s)|} e^{i \angle H(s)} = e^{\ln|H(s)| @ i \angle H(s)} \]"
+    assert outcomes(text.replace("@", "+")) == ["holds"]
+    assert outcomes(text.replace("@", "-")) != ["holds"]
