@@ -103,3 +103,18 @@ def test_a_phase_is_not_taken_to_be_zero(outcomes):
     text = r"So \[ e^{\ln |H(s)|} e^{i \angle H(s)} = e^{\ln|H(s)| @ i \angle H(s)} \]"
     assert outcomes(text.replace("@", "+")) == ["holds"]
     assert outcomes(text.replace("@", "-")) != ["holds"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $x = 0$. With $g(x) = \cos x$, \[ g(x)^2 = \cos^3 x \]",
+        r"\[ f(x) = x^2 \] \[ f'(x) = 0 \] \[ 2 f(x) = 2 x^3 \]",
+    ],
+)
+def test_a_variable_that_was_set_to_zero_proves_no_formula_in_it(outcomes, text):
+    assert outcomes(text)[-1] not in ("holds", "conditional")
+
+
+def test_a_value_of_zero_may_be_put_in(outcomes):
+    assert outcomes(r"Let $u = 0$. Then \[ \frac12 m v^2 - \frac12 m u^2 = \frac12 m v^2 \]") == ["holds"]

@@ -28,24 +28,27 @@ MAX_SOURCES = 4  # of the likeliest premises
 Equation = tuple[Node, Node]
 
 
-def with_consequences(candidates: Sequence[Candidate], left: Node, right: Node) -> list[Candidate]:
-    """Each consequence stands before its source, and is reported under the same name."""
+def with_consequences(candidates: Sequence[Candidate], step: Equation, opening: bool) -> list[Candidate]:
+    """Each consequence stands before its source, and is reported under the same name.
+
+    Only the link that opens a chain can be another equation, differentiated.
+    """
     found = []
     for place, candidate in enumerate(candidates):
         if place < MAX_SOURCES and candidate.certain:
-            for new_left, new_right in _consequences(candidate.fact, (left, right), candidate.direct):
+            for new_left, new_right in _consequences(candidate.fact, step, candidate.direct, opening):
                 found.append(candidate._replace(fact=replace(candidate.fact, left=new_left, right=new_right)))
         found.append(candidate)
     return found
 
 
-def _consequences(fact: Fact, step: Equation, direct: bool) -> Iterator[Equation]:
+def _consequences(fact: Fact, step: Equation, direct: bool, opening: bool) -> Iterator[Equation]:
     own, wanted = differentials_in(fact.left, fact.right), differentials_in(*step)
     if wanted and not own:
         yield from _in_differentials(fact, wanted)
     elif own and not wanted:
         yield from _in_derivatives(fact, own, step)
-    elif direct and not fact.subject:
+    elif direct and opening and not fact.subject:
         yield from _differentiated(fact, step)
     if direct:
         yield from _iterated(fact, step)

@@ -286,7 +286,7 @@ class Planner:
     def candidates(self, chain: Chain, left: Node, right: Node, sign: str) -> list[Candidate]:
         facts = self.reader.facts
         found = facts.bearing_on(left, right, chain.sentence, chain.cited, chain.root)
-        found = with_consequences(found, left, right)
+        found = with_consequences(found, (left, right), left == chain.root.trees[0])
         if sign == r"\propto" or CONSTANT in nodes(left, right):
             found = facts.proportional_to(left, chain.sentence) + found
         if chain.statement.note:  # its own display rests on it

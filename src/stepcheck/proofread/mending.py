@@ -19,7 +19,7 @@ from stepcheck.proofread.search import Derivation, Search
 from stepcheck.proofread.slips import OF_LETTERS, OF_NUMBERS, Slips, outline
 from stepcheck.proofread.supports import Support
 from stepcheck.proofread.task import Slip
-from stepcheck.read.latex.tree import ONE, ZERO, Node, Op, has, nodes, number, terms_of
+from stepcheck.read.latex.tree import ONE, ZERO, Node, Op, has, negated, nodes, number, terms_of
 
 MAX_EFFORT = 45_000  # parts of formulas evaluated for the edits of numbers; less for letters, and with arrays
 EDIT_COST = 10  # of making an edit, in the same measure
@@ -151,6 +151,8 @@ def _is_hollow(found: Derivation, sides: Equation, member: int) -> bool:
     if found.solves:
         return False
     if any(part.op is Op.POWER and part.args[0] == ONE for part in nodes(sides[member])):
+        return True
+    if any(part.op is Op.ADD and part.args[1:] == (negated(part.args[0]),) for part in nodes(sides[member])):
         return True
     if any(term != ZERO and found.world.vanishes(term) for term in own):
         return True

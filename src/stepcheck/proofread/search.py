@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from stepcheck.budget import Budget
-from stepcheck.context.definitions import letters_in
+from stepcheck.context.definitions import is_name, letters_in
 from stepcheck.context.facts import stems_in
 from stepcheck.proofread.screen.cast import ALLOWANCE, Cast, Leeway
 from stepcheck.proofread.screen.model import WHOLES
@@ -16,7 +16,7 @@ from stepcheck.proofread.screen.world import Equation, World, worlds
 from stepcheck.proofread.supports import NEAR, Support, Supports
 from stepcheck.proofread.task import Premise
 from stepcheck.read.latex.scope import Scope
-from stepcheck.read.latex.tree import ZERO, Node, Op, has, terms_of
+from stepcheck.read.latex.tree import ZERO, Node, Op, free_names, has, nodes, terms_of
 
 SEEDS = range(6)
 
@@ -238,10 +238,19 @@ def is_emptied(world: World, sides: Equation, supported: bool) -> bool:
             )
         return False
 
+    if supported and _has_idle_name(world, sides[1]):
+        return True
     if ZERO in sides:
         return supported and any(is_void(side) and len(terms_of(side)) > 1 for side in sides)
     vanish = all(has(side, *WHOLES) and world.satisfies(side, ZERO) for side in sides)
     return vanish or (supported and any(map(is_void, sides)))
+
+
+def _has_idle_name(world: World, result: Node) -> bool:
+    """An author who means x = 0 leaves no x in the result, where any power or multiple of it would do."""
+    free = free_names(result)
+    names = {part for part in nodes(result) if part.op is Op.SYMBOL and part.text in free}
+    return not is_name(result) and any(world.satisfies(name, ZERO) for name in names)
 
 
 def _unsigned(node: Node) -> Node:

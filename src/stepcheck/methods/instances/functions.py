@@ -173,6 +173,8 @@ def applied(tree: Basic, lambdas: Mapping[Any, Lambda]) -> Basic:
         if isinstance(node, AppliedUndef) and node.func in lambdas:
             function = lambdas[node.func]
             arguments = [applied(argument, lambdas) for argument in node.args]
+            if len(arguments) != len(function.variables):
+                raise Unsupported("a function that is called with different numbers of arguments")
             body = function.expr
             # The body's own bound variables must not capture those of the arguments.
             bound = {s for inner in body.atoms(Integral, Sum, Product) for s in inner.bound_symbols}

@@ -212,12 +212,18 @@ class _Solver:
         if positive and not logarithmic.any():
             return None
 
+        sizes = set[int]()
+
         def placed(steps: ndarray) -> ndarray:
             steps = self.directions @ steps
             return np.where(logarithmic, self.start * np.exp(np.minimum(steps, 200)), self.start + steps)
 
         def residuals(steps: ndarray) -> ndarray:
-            return np.concatenate([self.residual(placed(steps), row) for row in range(len(self.rows))])
+            found = np.concatenate([self.residual(placed(steps), row) for row in range(len(self.rows))])
+            sizes.add(found.size)
+            if len(sizes) > 1:
+                raise Unvalued("the shape of an equation changes with its numbers")
+            return found
 
         def jacobian(steps: ndarray, here: ndarray) -> ndarray:
             nudges = 1e-6 * (1 + np.abs(steps)) * (30 if self.world.cast.rough else 1)
