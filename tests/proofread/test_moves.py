@@ -53,6 +53,7 @@ MOVES = {
         r"2 & 1 \\ 4 & 3",
         r"3 & 4 \\ 1 & 2",
     ),
+    "per cent": (r"Therefore \[ 1 - \left(\frac{1}{2}\right)^2 = @\% \]", "75", "74"),
     "tiny values": (r"So \[ 10^{-20} (x + y)^2 = 10^{-20} (x^2 + @ x y + y^2) \]", "2", ""),
 }
 
@@ -72,8 +73,12 @@ def test_the_step_is_checked_and_its_slip_is_found(outcomes, text, right, wrong)
         r"So \[ \frac{1}{2} + \frac12 = \pmb{1} \]",
         r"\begin{tasks}(2) \task \[ f(x) = x^3 + 5x^2 + 3x + 1 + \sin x \]"
         r"\task So \[ f(x) = x^3 + 5x^2 - 3x + 1 + \sin x \] \end{tasks}",
+        r"""Let $u = \tan\frac{x}{2}$, then \[ \sin x = \frac{2u}{1 + u^2} \;
+        \csc x = \frac{1 + u^2}{2u} \]""",
+        r"Let $\theta$ and $\eta$ be Grassmann numbers. Then \[ \frac{d}{d\eta}\theta\eta = -\theta \]",
+        r"Therefore \[ 1 - \left(\frac{2}{5}\right)^4 = 97\% \]",
     ],
-    ids=["constant dropped", "struck out", "sum over lists", "stressed 1", "tasks"],
+    ids=["constant", "struck out", "lists", "stressed 1", "tasks", "two equations", "Grassmann", "per cent"],
 )
 def test_a_custom_is_no_slip(outcomes, text):
     found = outcomes(text)

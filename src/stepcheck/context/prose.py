@@ -145,6 +145,7 @@ _ENGLISH = _cue(
     our all where let if then so thus since now using note gives reads use answer step"""
 )
 _COMMUTING = re.compile(r"\bcommut(?!ator)|abelian|diagonal|circulant|same\s+eigen", re.IGNORECASE)
+_ANTICOMMUTING = re.compile(r"Grassmann?\b|anti-?commuting|exterior\s+algebra", re.IGNORECASE)
 _NOT_COMMUTING = re.compile(r"(?:\bnot|n't|\bnon)[\s-]*(?:\w+\s+){0,2}?commut\w*", re.IGNORECASE)
 _RESIDUES = re.compile(
     r"(?:\\(?:ZZ?|FF?)|\\math(?:bb|bf)\s*\{?[ZF]\}?|[ℤ𝔽])(?:\^\{?(?:\*|\\times)\}?)?"
@@ -221,6 +222,10 @@ def _english_in(said: str) -> int:
 @lru_cache(maxsize=8192)
 def says_residues(source: str) -> bool:
     return bool(_RESIDUES.search(source))
+
+
+def says_anticommute(words: str) -> bool:
+    return bool(_ANTICOMMUTING.search(words))
 
 
 def says_commute(words: str) -> bool:

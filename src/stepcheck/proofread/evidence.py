@@ -185,6 +185,7 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
         Sign(setting.shaky, -12, "a side may not end where it seems to"),
         Sign(signs.misleading, -30, "it may be about something other than numbers"),
         Sign(residues, -30, "its numbers may be residues", Skip.DISOWNED),
+        Sign(setting.anticommutes and signs.symbols, -30, "its letters may anticommute", Skip.DISOWNED),
         Sign(finding.result is None, -2, "the engine has no counterexample", unvalued),
         Sign(cues.trial and signs.numeric and not signs.odd, -6, "it may be a guess on trial", Skip.DISOWNED),
         Sign(lapsed and not vouched, -6, "a premise may no longer apply", Skip.UNCERTAIN),

@@ -61,7 +61,7 @@ def planning(document: Document, source: str, end: int | None = None) -> Iterato
 
 class Planner:
     # These are of the whole document; all else is built up in order.
-    WHOLE = ("comments", "commuting", "modular", "notes")
+    WHOLE = ("comments", "anticommuting", "commuting", "modular", "notes")
 
     def __init__(self, document: Document, source: str) -> None:
         texts = [(b, words_of(b)) for b in document.blocks if isinstance(b, Prose | Display)]
@@ -71,6 +71,7 @@ class Planner:
         self.source, self.comments = source, comments_in(document)
         # The sections that speak of matrices that commute.
         self.commuting = {_section(block.frame) for block, text in texts if prose.says_commute(text)}
+        self.anticommuting = {_section(block.frame) for block, text in texts if prose.says_anticommute(text)}
         self.modular = {_section(block.frame) for block, text in texts if _has_residues(block, text)}
         self.notes = [
             Planned(self.step(place, Role.NOTE), Task(None, where=text))
@@ -241,6 +242,7 @@ class Planner:
             insisted=orders.insisted,
             tongue=chain.tongue,
             may_commute=not self.commuting.isdisjoint(chain.math.frame.chain()),
+            anticommutes=not self.anticommuting.isdisjoint(chain.math.frame.chain()),
             modular=not self.modular.isdisjoint(chain.math.frame.chain()),
             sources=tuple(_source(candidate, chain) for candidate in candidates),
         )

@@ -11,10 +11,11 @@ from stepcheck.proofread.screen.world import World, agree
 from stepcheck.proofread.search import Search
 from stepcheck.proofread.supports import Support
 from stepcheck.proofread.task import Finding, Status
-from stepcheck.read.latex.tree import ZERO, Node, Op, added, free_names, has, nodes
+from stepcheck.read.latex.tree import ONE, ZERO, Node, Op, added, free_names, has, nodes, number
 
 MAX_DECIMALS = 24
 _CONVERSIONS = (*(10.0**power for power in (-9, -6, -3, -2, 2, 3, 6, 9)), 24, 60, 3600)  # between units
+_HUNDREDTH = Node(Op.DIVIDE, (ONE, number(100)))
 HIDDEN = 0.01  # the gap, as a share of the sides, that numbers rounded out of sight can make
 
 
@@ -52,8 +53,11 @@ def _excuse(search: Search, reading: Read, world: World, support: Support, has_u
     if not (fixed or _decimals([left, right])) or right == ZERO or reading.relation == r"\propto":
         return None
     miss, scale = gap({}), size(world.models[0].evaluate(right))
-    is_round = _is_scientific(right) or (
-        right.op is Op.NUMBER and right.text.endswith("00") and bool(world.models[0].evaluate(left) % 1)
+    per_cent = right.op is Op.MULTIPLY and right.args[0].op is Op.NUMBER and right.args[1:] == (_HUNDREDTH,)
+    is_round = (
+        per_cent
+        or _is_scientific(right)
+        or (right.op is Op.NUMBER and right.text.endswith("00") and bool(world.models[0].evaluate(left) % 1))
     )
     bits = {
         n.text

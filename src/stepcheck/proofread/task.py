@@ -214,6 +214,7 @@ class Setting:
     insisted: bool = False
     tongue: Tongue = Tongue.ENGLISH  # in any other, a cue may have been missed
     may_commute: bool = False  # its section speaks of matrices that do
+    anticommutes: bool = False  # its section speaks of numbers that do
     modular: bool = False  # its section speaks of residues or finite fields
     sources: tuple[Source, ...] = ()  # one for each premise of the task
 

@@ -71,6 +71,8 @@ def formula_of(atoms: Sequence[Atom]) -> Formula:
     for number, row in enumerate(rows):
         cutter.read_row(number, _without_label(row))
     _doubt_cases(Formula(cutter.parts, cutter.tags).statements)
+    for statement in Formula(cutter.parts, cutter.tags).statements:
+        statement.shaky.update(at for at in range(1, len(statement.relations)) if _may_be_two(statement, at))
     for note in notes:
         for statement in formula_of(note).statements[:1]:
             statement.aside = statement.note = True
@@ -85,6 +87,16 @@ def _doubt_cases(statements: list[Statement]) -> None:
         for at, (upper, lower) in enumerate(pairwise(map(conditions.get, chain.rows))):
             if upper and lower and _are_opposed(upper, lower):
                 chain.shaky.add(at + 2)
+
+
+def _may_be_two(statement: Statement, at: int) -> bool:
+    """Whether a member ends, after a space and on a new line of the source, with the like of the first."""
+    member, cut = statement.members[at], len(statement.members[at]) - len(statement.members[0])
+    if not 0 < cut < len(member) or member[cut].gap is not Gap.SHOWN:
+        return False
+    before, after = member[cut - 1], member[cut]
+    between = after.first.source.text[before.last.end : after.first.start]
+    return "\n" in between and not {before.text, after.text} & words.OPERATORS
 
 
 def _are_opposed(*conditions: Statement) -> bool:
