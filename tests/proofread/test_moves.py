@@ -54,6 +54,14 @@ MOVES = {
         r"3 & 4 \\ 1 & 2",
     ),
     "per cent": (r"Therefore \[ 1 - \left(\frac{1}{2}\right)^2 = @\% \]", "75", "74"),
+    "ridge": (
+        r"Let $X\in\mathbb{R}^{n\times d}$, $y\in\mathbb{R}^n$. \[ L(w) = \|y - Xw\|^2 + \lambda \|w\|^2 \]"
+        r"\[ L(w) = y^\top y - 2 w^\top X^\top y + w^\top X^\top X w + \lambda w^\top w \]"
+        r"\[ \nabla_w L = -2X^\top y + 2 X^\top X w + 2\lambda w \]"
+        r"Setting the gradient to zero gives $\hat w = (X^\top X @ \lambda I)^{-1} X^\top y$.",
+        "+",
+        "-",
+    ),
     "tiny values": (r"So \[ 10^{-20} (x + y)^2 = 10^{-20} (x^2 + @ x y + y^2) \]", "2", ""),
 }
 
@@ -123,3 +131,18 @@ def test_a_variable_that_was_set_to_zero_proves_no_formula_in_it(outcomes, text)
 
 def test_a_value_of_zero_may_be_put_in(outcomes):
     assert outcomes(r"Let $u = 0$. Then \[ \frac12 m v^2 - \frac12 m u^2 = \frac12 m v^2 \]") == ["holds"]
+
+
+def test_a_step_function_may_have_square_brackets(outcomes):
+    assert outcomes(r"So \[ \Theta[1 - 3] x + \Theta[3 - 1] (x + 1)^2 = x^2 + 2x + 1 \]") == ["holds"]
+
+
+def test_no_repair_empties_a_sum(outcomes):
+    text = r"So \[ s = (a + b)^2 + \sum_{k=n}^{n+3} g(k) = a^2 + 2ab + b^2 + 0 \cdot n \]"
+    assert "wrong" not in outcomes(text)
+
+
+def test_no_repair_negates_what_stands_under_a_factorial(steps):
+    (step,) = steps(r"Let $P \ge 0$ be an integer. So \[ \binom{N}{P} = \frac{N^P}{P!} + O(N^{-1}) \]")
+    assert not step.result.holds
+    assert "- P" not in (step.step.repair_latex or "")

@@ -100,8 +100,9 @@ def _trials(task: Task, reading: Read, searches: Sequence[Search], signs: Signs)
         searches = [search for search in searches if Leeway.FORMAL not in search.leeway]
     elif any(Leeway.FORMAL in search.leeway for search in searches):
         searches = sorted(searches, key=lambda search: Leeway.FORMAL not in search.leeway)
-    if any(Leeway.SYMMETRIC in search.leeway for search in searches):  # it allows all that the plain one does
-        searches = [search for search in searches if search.leeway - {Leeway.FORMAL}]
+    # A search with symmetric matrices allows all that the plain one with its premises does.
+    symmetric = {bool(search.premises) for search in searches if Leeway.SYMMETRIC in search.leeway}
+    searches = [s for s in searches if s.leeway - {Leeway.FORMAL} or bool(s.premises) not in symmetric]
     defines = is_name(left) and not stems_in(left) & stems_in(right)
     few_lone = signs.lone <= (1 if signs.bare else 3) or task.before or task.after
     found = [Trial(s, *s.ends[0]) for s in searches if not s.premises and few_lone and not defines]

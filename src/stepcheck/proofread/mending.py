@@ -154,12 +154,19 @@ def _is_hollow(found: Derivation, sides: Equation, member: int) -> bool:
         return True
     if any(part.op is Op.ADD and part.args[1:] == (negated(part.args[0]),) for part in nodes(sides[member])):
         return True
+    summed = {part.text for whole in nodes(sides[member]) if whole.op is Op.SUM for part in _calls(whole)}
+    if not found.support and summed - {part.text for part in _calls(sides[1 - member])}:
+        return True  # a sum of an unknown function has gone, so it was emptied
     if any(term != ZERO and found.world.vanishes(term) for term in own):
         return True
     terms = [outline(term) for side in sides for term in terms_of(side) if term != ZERO]
     sizes = {term.args[0] if term.op is Op.NEGATE else term for term in terms}
     cancels = len(sizes) < len(terms) or (len(terms) == 2 and not found.support) or ZERO not in sides
     return cancels and found.world.vanishes(sides[0])
+
+
+def _calls(tree: Node) -> Iterator[Node]:
+    return (part for part in nodes(tree) if part.op is Op.APPLY)
 
 
 def _is_by_chance(found: Derivation, step: Equation, edited: Equation) -> bool:

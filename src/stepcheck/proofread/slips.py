@@ -106,11 +106,12 @@ class Slips:
 
     @cached_property
     def repeated(self) -> list[Site]:
-        """The first of each set of equal parts, where a slip may have been copied along."""
+        """One of each set of equal parts, where a slip may have been copied along: a count, if any is."""
         alike = defaultdict(list)
         for site in self.sites:
             alike[site.node].append(site)
-        return [sites[0] for node, sites in alike.items() if len(sites) > 1 and free_names(node)]
+        sets = (sites for node, sites in alike.items() if len(sites) > 1 and free_names(node))
+        return [max(sites, key=lambda site: site.is_count and not site.is_term) for sites in sets]
 
     @cached_property
     def sites(self) -> list[Site]:
