@@ -120,7 +120,7 @@ def _is_call(parser: Parser, written: Written, first: Atom) -> bool:
     if name.font in ("cal", "scr", "frak") or (parser.gap is Gap.NONE and (known or whole_call)):
         return True
     if parser.peek() == "[" and len(name.letter) > 1 and name.letter.istitle():  # as Θ[1 − x] may be
-        return parser.either(("call", text), known)
+        return parser.either("call", known)
     counters = conventions.COUNTING.union(parser.context.bound)
     counts = all(text.lstrip("\\") in counters or text in "+-_0123456789" for text in outer)  # h[n − k]
     return counts and parser.peek() == "[" and parser.always(("call", text), True)
