@@ -9,6 +9,7 @@ from stepcheck.conventions import TIME
 from stepcheck.read.latex.tree import (
     ONE,
     ZERO,
+    Equation,
     Node,
     Op,
     added,
@@ -24,8 +25,6 @@ from stepcheck.read.latex.tree import (
 )
 
 MAX_SOURCES = 4  # of the likeliest premises
-
-Equation = tuple[Node, Node]
 
 
 def with_consequences(candidates: Sequence[Candidate], step: Equation, opening: bool) -> list[Candidate]:
@@ -118,7 +117,8 @@ def _iterated(fact: Fact, step: Equation) -> Iterator[Equation]:
         return [part for part in nodes(*sides) if part.op is Op.APPLY and part.text == fact.left.text]
 
     arguments = arguments_of(fact.left)
+    if not is_name(fact.left) or len(arguments) != 1:
+        return
     inner = [call for call in calls(fact.right) if len(call.args) == 3 and call != fact.left]
-    if is_name(fact.left) and len(arguments) == 1 and {*calls(*step)} - {fact.left, *inner}:
-        for call in inner[:1]:
-            yield call, substituted(fact.right, {arguments[0].text: call.args[2]})
+    if inner and {*calls(*step)} - {fact.left, *inner}:
+        yield inner[0], substituted(fact.right, {arguments[0].text: inner[0].args[2]})

@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from stepcheck.budget import Budget
-from stepcheck.proofread.screen.world import Equation
 from stepcheck.proofread.search import Search
 from stepcheck.proofread.slips import outline
 from stepcheck.read.latex.scope import Scope
-from stepcheck.read.latex.tree import Op, nodes
+from stepcheck.read.latex.tree import Equation, Op, nodes
 from stepcheck.sorts import Form
 
 _ALGEBRA = {Op.SYMBOL, Op.NUMBER, Op.CONSTANT, Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.DIVIDE, Op.POWER}

@@ -13,7 +13,6 @@ from sympy import latex
 
 from stepcheck import conventions
 from stepcheck.proofread.reading import Read
-from stepcheck.proofread.screen.world import Equation
 from stepcheck.proofread.task import Slip, Task
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atom, Atoms, Gap, source_of, texts, walk
@@ -21,7 +20,7 @@ from stepcheck.read.latex.cursor import is_function
 from stepcheck.read.latex.meaning import read_link
 from stepcheck.read.latex.scope import Choices
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import CALCULUS, Node, Op, has, nodes
+from stepcheck.read.latex.tree import CALCULUS, Equation, Node, Op, has, nodes
 from stepcheck.read.latex.vocabulary import is_letter
 
 MAX_EDITS = 700

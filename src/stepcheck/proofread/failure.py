@@ -15,7 +15,7 @@ from stepcheck.proofread.mending import Mended, Trial, mended
 from stepcheck.proofread.reading import PARTLY, Read, off_poles, ordinary, within
 from stepcheck.proofread.screen.cast import Leeway
 from stepcheck.proofread.screen.values import Unvalued, real, size, total
-from stepcheck.proofread.screen.world import Equation, World, agree, worlds
+from stepcheck.proofread.screen.world import World, agree, worlds
 from stepcheck.proofread.search import SEEDS, Derivation, Search
 from stepcheck.proofread.signs import has_arrays, signs_of, symbols_in
 from stepcheck.proofread.slips import changed_part, is_inside_call, outline
@@ -28,6 +28,7 @@ from stepcheck.read.latex.tree import (
     ONE,
     ZERO,
     E,
+    Equation,
     Node,
     Op,
     free_names,

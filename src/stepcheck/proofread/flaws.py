@@ -8,7 +8,17 @@ from stepcheck.conventions import COORDINATES, SUBSCRIPTS
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import BLOCK, TEXT, Atom, latex_of, split, texts, walk, with_depths
 from stepcheck.read.latex.cursor import starts_name
-from stepcheck.read.latex.tree import UNSTATED, ZERO, Node, Op, free_names, has, name_of, negated, nodes
+from stepcheck.read.latex.tree import (
+    UNSTATED,
+    ZERO,
+    Node,
+    Op,
+    free_names,
+    has,
+    is_self_difference,
+    name_of,
+    nodes,
+)
 
 MAX_CELLS = 100
 _SERIES = {Op.SUM: "sum", Op.PRODUCT: "product", Op.LIMIT: "limit"}
@@ -206,5 +216,5 @@ def _self_differences(member: Sequence[Atom], tree: Node) -> Iterator[Flaw]:
         measures = whole.op in (Op.NORM, Op.POWER, Op.MULTIPLY) or whole.text == "Abs"
         parts = whole.args[1:] if whole.op is Op.DIVIDE else whole.args if measures else ()
         for part in parts[:1] if whole.op is Op.POWER else parts:
-            if part.op is Op.ADD and part.args[1:] == (negated(part.args[0]),) and free_names(part):
+            if is_self_difference(part) and free_names(part):
                 yield Flaw("it subtracts a term from itself", part, member[0], excusable=True)

@@ -14,14 +14,14 @@ from stepcheck.proofread.edits import spelt
 from stepcheck.proofread.reading import NO_VALUE, Read, off_poles, ordinary, provisos, within
 from stepcheck.proofread.screen.cast import Cast
 from stepcheck.proofread.screen.values import Unvalued
-from stepcheck.proofread.screen.world import Equation, World, worlds
+from stepcheck.proofread.screen.world import World, worlds
 from stepcheck.proofread.signs import signs_of
 from stepcheck.proofread.slips import OF_LETTERS, OF_NUMBERS, Slips, outline
 from stepcheck.proofread.task import APPROXIMATE, ORDERING, Finding, Repair, Signs, Slip, Status, Task
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.scope import Choices, Readings
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import ONE, Node, Op, has, nodes
+from stepcheck.read.latex.tree import ONE, Equation, Node, Op, has, nodes
 from stepcheck.verdict import Result, Verdict
 
 MAX_READINGS = 4

@@ -264,6 +264,7 @@ class Planner:
             (left, right),
         )
         suspect = orders.insisted or not (stated or chain.cues.disowned or setting.shaky)
+        earlier_signs = chain.signs[:index] + (chain.root.signs if chain.continues else [])
         before, after = _outer_members(chain, start, index)
         task = replace(task, before=before, after=after, where="; ".join(orders.where))
         return Planned(
@@ -273,8 +274,7 @@ class Planner:
                 suspect=suspect,
                 derived=setting.derived,
                 insisted=orders.insisted,
-                after_proportion=r"\propto"
-                in chain.signs[:index] + (chain.root.signs if chain.continues else []),
+                after_proportion=r"\propto" in earlier_signs,
             ),
             setting,
         )

@@ -14,12 +14,23 @@ from stepcheck.context.definitions import is_name
 from stepcheck.context.facts import stems_in
 from stepcheck.proofread.screen.cast import ALLOWANCE
 from stepcheck.proofread.screen.values import Unvalued, Value
-from stepcheck.proofread.screen.world import Equation, World
+from stepcheck.proofread.screen.world import World
 from stepcheck.proofread.search import Derivation, Search
 from stepcheck.proofread.slips import OF_LETTERS, OF_NUMBERS, Slips, outline
 from stepcheck.proofread.supports import Support
 from stepcheck.proofread.task import Slip
-from stepcheck.read.latex.tree import ONE, ZERO, Node, Op, has, negated, nodes, number, terms_of
+from stepcheck.read.latex.tree import (
+    ONE,
+    ZERO,
+    Equation,
+    Node,
+    Op,
+    has,
+    is_self_difference,
+    nodes,
+    number,
+    terms_of,
+)
 
 MAX_EFFORT = 45_000  # parts of formulas evaluated for the edits of numbers; less for letters, and with arrays
 EDIT_COST = 10  # of making an edit, in the same measure
@@ -152,7 +163,7 @@ def _is_hollow(found: Derivation, sides: Equation, member: int) -> bool:
         return False
     if any(part.op is Op.POWER and part.args[0] == ONE for part in nodes(sides[member])):
         return True
-    if any(part.op is Op.ADD and part.args[1:] == (negated(part.args[0]),) for part in nodes(sides[member])):
+    if any(map(is_self_difference, nodes(sides[member]))):
         return True
     summed = {part.text for whole in nodes(sides[member]) if whole.op is Op.SUM for part in _calls(whole)}
     if not found.support and summed - {part.text for part in _calls(sides[1 - member])}:

@@ -13,12 +13,12 @@ from stepcheck.domain import Domain, Kind
 from stepcheck.engine.probe import probe
 from stepcheck.errors import DomainError
 from stepcheck.proofread.expansions import Expansion
-from stepcheck.proofread.screen.world import Equation, World
+from stepcheck.proofread.screen.world import World
 from stepcheck.read.latex.claims import claim_of
 from stepcheck.read.latex.link import Reading
 from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import UNSTATED, Node, Op, free_names, nodes, rewritten
+from stepcheck.read.latex.tree import UNSTATED, Equation, Node, Op, free_names, nodes, rewritten
 from stepcheck.verdict import Result
 
 MAX_PROVISOS = 5

@@ -12,11 +12,11 @@ from stepcheck.context.facts import stems_in
 from stepcheck.proofread.screen.cast import ALLOWANCE, Cast, Leeway
 from stepcheck.proofread.screen.model import WHOLES
 from stepcheck.proofread.screen.values import Unvalued, size
-from stepcheck.proofread.screen.world import Equation, World, worlds
+from stepcheck.proofread.screen.world import World, worlds
 from stepcheck.proofread.supports import NEAR, Support, Supports
 from stepcheck.proofread.task import Premise
 from stepcheck.read.latex.scope import Scope
-from stepcheck.read.latex.tree import ZERO, Node, Op, free_names, has, nodes, terms_of
+from stepcheck.read.latex.tree import ZERO, Equation, Node, Op, free_names, has, nodes, terms_of
 
 SEEDS = range(6)
 

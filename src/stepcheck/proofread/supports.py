@@ -13,9 +13,9 @@ from itertools import combinations
 from stepcheck.context.definitions import is_name
 from stepcheck.context.facts import stems_in
 from stepcheck.proofread.screen.model import WHOLES
-from stepcheck.proofread.screen.world import Equation, World
+from stepcheck.proofread.screen.world import World
 from stepcheck.proofread.task import Premise
-from stepcheck.read.latex.tree import Node, nodes
+from stepcheck.read.latex.tree import Equation, Node, nodes
 
 Support = tuple[int, ...]  # places among the premises of a task
 

@@ -13,9 +13,7 @@ from stepcheck.proofread.screen.cast import Cast
 from stepcheck.proofread.screen.chance import signature
 from stepcheck.proofread.screen.model import WHOLES, Knob, Model, uniform
 from stepcheck.proofread.screen.values import Unvalued, Value, is_vector, size, total
-from stepcheck.read.latex.tree import ONE, PLUS_MINUS, ZERO, Node, Op, nodes, terms_of
-
-Equation = tuple[Node, Node]
+from stepcheck.read.latex.tree import ONE, PLUS_MINUS, ZERO, Equation, Node, Op, nodes, terms_of
 
 SPARE_DIRECTIONS = 5  # along which a solution is sought, beyond one for each equation
 MAX_JACOBIAN = 15_000  # parts of formulas to be evaluated

@@ -70,8 +70,9 @@ def formula_of(atoms: Sequence[Atom]) -> Formula:
             rows[-1].append(atom)
     for number, row in enumerate(rows):
         cutter.read_row(number, _without_label(row))
-    _doubt_cases(Formula(cutter.parts, cutter.tags).statements)
-    for statement in Formula(cutter.parts, cutter.tags).statements:
+    statements = Formula(cutter.parts, cutter.tags).statements
+    _doubt_cases(statements)
+    for statement in statements:
         statement.shaky.update(at for at in range(1, len(statement.relations)) if _may_be_two(statement, at))
     for note in notes:
         for statement in formula_of(note).statements[:1]:

@@ -172,6 +172,9 @@ class Node(NamedTuple):
         return Node(self.op, args, self.text)
 
 
+Equation = tuple[Node, Node]
+
+
 def number(value: int | str) -> Node:
     return Node(Op.NUMBER, (), str(value))
 
@@ -230,6 +233,10 @@ def nodes(*trees: Node) -> Iterator[Node]:
 
 def is_dots(node: Node) -> bool:
     return node.op is Op.DOTS or (node.op is Op.NEGATE and node.args[0].op is Op.DOTS)
+
+
+def is_self_difference(node: Node) -> bool:
+    return node.op is Op.ADD and node.args[1:] == (negated(node.args[0]),)
 
 
 def has(node: Node, *ops: Op) -> bool:
