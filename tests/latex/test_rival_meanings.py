@@ -76,6 +76,10 @@ def test_what_has_a_real_part_taken_is_complex():
     assert judged(r"\Re(z w) = \Re z \Re w + \Im z \Im w").verdict == "refuted"
 
 
+def test_the_letters_of_a_formula_under_an_imaginary_part_stay_real():
+    assert judged(r"\Im(x^2 + 1) = 0").holds
+
+
 def test_the_repair_of_a_derivative_is_not_offered_for_an_antiderivative():
     result = judged(r"\int 2x\,dx = 3x^2")
     assert (result.verdict, result.repair) == ("refuted", None)

@@ -146,3 +146,45 @@ def test_no_repair_negates_what_stands_under_a_factorial(steps):
     (step,) = steps(r"Let $P \ge 0$ be an integer. So \[ \binom{N}{P} = \frac{N^P}{P!} + O(N^{-1}) \]")
     assert not step.result.holds
     assert "- P" not in (step.step.repair_latex or "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So \[ \mathbb{E}_{x \sim \mathcal{N}(0,1)}[x^2] + \mathbb{E}_{q}[x] = 1 \]",
+        r"Let $H = U + p V$. Then \[ dH = dU + p\,dV \]",
+    ],
+    ids=["another law", "lost differential"],
+)
+def test_nothing_passes_on_what_the_text_does_not_say(outcomes, text):
+    assert outcomes(text)[-1] not in ("holds", "conditional")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"The elementwise product is \[ \begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix} \cdot"
+        r"\begin{pmatrix} 2 & 1 \\ 1 & 2 \end{pmatrix} = \begin{pmatrix} 2 & 2 \\ 3 & 8 \end{pmatrix} \]",
+        r"Profit is \[ \pi(q) = (a - b q) q - c q. \]"
+        r"In a symmetric duopoly, the first-order condition is \[ a - 3 b q - c = 0 \]",
+    ],
+    ids=["another product", "another case"],
+)
+def test_words_may_set_a_case_of_their_own(outcomes, text):
+    found = outcomes(text)
+    assert found and "wrong" not in found
+
+
+def test_a_step_function_may_have_sized_brackets_around_a_product(outcomes):
+    left = r"\Theta\left[1 - 2(3 + 1)\right] x + \Theta\left[2(3 + 1) - 1\right] (x + 1)^2"
+    assert outcomes(rf"So \[ {left} = x^2 + 2x + 1 \]") == ["holds"]
+
+
+def test_a_slip_in_a_stationary_point_is_found_after_another_slip(outcomes):
+    text, _, wrong = MOVES["ridge"]
+    text = text.replace("- 2 w^", "+ 2 w^").replace("@", wrong)
+    assert outcomes(text) == ["definition", "wrong", "holds", "wrong"]
+
+
+def test_a_d_that_is_known_to_be_a_number_multiplies(outcomes):
+    assert outcomes(r"Let $d > 0$ and $H = U + p V$. Then \[ dH = dU + p\,dV \]")[-1] == "holds"

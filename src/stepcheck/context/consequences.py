@@ -60,7 +60,10 @@ def differentials_in(*sides: Node) -> dict[Node, Node]:
 
 
 def _in_differentials(fact: Fact, wanted: Mapping[Node, Node]) -> Iterator[Equation]:
-    """dy/dx = f as a quotient, and any other equation as its total differential."""
+    """dy/dx = f as a quotient, and any other equation as its total differential.
+
+    The step must have a differential of each name: to hold one fixed would let a lost term pass.
+    """
 
     def quotient(part: Node) -> Node:
         is_slope = part.op is Op.DERIVATIVE and part.args[2] == ONE and {*part.args[:2]} <= wanted.keys()
@@ -76,7 +79,7 @@ def _in_differentials(fact: Fact, wanted: Mapping[Node, Node]) -> Iterator[Equat
     sides = fact.left, fact.right
     if (quotients := (rewritten(sides[0], quotient), rewritten(sides[1], quotient))) != sides:
         yield quotients
-    elif sum(x in nodes(*sides) for x in wanted) > 1 and not _slopes(*sides):
+    elif len(fact.stems) > 1 and fact.stems <= stems_in(*wanted) and not _slopes(*sides):
         yield differential(fact.left), differential(fact.right)
 
 

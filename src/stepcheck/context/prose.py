@@ -100,6 +100,7 @@ _MOVES = {
     Move.MINUS_LOG: _cue(r"negative~log[\s-]*likelihood"),
     Move.LOG: _cue(r"log[\s-]*likelihood"),
 }
+_OPENING_PHRASE = re.compile(r"\W*(?:in|with|without|for|under|at)\b[^,]*,", re.IGNORECASE)
 _DIFFERENTIATING = re.compile(r"derivative|gradient|differentiat|first[\s-]order|stationary", re.IGNORECASE)
 _CONTRAST = _cue(
     r"""similar(ly)? likewise analog\w+ instead otherwise whereas while other(?!~words) another
@@ -243,6 +244,12 @@ def says_whole_line(words: str) -> bool:
 
 def move_in(lead: str) -> Move | None:
     return next((move for move, cue in _MOVES.items() if cue.search(lead)), None)
+
+
+def moves_last_result(lead: str) -> bool:
+    """Not after a phrase that sets a case of its own, as "In a duopoly," does."""
+    phrase = _OPENING_PHRASE.match(lead)
+    return move_in(phrase[0] if phrase else lead) is not None
 
 
 def differentiates(lead: str) -> bool:

@@ -70,7 +70,7 @@ def _plainly_wrong(setting: Setting, signs: Signs, repair: Repair | None) -> lis
     found = [
         Sign(signs.plain and signs.numeric and signs.size > 2 + 2 * signs.zero, 11, "it has only numbers"),
         Sign(signs.plain and signs.evaluates and signs.balanced, 11, "it works something out"),
-        Sign(signs.multiplies_out, 11, "it has only matrices of numbers"),
+        Sign(signs.multiplies_out and setting.derived, 11, "it works out matrices of numbers"),
         Sign(signs.plain and closes, 11, "its chain holds without one member"),
         Sign(signs.commuted, 11, "it would hold if its matrices were numbers"),
         Sign(repair and not (repair.trivial or repair.slip is Slip.SCALE), 2, "one edit repairs it"),

@@ -235,7 +235,7 @@ class Planner:
             names=bool(named),
             restates=opening and any(left in (c.fact.left, c.fact.right) for c in candidates),
             chained=not opening or chain.signs[index + 1 : index + 2] == ["="],
-            cites=bool(solving and prose.move_in(chain.lead))
+            cites=bool(solving and prose.moves_last_result(chain.lead))
             or any(set(candidate.fact.rows) & set(chain.cited) for candidate in candidates),
             inline=isinstance(chain.math, Inline),
             shaky=bool(chain.statement.shaky & {start, index + 1}),

@@ -27,7 +27,7 @@ def may_mislead(task: Task, reading: Read, arrays: bool) -> bool:
         or any(_sums_over_lists(part) for part in parts if part.op is Op.SUM)
         or _has_vague_kets(parts)
         or _may_be_degrees(parts)
-        or _may_be_differentials(parts)
+        or marks_of_change(parts)
         or any(
             _numbers_a_name(member) or _acts_in_brackets(member) or _names_a_set(member)
             for member in (task.link.left, task.link.right)
@@ -66,14 +66,15 @@ def _may_be_degrees(parts: Sequence[Node]) -> bool:
     return PI not in inside and any(float(part.text) % 15 == 0 for part in numbers)
 
 
-def _may_be_differentials(parts: Sequence[Node]) -> bool:
-    """As in dr² + r² dθ², where a d or a δ is always before something, and before several letters."""
+def marks_of_change(parts: Sequence[Node]) -> set[Node]:
+    """Each d or δ that is always before something, and before several letters, as in dr² + r² dθ²."""
     pairs = [pair for part in parts if part.op is Op.MULTIPLY for pair in pairwise(part.args)]
+    found = set()
     for mark in map(symbol, ("d", "delta", "Delta")):
         after = [(b.args[0] if b.op is Op.POWER else b) for a, b in pairs if a == mark]
         if len({part for part in after if part.op is Op.SYMBOL}) > 1 and len(after) == parts.count(mark):
-            return True
-    return False
+            found.add(mark)
+    return found
 
 
 def _names_a_set(member: Atoms) -> bool:

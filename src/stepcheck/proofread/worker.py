@@ -20,6 +20,7 @@ from stepcheck.proofread.commuting import is_true_of_numbers
 from stepcheck.proofread.expansions import expansions
 from stepcheck.proofread.failure import failure
 from stepcheck.proofread.formulas import by_engine
+from stepcheck.proofread.misleading import marks_of_change
 from stepcheck.proofread.reading import NO_VALUE, PARTLY, Read, off_poles, provisos
 from stepcheck.proofread.screen.cast import Leeway
 from stepcheck.proofread.screen.world import World
@@ -289,6 +290,12 @@ def _held(reading: Read, found: Derivation, budget: Budget) -> Iterator[Finding]
     )
     if short and any({*search.premises[place][:2]} == {*reading.sides} for place in found.support):
         yield Finding(Status.REPEATS, support=found.support)
+        return
+    used = {part for place in found.support for part in nodes(*search.premises[place][:2])}
+    marks = marks_of_change(list(nodes(*reading.sides))) - used if used else set()
+    if unsure := {mark.text for mark in marks} - reading.scope.declared - reading.scope.sorts.keys():
+        # H = pV would give dH = p dV.
+        yield Finding(Status.OPEN, f"it follows only if {min(unsure)} is a number; if so, give it a range")
         return
     finding = Finding(Status.HOLDS, support=found.support, provisos=_taken_for_granted(reading, world))
     finding = replace(finding, digits=round(-log10(world.models[0].noise)))

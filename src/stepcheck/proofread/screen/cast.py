@@ -106,8 +106,8 @@ class Cast:
         self.scope = scope
         self.formal, self.other_layout = Leeway.FORMAL in leeway, Leeway.LAYOUT in leeway
         self.conditions = [condition for condition in conditions if condition.op is Op.COMPARE]
-        below_means = {part for sides in equations for part in nodes(*sides) if part.op is Op.DRAWN}
-        drawn = [*conditions, *(below_means if len(below_means) == 1 else ())]
+        below = {part.args[0] for sides in equations for part in nodes(*sides) if part.op is Op.EXPECT}
+        drawn = [*conditions, *(below.pop().args if len(below) == 1 else ())]  # if all means are under it
         self.laws = {c.args[0].base: c.args[1] for c in drawn if c.op is Op.DRAWN and c.args[1].op is Op.LAW}
         self.independent = {name.base for c in conditions if c.text == "independent" for name in c.args}
         self.dependence = dependence = Dependence(equations, scope.arguments, Leeway.VARYING in leeway)

@@ -126,7 +126,8 @@ class _Use(ArrayUse):
                         self.add_trait(name, Trait.COMPLEX) if part.args[0].op in NAMES else None
         operands = (part.args[0] for part in self.parts if part.op is Op.CALL and part.text in _OF_COMPLEX)
         for operand in sorted(operands, key=lambda operand: operand.op not in NAMES):
-            if I not in nodes(operand) and not any(map(self.is_complex, nodes(operand))):
+            evident = operand.op in NAMES or self.scope.in_document  # a lone claim's other letters are real
+            if evident and I not in nodes(operand) and not any(map(self.is_complex, nodes(operand))):
                 for name in names_in(operand):
                     if name.text not in {*self.given.declared, *self.given.defined, *conventions.COUNTING}:
                         self.add_trait(name, Trait.COMPLEX)
