@@ -188,3 +188,27 @@ def test_a_slip_in_a_stationary_point_is_found_after_another_slip(outcomes):
 
 def test_a_d_that_is_known_to_be_a_number_multiplies(outcomes):
     assert outcomes(r"Let $d > 0$ and $H = U + p V$. Then \[ dH = dU + p\,dV \]")[-1] == "holds"
+
+
+def test_a_new_law_ends_the_old_one_even_if_it_is_unknown(outcomes):
+    text = r"Let $X \sim Bernoulli(p)$. @ So \[ \mathbb{E}[2X + 1] = 2p + 1 \]"
+    assert outcomes(text.replace("@", "")) == ["holds"]
+    assert outcomes(text.replace("@", r"Now let $X \sim Waiting(p)$.")) == ["new-equation"]
+
+
+def test_a_bar_under_an_integral_ends_the_inner_one(outcomes):
+    text = r"\[ \int_0^1\int_0^1 x+y\,dy\,dx = \int_0^1 xy @ \frac{y^2}{2}\bigg|_0^1 dx \]"
+    assert outcomes(text.replace("@", "+")) == ["holds"]
+    assert outcomes(text.replace("@", "-")) != ["holds"]
+
+
+def test_a_decimal_that_is_cut_where_its_neighbours_are_is_rounded(outcomes):
+    text = r"So \[ \frac{0.004}{0.062} = @ \]"
+    assert outcomes(text.replace("@", "0.0625")) == ["rounded"]
+    assert outcomes(text.replace("@", "0.0925")) == ["wrong"]
+
+
+def test_a_four_vector_is_squared_with_its_metric(outcomes):
+    text = r"For this @, \[ s^2 = (ct, x, y, z)^2 = x^2 + y^2 + z^2 - c^2 t^2 \]"
+    assert "wrong" in outcomes(text.replace("@", "vector"))
+    assert "wrong" not in outcomes(text.replace("@", "four-vector"))

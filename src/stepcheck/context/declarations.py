@@ -29,6 +29,7 @@ class Declared:
     sorts: dict[str, Sort] = field(default_factory=dict)
     conditions: list[Node] = field(default_factory=list)  # laws, and independence
     moments: list[tuple[Node, Node]] = field(default_factory=list)
+    drawn: set[str] = field(default_factory=set)  # from any law, known or not
 
     def note(self, keys: Sequence[str], sort: Sort) -> None:
         for key in keys:
@@ -105,6 +106,8 @@ def _lists(passage: Passage) -> Iterator[tuple[int, int]]:
 def _stated(found: Declared, keys: Sequence[str], statement: Statement, scope: Scope) -> None:
     sign = statement.relations[0].text if len(statement.relations) == 1 else ""
     member = statement.members[-1]
+    if any(relation.text == r"\sim" for relation in statement.relations):
+        found.drawn |= {name_of(key).base for key in keys}
     if sign == r"\in":
         raised = [at for at, atom in enumerate(member) if atom.text == "^"]
         space = _SPACE.fullmatch(texts(member[: raised[0]] if raised else member))

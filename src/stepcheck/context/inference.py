@@ -116,6 +116,10 @@ class Names:
             new = [condition for condition in conditions if key in subjects_of(condition)]
             self.conditions.note(self.register(key), frame, tuple(dict.fromkeys(kept + new))[-8:])
 
+    def forget_laws(self, keys: Set[str], frame: Frame) -> None:
+        for key, said in self.conditions.among(sorted(keys), frame).items():
+            self.conditions.note(key, frame, tuple(old for old in said if old.op is not Op.DRAWN))
+
     def conditions_on(self, keys: Set[str], frame: Frame) -> tuple[Node, ...]:
         said = (
             condition for found in self.conditions.among(sorted(keys), frame).values() for condition in found

@@ -4,6 +4,7 @@ In the words given here, each formula stands as a `$`. A cue is a whole phrase, 
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
@@ -25,6 +26,15 @@ class Move(StrEnum):
     REST = "rest"
     MINUS_LOG = "minus log"
     LOG = "log"
+
+
+class Topic(StrEnum):
+    """What a section may speak of, for which the rules of numbers differ."""
+
+    COMMUTING = "commuting"  # matrices that do
+    ANTICOMMUTING = "anticommuting"  # numbers that do
+    RESIDUES = "residues"  # or finite fields
+    SPACETIME = "spacetime"
 
 
 STATING = (Mood.NAMING, Mood.SUPPOSING, Mood.POSING)  # what is said so is no claim
@@ -147,6 +157,9 @@ _ENGLISH = _cue(
 )
 _COMMUTING = re.compile(r"\bcommut(?!ator)|abelian|diagonal|circulant|same\s+eigen", re.IGNORECASE)
 _ANTICOMMUTING = re.compile(r"Grassmann?\b|anti-?commuting|exterior\s+algebra", re.IGNORECASE)
+_SPACETIME = re.compile(
+    r"\b(?:4|four)[\s-]*(?:vector|momentum|momenta|veloc)|Minkowski|Lorentz\b|space-?time", re.IGNORECASE
+)
 _NOT_COMMUTING = re.compile(r"(?:\bnot|n't|\bnon)[\s-]*(?:\w+\s+){0,2}?commut\w*", re.IGNORECASE)
 _RESIDUES = re.compile(
     r"(?:\\(?:ZZ?|FF?)|\\math(?:bb|bf)\s*\{?[ZF]\}?|[ℤ𝔽])(?:\^\{?(?:\*|\\times)\}?)?"
@@ -225,12 +238,13 @@ def says_residues(source: str) -> bool:
     return bool(_RESIDUES.search(source))
 
 
-def says_anticommute(words: str) -> bool:
-    return bool(_ANTICOMMUTING.search(words))
-
-
-def says_commute(words: str) -> bool:
-    return bool(_COMMUTING.search(words) and _COMMUTING.search(_NOT_COMMUTING.sub("", words)))
+def topics_in(words: str) -> Iterator[Topic]:
+    if _COMMUTING.search(words) and _COMMUTING.search(_NOT_COMMUTING.sub("", words)):
+        yield Topic.COMMUTING
+    if _ANTICOMMUTING.search(words):
+        yield Topic.ANTICOMMUTING
+    if _SPACETIME.search(words):
+        yield Topic.SPACETIME
 
 
 def explains(after: str) -> bool:

@@ -124,6 +124,7 @@ class Reader:
         ]
         if claimed:
             conditions = conditions_in([" ? " if part in claimed else part for part in passage], scope)[0]
+        self.names.forget_laws(declared.drawn, frame)
         self.names.assume(conditions + declared.conditions, frame)
         self.forget_reintroduced(chains)
         tends, varying = _tendencies(passage, chains)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from stepcheck.context.glossary import Tongue
-from stepcheck.context.prose import STATING, Mood
+from stepcheck.context.prose import STATING, Mood, Topic
 from stepcheck.proofread.task import ORDERING, SHORT_COPY, Finding, Repair, Setting, Signs, Skip, Slip
 
 ENOUGH = 10
@@ -38,7 +38,7 @@ def acquitted(setting: Setting, finding: Finding, beside_sound: bool) -> Skip | 
     """Why a step that fails is not reported; None if it is a mistake."""
     if setting.insisted or finding.signs.stated:
         return None
-    if setting.cues.disowned or (finding.signs.commuted and setting.may_commute):
+    if setting.cues.disowned or (finding.signs.commuted and Topic.COMMUTING in setting.topics):
         return Skip.DISOWNED
     if setting.cues.mood in STATING or (setting.relation == r"\equiv" and not finding.signs.congruence):
         return Skip.DEFINITION if setting.names else Skip.HYPOTHESIS
@@ -121,7 +121,7 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
         Sign(signs.guessed, -3, "its reading is a guess"),
         Sign(earlier and not (signs.evaluates or signs.left_is_odd), -3, "the earlier side is edited"),
         Sign(earlier and may_be_fact and repair.support, -4, "and by a letter that a premise ties"),
-        Sign(setting.may_commute and repair.slip is Slip.ORDER, -4, "some of its matrices commute"),
+        Sign(Topic.COMMUTING in setting.topics and repair.slip is Slip.ORDER, -4, "its matrices may commute"),
         Sign(signs.unsigned and repair.slip is Slip.SIGN and not signs.plain, -6, "prose may give the signs"),
         Sign(signs.adjoint and repair.slip is Slip.TRANSPOSE and repair.support, -6, "it may be Hermitian"),
         Sign(setting.inline and signs.size < 5 and not (signs.numeric or worked), -2, "it is slight"),
@@ -174,7 +174,9 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
     lapsed = not all(source.certain for source in setting.sources_at(finding.support))
     arithmetic = (signs.numeric or signs.pinned or finding.support) and not (signs.decimal or signs.evaluates)
     of_letters = repair and repair.slip in (Slip.LETTER, Slip.ORDER, Slip.OPERATOR, Slip.TRANSPOSE)
-    residues = setting.modular and arithmetic and not (signs.congruence or of_letters)
+    residues = Topic.RESIDUES in setting.topics and arithmetic and not (signs.congruence or of_letters)
+    anticommutes = Topic.ANTICOMMUTING in setting.topics and signs.symbols
+    of_metric = Topic.SPACETIME in setting.topics and signs.four_entries
     unvalued = Skip.APPROXIMATION if signs.expands else Skip.NO_VALUE
     exact = (
         repair
@@ -185,7 +187,8 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
         Sign(setting.shaky, -12, "a side may not end where it seems to"),
         Sign(signs.misleading, -30, "it may be about something other than numbers"),
         Sign(residues, -30, "its numbers may be residues", Skip.DISOWNED),
-        Sign(setting.anticommutes and signs.symbols, -30, "its letters may anticommute", Skip.DISOWNED),
+        Sign(anticommutes, -30, "its letters may anticommute", Skip.DISOWNED),
+        Sign(of_metric, -30, "its products may take their signs from a metric", Skip.DISOWNED),
         Sign(finding.result is None, -2, "the engine has no counterexample", unvalued),
         Sign(cues.trial and signs.numeric and not signs.odd, -6, "it may be a guess on trial", Skip.DISOWNED),
         Sign(lapsed and not vouched, -6, "a premise may no longer apply", Skip.UNCERTAIN),

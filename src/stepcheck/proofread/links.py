@@ -9,7 +9,7 @@ from stepcheck.context.consequences import with_consequences
 from stepcheck.context.definitions import is_name, letters_in, stem_of
 from stepcheck.context.facts import Candidate, Fact, stems_in
 from stepcheck.context.glossary import tongue_of
-from stepcheck.context.prose import STATING, Mood
+from stepcheck.context.prose import STATING, Mood, Topic
 from stepcheck.context.reader import Chain, Reader
 from stepcheck.context.sentences import Sentence, Unparsed, sentences_of, words_of
 from stepcheck.context.unsaid import unsaid
@@ -61,7 +61,7 @@ def planning(document: Document, source: str, end: int | None = None) -> Iterato
 
 class Planner:
     # These are of the whole document; all else is built up in order.
-    WHOLE = ("comments", "anticommuting", "commuting", "modular", "notes")
+    WHOLE = ("comments", "topics", "notes")
 
     def __init__(self, document: Document, source: str) -> None:
         texts = [(b, words_of(b)) for b in document.blocks if isinstance(b, Prose | Display)]
@@ -69,10 +69,11 @@ class Planner:
             one for b, text in texts if isinstance(b, Prose) for one in prose.FULL_STOP.split(text) if one
         )
         self.source, self.comments = source, comments_in(document)
-        # The sections that speak of matrices that commute.
-        self.commuting = {_section(block.frame) for block, text in texts if prose.says_commute(text)}
-        self.anticommuting = {_section(block.frame) for block, text in texts if prose.says_anticommute(text)}
-        self.modular = {_section(block.frame) for block, text in texts if _has_residues(block, text)}
+        self.topics: dict[Frame, frozenset[Topic]] = {}  # of each section
+        for block, text in texts:
+            if found := {*prose.topics_in(text), *[Topic.RESIDUES] * _has_residues(block, text)}:
+                section = _section(block.frame)
+                self.topics[section] = self.topics.get(section, frozenset()) | found
         self.notes = [
             Planned(self.step(place, Role.NOTE), Task(None, where=text))
             for place, text in self.comments.wheres
@@ -241,9 +242,7 @@ class Planner:
             shaky=bool(chain.statement.shaky & {start, index + 1}),
             insisted=orders.insisted,
             tongue=chain.tongue,
-            may_commute=not self.commuting.isdisjoint(chain.math.frame.chain()),
-            anticommutes=not self.anticommuting.isdisjoint(chain.math.frame.chain()),
-            modular=not self.modular.isdisjoint(chain.math.frame.chain()),
+            topics=frozenset(one for frame in chain.math.frame.chain() for one in self.topics.get(frame, ())),
             sources=tuple(_source(candidate, chain) for candidate in candidates),
         )
         premises = tuple(

@@ -100,7 +100,7 @@ def _glance(block: Block, document: Document, planner: Planner) -> _Glance:
     for frame in block.frame.chain():
         anchors += frame, frame.follows
         place.append((frame.kind, frame.start, frame.follows and frame.follows.start))
-        content += frame in planner.commuting, frame in planner.anticommuting, frame in planner.modular
+        content.append(planner.topics.get(frame))
     for part in block.content if isinstance(block, Prose) else [block]:
         if isinstance(part, Math):
             content += *_spelling(part), planner.comments.orders.get(part)

@@ -83,11 +83,7 @@ def _excuse(search: Search, reading: Read, world: World, support: Support, has_u
     results = _decimals([right]) or (
         [n.text for n in nodes(right) if n.op is Op.NUMBER][:1] if approximate or is_round else []
     )
-    inputs = [
-        text
-        for text in _decimals(trees)
-        if len(text.replace(".", "").lstrip("0")) > 1 and text not in results
-    ]
+    inputs = [text for text in _rounded_among(_decimals(trees)) if text not in results]
     allowed = slack(results, 1)
     plain = not free_names(right) and not has(right, Op.ADD, Op.DIVIDE)
     exact = not approximate and float(f"{size(world.models[0].evaluate(left)):.8g}") == float(
@@ -127,6 +123,13 @@ def _decimals(trees: Sequence[Node]) -> list[str]:
     return list(
         dict.fromkeys(n.text for tree in trees for n in nodes(tree) if n.op is Op.NUMBER and "." in n.text)
     )
+
+
+def _rounded_among(decimals: Sequence[str]) -> list[str]:
+    """One digit is exact, as in 0.5, unless it is cut at the same far place as others: 0.007 beside 0.076."""
+    long = [text for text in decimals if len(text.replace(".", "").lstrip("0")) > 1]
+    places = {_last_place(text) for text in long if _last_place(text) < 0.01}
+    return [text for text in decimals if text in long or _last_place(text) in places]
 
 
 def _last_place(text: str) -> float:

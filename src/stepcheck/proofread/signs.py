@@ -37,6 +37,7 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         lone=len(ours ^ theirs),
         numeric=not (ours or theirs or abstract) and left != PI and _is_arithmetic(parts),
         multiplies_out=not (ours or theirs) and _is_matrix_arithmetic(parts, task),
+        four_entries=any(map(_multiplies_lists_of_four, parts)),
         congruence=right.text == "pmod" and not (ours or theirs or abstract),
         decimal=any(part.op is Op.NUMBER and "." in part.text for part in parts),
         unsigned=moduli[0] != moduli[1],
@@ -82,6 +83,11 @@ def _is_matrix_arithmetic(parts: Sequence[Node], task: Task) -> bool:
         and not numbers <= {"0", "1"}
         and not any(mark in text for mark in ("*", r"\ast", r"\star") for text in task.written)
     )
+
+
+def _multiplies_lists_of_four(part: Node) -> bool:
+    lists = sum(arg.op is Op.TUPLE and len(arg.args) == 4 for arg in part.args)
+    return part.op not in (Op.ADD, Op.MATRIX) and lists + (part.op is Op.POWER) > 1
 
 
 def _is_bare(side: Node) -> bool:

@@ -10,7 +10,7 @@ from sympy import Basic
 
 from stepcheck.claim import Claim
 from stepcheck.context.glossary import Tongue
-from stepcheck.context.prose import Cues, Mood
+from stepcheck.context.prose import Cues, Mood, Topic
 from stepcheck.read.latex.atoms import Atoms
 from stepcheck.read.latex.link import Link
 from stepcheck.read.latex.tree import Node
@@ -116,6 +116,7 @@ class Signs:
     lone: int = 0  # how many symbols only one side has
     numeric: bool = False  # it has no symbols
     multiplies_out: bool = False  # it adds or multiplies written-out matrices of numbers
+    four_entries: bool = False  # it squares a list of four, or multiplies two
     decimal: bool = False  # a number has a decimal point, so it is no residue
     congruence: bool = False  # it has only numbers, and states its modulus
     unsigned: bool = False  # one side has an absolute value, and the other has none
@@ -213,9 +214,7 @@ class Setting:
     shaky: bool = False  # we cannot be sure where a side ends
     insisted: bool = False
     tongue: Tongue = Tongue.ENGLISH  # in any other, a cue may have been missed
-    may_commute: bool = False  # its section speaks of matrices that do
-    anticommutes: bool = False  # its section speaks of numbers that do
-    modular: bool = False  # its section speaks of residues or finite fields
+    topics: frozenset[Topic] = frozenset()  # of its section
     sources: tuple[Source, ...] = ()  # one for each premise of the task
 
     def sources_at(self, places: Iterable[int]) -> list[Source]:

@@ -76,7 +76,9 @@ def _with_variables(node: Node, other: Node, scope: Scope, choices: Choices) -> 
         if bar.op is not Op.BETWEEN or bar.args[1] != UNNAMED:
             return bar
         inside = free_names(bar.args[0])
-        nearby = [part.args[1].text for part in (*nodes(node), *nodes(other)) if part.op is Op.INTEGRAL]
+        integrals = [part for part in (*nodes(node), *nodes(other)) if part.op is Op.INTEGRAL]
+        pending = {part.args[1].text for part in integrals if bar in nodes(part.args[0])}  # yet to be done
+        nearby = sorted((part.args[1].text for part in integrals), key=lambda name: name in pending)
         elsewhere = free_names(other).union(*map(free_names, bar.args[2:]))
         options = (
             [name for name in (*nearby, *scope.variables) if name in inside]
