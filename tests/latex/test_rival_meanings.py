@@ -83,3 +83,14 @@ def test_the_letters_of_a_formula_under_an_imaginary_part_stay_real():
 def test_the_repair_of_a_derivative_is_not_offered_for_an_antiderivative():
     result = judged(r"\int 2x\,dx = 3x^2")
     assert (result.verdict, result.repair) == ("refuted", None)
+
+
+@pytest.mark.parametrize("where", ["r > 0", "r > 2"])
+def test_a_radius_with_a_range_is_still_the_radius(where):
+    assert judged(r"\nabla \frac1r = -\frac{\mathbf r}{r^3}", where).holds
+    assert judged(r"\nabla^2 r^2 = 0", where).verdict == "refuted"
+
+
+def test_an_r_with_a_range_may_be_a_constant_beside_the_coordinates():
+    assert judged(r"\nabla^2 (r x^2) = 2 r", "r > 0").holds
+    assert judged(r"\nabla^2 (x / r) = -2 x / r^3", "r > 0").verdict != "refuted"

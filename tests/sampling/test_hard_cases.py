@@ -43,6 +43,8 @@ FALSE = [
     ("Eq(Limit(x*sin(x), x, oo), oo)", ""),
     ("Eq(Limit((erf(x - exp(-exp(x))) - erf(x))*exp(exp(x) + x**2), x, oo), 0)", ""),
     ("Eq(gamma(z)/gamma(z + 1), 1/z)", "z != 0"),
+    ("Eq(Integral(2*x*DiracDelta(x**2 - a), (x, 0, 25)), 1)", "a > 0"),
+    ("Lt(Sum(exp(-n**2*((n - 300)**2 - 900)/10**5), (n, 0, oo)), 5)", ""),
 ]
 
 
@@ -66,3 +68,7 @@ def test_a_false_claim_is_refuted(source, where, monkeypatch):
 
 def test_a_function_at_infinity_is_not_taken_for_undefined():
     assert verdict("Eq(erf(oo, evaluate=False), 1)", "") != "refuted"
+
+
+def test_a_peak_that_leaves_its_range_out_of_reach_blocks_a_confirmation():
+    assert verdict("Eq(Integral(2*x*DiracDelta(x**2 - a), (x, 0, 500)), 1)", "a > 0") != "confirmed"

@@ -151,3 +151,15 @@ def test_the_peak_of_an_integrand_is_no_logarithm():
 def test_a_peak_far_out_in_the_logarithm_is_found():
     claim = sympify("Integral(exp(-x) + exp(-(log(x) - 25)**2)/x, (x, 0, oo))"), sympify("1 + sqrt(pi)")
     assert check(*claim, timeout=120).holds
+
+
+def test_an_order_is_tried_at_the_edge_where_an_integrand_stops_decaying():
+    claim = sympify("Integral(exp(-b*(x - t) - 2*t/5), (t, 0, x))"), sympify("O(exp(-2*x/5), (x, oo))")
+    assert check(*claim, where="b >= 2/5; x > 0", timeout=120).verdict == "refuted"
+
+
+def test_the_noise_in_a_count_of_lattice_points_gives_no_order():
+    count = sympify("Sum(floor(n/k), (k, 1, n)) - n*log(n) - (2*EulerGamma - 1)*n")
+    where = "n integer; n >= 1"
+    assert not check(count, sympify("O(n**(1/5), (n, oo))"), where=where, timeout=120).holds
+    assert check(count, sympify("O(sqrt(n), (n, oo))"), where=where, timeout=120).holds

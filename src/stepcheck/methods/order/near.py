@@ -23,6 +23,7 @@ from stepcheck.methods.order.trend import (
 )
 from stepcheck.methods.points.numbers import NO_VALUE, Point
 from stepcheck.notation import Computed
+from stepcheck.numeric.series.shape import ROUGH
 
 LEAST_READINGS = 3
 PLAIN_SCALE = 8  # constants up to this size bend a slope too early to deceive
@@ -102,9 +103,16 @@ def _is_flat(readings: list[Reading]) -> bool:
 def _may_hide_a_drift(found: Survey, known: Constants) -> bool:
     """Whether a summand or a small constant may grow unseen beneath the oscillation of the rest."""
     mixed = any(node.function.is_Add for node in found.path.sides.atoms(sp.Sum, sp.Integral))
-    return mixed or (
-        known.height > PLAIN_HEIGHT and math.log2(MARGIN * known.height) > found.readings[-1].depth
-    )
+    early = known.height > PLAIN_HEIGHT and math.log2(MARGIN * known.height) > found.readings[-1].depth
+    return mixed or early or _is_level_noise(found)
+
+
+def _is_level_noise(found: Survey) -> bool:
+    """The error in a count of lattice points swings at random, and its rare peaks may grow slowly."""
+    steps = (step for node in found.path.sides.atoms(sp.Sum) for step in node.function.atoms(*ROUGH))
+    stepped = any(step.has(found.path.approximation.variable) for step in steps)
+    ratios, half = [reading.ratio for reading in found.readings], len(found.readings) // 2
+    return stepped and max(ratios[half:]) > max(ratios[:half]) - SWING
 
 
 def _reaches(known: Constants, depth: float) -> bool:

@@ -89,7 +89,7 @@ def _critical_values(path: Path, slot: Slot, modest: bool) -> Iterator[Expr]:
         return
     numbers = sorted({abs(r) for r in parts.atoms(sp.Rational) if r}, key=lambda r: (-r.p * r.q, r))[:4]
     telling = [number for number in numbers if not modest or number.p * number.q > 4]
-    yield from edges if not modest or sp.Tuple(*found.exponents, *found.bases).has(slot.symbol) else []
+    yield from edges
     if not modest:
         yield from _zeros(found, slot, path.base)
         yield from chain.from_iterable(slot.beside(edge, BESIDE_EDGE) for edge in edges)

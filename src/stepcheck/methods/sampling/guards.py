@@ -84,6 +84,8 @@ def _within(node: Basic, outer: Guard, kinds: Mapping[Symbol, Kind]) -> Iterator
             counted = set() if isinstance(node, sympy.Integral) else set(node.variables)
             inner = replace(outer, limits=(*outer.limits, *node.limits), counted=outer.counted | counted)
             yield from _within(node.function, inner, kinds)
+            if not (counted or outer.limits):
+                yield from (replace(outer, expr=expr) for expr in _steps_at_ends(node))
             endless = has_infinity(*node.limits)
             if endless and not outer.limits:  # with a factor gone, a slow decay may be none at all
                 scales = dict.fromkeys(_coefficients(node.function, node.variables))
@@ -149,6 +151,15 @@ def _within(node: Basic, outer: Guard, kinds: Mapping[Symbol, Kind]) -> Iterator
                 yield replace(outer, expr=expr, degenerate=True)
     for expr in _thin_cases(node, cuts, kinds) if not outer.limits else ():
         yield replace(outer, expr=expr, degenerate=True)
+
+
+def _steps_at_ends(integral: ExprWithLimits) -> Iterator[Expr]:
+    """An integral gets a new formula where a delta, a step or a kink passes an end of its range."""
+    (variable, *ends), *others = integral.limits
+    calls = integral.function.atoms(sympy.DiracDelta, sympy.Heaviside, sympy.sign, sympy.Abs)
+    for call in sorted(calls, key=str) if not others else ():
+        if call.args[0].has(variable) and not call.has(I):
+            yield from (call.args[0].xreplace({variable: end}) for end in ends if not end.is_infinite)
 
 
 def _thin_cases(node: Basic, cuts: list[Expr], kinds: Mapping[Symbol, Kind]) -> Iterator[Expr]:

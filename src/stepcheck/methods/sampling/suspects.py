@@ -138,7 +138,11 @@ class Suspects:
         """A costly claim gets a point only on a side of the guard that has none yet."""
         guard = terrain.guard
         sampled = set() if self.plan.thorough else {self._sign(guard, point) for point in self.known}
-        for point in filter(self.plan.affordable, terrain.cells()):
+        costly = []
+        for point in terrain.cells():
+            if not self.plan.affordable(point):
+                costly.append(point)
+                continue
             if not self.plan.thorough and terrain.is_real:
                 if (sign := self._sign(guard, point)) in sampled:
                     continue
@@ -149,6 +153,9 @@ class Suspects:
                 raise Unexplained(
                     f"no value was reached beyond a zero of {guard.expr}, as at {described(point)}"
                 )
+        for point in costly if terrain.is_real and not self.plan.thorough else ():
+            if self._sign(guard, point) not in {0, *sampled}:
+                raise Unexplained(f"{guard.expr} changes sign out of reach, near {described(point)}")
         if self.claim.relation is not Relation.EQUAL and terrain.is_diophantine:
             raise Unexplained(f"{guard.expr} may vanish at integers beyond those that were tried")
 

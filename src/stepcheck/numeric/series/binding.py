@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, pairwise
@@ -165,6 +166,11 @@ def onset(term: Basic, index: Symbol, scope: Scope, scale: int, place: Place | N
         except (Undefined, Unresolved):
             values = [gaps.probe(rung, 8, most=256) for rung in rungs]
         last = max([last, *_turns(rungs, values)])
+        if place is None and 2 < degree(gap, index) < math.inf:  # it may turn back between two rungs
+            with suppress(Undefined, Unresolved):
+                last = max(
+                    [last, *(int(z.mid().ceil().unique_fmpz()) for z in _near_zeros(gap, index, scope))]
+                )
         # Through a root or a logarithm, a modest constant may set a scale beyond all of these.
         if gap in _inner_differences(term, index) and degree(gap, index) == math.inf:
             beyond = gaps.probe(1 << BEYOND_ROOTS, 8, most=4 * BEYOND_ROOTS)
@@ -178,14 +184,18 @@ def turns_between(term: Basic, index: Symbol, scope: Scope, low: fmpq, high: fmp
     for gap in _inner_differences(term, index):
         try:
             before, after = (ball_of(gap, scope.bind({index: end})) for end in (low, high))
-            roots = polynomial_roots(coefficients(gap, index, scope) or [ONE]) or []
+            zeros = _near_zeros(gap, index, scope)
         except (Undefined, Unresolved):
             return True
-        if (before * after).real < 0 or any(
-            low < z.real < high and 4 * abs(z.imag) < abs(z.real) for z in roots
-        ):
+        if (before * after).real < 0 or any(low < zero < high for zero in zeros):
             return True
     return False
+
+
+def _near_zeros(gap: Basic, index: Symbol, scope: Scope) -> list[arb]:
+    """Where a polynomial is 0 on the real line, or comes close to that."""
+    roots = polynomial_roots(coefficients(gap, index, scope) or [ONE]) or []
+    return [z.real for z in roots if 4 * abs(z.imag) < abs(z.real)]
 
 
 @lru_cache(maxsize=4096)

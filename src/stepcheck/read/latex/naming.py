@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import sympy
 from sympy import Expr, Function, IndexedBase, Symbol
 
 from stepcheck import conventions, notation, trees
-from stepcheck.domain import Domain
+from stepcheck.domain import Domain, Kind
 from stepcheck.read.latex.binding import matched, stated_names
 from stepcheck.read.latex.ranks import NAMES, Rank, is_density, is_entry, rank_of, sort_of_name
 from stepcheck.read.latex.scope import Choices, Scope
@@ -16,6 +17,8 @@ from stepcheck.read.latex.symbolic import Builder, quotient
 from stepcheck.read.latex.tree import ZERO, Node, Op, name_of, nodes, number, symbol
 from stepcheck.read.latex.usage import is_field
 from stepcheck.sorts import Form, Sort, Trait
+
+_RADIUS = sympy.sqrt(sum(Symbol(letter) ** 2 for letter in conventions.COORDINATES))
 
 
 class Naming(Builder):
@@ -118,13 +121,25 @@ class Naming(Builder):
         if node.op is not Op.SYMBOL or name.subscript or name.primes or name.prefix or is_field(sort):
             return None
         coordinates = [Symbol(letter) for letter in conventions.COORDINATES]
-        position, radius = notation.Blocks(*zip(coordinates)), sympy.sqrt(sum(x**2 for x in coordinates))
+        position, radius = notation.Blocks(*zip(coordinates)), _RADIUS
         self.off_origin |= name.letter == conventions.RADIUS and (sort.form is None or bool(name.accents))
         if name.letter == conventions.RADIUS and name.accents == ("hat",):
             return quotient(position, radius)
         if name.letter in conventions.POSITIONS and sort.form is Form.VECTOR and not name.accents:
             return position
-        return radius if node.text == conventions.RADIUS and node.text not in self.scope.declared else None
+        return radius if node.text == conventions.RADIUS and self.has_radius else None
+
+    @cached_property
+    def has_radius(self) -> bool:
+        """With a range of its own, r may be a constant beside x, y and z. With none of them, it varies."""
+        if not self.in_space or conventions.RADIUS not in self.numbers:
+            return False
+        if conventions.RADIUS not in self.scope.declared:
+            return True
+        own = self.own.get(conventions.RADIUS)
+        if own in self.stated.choices or self.stated.kinds.get(own, Kind.REAL) is not Kind.REAL:
+            return False
+        return self.numbers.isdisjoint(conventions.COORDINATES) or self.choices.either("radius", False)
 
     def entry(self, node: Node) -> Expr | None:
         """x_i as an entry of the vector x, and a_{ij} of the matrix A, if the claim speaks of that array."""
@@ -168,13 +183,15 @@ class Naming(Builder):
     def domain(self) -> Domain:
         """What was stated and what the names stand for. Call it once all is built."""
         arrays = {Symbol(n): Symbol(n, commutative=False) for n, sort in self.sorts.items() if sort.is_array}
+        radius = self.own.get(conventions.RADIUS)
+        meant = arrays | ({radius: _RADIUS} if radius is not None and self.has_radius else {})
         stated = self.stated
-        if arrays.keys() & stated.mentioned:
-            kinds = {symbol: kind for symbol, kind in stated.kinds.items() if symbol not in arrays}
-            stated = replace(stated.rewritten(lambda side: trees.replace(side, arrays)), kinds=kinds)
+        if meant.keys() & stated.mentioned:
+            kinds = {symbol: kind for symbol, kind in stated.kinds.items() if symbol not in meant}
+            stated = replace(stated.rewritten(lambda side: trees.replace(side, meant)), kinds=kinds)
         iid = tuple(frozenset({name}) for name, sort in self.sorts.items() if Trait.IID in sort.traits)
-        squares = sum(Symbol(letter) ** 2 for letter in conventions.COORDINATES)
-        return stated & Domain(conditions=(squares > 0,) * self.off_origin, sorts=self.sorts, independent=iid)
+        conditions = (_RADIUS**2 > 0,) * self.off_origin
+        return stated & Domain(conditions=conditions, sorts=self.sorts, independent=iid)
 
     def key_of(self, name: str) -> str:
         return next((key for key, spelt in self.spelling.items() if spelt == name), name)
