@@ -94,3 +94,9 @@ def test_a_radius_with_a_range_is_still_the_radius(where):
 def test_an_r_with_a_range_may_be_a_constant_beside_the_coordinates():
     assert judged(r"\nabla^2 (r x^2) = 2 r", "r > 0").holds
     assert judged(r"\nabla^2 (x / r) = -2 x / r^3", "r > 0").verdict != "refuted"
+
+
+def test_a_plain_letter_beside_its_vector_is_the_length():
+    assert judged(r"\mathbf v \cdot \mathbf v = v^2").verdict == "proved"
+    assert judged(r"\mathbf v \cdot \mathbf v = 2 v^2").verdict == "refuted"
+    assert judged(r"\mathbf v \cdot \mathbf v = v^2", "v > 0").verdict != "refuted"

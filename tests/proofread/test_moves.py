@@ -53,6 +53,7 @@ MOVES = {
         r"2 & 1 \\ 4 & 3",
         r"3 & 4 \\ 1 & 2",
     ),
+    "length": (r"So \[ |\vec p - \vec q|^2 = p^2 + q^2 @ 2 \vec p \cdot \vec q \]", "-", "+"),
     "per cent": (r"Therefore \[ 1 - \left(\frac{1}{2}\right)^2 = @\% \]", "75", "74"),
     "ridge": (
         r"Let $X\in\mathbb{R}^{n\times d}$, $y\in\mathbb{R}^n$. \[ L(w) = \|y - Xw\|^2 + \lambda \|w\|^2 \]"

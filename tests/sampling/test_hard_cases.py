@@ -72,3 +72,12 @@ def test_a_function_at_infinity_is_not_taken_for_undefined():
 
 def test_a_peak_that_leaves_its_range_out_of_reach_blocks_a_confirmation():
     assert verdict("Eq(Integral(2*x*DiracDelta(x**2 - a), (x, 0, 500)), 1)", "a > 0") != "confirmed"
+
+
+def test_a_delta_on_a_circle_is_not_missed():
+    disc = "Integral(DiracDelta(x**2 + y**2 - 1/9), (x, -oo, oo), (y, -oo, oo))"
+    assert verdict(f"Eq({disc}, pi)", "") != "refuted"
+
+
+def test_a_kink_of_a_derivative_under_an_integral_is_no_crash():
+    assert verdict("Eq(Integral(Abs(Derivative(a*x**2, x)), (x, 1, 2)), 3*a)", "a > 0") != "refuted"

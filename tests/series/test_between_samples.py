@@ -163,3 +163,13 @@ def test_the_noise_in_a_count_of_lattice_points_gives_no_order():
     where = "n integer; n >= 1"
     assert not check(count, sympify("O(n**(1/5), (n, oo))"), where=where, timeout=120).holds
     assert check(count, sympify("O(sqrt(n), (n, oo))"), where=where, timeout=120).holds
+
+
+def test_the_noise_in_a_sum_of_totients_gives_no_order():
+    error = sympify("Sum(totient(k), (k, 1, n)) - 3*n**2/pi**2")
+    assert not check(error, sympify("O(n**(9/10), (n, oo))"), where="n integer; n >= 1", timeout=120).holds
+
+
+def test_a_kink_that_is_too_slow_to_settle_blocks_a_confirmation():
+    slope = sympify("Derivative(Integral(sin(b*x)**2/x**2, (x, 0, oo)), b)")
+    assert not check(slope, sympify("pi*sign(b)/2"), timeout=20).holds

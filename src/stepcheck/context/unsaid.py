@@ -1,4 +1,4 @@
-"""The equations that words stand for, as in "setting it to zero gives" and "the log-likelihood is"."""
+"""The equations that words or fonts stand for, as in "setting it to zero gives"."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from stepcheck.context.facts import Candidate, Fact, Facts
 from stepcheck.context.prose import Mood, Move
 from stepcheck.context.reader import Chain
 from stepcheck.conventions import TIME
+from stepcheck.read.latex.lengths import lengths_in
 from stepcheck.read.latex.tree import ZERO, Node, Op, call, has, negated, nodes, slope, symbol
 
 MAX_UNKNOWNS = 2
@@ -24,6 +25,18 @@ def unsaid(chain: Chain, left: Node, right: Node, facts: Facts) -> list[Candidat
     if not found and chain.cues.mood is Mood.DERIVING:
         found = _solved(chain, last, left)
     return [Candidate(fact, True, True) for fact in found]
+
+
+def lengths(chain: Chain, *trees: Node) -> list[Candidate]:
+    """That v is the length of 𝐯, where both occur."""
+    return [
+        Candidate(
+            Fact(plain, norm, f"{plain.text} as a length", chain.sentence, Mood.NAMING, (), object()),
+            True,
+            False,
+        )
+        for plain, norm in lengths_in(chain.scope, *trees).items()
+    ]
 
 
 def _moved(move: Move | None, last: Fact, left: Node, right: Node) -> Iterator[Fact]:

@@ -12,7 +12,7 @@ from stepcheck.context.glossary import tongue_of
 from stepcheck.context.prose import STATING, Mood, Topic
 from stepcheck.context.reader import Chain, Reader
 from stepcheck.context.sentences import Sentence, Unparsed, sentences_of, words_of
-from stepcheck.context.unsaid import unsaid
+from stepcheck.context.unsaid import lengths, unsaid
 from stepcheck.proofread.comments import Orders, comments_in
 from stepcheck.proofread.edits import with_atom_replaced
 from stepcheck.proofread.flaws import Flaw, flaws_in
@@ -288,6 +288,7 @@ class Planner:
         facts = self.reader.facts
         found = facts.bearing_on(left, right, chain.sentence, chain.cited, chain.root)
         found = with_consequences(found, (left, right), left == chain.root.trees[0])
+        found += lengths(chain, left, right)
         if sign == r"\propto" or CONSTANT in nodes(left, right):
             found = facts.proportional_to(left, chain.sentence) + found
         if chain.statement.note:  # its own display rests on it

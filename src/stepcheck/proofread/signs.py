@@ -10,7 +10,7 @@ from stepcheck.proofread.reading import Read
 from stepcheck.proofread.task import Signs, Task
 from stepcheck.read.latex.ranks import sort_of_name
 from stepcheck.read.latex.scope import Scope
-from stepcheck.read.latex.tree import CALCULUS, PI, ZERO, Node, Op, free_names, has, name_of, nodes
+from stepcheck.read.latex.tree import CALCULUS, PI, TWO, ZERO, Node, Op, free_names, has, name_of, nodes
 
 _ABSTRACT = frozenset(
     {Op.APPLY, Op.ENTRY, Op.OPAQUE, Op.EXPECT, Op.ANTIDERIVATIVE, Op.NABLA, Op.MATRIX, Op.TUPLE}
@@ -29,7 +29,7 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         or any(part.op in _ABSTRACT for part in parts)
         or any(not variable <= operand <= variable | (ours & theirs) for operand, variable in derivatives)
     )
-    moduli = [any(part.text == "Abs" for part in nodes(side)) for side in reading.sides]
+    moduli = [_has_unsquared_modulus(side) for side in reading.sides]
     worked_out = has(left, Op.DOTS, *CALCULUS) or has(right, Op.DOTS, Op.ORDER)
     return Signs(
         size=sum(part.op in (*NAMES, Op.NUMBER, Op.CONSTANT, Op.CALL) for part in parts),
@@ -83,6 +83,11 @@ def _is_matrix_arithmetic(parts: Sequence[Node], task: Task) -> bool:
         and not numbers <= {"0", "1"}
         and not any(mark in text for mark in ("*", r"\ast", r"\star") for text in task.written)
     )
+
+
+def _has_unsquared_modulus(side: Node) -> bool:
+    squared = {part.args[0] for part in nodes(side) if part.op is Op.POWER and part.args[1] == TWO}
+    return any(part.text == "Abs" and part not in squared for part in nodes(side))
 
 
 def _multiplies_lists_of_four(part: Node) -> bool:

@@ -119,7 +119,7 @@ class Signs:
     four_entries: bool = False  # it squares a list of four, or multiplies two
     decimal: bool = False  # a number has a decimal point, so it is no residue
     congruence: bool = False  # it has only numbers, and states its modulus
-    unsigned: bool = False  # one side has an absolute value, and the other has none
+    unsigned: bool = False  # just one side has an absolute value that is not squared
     adjoint: bool = False
     balanced: bool = False  # both sides depend on the same symbols, once the support is written in
     evaluates: bool = False  # it works out an integral, a sum, a limit or a series of known functions

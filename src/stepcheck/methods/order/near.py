@@ -23,7 +23,7 @@ from stepcheck.methods.order.trend import (
 )
 from stepcheck.methods.points.numbers import NO_VALUE, Point
 from stepcheck.notation import Computed
-from stepcheck.numeric.series.shape import ROUGH
+from stepcheck.numeric.series.shape import ARITHMETIC, STEPS
 
 LEAST_READINGS = 3
 PLAIN_SCALE = 8  # constants up to this size bend a slope too early to deceive
@@ -108,11 +108,11 @@ def _may_hide_a_drift(found: Survey, known: Constants) -> bool:
 
 
 def _is_level_noise(found: Survey) -> bool:
-    """The error in a count of lattice points swings at random, and its rare peaks may grow slowly."""
-    steps = (step for node in found.path.sides.atoms(sp.Sum) for step in node.function.atoms(*ROUGH))
-    stepped = any(step.has(found.path.approximation.variable) for step in steps)
+    """The error in a count of lattice points or divisors is noise, whose rare peaks may grow slowly."""
+    terms = sp.Tuple(*(node.function for node in found.path.sides.atoms(sp.Sum)))
+    stepped = any(step.has(found.path.approximation.variable) for step in terms.atoms(*STEPS))
     ratios, half = [reading.ratio for reading in found.readings], len(found.readings) // 2
-    return stepped and max(ratios[half:]) > max(ratios[:half]) - SWING
+    return (stepped or terms.has(*ARITHMETIC)) and max(ratios[half:]) > max(ratios[:half]) - SWING
 
 
 def _reaches(known: Constants, depth: float) -> bool:

@@ -158,8 +158,8 @@ def _steps_at_ends(integral: ExprWithLimits) -> Iterator[Expr]:
     (variable, *ends), *others = integral.limits
     calls = integral.function.atoms(sympy.DiracDelta, sympy.Heaviside, sympy.sign, sympy.Abs)
     for call in sorted(calls, key=str) if not others else ():
-        if call.args[0].has(variable) and not call.has(I):
-            yield from (call.args[0].xreplace({variable: end}) for end in ends if not end.is_infinite)
+        if (inside := call.args[0]).has(variable) and is_plain(inside) and not inside.has(I):
+            yield from (inside.xreplace({variable: end}) for end in ends if not end.is_infinite)
 
 
 def _thin_cases(node: Basic, cuts: list[Expr], kinds: Mapping[Symbol, Kind]) -> Iterator[Expr]:

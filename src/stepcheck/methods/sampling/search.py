@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain
 from random import Random
 
-from sympy import Basic, Symbol
+from sympy import Basic, Derivative, Symbol
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Relation
@@ -124,7 +124,8 @@ class Search:
             yield found if found.status is Status.FAILS else None
         for name, point in plan.singular():
             found = self.test(point)
-            if found.balls is None and found.basis != OUT_OF_TIME:
+            # Differences are slow just where there is no derivative.
+            if found.balls is None and (found.basis != OUT_OF_TIME or self.claim.sides.has(Derivative)):
                 self.zones.setdefault(f"edge {name}", []).append(found)  # it may be a pole
             yield found if found.status is Status.FAILS else None
         for points in (plan.resonant, plan.special, plan.integers, plan.mixed, plan.scaled):

@@ -63,6 +63,8 @@ def _by_quadrature(tree: sp.Integral) -> Compiled:
     def nested(body: Basic, scope: Scope) -> Number:
         from stepcheck.numeric.doubles.nested import integrate_nested
 
+        if body.has(sp.DiracDelta):  # the inner integral may be 0 but on a short stretch
+            raise Unresolved("a DiracDelta in several variables has an argument that is not linear")
         require_tame_tails(sp.Integral(body, (variable, low, high)), scope)
         if may_hide_a_peak(sp.Integral(body, (variable, low, high))):
             raise Unresolved("a summand may have a narrow peak that no quadrature in several variables meets")

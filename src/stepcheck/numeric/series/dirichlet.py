@@ -10,6 +10,7 @@ from stepcheck.numeric.numbers import is_real
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.series import binding
 from stepcheck.numeric.series.sequence import Divergent, Sequence
+from stepcheck.numeric.series.shape import ARITHMETIC
 from stepcheck.numeric.series.waves import TOO_SLOW
 
 # The product of zeta(multiple * s - shift) ** power. It converges where each of those arguments is beyond 1.
@@ -36,7 +37,7 @@ def _zetas(coefficient: Expr, n: Symbol) -> Zetas | None:
 @lru_cache(maxsize=1024)
 def _form(term: Expr, n: Symbol) -> tuple[Expr, Expr, Zetas] | None:
     """The constant factor, s, and the zeta functions."""
-    if not term.has(sp.mobius, sp.totient, sp.divisor_sigma, sp.primenu, sp.primeomega):
+    if not term.has(*ARITHMETIC):
         return None
     constant, varying = term.as_independent(n, as_Add=False)
     powers = [factor.as_base_exp() for factor in sp.Mul.make_args(varying)]

@@ -16,6 +16,7 @@ MOST_WAVES = 64
 LONGEST_PERIOD = 128
 INDEX = Dummy("n", integer=True, positive=True)
 STEPS = (sp.floor, sp.ceiling, sp.frac, sp.Mod)
+ARITHMETIC = (sp.mobius, sp.totient, sp.divisor_sigma, sp.primenu, sp.primeomega)
 # Terms that hold one of these may vanish at most indices, or stand out at a few.
 ROUGH = (
     *(*STEPS, sp.Piecewise, sp.KroneckerDelta, sp.Heaviside, sp.sign, sp.Max, sp.Min),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from stepcheck import conventions
 from stepcheck.read.latex import states
 from stepcheck.read.latex.array_usage import is_identity
+from stepcheck.read.latex.lengths import lengths_in
 from stepcheck.read.latex.ranks import Rank, rank_of, sort_of_name
 from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.tree import (
@@ -171,7 +172,12 @@ def resolved(tree: Node, scope: Scope, choices: Choices, *others: Node) -> Node:
             part.op is Op.CALL and part.text in ("re", "im") for part in nodes(tree, *others)
         )
 
+    # In a document this is a premise, since its other equations may have the plain letter alone.
+    lengths = {} if scope.in_document else lengths_in(scope, tree, *others)
+
     def resolve(node: Node) -> Node:
+        if node in lengths and choices.either("length", node.text not in scope.declared | scope.defined):
+            return lengths[node]
         if node.op in (Op.SYMBOL, Op.ENTRY) and is_conjugate(node):
             plain = node.name._replace(accents=node.name.accents[:-1])
             return call("conjugate", node._replace(text=plain.key))

@@ -1,0 +1,22 @@
+"""Beside the vector 𝐯, a plain v is its length."""
+
+from stepcheck import conventions
+from stepcheck.read.latex.ranks import Rank, rank_of
+from stepcheck.read.latex.scope import Scope
+from stepcheck.read.latex.tree import CALCULUS, Node, Op, has, nodes
+
+
+def lengths_in(scope: Scope, *trees: Node) -> dict[Node, Node]:
+    """The norm that each such letter stands for. A coordinate is an entry, and r under ∇ is the radius."""
+    names = [part for part in dict.fromkeys(nodes(*trees)) if part.op is Op.SYMBOL]
+    variables = {part.args[1] for part in nodes(*trees) if part.op in CALCULUS}
+    taken = {*conventions.COORDINATES, *[conventions.RADIUS] * any(has(tree, Op.NABLA) for tree in trees)}
+    found = {}
+    for vector in names:
+        name = vector.name
+        if name.is_bold and not name.accents and name.letter not in taken:
+            plain = vector._replace(text=name.plain)
+            ranks = rank_of(vector, scope), rank_of(plain, scope)
+            if plain in names and plain not in variables and ranks == (Rank.COLUMN, Rank.SCALAR):
+                found[plain] = Node(Op.NORM, (vector,))
+    return found
