@@ -54,6 +54,11 @@ MOVES = {
         r"3 & 4 \\ 1 & 2",
     ),
     "length": (r"So \[ |\vec p - \vec q|^2 = p^2 + q^2 @ 2 \vec p \cdot \vec q \]", "-", "+"),
+    "product that is broken under its factor": (
+        r"So \begin{align*} x^3 - x = x &(x @ 1) \\ &\cdot (x + 1) \end{align*}",
+        "-",
+        "+",
+    ),
     "per cent": (r"Therefore \[ 1 - \left(\frac{1}{2}\right)^2 = @\% \]", "75", "74"),
     "ridge": (
         r"Let $X\in\mathbb{R}^{n\times d}$, $y\in\mathbb{R}^n$. \[ L(w) = \|y - Xw\|^2 + \lambda \|w\|^2 \]"
@@ -154,8 +159,10 @@ def test_no_repair_negates_what_stands_under_a_factorial(steps):
     [
         r"So \[ \mathbb{E}_{x \sim \mathcal{N}(0,1)}[x^2] + \mathbb{E}_{q}[x] = 1 \]",
         r"Let $H = U + p V$. Then \[ dH = dU + p\,dV \]",
+        r"So \[ \lim_{x \to \infty}(x^2 - x) = \lim_{x \to \infty} x^2 - \lim_{x \to \infty} x \]",
+        r"As $b \to 0$, \[ b \to 0 \]",
     ],
-    ids=["another law", "lost differential"],
+    ids=["another law", "lost differential", "infinity minus infinity", "its own limit"],
 )
 def test_nothing_passes_on_what_the_text_does_not_say(outcomes, text):
     assert outcomes(text)[-1] not in ("holds", "conditional")

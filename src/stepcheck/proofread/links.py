@@ -198,6 +198,8 @@ class Planner:
         between_names = sign in APPROXIMATE and left and right and is_name(left) and is_name(right)
         if between_names or (sign not in _TESTED and sign not in EQUATING):
             return skipped(Skip.NO_RELATION)
+        if sign == r"\to" and left and left.op is Op.SYMBOL and left.text in dict(chain.scope.tends):
+            return skipped(Skip.HYPOTHESIS)  # it sets the limit
         if not (left and right):
             fresh = any(self.reader.is_new(side, chain) for side in named)
             return (

@@ -321,9 +321,11 @@ def _held(reading: Read, found: Derivation, budget: Budget) -> Iterator[Finding]
     abstract = Tuple(claim.lhs, claim.rhs, *claim.domain.equations).has(AppliedUndef)
     abstract |= bool(world.cast.random or world.cast.arguments)
     result = probe(claim := off_poles(claim), budget.share(0.3), prove=True, press=not abstract)
+    # Where it diverges for some values of its symbols, the author means the others.
+    diverges = formal and set(result.values or ()) & NO_VALUE and result.counterexample
     if result.holds:
         yield replace(finding, result=result)
-    elif result.verdict is Verdict.REFUTED and not (formal and set(result.values or ()) & NO_VALUE):
+    elif result.verdict is Verdict.REFUTED and not diverges:
         if _is_refuted_as_stated(reading, result):
             yield Finding(Status.FAILS, "", result, claim, found.support, signs=Signs(stated=True))
         elif narrower := provisos(claim, world.cast.counting, budget.share(0.5)):

@@ -68,7 +68,8 @@ def formula_of(atoms: Sequence[Atom]) -> Formula:
             cutter.tags[len(rows) - 1] = atom.words
         elif atom.text != NOTE:
             rows[-1].append(atom)
-    for number, row in enumerate(rows):
+    for number, (row, below) in enumerate(pairwise([*rows, []])):
+        cutter.runs_on_at = _mark_of_operator(below)
         cutter.read_row(number, _without_label(row))
     statements = Formula(cutter.parts, cutter.tags).statements
     _doubt_cases(statements)
@@ -79,6 +80,12 @@ def formula_of(atoms: Sequence[Atom]) -> Formula:
             statement.aside = statement.note = True
             cutter.parts.append(statement)
     return Formula(cutter.parts, cutter.tags)
+
+
+def _mark_of_operator(row: list[Atom]) -> int | None:
+    """After how many alignment marks a row starts, if it starts with an operator."""
+    indent = [atom.text for atom in takewhile(lambda atom: atom.text in _LAYOUT, row)]
+    return indent.count("&") if row[len(indent) :] and row[len(indent)].text in words.OPERATORS else None
 
 
 def _doubt_cases(statements: list[Statement]) -> None:
@@ -137,6 +144,7 @@ class _Cutter:
         self.punctuated = self.quantifying = False  # the second, from a ∀ that starts a row to its claim
         self.depth = self.number = self.marks = self.started = 0
         self.row: list[Atom] = []
+        self.runs_on_at: int | None = None  # the mark at which the next row goes on with an operator
 
     def read_row(self, number: int, row: list[Atom]) -> None:
         content = [atom for atom in row if atom.text not in _LAYOUT]
@@ -323,7 +331,8 @@ class _Cutter:
         if following in words.RELATIONS:
             doubled = self.row[index].text == self.row[index - 1].text == "&"
             return doubled and self.marks > 2 and self.column in self.columns
-        if following in words.SIGNS:
+        broken = self.row[index].text == "&" and self.marks == self.runs_on_at and following != TEXT
+        if following in words.SIGNS or broken:
             return bool(current.relations) and _has_relation(self.piece(index + 1))
         return following not in words.OPERATORS and following not in (r"\pmod", r"\bmod")
 
