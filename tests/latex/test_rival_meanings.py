@@ -100,3 +100,8 @@ def test_a_plain_letter_beside_its_vector_is_the_length():
     assert judged(r"\mathbf v \cdot \mathbf v = v^2").verdict == "proved"
     assert judged(r"\mathbf v \cdot \mathbf v = 2 v^2").verdict == "refuted"
     assert judged(r"\mathbf v \cdot \mathbf v = v^2", "v > 0").verdict != "refuted"
+
+
+def test_a_plain_e_before_a_random_variable_is_its_mean():
+    assert judged(r"E(Y^2) = \operatorname{Var}(Y) + (EY)^2", "Y random").holds
+    assert judged(r"E(Y^2) = \operatorname{Var}(Y) - (EY)^2", "Y random").verdict == "refuted"

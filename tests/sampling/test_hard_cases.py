@@ -81,3 +81,10 @@ def test_a_delta_on_a_circle_is_not_missed():
 
 def test_a_kink_of_a_derivative_under_an_integral_is_no_crash():
     assert verdict("Eq(Integral(Abs(Derivative(a*x**2, x)), (x, 1, 2)), 3*a)", "a > 0") != "refuted"
+
+
+def test_two_functions_may_step_together():
+    f, g, on = "f(x)", "g(x)", "(x, 0, 1)"
+    covariance = f"Integral({f}*{g}, {on}) - Integral({f}, {on})*Integral({g}, {on})"
+    variations = f"Integral(Abs(Derivative({f}, x)), {on})*Integral(Abs(Derivative({g}, x)), {on})"
+    assert verdict(f"{covariance} >= -{variations}/5", "") != "confirmed"  # Grüss's constant is 1/4

@@ -173,3 +173,8 @@ def test_the_noise_in_a_sum_of_totients_gives_no_order():
 def test_a_kink_that_is_too_slow_to_settle_blocks_a_confirmation():
     slope = sympify("Derivative(Integral(sin(b*x)**2/x**2, (x, 0, oo)), b)")
     assert not check(slope, sympify("pi*sign(b)/2"), timeout=20).holds
+
+
+def test_an_order_is_tried_where_the_waves_of_a_sum_beat():
+    claim = sympify("Sum(sin(2*k*t)*sin(3*k*t), (k, 1, n))"), sympify("O(1, (n, oo))")
+    assert check(*claim, where="n integer; n >= 1; 1 < t < 2", timeout=120).verdict == "refuted"

@@ -18,6 +18,7 @@ from stepcheck.methods.points.numbers import Point
 from stepcheck.methods.points.region import generic_points, region_of, simple_points
 from stepcheck.methods.points.roots import roots
 from stepcheck.methods.points.solutions import numerical_solutions
+from stepcheck.methods.sampling.landmarks import beats, frequencies
 from stepcheck.numeric.evaluate import cost
 
 VERY_COSTLY = 20_000  # microseconds an evaluation
@@ -102,9 +103,18 @@ def _critical_values(path: Path, slot: Slot, modest: bool) -> Iterator[Expr]:
     if path.is_whole and any(w.has(slot.symbol) and (w.has(sp.I) or w.func != sp.exp) for w in waves):
         turns = sp.floor(sp.re(path.base[slot.symbol]) / sp.pi)  # the range may lie far from 0
         yield from (k * sp.pi for k in (2, 1, turns, turns + 1))  # integers cannot tell these from 0
+        yield from _resonances(path, slot.symbol)
     others = [value for other, value in path.base.items() if parts.has(other) and other != slot.symbol]
     ratios = [a / b for a, b in permutations([S.One, *telling], 2)]
     yield from chain(telling, others[: 1 if modest else 3], ratios, (-number for number in telling))
+
+
+def _resonances(path: Path, symbol: sp.Symbol) -> Iterator[Expr]:
+    """Where the waves in a sum, or their beats, make whole turns from term to term."""
+    for series in sorted(path.sides.atoms(sp.Sum), key=sp.default_sort_key):
+        for rate in (*(own := frequencies(series)), *beats(own)):
+            if (count := abs((rate / symbol).cancel())).is_Rational and count > 2:
+                yield from (2 * sp.pi * turns / count for turns in (1, 2))
 
 
 def _zeros(found: Roles, slot: Slot, base: Point) -> Iterator[Expr]:

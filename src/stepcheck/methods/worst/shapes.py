@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import product
 
 import sympy
 from sympy import Basic, Derivative, Expr, I, Integral, Lambda, Subs, Sum, Symbol, Tuple, exp, sin, tanh
@@ -95,14 +96,17 @@ def shaped(case: Instance) -> Iterator[Shaped]:
     families = list(zip(DECAYING, POSITIVE_DECAYING, strict=True)) * any(n.decays for n in needs.values())
     families += zip(ANY, POSITIVE, strict=True)
     families += [_like(weight) for weight in _weights(case.sides)[:MAX_WEIGHTS]]
-    for family in families:
-        members = {f: _member(str(f), need, family[bool(need.sign)]) for f, need in needs.items()}
+    # A bound on several functions is often sharp where they step or peak together.
+    for together, family in product((False, True)[: len(needs)], families):
+        members = {f: _member(str(f), need, family[bool(need.sign)], together) for f, need in needs.items()}
+        if together and not all(member.has_feature for member in members.values()):
+            continue
         functions = {f: member.function for f, member in members.items()}
         made = case.rewritten(partial(applied, lambdas=functions)).rewritten(
             partial(trees.rewrite, rule=_taken)
         )
         free = sorted(Tuple(*functions.values()).free_symbols, key=str)
-        widths = tuple(related(m.width, ">", 0) for m in members.values() if m.has_feature)
+        widths = tuple(dict.fromkeys(related(m.width, ">", 0) for m in members.values() if m.has_feature))
         yield Shaped(
             case, made.on(case.claim.domain & Domain(dict.fromkeys(free, Kind.REAL), widths)), members
         )
@@ -128,9 +132,9 @@ def _like(weight: Lambda) -> tuple[Shape, Shape]:
     )
 
 
-def _member(name: str, need: Needs, shape: Shape) -> Member:
-    u = Symbol("u")
-    centre, width = Symbol(f"centre of {name}", real=True), Symbol(f"width of {name}", real=True)
+def _member(name: str, need: Needs, shape: Shape, together: bool) -> Member:
+    u, owner = Symbol("u"), "all" if together else name
+    centre, width = Symbol(f"centre of {owner}", real=True), Symbol(f"width of {owner}", real=True)
     numbers = [Symbol(f"{name} {index}", real=True) for index in range(10)]
     body = shape(u, (u - centre) / width, numbers)
     body += I * shape(u, (u - centre) / width, numbers[5:]) if need.is_complex else 0

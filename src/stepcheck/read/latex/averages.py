@@ -36,14 +36,20 @@ def _moment(parser: Parser, written: Written, first: Atom, bracketed: bool) -> s
         return kind
     if kind == "E" and _is_forecast(parser, written):
         return kind
-    if not bracketed or font not in ("", "bm") or written.text in parser.scope.declared:
+    if font not in ("", "bm") or written.text in parser.scope.declared:
+        return None
+    drawn = {key for key, sort in parser.scope.sorts.items() if sort.is_random}
+    averaged = {after.text for one, after in parser.step.pairs if one.text == word == conventions.EXPECTATION}
+    if averaged & drawn and (bracketed or parser.peek() in drawn) and parser.always(("average", word), True):
+        return kind  # as in EX
+    if not bracketed:
         return None
     inside = parser.inside()
     letters = {atom.text for atom in walk(inside)}
     bare = (letter_of(first), bool(written.subscript)) in parser.step.bare
     random = bool(letters & (conventions.RANDOM_VARIABLES - {word})) or GIVEN in outside(inside)
     random |= bool(letters & {r"\hat", r"\bar", r"\varepsilon"}) and len(inside) > 1
-    random |= any(sort.is_random and key[:1] in letters for key, sort in parser.scope.sorts.items())
+    random |= any(key[:1] in letters for key in drawn)
     if bare or ("," in outside(inside) and GIVEN not in outside(inside)):
         return None
     if kind == "Var":
