@@ -105,3 +105,17 @@ def test_a_plain_letter_beside_its_vector_is_the_length():
 def test_a_plain_e_before_a_random_variable_is_its_mean():
     assert judged(r"E(Y^2) = \operatorname{Var}(Y) + (EY)^2", "Y random").holds
     assert judged(r"E(Y^2) = \operatorname{Var}(Y) - (EY)^2", "Y random").verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("latex", "where"),
+    [
+        (r"e^{it} + \text{c.c.} = 2\cos t", ""),
+        (r"\mathcal{P}\int_{-1}^{3} \frac{dx}{x} = \ln 3", ""),
+        (r"A^+ A A^+ = A^+", "A matrix"),
+        (r"\boldsymbol{\sigma}\times\boldsymbol{\sigma} = 2i\,\boldsymbol{\sigma}", ""),
+        (r"\mathrm{Re}\, \nu = v L", "Re = v*L/nu; nu > 0"),
+    ],
+)
+def test_a_name_whose_meaning_is_not_known_refutes_nothing(latex, where):
+    assert judged(latex, where).verdict == "undecided"

@@ -43,6 +43,8 @@ FALSE = [
     ("Eq(Limit(x*sin(x), x, oo), oo)", ""),
     ("Eq(Limit((erf(x - exp(-exp(x))) - erf(x))*exp(exp(x) + x**2), x, oo), 0)", ""),
     ("Eq(gamma(z)/gamma(z + 1), 1/z)", "z != 0"),
+    ("Eq(Integral(cos(x)*cos(5*x)*cos(25*x)*cos(90*x)*cos(n*x), (x, 0, pi)), 0)", "n integer; n >= 1"),
+    ("Eq(log(1/Function('u', complex=True)(x)), -log(Function('u', complex=True)(x)))", ""),
     ("Eq(Integral(2*x*DiracDelta(x**2 - a), (x, 0, 25)), 1)", "a > 0"),
     ("Lt(Sum(exp(-n**2*((n - 300)**2 - 900)/10**5), (n, 0, oo)), 5)", ""),
 ]
@@ -88,3 +90,7 @@ def test_two_functions_may_step_together():
     covariance = f"Integral({f}*{g}, {on}) - Integral({f}, {on})*Integral({g}, {on})"
     variations = f"Integral(Abs(Derivative({f}, x)), {on})*Integral(Abs(Derivative({g}, x)), {on})"
     assert verdict(f"{covariance} >= -{variations}/5", "") != "confirmed"  # Grüss's constant is 1/4
+
+
+def test_a_general_solution_does_not_speak_for_a_singular_one():
+    assert verdict("Eq(y(t), t**2)", "y'(t)^2 = 4*y(t); y(0) = 0") == "undecided"

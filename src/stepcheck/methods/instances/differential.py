@@ -180,7 +180,18 @@ def _integrated(case: Instance, laws: list[Relational]) -> Iterator[Instance]:
         for call, body in zip(calls, bodies.xreplace(constants), strict=True):
             made = _with_function(made, None, call.func, Lambda(variable, body))
         made = replace(made, partial=True, trial=True)
+        if _may_branch(Tuple(*residuals)):
+            made = replace(made, weakness="the differential equation may also have singular solutions")
         yield made.noting("on the general solution of the differential equation")
+
+
+def _may_branch(residuals: Tuple) -> bool:
+    """As y'² = 4y and y' = √y do at y = 0, where no Lipschitz condition holds."""
+    slopes = residuals.atoms(sympy.Derivative)
+    order = max((slope.derivative_count for slope in slopes), default=0)
+    highest = [slope for slope in slopes if slope.derivative_count == order]
+    powers = (power for power in residuals.atoms(sympy.Pow) if power.base.has(AppliedUndef))
+    return any(not power.exp.is_Integer or power.base.has(*highest) for power in powers)
 
 
 def _real_form(bodies: Tuple, variable: sympy.Symbol) -> Tuple:

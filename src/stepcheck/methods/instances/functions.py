@@ -109,6 +109,9 @@ def with_test_functions(case: Instance, index: int, siblings: int) -> Iterator[I
     sets = [_test_functions(needs, turn, None) for turn in turns]
     if any(limit.args[2].is_infinite and limit.has(AppliedUndef) for limit in case.sides.atoms(sympy.Limit)):
         sets += [_test_functions(needs, turn, FAR) for turn in range(len(FAR))]
+    if not index and any(need.is_complex for need in needs.values()):  # the usual cuts lie there
+        negative = {f: replace(n, is_complex=False, sign=-1) if n.is_complex else n for f, n in needs.items()}
+        sets.append(_test_functions(negative, 0, None))
     positive = any(need.sign > 0 for need in needs.values())
     if case.claim.relation is not Relation.EQUAL and not index and not (positive and case.claim.unstated):
         # An inequality is most often tight for functions that vanish.

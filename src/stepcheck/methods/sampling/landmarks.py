@@ -93,11 +93,11 @@ def frequencies(node: ExprWithLimits, *others: type) -> list[Expr]:
 
 
 def beats(counts: list[Expr]) -> list[Expr]:
-    """The sums and differences of two to four frequencies."""
-    counts = [count for count in dict.fromkeys(counts) if count != 0][:5]
+    """The sums and differences of two to six frequencies. In a product of many waves, all take part."""
+    counts = [count for count in dict.fromkeys(counts) if count != 0][:6]
     return [
         first + sympy.Add(*(sign * count for sign, count in zip(signs, rest, strict=True)))
-        for size in (2, 3, 4)
+        for size in dict.fromkeys((2, max(2, len(counts)), 3, 4))
         for first, *rest in combinations(counts, size)
         for signs in product((-1, 1), repeat=size - 1)
     ]

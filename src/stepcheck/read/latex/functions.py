@@ -39,6 +39,8 @@ def applied(parser: Parser) -> Node:
     sign = parser.take()
     written = sign.text[1:]
     name = words.FUNCTIONS[written]
+    if written in parser.scope.declared and not parser.scope.in_document:  # as Reynolds's number is
+        raise Unreadable(f"{written} is both a function and a symbol in where")
     if name == "arg" and parser.peek() in (r"\max", r"\min"):
         written = name = "arg" + parser.take().text[1:]
     if written == "angle" and parser.peek().isdigit():

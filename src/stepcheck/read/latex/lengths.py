@@ -10,6 +10,8 @@ def lengths_in(scope: Scope, *trees: Node) -> dict[Node, Node]:
     """The norm that each such letter stands for. A coordinate is an entry, and r under ∇ is the radius."""
     names = [part for part in dict.fromkeys(nodes(*trees)) if part.op is Op.SYMBOL]
     variables = {part.args[1] for part in nodes(*trees) if part.op in CALCULUS}
+    sums = (part.args for part in nodes(*trees) if part.op is Op.ADD)
+    misprinted = {a for args in sums if any(rank_of(b, scope) is Rank.COLUMN for b in args) for a in args}
     taken = {*conventions.COORDINATES, *[conventions.RADIUS] * any(has(tree, Op.NABLA) for tree in trees)}
     found = {}
     for vector in names:
@@ -17,6 +19,6 @@ def lengths_in(scope: Scope, *trees: Node) -> dict[Node, Node]:
         if name.is_bold and not name.accents and name.letter not in taken:
             plain = vector._replace(text=name.plain)
             ranks = rank_of(vector, scope), rank_of(plain, scope)
-            if plain in names and plain not in variables and ranks == (Rank.COLUMN, Rank.SCALAR):
+            if plain in names and plain not in variables | misprinted and ranks == (Rank.COLUMN, Rank.SCALAR):
                 found[plain] = Node(Op.NORM, (vector,))
     return found

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterator, Set
 
-from sympy import Basic, Indexed, Symbol
+from sympy import Basic, I, Indexed, Symbol
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from stepcheck import conventions
 from stepcheck.claim import Claim
 from stepcheck.notation import Average, Blocks
+from stepcheck.read.latex.vocabulary import LETTERS
 
 _GOLDEN_RATIO = frozenset({"phi", "varphi"})
 _CONSTANTS = _GOLDEN_RATIO | {"gamma", "C", "G", "K"}  # Euler's and Catalan's
-_ORNATE = re.compile(r"D|Delta .+|\w+(bar|star)|.+[_^].+")  # an operator, a conjugate, F₅, a positive part
+_ORNATE = re.compile(r"D|Delta .+|.+[_^].+")  # an operator, F₅, a positive part
+_OF_ARRAY = re.compile(r"(?P<array>.+?)(bar|star|\^.+)")  # its conjugate, adjoint or pseudo-inverse
 
 
 def doubts(claim: Claim, said: Set[Basic]) -> Iterator[str]:
@@ -26,6 +28,10 @@ def doubts(claim: Claim, said: Set[Basic]) -> Iterator[str]:
             yield f"its conclusion may be meant of some {name}, and not of each"
         elif is_unmatched and symbol not in angles and _is_ornate(symbol, claim):
             yield f"{name} stands on one side only, and may have a meaning; if it is free, give it a range"
+        elif not symbol.is_commutative and (kin := _OF_ARRAY.fullmatch(name)) and kin["array"] in names:
+            yield f"{name} may be a function of {kin['array']}; if it is free, declare it"
+        elif name == "sigma" and not symbol.is_commutative and claim.sides.has(I):
+            yield "sigma may be the vector of Pauli's matrices"
         elif name in ("mu", "sigma") and claim.sides.has(Average):
             yield f"{name} may be a moment of a random variable"
         elif names == {name} and symbol not in angles and _may_be_constant(symbol, claim):
@@ -36,9 +42,10 @@ def doubts(claim: Claim, said: Set[Basic]) -> Iterator[str]:
 
 
 def _is_ornate(symbol: Basic, claim: Claim) -> bool:
-    """Beside data, a name such as x̄ has been given its meaning."""
+    """A word, a font or an accent makes it so, as in c.c., 𝒫 and z*. Beside data, x̄ has its meaning."""
     is_scalar = symbol.is_Symbol and symbol.is_commutative and not claim.sides.has(Indexed)
-    return bool(is_scalar and _ORNATE.fullmatch(str(symbol)))
+    is_word = len(name := str(symbol)) > 1 and name.isalpha() and "\\" + name not in LETTERS
+    return bool(is_scalar and (is_word or _ORNATE.fullmatch(name)))
 
 
 def _may_be_constant(symbol: Symbol, claim: Claim) -> bool:
