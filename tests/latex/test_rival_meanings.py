@@ -119,3 +119,21 @@ def test_a_plain_e_before_a_random_variable_is_its_mean():
 )
 def test_a_name_whose_meaning_is_not_known_refutes_nothing(latex, where):
     assert judged(latex, where).verdict == "undecided"
+
+
+def test_a_function_that_where_defines_has_no_standard_meaning():
+    assert judged(r"\Phi'(r) = r^{-2}", "Phi(r) = -1/r; r > 0").holds
+    assert judged(r"\Phi(0) = \frac12", "Phi(r) = r^2").verdict == "refuted"
+
+
+def test_a_likelihood_is_not_proportional_merely_in_its_exponent():
+    kernel = r"\theta^{y}\,\theta^{a-1} \propto \theta^{y+a%s}"
+    assert judged(kernel % "-1", "theta > 0").holds
+    assert not judged(kernel % "", "theta > 0").holds
+
+
+@pytest.mark.parametrize(
+    "latex", [r"\int_{-\infty}^{\infty} e^{-2t} u(t)\,dt = \frac12", r"\left.(s^2 + 2)\right|_{s=j} = 1"]
+)
+def test_the_letters_of_engineers_refute_nothing(latex):
+    assert judged(latex).verdict != "refuted"

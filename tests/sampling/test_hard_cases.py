@@ -94,3 +94,16 @@ def test_two_functions_may_step_together():
 
 def test_a_general_solution_does_not_speak_for_a_singular_one():
     assert verdict("Eq(y(t), t**2)", "y'(t)^2 = 4*y(t); y(0) = 0") == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("source", "where"),
+    [
+        ("Eq(Sum((-1)**k*cos(log(k)), (k, 1, oo)), -re((1 - 2**(1 - I))*zeta(I)))", ""),
+        ("Eq(Limit(factorial(ceiling(x))/gamma(x + 1), x, oo), 1)", ""),
+        ("Lt(Integral(exp(-(x**2 - y**2)**2/2), (x, -oo, oo), (y, -oo, oo)), 500)", ""),
+        ("Eq(Sum(cos(2*pi*k*(m**2 + 1)/257), (k, 0, 256)), 0)", "m integer; m >= 20"),
+    ],
+)
+def test_a_false_claim_whose_samples_agree_is_not_confirmed(source, where):
+    assert verdict(source, where) in ("refuted", "undecided")

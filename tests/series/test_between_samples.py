@@ -178,3 +178,8 @@ def test_a_kink_that_is_too_slow_to_settle_blocks_a_confirmation():
 def test_an_order_is_tried_where_the_waves_of_a_sum_beat():
     claim = sympify("Sum(sin(2*k*t)*sin(3*k*t), (k, 1, n))"), sympify("O(1, (n, oo))")
     assert check(*claim, where="n integer; n >= 1; 1 < t < 2", timeout=120).verdict == "refuted"
+
+
+def test_a_slow_rise_at_an_edge_blocks_a_confirmation():
+    claim = sympify("Integral(exp(x*(b*t**2 - 2*t**4)), (t, -1, 1))"), sympify("O(1/sqrt(x), (x, oo))")
+    assert not check(*claim, where="b <= 0; x > 0", timeout=120).holds

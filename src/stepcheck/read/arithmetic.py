@@ -46,7 +46,7 @@ NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4}(?!\d))?"
 NAME = r"\\?[^\W\d](?:\w|(?<=_)\{[^{}]*\})*'*"
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rho sigma tau phi chi psi omega"
 # Any other name before a bracket is more likely a misspelt function than an unknown one.
-LETTER = re.compile(rf"(?:[^\W\d]|hbar|(?i:{'|'.join(_GREEK.split())}))(?:_\w+|\d+)?'*")
+LETTER = re.compile(rf"(?:[^\W\d]|hbar|(?:var)?(?i:{'|'.join(_GREEK.split())}))(?:_\w+|\d+)?'*")
 _GIVEN = ast.Constant  # numbers are masked, so the only constant is the mark that stands for a bar
 COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 

@@ -15,7 +15,7 @@ from stepcheck.methods.order.form import is_modest
 from stepcheck.methods.order.parameters import approaches, critical_paths, ordinary_paths, without
 from stepcheck.methods.order.path import Path, Reading, size_of
 from stepcheck.methods.order.survey import survey
-from stepcheck.methods.order.trend import HOLDING, Course, Survey
+from stepcheck.methods.order.trend import HOLDING, POWER_SLOPE, Course, Survey
 from stepcheck.methods.points.finding import Finding, Status
 from stepcheck.methods.points.numbers import NO_VALUE, Point
 from stepcheck.methods.points.region import region_of
@@ -51,6 +51,8 @@ def _measure(claim: Claim, approximation: Approximation, budget: Budget) -> Evid
                 if not case.trial and (witness := _without_value(case, path, budget)):
                     return witness
                 found = None
+            if found and found.trend.course is Course.UNCLEAR and found.trend.slope > POWER_SLOPE:
+                found = found.with_trend(Course.SUSPECT, found.trend.slope, obstacle=found.trend.obstacle)
             if not ordinary and (found is None or found.trend.course not in (Course.GROWS, Course.SUSPECT)):
                 continue  # these values are there to find a failure, and are often too extreme to measure
             tried += found is not None or not case.trial

@@ -104,15 +104,16 @@ def _may_hide_a_drift(found: Survey, known: Constants) -> bool:
     """Whether a summand or a small constant may grow unseen beneath the oscillation of the rest."""
     mixed = any(node.function.is_Add for node in found.path.sides.atoms(sp.Sum, sp.Integral))
     early = known.height > PLAIN_HEIGHT and math.log2(MARGIN * known.height) > found.readings[-1].depth
-    return mixed or early or _is_level_noise(found)
+    return mixed or early or _is_noise(found)
 
 
-def _is_level_noise(found: Survey) -> bool:
+def _is_noise(found: Survey) -> bool:
     """The error in a count of lattice points or divisors is noise, whose rare peaks may grow slowly."""
     terms = sp.Tuple(*(node.function for node in found.path.sides.atoms(sp.Sum)))
     stepped = any(step.has(found.path.approximation.variable) for step in terms.atoms(*STEPS))
     ratios, half = [reading.ratio for reading in found.readings], len(found.readings) // 2
-    return (stepped or terms.has(*ARITHMETIC)) and max(ratios[half:]) > max(ratios[:half]) - SWING
+    level = max(ratios[half:]) > max(ratios[:half]) - SWING
+    return terms.has(*ARITHMETIC) or (stepped and level)
 
 
 def _reaches(known: Constants, depth: float) -> bool:

@@ -27,6 +27,9 @@ def late_failure(claim: Claim, wide: list[Symbol], swept: int) -> str | None:
         return f"its remainders repeat only after {period} integers, and it may fail at any one"
     if any(modulus.has(*wide) and not is_linear(number) for number, modulus in remainders):
         return "its remainders have no period, and it may fail at any integer"
+    waves = Tuple(*sides.atoms(sympy.Sum)).atoms(sympy.exp, sympy.sin, sympy.cos)
+    if any(_is_curved_phase(wave.args[0], wide) for wave in waves):
+        return "the waves of its sum may fall into step at any integer"
     rounded = [node.args[0] for node in sides.atoms(*ROUNDINGS)]
     if any(_has_irrational_growth(power, wide) for power in Tuple(*rounded).atoms(Pow)):
         return "a root that is rounded may first be whole at any size, as in Pell's equation"
@@ -37,6 +40,13 @@ def late_failure(claim: Claim, wide: list[Symbol], swept: int) -> str | None:
     if not is_equation and sum(slope.is_number and not slope.is_Rational for slope in slopes) > 1:
         return "multiples of unrelated irrational numbers are rounded, and may first align at any size"
     return None
+
+
+def _is_curved_phase(phase: Expr, wide: list[Symbol]) -> bool:
+    """As 2πk(m² + 1)/197 is in m. A sum is too costly to be swept through such a period."""
+    polynomial = phase.as_poly(*wide) if phase.has(sympy.pi) else None
+    curved = polynomial is not None and polynomial.total_degree() > 1
+    return curved and any(number.q > 1 for number in phase.atoms(sympy.Rational))
 
 
 def _fractions(sides: Tuple) -> list[Expr]:

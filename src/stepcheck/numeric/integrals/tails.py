@@ -50,6 +50,18 @@ def require_tame_tails(integral: sp.Integral, scope: Scope) -> None:
             if plain and all(map(is_real, scope.values.values())):
                 raise Undefined(f"the integral diverges: its integrand keeps its sign, and {fault}")
         raise Unresolved(f"the integrand {fault}, so the integral may diverge")
+    if any(_has_ridge(body, limits) for body, limits, *_ in _suspects(integral, ())):
+        raise Unresolved("the integrand has a ridge without end, so the integral may diverge")
+
+
+def _has_ridge(body: Basic, limits: Limits) -> bool:
+    """Whether a weight is 1 all along a curve, as exp(-(x² - y²)²) is, and no Gaussian cuts that off."""
+    endless = {x for x, *ends in limits if sp.Tuple(*ends).has(sp.oo, -sp.oo)}
+    terms = [term for weight in body.atoms(sp.exp) for term in sp.Add.make_args(weight.args[0])]
+    moving = [term for term in terms if free_symbols(term) & endless]
+    bases = [power.base for term in moving for power in term.atoms(sp.Pow) if power.base.is_Add]
+    curved = (base for base in bases if len(free_symbols(base) & endless) > 1 and degree(base, *endless) > 1)
+    return len(moving) == 1 and any(len({t.could_extract_minus_sign() for t in b.args}) > 1 for b in curved)
 
 
 def require_inner_values(body: Basic, variable: Basic, low: Basic, high: Basic, scope: Scope) -> None:

@@ -185,6 +185,8 @@ def _counts(body: Expr, variable: Symbol) -> bool:
     """Whether the variable is meant to run through the integers."""
     if variable.is_integer:
         return True
+    if variable.name not in conventions.COUNTING:  # whoever rounds x means a real x
+        body = trees.replace(body, {step: sp.Dummy() for step in body.atoms(sp.floor, sp.ceiling)})
     for node in sp.preorder_traversal(body):
         if isinstance(node, (sp.Sum, sp.Product)):
             ends = sp.Tuple(*(end for limit in node.limits for end in limit[1:]))

@@ -34,6 +34,8 @@ def by_waves(
     for _, factor in shape.waves(block, index):
         if (found := swings(factor, index, scope, whole=True)) and (found.spiky or block.has(*shape.ROUGH)):
             raise Unresolved("the terms may have spikes or poles without end")
+        if found:  # a slow swing, as of sin(log n), passes for a power wherever it is sampled
+            irregular.require_vanishing(head, horizon, 0)
     start = -(-onset // period)
     parts = list(_at_point(block, index, binding.quick(scope), horizon))
     _check_rewriting(parts, head, start, period)

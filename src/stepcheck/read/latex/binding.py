@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Symbol
+from sympy import Symbol, Tuple
+from sympy.core.function import AppliedUndef
 
 from stepcheck.domain import Domain, Kind
 from stepcheck.read.latex.atoms import Atom
@@ -58,7 +59,7 @@ def scope_of(stated: Domain, atoms: Sequence[Atom] = (), defined: Iterable[str] 
             keys[name.key] = None
             if name.is_bold:
                 keys[name.base] = None
-    defined = list(defined)
+    defined = [*defined, *(call.name for call in Tuple(*stated.equations).atoms(AppliedUndef))]
     key_of = {name: key for key, name in matched(keys, [*stated_names(stated), *defined]).items()}
     kinds = {key_of.get(symbol.name, symbol.name): kind for symbol, kind in stated.kinds.items()}
     return Scope(

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sympy import Add, Basic, Expr, Symbol, Tuple
+from sympy import Add, Basic, Expr, Pow, Symbol, Tuple
 
 from stepcheck import conventions, notation, trees
 from stepcheck.claim import Claim, Relation
@@ -81,5 +81,8 @@ def _variables(claim: Claim, build: Lowering) -> list[Symbol]:
         key=lambda s: (s.name in conventions.COUNTS, usual.index(s.name) if s.name in usual else len(usual))
     )
     options = [[variable] for variable in shared[:6]]
+    raised = Tuple(*(power.base for power in claim.sides.atoms(Pow) if power.exp.has(shared[0])))
+    if bases := [symbol for symbol in shared[1:] if raised.has(symbol)]:
+        options.insert(0, [shared[0], *bases])  # θ^y is a law of y, and a likelihood of θ
     # What has been dropped is constant, so all that is left may vary.
     return build.choices.pick("varying", *([shared] * (len(shared) > 1 and ours != theirs)), *options)

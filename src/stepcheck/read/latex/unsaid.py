@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Set
 
 from sympy import Basic, I, Indexed, Symbol
+from sympy.core.function import AppliedUndef
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from stepcheck import conventions
@@ -12,7 +13,7 @@ from stepcheck.notation import Average, Blocks
 from stepcheck.read.latex.vocabulary import LETTERS
 
 _GOLDEN_RATIO = frozenset({"phi", "varphi"})
-_CONSTANTS = _GOLDEN_RATIO | {"gamma", "C", "G", "K"}  # Euler's and Catalan's
+_CONSTANTS = _GOLDEN_RATIO | {"gamma", "C", "G", "K", "j"}  # Euler's, Catalan's and the engineer's i
 _ORNATE = re.compile(r"D|Delta .+|.+[_^].+")  # an operator, F₅, a positive part
 _OF_ARRAY = re.compile(r"(?P<array>.+?)(bar|star|\^.+)")  # its conjugate, adjoint or pseudo-inverse
 
@@ -37,6 +38,9 @@ def doubts(claim: Claim, said: Set[Basic]) -> Iterator[str]:
         elif names == {name} and symbol not in angles and _may_be_constant(symbol, claim):
             yield f"{name} may be a known constant"
     for one, other in (claim.sides, claim.sides[::-1]):
+        lone = (call for call in one.atoms(AppliedUndef) if not other.has(call.func))
+        if any(call.name == "u" and len(call.args) == 1 for call in lone) and not claim.domain.equations:
+            yield "u stands on one side only, and may be the unit step"
         if isinstance(one, Blocks) and list(map(len, one.args)) == [1, 1] and other.is_commutative:
             yield "its column may be a binomial coefficient"
 
