@@ -137,3 +137,14 @@ def test_a_likelihood_is_not_proportional_merely_in_its_exponent():
 )
 def test_the_letters_of_engineers_refute_nothing(latex):
     assert judged(latex).verdict != "refuted"
+
+
+def test_an_r_with_a_range_may_be_a_constant_beside_a_field():
+    assert judged(r"\nabla(r\phi) = r\nabla\phi", "r > 0").holds
+
+
+@pytest.mark.parametrize(
+    ("latex", "where"), [(r"\Phi(-a) = 1/4", "Phi(a) = 3/4"), (r"y + \Phi(-x) = 1", "y = Phi(x)")]
+)
+def test_to_use_a_function_in_where_does_not_define_it(latex, where):
+    assert judged(latex, where).verdict != "refuted"

@@ -220,3 +220,12 @@ def test_a_four_vector_is_squared_with_its_metric(outcomes):
     text = r"For this @, \[ s^2 = (ct, x, y, z)^2 = x^2 + y^2 + z^2 - c^2 t^2 \]"
     assert "wrong" in outcomes(text.replace("@", "vector"))
     assert "wrong" not in outcomes(text.replace("@", "four-vector"))
+
+
+def test_an_entry_of_a_vector_is_not_its_length(outcomes):
+    text = r"Let $\mathbf u = (u, v, w)$. Then \[ \mathbf u \cdot \mathbf u = u^2 \]"
+    assert outcomes(text)[-1] not in ("holds", "conditional")
+
+
+def test_the_number_of_a_broken_row_is_no_factor(outcomes):
+    assert outcomes(r"So \begin{align*} (a+b)^2 = a^2 + 2ab & (2) \\ & + b^2 \end{align*}") == ["holds"]

@@ -107,3 +107,7 @@ def test_a_general_solution_does_not_speak_for_a_singular_one():
 )
 def test_a_false_claim_whose_samples_agree_is_not_confirmed(source, where):
     assert verdict(source, where) in ("refuted", "undecided")
+
+
+def test_terms_that_fade_very_slowly_are_not_said_to_persist():
+    assert verdict("Lt(Sum((-1)**k*sin(log(k))/log(log(k)), (k, 3, oo)), 100)", "") != "refuted"

@@ -1,7 +1,7 @@
 """The equations that words or fonts stand for, as in "setting it to zero gives"."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from stepcheck.context import prose
@@ -11,7 +11,7 @@ from stepcheck.context.prose import Mood, Move
 from stepcheck.context.reader import Chain
 from stepcheck.conventions import TIME
 from stepcheck.read.latex.lengths import lengths_in
-from stepcheck.read.latex.tree import ZERO, Node, Op, call, has, negated, nodes, slope, symbol
+from stepcheck.read.latex.tree import ZERO, Equation, Node, Op, call, has, negated, nodes, slope, symbol
 
 MAX_UNKNOWNS = 2
 
@@ -27,15 +27,16 @@ def unsaid(chain: Chain, left: Node, right: Node, facts: Facts) -> list[Candidat
     return [Candidate(fact, True, True) for fact in found]
 
 
-def lengths(chain: Chain, *trees: Node) -> list[Candidate]:
+def lengths(chain: Chain, step: Equation, others: Sequence[Candidate]) -> list[Candidate]:
     """That v is the length of 𝐯, where both occur."""
+    premises = [side for other in others for side in (other.fact.left, other.fact.right)]
     return [
         Candidate(
             Fact(plain, norm, f"{plain.text} as a length", chain.sentence, Mood.NAMING, (), object()),
             True,
             False,
         )
-        for plain, norm in lengths_in(chain.scope, *trees).items()
+        for plain, norm in lengths_in(chain.scope, step, premises).items()
     ]
 
 

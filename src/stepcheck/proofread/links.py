@@ -290,7 +290,7 @@ class Planner:
         facts = self.reader.facts
         found = facts.bearing_on(left, right, chain.sentence, chain.cited, chain.root)
         found = with_consequences(found, (left, right), left == chain.root.trees[0])
-        found += lengths(chain, left, right)
+        found += lengths(chain, (left, right), found)
         if sign == r"\propto" or CONSTANT in nodes(left, right):
             found = facts.proportional_to(left, chain.sentence) + found
         if chain.statement.note:  # its own display rests on it

@@ -12,7 +12,7 @@ from stepcheck.numeric.forms import BINDERS
 from stepcheck.numeric.numbers import floor_of, integer, is_real
 from stepcheck.numeric.polynomials import MAX_DEGREE, degree
 from stepcheck.numeric.scope import Scope
-from stepcheck.numeric.series import binding, irregular, shape, waves
+from stepcheck.numeric.series import binding, growth, irregular, shape, waves
 from stepcheck.numeric.series.direct import Head
 from stepcheck.numeric.series.sequence import Argument, Divergent, Sequence, confirmed, size
 from stepcheck.numeric.series.swings import swings
@@ -31,11 +31,13 @@ def by_waves(
     block = _with_inner_sums_closed(block, scope)
     if block.has(*shape.STEPS):
         raise Unresolved("the terms have steps")
-    for _, factor in shape.waves(block, index):
-        if (found := swings(factor, index, scope, whole=True)) and (found.spiky or block.has(*shape.ROUGH)):
-            raise Unresolved("the terms may have spikes or poles without end")
-        if found:  # a slow swing, as of sin(log n), passes for a power wherever it is sampled
-            irregular.require_vanishing(head, horizon, 0)
+    factors = (factor for _, factor in shape.waves(block, index))
+    swinging = [found for factor in factors if (found := swings(factor, index, scope, whole=True))]
+    if any(found.spiky or block.has(*shape.ROUGH) for found in swinging):
+        raise Unresolved("the terms may have spikes or poles without end")
+    # A slow swing, as of sin(log n), passes for a power wherever it is sampled.
+    if not all(_fades(found.bound, horizon) for found in swinging):
+        irregular.require_vanishing(head, horizon, 0)
     start = -(-onset // period)
     parts = list(_at_point(block, index, binding.quick(scope), horizon))
     _check_rewriting(parts, head, start, period)
@@ -62,6 +64,12 @@ def by_waves(
             rest, earned = confirmed(waves.estimates(part, law, start, bits, floor, horizon), scope.careful)
             value, trust = value + (2 * rest if paired else rest), min(trust, earned)
     return value, trust
+
+
+def _fades(bound: Sequence, horizon: int) -> bool:
+    """However slowly. To scattered samples, 1/log(log n) looks level."""
+    heights = Sequence(lambda x: acb(bound.at(x).abs_upper()))
+    return growth.trend(heights, horizon)[0] is growth.Trend.VANISHES
 
 
 def _each_class_vanishes(head: Head, period: int, horizon: int) -> bool:

@@ -1,11 +1,11 @@
 """Ties the names of a `where` text to those of a formula: A to a bold A, epsilon to ε, x_bar to x̄."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Symbol, Tuple
+from sympy import Symbol
 from sympy.core.function import AppliedUndef
 
 from stepcheck.domain import Domain, Kind
@@ -50,6 +50,13 @@ def _loosely(name: str) -> tuple[str, ...]:
     return tuple(sorted(re.findall(r"bar|hat|tilde|[^\W_]|'", name.removeprefix("var"))))
 
 
+def _given_formulas(stated: Domain) -> Iterator[str]:
+    """Φ(r) = −1/r defines Φ. Φ(a) = 3/4 and y = Φ(x) only use it."""
+    for equation in stated.equations:
+        calls = equation.lhs.atoms(AppliedUndef)
+        yield from (call.name for call in calls if set(call.args) <= equation.rhs.free_symbols)
+
+
 def scope_of(stated: Domain, atoms: Sequence[Atom] = (), defined: Iterable[str] = ()) -> Scope:
     """What `stated` says of the names in `atoms`. The names in `defined` are the author's own."""
     keys: dict[str, None] = {}
@@ -59,7 +66,7 @@ def scope_of(stated: Domain, atoms: Sequence[Atom] = (), defined: Iterable[str] 
             keys[name.key] = None
             if name.is_bold:
                 keys[name.base] = None
-    defined = [*defined, *(call.name for call in Tuple(*stated.equations).atoms(AppliedUndef))]
+    defined = [*defined, *_given_formulas(stated)]
     key_of = {name: key for key, name in matched(keys, [*stated_names(stated), *defined]).items()}
     kinds = {key_of.get(symbol.name, symbol.name): kind for symbol, kind in stated.kinds.items()}
     return Scope(

@@ -131,7 +131,7 @@ class Naming(Builder):
 
     @cached_property
     def has_radius(self) -> bool:
-        """With a range of its own, r may be a constant beside x, y and z. With none of them, it varies."""
+        """With a range of its own, r may be a constant, if a coordinate or a field is left to vary."""
         if not self.in_space or conventions.RADIUS not in self.numbers:
             return False
         if conventions.RADIUS not in self.scope.declared:
@@ -139,7 +139,12 @@ class Naming(Builder):
         own = self.own.get(conventions.RADIUS)
         if own in self.stated.choices or self.stated.kinds.get(own, Kind.REAL) is not Kind.REAL:
             return False
-        return self.numbers.isdisjoint(conventions.COORDINATES) or self.choices.either("radius", False)
+        names = (part for part in self.parts if part.op in NAMES)
+        others_vary = any(
+            name.op is Op.APPLY or name.text in conventions.COORDINATES or is_field(self.sort(name))
+            for name in names
+        )
+        return not others_vary or self.choices.either("radius", False)
 
     def entry(self, node: Node) -> Expr | None:
         """x_i as an entry of the vector x, and a_{ij} of the matrix A, if the claim speaks of that array."""

@@ -173,7 +173,7 @@ def resolved(tree: Node, scope: Scope, choices: Choices, *others: Node) -> Node:
         )
 
     # In a document this is a premise, since its other equations may have the plain letter alone.
-    lengths = {} if scope.in_document else lengths_in(scope, tree, *others)
+    lengths = {} if scope.in_document else lengths_in(scope, (tree, *others))
 
     def resolve(node: Node) -> Node:
         if node in lengths and choices.either("length", node.text not in scope.declared | scope.defined):

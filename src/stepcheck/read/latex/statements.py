@@ -332,7 +332,7 @@ class _Cutter:
             doubled = self.row[index].text == self.row[index - 1].text == "&"
             return doubled and self.marks > 2 and self.column in self.columns
         broken = self.row[index].text == "&" and self.marks == self.runs_on_at and following != TEXT
-        if following in words.SIGNS or broken:
+        if following in words.SIGNS or (broken and not _LABEL.fullmatch(texts(self.row[index + 1 :]))):
             return bool(current.relations) and _has_relation(self.piece(index + 1))
         return following not in words.OPERATORS and following not in (r"\pmod", r"\bmod")
 
