@@ -93,7 +93,7 @@ def frequencies(node: ExprWithLimits, *others: type) -> list[Expr]:
 
 
 def beats(counts: list[Expr]) -> list[Expr]:
-    """The sums and differences of two to six frequencies. In a product of many waves, all take part."""
+    """Sums and differences of two to four of the first six frequencies, and of all of those."""
     counts = [count for count in dict.fromkeys(counts) if count != 0][:6]
     return [
         first + sympy.Add(*(sign * count for sign, count in zip(signs, rest, strict=True)))

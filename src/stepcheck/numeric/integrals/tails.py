@@ -54,6 +54,7 @@ def require_tame_tails(integral: sp.Integral, scope: Scope) -> None:
         raise Unresolved("the integrand has a ridge without end, so the integral may diverge")
 
 
+@lru_cache(maxsize=1024)
 def _has_ridge(body: Basic, limits: Limits) -> bool:
     """Whether a weight is 1 all along a curve, as exp(-(x² - y²)²) is, and no Gaussian cuts that off."""
     endless = {x for x, *ends in limits if sp.Tuple(*ends).has(sp.oo, -sp.oo)}

@@ -168,9 +168,8 @@ def onset(term: Basic, index: Symbol, scope: Scope, scale: int, place: Place | N
         last = max([last, *_turns(rungs, values)])
         if place is None and 2 < degree(gap, index) < math.inf:  # it may turn back between two rungs
             with suppress(Undefined, Unresolved):
-                last = max(
-                    [last, *(int(z.mid().ceil().unique_fmpz()) for z in _near_zeros(gap, index, scope))]
-                )
+                zeros = _near_zeros(gap, index, scope)
+                last = max([last, *(int(zero.mid().ceil().unique_fmpz()) for zero in zeros)])
         # Through a root or a logarithm, a modest constant may set a scale beyond all of these.
         if gap in _inner_differences(term, index) and degree(gap, index) == math.inf:
             beyond = gaps.probe(1 << BEYOND_ROOTS, 8, most=4 * BEYOND_ROOTS)

@@ -121,13 +121,13 @@ class Naming(Builder):
         if node.op is not Op.SYMBOL or name.subscript or name.primes or name.prefix or is_field(sort):
             return None
         coordinates = [Symbol(letter) for letter in conventions.COORDINATES]
-        position, radius = notation.Blocks(*zip(coordinates)), _RADIUS
+        position = notation.Blocks(*zip(coordinates))
         self.off_origin |= name.letter == conventions.RADIUS and (sort.form is None or bool(name.accents))
         if name.letter == conventions.RADIUS and name.accents == ("hat",):
-            return quotient(position, radius)
+            return quotient(position, _RADIUS)
         if name.letter in conventions.POSITIONS and sort.form is Form.VECTOR and not name.accents:
             return position
-        return radius if node.text == conventions.RADIUS and self.has_radius else None
+        return _RADIUS if node.text == conventions.RADIUS and self.has_radius else None
 
     @cached_property
     def has_radius(self) -> bool:
