@@ -46,6 +46,14 @@ SCALARS = _letters("t n k N T lambda sigma tau eta alpha gamma rho pi hbar")  # 
 LADDERS = _letters("a b c")  # with a dagger these are operators, and other small letters vectors
 EXPONENTS = INTEGERS | _letters("a b c d p q r s t x y z K T")
 FIELDS_OF_PATH_INTEGRALS = _letters("phi varphi psi chi")
+MARKS_OF_CHANGE = ("d", "delta", "Delta")
+
+# Customary meanings that we do not read. A lone claim that may rest on one is not refuted.
+GOLDEN_RATIO = _letters("phi varphi")
+NAMED_NUMBERS = GOLDEN_RATIO | _letters("gamma C G K j")  # Euler's, Catalan's and the engineer's i
+MOMENTS = _letters("mu sigma")
+PAULI = "sigma"
+SIGNAL_FUNCTIONS = {"u": "the unit step", "rect": "a pulse", "Pi": "a pulse", "Lambda": "a triangle"}
 
 
 def is_capital(letter: str) -> bool:

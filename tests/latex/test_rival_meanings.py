@@ -148,3 +148,16 @@ def test_an_r_with_a_range_may_be_a_constant_beside_a_field():
 )
 def test_to_use_a_function_in_where_does_not_define_it(latex, where):
     assert judged(latex, where).verdict != "refuted"
+
+
+@pytest.mark.parametrize(
+    ("latex", "where"),
+    [(r"y = x\Gamma(x)", "y = Gamma(x+1); x > 0"), (r"y = \frac{\pi^2}{6}", "y = zeta(2)")],
+)
+def test_a_standard_function_in_where_is_no_arbitrary_one(latex, where):
+    assert judged(latex, where).verdict != "refuted"
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_truth_value_is_no_factor():
+    assert judged(r"2 (a \land b)^2 = 4").verdict == "undecided"

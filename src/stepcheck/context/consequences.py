@@ -123,5 +123,6 @@ def _iterated(fact: Fact, step: Equation) -> Iterator[Equation]:
     if not is_name(fact.left) or len(arguments) != 1:
         return
     inner = [call for call in calls(fact.right) if len(call.args) == 3 and call != fact.left]
+    inner = [call for call in inner if call.args[2].op is not Op.GIVEN]
     if inner and {*calls(*step)} - {fact.left, *inner}:
         yield inner[0], substituted(fact.right, {arguments[0].text: inner[0].args[2]})

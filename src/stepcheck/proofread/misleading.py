@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from stepcheck.context.definitions import NAMES
 from stepcheck.context.facts import stems_in
+from stepcheck.conventions import MARKS_OF_CHANGE
 from stepcheck.proofread.reading import Read
 from stepcheck.proofread.task import Task
 from stepcheck.read.latex.atoms import Atoms, Gap, texts, walk
@@ -70,7 +71,7 @@ def marks_of_change(parts: Sequence[Node]) -> set[Node]:
     """Each d or δ that is always before something, and before several letters, as in dr² + r² dθ²."""
     pairs = [pair for part in parts if part.op is Op.MULTIPLY for pair in pairwise(part.args)]
     found = set()
-    for mark in map(symbol, ("d", "delta", "Delta")):
+    for mark in map(symbol, MARKS_OF_CHANGE):
         after = [(b.args[0] if b.op is Op.POWER else b) for a, b in pairs if a == mark]
         if len({part for part in after if part.op is Op.SYMBOL}) > 1 and len(after) == parts.count(mark):
             found.add(mark)

@@ -59,6 +59,9 @@ def expression(node: Node) -> Expr:
     return Builder().expression(node)
 
 
+_ARITHMETIC = (Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.DIVIDE, Op.POWER)
+
+
 class Builder:
     def expression(self, node: Node) -> Expr:
         _refuse_huge(node)
@@ -103,6 +106,8 @@ class Builder:
         return tuple(self.built(index).doit() for index in indices)
 
     def joined(self, node: Node, args: list[Expr]) -> Expr:
+        if node.op in _ARITHMETIC and not all(isinstance(arg, Expr) for arg in args):
+            raise Unreadable("it computes with something that is not a number")
         match node.op:
             case Op.ADD:
                 return Add(*args, evaluate=False)

@@ -279,9 +279,12 @@ def substituted(node: Node, values: Mapping[str, Node]) -> Node:
     if node.op in (Op.DERIVATIVE, Op.ANTIDERIVATIVE):
         variable, used = node.args[1], free_names(node)
         others = {name: value for name, value in values.items() if name != variable.text and name in used}
-        captured = any(variable.text in free_names(value) for value in others.values())
-        if captured or values.get(variable.text, variable) != variable:
-            return substituted(Node(Op.AT, (node, variable, variable)), values)
+        point = values.get(variable.text, variable)
+        if any(variable.text in free_names(value) for value in others.values()):
+            others[variable.text] = variable = symbol(variable.text + "'")
+        if point != variable:
+            body, _, *order = (substituted(arg, others) for arg in node.args)
+            return Node(Op.AT, (node.having(body, variable, *order), variable, point))
     result = node.having(*(substituted(arg, values) for arg in node.args))
     if node.op is Op.SYMBOL and result != node:
         return Node(Op.ENTRY, result.args, node.base)

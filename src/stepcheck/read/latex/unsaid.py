@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterator, Set
 
-from sympy import Basic, I, Indexed, Symbol
+from sympy import Basic, I, Indexed, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from stepcheck import conventions
 from stepcheck.claim import Claim
 from stepcheck.notation import Average, Blocks
+from stepcheck.read.latex.standard import MEANINGS
 from stepcheck.read.latex.vocabulary import LETTERS
 
-_GOLDEN_RATIO = frozenset({"phi", "varphi"})
-_CONSTANTS = _GOLDEN_RATIO | {"gamma", "C", "G", "K", "j"}  # Euler's, Catalan's and the engineer's i
 _ORNATE = re.compile(r"D|Delta .+|.+[_^].+")  # an operator, F₅, a positive part
 _OF_ARRAY = re.compile(r"(?P<array>.+?)(bar|star|\^.+)")  # its conjugate, adjoint or pseudo-inverse
 
@@ -31,18 +30,22 @@ def doubts(claim: Claim, said: Set[Basic]) -> Iterator[str]:
             yield f"{name} stands on one side only, and may have a meaning; if it is free, give it a range"
         elif not symbol.is_commutative and (kin := _OF_ARRAY.fullmatch(name)) and kin["array"] in names:
             yield f"{name} may be a function of {kin['array']}; if it is free, declare it"
-        elif name == "sigma" and not symbol.is_commutative and claim.sides.has(I):
-            yield "sigma may be the vector of Pauli's matrices"
-        elif name in ("mu", "sigma") and claim.sides.has(Average):
+        elif name == conventions.PAULI and not symbol.is_commutative and claim.sides.has(I):
+            yield f"{name} may be the vector of Pauli's matrices"
+        elif name in conventions.MOMENTS and claim.sides.has(Average):
             yield f"{name} may be a moment of a random variable"
         elif names == {name} and symbol not in angles and _may_be_constant(symbol, claim):
             yield f"{name} may be a known constant"
     for one, other in (claim.sides, claim.sides[::-1]):
-        lone = (call for call in one.atoms(AppliedUndef) if not other.has(call.func))
-        if any(call.name == "u" and len(call.args) == 1 for call in lone) and not claim.domain.equations:
-            yield "u stands on one side only, and may be the unit step"
+        lone = {c.name for c in one.atoms(AppliedUndef) if len(c.args) == 1 and not other.has(c.func)}
+        for name in sorted(lone & conventions.SIGNAL_FUNCTIONS.keys()) if not claim.domain.equations else ():
+            yield f"{name} stands on one side only, and may be {conventions.SIGNAL_FUNCTIONS[name]}"
         if isinstance(one, Blocks) and list(map(len, one.args)) == [1, 1] and other.is_commutative:
             yield "its column may be a binomial coefficient"
+    premises = Tuple(*claim.domain.equations, *claim.domain.conditions)
+    for call in sorted(premises.atoms(AppliedUndef), key=str):
+        if not claim.sides.has(call.func) and (call.name, 0, len(call.args)) in MEANINGS:
+            yield f"{call.name} is an unknown function in where, and may be meant as the standard one"
 
 
 def _is_ornate(symbol: Basic, claim: Claim) -> bool:
@@ -55,5 +58,5 @@ def _is_ornate(symbol: Basic, claim: Claim) -> bool:
 def _may_be_constant(symbol: Symbol, claim: Claim) -> bool:
     if any(side.is_number for side in claim.sides):
         is_side = symbol in claim.sides.args and str(symbol) not in conventions.VARIABLES
-        return is_side or str(symbol) in _CONSTANTS
-    return str(symbol) in _GOLDEN_RATIO
+        return is_side or str(symbol) in conventions.NAMED_NUMBERS
+    return str(symbol) in conventions.GOLDEN_RATIO
