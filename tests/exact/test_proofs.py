@@ -2,9 +2,23 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from sympy import Function, Identity, IndexedBase, Matrix, MatrixSymbol, Sum, Trace, cos, sin, sqrt, symbols
+from sympy import (
+    Function,
+    Identity,
+    IndexedBase,
+    Matrix,
+    MatrixSymbol,
+    S,
+    Sum,
+    Trace,
+    cos,
+    sin,
+    sqrt,
+    symbols,
+)
 
 from stepcheck.budget import Budget
+from stepcheck.claim import Relation
 from stepcheck.evidence import Inconclusive, Proof
 from stepcheck.methods.exact import prove
 from stepcheck.read.expressions import make_claim
@@ -87,6 +101,12 @@ def test_entries_inherit_the_domain_of_their_label():
     assert not proved(make_claim(s[1] * s[2], s[1] ** 2, where="s in {-1, 1}"))
     assert proved(make_claim(sqrt(s[1] ** 2), s[1], where="s > 0"))
     assert not proved(make_claim(sqrt(s[1] ** 2), s[1]))
+
+
+def test_no_case_gives_all_entries_one_value():
+    x, y = IndexedBase("x"), IndexedBase("y")
+    product, where = (x[1] - 1) * (x[2] - 1) * abs(y[1]), "y integer; 0 <= y <= 1; y < x < y + 1"
+    assert not proved(make_claim(product, S.Zero, Relation.AT_LEAST, where))
 
 
 def test_an_antiderivative_is_proved_only_where_it_is_continuous(read):

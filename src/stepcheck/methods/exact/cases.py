@@ -10,17 +10,16 @@ from sympy import Abs, Indexed, Mod, Symbol, Tuple, count_ops
 from sympy.core.relational import Relational
 
 from stepcheck.claim import Claim
-from stepcheck.domain import Domain, Kind
+from stepcheck.domain import Kind
 from stepcheck.methods.exact.algebra import factors, parts, substitute
 from stepcheck.methods.exact.field import SYMBOL, Data, Doubt, Effort, Field, Question
 from stepcheck.methods.exact.reading import Reader
 from stepcheck.methods.exact.terms import Kernel, Stuck, Term, Unsupported, require
 from stepcheck.notation import Operation
-from stepcheck.numeric.functions.elementary import DIVISORS
+from stepcheck.numeric.functions.elementary import DIVISORS, NOT_HOLOMORPHIC
 
 MAX_DEPTH = 6
 MAX_CASES = 130
-NOT_HOLOMORPHIC = (sympy.re, sympy.im, sympy.conjugate, Abs, sympy.arg, sympy.sign)
 CONTINUOUS = ("exp", "cos", "sin", "erf", "re", "im")
 CONTINUOUS_IF_REAL = ("root", "log", "angle")
 EVALUATED = (sympy.Function, Relational, Tuple)  # their arguments have values wherever they do
@@ -47,7 +46,9 @@ class Case:
         self, claim: Claim, restrictions: tuple[Restriction, ...], effort: Effort, new_reader: NewReader
     ) -> None:
         domain, sides = claim.domain, Tuple(claim.lhs, claim.rhs)
-        symbols = _numbers(domain)
+        # Arrays and random variables are the reader's.
+        symbols = [symbol for symbol in domain.symbols if symbol.name not in domain.sorts]
+        self.labels = {entry.base.label for entry in sides.atoms(Indexed)}
         self.field = field = Field(effort)
         self.symbols: dict[Any, Kernel] = {}
         for symbol in symbols:
@@ -112,7 +113,8 @@ class Case:
 
     @property
     def variables(self) -> int:
-        return sum(kernel.bit for kernel in self.symbols.values())
+        """Those that a case may fix. A label stands for all its entries, which need not be equal."""
+        return sum(kernel.bit for label, kernel in self.symbols.items() if label not in self.labels)
 
     def _carried(self, term: Term) -> Term:
         """A term of the case that was split, in this one's field."""
@@ -185,11 +187,6 @@ class Case:
             field.assume(term, relation == ">" or field.nonzero(term))
 
 
-def _numbers(domain: Domain) -> list[Symbol]:
-    """Arrays and random variables are the reader's, and no case may fix a value of theirs."""
-    return [symbol for symbol in domain.symbols if symbol.name not in domain.sorts]
-
-
 def _constant(ends: list[tuple[Term, bool]]) -> tuple[tuple[Term, bool], ...]:
     return tuple(end for end in ends if not end[0].variables)
 
@@ -241,9 +238,7 @@ def cover(
     claim: Claim, argue: Callable[[Case], bool], effort: Effort, new_reader: NewReader = Reader
 ) -> list[str] | None:
     """The arguments that were used, if `argue` succeeds in every case of some splitting of the domain."""
-    domain, sides = claim.domain, Tuple(claim.lhs, claim.rhs)
-    labels = {entry.base.label for entry in sides.atoms(Indexed)}
-    with_choices = [s for s in _numbers(domain) if s in domain.choices and s not in labels]
+    choices = claim.domain.choices
     used: dict[str, None] = {}
     left = MAX_CASES
 
@@ -264,11 +259,11 @@ def cover(
             doubts = list(field.doubts)
         except Stuck:
             doubts = field.doubts[-1:] + field.doubts
-        if symbol := next((s for s in with_choices if not case.symbols[s].degree), None):
-            term = case.symbols[symbol].term
-            split = [Restriction(term - case.reader.read(value), "==") for value in domain.choices[symbol]]
+        free = [kernel for kernel in field.each(case.variables) if not kernel.degree]
+        if x := next((kernel for kernel in free if kernel.label in choices), None):
+            split = [Restriction(x.term - case.reader.read(value), "==") for value in choices[x.label]]
         else:
-            split, depth = _integers(case) or next(_splits(case, doubts), []), depth + 1
+            split, depth = _integers(free) or next(_splits(case, doubts), []), depth + 1
         if not split or depth > MAX_DEPTH or len(split) > left:
             return False
         used["cases"] = None
@@ -277,14 +272,10 @@ def cover(
     return list(used) if settle((), 0) and used.keys() - {"cases"} else None
 
 
-def _integers(case: Case) -> list[Restriction] | None:
+def _integers(symbols: list[Kernel]) -> list[Restriction] | None:
     """Every value of an integer that has few."""
-    for kernel in case.symbols.values():
-        if kernel.integer and not kernel.degree:
-            lows, highs = (
-                [end.whole for end, _ in ends if end.whole is not None]
-                for ends in (kernel.lower, kernel.upper)
-            )
-            if lows and highs and min(highs) - max(lows) < MAX_CASES // 2:
-                return [Restriction(kernel.term - n, "==") for n in range(max(lows), min(highs) + 1)]
+    for x in symbols:
+        lows, highs = ([end.whole for end, _ in ends if end.whole is not None] for ends in (x.lower, x.upper))
+        if x.integer and lows and highs and min(highs) - max(lows) < MAX_CASES // 2:
+            return [Restriction(x.term - n, "==") for n in range(max(lows), min(highs) + 1)]
     return None

@@ -27,6 +27,7 @@ from stepcheck.numeric.value import Undefined, Unsupported
 
 I = acb(0, 1)
 UNIT = Gaussian(ZERO, ONE)
+NOT_HOLOMORPHIC = (sp.Abs, sp.sign, sp.re, sp.im, sp.conjugate, sp.arg)
 DIVISORS = {sp.tan: sp.cos, sp.sec: sp.cos, sp.cot: sp.sin, sp.csc: sp.sin}  # whose zeros are the poles
 
 
