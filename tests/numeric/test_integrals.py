@@ -330,7 +330,9 @@ def test_divergence_is_shown(integral):
         value_of(integral)
 
 
-@pytest.mark.parametrize(("f", "sign"), [(1 / x, 1), (-exp(x), -1), (sin(x), 0)])
+@pytest.mark.parametrize(
+    ("f", "sign"), [(1 / x, 1), (-exp(x), -1), (sin(x), 0), (sin(x) ** 2, 1), (sin(x) - 2, -1)]
+)
 def test_the_direction_of_a_divergence_is_given(f, sign):
     with pytest.raises(Undefined) as caught:
         value_of(line(f, 1, oo))

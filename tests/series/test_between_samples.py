@@ -1,7 +1,7 @@
 """What samples miss: sparse terms, hidden peaks, spikes, rough derivatives and far tails."""
 
 import pytest
-from sympy import Symbol, sympify
+from sympy import Symbol, oo, primerange, sympify
 
 from stepcheck import check
 from stepcheck.budget import Budget
@@ -10,6 +10,7 @@ from stepcheck.numeric.value import Undefined, Unresolved, Unsupported
 
 SYMBOLS = {"m": Symbol("m", integer=True), "z": Symbol("z", complex=True)}
 PLANE = "(x, -oo, oo), (y, -oo, oo)"
+AFTER_A_PRIME_GAP = " + ".join(f"2**(1361 - {p})" for p in primerange(1328, 1600))
 
 
 def value_of(text):
@@ -38,6 +39,9 @@ def at_zero(function, order=1):
         ("Integral(1/sqrt((1 - x)*(1 - x*y)), (x, 0, 1), (y, 0, 1))", "log(16)"),
         ("Integral(sin(x**2)*cos(50*x), (x, 0, oo))", "sqrt(pi/8)*(cos(625) - sin(625))"),
         ("Limit((3 + cos(x))**(1/x), x, oo)", "1"),
+        ("Limit(1/Si(x), x, oo)", "2/pi"),
+        ("Limit(Integral(frac(x), (x, 0, m))/m, m, oo)", "1/2"),
+        ("Sum((primepi(k) - primepi(k - 1))*2**(1361 - k), (k, 1328, oo))", AFTER_A_PRIME_GAP),
         ("Limit(tan(z)/z, z, 0, '+-')", "1"),
         (at_zero("x**5*sin(1/x)", 2), "0"),
         (at_zero("x + x*Abs(x)**(1/8)"), "1"),
@@ -71,6 +75,10 @@ def test_a_slow_oscillation_is_no_divergence():
     "text",
     [
         "Limit(tan(x)/x, x, oo)",
+        "Limit(sinc(x*sin(x)), x, oo)",
+        "Limit(1/(x**3*(Si(x) - pi/2)), x, oo)",
+        "Limit(1/(x**2*(fresnels(x) - 1/2)), x, oo)",
+        "Limit((-1)**(2*log(x)), x, oo)",
         "Integral(sin(x)/(x*(sqrt(x) - 40)), (x, 0, oo))",
         "Limit(x*(1 - frac(x)), x, oo)",
         "Limit(1/(x**2*besselj(2, x)), x, oo)",
@@ -114,6 +122,27 @@ def test_there_is_no_value(text):
 def test_what_samples_cannot_settle_is_unresolved(text):
     with pytest.raises(Unresolved):
         value_of(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "wrong_verdict"),
+    [
+        ("Integral((x - 2)/y, (y, 1, oo), (x, 0, 1))", "confirmed"),
+        ("Integral(x*Sum(1/j, (j, 1, oo)), (x, -1, 0))", "confirmed"),
+        ("Sum((-1)**k/j, (j, 1, oo), (k, 0, 1))", "confirmed"),
+        ("Sum((3 - k)/(j*k**3), (j, 1, oo), (k, 1, oo))", "confirmed"),
+        ("Product(2**k, (k, -oo, oo))", "confirmed"),
+        ("Integral(x + x**3*sin(x), (x, 1, oo))", "confirmed"),
+        ("Integral(sin(log(log(x))), (x, 3, oo))", "confirmed"),
+        ("Integral(sin(log(x))*Abs(sin(x)), (x, 1, oo))", "confirmed"),
+        ("Integral(1/x + sin(x), (x, 1, oo))", "refuted"),
+        ("Integral(1/x + sign(sin(x)), (x, 1, oo))", "refuted"),
+        ("Limit(log(log(x)) + 1000*sin(x), x, oo)", "refuted"),
+        ("Limit(log(log(n)) + 1000*sin(n), n, oo)", "refuted"),
+    ],
+)
+def test_no_infinity_is_read_off_one_part(text, wrong_verdict):
+    assert check(sympify(text), oo, timeout=120).verdict != wrong_verdict
 
 
 def test_a_bare_delta_is_no_number():

@@ -84,8 +84,12 @@ def compile_tree(tree: Basic) -> Compiled:
     raise Unsupported(f"{kind_name}{type(tree).__name__}")
 
 
+def operand(tree: Basic, scope: Scope) -> Number:
+    return operands([compile_tree(tree)], scope)[0]
+
+
 def ball_of(tree: Basic, scope: Scope) -> acb:
-    return ball(compile_tree(tree)(scope))
+    return ball(operand(tree, scope))
 
 
 def number_of(exact: sp.Expr, scope: Scope) -> Number:
@@ -173,20 +177,21 @@ def _multiply(tree: Basic) -> Compiled:
     return run
 
 
-def _extended(operands: list[Compiled], scope: Scope) -> list[Any]:
+def _extended(compiled: list[Compiled], scope: Scope) -> list[Any]:
     """Each operand's value, or as an int the sign of the infinity to which it tends."""
     values: list[Any] = []
-    for operand in operands:
+    for part in compiled:
         try:
-            values.append(operand(scope))
+            values.append(part(scope))
         except Undefined as fault:
             values.append(fault.infinity)
     return values
 
 
-def _operands(compiled: list[Compiled], scope: Scope) -> list[Number]:
+def operands(compiled: list[Compiled], scope: Scope) -> list[Number]:
+    """The values of parts of a node. That a part tends to an infinity does not show that the node does."""
     try:
-        return [operand(scope) for operand in compiled]
+        return [part(scope) for part in compiled]
     except Undefined as fault:
         fault.infinity = 0
         raise
@@ -204,7 +209,7 @@ def _power(tree: Basic) -> Compiled:
 
     def run(scope: Scope) -> Number:
         try:
-            args = _operands(compiled, scope)
+            args = operands(compiled, scope)
         except Undefined:
             if tree.exp.is_Integer and tree.exp < 0 and _has_gamma_pole(tree.base, scope):
                 return ZERO
@@ -247,7 +252,7 @@ def _function(tree: Basic, entry: Entry) -> Compiled:
         return NAN
 
     def run(scope: Scope) -> Number:
-        args = _operands(compiled, scope)
+        args = operands(compiled, scope)
         value = apply(args)
         if _is_vague(value) and (entry.cut is not never or not value.is_finite()):
             sharp = [ties.sharpened(*pair, scope) for pair in zip(trees, args, strict=True)]
@@ -275,7 +280,7 @@ def _subs(tree: Basic) -> Compiled:
     body, points = compile_tree(tree.expr), [compile_tree(point) for point in tree.point]
 
     def run(scope: Scope) -> Number:
-        values = _operands(points, scope)
+        values = operands(points, scope)
         for index, point in enumerate(tree.point):
             if isinstance(values[index], acb) and (exact := ties.closed_form(point, scope)) is not None:
                 values[index] = number_of(exact, scope)
@@ -289,7 +294,7 @@ def _computed(tree: Computed) -> Compiled:
 
     def run(scope: Scope) -> Number:
         exact = []
-        for arg, value in zip(tree.args, _operands(compiled, scope), strict=True):
+        for arg, value in zip(tree.args, operands(compiled, scope), strict=True):
             if (number := to_sympy(value)) is None and (number := ties.closed_form(arg, scope)) is None:
                 raise Unresolved(f"{type(tree).__name__} needs exact arguments")
             exact.append(number)

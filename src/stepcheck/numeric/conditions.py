@@ -9,7 +9,7 @@ from sympy import Basic
 from sympy.core.relational import Relational
 
 from stepcheck.numeric import ties
-from stepcheck.numeric.compiler import compile_tree
+from stepcheck.numeric.compiler import compile_tree, operands
 from stepcheck.numeric.forms import difference
 from stepcheck.numeric.functions.elementary import real_argument
 from stepcheck.numeric.functions.entry import is_whole
@@ -51,7 +51,8 @@ def _relation(tree: Relational) -> Condition:
     compiled = compile_tree(gap)
 
     def run(scope: Scope) -> bool | None:
-        value = ball(ties.sharpened(gap, v, scope) if _may_tie(v := compiled(scope)) else v)
+        (found,) = operands([compiled], scope)
+        value = ball(ties.sharpened(gap, found, scope) if _may_tie(found) else found)
         if tree.rel_op not in SIGNS:
             unsettled = value.contains(0) and not value.is_zero()
             return None if unsettled else value.is_zero() == (tree.rel_op == "==")

@@ -13,10 +13,10 @@ import sympy as sp
 from flint import acb, arb, ctx, fmpq
 from sympy import Basic
 
-from stepcheck.numeric.compiler import compile_tree
+from stepcheck.numeric.compiler import compile_tree, operand
 from stepcheck.numeric.conditions import compile_condition
 from stepcheck.numeric.forms import arguments, entry_of, plain
-from stepcheck.numeric.functions.elementary import I
+from stepcheck.numeric.functions.elementary import NOT_HOLOMORPHIC, I
 from stepcheck.numeric.functions.entry import Entry, below, never
 from stepcheck.numeric.numbers import NAN, Number, ball, integer, is_real, power, sign_of
 from stepcheck.numeric.scope import Scope
@@ -25,8 +25,7 @@ from stepcheck.trees import free_symbols
 
 # If `analytic` is set, the result is finite only where the function is holomorphic on the whole ball.
 Function: TypeAlias = Callable[[acb, bool], acb]
-STEPS = (sp.sign, sp.Heaviside, sp.floor, sp.ceiling, sp.DiracDelta)
-PARTS = (sp.Abs, sp.sign, sp.re, sp.im, sp.conjugate, sp.arg)
+BRANCHED = (*NOT_HOLOMORPHIC, sp.Heaviside, sp.floor, sp.ceiling, sp.DiracDelta, sp.Max, sp.Min)
 RECIPROCALS = {sp.cosh: sp.sech, sp.sinh: sp.csch}  # which stay small on a wide ball
 
 
@@ -70,7 +69,7 @@ class _Builder:
         return self.variable in free_symbols(tree)
 
     def value(self, tree: Basic) -> Number:
-        return compile_tree(tree)(self.scope)
+        return operand(tree, self.scope)
 
     def build(self, tree: Basic) -> Function:
         if not self.varies(tree):
@@ -153,7 +152,7 @@ class _Builder:
         if isinstance(tree, sp.log) and len(inner) == 1:
             return self.logarithm(trees[0], inner[0])
         self.tight &= entry.tight
-        self.holomorphic &= not isinstance(tree, (*STEPS, *PARTS, sp.Max, sp.Min))
+        self.holomorphic &= not isinstance(tree, BRANCHED)
         first, enclose, cut = inner[0], entry.enclose, entry.cut
         if len(inner) == 1 and cut is never and not entry.largest:
             direct = entry.ball if entry.real is never and entry.tight else enclose
@@ -197,14 +196,14 @@ class _Builder:
                 if holds:
                     return self.build(value)
             raise Undefined("no case of the Piecewise applies")
-        if not isinstance(tree, (*STEPS, *PARTS, sp.Max, sp.Min)) or not is_real(self.anchor):
+        if not isinstance(tree, BRANCHED) or not is_real(self.anchor):
             return None
         inner = [self.build(arg) for arg in tree.args]
         values = [function(self.anchor, False) for function in inner]
         if not all(value.is_finite() for value in values):
             raise OnBreak("the argument of a kink or jump has no value")
         if not all(map(is_real, values)):
-            return _reflected(tree, inner[0]) if isinstance(tree, PARTS) else None
+            return _reflected(tree, inner[0]) if isinstance(tree, NOT_HOLOMORPHIC) else None
         if isinstance(tree, (sp.Max, sp.Min)):
             signed = [value.real if isinstance(tree, sp.Max) else -value.real for value in values]
             best = max(range(len(signed)), key=lambda index: signed[index].mid())

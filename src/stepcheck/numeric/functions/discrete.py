@@ -195,6 +195,22 @@ def _prime_count(x: Number) -> Number | None:
 
 FACTORABLE = 10**30
 
+# These depend on the prime factors of an integer, so that their values at its neighbours say nothing of it.
+ARITHMETIC: dict[type, Entry] = {
+    sp.totient: _on_integers(lambda n: fmpz(n).euler_phi(), FACTORABLE, 1),
+    sp.mobius: _on_integers(lambda n: fmpz(n).moebius_mu(), FACTORABLE, 1),
+    sp.divisor_sigma: _on_integers(
+        lambda n, k=1: fmpz(n).divisor_sigma(k) if 0 <= k < 1000 else sp.nan, FACTORABLE, 1
+    ),
+    sp.primenu: _on_integers(lambda n: len(fmpz(n).factor()), FACTORABLE, 1),
+    sp.primeomega: _on_integers(lambda n: sum(e for _, e in fmpz(n).factor()), FACTORABLE, 1),
+    sp.reduced_totient: _on_integers(sp.reduced_totient, 10**15, 1),
+    sp.legendre_symbol: _on_integers(sp.legendre_symbol, FACTORABLE),
+    sp.jacobi_symbol: _on_integers(sp.jacobi_symbol, FACTORABLE),
+    sp.kronecker_symbol: _on_integers(sp.kronecker_symbol, FACTORABLE),
+    sp.primepi: Entry(lambda x: NAN, _prime_count, cut=always),
+}
+
 DISCRETE: dict[type, Entry] = {
     sp.factorial: Entry(
         lambda n: (n + 1).gamma(),
@@ -252,17 +268,6 @@ DISCRETE: dict[type, Entry] = {
     sp.tribonacci: _on_integers(sp.tribonacci, 10**3, 0),
     sp.motzkin: _on_integers(sp.motzkin, 10**3, 0),
     sp.andre: _on_integers(sp.andre, 300),
-    sp.totient: _on_integers(lambda n: fmpz(n).euler_phi(), FACTORABLE, 1),
-    sp.mobius: _on_integers(lambda n: fmpz(n).moebius_mu(), FACTORABLE, 1),
-    sp.divisor_sigma: _on_integers(
-        lambda n, k=1: fmpz(n).divisor_sigma(k) if 0 <= k < 1000 else sp.nan, FACTORABLE, 1
-    ),
-    sp.primenu: _on_integers(lambda n: len(fmpz(n).factor()), FACTORABLE, 1),
-    sp.primeomega: _on_integers(lambda n: sum(e for _, e in fmpz(n).factor()), FACTORABLE, 1),
-    sp.reduced_totient: _on_integers(sp.reduced_totient, 10**15, 1),
-    sp.legendre_symbol: _on_integers(sp.legendre_symbol, FACTORABLE),
-    sp.jacobi_symbol: _on_integers(sp.jacobi_symbol, FACTORABLE),
-    sp.kronecker_symbol: _on_integers(sp.kronecker_symbol, FACTORABLE),
     sp.LeviCivita: _on_integers(sp.LeviCivita, FACTORABLE),
-    sp.primepi: Entry(lambda x: NAN, _prime_count, cut=always),
+    **ARITHMETIC,
 }

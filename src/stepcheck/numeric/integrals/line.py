@@ -16,6 +16,7 @@ from stepcheck.numeric.integrals.pieces import Job
 from stepcheck.numeric.integrals.waves import with_waves
 from stepcheck.numeric.numbers import NAN, ZERO, Number, is_real, is_zero
 from stepcheck.numeric.scope import Scope
+from stepcheck.numeric.series.shape import TRIGONOMETRIC
 from stepcheck.numeric.unfolding import longest_number
 from stepcheck.numeric.value import Undefined, Unresolved, Unsupported
 from stepcheck.trees import free_symbols
@@ -60,12 +61,12 @@ def _between(body: Basic, low: Basic, high: Basic, job: Job) -> Number:
             return ZERO
         raise NeedsPrecision("the limits of the integral cannot be told apart")
     integrate = with_deltas if body.has(sp.DiracDelta) else with_waves
-    if a < b:
-        return integrate(body, a, b, job)
     try:
-        return -integrate(body, b, a, job)
+        return integrate(body, a, b, job) if a < b else -integrate(body, b, a, job)
     except Undefined as fault:
-        fault.infinity = -fault.infinity
+        # A phase such as log(x) turns too slowly for samples to show whether the integrand keeps its sign.
+        steady = all(wave.args[0].is_rational_function(job.variable) for wave in body.atoms(*TRIGONOMETRIC))
+        fault.infinity *= steady * (1 if a < b else -1)
         raise
 
 

@@ -13,13 +13,16 @@ from stepcheck.numeric.curves import Curve, curve
 from stepcheck.numeric.forms import BINDERS, arguments, plain
 from stepcheck.numeric.numbers import integer
 from stepcheck.numeric.scope import Scope
+from stepcheck.numeric.series.growth import common_sign
+from stepcheck.numeric.series.shape import TRIGONOMETRIC
 from stepcheck.numeric.value import Oscillates, Undefined, Unresolved
 from stepcheck.trees import free_symbols
 
+ENDLESS = "the integral oscillates for ever"
 MAX_WAVES = 70
 FAR_BITS = 200
 TURN_STEPS = 70  # of a factor 1.5, which makes twelve decades
-CIRCULAR = (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc, sp.sinc, sp.Si, sp.Ci)
+CIRCULAR = (*TRIGONOMETRIC, sp.sinc, sp.Si, sp.Ci)
 CYLINDRICAL = (sp.besselj, sp.bessely, sp.jn, sp.yn, sp.hankel1, sp.hankel2)
 Waves = dict[Basic, Basic]  # a phase, and the term that turns with it
 
@@ -129,24 +132,33 @@ def spectrum(
             groups.setdefault(key, {})[phase] = term
         mean = sp.Add(*groups.pop("mean", {}).values())
         totals = [(sp.Add(*group.values()), list(group)) for group in groups.values()]
-        for term, (phase, *_) in totals:
-            f, turning = curve(term, x, sharp, None), curve(phase, x, sharp, None)
-            _require_decay([abs(f(at) / _slope(turning, at)) for at in (near, between, far)], 80 + length)
-        vanishes = mean == 0 or all(curve(mean, x, sharp, None)(at).contains(0) for at in (calm + 1.37, near))
+        steady, places = curve(mean, x, sharp, None), (near, between, far)
+        vanishes = all(steady(at).contains(0) for at in (calm + 1.37, near))
+        pairs = [[curve(part, x, sharp, None) for part in (term, phase)] for term, (phase, *_) in totals]
+        swings = [[abs(f(at) / _slope(turning, at)) for at in places] for f, turning in pairs]
+        if not all(_decays(sizes, 80 + length) for sizes in swings):
+            if vanishes:
+                raise Oscillates(ENDLESS)
+            # The mean may carry the integral to an infinity, as that of sin(x)**2 does.
+            drifts = [steady(at) * at for at in places]
+            ahead = all(abs(drifts[k]) > 2**20 * sizes[k] for sizes in swings for k in (1, 2))
+            sign = common_sign(drifts) if ahead else 0
+            raise Undefined("the integral diverges at oo" if sign else ENDLESS, sign)
     along = partial(curve, variable=x, scope=scope, anchor=None)
     found = [Wave(term, along(term), list(map(along, own))) for term, own in totals]
     return Spectrum(None if vanishes else mean, found)
 
 
-def _require_decay(swings: list[arb], bits: int) -> None:
+def _decays(swings: list[arb], bits: int) -> bool:
     """`swings` are those of the integral at three points far out, in geometric progression."""
     early, middle, late = swings
     if late > 0 and late > early * (1 - arb(2) ** -bits):
-        raise Oscillates("the integral oscillates for ever")
+        return False
     first, second = (middle / early).log(), (late / middle).log()
     power_law = first < 0 and abs(second / first - 1) < 2.0**-20
     if not (late < 0.9 * early or power_law or (late.contains(0) and late < arb(2) ** -FAR_BITS)):
         raise Unresolved("the integrand's oscillation dies away too slowly to tell")
+    return True
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ from stepcheck.numeric.integrals.pieces import Job, piecewise
 from stepcheck.numeric.integrals.sincs import sinc_product
 from stepcheck.numeric.integrals.spectrum import (
     CYLINDRICAL,
+    ENDLESS,
     Spectrum,
     frequency,
     phase_of,
@@ -38,7 +39,7 @@ from stepcheck.numeric.integrals.spectrum import (
 )
 from stepcheck.numeric.numbers import around, is_real, sign_of, widened
 from stepcheck.numeric.series.extrapolation import levin
-from stepcheck.numeric.value import Oscillates, Trust, Undefined, Unresolved, joint_divergence
+from stepcheck.numeric.value import Trust, Undefined, Unresolved, joint_divergence
 
 MAX_PHASE = 60_000  # radians, in any one finite integral
 SHORT_PHASE = 1500  # below this, integrating until the integrand has died out is the cheapest way
@@ -271,7 +272,7 @@ def _require_convergence(body: Basic, phases: list[Basic], calm: arb, skipped: i
             raise Undefined("the integral diverges at oo", sign_of(whole[1]))
         part = [abs(piecewise(body, n * period, (n + arb(OFF_CENTRE)) * period, job)) for n in counts]
         if part[0] > 0 and part[1] > level * part[0]:
-            raise Oscillates("the integral oscillates for ever")
+            raise Undefined(ENDLESS)  # and may also drift to an infinity, too slowly for `whole` to show
         if not part[1] < 0.99 * part[0]:
             raise Unresolved("the integrand's oscillation dies away too slowly to tell")
 

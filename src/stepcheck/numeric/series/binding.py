@@ -59,7 +59,10 @@ def sequence(expr: Basic, variable: Symbol, scope: Scope, place: Place | None = 
         inner.budget = budgets[x > FAR]
         number = fmpq(x) if type(x) is int else acb(x)
         inner.values[variable] = place(number, inner) if place else number
-        return ball(compiled(inner))
+        try:
+            return ball(compiled(inner))
+        except Undefined as fault:  # if a term diverges, that is not the divergence of the whole
+            raise Undefined(str(fault)) from None
 
     return Sequence(at)
 

@@ -6,11 +6,11 @@ import sympy as sp
 from flint import acb
 from sympy import Expr, Symbol
 
+from stepcheck.numeric.functions.discrete import ARITHMETIC
 from stepcheck.numeric.numbers import is_real
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.series import binding
 from stepcheck.numeric.series.sequence import Divergent, Sequence
-from stepcheck.numeric.series.shape import ARITHMETIC
 from stepcheck.numeric.series.waves import TOO_SLOW
 
 # The product of zeta(multiple * s - shift) ** power. It converges where each of those arguments is beyond 1.

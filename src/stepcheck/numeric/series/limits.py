@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import sympy as sp
 from flint import acb, ctx, fmpq
@@ -12,6 +12,8 @@ from sympy import Expr, Symbol
 from stepcheck import conventions, trees
 from stepcheck.notation import Computed
 from stepcheck.numeric.compiler import ball_of, compile_tree
+from stepcheck.numeric.functions.discrete import ARITHMETIC
+from stepcheck.numeric.functions.elementary import NOT_HOLOMORPHIC
 from stepcheck.numeric.numbers import NAN, ONE, Gaussian, Number
 from stepcheck.numeric.scope import Compiled, Scope
 from stepcheck.numeric.series import binding, growth, rewriting, shape
@@ -24,9 +26,9 @@ from stepcheck.numeric.value import Oscillates, Undefined, Unresolved, Unsupport
 from stepcheck.trees import is_complex_variable
 
 SIDES = {"+": (1,), "-": (-1,), "+-": (1, -1)}
-SEQUENCES = (
+SEQUENCES: tuple[Any, ...] = (
     sp.factorial, sp.factorial2, sp.subfactorial, sp.fibonacci, sp.lucas, sp.tribonacci, sp.bell,
-    sp.bernoulli, sp.euler, sp.catalan, sp.totient, sp.mobius, sp.partition, sp.KroneckerDelta,
+    sp.bernoulli, sp.euler, sp.catalan, sp.partition, sp.KroneckerDelta, *ARITHMETIC,
     sp.legendre, sp.chebyshevt, sp.chebyshevu, sp.hermite, sp.laguerre, sp.gegenbauer, sp.jacobi,
 )  # fmt: skip
 # The axes, and angles that are no simple fraction of a turn, since exp(-1/z**4) is tame along the axes.
@@ -34,7 +36,6 @@ DIRECTIONS = [-ONE] + [
     Gaussian(fmpq(x, 65), fmpq(y, 65))
     for x, y in ((0, 65), (0, -65), (39, 52), (-60, 25), (63, -16), (-33, -56))
 ]
-NOT_HOLOMORPHIC = (sp.Abs, sp.re, sp.im, sp.conjugate, sp.arg)
 # Far out, these are close to a power or a logarithm in every direction.
 TAME = (*NOT_HOLOMORPHIC, sp.log, sp.asin, sp.acos, sp.atan, sp.asinh, sp.acosh)
 
@@ -52,6 +53,8 @@ def compile_limit(tree: sp.Limit) -> Compiled:
         return _up_to_integers(improper) if counts else compile_tree(improper)
     compile_tree(body)
     while point is sp.oo and not in_plane and (simpler := rewriting.in_logarithm(body, variable)) is not None:
+        if _counts(*simpler):  # the logarithm would be taken for an integer
+            break
         body, variable = simpler
     if point in (sp.oo, -sp.oo):
         closed = rewriting.with_harmonic_numbers(body, variable) if point is sp.oo else body
@@ -79,7 +82,8 @@ def compile_limit(tree: sp.Limit) -> Compiled:
         if not _agree(first := outcomes[0], last := outcomes[-1]):
             raise Oscillates("the limit does not exist: it is not the same from both sides")
         if isinstance(first, Undefined):
-            raise first
+            drifts = isinstance(first, Oscillates) and _drifts(paths[0], scope)
+            raise Undefined(str(first)) if drifts else first
         value = first.union(last)
         if in_plane:
             _check_directions(paths[0], value, len(paths) > 1, scope)
@@ -106,7 +110,8 @@ def _up_to_integers(integral: Expr) -> Compiled:
 def _of_steps(path: Path, scope: Scope) -> acb | None:
     if (found := rewriting.by_steps(path.body, path.variable)) is None:
         return None
-    divisor, quotient = (replace(path, body=part) for part in found[1:])
+    # An integral up to an integer still gathers its integrand between the integers.
+    divisor, quotient = (replace(path, body=part, integers=found[0].func is sp.Sum) for part in found[1:])
     if not _has_value(found[0], scope):
         return None
     try:
@@ -114,7 +119,7 @@ def _of_steps(path: Path, scope: Scope) -> acb | None:
     except Unresolved:
         return None
     except Undefined as fault:
-        if fault.infinity and not swings(divisor.body, path.variable, scope, whole=path.integers):
+        if fault.infinity and not swings(divisor.body, path.variable, scope, whole=divisor.integers):
             with suppress(Undefined, Unresolved):  # a mean may have a limit where its terms have none
                 return _limit(quotient, scope)
     return None
@@ -213,6 +218,15 @@ def _limit(path: Path, scope: Scope) -> acb:
             ) from None
         raise
     return value
+
+
+def _drifts(path: Path, scope: Scope) -> bool:
+    """Whether the centre of a swing moves against its width. log log x + 1000 sin x tends to infinity."""
+    if (swinging := swings(path.body, path.variable, scope, path.place, path.integers)) is None:
+        return False
+    horizon = path.scales(scope).horizon
+    early, late = (swinging.bound.probe(x, 64, most=64 * horizon) for x in growth.towers(horizon)[::7])
+    return bool(abs(late.mid() / late.rad() - early.mid() / early.rad()) > 2.0**-20)
 
 
 def _check_phases(path: Path, outcome: Outcome, scope: Scope) -> None:

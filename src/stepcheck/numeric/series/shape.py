@@ -10,18 +10,15 @@ import sympy as sp
 from sympy import Basic, Dummy, Expr, I, S, Symbol, pi
 
 from stepcheck import trees
+from stepcheck.numeric.functions.discrete import ARITHMETIC as ARITHMETIC
 from stepcheck.numeric.polynomials import linear
 
 MOST_WAVES = 64
 LONGEST_PERIOD = 128
 INDEX = Dummy("n", integer=True, positive=True)
 STEPS = (sp.floor, sp.ceiling, sp.frac, sp.Mod)
-ARITHMETIC = (sp.mobius, sp.totient, sp.divisor_sigma, sp.primenu, sp.primeomega)
 # Terms that hold one of these may vanish at most indices, or stand out at a few.
-ROUGH = (
-    *(*STEPS, sp.Piecewise, sp.KroneckerDelta, sp.Heaviside, sp.sign, sp.Max, sp.Min),
-    *(sp.mobius, sp.primenu, sp.primeomega, sp.legendre_symbol, sp.jacobi_symbol, sp.kronecker_symbol),
-)
+ROUGH = (*STEPS, *ARITHMETIC, sp.Piecewise, sp.KroneckerDelta, sp.Heaviside, sp.sign, sp.Max, sp.Min)
 TRIGONOMETRIC = (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc)
 
 Waves = dict[Expr, Expr]  # rate -> factor

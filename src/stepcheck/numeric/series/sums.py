@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import sympy as sp
@@ -11,7 +12,7 @@ from flint import acb, ctx, fmpq
 from sympy import Expr, Symbol
 
 from stepcheck.numeric import ties
-from stepcheck.numeric.compiler import compile_tree
+from stepcheck.numeric.compiler import compile_tree, operand, operands
 from stepcheck.numeric.forms import BINDERS
 from stepcheck.numeric.numbers import (
     EXACT_BITS,
@@ -86,7 +87,7 @@ class _Range:
 
 
 def _end(bound: Expr, scope: Scope) -> Number:
-    return rational(ties.sharpened(bound, compile_tree(bound)(scope), scope))
+    return rational(ties.sharpened(bound, operand(bound, scope), scope))
 
 
 def _whole_end(bound: Expr, scope: Scope) -> int:
@@ -127,24 +128,17 @@ def compile_product(tree: sp.Product) -> Compiled:
         first, count = span.finite(scope)
         if count > LONG and (value := _long(span, _log(span.term), first, count, scope)) is not None:
             return value.exp()
-        return _multiplied(factor, span.index, first, count, scope)
+        return _fold(factor, span.index, first, count, scope, ONE, operator.mul)
 
     def endless(scope: Scope) -> Number:
-        return math.prod(_infinite_product(series, scope) for series in span.series(scope))
+        halves: list[Compiled] = [partial(_infinite_product, series) for series in span.series(scope)]
+        return halves[0](scope) if len(halves) == 1 else math.prod(operands(halves, scope))
 
     return endless if span.endless else finite
 
 
 def _log(term: Expr) -> Expr:
     return sp.log(term, evaluate=False)
-
-
-def _multiplied(factor: Compiled, index: Symbol, first: fmpq, count: int, scope: Scope) -> Number:
-    try:
-        return _fold(factor, index, first, count, scope, ONE, operator.mul)
-    except Undefined as fault:
-        fault.infinity = 0
-        raise
 
 
 def _fold(
@@ -159,13 +153,17 @@ def _fold(
     if count > LONGEST:
         raise Unresolved(f"more than {LONGEST} terms that are not smooth")
     inner = scope.bind({})
-    for step in range(count):
-        inner.values[index] = first + step
-        result = join(result, term(inner))
-        if step % 64 == 63:
-            scope.check_time()
-            if not isinstance(result, acb) and height(result) > EXACT_BITS:
-                result = ball(result)
+    try:
+        for step in range(count):
+            inner.values[index] = first + step
+            result = join(result, term(inner))
+            if step % 64 == 63:
+                scope.check_time()
+                if not isinstance(result, acb) and height(result) > EXACT_BITS:
+                    result = ball(result)
+    except Undefined as fault:
+        fault.infinity = 0  # the other terms may outweigh this one
+        raise
     return result
 
 
@@ -213,7 +211,8 @@ def _infinite_product(series: Series, scope: Scope) -> Number:
     """The limit of the partial products, which may be 0."""
     start = series.onset(scope, series.scales(scope).scale) + FIRST_FACTORS
     lowest = series.first if series.direction > 0 else 1 - start
-    head = _multiplied(compile_tree(series.term), series.index, fmpq(lowest), start - series.first, scope)
+    factor = compile_tree(series.term)
+    head = _fold(factor, series.index, fmpq(lowest), start - series.first, scope, ONE, operator.mul)
     if is_zero(head):
         return ZERO
 

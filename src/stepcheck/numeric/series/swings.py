@@ -16,6 +16,7 @@ from sympy import Basic, Symbol
 
 from stepcheck import special, trees
 from stepcheck.numeric.forms import BINDERS
+from stepcheck.numeric.functions.discrete import ARITHMETIC
 from stepcheck.numeric.functions.elementary import DIVISORS
 from stepcheck.numeric.numbers import NAN, is_real, sign_of
 from stepcheck.numeric.scope import Scope
@@ -24,6 +25,12 @@ from stepcheck.numeric.series.sequence import Sequence, size
 
 _SWING, _SHARE, _DISC, _WILD = (sp.Dummy(name) for name in ("swing", "share", "disc", "wild"))
 _BALLS = {_SWING: acb(arb(0, 1)), _SHARE: acb(arb(0.5, 0.5)), _DISC: acb(arb(0, 1), arb(0, 1)), _WILD: NAN}
+
+
+def _inert(cover: Callable[..., Any], args: list[Basic]) -> Basic:
+    """SymPy would cancel a ball against one within the arguments, though the two are unrelated."""
+    names = [sp.Dummy() for _ in args]
+    return trees.replace(cover(*names), dict(zip(names, args, strict=True)))
 
 
 def _wild(*args: Basic) -> Basic:
@@ -44,6 +51,8 @@ WAVES: dict[type, Callable[..., Any]] = {
     **dict.fromkeys((sp.sin, sp.cos), lambda x: _SWING),
     **dict.fromkeys((sp.besselj, sp.bessely), _modulus(sp.besselj, sp.bessely)),
     **dict.fromkeys((sp.jn, sp.yn), _modulus(sp.jn, sp.yn)),
+    **dict.fromkeys((sp.fresnels, sp.fresnelc), lambda x: sp.sign(x) / 2 + _SWING / x),
+    sp.Si: lambda x: sp.sign(x) * sp.pi / 2 + 2 * _SWING / x,
     sp.sinc: lambda x: _SWING / x,
     sp.Ci: lambda x: 2 * _SWING / x,
 }
@@ -58,10 +67,10 @@ STAIRS: dict[type, Callable[..., Any]] = {
 LEFTWARD: dict[type, Callable[..., Any]] = {
     **dict.fromkeys((sp.airyai, sp.airybi), _modulus(sp.airyai, sp.airybi)),
     **dict.fromkeys((sp.airyaiprime, sp.airybiprime), _modulus(sp.airyaiprime, sp.airybiprime)),
-    **dict.fromkeys((sp.gamma, sp.factorial, sp.loggamma, sp.polygamma, sp.digamma), _wild),
+    **dict.fromkeys((sp.gamma, sp.factorial, sp.loggamma, sp.polygamma, sp.digamma, sp.trigamma), _wild),
 }
-ARITHMETIC: dict[type, Callable[..., Any]] = {
-    **dict.fromkeys((sp.totient, sp.reduced_totient), lambda *n: n[0] * _SHARE),
+ARITHMETIC_BOUNDS: dict[type, Callable[..., Any]] = {
+    **dict.fromkeys((sp.totient, sp.reduced_totient, sp.primepi), lambda *n: n[0] * _SHARE),
     **dict.fromkeys((sp.primenu, sp.primeomega), lambda *n: 2 * sp.log(n[0]) * _SHARE),
     **dict.fromkeys(
         (sp.mobius, sp.legendre_symbol, sp.jacobi_symbol, sp.kronecker_symbol), lambda *args: _SWING
@@ -187,7 +196,7 @@ class _Blurring:
     def _cover(self, node: Basic, args: list[Basic]) -> Basic | None:
         kind = type(node)
         if kind in ARITHMETIC:
-            return ARITHMETIC[kind](*args)
+            return _inert(ARITHMETIC_BOUNDS.get(kind, _wild), args)
         if isinstance(node, sp.Contains):
             return sp.Eq(_SWING, 0, evaluate=False) if node.args[1] == sp.S.Integers else None
         if isinstance(node, ELLIPTIC):
@@ -199,10 +208,10 @@ class _Blurring:
             real = self.whole and node.is_Pow and node.base.is_negative
             return (_SWING if real else _DISC) * sp.exp(sp.re(phase, evaluate=False), evaluate=False)
         if kind in LEFTWARD:
-            return LEFTWARD[kind](*args) if self._runs_off(args[-1], leftward=True) else None
+            return _inert(LEFTWARD[kind], args) if self._runs_off(args[-1], leftward=True) else None
         argument = args[0] / args[1] if kind is sp.Mod else args[-1]
         table = WAVES if kind in WAVES else STAIRS
-        return table[kind](*args) if kind in table and self._runs_off(argument) else None
+        return _inert(table[kind], args) if kind in table and self._runs_off(argument) else None
 
     def _runs_off(self, argument: Basic, leftward: bool = False) -> bool:
         """Whether this is real, and still moves beyond every scale. One too large to compute does."""
