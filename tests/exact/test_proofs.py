@@ -2,20 +2,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from sympy import (
-    Function,
-    Identity,
-    IndexedBase,
-    Matrix,
-    MatrixSymbol,
-    S,
-    Sum,
-    Trace,
-    cos,
-    sin,
-    sqrt,
-    symbols,
-)
+from sympy import Function, Identity, IndexedBase, Matrix, MatrixSymbol, Sum, Trace, cos, sin, sqrt, symbols
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Relation
@@ -106,7 +93,7 @@ def test_entries_inherit_the_domain_of_their_label():
 def test_no_case_gives_all_entries_one_value():
     x, y = IndexedBase("x"), IndexedBase("y")
     product, where = (x[1] - 1) * (x[2] - 1) * abs(y[1]), "y integer; 0 <= y <= 1; y < x < y + 1"
-    assert not proved(make_claim(product, S.Zero, Relation.AT_LEAST, where))
+    assert not proved(make_claim(product, 0 * product, Relation.AT_LEAST, where))
 
 
 def test_an_antiderivative_is_proved_only_where_it_is_continuous(read):

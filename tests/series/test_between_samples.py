@@ -39,6 +39,7 @@ def at_zero(function, order=1):
         ("Integral(1/sqrt((1 - x)*(1 - x*y)), (x, 0, 1), (y, 0, 1))", "log(16)"),
         ("Integral(sin(x**2)*cos(50*x), (x, 0, oo))", "sqrt(pi/8)*(cos(625) - sin(625))"),
         ("Limit((3 + cos(x))**(1/x), x, oo)", "1"),
+        ("Integral(primepi(x), (x, 3/2, 3 + 1/10**5))", "1 + 2/10**5"),
         ("Limit(1/Si(x), x, oo)", "2/pi"),
         ("Limit(Integral(frac(x), (x, 0, m))/m, m, oo)", "1/2"),
         ("Sum((primepi(k) - primepi(k - 1))*2**(1361 - k), (k, 1328, oo))", AFTER_A_PRIME_GAP),
@@ -74,6 +75,8 @@ def test_a_slow_oscillation_is_no_divergence():
 @pytest.mark.parametrize(
     "text",
     [
+        "Sum(zeta(k/700)/factorial(k), (k, 1, oo))",
+        "Product((k - 2)*zeta(k/700), (k, 1, oo))",
         "Limit(tan(x)/x, x, oo)",
         "Limit(sinc(x*sin(x)), x, oo)",
         "Limit(1/(x**3*(Si(x) - pi/2)), x, oo)",
@@ -85,6 +88,7 @@ def test_a_slow_oscillation_is_no_divergence():
         "Limit(KroneckerDelta(Mod(m, 71), 3), m, oo)",
         "Limit(exp(-1/z**4), z, 0, '+-')",
         "Subs(Derivative(sqrt(z), z), z, -9)",
+        "Subs(Derivative(sqrt(z - I), z), z, I - 1)",
         at_zero("x*cos(1/x)"),
         f"Integral(exp(-x**2 - y**2 + (x + y)**4/10**5), {PLANE})",
         f"Integral(exp(-x**2 - y**2)/(x - y + 40)**2, {PLANE})",
@@ -101,6 +105,7 @@ def test_there_is_no_value(text):
     [
         "Sum(1/k**2 + KroneckerDelta(Mod(k, 7000), 0)/k, (k, 1, oo))",
         "Limit(1/(m*cos(m)), m, oo)",
+        "Product((k - 2)/(k*sin(pi*k/50)), (k, 1, oo))",
         "Sum(cos(k + 14*k**(9/10))/k, (k, 1, oo))",
         "Limit(Sum(1/log(k), (k, 1, m))*log(m)/m, m, oo)",
         "Limit(Integral(1/t, (t, 0, x))/x, x, oo)",

@@ -136,12 +136,13 @@ class _Builder:
         return general
 
     def is_negative(self, function: Function) -> bool:
-        return self.anchor is not None and sign_of(function(self.anchor, False)) < 0
+        """Along the real axis, where a cut may be followed. At a complex point it would be crossed."""
+        return self.anchor is not None and is_real(self.anchor) and sign_of(function(self.anchor, False)) < 0
 
     def logarithm(self, tree: Basic, inner: Function) -> Function:
         if not self.varies(tree):
             return _constant(inner(acb(0), False).log())
-        if self.anchor is not None and is_real(self.anchor) and self.is_negative(inner):
+        if self.is_negative(inner):
             half_turn = acb(0, arb.pi())
             return lambda z, analytic: (-inner(z, analytic)).log(analytic) + half_turn
         return lambda z, analytic: inner(z, analytic).log(analytic)

@@ -80,7 +80,7 @@ def _own_features(tree: Basic, args: tuple[Basic, ...]) -> Iterator[tuple[Featur
     elif isinstance(tree, (sp.Abs, sp.sign, sp.Heaviside, sp.DiracDelta, sp.arg, sp.acot)):
         yield from _factors(Feature.JUMP, args[0])
         yield from [(Feature.CUT, args[0])] if isinstance(tree, sp.arg) else []
-    elif isinstance(tree, (sp.floor, sp.ceiling)):
+    elif isinstance(tree, (sp.floor, sp.ceiling, sp.primepi)):
         yield Feature.STAIRS, args[0]
     elif isinstance(tree, sp.atan2):
         yield from _factors(Feature.JUMP, args[0])

@@ -18,6 +18,7 @@ from stepcheck.budget import Budget
 from stepcheck.notation import Computed
 from stepcheck.numeric.compiler import ball_of, compile_tree, refreshed
 from stepcheck.numeric.forms import BINDERS, difference
+from stepcheck.numeric.functions import FUNCTIONS
 from stepcheck.numeric.numbers import ONE, Constant, Number, ball, height, is_real, longest_rational, sign_of
 from stepcheck.numeric.polynomials import coefficients, degree, polynomial_roots
 from stepcheck.numeric.scope import Scope
@@ -225,6 +226,8 @@ def _differences(term: Basic, index: Symbol) -> tuple[Basic, ...]:
             found += [difference(*pair) for pair in combinations(node.args, 2)]
         elif isinstance(node, sp.rf):
             found.append(sp.Add(*node.args, evaluate=False))
+        elif (entry := FUNCTIONS.get(type(node))) is not None:
+            found += [difference(node.args[entry.main], sp.Integer(at)) for at in entry.singular]
     fixed = free_symbols(term) | {index}
     return tuple(
         gap for gap in dict.fromkeys(found) if index in gap.free_symbols <= fixed and _is_plain(gap, index)

@@ -33,6 +33,7 @@ from stepcheck.numeric.scope import Compiled, Scope
 from stepcheck.numeric.series import binding, growth, infinite, peaks, shape, smooth
 from stepcheck.numeric.series.infinite import Series
 from stepcheck.numeric.series.sequence import Divergent, Sequence, confirmed, size, two_to
+from stepcheck.numeric.series.swings import swings
 from stepcheck.numeric.value import Trust, Undefined, Unresolved, Unsupported, joint_divergence
 
 LONG = 4000  # from here on, smooth terms are integrated
@@ -214,6 +215,10 @@ def _infinite_product(series: Series, scope: Scope) -> Number:
     factor = compile_tree(series.term)
     head = _fold(factor, series.index, fmpq(lowest), start - series.first, scope, ONE, operator.mul)
     if is_zero(head):
+        swinging = swings(series.term, series.index, scope, series.place, whole=True)
+        if swinging and not swinging.bound.probe(start, 8, most=256).is_finite():
+            raise Unresolved("a factor of the product is zero, but a later one may be undefined")
+        scope.lower_trust(Trust.TWO_METHODS)  # nothing proves that the later factors have values
         return ZERO
 
     def log_sum(term: Expr) -> acb:
