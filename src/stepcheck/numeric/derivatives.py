@@ -10,7 +10,7 @@ from sympy import Basic
 
 from stepcheck import trees
 from stepcheck.notation import Computed
-from stepcheck.numeric.compiler import compile_tree, refreshed
+from stepcheck.numeric.compiler import compile_tree, operands, refreshed
 from stepcheck.numeric.curves import OnBreak, curve
 from stepcheck.numeric.forms import BINDERS, difference
 from stepcheck.numeric.functions.elementary import UNIT
@@ -45,10 +45,7 @@ def compile_derivative(tree: sp.Derivative) -> Compiled:
         order = integer(order_of(scope))
         if order is None or not 0 <= order <= MAX_ORDER:
             raise Unresolved(f"the order of a derivative must be a whole number up to {MAX_ORDER}")
-        try:
-            value = function(scope)
-        except Undefined as fault:
-            raise Undefined(str(fault)) from None
+        (value,) = operands([function], scope)
         if order == 0 or not ball(value).is_finite():
             return value
         if variable not in free_symbols(body):

@@ -8,6 +8,7 @@ from sympy import Basic, Derivative, Expr, Integral, Limit, Product, Subs, Sum
 
 from stepcheck.budget import Budget
 from stepcheck.notation import Computed
+from stepcheck.numeric.functions.elementary import STEPS
 from stepcheck.numeric.numbers import Gaussian, Number, ball, from_sympy, longest_rational, parts, to_sympy
 from stepcheck.numeric.scope import Scope
 
@@ -15,8 +16,7 @@ SECONDS = 0.5  # a net only: the sizes below are what bounds the work
 MAX_NODES = 150
 MAX_TERMS = 12
 MAX_BITS = 400
-ROUNDING = (sympy.floor, sympy.ceiling, sympy.frac, sympy.Mod)
-DECIDING = (*ROUNDING, sympy.sign, sympy.Abs, sympy.Heaviside, sympy.arg, sympy.Max, sympy.Min, sympy.Rel)
+DECIDING = (*STEPS, sympy.sign, sympy.Abs, sympy.Heaviside, sympy.arg, sympy.Max, sympy.Min, sympy.Rel)
 Point = tuple[tuple[Basic, Expr], ...]
 
 
@@ -122,7 +122,7 @@ def _substituted(tree: Basic, point: Point) -> Expr | None:
 
 def _is_plain(arg: Basic, node: Basic) -> bool:
     """Whether SymPy can decide `node` at `arg` with no numerics: its floor(tanh(10**10)) is 1."""
-    return arg.is_Rational or not (isinstance(node, ROUNDING) or arg.has(sympy.Add, sympy.Function))
+    return arg.is_Rational or not (isinstance(node, STEPS) or arg.has(sympy.Add, sympy.Function))
 
 
 def _is_cheap(node: Basic) -> bool:

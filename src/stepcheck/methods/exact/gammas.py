@@ -16,6 +16,7 @@ from stepcheck.methods.exact.steps import floor
 from stepcheck.methods.exact.terms import HALF, Body, Head, Kernel, Term, require
 
 MAX_SHIFT = 300
+MAX_TERMS = 400  # that are written out
 MAX_FACTORIAL = 20_000
 
 
@@ -172,19 +173,15 @@ def by_steps(head: Head, *args: Term, step: Body) -> Term:
     field = x.field
     for old in field.family(head):
         if all(map(Term.same, old.args[:-1], others)) and (gap := (x - old.args[-1]).whole) is not None:
-            return old.term + _steps(old.args[-1], gap, step)
+            return old.term + signed_sum(step, old.args[-1], gap)
     return field.apply(head, *args, real=all(arg.is_real for arg in args))
 
 
 def signed_sum(body: Body, start: Term, count: int) -> Term:
     """Of `count` terms from `start` up. If `count` < 0, minus the sum of so many just below it."""
+    require(abs(count) <= MAX_TERMS)
     total = start.field.sum(body(start + i) for i in range(min(count, 0), max(count, 0)))
     return total if count > 0 else -total
-
-
-def _steps(start: Term, count: int, step: Body) -> Term:
-    require(abs(count) <= MAX_SHIFT)
-    return signed_sum(step, start, count)
 
 
 def digamma(x: Term) -> Term:
@@ -192,7 +189,7 @@ def digamma(x: Term) -> Term:
     require_not_pole(x)
     if (value := x.rational) is not None:
         if shift := int(value.ceil()) - 1:
-            return digamma(x - shift) + _steps(x - shift, shift, lambda y: 1 / y)
+            return digamma(x - shift) + signed_sum(lambda y: 1 / y, x - shift, shift)
         if 24 % value.q == 0 or value.q in (5, 10):
             return -field.euler + (0 if value == 1 else _gauss_digamma(x, int(value.q)))
     relatives = [old for old in field.family(DIGAMMA) if x.variables and old.variables == x.variables]
@@ -241,7 +238,7 @@ def hurwitz(s: Term, a: Term) -> Term:
 
     if (value := a.rational) is not None:
         if shift := int(value.ceil()) - 1:
-            return hurwitz(s, a - shift) + _steps(a - shift, shift, step)
+            return hurwitz(s, a - shift) + signed_sum(step, a - shift, shift)
         if value == 1:
             return _riemann(s)
         if s.same(2) and value == fmpq(1, 4):

@@ -7,7 +7,7 @@ from stepcheck.methods.exact.algebra import at, derivative, factors, substitute
 from stepcheck.methods.exact.exponentials import EXP, exp
 from stepcheck.methods.exact.field import Field
 from stepcheck.methods.exact.fractions import linear_factors
-from stepcheck.methods.exact.gammas import pochhammer, signed_sum
+from stepcheck.methods.exact.gammas import MAX_TERMS, pochhammer, signed_sum
 from stepcheck.methods.exact.infinite_sums import infinite_sum
 from stepcheck.methods.exact.limits import large, limit
 from stepcheck.methods.exact.pieces import breakpoints, monomials, separated, varying
@@ -15,7 +15,6 @@ from stepcheck.methods.exact.powers import power
 from stepcheck.methods.exact.telescoping import certificate
 from stepcheck.methods.exact.terms import Body, Head, Kernel, Stuck, Term, require
 
-MAX_TERMS = 400
 MAX_CUTS = 3
 
 
@@ -28,7 +27,7 @@ def _count(low: Term, high: Term | None) -> int | None:
 
 def between(body: Body, low: Term, high: Term) -> Term:
     """The sum from `low` to just below `high`, or minus the sum the other way. They are close."""
-    if (count := (high - low).whole) is None or abs(count) > MAX_TERMS:
+    if (count := (high - low).whole) is None:
         raise Stuck
     return signed_sum(body, low, count)
 

@@ -27,6 +27,7 @@ from stepcheck.numeric.value import Undefined, Unsupported
 
 I = acb(0, 1)
 UNIT = Gaussian(ZERO, ONE)
+STEPS = (sp.floor, sp.ceiling, sp.frac, sp.Mod)
 NOT_HOLOMORPHIC = (sp.Abs, sp.sign, sp.re, sp.im, sp.conjugate, sp.arg)
 DIVISORS = {sp.tan: sp.cos, sp.sec: sp.cos, sp.cot: sp.sin, sp.csc: sp.sin}  # whose zeros are the poles
 
@@ -94,9 +95,9 @@ def _tanh(z: acb) -> acb:
     return around(acb(sign), 2 / (2 * z.real.abs_lower()).expm1())
 
 
-def _inverse(of: Callable[[acb], acb], cut: Callable[[acb], bool], pole: Callable[[Number], bool]) -> Entry:
+def _inverse(of: Callable[[acb], acb], cut: Callable[[acb], bool]) -> Entry:
     """The function `of(1/z)`."""
-    return Entry(lambda z: of(1 / z), pole=pole, cut=lambda z: cut(1 / z), singular=(1, -1), tight=True)
+    return Entry(lambda z: of(1 / z), pole=is_zero, cut=lambda z: cut(1 / z), singular=(1, -1), tight=True)
 
 
 def _is_unit(z: Number) -> bool:
@@ -160,10 +161,10 @@ ELEMENTARY: dict[type, Entry] = {
         real=lambda x: abs(x) > 1,
         tight=True,
     ),
-    sp.asec: _inverse(acb.acos, outside, is_zero),
-    sp.acsc: _inverse(acb.asin, outside, is_zero),
-    sp.asech: _inverse(acb.acosh, lambda z: below(z, 1), is_zero),
-    sp.acsch: _inverse(acb.asinh, _outside_imaginary, is_zero),
+    sp.asec: _inverse(acb.acos, outside),
+    sp.acsc: _inverse(acb.asin, outside),
+    sp.asech: _inverse(acb.acosh, lambda z: below(z, 1)),
+    sp.acsch: _inverse(acb.asinh, _outside_imaginary),
     sp.atan2: Entry(
         _atan2,
         pole=lambda y, x: is_zero(x * x + y * y),

@@ -19,6 +19,7 @@ from stepcheck.notation import Computed
 from stepcheck.numeric.compiler import ball_of, compile_tree, refreshed
 from stepcheck.numeric.forms import BINDERS, difference
 from stepcheck.numeric.functions import FUNCTIONS
+from stepcheck.numeric.functions.elementary import STEPS
 from stepcheck.numeric.numbers import ONE, Constant, Number, ball, height, is_real, longest_rational, sign_of
 from stepcheck.numeric.polynomials import coefficients, degree, polynomial_roots
 from stepcheck.numeric.scope import Scope
@@ -73,7 +74,7 @@ def _rounding(expr: Basic, variable: Symbol) -> Basic:
     """`expr` with a ball for x in each x**n and P_n(x), whose exact values soon have thousands of digits."""
 
     def rounded(node: Basic) -> Basic | None:
-        if isinstance(node, (sp.floor, sp.ceiling, sp.frac, sp.Mod, Relational, Computed, *BINDERS)):
+        if isinstance(node, (*STEPS, Relational, Computed, *BINDERS)):
             return node
         if node.is_Pow and node.exp.has(variable) and not (node.base.is_Integer and abs(node.base) < 3):
             return sp.Pow(sp.Mul(_UNIT, node.base, evaluate=False), node.exp, evaluate=False)

@@ -64,23 +64,19 @@ def add_up(
             with ctx.workprec(head.bits + 16):
                 rest = head.terms[-1].abs_upper() * ratio / (1 - ratio)
                 if size(rest) <= floor:
-                    return _with_rest(head, rest), Trust.ENCLOSED
+                    return widened(head.total(head.end), rest), Trust.ENCLOSED
         recent = max(sizes[-max(1, len(sizes) // 8) :])
         if recent + min(10, math.log2(len(head.terms))) <= floor:
             late = _late_bound(head, cover, most, horizon) if cover else _late_term(head, horizon)
             if late is None:
                 with ctx.workprec(head.bits + 16):
-                    return _with_rest(head, two_to(floor + 4)), Trust.TWO_METHODS
+                    return widened(head.total(head.end), two_to(floor + 4)), Trust.TWO_METHODS
             if late - head.first > most:
                 return None
             head.extend_to(late + 2)
         if len(head.terms) >= most or (len(sizes) >= 4 and _hopeless(head, most)):
             return None
         head.extend_to(head.end + BLOCK * (1 + len(sizes) // 8))
-
-
-def _with_rest(head: Head, rest: arb) -> acb:
-    return widened(head.total(head.end), rest)
 
 
 def _hopeless(head: Head, most: int) -> bool:

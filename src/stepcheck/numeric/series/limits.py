@@ -13,14 +13,14 @@ from stepcheck import conventions, trees
 from stepcheck.notation import Computed
 from stepcheck.numeric.compiler import ball_of, compile_tree
 from stepcheck.numeric.functions.discrete import ARITHMETIC
-from stepcheck.numeric.functions.elementary import NOT_HOLOMORPHIC
+from stepcheck.numeric.functions.elementary import NOT_HOLOMORPHIC, STEPS
 from stepcheck.numeric.numbers import NAN, ONE, Gaussian, Number
 from stepcheck.numeric.scope import Compiled, Scope
 from stepcheck.numeric.series import binding, growth, rewriting, shape
 from stepcheck.numeric.series.approach import OSCILLATES
 from stepcheck.numeric.series.paths import Path, along
 from stepcheck.numeric.series.sequence import apart, error_size, size
-from stepcheck.numeric.series.shape import STEPS, TRIGONOMETRIC
+from stepcheck.numeric.series.shape import TRIGONOMETRIC
 from stepcheck.numeric.series.swings import Swings, has_poles, swings
 from stepcheck.numeric.value import Oscillates, Undefined, Unresolved, Unsupported
 from stepcheck.trees import is_complex_variable

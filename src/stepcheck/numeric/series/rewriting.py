@@ -5,7 +5,8 @@ from sympy import Expr, Symbol
 
 from stepcheck import trees
 from stepcheck.numeric.forms import BINDERS
-from stepcheck.numeric.series.shape import STEPS, TRIGONOMETRIC
+from stepcheck.numeric.functions.elementary import STEPS
+from stepcheck.numeric.series.shape import TRIGONOMETRIC
 
 
 def improper(body: Expr, variable: Symbol, point: Expr) -> Expr | None:

@@ -11,12 +11,12 @@ from sympy import Basic, Dummy, Expr, I, S, Symbol, pi
 
 from stepcheck import trees
 from stepcheck.numeric.functions.discrete import ARITHMETIC as ARITHMETIC
+from stepcheck.numeric.functions.elementary import STEPS as STEPS
 from stepcheck.numeric.polynomials import linear
 
 MOST_WAVES = 64
 LONGEST_PERIOD = 128
 INDEX = Dummy("n", integer=True, positive=True)
-STEPS = (sp.floor, sp.ceiling, sp.frac, sp.Mod)
 # Terms that hold one of these may vanish at most indices, or stand out at a few.
 ROUGH = (*STEPS, *ARITHMETIC, sp.Piecewise, sp.KroneckerDelta, sp.Heaviside, sp.sign, sp.Max, sp.Min)
 TRIGONOMETRIC = (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc)

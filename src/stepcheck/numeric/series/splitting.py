@@ -9,6 +9,7 @@ from sympy import Expr, Symbol
 
 from stepcheck import trees
 from stepcheck.numeric.forms import BINDERS
+from stepcheck.numeric.functions.elementary import STEPS
 from stepcheck.numeric.numbers import floor_of, integer, is_real
 from stepcheck.numeric.polynomials import MAX_DEGREE, degree
 from stepcheck.numeric.scope import Scope
@@ -29,7 +30,7 @@ def by_waves(
     """Raises Divergent, or Unresolved if the terms are no sum of waves."""
     period, block = shape.grouped(_with_periods_known(term, index, scope), index, direction)
     block = _with_inner_sums_closed(block, scope)
-    if block.has(*shape.STEPS):
+    if block.has(*STEPS):
         raise Unresolved("the terms have steps")
     factors = (factor for _, factor in shape.waves(block, index))
     swinging = [found for factor in factors if (found := swings(factor, index, scope, whole=True))]
@@ -82,7 +83,7 @@ def _each_class_vanishes(head: Head, period: int, horizon: int) -> bool:
 
 def _with_periods_known(term: Expr, index: Symbol, scope: Scope) -> Expr:
     """`term` with the values of the integers that set the length of its steps."""
-    symbols = {s for step in term.atoms(*shape.STEPS) if step.has(index) for s in step.free_symbols - {index}}
+    symbols = {s for step in term.atoms(*STEPS) if step.has(index) for s in step.free_symbols - {index}}
     known = {s: n for s in symbols if s in scope.values and (n := integer(scope.values[s])) is not None}
     return trees.replace(term, {symbol: sp.Integer(n) for symbol, n in known.items()})
 

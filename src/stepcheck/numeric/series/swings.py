@@ -27,7 +27,7 @@ _SWING, _SHARE, _DISC, _WILD = (sp.Dummy(name) for name in ("swing", "share", "d
 _BALLS = {_SWING: acb(arb(0, 1)), _SHARE: acb(arb(0.5, 0.5)), _DISC: acb(arb(0, 1), arb(0, 1)), _WILD: NAN}
 
 
-def _inert(cover: Callable[..., Any], args: list[Basic]) -> Basic:
+def _unevaluated(cover: Callable[..., Any], args: list[Basic]) -> Basic:
     """SymPy would cancel a ball against one within the arguments, though the two are unrelated."""
     names = [sp.Dummy() for _ in args]
     return trees.replace(cover(*names), dict(zip(names, args, strict=True)))
@@ -196,7 +196,7 @@ class _Blurring:
     def _cover(self, node: Basic, args: list[Basic]) -> Basic | None:
         kind = type(node)
         if kind in ARITHMETIC:
-            return _inert(ARITHMETIC_BOUNDS.get(kind, _wild), args)
+            return _unevaluated(ARITHMETIC_BOUNDS.get(kind, _wild), args)
         if isinstance(node, sp.Contains):
             return sp.Eq(_SWING, 0, evaluate=False) if node.args[1] == sp.S.Integers else None
         if isinstance(node, ELLIPTIC):
@@ -208,10 +208,10 @@ class _Blurring:
             real = self.whole and node.is_Pow and node.base.is_negative
             return (_SWING if real else _DISC) * sp.exp(sp.re(phase, evaluate=False), evaluate=False)
         if kind in LEFTWARD:
-            return _inert(LEFTWARD[kind], args) if self._runs_off(args[-1], leftward=True) else None
+            return _unevaluated(LEFTWARD[kind], args) if self._runs_off(args[-1], leftward=True) else None
         argument = args[0] / args[1] if kind is sp.Mod else args[-1]
         table = WAVES if kind in WAVES else STAIRS
-        return _inert(table[kind], args) if kind in table and self._runs_off(argument) else None
+        return _unevaluated(table[kind], args) if kind in table and self._runs_off(argument) else None
 
     def _runs_off(self, argument: Basic, leftward: bool = False) -> bool:
         """Whether this is real, and still moves beyond every scale. One too large to compute does."""
