@@ -1,6 +1,8 @@
 """A document, whatever its format: what it says in the order in which it says it, and inside what."""
 
 import re
+from array import array
+from bisect import bisect
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum
@@ -134,45 +136,55 @@ class Math(_Cut):
         ]
 
     @cached_property
-    def _spellings(self) -> list[str]:
-        spellings = [""]
+    def _spelt(self) -> tuple[str, Sequence[int]]:
+        """Its LaTeX, and the offsets in that between which each token stands."""
+        spellings = []
         for before, token in zip([self.opening.saying(""), *self.tokens], self.tokens, strict=False):
             if token.text.startswith((ANNOTATION, FAULT)) or token.text == PARAGRAPH:
                 spellings.append(" ")
             else:
                 runs_on = len(before.text) > 1 and before.text[-1].isalpha() and token.text.isalpha()
                 spellings.append(" " * (token.spaced or runs_on) + _ENVIRONMENT.sub(r"\1{\2}", token.text))
-        return spellings[1:]
+        return "".join(spellings), array("I", accumulate(map(len, spellings), initial=0))
 
     @cached_property
     def typeset(self) -> Typeset:
-        return Typeset(self.span, "".join(self._spellings), inline=isinstance(self, Inline))
+        return Typeset(self.span, self._spelt[0], inline=isinstance(self, Inline))
 
     @cached_property
-    def _slices(self) -> dict[int, tuple[int, int]]:
-        ends = accumulate(map(len, self._spellings))
-        spelt = zip(self.tokens, self._spellings, ends, strict=True)
-        return {id(token): (end - len(spelling.lstrip()), end) for token, spelling, end in spelt}
+    def _by_identity(self) -> Sequence[int]:
+        """The tokens' indices in the order of their ids. A dictionary would outweigh the tokens."""
+        ids = list(map(id, self.tokens))
+        return array("I", sorted(range(len(ids)), key=ids.__getitem__))
+
+    def _index(self, token: Token) -> int | None:
+        tokens, order = self.tokens, self._by_identity
+        after = bisect(order, id(token), key=lambda index: id(tokens[index]))
+        return order[after - 1] if after and tokens[order[after - 1]] is token else None
 
     def slice_of(self, first: Token, last: Token) -> tuple[int, int] | None:
         """Where the tokens from `first` to `last` stand in `typeset.latex`; None if they are not its own."""
-        start, end = self._slices.get(id(first)), self._slices.get(id(last))
-        return (start[0], end[1]) if start and end else None
+        if (start := self._index(first)) is None or (end := self._index(last)) is None:
+            return None
+        latex, offsets = self._spelt
+        word = latex[offsets[start] : offsets[start + 1]].lstrip()
+        return offsets[start + 1] - len(word), offsets[end + 1]
 
     @cached_property
-    def _rows_by_token(self) -> dict[tuple[Source, int], Row]:
+    def _row_ends(self) -> list[int]:
+        return list(accumulate(len(row.tokens) for row in self.rows))
+
+    @cached_property
+    def _rows_by_place(self) -> dict[tuple[Source, int], Row]:
         return {(token.source, token.start): row for row in self.rows[::-1] for token in row.tokens}
-
-    @cached_property
-    def _rows_by_identity(self) -> dict[int, Row]:
-        return {id(token): row for row in self.rows for token in row.tokens}
 
     def row_of(self, token: Token) -> Row:
         """A token that the parser has made goes by its place, which the rows of one macro call share."""
         if len(self.rows) == 1:
             return self.rows[0]
-        row = self._rows_by_identity.get(id(token))
-        return row or self._rows_by_token.get((token.source, token.start), self.rows[0])
+        if (index := self._index(token)) is not None:
+            return self.rows[bisect(self._row_ends, index)]
+        return self._rows_by_place.get((token.source, token.start), self.rows[0])
 
 
 class Inline(Math):
