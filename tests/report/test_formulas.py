@@ -5,8 +5,12 @@ from sympy import Derivative, Function, Integer, Mul, S, Sum, cos, exp, symbols
 
 from stepcheck import computed, gaussian, named
 from stepcheck.notation import unnamed
+from stepcheck.report.displays import displays
 from stepcheck.report.formulas import latex, text
 from stepcheck.report.mathml import typeset
+from stepcheck.span import Span, Typeset
+from stepcheck.step import Checked, Step
+from stepcheck.verdict import Result, Verdict
 
 k, n, x = symbols("k n x")
 total = Sum(k, (k, 1, n))
@@ -58,11 +62,34 @@ def test_an_unknown_command_keeps_the_braces_of_its_arguments():
         (r"\text{if $\abs{x} > 0$, \textbf{always}}", r"{\text{if }{{\left|x\right|} > 0}\text{, always}}"),
         (r"\uncover<2->{= x} \in \R", r"{= x} \in \mathbb{R}"),
         (r"\Big\langle a \Big\rVert", r"\Big⟨ a \Big‖"),
+        (r"\braket{a}{b} \comm AB", r"{\left\langle a|b\right\rangle} {\left[A,B\right]}"),
+        (r"\Aboxed{a &= b}", r"\boxed{a = b}"),
+        (r"\begin{dcases} a & b \\[2pt] c & d \end{dcases}", r"\begin{cases} a & b \\ c & d \end{cases}"),
+        (r"\begin{pmatrix*}[r] 1 \end{pmatrix*}^T", r"{\begin{pmatrix} 1 \end{pmatrix}}^T"),
+        (r"\binom{n}{k}^2", r"{\binom{n}{k}}^2"),
+        (r"\text{5\%}", r"\text{5\%}"),
     ],
 )
 def test_the_commands_of_common_packages_are_typeset(written, core):
     assert typeset(written) == typeset(core)
     assert "\\" not in typeset(written) and "<code" not in typeset(written)
+
+
+@pytest.mark.parametrize(
+    ("written", "rows"),
+    [
+        (r"\begin{IEEEeqnarray}{rCl} a &=& b \\* &=& c \end{IEEEeqnarray}", ["a=b", "=c"]),
+        (r"\begin{empheq}[box=\fbox]{align} a &= b \end{empheq}", ["a=b"]),
+        (r"\begin{aligned}[t] a &= b \\[1ex] &= c \\[a, b] &= 0 \end{aligned}", ["a=b", "=c", "[a,b]=0"]),
+        (r"\left\{ \begin{aligned} a &= b \\ c &= d \end{aligned} \right. \\ e = f", ["{a=bc=d", "e=f"]),
+        (r"\boxed{\begin{gathered} a = b \\ c = d \end{gathered}}", ["a=bc=d"]),
+        (r"a \rightarrow b \eqno(3.1)", ["a→b"]),
+    ],
+)
+def test_no_markup_of_rows_shows_on_the_page(written, rows):
+    step = Step("a.tex", "a.tex", 1, formula=Typeset(Span(1, 1, 1, 1), written))
+    [display] = displays([Checked(step, Result(Verdict.SKIPPED, ""))])
+    assert [re.sub("<.*?>", "", row.mathml) for row in display.rows] == rows
 
 
 def test_a_command_that_lacks_its_argument_is_shown_as_typed():

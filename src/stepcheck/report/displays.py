@@ -8,15 +8,14 @@ from markupsafe import Markup
 
 from stepcheck.report.findings import MARKS, basis, word
 from stepcheck.report.mathml import Mark, marked, typeset
+from stepcheck.report.packages import ARRANGING, ROW_END
 from stepcheck.report.tally import status
 from stepcheck.step import Checked
 
-# These only arrange rows, which the page does itself so that it can wrap them on a narrow screen.
-ARRANGING = "align|aligned|alignat|alignedat|flalign|eqnarray|gather|gathered|multline|split|equation"
 PIECES = re.compile(
-    rf"(?P<arranging>\\(?:begin|end)\{{(?:{ARRANGING})\*?\}}(?:\{{\d+\}})?"
-    r"|\\(?:label|tag)\*? *\{[^{}]*\}|\\(?:nonumber|notag|qedhere)\b)"
-    r"|(?P<opens>\\begin\b|\{)|(?P<closes>\\end\b|\})|(?P<row>\\\\(?:\[[^\]]*\])?)|(?P<tab>&)|\\.",
+    rf"(?P<arranging>{ARRANGING.pattern})|(?P<row>{ROW_END.pattern})|(?P<tab>&)"
+    r"|(?P<number>\\(?:label|tag)\*? *\{[^{}]*\}|\\(?:nonumber|notag|qedhere)\b|\\l?eqno(?![A-Za-z]).*)"
+    r"|(?P<opens>\\(?:begin|left)(?![A-Za-z])|\{)|(?P<closes>\\(?:end|right)(?![A-Za-z])|\})|\\.",
     re.DOTALL,
 )
 
@@ -67,12 +66,12 @@ def _display(steps: list[Checked]) -> Display:
 
 
 def _rows(latex: str) -> Iterator[str]:
-    """A matrix, or a list of cases, keeps its own rows."""
+    """The page arranges them itself, so as to wrap them. What stands in brackets or a matrix stays whole."""
     row: list[str] = []
     depth = done = 0
     for piece in PIECES.finditer(latex):
         depth += bool(piece["opens"]) - bool(piece["closes"])
-        if piece["arranging"] or (not depth and (piece["row"] or piece["tab"])):
+        if piece["number"] or (depth <= 0 and (piece["arranging"] or piece["row"] or piece["tab"])):
             row.append(latex[done : piece.start()])
             done = piece.end()
             if piece["row"]:

@@ -20,6 +20,7 @@ LAYOUT_ATTRIBUTES = frozenset(
 )
 OPENING, CLOSING, SIGNS = set("([{⟨⌊⌈"), set(")]}⟩⌋⌉"), set("+−")
 BEFORE_A_PREFIX = OPENING | SIGNS | set("=,<>≤≥≠≈≡→")
+SCRIPTS = {"msub": 1, "msup": 1, "msubsup": 2}
 LIMITS_BELOW = {"msub": "munder", "msubsup": "munderover"}
 FIRST_MARK = 0xF0000  # of a plane for private use, so that no document holds these characters
 MARKED = re.compile(rf"\\overset\{{\\text\{{[{chr(FIRST_MARK)}-\U000ffffd]\}}\}}")
@@ -93,6 +94,11 @@ def _use_alphabet(element: Element) -> None:
 def _adjust(element: Element) -> None:
     """Spacing and limits as TeX would set them."""
     text = element.text or ""
+    if (scripts := SCRIPTS.get(element.tag)) and len(element) > scripts + 1:  # as on a matrix in brackets
+        (base := Element("mrow")).extend(element[:-scripts])
+        element[:-scripts] = [base]
+    if element.tag == "mtext":
+        element.text = re.sub(r"\\(?=[&%#_$])", "", text)
     if element.tag == "mtext" or (element.tag in ("mi", "mo") and len(text) > 1 and text.isalpha()):
         element.attrib |= {"class": "function"} | (
             {"lspace": "0", "rspace": "0"} if element.tag == "mo" else {}

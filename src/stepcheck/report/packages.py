@@ -7,6 +7,14 @@ OPTION = re.compile(r"\*?(?:<[\d+,.-]*>)?(?:\[([^\[\]]*)\])?")  # a star, beamer
 DOLLARS = re.compile(r"(?<!\\)\$|\\[()]")
 SIZED_FENCE = re.compile(r"(\\[Bb]igg?[lmr]?)\s*\\([lr]?[Vv]ert|[lr]angle)(?![A-Za-z])")
 FENCES = {"vert": "|", "Vert": "‖", "langle": "⟨", "rangle": "⟩"}
+ROW_END = re.compile(r"\\\\\*?(?:\[ *-?(?:[\d.]+ *[a-z]{2}|[\d.]*\\[a-z]+) *\])?")
+# The start or the end of an environment that only arranges rows, with its settings.
+ARRANGING = re.compile(
+    r"\\begin\{(?:x?alignat|alignedat|IEEEeqnarray|empheq)\*?\} *(?:\[[^\]]*\])? *\{[^{}]*\}"
+    r"|\\(?:begin|end)\{(?:(?:fl|x)?align(?:ed)?(?:at)?|(?:IEEE|sub)?eqnarray|gather(?:ed)?|multlined?|split"
+    r"|equation|d(?:isplay)?math|empheq)\*?\}(?:\[[tbc]\])?"
+)
+VARIANT = re.compile(r"\\(begin|end)\{(?:d?(cases)|([pbBvV])(?:small)?matrix)\*?\}(?:(?<=\*\})\[[lcr]\])?")
 
 
 def _each(names: str, meaning: str) -> dict[str, str]:
@@ -15,10 +23,14 @@ def _each(names: str, meaning: str) -> dict[str, str]:
 
 WORDS = {
     **_each("allowbreak hfill hline middle nolimits pause protect qed qty raggedright relax xspace", ""),
-    **{name: rf"\operatorname{{{name}}}" for name in ("arg", "diag", "tr", "Tr")},
+    **{name: rf"\operatorname{{{name}}}" for name in ("arg", "diag", "erf", "rank", "tr", "Tr")},
     **{name: rf"\mathbb{{{name}}}" for name in "ENRZ"},
     "cr": r"\\",
-    "grad": r"\nabla",
+    **_each("grad gradient", r"\nabla"),
+    "cross": r"\times",
+    "curl": r"\nabla\times",
+    "divergence": r"\nabla\cdot",
+    "laplacian": r"\nabla^2",
     "vcentcolon": ":",
     "vdot": r"\cdot",
 }
@@ -31,14 +43,18 @@ TEMPLATES = {
     **_each("intertext shortintertext", r"\text{#1}"),
     "abs": r"{\left|#1\right|}",
     "norm": r"{\left\|#1\right\|}",
-    "Braket": r"{\left\langle #1\right\rangle}",
+    **_each("Braket braket ev expval", r"{\left\langle #1\right\rangle}"),
+    **_each("matrixel mel", r"{\left\langle #1|#2|#3\right\rangle}"),
+    **_each("comm commutator", r"{\left[#1,#2\right]}"),
+    "order": r"O{\left(#1\right)}",
+    "slashed": r"{\not{#1}}",
     "Aboxed": r"\boxed{#1}",
     "Bar": r"\bar{#1}",
     "cancelto": r"\cancel{#2}^{#1}",
     "SI": r"{#1\,\mathrm{#2}}",
     "vb": r"\mathbf{#1}",
 }
-DERIVATIVES = {"dv": "d", "pdv": r"\partial "}
+DERIVATIVES = {"dv": "d", "derivative": "d", "pdv": r"\partial "}
 TEXTS = ("text", "textnormal", "textrm", "hbox", "mbox")
 TEXT_STYLE = re.compile(
     r"\\(?:text(?:bf|it|rm|sc|sf|tt)?|emph|[hm]box|tiny|small|bf|it|rm)(?![A-Za-z])"
@@ -51,6 +67,9 @@ def in_core_latex(latex: str) -> str:
     latex = SIZED_FENCE.sub(
         lambda found: found[1] + FENCES.get(found[2], FENCES.get(found[2][1:], "")), latex
     )
+    latex = ARRANGING.sub(lambda found: found[0].partition("{")[0] + "{split}", latex)
+    latex = VARIANT.sub(lambda found: rf"\{found[1]}{{{found[2] or found[3] + 'matrix'}}}", latex)
+    latex = ROW_END.sub(r"\\\\", latex)
     pieces, done = [], 0
     while command := TOKEN.search(latex, done):
         pieces.append(latex[done : command.start()])
@@ -73,9 +92,13 @@ def _meaning(token: str, latex: str, end: int) -> tuple[str, int]:
     assert option
     arguments, end = [option[1] or ""], option.end()
     template = TEMPLATES.get(name) or _derivative(DERIVATIVES[name], arguments[0], latex, end)
-    for _ in range(2 if "#2" in template else 1):
+    if name == "braket" and latex.startswith("{", _argument(latex, end)[1]):
+        template = template.replace("#1", "#1|#2")
+    for _ in range(int(max(re.findall(r"#(\d)", template)))):
         argument, end = _argument(latex, end)
         arguments.append(argument)
+    if name == "Aboxed":  # it holds the tab of its row
+        arguments[1] = arguments[1].replace("&", " ", 1)
     return in_core_latex(re.sub(r"#(\d)", lambda found: arguments[int(found[1])], template)), end
 
 
