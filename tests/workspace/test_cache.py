@@ -103,13 +103,15 @@ def test_a_fault_is_told_by_its_line_and_never_stored(paper, command, monkeypatc
     assert "paper.tex:6: error" in command("check", "paper.tex").stdout
 
 
-@pytest.mark.parametrize("damage", ["garbage", "truncated", "values", "schema", "no folder"])
+@pytest.mark.parametrize("damage", ["garbage", "truncated", "bytes", "values", "schema", "no folder"])
 def test_a_damaged_cache_is_only_a_miss(write, command, monkeypatch, damage):
     write({"paper.tex": r"\[ (x+1)^2 = x^2 + 3x + 1 \]"})
     fresh = command("check", "paper.tex").output
     [file] = default_folder().iterdir()
     if damage in ("garbage", "truncated"):
         file.write_bytes(b"junk" * 999 if damage == "garbage" else file.read_bytes()[:5000])
+    elif damage == "bytes":
+        file.write_bytes(file.read_bytes().replace(b"CREATE", b"CRE\xffTE"))
     elif damage == "no folder":
         monkeypatch.setenv("STEPCHECK_CACHE_DIR", str(file / "below"))
     else:

@@ -133,8 +133,10 @@ class Cache:
         """A damaged file is started afresh. One that is locked or out of reach is left alone for this run."""
         try:
             yield
-        except (sqlite3.Error, OSError) as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
+            # Python itself raises, with no code, for damaged bytes in a text or in SQLite's own message.
+            uncoded = sqlite3.SQLITE_CANTOPEN if isinstance(error, OSError) else sqlite3.SQLITE_CORRUPT
+            code = getattr(error, "sqlite_errorcode", uncoded) & 0xFF
             if code == sqlite3.SQLITE_READONLY:
                 return
             self._disconnect()
