@@ -26,6 +26,9 @@ def found(document):
         "````{prf:theorem}\n:label: main\n\n```{math}\n:label: x\na=b\n```\n````",
         "::::{tab-set}\n:::{tab-item} One\n$$a=b$$\n:::\n::::",
         "> ```math\n> a=b\n> ```",
+        "```math\na <!-- c -->\n=b\n```",
+        "- > $$\n  > a=b\n  > $$",
+        "> 1. > $$\n>    > a=b <!-- c\n>    > d -->\n>    > $$",
         "- item\n\n  ```{math}\n  a=b\n  ```",
         '!!! note "Title"\n\n    === "Tab"\n\n        $$a=b$$',
         "!!!note\n    $$a=b$$",
@@ -47,6 +50,12 @@ def found(document):
 )
 def test_a_display_is_found(text):
     assert found(read_unsaved(text, "markdown")) == ["a=b"]
+
+
+def test_the_marks_of_a_quote_are_no_part_of_its_formula():
+    blocks = read_unsaved("> $$a <!-- private\n> words --> +\n> b$$", "markdown").blocks
+    [display] = [block for block in blocks if isinstance(block, Display)]
+    assert display.source.visible(display.opening.start, display.end).split() == ["$$a", "+", "b$$"]
 
 
 def test_empty_lines_part_the_equations_of_a_math_block():

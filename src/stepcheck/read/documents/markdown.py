@@ -54,6 +54,8 @@ _MARKUP = re.compile(
 _QUARTO_KINDS = {"exr": Kind.EXERCISE, "prp": Kind.THEOREM, "cnj": Kind.THEOREM}
 _UNESCAPED = {r"\_": "_", r"\*": "*"}  # escaped for Markdown's sake
 _HTML_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+_QUOTE = re.compile(r"(?: *(?:[-+*] +|\d+[.)] +)?>)+")  # it may open a list's item
+_LINE_END = re.compile(r"[ \t]*\n")
 _UNFINISHED = frozenset({"=", "+", "-", "&", r"\\"})  # no equation starts or ends with one
 _LONGEST_INLINE, _LONGEST_DISPLAY = 1_000, 30_000
 
@@ -332,13 +334,17 @@ class MarkdownReader:
     def tokens(self, opening: int, start: int, end: int) -> list[Token]:
         text = self.text[start:end]
         line = self.text[max(0, opening - 200) : start].rstrip("\n").rpartition("\n")[2]
-        if "\n" in text and (quote := re.match(r"(?: *>)+", line)):
-            text = re.sub(rf"(?m)^(?: *>){{1,{quote[0].count('>')}}}", _blanked, text)
+        hidden: set[tuple[int, int]] = set()  # what is no part of the formula, nor of a repair of it
+        if "\n" in text and (quote := _QUOTE.match(line)):
+            marks = re.compile(rf"(?m)^(?: *>){{1,{quote[0].count('>')}}}")
+            hidden.update(found.span() for found in marks.finditer(text))
+            text = marks.sub(_blanked, text)
         if "%" in text or "<!--" in text:
-            hidden = [found.span() for found in _HTML_COMMENT.finditer(text)]
+            for first, last in [found.span() for found in _HTML_COMMENT.finditer(text)]:
+                hidden = {span for span in hidden if not first < span[0] < last} | {(first, last)}
             text = _HTML_COMMENT.sub(_as_tex_comment, text)
-            spans = sorted({*hidden, *comments_in(text, 0, len(text))})
-            self.comments += [(start + first, start + last) for first, last in spans]
+            hidden.update(comments_in(text, 0, len(text)))
+        self.comments += [(start + first, start + last) for first, last in sorted(hidden)]
         if r"\\{" in text and text.count(r"\\{") == text.count(r"\\}"):  # escaped for Markdown's sake
             text = text.replace(r"\\{", r" \{").replace(r"\\}", r" \}")
         tokens = tokenise(self.source, start, text=_LABEL_INSIDE.sub(_blanked, text))
@@ -356,7 +362,10 @@ def _blanked(found: re.Match[str]) -> str:
 
 def _as_tex_comment(found: re.Match[str]) -> str:
     """Of the same length, so that what follows keeps its place."""
-    return ("%   " + found[0][4:-3].replace("\n", " ")).ljust(len(found[0]) - 1) + "\n"
+    ends_line = _LINE_END.match(found.string, found.end())  # a second line end would make a paragraph
+    return ("%   " + found[0][4:-3].replace("\n", " ")).ljust(len(found[0]) - 1) + (
+        " " if ends_line else "\n"
+    )
 
 
 def _is_prose(inside: str) -> bool:
