@@ -44,9 +44,7 @@ def on_this_machine(
     try:
         yield from _stream(pool, work, tasks, lambda: _TASKS_PER_WORKER * processes)
     except BrokenProcessPool:
-        raise ConvergenceError(
-            "a worker process died, perhaps for lack of memory; try fewer --workers"
-        ) from None
+        raise ConvergenceError("a worker process died, perhaps for lack of memory; use fewer cores") from None
     finally:
         for process in set(multiprocessing.active_children()) - others:
             process.terminate()  # or an interrupted run would wait for the tasks under way

@@ -81,12 +81,19 @@ def test_claims_are_drawn_as_they_are_needed():
         (f"100% sure: {WRONG}", [], [("stdin.md", 1, "refuted")]),
         (f"% {WRONG}\r\n    {WRONG}", [], [("stdin.tex", 2, "refuted")]),
         (f"100% sure: {WRONG}", ["--format", "latex"], []),
+        (f"% A title\n# Notes\n100% sure: {WRONG}", [], [("stdin.md", 3, "refuted")]),
+        (f"\\documentclass{{book}}\n```So,' we see.''\n\n    {WRONG}", [], [("stdin.tex", 4, "refuted")]),
     ],
 )
 def test_standard_input(text, options, found):
     assert (
         verdicts(CliRunner().invoke(main, ["check", "-", "--json", *options], input=text.encode())) == found
     )
+
+
+def test_an_archive_on_standard_input_is_named_as_one():
+    done = CliRunner().invoke(main, ["check", "-"], input=gzip.compress(WRONG.encode()))
+    assert (done.exit_code, "is an archive" in done.output) == (2, True)
 
 
 @pytest.mark.parametrize("name", ["paper.zip", "paper.tar.gz", "2401.01234v2"])

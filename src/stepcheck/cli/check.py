@@ -31,6 +31,7 @@ STANDARD_INPUT = Path("-")
 LATEX_SIGN = re.compile(
     r"^[ \t]*(%|\\(documentclass|usepackage|chapter|(sub)*section|item|begin\{document\}))", re.MULTILINE
 )
+MARKDOWN_SIGN = re.compile(r"^(```|#{1,6} )", re.MULTILINE)
 
 
 def report_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -153,10 +154,18 @@ def _standard_input(format: str | None) -> dict[Path, str]:
     content = sys.stdin.buffer.read(MAX_TEXT_BYTES + 1)
     if len(content) > MAX_TEXT_BYTES:
         raise InputError(f"standard input is longer than {MAX_TEXT_BYTES // 10**6} MB")
+    if content.startswith((b"PK\x03\x04", b"\x1f\x8b")):
+        raise InputError("standard input is an archive; save it as a .zip or .tar.gz file, and name that")
     text = decode(content)
-    if format is None and re.match(r'\s*\{\s*"', text):
-        format = Format.NOTEBOOK
-    elif format is None:  # Markdown may quote LaTeX in a fence
-        is_latex = LATEX_SIGN.search(text) and not re.search(r"^```", text, re.MULTILINE)
-        format = Format.LATEX if is_latex else Format.MARKDOWN
-    return {text_path("stdin", format): text}
+    return {text_path("stdin", format or _format_of(text)): text}
+
+
+def _format_of(text: str) -> Format:
+    """Markdown may quote LaTeX in a fence, and LaTeX may hold Markdown in a listing."""
+    if re.match(r'\s*\{\s*"', text):
+        return Format.NOTEBOOK
+    if markdown := MARKDOWN_SIGN.search(text):
+        is_latex = re.search(r"^[ \t]*\\documentclass", text[: markdown.start()], re.MULTILINE)
+    else:
+        is_latex = LATEX_SIGN.search(text)
+    return Format.LATEX if is_latex else Format.MARKDOWN
