@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from sympy import Derivative, Function, Integer, Mul, S, Sum, cos, exp, symbols
+from sympy import Derivative, Function, Integer, Mul, Pow, S, Sum, cos, exp, symbols
 
 from stepcheck import computed, gaussian, named
 from stepcheck.notation import unnamed
@@ -46,6 +46,7 @@ def test_text():
     assert text(gaussian(named("Z", exp(n * x), x), x)) == "gaussian(Z(x), x)"
     assert text(Mul(-1, x**2, S.Half, evaluate=False)) == "-x**2/2"
     assert text(Mul(2, x, 3, evaluate=False)) == "2*x*3"
+    assert "((" not in text(Mul(x, S(1) / 3, Pow(Mul(8, n), -1, evaluate=False), evaluate=False))
     assert text(Integer(10**5000 + 1)).startswith("10000000000")
 
 

@@ -80,6 +80,12 @@ def test_jupyter_gets_typeset_results_and_inert_text(notes):
     assert "$$" in stepcheck.check(Symbol("x") ** 2 >= 0)._repr_markdown_()
 
 
+def test_jupyter_is_told_the_line_of_a_step_and_why_it_was_skipped():
+    shown = stepcheck.check_text("Words.\n\n$$ a + b $$")._repr_markdown_()
+    assert "text.md:3" in shown
+    assert "skipped: it claims no" in shown
+
+
 DOCUMENT = r"""\newcommand{\sq}[1]{#1^2}
 \begin{align}
 \sq{(x+1)} &= x^2 + 2x + 1 \label{first} \\ % a private remark
@@ -112,6 +118,16 @@ def test_a_display_stands_once_with_a_mark_on_each_sign(page_of_document, browse
     assert display.count() == 1
     assert display.locator(".row .mark").all_text_contents() == ["✓1", "✗2"]
     assert not any("\\" in row for row in display.locator(".row").all_text_contents())
+    assert browser.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_long_repair_does_not_widen_a_narrow_page(tmp_path, browser):
+    terms = " + ".join(f"x^{power}" for power in range(2, 10))
+    report = stepcheck.check_text(rf"$$ \frac{{{terms} + 2x}}{{7}} = \frac{{{terms} + 3x}}{{7}} $$")
+    report.write_html(page := tmp_path / "page.html")
+    browser.set_viewport_size({"width": 360, "height": 640})
+    browser.goto(page.as_uri())
+    assert browser.locator("dd math").count()
     assert browser.evaluate("document.documentElement.scrollWidth") <= 360
 
 

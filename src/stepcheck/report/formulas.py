@@ -62,9 +62,11 @@ class _Text(StrPrinter):
         """SymPy brackets an unevaluated denominator twice."""
         printed = super()._print_Mul(node)
         for factor in node.args:
-            if factor.is_Pow and factor.base.is_Mul and "/((" in printed:
+            if factor.is_Pow and factor.base.is_Mul and "((" in printed:
                 inner = self._print(factor.base)
-                printed = printed.replace(f"/(({inner}))", f"/({inner})")
+                printed = re.sub(
+                    rf"(?<=[/*(])\(\({re.escape(inner)}\)\)", lambda both: both[0][1:-1], printed
+                )
         return printed
 
     def _print_Dummy(self, node: Symbol) -> str:

@@ -4,7 +4,17 @@ import re
 from collections.abc import Iterable
 
 from stepcheck.claim import Claim
-from stepcheck.report.findings import MARKS, advice, basis, caveat, domain, heading, provenance, witness
+from stepcheck.report.findings import (
+    MARKS,
+    advice,
+    basis,
+    caveat,
+    domain,
+    heading,
+    place,
+    provenance,
+    witness,
+)
 from stepcheck.report.formulas import claim_latex, latex
 from stepcheck.report.tally import status
 from stepcheck.step import Checked, Role, Step
@@ -26,6 +36,10 @@ def steps_markdown(steps: Iterable[tuple[Step, Result | None]]) -> str:
             blocks.append(f"#### {_text(section)}")
         role = {Role.CLAIM: "", Role.MISPRINT: "as printed"}.get(step.role, step.role.value)
         said = "" if step.role is Role.CORRECTION else _text(step.text)
+        if step.in_document:
+            role = _text(place(step))
+            if result is not None and result.verdict is Verdict.SKIPPED:
+                said = _text(f"skipped: {result.basis}")
         blocks.append(
             " ".join(
                 filter(None, [step.label and f"**{_text(heading(step))}**", role and f"*{role}.*", said])

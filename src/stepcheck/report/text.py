@@ -171,5 +171,5 @@ def shortened(text: str, length: int = LONGEST_FACT) -> str:
     return text if len(text) <= length else f"{text[: length // 2 - 2]} ... {text[3 - length // 2 :]}"
 
 
-def _paint(word: str, state: str | None = None) -> str:
-    return click.style(word, fg=COLOURS[state or word])
+def _paint(word: str, state: str) -> str:
+    return click.style(word, fg=COLOURS[state])
