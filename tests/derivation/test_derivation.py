@@ -153,6 +153,20 @@ def test_the_line_is_that_of_the_right_hand_member(paper):
     assert (paper.steps[0].file, paper.steps[0].line) == (__file__, here + 4)
 
 
+def test_a_step_is_chosen_by_its_label_as_that_was_given(paper):
+    x = paper.symbols("x")
+    paper.claim(1, x + x, 2 * x)
+    paper.claim("(2)", x * x, x**2)
+    assert [one.step.label for one in paper.check(1, "(2)")] == ["1", "2"]
+
+
+def test_a_malformed_limit_is_named(paper):
+    x = paper.symbols("x")
+    for limit in (x, (x, 0, "both")):
+        with pytest.raises(InputError, match="limit must be"):
+            paper.chain("1", sin(x) / x).tends_to(1, limit=limit)
+
+
 def test_mistakes_in_writing_are_told_at_once(paper):
     x = paper.symbols("x")
     with pytest.raises(InputError, match="bare False"):

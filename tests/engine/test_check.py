@@ -104,6 +104,12 @@ def test_bad_input_names_its_cause(arguments, options, error, cause):
         check(*arguments, **options)
 
 
+def test_the_domain_of_a_latex_claim_is_text_or_nothing():
+    assert check("x + x = 2x", where=None).holds
+    with pytest.raises(DomainError, match="must be text"):
+        check("x + x = 2x", where=["x > 0"])
+
+
 def test_assert_holds_fails_with_the_counterexample():
     gauss = Integral(exp(-a * x**2), (x, -oo, oo))
     assert stepcheck.assert_holds(gauss, sqrt(pi / a), where="a > 0").holds

@@ -62,7 +62,8 @@ class Chain:
     def tends_to(self, rhs: object, *, limit: tuple[object, ...], by: str = "", label: object = None) -> Self:
         """`limit` is `(variable, point)`, from the right, or `(variable, point, "-" or "+-")`."""
         statement = self._statement(rhs)
-        lhs = Limit(statement.lhs, *_limit(limit[:2]), *limit[2:])
+        sided = isinstance(limit, tuple) and limit[2:] in (("+",), ("-",), ("+-",))
+        lhs = Limit(statement.lhs, *_limit(limit[:2] if sided else limit), *limit[2:])
         return self._link(replace(statement, lhs=lhs), by, label)
 
     def approx(

@@ -10,7 +10,7 @@ from sympy import Basic, Expr, Lambda, Symbol, Tuple
 from stepcheck.budget import seconds
 from stepcheck.claim import Claim, Simulation
 from stepcheck.derivation.chain import Chain
-from stepcheck.derivation.label import Place
+from stepcheck.derivation.label import Place, place_of
 from stepcheck.derivation.location import Location, is_asserted, locate
 from stepcheck.derivation.misprint import corrected
 from stepcheck.derivation.recorder import Recorder
@@ -192,9 +192,14 @@ class Derivation:
         return [entry.item for entry in self._recorder.entries]
 
     def check(
-        self, *labels: str, section: str | None = None, timeout: float = STEP_TIMEOUT, jobs: int | None = None
+        self,
+        *labels: Label,
+        section: str | None = None,
+        timeout: float = STEP_TIMEOUT,
+        jobs: int | None = None,
     ) -> Report:
         """Checks the steps, on all cores: all of them, or those with the given labels or in one section."""
+        labels = tuple(place_of(label).label for label in labels)
         steps = [s for s in self.steps if section in (None, s.section) and (not labels or s.label in labels)]
         if missing := [label for label in labels if all(step.label != label for step in steps)]:
             raise InputError(f"{self.title} has no step labelled {missing[0]!r}")

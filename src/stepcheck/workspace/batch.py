@@ -61,7 +61,7 @@ def _results(
                 try:
                     if not isinstance(pair, (tuple, list)) or len(pair) != 2:
                         raise InputError('it is not a pair (claim, where); give "" for no domain')
-                    pool.start(index, claim_call(pair[0], None, "" if pair[1] is None else pair[1], timeout))
+                    pool.start(index, claim_call(pair[0], None, pair[1], timeout))
                 except InputError as error:
                     ended[index] = Outcome(None, str(error), Ending.REFUSED)
             if not (pool or ended):
