@@ -175,3 +175,8 @@ def test_a_document_that_is_done_is_not_kept_in_memory():
     assert [one.result.holds for one in check_text(text, "latex")] == [True]
     gc.collect()
     assert text not in [one.text for one in gc.get_objects() if type(one) is Source]
+
+
+def test_a_repair_holds_no_comment_and_no_mark_of_a_quote():
+    [one] = check_text("> $$ (x+1)^2 = x^2 + <!-- private -->\n> 3x + 1 $$")
+    assert one.step.repair_latex == "x^2 + 2x + 1"

@@ -125,7 +125,7 @@ def source_of(atoms: Sequence[Atom]) -> tuple[str, int]:
     source = places[0].source
     if any(token.source is not source for token in places) or end - start > MAX_TOKENS:
         return "", 0
-    text = source.text[start:end]
+    text = source.visible(start, end, filler=" ")
     bare = re.sub(r"\\.", "", text)
     closed = bare.count("{") - bare.count("}")
     if closed > 0 and source.text[end : end + closed] == "}" * closed:

@@ -55,14 +55,15 @@ class Source:
     def span(self, start: int, end: int) -> Span:
         return Span(self.line(start), self.column(start), self.line(end), self.column(end))
 
-    def visible(self, start: int, end: int) -> str:
-        """The text without the author's comments, which are private."""
+    def visible(self, start: int, end: int, filler: str = "") -> str:
+        """The text with `filler` for each character of the author's comments, which are private."""
         comments = self._tex_comments if self.comments is None else self.comments
         kept = []
         index = bisect_right(comments, start, key=lambda comment: comment[1])
         while index < len(comments) and comments[index][0] < end:
-            kept.append(self.text[start : comments[index][0]])
-            start, index = comments[index][1], index + 1
+            first, last = max(start, comments[index][0]), min(end, comments[index][1])
+            kept += self.text[start:first], filler * (last - first)
+            start, index = max(start, last), index + 1
         return "".join(kept) + self.text[start:end]
 
     def excerpt(self, offset: int) -> str:
