@@ -77,6 +77,13 @@ FALSE = {
     "a small jump": (10**9 + sign(GAP) ** 2, "==", 10**9 + 1),
     "a far equation as a case": (indicator(Eq(sin(x), x / 100) & (x > 60)), "==", 0),
     "a long integral in a case": (Min(sp.Integral(1 / (1 + y), (y, 0, x)), 20), "==", log(1 + x), "x > 0"),
+    "a late pole of gamma": (sp.gamma(sp.pi * x + 1), "==", sp.pi * x * sp.gamma(sp.pi * x), "x < -1"),
+    "an exponent that may be negative": ((GAP**2) ** y, "==", Abs(GAP) ** (2 * y), "y < 0"),
+    "a root below infinity": (sp.sqrt(x), "<", oo),
+    "a sixth symbol": (log(log(log(x))), "<", 9 + sum(s**2 for s in sp.symbols("b:f")), "x > 100"),
+    "an edge at a root": (floor(x**2 + x), "<=", 0, "x**2 + x <= 1"),
+    "an edge with no formula": (exp(x) + x, "<", 2, "exp(x) + x <= 2"),
+    "an edge of a strip": (log(exp(x)), "==", x, "x complex; Abs(im(x)) <= pi"),
     "a late index": (Sum(a[i] * floor(i / 20), (i, 1, n)), "==", 0, COUNT),
     "a factor in an exponent": (
         sp.Integral(exp(-x) * (1 + exp(x - 10**4) / (1 + x**2)), (x, 0, oo)),

@@ -13,9 +13,10 @@ from stepcheck.budget import Budget
 from stepcheck.claim import Claim, Simulation
 from stepcheck.errors import InputError
 from stepcheck.evidence import Agreement, Counterexample, Evidence, Inconclusive
+from stepcheck.methods.points.numbers import NO_VALUE
 from stepcheck.notation import Estimate, unnamed
 from stepcheck.numeric.evaluate import evaluate
-from stepcheck.numeric.value import Undefined, Unresolved, Unsupported
+from stepcheck.numeric.value import Unresolved
 
 FALSE_ALARM = 1e-5  # the chance that a step refutes a true theory, shared among its comparisons
 DOUBT = 1e-3  # a gap that chance explains more rarely is drawn again, and confirms nothing if it stays
@@ -79,7 +80,7 @@ def compare(claim: Claim, budget: Budget) -> Evidence:
     assert claim.simulation
     try:
         return _weighed(claim, claim.simulation, budget)
-    except (Undefined, Unresolved, Unsupported) as obstacle:
+    except NO_VALUE as obstacle:
         return Inconclusive(f"no comparison was possible: {obstacle}")
 
 

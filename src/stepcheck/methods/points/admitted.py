@@ -1,7 +1,8 @@
 """The values open to one symbol, once the symbols that its conditions mention have theirs."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -24,17 +25,13 @@ NUMBER_FACTS = ("prime", "composite", "rational", "irrational", "algebraic", "tr
 COMPASS = ((1, 0), (-1, 0), (0, 1), (0, -1))
 
 
+@dataclass(eq=False)
 class Slot:
-    def __init__(
-        self,
-        symbol: Symbol,
-        kind: Kind,
-        conditions: tuple[Relational, ...],
-        known: Point,
-        choices: tuple[Expr, ...] | None,
-    ) -> None:
-        self.symbol, self.kind, self.conditions, self.known = symbol, kind, conditions, known
-        self.choices = choices
+    symbol: Symbol
+    kind: Kind
+    conditions: tuple[Relational, ...]
+    known: Point
+    choices: tuple[Expr, ...] | None
 
     def admits(self, value: Expr) -> bool:
         if self.choices is not None and value not in self.choices:
@@ -230,10 +227,3 @@ def unbounded_facts(symbol: Symbol) -> dict[str, bool]:
 def meets_assumptions(symbol: Symbol, value: Expr) -> bool:
     """Whether `value` is shown to be prime, say, if the symbol is."""
     return all(getattr(value, f"is_{fact}") is holds for fact, holds in unbounded_facts(symbol).items())
-
-
-def is_whole(value: Expr, kinds: Mapping[Symbol, Kind]) -> bool:
-    """Whether it is a polynomial in integers."""
-    if value.is_Add or value.is_Mul or (value.is_Pow and value.exp.is_Integer and value.exp > 0):
-        return all(is_whole(arg, kinds) for arg in value.args)
-    return bool(value.is_Integer) or kinds.get(value) is Kind.INTEGER

@@ -109,10 +109,8 @@ def _settled(relation: Relation, left: Value, right: Value) -> Finding | None:
     """The finding, if the values are known exactly or lie apart."""
     trust = min(left.trust, right.trust)
     ordered = relation.is_bound
-    failure = Status.FAILS if trust >= Trust.STATED else Status.DOUBTFUL
-    for name, value in (("left", left), ("right", right)):
-        if ordered and not value.ball.imag.contains(0):
-            return Finding(failure, f"the {name} side is not real", left, right, unreal=True)
+    if unreal := _unreal(relation, left, right):
+        return unreal
     if left.exact is not None and right.exact is not None:
         order = ORDERS[relation.value]
         holds = bool(order(left.exact, right.exact))
@@ -126,7 +124,18 @@ def _settled(relation: Relation, left: Value, right: Value) -> Finding | None:
     if ORDERS[relation.value](-1 if left.ball.real < right.ball.real else 1, 0):
         real = not ordered or (left.ball.imag.is_zero() and right.ball.imag.is_zero())
         return Finding(Status.HOLDS, BASES[trust], left, right, math.inf, real and trust is Trust.ENCLOSED)
-    return Finding(failure, BASES[trust], left, right)
+    return Finding(_failure(trust), BASES[trust], left, right)
+
+
+def _failure(trust: Trust) -> Status:
+    return Status.FAILS if trust >= Trust.STATED else Status.DOUBTFUL
+
+
+def _unreal(relation: Relation, left: Side, right: Side) -> Finding | None:
+    for name, value in (("left", left), ("right", right)):
+        if relation.is_bound and isinstance(value, Value) and not value.ball.imag.contains(0):
+            return Finding(_failure(value.trust), f"the {name} side is not real", left, right, unreal=True)
+    return None
 
 
 def _equal(relation: Relation, left: Side | None, right: Side | None, basis: str, rigorous: bool) -> Finding:
@@ -156,11 +165,12 @@ def _without_value(claim: Claim, point: Point, left: Side, right: Side) -> Findi
                 return Finding(Status.OPEN, f"{value}, but not clearly to an infinity", left, right)
         if all(sign or isinstance(value, Value) for sign, (_, value) in zip(signs, sides, strict=True)):
             trust = min((v.trust for _, v in sides if isinstance(v, Value)), default=Trust.ENCLOSED)
+            if unreal := _unreal(claim.relation, left, right):
+                return unreal
             if ORDERS[claim.relation.value](*signs):
                 return Finding(Status.HOLDS, "both sides are infinite", left, right, math.inf)
-            status = Status.FAILS if trust >= Trust.STATED else Status.DOUBTFUL
             basis = "the sides are not the same infinity" if all(signs) else "one side is infinite"
-            return Finding(status, basis, left, right)
+            return Finding(_failure(trust), basis, left, right)
     name, fault = ("left", left) if isinstance(left, Undefined) and not written[0] else ("right", right)
     return Finding(Status.FAILS, f"the {name} side is undefined: {fault}", left, right)
 

@@ -3,9 +3,10 @@
 import operator
 from functools import lru_cache
 
-from sympy import Add, Expr, S
+from sympy import Add, Expr, S, expand_multinomial
 from sympy.core.relational import Relational
 
+from stepcheck.methods.points.forms import evaluated
 from stepcheck.methods.points.numbers import NO_DEADLINE, Point
 from stepcheck.numeric.evaluate import evaluate
 from stepcheck.numeric.value import Undefined, Unresolved, Unsupported
@@ -53,6 +54,6 @@ def meets(condition: Relational, point: Point) -> bool | None:
             return holds(value.exact.p, 0)
         if not ball.real.contains(0):
             return holds(1 if ball.real > 0 else -1, 0) if ball.imag.is_zero() or not ordered else None
-        if ball.is_zero() or valued(condition.lhs, point) - valued(condition.rhs, point) is S.Zero:
+        if ball.is_zero() or expand_multinomial(evaluated(valued(excess(condition), point))) is S.Zero:
             return holds(0, 0)
     return None

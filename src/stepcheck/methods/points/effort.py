@@ -104,9 +104,8 @@ def effort_for(claim: Claim) -> Effort:
     effort = ELEMENTARY_FORM if function_names(claim.sides) <= ELEMENTARY else SPECIAL_FORM
     kinds = list(claim.domain.kinds.values())
     if effort is ELEMENTARY_FORM and claim.relation is not Relation.EQUAL:
-        effort = replace(
-            effort, scales=(*effort.scales, 300, -300, 3000)
-        )  # a power overtakes a logarithm late
+        # A power overtakes a logarithm late.
+        effort = replace(effort, scales=(*effort.scales, 300, -300, 3000))
     if kinds.count(Kind.INTEGER) > 1:
         grid = 400 if set(kinds) == {Kind.INTEGER} and is_plain(sides) else 60
         effort = replace(effort, simple=grid)
@@ -140,10 +139,8 @@ def size_limits(claim: Claim) -> dict[Symbol, int]:
         ):
             cap(node, 130 if loops else 1100)
         elif node.is_Pow:
-            cap(
-                node.exp if node.exp.is_polynomial() else sympy.numer(node.exp),
-                1100 if loops or claim.relation is Relation.EQUAL else 10**7,
-            )
+            exponent = node.exp if node.exp.is_polynomial() else sympy.numer(node.exp)
+            cap(exponent, 1100 if loops or claim.relation is Relation.EQUAL else 10**7)
         for arg in node.args:
             visit(arg, loops)
 

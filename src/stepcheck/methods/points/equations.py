@@ -12,9 +12,16 @@ from sympy.core.relational import Relational
 from stepcheck import trees
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.points import forms, solutions
-from stepcheck.methods.points.admitted import is_of_kind, is_whole, meets_assumptions
+from stepcheck.methods.points.admitted import is_of_kind, meets_assumptions
 from stepcheck.methods.points.conditions import meets
-from stepcheck.methods.points.forms import as_squares, denominators, evaluated, ratio_of, reality_conditions
+from stepcheck.methods.points.forms import (
+    as_squares,
+    denominators,
+    evaluated,
+    is_whole,
+    ratio_of,
+    reality_conditions,
+)
 from stepcheck.methods.points.numbers import Point, real_place
 from stepcheck.methods.points.region import region_of, with_values
 from stepcheck.methods.points.roots import roots
@@ -26,6 +33,7 @@ from stepcheck.trees import related
 MAX_STEPS = 400  # substitutions, over all branches
 MAX_NODES = 3_000  # of one equation, once others are put into it
 FEW_TURNS = 12  # of a periodic solution: so many are listed one by one
+FLAT = (sympy.floor, sympy.ceiling, sympy.sign, sympy.Heaviside, sympy.Max, sympy.Min, sympy.Piecewise)
 UNDEFINED = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
 
 
@@ -46,6 +54,7 @@ class Solver:
         self.fixed, self.spare = fixed, list(spare)
         self.complete = True  # the branches that were given hold every solution
         self.recurring: set[Symbol] = set()  # these have many solutions, of which only the first are given
+        self.flat: set[Symbol] = set()  # the solutions for these may fill whole intervals
         self.steps = 0
         self.alone: set[Basic] = set()
 
@@ -197,12 +206,13 @@ class Solver:
                 found := roots(residual, S.Zero, symbol, is_complex)
             ):
                 self.complete = False
-                self._note_recurrence(residual, symbol, rest.domain)
+                self._note_omissions(residual, symbol, rest.domain)
                 return self._inverses(rest, residual, symbol, found)
         return None
 
-    def _note_recurrence(self, residual: Expr, symbol: Symbol, domain: Domain) -> None:
-        """Solutions that repeat exactly are all given, with a count of their turns."""
+    def _note_omissions(self, residual: Expr, symbol: Symbol, domain: Domain) -> None:
+        """What an inverse or a scan leaves out. Exactly periodic solutions are all given."""
+        self.flat |= {symbol} & Tuple(*residual.atoms(*FLAT)).free_symbols
         counted = domain.kinds[symbol] is Kind.REAL and period(residual, symbol) is not None
         if not counted and recurs(residual, symbol, domain):
             self.recurring.add(symbol)
@@ -304,7 +314,7 @@ class Solver:
         if not residuals or not is_scalar(Tuple(*residuals)):
             return
         for residual, unknown in product(residuals, unknowns):
-            self._note_recurrence(residual, unknown, branch.domain)
+            self._note_omissions(residual, unknown, branch.domain)
         rest = replace(branch, pending=tuple(others))
         if Tuple(*residuals).free_symbols == {unknowns[0]}:
             yield from self._at_roots(rest, residuals[0], unknowns[0], [])
@@ -314,7 +324,7 @@ class Solver:
 
     def _with(self, branch: Branch, symbol: Symbol, value: Expr, square: Expr = S.One) -> Iterator[Branch]:
         """The branch on which `symbol` is `value`, if it can be. `square` is a discriminant in the value."""
-        kind = branch.domain.kinds[symbol]
+        kind = (kinds := branch.domain.kinds)[symbol]
         if value.has(*UNDEFINED) and not value.has(*BINDERS):
             return
         if not value.free_symbols and is_scalar(value):
@@ -323,10 +333,10 @@ class Solver:
             else:
                 self.complete &= bool(value.is_algebraic)
             return
-        needed = [] if kind is Kind.COMPLEX else list(reality_conditions(value))
+        needed = [] if kind is Kind.COMPLEX else list(reality_conditions(value, kinds))
         # Two factors that are not real can have a real product, and such solutions are left out.
-        self.complete &= not list(reality_conditions(value.xreplace({sympy.sqrt(square): S.One})))
-        if kind is Kind.INTEGER and not is_whole(value, branch.domain.kinds):
+        self.complete &= not list(reality_conditions(value.xreplace({sympy.sqrt(square): S.One}), kinds))
+        if kind is Kind.INTEGER and not is_whole(value, kinds):
             needed.append(related(value, "<=", sympy.floor(value, evaluate=False)))
         yield _substituted(_needing(branch, *needed), {symbol: value})
 

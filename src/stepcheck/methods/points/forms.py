@@ -1,13 +1,13 @@
 """What the form of an expression says to a solver: its coefficients, factors, poles and real range."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 import sympy
 from sympy import Add, Basic, Dummy, Expr, I, Pow, Symbol, Tuple, default_sort_key
 from sympy.core.relational import Relational
 
-from stepcheck.domain import Domain
+from stepcheck.domain import Domain, Kind
 from stepcheck.notation import Root
 from stepcheck.numeric.forms import BINDERS
 from stepcheck.trees import related
@@ -68,6 +68,23 @@ class Ratio:
 ratio_of = lru_cache(maxsize=512)(Ratio)
 
 
+def is_whole(value: Expr, kinds: Mapping[Symbol, Kind]) -> bool:
+    """Whether it is a polynomial in integers."""
+    if value.is_Add or value.is_Mul or (value.is_Pow and value.exp.is_Integer and value.exp > 0):
+        return all(is_whole(arg, kinds) for arg in value.args)
+    return bool(value.is_Integer) or kinds.get(value) is Kind.INTEGER
+
+
+def range_ends(nodes: Iterable[Basic]) -> Tuple:
+    """Of these sums, products or integrals."""
+    return Tuple(*(end for node in nodes for _, *ends in node.limits for end in ends))
+
+
+def largest_constant(tree: Basic) -> int:
+    """The largest numerator or denominator that is written."""
+    return max((max(abs(r.p), r.q) for r in tree.atoms(sympy.Rational)), default=1)
+
+
 def outer_nodes(tree: Basic) -> Iterator[Basic]:
     """Those that lie under no integral, sum, limit or case."""
     yield tree
@@ -81,11 +98,11 @@ def denominators(tree: Basic) -> list[Expr]:
     return sorted({power.base for power in powers if power.base.free_symbols}, key=default_sort_key)
 
 
-def reality_conditions(value: Expr) -> Iterator[Relational]:
+def reality_conditions(value: Expr, kinds: Mapping[Symbol, Kind]) -> Iterator[Relational]:
     """Conditions under which each part of `value` is real."""
     for node in dict.fromkeys(outer_nodes(value)):
         inner = node.args[0] if node.args else node
-        if isinstance(node, Pow) and not node.exp.is_integer and not inner.is_positive:
+        if isinstance(node, Pow) and not (is_whole(node.exp, kinds) or inner.is_positive):
             yield related(inner, ">" if node.exp.is_negative else ">=", 0)
         elif isinstance(node, sympy.log):
             yield related(inner, ">", 0)

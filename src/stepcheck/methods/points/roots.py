@@ -86,9 +86,12 @@ def _peeled(expr: Expr, target: Expr, symbol: Symbol, is_complex: bool) -> list[
     if isinstance(expr, Pow) and still == [expr.exp]:
         if target != 1 and _is_vast(1 / expr.exp):
             return []
-        root = target ** (1 / expr.exp)
-        turns = [1, -1] if expr.exp.is_even else [1]
-        return [(expr.base, turn * root) for turn in turns + [I, -I] * (is_complex and expr.exp == 4)]
+        root, turns = target ** (1 / expr.exp), [1, -1] if expr.exp.is_even else [1]
+        if is_complex and expr.exp.is_Integer and abs(expr.exp) <= MAX_ROOTS:
+            turns = [S.NegativeOne ** (2 * k / expr.exp) for k in range(abs(expr.exp))]
+        elif expr.exp.is_odd and not is_complex:  # the principal root of a negative number is not real
+            return [(expr.base, value) for value in (root, -((-target) ** (1 / expr.exp)))]
+        return [(expr.base, turn * root) for turn in turns]
     if isinstance(expr, Pow) and still:
         return [(expr.exp, sympy.log(target) / sympy.log(expr.base))]
     if isinstance(expr, (sympy.Max, sympy.Min)):

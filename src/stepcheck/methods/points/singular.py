@@ -8,15 +8,8 @@ from sympy import Abs, Basic, Expr, I, Max, Min, Pow, S, cos, cosh, exp, floor, 
 
 Guards = Callable[[Expr], list[Expr]]
 Demand = tuple[Expr, str, int]
-CASES = (
-    Abs,
-    sign,
-    Max,
-    Min,
-    floor,
-    sympy.ceiling,
-    sympy.Piecewise,
-)  # each takes one formula here, and another there
+# Each takes one formula here, and another there.
+CASES = (Abs, sign, Max, Min, floor, sympy.ceiling, sympy.Piecewise)
 KINKS = (*CASES, sympy.Heaviside, sympy.asin, sympy.acos, sympy.atan, sympy.arg, sympy.frac, sympy.Mod)
 ZERO, ONE, TWO = S.Zero, S.One, S(2)
 
@@ -32,6 +25,7 @@ class Singularities:
     natural: Callable[[Expr], Demand] | None = None  # what an author who states no domain assumes
     smooth_if_real: bool = False
     stepped: bool = False  # it has a new formula at every integer
+    last_pole: int | None = None  # it has a pole at every integer up to this one
 
 
 def _itself(u: Expr) -> list[Expr]:
@@ -89,12 +83,12 @@ _ROWS = {
     ),
     "asinh": Singularities(*_IMAGINARY_ENDS, cuts=lambda u: _ends(I * u), smooth_if_real=True),
     "acot acsch": Singularities(*_IMAGINARY_ENDS, cuts=lambda u: [u, *_ends(I / u)]),
-    "gamma": Singularities(*_GAMMA, _gamma_poles, natural=_positive),
-    "loggamma": Singularities(*_GAMMA, _gamma_poles, _itself, _positive),
-    "polygamma digamma trigamma": Singularities(*_GAMMA, _gamma_poles),
+    "gamma": Singularities(*_GAMMA, _gamma_poles, natural=_positive, last_pole=0),
+    "loggamma": Singularities(*_GAMMA, _gamma_poles, _itself, _positive, last_pole=0),
+    "polygamma digamma trigamma": Singularities(*_GAMMA, _gamma_poles, last_pole=0),
     "beta": Singularities(*_GAMMA),
-    "factorial": Singularities((-ONE,), (ZERO, -TWO), natural=lambda u: (u, ">=", 0)),
-    "harmonic": Singularities((-ONE,), (ZERO, -TWO)),
+    "factorial": Singularities((-ONE,), (ZERO, -TWO), natural=lambda u: (u, ">=", 0), last_pole=-1),
+    "harmonic": Singularities((-ONE,), (ZERO, -TWO), last_pole=-1),
     "zeta": Singularities(*_UNIT, lambda u: [u - 1], natural=lambda u: (u, "!=", 1)),
     "lerchphi li": Singularities(*_UNIT),
     "polylog hyper elliptic_e": Singularities(*_UNIT, cuts=lambda u: [1 - u]),
@@ -104,7 +98,7 @@ _ROWS = {
 }
 _BY_NAME = {name: row for names, row in _ROWS.items() for name in names.split()}
 _REGULAR = Singularities()
-_ARGUMENT_FIRST = frozenset({"log", "LambertW", "Heaviside", "zeta"})
+_ARGUMENT_FIRST = frozenset({"log", "harmonic", "LambertW", "Heaviside", "zeta"})
 
 
 def singularities(call: Basic) -> Singularities:

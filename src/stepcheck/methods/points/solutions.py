@@ -185,7 +185,7 @@ def _on_a_line(residual: Expr, slot: Slot, costly: bool, known: Sequence[Expr]) 
     changes = [(a, b, s) for line in signs for (a, s), (b, t) in pairwise(line) if s * t < 0]
     changes = [change for change in changes if not any(change[0] < at < change[1] for at in places)]
     changes.sort(key=lambda change: abs(change[0]))
-    more = len(changes) > MAX_ROOTS
+    more = len(changes) + len(found) > MAX_ROOTS
     for low, high, first in changes[:: 1 + len(changes) // (4 * MAX_ROOTS)][: 4 * MAX_ROOTS]:
         if len(found) == 2 * MAX_ROOTS:
             break

@@ -108,7 +108,7 @@ def _conclusion(claim: Claim, searches: list[Search]) -> Evidence:
     unsure = [outcome for outcome in outcomes if isinstance(outcome, Inconclusive)]
     if doubt := next((outcome for outcome in unsure if outcome.doubt), None):
         return doubt
-    if weakness := next((search.instance.weakness for search in searches if search.instance.weakness), ""):
+    if weakness := next((search.weakness for search in searches if search.weakness), ""):
         return Inconclusive(weakness)
     if _ends_unseen(claim, searches):
         return Inconclusive("a bound may fail near the edge of where its sides converge; state that range")

@@ -257,10 +257,10 @@ class Terrain:
         zero = secant(value, start, self._is_real(symbol), steps=16 if confined else SECANT_STEPS)
         if zero is None or not self.land.holds_with_edges(values | {symbol: zero}, CLEARANCE):
             return None
-        at, before = (
-            self.land.value(expr, values | {symbol: z}, BITS) for z in (zero, zero + 1e-3 * (1 + abs(zero)))
-        )
-        if at is None or before is None or not abs(at) < 1e-3 * abs(before):
+        step = 1e-3 * (1 + abs(zero))  # both ways, since a guard may merely fade on one side of a cut
+        at, *beside = (self.land.value(expr, values | {symbol: zero + k * step}, BITS) for k in (0, 1, -1))
+        rims = [abs(other) for other in beside if other is not None and not other.is_zero()]
+        if at is None or not rims or not all(abs(at) < 1e-3 * rim for rim in rims):
             return None
         parts = (numbers.fraction(part) or Fraction(0) for part in (zero.real, zero.imag))
         return point | {symbol: numbers.gaussian(*parts)}

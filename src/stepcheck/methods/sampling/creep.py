@@ -3,6 +3,8 @@
 import sympy
 from sympy import Basic, Integral, Pow, Product, Rational, Sum, Symbol, Tuple
 
+from stepcheck.methods.points.forms import largest_constant
+
 LOGARITHMS = (sympy.log, sympy.asinh, sympy.acosh, sympy.LambertW, sympy.harmonic)
 FARTHEST_LOG = 60
 SMALL_POWER, TINY_POWER = Rational(1, 4), Rational(1, 100)
@@ -28,8 +30,7 @@ def is_slower_than_log(tree: Basic, symbol: Symbol) -> bool:
 
 def has_scaled_log(tree: Basic, symbol: Symbol) -> bool:
     """Whether a logarithm of `symbol` stands beside a constant that it reaches only beyond the samples."""
-    vast = any(max(abs(number.p), number.q) > FARTHEST_LOG for number in tree.atoms(Rational))
-    return vast and any(call.has(symbol) for call in tree.atoms(*LOGARITHMS))
+    return largest_constant(tree) > FARTHEST_LOG and any(call.has(symbol) for call in tree.atoms(*LOGARITHMS))
 
 
 def _has_divisor(node: Sum | Integral) -> bool:

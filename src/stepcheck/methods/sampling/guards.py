@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import combinations
 
 import sympy
@@ -12,8 +13,10 @@ from sympy.core.relational import Relational
 from stepcheck import trees
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Domain, Kind
-from stepcheck.methods.points.admitted import is_whole
+from stepcheck.methods.points.comparison import STRICT
+from stepcheck.methods.points.conditions import excess
 from stepcheck.methods.points.effort import is_closed_form, is_plain
+from stepcheck.methods.points.forms import is_whole
 from stepcheck.methods.points.landscape import axes_of
 from stepcheck.methods.points.numbers import rational
 from stepcheck.methods.points.region import Region
@@ -71,6 +74,9 @@ def guards(claim: Claim, region: Region) -> list[Guard]:
         whole = {symbol for symbol, kind in kinds.items() if kind is Kind.INTEGER}
         squares = [p for p in claim.sides.atoms(sympy.Pow) if p.exp.is_even and p.base.is_Add]
         found |= {Guard(p.base): None for p in sorted(squares, key=str) if p.base.free_symbols <= whole}
+    if claim.relation in STRICT or claim.sides.has(*JUMPS):  # a closed edge may have no exact point
+        edges = (excess(c) for c in claim.domain.conditions if c.rel_op in ("<=", ">="))
+        found |= {Guard(edge, degenerate=True): None for edge in edges if not is_linear(edge)}
     plain = (guard for guard in found if is_plain(Tuple(guard.expr, *guard.limits)))
     unsettled = (guard for guard in plain if not _is_settled(guard, region, is_closed_form(claim)))
     return sorted(unsettled, key=lambda guard: (not guard.pole, len(guard.limits)))
@@ -151,6 +157,17 @@ def _within(node: Basic, outer: Guard, kinds: Mapping[Symbol, Kind]) -> Iterator
                 yield replace(outer, expr=expr, degenerate=True)
     for expr in _thin_cases(node, cuts, kinds) if not outer.limits else ():
         yield replace(outer, expr=expr, degenerate=True)
+    for expr, negative in _conditional_poles(node, kinds) if not outer.limits else ():
+        case = related(sympy.re(negative, evaluate=False), "<", 0)
+        yield replace(outer, expr=expr, pole=True, cases=(*outer.cases, case), differentiated=frozenset())
+
+
+def _conditional_poles(node: Basic, kinds: Mapping[Symbol, Kind]) -> Iterator[tuple[Expr, Expr]]:
+    """What must not vanish where the real part of the second expression is negative."""
+    if node.is_Pow and node.exp.free_symbols and not node.exp.is_negative:
+        yield from ((factor, node.exp) for factor in factors(node.base) if not is_linear(factor))
+    elif (last := singularities(node).last_pole) is not None and not is_whole(argument(node), kinds):
+        yield sympy.sin(sympy.pi * argument(node), evaluate=False), argument(node) - last - S.Half
 
 
 def _steps_at_ends(integral: ExprWithLimits) -> Iterator[Expr]:
@@ -199,7 +216,7 @@ def _operands(node: Basic) -> Iterator[Basic]:
     """A gamma function in a denominator has no poles, so only its argument counts."""
     if node.is_Pow and node.exp.is_negative:
         for factor in sympy.Mul.make_args(node.base):
-            yield factor.args[0] if isinstance(factor, sympy.gamma) else factor
+            yield factor.args[0] if isinstance(factor, (sympy.gamma, sympy.factorial)) else factor
         yield node.exp
     else:
         yield from node.args
@@ -256,6 +273,8 @@ def _stand_in(region: Region, symbol: Symbol) -> Expr:
     end, sign = (axis.low, 1) if axis.low is not None else (axis.high, -1)
     if end is None:
         return Symbol(f"{symbol} ", real=True)
+    if end.denominator > 10**12:  # it is rounded outwards, since SymPy would try to factor so long a number
+        end = Fraction(sign * (sign * end * 1024 // 1), 1024)
     closed = axis.whole or region.slot(symbol, {}).admits(rational(end))
     distance = Symbol(f"{symbol} ", **{"nonnegative" if closed else "positive": True})
     return rational(end) + sign * (distance + (S.Half if axis.whole else 0))

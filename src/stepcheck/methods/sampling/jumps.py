@@ -28,6 +28,7 @@ from stepcheck.claim import Claim, Relation
 from stepcheck.methods.points.comparison import STRICT, compare
 from stepcheck.methods.points.effort import is_plain
 from stepcheck.methods.points.finding import Status
+from stepcheck.methods.points.forms import range_ends
 from stepcheck.methods.points.numbers import Point, enclosure
 from stepcheck.methods.points.singular import CASES, is_linear, singularities
 
@@ -137,9 +138,7 @@ def has_far_case(sides: Tuple) -> bool:
     """Whether a case turns on a sum or an integral that grows with a symbol. No guard follows those."""
     for case in sides.atoms(*CASES, sympy.Heaviside):
         is_sign_only = isinstance(case, sympy.Abs) and not case.args[0].is_Add
-        ranges = Tuple(
-            *(limit[1:] for node in case.atoms(Sum, sympy.Product, Integral) for limit in node.limits)
-        )
+        ranges = range_ends(case.atoms(Sum, sympy.Product, Integral))
         if ranges.free_symbols & sides.free_symbols and not is_sign_only:
             return True
     return False

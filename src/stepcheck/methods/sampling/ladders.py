@@ -24,6 +24,7 @@ from stepcheck.methods.points.effort import (
     function_names,
     is_plain,
 )
+from stepcheck.methods.points.forms import range_ends
 from stepcheck.methods.points.landscape import BITS, FARTHEST, PERIODIC, Axis, Landscape, lowest_near
 from stepcheck.methods.points.numbers import Point, Unexplained, enclosure, log2, rational
 from stepcheck.methods.points.region import region_of
@@ -36,7 +37,7 @@ CALLS = 24  # at one rung, for each free coordinate
 FEWEST_CALLS = 4
 TERMS = 6_000  # of sums, at one rung
 COSTLY_BITS = 48
-MAX_AXES = 5
+MAX_FREE = 5  # coordinates that follow a ladder
 # Powers of two. The trend is judged on the last rungs that are evenly spaced.
 INTEGER_RUNGS = (*range(1, 11), 12, 14, *range(18, 60, 8))
 REAL_RUNGS = (2, 4, 6, 8, 10, 14, *range(18, 60, 8))
@@ -95,7 +96,7 @@ def weakest_far_points(plan: Plan, start: Point, budget: Budget) -> Iterator[Poi
     land = Landscape(plan.region, budget, plan.limits)
     margins = Margins(plan.claim, land, math.inf if plan.thorough else plan.effort.seconds / 4)
     sides, doubt, limits = plan.claim.sides, None, land.limits
-    for index, axis in enumerate(land.axes[:MAX_AXES]):
+    for index, axis in enumerate(land.axes):
         if sides.has(axis.symbol) and axis.symbol not in plan.claim.domain.choices:
             for sign, inward in _directions(axis, plan):
                 land.limits = {
@@ -121,7 +122,7 @@ def _directions(axis: Axis, plan: Plan) -> list[tuple[int, bool]]:
 
 
 def _is_length(symbol: Symbol, sides: Tuple) -> bool:
-    return any(Tuple(*node.limits).has(symbol) for node in sides.atoms(Sum, Product))
+    return range_ends(sides.atoms(Sum, Product)).has(symbol)
 
 
 class _Ladder:
@@ -131,7 +132,7 @@ class _Ladder:
         self.inward = inward  # it goes towards 0
         self.margins, self.land, self.index, self.sign = margins, margins.land, index, sign
         self.axis, self.start, self.is_length = margins.land.axes[index], start, is_length
-        self.free = [other for other in range(len(start)) if other != index][:MAX_AXES]
+        self.free = [other for other in range(len(start)) if other != index][:MAX_FREE]
         self.rungs: list[tuple[int, Vector, float]] = []
         self.doubt: str | None = None
         self.followed = 0  # the first rungs, at which the other symbols were free to find the weakest point

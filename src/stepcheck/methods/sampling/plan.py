@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, islice, pairwise, product
 from random import Random
 
-from sympy import Expr, Function, Integer, Rational, S, Symbol
+from sympy import Expr, Function, Integer, S, Symbol
 
 from stepcheck import trees
 from stepcheck.claim import Claim, Relation
@@ -15,6 +15,7 @@ from stepcheck.domain import Kind
 from stepcheck.methods.points import numbers
 from stepcheck.methods.points.admitted import Slot
 from stepcheck.methods.points.effort import DISCRETE, LONG_SUM, Effort, function_names, size_limits
+from stepcheck.methods.points.forms import largest_constant
 from stepcheck.methods.points.numbers import NO_DEADLINE, NO_VALUE, Point, place, rational
 from stepcheck.methods.points.region import Region
 from stepcheck.methods.points.roots import root_at, roots
@@ -259,8 +260,7 @@ class Plan:
                 for value in slot.beside(edge, Fraction(1, 2000))[:1]:
                     yield from self._moved(base, symbol, value)
         yield from self.far(Fraction(300 if self.effort.scales else 30))
-        sides = self.claim.sides
-        if 100 < (largest := max((max(abs(r.p), r.q) for r in sides.atoms(Rational)), default=0)) < 10**9:
+        if 100 < (largest := largest_constant(self.claim.sides)) < 10**9:
             yield from self.far(Fraction(10 * largest))  # the claim's constants may set its scale
         for symbol in [s for s in self.region.symbols if kinds[s] is Kind.INTEGER][:3]:
             yield from self._moved(base, symbol, Integer(LARGE_INTEGERS[-1]))

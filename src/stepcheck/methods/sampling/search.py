@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain
 from random import Random
 
-from sympy import Basic, Derivative, Symbol
+from sympy import Add, Basic, Derivative, S, Symbol
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Relation
@@ -53,6 +53,7 @@ class Search:
         self.zones: dict[str, list[Finding]] = {}
         self.ordinary: list[Finding] = []
         self.obstacle: str | None = None
+        self.weakness = instance.weakness  # unlike an obstacle, it is never the fault of a test function
         self.stalls = 0
 
     def test(self, point: Point, essential: bool = False, careful: bool = False) -> Finding:
@@ -99,18 +100,14 @@ class Search:
 
     def press(self, following: bool = True) -> Finding | None:
         """The serious attack. Unless `following`, it only visits points, and leaves the search to another."""
-        for stage in self._exhaustion() if self._is_exhaustible else self._stages(following):
-            if stage is not None:
-                return stage
-        return self._deepest()
+        if self._is_exhaustible:
+            return self._first_failure(self.region.finite or [], ordinary=True) or self._deepest()
+        return next(filter(None, self._stages(following)), None) or self._deepest()
 
     @property
     def _is_exhaustible(self) -> bool:
         finite = self.region.finite
         return finite is not None and len(finite) <= (math.inf if is_closed_form(self.claim) else 64)
-
-    def _exhaustion(self) -> Iterator[Finding | None]:
-        yield self._first_failure(self.region.finite or [], ordinary=True)
 
     def _stages(self, following: bool) -> Iterator[Finding | None]:
         plan = self.plan
@@ -136,7 +133,7 @@ class Search:
             try:
                 yield search()
             except Unexplained as suspicion:
-                self.obstacle = self.obstacle or str(suspicion)
+                self.weakness = self.weakness or str(suspicion)
         if self.budget.expired:
             self.obstacle = OUT_OF_TIME
 
@@ -157,16 +154,20 @@ class Search:
         if not self.region.symbols:
             return
         held = [found for found in self.findings.values() if found.status is Status.HOLDS]
-        suspects = Suspects(
-            plan, partial(self.test, careful=True), [found.point for found in held], budget, not case.premises
-        )
+        # The guards of a test function or a test matrix say nothing of the claim.
+        form = case.between(Add(*case.firm, evaluate=False), S.Zero).claim if case.trial else self.claim
+        test, known = partial(self.test, careful=True), [found.point for found in held]
+        suspects = Suspects(plan, form, test, known, budget, may_name=not case.premises)
         if relation is not Relation.EQUAL and self.effort.search:
             yield lambda: self._first_failure(minima.weakest_points(plan, held, budget))
-        if case.trial or len(self.region.symbols) > MAX_SYMBOLS:
+        if (case.trial and case.index) or len(self.region.symbols) > MAX_SYMBOLS:
             return
-        yield lambda: next(suspects.where_sides_meet(), None)
+        yield lambda: None if case.trial else next(suspects.where_sides_meet(), None)
         poles = case.exempt is None and not self.claim.domain.defined
         yield lambda: next(suspects.at_guards(poles), None)
+        if case.trial:
+            yield suspects.beyond_reach
+            return
         if case.exempt is not None:
             yield partial(self._refuse_jumps, case.exempt, suspects.places_of_jumps())
         if poles:
@@ -204,12 +205,12 @@ class Search:
 
     def _deepest(self) -> Finding | None:
         """Near-identities part only at many digits, so one point is taken much further than the rest."""
-        agreed = [f for f in self.findings.values() if f.status is Status.HOLDS and f.digits < math.inf]
+        agreed, ordinary = (
+            [found for found in some if found.status is Status.HOLDS and found.digits < math.inf]
+            for some in (self.findings.values(), self.ordinary)
+        )
         if not agreed or not self.effort.deep_digits:
             return None
-        ordinary = [
-            found for found in self.ordinary if found.status is Status.HOLDS and found.digits < math.inf
-        ]
         if self.claim.relation is not Relation.EQUAL and len(ordinary) < len(self.ordinary):
             return None  # the sides lie apart elsewhere, so these are true ties
         candidates = ordinary[:6] or agreed[:6]

@@ -1,7 +1,7 @@
 """The points that a claim's guards and series single out, and the doubts that they leave."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice, pairwise, product
@@ -16,6 +16,7 @@ from stepcheck.domain import Kind
 from stepcheck.methods.points.conditions import meets
 from stepcheck.methods.points.effort import is_plain
 from stepcheck.methods.points.finding import Finding, Status
+from stepcheck.methods.points.forms import range_ends
 from stepcheck.methods.points.landscape import axes_of
 from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, described, enclosure, log2, place
 from stepcheck.methods.points.singular import factors
@@ -35,14 +36,16 @@ FAR_TERM = 1000  # where the growth of a series' terms is measured
 FAR_OUT = Integer(10**30)  # and that of an integrand
 
 
+@dataclass
 class Suspects:
-    """`test` compares the sides at a point. Each method yields failures, and may raise `Unexplained`."""
+    """Each method yields failures, and may raise `Unexplained`."""
 
-    def __init__(
-        self, plan: Plan, test: Callable[[Point], Finding], known: list[Point], budget: Budget, may_name: bool
-    ) -> None:
-        self.may_name = may_name  # a point may refute that is only enclosed, and so cannot be checked back
-        self.plan, self.claim, self.test, self.known, self.budget = plan, plan.claim, test, known, budget
+    plan: Plan
+    claim: Claim  # the plan's, or the parts of it whose form is to be searched
+    test: Callable[[Point], Finding]
+    known: list[Point]
+    budget: Budget
+    may_name: bool  # a point may refute that is only enclosed, and so cannot be checked back
 
     def at_guards(self, poles: bool) -> Iterator[Finding]:
         found = [guard for guard in guards(self.claim, self.plan.region) if poles or not guard.pole]
@@ -81,13 +84,12 @@ class Suspects:
 
     def _at_extremes(self, terrain: Terrain) -> Iterator[Finding]:
         """What is rounded may pass another integer there, or just touch one."""
+        claim, expr = self.plan.claim, terrain.guard.expr
         for point in filter(self.plan.affordable, terrain.extremes()):
             if (found := self.test(point)).status is Status.FAILS:
                 yield found
-            elif terrain.touches_integer(point) and fails_on_jump(self.claim, point, self.budget, TOUCHING):
-                raise Unexplained(
-                    f"it seems to fail where {terrain.guard.expr} is whole, near {described(point)}"
-                )
+            elif terrain.touches_integer(point) and fails_on_jump(claim, point, self.budget, TOUCHING):
+                raise Unexplained(f"it seems to fail where {expr} is whole, near {described(point)}")
 
     def _out_of_reach(self, terrain: Terrain) -> None:
         """A guard that creeps may reach its zero, or its next integer, far beyond every sample."""
@@ -131,8 +133,7 @@ class Suspects:
                 )
         if doubt:
             raise Unexplained(doubt)
-        if terrain.is_diophantine:
-            raise Unexplained(f"{guard.expr} may vanish at integers beyond those that were tried")
+        _refuse_if_diophantine(terrain)
 
     def _in_cells(self, terrain: Terrain) -> Iterator[Finding]:
         """A costly claim gets a point only on a side of the guard that has none yet."""
@@ -156,8 +157,8 @@ class Suspects:
         for point in costly if terrain.is_real and not self.plan.thorough else ():
             if self._sign(guard, point) not in {0, *sampled}:
                 raise Unexplained(f"{guard.expr} changes sign out of reach, near {described(point)}")
-        if self.claim.relation is not Relation.EQUAL and terrain.is_diophantine:
-            raise Unexplained(f"{guard.expr} may vanish at integers beyond those that were tried")
+        if self.claim.relation is not Relation.EQUAL:
+            _refuse_if_diophantine(terrain)
 
     def _on_jumps(self, guard: Guard) -> Iterator[Finding]:
         """The zeros of such a guard are a cell of their own."""
@@ -171,10 +172,10 @@ class Suspects:
                 f.status is Status.HOLDS and not self._sign(guard, f.point) for f in tried
             ):
                 continue
-            if self.plan.affordable(near) and fails_on_jump(self.claim, near, self.budget):
+            if self.plan.affordable(near) and fails_on_jump(self.plan.claim, near, self.budget):
                 raise Unexplained(f"it seems to fail where {guard.expr} vanishes, near {described(near)}")
-        if guard.expr.is_polynomial() and not guard.limits and terrain.is_diophantine:
-            raise Unexplained(f"{guard.expr} may vanish at integers beyond those that were tried")
+        if guard.expr.is_polynomial() and not guard.limits:
+            _refuse_if_diophantine(terrain)
 
     def _without_slope(self, terrain: Terrain) -> Iterator[Finding]:
         """A derivative may not exist on a kink, and does not across a cut."""
@@ -284,15 +285,19 @@ class Suspects:
                 raise Unexplained("an integral of ever more waves can change formula at any number of them")
 
 
+def _refuse_if_diophantine(terrain: Terrain) -> None:
+    if terrain.is_diophantine:
+        raise Unexplained(f"{terrain.guard.expr} may vanish at integers beyond those that were tried")
+
+
 def _rays(integral: Integral) -> list[Point]:
     """Places very far out in the range, along its diagonals and close to its axes."""
-    if any(len(limit) < 3 or Tuple(*limit[1:]).free_symbols for limit in integral.limits):
+    is_fixed = all(len(limit) == 3 for limit in integral.limits) and not range_ends([integral]).free_symbols
+    if not is_fixed or not has_infinity(*integral.limits) or len(integral.limits) > 3:
         return []
     choices = []
-    for index, (_, *ends) in enumerate(integral.limits[:3]):
+    for index, (_, *ends) in enumerate(integral.limits):
         size = FAR_OUT * (1 + Rational(index, 10**9))
         far = [size * sympy.sign(end) for end in ends if end.is_infinite]
         choices.append([*far, far[0] / 10**6] if far else [(2 * ends[0] + 3 * ends[1]) / 5])
-    if not has_infinity(*integral.limits) or len(integral.limits) > 3:
-        return []
     return [dict(zip(integral.variables, ray, strict=True)) for ray in islice(product(*choices), 9)]

@@ -5,20 +5,19 @@ suggests: what it finds refutes nothing until the sides are compared there exact
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import replace
 
-from sympy import Expr, Indexed, Integer, Product, Sum, Symbol, Tuple
+from sympy import Expr, Indexed, Integer, Product, Sum, Symbol
 
 from stepcheck.budget import Budget
-from stepcheck.claim import Claim, Relation
+from stepcheck.claim import Claim
 from stepcheck.domain import Kind
 from stepcheck.evidence import Counterexample
 from stepcheck.methods.instances.families import adjustable
 from stepcheck.methods.instances.implied import counts
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.points.admitted import Slot
-from stepcheck.methods.points.numbers import Point, Unexplained
+from stepcheck.methods.points.forms import range_ends
+from stepcheck.methods.points.numbers import Point
 from stepcheck.methods.points.region import region_of
 from stepcheck.methods.worst.climb import Climb, at
 from stepcheck.methods.worst.shapes import Shaped, shaped
@@ -46,9 +45,9 @@ def worst_case(case: Instance, budget: Budget, descending: bool = True) -> Count
     return None
 
 
-def worst_model(claim: Claim, budget: Budget) -> Counterexample | None:
+def worst_model(claim: Claim, budget: Budget, descending: bool = True) -> Counterexample | None:
     """The same for matrices, laws and data under premises, whose entries are written out at each size."""
-    climb = Climb(budget)
+    climb = Climb(budget, descending)
     tried: dict[int, list[Instance]] = {}
     for size in ORDERS:
         largest = max((len(cases[0].claim.domain.kinds) for cases in tried.values()), default=0)
@@ -70,23 +69,12 @@ def worst_model(claim: Claim, budget: Budget) -> Counterexample | None:
     return None
 
 
-def extreme_case(case: Instance, budget: Budget) -> Counterexample | None:
-    """For an equation that changes formula where data are long, or a function is large or narrow."""
-    for relation in (Relation.AT_MOST, Relation.AT_LEAST):
-        bound = replace(case, claim=replace(case.claim, relation=relation))
-        with suppress(Unexplained, Unsupported):
-            if counterexample := worst_case(bound, budget, descending=False):
-                return counterexample
-    return None
-
-
 def _ladders(case: Instance, lengths: tuple[int, ...]) -> Iterator[dict[int, Point]]:
     """Values of the integers as the lengths grow: with the other integers small, and then as large."""
     domain, sides = case.claim.domain, case.sides
     labels = {entry.base.label for entry in sides.atoms(Indexed)}
     whole = {s for s, kind in domain.kinds.items() if kind is Kind.INTEGER and s not in labels}
-    ends = Tuple(*(Tuple(*limit[1:]) for node in sides.atoms(Sum, Product) for limit in node.limits))
-    growing = whole & counts(sides) & ends.free_symbols
+    growing = whole & counts(sides) & range_ends(sides.atoms(Sum, Product)).free_symbols
     region = region_of(domain.restricted_to(whole))
     seen = []
     for large in (growing, whole):
