@@ -24,6 +24,7 @@ from stepcheck.methods.instances.model.cases import in_a_model
 from stepcheck.methods.instances.model.shapes import Shapes, typed
 from stepcheck.methods.instances.model.world import Style
 from stepcheck.methods.points.conditions import meets
+from stepcheck.methods.points.forms import range_ends
 from stepcheck.methods.points.numbers import Point, point_height
 from stepcheck.methods.points.region import region_of
 from stepcheck.methods.points.singular import KINKS
@@ -162,7 +163,7 @@ def adjustable_at(case: Instance, size: int) -> Iterator[Instance]:
                 raise Unsupported(f"a search in more than {MAX_ADJUSTABLE} numbers")
             if made.claim not in seen:
                 seen.append(made.claim)
-                yield replace(made, adjustable=True)
+                yield made
 
 
 def _needs_model(case: Instance) -> bool:
@@ -205,7 +206,8 @@ def sequences_as_functions(case: Instance) -> Instance:
     def rule(node: Basic) -> Basic | None:
         if not isinstance(node, Indexed) or (label := node.base.label) not in labels:
             return None
-        facts = {"positive": True} if any(c.gts == label for c in signs) else {}
+        facts = {"nonnegative" if "=" in c.rel_op else "positive": True for c in signs if c.gts == label}
+        facts |= {k.value: True for k in (Kind.INTEGER, Kind.COMPLEX) if domain.kinds.get(label) is k}
         return sympy.Function(label.name, **facts)(*node.indices)
 
     case = case.rewritten(lambda side: trees.rewrite(side, rule))
@@ -219,8 +221,7 @@ def _sizes(case: Instance, shapes: Shapes, every: bool = False) -> list[Point]:
     dimensions += tuple(shapes.resolved(size) for shape in shapes.of_name.values() for size in shape)
     dimensions += tuple(size for node in everything.atoms(*SIZED) for size in node.args)
     powers = Tuple(*(p.exp for p in sides.atoms(sympy.MatPow, sympy.Pow) if not p.base.is_commutative))
-    unrolled = filter(is_unrolled, everything.atoms(Sum, Product))
-    lengths = Tuple(*(limit[1:] for node in unrolled for limit in node.limits))
+    lengths = range_ends(filter(is_unrolled, everything.atoms(Sum, Product)))
     indexed = counts(sides) if sides.has(Indexed, Entry, Member, MatrixExpr) else set()
     measures = dimensions.free_symbols - set(shapes.open)
     domain &= Domain(
@@ -373,7 +374,7 @@ def _expanded(relation: Relational, expansion: Expansion, values: Point) -> Rela
 def _running(premise: Relational, case: Instance) -> list[Symbol]:
     """A premise's free indices. It holds for all of their values."""
     indices = Tuple(*(i for entry in premise.atoms(Indexed, Entry, Member) for i in entry.args[1:]))
-    ends = Tuple(*(limit[1:] for node in case.everything.atoms(Sum, Product) for limit in node.limits))
+    ends = range_ends(case.everything.atoms(Sum, Product))
     return sorted(indices.free_symbols & premise.free_symbols - ends.free_symbols, key=str)
 
 

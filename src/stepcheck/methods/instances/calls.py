@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from sympy import Basic, Derivative, Dummy, Eq, Function, Lambda, Subs, Symbol, Tuple
+from sympy import Basic, Derivative, Dummy, Eq, Function, Lambda, Pow, Subs, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
@@ -101,3 +101,11 @@ def variables_of(equation: Relational) -> list[Symbol]:
 
 def order_of(tree: Basic) -> int:
     return max((int(node.derivative_count) for node in tree.atoms(Derivative)), default=0)
+
+
+def may_branch(equations: Tuple) -> bool:
+    """As y'² = 4y and y' = √y do at y = 0, where no Lipschitz condition holds."""
+    order = order_of(equations)
+    highest = [node for node in equations.atoms(Derivative, AppliedUndef) if order_of(node) == order]
+    powers = (power for power in equations.atoms(Pow) if power.base.has(AppliedUndef))
+    return any(not power.exp.is_Integer or power.base.has(*highest) for power in powers)

@@ -16,7 +16,7 @@ from sympy.core.relational import Relational
 
 from stepcheck import trees
 from stepcheck.domain import Domain, Kind
-from stepcheck.methods.instances.calls import is_general, order_of, variables_of
+from stepcheck.methods.instances.calls import is_general, may_branch, order_of, variables_of
 from stepcheck.methods.instances.functions import applied
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.instances.jets import in_jets, is_local
@@ -130,9 +130,9 @@ def _with_parity(case: Instance, equation: Relational) -> Instance | None:
     return None
 
 
-def _part_of(function: Any, **facts: bool) -> Any:
+def _part_of(function: Any) -> Any:
     """Another unknown function, from which `function` is built."""
-    return Function(f"{function.name}_0", **function._kwargs | facts)
+    return Function(f"{function.name}_0", **function._kwargs)
 
 
 def _signed(case: Instance) -> Instance | None:
@@ -143,7 +143,11 @@ def _signed(case: Instance) -> Instance | None:
         if zero == 0 and isinstance(call, AppliedUndef) and is_general(call):
             if any(equation.has(call.func) and variables_of(equation) for equation in domain.equations):
                 continue
-            signed = Function(call.name, **{"positive" if call == condition.gts else "negative": True})
+            places = {c for c in Tuple(*domain.conditions).atoms(call.func) if is_general(c)}
+            if len(places) > 1 or call.is_nonnegative or call.is_nonpositive:
+                continue  # f(a) < 0 < f(b) speaks of two points
+            facts = ("nonnegative", "nonpositive") if "=" in condition.rel_op else ("positive", "negative")
+            signed = Function(call.name, **call.func._kwargs | {facts[call == condition.lts]: True})
             case = case.without(condition)
             return changed(case, partial(applied, lambdas={call.func: Lambda(call.args, signed(*call.args))}))
     return None
@@ -180,18 +184,9 @@ def _integrated(case: Instance, laws: list[Relational]) -> Iterator[Instance]:
         for call, body in zip(calls, bodies.xreplace(constants), strict=True):
             made = _with_function(made, None, call.func, Lambda(variable, body))
         made = replace(made, partial=True, trial=True)
-        if _may_branch(Tuple(*residuals)):
+        if may_branch(Tuple(*residuals)):
             made = replace(made, weakness="the differential equation may also have singular solutions")
         yield made.noting("on the general solution of the differential equation")
-
-
-def _may_branch(residuals: Tuple) -> bool:
-    """As y'² = 4y and y' = √y do at y = 0, where no Lipschitz condition holds."""
-    slopes = residuals.atoms(sympy.Derivative)
-    order = max((slope.derivative_count for slope in slopes), default=0)
-    highest = [slope for slope in slopes if slope.derivative_count == order]
-    powers = (power for power in residuals.atoms(sympy.Pow) if power.base.has(AppliedUndef))
-    return any(not power.exp.is_Integer or power.base.has(*highest) for power in powers)
 
 
 def _real_form(bodies: Tuple, variable: sympy.Symbol) -> Tuple:
@@ -227,9 +222,10 @@ def _with_freedom(case: Instance) -> Instance:
         part, first = _part_of(function)(*variables), variables[0]
         endless = any(has_infinity(*node.limits) for node in case.everything.atoms(Integral, Sum))
         damping = sympy.exp(-sum(v**2 for v in variables)) if endless else S.One
-        if call.is_negative or call.is_nonnegative or _is_homogeneous(equations, function):
+        signed = call.is_nonpositive or call.is_nonnegative
+        if signed or _is_homogeneous(equations, function):
             body = constants[0] * part * sympy.exp(sum(c * first**k for k, c in enumerate(constants) if k))
-            signs = () if call.is_positive is None else (constants[0] > 0,)
+            signs = (constants[0] > 0,) if signed else ()
             spare = {c: S(int(not k)) for k, c in enumerate(constants)}
         else:
             body, signs = part + damping * sum(c * first**k for k, c in enumerate(constants)), ()

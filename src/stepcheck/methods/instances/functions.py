@@ -12,6 +12,7 @@ from sympy.core.function import AppliedUndef
 
 from stepcheck import trees
 from stepcheck.claim import Relation
+from stepcheck.domain import Kind
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.points.effort import is_plain
 from stepcheck.methods.points.region import region_of, with_values
@@ -91,10 +92,11 @@ def needs_of(case: Instance) -> dict[Any, Needs]:
         n.args[0] for n in case.sides.atoms(sympy.log, sympy.Pow) if n.is_Function or not n.exp.is_Integer
     ]
     positive = {call.func for call in Tuple(*rooted).atoms(AppliedUndef)} if case.claim.unstated else set()
+    declared = {symbol.name for symbol, kind in case.claim.domain.kinds.items() if kind is Kind.COMPLEX}
     needs = {}
     for call in sorted(calls, key=lambda call: str(call.func)):
         sign = -1 if call.is_nonpositive else int(bool(call.is_nonnegative) or call.func in positive)
-        is_complex = trees.is_complex_variable(call) and not sign
+        is_complex = (trees.is_complex_variable(call) or call.name in declared) and not sign
         needs[call.func] = Needs(
             len(call.args), call.func in decaying, sign, is_complex, bool(call.is_integer)
         )
@@ -113,8 +115,10 @@ def with_test_functions(case: Instance, index: int, siblings: int) -> Iterator[I
         negative = {f: replace(n, is_complex=False, sign=-1) if n.is_complex else n for f, n in needs.items()}
         sets.append(_test_functions(negative, 0, None))
     positive = any(need.sign > 0 for need in needs.values())
-    if case.claim.relation is not Relation.EQUAL and not index and not (positive and case.claim.unstated):
-        # An inequality is most often tight for functions that vanish.
+    closed = any(call.is_zero is None and needs[call.func].sign for call in case.sides.atoms(AppliedUndef))
+    is_tight = closed or case.claim.relation is not Relation.EQUAL
+    if is_tight and not index and not (positive and case.claim.unstated):
+        # An inequality is most often tight for functions that vanish, and 0 is the edge of f >= 0.
         sets.append({function: _vanishing(function, usual) for function, usual in sets[0].items()})
     decaying = any(need.decays for need in needs.values())
     for lambdas in sets:
@@ -137,12 +141,7 @@ def _vanishing(function: Any, usual: Lambda) -> Lambda:
 def _firm_parts(node: Basic) -> Iterator[Expr]:
     if not node.has(AppliedUndef):
         yield node
-    elif (
-        node.is_Add
-        or node.is_Mul
-        or node.is_Pow
-        or (isinstance(node, sympy.Function) and not node.is_Piecewise)
-    ):
+    elif isinstance(node, (sympy.Add, sympy.Mul, sympy.Pow, sympy.Function)) and not node.is_Piecewise:
         yield from (part for arg in node.args for part in _firm_parts(arg) if is_plain(part) and part.args)
 
 

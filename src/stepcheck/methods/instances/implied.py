@@ -11,6 +11,7 @@ from stepcheck import trees
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.instances.instance import Instance
+from stepcheck.methods.points.forms import range_ends
 from stepcheck.notation import Entry, Member, is_scalar
 from stepcheck.numeric.value import Unsupported
 from stepcheck.trees import related
@@ -95,7 +96,7 @@ def _plain_indices(case: Instance) -> Instance:
 
 def counts(tree: Basic) -> set[Symbol]:
     """The symbols that make sense only as integers: ends of sums, orders of derivatives, and indices."""
-    places = [end for node in tree.atoms(Sum, sympy.Product) for _, *ends in node.limits for end in ends]
+    places = list(range_ends(tree.atoms(Sum, sympy.Product)))
     places += [count for node in tree.atoms(Derivative) for _, count in node.variable_count]
     places += [
         index for node in tree.atoms(sympy.Indexed, MatrixElement, Entry, Member) for index in node.args[1:]

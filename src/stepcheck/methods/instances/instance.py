@@ -41,7 +41,6 @@ class Instance:
     premises: tuple[Relational, ...] = ()  # the equations that were solved, to check a counterexample by
     branch: bool = False  # one of several kinds of solution, and perhaps outside the domain
     drawn: bool = False  # it holds numbers that were fixed at random, where no search can move them
-    adjustable: bool = False  # the entries of its matrices, or its law, are symbols for a search to move
     caveat: str = ""  # why a failure here would not refute the claim
     weakness: str = ""  # why agreement here would not confirm it
 
@@ -89,7 +88,7 @@ class Instance:
 
     def excuses(self, failure: Finding, budget: Budget) -> bool:
         """Whether a failure is this case's fault, or lies outside the claim's domain."""
-        if not self._meets_premises(failure.point):
+        if not self.meets_premises(failure.point):
             return True
         if self.claim.domain.defined and (failure.balls is None or failure.unreal):
             return failure.left is not None
@@ -109,7 +108,7 @@ class Instance:
                 continue
         return True
 
-    def _meets_premises(self, point: Point) -> bool:
+    def meets_premises(self, point: Point) -> bool:
         """Inverting a function can give false roots, so no counterexample is taken on trust."""
         return all(vanishes(excess(premise), point) for premise in self.premises) and all(
             meets_assumptions(symbol, _at(value, point)) for symbol, value in {**self.solved, **point}.items()

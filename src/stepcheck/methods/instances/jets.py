@@ -12,14 +12,16 @@ from sympy.core.relational import Relational
 from stepcheck import trees
 from stepcheck.claim import Relation
 from stepcheck.domain import Domain, Kind
-from stepcheck.methods.instances.calls import is_general, order_of, variables_of
+from stepcheck.methods.instances.calls import is_general, may_branch, order_of, variables_of
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.points.forms import evaluated
 from stepcheck.notation import names_in
 from stepcheck.numeric.forms import BINDERS
 from stepcheck.numeric.value import Unsupported
+from stepcheck.trees import related
 
 MANY_JETS = 8  # more are given numbers, since a search in so many symbols is slow
+SIGNS = {"is_nonnegative": ">=", "is_nonpositive": "<=", "is_nonzero": "!="}
 
 
 def is_local(case: Instance) -> bool:
@@ -41,8 +43,8 @@ def in_jets(case: Instance, laws: list[Relational]) -> list[Instance]:
     case = case.throughout(lambda side: evaluated(side) if side.has(AppliedUndef) else side)
     domain, everything = case.claim.domain, case.everything
     laws = [e for e in domain.equations if variables_of(e)] if laws else []
-    # Two equations for one function can have consequences that show only at the next order.
-    shared = len(laws) > len(Tuple(*laws).atoms(AppliedUndef))
+    # Two equations for one function, or one that is singular, can have consequences at the next order.
+    shared = len(laws) > len(Tuple(*laws).atoms(AppliedUndef)) or may_branch(Tuple(*laws))
     top, found = order_of(everything) + shared, []
     for law in laws:
         variables, residual = variables_of(law), law.lhs - law.rhs
@@ -63,7 +65,8 @@ def in_jets(case: Instance, laws: list[Relational]) -> list[Instance]:
 
     case = case.throughout(lambda side: trees.rewrite(side, rule))
     kinds = {s: Kind.COMPLEX if _is_complex(node, domain) else Kind.REAL for node, s in jets.items()}
-    signs = [s > 0 if n.is_positive else s < 0 for n, s in jets.items() if n.is_positive or n.is_negative]
+    kinds |= {s: Kind.INTEGER for node, s in jets.items() if node.is_integer}
+    signs = (related(s, op, 0) for n, s in jets.items() for fact, op in SIGNS.items() if getattr(n, fact))
     case = case.assuming(Domain(kinds, tuple(signs)))
     case = replace(case, partial=True).noting("for free values of the functions and their derivatives")
     if len(jets) <= MANY_JETS or case.claim.relation is not Relation.EQUAL:

@@ -105,9 +105,10 @@ def with_solutions(case: Instance) -> list[Instance]:
     # An identity at the first turns of a wave speaks for the rest. A bound, or a remainder, does not.
     is_identity = case.claim.relation is Relation.EQUAL
     weakness = case.weakness
-    if loose := [s.name for s in solver.recurring if not is_identity or domain.kinds.get(s) is Kind.INTEGER]:
+    recurring = (s for s in solver.recurring if not is_identity or domain.kinds.get(s) is Kind.INTEGER)
+    if loose := [symbol.name for symbol in (*recurring, *solver.flat)]:
         weakness = f"the premises have more solutions {min(loose)} than were tried; narrow its range"
-    if not is_identity and any(branch.drawn for branch in inhabited):
+    if not is_identity and (len(found) == MAX_BRANCHES or any(branch.drawn for branch in inhabited)):
         weakness = "it holds at the solutions that were found, but a bound needs all of them"
     case = replace(case, weakness=weakness)
     return [_with_spare_values(_solved(case, branch, whole)) for branch in inhabited]

@@ -11,6 +11,7 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol, Tuple
 
 from stepcheck.methods.order.path import Path
+from stepcheck.methods.points.forms import largest_constant
 from stepcheck.methods.points.numbers import place
 from stepcheck.notation import Computed
 from stepcheck.numeric.forms import BINDERS
@@ -68,7 +69,7 @@ def constants(path: Path) -> Constants:
         math.exp(min(600, math.log(max(scale, 1 / root)) / root)),
         math.exp(min(600, max(logs))),
         slightest,
-        max((max(abs(r.p), r.q) for r in path.sides.atoms(sp.Rational)), default=1),
+        largest_constant(path.sides),
     )
 
 

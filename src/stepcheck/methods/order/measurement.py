@@ -41,6 +41,8 @@ def _measure(claim: Claim, approximation: Approximation, budget: Budget) -> Evid
     tried, obstacles = 0, []
     for case in cases:
         for path, ordinary in _paths(case.claim, case.claim.approximation or approximation, len(cases)):
+            if not _is_solution(case, path):
+                continue
             if budget.expired:
                 return Inconclusive(
                     "out of time while measuring the order; give smaller sizes, or raise the timeout"
@@ -82,7 +84,7 @@ def _simplest(case: Instance, found: Survey, budget: Budget) -> tuple[Instance, 
                 break
             path = Path(case.claim, best.path.approximation, best.path.base | {symbol: value}, best.path.side)
             try:
-                simpler = survey(path, budget) if approaches(path) else None
+                simpler = survey(path, budget) if approaches(path) and _is_solution(case, path) else None
             except Undefined:
                 continue
             grows = simpler and simpler.far and simpler.trend.course is Course.GROWS
@@ -90,6 +92,10 @@ def _simplest(case: Instance, found: Survey, budget: Budget) -> tuple[Instance, 
                 best = simpler
                 break
     return case, best
+
+
+def _is_solution(case: Instance, path: Path) -> bool:
+    return not case.premises or case.meets_premises(path.point_at(10**40) or path.base)
 
 
 def _paths(claim: Claim, approximation: Approximation, cases: int) -> Iterator[tuple[Path, bool]]:
@@ -139,6 +145,8 @@ def _weighed(
             where = ", ".join(f"{name} = {_brief(value)}" for name, value in point.items())
             reason = f"the difference outgrows the stated error up to {where}, but its order has not settled"
             return Inconclusive(f"{reason}; {remedy}", doubt=True)
+    if weakness := next((case.weakness for case, _ in surveys if case.weakness), ""):
+        return Inconclusive(weakness)
     held = [(case, found) for case, found in surveys if found.trend.course in HOLDING]
     if 2 * len(held) <= tried:
         obstacle = (
@@ -187,6 +195,8 @@ def _description(found: Survey) -> str:
 
 
 def _refutation(case: Instance, found: Survey, budget: Budget) -> Evidence:
+    if case.caveat:
+        return Inconclusive(case.caveat, doubt=True)
     order, stated, grows = _order(found), found.stated_order, found.trend.course is Course.GROWS
     if found.readings[-1].error == -math.inf:
         basis = "the sides differ, though the stated error is 0"

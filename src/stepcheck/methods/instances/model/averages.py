@@ -176,6 +176,7 @@ class Averages(Algebra):
     def _over_law(self, law: n.Law, name: str, body: Callable[[Value], Value]) -> Value:
         shift, mixing, marginals = self._parts(law, self.world.shapes.get(name, (1, 1))[0])
         units = [Dummy(name.lower() or "x", integer=m.discrete or None, real=True) for m in marginals]
+        self.chance.marginals.update(zip(units, marginals, strict=True))
         value = body(total([shift, product([mixing, collapsed(Grid.column(units))])]))
         # What must hold at every value of the variable is the integral's to find out.
         self.world.premises = [p for p in self.world.premises if not p.has(*units)]
@@ -227,7 +228,7 @@ class Averages(Algebra):
                     self.chance.couplings[key] = self.world.symbol("coupling", S(1) / 7) if loose else S.Zero
                 if (strength := self.chance.couplings[key]) != 0:
                     self.world.caveat = COUPLED.format(*pair)
-                    shapes = (Symbol(name) ** power for name in pair)
+                    shapes = (Symbol(name) + (power - 1) * Symbol(name) ** 2 for name in pair)
                     factor += strength * Mul(*(self.of(shape) - self.of(n.Mean(shape)) for shape in shapes))
         return factor
 
@@ -236,7 +237,7 @@ class Averages(Algebra):
         units = grid(product([self.inverse(mixing), total([point, product([S.NegativeOne, shift])])])).entries
         pairs = list(zip(marginals, units, strict=True))
         if logarithm:
-            return Add(*(marginal.log_density(unit) for marginal, unit in pairs))
+            return Add(*(m.log_density(unit, self.chance.marginals.get(unit)) for m, unit in pairs))
         return Mul(*(m.density(unit) if m.spread is not None else m.mass(unit) for m, unit in pairs))
 
     def _density(self, node: n.Density) -> Expr:
@@ -311,8 +312,17 @@ class Averages(Algebra):
         for outcome, weight in self.chance.tables[self.chance.own].marginal(names).items():
             view = self.at(dict(zip(names, outcome, strict=True)))
             key = tuple(map(view.of, flat))
+            key = next((other for other in masses if self._is_same(key, other, flat)), key)
             masses[key] = masses.get(key, S.Zero) + weight
         return -Add(*(mass * log(mass, evaluate=False) for mass in masses.values()))
+
+    def _is_same(self, first: Sequence[Value], second: Sequence[Value], parts: list[Basic]) -> bool:
+        """Open values differ, and so do polynomials in them. Any other function may merge two."""
+        same = sympy.And(*(_related(a, b, "==") for a, b in zip(first, second, strict=True)))
+        own = all(self.chance.is_random(name) for name in n.names_in(Tuple(*parts)))
+        if same not in (S.true, S.false) and not (own and all(part.is_polynomial() for part in parts)):
+            raise Unsupported(f"the entropy of {parts[0]}, whose values may coincide")
+        return same is S.true
 
 
 def _flat(parts: Sequence[Basic]) -> list[Basic]:
@@ -328,9 +338,8 @@ def _related(left: Value, right: Value, sign: str) -> Basic:
         if sign != "==" or grid(left).shape != grid(right).shape:
             raise Unsupported("an event that compares vectors")
         return sympy.And(*(_related(a, b, sign) for a, b in zip(left.entries, right.entries, strict=True)))
-    relation = related(left, sign, right)
-    if left == right:
-        return S("=" in sign and sign != "!=")
+    gap = S.Zero if left == right else left - right
+    relation = related(gap, sign, 0) if gap.is_Rational else related(left, sign, right)
     if relation.free_symbols or not n.is_scalar(relation):
         return relation
     if (met := meets(relation, {})) is None:

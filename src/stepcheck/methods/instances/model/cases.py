@@ -118,7 +118,13 @@ class _Model:
         view = Averages(Chance(world, Tuple(), 2), {}, {name: Grid.diagonal([x] * world.shapes[name][0])})
         gap = next(_entrywise(view, premise))
         polynomial = sympy.numer(sympy.together(gap.lhs - gap.rhs)).as_poly(x)
-        return [] if polynomial is None or polynomial.degree() < 1 else polynomial.monic().all_coeffs()[::-1]
+        if polynomial is None or polynomial.degree() < 1:
+            return []
+        # Its companion matrix has all roots as eigenvalues, but a solution may have only one of them.
+        single = world.style in (Style.ZERO, Style.IDENTITY)
+        if single and (roots := sorted(sympy.roots(polynomial, filter="R", cubics=False, quartics=False))):
+            return [-roots[0 if world.style is Style.ZERO else -1], S.One]
+        return polynomial.monic().all_coeffs()[::-1]
 
     def _premises(self) -> list[Relational]:
         """The conditions and equations, written out for each entry and each outcome."""
@@ -218,7 +224,6 @@ class _Model:
         if region_of(domain).finite == []:
             raise Singular
         arbitrary = bool(world.arrays or self.chance.tables or self.chance.couplings or case.branch)
-        is_open = world.style is Style.OPEN
         made = replace(
             case,
             claim=replace(made.claim, domain=domain),
@@ -228,9 +233,9 @@ class _Model:
             partial=self.case.partial or arbitrary,
             trial=case.trial or arbitrary,
             firm=tuple(_firm(self.case.sides, domain)),
-            drawn=bool(world.arrays or self.chance.tables) and not is_open,
-            adjustable=is_open,
+            drawn=bool(world.arrays or self.chance.tables) and world.style is not Style.OPEN,
             caveat=case.caveat or world.caveat,
+            weakness=case.weakness or world.weakness,
         )
         made = made.noting("on test matrices") if world.arrays else made
         return made.noting("on test laws of a few outcomes") if self.chance.tables else made

@@ -12,6 +12,7 @@ from stepcheck import notation as n
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.instances.model import matrices, tables
 from stepcheck.methods.instances.model.grids import Grid, Value, collapsed, grid, product, total
+from stepcheck.methods.instances.model.laws import Marginal
 from stepcheck.methods.instances.model.tables import Table
 from stepcheck.methods.instances.model.world import Style, World
 from stepcheck.numeric.value import Unsupported
@@ -70,6 +71,7 @@ class Chance:
         for node in everything.atoms(n.Density):
             densities.setdefault(node.args[0].name, set()).update(density_variables(node))
         self.events = events_in(everything)
+        self.entropic = everything.has(n.Entropy, n.Information)  # equal values would count as one outcome
         random = {
             name for name, sort in domain.sorts.items() if sort.is_random and not sort.law
         } | self.events
@@ -93,6 +95,7 @@ class Chance:
                 self.values[twin] if twin else self._values(name, atoms if len(names) < 4 else 2)
             )
         self.marks: set[str] = set()
+        self.marginals: dict[Basic, Marginal] = {}  # of the variables of integration
         self.own = next(
             (d for d in sorted(densities) if len(densities) == 1 or densities[d] >= random > set()), OWN
         )
@@ -136,6 +139,8 @@ class Chance:
         world = self.world
         if name in self.events:
             return [S.Zero, S.One]
+        if any(s.name == name and kind is Kind.COMPLEX for s, kind in world.domain.kinds.items()):
+            world.weakness = f"only real values of {name} were tried"
         unknown, world.unknown = world.unknown, world.unknown - {name}
         bounds = world.bounds(name)
         count = 1 if world.style is Style.ZERO and name not in unknown else count
@@ -144,8 +149,8 @@ class Chance:
             values = [
                 collapsed(world.draw(name)) for _ in range(max(count, min(world.shapes[name][0], 4) + 1))
             ]
-        elif world.style is Style.OPEN and name not in self.rigid:
-            values = [world.symbol(name) for _ in range(count)]
+        elif world.style is Style.OPEN and (name not in self.rigid or not (bounds.choices or self.entropic)):
+            values = [world.symbol(name, kind=next(iter(bounds.kinds.values()))) for _ in range(count)]
         else:
             named = [
                 c for c in self.constants if not bounds.constrained and world.style is not Style.FRACTIONS
@@ -196,9 +201,13 @@ class Chance:
         loose = len(stated) < len(own) or bool(self.rigid & world.unknown & set(names))
         groups = [group & set(names) for group in world.domain.independent if density == self.own]
         if stated and not any(len(group) > 1 for group in groups):
-            parents = tables.factorised(names, {v: p for said in reversed(stated) for v, p in said.items()})
+            scopes = [n.names_in(e).intersection(names) for e in own if stated_parents(e) is not None]
+            given = {v: p for said in reversed(stated) for v, p in said.items()}
+            parents, general = tables.factorised(names, given, scopes)
         else:
-            parents = tables.independence(names, groups)
+            parents, general = tables.independence(names, groups, self.alike.keys())
+        if not general:
+            world.weakness = "the test laws have independences that were not stated"
         alike = {name: self.alike[name] for name in names if name in self.alike and not parents[name]}
         table = Table(sizes, parents, lambda count: self._chances(count, loose), alike)
         numeric = all(weight.is_Rational for weight in table.weights.values()) and min(sizes.values()) > 1

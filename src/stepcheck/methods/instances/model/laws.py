@@ -30,9 +30,13 @@ class Marginal:
     chance: Expr | None = None  # one that is a probability
     spread: Expr | None = None  # of a centred normal law, whose integrals are taken in standard units
 
-    def log_density(self, x: Expr) -> Expr:
-        """Taken factor by factor, since each is positive on the support."""
-        return Add(*(_logarithm(factor) for factor in Mul.make_args(self.density(x))))
+    def log_density(self, x: Expr, own: "Marginal | None") -> Expr:
+        """Factor by factor, since each is positive on the support. `own` is the law that `x` runs over."""
+        low, high = (own.low, own.high) if own else (x, x)
+        gaps = [low - self.low] * (self.low != -oo) + [self.high - high] * (self.high != oo)
+        steps = (Heaviside(gap, 1) for gap in gaps if not self.discrete)
+        outside = (log(step, evaluate=False) for step in steps if step != 1)
+        return Add(*map(_logarithm, Mul.make_args(self.density(x))), *outside)
 
     def support(self, x: Expr) -> Iterator[Relational]:
         signs = (">=", "<=") if self.discrete else (">", "<")

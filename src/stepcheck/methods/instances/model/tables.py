@@ -1,13 +1,15 @@
 """Joint laws on a few outcomes, which stand in for any law."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain, combinations, product
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import chain, combinations, pairwise, product
 
 from sympy import Add, Expr, Mul, Rational, S
 
 REDRAWS = 5
 
 Outcome = tuple[int, ...]
+# The parents of each variable, and whether they make nothing independent that was not said to be.
+Graph = tuple[dict[str, list[str]], bool]
 Chances = Callable[[int], list[Expr]]  # so many new positive numbers that add up to 1
 
 
@@ -63,20 +65,23 @@ class Table:
         return {outcome: weight / mass for outcome, weight in raw.items()}
 
 
-def independence(names: Sequence[str], groups: Iterable[frozenset[str]]) -> dict[str, list[str]]:
-    """Parents that keep each group independent, and as little else as they can."""
+def independence(names: Sequence[str], groups: Iterable[frozenset[str]], alike: Collection[str]) -> Graph:
+    """Keeps each group independent, and as little else as it can. Only a root shares its law with others."""
     apart = {frozenset(pair) for group in groups for pair in combinations(group, 2)}
     parents: dict[str, list[str]] = {}
     line: dict[str, set[str]] = {}  # each variable with its ancestors
-    for name in sorted(names, key=lambda name: -sum(name in pair for pair in apart)):
+    for name in sorted(names, key=lambda name: (name not in alike, -sum(name in pair for pair in apart))):
         barred = set().union(*(line[other] for other in line if frozenset((name, other)) in apart))
-        parents[name] = [other for other in line if not line[other] & barred]
+        parents[name] = [other for other in line if not line[other] & barred and name not in alike]
         line[name] = {name}.union(*(line[parent] for parent in parents[name]))
-    return parents
+    return parents, all(line[a] & line[b] or {a, b} in apart for a, b in combinations(names, 2))
 
 
-def factorised(names: Sequence[str], stated: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-    """The `stated` parents. The variables that they leave out come first, and may depend on each other."""
-    free = [name for name in names if name not in stated]
-    parents = {name: free[:place] for place, name in enumerate(free)}
-    return parents | {name: list(stated[name]) for name in names if name in stated}
+def factorised(
+    names: Sequence[str], stated: Mapping[str, Sequence[str]], scopes: list[frozenset[str]]
+) -> Graph:
+    """Keeps the `stated` parents. `scopes` are the variables of each premise, which is silent on others."""
+    first = [name for name in names if name not in stated and any(name in scope for scope in scopes)]
+    order = list(dict.fromkeys([*first, *stated, *names]))
+    nested = all(inner <= outer for inner, outer in pairwise([frozenset(first), *sorted(scopes, key=len)]))
+    return {name: list(stated.get(name, order[:place])) for place, name in enumerate(order)}, nested

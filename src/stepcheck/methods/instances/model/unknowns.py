@@ -42,9 +42,7 @@ def _defines(name: Basic, body: Basic, domain: Domain, earlier: Mapping[str, Bas
     if not isinstance(name, (Symbol, MatrixSymbol)) or name.name in {*earlier, *reach(body, earlier)}:
         return False
     sort = domain.sorts.get(name.name, Sort())
-    if sort.law or (Trait.FIELD in sort.traits and body.has(sympy.Derivative) and body.has(name)):
-        return False
-    if any(name.name in group and len(group) > 1 for group in domain.independent):
+    if sort.law or any(name.name in group and len(group) > 1 for group in domain.independent):
         return False
     if sort.is_array:
         is_random = any(domain.sorts.get(other, Sort()).is_random for other in reach(body, earlier))

@@ -1,7 +1,7 @@
 """One model of a claim's sorts: a value for each array and a law for each random variable."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from operator import methodcaller
 from random import Random
@@ -52,6 +52,7 @@ class World:
     premises: list[Relational] = field(default_factory=list)
     partial_terms: list[Expr] = field(default_factory=list)  # averages and quotients, which may lack a value
     caveat: str = ""
+    weakness: str = ""
 
     def __post_init__(self) -> None:
         self.random = Random(self.turn)
@@ -77,10 +78,10 @@ class World:
     def conjugate(self, entry: Expr) -> Expr:
         return entry if entry.is_Rational else grids.conjugate(entry, self.is_real)
 
-    def symbol(self, name: str, usual: Expr | None = None) -> Symbol:
-        """A new real symbol. With a `usual` value it is spare, and takes that unless the premises object."""
+    def symbol(self, name: str, usual: Expr | None = None, kind: Kind = Kind.REAL) -> Symbol:
+        """A new symbol. With a `usual` value it is spare, and takes that unless the premises object."""
         symbol = Symbol(f"{name}#{len(self.kinds)}")
-        self.kinds[symbol] = Kind.REAL
+        self.kinds[symbol] = kind
         if usual is not None and self.style is not Style.OPEN:
             self.spare[symbol] = usual
         return symbol
@@ -149,7 +150,7 @@ class World:
             # Its entries then enter linearly, and its traits are among the premises.
             built_in = frozenset({Trait.HERMITIAN} if traits & matrices.DEFINITE else ())
             built_in |= traits - matrices.DEFINITE - matrices.ISOMETRIC - {Trait.IDEMPOTENT, Trait.UNIT}
-            builder = matrices.Builder(builder.entry, self.conjugate, builder.is_complex, self.turn)
+            builder = replace(builder, deficient=False)
         elif not (variables or Trait.RANDOM in traits) and (
             self.style is Style.ZERO or (self.style is Style.IDENTITY and not self.arrays)
         ):
