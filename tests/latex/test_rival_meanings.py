@@ -161,3 +161,13 @@ def test_a_standard_function_in_where_is_no_arbitrary_one(latex, where):
 @pytest.mark.filterwarnings("error")
 def test_a_truth_value_is_no_factor():
     assert judged(r"2 (a \land b)^2 = 4").verdict == "undecided"
+
+
+def test_a_term_that_a_sum_leaves_out_needs_no_value():
+    series = r"\sum_{k=1, k \ne m}^{\infty} \frac{1}{k^2-m^2} = \frac{%d}{4m^2}"
+    assert judged(series % 3, "m integer; m >= 1").holds
+    assert judged(series % 1, "m integer; m >= 1").verdict == "refuted"
+
+
+def test_a_root_of_a_logarithm_may_give_way_late():
+    assert judged(r"\lim_{x\to\infty} e^{(\ln x)^{999/1000}} / x^{1/1000} = 0").verdict != "refuted"

@@ -353,3 +353,8 @@ def test_the_equations_of_a_system_are_no_slips_of_each_other(outcomes):
     assert "wrong" not in outcomes(system + r"We add them to find \[ u + 2u - v + v = 3 + 9 \]")
     rows = r"\[ \begin{aligned} u + 2v + 3w &= 4 \\ 2u - v + 3w &= 1 \\ 3u + v + 6w &= 6 \end{aligned} \]"
     assert outcomes(rows) == ["new-equation"] * 3
+
+
+def test_a_density_that_is_integrated_over_its_condition_is_no_recurrence(outcomes):
+    text = r"\[ p(y) = \int p(y \mid x) p(x)\,dx \] So \[ p(x \mid y) = p(y \mid x) p(x) / p(y) \]"
+    assert len(outcomes(text)) == 2

@@ -10,6 +10,9 @@ PAIRS = [
     (r"s = u_x v_x + u_y v_x + u_z v_z", r"s = u_x v_x + u_y v_y + u_z v_z"),
     (MATRIX % "a_{11}", MATRIX % "a_{21}"),
     (r"s = \sum_{i=1}^n w_j x_j", r"s = \sum_{j=1}^n w_j x_j"),
+    (r"p(x) = \sum_x p(x, y)", r"p(x) = \sum_y p(x, y)"),
+    (r"f_n = \sum_{n=0}^{N-1} F_k w^{nk}", r"f_n = \sum_{k=0}^{N-1} F_k w^{nk}"),
+    (r"s = p(0) q(0) + \dots + p(0) q(0)", r"s = p(0) q(0) + \dots + p(n) q(n)"),
     (r"r = |p - p|", r"r = |p - q|"),
 ]
 
@@ -45,3 +48,13 @@ def test_what_may_be_meant_is_no_flaw(outcomes, formula):
 
 def test_a_comment_silences_a_flaw(outcomes):
     assert outcomes("% stepcheck: skip\n" r"\[ g = \frac{\partial f}{x} \]") == ["silenced"]
+
+
+def test_a_copied_row_needs_a_name_of_its_own(outcomes):
+    rows = r"\begin{align} a_n &= a_0 + n \bar y \\ %s_n &= %s_0 + n \bar x \end{align}"
+    assert outcomes(rows % ("a", "a")) == ["definition", "wrong"]
+    assert outcomes(rows % ("b", "b")) == ["definition", "definition"]
+
+
+def test_an_inequality_does_not_excuse_a_flaw(outcomes):
+    assert outcomes(r"\[ |x - y| + |y - z| \ge |z - z| \]") == ["wrong"]

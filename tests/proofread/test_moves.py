@@ -47,6 +47,31 @@ MOVES = {
     "bar beside a real part": (r"So \[ |z + w|^2 = |z|^2 + |w|^2 @ 2 \Re(z \bar w) \]", "+", "-"),
     "law under a mean": (r"So \[ \mathbb{E}_{G \sim \mathcal{N}(0, 1)}[e^{tG}] = e^{t^2@} \]", "/2", ""),
     "coefficients": (r"So \[ \operatorname{Var}(2aX + b) = @ a^2 \operatorname{Var}(X) \]", "4", "2"),
+    "a part that an equation replaces": (
+        r"Let $j = \sqrt{-1}$. \[ A^{n+1} = A^n (1 - j C \sin\theta) \] so"
+        r"\[ \left| \frac{A^{n+1}}{A^n} \right|^2 = 1 + @ \sin^2\theta \]",
+        "C^2",
+        "C",
+    ),
+    "a constant that should be 1": (r"So \[ s = (x + 1)(x^2 - x + 1) = x^3 + @ \]", "1", "2"),
+    "second difference": (
+        r"So \[ f''(x) = \lim_{h \to 0} \frac{f(x + h) + f(x - h) - 2 f(x)}{@} \]",
+        "h^2",
+        "h",
+    ),
+    "under an integral with no value": (
+        r"So \[ P = \int_{-\infty}^\infty S(u) h(u - w) (u + a)^2\,du"
+        r"= \int_{-\infty}^\infty S(u) h(u - w) (u^2 @ 2 a u + a^2)\,du \]",
+        "+",
+        "-",
+    ),
+    "events": (r"\[ P(A \cup B) = P(A) + P(B) @ P(A \cap B) \]", "-", "+"),
+    "after two cases": (r"Take $x < 1$ or $x > 3$. Recall \[ \sin(i x) = @ i \sinh(x) \]", "", "-"),
+    "a trait of the Hessian": (
+        r"The Hessian of $f$ is positive definite. So \[ u = (f + g)^2 = f^2 + @ f g + g^2 \]",
+        "2",
+        "3",
+    ),
     "matrices of numbers": (
         r"So \[ \begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix} \begin{pmatrix} 0 & 1 \\ 1 & 0 \end{pmatrix}"
         r" = \begin{pmatrix} @ \end{pmatrix} \]",

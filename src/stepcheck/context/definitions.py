@@ -5,7 +5,21 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import ZERO, Name, Node, Op, nodes, number, substituted, symbol, within_limits
+from stepcheck.read.latex.tree import (
+    ZERO,
+    Equation,
+    Name,
+    Node,
+    Op,
+    added,
+    letters_in,
+    negated,
+    nodes,
+    number,
+    substituted,
+    symbol,
+    within_limits,
+)
 
 NAMES = (Op.SYMBOL, Op.ENTRY, Op.APPLY)
 MAX_EXPANSIONS = 200
@@ -42,18 +56,6 @@ def is_name(node: Node) -> bool:
     return node.op is Op.SYMBOL
 
 
-def letters_in(*trees: Node) -> set[str]:
-    """The names that formulas use, those in subscripts and of functions too."""
-    found: set[str] = set()
-    stack = list(trees)
-    while stack:
-        node = stack.pop()
-        if node.op in NAMES:
-            found.add(node.text)
-        stack += node.args
-    return found
-
-
 def stem_of(name: Node) -> str:
     """A name without the indices, primes and dots by which its relatives differ."""
     return _stem(name.name)
@@ -74,6 +76,7 @@ def definition_of(left: Node, right: Node, running: Set[str]) -> Definition | No
     """`running` holds the letters that, as subscripts, stand for any index."""
     if not is_name(left):
         return None
+    left, right = _unshifted(left, right, running)
     indices = tuple(index.text for index in indices_of(left) if index.text in running)
     family = bool(indices) and len(set(indices)) == len(indices_of(left))
     family = family and set(indices) <= letters_in(right)
@@ -83,6 +86,19 @@ def definition_of(left: Node, right: Node, running: Set[str]) -> Definition | No
     if any(part.op in NAMES and key == (part.base if family else part.text) for part in nodes(right)):
         return None
     return Definition(key, indices * family, tuple(part.text for part in arguments_of(left)), right)
+
+
+def _unshifted(left: Node, right: Node, running: Set[str]) -> Equation:
+    """y_{t+1} = x_t as y_t = x_{t−1}, unless it is a recurrence."""
+    index = left.args[0] if left.op is Op.SYMBOL and len(left.args) == 1 else ZERO
+    if index.op is not Op.ADD or len(index.args) != 2 or letters_in(index.args[1]):
+        return left, right
+    step, shift = index.args
+    recurs = any(part.op in NAMES and part.base == left.base for part in nodes(right))
+    if recurs or step.text not in running or step.text not in letters_in(right):
+        return left, right
+    name = Node(Op.SYMBOL, (step,), left.name._replace(subscript=step.text).key)
+    return name, substituted(right, {step.text: added(step, negated(shift))})
 
 
 def entry_key(key: str, count: int) -> str:

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
+from itertools import permutations
+from math import nan
 from typing import Generic, TypeVar
 
 from stepcheck.context.definitions import NAMES, arguments_of, is_name
@@ -16,7 +18,7 @@ from stepcheck.read.latex.tree import ONE, TWO, I, Node, Op, free_names, name_of
 from stepcheck.sorts import Form, Sort, Trait
 
 T = TypeVar("T")
-_IMAGINARY_UNIT = Node(Op.POWER, (negated(ONE), Node(Op.DIVIDE, (ONE, TWO))))
+IMAGINARY_UNIT = Node(Op.POWER, (negated(ONE), Node(Op.DIVIDE, (ONE, TWO))))
 MAX_HISTORY = 12  # of what has been said of one name
 
 
@@ -111,9 +113,11 @@ class Names:
     def assume(self, conditions: Sequence[Node], frame: Frame) -> None:
         """What is newly said of a symbol takes the place of what was said before in the same terms."""
         topics = set(map(_topic, conditions))
+        apart = {c for pair in permutations(conditions, 2) if _are_apart(*pair) for c in pair}
         for key in sorted({key for condition in conditions for key in subjects_of(condition)}):
             kept = [old for old in self.conditions.get(key, frame) or () if _topic(old) not in topics]
             new = [condition for condition in conditions if key in subjects_of(condition)]
+            new = [condition for condition in new if condition not in apart]
             self.conditions.note(self.register(key), frame, tuple(dict.fromkeys(kept + new))[-8:])
 
     def forget_laws(self, keys: Set[str], frame: Frame) -> None:
@@ -149,7 +153,7 @@ class Names:
         )
 
     def define(self, name: Node, body: Node, frame: Frame) -> None:
-        if body != _IMAGINARY_UNIT or name.text != "i":  # that only says what we take it for anyway
+        if body != IMAGINARY_UNIT or name.text != "i":  # that only says what we take it for anyway
             self.defined.note(self.register(name.text), frame, True)
         self.complex.note(name.text, frame, I in nodes(body))
         if name.op is Op.APPLY and name.args[-1].op is not Op.GIVEN:
@@ -165,6 +169,30 @@ def subjects_of(condition: Node) -> set[str]:
 def _topic(condition: Node) -> tuple[bool, bool, frozenset[str]]:
     bounds = condition.op is Op.COMPARE and condition.text != "!="
     return bounds, condition.op is Op.DRAWN or condition.text == "!=", frozenset(subjects_of(condition))
+
+
+def _are_apart(upper: Node, lower: Node) -> bool:
+    """As x < 1 and x > 3 are, which speak of two cases."""
+    (name, high), (low, same) = _ordered(upper), _ordered(lower)
+    if name != same or name.op is not Op.SYMBOL:
+        return False
+    if low == high:
+        return "<" in (upper.text, lower.text) or ">" in (upper.text, lower.text)
+    return _literal(high) < _literal(low)
+
+
+def _ordered(condition: Node) -> tuple[Node, Node]:
+    """The lesser side and the greater."""
+    if condition.op is not Op.COMPARE or condition.text not in ("<", "<=", ">", ">="):
+        return ONE, ONE
+    first, second = condition.args
+    return (first, second) if condition.text[0] == "<" else (second, first)
+
+
+def _literal(node: Node) -> float:
+    if node.op is Op.NEGATE:
+        return -_literal(node.args[0])
+    return float(node.text) if node.op is Op.NUMBER else nan
 
 
 def _is_plainly_called(call: Node) -> bool:

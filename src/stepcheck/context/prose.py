@@ -46,6 +46,8 @@ class Cues:
     contrast: bool = (
         False  # "similarly", "in the other case": it may look like an earlier formula, and differ
     )
+    only_supposes: bool = False  # nothing but an "if" suggests another case
+    reworks: bool = False  # "simplifying", "rearranging": nothing new goes into it
     disowned: bool = False  # the text does not say that it is true of ordinary numbers
     rough: bool = False  # it is meant to hold only roughly
     trial: bool = False  # values are being tried out, and may not fit
@@ -115,8 +117,18 @@ _DIFFERENTIATING = re.compile(r"derivative|gradient|differentiat|first[\s-]order
 _CONTRAST = _cue(
     r"""similar(ly)? likewise analog\w+ instead otherwise whereas while other(?!~words) another
     alternative\w* conversely (in|by)~contrast opposite revers\w+ respectively cases? same~way modif\w+
-    replac\w+ chang\w+ new examples? instance swap\w* interchang\w+ if when suppos\w+ assum\w+ unlike
+    replac\w+ chang\w+ new examples? instance swap\w* interchang\w+ unlike
     compar\w+ (re)?normali[sz](e|ing) rescal\w+"""
+)
+_SUPPOSING = _cue(r"if when suppos\w+ assum\w+")
+_REWORKING = _cue(
+    r"""simplif\w+ rearrang\w+ expand(s|ed|ing)? factor(ing|i[sz]\w+) distribut(e|ing) cross[\s-]multipl\w+
+    (collect|combin|group)\w*~(like~|the~)?terms complet\w+~the~square
+    (multipl|divid|add|subtract|squar)\w*~(\S+~){0,3}(both~sides|through(out)?)"""
+)
+_BRINGING_IN = _cue(
+    r"""substitut\w+ plug\w* insert\w* us(e|es|ing) since because recall\w* not(e|ing) apply\w* Taylor
+    series about around order limit small large values? solv\w+ integrat\w+ differentiat\w+ deriv\w+"""
 )
 _UNTRUE = _phrases(
     "wrong false incorrect erroneous absurd nonsense impossible invalid not~(true|valid|correct)"
@@ -190,11 +202,15 @@ def cues_of(earlier: str, lead: str, trail: str, displayed: bool) -> Cues:
     """`lead` is the sentence up to the formula, `earlier` the one before, and `trail` what follows it."""
     disowned = bool(_DISOWNING.search(lead) or _RETRACTING.search(trail))
     rough = bool(_ROUGH.search(lead) or _ROUGH.search(trail[:80]))
+    contrast, supposes = bool(_CONTRAST.search(lead)), bool(_SUPPOSING.search(lead))
+    alone = not (contrast or supposes or rough or _BRINGING_IN.search(lead))
     return Cues(
         mood_of(lead, displayed),
-        bool(_CONTRAST.search(lead)),
-        disowned,
-        rough,
+        contrast or supposes,
+        only_supposes=supposes and not contrast,
+        reworks=alone and bool(_REWORKING.search(lead)),
+        disowned=disowned,
+        rough=rough,
         trial=bool(_TRYING.search(earlier + lead)),
         opens=bool(_ARROWS.match(trail.lstrip()) and not _ARROWS.search(lead.rpartition("$")[2])),
         alternative=bool(_OR.match(trail)),
@@ -325,12 +341,15 @@ _AFTER_NAME = re.compile(
 _SCALAR = re.compile(r"\b(scalars?|numbers?|constants?)$", re.IGNORECASE)
 _INDEPENDENT = re.compile(r"(?<!linearly )(?<!not )\bindependent\b(?!\s+(?:of|variable))", re.IGNORECASE)
 _MOMENT = re.compile(r"\b(?:with|has|have|having|and)\s+(mean|expectation|variance)\s*$", re.IGNORECASE)
+_OWNER = re.compile(r"\bof\s*$")
 _PLURAL = re.compile(r"\bare\s")
 
 
 def description(before: str, after: str) -> str:
     """The words that describe the names between `before` and `after`."""
     leading, trailing = _BEFORE_NAME.search(before[-90:]), _AFTER_NAME.match(after[:120])
+    if _OWNER.search(before[-8:]) and not after.lstrip().startswith(","):
+        trailing = None  # "the Hessian of f is positive definite" says so of the Hessian
     return " ; ".join([*([leading[0].strip()] if leading else []), *([trailing[1]] if trailing else [])])
 
 

@@ -1,5 +1,6 @@
 """Goes through a text, parses each chain in the light of what went before, and keeps its facts."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -59,6 +60,9 @@ class Chain:
     refusals: list[str] = field(default_factory=list)
     conditions: tuple[Node, ...] = ()  # stated beside it
     guessed: bool = False  # its reading may confirm a step, but not refute one
+    unheard: frozenset[str] = (
+        frozenset()
+    )  # the names that its sentence has once, and the text before it never
     is_condition: bool = False
     explains: bool = False  # it stands in the "where" clause of a display
     continues: "Chain | None" = None  # the chain of an earlier display, whose last member is its first
@@ -96,6 +100,7 @@ class Reader:
         self.names, self.facts, self.tongue = Names(), Facts(), tongue
         self.last: Chain | None = None  # the last chain of the last display
         self.previous: Sentence | None = None
+        self.heard: set[str] = set()
 
     def read(self, sentence: Sentence) -> list[Chain]:
         """Its chains. What it declares holds throughout it, but its equations are not yet facts."""
@@ -135,7 +140,13 @@ class Reader:
             equations = [sides for chain in chains for sides in _tied(chain)]
             if not equations or not self.names.observe(equations, scope, frame):
                 break
+        uses = Counter(
+            part.text for c in chains for part in nodes(*filter(None, c.trees)) if part.op in NAMES
+        )
+        unheard = frozenset(key for key, count in uses.items() if count == 1 and key not in self.heard)
+        self.heard.update(uses)
         for chain in chains:
+            chain.unheard = unheard
             chain.is_condition = chain.statement in understood and chain.statement not in claimed
             chain.conditions = _own_conditions(chain, chains, scope)
         for left, right in (*declared.moments, *_mappings(chains)):

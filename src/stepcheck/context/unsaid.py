@@ -5,13 +5,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from stepcheck.context import prose
-from stepcheck.context.definitions import arguments_of, is_name, letters_in, plain_of
+from stepcheck.context.definitions import arguments_of, is_name, plain_of
 from stepcheck.context.facts import Candidate, Fact, Facts
 from stepcheck.context.prose import Mood, Move
 from stepcheck.context.reader import Chain
 from stepcheck.conventions import TIME
 from stepcheck.read.latex.lengths import lengths_in
-from stepcheck.read.latex.tree import ZERO, Equation, Node, Op, call, has, negated, nodes, slope, symbol
+from stepcheck.read.latex.tree import (
+    ZERO,
+    Equation,
+    Node,
+    Op,
+    call,
+    has,
+    letters_in,
+    negated,
+    nodes,
+    slope,
+    symbol,
+)
 
 MAX_UNKNOWNS = 2
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from sympy import Rational
 
 from stepcheck.proofread.evidence import acquitted
-from stepcheck.proofread.task import Finding, Planned, Skip, Status, Task
+from stepcheck.proofread.task import ORDERING, Finding, Planned, Skip, Status, Task
 from stepcheck.step import Checked, Role
 from stepcheck.verdict import MALFORMED, Result, Verdict
 
@@ -80,10 +80,11 @@ def outcome(entry: Planned, findings: Mapping[Task, Finding]) -> Checked | None:
 
 
 def _is_malformed(entry: Planned, findings: Mapping[Task, Finding]) -> bool:
-    """A sum of equal terms, or x − x, is meant if a step that brings it in or takes it out holds."""
+    """A sum of equal terms, or x − x, is meant if an equation that brings it in or takes it out holds."""
 
     def holds(one: Planned | None) -> bool:
-        return bool(one and one.task and findings[one.task].status in (Status.HOLDS, Status.EMPTIED))
+        task = one.task if one and one.setting.relation not in ORDERING else None
+        return bool(task and findings[task].status in (Status.HOLDS, Status.EMPTIED))
 
     flaw = entry.malformed
     return bool(

@@ -56,6 +56,9 @@ def acquitted(setting: Setting, finding: Finding, beside_sound: bool) -> Skip | 
 def evidence(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign]:
     """Those that are present: of the ground that weighs most, and of the doubts."""
     signs, repair = finding.signs, finding.repair
+    supposed = [source.supposed for source in setting.sources_at(finding.support)]
+    if any(supposed) and (all(supposed) or setting.cues.only_supposes):  # it rests on its own case
+        setting = replace(setting, cues=replace(setting.cues, contrast=False))
     grounds = [_plainly_wrong(setting, signs, repair)]
     if repair:
         grounds.append(_near_miss(setting, signs, repair) + _given_premises(setting, signs, repair))
@@ -73,6 +76,8 @@ def _plainly_wrong(setting: Setting, signs: Signs, repair: Repair | None) -> lis
         Sign(signs.multiplies_out and setting.derived, 11, "it works out matrices of numbers"),
         Sign(signs.plain and closes, 11, "its chain holds without one member"),
         Sign(signs.commuted, 11, "it would hold if its matrices were numbers"),
+        Sign(signs.plain and signs.contradicts, 11, "it is said to rework an equation that it contradicts"),
+        Sign(repair and repair.unbinds and not repair.trivial, 11, "a dummy stands outside its sum"),
         Sign(repair and not (repair.trivial or repair.slip is Slip.SCALE), 2, "one edit repairs it"),
     ]
     return [] if signs.guessed else found  # only a repair bears a guess out
@@ -81,12 +86,13 @@ def _plainly_wrong(setting: Setting, signs: Signs, repair: Repair | None) -> lis
 def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
     """One small edit repairs it, and that is neither an unstated fact in disguise nor a coincidence."""
     confined = repair.support and set(repair.support) <= set(signs.confined)
+    cited = any(source.direct for source in setting.sources_at(repair.support))
+    reworks = setting.cues.reworks and cited and len(repair.support) == 1
     of_letters = _EDITS[repair.slip] < _EDITS[Slip.SIGN]
     may_be_fact = _EDITS[repair.slip] < _EDITS[Slip.TRANSPOSE]
-    no_new_fact = signs.balanced or signs.expands or repair.keeps or confined
+    no_new_fact = signs.balanced or signs.expands or repair.keeps or confined or reworks
     earlier = repair.on_left and not signs.bare and (may_be_fact or not signs.plain)
     worked = repair.support or signs.evaluates
-    cited = any(source.direct for source in setting.sources_at(repair.support))
     follows = setting.derived if cited else replace(setting, cites=False).derived
     alone = not (worked or setting.chained)
     return [
@@ -96,6 +102,10 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
         Sign(follows if repair.support else setting.chained, 3, "it is presented as worked out"),
         Sign(signs.evaluates or signs.expands, 3, "it works something out"),
         Sign(signs.odd, 3, "its chain holds without one member"),
+        Sign(reworks, 3, "it is said only to rework its premise"),
+        Sign(
+            repair.unheard and (follows or setting.chained), 6, "the name that it edits stands nowhere else"
+        ),
         Sign(may_be_fact and no_new_fact, 6, "no equation between its symbols could explain the edit"),
         Sign(
             may_be_fact and not (signs.plain or signs.expands or confined),
@@ -140,8 +150,7 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
     )
     fits_many = (repair.solves or (repair.slip is Slip.SCALE and signs.pinned)) and not finishes
     new_value = setting.restates and all(source.sets_value for source in sources) and not finishes
-    vanishes = signs.zero and setting.cites and signs.symbols > 2  # few edits would make such a formula 0
-    pinned = signs.pinned and not (vanishes or ((prompted or finishes) and signs.symbols < 2))
+    pinned = signs.pinned and not ((prompted or finishes) and signs.symbols < 2)
     old_value = not setting.cites and any(source.sets_value and not source.direct for source in sources)
     adds_letter = repair.slip in (Slip.LETTER, Slip.FACTOR) and repair.among_numbers
     found = [
@@ -171,7 +180,7 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
     signs, repair, cues = finding.signs, finding.repair, setting.cues
     stands_alone = signs.pinned or signs.zero or setting.restates
     vouched = (beside_sound or signs.odd) and not (finding.support and stands_alone)
-    lapsed = not all(source.certain for source in setting.sources_at(finding.support))
+    lapsed = not all(s.certain or (s.direct and cues.reworks) for s in setting.sources_at(finding.support))
     arithmetic = (signs.numeric or signs.pinned or finding.support) and not (signs.decimal or signs.evaluates)
     of_letters = repair and repair.slip in (Slip.LETTER, Slip.ORDER, Slip.OPERATOR, Slip.TRANSPOSE)
     residues = Topic.RESIDUES in setting.topics and arithmetic and not (signs.congruence or of_letters)

@@ -1,12 +1,12 @@
 """Looks into a step that fails in the models, for signs that it is a slip and not a new equation."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
 from stepcheck.budget import Budget
-from stepcheck.context.definitions import is_name, written_out
+from stepcheck.context.definitions import is_name, stem_of, written_out
 from stepcheck.context.facts import stems_in
 from stepcheck.engine.probe import probe
 from stepcheck.proofread.commuting import is_true_of_numbers
@@ -17,7 +17,7 @@ from stepcheck.proofread.screen.cast import Leeway
 from stepcheck.proofread.screen.values import Unvalued, real, size, total
 from stepcheck.proofread.screen.world import World, agree, worlds
 from stepcheck.proofread.search import SEEDS, Derivation, Search
-from stepcheck.proofread.signs import has_arrays, signs_of, symbols_in
+from stepcheck.proofread.signs import has_arrays, is_plain, signs_of, symbols_in
 from stepcheck.proofread.slips import changed_part, is_inside_call, outline
 from stepcheck.proofread.task import Finding, Repair, Signs, Slip, Status, Task
 from stepcheck.read.latex.link import Link
@@ -33,6 +33,8 @@ from stepcheck.read.latex.tree import (
     Op,
     free_names,
     has,
+    letters_in,
+    loose_letters,
     name_of,
     negated,
     nodes,
@@ -42,6 +44,7 @@ from stepcheck.read.latex.tree import (
 from stepcheck.verdict import Verdict
 
 ROUNDING = 0.03  # of a root that is given to two digits
+MAX_REWORKED = 4
 _ENDLESS = (Op.INTEGRAL, Op.ANTIDERIVATIVE, Op.LIMIT, Op.SUM)
 
 
@@ -74,18 +77,58 @@ def failure(
     left_is_sound = not circular and _agree(
         valued, replace(task.link, left=task.before, right=task.link.left)
     )
-    trials = _trials(task, reading, valued, signs)
-    if one := mended(reading.sides, trials, signs.arrays, left_is_sound, budget):
+    trials, strays = _trials(task, reading, valued, signs), task.unheard | _leaked(task, reading.sides)
+    if one := mended(reading.sides, trials, signs.arrays, left_is_sound, strays, budget):
         finding = _with_repair(finding, task, reading, one)
         world = (one.found.solves and one.found.search.start) or one.found.world
+    of_the_last = not one or (one.found.support == task.reworks[:1] and not one.found.solves)
+    if of_the_last and (contradicted := _contradicted(task, reading, exact)):
+        signs, world = replace(finding.signs, contradicts=True), contradicted.world
+        finding = replace(finding, signs=signs, support=contradicted.support)
     yield (
         finding := replace(finding, values=_values(world, reading.sides), point=_point(world, reading.sides))
     )
     if one and not one.is_trivial:
         yield (finding := _spelt_out(finding, task, reading, one, world))
-    plainly = signs.multiplies_out or (signs.plain and (signs.numeric or signs.evaluates))
+    plainly = signs.multiplies_out or (
+        signs.plain and (signs.numeric or signs.evaluates or signs.contradicts)
+    )
     if (one and not one.is_trivial) or plainly or signs.odd or signs.commuted or task.insisted:
         yield _with_engine(finding, reading, one, world, budget)
+
+
+def _contradicted(task: Task, reading: Read, searches: Sequence[Search]) -> Derivation | None:
+    """A world of the equation that the step reworks, unless it agrees with any that it could come from."""
+    search = next((search for search in searches if search.premises and not search.leeway), None)
+    if (
+        not search
+        or reading.relation != "="
+        or not all(is_plain(*task.premises[at][:2]) for at in task.reworks)
+    ):
+        return None
+    found = []
+    for place in task.reworks[:MAX_REWORKED]:
+        for seed in SEEDS[:2]:
+            search.refresh()
+            world = search.built((place,), seed)
+            if not world or not search.has_value(world) or world.unreal or search.holds(world, reading.sides):
+                return None
+            found.append(Derivation(search, world, (place,)))
+        if _is_sufficient(reading.sides, found[-1]):
+            return None
+    return found[0] if found else None
+
+
+def _leaked(task: Task, sides: Equation) -> set[str]:
+    """The letters that just one side has free, and that the step or its definition uses as dummies."""
+    stems = stems_in(*sides)
+    meanings = [
+        p.right for p in task.premises[:1] if p.certain and is_name(p.left) and stem_of(p.left) in stems
+    ]
+    dummies = {p.args[1].text for p in nodes(*sides, *meanings) if p.op in (Op.SUM, Op.PRODUCT, Op.INTEGRAL)}
+    changed = {p.args[0].text for p in nodes(*sides) if p.op is Op.DERIVATIVE}  # ∫ v (dv/dx) dx = ∫ v dv
+    lone = (loose_letters(sides[0]) ^ loose_letters(sides[1])) - changed
+    return (dummies & lone).difference(*map(loose_letters, meanings))
 
 
 def _cancels(side: Node) -> bool:
@@ -97,7 +140,7 @@ def _cancels(side: Node) -> bool:
 def _trials(task: Task, reading: Read, searches: Sequence[Search], signs: Signs) -> list[Trial]:
     """The worlds in which edits are worth trying."""
     left, right = reading.sides
-    if not all(has(side, *_ENDLESS) for side in reading.sides):
+    if not all(side == ZERO or has(side, *_ENDLESS) for side in reading.sides):
         searches = [search for search in searches if Leeway.FORMAL not in search.leeway]
     elif any(Leeway.FORMAL in search.leeway for search in searches):
         searches = sorted(searches, key=lambda search: Leeway.FORMAL not in search.leeway)
@@ -110,7 +153,8 @@ def _trials(task: Task, reading: Read, searches: Sequence[Search], signs: Signs)
     restates = any(premise.left == left for premise in task.premises[:1])
     for search in searches if task.derived or signs.evaluates or signs.size > 3 or restates else ():
         ends = [end for end in search.ends if end[1] and search.supports.may_account(end[1])]
-        subsumed = [a for _, a in ends[:1] for _, b in ends[1:] if {*a} <= {*b} and not (restates and 0 in a)]
+        sure = [b for _, b in ends[1:] if all(task.premises[at].certain for at in {*b} - {*ends[0][1]})]
+        subsumed = [a for _, a in ends[:1] for b in sure if {*a} <= {*b} and not (restates and 0 in a)]
         own = [Trial(search, *end) for end in ends if end[1] not in subsumed]
         found += [*own[:1], *(Trial(search, goal=goal) for goal in search.goals()[:1]), *own[1:3]]
     return found
@@ -130,6 +174,9 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended) -> Fi
         shared = new <= symbols_in(sides[on_left])
         keeps = (new == old and (shared or bool(found.support))) or (signs.evaluates and old <= new <= both)
     circular = (other := sides[on_left]).op is Op.SYMBOL and other.text in new - old
+    gone = loose_letters(member) - loose_letters(mended_member)
+    mistyped = slip is Slip.LETTER and _is_mistyped(changed_part(mended_member, member).text, gone)
+    dropped = slip is Slip.FACTOR and letters_in(mended_member) < letters_in(member)
     repair = Repair(
         slip,
         found.support,
@@ -142,6 +189,8 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended) -> Fi
         inside=is_inside_call(member, mended_member),
         among_numbers=not old,
         renames=any(name_of(a).letter == b or name_of(b).letter == a for a in old - new for b in new - old),
+        unheard=bool(gone & task.unheard) and (mistyped or dropped),
+        unbinds=slip is Slip.LETTER and bool(gone & _leaked(task, reading.sides)),
         of_matrix=has_arrays(reading.scope, base) and not has(base, Op.MATRIX, *[Op.ADD] * (base != member)),
     )
     signs = replace(
@@ -151,6 +200,16 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended) -> Fi
         sufficient=_is_sufficient(reading.sides, found),
     )
     return replace(finding, signs=signs, repair=repair, support=found.support)
+
+
+def _is_mistyped(meant: str, written: Set[str]) -> bool:
+    """Whether it was given one wrong letter or case. Any other new name may be a synonym, as v is of ẋ."""
+    own = name_of(meant)
+    return any(
+        other._replace(letter=own.letter) == own
+        and (own.subscript or other.letter.lower() == own.letter.lower())
+        for other in map(name_of, written)
+    )
 
 
 def _states_trait(sides: Equation) -> bool:
@@ -239,9 +298,10 @@ def _is_pinned(found: Derivation, sides: Equation) -> bool:
     if not stems_in(sides[1]) and sides[1] != ZERO:
         return True
     other = found.search.built(found.support, found.world.seed + 1) if not found.solves else None
+    parts = terms_of(sides[0]) if sides[1] == ZERO else sides  # a sum that vanishes may have terms that vary
     with suppress(Unvalued):
         return other is not None and all(
-            agree(other.models[0].evaluate(s), found.world.models[0].evaluate(s), 1e-6) for s in sides
+            agree(other.models[0].evaluate(s), found.world.models[0].evaluate(s), 1e-6) for s in parts
         )
     return False
 

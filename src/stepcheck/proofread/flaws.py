@@ -3,19 +3,25 @@
 from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
-from stepcheck.context.definitions import NAMES, indices_of, letters_in
+from stepcheck.context.definitions import NAMES, arguments_of, indices_of, is_name
 from stepcheck.conventions import COORDINATES, SUBSCRIPTS
+from stepcheck.proofread.slips import changed_part
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import BLOCK, TEXT, Atom, latex_of, split, texts, walk, with_depths
 from stepcheck.read.latex.cursor import starts_name
 from stepcheck.read.latex.tree import (
+    ONE,
     UNSTATED,
     ZERO,
+    Equation,
     Node,
     Op,
     free_names,
     has,
+    is_dots,
     is_self_difference,
+    letters_in,
+    loose_letters,
     name_of,
     nodes,
 )
@@ -43,6 +49,8 @@ def flaws_in(member: Sequence[Atom], tree: Node | None, others: Sequence[Node]) 
             yield from _broken_run(row, separators)
     if tree:
         yield from _idle_indices(member, tree)
+        yield from _equal_ends(member, tree)
+        yield from _wrong_dummies(member, tree, others)
         if ZERO not in others:
             yield from _self_differences(member, tree)
 
@@ -182,6 +190,53 @@ def _idle_indices(member: Sequence[Atom], tree: Node) -> Iterator[Flaw]:
         if stray and dummy not in letters_in(term) and not _may_hide(term, dummy):
             reason = f"a {kind} is over {dummy}, but what follows has {stray} and no {dummy}"
             yield Flaw(reason, (dummy, stray), place, excusable=True)
+
+
+def _wrong_dummies(member: Sequence[Atom], tree: Node, others: Sequence[Node]) -> Iterator[Flaw]:
+    """As in p(x) = Σ_x p(x, y): the letter of the name is summed away, and another is left in its place."""
+    name = next((other for other in others[:1] if other.op in NAMES), None)
+    if name is None or has(tree, Op.OPAQUE, Op.DOTS) or has(name, Op.OPAQUE):
+        return
+    own = {part.text for part in (*indices_of(name), *arguments_of(name)) if part.op is Op.SYMBOL}
+    for whole in (part for part in nodes(tree) if part.op in (Op.SUM, Op.INTEGRAL)):
+        term, dummy = whole.args[0], whole.args[1].text
+        if dummy not in own - loose_letters(tree) or UNSTATED in whole.args[2:3] * (dummy in SUBSCRIPTS):
+            continue
+        calls = [part for part in nodes(term) if part.op is Op.APPLY and whole.args[1] in arguments_of(part)]
+        rivals: Set[str] = {argument.text for call in calls for argument in arguments_of(call)}
+        if dummy in letters_in(*indices_of(name)) and whole.op is Op.SUM:
+            rivals = SUBSCRIPTS & letters_in(
+                *(i for p in nodes(term) if p.op in NAMES for i in indices_of(p))
+            )
+        strays = rivals & loose_letters(tree) - letters_in(name, *whole.args[2:])
+        if len(strays) == 1:
+            reason = (
+                f"it runs over {dummy}, which its left side has, and leaves {min(strays)}, which that has not"
+            )
+            yield Flaw(reason, (name, whole), _sign_of(member, dummy), excusable=True)
+
+
+def _equal_ends(member: Sequence[Atom], tree: Node) -> Iterator[Flaw]:
+    """As in p(0) + ⋯ + p(0), whose last term was copied from the first."""
+    for whole in (part for part in nodes(tree) if part.op is Op.ADD and len(part.args) == 3):
+        first, middle, last = whole.args
+        names = (part for part in nodes(first) if part.op in (*NAMES, Op.PROBABILITY))
+        counted = (part for name in names for part in (*indices_of(name), *nodes(*name.args[2:])))
+        if first == last and is_dots(middle) and any(part in (ZERO, ONE) for part in counted):
+            yield Flaw("its first and last terms are the same", whole, member[0], excusable=True)
+
+
+def twice_defined(member: Sequence[Atom], equation: Equation, above: Equation) -> Iterator[Flaw]:
+    """A row that was copied from the one above, of which a letter was changed but not the name."""
+    if equation[0] == above[0] and is_name(above[0]) and sum(1 for _ in nodes(above[1])) > 3:
+        old, new = changed_part(above[1], equation[1]), changed_part(equation[1], above[1])
+        if (
+            old != new
+            and old.op is new.op is Op.SYMBOL
+            and old.name._replace(letter="") == new.name._replace(letter="")
+        ):
+            reason = "it gives the name of the row above a second formula; another name may be meant"
+            yield Flaw(reason, equation, member[0], excusable=True)
 
 
 def _series(tree: Node, around: frozenset[str]) -> Iterator[tuple[Node, frozenset[str]]]:

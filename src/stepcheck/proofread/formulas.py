@@ -7,7 +7,7 @@ from itertools import islice
 
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim
-from stepcheck.context.definitions import letters_in, written_out
+from stepcheck.context.definitions import written_out
 from stepcheck.context.facts import stems_in
 from stepcheck.engine.probe import first_that_holds, probe
 from stepcheck.proofread.edits import spelt
@@ -21,7 +21,7 @@ from stepcheck.proofread.task import APPROXIMATE, ORDERING, Finding, Repair, Sig
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.scope import Choices, Readings
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import ONE, Equation, Node, Op, has, nodes
+from stepcheck.read.latex.tree import ONE, Equation, Node, Op, has, letters_in, nodes
 from stepcheck.verdict import Result, Verdict
 
 MAX_READINGS = 4

@@ -5,17 +5,17 @@ from dataclasses import replace
 from itertools import islice
 
 from stepcheck.context import prose
-from stepcheck.context.consequences import with_consequences
-from stepcheck.context.definitions import is_name, letters_in, stem_of
-from stepcheck.context.facts import Candidate, Fact, stems_in
+from stepcheck.context.definitions import is_name, stem_of
+from stepcheck.context.facts import Candidate, stems_in
 from stepcheck.context.glossary import tongue_of
 from stepcheck.context.prose import STATING, Mood, Topic
 from stepcheck.context.reader import Chain, Reader
 from stepcheck.context.sentences import Sentence, Unparsed, sentences_of, words_of
-from stepcheck.context.unsaid import lengths, unsaid
+from stepcheck.context.unsaid import unsaid
 from stepcheck.proofread.comments import Orders, comments_in
 from stepcheck.proofread.edits import with_atom_replaced
-from stepcheck.proofread.flaws import Flaw, flaws_in
+from stepcheck.proofread.flaws import Flaw, flaws_in, twice_defined
+from stepcheck.proofread.premises import candidates_for, is_goal, reworked, source_of_premise
 from stepcheck.proofread.task import (
     APPROXIMATE,
     ORDERING,
@@ -24,7 +24,6 @@ from stepcheck.proofread.task import (
     Premise,
     Setting,
     Skip,
-    Source,
     Task,
 )
 from stepcheck.read.documents.blocks import Display, Document, Frame, Inline, Kind, Math, Problem, Prose
@@ -33,7 +32,7 @@ from stepcheck.read.latex.atoms import Atom, Atoms, detached, source_of, walk
 from stepcheck.read.latex.link import Link
 from stepcheck.read.latex.standard import is_special
 from stepcheck.read.latex.tokens import Token, span_of
-from stepcheck.read.latex.tree import CONSTANT, ZERO, Node, Op, free_names, has, name_of, nodes
+from stepcheck.read.latex.tree import ZERO, Node, Op, free_names, has, letters_in, name_of
 from stepcheck.read.latex.vocabulary import EQUATING
 from stepcheck.span import Span
 from stepcheck.step import Role, Step
@@ -164,7 +163,7 @@ class Planner:
     def flaw(self, chain: Chain, index: int) -> tuple[int, Flaw] | None:
         """The first new one of a link, and its member. Copies of a flaw are not reported again."""
         for at in (0, 1) if not (index or chain.continues) else (index + 1,):
-            for flaw in _flaws(chain, at):
+            for flaw in (*_flaws(chain, at), *(() if at else _flaws_of_row(chain, self.result))):
                 if flaw.part not in self.flawed and not (flaw.excusable and _strikes_out(chain.math)):
                     self.flawed.add(flaw.part)
                     return at, flaw
@@ -227,9 +226,9 @@ class Planner:
                 return skipped(Skip.HYPOTHESIS)
             if sign in ORDERING and not _may_be_identity(left, right):
                 return skipped(Skip.INEQUALITY)
-        candidates = (
-            [] if stated and mood is not Mood.POSING else solving + self.candidates(chain, left, right, sign)
-        )
+        facts, candidates = self.reader.facts, list[Candidate]()
+        if mood is Mood.POSING or not stated:
+            candidates = solving + candidates_for(chain, left, right, sign, facts)
         if isinstance(chain.math, Inline) and not candidates and not _may_be_identity(left, right):
             return skipped(Skip.NEW_EQUATION)
         setting = Setting(
@@ -245,13 +244,13 @@ class Planner:
             insisted=orders.insisted,
             tongue=chain.tongue,
             topics=frozenset(one for frame in chain.math.frame.chain() for one in self.topics.get(frame, ())),
-            sources=tuple(_source(candidate, chain) for candidate in candidates),
+            sources=tuple(source_of_premise(candidate, chain) for candidate in candidates),
         )
         premises = tuple(
             Premise(
                 c.fact.left,
                 c.fact.right,
-                opening and (_is_goal(c, left) or (c in solving and c.fact.right == ZERO)),
+                opening and (is_goal(c, left) or (c in solving and c.fact.right == ZERO)),
                 c.certain or c.direct,
             )
             for c in candidates
@@ -276,6 +275,8 @@ class Planner:
                 derived=setting.derived,
                 insisted=orders.insisted,
                 after_proportion=r"\propto" in earlier_signs,
+                reworks=reworked(candidates, left, right, facts) if cues.reworks and opening else (),
+                unheard=frozenset(chain.unheard & letters_in(left, right)),
             ),
             setting,
         )
@@ -285,27 +286,6 @@ class Planner:
         standard = is_special(name)
         recursive = stem_of(name) in stems_in(other)
         return stated or not (standard or recursive or not self.reader.is_new(name, chain))
-
-    def candidates(self, chain: Chain, left: Node, right: Node, sign: str) -> list[Candidate]:
-        facts = self.reader.facts
-        found = facts.bearing_on(left, right, chain.sentence, chain.cited, chain.root)
-        found = with_consequences(found, (left, right), left == chain.root.trees[0])
-        found += lengths(chain, (left, right), found)
-        if sign == r"\propto" or CONSTANT in nodes(left, right):
-            found = facts.proportional_to(left, chain.sentence) + found
-        if chain.statement.note:  # its own display rests on it
-            return [one for one in found if all(row.display is not chain.math for row in one.fact.rows)]
-        head, second = [*chain.root.trees, None][:2]
-        if (
-            head
-            and second
-            and is_name(head)
-            and head not in (left, right)
-            and stem_of(head) in stems_in(left, right)
-        ):
-            own = Fact(head, second, chain.root.name(0), chain.sentence, Mood.NAMING, (), chain.root)
-            found = [Candidate(own, True, True), *found] if second != right else found
-        return found
 
     def task(
         self,
@@ -373,6 +353,19 @@ def _flaws(chain: Chain, at: int) -> Iterator[Flaw]:
         yield from flaws_in(chain.statement.members[at], chain.trees[at], others)
 
 
+def _flaws_of_row(chain: Chain, above: Chain | None) -> Iterator[Flaw]:
+    """Of a row that is a whole equation, as the one above it in its display is."""
+    if (
+        above
+        and above.math is chain.math
+        and above.signs == chain.signs == ["="]
+        and not chain.statement.aside
+    ):
+        (a, b), (c, d) = chain.trees, above.trees
+        if a and b and c and d and not (chain.conditions or above.conditions or above.statement.aside):
+            yield from twice_defined(chain.statement.members[0], (a, b), (c, d))
+
+
 def _strikes_out(math: Math) -> bool:
     """Its author is showing that terms cancel."""
     return any(token.text.endswith(("cancel", "cancelto")) for token in math.tokens)
@@ -405,31 +398,6 @@ def _may_be_identity(left: Node, right: Node) -> bool:
     ours, theirs = stems_in(left), stems_in(right)
     lone = all(side.op in (Op.SYMBOL, Op.NUMBER) for side in (left, right))
     return not lone and (ours <= theirs or theirs <= ours) and Op.SYMBOL not in (left.op, right.op)
-
-
-def _is_goal(candidate: Candidate, left: Node) -> bool:
-    fact = candidate.fact
-    return (
-        is_name(left)
-        and stem_of(left) in fact.stems
-        and fact.left != left
-        and candidate.certain
-        and not fact.sets_value
-    )
-
-
-def _source(candidate: Candidate, chain: Chain) -> Source:
-    fact = candidate.fact
-    beside = any(row.display is chain.math for row in fact.rows)
-    literal = all(part.op in (Op.NUMBER, Op.NEGATE) for part in nodes(fact.right))
-    sets_value = fact.sets_value or (literal and fact.right != ZERO)
-    worked = (part for part in nodes(fact.right) if part.op in (Op.ADD, Op.MULTIPLY))
-    unfinished = not stems_in(fact.right) and any(sum(map(_is_rational, part.args)) > 1 for part in worked)
-    return Source(fact.name, fact.latex, candidate.certain, candidate.direct, beside, sets_value, unfinished)
-
-
-def _is_rational(node: Node) -> bool:
-    return all(part.op in (Op.NUMBER, Op.NEGATE, Op.DIVIDE, Op.ADD, Op.MULTIPLY) for part in nodes(node))
 
 
 def _outer_members(chain: Chain, start: int, index: int) -> tuple[Atoms, Atoms]:

@@ -1,6 +1,6 @@
 """Seeks one small edit after which a failing step would follow."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -27,6 +27,7 @@ from stepcheck.read.latex.tree import (
     Op,
     has,
     is_self_difference,
+    loose_letters,
     nodes,
     number,
     terms_of,
@@ -35,8 +36,10 @@ from stepcheck.read.latex.tree import (
 MAX_EFFORT = 45_000  # parts of formulas evaluated for the edits of numbers; less for letters, and with arrays
 EDIT_COST = 10  # of making an edit, in the same measure
 MAX_SECANTS = 8
+SETTLED = 1e-7  # a gap that a difference quotient may leave
 MAX_FLIPS = 7
 MAX_REPAIRS = 5
+_OF_STRAYS = (Slip.LETTER, Slip.FACTOR)
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,8 @@ class Trial:
             last, now = 1.0, 1.5
             first = self.gap(placed(member(number(1))))
             before = start = float(np.vdot(first, first).real)
+            if start < SETTLED**2 and np.abs(self.gap(placed(member(number(2))))).max() > SETTLED:
+                return last
             for _ in range(MAX_SECANTS if start else 0):
                 after = float(np.vdot(first, self.gap(placed(member(number(repr(now)))))).real)
                 if abs(after) < 1e-9 * start:
@@ -97,15 +102,26 @@ class Mended(NamedTuple):
 
 
 def mended(
-    sides: Equation, trials: Sequence[Trial], arrays: bool, left_is_sound: bool, budget: Budget
+    sides: Equation,
+    trials: Sequence[Trial],
+    arrays: bool,
+    left_is_sound: bool,
+    strays: Set[str],
+    budget: Budget,
 ) -> Mended | None:
-    """Numbers and signs come first. A fitted edit, or one that copies the other side, is a last resort."""
+    """Numbers and signs come first, and then the letters that are likely to be `strays`.
+
+    A fitted edit, or one that copies the other side, is a last resort.
+    """
     members = (1,) if left_is_sound or is_name(sides[0]) or not stems_in(sides[0]) else (1, 0)
-    for kinds in (OF_NUMBERS, OF_LETTERS):
+    attempts, anywhere = list(product(members, trials)), frozenset[str]()
+    for kinds, dropped in (
+        (OF_NUMBERS, anywhere),
+        *[(_OF_STRAYS, strays)] * bool(strays),
+        (OF_LETTERS, anywhere),
+    ):
         found = []
-        for one in islice(
-            _repairs(sides, kinds, list(product(members, trials)), arrays, budget), MAX_REPAIRS
-        ):
+        for one in islice(_repairs(sides, kinds, dropped, attempts, arrays, budget), MAX_REPAIRS):
             if not one.is_trivial and one.slip is not Slip.SCALE:
                 return one
             found.append(one)
@@ -115,12 +131,19 @@ def mended(
 
 
 def _repairs(
-    sides: Equation, kinds: Sequence[Slip], attempts: Sequence[Attempt], arrays: bool, budget: Budget
+    sides: Equation,
+    kinds: Sequence[Slip],
+    dropped: Set[str],
+    attempts: Sequence[Attempt],
+    arrays: bool,
+    budget: Budget,
 ) -> Iterator[Mended]:
+    """If any names are to be `dropped`, only the edits that remove one are tried."""
     is_series = any(trial.search.wrapped[0].op is Op.TRUNCATED for _, trial in attempts)
-    left_over = MAX_EFFORT * (1 + 3 * is_series) // (1 + arrays + (kinds is OF_LETTERS))
+    left_over = MAX_EFFORT * (1 + 3 * is_series) // (1 + arrays + (kinds is not OF_NUMBERS))
     for member, trial in attempts:
-        if left_over < 0 or not (member or trial.world):
+        own = dropped and dropped & loose_letters(sides[member])
+        if left_over < 0 or not (member or trial.world) or (dropped and not own):
             continue
         search, placed = trial.search, partial(_placed, sides, member)
         borrowed = [side for premise in search.premises[:1] for side in premise[:2]]
@@ -129,6 +152,8 @@ def _repairs(
         search.refresh()
         spent, share = search.spent, max(left_over // 2, left_over * (len(attempts) == 1), ALLOWANCE // 2)
         for slip, new in slips.of(kinds):
+            if own and own <= loose_letters(new):
+                continue
             found = trial.passed_by(edited := placed(new))
             if found and not (
                 _is_hollow(found, edited, member)

@@ -12,6 +12,7 @@ from stepcheck.context.definitions import Definition, written_out
 from stepcheck.domain import Domain, Kind
 from stepcheck.engine.probe import probe
 from stepcheck.errors import DomainError
+from stepcheck.notation import Prob, names_in
 from stepcheck.proofread.expansions import Expansion
 from stepcheck.proofread.screen.world import World
 from stepcheck.read.latex.claims import claim_of
@@ -110,7 +111,9 @@ def _factors(divisor: Basic) -> Iterator[Basic]:
 def ordinary(claim: Claim, whole: Sequence[str]) -> list[Domain]:
     """What the models took for granted: that a symbol is positive, or that a counting letter is whole."""
     domain = claim.domain
-    real = [s for s in domain.symbols if s.is_commutative and domain.kinds[s] is not Kind.COMPLEX]
+    numbers = (s for s in domain.symbols if s.is_commutative and domain.kinds[s] is not Kind.COMPLEX)
+    events = {name for chance in claim.sides.atoms(Prob) for name in names_in(chance)}
+    real = [s for s in numbers if s.name not in events]
     bounded = {
         s for c in domain.conditions if c.rel_op != "!=" and len(c.free_symbols) == 1 for s in c.free_symbols
     }

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from stepcheck.budget import Budget
-from stepcheck.context.definitions import is_name, letters_in
+from stepcheck.context.definitions import is_name
 from stepcheck.context.facts import stems_in
 from stepcheck.proofread.screen.cast import ALLOWANCE, Cast, Leeway
 from stepcheck.proofread.screen.model import WHOLES
@@ -16,7 +16,7 @@ from stepcheck.proofread.screen.world import World, worlds
 from stepcheck.proofread.supports import NEAR, Support, Supports
 from stepcheck.proofread.task import Premise
 from stepcheck.read.latex.scope import Scope
-from stepcheck.read.latex.tree import ZERO, Equation, Node, Op, free_names, has, nodes, terms_of
+from stepcheck.read.latex.tree import ZERO, Equation, Node, Op, free_names, has, letters_in, nodes, terms_of
 
 SEEDS = range(6)
 
@@ -90,8 +90,13 @@ class Search:
             return self.start if self.start and seed == self.start.seed else World.drawn(self.cast, seed)
         if (support, seed) not in self.known:
             world, (left, right) = self.built(support[:-1], seed), self.premises[support[-1]][:2]
+            # A part that is only replaced would mislead the solving of any other equation.
+            world = world if world and all(part.op in WHOLES for part in world.given) else None
             solved = world and support[-1] not in self.supports.trusted and world.assuming(left, right)
-            self.known[support, seed] = solved or (world and world.trusting(left, right))
+            replaces = world and (left.op in WHOLES or (left in nodes(*self.sides) and not world.constraints))
+            self.known[support, seed] = solved or (
+                world.trusting(left, right) if world and replaces else None
+            )
         return self.known[support, seed]
 
     def derivation(self) -> Derivation | None:

@@ -26,7 +26,7 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
     derivatives = (map(stems_in, part.args[:2]) for part in parts if part.op is Op.DERIVATIVE)
     abstract = (
         (arrays := has_arrays(reading.scope, left, right))
-        or any(part.op in _ABSTRACT for part in parts)
+        or not is_plain(left, right)
         or any(not variable <= operand <= variable | (ours & theirs) for operand, variable in derivatives)
     )
     moduli = [_has_unsquared_modulus(side) for side in reading.sides]
@@ -59,6 +59,10 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
             at for at, premise in enumerate(task.premises) if ours | theirs == stems_in(*premise[:2])
         ),
     )
+
+
+def is_plain(*trees: Node) -> bool:
+    return not any(part.op in _ABSTRACT for part in nodes(*trees))
 
 
 def has_arrays(scope: Scope, *trees: Node) -> bool:

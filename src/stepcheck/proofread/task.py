@@ -45,6 +45,8 @@ class Task:
     derived: bool = False  # the text presents it as a consequence, so it is worth a longer search
     insisted: bool = False
     after_proportion: bool = False  # a ∝ comes earlier in its chain
+    reworks: tuple[int, ...] = ()  # the premises of which the text may say that it is only another form
+    unheard: frozenset[str] = frozenset()  # its names that stand nowhere else in the text so far
 
     @cached_property
     def _hash(self) -> int:
@@ -102,6 +104,8 @@ class Repair:
     inside: bool = False  # it is in the argument of an unknown function
     among_numbers: bool = False  # the member had no letters
     renames: bool = False  # it only drops or adds the subscript of a name, wherever that stands
+    unheard: bool = False  # it removes a name that stands nowhere else
+    unbinds: bool = False  # it removes a dummy variable that stood outside its sum or integral
     of_matrix: bool = False  # the part that it changes is an array of which only the name is known
     latex: str | None = None  # the member, repaired
     right: Basic | None = None  # a right-hand side for which the claim holds
@@ -128,6 +132,9 @@ class Signs:
     plain: bool = True  # it has only numbers and known functions of them, of which prose can say little
     arrays: bool = False  # it has vectors, matrices or operators
     sufficient: bool = False  # it implies a premise, as one root does its equation
+    contradicts: bool = (
+        False  # it is said to be another form of the last equation, and fails where that holds
+    )
     zero: bool = False  # a side is 0
     row: bool = False  # a sum in several unknowns equals a number, as in a system of equations
     commuted: bool = False  # it would hold if its matrices were numbers
@@ -198,6 +205,7 @@ class Source(NamedTuple):
     beside: bool = False  # it stands in the same formula
     sets_value: bool = False  # as x = 2 and f(x) f(y) = 4 do
     unfinished: bool = False  # as x = 2 · 3 + 1 is, whose value the next line is likely to work out
+    supposed: bool = False  # by the "if" of the step's own sentence
 
 
 @dataclass(frozen=True)

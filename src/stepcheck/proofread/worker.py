@@ -10,7 +10,7 @@ from sympy import Tuple
 from sympy.core.function import AppliedUndef
 
 from stepcheck.budget import Budget
-from stepcheck.context.definitions import arguments_of, letters_in
+from stepcheck.context.definitions import arguments_of
 from stepcheck.context.facts import stems_in
 from stepcheck.domain import Domain
 from stepcheck.engine.probe import probe
@@ -45,6 +45,7 @@ from stepcheck.read.latex.tree import (
     call,
     free_names,
     has,
+    letters_in,
     name_of,
     nodes,
     symbol,
@@ -140,7 +141,8 @@ def _examined(task: Task, stated: Domain | None, budget: Budget) -> Iterator[Fin
         finding = None
         for finding in by_engine(task, readings, budget):
             yield finding
-        unsettled = finding is None or finding.status in (Status.OPEN, Status.UNREAD)
+        declined = finding is not None and finding.status is Status.FAILS and finding.result is None
+        unsettled = finding is None or declined or finding.status in (Status.OPEN, Status.UNREAD)
         if (
             unsettled
             and any(search.ends for search in searches)

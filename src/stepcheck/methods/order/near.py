@@ -23,7 +23,8 @@ from stepcheck.methods.order.trend import (
 )
 from stepcheck.methods.points.numbers import NO_VALUE, Point
 from stepcheck.notation import Computed
-from stepcheck.numeric.series.shape import ARITHMETIC, STEPS
+from stepcheck.numeric.functions.discrete import ARITHMETIC
+from stepcheck.numeric.functions.elementary import STEPS
 
 LEAST_READINGS = 3
 PLAIN_SCALE = 8  # constants up to this size bend a slope too early to deceive

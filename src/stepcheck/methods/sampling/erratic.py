@@ -6,10 +6,9 @@ import sympy
 from sympy import Add, Basic, Expr, Mod, Pow, Symbol, Tuple
 
 from stepcheck.claim import Claim, Relation
-from stepcheck.methods.points.effort import function_names
 from stepcheck.methods.points.singular import CASES, is_linear
+from stepcheck.numeric.functions.discrete import ARITHMETIC
 
-DIVISOR_FUNCTIONS = {"totient", "divisor_sigma", "mobius"}
 ROUNDINGS = (sympy.floor, sympy.ceiling, sympy.frac)
 
 
@@ -18,8 +17,8 @@ def late_failure(claim: Claim, wide: list[Symbol], swept: int) -> str | None:
     sides, is_equation = claim.sides, claim.relation is Relation.EQUAL
     if claim.relation is Relation.UNEQUAL:
         return f"no tie was found, but samples cannot rule one out for every integer {wide[0]}"
-    if not is_equation and function_names(sides) & DIVISOR_FUNCTIONS:
-        return f"a bound that depends on the divisors of {wide[0]} may fail at any size"
+    if not is_equation and sides.has(*ARITHMETIC):
+        return f"a bound that depends on the prime factors of {wide[0]} may fail at any size"
     # In a bound or in a case, one residue in the whole period can decide.
     deciding = Tuple(*sides.atoms(*CASES, sympy.Heaviside, sympy.KroneckerDelta)) if is_equation else sides
     remainders = [node.args for node in deciding.atoms(Mod)]

@@ -134,6 +134,9 @@ def scales(expr: Basic, variable: Symbol, scope: Scope) -> Scales:
         length = max(length, _length(value))
     # 1 - 1/10**30 is of modest size, but sets a scale of 10**30.
     length = max([length, *(_length(scope.values.get(symbol)) for symbol in free_symbols(expr))])
+    # c log(x)**(1 - 1/q) falls behind log(x) only where that is c**q.
+    roots = (p.exp for p in expr.atoms(sp.Pow) if any(call.has(variable) for call in p.base.atoms(sp.log)))
+    length = max([length, *(scale * int(exponent.q) for exponent in roots if exponent.is_Rational)])
     return Scales(scale, LEAST_HORIZON + 2 * min(LARGEST_SCALE, max(scale, length)))
 
 

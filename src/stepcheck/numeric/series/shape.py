@@ -10,8 +10,8 @@ import sympy as sp
 from sympy import Basic, Dummy, Expr, I, S, Symbol, pi
 
 from stepcheck import trees
-from stepcheck.numeric.functions.discrete import ARITHMETIC as ARITHMETIC
-from stepcheck.numeric.functions.elementary import STEPS as STEPS
+from stepcheck.numeric.functions.discrete import ARITHMETIC
+from stepcheck.numeric.functions.elementary import STEPS
 from stepcheck.numeric.polynomials import linear
 
 MOST_WAVES = 64

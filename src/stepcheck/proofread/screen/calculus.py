@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -249,7 +250,18 @@ def _limit(model: Model, node: Node) -> Value:
     if model.cast.formal:
         return model.at(body, variable, 7.0 if math.isinf(end := real(model.value(point))) else end + 0.37)
     side = -1 if node.text == "-" else 1
-    return _approach(lambda x: model.at(body, variable, x), real(model.value(point)), side)
+    with _unrounded(model):
+        return _approach(lambda x: model.at(body, variable, x), real(model.value(point)), side)
+
+
+@contextmanager
+def _unrounded(model: Model) -> Iterator[None]:
+    """Near a limit, the differences that matter are tiny."""
+    noise, model.noise = model.noise, 0.0
+    try:
+        yield
+    finally:
+        model.noise = noise
 
 
 def _end(model: Model, node: Node, end: Node) -> Value:
@@ -271,11 +283,9 @@ def _truncated(model: Model, node: Node) -> Value:
         for v, end in zip(node.args[3::2], node.args[4::2], strict=True)
     ]
     count = highest - lowest + 1
-    reach = (
-        0.1 if count < 4 and not lowest else 1.0
-    )  # nearer points keep clear of poles, but rounding then hides more terms
-    noise, model.noise = model.noise, 0.0  # the differences that matter here are tiny
-    try:
+    # Nearer points keep clear of poles, but rounding then hides more terms.
+    reach = 0.1 if count < 4 and not lowest else 1.0
+    with _unrounded(model):
         samples = [
             share**-lowest
             * model.within(
@@ -285,8 +295,6 @@ def _truncated(model: Model, node: Node) -> Value:
             )
             for share in (reach * share for share in _SHARES)
         ]
-    finally:
-        model.noise = noise
     weights = reach ** -np.arange(count) @ _POWERS_FROM_SAMPLES[:count]
     return total([float(weight) * sample for weight, sample in zip(weights, samples, strict=True)], 1e-14)
 

@@ -7,15 +7,7 @@ from itertools import product
 from random import Random
 from typing import NamedTuple
 
-from stepcheck.context.definitions import (
-    NAMES,
-    Definition,
-    arguments_of,
-    indices_of,
-    is_name,
-    letters_in,
-    plain_of,
-)
+from stepcheck.context.definitions import NAMES, Definition, arguments_of, indices_of, is_name, plain_of
 from stepcheck.conventions import (
     COEFFICIENTS,
     COUNTING,
@@ -41,6 +33,7 @@ from stepcheck.read.latex.tree import (
     Node,
     Op,
     free_names,
+    letters_in,
     negated,
     nodes,
     number,

@@ -27,6 +27,17 @@ Knob = tuple[Hashable, ...]  # names one real number that the model is free to c
 
 EXACT_NOISE, ROUGH_NOISE = 1e-10, 1e-6  # what rounding, or a difference quotient or quadrature, may leave
 WHOLES = CALCULUS | {Op.EXPECT, Op.PROBABILITY, Op.INFORMATION, Op.OPAQUE, Op.APPLY, Op.COMBINE, Op.NABLA}
+REPLACEABLE = WHOLES | {
+    Op.ADD,
+    Op.MULTIPLY,
+    Op.DIVIDE,
+    Op.POWER,
+    Op.CALL,
+    Op.NORM,
+    Op.INNER,
+    Op.DET,
+    Op.TRACE,
+}
 MAX_DEPTH = 12  # of definitions within definitions
 WAVES = 5
 _SYMBOL = Op.SYMBOL  # looking up a member takes as long as the rest of `named`
@@ -102,7 +113,7 @@ class Model:
     def value(self, node: Node) -> Value:
         """Edits share most of their subtrees, so values are kept by identity."""
         self.cast.allowance -= 1
-        if self.given and node.op in WHOLES and node in self.given:
+        if self.given and node.op in REPLACEABLE and node in self.given:
             return self.nested(self.value, self.given[node])
         if self.bound or self.outcome is not None:
             return _RULES[node.op](self, node)

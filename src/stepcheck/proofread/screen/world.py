@@ -11,7 +11,7 @@ from numpy import ndarray
 from stepcheck.context.definitions import Definition, definition_of, entry_key, indices_of
 from stepcheck.proofread.screen.cast import Cast
 from stepcheck.proofread.screen.chance import signature
-from stepcheck.proofread.screen.model import WHOLES, Knob, Model, uniform
+from stepcheck.proofread.screen.model import REPLACEABLE, Knob, Model, uniform
 from stepcheck.proofread.screen.values import Unvalued, Value, is_vector, size, total
 from stepcheck.read.latex.tree import ONE, PLUS_MINUS, ZERO, Equation, Node, Op, nodes, terms_of
 
@@ -144,8 +144,8 @@ class World:
         )
 
     def trusting(self, left: Node, right: Node) -> "World | None":
-        """In which an integral, a mean or the like is what the text says, and is not worked out."""
-        if left.op not in WHOLES or left in self.given or left in nodes(right):
+        """In which an integral, a mean or any other part is what the text says, and is not worked out."""
+        if left.op not in REPLACEABLE or left in self.given or left in nodes(right):
             return None
         return replace(self, given={**self.given, left: right}).solved()
 

@@ -123,7 +123,8 @@ def _modulus(parser: Parser, inside: Atoms) -> Node:
 def _may_be_determinant(node: Node) -> bool:
     """Where that would matter: |2πΣ| is not 2π|Σ|."""
     capitals = (any(map(is_capital, nodes(term))) for term in terms_of(node))
-    return node.op in (Op.ADD, Op.MULTIPLY, Op.DIVIDE, Op.NEGATE) and all(capitals)
+    divides = node.op is Op.DIVIDE and all(any(map(is_capital, nodes(half))) for half in node.args)
+    return node.op in (Op.ADD, Op.MULTIPLY, Op.DIVIDE, Op.NEGATE) and all(capitals) and not divides
 
 
 def subscripted(parser: Parser, node: Node) -> Node:

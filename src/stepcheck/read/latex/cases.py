@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
 
 _CASE_WORDS = ("if", "for", "when", "otherwise", "else", "elsewhere", "o.w", "für", "sonst", "si", "sinon")
-_OTHERWISE = Node(Op.COMPARE, (ONE, ONE), "==")
+OTHERWISE = Node(Op.COMPARE, (ONE, ONE), "==")
 
 
 def by_cases(parser: Parser, block: Atom) -> Node:
@@ -30,7 +30,7 @@ def _cases(parser: Parser, atoms: Atoms) -> Node:
         parts += [parser.read(unpunctuated(value)), _condition(parser, unpunctuated(condition))]
     if not parts:
         raise Unreadable("a list of cases is empty")
-    if parts[-1] != _OTHERWISE:
+    if parts[-1] != OTHERWISE:
         parser.guess("its cases may not cover the domain")
     return Node(Op.CASES, tuple(parts))
 
@@ -61,7 +61,7 @@ def _condition(parser: Parser, atoms: Atoms) -> Node:
     if not cuts:
         if atoms:
             raise Unreadable("cannot read the condition of a case")
-        return _OTHERWISE
+        return OTHERWISE
     members = [parser.read(atoms[start + 1 : end]) for start, end in pairwise([-1, *cuts, len(atoms)])]
     links = zip(pairwise(members), cuts, strict=True)
     return call("And", *(Node(Op.COMPARE, pair, signs[atoms[cut].text]) for pair, cut in links))

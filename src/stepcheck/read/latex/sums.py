@@ -11,6 +11,7 @@ from stepcheck import conventions
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atoms, latex_of, outside, split, texts, walk
 from stepcheck.read.latex.calculus import binding, operand
+from stepcheck.read.latex.cases import OTHERWISE
 from stepcheck.read.latex.cursor import Cursor, mentions
 from stepcheck.read.latex.step import Step
 from stepcheck.read.latex.tokens import Unreadable
@@ -24,8 +25,10 @@ from stepcheck.read.latex.tree import (
     Op,
     added,
     call,
+    letters_in,
     multiplied,
     negated,
+    nodes,
     number,
     substituted,
 )
@@ -69,10 +72,24 @@ def series(parser: Parser) -> Node:
     if over_set and not mentions(parser.atoms[start : parser.position], *variables):
         return multiplied(parser.opaque([sign, *below]), node)  # the size of a set that we do not know
     for chosen in filters:
-        node = multiplied(chosen, node) if op is Op.SUM else Node(Op.POWER, (node, chosen))
+        node = _filtered(node, chosen, op)
     for run in reversed(runs):
         node = Node(op, (node, *run))
     return node
+
+
+def _filtered(term: Node, chosen: Node, op: Op) -> Node:
+    """A term that is left out need have no value, as 1/(k − m) has none at k = m."""
+    compared = letters_in(chosen)
+    divisors = (p.args[p.op is Op.DIVIDE] for p in nodes(term) if p.op is Op.DIVIDE or _is_singular(p))
+    if chosen.text == "indicator" and any(compared <= letters_in(divisor) for divisor in divisors):
+        return Node(Op.CASES, (term, chosen.args[0], ZERO if op is Op.SUM else ONE, OTHERWISE))
+    return multiplied(chosen, term) if op is Op.SUM else Node(Op.POWER, (term, chosen))
+
+
+def _is_singular(part: Node) -> bool:
+    inverts = part.op is Op.POWER and part.args[1].op is Op.NEGATE
+    return inverts or (part.op is Op.CALL and part.text in ("log", "cot", "csc", "coth"))
 
 
 def _over_list(parser: Parser, op: Op, below: Atoms, above: Atoms | None) -> Node | None:

@@ -58,7 +58,7 @@ class Source:
     def visible(self, start: int, end: int, filler: str = "") -> str:
         """The text with `filler` for each character of the author's comments, which are private."""
         comments = self._tex_comments if self.comments is None else self.comments
-        kept = []
+        kept: list[str] = []
         index = bisect_right(comments, start, key=lambda comment: comment[1])
         while index < len(comments) and comments[index][0] < end:
             first, last = max(start, comments[index][0]), min(end, comments[index][1])

@@ -256,6 +256,26 @@ def free_names(node: Node) -> set[str]:
     return own.union(*map(free_names, node.args))
 
 
+def letters_in(*trees: Node) -> set[str]:
+    """The names that formulas use, those in subscripts and of functions too."""
+    found: set[str] = set()
+    stack = list(trees)
+    while stack:
+        node = stack.pop()
+        if node.op in (Op.SYMBOL, Op.ENTRY, Op.APPLY):
+            found.add(node.text)
+        stack += node.args
+    return found
+
+
+def loose_letters(node: Node) -> set[str]:
+    """The symbols and the indices that no sum or integral binds."""
+    if node.op in BINDERS:
+        body, dummy, *ends = node.args
+        return (loose_letters(body) - {dummy.text}).union(*map(loose_letters, ends))
+    return ({node.text} if node.op is Op.SYMBOL else set[str]()).union(*map(loose_letters, node.args))
+
+
 def rewritten(node: Node, rule: Callable[[Node], Node]) -> Node:
     """Applies `rule` to every node, from the leaves up."""
     if node.args and node.op not in _LEAVES:

@@ -191,7 +191,7 @@ class World:
             before = len(self.premises)
             self.arrays[name] = self.draw(name, self.arguments[name])
             del self.premises[before:]  # where it is singular, its inverse adds the condition
-        if len(arguments) != len(self.arguments[name]):
+        if name not in self.arguments or len(arguments) != len(self.arguments[name]):
             raise Unsupported("a function that is called with different numbers of arguments")
         values = dict(zip(self.arguments[name], arguments, strict=True))
         return self.arrays[name].map(lambda entry: entry.xreplace(values))
