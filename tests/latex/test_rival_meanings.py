@@ -171,3 +171,10 @@ def test_a_term_that_a_sum_leaves_out_needs_no_value():
 
 def test_a_root_of_a_logarithm_may_give_way_late():
     assert judged(r"\lim_{x\to\infty} e^{(\ln x)^{999/1000}} / x^{1/1000} = 0").verdict != "refuted"
+
+
+def test_a_letter_that_is_called_is_no_number_though_where_names_it():
+    assert judged(r"\Re(f(x)^2) \le (\Re f(x))^2", "f complex").verdict != "refuted"
+    assert judged(r"\Re(f(x)^2) = (\Re f(x))^2", "f complex").verdict == "refuted"
+    assert judged(r"f(x + y) = f(x) + f(y)", "f > 0").verdict == "undecided"
+    assert judged(r"g(x + y) = g x + g y", "g > 0").holds

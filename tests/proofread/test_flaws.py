@@ -13,6 +13,7 @@ PAIRS = [
     (r"p(x) = \sum_x p(x, y)", r"p(x) = \sum_y p(x, y)"),
     (r"f_n = \sum_{n=0}^{N-1} F_k w^{nk}", r"f_n = \sum_{k=0}^{N-1} F_k w^{nk}"),
     (r"s = p(0) q(0) + \dots + p(0) q(0)", r"s = p(0) q(0) + \dots + p(n) q(n)"),
+    (r"v = \frac{f(3) - f(3)}{h}", r"v = \frac{f(3) - f(2)}{h}"),
     (r"r = |p - p|", r"r = |p - q|"),
 ]
 

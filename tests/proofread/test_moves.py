@@ -72,6 +72,33 @@ MOVES = {
         "2",
         "3",
     ),
+    "substitution": (r"Let $u = 1 + x^2$. Then \[ \int x e^{1+x^2}\,dx = @ \int e^u\,du \]", r"\frac12", "2"),
+    "separated variables": (
+        r"\[ \frac{dy}{dx} = \frac{2x (2 + y^2)}{y} \] So \[ \int \frac{y}{2 + y^2}\,dy = \int @ x\,dx \]",
+        "2",
+        "3",
+    ),
+    "poles": (r"\[ \frac{d}{dx} \cot x = @ \csc^2 x \]", "-", ""),
+    "symbols that drop out": (r"So \[ w = \lim_{x \to 0} \frac{a x}{x + b} = @ \]", "0", "1"),
+    "a variance that tends": (r"So \[ w = \lim_{s^2 \to 0} \frac{t^2}{s^2 + t^2} = @ \]", "1", "0"),
+    "digits after pi": (r"So \[ w = 2\pi5000/44100 = @\pi/441 \]", "100", "10"),
+    "a value that opens an arrow": (
+        r"Let $f(x) = 4 - 6x - 8x^2$. So \[ f(1) = @ \Rightarrow \] it is no maximum.",
+        "-10",
+        "-12",
+    ),
+    "such that, after a value": (
+        r"\[ \frac{m^2}{h^3} (t - s) = F(v) \] We set $s = 0$, such that \[ \frac{@}{h^3} t = F(v) \]",
+        "m^2",
+        "m",
+    ),
+    "decimals beside a large term": (
+        r"Let $H = z + 1 - 0.2 z^{-2} + 4 z^{-10}$."
+        r"So \[ z^{-2} H = z^{-1} + @ z^{-2} - 0.2 z^{-4} + 4 z^{-12} \]",
+        "",
+        "3",
+    ),
+    "a Chinese full stop": (r"So \[ s = (a + b)^2 = a^2 + @ a b + b^2 \text{。} \]", "2", "3"),
     "matrices of numbers": (
         r"So \[ \begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix} \begin{pmatrix} 0 & 1 \\ 1 & 0 \end{pmatrix}"
         r" = \begin{pmatrix} @ \end{pmatrix} \]",
@@ -115,9 +142,20 @@ def test_the_step_is_checked_and_its_slip_is_found(outcomes, text, right, wrong)
         r"""Let $u = \tan\frac{x}{2}$, then \[ \sin x = \frac{2u}{1 + u^2} \;
         \csc x = \frac{1 + u^2}{2u} \]""",
         r"Let $\theta$ and $\eta$ be Grassmann numbers. Then \[ \frac{d}{d\eta}\theta\eta = -\theta \]",
+        r"So \[ \frac{1}{2 k_0} dk^4 \delta(k_0 - w) = \frac{1}{2 k_0} dk^3 dk_0 \delta(k_0 - w) \]",
         r"Therefore \[ 1 - \left(\frac{2}{5}\right)^4 = 97\% \]",
     ],
-    ids=["constant", "struck out", "lists", "stressed 1", "tasks", "two equations", "Grassmann", "per cent"],
+    ids=[
+        "constant",
+        "struck out",
+        "lists",
+        "stressed 1",
+        "tasks",
+        "two equations",
+        "Grassmann",
+        "volume",
+        "per cent",
+    ],
 )
 def test_a_custom_is_no_slip(outcomes, text):
     found = outcomes(text)
@@ -254,3 +292,23 @@ def test_an_entry_of_a_vector_is_not_its_length(outcomes):
 
 def test_the_number_of_a_broken_row_is_no_factor(outcomes):
     assert outcomes(r"So \begin{align*} (a+b)^2 = a^2 + 2ab & (2) \\ & + b^2 \end{align*}") == ["holds"]
+
+
+def test_a_stated_independence_is_used(outcomes):
+    text = r"Let $X$ and $Y$ be %s random variables. Then \[ E[XY] = E[X] E[Y] \]"
+    assert outcomes(text % "independent") == ["holds"]
+    assert outcomes(text % "two") == ["conditional"]
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "repair"),
+    [
+        (r"e^{a - b} (1 + e^{b - a})", r"1 + e^{-a + b}", r"1 + e^{a-b}"),
+        (r"\frac{p(x, z)}{p(x)}", r"\frac{p(x \mid z) p(z)}{\int p(x \mid z)\,dz}", r"\int p(x,z)\,dz"),
+        (r"\int \arctan x\,dx", r"x \arctan x - \ln(1 + x^2) + C", r"- \frac{1}{2}\ln(1 + x^2) + C"),
+        (r"\sum_{i=0}^{t} \beta^i", r"\frac{1 - \beta^t}{1 - \beta}", r"\beta^{t+1}"),
+    ],
+)
+def test_a_repair_of_several_marks_keeps_the_notation(steps, left, right, repair):
+    (found,) = [one for one in steps(rf"So \[ w = {left} = {right} \]") if one.wrong]
+    assert repair in found.step.repair_latex

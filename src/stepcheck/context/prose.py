@@ -95,6 +95,8 @@ _WEAK_MOODS = {
     Mood.POSING: _cue(r"constraints? conditions? equations?(?=\W*$)"),
 }
 _GOVERNED = re.compile(r"\s+(?:(?:this|it|us|out)\s+)?(?:to|in|into)\W*", re.IGNORECASE)
+_SO_THAT = re.compile(r"\s*,\s*such\s+that\W*")  # as in "we set t = 0, such that"
+_SETTING = _cue("set setting", r"\s*$")
 _ARROWS = re.compile("[⇒⟹→∴]|=>")
 _WORKING = _cue(
     r"""solving substitut\w+ insert\w+ plugg\w+ combin\w+ dividing multiplying adding subtracting
@@ -224,6 +226,8 @@ def mood_of(lead: str, displayed: bool) -> Mood:
         return Mood.DERIVING
     while earlier and _JOINING.fullmatch(own) and (own.strip(" ,;") or _JOINING.fullmatch(earlier[-1])):
         own = earlier.pop()
+    if displayed and earlier and _SO_THAT.fullmatch(own) and _SETTING.search(earlier[-1]):
+        return Mood.PLAIN
     if _ARROWS.search(own):
         return Mood.DERIVING
     found = [(match.end(), mood) for mood, cue in _MOODS.items() for match in cue.finditer(own)]

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice, pairwise
+from itertools import islice, pairwise, product
 from typing import NamedTuple
 
 from sympy import latex
@@ -15,12 +15,21 @@ from stepcheck import conventions
 from stepcheck.proofread.reading import Read
 from stepcheck.proofread.task import Slip, Task
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import Atom, Atoms, Gap, source_of, texts, walk
-from stepcheck.read.latex.cursor import is_function
+from stepcheck.read.latex.atoms import (
+    Atom,
+    Atoms,
+    Gap,
+    source_of,
+    texts,
+    top_level,
+    walk,
+    with_depths,
+)
+from stepcheck.read.latex.cursor import Cursor, is_function
 from stepcheck.read.latex.meaning import read_link
 from stepcheck.read.latex.scope import Choices
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import CALCULUS, Equation, Node, Op, has, nodes
+from stepcheck.read.latex.tree import CALCULUS, Equation, Node, Op, has, letters_in, nodes
 from stepcheck.read.latex.vocabulary import is_letter
 
 MAX_EDITS = 700
@@ -57,9 +66,11 @@ def spelt(
     """The member at fault, repaired in the author's own source if an edit of that does as well."""
     assert task.link
     link, on_left = task.link, sides[0] is not reading.sides[0]
-    letters = _letters_of(link.left + link.right)
+    letters = _letters_of(link.left + link.right, letters_in(*reading.sides, *sides))
     old, new = (Counter(_numerals(pair[not on_left])) for pair in (reading.sides, sides))
-    edits = _edits(link.left if on_left else link.right, slip, letters, list(new - old))
+    edits = _edits(
+        link.left if on_left else link.right, slip, letters, list(new - old), _pieces(link.left + link.right)
+    )
     for edit in islice(edits, MAX_EDITS):
         with suppress(Unreadable):
             edited = replace(link, left=edit.atoms) if on_left else replace(link, right=edit.atoms)
@@ -67,7 +78,7 @@ def spelt(
             text = edit.applied(task.written[not on_left])
             if text and passes((left, sides[1]) if on_left else (sides[0], right)):
                 return text
-    if has(sides[not on_left], Op.OPAQUE) or reading.guesses:
+    if has(sides[not on_left], Op.OPAQUE) or reading.guesses or link.scope.indefinite:
         return None  # it could not be printed as it is meant
     with suppress(Unreadable):
         claim = replace(reading, sides=sides).claim()
@@ -92,13 +103,16 @@ def _numerals(tree: Node) -> list[str]:
     return [part.text for part in nodes(tree) if part.op is Op.NUMBER]
 
 
-def _edits(atoms: Atoms, slip: Slip, letters: Sequence[str], numerals: Sequence[str]) -> Iterator[Edit]:
-    """Those that may undo a slip of that kind. The letters and numerals may be put in."""
+def _edits(
+    atoms: Atoms, slip: Slip, letters: Sequence[str], numerals: Sequence[str], pieces: Sequence[Atoms]
+) -> Iterator[Edit]:
+    """First those that may undo a slip of that kind. The letters, numerals and pieces may be put in."""
     subscripts = [b for row in _rows(atoms) for a, b in pairwise(row) if b.text == "_" and is_letter(a.text)]
     numbers = partial(_numbers, wanted=numerals)
+    of_letters, of_pieces = partial(_other_letters, letters=letters), partial(_with_pieces, pieces=pieces)
     kinds: dict[Slip, list[Callable[[Atoms], Iterator[Change]]]] = {
-        Slip.SIGN: [_signs],
-        Slip.NUMBER: [numbers, _factors, _arguments, _exponents],
+        Slip.SIGN: [_signs, _all_signs],
+        Slip.NUMBER: [numbers, _factors, _arguments, _exponents, partial(_fractions, wanted=numerals)],
         Slip.SCALE: [numbers, _exponents],
         Slip.OPERATOR: [_operators],
         Slip.ORDER: [_orders],
@@ -106,15 +120,32 @@ def _edits(atoms: Atoms, slip: Slip, letters: Sequence[str], numerals: Sequence[
         Slip.FUNCTION: [_functions, _exponents],
         Slip.COUNT: [_counts, numbers],
         Slip.TRANSPOSE: [_exponents, _transposes],
-        Slip.LETTER: [lambda row: _subscripts(row, subscripts), lambda row: _letters(row, letters), numbers],
-        Slip.FACTOR: [lambda row: _letters(row, letters), _exponents],
+        Slip.LETTER: [partial(_subscripts, used=subscripts), of_letters, numbers, of_pieces],
+        Slip.FACTOR: [partial(_letters_as_factors, letters=letters), of_pieces, _exponents],
     }
-    for kind in kinds.get(slip, []):
+    for kind in dict.fromkeys((*kinds.get(slip, []), *kinds[Slip.SIGN], *kinds[Slip.NUMBER])):
         yield from _everywhere(atoms, kind, True)
 
 
-def _letters_of(atoms: Atoms) -> list[str]:
-    return sorted({atom.text for atom in walk(atoms) if is_letter(atom.text)} - {r"\pi", "d", "e"})[:10]
+def _letters_of(atoms: Atoms, names: Set[str]) -> list[str]:
+    """Those that are names, as the d of dx is not, and any Latin one that the repair brings in."""
+    written = {atom.text for atom in walk(atoms) if is_letter(atom.text)} - {r"\pi", "d", "e"}
+    return sorted(written | {name for name in names if len(name) == 1})[:12]
+
+
+def _pieces(atoms: Atoms) -> list[Atoms]:
+    """The names that take more than a letter, such as x_i, 𝐯 and p(z)."""
+    found = (row[start:end] for row in _rows(atoms) for start, end in _piece_spans(row))
+    return list({texts(piece): piece for piece in found if len(piece) > 1 or piece[0].args}.values())[:8]
+
+
+def _piece_spans(row: Atoms) -> Iterator[tuple[int, int]]:
+    cursor = Cursor(row)
+    for start in range(len(row)):
+        if end := cursor.name_end(start):
+            called = end < len(row) and row[end].text == "(" and row[end].gap is Gap.NONE
+            closers = (at for at, (depth, _) in enumerate(with_depths(row[end:])) if at and depth <= 0)
+            yield start, end + 1 + next(closers, -1) if called else end
 
 
 def _rows(atoms: Atoms) -> list[Atoms]:
@@ -185,6 +216,21 @@ def _signs(row: Atoms) -> Iterator[Change]:
             yield index, index, ["-"]
 
 
+def _all_signs(row: Atoms) -> Iterator[Change]:
+    """Of a sum, such as an exponent."""
+    places = {at for at, atom in top_level(row) if atom.text in _OPPOSITES}
+    if places - {0}:
+        flipped = [_OPPOSITES[atom.text] if at in places else atom for at, atom in enumerate(row)]
+        yield 0, len(row), flipped[1:] if row[0].text == "-" else flipped if 0 in places else ["-", *flipped]
+
+
+def _with_pieces(row: Atoms, pieces: Sequence[Atoms]) -> Iterator[Change]:
+    for start, end in _piece_spans(row):
+        yield start, end, []
+        for piece in pieces:
+            yield from ((start, end, piece), (start, end, (*row[start:end], *piece)))
+
+
 def _digit_runs(row: Atoms) -> Iterator[tuple[int, int, int]]:
     for run in re.finditer(
         r"(?<![.\d])\d{1,9}(?![.\d])", "".join(a.text if len(a.text) == 1 else "?" for a in row)
@@ -193,14 +239,21 @@ def _digit_runs(row: Atoms) -> Iterator[tuple[int, int, int]]:
 
 
 def _numbers(row: Atoms, wanted: Sequence[str]) -> Iterator[Change]:
+    factors = [*(int(text) for text in wanted if text.isdecimal() and int(text)), 2, 3, 4]
     for start, end, value in _digit_runs(row):
         if value > 1 and end < len(row) and row[end].text not in words.OPERATORS | words.CLOSING | {"^", "!"}:
             yield start, end, []
-        scaled = [value * n for n in (2, 3, 4)] + [value // n for n in (2, 3, 4) if not value % n]
+        scaled = [value * n for n in factors] + [value // n for n in factors if not value % n]
         for other in dict.fromkeys((*wanted, *map(str, (*scaled, value + 1, max(value - 1, 1))))):
             yield start, end, list(other)
     for index in _starts(row):
         yield from ((index, index, list(other)) for other in wanted if not row[index].text.isdigit())
+
+
+def _fractions(row: Atoms, wanted: Sequence[str]) -> Iterator[Change]:
+    for (start, end, _), above, below in product(_digit_runs(row), ("1", *wanted), (*wanted, "2")):
+        halves = (tuple(map(row[start].saying, half)) for half in (above, below))
+        yield start, end, [row[start].saying(r"\frac", *halves)]
 
 
 def _exponents(row: Atoms) -> Iterator[Change]:
@@ -275,7 +328,8 @@ def _counts(row: Atoms) -> Iterator[Change]:
     """Off by one."""
     for index, atom in enumerate(row):
         following = [other.text for other in row[index + 1 : index + 4]]
-        if atom.text not in conventions.OFF_BY_ONE or following[:1] == ["_"]:
+        counts = atom.text in conventions.OFF_BY_ONE or (len(row) == 1 and is_letter(atom.text))
+        if not counts or following[:1] == ["_"]:
             continue
         if following[:2] in (["+", "1"], ["-", "1"]) and following[2:] in ([], [")"]):
             yield index + 1, index + 3, []
@@ -294,13 +348,24 @@ def _subscripts(row: Atoms, used: list[Atom]) -> Iterator[Change]:
             )
 
 
-def _letters(row: Atoms, letters: Sequence[str]) -> Iterator[Change]:
+def _plain_letters(row: Atoms) -> Iterator[int]:
     for index, atom in enumerate(row):
         called = index + 1 < len(row) and row[index + 1].text in ("(", "'")
         if is_letter(atom.text) and atom.text not in "de" and not called:
-            yield from ((index, index + 1, [letter]) for letter in letters if letter != atom.text)
-            if len(row) > 1:
-                yield index, index + 1, []
+            yield index
+
+
+def _other_letters(row: Atoms, letters: Sequence[str]) -> Iterator[Change]:
+    for index in _plain_letters(row):
+        yield from ((index, index + 1, [letter]) for letter in letters if letter != row[index].text)
+    for index in (index for index, atom in enumerate(row) if atom.text == "'"):
+        yield from ((index, index + 1, []), (index, index + 1, ["'", "'"]))
+
+
+def _letters_as_factors(row: Atoms, letters: Sequence[str]) -> Iterator[Change]:
+    for index in _plain_letters(row) if len(row) > 1 else ():
+        yield index - (row[index - 1].text == "/"), index + 1, []
     for index in _starts(row):
         place = index + row[index].text.isdigit()
         yield from ((place, place, [letter]) for letter in letters)
+    yield from ((len(row) - 1, len(row), [row[-1], "/", letter]) for letter in letters if not row[-1].args)

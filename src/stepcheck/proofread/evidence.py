@@ -91,7 +91,8 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
     of_letters = _EDITS[repair.slip] < _EDITS[Slip.SIGN]
     may_be_fact = _EDITS[repair.slip] < _EDITS[Slip.TRANSPOSE]
     no_new_fact = signs.balanced or signs.expands or repair.keeps or confined or reworks
-    earlier = repair.on_left and not signs.bare and (may_be_fact or not signs.plain)
+    rearranges = cited and not (setting.chained or of_letters)  # then neither side is the earlier
+    earlier = repair.on_left and not (signs.bare or rearranges) and (may_be_fact or not signs.plain)
     worked = repair.support or signs.evaluates
     follows = setting.derived if cited else replace(setting, cites=False).derived
     alone = not (worked or setting.chained)
@@ -152,6 +153,7 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
     new_value = setting.restates and all(source.sets_value for source in sources) and not finishes
     pinned = signs.pinned and not ((prompted or finishes) and signs.symbols < 2)
     old_value = not setting.cites and any(source.sets_value and not source.direct for source in sources)
+    is_a_value = signs.pinned and not any(source.sets_value for source in sources)  # as f(0) is
     adds_letter = repair.slip in (Slip.LETTER, Slip.FACTOR) and repair.among_numbers
     found = [
         Sign(old_value, -4 if fits_many else -1, "a value from further back may be of another case"),
@@ -159,7 +161,9 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
         Sign(repair.on_left and not (direct or setting.chained), -4, "its subject is bent to a far premise"),
         Sign(direct or prompted, 1, "a premise is cited, or stands just before"),
         Sign(signs.balanced and not setting.restates, 1, "with them, its sides have the same symbols"),
-        Sign(setting.cues.opens, -3, "it is where an argument starts"),
+        Sign(
+            setting.cues.opens and not (setting.chained or is_a_value), -3, "it is where an argument starts"
+        ),
         Sign(setting.cues.contrast, -3, "the text may speak of another case"),
         Sign(setting.inline and not (setting.derived or signs.balanced), -3, "it is said in passing"),
         Sign(setting.restates and not (setting.derived or signs.evaluates), -2, "its name may be new"),

@@ -19,6 +19,7 @@ from stepcheck.proofread.screen.world import World, agree, worlds
 from stepcheck.proofread.search import SEEDS, Derivation, Search
 from stepcheck.proofread.signs import has_arrays, is_plain, signs_of, symbols_in
 from stepcheck.proofread.slips import changed_part, is_inside_call, outline
+from stepcheck.proofread.supports import Support
 from stepcheck.proofread.task import Finding, Repair, Signs, Slip, Status, Task
 from stepcheck.read.latex.link import Link
 from stepcheck.read.latex.meaning import read_link
@@ -71,6 +72,8 @@ def failure(
     )
     search = (exact or valued)[0]
     world = search.ends[0][0]
+    if signs.evaluates and not stems_in(reading.sides[1]) and _is_fixed(reading.sides[:1], exact[0], ()):
+        signs = replace(signs, balanced=True)  # its symbols drop out
     cancels = any(side != ZERO and _cancels(side) for side in reading.sides)
     finding = replace(finding, signs=(signs := replace(signs, guessed=signs.guessed or cancels)))
     circular = any(premise.right == reading.sides[0] for premise in task.premises[:1])
@@ -283,7 +286,7 @@ def _is_sufficient(sides: Equation, found: Derivation) -> bool:
     search.refresh()
     if found.solves or not (found.support and search.start and (world := search.start.assuming(*sides))):
         return False
-    rounded = any(part.op is Op.NUMBER and "." in part.text for side in sides for part in nodes(side))
+    rounded = not stems_in(sides[1]) and any(p.op is Op.NUMBER and "." in p.text for p in nodes(*sides))
     with suppress(Unvalued):
         left, right = search.premises[found.support[-1]][:2]
         terms = [world.models[0].evaluate(term) for term in (*terms_of(left), *terms_of(negated(right)))]
@@ -295,14 +298,20 @@ def _is_pinned(found: Derivation, sides: Equation) -> bool:
     """Whether it compares two fixed numbers, which many an edit could make equal."""
     if has(sides[1], Op.MATRIX):
         return False
+    sides = sides[::-1] if sides[0] == ZERO else sides
     if not stems_in(sides[1]) and sides[1] != ZERO:
         return True
-    other = found.search.built(found.support, found.world.seed + 1) if not found.solves else None
     parts = terms_of(sides[0]) if sides[1] == ZERO else sides  # a sum that vanishes may have terms that vary
+    return not found.solves and _is_fixed(parts, found.search, found.support, found.world.seed)
+
+
+def _is_fixed(parts: Sequence[Node], search: Search, support: Support, seed: int = 0) -> bool:
+    """Whether they have the same values in two models."""
+    search.refresh()
+    one, other = (search.built(support, own) for own in (seed, seed + 1))
     with suppress(Unvalued):
-        return other is not None and all(
-            agree(other.models[0].evaluate(s), found.world.models[0].evaluate(s), 1e-6) for s in parts
-        )
+        if one and other:
+            return all(agree(one.models[0].evaluate(p), other.models[0].evaluate(p), 1e-6) for p in parts)
     return False
 
 

@@ -16,7 +16,6 @@ from stepcheck.read.latex.tree import (
     Equation,
     Node,
     Op,
-    free_names,
     has,
     is_dots,
     is_self_difference,
@@ -266,10 +265,10 @@ def _may_hide(term: Node, dummy: str) -> bool:
 
 
 def _self_differences(member: Sequence[Atom], tree: Node) -> Iterator[Flaw]:
-    """As in |x − x|, where it is measured, squared, multiplied or divided by."""
+    """As in |x − x|, where it is measured, squared, multiplied or divided."""
     for whole in nodes(tree):
         measures = whole.op in (Op.NORM, Op.POWER, Op.MULTIPLY) or whole.text == "Abs"
-        parts = whole.args[1:] if whole.op is Op.DIVIDE else whole.args if measures else ()
+        parts = whole.args if measures or whole.op is Op.DIVIDE else ()
         for part in parts[:1] if whole.op is Op.POWER else parts:
-            if is_self_difference(part) and free_names(part):
+            if is_self_difference(part) and letters_in(part):
                 yield Flaw("it subtracts a term from itself", part, member[0], excusable=True)

@@ -9,7 +9,7 @@ from stepcheck.conventions import MARKS_OF_CHANGE
 from stepcheck.proofread.reading import Read
 from stepcheck.proofread.task import Task
 from stepcheck.read.latex.atoms import Atoms, Gap, texts, walk
-from stepcheck.read.latex.tree import ONES, PI, ZERO, Node, Op, has, nodes, symbol
+from stepcheck.read.latex.tree import ONES, PI, TWO, ZERO, Node, Op, has, nodes, symbol
 from stepcheck.read.latex.vocabulary import is_letter
 
 
@@ -27,6 +27,7 @@ def may_mislead(task: Task, reading: Read, arrays: bool) -> bool:
         or (not arrays and ONES in parts and not has(Node(Op.ADD, reading.sides), Op.MATRIX))  # a stressed 1
         or any(_sums_over_lists(part) for part in parts if part.op is Op.SUM)
         or _has_vague_kets(parts)
+        or any(map(_is_volume_element, parts))
         or _may_be_degrees(parts)
         or marks_of_change(parts)
         or any(
@@ -43,6 +44,12 @@ def _sums_over_lists(series: Node) -> bool:
         (part.op is Op.ENTRY or part.name.subscript) and part.name.letter == series.args[1].text
         for part in names
     )
+
+
+def _is_volume_element(part: Node) -> bool:
+    """As dk³ is, which is no cube."""
+    base, exponent = part.args if part.op is Op.POWER else (ZERO, ZERO)
+    return base.op is Op.SYMBOL and base.name.prefix == "d" and exponent != TWO
 
 
 def _has_vague_kets(parts: Sequence[Node]) -> bool:
@@ -94,7 +101,7 @@ def _numbers_a_name(member: Atoms) -> bool:
         is_letter(a.text)
         and b.text.isdigit()
         and b.gap is Gap.NONE
-        and a.text not in "ij"
+        and a.text not in ("i", "j", r"\pi")
         and not is_letter(c)
         for row in rows
         for a, b, c in zip(row, row[1:], [*(atom.text for atom in row[2:]), "+"], strict=False)

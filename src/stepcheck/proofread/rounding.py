@@ -14,6 +14,7 @@ from stepcheck.proofread.task import Finding, Status
 from stepcheck.read.latex.tree import ONE, ZERO, Node, Op, added, free_names, has, nodes, number
 
 MAX_DECIMALS = 24
+LARGE_SEED = 2  # of a model whose numbers are above 1
 _CONVERSIONS = (*(10.0**power for power in (-9, -6, -3, -2, 2, 3, 6, 9)), 24, 60, 3600)  # between units
 _HUNDREDTH = Node(Op.DIVIDE, (ONE, number(100)))
 HIDDEN = 0.01  # the gap, as a share of the sides, that numbers rounded out of sight can make
@@ -27,6 +28,9 @@ def excuse(readings: Sequence[Read], searches: Sequence[Search], has_unit: bool)
             for reading in readings[:4]:
                 with suppress(Unvalued, TypeError, ValueError):
                     finding = _excuse(search, reading, world, support, has_unit)
+                    if finding and finding.status is Status.ROUNDED and free_names(reading.sides[1]):
+                        larger = search.built(support, LARGE_SEED)  # other terms matter there
+                        finding = _excuse(search, reading, larger, support, has_unit) if larger else finding
                     if finding and finding.status is Status.HOLDS:
                         return finding
                     found = found or finding

@@ -187,6 +187,8 @@ def _replaced(tree: Node, path: Sequence[int], new: Node) -> Node:
 def _replaced_throughout(tree: Node, old: Node, new: Node) -> Node:
     if tree == old or tree.op in _CLOSED:
         return new if tree == old else tree
+    if tree.op in CALCULUS and tree.op is not Op.DERIVATIVE and tree.args[1] == old:
+        return tree  # its dummy is another name
     return tree.having(*(_replaced_throughout(arg, old, new) for arg in tree.args))
 
 

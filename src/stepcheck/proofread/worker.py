@@ -21,7 +21,7 @@ from stepcheck.proofread.expansions import expansions
 from stepcheck.proofread.failure import failure
 from stepcheck.proofread.formulas import by_engine
 from stepcheck.proofread.misleading import marks_of_change
-from stepcheck.proofread.reading import NO_VALUE, PARTLY, Read, off_poles, provisos
+from stepcheck.proofread.reading import NO_VALUE, PARTLY, Read, off_poles, provisos, within
 from stepcheck.proofread.screen.cast import Leeway
 from stepcheck.proofread.screen.world import World
 from stepcheck.proofread.search import Derivation, Search, Wrap
@@ -40,6 +40,7 @@ from stepcheck.read.latex.tree import (
     INFINITY,
     ONE,
     UNSTATED,
+    Equation,
     Node,
     Op,
     call,
@@ -264,12 +265,8 @@ def _leeways(reading: Read, premises: Sequence[Premise]) -> Iterator[frozenset[L
     parts = [part for side in reading.sides for part in nodes(side)]
     names = {part.text for part in parts} | {part.base for part in parts if part.op in (Op.SYMBOL, Op.ENTRY)}
     forms = {sort.form for key, sort in reading.scope.sorts.items() if key in names}
-    endless = any(
-        p.op in (Op.INTEGRAL, Op.ANTIDERIVATIVE, Op.LIMIT) or (p.op is Op.SUM and INFINITY in p.args)
-        for p in parts
-    )
     derivatives = [part for part in parts if part.op in (Op.DERIVATIVE, Op.NABLA)]
-    base = frozenset({Leeway.FORMAL} if endless else ())
+    base = frozenset({Leeway.FORMAL} if _is_endless(reading.sides) else ())
     if Form.OPERATOR in forms and any(premise.left.text == "commutator" for premise in premises):
         yield base | {Leeway.CANONICAL}
     yield from dict.fromkeys((base, frozenset[Leeway]()))
@@ -281,6 +278,13 @@ def _leeways(reading: Read, premises: Sequence[Premise]) -> Iterator[frozenset[L
         yield base | {Leeway.SYMMETRIC}
     if any(part.op is Op.EXPECT for part in parts):
         yield base | {Leeway.INDEPENDENT}
+
+
+def _is_endless(sides: Equation) -> bool:
+    return any(
+        part.op in (Op.INTEGRAL, Op.ANTIDERIVATIVE, Op.LIMIT) or (part.op is Op.SUM and INFINITY in part.args)
+        for part in nodes(*sides)
+    )
 
 
 def _held(reading: Read, found: Derivation, budget: Budget) -> Iterator[Finding]:
@@ -315,6 +319,7 @@ def _held(reading: Read, found: Derivation, budget: Budget) -> Iterator[Finding]
     if (
         search.leeway - {Leeway.FORMAL}
         or world.given
+        or (world.cast.independent and has(Node(Op.ADD, reading.sides), Op.EXPECT, Op.PROBABILITY))
         or any(len(world.cast.instances(sides, 0)) > 1 for sides in world.constraints)
         or (formal and has(Node(Op.ADD, reading.sides), Op.APPLY, Op.ANTIDERIVATIVE))
     ):
@@ -324,7 +329,11 @@ def _held(reading: Read, found: Derivation, budget: Budget) -> Iterator[Finding]
     abstract |= bool(world.cast.random or world.cast.arguments)
     result = probe(claim := off_poles(claim), budget.share(0.3), prove=True, press=not abstract)
     # Where it diverges for some values of its symbols, the author means the others.
-    diverges = formal and set(result.values or ()) & NO_VALUE and result.counterexample
+    lacks_value = result.verdict is Verdict.REFUTED and set(result.values or ()) & NO_VALUE
+    diverges = formal and lacks_value and result.counterexample
+    if lacks_value and not _is_endless(reading.sides):  # nobody needs to be told of the poles of tan x
+        claim = within(claim, [Domain(defined=True)])
+        result = probe(claim, budget.share(0.3), prove=True, press=not abstract)
     if result.holds:
         yield replace(finding, result=result)
     elif result.verdict is Verdict.REFUTED and not diverges:

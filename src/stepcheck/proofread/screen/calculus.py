@@ -240,9 +240,11 @@ def _approach(function: Function, point: float, side: int) -> Value:
             return row[0] * (size(row[0]) > 1e-11)
         for order, earlier in enumerate(previous, 1):
             row.append(row[-1] + (row[-1] - earlier) / (2**order - 1))
+    if size(row[-1]) + size(previous[-1]) < 1e3 * ACCURACY * size(row[0]):
+        return 0.0 * row[-1]
     if size(row[-1] - previous[-1]) > ACCURACY * max(size(row[-1]), size(row[0])):
         raise Unvalued("a limit does not settle")
-    return row[-1] * (size(row[-1]) > 1e3 * ACCURACY * size(row[0]))
+    return row[-1]
 
 
 def _limit(model: Model, node: Node) -> Value:

@@ -160,7 +160,7 @@ class Model:
         if op is _SYMBOL:  # the text of an entry is that of its whole list
             if text in bound:
                 return bound[text]
-            if (plain := self.known.get(text)) is not None:
+            if not args and (plain := self.known.get(text)) is not None:
                 return plain[1]
         part = cast.part(node)
         slot: Any = self.placed(part) if part.indices else text

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
-from stepcheck.conventions import CONSTANTS_OF_INTEGRATION
+from stepcheck.conventions import CONSTANTS_OF_INTEGRATION, VARIABLES
 from stepcheck.read.latex.atoms import Atom, walk
 from stepcheck.read.latex.grammar import parse
 from stepcheck.read.latex.ranks import is_density
@@ -19,9 +20,11 @@ from stepcheck.read.latex.tree import (
     added,
     free_names,
     has,
+    multiplied,
     negated,
     nodes,
     rewritten,
+    slope,
     symbol,
     terms_of,
 )
@@ -76,6 +79,10 @@ def differentiated(left: Node, right: Node, scope: Scope, choices: Choices) -> t
         indefinite = choices.either("indefinite", not scope.whole_line)
     if indefinite:
         choices.restated = not scope.in_document
+        variables = sorted({part.args[1] for part in found}, key=lambda name: _dependence(name.text, scope))
+        if scope.in_document and len(variables) == 2 and not any(_has_inner(part) for part in found):
+            variable = choices.pick("substitution", *variables)
+            left, right = (rewritten(side, partial(_in_terms_of, variable)) for side in (left, right))
         return _derivative(left, variable), _derivative(right, variable)
     if not scope.whole_line and not any(p.text == "D" for side in bare for p in nodes(side)):
         choices.guesses.append("an integral does not say over what it runs")
@@ -85,6 +92,22 @@ def differentiated(left: Node, right: Node, scope: Scope, choices: Choices) -> t
         return Node(Op.INTEGRAL, (*part.args, lower, INFINITY), "d") if part.op is Op.ANTIDERIVATIVE else part
 
     return rewritten(left, definite), rewritten(right, definite)
+
+
+def _dependence(name: str, scope: Scope) -> tuple[bool, int, str]:
+    """The independent variable has the least."""
+    return scope.defines(name) or name in scope.arguments, (*VARIABLES, name).index(name), name
+
+
+def _has_inner(integral: Node) -> bool:
+    return has(integral.args[0], Op.ANTIDERIVATIVE)
+
+
+def _in_terms_of(variable: Node, part: Node) -> Node:
+    """∫ g(u) du as ∫ g(u) (du/dx) dx, for a substitution or for variables that were separated."""
+    if part.op is not Op.ANTIDERIVATIVE or part.args[1] == variable:
+        return part
+    return part.having(multiplied(part.args[0], slope(part.args[1], variable)), variable)
 
 
 def _up_to_constants(left: Node, right: Node, scope: Scope, choices: Choices) -> tuple[Node, Node]:

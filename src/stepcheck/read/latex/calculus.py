@@ -104,8 +104,10 @@ def limit(parser: Parser) -> Node:
     arrows = [index for index, atom in enumerate(below) if atom.text in _ARROWS]
     if len(arrows) != 1 or above or arrows[0] + 1 == len(below):
         raise Unreadable("a limit does not say what tends to what")
-    variable, side = variable_in(parser, below[: arrows[0]]), _ARROWS[below[arrows[0]].text]
-    target = below[arrows[0] + 1 :]
+    mover, side, target = below[: arrows[0]], _ARROWS[below[arrows[0]].text], below[arrows[0] + 1 :]
+    if texts(mover[-1:]) == "^2" and texts(target) in ("0", r"\infty"):  # a variance, whose root goes with it
+        mover, side = mover[:-1], "+" if texts(target) == "0" else side
+    variable = variable_in(parser, mover)
     if len(target) > 1 and (sign := texts(target[-1:]).lstrip("^_")) in ("+", "-"):
         side, target = sign, target[:-1]
     elif texts(target[-2:]) in ("+0", "-0"):  # x → 1 − 0, and x → +0

@@ -14,6 +14,7 @@ from stepcheck.read.latex.cursor import SCRIPTS, Cursor, mentions, starts_name
 from stepcheck.read.latex.ranks import Rank
 from stepcheck.read.latex.standard import is_customary, is_standard, is_tabled
 from stepcheck.read.latex.step import OPENING, letter_of
+from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import RUNNING, ZERO, Node, Op, number
 from stepcheck.read.latex.variables import indices, is_running
 from stepcheck.read.latex.vocabulary import LETTERS
@@ -97,6 +98,12 @@ def _is_call(parser: Parser, written: Written, first: Atom) -> bool:
         return True
     if "," in outer and parser.peek() == "[":
         return False
+    if _is_ranged_function(parser, written, first) and not bare:
+        if text not in scope.complex:
+            raise Unreadable(
+                f"where makes {text} a number, and yet it is called; say {text}(x) there, or write a dot"
+            )
+        return True
     if _is_number(parser, written):  # "the constant z" may still be written z(θ), and θ needs no bracket
         lone = scope.in_document and not bare and len(outer) == 1 and words.is_letter(outer[0])
         return (
@@ -131,6 +138,16 @@ def _shifts_argument(parser: Parser, first: Atom, outer: list[str]) -> bool:
     start = texts(parser.inside()[:1])
     shifted = outer[1:2] in (["+"], ["-"]) and not start.isdigit() and start != texts([first])
     return shifted and parser.gap is not Gap.SHOWN and start in parser.step.called.get(letter_of(first), ())
+
+
+def _is_ranged_function(parser: Parser, written: Written, first: Atom) -> bool:
+    """As f is in a lone claim about f(x), where `f complex` or `f > 0` is stated."""
+    scope, text = parser.scope, written.unprimed
+    if scope.in_document or text not in scope.declared & conventions.ARBITRARY_FUNCTIONS - {
+        *parser.context.bound
+    }:
+        return False
+    return any(map(words.is_letter, parser.step.called.get(letter_of(first), ())))
 
 
 def _is_number(parser: Parser, written: Written) -> bool:

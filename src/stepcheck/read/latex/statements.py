@@ -23,7 +23,7 @@ from stepcheck.read.latex.atoms import (
 from stepcheck.read.latex.written import keys_in
 
 _REMARK = re.compile(
-    r"[(\[,.;]|(for|if|and|or|so|where|when|whenever|with|since|by|as|i\.e|thus|hence|then|using|from|because|"
+    r"[(\[,.;。，；（]|(for|if|and|or|so|where|when|whenever|with|since|by|as|i\.e|thus|hence|then|using|from|because|"
     r"provided|such|while|whence|but|which|at|on|in|is|are|therefore|otherwise|unless|iff|that|we|let|"
     r"odd|even|integer|real|s\.t|subject|a\.[es]|w\.p|e\.g|i\.i\.d|almost)\b",
     re.IGNORECASE,
