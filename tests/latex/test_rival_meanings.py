@@ -178,3 +178,12 @@ def test_a_letter_that_is_called_is_no_number_though_where_names_it():
     assert judged(r"\Re(f(x)^2) = (\Re f(x))^2", "f complex").verdict == "refuted"
     assert judged(r"f(x + y) = f(x) + f(y)", "f > 0").verdict == "undecided"
     assert judged(r"g(x + y) = g x + g y", "g > 0").holds
+
+
+@pytest.mark.parametrize("latex", [r"\int p(x)^2\,dx \le 1", r"-\int p(x) \ln p(x)\,dx \ge 0"])
+def test_a_density_may_exceed_one(latex):
+    assert not judged(latex, "p density").holds
+
+
+def test_a_bound_on_densities_that_is_free_of_units_is_checked():
+    assert judged(r"\int p(x) \ln \frac{p(x)}{q(x)}\,dx \ge 0", "p, q density").holds

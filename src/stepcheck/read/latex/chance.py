@@ -12,11 +12,14 @@ from sympy import Basic, Expr, Function, Symbol, Tuple, oo
 from stepcheck import conventions, notation
 from stepcheck.read.latex.antiderivatives import is_over_density
 from stepcheck.read.latex.ranks import NAMES, indices_of, is_density
+from stepcheck.read.latex.scope import Scope
 from stepcheck.read.latex.symbolic import product, quotient
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     INFINITY,
+    ONE,
     RUNNING,
+    TWO,
     UNSTATED,
     ZERO,
     Node,
@@ -134,6 +137,40 @@ def _total(lowering: Lowering, node: Node) -> Expr | None:
     if normal and lowering.built(variable).is_commutative:
         return sympy.Integral(lowering.built(body), (lowering.built(variable), -oo, oo))
     return notation.Total(lowering.built(body), _variable(lowering, variable))
+
+
+def refuse_scaled_densities(sides: Sequence[Node], scope: Scope) -> None:
+    """Tables stand in for densities, and never exceed 1. So no bound may rest on the unit of a variable."""
+    for part in nodes(*sides):
+        is_integral = part.op in (Op.INTEGRAL, Op.ANTIDERIVATIVE)
+        if is_integral and _degree(part.args[0], part.args[1], scope) not in (0, 1):
+            raise Unreadable("its integral of a density changes with the unit of the variable")
+
+
+def _degree(node: Node, variable: Node, scope: Scope) -> float | None:
+    """The power in which it holds densities of the variable, if it has one. A difference of logs has none."""
+    if node.op is Op.APPLY:
+        asked = node.args[2].args[:1] if node.args[2].op is Op.GIVEN else node.args[2:]
+        return float(is_density(node, scope) and variable in nodes(*asked))
+    degrees = [_degree(arg, variable, scope) for arg in node.args]
+    known = [degree for degree in degrees if degree is not None]
+    if len(known) < len(degrees):
+        return None
+    if not any(known):
+        return 0.0
+    match node.op:
+        case Op.MULTIPLY:
+            return sum(known)
+        case Op.DIVIDE:
+            return known[0] - known[1]
+        case Op.POWER if node.args[1].op is Op.NUMBER:
+            return known[0] * float(node.args[1].text)
+        case Op.POWER if node.args[1] == Node(Op.DIVIDE, (ONE, TWO)):
+            return known[0] / 2
+        case Op.INTEGRAL | Op.ANTIDERIVATIVE:
+            return known[0] - (node.args[1] == variable)
+    alike = node.op in (Op.ADD, Op.NEGATE) or node.text in ("Abs", "Min", "Max")
+    return known[0] if alike and len(set(known)) == 1 else None
 
 
 def _event(lowering: Lowering, node: Node) -> Basic:

@@ -115,6 +115,8 @@ def _relation(reading: Reading, relation: str, build: Lowering) -> Claim:
             return approximations.rounded(reading, build)
         return approximations.asymptotic(reading, relation, build)
     sign = Relation(TESTED_RELATIONS[relation])
+    if sign is not Relation.EQUAL:
+        chance.refuse_scaled_densities(reading, build.scope)
     if right.op is Op.CALL and right.text == "pmod":
         gap, modulus = build.expression(added(left, negated(right.args[0]))), build.expression(right.args[1])
         if not gap.has(sympy.pi) and any(power.exp.is_negative for power in gap.atoms(sympy.Pow)):
