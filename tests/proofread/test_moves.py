@@ -312,3 +312,12 @@ def test_a_stated_independence_is_used(outcomes):
 def test_a_repair_of_several_marks_keeps_the_notation(steps, left, right, repair):
     (found,) = [one for one in steps(rf"So \[ w = {left} = {right} \]") if one.wrong]
     assert repair in found.step.repair_latex
+
+
+def test_a_function_is_compared_with_its_argument(outcomes):
+    assert outcomes(r"For $x > 0$, \[ \tanh x < x \]") == ["holds"]
+    assert outcomes(r"\[ \tanh x < x \]") == ["inequality"]
+
+
+def test_a_whole_number_is_corrected_before_a_coefficient(steps):
+    assert steps(r"\[ 3x + 5 = 20 \] \[ \Rightarrow 3x = 25 \]")[-1].step.repair_latex == "15"

@@ -19,6 +19,7 @@ from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.antiderivatives import integration_scope
 from stepcheck.read.latex.atoms import Atom, equated, texts, walk
 from stepcheck.read.latex.conditions import conditions_in, limits_in
+from stepcheck.read.latex.cursor import is_function
 from stepcheck.read.latex.grammar import parse
 from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.statements import Statement
@@ -357,7 +358,8 @@ def _tied(chain: Chain) -> Iterator[Sequence[Node]]:
 
 def _bounds_a_name(chain: Chain) -> bool:
     """As 0 < x < 1 does, which is a condition wherever it stands."""
-    plain = (keys_in(member) or len(member) < 4 for member in chain.statement.members)
+    members = chain.statement.members
+    plain = (keys_in(m) or (len(m) < 4 and not any(is_function(atom.text) for atom in m)) for m in members)
     return (
         all(plain) or chain.cues.mood in (Mood.NAMING, Mood.SUPPOSING, Mood.POSING) or r"\in" in chain.signs
     )

@@ -257,11 +257,10 @@ def _fractions(row: Atoms, wanted: Sequence[str]) -> Iterator[Change]:
 
 
 def _exponents(row: Atoms) -> Iterator[Change]:
+    yield from ((index, index + 1, []) for index, atom in enumerate(row) if atom.text in ("^", "!"))
     for index, atom in enumerate(row):
         following = row[index + 1].text if index + 1 < len(row) else ""
-        if atom.text in ("^", "!"):
-            yield index, index + 1, []
-        elif atom.text == r"\sqrt":
+        if atom.text == r"\sqrt":
             yield index, index + 1, atom.args[0]
         elif atom.text == r"\frac":
             yield index, index + 1, [replace(atom, args=atom.args[::-1])]

@@ -224,7 +224,7 @@ class Planner:
                 return skipped(Skip.DEFINITION)
             if stated and not _may_be_identity(left, right):
                 return skipped(Skip.HYPOTHESIS)
-            if sign in ORDERING and not _may_be_identity(left, right):
+            if sign in ORDERING and not (_may_be_identity(left, right) or _compares_with_itself(left, right)):
                 return skipped(Skip.INEQUALITY)
         facts, candidates = self.reader.facts, list[Candidate]()
         if mood is Mood.POSING or not stated:
@@ -398,6 +398,11 @@ def _may_be_identity(left: Node, right: Node) -> bool:
     ours, theirs = stems_in(left), stems_in(right)
     lone = all(side.op in (Op.SYMBOL, Op.NUMBER) for side in (left, right))
     return not lone and (ours <= theirs or theirs <= ours) and Op.SYMBOL not in (left.op, right.op)
+
+
+def _compares_with_itself(left: Node, right: Node) -> bool:
+    """As sin x < x does."""
+    return stems_in(left) == stems_in(right) and (has(left, Op.CALL) or has(right, Op.CALL))
 
 
 def _outer_members(chain: Chain, start: int, index: int) -> tuple[Atoms, Atoms]:

@@ -111,7 +111,7 @@ def mended(
 ) -> Mended | None:
     """Numbers and signs come first, and then the letters that are likely to be `strays`.
 
-    A fitted edit, or one that copies the other side, is a last resort.
+    A fitted edit is a last resort, unless it corrects a whole number. So is a copy of the other side.
     """
     members = (1,) if left_is_sound or is_name(sides[0]) or not stems_in(sides[0]) else (1, 0)
     attempts, anywhere = list(product(members, trials)), frozenset[str]()
@@ -122,7 +122,10 @@ def mended(
     ):
         found = []
         for one in islice(_repairs(sides, kinds, dropped, attempts, arrays, budget), MAX_REPAIRS):
-            if not one.is_trivial and one.slip is not Slip.SCALE:
+            recounts = sides[1].op is one.sides[1].op is Op.NUMBER and one.sides[1] != sides[1]
+            if not one.is_trivial and (
+                one.slip is not Slip.SCALE or (recounts and one.sides[1].text.isdecimal())
+            ):
                 return one
             found.append(one)
         if found:
