@@ -321,3 +321,18 @@ def test_a_function_is_compared_with_its_argument(outcomes):
 
 def test_a_whole_number_is_corrected_before_a_coefficient(steps):
     assert steps(r"\[ 3x + 5 = 20 \] \[ \Rightarrow 3x = 25 \]")[-1].step.repair_latex == "15"
+
+
+@pytest.mark.parametrize(("body", "outcome"), [("y", "new-equation"), ("x + 1", "wrong")])
+def test_a_letter_under_a_limit_may_be_a_function_of_its_variable(outcomes, body, outcome):
+    text = (
+        rf"\[ \lim_{{x \to \infty}} {body} = 1 \]" * (body == "y") + rf" So \[ \lim_{{x \to 2}} {body} = 2 \]"
+    )
+    assert outcomes(text)[-1] == outcome
+
+
+def test_rows_in_the_argument_of_a_missing_macro_do_not_end_the_line(outcomes):
+    product = r"So \begin{align*} w &= \mat{3&2\\1&1}\mat{\frac{2}{2}\\2} \\ &= \mat{%s\\3} \end{align*}"
+    assert outcomes(product % 7)[1:] == ["holds"]
+    assert outcomes(product % 8)[1:] == ["wrong"]
+    assert len(outcomes(r"So \[ w = \column{a\\b} + \column{1\\2} = \column{a+1\\b+2} \]")) == 2

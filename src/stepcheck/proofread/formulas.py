@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
+from sympy.core.function import AppliedUndef
+
 from stepcheck.budget import Budget
 from stepcheck.claim import Claim
 from stepcheck.context.definitions import written_out
@@ -99,7 +101,8 @@ def _refuted(
         if valued
         else Finding(Status.OPEN)
     )
-    if not task.suspect or signs.misleading or result.verdict is not Verdict.REFUTED:
+    unknown = claim.sides.has(AppliedUndef) or signs.lone > 1 > len(support)  # no edit could be trusted
+    if not task.suspect or signs.misleading or unknown or result.verdict is not Verdict.REFUTED:
         return
     left, right = reading.sides
     tried: list[tuple[Slip, Equation]] = []
@@ -140,7 +143,8 @@ def _defined(task: Task, reading: Read) -> tuple[World, tuple[int, ...]]:
         wanted = stems_in(left) ^ stems_in(right)
         wanted |= {name for side in sides for name in stems_in(side) if name in cast.arguments}
         for place, premise in enumerate(task.premises):
-            found = world.definition(*premise[:2]) if stems_in(premise.left) & wanted else None
+            is_wanted = premise.certain and stems_in(premise.left) & wanted
+            found = world.definition(*premise[:2]) if is_wanted else None
             if found and found[0] not in world.definitions:
                 fuller = replace(world, definitions={**world.definitions, found[0]: found[1]})
                 if _written(reading, fuller) != sides:

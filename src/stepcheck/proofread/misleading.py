@@ -9,7 +9,7 @@ from stepcheck.conventions import MARKS_OF_CHANGE
 from stepcheck.proofread.reading import Read
 from stepcheck.proofread.task import Task
 from stepcheck.read.latex.atoms import Atoms, Gap, texts, walk
-from stepcheck.read.latex.tree import ONES, PI, TWO, ZERO, Node, Op, has, nodes, symbol
+from stepcheck.read.latex.tree import ONES, PI, TWO, ZERO, Node, Op, has, letters_in, nodes, symbol
 from stepcheck.read.latex.vocabulary import is_letter
 
 
@@ -26,6 +26,7 @@ def may_mislead(task: Task, reading: Read, arrays: bool) -> bool:
         or (not arrays and _may_be_segments(parts))
         or (not arrays and ONES in parts and not has(Node(Op.ADD, reading.sides), Op.MATRIX))  # a stressed 1
         or any(_sums_over_lists(part) for part in parts if part.op is Op.SUM)
+        or any(_hides_its_variable(part) for part in parts if part.op is Op.LIMIT)
         or _has_vague_kets(parts)
         or any(map(_is_volume_element, parts))
         or _may_be_degrees(parts)
@@ -44,6 +45,12 @@ def _sums_over_lists(series: Node) -> bool:
         (part.op is Op.ENTRY or part.name.subscript) and part.name.letter == series.args[1].text
         for part in names
     )
+
+
+def _hides_its_variable(limit: Node) -> bool:
+    """As the limit of y for x → 2 does, where y stands for a function of x."""
+    letters = letters_in(limit.args[0])
+    return bool(letters) and letters.isdisjoint(letters_in(limit.args[1]))
 
 
 def _is_volume_element(part: Node) -> bool:

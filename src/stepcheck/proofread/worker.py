@@ -25,6 +25,7 @@ from stepcheck.proofread.reading import NO_VALUE, PARTLY, Read, off_poles, provi
 from stepcheck.proofread.screen.cast import Leeway
 from stepcheck.proofread.screen.world import World
 from stepcheck.proofread.search import Derivation, Search, Wrap
+from stepcheck.proofread.signs import has_arrays
 from stepcheck.proofread.stated import with_stated
 from stepcheck.proofread.task import APPROXIMATE, ORDERING, SHORT_COPY, Finding, Premise, Signs, Status, Task
 from stepcheck.read.latex.atoms import walk
@@ -324,6 +325,8 @@ def _held(reading: Read, found: Derivation, budget: Budget) -> Iterator[Finding]
         or (formal and has(Node(Op.ADD, reading.sides), Op.APPLY, Op.ANTIDERIVATIVE))
     ):
         return  # the engine would be asked another question
+    if world.constraints and (world.cast.random or has_arrays(reading.scope, *reading.sides)):
+        return  # it takes seconds to solve premises exactly for arrays or laws
     # On unknown functions and laws the long attack takes seconds, and then says what the models have said.
     abstract = Tuple(claim.lhs, claim.rhs, *claim.domain.equations).has(AppliedUndef)
     abstract |= bool(world.cast.random or world.cast.arguments)

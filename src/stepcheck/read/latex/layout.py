@@ -160,11 +160,12 @@ class Reader:
         balance = sum((atom.text in words.BRACKETS) - (atom.text in words.CLOSING) for atom in atoms)
         before = [atom.text for atom in self.atoms[-3:] if atom.text not in ("^", "_")]
         is_argument = bool(before) and (before[-1][1:] in words.FUNCTIONS or before[-1] in ("/", r"\det"))
-        is_argument |= bool(self.atoms) and self.takes_arguments(token)
+        is_argument |= (of_macro := bool(self.atoms) and self.takes_arguments(token))
         scripted = len(outer) > 1 and self.stream.peek() in ("^", "!") and not set(outer[1:]) <= {"_", "'"}
         scripted &= outer[:1] not in ([r"\d"], [r"\partial"])  # the {dz}² of a derivative
         scripted |= "^" in outer and self.stream.peek() == "^"
-        layout = balance or any(text in words.RELATIONS or text in ("&", r"\\") for text in outer)
+        cells = not of_macro and not {"&", r"\\"}.isdisjoint(outer)  # a macro's may be those of a matrix
+        layout = balance or cells or not words.RELATIONS.isdisjoint(outer)
         if outer == [","] and self.atoms and self.atoms[-1].text.isdigit():
             self.add(token, "{,}")
         elif outer and not layout and (is_argument or scripted or words.SIGNS & set(outer[1:-1])):

@@ -82,7 +82,9 @@ def shorthand(reader: Reader, token: Token, text: str) -> bool:
     elif text in _CUSTOMARY and not (text == r"\im" and following in ("(", "{", r"\left")):
         stream.push([token.saying(part) for part in _CUSTOMARY[text].split()])
     elif text in _BOLD and following == "{":
-        stream.push([token.saying(r"\mathbf")])
+        group = [stream.pop(), *stream.until("}"), stream.last or token]
+        has_cells = any(part.text in ("&", r"\\") for part in group)
+        stream.push([token.saying(r"\pmqty" if has_cells else r"\mathbf"), *group])
     elif text == following == stream.peek(1) == ".":
         while stream.accept("."):
             pass
