@@ -141,3 +141,18 @@ def test_where_reaches_the_variable_of_a_limit():
 
 def test_an_antiderivative_may_not_jump(tells_apart):
     tells_apart(Integral(exp(-Abs(x)), x), sp.sign(x) * (1 - exp(-Abs(x))), -sp.sign(x) * exp(-Abs(x)))
+
+
+@pytest.mark.parametrize(
+    ("claim", "where", "verdict"),
+    [
+        ("f'(x) = 0", "f(x)**2 = 1", "undecided"),
+        ("f'(a) = 0", "f(a)**2 = 1", "refuted"),
+        (r"\log(e^A) = A", "A square", "undecided"),
+        (r"\log(e^A) = A", "A symmetric", "confirmed"),
+        (r"\mathrm{Var}(cX) = |c|^2 \mathrm{Var}(X)", "X random; c complex", "undecided"),
+        (r"\mathrm{Var}(cX) = c \mathrm{Var}(X)", "X random", "refuted"),
+    ],
+)
+def test_what_small_cases_cannot_settle_is_undecided(claim, where, verdict):
+    assert check(claim, where=where).verdict.value == verdict

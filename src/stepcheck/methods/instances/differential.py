@@ -15,6 +15,7 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from stepcheck import trees
+from stepcheck.conventions import VARIABLES
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.instances.calls import is_general, may_branch, order_of, variables_of
 from stepcheck.methods.instances.functions import applied
@@ -32,6 +33,7 @@ POINTWISE = (
     "it does not follow from the premises at the points that they name, and no function was found that meets "
     "them everywhere"
 )
+EVERYWHERE = "it fails if the premise holds at one point alone; if it holds at all, state its derivative too"
 
 
 def with_functions_defined(case: Instance) -> Instance:
@@ -53,7 +55,7 @@ def with_functions_met(case: Instance, fields: bool = False) -> list[Instance]:
         return with_functions_met(defined, fields)
     laws = [equation for equation in domain.equations if variables_of(equation)]
     if is_local(case):
-        return in_jets(case, laws)
+        return in_jets(replace(case, caveat=EVERYWHERE) if _may_be_law(case, laws) else case, laws)
     caveat = POINTWISE if Tuple(*domain.conditions).has(AppliedUndef) else case.caveat
     if not laws:
         return [replace(_with_freedom(case), caveat=caveat)] if domain.equations or not fields else [case]
@@ -64,6 +66,16 @@ def with_functions_met(case: Instance, fields: bool = False) -> list[Instance]:
     if any(node.has(AppliedUndef) for node in case.everything.atoms(*BINDERS)):
         raise Unsupported(f"the premise {laws[0].lhs} = {laws[0].rhs}, for which no function was found")
     return [replace(made, caveat=POINTWISE) for made in in_jets(case, laws)]
+
+
+def _may_be_law(case: Instance, laws: list[Relational]) -> bool:
+    """As f(x)² = 1 may, beside f'(x). Nobody takes f(a) = 1 for one."""
+    pointwise = Tuple(*(equation for equation in case.claim.domain.equations if equation not in laws))
+    return any(
+        node.has(call) and not {arg.name for arg in call.args}.isdisjoint(VARIABLES)
+        for call in pointwise.atoms(AppliedUndef)
+        for node in case.sides.atoms(Derivative)
+    )
 
 
 def _with_function(case: Instance, used: Basic | None, function: Any, body: Lambda) -> Instance:

@@ -127,6 +127,8 @@ class Algebra:
             if isinstance(node, (*RANGED, sympy.re, sympy.im)) or (node.is_Function and 1 in first.shape):
                 return first.map(lambda entry: trees.build(node.func, [entry, *rest]))
             if node.is_Function and not rest and not isinstance(node, sympy.Abs):
+                if isinstance(node, sympy.log) and node.args[0].has(sympy.exp) and first != first.T:
+                    self.world.weakness = "the eigenvalues of a larger exponent may cross the logarithm's cut"
                 return first.function(lambda value: node.func(value, evaluate=False))
         raise Unsupported(f"{type(node).__name__} of a matrix")
 

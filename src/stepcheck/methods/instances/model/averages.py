@@ -67,6 +67,9 @@ class Averages(Algebra):
                 return self._mean(lambda view: view.of(node.args[0]), node, given)
             case n.Var() | n.Cov():
                 first, second = node.args[0], node.args[node.operands - 1]
+                operands = Tuple(first, second)
+                if operands.has(sympy.I) or not all(map(self.world.is_real, operands.atoms(Symbol))):
+                    raise Unsupported("a variance of what may be complex")
                 means = [self.of(n.Mean(operand, *given)) for operand in (first, second)]
                 both = self._mean(lambda view: _outer(view.of(first), view.of(second)), node, given)
                 return total([both, product([S.NegativeOne, _outer(*means)])])
