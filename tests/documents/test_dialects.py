@@ -41,6 +41,7 @@ def found(document):
         "```{=latex}\n\\[a=b\\]\n```",
         "{% raw %}\n\\\\[a=b\\\\]\n{% endraw %}",
         '<script type="math/tex; mode=display">a=b</script>',
+        "Take {$$}a{/$$}.\n\n{$$}\na=b\n{/$$}",
         "\\newcommand{\\x}{\n  a}\n\n$$\\x=b$$",
         "---\nmath:\n  '\\x': '#1=b'\n---\n$$\\x a$$",
         "---\nheader-includes:\n  - \\newcommand{\\x}{a}\n---\n$$\\x=b$$",

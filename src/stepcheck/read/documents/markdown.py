@@ -25,7 +25,7 @@ _OPENING = re.compile(
     r"|(?P<reference>\[?@(?P<quarto>eq-[\w-]*\w)\]?|\\@ref\((?P<bookdown>[^()\s]{1,200})\)"
     r"|\[[^\[\]\n]{0,80}\]\(#(?P<link>[^()\s]{1,200})\)"
     r"|(?P<dollar>\${1,2})?\\(?:eq|c|C|auto)?ref\{(?P<latex>[^{}\n]{1,200})\}(?(dollar)(?P=dollar)))"
-    rf"|(?P<definition>^[ \t]*{_DEFINITION}.*)|(?P<script><script type=.math/tex[^<>]{{0,40}}>)"
+    rf"|(?P<definition>^[ \t]*{_DEFINITION}.*)|(?P<wrapped><script type=.math/tex[^<>]{{0,40}}>|\{{\$\$\}})"
     rf"|(?P<display>\$\$|\\\\?\[|\\begin\{{(?:{_NAMES})\}})|(?P<inline>\$|\\\\?\()|\\."
     rf"|(?P<sum>{sums.START})",
     re.MULTILINE,
@@ -248,8 +248,8 @@ class MarkdownReader:
                     outline.refer(Reference(label.strip(), self.place(start).covering(start, after)))
             elif found["definition"]:
                 self.definition(start, after, stop)
-            elif found["script"]:
-                self.script(found)
+            elif found["wrapped"]:
+                self.wrapped(found)
             elif found["display"]:
                 self.displayed(found, min(fence, after + _LONGEST_DISPLAY))
             elif found["inline"] or found["sum"]:
@@ -291,11 +291,16 @@ class MarkdownReader:
         self.position = end
         self.tokens(start, start, end)
 
-    def script(self, found: re.Match[str]) -> None:
-        """What kramdown makes of a formula."""
-        if (end := self.find("</script>", found.end(), len(self.text))) >= 0:
-            self.position = end + len("</script>")
-            add = self.outline.display if "display" in found[0] else self.outline.inline
+    def wrapped(self, found: re.Match[str]) -> None:
+        """What kramdown makes of a formula, or Leanpub's form, which is a display on lines of its own."""
+        closing = "</script>" if found[0][0] == "<" else "{/$$}"
+        if (end := self.find(closing, found.end(), len(self.text))) >= 0:
+            self.position = end + len(closing)
+            alone = closing == "{/$$}" and _LINE_END.match(
+                self.text[self.position : self.position + 80] + "\n"
+            )
+            alone = alone and self.text[max(0, found.start() - 1) : found.start()] in ("", "\n")
+            add = self.outline.display if alone or "display" in found[0] else self.outline.inline
             add(self.place(found.start()), self.position, list(self.tokens(found.start(), found.end(), end)))
 
     def inline(self, start: int, first: int, last: int, end: int) -> None:
