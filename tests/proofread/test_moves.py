@@ -336,3 +336,32 @@ def test_rows_in_the_argument_of_a_missing_macro_do_not_end_the_line(outcomes):
     assert outcomes(product % 7)[1:] == ["holds"]
     assert outcomes(product % 8)[1:] == ["wrong"]
     assert len(outcomes(r"So \[ w = \column{a\\b} + \column{1\\2} = \column{a+1\\b+2} \]")) == 2
+
+
+def test_the_last_of_several_solutions_is_not_the_only_one(outcomes):
+    first = r"So \[ x = 4 + \sqrt 6 \quad\text{and}\quad y = 1, \] or "
+    rest = r"\[ x = 4 - \sqrt 6 \quad\text{and}\quad y = 2. \] "
+    rest += r"Since $a = x^2$, we have \[ a = (4 + \sqrt 6)^2 \]"
+    assert outcomes(first + rest)[-1] != "wrong"
+    assert outcomes("So " + rest)[-1] == "wrong"
+
+
+def test_the_scale_of_a_map_is_no_conversion(outcomes):
+    text = r"Take the %s. This means \[ \frac12 \text{ inch} = 20 \text{ miles} \]"
+    assert outcomes(text % "map") == ["disowned"]
+    assert outcomes(text % "road") == ["wrong"]
+
+
+def test_two_distances_may_be_set_equal(outcomes):
+    assert "wrong" not in outcomes(r"We have \[ r^2 = (h - 2)^2 + (k - 0)^2 = (h - 4)^2 + (k - 0)^2 \]")
+
+
+def test_multiples_of_matrices_are_worked_out(outcomes):
+    a, b = (rf"\frac17 \begin{{pmatrix}} {rows} \end{{pmatrix}}" for rows in (r"8 \\ 5", r"9 \\ 10"))
+    assert outcomes(rf"So \[ w = {a} - {a} = {b} \]")[-1] == "wrong"
+
+
+def test_a_portuguese_modulus_needs_a_number_to_mean_residues(outcomes):
+    text = r"Tomamos o módulo %s. Assim, temos que \[ w = 1 + 5 - 2 = 11 \]"
+    assert outcomes(text % "do peso")[-1] == "wrong"
+    assert outcomes(text % "7")[-1] == "disowned"

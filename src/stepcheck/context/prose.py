@@ -35,6 +35,7 @@ class Topic(StrEnum):
     ANTICOMMUTING = "anticommuting"  # numbers that do
     RESIDUES = "residues"  # or finite fields
     SPACETIME = "spacetime"
+    SCALES = "scales"  # of maps and drawings, on which an inch is a mile
 
 
 STATING = (Mood.NAMING, Mood.SUPPOSING, Mood.POSING)  # what is said so is no claim
@@ -53,6 +54,7 @@ class Cues:
     trial: bool = False  # values are being tried out, and may not fit
     opens: bool = False  # it stands before an arrow, and after none
     alternative: bool = False  # "or" follows it
+    after_or: bool = False  # "or" stands before it in its sentence
 
 
 def _phrases(text: str) -> str:
@@ -174,10 +176,12 @@ _ANTICOMMUTING = re.compile(r"Grassmann?\b|anti-?commuting|exterior\s+algebra", 
 _SPACETIME = re.compile(
     r"\b(?:4|four)[\s-]*(?:vector|momentum|momenta|veloc)|Minkowski|Lorentz\b|space-?time", re.IGNORECASE
 )
+_SCALES = _cue(r"maps? blueprints? drawings? scale")
 _NOT_COMMUTING = re.compile(r"(?:\bnot|n't|\bnon)[\s-]*(?:\w+\s+){0,2}?commut\w*", re.IGNORECASE)
 _RESIDUES = re.compile(
     r"(?:\\(?:ZZ?|FF?)|\\math(?:bb|bf)\s*\{?[ZF]\}?|[ℤ𝔽])(?:\^\{?(?:\*|\\times)\}?)?"
-    r"(?:_\{?[1-9nNmpq]|/)|\\[pb]?mod\b|\b(?:mod|m[oó]dulo|GF)\b|finite\s+field|congruen[ct]"
+    r"(?:_\{?[1-9nNmpq]|/)|\\[pb]?mod\b|\b(?:mod|modulo|GF)\b|finite\s+field|congruen[ct]"
+    r"|\bmódulo\s+(?:\d|\$\w+\$)"  # else it is an absolute value
 )
 _JOINING = re.compile(r"[\s,;]*(?:(?:and|or)\s*)?", re.IGNORECASE)
 
@@ -216,6 +220,7 @@ def cues_of(earlier: str, lead: str, trail: str, displayed: bool) -> Cues:
         trial=bool(_TRYING.search(earlier + lead)),
         opens=bool(_ARROWS.match(trail.lstrip()) and not _ARROWS.search(lead.rpartition("$")[2])),
         alternative=bool(_OR.match(trail)),
+        after_or=any(map(_OR.match, lead.split("$"))),
     )
 
 
@@ -265,6 +270,8 @@ def topics_in(words: str) -> Iterator[Topic]:
         yield Topic.ANTICOMMUTING
     if _SPACETIME.search(words):
         yield Topic.SPACETIME
+    if _SCALES.search(words):
+        yield Topic.SCALES
 
 
 def explains(after: str) -> bool:

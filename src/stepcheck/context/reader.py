@@ -252,7 +252,9 @@ class Reader:
                             passing,
                         )
                         fact.explains = chain.explains
-                        fact.guessed = chain.guessed or (chain.cues.alternative and not stems_in(right))
+                        fact.guessed = chain.guessed or (
+                            not stems_in(right) and self.is_alternative(left, chain)
+                        )
                         fact.latex = (
                             f"{(chain if first else chain.root).written(first)} = {chain.written(at)}"
                         )
@@ -260,6 +262,11 @@ class Reader:
                         if fact.subject:
                             self.names.define(*sides, frame)
                 start = end + 1
+
+    def is_alternative(self, name: Node, chain: Chain) -> bool:
+        """Whether "or" follows its value, or leads to it from another value of the same name."""
+        recent = (fact.left for fact in self.facts.all[-4:])
+        return chain.cues.alternative or (chain.cues.after_or and name in recent)
 
     def learn_proportion(self, chain: Chain) -> None:
         signs, at = {*chain.signs}, len(chain.signs)

@@ -202,6 +202,7 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
         Sign(residues, -30, "its numbers may be residues", Skip.DISOWNED),
         Sign(anticommutes, -30, "its letters may anticommute", Skip.DISOWNED),
         Sign(of_metric, -30, "its products may take their signs from a metric", Skip.DISOWNED),
+        Sign(Topic.SCALES in setting.topics and signs.converts, -30, "it may give a scale", Skip.DISOWNED),
         Sign(finding.result is None, -2, "the engine has no counterexample", unvalued),
         Sign(cues.trial and signs.numeric and not signs.odd, -6, "it may be a guess on trial", Skip.DISOWNED),
         Sign(lapsed and not vouched, -6, "a premise may no longer apply", Skip.UNCERTAIN),

@@ -8,6 +8,7 @@ from stepcheck.conventions import INDICES
 from stepcheck.proofread.misleading import may_mislead
 from stepcheck.proofread.reading import Read
 from stepcheck.proofread.task import Signs, Task
+from stepcheck.read.latex.atoms import Atoms
 from stepcheck.read.latex.ranks import sort_of_name
 from stepcheck.read.latex.scope import Scope
 from stepcheck.read.latex.tree import CALCULUS, PI, TWO, ZERO, Node, Op, free_names, has, name_of, nodes
@@ -37,10 +38,13 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         lone=len(ours ^ theirs),
         numeric=not (ours or theirs or abstract) and left != PI and _is_arithmetic(parts),
         multiplies_out=not (ours or theirs) and _is_matrix_arithmetic(parts, task),
+        converts=not (ours or theirs)
+        and task.link is not None
+        and _has_units(task.link.left, task.link.right),
         four_entries=any(map(_multiplies_lists_of_four, parts)),
         congruence=right.text == "pmod" and not (ours or theirs or abstract),
         decimal=any(part.op is Op.NUMBER and "." in part.text for part in parts),
-        unsigned=moduli[0] != moduli[1],
+        unsigned=moduli[0] != moduli[1] and not has(Node(Op.ADD, reading.sides), Op.INNER),
         adjoint=any(part.op is Op.ADJOINT for part in parts),
         zero=ZERO in reading.sides,
         row=left.op is Op.ADD and len(symbols_in(left)) > 1 and not theirs and not has(left, *CALCULUS),
@@ -82,11 +86,17 @@ def _is_matrix_arithmetic(parts: Sequence[Node], task: Task) -> bool:
     combined = (part for part in parts if part.op in (Op.MULTIPLY, Op.ADD))
     numbers = {part.text for part in parts if part.op is Op.NUMBER}
     return (
-        any(sum(arg.op is Op.MATRIX for arg in part.args) > 1 for part in combined)
+        any(sum(has(arg, Op.MATRIX) for arg in part.args) > 1 for part in combined)
         and all(map(str.isdecimal, numbers))
         and not numbers <= {"0", "1"}
         and not any(mark in text for mark in ("*", r"\ast", r"\star") for text in task.written)
     )
+
+
+def _has_units(*members: Atoms) -> bool:
+    """Whether each has one word, and no two have the same."""
+    units = [[atom.words for atom in member if atom.words] for member in members]
+    return all(len(own) == 1 for own in units) and len({own[0] for own in units}) == len(units)
 
 
 def _has_unsquared_modulus(side: Node) -> bool:

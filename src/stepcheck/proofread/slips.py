@@ -208,6 +208,8 @@ def _numbers(slips: Slips, site: Site) -> Changes:
         scaled = [value * n for n in range(2, 7)] + [value // n for n in range(2, 7) if not value % n]
         others = dict.fromkeys((value + 1, value - 1, *scaled, value + 2, value - 2, *range(1, 7)))
         near = [number(other) for other in others if other > 0 and other != value]
+    elif node.op is Op.NEGATE and node.args[0].op is Op.NUMBER:
+        return  # its number has a site of its own
     elif site.is_term and not _is_variable(site) and node.op is not Op.NUMBER:
         factors = (TWO, number(3), number(4), PI)
         near = [new for factor in factors for new in (multiplied(factor, node), _over(node, factor))]

@@ -120,6 +120,7 @@ class Signs:
     lone: int = 0  # how many symbols only one side has
     numeric: bool = False  # it has no symbols
     multiplies_out: bool = False  # it adds or multiplies written-out matrices of numbers
+    converts: bool = False  # it has only numbers, in a different unit on each side
     four_entries: bool = False  # it squares a list of four, or multiplies two
     decimal: bool = False  # a number has a decimal point, so it is no residue
     congruence: bool = False  # it has only numbers, and states its modulus
