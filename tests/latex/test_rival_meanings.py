@@ -180,7 +180,9 @@ def test_a_letter_that_is_called_is_no_number_though_where_names_it():
     assert judged(r"g(x + y) = g x + g y", "g > 0").holds
 
 
-@pytest.mark.parametrize("latex", [r"\int p(x)^2\,dx \le 1", r"-\int p(x) \ln p(x)\,dx \ge 0"])
+@pytest.mark.parametrize(
+    "latex", [r"\int p(x)^2\,dx \le 1", r"-\int p(x) \ln p(x)\,dx \ge 0", r"p(x) \le 1", r"p(x, y) \le p(x)"]
+)
 def test_a_density_may_exceed_one(latex):
     assert not judged(latex, "p density").holds
 

@@ -145,6 +145,11 @@ def refuse_scaled_densities(sides: Sequence[Node], scope: Scope) -> None:
         is_integral = part.op in (Op.INTEGRAL, Op.ANTIDERIVATIVE)
         if is_integral and _degree(part.args[0], part.args[1], scope) not in (0, 1):
             raise Unreadable("its integral of a density changes with the unit of the variable")
+    calls = (part for part in nodes(*sides) if part.op is Op.APPLY and part.name.letter.islower())
+    variables = {part for part in nodes(*calls) if part.op is Op.SYMBOL}
+    for variable in variables if ZERO not in sides else ():
+        if len({_degree(side, variable, scope) for side in sides} - {None}) > 1:
+            raise Unreadable("its sides change unequally with the unit of a density's variable")
 
 
 def _degree(node: Node, variable: Node, scope: Scope) -> float | None:
