@@ -237,3 +237,27 @@ def test_a_strict_bound_on_matrices_meets_an_exact_tie():
     A = sp.MatrixSymbol("A", 2, 2)
     found = judged(sp.Determinant(A**2 - A + sp.Identity(2)), ">", 0).counterexample["A"]
     assert (found**2 - found + sp.eye(2)).det() == 0
+
+
+@pytest.mark.parametrize(
+    ("lhs", "sign", "rhs", "where"),
+    [
+        (sp.Mod(sp.binomial(2 * n, n), 4), "==", 0, "n integer; n >= 1100"),  # fails at 2048
+        (  # Kamenetsky's count of digits, which fails at 6561101970383
+            sp.floor(log(sp.factorial(n)) / log(10)),
+            "==",
+            sp.floor(log(sp.sqrt(2 * pi * n) * (n / sp.E) ** n) / log(10)),
+            "n integer; n >= 2",
+        ),
+        (sp.re(sp.zeta(1 + sp.I * t)), ">", 0, "t > 0"),  # fails near 682112.9
+        (x + y + z, "<=", 1000, "x, y, z integer; x^2 + y^2 + z^2 = 3*x*y*z"),  # fails at (1, 610, 1597)
+        (Abs(m**3 - n**2), ">=", sp.sqrt(m) / 10, "m, n integer; m >= 1; n >= 1; m^3 != n^2"),  # Elkies
+        (f(x), "==", x**2, "x*f'(x) = 2*f(x); f(1) = 1"),  # x|x| solves it too
+    ],
+)
+def test_what_first_fails_out_of_reach_is_not_confirmed(lhs, sign, rhs, where):
+    assert not judged(lhs, sign, rhs, where).holds
+
+
+def test_an_equation_is_solved_on_one_side_of_its_singular_point():
+    assert judged(f(x), "==", x**2, "x*f'(x) = 2*f(x); f(1) = 1; x > 0").holds

@@ -196,9 +196,18 @@ def _integrated(case: Instance, laws: list[Relational]) -> Iterator[Instance]:
         for call, body in zip(calls, bodies.xreplace(constants), strict=True):
             made = _with_function(made, None, call.func, Lambda(variable, body))
         made = replace(made, partial=True, trial=True)
-        if may_branch(Tuple(*residuals)):
+        if may_branch(Tuple(*residuals)) or _has_singular_point(residuals[0], variable, case.claim.domain):
             made = replace(made, weakness="the differential equation may also have singular solutions")
         yield made.noting("on the general solution of the differential equation")
+
+
+def _has_singular_point(residual: Expr, variable: sympy.Symbol, domain: Domain) -> bool:
+    """As x y' = 2y has at 0, where different solutions can be joined, unless the variable is confined."""
+    highest = max(residual.atoms(Derivative), key=order_of, default=None)
+    lead = residual.diff(highest) if highest else S.One
+    at = Dummy(real=True)
+    confined = Tuple(*domain.conditions).has(variable)
+    return not confined and lead.has(variable) and lead.xreplace({variable: at}).is_zero is not False
 
 
 def _real_form(bodies: Tuple, variable: sympy.Symbol) -> Tuple:

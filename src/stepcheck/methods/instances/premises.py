@@ -13,6 +13,7 @@ from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Domain, EmptyDomain, Kind
 from stepcheck.evidence import Proof
 from stepcheck.methods.instances.instance import Instance
+from stepcheck.methods.points.conditions import is_diophantine
 from stepcheck.methods.points.equations import Branch, Solver
 from stepcheck.methods.points.numbers import NO_DEADLINE, Point
 from stepcheck.methods.points.region import region_of, with_values
@@ -108,7 +109,13 @@ def with_solutions(case: Instance) -> list[Instance]:
     recurring = (s for s in solver.recurring if not is_identity or domain.kinds.get(s) is Kind.INTEGER)
     if loose := [symbol.name for symbol in (*recurring, *solver.flat)]:
         weakness = f"the premises have more solutions {min(loose)} than were tried; narrow its range"
-    if not is_identity and (len(found) == MAX_BRANCHES or any(branch.drawn for branch in inhabited)):
+    integers = [symbol for symbol, kind in domain.kinds.items() if kind is Kind.INTEGER]
+    sparse = any(is_diophantine(equation, integers) for equation in domain.equations) and any(
+        region_of(branch.domain).finite is None for branch in inhabited
+    )
+    if not is_identity and (
+        sparse or len(found) == MAX_BRANCHES or any(branch.drawn for branch in inhabited)
+    ):
         weakness = "it holds at the solutions that were found, but a bound needs all of them"
     case = replace(case, weakness=weakness)
     return [_with_spare_values(_solved(case, branch, whole)) for branch in inhabited]

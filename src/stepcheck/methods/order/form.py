@@ -103,7 +103,8 @@ def _moving(path: Path) -> set[Basic]:
 def has_creeping_power(path: Path) -> bool:
     """As in x**(1/log(log(x))), which falls below x**(1/5000) only beyond any tower."""
     exponents = sp.Tuple(*(power.exp for power in path.parts.atoms(sp.Pow, sp.exp)))
-    inner = sp.Tuple(*(call.args[0] for call in exponents.atoms(sp.log))).atoms(sp.log)
+    outer = (*exponents.atoms(sp.log), *path.parts.atoms(sp.factorial, sp.gamma))  # log(x)! is x**log(log(x))
+    inner = sp.Tuple(*(call.args[0] for call in outer)).atoms(sp.log)
     return any(call.has(path.approximation.variable) for call in inner)
 
 

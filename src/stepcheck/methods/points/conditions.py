@@ -3,7 +3,7 @@
 import operator
 from functools import lru_cache
 
-from sympy import Add, Expr, S, expand_multinomial
+from sympy import Add, Expr, S, Symbol, expand_multinomial
 from sympy.core.relational import Relational
 
 from stepcheck.methods.points.forms import evaluated
@@ -57,3 +57,12 @@ def meets(condition: Relational, point: Point) -> bool | None:
         if ball.is_zero() or expand_multinomial(evaluated(valued(excess(condition), point))) is S.Zero:
             return holds(0, 0)
     return None
+
+
+def is_diophantine(relation: Relational, integers: list[Symbol]) -> bool:
+    """Whether it ties several of the integers, and is linear in none, so that its solutions are sparse."""
+    gap = relation.lhs - relation.rhs
+    if len(gap.free_symbols) < 2 or not gap.free_symbols <= set(integers):
+        return False
+    polynomial = gap.as_poly(*gap.free_symbols)
+    return polynomial is not None and any(min(f.degree_list()) > 1 for f, _ in polynomial.factor_list()[1])

@@ -6,6 +6,7 @@ import sympy
 from sympy import Add, Basic, Expr, Mod, Pow, Symbol, Tuple
 
 from stepcheck.claim import Claim, Relation
+from stepcheck.methods.points.conditions import is_diophantine
 from stepcheck.methods.points.singular import CASES, is_linear
 from stepcheck.numeric.functions.discrete import ARITHMETIC
 
@@ -26,12 +27,19 @@ def late_failure(claim: Claim, wide: list[Symbol], swept: int) -> str | None:
         return f"its remainders repeat only after {period} integers, and it may fail at any one"
     if any(modulus.has(*wide) and not is_linear(number) for number, modulus in remainders):
         return "its remainders have no period, and it may fail at any integer"
+    binomials = Tuple(*(node for node in sides.atoms(Mod) if node.args[1].is_Integer)).atoms(sympy.binomial)
+    if any(node.args[1].has(*wide) for node in binomials):
+        return "the remainder of a binomial depends on the digits of its arguments, and has no period"
+    if not is_equation and any(is_diophantine(c, wide) for c in claim.domain.conditions if c.rel_op == "!="):
+        return "its integers may come closest to the excluded case at any size"
     waves = Tuple(*sides.atoms(sympy.Sum)).atoms(sympy.exp, sympy.sin, sympy.cos)
     if any(_is_curved_phase(wave.args[0], wide) for wave in waves):
         return "the waves of its sum may fall into step at any integer"
     rounded = [node.args[0] for node in sides.atoms(*ROUNDINGS)]
     if any(_has_irrational_growth(power, wide) for power in Tuple(*rounded).atoms(Pow)):
         return "a root that is rounded may first be whole at any size, as in Pell's equation"
+    if any(not call.args[0].is_rational_function(*wide) for call in Tuple(*rounded).atoms(sympy.log)):
+        return "a logarithm that is rounded may come close to a whole number at any size"
     fractions = (number.as_poly(*wide) for number in _fractions(sides) if number.has(*wide))
     if not is_equation and any(p is None or not (p.is_linear or p.domain.is_QQ) for p in fractions):
         return "its fractional parts have no period, and may come close to 0 or 1 at any size"

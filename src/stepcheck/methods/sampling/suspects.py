@@ -278,6 +278,9 @@ class Suspects:
         exotic = [s for s in region.symbols if s.is_rational is False and kinds[s] is not Kind.INTEGER]
         if exotic and self.claim.relation is not Relation.EQUAL:
             raise Unexplained(f"the search for a weak point cannot keep {exotic[0]} irrational or imaginary")
+        off_axis = (call for call in sides.atoms(sympy.zeta) if call.args[0].has(sympy.I))
+        if self.claim.relation is not Relation.EQUAL and any(call.free_symbols for call in off_axis):
+            raise Unexplained("off the real axis zeta swings erratically, and may reach any height late")
         for waves in (p for integral in sides.atoms(Integral) for p in integral.atoms(Product)):
             if Tuple(*waves.limits).has(*wide) and waves.has(
                 TrigonometricFunction, sympy.sinc, sympy.besselj
