@@ -28,6 +28,7 @@ from stepcheck.read.latex.tree import (
     symbol,
     terms_of,
 )
+from stepcheck.read.latex.vocabulary import INEQUALITIES
 
 
 def integration_scope(members: Sequence[Sequence[Atom]], scope: Scope) -> Scope:
@@ -65,18 +66,21 @@ def is_over_density(integral: Node, scope: Scope) -> bool:
     return any(integral.args[1].text in free_names(density) for density in densities)
 
 
-def differentiated(left: Node, right: Node, scope: Scope, choices: Choices) -> tuple[Node, Node]:
+def differentiated(left: Node, right: Node, relation: str, scope: Scope, choices: Choices) -> tuple[Node, Node]:
     """Integrals without limits are antiderivatives, to be checked by differentiating, or span the line."""
     found = [part for part in nodes(left, right) if part.op is Op.ANTIDERIVATIVE]
     if any(is_over_density(part, scope) for part in found):
         return left, right
+    equated = relation not in INEQUALITIES  # differentiating keeps no inequality
     if not found:
-        return _up_to_constants(left, right, scope, choices)
+        return _up_to_constants(left, right, scope, choices) if equated else (left, right)
     variable = found[0].args[1]
     bare = [side for side in (left, right) if not has(side, Op.ANTIDERIVATIVE)]
     indefinite = all(variable.text in free_names(side) for side in bare)
     if not bare:
-        indefinite = choices.either("indefinite", not scope.whole_line)
+        indefinite = equated and choices.either("indefinite", not scope.whole_line)
+    if indefinite and not equated:
+        raise Unreadable("an antiderivative is read only in an equation")
     if indefinite:
         choices.restated = not scope.in_document
         variables = sorted({part.args[1] for part in found}, key=lambda name: _dependence(name.text, scope))

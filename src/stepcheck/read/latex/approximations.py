@@ -58,7 +58,8 @@ def last_place(node: Node) -> Rational | None:
 
 def rounded(reading: Reading, build: Lowering) -> Claim:
     """The digits shown are right, whether they were rounded or cut off."""
-    if last_place(reading.right) is None and last_place(reading.left) is not None:
+    turned = last_place(reading.right) is None and last_place(reading.left) is not None
+    if turned or (_is_shorter(*reading) and build.choices.either("rounded side", False)):
         reading = Reading(reading.right, reading.left)
     unit = last_place(reading.right)
     left, shown = map(build.expression, reading)
@@ -72,7 +73,16 @@ def rounded(reading: Reading, build: Lowering) -> Claim:
         return Claim(Abs(Add(left, -shown, evaluate=False), evaluate=False), allowed, Relation.AT_MOST)
     shown = dots.evaluated(shown)
     middle = shown + sympy.sign(shown) * unit / 4
-    return Claim(Abs(Add(left, -middle, evaluate=False), evaluate=False), 3 * unit / 4, Relation.AT_MOST)
+    is_next = left.is_Rational and abs(left) == abs(shown) + unit  # 1.9 is not cut off to 1.8
+    gap = Abs(Add(left, -middle, evaluate=False), evaluate=False)
+    return Claim(gap, 3 * unit / 4, Relation.LESS if is_next else Relation.AT_MOST)
+
+
+def _is_shorter(left: Node, right: Node) -> bool:
+    """Whether both are numerals, and the left one has fewer significant digits."""
+    sides = [side.args[0] if side.op is Op.NEGATE else side for side in (left, right)]
+    ours, theirs = (len(side.text.replace(".", "").strip("0")) for side in sides)
+    return all(side.op is Op.NUMBER for side in sides) and ours < theirs
 
 
 def asymptotic(reading: Reading, relation: str, build: Lowering) -> Claim:
@@ -214,14 +224,16 @@ def _power(term: Expr, variable: Symbol) -> Rational | None:
     return power if power.is_Rational and not factor.has(variable) else None
 
 
-def with_trailing_dots(reading: Reading, build: Lowering) -> Claim:
+def with_trailing_dots(reading: Reading, sign: Relation, build: Lowering) -> Claim:
     """The dots go on for ever, or else stand for higher orders."""
     choices = build.choices
     if choices.either("endless dots", True):
         try:
-            return Claim(*map(build.expression, reading))
+            return Claim(build.expression(reading.left), build.expression(reading.right), sign)
         except Unreadable:
             pass
+    if sign is not Relation.EQUAL:
+        raise Unreadable("the dots of an inequality are read only as an evident series")
     dotted = [terms_of(side)[:-1] for side in reading if is_dots(terms_of(side)[-1])]
     listed = [dots.evaluated(build.expression(term)) for term in dotted[-1]]
     symbols = sorted(Tuple(*listed).free_symbols, key=str) if len(listed) > 1 else ()

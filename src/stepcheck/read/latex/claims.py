@@ -67,10 +67,9 @@ def claim_of(
     stated: Domain | None = None,
 ) -> Claim:
     """`premises` are COMPAREs, DRAWNs, and CALLs such as "integer" on a symbol. `stated` binds by name."""
-    (left, right, *premises), build = _prepared([*reading, *premises], scope, choices, stated or Domain())
+    whole = [*reading, *premises]
+    (left, right, *premises), build = _prepared(whole, relation, scope, choices, stated or Domain())
     claim = _relation(Reading(left, right), relation, build)
-    if claim.approximation and TESTED_RELATIONS[relation] != "==":
-        raise Unreadable("an order term is read only in an equation")
     claim = replace(claim, domain=_domain(claim, (left, right), premises, build))
     if relation == r"\propto" or proportions.has_constant(left, right):
         claim = proportions.up_to_constant(claim, Reading(left, right), relation, build)
@@ -84,20 +83,20 @@ def claim_of(
 
 def member_of(tree: Node, scope: Scope, choices: Choices, stated: Domain) -> tuple[Expr, Domain]:
     """One member as an expression, with its domain."""
-    (tree, _), build = _prepared([tree, tree], scope, choices, stated)
+    (tree, _), build = _prepared([tree, tree], words.EQUALS, scope, choices, stated)
     claim = Claim(build.expression(tree), S.Zero)
     claim = _with_sides_of_limits(replace(claim, domain=_domain(claim, (tree,), (), build)), build)
     return claim.lhs, claim.domain
 
 
 def _prepared(
-    whole: list[Node], scope: Scope, choices: Choices, stated: Domain
+    whole: list[Node], relation: str, scope: Scope, choices: Choices, stated: Domain
 ) -> tuple[list[Node], Lowering]:
     scope = with_implied(scope, Node(Op.COMPARE, tuple(whole[:2]), "=="), *whole[2:])
     whole = [resolved(tree, scope, choices, *whole) for tree in whole]
     whole[:2] = without_units(whole[0], whole[1], scope, choices)
     if any(has(side, Op.ANTIDERIVATIVE) for side in whole[:2]):
-        whole[:2] = differentiated(whole[0], whole[1], scope, choices)
+        whole[:2] = differentiated(whole[0], whole[1], relation, scope, choices)
     whole = indices.with_ranges(indices.with_entries(*whole), scope, choices)
     whole = with_functions(with_gradient_variables(whole, scope, choices), scope, choices)
     return whole, Lowering(whole, scope, choices, stated)
@@ -105,19 +104,23 @@ def _prepared(
 
 def _relation(reading: Reading, relation: str, build: Lowering) -> Claim:
     left, right = reading
+    sign = Relation(TESTED_RELATIONS[relation])
     if any(has(side, Op.ORDER) for side in reading):
+        if sign is not Relation.EQUAL:
+            raise Unreadable("an order term is read only in an equation")
         return approximations.with_order(reading, build)
     if any(is_dots(terms_of(side)[-1]) for side in reading):
-        return approximations.with_trailing_dots(reading, build)
+        return approximations.with_trailing_dots(reading, sign, build)
     if relation in ASYMPTOTIC:
         numeric = relation != r"\to" and not free_names(left) and not free_names(right)
         if numeric:
             return approximations.rounded(reading, build)
         return approximations.asymptotic(reading, relation, build)
-    sign = Relation(TESTED_RELATIONS[relation])
     if sign is not Relation.EQUAL:
         chance.refuse_scaled_densities(reading, build.scope)
     if right.op is Op.CALL and right.text == "pmod":
+        if relation in words.ORDERINGS:
+            raise Unreadable("residues have no order")
         gap, modulus = build.expression(added(left, negated(right.args[0]))), build.expression(right.args[1])
         if not gap.has(sympy.pi) and any(power.exp.is_negative for power in gap.atoms(sympy.Pow)):
             build.guess("a division in a congruence may be by a modular inverse")

@@ -27,6 +27,7 @@ from stepcheck.read.latex.tree import (
 )
 from stepcheck.read.latex.units import without_units
 from stepcheck.read.latex.usage import with_implied
+from stepcheck.read.latex.vocabulary import ORDERINGS
 
 
 def read_members(members: Sequence[Atoms], scope: Scope, choices: Choices) -> tuple[list[Node], Scope]:
@@ -55,13 +56,14 @@ def read_link(link: Link, choices: Choices) -> Reading:
     left, right = without_units(left, right, scope, choices)
     left, right = _with_variables(left, right, scope, choices), _with_variables(right, left, scope, choices)
     left, right = indices.with_implied_sums(left, right, choices)
-    left, right = differentiated(*indices.with_means(left, right, scope, choices), scope, choices)
+    left, right = indices.with_means(left, right, scope, choices)
+    left, right = differentiated(left, right, link.relation, scope, choices)
     return Reading(*indices.with_entries(left, _with_modulus(left, right, link, choices)))
 
 
 def _with_modulus(left: Node, right: Node, link: Link, choices: Choices) -> Node:
     """The right side of a congruence carries its modulus. In 17 ≡ 2 mod 5 that is no remainder."""
-    if link.scope.modulus is None or right.text == "pmod":
+    if link.scope.modulus is None or right.text == "pmod" or link.relation in ORDERINGS:
         return right
     if right.op is Op.CALL and right.text == "Mod":
         congruence = link.relation == r"\equiv" or (left.text != "Mod" and choices.either("congruence", True))

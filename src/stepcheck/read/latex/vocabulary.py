@@ -28,8 +28,8 @@ def is_letter(text: str) -> bool:
     return (len(text) == 1 and text.isascii() and text.isalpha()) or text in LETTERS
 
 
-_CIRCULAR = ["sin", "cos", "tan", "cot", "sec", "csc"]
-INVERSES = {name + h: f"a{name}{h}" for name in _CIRCULAR for h in ("", "h")} | {"erf": "erfinv"}
+CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
+INVERSES = {name + h: f"a{name}{h}" for name in CIRCULAR for h in ("", "h")} | {"erf": "erfinv"}
 
 _OTHER_NAMES = {"log": "ln lg Log Ln", "sign": "sgn", "re": "Re real", "im": "Im imaginary", "Max": "max"}
 _OTHER_NAMES |= {"Min": "min", "sin": "sen", "csc": "cosec", "csch": "cosech", "tan": "tg", "cot": "ctg"}
@@ -66,6 +66,8 @@ SELECTORS |= {"ext", "extr", "dim", "deg", "ker"}
 EQUALS, DEFINES, DEFINED_BY, APPROXIMATELY = "=", ":=", "=:", r"\approx"
 EQUATING = (EQUALS, DEFINES, DEFINED_BY, r"\equiv")
 INEQUALITIES = {"<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}
+ORDERINGS = INEQUALITIES.keys() - {r"\ne"}
+COMPARISONS = INEQUALITIES | {EQUALS: "=="}
 RELATIONS = frozenset({EQUALS, DEFINES, DEFINED_BY, APPROXIMATELY, "?=", *INEQUALITIES}) | commands(
     """equiv sim simeq propto cong asymp ll gg lesssim gtrsim in notin subset subseteq supset supseteq to
     leftarrow mapsto doteq prec preceq succ succeq perp leftrightarrow rightleftharpoons not ni subsetneq

@@ -120,8 +120,9 @@ def _links(statement: Statement, scope: Scope) -> tuple[Link, ...]:
     signs = [sign.text for sign in statement.relations]
     for place, member in enumerate(members):
         if re.fullmatch(r"-?\d*\.\d+\\dots", texts(member)):  # only the digits shown are claimed
-            members[place] = member[:-1]
-            near = (place - 1, place)
+            members[place], near = member[:-1], (place - 1, place)
+            if any(sign in words.INEQUALITIES for at, sign in enumerate(signs) if at in near):
+                raise Unreadable("digits that go on are read only in an equation")
             signs = [words.APPROXIMATELY if s == "=" and at in near else s for at, s in enumerate(signs)]
     return tuple(
         Link(left, right, sign, scope) for (left, right), sign in zip(pairwise(members), signs, strict=True)
