@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, pairwise, product
+from itertools import chain, pairwise, product, takewhile
 
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atom, split, texts
@@ -44,9 +44,15 @@ _AFTER = re.compile(
     rf"{_DESCRIPTION}(?:{_NOUN}|[.,;:)]|$|(?:and|with|then|so|we|such|for|the|this|it|in|less|greater)\b)",
     re.IGNORECASE,
 )
+_INTRODUCTION = re.compile(
+    rf"(?:\W|{_NOUN}|(?:{_ADJECTIVE}s?|for|if|when|whenever|where|with|provided|given|assuming|since|because|"
+    r"as|such|that|and|all|any|each|every|an?|is|are|both|fixed|arbitrary)\b)*",
+    re.IGNORECASE,
+)
 _JOINS = re.compile(r"^\s*(,|and|, and)?\s*$")
 _CONSTANTS = {symbol("e"): E, symbol("pi"): PI}
 _SIGNS = {"positive": ">", "nonnegative": ">=", "negative": "<", "nonzero": "!="}
+_WHOLE = re.compile(r"-?\d{1,6}")
 _NUMBER_SETS = re.compile(r"(?:\\mathbb|\\mathbf)?\\?([RZNC])(.*)")
 _HALF_LINES = {"^+": ">", "_+": ">", "_>0": ">", r"_\ge0": ">=", "_0": ">=", "^*": "!="}
 
@@ -67,6 +73,11 @@ def conditions_in(passage: Passage, scope: Scope) -> tuple[list[Node], list[Stat
                 if stated or (subjects and not part.relations):
                     understood.append(part)
     return found, understood
+
+
+def only_introduces(text: str) -> bool:
+    """Whether words say no more than `conditions_in` makes of them, as "for all positive" does."""
+    return bool(_INTRODUCTION.fullmatch(text))
 
 
 def limits_in(passage: Passage) -> dict[Statement, tuple[str, Node]]:
@@ -159,15 +170,21 @@ def _ranging(subject: Node, member: Sequence[Atom], scope: Scope) -> Iterator[No
     """As in n = 0, 1, 2, ..."""
     items = split(member, ",")
     written = [texts(item) for item in items]
-    if r"\dots" not in written[1:] or not re.fullmatch(r"-?\d{1,6}", written[0]):
+    if r"\dots" not in written[1:] or not _WHOLE.fullmatch(written[0]):
         return
+    shown = (item.removeprefix(r"\pm") for item in written)
+    values = [int(item) for item in takewhile(_WHOLE.fullmatch, shown)]
+    steps = {second - first for first, second in pairwise(values)} or {1}
+    if steps not in ({1}, {-1}, {2}, {-2}) and not scope.in_document:
+        raise Unreadable("cannot read the steps of its list")
     yield call("integer", subject)
-    if not any(r"\pm" in item or item.startswith("-") for item in written[1:]):
-        yield Node(Op.COMPARE, (subject, parse(items[0], scope, Choices())), ">=")
-    if written[1].isdecimal() and len(written[1]) < 7 and int(written[1]) - int(written[0]) == 2:
-        yield call("odd" if int(written[0]) % 2 else "even", subject)
-    if written[-1] not in (r"\dots", r"\infty", ""):
-        yield Node(Op.COMPARE, (subject, parse(items[-1], scope, Choices())), "<=")
+    start, end = ("<=", ">=") if max(steps) < 0 else (">=", "<=")
+    if not any(r"\pm" in item for item in written) and not min(steps) < 0 < max(steps):
+        yield Node(Op.COMPARE, (subject, parse(items[0], scope, Choices())), start)
+    if steps in ({2}, {-2}):
+        yield call("odd" if values[0] % 2 else "even", subject)
+    if written[-1] not in (r"\dots", r"\infty", r"-\infty", ""):
+        yield Node(Op.COMPARE, (subject, parse(items[-1], scope, Choices())), end)
 
 
 def _member_of(subject: Node, member: Sequence[Atom], scope: Scope) -> Iterator[Node]:
@@ -176,7 +193,8 @@ def _member_of(subject: Node, member: Sequence[Atom], scope: Scope) -> Iterator[
             return
         yield call({"R": "real", "C": "complex"}.get(known[1], "integer"), subject)
         if known[2] or known[1] == "N":
-            yield Node(Op.COMPARE, (subject, ZERO), _HALF_LINES.get(known[2], ">"))
+            sign = _HALF_LINES.get(known[2], ">")
+            yield Node(Op.COMPARE, (subject, ZERO), ">" if (known[1], sign) == ("N", "!=") else sign)
     elif len(member) > 2 and member[0].text == r"\{":
         yield from _ranging(subject, member[1:-1], scope)
     elif len(member) > 2 and member[0].text in "([]" and len(ends := split(member[1:-1], ",")) == 2:

@@ -15,7 +15,7 @@ from stepcheck.read.latex.antiderivatives import integration_scope
 from stepcheck.read.latex.atoms import NOTE, Atoms, texts, walk
 from stepcheck.read.latex.binding import scope_of
 from stepcheck.read.latex.claims import ASYMPTOTIC, TESTED_RELATIONS, claim_of, member_of
-from stepcheck.read.latex.conditions import conditions_in, limits_in
+from stepcheck.read.latex.conditions import conditions_in, limits_in, only_introduces
 from stepcheck.read.latex.layout import atoms_of
 from stepcheck.read.latex.link import Link
 from stepcheck.read.latex.macros import Expander
@@ -30,6 +30,8 @@ MAX_LENGTH = 100_000
 
 _DELIMITERS = {"$", r"\[", r"\]", r"\(", r"\)"}
 _LOGIC = {"implies": Relation.IMPLIES, "iff": Relation.EQUIVALENT}
+_REASON = re.compile(r"\W*(by|using|from)\b", re.IGNORECASE)
+_DENIAL = re.compile(r"\b(not?|never|false|wrong|fails?|unless|except)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Assertion:
     stated: Domain
     given: tuple[Link, ...] = ()
     connective: Relation = Relation.IMPLIES
+    remark: str = ""  # words beside it that were not read, and may restrict it
 
     def read(self, choices: Choices) -> Claim:
         links, known = (*self.given, *self.links), (self.conditions, self.stated)
@@ -59,6 +62,8 @@ class Assertion:
     def _doubted(self, claim: Claim, choices: Choices) -> Claim:
         named = {str(symbol) for symbol in self.stated.mentioned}.union(*map(free_names, self.conditions))
         choices.guesses += doubts(claim, {s for s in claim.sides.free_symbols if str(s) in named})
+        if self.remark:
+            choices.guesses.append(f'the words "{self.remark}" may be a condition; say it in where')
         return claim
 
 
@@ -96,10 +101,24 @@ def assertions_in(text: str, stated: Domain, defined: Iterable[str] = ()) -> lis
     chains = [_links(statement, scope) for statement in kept]
     if not chains:
         raise Unreadable("it holds no relation, such as lhs = rhs")
+    common = Assertion((), tuple(conditions), stated, remark=_remark(formula, bool(conditions or limits)))
     if connectives := _connectives(formula, kept):
         pairs = zip(chains, chains[1:], connectives, strict=False)
-        return [Assertion(second, tuple(conditions), stated, first, sign) for first, second, sign in pairs]
-    return [Assertion((link,), tuple(conditions), stated) for chain in chains for link in chain]
+        return [replace(common, links=second, given=first, connective=sign) for first, second, sign in pairs]
+    return [replace(common, links=(link,)) for chain in chains for link in chain]
+
+
+def _remark(formula: Formula, conditioned: bool) -> str:
+    """The first words that were not read. Those that may deny the claim or alter a condition are refused."""
+    said = [part.strip() for part in formula.parts if isinstance(part, str) and re.search(r"\w", part)]
+    said = [text for text in said if text not in _LOGIC and not _REASON.match(text)]
+    if conditioned:
+        unread = [text for text in said if not only_introduces(text)] or [t for t in said[:1] if t == "and"]
+    else:
+        unread = [text for text in said if text not in ("and", "for all")]
+    if refused := [text for text in unread if conditioned or _DENIAL.search(text)]:
+        raise Unreadable(f'cannot read the words "{refused[0][:40]}"')
+    return unread[0][:40] if unread else ""
 
 
 def _connectives(formula: Formula, statements: list[Statement]) -> list[Relation]:
@@ -113,6 +132,8 @@ def _links(statement: Statement, scope: Scope) -> tuple[Link, ...]:
     if not statement.relations or statement.shaky or statement.aside:
         raise Unreadable("it is not one relation, such as lhs = rhs, with any conditions after it")
     scope, members = integration_scope(statement.members, scope), list(map(tuple, statement.members))
+    if not all(members):
+        raise Unreadable("a side is missing")
     for sign in statement.relations:
         if sign.text not in TESTED_RELATIONS:
             kind = "a definition" if sign.text in (words.DEFINES, words.DEFINED_BY) else "no exact claim"
