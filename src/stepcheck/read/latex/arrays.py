@@ -64,7 +64,9 @@ def _operand(parser: Parser) -> Node:
         inside = parser.take_inside()
         node = parser.read(inside)
         marked = parser.peek() == "^" and texts(parser.atom.args[0]) in ("T", r"\top", r"\dagger")
-        if not (marked and parser.peek(1) in ("(", "[")):
+        followed = parser.starts_factor() and not parser.starts_operator()
+        needed = node.op is Op.ADD and parser.peek(-1) == ")" and followed  # tr (A + B)C
+        if not (marked and parser.peek(1) in ("(", "[")) and not (needed and parser.either("reach", False)):
             return node
         factors = [parser.postfixed(node)]
     else:

@@ -47,7 +47,9 @@ def matched(keys: Iterable[str], names: Iterable[str]) -> dict[str, str]:
 
 
 def _loosely(name: str) -> tuple[str, ...]:
-    return tuple(sorted(re.findall(r"bar|hat|tilde|[^\W_]|'", name.removeprefix("var"))))
+    """Accents and fonts may stand anywhere in a name, but x_12 is not x_21."""
+    parts = re.findall(r"bar|hat|tilde|star|dot|cal|vec|bm|[^\W_]|'", name.removeprefix("var"))
+    return tuple(sorted(parts, key=lambda part: "" if len(part) == 1 and part != "'" else part))
 
 
 def _given_formulas(stated: Domain) -> Iterator[str]:

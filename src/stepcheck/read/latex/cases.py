@@ -56,12 +56,11 @@ def unpunctuated(atoms: Atoms) -> Atoms:
 
 
 def _condition(parser: Parser, atoms: Atoms) -> Node:
-    signs = words.INEQUALITIES | {"=": "=="}
-    cuts = [index for index, atom in enumerate(atoms) if atom.text in signs]
+    cuts = [index for index, atom in enumerate(atoms) if atom.text in words.COMPARISONS]
     if not cuts:
         if atoms:
             raise Unreadable("cannot read the condition of a case")
         return OTHERWISE
     members = [parser.read(atoms[start + 1 : end]) for start, end in pairwise([-1, *cuts, len(atoms)])]
     links = zip(pairwise(members), cuts, strict=True)
-    return call("And", *(Node(Op.COMPARE, pair, signs[atoms[cut].text]) for pair, cut in links))
+    return call("And", *(Node(Op.COMPARE, pair, words.COMPARISONS[atoms[cut].text]) for pair, cut in links))

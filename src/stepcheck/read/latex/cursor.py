@@ -30,12 +30,18 @@ def label(atoms: Sequence[Atom]) -> str:
 
 
 def _label(atom: Atom) -> str:
-    own, inner = atom.words if atom.text == TEXT else atom.text.strip("\\{"), list(map(label, atom.args))
+    own, inner = atom.words if atom.text == TEXT else atom.text.strip("\\{"), list(map(_enclosed, atom.args))
     if atom.text == r"\frac":
         return "/".join(inner)
     if atom.text in words.ALPHABETS or atom.text in words.ACCENTS:
         return inner[0] + words.ALPHABETS.get(atom.text, own)
     return own + "".join(inner)
+
+
+def _enclosed(atoms: Atoms) -> str:
+    """Brackets keep n_{k+1} apart from n_k + 1."""
+    compound = any(atom.text in words.OPERATORS for atom in atoms[1:])
+    return f"({label(atoms)})" if compound else label(atoms)
 
 
 def mentions(atoms: Sequence[Atom], *names: str) -> bool:

@@ -29,9 +29,9 @@ from stepcheck.read.latex.written import Written
 if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
 
-_SIGNS = words.INEQUALITIES | {"=": "=="}
-_JOINS = {"Or": (r"\cup", r"\lor", r"\vee", "or"), "And": (r"\cap", r"\land", r"\wedge", "and", ",")}
-_OF_EVENTS = frozenset({*_SIGNS, r"\in", r"\notin", r"\neg", r"\lnot", *_JOINS["Or"], *_JOINS["And"]} - {","})
+_OR, _AND = (r"\cup", r"\lor", r"\vee", "or"), (r"\cap", r"\land", r"\wedge", "and")
+_JOINS = (("And", (",",)), ("Or", _OR), ("And", _AND))  # the loosest first
+_OF_EVENTS = frozenset({*words.COMPARISONS, r"\in", r"\notin", r"\neg", r"\lnot", *_OR, *_AND})
 
 
 def event(parser: Parser, atoms: Atoms) -> Node:
@@ -41,13 +41,13 @@ def event(parser: Parser, atoms: Atoms) -> Node:
     top = top_level(atoms)
     if any(atom.text == r"\dots" for _, atom in top):
         return parser.opaque(atoms)
-    for name, signs in _JOINS.items():
+    for name, signs in _JOINS:
         if cuts := [at for at, atom in top if (atom.words if atom.text == TEXT else atom.text) in signs]:
             ends = pairwise([-1, *cuts, len(atoms)])
             return call(name, *(event(parser, atoms[start + 1 : end]) for start, end in ends))
-    if cuts := [at for at, atom in top if atom.text in _SIGNS]:
+    if cuts := [at for at, atom in top if atom.text in words.COMPARISONS]:
         members = [parser.item(atoms[a + 1 : b]) for a, b in pairwise([-1, *cuts, len(atoms)])]
-        orders = (_SIGNS[atoms[cut].text] for cut in cuts)
+        orders = (words.COMPARISONS[atoms[cut].text] for cut in cuts)
         links = [Node(Op.COMPARE, *link) for link in zip(pairwise(members), orders, strict=True)]
         return links[0] if len(links) == 1 else call("And", *links)
     if atoms[0].text in (r"\neg", r"\lnot"):
@@ -60,6 +60,8 @@ def event(parser: Parser, atoms: Atoms) -> Node:
     if bracketed and GIVEN not in outside(atoms[1:-1]):
         return event(parser, atoms[1:-1])
     node = parser.attempt(atoms)
+    if node and node.op is Op.SYMBOL and (node.name.primes or node.text in conventions.SAMPLE_SPACES):
+        parser.guess(f"{node.text} may be a complement, or the certain event")
     return node if node and node.op in (Op.SYMBOL, Op.ENTRY) else parser.opaque(atoms)
 
 

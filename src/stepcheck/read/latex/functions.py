@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
 
 _SEVERAL_ARGUMENTS = ("Max", "Min", "gcd", "lcm")
-_CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
 _USUAL_ANGLES = ("30", "45", "60", "90", "120", "180")
 
 
@@ -97,12 +96,12 @@ def _value(parser: Parser, written: str, name: str, below: Atoms | None, argumen
     choices = parser.context.choices
     if name == "polylog" and below:
         return call(name, parser.read(below), argument)
-    large = name in _CIRCULAR and argument.op is Op.NUMBER and float(argument.text) >= 10
+    large = name in words.CIRCULAR and argument.op is Op.NUMBER and float(argument.text) >= 10
     if large and choices.either("degrees", argument.text in _USUAL_ANGLES and not parser.step.has(r"\circ")):
         return call(name, multiplied(argument, DEGREE))
     angles = argument.op is Op.ADD or (argument.op is Op.MULTIPLY and not free_names(argument))
     usual = any(part.op is Op.NUMBER and part.text in (*_USUAL_ANGLES, "360") for part in argument.args)
-    if name in _CIRCULAR and angles and usual and not parser.step.has(r"\circ", r"\pi"):
+    if name in words.CIRCULAR and angles and usual and not parser.step.has(r"\circ", r"\pi"):
         parser.guess("its angles may be in degrees")
     if name == "arg" and choices.either("arguments are positive", False):
         return call("Mod", call(name, argument), multiplied(number(2), PI))
@@ -147,11 +146,20 @@ def _bare(parser: Parser, name: str, factors: list[Node]) -> Node:
                 break
             parser.take()
             factors = [Node(Op.DIVIDE, (multiplied(*factors), parser.denominator()))]
+        elif parser.peek() in words.TIMES and _runs_over_dot(parser, factors):
+            parser.take()
+            factors.append(parser.signed_factor())
         elif parser.starts_factor() and _runs_on(parser, name, factors):
             factors.append(parser.factor())
         else:
             break
     return multiplied(*factors)
+
+
+def _runs_over_dot(parser: Parser, factors: list[Node]) -> bool:
+    """cos 2·π may be cos 2π."""
+    plain = parser.peek(1).isdigit() or words.is_letter(parser.peek(1))
+    return plain and factors[-1].op is Op.NUMBER and parser.either("dot in an argument", False)
 
 
 def _runs_on(parser: Parser, name: str, factors: list[Node]) -> bool:
@@ -170,7 +178,7 @@ def _runs_on(parser: Parser, name: str, factors: list[Node]) -> bool:
         of_functions = any(is_function(atom.text) for atom in parser.inside())
         complete = of_functions or factors[-1].text in conventions.VARIABLES
         return not (spaced and not numeric) and parser.either("argument", not spaced and not complete)
-    of_angle = name in _CIRCULAR and factors[-1].name.letter in conventions.ANGLES
+    of_angle = name in words.CIRCULAR and factors[-1].name.letter in conventions.ANGLES
     accented = text in words.ACCENTS and not numeric and text != r"\bar"
     if text in ("e", r"\e") or spaced or of_angle or accented:
         return parser.either("argument", False)

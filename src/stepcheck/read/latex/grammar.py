@@ -214,7 +214,14 @@ class Parser(Cursor):
         if self.peek() in _MODULI:
             sign = self.take()
             name, modulus = ("pmod", self.read(sign.args[0])) if sign.args else ("Mod", self.term())
-            node = call(name, node, modulus)
+            loose = name == "Mod" and node.op is Op.ADD and words.SIGNS & set(outside(self.atoms)[1:])
+            if loose and self.always("a remainder of the last term", False):
+                *terms, last = node.args
+                minus = last.op is Op.NEGATE
+                remainder = call(name, last.args[0] if minus else last, modulus)
+                node = added(*terms, negated(remainder) if minus else remainder)
+            else:
+                node = call(name, node, modulus)
         if self.peek() == ":" and node.op is Op.NUMBER and self.peek(1).isdigit():  # a ratio
             self.take()
             node = Node(Op.DIVIDE, (node, self.factor()))

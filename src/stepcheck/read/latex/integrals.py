@@ -67,6 +67,8 @@ def _differential(row: Cursor, index: int, measure: str, letters: Sequence[str])
     of_measure = row.atoms[first].text in _MEASURES and texts(row.atoms[end : end + 1]) == "("
     if of_measure and row.name_end(end + 1) == row.after(end) - 1:
         atoms, end, vague = tuple(row.atoms[end + 1 : row.after(end) - 1]), row.after(end), True
+    if texts(row.atoms[end : end + 1]).startswith("^"):  # dx² may be d(x²)
+        end, vague = end + 1, True
     return _Differential(index, (index, end), measure, read_name(Cursor(atoms)).text, atoms, vague)
 
 
@@ -112,12 +114,15 @@ def integral(parser: Parser) -> Node:
     if not own:
         return _without_differential(parser, sign, below, above)
     variables = [variable_in(parser, differential.atoms) for differential in own]
+    named = (parts[0] for end in (below, above) if end and len(parts := split(end, "=")) == 2)
+    if any(variable_in(parser, name) not in variables for name in named if above):
+        raise Unreadable("the limits of an integral name another variable than its differential")
     measures = [latex_of(parser.atoms[slice(*differential.span)]) for differential in own]
     ends = _ends(parser, below, above)
     with binding(parser, *(variable.text for variable in variables)):
         node = _integrand(parser, own)
     calls = (part for part in nodes(node) if part.op is Op.APPLY)
-    of_density = has(node, Op.LAW_DENSITY, Op.GIVEN) or any(call.name.letter in ("p", "q") for call in calls)
+    of_density = has(node, Op.LAW_DENSITY, Op.GIVEN) or any(call.name.letter in conventions.PLAIN_DENSITIES for call in calls)
     for differential, variable, measure in zip(own[::-1], variables[::-1], measures[::-1], strict=True):
         if differential.measure == "D" and variable.name.letter in conventions.FIELDS_OF_PATH_INTEGRALS:
             parser.guess("its integral may be a path integral")

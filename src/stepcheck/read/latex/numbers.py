@@ -33,6 +33,8 @@ def number_at(parser: Parser) -> Node:
     start, digits = parser.position, _digits(parser)
     if not digits or len(digits) > MAX_DIGITS:
         raise Unreadable("cannot read a number")
+    if start and _cuts_number(*parser.atoms[start - 1 : start + 1]):
+        parser.guess("a script or a root may be meant to take a whole number; add braces")
     if re.fullmatch(r"\d+\.\d{3}", digits) and parser.peek() == "." and _starts_thousands(parser, 1):
         raise Unreadable("its points may group thousands")
     if parser.peek() == r"\dots" and "." in digits and parser.scope.in_document and not parser.peek(1):
@@ -55,6 +57,11 @@ def number_at(parser: Parser) -> Node:
     if parser.peek() == r"\frac" and "." not in digits and not in_denominator and _is_mixed(parser):
         return added(number(digits), parser.primary())
     return number(digits)
+
+
+def _cuts_number(before: Atom, first: Atom) -> bool:
+    """Whether TeX takes only the first digit of a number for an argument, as in x^12 and \\sqrt 2.25."""
+    return before.text in ("^", "_", r"\sqrt") and before.last.text.isdigit() and first.gap is Gap.NONE
 
 
 def groups_digits(outer: list[str]) -> bool:

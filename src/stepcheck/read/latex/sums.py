@@ -18,6 +18,7 @@ from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     INFINITY,
     ONE,
+    PI,
     TWO,
     UNSTATED,
     ZERO,
@@ -25,6 +26,7 @@ from stepcheck.read.latex.tree import (
     Op,
     added,
     call,
+    has,
     letters_in,
     multiplied,
     negated,
@@ -39,7 +41,7 @@ if TYPE_CHECKING:
 
 _ODD_NUMBERS = re.compile(r"=1,3,(5,)?(7,)?\\dots|(=1|\\ge1|>0|(?P<unbounded>)),? ?odd ?")
 _LISTED = re.compile(r"(=|\\in)\\\{[-+]?\w{1,3}(,[-+]?\w{1,3}){1,9}\\\}|=[-+]?\d(,[-+]?\d){1,9}")
-_COUNTED = re.compile(r"(=|\\in\\\{)(?P<first>[01]),(2,|1,)?(2,|3,)?\\dots,?(?P<last>[^,]+?)(\\\})?")
+_COUNTED = re.compile(r"(=|\\in\\\{)(?P<first>0,(1,(2,(3,)?)?)?|1,(2,(3,)?)?)\\dots,?(?P<last>[^,]+?)(\\\})?")
 
 
 class _Run(NamedTuple):
@@ -99,7 +101,7 @@ def _over_list(parser: Parser, op: Op, below: Atoms, above: Atoms | None) -> Nod
     if not end or (above and texts(above) != r"\infty"):
         return None
     signs = rest in (r"=\pm1", r"\in\{\pm1\}", r"=\pm")
-    listed = _LISTED.fullmatch(rest)
+    listed = not above and _LISTED.fullmatch(rest)
     odd = _ODD_NUMBERS.fullmatch(rest)
     if not (signs or listed or odd):
         return None
@@ -135,7 +137,7 @@ def _runs(parser: Parser, below: Atoms, above: Atoms | None) -> tuple[list[_Run]
     if end and not above and (counted := _COUNTED.fullmatch(texts(below[end:]))):
         last = split(below[end + 1 :] if counted[1] == "=" else below[end + 2 : -1], ",")[-1]
         last = last[1:] if last[0].text == r"\dots" else last
-        return [_Run(variable_in(parser, below[:end]), number(counted["first"]), parser.read(last))], []
+        return [_Run(variable_in(parser, below[:end]), number(counted["first"][0]), parser.read(last))], []
     runs: list[_Run] = []
     filters: list[Node] = []
     waiting: list[Node] = []
@@ -177,9 +179,9 @@ def _read_clause(
         if not set(signs) <= {"<", r"\le"} or upper:
             raise Unreadable("cannot read the range of a sum or product")
         lower, last = parser.read(members[0]), parser.read(members[-1])  # 1 ≤ i < j ≤ n
-        lower = added(lower, *[ONE] * (signs[0] == "<"))
+        lower = _nearest(lower, signs[0] == "<", above=True)
         for sign, member in zip(signs[:0:-1], members[-2:0:-1], strict=True):
-            end = added(last, negated(ONE)) if sign == "<" else last
+            end = _nearest(last, sign == "<", above=False)
             runs.append(_Run(variable_in(parser, member), lower, end))
             last = runs[-1].variable
         return
@@ -196,7 +198,7 @@ def _read_clause(
             raise Unreadable("a sum or product does not say where it ends")
         runs += (_Run(index, other, upper) if upper else _Run(index) for index in waiting + own)
     elif sign in (r"\ge", ">") and is_new and other.text not in conventions.INDICES:
-        first = added(other, ONE) if sign == ">" else other
+        first = _nearest(other, sign == ">", above=True)
         runs += (_Run(index, first, upper or INFINITY) for index in waiting + own)
     elif sign in words.INEQUALITIES and (other.op is Op.SYMBOL or not is_new or sign == r"\ne"):
         # In Σ_{i<j} both run; in Σ_{j≠i} the i may be the step's own.
@@ -208,6 +210,13 @@ def _read_clause(
         filters.append(call("indicator", Node(Op.COMPARE, (own[0], other), words.INEQUALITIES[sign])))
     else:
         raise Unreadable("cannot read the range of a sum or product")
+
+
+def _nearest(bound: Node, strict: bool, *, above: bool) -> Node:
+    """The whole number next to a bound, on one side of it."""
+    if has(bound, Op.DIVIDE) or any(part == PI or "." in part.text for part in nodes(bound)):
+        bound = call("floor" if strict == above else "ceiling", bound)
+    return added(bound, ONE if above else negated(ONE)) if strict else bound
 
 
 def _is_free(parser: Parser, letter: str) -> bool:
@@ -224,6 +233,13 @@ def _outside_sums(step: Step) -> frozenset[str]:
     return frozenset(atom.text.lstrip("\\") for head in heads for atom in walk(head))
 
 
+def _changes_sets(step: Step) -> bool:
+    """Whether each side runs over a set that the other lacks."""
+    scripts = ((texts([a]) for a in walk(side) if a.text == "_") for side in split(step.atoms, "="))
+    sets = [{text.partition(r"\in")[2] for text in side if r"\in" in text} for side in scripts]
+    return any(ours - theirs and theirs - ours for ours, theirs in pairwise(sets))
+
+
 def _within(parser: Parser, index: Node, members: Atoms, filters: list[Node]) -> _Run:
     spelt = texts(members)
     if spelt == r"\mathbbZ":
@@ -237,7 +253,8 @@ def _within(parser: Parser, index: Node, members: Atoms, filters: list[Node]) ->
     own = (index.name.letter, *conventions.INDICES)
     ranges = {below.partition(r"\in")[2] for below in said if below.lstrip("\\").startswith(own)}
     ranges -= {""} if index.name.letter not in conventions.COUNTING else set()  # Σ_x is over all of its set
-    if len(ranges) > 1 or any(atom.text.lstrip("\\") in parser.context.bound for atom in walk(members)):
+    varies = any(atom.text.lstrip("\\") in parser.context.bound for atom in walk(members))
+    if len(ranges) > 1 or varies or _changes_sets(parser.step):
         filters.append(Node(Op.OPAQUE, (index, *bound_in(parser, members)), rf"\in {latex_of(members)}"))
         parser.guess(f"it does not know the members of {latex_of(members)[:40]}")
     return _Run(index)

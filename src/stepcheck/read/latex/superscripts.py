@@ -51,6 +51,9 @@ def raised(parser: Parser, base: Node, exponent: Atoms) -> Node:
         if base == E or base.op is Op.NUMBER:
             return Node(Op.POWER, (base, parser.read(exponent)))
         return parser.opaque([first.saying("^", exponent)], base)
+    odd = power.op is Op.DIVIDE and re.fullmatch(r"\d*[13579]", power.args[1].text)
+    if odd and base.op is Op.NEGATE and not free_names(base):
+        parser.guess("its odd root of a negative number may be the real one")
     return Node(Op.POWER, (base, power))
 
 

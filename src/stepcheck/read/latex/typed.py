@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GROUP, HYPERGEOMETRIC, TEXT, Atom, Gap
-from stepcheck.read.latex.tokens import Token
+from stepcheck.read.latex.tokens import Token, Unreadable
 from stepcheck.read.latex.vocabulary import commands
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ _PAIRS = {
     ">=": r"\ge",
     r"\not=": r"\ne",
     "==": "?=",
+    "=>": r"\implies",
     ":=": words.DEFINES,
     "=:": words.DEFINED_BY,
 }
@@ -37,7 +38,7 @@ _CUSTOMARY = {r"\degree": r"^ \circ", r"\im": r"\i", r"\half": r"\frac 1 2"}
 _CUSTOMARY |= {rf"\d{x}": rf"\d {x}" for x in "xyzt"} | {rf"\dd{x}": rf"\frac d {{ d {x} }}" for x in "xt"}
 _BOLD = commands("mb mbf bs mat vect bvec")
 _BIG_LETTERS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
-SIGNS = frozenset({*"^_)*.:<>=", r"\not", *_CURRENCIES, *_CUSTOMARY, *_BOLD})  # that may start a shorthand
+SIGNS = frozenset({*"^_)*.:<>=!", r"\not", *_CURRENCIES, *_CUSTOMARY, *_BOLD})  # that may start a shorthand
 
 
 def word(reader: Reader, token: Token) -> bool:
@@ -78,7 +79,12 @@ def shorthand(reader: Reader, token: Token, text: str) -> bool:
     if text == ")" and (start := _modulus_start(atoms)) is not None:
         atoms[start:] = [replace(atoms[start], text=r"\pmod", args=(tuple(atoms[start + 2 :]),))]
     elif text == following == "*" and atoms and stream.peek(1) not in ("", "*"):
-        stream.push([stream.pop().saying("^")])
+        mark, found = stream.pop(), re.match(r"-?\d+(\.\d+)?|", reader.ahead())
+        exponent = [stream.pop() for _ in (found[0] if found else "")]
+        braced = [mark.saying("{"), *exponent, exponent[-1].saying("}")] if exponent else []
+        stream.push([mark.saying("^"), *braced])
+    elif text + following == "!=" and token.spaced and not stream.pending[-1].spaced:
+        raise Unreadable(r"its != may be a factorial, or mean \ne")
     elif text in _CUSTOMARY and not (text == r"\im" and following in ("(", "{", r"\left")):
         stream.push([token.saying(part) for part in _CUSTOMARY[text].split()])
     elif text in _BOLD and following == "{":

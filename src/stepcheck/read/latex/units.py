@@ -25,6 +25,8 @@ from stepcheck.read.latex.tree import (
 
 PER_CENT, DEGREE = Node(Op.UNIT, (), "%"), Node(Op.UNIT, (), "deg")
 
+_OF_RADIANS = (PI, Node(Op.UNIT, (), "rad"))
+_OF_TWO_SIZES = ("yr", "kB", "MB", "GB", "TB")  # 365 days, and powers of 1024
 _BASE = ("m", "g", "s", "A", "K", "mol", "bit")
 # Each is a multiple of units that come before it. These take prefixes, as the base units do.
 _METRIC = """Hz=1 s^-1|N=1000 g m s^-2|Pa=1 N m^-2|J=1 N m|W=1 J s^-1|C=1 A s|V=1 W A^-1|F=1 C V^-1
@@ -121,7 +123,7 @@ def without_units(left: Node, right: Node, scope: Scope, choices: Choices) -> tu
     for unit, above, below in ((PER_CENT, ONE, 100), (DEGREE, PI, 180)):
         value = Node(Op.DIVIDE, (above, number(below)))
         one_sided = (unit in nodes(left)) != (unit in nodes(right))
-        counted = unit == DEGREE and not any(p.op is Op.CALL or p == PI for p in nodes(left, right))
+        counted = unit == DEGREE and not any(p.op is Op.CALL or p in _OF_RADIANS for p in nodes(left, right))
         converted = choices.either(unit.text, not counted) if one_sided else True
         left, right = (_replaced(side, {unit: value if converted else ONE}) for side in (left, right))
     used = {part for part in nodes(left, right) if part.op is Op.UNIT}
@@ -133,7 +135,10 @@ def without_units(left: Node, right: Node, scope: Scope, choices: Choices) -> tu
     if any(unit.text not in _table() for unit in used) or not (ours and theirs) or not stated:
         if len(used) > 1 and not scope.in_document and _adds_unlike(left, right):
             raise Unreadable("it adds quantities whose units do not convert")
-        if _may_hide_a_conversion(used, left, right):
+        if stated and not scope.in_document and _needs_conversion(used, left, right):
+            raise Unreadable("its sides are in units that do not convert")
+        numbers = (sum(part.op is Op.NUMBER for part in nodes(side)) for side in (left, right))
+        if max(numbers) == 1 or _needs_conversion(used, left, right):  # 120 = 2 h computes nothing
             choices.guesses.append("its sides may be in different units")
         return _replaced(left, dropped), _replaced(right, dropped)
     if ours.dimension != theirs.dimension:
@@ -141,6 +146,8 @@ def without_units(left: Node, right: Node, scope: Scope, choices: Choices) -> tu
             raise Unreadable("its sides are in units that do not convert")
         choices.guesses.append("its sides may be in different units")
     elif len(used) > 1 and (not scope.in_document or choices.either("converted", True)):
+        if any(unit.text in _OF_TWO_SIZES for unit in used):
+            choices.guesses.append("one of its units has two customary sizes")
         sizes = {unit: _fraction(_table()[unit.text].size) for unit in used}
         if right.op is Op.ADD or sum(part in used for part in nodes(right)) > len(used & set(nodes(right))):
             return _replaced(left, sizes), _replaced(right, sizes)
@@ -153,16 +160,15 @@ def _adds_unlike(*sides: Node) -> bool:
     return any(len({frozenset(n for n in nodes(t) if n.op is Op.UNIT) for t in s.args}) > 1 for s in sums)
 
 
-def _may_hide_a_conversion(used: set[Node], *sides: Node) -> bool:
-    """As 120 = 2 h does, which computes nothing; or 2 h × 30 = 3600 s; or 3 cups = 24 ounces."""
+def _needs_conversion(used: set[Node], *sides: Node) -> bool:
+    """As 2 h × 30 = 3600 s does, and 3 cups = 24 ounces."""
     known = [_table()[unit.text] for unit in used if unit.text in _table()]
-    numbers = [sum(part.op is Op.NUMBER for part in nodes(side)) for side in sides]
     coherent = all(m.size == Fraction(1000) ** dict(m.dimension).get("g", 0) for m in known)
     own = [{part for part in nodes(side) if part.op is Op.UNIT} for side in sides]
     changes = all(own) and not any(
         a.text.rstrip("s") in b.text or b.text.rstrip("s") in a.text for a in own[0] for b in own[1]
     )
-    return max(numbers) == 1 or (len(known) > 1 and not coherent) or (changes and len(known) < len(used))
+    return (len(known) > 1 and not coherent) or (changes and len(known) < len(used))
 
 
 def _fraction(value: Fraction) -> Node:
