@@ -1,4 +1,4 @@
-"""How far an operator reaches; and sums, products, limits and evaluation bars."""
+"""How far an operator reaches; and limits and evaluation bars."""
 
 from __future__ import annotations
 
@@ -81,9 +81,8 @@ def operand(parser: Parser, op: Op, *variables: str) -> Node:
     while parser.peek() in words.SIGNS:
         rest = parser.rest_of_term()
         short = op in (Op.SUM, Op.PRODUCT) and len(rest) == 2 and not mentions(rest, *variables)
-        if (
-            short and not parser.scope.in_document and parser.always("a sum takes a short term", False)
-        ):  # the 1 of Σ 2k − 1
+        short &= not parser.scope.in_document  # the 1 of Σ 2k − 1
+        if short and parser.always("a sum takes a short term", False):
             terms.append(parser.signed_term())
             continue
         if not mentions(rest, *variables) or any(map(_binds, walk(rest))):
@@ -121,7 +120,7 @@ def limit(parser: Parser) -> Node:
 def _of_sequence(parser: Parser) -> Node:
     """The limit of lim aₙ, as the one counting letter in its term grows."""
     letters = {atom.text for atom in walk(parser.rest_of_term())} - set(parser.context.bound)
-    if not (counter := next((letter for letter in ("n", "k", "m", "N") if letter in letters), None)):
+    if not (counter := next((n for n in conventions.SEQUENCE_INDICES if n in letters), None)):
         raise Unreadable("a limit does not say what tends to what")
     parser.guess("a limit does not say what tends to what")
     with binding(parser, counter):

@@ -45,7 +45,7 @@ def called(parser: Parser, written: Written, first: Atom) -> Node | None:
 
 
 def application(parser: Parser, written: Written) -> Node:
-    if written.exponent is not None and written.text in ("f", "g", "T"):
+    if written.exponent is not None and written.text in conventions.ITERATED:
         parser.doubt(f"a power of {written.text} may mean applying it again")
     order = number(written.primes) if written.primes else ZERO
     plain = written.changed(tag="")._replace(upper=())

@@ -118,7 +118,7 @@ def _information(parser: Parser, word: str, marked: bool, outer: list[str]) -> N
         Cursor(item).name_end(0) == len(item) for item in items
     )
     logarithmic = marked or "log" in parser.step.written or "KL" in parser.step.written
-    of_density = word == "H" and len(items) == 1 and letters <= {"p", "q"} and logarithmic
+    of_density = word == "H" and len(items) == 1 and letters <= conventions.PLAIN_DENSITIES and logarithmic
     formed = len(groups) == (2 if word == "I" else 1) and len(known) < 2 and all(items)
     if not formed or not (of_variables or of_density or known):
         return None

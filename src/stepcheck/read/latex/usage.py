@@ -106,9 +106,9 @@ class _Use(ArrayUse):
             marked = [name for name in names if name in hatted or is_capital(name)]
             operators += marked or (names[-1:] if not any(self.sort(name) for name in names) else [])
         for part in self.parts:
-            if part.op is Op.MULTIPLY and (quantum := states or bool(commutators)):
+            if part.op is Op.MULTIPLY and (states or commutators):
                 acting = [core_of(factor) for factor in part.args if factor.op is Op.ADJOINT]
-                operators += [name for name in acting if quantum and name.op is Op.SYMBOL]
+                operators += [name for name in acting if name.op is Op.SYMBOL]
                 for bra, factor, ket in zip(part.args, part.args[1:], part.args[2:], strict=False):
                     operators += [factor] * ((bra.op, factor.op, ket.op) == (Op.BRA, Op.SYMBOL, Op.KET))
         for name in operators:
@@ -118,12 +118,11 @@ class _Use(ArrayUse):
     def complex_numbers(self) -> None:
         """Nobody takes the real part, or the phase, of what can only be real."""
         for part in self.parts:
-            if part.op is Op.CALL and part.text == "conjugate":
+            if part.op is Op.CALL and part.text == "conjugate" and part.args[0].op in NAMES:
                 for name in names_in(part):
-                    if name.text not in self.given.declared and (
-                        name == part.args[0] or not self.given.complex
-                    ):
-                        self.add_trait(name, Trait.COMPLEX) if part.args[0].op in NAMES else None
+                    evident = name == part.args[0] or not self.given.complex
+                    if evident and name.text not in self.given.declared:
+                        self.add_trait(name, Trait.COMPLEX)
         operands = (part.args[0] for part in self.parts if part.op is Op.CALL and part.text in _OF_COMPLEX)
         for operand in sorted(operands, key=lambda operand: operand.op not in NAMES):
             evident = operand.op in NAMES or self.scope.in_document  # a lone claim's other letters are real
