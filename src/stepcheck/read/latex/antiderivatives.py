@@ -66,12 +66,14 @@ def is_over_density(integral: Node, scope: Scope) -> bool:
     return any(integral.args[1].text in free_names(density) for density in densities)
 
 
-def differentiated(left: Node, right: Node, relation: str, scope: Scope, choices: Choices) -> tuple[Node, Node]:
+def differentiated(
+    left: Node, right: Node, relation: str, scope: Scope, choices: Choices
+) -> tuple[Node, Node]:
     """Integrals without limits are antiderivatives, to be checked by differentiating, or span the line."""
     found = [part for part in nodes(left, right) if part.op is Op.ANTIDERIVATIVE]
     if any(is_over_density(part, scope) for part in found):
         return left, right
-    equated = relation not in INEQUALITIES  # differentiating keeps no inequality
+    equated = relation not in (*INEQUALITIES, r"\propto")  # differentiating keeps neither
     if not found:
         return _up_to_constants(left, right, scope, choices) if equated else (left, right)
     variable = found[0].args[1]

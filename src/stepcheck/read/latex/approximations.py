@@ -73,7 +73,8 @@ def rounded(reading: Reading, build: Lowering) -> Claim:
         return Claim(Abs(Add(left, -shown, evaluate=False), evaluate=False), allowed, Relation.AT_MOST)
     shown = dots.evaluated(shown)
     middle = shown + sympy.sign(shown) * unit / 4
-    is_next = left.is_Rational and abs(left) == abs(shown) + unit  # 1.9 is not cut off to 1.8
+    # 1.9 is not cut off to 1.8, though 1 may be to 0.999, whose nines go on.
+    is_next = left.is_Rational and abs(left) == abs(shown) + unit and abs(shown) / unit % 10 != 9
     gap = Abs(Add(left, -middle, evaluate=False), evaluate=False)
     return Claim(gap, 3 * unit / 4, Relation.LESS if is_next else Relation.AT_MOST)
 

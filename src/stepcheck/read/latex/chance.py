@@ -278,7 +278,11 @@ def _information(lowering: Lowering, node: Node) -> Expr:
     if node.text == "KL":
         return notation.KL(*(_distribution(lowering, arg) for arg in node.args))
     first = node.args[0]
-    if node.text == "H" and first.op in (Op.APPLY, Op.SYMBOL) and first.name.letter in conventions.PLAIN_DENSITIES:
+    if (
+        node.text == "H"
+        and first.op in (Op.APPLY, Op.SYMBOL)
+        and first.name.letter in conventions.PLAIN_DENSITIES
+    ):
         return notation.Entropy(_distribution(lowering, node.args[0]))
     asked, known = _halves(node.args[-1])
     groups = [*(_halves(arg)[0] for arg in node.args[:-1]), asked]

@@ -109,12 +109,11 @@ def _relation(reading: Reading, relation: str, build: Lowering) -> Claim:
         if sign is not Relation.EQUAL:
             raise Unreadable("an order term is read only in an equation")
         return approximations.with_order(reading, build)
+    if relation in ASYMPTOTIC and relation != r"\to" and not free_names(left) and not free_names(right):
+        return approximations.rounded(reading, build)
     if any(is_dots(terms_of(side)[-1]) for side in reading):
         return approximations.with_trailing_dots(reading, sign, build)
     if relation in ASYMPTOTIC:
-        numeric = relation != r"\to" and not free_names(left) and not free_names(right)
-        if numeric:
-            return approximations.rounded(reading, build)
         return approximations.asymptotic(reading, relation, build)
     if sign is not Relation.EQUAL:
         chance.refuse_scaled_densities(reading, build.scope)
@@ -129,6 +128,9 @@ def _relation(reading: Reading, relation: str, build: Lowering) -> Claim:
         return Claim(Mod(gap, modulus, evaluate=False), S.Zero, sign)
     if sign is Relation.EQUAL and _has_lone_sign(reading, build):
         gap = added(left, negated(right))  # a lone ± means that one of the signs is right
+        last = terms_of(right)[-1]
+        if free_names(gap) == {PLUS_MINUS.text} and last != right and not has(last, Op.POWER, Op.CONSTANT):
+            build.guess("its ± may give an uncertainty")
         both = [build.expression(substituted(gap, {PLUS_MINUS.text: one})) for one in (ONE, negated(ONE))]
         if not all(gap.is_commutative for gap in both):
             both = [notation.Norm(gap) for gap in both]

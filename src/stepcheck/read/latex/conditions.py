@@ -6,9 +6,10 @@ from contextlib import suppress
 from itertools import chain, pairwise, product, takewhile
 
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import Atom, split, texts
+from stepcheck.read.latex.atoms import Atom, outside, split, texts
 from stepcheck.read.latex.cursor import Cursor
 from stepcheck.read.latex.grammar import parse
+from stepcheck.read.latex.numbers import groups_digits
 from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.statements import Statement
 from stepcheck.read.latex.tokens import Unreadable
@@ -17,6 +18,7 @@ from stepcheck.read.latex.tree import (
     INFINITY,
     ONE,
     PI,
+    PLUS_MINUS,
     ZERO,
     E,
     Node,
@@ -26,6 +28,7 @@ from stepcheck.read.latex.tree import (
     has,
     negated,
     nodes,
+    substituted,
     symbol,
 )
 from stepcheck.read.latex.written import read_name
@@ -78,6 +81,18 @@ def conditions_in(passage: Passage, scope: Scope) -> tuple[list[Node], list[Stat
 def only_introduces(text: str) -> bool:
     """Whether words say no more than `conditions_in` makes of them, as "for all positive" does."""
     return bool(_INTRODUCTION.fullmatch(text))
+
+
+def may_share_bounds(passage: Passage) -> bool:
+    """As in 0 < x, y < 1, where each bound may be meant for both."""
+    single = [p if isinstance(p, Statement) and len(p.relations) == 1 else None for p in passage]
+    return any(
+        {first.relations[0].text, second.relations[0].text} <= {"<", r"\le"}
+        and _subjects(first.members[1])
+        and _subjects(second.members[0])
+        for first, second in pairwise(single)
+        if first and second
+    )
 
 
 def limits_in(passage: Passage) -> dict[Statement, tuple[str, Node]]:
@@ -153,7 +168,11 @@ def _stated(statement: Statement, subjects: list[Node], others: list[Node], scop
     signs = [{r"\ll": "<", r"\gg": ">"}.get(sign, sign) for sign in signs]
     if not signs or not all(sign in words.INEQUALITIES for sign in signs):
         return
-    lists = [_subjects(member) or [parse(member, scope, Choices())] for member in members]
+    lists = [
+        _subjects(member)
+        or (_excluded(member, scope) if sign == r"\ne" else [parse(member, scope, Choices())])
+        for member, sign in zip(members, ["", *signs], strict=True)
+    ]
     if any(has(node, Op.SYMBOL) and node not in _CONSTANTS for listed in lists for node in listed):
         lists = [[_CONSTANTS.get(node, node) for node in listed] for listed in lists]  # x > e, 0 < x < π
     lists[0] = lists[0] + others * bool(subjects)
@@ -164,6 +183,14 @@ def _stated(statement: Statement, subjects: list[Node], others: list[Node], scop
             condition = Node(Op.COMPARE, pair, words.INEQUALITIES[sign])
             if free_names(condition) and INFINITY not in nodes(condition):
                 yield condition
+
+
+def _excluded(member: Sequence[Atom], scope: Scope) -> list[Node]:
+    """Each value of x ≠ 0, ±1."""
+    items = [member] if groups_digits(outside(member)) else split(member, ",")
+    values = [parse(item, scope, Choices()) for item in items]
+    signed = (substituted(value, {PLUS_MINUS.text: one}) for value in values for one in (ONE, negated(ONE)))
+    return list(dict.fromkeys(signed))
 
 
 def _ranging(subject: Node, member: Sequence[Atom], scope: Scope) -> Iterator[Node]:
@@ -183,8 +210,12 @@ def _ranging(subject: Node, member: Sequence[Atom], scope: Scope) -> Iterator[No
         yield Node(Op.COMPARE, (subject, parse(items[0], scope, Choices())), start)
     if steps in ({2}, {-2}):
         yield call("odd" if values[0] % 2 else "even", subject)
-    if written[-1] not in (r"\dots", r"\infty", r"-\infty", ""):
-        yield Node(Op.COMPARE, (subject, parse(items[-1], scope, Choices())), end)
+    if written[-1].removeprefix(r"\pm").lstrip("-") not in (r"\dots", r"\infty", ""):
+        both = items[-1][0].text == r"\pm"
+        last = parse(items[-1][both:], scope, Choices())
+        yield Node(Op.COMPARE, (subject, last), end)
+        if both:
+            yield Node(Op.COMPARE, (subject, negated(last)), start)
 
 
 def _member_of(subject: Node, member: Sequence[Atom], scope: Scope) -> Iterator[Node]:

@@ -24,6 +24,8 @@ TRANSPARENT = commands(
     mathnormal smash lefteqn shoveleft shoveright mathclap mathllap mathrlap cancel bcancel xcancel
     substack emphbox highlight mathpunct vcenter rlap llap tcboxmath answer"""
 )
+_ARROWS = {r"\xrightarrow": r"\to", r"\xLeftrightarrow": r"\iff"}
+_ARROWS |= dict.fromkeys(commands("xRightarrow xLongrightarrow"), r"\implies")
 _WIDE = re.compile(r"[1-9]\d*\.?\d* ?(cm|em|in)|\d\d+ ?(mm|pt)|0?\.\d+ ?[ci]")
 _NOT_A_VALUE = frozenset(
     {TEXT, BLOCK, r"\times", "O", "o"}
@@ -93,7 +95,7 @@ def stacked(reader: Reader, token: Token) -> None:
 def arrow(reader: Reader, token: Token) -> None:
     reader.stream.optional()
     reader.stream.argument()
-    reader.add(token, r"\to" if token.text.islower() else r"\implies")
+    reader.add(token, _ARROWS[token.text])
 
 
 def dropped(reader: Reader, token: Token) -> None:
@@ -149,7 +151,7 @@ HANDLERS: dict[str, Callable[[Reader, Token], None]] = {
     r"\cancelto": replaced,
     r"\eqno": number,
     **dict.fromkeys(commands("only uncover visible onslide alert action"), overlay),
-    **dict.fromkeys(commands("xrightarrow xRightarrow xLongrightarrow xLeftrightarrow"), arrow),
+    **dict.fromkeys(_ARROWS, arrow),
     **dict.fromkeys(commands("kern mkern hskip mskip penalty postdisplaypenalty"), skip),
     **dict.fromkeys(commands("underbrace overbrace underbracket overbracket"), brace),
     **dict.fromkeys(commands("overset underset stackrel"), stacked),

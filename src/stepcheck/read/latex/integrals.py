@@ -122,7 +122,9 @@ def integral(parser: Parser) -> Node:
     with binding(parser, *(variable.text for variable in variables)):
         node = _integrand(parser, own)
     calls = (part for part in nodes(node) if part.op is Op.APPLY)
-    of_density = has(node, Op.LAW_DENSITY, Op.GIVEN) or any(call.name.letter in conventions.PLAIN_DENSITIES for call in calls)
+    of_density = has(node, Op.LAW_DENSITY, Op.GIVEN) or any(
+        call.name.letter in conventions.PLAIN_DENSITIES for call in calls
+    )
     for differential, variable, measure in zip(own[::-1], variables[::-1], measures[::-1], strict=True):
         if differential.measure == "D" and variable.name.letter in conventions.FIELDS_OF_PATH_INTEGRALS:
             parser.guess("its integral may be a path integral")

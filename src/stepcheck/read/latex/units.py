@@ -131,7 +131,8 @@ def without_units(left: Node, right: Node, scope: Scope, choices: Choices) -> tu
     if not used:
         return left, right
     ours, theirs = _measure(left), _measure(right)
-    stated = has(left, Op.UNIT) and has(right, Op.UNIT)
+    cancelled = ours and theirs and not (ours.dimension or theirs.dimension)  # km/m is 1000
+    stated = cancelled or (has(left, Op.UNIT) and has(right, Op.UNIT))
     if any(unit.text not in _table() for unit in used) or not (ours and theirs) or not stated:
         if len(used) > 1 and not scope.in_document and _adds_unlike(left, right):
             raise Unreadable("it adds quantities whose units do not convert")

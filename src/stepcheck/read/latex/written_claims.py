@@ -15,7 +15,7 @@ from stepcheck.read.latex.antiderivatives import integration_scope
 from stepcheck.read.latex.atoms import NOTE, Atoms, texts, walk
 from stepcheck.read.latex.binding import scope_of
 from stepcheck.read.latex.claims import ASYMPTOTIC, TESTED_RELATIONS, claim_of, member_of
-from stepcheck.read.latex.conditions import conditions_in, limits_in, only_introduces
+from stepcheck.read.latex.conditions import conditions_in, limits_in, may_share_bounds, only_introduces
 from stepcheck.read.latex.layout import atoms_of
 from stepcheck.read.latex.link import Link
 from stepcheck.read.latex.macros import Expander
@@ -43,7 +43,7 @@ class Assertion:
     stated: Domain
     given: tuple[Link, ...] = ()
     connective: Relation = Relation.IMPLIES
-    remark: str = ""  # words beside it that were not read, and may restrict it
+    guesses: tuple[str, ...] = ()  # why what stands beside it may restrict it further
 
     def read(self, choices: Choices) -> Claim:
         links, known = (*self.given, *self.links), (self.conditions, self.stated)
@@ -62,8 +62,7 @@ class Assertion:
     def _doubted(self, claim: Claim, choices: Choices) -> Claim:
         named = {str(symbol) for symbol in self.stated.mentioned}.union(*map(free_names, self.conditions))
         choices.guesses += doubts(claim, {s for s in claim.sides.free_symbols if str(s) in named})
-        if self.remark:
-            choices.guesses.append(f'the words "{self.remark}" may be a condition; say it in where')
+        choices.guesses += self.guesses
         return claim
 
 
@@ -101,24 +100,30 @@ def assertions_in(text: str, stated: Domain, defined: Iterable[str] = ()) -> lis
     chains = [_links(statement, scope) for statement in kept]
     if not chains:
         raise Unreadable("it holds no relation, such as lhs = rhs")
-    common = Assertion((), tuple(conditions), stated, remark=_remark(formula, bool(conditions or limits)))
+    unread = _unread_words(formula, bool(conditions or limits))
+    guesses = [f'the words "{said[:40]}" may be a condition; say it in where' for said in unread]
+    if may_share_bounds(beside):
+        guesses.append("its bounds may be meant for each of the names between them")
+    common = Assertion((), tuple(conditions), stated, guesses=tuple(guesses))
     if connectives := _connectives(formula, kept):
         pairs = zip(chains, chains[1:], connectives, strict=False)
         return [replace(common, links=second, given=first, connective=sign) for first, second, sign in pairs]
     return [replace(common, links=(link,)) for chain in chains for link in chain]
 
 
-def _remark(formula: Formula, conditioned: bool) -> str:
-    """The first words that were not read. Those that may deny the claim or alter a condition are refused."""
-    said = [part.strip() for part in formula.parts if isinstance(part, str) and re.search(r"\w", part)]
-    said = [text for text in said if text not in _LOGIC and not _REASON.match(text)]
+def _unread_words(formula: Formula, conditioned: bool) -> list[str]:
+    """Those that may deny the claim, or alter a condition, are refused."""
+    parts = [part for part in formula.parts if not isinstance(part, str) or re.search(r"\w", part)]
+    said = [p.strip() for p in parts if isinstance(p, str) and p not in _LOGIC and not _REASON.match(p)]
     if conditioned:
-        unread = [text for text in said if not only_introduces(text)] or [t for t in said[:1] if t == "and"]
+        after = (word for one, word in pairwise(parts) if isinstance(one, Statement) and not one.aside)
+        unread = [text for text in said if not only_introduces(text)]
+        unread += [word for word in after if word == "and"]  # what follows may be claimed, or assumed
     else:
         unread = [text for text in said if text not in ("and", "for all")]
     if refused := [text for text in unread if conditioned or _DENIAL.search(text)]:
         raise Unreadable(f'cannot read the words "{refused[0][:40]}"')
-    return unread[0][:40] if unread else ""
+    return unread
 
 
 def _connectives(formula: Formula, statements: list[Statement]) -> list[Relation]:
@@ -132,12 +137,12 @@ def _links(statement: Statement, scope: Scope) -> tuple[Link, ...]:
     if not statement.relations or statement.shaky or statement.aside:
         raise Unreadable("it is not one relation, such as lhs = rhs, with any conditions after it")
     scope, members = integration_scope(statement.members, scope), list(map(tuple, statement.members))
-    if not all(members):
-        raise Unreadable("a side is missing")
     for sign in statement.relations:
         if sign.text not in TESTED_RELATIONS:
             kind = "a definition" if sign.text in (words.DEFINES, words.DEFINED_BY) else "no exact claim"
             raise Unreadable(f"the sign {sign.text} makes {kind}")
+    if not all(members):
+        raise Unreadable("a side is missing")
     signs = [sign.text for sign in statement.relations]
     for place, member in enumerate(members):
         if re.fullmatch(r"-?\d*\.\d+\\dots", texts(member)):  # only the digits shown are claimed
