@@ -367,4 +367,5 @@ def _letters_as_factors(row: Atoms, letters: Sequence[str]) -> Iterator[Change]:
     for index in _starts(row):
         place = index + row[index].text.isdigit()
         yield from ((place, place, [letter]) for letter in letters)
-    yield from ((len(row) - 1, len(row), [row[-1], "/", letter]) for letter in letters if not row[-1].args)
+    for letter in letters if row and not row[-1].args else ():
+        yield len(row) - 1, len(row), [row[-1], "/", letter]

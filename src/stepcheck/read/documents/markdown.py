@@ -296,10 +296,10 @@ class MarkdownReader:
         closing = "</script>" if found[0][0] == "<" else "{/$$}"
         if (end := self.find(closing, found.end(), len(self.text))) >= 0:
             self.position = end + len(closing)
-            alone = closing == "{/$$}" and _LINE_END.match(
-                self.text[self.position : self.position + 80] + "\n"
+            around = (
+                self.text[found.start() - 1 : found.start()] + self.text[self.position : self.position + 1]
             )
-            alone = alone and self.text[max(0, found.start() - 1) : found.start()] in ("", "\n")
+            alone = closing == "{/$$}" and around.count("\n") == len(around)
             add = self.outline.display if alone or "display" in found[0] else self.outline.inline
             add(self.place(found.start()), self.position, list(self.tokens(found.start(), found.end(), end)))
 
