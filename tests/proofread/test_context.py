@@ -256,7 +256,7 @@ def test_it_is_reported_once(outcomes, text):
         (r"\[ c = 0 \] So \[ c = 0 \]", "repeats"),
         (r"\[ d(f) = 1 \] So \[ d(f) = d(g) \]", "definition"),
         (r"So \[ A \sin ka + B \cos ka = 0, \quad A \sin ka - B \cos ka = 0 \]", "new-equation"),
-        (r"\[ (x + 3)(x - 2) = 0 \implies x + 3 = 0 \]", "new-equation"),
+        (r"\[ (x + 3)(x - 2) = 0 \implies x + 3 = 0 \]", "hypothesis"),
         (r"\[ x = 11 \] So \[ x = 15 \]", "definition"),
         (r"\[ \pi^2 = \pi \]", "new-equation"),
         (r"Its diversity is low: \[ \pi = 1\% \]", "new-equation"),

@@ -24,3 +24,23 @@ def test_a_factor_may_be_cancelled(outcomes):
 
 def test_a_premise_that_may_be_misread_shows_nothing(outcomes):
     assert "wrong" not in outcomes(r"\[ B(2) + C = 0 \] Simplifying, \[ 2 B + C = 0 \]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So $(x - 4)(x + 3) = 0$. This gives: $x - 4 = 0 \Rightarrow x = 4$ "
+        r"and $x + 3 = 0 \Rightarrow x = -3$.",
+        r"\[ \frac{1}{x^2} = \frac{1}{(5 - x)^2} \] Taking the square root of both sides, we get "
+        r"\[ \frac{1}{x} = \frac{1}{5 - x} \quad \text{or} \quad \frac{1}{x} = -\frac{1}{5 - x} \]",
+        r"Check: $60 = 5^2 + 6^2 = 25 + 36 = 61$",
+        r"So the gain is the number of coins × $\frac{1}{100} = \frac{101}{100} \times \frac{1}{100}$.",
+        r"We have \[ \lfloor 20 - a \rfloor = \lfloor 19 - b \rfloor = \lfloor ab \rfloor \]",
+        r"Let $T = 21$. So \[ 20^T = (2^2 \cdot 5)^T = 2^{2T} \cdot 5^T \]",
+        r"\[ t^2 r^{n-1} = 3 \] Also "
+        r"\[ t \cdot tr \cdot tr^2 \cdot \ldots \cdot tr^{n-2} \cdot tr^{n-1} = 59049 \] "
+        r"This simplifies to \[ t^n r^{n(n-1)/2} = 59049 \]",
+    ],
+)
+def test_a_case_a_trial_or_a_fragment_is_no_mistake(outcomes, text):
+    assert "wrong" not in outcomes(text)

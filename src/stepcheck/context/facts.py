@@ -65,6 +65,7 @@ class Candidate(NamedTuple):
 
 class Facts:
     def __init__(self) -> None:
+        self.has_the_last = False  # whether the text's last equation could be made a fact
         self.all: list[Fact] = []
         self.by_stem: dict[str, list[Fact]] = defaultdict(list)
         self.by_subject: dict[str, list[Fact]] = defaultdict(list)
@@ -74,6 +75,7 @@ class Facts:
         self.cases: dict[frozenset[str], tuple[int, Sentence]] = {}  # where each was last supposed
 
     def add(self, fact: Fact) -> None:
+        self.has_the_last = True
         earlier = self.by_left[fact.left][-MAX_SEARCHED:] if fact.subject else []
         earlier = [old for old in earlier if old.chain is not fact.chain]
         stated = fact.mood in (Mood.NAMING, Mood.SUPPOSING)

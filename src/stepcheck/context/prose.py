@@ -274,6 +274,11 @@ def topics_in(words: str) -> Iterator[Topic]:
         yield Topic.SCALES
 
 
+def ends_in_operator(lead: str) -> bool:
+    """As "the number of coins × " does."""
+    return lead.rstrip().endswith(("×", "÷", "·", " +", " /"))
+
+
 def explains(after: str) -> bool:
     """Whether the words after a display go on to say what its names mean."""
     return bool(_EXPLAINING.match(after))

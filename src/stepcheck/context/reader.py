@@ -191,6 +191,8 @@ class Reader:
                 if isinstance(part.math, Display):
                     explaining, earlier = False, chain
                     self.join(chain)
+                elif prose.ends_in_operator(lead):  # the prose holds the start of its first member
+                    part.statement.shaky.add(0)
                 yield chain
 
     def join(self, chain: Chain) -> None:
@@ -213,6 +215,7 @@ class Reader:
     def learn(self, chain: Chain) -> None:
         """The ends of a run of equal members make a fact; so do its first two, in case of a later slip."""
         signs, frame = chain.signs, chain.sentence.frame
+        self.facts.has_the_last &= "=" not in signs
         if chain.cues.mood is Mood.SUPPOSING and signs and all(chain.trees):
             self.facts.suppose(stems_in(*chain.trees), chain.sentence)
         if chain.cues.disowned or (chain.is_condition and "=" not in signs[:1]):

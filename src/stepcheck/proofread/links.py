@@ -15,7 +15,7 @@ from stepcheck.context.unsaid import unsaid
 from stepcheck.proofread.comments import Orders, comments_in
 from stepcheck.proofread.edits import with_atom_replaced
 from stepcheck.proofread.flaws import Flaw, flaws_in, twice_defined
-from stepcheck.proofread.premises import candidates_for, is_goal, reworked, source_of_premise
+from stepcheck.proofread.premises import candidates_for, is_goal, is_one_case, reworked, source_of_premise
 from stepcheck.proofread.task import (
     APPROXIMATE,
     ORDERING,
@@ -231,6 +231,8 @@ class Planner:
             candidates = solving + candidates_for(chain, left, right, sign, facts)
         if isinstance(chain.math, Inline) and not candidates and not _may_be_identity(left, right):
             return skipped(Skip.NEW_EQUATION)
+        if opening and is_one_case(chain, left, right, candidates):
+            cues = replace(cues, mood=Mood.SUPPOSING)
         setting = Setting(
             cues if opening else replace(cues, mood=Mood.PLAIN, contrast=False, opens=False),
             sign,

@@ -28,6 +28,7 @@ def may_mislead(task: Task, reading: Read, arrays: bool) -> bool:
         or any(_sums_over_lists(part) for part in parts if part.op is Op.SUM)
         or any(_hides_its_variable(part) for part in parts if part.op is Op.LIMIT)
         or _has_vague_kets(parts)
+        or _rounds_other_letters(reading.sides)
         or any(map(_is_volume_element, parts))
         or _may_be_degrees(parts)
         or marks_of_change(parts)
@@ -51,6 +52,13 @@ def _hides_its_variable(limit: Node) -> bool:
     """As the limit of y for x → 2 does, where y stands for a function of x."""
     letters = letters_in(limit.args[0])
     return bool(letters) and letters.isdisjoint(letters_in(limit.args[1]))
+
+
+def _rounds_other_letters(sides: Sequence[Node]) -> bool:
+    """As ⌊20 − a⌋ = ⌊19 − b⌋ does. In small models ⌊a⌋ is ⌊b⌋, so an edit would repair it by chance."""
+    rounded = ([part for part in nodes(side) if part.text in ("floor", "ceiling")] for side in sides)
+    left, right = (stems_in(*parts) for parts in rounded)
+    return bool(left - right and right - left)
 
 
 def _is_volume_element(part: Node) -> bool:

@@ -51,7 +51,19 @@ def reworked(candidates: Sequence[Candidate], left: Node, right: Node, facts: Fa
     stems = stems_in(left, right)
     alike = [at for at, one in enumerate(candidates) if one.fact.stems == stems]
     last = [at for at in alike if candidates[at].fact is facts.all[-1] and candidates[at].certain]
-    return tuple(dict.fromkeys(last + alike)) if last and stems else ()
+    return tuple(dict.fromkeys(last + alike)) if last and stems and facts.has_the_last else ()
+
+
+def is_one_case(chain: Chain, left: Node, right: Node, candidates: Sequence[Candidate]) -> bool:
+    """As x + 3 = 0 is after (x − 4)(x + 3) = 0, a = −b after "a = b or", and the trial 60 = 5² + 6² = 61."""
+    facts, last = [candidate.fact for candidate in candidates], chain.trees[-1]
+    products = (fact.left for fact in facts if fact.right == ZERO and fact.left.op is Op.MULTIPLY)
+    others = (fact.left for fact in facts if fact.sentence is chain.sentence and stems_in(fact.right))
+    return bool(
+        (right == ZERO and any(left in product.args for product in products))
+        or (chain.cues.after_or and stems_in(right) and left in others)
+        or (len(chain.trees) > 2 and last and left.op is last.op is Op.NUMBER and left != last)
+    )
 
 
 def source_of_premise(candidate: Candidate, chain: Chain) -> Source:

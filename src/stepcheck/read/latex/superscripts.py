@@ -64,7 +64,7 @@ def _has_capital(node: Node) -> bool:
 def _transposition(parser: Parser, base: Node, mark: Atom) -> Op | None:
     word, upright = texts([mark]).lstrip("\\"), bool(mark.words) or mark.text[0] == "\\"
     if word not in (*TRANSPOSES, "H") or (
-        base.op in (Op.NUMBER, Op.CONSTANT) and parser.rank(base) is Rank.SCALAR
+        not (free_names(base) or has(base, Op.APPLY, Op.OPAQUE)) and parser.rank(base) is Rank.SCALAR
     ):
         return None
     op, rank = Op.ADJOINT if word == "H" else Op.TRANSPOSE, parser.rank(base)
