@@ -166,7 +166,7 @@ UNDECIDED = {
     "roughest function": (unit(f(x)) ** 2, "<=", 40 * unit((1 - x) * f(x) ** 2), ""),
     "seems to vanish": (x / (x - exp(-x)), "==", 1 / (1 - exp(-x) / x), "x^3 >= exp(-3*x)"),
     "seem to meet": (Abs(sp.cos(x) - 2 * x) + (y + exp(y) - x - 2) ** 2, ">", 0, ""),
-    "divisors of n": (sp.divisor_sigma(n), "<", 4 * n, "n odd; n > 0"),
+    "prime factors of n": (sp.divisor_sigma(n), "<", 4 * n, "n odd; n > 0"),
     "waves in t": (Abs(sin(t) + sin(pi * t) + 1.9999999), "==", sin(t) + sin(pi * t) + 1.9999999, ""),
     "seems to jump": (Integral(x, x), "==", x**2 / 2 + sp.sign(x - exp(-x)), ""),
     "irrational": (
