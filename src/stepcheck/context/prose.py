@@ -132,7 +132,8 @@ _REWORKING = _cue(
 )
 _BRINGING_IN = _cue(
     r"""substitut\w+ plug\w* insert\w* us(e|es|ing) since because recall\w* not(e|ing) apply\w* Taylor
-    series about around order limit small large values? solv\w+ integrat\w+ differentiat\w+ deriv\w+"""
+    equations system series about around order limit small large values? solv\w+ integrat\w+
+    differentiat\w+ deriv\w+"""
 )
 _UNTRUE = _phrases(
     "wrong false incorrect erroneous absurd nonsense impossible invalid not~(true|valid|correct)"
@@ -165,7 +166,10 @@ _ROUGH = _cue(
     ignor\w+ drop\w* omit\w* discard\w* lineari[sz]\w+ asymptotic\w* in~the~limit up~to
     (for|is|are|very)~(small|large) roughly units~(where|in~which|with|of) round(ed|ing) absorb\w*"""
 )
-_TRYING = _cue(r"try trying trial test testing guess\w* (check|checking|see|verify)~(if|whether)")
+_TRYING = _cue(
+    r"""try trying trial test testing guess\w* (check|checking|see|verify)~(if|whether)
+    let(['’]s|~us)~(select|choose|pick)"""
+)
 _OR = re.compile(r"\W*or\b", re.IGNORECASE)
 _ENGLISH = _cue(
     r"""the of and is are we to that this with for by it be as from which can has have an on at or not its

@@ -236,6 +236,8 @@ class Reader:
                         and is_name(left)
                     ):
                         continue  # y = y(x) only says on what it depends
+                    if right.op is Op.TUPLE and is_name(left) and chain.written(first).startswith("("):
+                        continue  # (y_i) = (2, 3, 6) lists the y_i, and none of them is the list
                     if signs[at - 1] == words.DEFINED_BY or (
                         is_name(right) and self.is_new(right, chain) and not is_name(left)
                     ):

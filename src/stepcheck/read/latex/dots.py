@@ -48,6 +48,8 @@ def filled(listed: Sequence[Expr | None], head: type[Sum] | type[Product]) -> Ex
         for skipped in range(max(1, len(before) - 1)):
             if skipped and len(before) - skipped < 4 and _is_one_run([*before[skipped - 1 :], *after[-1:]]):
                 break  # as the primes in 2 + 3 + 5 + ⋯ + 13, whose first term is no stranger to the rest
+            if skipped > 1 and before[:2] == before[2:4]:
+                break  # a + b + a + b + ⋯ only repeats
             same = {frozenset(term.free_symbols) for term in (*before[skipped - 1 :], *after)}
             if skipped and len(before) - skipped < 3 and len(same) == 1 and before[0].free_symbols:
                 break  # x + x² + x⁴ + ⋯ + x¹⁶ is not x and the even powers
