@@ -60,9 +60,7 @@ class Step:
     within: Within | None = field(default=None, compare=False, repr=False)
     # Documents only:
     cell: int | None = None  # of a notebook, from 1
-    premises: tuple[
-        tuple[str, str], ...
-    ] = ()  # the equations that `assumes` names, with their LaTeX as written
+    premises: tuple[tuple[str, str], ...] = ()  # the equations that `assumes` names, and their LaTeX
     excerpt: str | None = None  # the source line
     repair_latex: str | None = None  # the repair, in the author's notation
     span: Span | None = None  # of the member at fault, which `repair_latex` replaces; else the right-hand one

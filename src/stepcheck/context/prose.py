@@ -44,9 +44,7 @@ STATING = (Mood.NAMING, Mood.SUPPOSING, Mood.POSING)  # what is said so is no cl
 @dataclass(frozen=True)
 class Cues:
     mood: Mood = Mood.PLAIN
-    contrast: bool = (
-        False  # "similarly", "in the other case": it may look like an earlier formula, and differ
-    )
+    contrast: bool = False  # "similarly", "in the other case": it may differ from a formula like it
     only_supposes: bool = False  # nothing but an "if" suggests another case
     reworks: bool = False  # "simplifying", "rearranging": nothing new goes into it
     disowned: bool = False  # the text does not say that it is true of ordinary numbers

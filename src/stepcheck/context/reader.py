@@ -61,9 +61,7 @@ class Chain:
     refusals: list[str] = field(default_factory=list)
     conditions: tuple[Node, ...] = ()  # stated beside it
     guessed: bool = False  # its reading may confirm a step, but not refute one
-    unheard: frozenset[str] = (
-        frozenset()
-    )  # the names that its sentence has once, and the text before it never
+    unheard: frozenset[str] = frozenset()  # names that its sentence has once, and the text before never
     is_condition: bool = False
     explains: bool = False  # it stands in the "where" clause of a display
     continues: "Chain | None" = None  # the chain of an earlier display, whose last member is its first
