@@ -58,7 +58,10 @@ _SHORT_OPENINGS = {rf"\b{name}": rf"\e{name}" for name in _SHORTHANDS}
 _ONLY_IN_FORMULAS = re.compile(r"\\(?:frac|int|sum|partial|sqrt)(?![A-Za-z])|&=")
 _INLINES = {"$": "$", r"\(": r"\)", BEGIN + "math": END + "math"}
 _NEVER_IN_FORMULA = {*_DISPLAYS, r"\section", r"\subsection", r"\chapter", r"\item", END + "document"}
-_UNKNOWN_DISPLAY = "a formula was not checked: what opens it is not defined in the document's project"
+_UNKNOWN_DISPLAY = (
+    "a formula was not checked: what opens it is not defined in the document's project; "
+    "if a main file in a folder above defines it, check that folder"
+)
 _STRAY_DOLLAR = "a formula is never closed, so its paragraph was not checked"
 _ABOUT_FORMULAS = (NEVER_CLOSED, _STRAY_DOLLAR, _UNKNOWN_DISPLAY)
 _DELIMITERS = (PARAGRAPH, r"\[", r"\]", r"\(", r"\)", r"\ensuremath")
