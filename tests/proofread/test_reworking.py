@@ -37,6 +37,7 @@ def test_a_premise_that_may_be_misread_shows_nothing(outcomes):
         r"Let $p_3 = 0$. Then the equations simplify to \[ p_1 + 2p_2 = 1, \] \[ p_1 + 4p_2 = 2 \]",
         r"Take $(y_i) = (2, 3, 6)$. Thus $\sum_{i=1}^{3} y_i^2 = 2^2 + 3^2 + 6^2 = 49$.",
         r"So \[ S = \frac14 + 0 + \frac14 + 0 + \cdots + \frac14 + 0 = 50 \cdot \frac14 \]",
+        r"\[ x^3 + y = 5x \] Simplifying the second constraint gives \[ x + y = 2 \]",
         r"Check: $60 = 5^2 + 6^2 = 25 + 36 = 61$",
         r"So the gain is the number of coins × $\frac{1}{100} = \frac{101}{100} \times \frac{1}{100}$.",
         r"We have \[ \lfloor 20 - a \rfloor = \lfloor 19 - b \rfloor = \lfloor ab \rfloor \]",

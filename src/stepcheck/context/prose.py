@@ -131,7 +131,7 @@ _REWORKING = _cue(
 _BRINGING_IN = _cue(
     r"""substitut\w+ plug\w* insert\w* us(e|es|ing) since because recall\w* not(e|ing) apply\w* Taylor
     equations system series about around order limit small large values? solv\w+ integrat\w+
-    differentiat\w+ deriv\w+"""
+    differentiat\w+ deriv\w+ the~(first|second|third|original|earlier)"""
 )
 _UNTRUE = _phrases(
     "wrong false incorrect erroneous absurd nonsense impossible invalid not~(true|valid|correct)"
