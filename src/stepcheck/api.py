@@ -10,7 +10,7 @@ from stepcheck.claim import Relation
 from stepcheck.engine.judge import judge
 from stepcheck.engine.steps import result_of, timed_call
 from stepcheck.engine.workers import Call, run_all
-from stepcheck.errors import DomainError, InputError
+from stepcheck.errors import InputError
 from stepcheck.read.expressions import make_claim, sides_of
 from stepcheck.verdict import Result
 
@@ -29,8 +29,7 @@ def check(claim: object, rhs: object = None, *, where: str = "", timeout: float 
 
 
 def claim_call(claim: object, rhs: object, where: str | None, timeout: float) -> Call:
-    if not isinstance(where := "" if where is None else where, str):
-        raise DomainError(f'where must be text, such as "x > 0; n integer", not {where!r}')
+    where = "" if where is None else where
     if isinstance(claim, str):
         from stepcheck.proofread.single import judge_latex
 

@@ -59,6 +59,8 @@ def last_place(node: Node) -> Rational | None:
 def rounded(reading: Reading, build: Lowering) -> Claim:
     """The digits shown are right, whether they were rounded or cut off."""
     turned = last_place(reading.right) is None and last_place(reading.left) is not None
+    if turned and _is_shorter(reading.right, reading.left):  # in 1.8 ≈ 2, it may be the 2 that is rounded
+        build.guess("an approximation that states no error")
     if turned or (_is_shorter(*reading) and build.choices.either("rounded side", False)):
         reading = Reading(reading.right, reading.left)
     unit = last_place(reading.right)
@@ -74,7 +76,10 @@ def rounded(reading: Reading, build: Lowering) -> Claim:
     shown = dots.evaluated(shown)
     middle = shown + sympy.sign(shown) * unit / 4
     # 1.9 is not cut off to 1.8, though 1 may be to 0.999, whose nines go on.
-    is_next = left.is_Rational and abs(left) == abs(shown) + unit and abs(shown) / unit % 10 != 9
+    is_next = left.is_Rational and abs(left) == abs(shown) + unit
+    if is_next and abs(shown) / unit % 10 == 9:
+        build.guess(r"its nines may go on; show more digits, or write \overline{9}")
+        is_next = abs(shown) / unit % 100 != 99 or (last_place(reading.left) or oo) <= unit
     gap = Abs(Add(left, -middle, evaluate=False), evaluate=False)
     return Claim(gap, 3 * unit / 4, Relation.LESS if is_next else Relation.AT_MOST)
 

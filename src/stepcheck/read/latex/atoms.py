@@ -22,6 +22,8 @@ class Gap(IntEnum):
     NONE = 0
     TYPED = 1  # white space in the source, which TeX ignores
     SHOWN = 2
+    CUT = 3  # TeX ends a script or a root within a number, as in x^12
+    SEAM = 4  # digits meet at the end of a fraction or the edge of a box, and may or may not be one number
 
 
 @dataclass(frozen=True, slots=True)

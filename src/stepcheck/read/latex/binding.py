@@ -21,7 +21,7 @@ from stepcheck.read.where import stated_domain
 
 def stated_in(where: str) -> Domain:
     """In LaTeX, E, I and i are letters like any other; so are e and π, once given a range of their own."""
-    letters = [Symbol(name) for name in ("E" if "[" in where else "EIi")]  # [x, p] = i*hbar
+    letters = [Symbol(name) for name in ("E" if "[" in str(where) else "EIi")]  # [x, p] = i*hbar
     constants = [Symbol("e"), Symbol("pi")]
     conditions = stated_domain(where, letters + constants).conditions
     letters += [name for name in constants if any(c.free_symbols == {name} for c in conditions)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from stepcheck import conventions
@@ -13,7 +14,19 @@ from stepcheck.read.latex.atoms import EVALUATION_BAR, Atom, Gap, outside, split
 from stepcheck.read.latex.cursor import Cursor, is_function, mentions
 from stepcheck.read.latex.ranks import Rank
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import INFINITY, UNNAMED, Name, Node, Op, added, negated, symbol
+from stepcheck.read.latex.tree import (
+    INFINITY,
+    UNNAMED,
+    Name,
+    Node,
+    Op,
+    added,
+    free_names,
+    has,
+    negated,
+    substituted,
+    symbol,
+)
 from stepcheck.read.latex.variables import variable_in
 
 if TYPE_CHECKING:
@@ -105,6 +118,8 @@ def limit(parser: Parser) -> Node:
         raise Unreadable("a limit does not say what tends to what")
     mover, side, target = below[: arrows[0]], _ARROWS[below[arrows[0]].text], below[arrows[0] + 1 :]
     if texts(mover[-1:]) == "^2" and texts(target) in ("0", r"\infty"):  # a variance, whose root goes with it
+        if not parser.scope.in_document:
+            raise Unreadable("the limit of a square leaves a sign open; say what the letter itself tends to")
         mover, side = mover[:-1], "+" if texts(target) == "0" else side
     variable = variable_in(parser, mover)
     if len(target) > 1 and (sign := texts(target[-1:]).lstrip("^_")) in ("+", "-"):
@@ -175,12 +190,24 @@ def widen_bar(parser: Parser) -> None:
         parser.splice(0, index + 1, [replace(bar, text="["), *parser.atoms[:index], replace(bar, text="]")])
 
 
+def _set_at(parser: Parser, node: Node, settings: list[tuple[Node, Node]]) -> Node:
+    """The order matters only where a value names a later variable, as in x = y, y = x."""
+    crossed = any(later.text in free_names(value) for (_, value), (later, _) in combinations(settings, 2))
+    deferred = has(node, Op.DERIVATIVE, Op.NABLA)  # these become one Subs, which sets them all at once
+    if crossed and not deferred and parser.always("set at once", True):
+        return substituted(node, {variable.text: value for variable, value in settings})
+    for setting in settings:
+        node = Node(Op.AT, (node, *setting))
+    return node
+
+
 def evaluation(parser: Parser, node: Node) -> Node:
     below, above = parser.scripts()
     if not below:
         raise Unreadable("an evaluation bar does not say where")
     if above is None:
         partial = node.op is Op.DERIVATIVE
+        settings: list[tuple[Node, Node]] = []
         for setting in split(below, ","):
             *named, value = split(setting, "=")
             is_name = Cursor(value).name_end(0) and texts(value) not in conventions.INDICES
@@ -188,14 +215,14 @@ def evaluation(parser: Parser, node: Node) -> Node:
                 by = node.args[1]
                 ordinary = texts(value).islower() and not parser.step.has(r"\partial")
                 if ordinary or mentions(value[:1], by.text):  # df/dx|_{x_0}
-                    node = Node(Op.AT, (node, by, parser.read(value)))
+                    settings.append((by, parser.read(value)))
                     continue
                 named = [value]  # (∂p/∂V)_T is taken at T = T
             if not named:
-                return parser.opaque([below[0].saying("|"), below[0].saying("_", below)], node)
-            for name in named:
-                node = Node(Op.AT, (node, variable_in(parser, name), parser.read(value)))
-        return node
+                bar = [below[0].saying("|"), below[0].saying("_", below)]
+                return parser.opaque(bar, _set_at(parser, node, settings))
+            settings += ((variable_in(parser, name), parser.read(value)) for name in named)
+        return _set_at(parser, node, settings)
     lower, upper = split(below, "="), split(above, "=")
     named = [end[0] for end in (lower, upper) if len(end) == 2]
     if len(lower) > 2 or len(upper) > 2:

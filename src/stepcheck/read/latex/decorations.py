@@ -19,10 +19,11 @@ _IGNORED_WITH_ARGUMENT = commands(
     require VerbatimInput"""
 )
 _BLANKS = commands("phantom hphantom hspace mspace")
-TRANSPARENT = commands(
-    """boxed Aboxed fbox ensuremath mathop mathrel mathbin mathord mathopen mathclose mathinner mathit
-    mathnormal smash lefteqn shoveleft shoveright mathclap mathllap mathrlap cancel bcancel xcancel
-    substack emphbox highlight mathpunct vcenter rlap llap tcboxmath answer"""
+_BOXES = commands("boxed Aboxed fbox emphbox tcboxmath answer cancel bcancel xcancel")
+_MARKING = _BOXES | {r"\cancelto"}
+TRANSPARENT = _BOXES | commands(
+    """ensuremath mathop mathrel mathbin mathord mathopen mathclose mathinner mathit mathnormal smash lefteqn
+    shoveleft shoveright mathclap mathllap mathrlap substack highlight mathpunct vcenter rlap llap"""
 )
 _ARROWS = {r"\xrightarrow": r"\to", r"\xLeftrightarrow": r"\iff"}
 _ARROWS |= dict.fromkeys(commands("xRightarrow xLongrightarrow"), r"\implies")
@@ -43,7 +44,17 @@ def brace(reader: Reader, token: Token) -> None:
         mark = reader.stream.pop()
         if equation := _stated(content, Atom("=", first=mark, last=mark), reader.argument()):
             reader.notes.append(Atom(NOTE, (equation,), first=token, last=reader.stream.last or token))
+    _set_off(reader, token, content)
+
+
+def _set_off(reader: Reader, token: Token, content: Atoms) -> None:
+    """Places what a box, a brace or a stroke sets off. The digits beside it may be factors."""
+    after_digit = reader.atoms and reader.atoms[-1].text.isdigit() and reader.gap is not Gap.SHOWN
+    if after_digit and content and content[0].text.isdigit() and words.SIGNS.isdisjoint(outside(content)):
+        reader.gap = Gap.SEAM
     reader.place(token, content)
+    if content and reader.atoms[-1].text.isdigit() and reader.stream.peek().isdigit():
+        reader.gap = Gap.SEAM
 
 
 def _stated(content: Atoms, sign: Atom, label: Atoms) -> Atoms:
@@ -79,7 +90,7 @@ def stacked(reader: Reader, token: Token) -> None:
         reader.extend(base)
         reader.add(token, "^", reader.inner(tokens))
     elif len(base) > 1 and not words.RELATIONS & set(outside(base)):
-        reader.place(token, base)  # a term with a note
+        _set_off(reader, token, base)  # a term with a note
     elif len(base) != 1 or (base[0].text not in words.RELATIONS and base[0].text not in words.CONNECTIVES):
         reader.add(token, token.text, base, reader.inner(tokens))
     elif base[0].text != "=":
@@ -119,6 +130,8 @@ def transparent(reader: Reader, token: Token) -> None:
     is_word = len(word) > 2 or word in words.KNOWN_WORDS or (word.istitle() and len(word) > 1)
     if token.text in (r"\mathop", r"\mathit") and word.isalpha() and is_word:
         reader.stream.push([token.saying(r"\operatorname"), token.saying("{"), *tokens, token.saying("}")])
+    elif token.text in _MARKING:
+        _set_off(reader, token, reader.inner(tokens))
     else:
         reader.place(token, reader.inner(tokens))
 

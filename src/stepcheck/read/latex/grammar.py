@@ -56,6 +56,7 @@ from stepcheck.read.latex.tree import (
     Op,
     added,
     call,
+    free_names,
     matrix,
     multiplied,
     negated,
@@ -133,6 +134,7 @@ def parse_law(atoms: Sequence[Atom], scope: Scope) -> Node | None:
 
 
 def _parsed(member: Atoms, context: Context) -> Node:
+    numbers.vet_digits(member, context)
     member = superscripts.with_transposes(member, context)
     return within_limits(Parser(member, context).whole())
 
@@ -275,7 +277,7 @@ class Parser(Cursor):
         factors = [self.signed_factor()]
         while self.starts_factor() and not numbers.starts_unit(self):
             tight = self.gap is Gap.NONE and (starts_name(self.peek()) or self.peek() == r"\sqrt")
-            numeric = all(factor.op is Op.NUMBER for factor in factors)
+            numeric = not any(map(free_names, factors))
             apart = self.gap is Gap.SHOWN or self.starts_operator() or self.peek() == r"\frac"
             apart |= self.starts_differential() or (self.peek() in ("e", r"\e") and self.peek(1) == "^")
             plain = tight or (self.gap is Gap.TYPED and starts_name(self.peek()) and not numeric)
@@ -390,6 +392,8 @@ class Parser(Cursor):
             return node
         for _ in range(3):
             if self.accept("!"):
+                if self.peek() == self.peek(1) == "!":
+                    raise Unreadable("its !!! may be a multifactorial; write the product, or add brackets")
                 node = call("factorial2" if self.accept("!") else "factorial", node)
             elif self.accept(r"\%"):
                 if self.peek().isdigit():

@@ -53,6 +53,8 @@ class Reader:
             if token.spaced and not self.gap:
                 self.gap = Gap.TYPED
             text = words.SYNONYMS.get(token.text, token.text)
+            if self.atoms and self.atoms[-1].args and self.gap < Gap.SHOWN:
+                self.mark_cut(text)
             if text.isalnum():
                 if not (self.stream.peek().replace(r"\_", "a").isalpha() and typed.word(self, token)):
                     self.add(token, text)
@@ -61,6 +63,15 @@ class Reader:
             else:
                 self.other(token, text)
         return tuple(self.atoms)
+
+    def mark_cut(self, text: str) -> None:
+        """Notes that `text` goes on with a number of which an argument without braces took one digit."""
+        before = self.atoms[-1]
+        if before.last.text.isdigit() and (self.stream.peek() if text == "." else text).isdigit():
+            if before.text in (r"\frac", r"\binom"):
+                self.gap = Gap.SEAM
+            elif before.text in ("^", "_", r"\sqrt") and not self.gap:
+                self.gap = Gap.CUT
 
     def add(self, token: Token, text: str, *args: Atoms, label: str = "") -> None:
         last = self.stream.last or token
@@ -109,6 +120,8 @@ class Reader:
         elif text == r"\not" and (opposite := _NEGATED.get(words.SYNONYMS.get(stream.peek(), stream.peek()))):
             self.add(stream.pop(), opposite)
         elif text in _ARITIES:
+            if text == r"\frac" and stream.peek().isdigit() and stream.peek(1) == "0":
+                self.gap = Gap.SEAM  # nobody means 1/0 by \frac 10 x
             arguments = [self.argument() for _ in range(_ARITIES[text])]
             if arguments[0] or text not in ("^", "_"):
                 self.add(token, text, *arguments)

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from stepcheck.read.latex import events, units
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import TEXT, Atom, Gap, texts
+from stepcheck.read.latex.atoms import TEXT, Atom, Atoms, Gap, texts, walk
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import ONES, ZEROS, Node, Op, added, multiplied, negated, number
 
 if TYPE_CHECKING:
-    from stepcheck.read.latex.grammar import Parser
+    from stepcheck.read.latex.grammar import Context, Parser
 
 MAX_DIGITS = 1_000
 
@@ -33,8 +33,6 @@ def number_at(parser: Parser) -> Node:
     start, digits = parser.position, _digits(parser)
     if not digits or len(digits) > MAX_DIGITS:
         raise Unreadable("cannot read a number")
-    if start and _cuts_number(*parser.atoms[start - 1 : start + 1]):
-        parser.guess("a script or a root may be meant to take a whole number; add braces")
     if re.fullmatch(r"\d+\.\d{3}", digits) and parser.peek() == "." and _starts_thousands(parser, 1):
         raise Unreadable("its points may group thousands")
     if parser.peek() == r"\dots" and "." in digits and parser.scope.in_document and not parser.peek(1):
@@ -59,9 +57,16 @@ def number_at(parser: Parser) -> Node:
     return number(digits)
 
 
-def _cuts_number(before: Atom, first: Atom) -> bool:
-    """Whether TeX takes only the first digit of a number for an argument, as in x^12 and \\sqrt 2.25."""
-    return before.text in ("^", "_", r"\sqrt") and before.last.text.isdigit() and first.gap is Gap.NONE
+def vet_digits(member: Atoms, context: Context) -> None:
+    """Doubts the numbers that TeX may part or join otherwise than their author meant."""
+    gaps = {atom.gap for atom in walk(member)}
+    if Gap.CUT in gaps:
+        context.choices.guesses.append("a script or a root may be meant to take a whole number; add braces")
+    if Gap.SEAM in gaps:
+        reason = r"its digits may be one number or two; add braces, or write \cdot between factors"
+        if not context.scope.in_document:
+            raise Unreadable(reason)
+        context.choices.guesses.append(reason)
 
 
 def groups_digits(outer: list[str]) -> bool:

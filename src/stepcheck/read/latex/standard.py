@@ -239,6 +239,8 @@ def _function(node: Node, scope: Scope, choices: Choices) -> Node | None:
         choices.guesses.append(f"the function {name.letter} is not defined by a formula")
     if any(part.op is Op.POWER and part.args[0] == E and {PI, I} <= set(nodes(part)) for part in nodes(node)):
         choices.guesses.append("its argument may lie on another sheet")
+    if function == "rounded":
+        function = choices.pick("ties", function, "rounded_up", "rounded_to_even")
     if meaning.rival:
         function = choices.pick(("rival", name.letter), function, meaning.rival)
     variable, place = symbol("x'"), len(operands) - 1 - (function == "jacobi_theta")

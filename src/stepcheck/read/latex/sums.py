@@ -115,6 +115,8 @@ def _over_list(parser: Parser, op: Op, below: Atoms, above: Atoms | None) -> Nod
         return Node(op, (term, index, ZERO, INFINITY))
     given = below[end + 2 : -1] if rest[-1] == "}" else below[end + 1 :]
     values = (ONE, negated(ONE)) if signs else parser.arguments(given)
+    if rest[-1] == "}" and len(set(values)) < len(values):
+        raise Unreadable("its set repeats a member, which may count once or each time; write out the terms")
     each = (substituted(term, {index.text: value}) for value in values)
     return added(*each) if op is Op.SUM else multiplied(*each)
 

@@ -42,7 +42,9 @@ _DERIVED: dict[str, Callable[..., Expr]] = {
     "ber": lambda nu, x: sympy.re(sympy.besselj(nu, x * _KELVIN, evaluate=False), evaluate=False),
     "bei": lambda nu, x: sympy.im(sympy.besselj(nu, x * _KELVIN, evaluate=False), evaluate=False),
     "bernoulli_number": lambda n: sympy.bernoulli(n, 0, evaluate=False),
-    "rounded": lambda x: sympy.floor(x + S.Half, evaluate=False),
+    "rounded": lambda x: _rounded(x),
+    "rounded_up": lambda x: sympy.floor(x + S.Half, evaluate=False),
+    "rounded_to_even": lambda x: sympy.floor(x / 2 + Rational(1, 4)) + sympy.ceiling(x / 2 - Rational(1, 4)),
     "square_root": lambda x: Pow(x, S.Half, evaluate=False),
     "shifted_si": lambda x: sympy.Si(x, evaluate=False) - sympy.pi / 2,
     "incomplete_beta": lambda x, a, b: sympy.betainc(a, b, 0, x),
@@ -190,6 +192,13 @@ def _called(name: str, args: list[Expr]) -> Expr:
     if name == "pmod":
         raise Unreadable("a modulus stands where we cannot read it")
     return getattr(sympy, name)(*args, evaluate=False)
+
+
+def _rounded(x: Expr) -> Expr:
+    """With ties away from 0."""
+    if (value := dots.evaluated(x)).is_Rational and value.q == 2:
+        raise Unreadable(r"how a tie is rounded depends on convention; write it with \lfloor or \lceil")
+    return product(sympy.sign(x, evaluate=False), sympy.floor(sympy.Abs(x) + S.Half, evaluate=False))
 
 
 def quotient(above: Expr, below: Expr) -> Expr:

@@ -123,8 +123,8 @@ def _script(reader: Reader, token: Token, base: str) -> bool:
     before, _, _, after = reader.argument(), stream.pop(), stream.pop(), reader.argument()
     reader.add(token, HYPERGEOMETRIC if found[2] == "F" else r"\binom", before, after)
     if found[2] == "P":  # ⁿPₖ is k! times ⁿCₖ
-        reader.add(token, GROUP, after)
-        reader.add(token, "!")
+        ways = replace(reader.atoms[-1], gap=Gap.NONE)
+        reader.atoms[-1] = reader.atoms[-1].saying(GROUP, (ways, ways.saying(GROUP, after), ways.saying("!")))
     return True
 
 

@@ -78,6 +78,10 @@ def atoms_in(text: str) -> Atoms:
     except InputError as error:
         raise Unreadable(str(error)) from None
     atoms = atoms_of([token for token in tokens if token.text not in _DELIMITERS])
+    below = {(a.text, texts(b.args[0])) for a, b in pairwise(walk(atoms)) if b.text == "_"}
+    for letter, label in sorted(below):
+        if re.fullmatch(r"\d(,\d)+", label) and (letter, label.replace(",", "")) in below:
+            raise Unreadable(f"{letter}_{{{label}}} also stands without commas; spell one name in one way")
     return tuple(atom for atom in atoms if atom.text != NOTE)
 
 
