@@ -75,6 +75,7 @@ class Claim:
     unstated: frozenset[Symbol] = frozenset()
     # Numbers that arrived as full-length doubles, and so may have been rounded before we saw them.
     rounded: tuple[float, ...] = ()
+    lasting: bool = False  # its test functions do not decay, even under an infinite integral or sum
 
     @property
     def sides(self) -> Tuple:

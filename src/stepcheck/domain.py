@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from sympy import Basic, Expr, Mod, Symbol, Tuple, sstr
+from sympy import Basic, Expr, Mod, Symbol, Tuple, sstr, totient
 from sympy.core.relational import Relational
 
 from stepcheck import trees
@@ -47,6 +47,9 @@ class Domain:
     independent: tuple[frozenset[str], ...] = ()  # groups of mutually independent random variables
     defined: bool = False  # points at which a side has no value are outside
     layout: Layout | None = None
+    decaying: bool = (
+        False  # the arbitrary functions and data under an infinite integral or sum vanish far out
+    )
 
     @classmethod
     def of(cls, *relations: Relational, parities: bool = False) -> "Domain":
@@ -109,6 +112,7 @@ class Domain:
             tuple(dict.fromkeys(self.independent + other.independent)),
             self.defined or other.defined,
             other.layout or self.layout,
+            self.decaying or other.decaying,
         )
 
     def restricted_to(self, symbols: Iterable[Symbol]) -> "Domain":
@@ -166,6 +170,8 @@ class Domain:
         for condition in self.conditions:
             if condition.rel_op == "==" and isinstance(condition.lhs, Mod):
                 clauses.append(f"{condition.lhs.args[0]} {'odd' if condition.rhs else 'even'}")
+            elif isinstance(condition.lhs, totient) and condition == primality(condition.lhs.args[0]):
+                clauses.append(f"{condition.lhs.args[0]} prime")
             elif previous is not None and _continues(previous, condition):
                 clauses[-1] += f" {condition.rel_op} {condition.rhs}"
             else:
@@ -175,7 +181,12 @@ class Domain:
         clauses += [f"{', '.join(sorted(group))} independent" for group in self.independent]
         clauses += [f"{equation.lhs} = {equation.rhs}" for equation in self.equations]
         clauses += ["defined"] * self.defined + [f"{self.layout} layout"] * bool(self.layout)
-        return "; ".join(clauses)
+        return "; ".join(clauses + ["decaying functions"] * self.decaying)
+
+
+def primality(number: Expr) -> Relational:
+    """Among the integers above 1, only a prime is coprime to every smaller one."""
+    return trees.related(totient(number, evaluate=False), ">=", number - 1)
 
 
 def _continues(first: Relational, second: Relational) -> bool:

@@ -83,3 +83,8 @@ def test_any_text_is_read_or_refused(texts):
         except DomainError:
             continue
         assert domain.constrained <= set(domain.kinds)
+
+
+def test_a_prime_and_the_decay_of_functions_are_printed_as_they_are_read():
+    domain = read_domain("p prime; decaying functions")
+    assert read_domain(str(domain)) == domain

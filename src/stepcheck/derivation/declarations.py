@@ -45,7 +45,7 @@ class Declarations:
                 group.domain = group.domain.without({symbol, namesakes.get(symbol.name, symbol)})
             namesakes[symbol.name] = symbol
         said = self.read(where)
-        self._general &= Domain(defined=said.defined, layout=said.layout)
+        self._general &= Domain(defined=said.defined, layout=said.layout, decaying=said.decaying)
         for name in (names := names_of(said)):
             self._groups.setdefault(name, _Group({name}, Domain()))
         tied = self._touching(names)

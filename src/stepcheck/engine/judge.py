@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
-from sympy import Symbol
+from sympy import Indexed, Integral, Product, Sum, Symbol, Tuple
 from sympy.core.cache import clear_cache
 from sympy.core.facts import InconsistentAssumptions
+from sympy.core.function import AppliedUndef
 from sympy.core.random import seed
 
 from stepcheck.budget import LONGEST_TIMEOUT, Budget
@@ -21,12 +22,13 @@ from stepcheck.methods.instances.families import covering, has_cases, layouts, w
 from stepcheck.methods.instances.implied import with_default_kinds, with_moving_kinds
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.instances.premises import has_points
-from stepcheck.methods.sampling.attack import attack
+from stepcheck.methods.sampling.attack import attack, without_decay
 from stepcheck.notation import is_numeric, unnamed
-from stepcheck.trees import related
+from stepcheck.trees import has_infinity, related
 from stepcheck.verdict import Result, Verdict, conditional, decide
 
 ADVICE_SECONDS = 1.5  # of CPU time: the verdict is in hand, and should not wait long for its advice
+DECAY_SECONDS = 2.0  # nested integrals of functions that do not decay mostly diverge, and slowly
 WEAKEST_FIRST = (Verdict.UNDECIDED, Verdict.CONFIRMED, Verdict.PROVED)
 
 
@@ -36,7 +38,7 @@ def judge(
     """Yields ever better results. Each can stand, should the worker be stopped before the next.
 
     With `advise`, a refutation is followed by a search for a repair and for where the claim does hold.
-    Without `divisors`, one that holds an array or an average is taken not to be 0.
+    Without `divisors`, one that holds an array or an average is taken not to be 0, and functions to decay.
     Without `press`, a claim that is neither proved nor refuted at once is spared the long attack.
     """
     try:
@@ -51,11 +53,26 @@ def _afresh(claim: Claim, budget: Budget, advise: bool, divisors: bool, press: b
     claim = _written_out(claim)
     if claim.relation.is_logical:
         yield from _implication(claim, budget)
-    elif claim.domain.is_plain and is_numeric(claim.sides):
-        yield from _judged(claim, budget, advise, press)
-    else:
-        for result in _in_any_convention(claim, budget, advise, press):
-            yield _off_zeros(result, budget) if divisors and result.verdict is Verdict.CONFIRMED else result
+        return
+    is_plain = claim.domain.is_plain and is_numeric(claim.sides)
+    for result in (_judged if is_plain else _in_any_convention)(claim, budget, advise, press):
+        for proviso in (_with_decay,) if is_plain else (_off_zeros, _with_decay):
+            result = proviso(result, budget) if divisors and result.verdict is Verdict.CONFIRMED else result
+        yield result
+
+
+def _with_decay(result: Result, budget: Budget) -> Result:
+    """A claim that drops a boundary term at infinity is conditional."""
+    claim = result.claim
+    if not claim or claim.domain.decaying or claim.simulation or claim.approximation or claim.family:
+        return result
+    endless = (node for node in claim.sides.atoms(Integral, Sum, Product) if has_infinity(*node.limits))
+    arbitrary = Tuple(*endless).has(AppliedUndef, Indexed)
+    if not arbitrary or not (against := budget.attempt(DECAY_SECONDS, lambda: without_decay(claim, budget))):
+        return result
+    failed = decide(claim, [against])
+    needed = Narrowing(str(Domain(decaying=True)), result.basis)
+    return conditional(failed, needed) if failed.verdict is Verdict.REFUTED else failed
 
 
 def _off_zeros(result: Result, budget: Budget) -> Result:

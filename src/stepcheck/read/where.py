@@ -10,7 +10,7 @@ from typing import Any
 import sympy
 from sympy import Eq, Expr, Mod, Ne, Symbol
 
-from stepcheck.domain import Domain, Kind
+from stepcheck.domain import Domain, Kind, primality
 from stepcheck.errors import DomainError
 from stepcheck.notation import Law, is_scalar
 from stepcheck.read.arithmetic import Arithmetic
@@ -37,7 +37,7 @@ SORTS |= {
 LAW_NAMES = {"N": "Normal", "Gaussian": "Normal", "MultivariateNormal": "Normal", "U": "Uniform"}
 LAW_NAMES |= {"Exp": "Exponential", "Bin": "Binomial", "Bern": "Bernoulli"}
 
-_WORDS = sorted({Kind.INTEGER.value, *SORTS, *SIGNS, *PARITIES}, key=len, reverse=True)
+_WORDS = sorted({Kind.INTEGER.value, "prime", *SORTS, *SIGNS, *PARITIES}, key=len, reverse=True)
 WORD = re.compile(rf"(?i:({'|'.join('[ -]'.join(map(re.escape, w.split())) for w in _WORDS)})s?)(?!\S)")
 SIZE = re.compile(r"([\w+*-]+) [x×] ([\w+*-]+)|(\d+|\w)[x×](\d+|\w)|(?:of (?:length|size) )?([\w+*-]+)")
 CHOICE = re.compile(r"(.+?)\s+in\s*\{(.*)\}")
@@ -45,7 +45,8 @@ LAW = re.compile(r"([^~]+)~\s*(\w+)\s*\((.*)\)")
 # An equation for e, or one that holds an E which is raised to no variable, is not about Euler's number.
 OWN_E = re.compile(r"^(e)\s*=|^(?=.*(?<![<>!])=).*\bE\b(?!\s*(?:[\[(]|(?:\^|\*\*)\s*[^\d\s]))")
 SPELLINGS = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "∼": "~", "\n": ";"})
-SETTINGS = {"defined": Domain(defined=True)} | {f"{way} layout": Domain(layout=way) for way in Layout}
+SETTINGS = {"defined": Domain(defined=True), "decaying functions": Domain(decaying=True)}
+SETTINGS |= {f"{way} layout": Domain(layout=way) for way in Layout}
 
 
 def read_domain(
@@ -206,6 +207,8 @@ class _Reader(Arithmetic):
             return Domain(conditions=(related(symbol, SIGNS[word], 0),))
         if word in PARITIES:
             return Domain({symbol: Kind.INTEGER}, (_parity(symbol, word),))
+        if word == "prime":
+            return Domain({symbol: Kind.INTEGER}, (related(symbol, ">=", 2), primality(symbol)))
         if word in tuple(Kind) and symbol.is_commutative:
             return Domain({symbol: Kind(word)})
         if word not in SORTS:

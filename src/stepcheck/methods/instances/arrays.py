@@ -23,6 +23,7 @@ from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.instances.model.cases import in_a_model
 from stepcheck.methods.instances.model.shapes import Shapes, typed
 from stepcheck.methods.instances.model.world import Style
+from stepcheck.methods.instances.ranks import has_fickle_rank
 from stepcheck.methods.points.conditions import meets
 from stepcheck.methods.points.forms import range_ends
 from stepcheck.methods.points.numbers import Point, point_height
@@ -100,6 +101,9 @@ def with_arrays(case: Instance, models: float) -> list[Instance]:
         raise Unsupported("inverses that exist, and premises that hold, in none of the cases that were tried")
     if domain.equations and (not ample or _are_pinned(domain, shapes)) and any(one.drawn for one in found):
         weakness = "its premises were met only by the smallest or most special matrices and laws"
+        return [replace(one, weakness=weakness) for one in found]
+    if any(one.drawn for one in found) and has_fickle_rank(case.claim):
+        weakness = "the rank of a sum or a product drops on a thin set that the test matrices may miss"
         return [replace(one, weakness=weakness) for one in found]
     return found
 

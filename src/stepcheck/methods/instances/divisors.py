@@ -21,12 +21,11 @@ from stepcheck.methods.instances.families import instances
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.instances.model.shapes import SCALAR, Shapes, typed
 from stepcheck.methods.instances.native import in_native_terms
+from stepcheck.methods.instances.ranks import REGULAR
 from stepcheck.methods.points.numbers import NO_VALUE, enclosure
 from stepcheck.methods.points.region import generic_points, simple_points
 from stepcheck.methods.points.singular import argument, factors, singularities
-from stepcheck.sorts import Trait
 
-REGULAR = {Trait.INVERTIBLE, Trait.ORTHOGONAL, Trait.UNITARY}
 MAX_GROUPS = 10
 
 

@@ -47,6 +47,9 @@ FAR: tuple[Shape, ...] = (
     lambda x: sympy.sqrt(2 + x**2),
     lambda x: 1 / sympy.sqrt(2 + x**2),
 )
+# These leave a boundary term: they level off, or grow as a line, and differently at each end.
+LEVEL: tuple[Shape, ...] = (lambda x: 2 + sympy.erf(x - R(1, 3)), lambda x: 3 - sympy.erf(x + R(1, 2)))
+RISING: tuple[Shape, ...] = (lambda x: sympy.sqrt(2 + x**2) + x / 2, lambda x: sympy.sqrt(3 + x**2) - x / 3)
 ALONE = 5  # sets of test functions for a claim that has no other cases
 
 
@@ -121,11 +124,26 @@ def with_test_functions(case: Instance, index: int, siblings: int) -> Iterator[I
         # An inequality is most often tight for functions that vanish, and 0 is the edge of f >= 0.
         sets.append({function: _vanishing(function, usual) for function, usual in sets[0].items()})
     decaying = any(need.decays for need in needs.values())
+    if case.claim.lasting:
+        sets = [_test_functions(needs, 3, shapes) for shapes in (LEVEL, RISING) if decaying]
+    if _has_taylor_series(case):
+        case = replace(case, weakness="a series of derivatives needs an analytic function, and has a radius")
     for lambdas in sets:
         made = case.rewritten(partial(applied, lambdas=lambdas))
         made = made.showing({str(function): value for function, value in lambdas.items()})
         made = replace(made, trial=True, firm=firm, partial=True)
         yield made.noting(f"on {'decaying ' * decaying}{'positive ' * positive}test functions")
+
+
+def _has_taylor_series(case: Instance) -> bool:
+    """The test functions are entire, so they say nothing of whether it converges for another."""
+    return any(
+        slope.has(AppliedUndef) and count.has(*series.variables)
+        for series in case.sides.atoms(Sum)
+        if has_infinity(*series.limits)
+        for slope in series.atoms(Derivative)
+        for _, count in slope.variable_count
+    )
 
 
 def _test_functions(

@@ -21,7 +21,7 @@ from stepcheck.numeric.numbers import NAN, reciprocal
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.series import binding
 from stepcheck.numeric.series.sequence import Sequence, tower
-from stepcheck.numeric.series.swings import Swings, has_poles, swings
+from stepcheck.numeric.series.swings import Swings, has_poles, swings, unbounded_swings
 from stepcheck.numeric.value import Undefined, Unresolved
 from stepcheck.trees import free_symbols
 
@@ -52,6 +52,10 @@ class Beyond:
 
     def swings(self) -> Swings | None:
         return swings(self.ratio, self.variable, self.scope, self.place, self.path.is_whole)
+
+    def may_spike(self) -> bool:
+        """Whether a special function swings with no known bound, in a divisor or within another."""
+        return unbounded_swings(self.ratio, self.variable, self.scope, self.place)[1]
 
     def has_poles(self, swinging: Swings) -> bool:
         return not self.path.is_whole and has_poles(

@@ -112,9 +112,17 @@ def _critical_values(path: Path, slot: Slot, modest: bool) -> Iterator[Expr]:
 def _resonances(path: Path, symbol: sp.Symbol) -> Iterator[Expr]:
     """Where the waves in a sum, or their beats, make whole turns from term to term."""
     for series in sorted(path.sides.atoms(sp.Sum), key=sp.default_sort_key):
-        for rate in (*(own := frequencies(series)), *beats(own)):
-            if (count := abs((rate / symbol).cancel())).is_Rational and count > 2:
-                yield from (2 * sp.pi * turns / count for turns in (1, 2))
+        own = [rate / I if rate.has(I) else rate for rate in map(sp.expand, frequencies(series, sp.exp))]
+        alternates = any(p.base == -1 and p.exp.has(*series.variables) for p in series.atoms(sp.Pow))
+        for rate in (*own, *beats(own + [sp.pi] * alternates)):
+            slope, offset = (
+                part.xreplace(path.base) for part in (rate.diff(symbol), rate.xreplace({symbol: S.Zero}))
+            )
+            if rate.diff(symbol).has(symbol) or not (slope.is_nonzero and offset.is_real and slope.is_number):
+                continue
+            if offset != 0 or abs(slope) not in (1, 2):
+                below = sp.floor(sp.re(slope * path.base[symbol] + offset) / (2 * sp.pi))
+                yield from ((2 * sp.pi * turns - offset) / slope for turns in (below, below + 1, 1, 2))
 
 
 def _zeros(found: Roles, slot: Slot, base: Point) -> Iterator[Expr]:

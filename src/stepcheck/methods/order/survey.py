@@ -22,6 +22,7 @@ from stepcheck.numeric.series.swings import Swings
 
 TIGHT_BITS = 8  # by which a bound over all phases may exceed the readings, and still say something
 SUMMABLE = -1.2  # terms that go as a lower power plainly converge
+BETWEEN_SAMPLES = "the difference swings, and its peaks between the samples may outgrow the stated error"
 
 
 def survey(path: Path, budget: Budget) -> Survey | None:
@@ -40,6 +41,8 @@ def survey(path: Path, budget: Budget) -> Survey | None:
     if not found.far and (has_drifting_power(path) or _terms_turn(found, beyond)):
         reason = "the terms of a sum or integral follow another law beyond the sizes that were reached"
         return found.with_trend(Course.UNCLEAR, obstacle=reason)
+    if found.trend.course in HOLDING and beyond.may_spike():
+        return found.with_trend(Course.UNCLEAR, obstacle=BETWEEN_SAMPLES)
     if (swinging := beyond.swings()) is not None:
         return _between_samples(found, beyond, swinging)
     if _cancels(found.readings[-1]) or (course := beyond.course()) is None:
@@ -72,6 +75,5 @@ def _between_samples(found: Survey, beyond: Beyond, swinging: Swings) -> Survey:
     last = found.readings[-1]  # a bound far above the samples has missed what cancels, and says nothing
     tight = size(swinging.bound.probe(1 << round(last.depth), 8, most=4096)) < last.ratio + TIGHT_BITS
     if course in HOLDING and (swinging.spiky or (bounded is False and last.measured and tight)):
-        reason = "the difference swings, and its peaks between the samples may outgrow the stated error"
-        return found.with_trend(Course.UNCLEAR, obstacle=reason)
+        return found.with_trend(Course.UNCLEAR, obstacle=BETWEEN_SAMPLES)
     return found

@@ -2,9 +2,26 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Heaviside, Indexed, Limit, Max, Min, Piecewise, Sum, Tuple, cos, floor, sin
+from sympy import (
+    Function,
+    Heaviside,
+    Indexed,
+    Limit,
+    Max,
+    Min,
+    Piecewise,
+    Pow,
+    Product,
+    Sum,
+    Tuple,
+    cos,
+    exp,
+    floor,
+    sin,
+)
 from sympy.core.function import AppliedUndef
 
 from stepcheck.budget import LONGEST_TIMEOUT, Budget
@@ -67,6 +84,18 @@ def _attack(claim: Claim, budget: Budget, seed: int, press: bool) -> Iterator[Ev
         yield worst if worst and isinstance(conclusion, Agreement) else conclusion
 
 
+def without_decay(claim: Claim, budget: Budget) -> Counterexample | Inconclusive | None:
+    """What speaks against a claim on functions that do not decay, where both sides still converge."""
+    with suppress(Unsupported):
+        for case in (case for case in instances(replace(claim, lasting=True)) if case.trial):
+            search = Search(case, budget)
+            if failure := search.probe():
+                return _counterexample(search, failure)
+            if doubt := search.doubt():
+                return doubt
+    return None
+
+
 def _refutations(search: Search, failure: Finding) -> Iterator[Evidence]:
     if caveat := search.instance.caveat:
         yield from 2 * [Inconclusive(caveat, doubt=True)]  # as the probe's word, and as the last
@@ -98,6 +127,20 @@ def _has_sparse_terms(claim: Claim) -> bool:
     """Whether an infinite sum cuts off a wave, so that all but a few late terms may be 0."""
     series = Tuple(*(node for node in claim.sides.atoms(Sum) if has_infinity(*node.limits)))
     return Tuple(*series.atoms(Max, Min, Heaviside, Piecewise, floor)).has(sin, cos)
+
+
+def _has_lacunary_limit(claim: Claim) -> bool:
+    """Whether a limit's variable x meets q**k within a term of a series. That leaves a wave in log x."""
+    for body, variable, *_ in (limit.args for limit in claim.sides.atoms(Limit)):
+        for series in (node for node in body.atoms(Sum, Product) if has_infinity(*node.limits)):
+            powers = [
+                power
+                for power in series.function.atoms(Pow, exp)
+                if power.exp.has(*series.variables) and not power.has(variable) and power.base != -1
+            ]
+            if any(node.has(variable) and node.has(*powers) for node in series.function.atoms(Function, Pow)):
+                return True
+    return False
 
 
 def _conclusion(claim: Claim, searches: list[Search]) -> Evidence:
@@ -132,6 +175,10 @@ def _conclusion(claim: Claim, searches: list[Search]) -> Evidence:
     digits = min(tally.digits for tally in tallies)
     if digits < SPARSE_DIGITS and _has_sparse_terms(claim):
         return Inconclusive("a series may have rare terms that lie below the digits that were reached")
+    if claim.relation is Relation.EQUAL and _has_lacunary_limit(claim):
+        return Inconclusive(
+            "a series over geometric scales may ripple for ever, below the digits that were reached"
+        )
     if claim.relation is not Relation.EQUAL:
         basis = "holds"
     else:

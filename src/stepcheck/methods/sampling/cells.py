@@ -37,6 +37,7 @@ CALLS = 30  # of a descent, for each coordinate
 CROSSINGS = 4
 BISECTIONS = 14
 CLEARANCE = 1e-6  # a zero closer than this to an edge of the domain is taken to lie on it
+STRAYS = 6  # steps outside the domain, which the way to a zero near its edge may need
 DISTANT = 0.9  # a guard that no seed brings closer than this gets a single descent
 TOUCHING = 1e-6  # a short descent finds the height of a peak no better
 NEAR = 1e-3  # a guard this small beside its terms, or this close to its cut, may reach it
@@ -249,10 +250,13 @@ class Terrain:
         values, expr = self._values(point), self.guard.expr
         with ctx.workprec(BITS):
             start = ball(values[symbol])
+        strays = 0
 
         def value(z: acb) -> acb | None:
+            nonlocal strays
             moved = values | {symbol: z}
-            return None if confined and not self.land.contains(moved) else self.land.value(expr, moved, BITS)
+            strays += confined and not self.land.contains(moved)
+            return None if strays > STRAYS else self.land.value(expr, moved, BITS)
 
         zero = secant(value, start, self._is_real(symbol), steps=16 if confined else SECANT_STEPS)
         if zero is None or not self.land.holds_with_edges(values | {symbol: zero}, CLEARANCE):

@@ -116,6 +116,7 @@ class Suspects:
         for factor in factors(gap) if is_plain(gap) and self.claim.relation is Relation.UNEQUAL else ():
             terrain = Terrain(Guard(factor, pole=True), self.plan, self.known, self.budget)
             yield from self._at_zeros(terrain, "the sides are equal")
+            self._with_free_phases(terrain)
 
     def _at_zeros(self, terrain: Terrain, event: str | None) -> Iterator[Finding]:
         """Failures at the guard's zeros. `event` says how any zero fails the claim, if that is certain."""

@@ -41,7 +41,7 @@ def worst_case(case: Instance, budget: Budget, descending: bool = True) -> Count
                     return counterexample
     for climb, ladder in climbs:
         unbounded = max(ladder) >= LENGTHS_WITH_FUNCTIONS[-1] or len(climb.searched) < len(ladder)
-        climb.conclude(unbounded, at(ladder[max(climb.searched, default=min(ladder))]))
+        climb.conclude(case.claim, unbounded, at(ladder[max(climb.searched, default=min(ladder))]))
     return None
 
 
@@ -65,7 +65,7 @@ def worst_model(claim: Claim, budget: Budget, descending: bool = True) -> Counte
             if size <= 3:
                 raise
             break
-    climb.conclude(len(tried) > 1, f" at size {max(climb.searched, default=0)}")
+    climb.conclude(claim, len(tried) > 1, f" at size {max(climb.searched, default=0)}")
     return None
 
 

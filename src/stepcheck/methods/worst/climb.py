@@ -4,17 +4,18 @@ import math
 from dataclasses import replace
 from functools import partial
 
-from sympy import Basic, Expr, Indexed
+from sympy import Basic, Expr, Indexed, Rational
 
 from stepcheck import trees
 from stepcheck.budget import Budget
+from stepcheck.claim import Claim
 from stepcheck.evidence import Counterexample
 from stepcheck.methods.instances.functions import applied
 from stepcheck.methods.points.comparison import compare
 from stepcheck.methods.points.conditions import meets
 from stepcheck.methods.points.finding import Status
 from stepcheck.methods.points.numbers import Point, Unexplained, described
-from stepcheck.methods.sampling.trend import may_change_sign
+from stepcheck.methods.sampling.trend import TIGHT, may_change_sign
 from stepcheck.methods.worst.batches import TooLarge
 from stepcheck.methods.worst.problem import FEWEST_ROUNDS, UNOPPOSED, Problem, Worst
 from stepcheck.methods.worst.shapes import Shaped
@@ -27,6 +28,7 @@ MAX_COST = 600_000  # elements for one setting
 FAILING = -1e-9
 BLURRED = 0.03  # the share of a margin that may be error, unless the margin is below `SHARP`
 SHARP = 2e-3
+FINE = 100  # the numerator or denominator of a constant that may be just short of a sharp one
 SECONDS = 3.0  # a net under the exact comparisons of one case
 
 
@@ -116,7 +118,13 @@ class Climb:
             return True
         return gaps[-1] > SHARP and may_change_sign(gaps)
 
-    def conclude(self, unbounded: bool, place: str) -> None:
+    def _is_finer_than_search(self, claim: Claim) -> bool:
+        """Whether the margin is closing, and still wider than the last digit of one of the constants."""
+        *_, before, last = (worst.margin for worst in self.searched.values())
+        height = max((max(abs(r.p), r.q) for r in claim.sides.atoms(Rational)), default=1)
+        return height >= FINE and max(TIGHT, 1 / height) < last < before / 1.5 < UNOPPOSED / 2
+
+    def conclude(self, claim: Claim, unbounded: bool, place: str) -> None:
         """Raises `Unexplained` or `Unsupported`, unless the search speaks for the claim."""
         if self.doubts:
             raise Unexplained(self.doubts[0])
@@ -124,7 +132,7 @@ class Climb:
             raise Unsupported("sides that have no real value in any case that was tried")
         if unbounded and len(self.searched) < 2:
             raise Unexplained("too few sizes could be searched to tell where the margin is heading")
-        if unbounded and self.is_falling:
+        if unbounded and (self.is_falling or self._is_finer_than_search(claim)):
             raise Unexplained(f"the margin is still falling{place}, and may change sign")
 
 

@@ -91,6 +91,7 @@ def profiles(size: int, random: np.random.Generator) -> Array:
     """The shapes at which bounds on data are usually sharp, one in each row."""
     k = np.arange(1.0, size + 1)
     waves = [np.sin(np.pi * turns * k / (size + 1)) for turns in (0.5, 1, 2)]
+    waves.append((-1) ** k * waves[1])  # the fastest mode, as the slowest is, vanishes at both ends
     spikes = [k == 1, k == size, k == (size + 1) // 2, k != 1, k <= 2, k <= size / 2, k % 2]
     powers = (
         [0 * k]

@@ -21,7 +21,7 @@ from stepcheck.numeric.series.approach import OSCILLATES
 from stepcheck.numeric.series.paths import Path, along
 from stepcheck.numeric.series.sequence import apart, error_size, size
 from stepcheck.numeric.series.shape import TRIGONOMETRIC
-from stepcheck.numeric.series.swings import Swings, has_poles, swings
+from stepcheck.numeric.series.swings import TAME, Swings, has_poles, swings, unbounded_swings
 from stepcheck.numeric.value import Oscillates, Undefined, Unresolved, Unsupported
 from stepcheck.trees import is_complex_variable
 
@@ -36,8 +36,6 @@ DIRECTIONS = [-ONE] + [
     Gaussian(fmpq(x, 65), fmpq(y, 65))
     for x, y in ((0, 65), (0, -65), (39, 52), (-60, 25), (63, -16), (-33, -56))
 ]
-# Far out, these are close to a power or a logarithm in every direction.
-TAME = (*NOT_HOLOMORPHIC, sp.log, sp.asin, sp.acos, sp.atan, sp.asinh, sp.acosh)
 
 
 Outcome: TypeAlias = acb | Undefined
@@ -231,6 +229,9 @@ def _drifts(path: Path, scope: Scope) -> bool:
 
 def _check_phases(path: Path, outcome: Outcome, scope: Scope) -> None:
     """Samples miss the zeros of x sin(x)**2, the poles of tan(x) / x and the spikes of frac(x)**x."""
+    parts, spiky = unbounded_swings(path.body, path.variable, scope, path.place)
+    if spiky or (parts and isinstance(outcome, Undefined)):
+        raise Unresolved(f"{parts[0]} may swing, and leave zeros or poles between the samples")
     swinging = swings(path.body, path.variable, scope, path.place, path.integers)
     if swinging is None or (isinstance(outcome, acb) and not swinging.spiky):
         return

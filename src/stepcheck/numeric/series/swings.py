@@ -17,11 +17,12 @@ from sympy import Basic, Symbol
 from stepcheck import special, trees
 from stepcheck.numeric.forms import BINDERS
 from stepcheck.numeric.functions.discrete import ARITHMETIC
-from stepcheck.numeric.functions.elementary import DIVISORS
-from stepcheck.numeric.numbers import NAN, is_real, sign_of
+from stepcheck.numeric.functions.elementary import DIVISORS, NOT_HOLOMORPHIC
+from stepcheck.numeric.numbers import NAN, ball, is_real, sign_of
 from stepcheck.numeric.scope import Scope
 from stepcheck.numeric.series import binding
 from stepcheck.numeric.series.sequence import Sequence, size
+from stepcheck.trees import free_symbols
 
 _SWING, _SHARE, _DISC, _WILD = (sp.Dummy(name) for name in ("swing", "share", "disc", "wild"))
 _BALLS = {_SWING: acb(arb(0, 1)), _SHARE: acb(arb(0.5, 0.5)), _DISC: acb(arb(0, 1), arb(0, 1)), _WILD: NAN}
@@ -79,6 +80,9 @@ ARITHMETIC_BOUNDS: dict[type, Callable[..., Any]] = {
 }
 ELLIPTIC = (special.jacobi_sn, special.jacobi_cn, special.jacobi_dn, special.jacobi_theta)
 CONTINUOUS = (*WAVES, sp.airyai, sp.airybi, sp.airyaiprime, sp.airybiprime, sp.exp, sp.Pow, *ELLIPTIC)
+# Far out, these are close to a power or a logarithm in every direction.
+TAME = (*NOT_HOLOMORPHIC, sp.log, sp.asin, sp.acos, sp.atan, sp.asinh, sp.acosh)
+_TURNING = (sp.hankel1, sp.hankel2, sp.meijerg)
 _CANDIDATES = (*WAVES, *STAIRS, *LEFTWARD, *ARITHMETIC, *ELLIPTIC, sp.Contains)
 
 
@@ -103,6 +107,42 @@ def swings(
     parts = tuple(blurring.parts)
     bound = binding.sequence(blurred, variable, scope, place)
     return Swings(parts, bound, not _is_polynomial_in(expr, parts))
+
+
+def unbounded_swings(
+    expr: Basic, variable: Symbol, scope: Scope, place: binding.Place | None
+) -> tuple[tuple[Basic, ...], bool]:
+    """The parts that may swing with no bound that we know, and whether their extremes may be narrow."""
+    unreal = [
+        sp.I,
+        *(s for s in free_symbols(expr) & scope.values.keys() if not is_real(ball(scope.values[s]))),
+    ]
+    if not (
+        calls := [call for call in expr.atoms(sp.Function, sp.Pow) if _is_special(call, variable, unreal)]
+    ):
+        return (), False
+    runs_off = _Blurring(variable, scope, place, False, binding.scales(expr, variable, scope)).runs_off
+
+    def may_swing(call: Any) -> bool:
+        argument = call.exp * sp.log(call.base) if call.is_Pow else call.args[-1]
+        if argument.has(*BINDERS) or not free_symbols(argument) <= {variable, *scope.values}:
+            return False
+        if argument.has(*unreal) and runs_off(sp.im(argument, evaluate=False)):
+            return True
+        if isinstance(call, sp.hyper):  # with fewer upper parameters it is like a Bessel function
+            return (len(call.ap) < len(call.bq) or call.has(*unreal)) and runs_off(argument, leftward=True)
+        return isinstance(call, _TURNING) and runs_off(argument)
+
+    parts = tuple(filter(may_swing, sorted(calls, key=sp.default_sort_key)))
+    return parts, bool(parts) and not _is_polynomial_in(expr, parts, (sp.Function, sp.Pow))
+
+
+def _is_special(call: Any, variable: Symbol, unreal: list[Basic]) -> bool:
+    if call.is_Pow:
+        return bool(call.base.has(variable) and call.exp.has(*unreal))
+    if isinstance(call, (*TAME, sp.exp, sp.Piecewise)) or not call.args or not call.args[-1].has(variable):
+        return False
+    return bool(call.args[-1].has(*unreal)) or isinstance(call, (sp.hyper, *_TURNING))
 
 
 def has_poles(
@@ -161,14 +201,14 @@ def _phase(node: Any, variable: Symbol) -> Basic | None:
     return None
 
 
-def _is_polynomial_in(node: Basic, parts: tuple[Basic, ...]) -> bool:
+def _is_polynomial_in(node: Basic, parts: tuple[Basic, ...], smooth: tuple[Any, ...] = CONTINUOUS) -> bool:
     if node in parts:
-        return not any(arg.has(*parts) for arg in node.args) and isinstance(node, CONTINUOUS)
+        return not any(arg.has(*parts) for arg in node.args) and isinstance(node, smooth)
     if not node.has(*parts):
         return True
     power = node.is_Pow and node.exp.is_Integer and 0 < node.exp <= 12
     linear = node.is_Add or node.is_Mul or isinstance(node, (sp.Abs, sp.re, sp.im))
-    return bool(power or linear) and all(_is_polynomial_in(arg, parts) for arg in node.args)
+    return bool(power or linear) and all(_is_polynomial_in(arg, parts, smooth) for arg in node.args)
 
 
 class _Blurring:
@@ -200,20 +240,20 @@ class _Blurring:
         if isinstance(node, sp.Contains):
             return sp.Eq(_SWING, 0, evaluate=False) if node.args[1] == sp.S.Integers else None
         if isinstance(node, ELLIPTIC):
-            return _WILD if self._runs_off(args[-2]) else None
+            return _WILD if self.runs_off(args[-2]) else None
         if (phase := _phase(node, self.variable)) is not None:
             phase = self.blurred(phase)
-            if not self._runs_off(sp.im(phase, evaluate=False)):
+            if not self.runs_off(sp.im(phase, evaluate=False)):
                 return None
             real = self.whole and node.is_Pow and node.base.is_negative
             return (_SWING if real else _DISC) * sp.exp(sp.re(phase, evaluate=False), evaluate=False)
         if kind in LEFTWARD:
-            return _unevaluated(LEFTWARD[kind], args) if self._runs_off(args[-1], leftward=True) else None
+            return _unevaluated(LEFTWARD[kind], args) if self.runs_off(args[-1], leftward=True) else None
         argument = args[0] / args[1] if kind is sp.Mod else args[-1]
         table = WAVES if kind in WAVES else STAIRS
-        return _unevaluated(table[kind], args) if kind in table and self._runs_off(argument) else None
+        return _unevaluated(table[kind], args) if kind in table and self.runs_off(argument) else None
 
-    def _runs_off(self, argument: Basic, leftward: bool = False) -> bool:
+    def runs_off(self, argument: Basic, leftward: bool = False) -> bool:
         """Whether this is real, and still moves beyond every scale. One too large to compute does."""
         if not argument.has(self.variable):
             return bool(argument.has(_WILD))

@@ -1,0 +1,121 @@
+"""Claims that hold for the usual test functions, matrices and points, and fail for others."""
+
+import pytest
+from sympy import Function, IndexedBase, MatrixSymbol, Rel, sympify
+
+from stepcheck import check
+from stepcheck.notation import Rank
+
+NAMES = {"f": Function("f"), "g": Function("g"), "a": IndexedBase("a")}
+LINE = "(x, -oo, oo)"
+COUNT = "n integer; n >= 2"
+
+
+def judged(lhs, sign, rhs, where=""):
+    claim = Rel(sympify(lhs, NAMES), sympify(rhs, NAMES), sign, evaluate=False)
+    return check(claim, where=where, timeout=120)
+
+
+@pytest.mark.parametrize(
+    ("lhs", "rhs"),
+    [
+        (f"Integral(f(x + 1) - f(x), {LINE})", "0"),
+        (f"Integral(Derivative(f(x), x, 2), {LINE})", "0"),
+        (f"Integral(Derivative(f(x), x)*g(x), {LINE})", f"-Integral(Derivative(g(x), x)*f(x), {LINE})"),
+        ("Integral((f(x) - f(2*x))/x, (x, 0, oo))", "f(0)*log(2)"),
+        ("Sum(a[k] - a[k + 1], (k, 0, oo))", "a[0]"),
+    ],
+)
+def test_a_dropped_boundary_term_is_a_condition(lhs, rhs):
+    result = judged(lhs, "==", rhs)
+    assert (result.verdict, result.holds_on) == ("conditional", "decaying functions")
+    assert result.counterexample
+    assert judged(lhs, "==", rhs, result.holds_on).holds
+
+
+@pytest.mark.parametrize(
+    ("lhs", "rhs"),
+    [
+        (f"Integral(f(x + 1), {LINE})", f"Integral(f(x), {LINE})"),
+        (f"Integral(x*f(x)*exp(-x**2/2), {LINE})", f"Integral(Derivative(f(x), x)*exp(-x**2/2), {LINE})"),
+    ],
+)
+def test_an_identity_that_holds_wherever_it_converges_needs_no_decay(lhs, rhs):
+    assert judged(lhs, "==", rhs).holds
+
+
+@pytest.mark.parametrize(
+    ("lhs", "sign", "rhs", "where"),
+    [
+        ("Sum(Subs(Derivative(f(t), (t, k)), t, 0)/factorial(k), (k, 0, oo))", "==", "f(1)", ""),
+        ("Limit(x*Sum((11/10)**k*exp(-(11/10)**k*x), (k, 0, oo)), x, 0)", "==", "1/log(11/10)", ""),
+        ("Limit(Sum((-1)**k*x**((11/10)**k), (k, 0, oo)), x, 1, '-')", "==", "1/2", ""),
+        ("cos(x) + cos(sqrt(2)*x) + cos(sqrt(3)*x)", "!=", "-2999/1000", ""),
+        ("Sum((a[k + 2] - a[k])**2, (k, 1, n - 2))", "<=", "39999/10000*Sum(a[k]**2, (k, 1, n))", COUNT),
+        ("Limit(x*Abs(hankel1(0, x) + hankel2(0, x)), x, oo)", "==", "oo", ""),
+        ("Limit(1/(x*hyper([], [1], -x)), x, oo)", "==", "0", ""),
+        ("Limit(1/(x*re(x**I)), x, oo)", "==", "0", ""),
+        ("Limit(1/(x*re(Ei(z*x))), x, oo)", "==", "0", "z complex; re(z) > 0; im(z) > 0"),
+        ("1/(x*re(hankel1(0, x)))", "==", "O(1, (x, oo))", "x > 0"),
+    ],
+)
+def test_a_failure_out_of_sight_blocks_a_confirmation(lhs, sign, rhs, where):
+    assert judged(lhs, sign, rhs, where).verdict in ("undecided", "refuted")
+
+
+@pytest.mark.parametrize(
+    ("lhs", "rhs"),
+    [
+        ("Limit(sqrt(x)*Abs(hankel2(1, x)), x, oo)", "sqrt(2/pi)"),
+        ("Limit(hyper([], [1], -x), x, oo)", "0"),
+        ("Limit(hyper([1], [2], x)/hyper([1], [3], x)/x, x, oo)", "1/2"),
+    ],
+)
+def test_a_special_function_that_hides_no_spikes_has_its_limit(lhs, rhs):
+    assert judged(lhs, "==", rhs).holds
+
+
+@pytest.mark.parametrize(("constant", "verdict"), [("4", "confirmed"), ("39999/10000", "refuted")])
+def test_the_fastest_mode_is_screened(constant, verdict):
+    rough, energy = "Sum((a[k + 1] - a[k])**2, (k, 1, n - 1))", "Sum(a[k]**2, (k, 1, n))"
+    assert judged(rough, "<=", f"{constant}*{energy}", COUNT).verdict == verdict
+
+
+@pytest.mark.parametrize(("radius", "verdict"), [("7.99", "confirmed"), ("8", "refuted")])
+def test_a_pole_is_found_close_to_the_edge(radius, verdict):
+    where = f"z complex; 1 < Abs(z) < {radius}"  # sin z = z at |z| = 7.9925
+    assert judged("(sin(z)**2 - z**2)/(sin(z) - z)", "==", "sin(z) + z", where).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("term", "span", "resonance"),
+    [
+        ("cos(k*t)*cos(3*k)", "3.1 < t < 4", "2*pi - 3"),
+        ("(-1)**k*cos(k*t)*cos(k)", "2 < t < 3", "pi - 1"),
+        ("exp(I*k*(t + 3))", "3.2 < t < 4", "2*pi - 3"),
+    ],
+)
+def test_an_order_is_tried_where_a_wave_aliases_another(term, span, resonance):
+    result = judged(f"Sum({term}, (k, 1, n))", "==", "O(1, (n, oo))", f"{COUNT}; {span}")
+    assert result.counterexample["t"] == sympify(resonance)
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "holds"),
+    [
+        ("ABAB", "BABA", False),
+        ("AAAA", "AAAAA", False),
+        ("(A - I)^3", "(A - I)^4", False),
+        ("A^T A", "A", True),
+        ("B^{-1} A B", "A", True),
+    ],
+)
+def test_a_rank_is_confirmed_only_if_no_thin_set_can_lower_it(left, right, holds):
+    claim = rf"\operatorname{{rank}}({left}) = \operatorname{{rank}}({right})"
+    assert check(claim, where="A, B square", timeout=120).holds == holds
+
+
+def test_the_same_goes_for_the_matrices_of_sympy():
+    A, B = MatrixSymbol("A", 4, 4), MatrixSymbol("B", 4, 4)
+    assert check(Rank(A.T * A), Rank(A), timeout=120).holds
+    assert not check(Rank(A * B * A * B), Rank(B * A * B * A), timeout=120).holds
