@@ -6,6 +6,7 @@ def _letters(names: str) -> frozenset[str]:
 
 
 COUNTS = ("n", "N", "m", "M", "k", "K")  # how many there are, the likeliest first
+LENGTHS = _letters("n N m M K T")  # the end of a run, as against a place in it
 LARGE = _letters("n N")  # an order term in these is meant as they grow
 SMALL = ("epsilon", "varepsilon", "delta", "h")
 INDICES = _letters("i j k l")  # they pick an entry, rather than a member of a sequence
@@ -42,7 +43,11 @@ VARYING = ARBITRARY_FUNCTIONS | _letters("w y p T rho phi varphi psi")  # under 
 KIN = (_letters("A B C"), _letters("x y z"), _letters("u v w"))  # if one is random, so are the others
 DENSITIES = _letters("p q P Q")
 PLAIN_DENSITIES = _letters("p q")  # unlike P and Q, these are never the probability of an event
+OF_ONE_LAW = _letters("p P f pi")  # as densities these are marginals of one law, of which q is not
+WEIGHTS = OF_ONE_LAW | _letters("rho")  # under an integral that stands beside a mean
+PARAMETERS = _letters("theta phi varphi psi alpha beta gamma eta lambda mu sigma pi w Theta Sigma")
 RANDOM_VARIABLES = _letters("X Y Z U V W")
+DISTRIBUTION, STANDARD_NORMAL = "F", "Z"  # beside probabilities, and beside Φ
 COEFFICIENTS = frozenset("abc")  # beside those, they are not random
 EXPECTATION, PROBABILITY, VARIANCE, IDENTITY = "E", "P", "V", "I"
 SCALARS = _letters("t n k N T lambda sigma tau eta alpha gamma rho pi hbar")  # even beside a matrix

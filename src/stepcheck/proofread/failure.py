@@ -13,7 +13,7 @@ from stepcheck.proofread.commuting import is_true_of_numbers
 from stepcheck.proofread.edits import spelt
 from stepcheck.proofread.mending import Mended, Trial, mended
 from stepcheck.proofread.reading import PARTLY, Read, off_poles, ordinary, within
-from stepcheck.proofread.screen.cast import Leeway
+from stepcheck.proofread.screen.leeway import Leeway
 from stepcheck.proofread.screen.values import Unvalued, real, size, total
 from stepcheck.proofread.screen.world import World, agree, worlds
 from stepcheck.proofread.search import SEEDS, Derivation, Search

@@ -9,7 +9,8 @@ from itertools import islice
 from stepcheck.budget import Budget
 from stepcheck.context.definitions import is_name
 from stepcheck.context.facts import stems_in
-from stepcheck.proofread.screen.cast import ALLOWANCE, Cast, Leeway
+from stepcheck.proofread.screen.cast import ALLOWANCE, Cast
+from stepcheck.proofread.screen.leeway import Leeway
 from stepcheck.proofread.screen.model import WHOLES
 from stepcheck.proofread.screen.values import Unvalued, size
 from stepcheck.proofread.screen.world import World, worlds

@@ -1,9 +1,9 @@
 """Examines one step of a document, inside a worker: whether it follows, and from what."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 from math import log10
 
 from sympy import Tuple
@@ -20,10 +20,10 @@ from stepcheck.proofread.commuting import is_true_of_numbers
 from stepcheck.proofread.expansions import expansions
 from stepcheck.proofread.failure import failure
 from stepcheck.proofread.formulas import by_engine
+from stepcheck.proofread.leeways import further_leeways, is_endless, leeways, taken_for_granted, tests_edits
 from stepcheck.proofread.misleading import marks_of_change
 from stepcheck.proofread.reading import NO_VALUE, PARTLY, Read, off_poles, provisos, within
-from stepcheck.proofread.screen.cast import Leeway
-from stepcheck.proofread.screen.world import World
+from stepcheck.proofread.screen.leeway import Leeway
 from stepcheck.proofread.search import Derivation, Search, Wrap
 from stepcheck.proofread.signs import has_arrays
 from stepcheck.proofread.stated import with_stated
@@ -38,29 +38,28 @@ from stepcheck.read.latex.standard import resolved
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     CONSTANT,
-    INFINITY,
     ONE,
     UNSTATED,
-    Equation,
     Node,
     Op,
     call,
     free_names,
     has,
     letters_in,
-    name_of,
     nodes,
     symbol,
 )
 from stepcheck.read.latex.units import without_units
 from stepcheck.read.latex.usage import with_implied
-from stepcheck.sorts import Form
+from stepcheck.sorts import Form, Sort
 from stepcheck.verdict import Result, Verdict
 
 MAX_READINGS = 12
 MAX_EXPANSIONS = 4
+MAX_COLUMNS = 3  # doubtful matrices, of which one may be a vector
 MAX_EFFORT = 14_000  # parts of formulas evaluated, after which no further reading is searched
 SETUP = 200  # what each equation of a search costs to set up, in the same measure
+Leeways = Callable[[Read, Sequence[Premise]], Iterator[frozenset[Leeway]]]
 _VOID = Premise(ONE, ONE)  # keeps the places of the others
 
 
@@ -118,6 +117,16 @@ def _examined(task: Task, stated: Domain | None, budget: Budget) -> Iterator[Fin
                 spent += SETUP * (1 + len(premises)) + search.spent
         if not searches:
             break
+    spent = 0
+    for premises, reading in product(dict.fromkeys(((), task.premises)), readings[:2]):
+        for search in _searches(reading, premises, False, budget, further_leeways):
+            if spent > MAX_EFFORT:
+                break
+            if found := search.derivation():
+                yield from _held(reading, found, budget)
+                return
+            searches += [search] * (reading is first and tests_edits(search.leeway, reading))
+            spent += SETUP * (1 + len(premises)) + search.spent
     for search in searches:
         search.refresh()
     if emptied := [search.emptied for search in searches if search.emptied is not None]:
@@ -137,7 +146,7 @@ def _examined(task: Task, stated: Domain | None, budget: Budget) -> Iterator[Fin
     ):
         yield from expanded
     elif (
-        not any(search.ends for search in searches if Leeway.FORMAL not in search.leeway)
+        not any(search.ends for search in searches if not search.leeway & {Leeway.FORMAL, Leeway.JOINT})
         or first.relation in APPROXIMATE
     ):
         finding = None
@@ -191,11 +200,25 @@ def _with_fitting_sorts(task: Task, stated: Domain | None, budget: Budget) -> Ta
             )
         return False
 
-    if not task.link or not task.doubtful or has_value(task.link):
+    link = task.link
+    if not link:
         return task
-    sorts = {key: sort for key, sort in task.link.scope.sorts.items() if key not in task.doubtful}
-    plainer = replace(task.link, scope=replace(task.link.scope, sorts=sorts))
-    return replace(task, link=plainer) if has_value(plainer) else task
+    with suppress(Unreadable):
+        first = read(link, task, stated, Choices())
+        own = letters_in(*first.sides)
+        hearsay = {key for key, sort in first.scope.sorts.items() if sort.is_array and key in own}
+        if hearsay:  # what only its premises make an array
+            hearsay -= read(link, replace(task, premises=()), stated, Choices()).scope.sorts.keys()
+        if not (task.doubtful or hearsay) or has_value(link):
+            return task
+        sure = {key: sort for key, sort in link.scope.sorts.items() if key not in task.doubtful}
+        numbers = dict.fromkeys(sorted(hearsay), Sort())
+        matrices = [key for key in sorted(task.doubtful & own) if link.scope.sorts[key].form is Form.MATRIX]
+        columns = ({**link.scope.sorts, key: Sort(Form.VECTOR)} for key in matrices[:MAX_COLUMNS])
+        for fitted in (sure, *[sure | numbers] * bool(numbers), *columns):
+            if has_value(plainer := replace(link, scope=replace(link.scope, sorts=fitted))):
+                return replace(task, link=plainer)
+    return task
 
 
 def read(link: Link, task: Task, stated: Domain | None, choices: Choices) -> Read:
@@ -220,9 +243,11 @@ def _resolved(premise: Premise, scope: Scope) -> Premise:
     return premise
 
 
-def _searches(reading: Read, premises: Sequence[Premise], thorough: bool, budget: Budget) -> Iterator[Search]:
+def _searches(
+    reading: Read, premises: Sequence[Premise], thorough: bool, budget: Budget, options: Leeways = leeways
+) -> Iterator[Search]:
     for wrap in _wraps(reading):
-        for leeway in _leeways(reading, premises):
+        for leeway in options(reading, premises):
             yield Search(
                 reading.sides,
                 premises if leeway <= {Leeway.FORMAL, Leeway.CANONICAL} else premises[:6],
@@ -262,32 +287,6 @@ def _wraps(reading: Read) -> Iterator[Wrap]:
         yield slope
 
 
-def _leeways(reading: Read, premises: Sequence[Premise]) -> Iterator[frozenset[Leeway]]:
-    parts = [part for side in reading.sides for part in nodes(side)]
-    names = {part.text for part in parts} | {part.base for part in parts if part.op in (Op.SYMBOL, Op.ENTRY)}
-    forms = {sort.form for key, sort in reading.scope.sorts.items() if key in names}
-    derivatives = [part for part in parts if part.op in (Op.DERIVATIVE, Op.NABLA)]
-    base = frozenset({Leeway.FORMAL} if _is_endless(reading.sides) else ())
-    if Form.OPERATOR in forms and any(premise.left.text == "commutator" for premise in premises):
-        yield base | {Leeway.CANONICAL}
-    yield from dict.fromkeys((base, frozenset[Leeway]()))
-    if any(part.args[0].op is not Op.SYMBOL for part in derivatives):
-        yield base | {Leeway.VARYING}
-    if derivatives and Form.VECTOR in forms:
-        yield base | {Leeway.LAYOUT}
-    if Form.MATRIX in forms:
-        yield base | {Leeway.SYMMETRIC}
-    if any(part.op is Op.EXPECT for part in parts):
-        yield base | {Leeway.INDEPENDENT}
-
-
-def _is_endless(sides: Equation) -> bool:
-    return any(
-        part.op in (Op.INTEGRAL, Op.ANTIDERIVATIVE, Op.LIMIT) or (part.op is Op.SUM and INFINITY in part.args)
-        for part in nodes(*sides)
-    )
-
-
 def _held(reading: Read, found: Derivation, budget: Budget) -> Iterator[Finding]:
     """The models say that it holds. The engine may prove it, find a condition that it needs, or disagree."""
     search, world = found.search, found.world
@@ -304,7 +303,7 @@ def _held(reading: Read, found: Derivation, budget: Budget) -> Iterator[Finding]
         # H = pV would give dH = p dV.
         yield Finding(Status.OPEN, f"it follows only if {min(unsure)} is a number; if so, give it a range")
         return
-    finding = Finding(Status.HOLDS, support=found.support, provisos=_taken_for_granted(reading, world))
+    finding = Finding(Status.HOLDS, support=found.support, provisos=taken_for_granted(reading, world.cast))
     finding = replace(finding, digits=round(-log10(world.models[0].noise)))
     if found.solves:
         reading = replace(reading, sides=search.premises[found.support[0]][:2])
@@ -320,6 +319,10 @@ def _held(reading: Read, found: Derivation, budget: Budget) -> Iterator[Finding]
     if (
         search.leeway - {Leeway.FORMAL}
         or world.given
+        or any(
+            p.op is Op.ENTRY and world.cast.is_alike(p) and symbol(p.base) in nodes(*reading.sides)
+            for p in nodes(*reading.sides)
+        )
         or (world.cast.independent and has(Node(Op.ADD, reading.sides), Op.EXPECT, Op.PROBABILITY))
         or any(len(world.cast.instances(sides, 0)) > 1 for sides in world.constraints)
         or (formal and has(Node(Op.ADD, reading.sides), Op.APPLY, Op.ANTIDERIVATIVE))
@@ -334,7 +337,7 @@ def _held(reading: Read, found: Derivation, budget: Budget) -> Iterator[Finding]
     # Where it diverges for some values of its symbols, the author means the others.
     lacks_value = result.verdict is Verdict.REFUTED and set(result.values or ()) & NO_VALUE
     diverges = formal and lacks_value and result.counterexample
-    if lacks_value and not _is_endless(reading.sides):  # nobody needs to be told of the poles of tan x
+    if lacks_value and not is_endless(reading.sides):  # nobody needs to be told of the poles of tan x
         claim = within(claim, [Domain(defined=True)])
         result = probe(claim, budget.share(0.3), prove=True, press=not abstract)
     if result.holds:
@@ -346,19 +349,6 @@ def _held(reading: Read, found: Derivation, budget: Budget) -> Iterator[Finding]
             yield replace(finding, result=narrower[0], provisos=(narrower[1],))
         elif not any(UNSTATED in nodes(side) for side in reading.sides):  # it may have guessed a range
             yield Finding(Status.OPEN, PARTLY, claim=claim)
-
-
-def _taken_for_granted(reading: Read, world: World) -> tuple[str, ...]:
-    used = letters_in(*reading.sides)
-    names = {
-        Leeway.SYMMETRIC: [key for key in world.cast.symmetric if key in used] or world.cast.symmetric,
-        Leeway.INDEPENDENT: sorted(world.cast.random),
-    }
-    return tuple(
-        f"{', '.join(name_of(key).plain for key in keys)} {leeway}"
-        for leeway, keys in names.items()
-        if leeway in world.cast.leeway
-    )
 
 
 def _is_refuted_as_stated(reading: Read, result: Result) -> bool:

@@ -11,7 +11,9 @@ import numpy as np
 from numpy import ndarray
 
 from stepcheck.proofread.screen import values
+from stepcheck.proofread.screen.extrema import extremum, selector
 from stepcheck.proofread.screen.ladders import LEVELS
+from stepcheck.proofread.screen.leeway import Leeway
 from stepcheck.proofread.screen.values import Clash, Unvalued, Value, total
 from stepcheck.read.latex.tree import IDENTITY, Node, Op, nodes
 from stepcheck.sorts import Form, Sort, Trait
@@ -111,6 +113,8 @@ def _state(model: Model, node: Node) -> Value:
 
 
 def _opaque(model: Model, node: Node) -> Value:
+    if Leeway.SELECTING in model.cast.leeway and (kind := selector(node)):
+        return extremum(model, node, kind)
     return model.wave(node.text, values.flat(model.each(node.args)))
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,7 +17,7 @@ from numpy import ndarray
 from stepcheck.context.definitions import arguments_of, defining
 from stepcheck.conventions import COORDINATES
 from stepcheck.proofread.screen.values import Unvalued, Value, product, real, size, tidy, total, whole
-from stepcheck.read.latex.tree import UNNAMED, UNSTATED, Node, Op, symbol
+from stepcheck.read.latex.tree import UNNAMED, UNSTATED, Node, Op, letters_in, nodes, symbol
 
 if TYPE_CHECKING:
     from stepcheck.proofread.screen.model import Model
@@ -135,7 +135,8 @@ def sample(model: Model, variable: Node) -> list[Value]:
     """The few values over which a variable runs, if the text does not say."""
     if variable.text in model.cast.running:
         return [float(index + 1) for index in range(model.cast.length(model.seed))]
-    key = variable.name._replace(primes=0).key
+    name = variable.name._replace(primes=0)
+    key = name.base if model.cast.joint.is_on else name.key
     return [model.free(variable, key), model.free(variable, (key, "other")) + 1]
 
 
@@ -187,7 +188,7 @@ def _integral(model: Model, node: Node) -> Value:
     body, variable, *ends = node.args
     lower, upper = map(real, model.each(ends)) if ends else (-math.inf, math.inf)
     if model.cast.is_abstract(node, model.definitions):
-        return total([model.at(body, variable, x) for x in sample(model, variable)], model.noise)
+        return total([model.at(body, _dummy(model, node), x) for x in points(model, node)], model.noise)
 
     def integrand(x: float) -> Value:
         weight = math.exp(-x * x / 2) / math.sqrt(2 * math.pi) if node.text == "D" else 1.0
@@ -200,21 +201,35 @@ def _integral(model: Model, node: Node) -> Value:
     return total([weight * integrand(x) for x, weight in _formal_ends(model, lower, upper)], model.noise)
 
 
+def points(model: Model, node: Node) -> list[Value]:
+    """Over which a sum or an abstract integral runs. An endless sum is cut short."""
+    ends = node.args[2:]
+    if node.op not in (Op.SUM, Op.PRODUCT) or ends[0] == UNSTATED:
+        return sample(model, _dummy(model, node))
+    lower = real(model.value(ends[0]))
+    upper = model.cast.length(model.seed) if ends[1] == UNSTATED else real(model.value(ends[1]))
+    first = -1 if math.isinf(lower) else whole(lower)
+    last = first + 2 if math.isinf(upper) else whole(upper)
+    if last - first > MAX_TERMS:
+        raise Unvalued("a sum has too many terms")
+    return [float(index) for index in range(first, last + 1)]
+
+
+def _dummy(model: Model, node: Node) -> Node:
+    """The variable under a sum over a density is often left in a plain font."""
+    body, variable = node.args[:2]
+    if not model.cast.joint.is_on or variable.text in letters_in(body):
+        return variable
+    names = (part for part in nodes(body) if part.op is variable.op and part.args == variable.args)
+    return next((name for name in names if name.name.plain == variable.name.plain), variable)
+
+
 def _series(model: Model, node: Node) -> Value:
-    body, variable, *ends = node.args
-    if ends[0] == UNSTATED:
-        points = sample(model, variable)
-    else:
-        lower = real(model.value(ends[0]))
-        upper = model.cast.length(model.seed) if ends[1] == UNSTATED else real(model.value(ends[1]))
-        if math.isinf(upper) and not model.cast.formal:
-            return _endless(model, node, lower)
-        first = -1 if math.isinf(lower) else whole(lower)
-        last = first + 2 if math.isinf(upper) else whole(upper)
-        if last - first > MAX_TERMS:
-            raise Unvalued("a sum has too many terms")
-        points = [float(index) for index in range(first, last + 1)]
-    terms = [model.at(body, variable, point) for point in points]
+    body, _, lower, upper = node.args
+    if not model.cast.formal and UNSTATED not in (lower, upper) and math.isinf(real(model.value(upper))):
+        return _endless(model, node, real(model.value(lower)))
+    variable = _dummy(model, node)
+    terms = [model.at(body, variable, point) for point in points(model, node)]
     return total(terms, model.noise) if node.op is Op.SUM else product(terms)
 
 
@@ -228,10 +243,16 @@ def _endless(model: Model, node: Node, lower: float) -> Value:
 
 
 def _approach(function: Function, point: float, side: int) -> Value:
-    """The limit, by extrapolation to a distance of 0."""
+    """The limit, by extrapolation to a distance of 0. A small constant may have set a finer scale."""
+    with suppress(Unvalued):
+        return _extrapolated(function, point, side, 3)
+    return _extrapolated(function, point, side, 8)
+
+
+def _extrapolated(function: Function, point: float, side: int, start: int) -> Value:
     row: list[Value] = []
     for level in range(7):
-        near = 2.0 ** -(level + 3)
+        near = 2.0 ** -(level + start)
         previous, row = (
             row,
             [function(math.copysign(1 / near, point) if math.isinf(point) else point + side * near)],

@@ -1,25 +1,26 @@
 """What part each name plays in some equations: an index, a size, a list, a function, a random variable."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from enum import StrEnum
 from functools import cache
 from itertools import product
 from random import Random
 from typing import NamedTuple
 
-from stepcheck.context.definitions import NAMES, Definition, arguments_of, indices_of, is_name, plain_of
+from stepcheck.context.definitions import NAMES, Definition, indices_of, plain_of
 from stepcheck.conventions import (
     COEFFICIENTS,
     COUNTING,
-    DENSITIES,
     INDICES,
+    LENGTHS,
     RANDOM_VARIABLES,
     SUBSCRIPTS,
     TIME,
 )
-from stepcheck.proofread.screen.chance import signature, variable_key
 from stepcheck.proofread.screen.dependence import Dependence
+from stepcheck.proofread.screen.intervals import comparisons
+from stepcheck.proofread.screen.joint import Joint, is_everywhere, signature
 from stepcheck.proofread.screen.ladders import ladders
+from stepcheck.proofread.screen.leeway import Leeway
 from stepcheck.read.latex.ranks import sort_of_name
 from stepcheck.read.latex.scope import Scope
 from stepcheck.read.latex.tree import (
@@ -34,6 +35,7 @@ from stepcheck.read.latex.tree import (
     Op,
     free_names,
     letters_in,
+    name_of,
     negated,
     nodes,
     number,
@@ -42,7 +44,6 @@ from stepcheck.read.latex.tree import (
 from stepcheck.sorts import Form, Sort, Trait
 
 ALLOWANCE = 20_000  # parts of formulas that may be evaluated, at about 2 µs each
-MAX_DENSITY_VARIABLES = 6
 _SCALAR = Sort()
 _SERIES = (Op.SUM, Op.PRODUCT)
 _ROUGH = (
@@ -56,17 +57,6 @@ _ROUGH = (
     Op.LAW,
     Op.LAW_DENSITY,
 )
-
-
-class Leeway(StrEnum):
-    """What an author may take for granted without a word. The values are shown as conditions."""
-
-    FORMAL = "formal"  # no condition: integrals and limits are taken as any linear functional
-    VARYING = "all that stands under a derivative varies"
-    LAYOUT = "the other layout of derivatives"
-    CANONICAL = "canonical"  # no condition: a premise has a commutator that is a number
-    SYMMETRIC = "symmetric"
-    INDEPENDENT = "independent"
 
 
 class Part(NamedTuple):
@@ -103,8 +93,10 @@ class Cast:
         drawn = [*conditions, *(below.pop().args if len(below) == 1 else ())]  # if all means are under it
         self.laws = {c.args[0].base: c.args[1] for c in drawn if c.op is Op.DRAWN and c.args[1].op is Op.LAW}
         self.independent = {name.base for c in conditions if c.text == "independent" for name in c.args}
-        self.dependence = dependence = Dependence(equations, scope.arguments, Leeway.VARYING in leeway)
+        self.dependence = dependence = Dependence(equations, scope.arguments, leeway)
         self.places, parts = dependence.places, dependence.parts
+        self.comparisons = comparisons(equations[0]) if Leeway.INTERVALS in leeway else []
+        self.conditions += _implied_orders(equations[0], bool(self.comparisons))
         self.arguments = {
             key: tuple(variables) for key, variables in dependence.arguments.items() if variables
         }
@@ -112,7 +104,10 @@ class Cast:
             part.op in _ROUGH or part == INFINITY or (part.op is Op.APPLY and part.args[1] != ZERO)
             for part in parts
         )
-        self.find_indices(parts, conditions)
+        self.joint = Joint(equations[0], parts, self.sort, leeway)
+        self.densities = self.joint.examples
+        ends = [end for run in self.joint.runs for end in nodes(run.variable, run.last or ZERO)]
+        self.find_indices(parts + ends, conditions)
         self.find_chance(equations, parts)
         self.symmetric = self.symmetrised(equations[0]) if Leeway.SYMMETRIC in leeway else []
         operators = {key for key, sort in self.sorts.items() if sort.form is Form.OPERATOR}
@@ -133,9 +128,13 @@ class Cast:
         self.running = deltas | (below & (dummies | (SUBSCRIPTS - continuous))) | (dummies & INDICES)
         self.lists = {n.base for n in named if n.op is Op.ENTRY or letters_in(*indices_of(n)) & self.running}
         self.lists |= {name.base for name in named if name.args and self.is_entry(name)}
+        ends = letters_in(*(index for run in self.joint.runs if run.last for index in run.last.args))
+        self.lengths = ends & LENGTHS - dummies  # of runs, which leave room for the other indices
         sizes = [size for sort in self.sorts.values() for size in sort.size]
         counts = {name for part in series for name in free_names(part.args[3])} - dummies
-        self.counts = sorted(counts | {name.name for size in sizes for name in size.free_symbols})
+        self.counts = sorted(
+            counts | self.lengths | {name.name for size in sizes for name in size.free_symbols}
+        )
         whole = {c.args[0].text for c in conditions if c.text in ("integer", "odd", "even")}
         for part in parts:
             if part.op in _SERIES or (part.op is Op.POWER and part.args[0] == negated(ONE)):
@@ -170,31 +169,25 @@ class Cast:
                 outside |= {name.base for side in sides for name in _outside_means(side)}
         fixed = COEFFICIENTS if inside & RANDOM_VARIABLES else ()
         self.random = inside - outside - {*self.counts, *self.running, *fixed}
+        marked = {part.base for part in parts if part.op in NAMES and self.sort(part).is_random} | {
+            *self.laws
+        }
+        estimated = {
+            name_of(key)._replace(accents=()).key for key in self.random if "hat" in name_of(key).accents
+        }
+        self.random -= estimated - marked
+        self.constants = self.random - marked if Leeway.CONSTANT in self.leeway and marked & inside else set()
+        self.constants -= {
+            part.base for part in parts if part.op is Op.APPLY or part.text in self.dependence.bodies
+        }
+        self.random -= self.constants
         given = [mean.args[-1].args[1] for mean in means if mean.args[-1].op is Op.GIVEN]
         self.given = {name.base for side in given for name in nodes(side) if name.op in NAMES}
         self.events = list(
             dict.fromkeys(e for p in parts if p.op is Op.PROBABILITY for e in _events(p.args[0]))
         )
-        calls = [part for part in parts if part.op is Op.APPLY]
-        weights = {part.text for mean in means for part in nodes(mean.args[0]) if part.op is Op.APPLY}
-        self.densities: dict[str, list[str]] = {}
-        self.examples: dict[str, Node] = {}
-        for call in calls:
-            shapes = {signature(other) for other in calls if other.text == call.text}
-            usual = call.name.letter in DENSITIES and len(shapes) > 1 and is_name(call)
-            if (
-                usual
-                or call.text in weights
-                or self.sort(call).form is Form.DENSITY
-                or call.args[-1].op is Op.GIVEN
-            ):
-                self.densities.setdefault(call.text, [])
-                self.examples.setdefault(call.text, call)
-        for call in calls:
-            if (variables := self.densities.get(call.text)) is not None:
-                keys = [variable_key(argument) for argument in arguments_of(call) if argument.op is Op.SYMBOL]
-                variables[:] = list(dict.fromkeys(variables + keys))[:MAX_DENSITY_VARIABLES]
-                self.arguments.pop(call.text, None)
+        for key in self.densities:
+            self.arguments.pop(key, None)
 
     def symmetrised(self, claim: Sequence[Node]) -> list[str]:
         """Takes as symmetric the square matrices that the claim never transposes."""
@@ -230,7 +223,8 @@ class Cast:
 
     def is_entry(self, name: Node) -> bool:
         """x_i is an entry of the vector x, unless it is an array itself."""
-        own = sort_of_name(name, self.scope) if name.op is Op.ENTRY else self.sorts.get(name.text)
+        counted = name.op is Op.ENTRY or any(index.op is Op.NUMBER for index in name.args)
+        own = sort_of_name(name, self.scope) if counted else self.sorts.get(name.text)
         if name.op is Op.APPLY or (own and own.is_array):
             return False
         form = self.sorts.get(self.whole(name), _SCALAR).form
@@ -262,7 +256,9 @@ class Cast:
 
     def count(self, key: str, seed: int) -> int:
         """Different letters get different numbers, unless some size goes unsaid. An index is the smaller."""
-        if key in INDICES and key not in self.counts:
+        if key in self.lengths:
+            value = 6 + (seed + self.counts.index(key)) % 2
+        elif key in INDICES and key not in self.counts:
             value = 2 + Random(f"{key}{seed}").randrange(2)
         elif self.uniform:
             value = self.length(seed)
@@ -282,7 +278,8 @@ class Cast:
 
     def cases(self, seed: int) -> list[dict[str, float]]:
         """Values of the free indices and of ±, at all of which a claim is to hold."""
-        apart = {name: 1.0 + (place + 1 + seed) % 3 for place, name in enumerate(self.free_indices)}
+        least = 1.0 + bool(self.joint.runs)
+        apart = {name: least + (place + 1 + seed) % 3 for place, name in enumerate(self.free_indices)}
         found = [apart, dict.fromkeys(apart, 2.0)] if self.paired and len(apart) > 1 else [apart]
         return [case | {PLUS_MINUS.text: sign} for case in found for sign in (1.0, -1.0)[: 1 + self.signed]]
 
@@ -299,7 +296,7 @@ class Cast:
         return name.base in self.random or name.base in self.laws or self.sort(name).is_random
 
     def is_alike(self, name: Node) -> bool:
-        return Trait.IID in self.sort(name).traits
+        return Leeway.ALIKE in self.leeway or Trait.IID in self.sort(name).traits
 
     def is_independent(self, name: Node) -> bool:
         return Leeway.INDEPENDENT in self.leeway or name.base in self.independent or self.is_alike(name)
@@ -312,16 +309,26 @@ class Cast:
         named = subscripts.args[0] if len(subscripts.args) == 1 else ZERO
         if named.op is Op.DRAWN:
             named = named.args[1]
-        return named if named.op is Op.APPLY else self.examples.get(named.text)
+        return named if named.op is Op.APPLY else self.densities.get(named.text)
 
     def is_abstract(self, integral: Node, definitions: Mapping[str, Definition]) -> bool:
         """Whether an integral over everything has a density with no formula under it, or runs over arrays."""
-        everywhere = (
-            integral.args[2:] in ((), (negated(INFINITY), INFINITY)) or integral.args[2].op is Op.OPAQUE
-        )
+        everywhere = is_everywhere(integral) or self.joint.is_complete(integral)
         calls = (part for part in nodes(integral.args[0]) if part.op is Op.APPLY)
         unknown = any(call.text in self.densities and signature(call) not in definitions for call in calls)
         return everywhere and (unknown or (self.formal and self.sort(integral.args[1]).is_array))
+
+
+def _implied_orders(claim: Sequence[Node], of_events: bool) -> list[Node]:
+    """Whoever chooses k of n, or writes a < X < b, means the one to be the smaller."""
+    pairs: list[tuple[Node, ...]] = []
+    for part in (part for part in nodes(*claim) if part.op is Op.CALL and len(part.args) == 2):
+        first, second = part.args
+        if part.text == "binomial" and first.op is second.op is Op.SYMBOL:
+            pairs.append((second, first))
+        elif of_events and {first.text, second.text} <= {"<", "<="} and first.args[1] == second.args[0]:
+            pairs.append((first.args[0], second.args[1]))
+    return [Node(Op.COMPARE, pair, "<") for pair in dict.fromkeys(pairs) if pair[0] != pair[1]]
 
 
 def _outside_means(node: Node) -> Iterator[Node]:

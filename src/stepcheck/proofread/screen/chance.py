@@ -1,19 +1,18 @@
-"""Random variables as functions on a small sample space, and densities as marginals of one positive table."""
+"""Random variables as functions on a small sample space."""
 
 from __future__ import annotations
 
 import itertools
 import math
 from collections.abc import Callable, Hashable, Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy import ndarray
 
-from stepcheck.context.definitions import arguments_of, indices_of
-from stepcheck.proofread.screen import calculus, values
-from stepcheck.proofread.screen.values import Unvalued, Value, flat, real, total, whole
+from stepcheck.proofread.screen import calculus, densities, intervals, values
+from stepcheck.proofread.screen.joint import split
+from stepcheck.proofread.screen.values import Unvalued, Value, real, total, whole
 from stepcheck.read.latex.tree import Node, Op, call, symbol
 
 if TYPE_CHECKING:
@@ -129,14 +128,16 @@ def _under(model: Model, weight: Node, compute: Callable[[], Value]) -> Value:
 
         if model.fits(weight):
             return calculus.quadrature(model, at, -math.inf, math.inf)
-        return total([at(x) for x in calculus.sample(model, variables[0])], model.noise)
+        return total([at(x) for x in densities.support(model, variables[0])], model.noise)
 
     return over(split(weight)[0])
 
 
-def _averager(model: Model, subscripts: Node, given: bool) -> Callable[[Callable[[], Value]], Value]:
-    if weight := model.cast.weight(subscripts):
+def _averager(model: Model, node: Node, given: bool) -> Callable[[Callable[[], Value]], Value]:
+    if weight := model.cast.weight(node.args[0]):
         return lambda compute: _under(model, weight, compute)
+    if model.cast.joint.own:
+        return lambda compute: densities.mean(model, node, compute)
     kept: dict[Hashable, int] = {}
     if given:
         kept[COARSE] = 0 if model.outcome is None else _generic(model, COARSE, COARSE, OUTCOMES[COARSE])
@@ -144,10 +145,10 @@ def _averager(model: Model, subscripts: Node, given: bool) -> Callable[[Callable
 
 
 def _expectation(model: Model, node: Node) -> Value:
-    subscripts, *operands = node.args
+    _, *operands = node.args
     given = operands[-1].op is Op.GIVEN
     operands[-1:] = operands[-1].args[0].args if given else operands[-1:]
-    mean = _averager(model, subscripts, given)
+    mean = _averager(model, node, given)
     means = [mean(lambda operand=operand: model.value(operand)) for operand in operands]  # type: ignore[misc]
     if node.text == "E":
         return means[0]
@@ -165,8 +166,11 @@ def _expectation(model: Model, node: Node) -> Value:
 
 def _probability(model: Model, node: Node) -> Value:
     """Each simple event is a coin of its own, and a table gives the coins their joint law."""
-    event = node.args[0]
-    asked, given = (side.args for side in event.args) if event.op is Op.GIVEN else (node.args, ())
+    if model.cast.comparisons:
+        return intervals.probability(model, *split(node))
+    if model.cast.joint.is_on:
+        return densities.probability(model, node)
+    asked, given = split(node)
     coins = model.cast.events
     if len(coins) > 7:
         raise Unvalued("there are too many events")
@@ -190,57 +194,15 @@ def _probability(model: Model, node: Node) -> Value:
     return mass([*asked, *given]) / mass(given)
 
 
-def split(node: Node) -> tuple[Sequence[Node], Sequence[Node]]:
-    """What a density is of, and what is given."""
-    if len(node.args) == 3 and node.args[2].op is Op.GIVEN:
-        return node.args[2].args[0].args, node.args[2].args[1].args
-    return node.args[2:], ()
-
-
-@lru_cache(maxsize=1024)
-def variable_key(argument: Node) -> str:
-    return argument.name._replace(primes=0).key if argument.op is Op.SYMBOL else repr(argument)
-
-
-@lru_cache(maxsize=1024)
-def signature(node: Node) -> str:
-    """Tells p(x | z) from p(z | x)."""
-    asked, given = (",".join(map(variable_key, side)) for side in split(node))
-    return f"{node.text}({asked}|{given})"
-
-
-def density(model: Model, node: Node) -> Value:
-    variables, arguments = model.cast.densities[node.text], arguments_of(node)
-    known = {variable_key(argument): model.value(argument) for argument in arguments}
-    if len(known) < len(arguments) or not known.keys() <= set(variables):  # an unknown function, then
-        shape = (
-            model.slot(node),
-            tuple(len(side) for side in split(node)),
-            *(a.base for a in arguments if a.op in _NAMES),
-        )
-        return model.wave(shape, flat(model.each(arguments)))
-    slot = model.slot(node)
-    parameters = [] if slot != node.text else model.each(indices_of(node))
-
-    def mass(fixed: Sequence[Node]) -> float:
-        kept = {variable_key(argument) for argument in fixed}
-        options = [[known[key]] if key in kept else calculus.sample(model, symbol(key)) for key in variables]
-        points = (flat((*point, *parameters)) for point in itertools.product(*options))
-        return sum(math.exp(6 * model.wave(slot, point)) for point in points)
-
-    return mass(arguments) / mass(split(node)[1])
-
-
-_NAMES = (Op.SYMBOL, Op.ENTRY)
-
-
 def _information(model: Model, node: Node) -> Value:
-    densities = [model.cast.weight(Node(Op.TUPLE, (operand,))) for operand in node.args]
-    if node.text == "KL" and len(densities) == 2 and densities[0] and densities[1]:
-        ratio = Node(Op.ADD, (call("log", densities[0]), Node(Op.NEGATE, (call("log", densities[1]),))))
-        return _under(model, densities[0], lambda: model.value(ratio))
-    if node.text == "H" and len(densities) == 1 and densities[0]:
-        return -_under(model, densities[0], lambda: model.value(call("log", *densities)))  # type: ignore[arg-type]
+    laws = [model.cast.weight(Node(Op.TUPLE, (operand,))) for operand in node.args]
+    if node.text == "KL" and len(laws) == 2 and laws[0] and laws[1]:
+        ratio = Node(Op.ADD, (call("log", laws[0]), Node(Op.NEGATE, (call("log", laws[1]),))))
+        return _under(model, laws[0], lambda: model.value(ratio))
+    if node.text == "H" and len(laws) == 1 and (law := laws[0]):
+        return -_under(model, law, lambda: model.value(call("log", law)))
+    if node.text != "KL" and model.cast.joint.is_on:
+        return densities.information(model, node)
     return model.knob((repr(node),), 0.2, 0.9)
 
 

@@ -3,17 +3,21 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from stepcheck.context.definitions import arguments_of, is_name, plain_of
-from stepcheck.conventions import COORDINATES, POSITIONS, TIME, VARIABLES
+from stepcheck.conventions import COORDINATES, POSITIONS, TIME, VARIABLES, VARYING
+from stepcheck.proofread.screen.leeway import Leeway
 from stepcheck.read.latex.tree import BINDERS, BOLD, Name, Node, Op, free_names, name_of, nodes
 
 _PLACES = frozenset(Name(letter, font).key for letter in POSITIONS for font in (BOLD, "vec"))
 
 
 class Dependence:
-    """With `freely`, all that stands under a derivative varies; else only what the text shows to vary."""
+    """Unless a leeway says otherwise, only what the text shows to vary does."""
 
     def __init__(
-        self, equations: Sequence[Sequence[Node]], stated: Mapping[str, tuple[str, ...]], freely: bool
+        self,
+        equations: Sequence[Sequence[Node]],
+        stated: Mapping[str, tuple[str, ...]],
+        leeway: frozenset[Leeway],
     ):
         self.parts = parts = [part for sides in equations for side in sides for part in nodes(side)]
         self.bodies = {sides[0].text: sides[-1] for sides in reversed(equations) if is_name(sides[0])}
@@ -34,7 +38,7 @@ class Dependence:
             if operand.op in (Op.SYMBOL, Op.ENTRY):
                 self.note(operand.text, variables)
         for operand, variables in self.derivatives:
-            self.spread(operand, variables, freely)
+            self.spread(operand, variables, leeway)
         for key, own in self.arguments.items():  # the chain rule: f depends on t only through x
             through = {v for middle in own for v in self.arguments.get(middle, ())}
             if key not in self.fixed:
@@ -68,7 +72,7 @@ class Dependence:
             known = self.arguments.setdefault(key, [])
             known += [v for v in variables if v not in known and key not in self.arguments.get(v, ())]
 
-    def spread(self, operand: Node, variables: tuple[str, ...], freely: bool) -> None:
+    def spread(self, operand: Node, variables: tuple[str, ...], leeway: frozenset[Leeway]) -> None:
         """Nobody differentiates a constant, so something in the operand varies."""
         inside, pending = set[str](), [operand]
         while pending:
@@ -85,9 +89,11 @@ class Dependence:
             or inside & self.places
             or any(set(self.arguments.get(name, ())) & set(variables) for name in inside - self.bodies.keys())
             or (operand.op is Op.APPLY and not inside)
+            or (TIME in variables and any(name_of(name).undotted[1] for name in inside))
+            or (Leeway.STILL in leeway and not inside & {*VARIABLES, *VARYING} - self.variables)
         )
         independent = not any(self.arguments.get(v) or name_of(v).undotted[1] for v in variables)
-        for name in free if freely or not shown else moving if independent else ():
+        for name in free if Leeway.VARYING in leeway or not shown else moving if independent else ():
             self.note(name, variables)
 
 

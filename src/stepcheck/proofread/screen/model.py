@@ -15,8 +15,9 @@ import numpy as np
 from numpy import ndarray
 
 from stepcheck.context.definitions import Definition, arguments_of, defining, entry_key, indices_of
-from stepcheck.proofread.screen import algebra, calculus, chance, values
+from stepcheck.proofread.screen import algebra, calculus, chance, densities, intervals, values
 from stepcheck.proofread.screen.cast import Cast, Part
+from stepcheck.proofread.screen.joint import signature
 from stepcheck.proofread.screen.ladders import TRUSTED
 from stepcheck.proofread.screen.values import Unvalued, Value, real, tidy
 from stepcheck.read.latex.tree import CALCULUS, ZERO, Node, Op, number, symbol
@@ -284,15 +285,21 @@ class Model:
         mean, sizes = known[1]
         return sum(map(mul, sizes, _sines(key, self.seed, complex in map(type, point), *point)), mean)
 
+    def sines(self, key: Hashable, point: Sequence[Value]) -> list[Value]:
+        self.cast.allowance -= 2
+        return _sines(key, self.seed, False, *point)
+
     def applied(self, node: Node) -> Value:
+        if self.cast.comparisons and (event := intervals.below(node, self.cast.comparisons)):
+            return intervals.probability(self, [event])
         if node.text in self.cast.densities and not self.fits(node):
-            return chance.density(self, node)
+            return densities.density(self, node)
         return self.call(node, self.each(arguments_of(node)))
 
     def fits(self, node: Node) -> Definition | None:
         """The definition of a call. p(x) and p(z) are different functions."""
         if node.text in self.cast.densities:
-            return self.definitions.get(chance.signature(node))
+            return self.definitions.get(signature(node))
         return defining(node, self.definitions)
 
     def call(self, node: Node, arguments: list[Value]) -> Value:

@@ -10,7 +10,7 @@ from numpy import ndarray
 
 from stepcheck.context.definitions import Definition, definition_of, entry_key, indices_of
 from stepcheck.proofread.screen.cast import Cast
-from stepcheck.proofread.screen.chance import signature
+from stepcheck.proofread.screen.joint import signature
 from stepcheck.proofread.screen.model import REPLACEABLE, Knob, Model, uniform
 from stepcheck.proofread.screen.values import Unvalued, Value, is_vector, size, total
 from stepcheck.read.latex.tree import ONE, PLUS_MINUS, ZERO, Equation, Node, Op, nodes, terms_of

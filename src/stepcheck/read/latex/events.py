@@ -82,8 +82,6 @@ def given(parser: Parser, atoms: Atoms) -> Node:
 
 def conditions(parser: Parser, atoms: Atoms) -> Node:
     items = listed(atoms)
-    if any(texts(item) == r"\dots" for item in items):
-        return Node(Op.TUPLE, (parser.opaque(atoms),))
     read = (event(parser, item) if _OF_EVENTS & set(outside(item)) else parser.item(item) for item in items)
     return Node(Op.TUPLE, tuple(read))
 
