@@ -24,6 +24,8 @@ def judged(lhs, sign, rhs, where=""):
         (f"Integral(Derivative(f(x), x)*g(x), {LINE})", f"-Integral(Derivative(g(x), x)*f(x), {LINE})"),
         ("Integral((f(x) - f(2*x))/x, (x, 0, oo))", "f(0)*log(2)"),
         ("Sum(a[k] - a[k + 1], (k, 0, oo))", "a[0]"),
+        ("Sum(f(k)/2**k - f(k + 1)/2**(k + 1), (k, 0, oo))", "f(0)"),
+        ("Integral(Derivative(f(x)*exp(-x**2), x), (x, 0, oo))", "-f(0)"),
     ],
 )
 def test_a_dropped_boundary_term_is_a_condition(lhs, rhs):
@@ -50,6 +52,7 @@ def test_an_identity_that_holds_wherever_it_converges_needs_no_decay(lhs, rhs):
         ("Sum(Subs(Derivative(f(t), (t, k)), t, 0)/factorial(k), (k, 0, oo))", "==", "f(1)", ""),
         ("Limit(x*Sum((11/10)**k*exp(-(11/10)**k*x), (k, 0, oo)), x, 0)", "==", "1/log(11/10)", ""),
         ("Limit(Sum((-1)**k*x**((11/10)**k), (k, 0, oo)), x, 1, '-')", "==", "1/2", ""),
+        ("x*Sum((101/100)**k*exp(-(101/100)**k*x), (k, -oo, oo))", "==", "1/log(101/100)", "x > 0"),
         ("cos(x) + cos(sqrt(2)*x) + cos(sqrt(3)*x)", "!=", "-2999/1000", ""),
         ("Sum((a[k + 2] - a[k])**2, (k, 1, n - 2))", "<=", "39999/10000*Sum(a[k]**2, (k, 1, n))", COUNT),
         ("Limit(x*Abs(hankel1(0, x) + hankel2(0, x)), x, oo)", "==", "oo", ""),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import sympy
@@ -50,6 +51,7 @@ FAR: tuple[Shape, ...] = (
 # These leave a boundary term: they level off, or grow as a line, and differently at each end.
 LEVEL: tuple[Shape, ...] = (lambda x: 2 + sympy.erf(x - R(1, 3)), lambda x: 3 - sympy.erf(x + R(1, 2)))
 RISING: tuple[Shape, ...] = (lambda x: sympy.sqrt(2 + x**2) + x / 2, lambda x: sympy.sqrt(3 + x**2) - x / 3)
+MAX_WEIGHTS = 3
 ALONE = 5  # sets of test functions for a claim that has no other cases
 
 
@@ -126,6 +128,7 @@ def with_test_functions(case: Instance, index: int, siblings: int) -> Iterator[I
     decaying = any(need.decays for need in needs.values())
     if case.claim.lasting:
         sets = [_test_functions(needs, 3, shapes) for shapes in (LEVEL, RISING) if decaying]
+        sets += [sets[0] | {f: grown} for f, grown in _against_weights(case, sets[0])] if sets else []
     if _has_taylor_series(case):
         case = replace(case, weakness="a series of derivatives needs an analytic function, and has a radius")
     for lambdas in sets:
@@ -133,6 +136,20 @@ def with_test_functions(case: Instance, index: int, siblings: int) -> Iterator[I
         made = made.showing({str(function): value for function, value in lambdas.items()})
         made = replace(made, trial=True, firm=firm, partial=True)
         yield made.noting(f"on {'decaying ' * decaying}{'positive ' * positive}test functions")
+
+
+def _against_weights(case: Instance, level: dict[Any, Lambda]) -> Iterator[tuple[Any, Lambda]]:
+    """A function that grows just as its weight decays, as 2**k does in f(k)/2**k, leaves a boundary term."""
+    found: dict[tuple[Any, Lambda], None] = {}
+    for term in sorted(case.sides.atoms(sympy.Mul), key=sympy.default_sort_key):
+        powers = [arg for arg in term.args if isinstance(arg, (sympy.Pow, exp)) and not arg.has(AppliedUndef)]
+        for call in sorted(term.atoms(AppliedUndef), key=str):
+            if len(call.args) == 1 and (x := call.args[0]).is_Symbol and x not in case.claim.domain.kinds:
+                weight = sympy.Mul(*(p for p in powers if p.has(x) and (p.exp.has(x) or p.exp.is_negative)))
+                (u,), usual = level[call.func].variables, level[call.func].expr
+                if weight != 1 and weight.free_symbols <= {x, *case.claim.domain.kinds} - {u}:
+                    found[call.func, Lambda(u, usual / weight.xreplace({x: u}))] = None
+    return islice(found, MAX_WEIGHTS)
 
 
 def _has_taylor_series(case: Instance) -> bool:

@@ -129,16 +129,18 @@ def _has_sparse_terms(claim: Claim) -> bool:
     return Tuple(*series.atoms(Max, Min, Heaviside, Piecewise, floor)).has(sin, cos)
 
 
-def _has_lacunary_limit(claim: Claim) -> bool:
-    """Whether a limit's variable x meets q**k within a term of a series. That leaves a wave in log x."""
-    for body, variable, *_ in (limit.args for limit in claim.sides.atoms(Limit)):
-        for series in (node for node in body.atoms(Sum, Product) if has_infinity(*node.limits)):
-            powers = [
-                power
-                for power in series.function.atoms(Pow, exp)
-                if power.exp.has(*series.variables) and not power.has(variable) and power.base != -1
-            ]
-            if any(node.has(variable) and node.has(*powers) for node in series.function.atoms(Function, Pow)):
+def _may_ripple(claim: Claim) -> bool:
+    """Whether x meets q**k within a term of a series that spans all scales. That leaves a wave in log x."""
+    limits = claim.sides.atoms(Limit)
+    for series in (node for node in claim.sides.atoms(Sum, Product) if has_infinity(*node.limits)):
+        moving = {limit.args[1] for limit in limits if limit.has(series)}
+        two_way = any(low.is_infinite and high.is_infinite for _, low, high in series.limits)
+        for power in series.function.atoms(Pow, exp):
+            if not power.exp.has(*series.variables) or power.has(*moving) or power.base == -1:
+                continue
+            is_fixed = two_way and power.free_symbols <= set(series.variables)
+            scaled = series.free_symbols if is_fixed else moving
+            if any(node.has(power) and node.has(*scaled) for node in series.function.atoms(Function, Pow)):
                 return True
     return False
 
@@ -175,7 +177,7 @@ def _conclusion(claim: Claim, searches: list[Search]) -> Evidence:
     digits = min(tally.digits for tally in tallies)
     if digits < SPARSE_DIGITS and _has_sparse_terms(claim):
         return Inconclusive("a series may have rare terms that lie below the digits that were reached")
-    if claim.relation is Relation.EQUAL and _has_lacunary_limit(claim):
+    if claim.relation is Relation.EQUAL and _may_ripple(claim):
         return Inconclusive(
             "a series over geometric scales may ripple for ever, below the digits that were reached"
         )
