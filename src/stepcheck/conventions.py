@@ -60,7 +60,8 @@ MARKS_OF_CHANGE = ("d", "delta", "Delta")
 GOLDEN_RATIO = _letters("phi varphi")
 NAMED_NUMBERS = GOLDEN_RATIO | _letters("gamma C G K j")  # Euler's, Catalan's and the engineer's i
 SAMPLE_SPACES = _letters("Omega S")
-MOMENTS = _letters("mu sigma")
+MEAN, DEVIATION, CORRELATION = "mu", "sigma", "rho"
+MOMENTS = frozenset({MEAN, DEVIATION})
 PAULI = "sigma"
 SIGNAL_FUNCTIONS = {"u": "the unit step", "rect": "a pulse", "Pi": "a pulse", "Lambda": "a triangle"}
 

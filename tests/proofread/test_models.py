@@ -26,6 +26,15 @@ HOLDING = {
     "two letters for one law": (r"\pi(a \mid y)\,p(y) = p(y \mid a)\,\pi(@)", "a", r"a \mid y"),
     "a mean under its density": (r"E[Y^2] = \int_{-\infty}^\infty y^@ f(y)\,dy", "2", "3"),
     "a conditional mean": (r"E[a \mid y] = \int_0^\infty a\,\pi(@)\,da", r"a \mid y", "a"),
+    "a run of events": (
+        r"P(Y_1=y_1,\dots,Y_n=y_n) = P(Y_1=y_1) P(Y_2=y_2,\dots,Y_n=y_n \mid Y_@=y_@)",
+        "1",
+        "0",
+    ),
+    "densities with labels": (r"f_{U|V}(u|v)\,f_V(v) = f_{V|U}(v|u)\,f_@", "U(u)", "V(u)"),
+    "a mean with a bar below": (r"\mathbb E_{h|y,a^t}[g(h)] = \sum_h g(h)\,p(h|@)", "y,a^t", "y"),
+    "a plain E with a density": (r"E_{q(h)} g(h) = \sum_h g(h)@\,q(h)", "", "^2"),
+    "an impulse": (r"\sum_{k=-\infty}^\infty \delta[k - m]\,a^{2k} = a^{@2m}", "", "-"),
     "entropy": (r"H(U, V) = H(U) + H(@)", r"V \mid U", r"U \mid V"),
     "information": (r"I(U; V) = H(U) + H(V) @ H(U, V)", "-", "+"),
     "standardising": (r"P(Y > c) = P\left(\frac{Y - a}{b} > \frac{c @ a}{b}\right)", "-", "+"),
@@ -64,6 +73,13 @@ CONDITIONAL = {
     "a continuous variable": (r"P(Y > c) = 1 - P(Y < @)", "c", "2c"),
     "a count": (r"P(Y \ge 5) = 1 - P(Y \le @)", "4", "5"),
     "a constant": (r"\mathrm{Var}(s Y + r) = \mathrm{Var}(s Y) @", "", "+ 1"),
+    "a mean by its letter": (r"E[(Y - \mu)^2] = E[Y^2] @ \mu^2", "-", "+"),
+    "a correlation": (r"\mathrm{Var}(U - V) = \sigma_U^2 + \sigma_V^2 @ 2\rho\sigma_U\sigma_V", "-", "+"),
+    "the variance of a sample": (
+        r"\mathrm{Var}\left(\frac1n\sum_{i=1}^n Y_i\right) = \sigma^2 / @",
+        "n",
+        "n^2",
+    ),
     "a sample": (r"\mathrm{Var}\left(\sum_{i=1}^n Y_i\right) = @ \mathrm{Var}(Y)", "n", "n^2"),
 }
 PASSES = {"holds", "conditional"}
@@ -89,6 +105,8 @@ def test_a_true_step_passes_and_one_with_a_slip_does_not(outcomes, verdict, form
         r"P(Y=1) + P(Y=2) = \frac{2}{6}",
         r"\sum_{k=0}^{n} P(Y=k) = 1 - q^n",
         r"P(Z \le -1.2) = P(Z \ge 1.2)",
+        r"\mathrm{Var}(Y) = \sigma^2",
+        r"E[\bar Y^2] = \sigma^2 + \mu^2",
         r"E[y_t] = E[y_{t-1}]",
         r"p(y_t \mid y_1,\dots,y_{t-1}) = p(y_t \mid y_{t-1})",
         r"\max_x [f(x) + g(x)] = \max_x f(x) + \max_x g(x)",

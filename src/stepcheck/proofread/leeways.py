@@ -7,8 +7,9 @@ from stepcheck.proofread.reading import Read
 from stepcheck.proofread.screen.cast import Cast
 from stepcheck.proofread.screen.extrema import selector
 from stepcheck.proofread.screen.intervals import comparisons, is_of_counts
-from stepcheck.proofread.screen.joint import TOTALS, Joint, split, weights_in
+from stepcheck.proofread.screen.joint import DOTS, TOTALS, Joint, labelled, split, weights_in
 from stepcheck.proofread.screen.leeway import LENIENT, Leeway
+from stepcheck.proofread.screen.moments import described, is_moment
 from stepcheck.proofread.task import Premise
 from stepcheck.read.latex.ranks import is_density, sort_of_name
 from stepcheck.read.latex.tree import INFINITY, Equation, Node, Op, letters_in, name_of, nodes, symbol
@@ -45,6 +46,11 @@ def further_leeways(reading: Read, premises: Sequence[Premise]) -> Iterator[froz
     if any(event.text != "==" for event in events):
         yield frozenset({Leeway.INTERVALS})
         yield frozenset({Leeway.INTERVALS, Leeway.COUNT if is_of_counts(events) else Leeway.CONTINUOUS})
+    if any(part.op is Op.EXPECT for part in parts) and any(map(is_moment, parts)):
+        yield (named := base | {Leeway.MOMENTS})
+        yield named | {Leeway.INDEPENDENT}
+        if any(part.op is Op.ENTRY for part in nodes(*reading.sides, *(p.right for p in premises[:6]))):
+            yield named | {Leeway.INDEPENDENT, Leeway.ALIKE}
     if not premises:
         yield from (base | leeway for leeway in _of_means(parts))
         yield from [base | {Leeway.STILL}] * _differentiates_constant(parts)
@@ -63,12 +69,13 @@ def is_endless(sides: Equation) -> bool:
 def _of_joint_laws(reading: Read, parts: Sequence[Node]) -> Iterator[frozenset[Leeway]]:
     calls = [part for part in parts if part.op is Op.APPLY and is_density(part, reading.scope)]
     kinds = {part.op for part in parts}
+    calls += [part for part in parts if labelled(part)]
     if not (calls or kinds & {Op.PROBABILITY, Op.INFORMATION} or weights_in(reading.sides)):
         return
     items = [item for call in calls for half in split(call) for item in half]
     plain = all(item.op is Op.SYMBOL and not item.name.subscript for item in items)
     mixed = len({call.text for call in calls} | kinds.intersection(_OF_CHANCE)) > 1
-    if mixed or not plain or kinds & {*TOTALS, Op.INFORMATION}:
+    if mixed or not plain or any(p.text == DOTS for p in parts) or kinds & {*TOTALS, Op.INFORMATION}:
         yield frozenset({Leeway.JOINT})
     lenient = frozenset({Leeway.JOINT, Leeway.PARAMETERS, Leeway.EXHAUSTED})
     joint = Joint(reading.sides, parts, lambda name: sort_of_name(name, reading.scope) or Sort(), lenient)
@@ -99,7 +106,8 @@ def tests_edits(leeway: frozenset[Leeway], reading: Read) -> bool:
 
     def has_chance(side: Node) -> bool:
         return any(
-            p.op in _OF_CHANCE or (p.op is Op.APPLY and is_density(p, reading.scope)) for p in nodes(side)
+            p.op in _OF_CHANCE or (p.op is Op.APPLY and is_density(p, reading.scope)) or labelled(p)
+            for p in nodes(side)
         )
 
     return not leeway & LENIENT and (Leeway.JOINT not in leeway or all(map(has_chance, reading.sides)))
@@ -119,7 +127,8 @@ def taken_for_granted(reading: Read, cast: Cast) -> tuple[str, ...]:
         Leeway.PARAMETERS: cast.joint.dropped,
         Leeway.EXHAUSTED: sorted(cast.joint.literals),
     }
-    return tuple(
+    meant = tuple(f"{name_of(key).plain} {described(meaning)}" for key, meaning in cast.moments.items())
+    return meant + tuple(
         f"{', '.join(name_of(key).plain for key in keys)} {leeway}"
         for leeway, keys in names.items()
         if leeway in cast.leeway and keys

@@ -16,11 +16,13 @@ from stepcheck.conventions import (
     SUBSCRIPTS,
     TIME,
 )
+from stepcheck.proofread.screen.calculus import IMPULSE
 from stepcheck.proofread.screen.dependence import Dependence
 from stepcheck.proofread.screen.intervals import comparisons
 from stepcheck.proofread.screen.joint import Joint, is_everywhere, signature
 from stepcheck.proofread.screen.ladders import ladders
 from stepcheck.proofread.screen.leeway import Leeway
+from stepcheck.proofread.screen.moments import moments
 from stepcheck.read.latex.ranks import sort_of_name
 from stepcheck.read.latex.scope import Scope
 from stepcheck.read.latex.tree import (
@@ -135,11 +137,13 @@ class Cast:
         self.counts = sorted(
             counts | self.lengths | {name.name for size in sizes for name in size.free_symbols}
         )
+        self.is_discrete = bool(series) and not any(p.op in (Op.INTEGRAL, Op.ANTIDERIVATIVE) for p in parts)
+        impulses = [IMPULSE] * self.is_discrete
         whole = {c.args[0].text for c in conditions if c.text in ("integer", "odd", "even")}
         for part in parts:
             if part.op in _SERIES or (part.op is Op.POWER and part.args[0] == negated(ONE)):
                 whole |= free_names(part.args[2 if part.op in _SERIES else 1])
-            elif part.op is Op.CALL and part.text.startswith(("factorial", "binomial")):
+            elif part.op is Op.CALL and part.text.startswith(("factorial", "binomial", *impulses)):
                 whole |= free_names(part)
             elif part.op is Op.DERIVATIVE:
                 whole |= free_names(part.args[2])
@@ -169,17 +173,17 @@ class Cast:
                 outside |= {name.base for side in sides for name in _outside_means(side)}
         fixed = COEFFICIENTS if inside & RANDOM_VARIABLES else ()
         self.random = inside - outside - {*self.counts, *self.running, *fixed}
-        marked = {part.base for part in parts if part.op in NAMES and self.sort(part).is_random} | {
-            *self.laws
-        }
-        estimated = {
-            name_of(key)._replace(accents=()).key for key in self.random if "hat" in name_of(key).accents
-        }
-        self.random -= estimated - marked
-        self.constants = self.random - marked if Leeway.CONSTANT in self.leeway and marked & inside else set()
-        self.constants -= {
-            part.base for part in parts if part.op is Op.APPLY or part.text in self.dependence.bodies
-        }
+        marked = {part.base for part in parts if part.op in NAMES and self.sort(part).is_random}.union(
+            self.laws
+        )
+        hatted = (name_of(key) for key in self.random if "hat" in name_of(key).accents)
+        self.random -= {name._replace(accents=()).key for name in hatted} - marked  # what they estimate
+        bodies, known = self.dependence.bodies, self.random & marked
+        drawn = known | self.random & self.lists if known else self.random
+        self.moments = moments(equations[0], bodies, drawn) if Leeway.MOMENTS in self.leeway else {}
+        self.random -= {name_of(key).base for key in self.moments}
+        self.constants = self.random - marked if Leeway.CONSTANT in self.leeway and known else set()
+        self.constants -= {part.base for part in parts if part.op is Op.APPLY or part.text in bodies}
         self.random -= self.constants
         given = [mean.args[-1].args[1] for mean in means if mean.args[-1].op is Op.GIVEN]
         self.given = {name.base for side in given for name in nodes(side) if name.op in NAMES}

@@ -56,11 +56,13 @@ def _factors(model: Model, law: Law, items: Sequence[Setting]) -> Iterator[Facto
     for variable, value, last in items:
         if last:
             start, end = (whole(model.value(name.args[0])) for name in (variable, last))
-            members = (Node(Op.ENTRY, (number(at),), variable.base) for at in range(start, end + 1))
-            yield from _factors(model, law, [Setting(member, member) for member in members])
+            assert value
+            for place in map(number, range(start, end + 1)):
+                member, own = (Node(Op.ENTRY, (place,), name.base) for name in (variable, value))
+                yield from _factors(model, law, [Setting(member, own)])
         elif value is None or variable.op not in VARIABLES:
-            bound = tuple(model.bound[key] for key in sorted(letters_in(variable)) if key in model.bound)
-            key = repr(variable), *flat(bound)
+            names = () if value == variable else sorted(letters_in(variable) & {*model.bound})
+            key = repr(variable), *flat([model.bound[name] for name in names])
             yield _factor(model, law, key, None, 1.0 if value is None else model.value(value))
         elif variable.base in joint.partitions and variable.args:
             yield _factor(model, law, variable.base, variable, model.value(variable.args[0]))
@@ -93,7 +95,8 @@ def density(model: Model, node: Node) -> Value:
     joint, arguments = model.cast.joint, arguments_of(node)
     if joint.is_on:
         halves = joint.read(node)
-        plain = all(i.value or i.variable.op is Op.COMPARE for half in halves for i in half)
+        plain = all(i.variable.op in (*VARIABLES, Op.COMPARE) or i.value != i.variable for i in halves[0])
+        plain &= all(i.value or i.variable.op is Op.COMPARE for half in halves for i in half)
     else:
         halves = tuple([Setting(unprimed(name), name) for name in half] for half in split(node))  # type: ignore[assignment]
         plain = all(argument.op is Op.SYMBOL for argument in arguments)
@@ -150,7 +153,10 @@ def mean(model: Model, node: Node, compute: Callable[[], Value]) -> Value:
         return _variable(model, name).text in cast.joint.asked or cast.sort(name).is_random
 
     given = settings(operands[-1].args[1].args) if operands[-1].op is Op.GIVEN else []
-    if any(name.op is not Op.SYMBOL for name in below.args):
+    if len(below.args) == 1 and below.args[0].op is Op.GIVEN:  # as in E_{z|x}
+        below, known = below.args[0].args
+        given += settings(known.args)
+    if any(name.op not in VARIABLES for name in below.args):
         raise Unvalued("it does not say over what it averages")
     given += settings([name for name in below.args if not varies(name)])
     fixed = {item.variable for item in given}

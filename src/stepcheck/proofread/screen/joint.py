@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from stepcheck.context.definitions import arguments_of, is_name
-from stepcheck.conventions import DENSITIES, OF_ONE_LAW, PARAMETERS, WEIGHTS
+from stepcheck.conventions import DENSITIES, OF_ONE_LAW, PARAMETERS, RANDOM_VARIABLES, WEIGHTS
 from stepcheck.proofread.screen.leeway import Leeway
 from stepcheck.read.latex.tree import (
     INFINITY,
@@ -26,7 +26,10 @@ from stepcheck.sorts import Form, Sort
 
 VARIABLES = (Op.SYMBOL, Op.ENTRY)
 TOTALS = (Op.SUM, Op.INTEGRAL, Op.ANTIDERIVATIVE)
+_EVENTS = (Op.COMPARE, Op.OPAQUE)
 THE_LAW = "p"
+DOTS = r"\dots"
+_LABEL = re.compile(r"[A-Z](,?[A-Z])*(mid[A-Z](,?[A-Z])*)?")
 _END = r"(\d|[A-Za-z])(?:([-+])(\d))?"
 _SPAN = re.compile(f"{_END}:{_END}")
 
@@ -69,10 +72,12 @@ def settings(items: Sequence[Node], whole: Sequence[str] = ()) -> list[Setting]:
     pending = list(items[::-1])
     while pending:
         item = pending.pop()
-        if item.op is Op.TUPLE or (item.op is Op.CALL and item.text == "And"):
+        lists = item.op is Op.OPAQUE and any(part.text == DOTS for part in item.args)
+        if lists or item.op is Op.TUPLE or (item.op is Op.CALL and item.text == "And"):
             pending += item.args[::-1]
-        elif item.text == r"\dots" and found and pending and _are_members(found[-1].variable, pending[-1]):
-            found[-1] = found[-1]._replace(last=pending.pop())
+        elif item.text == DOTS and found and pending and (run := _run(found[-1], *settings([pending[-1]]))):
+            found[-1] = run
+            pending.pop()
         elif item.op is Op.COMPARE and item.text == "==":
             found.append(Setting(*item.args))
         elif (
@@ -81,15 +86,36 @@ def settings(items: Sequence[Node], whole: Sequence[str] = ()) -> list[Setting]:
             first, last = (_member(item, *span.groups()[at : at + 3]) for at in (0, 3))
             found.append(Setting(first, first, last))
         else:
-            found.append(Setting(unprimed(item), item if item.op in VARIABLES else None))
+            found.append(
+                Setting(unprimed(item), None if item.op in _EVENTS or item.text in ("Or", "Not") else item)
+            )
     return found
 
 
-def _are_members(first: Node, last: Node) -> bool:
-    return (
-        all(name.op in VARIABLES and len(name.args) == 1 for name in (first, last))
-        and first.base == last.base
-    )
+def _run(first: Setting, last: Setting, *more: Setting) -> Setting | None:
+    """x_1, …, x_n, or X_1 = x_1, …, X_n = x_n."""
+    pairs = (first.variable, last.variable), (first.value, last.value)
+    for one, other in pairs:
+        if not one or not other or {one.op, other.op} - {*VARIABLES} or one.base != other.base:
+            return None
+        if len(one.args) != 1 or (one.args, other.args) != (first.variable.args, last.variable.args):
+            return None
+    return None if more or first.last or len(last.variable.args) != 1 else first._replace(last=last.variable)
+
+
+def labelled(call: Node) -> list[Node]:
+    """The variables that the subscript of f_X(x), p_{XY}(x, y) or f_{X|Y}(x | y) names."""
+    if (
+        call.op is not Op.APPLY
+        or call.name.letter not in OF_ONE_LAW
+        or call.name.accents
+        or call.args[1] != ZERO
+    ):
+        return []
+    label = call.name.subscript
+    letters = re.findall("[A-Z]", label) if _LABEL.fullmatch(label) else []
+    fits = len(letters) == len(arguments_of(call)) and ("mid" in label) == (call.args[-1].op is Op.GIVEN)
+    return [*map(symbol, letters)] if fits and RANDOM_VARIABLES.issuperset(letters) else []
 
 
 def _member(run: Node, start: str, sign: str | None, step: str | None) -> Node:
@@ -122,6 +148,7 @@ class Joint:
             if (
                 call.text in weights
                 or call.args[-1].op is Op.GIVEN
+                or (self.is_on and labelled(call))
                 or sort(call).form is Form.DENSITY
                 or (usual and len({signature(other) for other in calls if other.text == call.text}) > 1)
             ):
@@ -145,6 +172,9 @@ class Joint:
 
     def read(self, mass: Node) -> tuple[list[Setting], list[Setting]]:
         asked, given = split(mass)
+        if variables := labelled(mass):
+            items = [*map(Setting, variables, (*asked, *given))]
+            return items[: len(asked)], items[len(asked) :]
         return settings(asked, self.whole), settings(given, self.whole)
 
     def items(self, mass: Node) -> list[Setting]:
@@ -152,7 +182,9 @@ class Joint:
 
     def law(self, mass: Node) -> str | None:
         """Bayes' rule is often written with π for the prior and f or p for the rest."""
-        shared = mass.op is Op.PROBABILITY or (self.is_one_law and mass.text in OF_ONE_LAW)
+        shared = mass.op is Op.PROBABILITY or (
+            self.is_one_law and (mass.text in OF_ONE_LAW or bool(labelled(mass)))
+        )
         return THE_LAW if shared else None
 
     def find_ranges(self) -> None:

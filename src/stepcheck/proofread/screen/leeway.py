@@ -21,6 +21,7 @@ class Leeway(StrEnum):
     CONTINUOUS = "continuous"
     COUNT = "among 0, 1, 2, …"
     CONSTANT = "not random"
+    MOMENTS = "moments"  # the condition says for what μ or σ stands
     PARAMETERS = "of no effect on a density that leaves it out"
     EXHAUSTED = "without other values"
 
@@ -33,6 +34,7 @@ LENIENT = frozenset(
         Leeway.SELECTING,
         Leeway.ALIKE,
         Leeway.CONSTANT,
+        Leeway.MOMENTS,
         Leeway.PARAMETERS,
         Leeway.EXHAUSTED,
     }

@@ -171,6 +171,8 @@ class Model:
             return self.indices[text]
         if self.definitions and (definition := defining(node, self.definitions)):
             return self.defined(definition, node, [])
+        if text in cast.moments:
+            return self.nested(self.value, cast.moments[text])
         if part.derived:
             return self.apart(part.derived)
         if self.definitions and not args and (array := self.assembled(node)) is not None:

@@ -34,7 +34,7 @@ def _moment(parser: Parser, written: Written, first: Atom, bracketed: bool) -> s
         return None
     if font == "bb" or (kind == "E" and written.upright):
         return kind
-    if kind == "E" and _is_forecast(parser, written):
+    if kind == "E" and (_is_forecast(parser, written) or _names_law(written.subscript)):
         return kind
     if font not in ("", "bm") or written.text in parser.scope.declared:
         return None
@@ -60,6 +60,12 @@ def _moment(parser: Parser, written: Written, first: Atom, bracketed: bool) -> s
     likely = square or random or bool(others) or (written.name.subscript == "t" and len(inside) > 1)
     sure = square and random
     return kind if sure or (likely and parser.always(("average", word), True, rarely=True)) else None
+
+
+def _names_law(subscript: Atoms) -> bool:
+    """As that of E_{q(z)} or of E_{z ∼ q} does."""
+    outer = outside(subscript)
+    return r"\sim" in outer or (outer[1:] == ["(", ")"] and outer[0] in conventions.PLAIN_DENSITIES)
 
 
 def _is_forecast(parser: Parser, written: Written) -> bool:
@@ -117,6 +123,8 @@ def _subscripts(parser: Parser, atoms: Atoms) -> tuple[Node, ...]:
         drawn = [parser.attempt(item) if item else None for item in split(parts[0], ",")]
         if all(node and node.op in (Op.SYMBOL, Op.ENTRY) for node in drawn):
             return tuple(Node(Op.DRAWN, (node, law)) for node in drawn if node)
+    if GIVEN in outside(atoms) and r"\sim" not in outside(atoms):
+        return (events.given(parser, atoms),)
     return tuple(map(parser.item, split(atoms, ",") if r"\sim" not in outside(atoms) else [atoms]))
 
 

@@ -40,7 +40,9 @@ def event(parser: Parser, atoms: Atoms) -> Node:
         raise Unreadable("an event is missing")
     top = top_level(atoms)
     if any(atom.text == r"\dots" for _, atom in top):
-        return parser.opaque(atoms)
+        items = listed(atoms)
+        is_run = len(items) > 2 and all(items) and any(texts(item) == r"\dots" for item in items)
+        return parser.opaque(atoms, *conditions(parser, atoms).args if is_run else ())
     for name, signs in _JOINS:
         if cuts := [at for at, atom in top if (atom.words if atom.text == TEXT else atom.text) in signs]:
             ends = pairwise([-1, *cuts, len(atoms)])
