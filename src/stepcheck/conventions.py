@@ -28,6 +28,7 @@ VARIABLES = ("x", "t", "u", "z", "y", "r", "theta", "s")  # the likeliest first
 UNKNOWNS = ("w", "theta", "beta", "x", "r")  # by which a gradient is taken
 ANGLES = _letters("theta vartheta phi varphi psi")  # the argument of a sine ends with one
 TIME = "t"
+FREQUENCY, LAPLACE, DERIVATIVE = "s", "L", "D"
 COORDINATES = ("x", "y", "z")
 RADIUS = "r"
 POSITIONS = _letters("x r")  # as vectors under ∇
@@ -35,6 +36,10 @@ CONSTANTS_OF_INTEGRATION = ("const", "C", "c", "K", "A", "B", "D", "k")
 STANDARD_DEVIATIONS = _letters("sigma s tau")  # ∂/∂σ² is a first derivative
 
 FUNCTIONS = _letters("f g F")  # before any bracket
+STEP_FUNCTIONS = _letters("u u_0 U Ucal H theta Theta")  # of t, under a Laplace transform
+# In a document each is one name, even where its letters also stand alone.
+ABBREVIATIONS = _letters("MSE RMSE MAE SSE SSR SST MSR RSS TSS ESS ELBO MLE SNR BIC AIC GDP NPV SE SD")
+BETA = _letters("B Bcal Beta")  # of two arguments, beside Γ
 ITERATED = _letters("f g T")  # a power may apply these again
 ARBITRARY_FUNCTIONS = _letters("f g h u v F G")  # a lone claim about them is meant for every function
 ACTIVATIONS = _letters("sigma phi varphi")  # before (Wx + b)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from stepcheck import conventions
 from stepcheck.read.latex import fields
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, latex_of, listed, split, texts, walk
+from stepcheck.read.latex.atoms import BLOCK, GROUP, TEXT, Atom, Atoms, latex_of, listed, split, texts, walk
 from stepcheck.read.latex.cases import unpunctuated
 from stepcheck.read.latex.constants import AXES
 from stepcheck.read.latex.cursor import refusal
@@ -97,6 +97,12 @@ def written_out(parser: Parser, block: Atom) -> Node:
     ragged = any(len(row) != len(rows[0]) for row in rows) or (len(rows) == 1 and not all(cells))
     if ragged or any(texts(cell) in words.DOTS for cell in cells):
         return parser.opaque([block])
+    if (
+        kind in ("pmatrix", "matrix", "array")
+        and len(rows) == len(cells) == 2
+        and _is_binomial(parser, cells)
+    ):
+        return call("binomial", *map(parser.read, cells))
     if len(cells) == 1 and len(items := split(cells[0], ",")) > 1:
         rows = [items]
     node = matrix(*((parser.item(unpunctuated(cell)) if cell else ZERO for cell in row) for row in rows))
@@ -105,6 +111,21 @@ def written_out(parser: Parser, block: Atom) -> Node:
     if kind == "Vmatrix":
         return Node(Op.NORM, (node,))
     return Node(Op.DET, (node,)) if kind == "vmatrix" else node
+
+
+def _is_binomial(parser: Parser, cells: list[Atoms]) -> bool:
+    """Whether a column of two counts, in a step with no other kind of array, is a binomial coefficient."""
+    step, counters = parser.step, conventions.OFTEN_WHOLE.union(parser.context.bound, digits, "+-")
+    blocks = [atom.args[0] for atom in step.all if atom.text == BLOCK]
+    counts = all(
+        len(split(block, r"\\")) <= 3 and {a.text for a in block} <= counters | {r"\\"} for block in blocks
+    )
+    if not counts or not all(cells) or step.has(r"\mathbf", r"\vec") or step.raises_to(*OF_MATRICES):
+        return False
+    lower = texts(cells[1])
+    evident = step.has("!") or (lower.isalpha() and (lower in parser.context.bound or step.raises_to(lower)))
+    possible = evident or not conventions.COUNTING.isdisjoint(atom.text for atom in cells[0])
+    return possible and parser.always("columns are binomials", evident)
 
 
 def norm(parser: Parser, inside: Atoms) -> Node:

@@ -3,17 +3,41 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from stepcheck import conventions
-from stepcheck.read.latex import arrays, averages, calculus, derivatives, events, fields, numbers, special
+from stepcheck.read.latex import (
+    arrays,
+    averages,
+    calculus,
+    derivatives,
+    events,
+    fields,
+    numbers,
+    pointwise,
+    special,
+)
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.array_usage import is_capital
-from stepcheck.read.latex.atoms import GIVEN, GROUP, Atoms, Gap, listed, outside, split, texts
+from stepcheck.read.latex.atoms import GIVEN, GROUP, Atoms, Gap, listed, outside, split, texts, top_level
 from stepcheck.read.latex.ranks import NAMES, OF_MATRICES, Rank, is_matrix_by_font
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import ZERO, Node, Op, call, free_names, has, matrix, nodes, terms_of
+from stepcheck.read.latex.tree import (
+    ONE,
+    ZERO,
+    Node,
+    Op,
+    call,
+    free_names,
+    has,
+    matrix,
+    negated,
+    nodes,
+    terms_of,
+)
 from stepcheck.read.latex.vocabulary import is_letter
+from stepcheck.read.latex.written import TRANSPOSES
 
 if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
@@ -27,6 +51,8 @@ def bracket(parser: Parser) -> Node:
     if signed and parser.either("invisible braces", False, rarely=True):
         parser.splice(parser.position, parser.position + 1, parser.inside())
         return parser.primary()
+    if opening == "(" and (value := pointwise.applied(parser)):
+        return value
     if opening in "([":
         if fields.is_direction(parser.inside()):
             return fields.bracketed_direction(parser)
@@ -54,7 +80,12 @@ def bracket(parser: Parser) -> Node:
         if not parser.scope.in_document:
             raise Unreadable("its brackets may mean a class, a part or a dimension")
         parser.guess("its brackets may mean a class, a part or a dimension")
-    if node.op is Op.CALL and node.text == "binomial" and len(inside) == 1 and parser.peek() != "^":
+    if (
+        node.op is Op.CALL
+        and node.text == "binomial"
+        and outside(inside) == [r"\binom"]
+        and parser.peek() != "^"
+    ):
         parser.guess("its double brackets may count multisets")
     return node
 
@@ -73,6 +104,10 @@ def _contents(parser: Parser, opening: str, inside: Atoms, whole: Atoms) -> Node
             return call("indicator", event)
         if opening == r"\{":
             return parser.opaque(whole)
+    if texts(inside) == "-" and parser.peek() == "^":
+        return negated(ONE)
+    if opening == "[" and (entries := _spaced(parser, inside)):
+        return matrix(map(parser.read, entries))
     items = listed(inside)
     if len(items) == 1 or numbers.groups_digits(outer):
         return parser.read(inside)
@@ -95,6 +130,26 @@ def _contents(parser: Parser, opening: str, inside: Atoms, whole: Atoms) -> Node
     if opening == "[" or transposed:
         return matrix(parts)
     return Node(Op.TUPLE, parts)
+
+
+def _spaced(parser: Parser, inside: Atoms) -> list[Atoms]:
+    """The entries of a transposed row that only spaces part, as in [x  y  z]ᵀ."""
+    if (
+        parser.peek() != "^"
+        or texts(parser.atom.args[0]).lstrip("\\") not in TRANSPOSES
+        or "," in outside(inside)
+    ):
+        return []
+    apart = (at for at, atom in top_level(inside) if at and atom.gap is Gap.SHOWN)
+    starts = [
+        at for at in apart if words.OPERATORS.isdisjoint((inside[at - 1].text, inside[at].text.strip("-")))
+    ]
+    entries = [inside[start:end] for start, end in pairwise([0, *starts, len(inside)])]
+    parts = [parser.attempt(entry) for entry in entries] if starts else [None]
+    plain = all(
+        part and parser.rank(part) is Rank.SCALAR and not any(map(is_capital, nodes(part))) for part in parts
+    )
+    return entries if all(parts) and parser.always("spaces part entries", plain or len(parts) > 2) else []
 
 
 def _may_be_operator(parser: Parser, node: Node) -> bool:

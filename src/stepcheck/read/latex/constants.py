@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from stepcheck import conventions
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import walk
+from stepcheck.read.latex.atoms import BLOCK, split, walk
+from stepcheck.read.latex.step import Step
 from stepcheck.read.latex.tree import EULER, ONE, PI, ZERO, E, I, Node, call, matrix, negated
 from stepcheck.read.latex.variables import is_running
 from stepcheck.read.latex.vocabulary import is_letter
@@ -54,24 +55,40 @@ def _unit_vector(parser: Parser, written: Written) -> Node | None:
     name, step = written.name, parser.step
     if name.accents not in ((), ("hat",)) or name.primes or name.tag or name.prefix:
         return None
-    in_space = step.has(r"\times", r"\nabla")
+    in_space, length = step.has(r"\times", r"\nabla"), _length_of_columns(step)
     if name.letter in "ijk" and not name.subscript:
         axis, evident = "ijk".find(name.letter), bool(_IJK.search(step.written))
+        several = False
     elif name.letter == "e" and name.subscript:
         axis = max("xyz".find(name.subscript), "123".find(name.subscript))
         evident = step.has(r"\times") or name.subscript in conventions.COORDINATES
+        several = len(set(re.findall(r"e_([123])", step.written))) > 1
     elif name.accents and not name.subscript:
         hatted = set(re.findall(r"hat(?:\\mathbf|\\vec)?([xyz])", step.written))
         axis = "xyz".find(name.letter)
         evident = in_space and (len(hatted) > 1 or (hatted == {"z"} and name.is_bold))
+        several = len(hatted) > 1
     else:
         return None
-    if axis >= 0 and evident and parser.always("unit vectors", True):
-        return AXES[axis]
+    if axis >= 0 and (evident or (several and axis < length)) and parser.always("unit vectors", True):
+        if not evident:
+            parser.guess("its basis may not be the standard one")
+        in_plane = length == 2 and axis < 2 and not in_space
+        return AXES[axis].having(*AXES[axis].args[:2]) if in_plane else AXES[axis]
     unit = name.is_bold and name.letter != conventions.RADIUS and (name.accents or name.subscript)
     if unit and (in_space or step.has(r"\cdot")):
         parser.guess("it does not say which of its vectors are orthonormal")
     return None
+
+
+def _length_of_columns(step: Step) -> int:
+    """Of the step's written-out vectors, if they agree and hold no unit vectors; or else 0."""
+    blocks = [atom.args[0] for atom in step.all if atom.text == BLOCK]
+    if any(atom.text in ("&", r"\hat", r"\mathbf", r"\vec") for block in blocks for atom in walk(block)):
+        return 0
+    lengths = {sum(map(bool, split(block, r"\\"))) for block in blocks}
+    lengths |= {row.count(",") + 1 for row in re.findall(r"\\langle([^()]*?,[^()]*?)\\rangle", step.written)}
+    return lengths.pop() if len(lengths) == 1 and lengths <= {2, 3} else 0
 
 
 def _number(parser: Parser, text: str) -> Node | None:

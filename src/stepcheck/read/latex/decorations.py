@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import BLOCK, NOTE, TAG, TEXT, Atom, Atoms, Gap, outside, texts
+from stepcheck.read.latex.cursor import starts_name
 from stepcheck.read.latex.tokens import Token, spelled
 from stepcheck.read.latex.vocabulary import commands
 
@@ -27,6 +28,8 @@ TRANSPARENT = _BOXES | commands(
 )
 _ARROWS = {r"\xrightarrow": r"\to", r"\xLeftrightarrow": r"\iff"}
 _ARROWS |= dict.fromkeys(commands("xRightarrow xLongrightarrow"), r"\implies")
+_STACKED = {(r"\underset", r"\sim"): r"\vec", (r"\overset", r"\sim"): r"\tilde"}
+_STACKED |= {(r"\overset", arrow): r"\vec" for arrow in commands("to rightarrow rightharpoonup")}
 _WIDE = re.compile(r"[1-9]\d*\.?\d* ?(cm|em|in)|\d\d+ ?(mm|pt)|0?\.\d+ ?[ci]")
 _NOT_A_VALUE = frozenset(
     {TEXT, BLOCK, r"\times", "O", "o"}
@@ -80,6 +83,12 @@ def _is_remark(label: Atoms) -> bool:
     return bool(numbering) or any(atom.text in _NOT_A_VALUE or atom.words for atom in label)
 
 
+def _is_noted(base: Atoms, remark: str) -> bool:
+    """Whether a lone quantity has its size, or words, above or below it."""
+    quantity = base and (starts_name(base[0].text) or base[0].text in (BLOCK, r"\frac"))
+    return bool(quantity and re.search(r"\\(times|text|mbox|uparrow|downarrow)", remark))
+
+
 def stacked(reader: Reader, token: Token) -> None:
     tokens, base = reader.stream.argument(), reader.argument()
     remark = spelled(tokens)
@@ -89,7 +98,9 @@ def stacked(reader: Reader, token: Token) -> None:
     elif token.text != r"\underset" and base and _takes_limits(base):
         reader.extend(base)
         reader.add(token, "^", reader.inner(tokens))
-    elif len(base) > 1 and not words.RELATIONS & set(outside(base)):
+    elif len(base) == 1 and starts_name(base[0].text) and (accent := _STACKED.get((token.text, remark))):
+        reader.add(token, accent, base)
+    elif (len(base) > 1 or _is_noted(base, remark)) and not words.RELATIONS & set(outside(base)):
         _set_off(reader, token, base)  # a term with a note
     elif len(base) != 1 or (base[0].text not in words.RELATIONS and base[0].text not in words.CONNECTIVES):
         reader.add(token, token.text, base, reader.inner(tokens))

@@ -262,6 +262,11 @@ def distribute_operator(parser: Parser) -> None:
     rest = parser.atoms[after:end]
     if len(rest) > 1 and rest[0].text == "_":  # [d/dt]₀ f is [df/dt]₀
         return parser.splice(start, end, [*bracket[:-1], *rest[1:], bracket[-1], rest[0]])
+    if len(inside) == 1 and len(rest) > 1 and rest[0].text == "^" and _is_plain_operator(inside[0]):
+        halves = tuple((*half, rest[0]) for half in inside[0].args)  # (d/dx)ⁿ is dⁿ/dxⁿ
+        return parser.splice(
+            start, end, [bracket[0], replace(inside[0], args=halves), *rest[1:], bracket[-1]]
+        )
     if rest and rest[0].text == "^" and texts(rest[0].args[0]) in ("2", "3"):
         rest = bracket * (int(texts(rest[0].args[0])) - 1) + rest[1:]
     if not rest or len(terms) * len(rest) > 200:
@@ -274,11 +279,18 @@ def distribute_operator(parser: Parser) -> None:
     return parser.splice(start, end, [left, *applied, right])
 
 
+def _is_plain_operator(atom: Atom) -> bool:
+    return atom.text == r"\frac" and [len(half) for half in atom.args] == [1, 2]
+
+
 def _lacks_operand(term: Atoms) -> bool:
     last = next((atom for atom in reversed(term) if atom.text not in SCRIPTS), None)
     if last and last.text == r"\frac" and is_derivative(last):
         return all(atom.text == "^" for atom in last.args[0][1:])
-    return last is not None and last.text == r"\partial"
+    return (last is not None and last.text == r"\partial") or texts(term[-2:]) in (
+        r"\nabla^2",
+        r"\cdot\nabla",
+    )
 
 
 def primed(parser: Parser, node: Node) -> Node:

@@ -23,11 +23,17 @@ PROSE = commands(
     """text textrm textnormal textup textit textbf textsf textsc textsl texttt emph mbox hbox qq intertext
     shortintertext"""
 )
-BOLD = {**dict.fromkeys(commands("mathbf boldsymbol bm pmb mathbfit symbf symbfit bold vb"), r"\mathbf")}
-BOLD |= dict.fromkeys(commands("vec overrightarrow va vv underline"), r"\vec")
+BOLD = {
+    **dict.fromkeys(
+        commands("mathbf boldsymbol bm pmb mathbfit symbf symbfit bold vb vectorbold"), r"\mathbf"
+    )
+}
+BOLD |= dict.fromkeys(commands("vec overrightarrow va vectorarrow vv underline"), r"\vec")
 
 _SWITCHES = commands("rm sf tt")  # they act on the rest of their group
 _SILENT = words.SPACES | words.IGNORED | UPRIGHT | _SWITCHES | {"{", "}"}
+_ON_LETTERS = {*BOLD, *words.ACCENTS, r"\widehat", r"\text", r"\textbf"}
+_DOTLESS = {spelt: letter for letter in "ij" for spelt in (letter, rf"\{letter}", rf"\{letter}math")}
 _TRUSTED_LETTERS = {"d": r"\d", "e": r"\e", "i": r"\i", "j": r"\i"}
 
 
@@ -43,6 +49,15 @@ def _word(tokens: Sequence[Token]) -> str:
     return "".join(token.text for token in tokens if token.text not in _SILENT)
 
 
+def dotted(tokens: list[Token]) -> list[Token]:
+    """Under an accent or in bold, a dotless or an upright i or j is that letter, and not √−1."""
+    core = [token for token in tokens if token.text not in _SILENT and token.text not in _ON_LETTERS]
+    if len(core) != 1 or not (letter := _DOTLESS.get(core[0].text)):
+        return tokens
+    kept = (token for token in tokens if token.text not in UPRIGHT and token.text not in _SWITCHES)
+    return [token.saying(letter) if token is core[0] else token for token in kept if token.text != r"\text"]
+
+
 def upright(reader: Reader, token: Token) -> None:
     tokens = _tokens(reader, token)
     word, is_prose, closer = _word(tokens), token.text in PROSE, reader.stream.last or token
@@ -56,7 +71,11 @@ def upright(reader: Reader, token: Token) -> None:
         reader.add(token, "\\" + word)
     elif is_prose and re.fullmatch("[A-Za-z]", word) and tokens[0].spaced and closer.spaced:
         _prose(reader, token, tokens)  # the "and" of Spanish or Italian
-    elif word in _TRUSTED_LETTERS and token.text != r"\mathsf" and reader.stream.peek() != "_":
+    elif (
+        word in _TRUSTED_LETTERS
+        and token.text not in (r"\mathsf", r"\textbf")
+        and reader.stream.peek() != "_"
+    ):
         reader.add(token, _TRUSTED_LETTERS[word])
     elif word == "mod":
         reader.add(token, r"\bmod")
@@ -127,11 +146,14 @@ def bold(reader: Reader, token: Token) -> None:
         reader.stream.push([token.saying("{"), *tokens, token.saying("}")])
         upright(reader, token.saying(r"\operatorname"))
         return
-    atoms = reader.inner(tokens)
+    atoms = reader.inner(dotted(tokens))
     points = [atom for atom in atoms if atom.text != "_"]
     arrow = font == r"\vec" and token.text != r"\underline"
     if arrow and len(points) > 1 and label(points).isalpha() and r"\Delta" not in word:
         atoms = (Atom(TEXT, words=re.sub(r"\W", "", label(atoms)), first=token, last=token),)  # from A to B
+    elif _is_one_vector(word) and font != r"\vec" and reader.stream.peek() not in ("^", "'"):
+        reader.add(token, font, (Atom(TEXT, words=word, first=token, last=token),))
+        return
     elif token.text == r"\underline" and sum(atom.text not in "_^'" for atom in atoms) > 1:
         reader.place(token, atoms)  # it stresses a term
         return
@@ -143,9 +165,14 @@ def bold(reader: Reader, token: Token) -> None:
         reader.extend(atoms)
 
 
+def _is_one_vector(word: str) -> bool:
+    """Two columns have no product, so small bold letters side by side make one name."""
+    return bool(re.fullmatch("[a-ce-z][a-z]+", word)) and not set(word) <= set("ijk")
+
+
 def unit_vector(reader: Reader, token: Token) -> None:
     reader.stream.accept("*")
-    reader.add(token, r"\hat", _emboldened(reader.argument(), r"\mathbf"))
+    reader.add(token, r"\hat", _emboldened(reader.inner(dotted(reader.whole_argument())), r"\mathbf"))
 
 
 def _emboldened(atoms: Atoms, font: str) -> Atoms:
@@ -178,7 +205,7 @@ def alphabet(reader: Reader, token: Token) -> None:
 
 
 HANDLERS: dict[str, Callable[[Reader, Token], None]] = {
-    r"\vu": unit_vector,
+    **dict.fromkeys(commands("vu vectorunit"), unit_vector),
     **dict.fromkeys([*UPRIGHT, *PROSE, *_SWITCHES], upright),
     **dict.fromkeys([*BOLD, r"\bf", r"\boldmath"], bold),
     **dict.fromkeys(commands("mathcal mathscr mathfrak mathbb"), alphabet),

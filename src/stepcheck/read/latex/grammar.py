@@ -39,8 +39,9 @@ from stepcheck.read.latex.atoms import (
     latex_of,
     listed,
     outside,
+    walk,
 )
-from stepcheck.read.latex.cursor import Cursor, is_function, refusal, starts_name
+from stepcheck.read.latex.cursor import Cursor, balanced, is_function, refusal, starts_name
 from stepcheck.read.latex.ranks import Rank, rank_of
 from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.step import Step, step_of
@@ -134,6 +135,11 @@ def parse_law(atoms: Sequence[Atom], scope: Scope) -> Node | None:
 
 
 def _parsed(member: Atoms, context: Context) -> Node:
+    if any(atom.text == r"\includegraphics" for atom in walk(member)):
+        raise Unreadable("it holds a picture")
+    if context.scope.in_document and (mended := balanced(member)) is not member:
+        member = mended
+        context.choices.guesses.append("its brackets do not match")
     numbers.vet_digits(member, context)
     member = superscripts.with_transposes(member, context)
     return within_limits(Parser(member, context).whole())
@@ -224,9 +230,8 @@ class Parser(Cursor):
                 node = added(*terms, negated(remainder) if minus else remainder)
             else:
                 node = call(name, node, modulus)
-        if self.peek() == ":" and node.op is Op.NUMBER and self.peek(1).isdigit():  # a ratio
-            self.take()
-            node = Node(Op.DIVIDE, (node, self.factor()))
+        if self.peek() == ":":
+            node = numbers.ratio(self, node)
         if self:
             raise refusal(self.atom)
         return node

@@ -153,7 +153,8 @@ def _without_differential(parser: Parser, sign: Atom, below: Atoms | None, above
         texts([b]): b for a, b, c in zip(term, term[1:], term[2:], strict=False) if a.text + c.text == "()"
     }
     named = below and not above and mentions(term, texts(below).lstrip("\\"))
-    own = below if named else tuple(arguments.values())
+    usual = {atom.text: atom for atom in walk(term) if atom.text.lstrip("\\") in conventions.VARIABLES}
+    own = below if named else tuple((arguments or (usual if above else {})).values())
     if not own or any(atom.text in PLAIN_D for atom in walk(term)):
         raise Unreadable("an integral has no differential that we can read")
     variable, ends = variable_in(parser, own), _ends(parser, below, above)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from stepcheck.read.latex import bars, decorations, environments, fonts, physics, typed
+from stepcheck.read.latex import bars, customary, decorations, environments, fonts, physics, typed
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import GIVEN, GROUP, MAX_NESTING, MAX_TOKENS, Atom, Atoms, Gap, outside
-from stepcheck.read.latex.macros import BEGIN, END
+from stepcheck.read.latex.atoms import BLOCK, GIVEN, GROUP, MAX_NESTING, MAX_TOKENS, Atom, Atoms, Gap, outside
+from stepcheck.read.latex.cursor import is_function, starts_name
+from stepcheck.read.latex.macros import BEGIN, END, PICTURE
 from stepcheck.read.latex.tokens import ANNOTATION, FAULT, Stream, Token, Unreadable, spelled
 from stepcheck.read.latex.unicode import in_latex
 
@@ -24,6 +25,7 @@ _OF_ONE_ARGUMENT = (
     | decorations.TRANSPARENT
     | {r"\sqrt"}
 )
+_ENDS_OF_FACTORS = words.CLOSING | {"!", "'", GROUP, BLOCK} | words.commands("frac sqrt binom e i %")
 _NEGATED = {">": r"\le", "<": r"\ge", r"\le": ">", r"\ge": "<", r"\in": r"\notin"}
 _REPEATED_INTEGRALS = {r"\idotsint": 1, r"\iint": 2, r"\iiint": 3, "∬": 2, "∭": 3}
 
@@ -64,6 +66,15 @@ class Reader:
                 self.other(token, text)
         return tuple(self.atoms)
 
+    @property
+    def after_operand(self) -> bool:
+        """Whether the last atom can end a factor."""
+        last = self.atoms[-1].text if self.atoms else ""
+        if last in ("^", "_"):
+            owner = next((atom.text for atom in self.atoms[:-4:-1] if atom.text not in ("^", "_")), "")
+            return bool(owner) and owner not in words.BIG_OPERATORS and not is_function(owner)
+        return last.isdigit() or last in _ENDS_OF_FACTORS or starts_name(last)
+
     def mark_cut(self, text: str) -> None:
         """Notes that `text` goes on with a number of which an argument without braces took one digit."""
         before = self.atoms[-1]
@@ -77,6 +88,8 @@ class Reader:
         last = self.stream.last or token
         self.atoms.append(Atom(text, args, self.gap, label, first=token, last=last))
         self.gap, self.after_empty_group = Gap.NONE, False
+        if text == r"\quad" and "[" in (recent := [atom.text for atom in self.atoms[-40:]]):
+            self.gap = Gap.SHOWN if recent.count("[") > recent.count("]") else Gap.NONE  # it may part entries
 
     def extend(self, atoms: Atoms) -> None:
         if atoms:
@@ -109,6 +122,8 @@ class Reader:
                 self.add(token, r"\quad")
         elif text in words.IGNORED or text.startswith(ANNOTATION):
             pass
+        elif text == PICTURE:
+            self.add(token, r"\includegraphics")
         elif text.startswith(FAULT):
             raise Unreadable(text[1:] or "a NUL character")
         elif text == "}" or text.startswith(END):
@@ -122,7 +137,10 @@ class Reader:
         elif text in _ARITIES:
             if text == r"\frac" and stream.peek().isdigit() and stream.peek(1) == "0":
                 self.gap = Gap.SEAM  # nobody means 1/0 by \frac 10 x
-            arguments = [self.argument() for _ in range(_ARITIES[text])]
+            if text in words.ACCENTS:
+                arguments = [self.inner(fonts.dotted(self.whole_argument()))]
+            else:
+                arguments = [self.argument() for _ in range(_ARITIES[text])]
             if arguments[0] or text not in ("^", "_"):
                 self.add(token, text, *arguments)
         elif size := _SIZES.fullmatch(text):
@@ -133,7 +151,7 @@ class Reader:
                 bracket = (_OPENED | _CLOSED)[bracket]
             if bracket != ".":
                 self.add(token, bracket)
-        else:
+        elif not (words.is_unknown(text) and customary.expanded(self, token, text)):
             self.add(token, text)
 
     def delimiter(self) -> str:

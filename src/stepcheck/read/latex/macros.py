@@ -24,11 +24,12 @@ from stepcheck.read.latex.tokens import (
 )
 from stepcheck.read.latex.unread import Unread, size
 
-__all__ = ["BEGIN", "END", "Expander"]
+__all__ = ["BEGIN", "END", "PICTURE", "Expander"]
 
 MAX_GROWTH = 50_000  # tokens that may come of one macro call, beyond twenty times its arguments
 MAX_TOTAL_GROWTH = 1_000_000  # from all calls, beyond ten for each character of the text
 MAX_DEPTH = 50  # of packages that load packages, and of expansions inside expansions
+PICTURE = f"{FAULT}it holds a picture"
 
 _NOTABLE = re.compile(rf"\$|{LITERAL}|{COMMAND}|{COMMENT}|{EMPTY_LINE}")
 _NAME = re.compile(r"\{([\w*]+)\}")
@@ -200,7 +201,7 @@ class Expander:
                     raise NeverClosed(f"no \\end{{{name}}} closes it, so the text after it was read")
                 return None
             if name in _PICTURES and unread.skip_environment(name):
-                return token.saying(f"{FAULT}it holds a picture")
+                return token.saying(PICTURE)
             if name != "document" and not self.conditionals.in_formula:
                 self.definitions.enter(name)
         elif text not in self.definitions.macros:

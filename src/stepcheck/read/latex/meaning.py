@@ -11,6 +11,7 @@ from stepcheck.read.latex.link import Link, Reading
 from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.standard import resolved
 from stepcheck.read.latex.tokens import Unreadable
+from stepcheck.read.latex.transforms import without_inverses
 from stepcheck.read.latex.tree import (
     PLUS_MINUS,
     UNNAMED,
@@ -27,7 +28,7 @@ from stepcheck.read.latex.tree import (
 )
 from stepcheck.read.latex.units import without_units
 from stepcheck.read.latex.usage import with_implied
-from stepcheck.read.latex.vocabulary import ORDERINGS
+from stepcheck.read.latex.vocabulary import EQUATING, ORDERINGS
 
 
 def read_members(members: Sequence[Atoms], scope: Scope, choices: Choices) -> tuple[list[Node], Scope]:
@@ -53,6 +54,8 @@ def read_link(link: Link, choices: Choices) -> Reading:
     if scope.in_document and PLUS_MINUS in nodes(right) and choices.either("signs in any order", False):
         right = substituted(right, {PLUS_MINUS.text: negated(PLUS_MINUS)})
         choices.guesses.append("its upper and lower signs may not be paired")
+    if link.relation in EQUATING:
+        left, right = without_inverses(left, right, choices)
     left, right = without_units(left, right, scope, choices)
     left, right = _with_variables(left, right, scope, choices), _with_variables(right, left, scope, choices)
     left, right = indices.with_implied_sums(left, right, choices)

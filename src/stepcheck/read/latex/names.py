@@ -7,6 +7,7 @@ from itertools import pairwise, takewhile
 from string import ascii_letters
 from typing import TYPE_CHECKING
 
+from stepcheck import conventions
 from stepcheck.read.latex import (
     arrays,
     averages,
@@ -18,6 +19,7 @@ from stepcheck.read.latex import (
     probability,
     special,
     superscripts,
+    transforms,
 )
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Gap, texts
@@ -66,6 +68,7 @@ def named(parser: Parser) -> Node:
         return node
     if first.text == "d" and (node := derivatives.differential(parser)):
         return node
+    _join_indices(parser)
     prefix = _prefix(parser)
     first = parser.atom
     before = parser.peek(-1)
@@ -74,7 +77,9 @@ def named(parser: Parser) -> Node:
     if written.word in _CONSTANT_WORDS:
         return CONSTANT
     ordinary = written.word.islower() and len(written.word) == 1 and parser.peek() not in _AFTER_NAME
-    for module in (special, averages, events, probability, arrays, functions) if not ordinary else ():
+    for module in (
+        (special, transforms, averages, events, probability, arrays, functions) if not ordinary else ()
+    ):
         if found := module.notation(parser, written, first):
             return found
     _vet_word(parser, written, first, before)
@@ -104,17 +109,34 @@ def _joined_capitals(parser: Parser) -> Atom:
     start, step, scope = parser.position, parser.step, parser.scope
     run = list(takewhile(lambda atom: atom.text.isupper() and len(atom.text) == 1, parser.atoms[start:]))
     word = texts(run)
-    if len(word) < 3 or word not in step.capitals or any(atom.gap for atom in run[1:]):
+    usual = word in conventions.ABBREVIATIONS and (len(word) > 2 or parser.peek(2) == "(")
+    if (len(word) < 3 and not usual) or word not in step.capitals or any(atom.gap for atom in run[1:]):
         return parser.atom
     rivals = [other for other in step.capitals - {word} if len(other) < 3 or sorted(other) == sorted(word)]
     own = {*"".join(rivals), *scope.defined, *scope.sorts}
     of_matrices = step.raises_to(*OF_MATRICES) and len(step.capitals) > 1
     doubled = any(a == b for a, b in pairwise(word)) and parser.peek(len(word)) not in ("^", "'")
-    if (doubled or (not of_matrices and own.isdisjoint(word))) and parser.always(
+    if (usual or doubled or (not of_matrices and own.isdisjoint(word))) and parser.always(
         ("abbreviation", word), True
     ):
         parser.splice(start, start + len(run), [replace(run[0], text=TEXT, words=word, last=run[-1].last)])
     return parser.atom
+
+
+def _join_indices(parser: Parser) -> None:
+    """Reads V_ij as V_{ij}, in a step where that letter has two indices elsewhere."""
+    if parser.peek(1) != "_" or parser.peek(2) not in conventions.INDICES or parser.peek(3) in ("_", "("):
+        return
+    name, script, second = parser.atoms[parser.position : parser.position + 3]
+    if script.last.text not in conventions.INDICES or second.gap or not parser.scope.in_document:
+        return
+    below = (
+        after.args[0] for atom, after in parser.step.pairs if atom.text == name.text and after.text == "_"
+    )
+    if any(len(own) == 2 and texts(own).isalpha() for own in below) and parser.always("two indices", True):
+        parser.guess("a subscript may be meant to take two letters; add braces")
+        joined = replace(script, args=((*script.args[0], second),), last=second.last)
+        parser.splice(parser.position + 1, parser.position + 3, [joined])
 
 
 def _vet_word(parser: Parser, written: Written, first: Atom, before: str) -> None:

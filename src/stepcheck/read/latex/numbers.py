@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from fractions import Fraction
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from stepcheck.read.latex import events, units
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import TEXT, Atom, Atoms, Gap, texts, walk
+from stepcheck.read.latex.atoms import TEXT, Atom, Atoms, Gap, outside, texts, walk
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import ONES, ZEROS, Node, Op, added, multiplied, negated, number
 
@@ -60,6 +61,9 @@ def number_at(parser: Parser) -> Node:
 def vet_digits(member: Atoms, context: Context) -> None:
     """Doubts the numbers that TeX may part or join otherwise than their author meant."""
     gaps = {atom.gap for atom in walk(member)}
+    after_stops = [after.gap for stop, after in pairwise(walk(member)) if stop.words == "."]
+    if after_stops and (any(after_stops) or re.search(r"\d\.\d", context.step.written)):
+        context.choices.guesses.append("its full stop may be no sign of multiplication")
     if Gap.CUT in gaps:
         context.choices.guesses.append("a script or a root may be meant to take a whole number; add braces")
     if Gap.SEAM in gaps:
@@ -67,6 +71,21 @@ def vet_digits(member: Atoms, context: Context) -> None:
         if not context.scope.in_document:
             raise Unreadable(reason)
         context.choices.guesses.append(reason)
+
+
+def ratio(parser: Parser, node: Node) -> Node:
+    """The colon between two numbers, fractions or brackets divides."""
+    before = outside(parser.atoms[: parser.position])
+    if node.op is Op.NUMBER and parser.peek(1).isdigit():
+        pass
+    elif before in (["(", ")"], [r"\frac"]) and (
+        parser.peek(1) in ("(", r"\frac") or parser.peek(1).isdigit()
+    ):
+        parser.guess("its colon may not divide, or may leave a remainder")
+    else:
+        return node
+    parser.take()
+    return Node(Op.DIVIDE, (node, parser.factor()))
 
 
 def groups_digits(outer: list[str]) -> bool:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from stepcheck.read.latex import units
+from stepcheck.read.latex import fonts, units
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import BLOCK, TEXT, Atom, Atoms
-from stepcheck.read.latex.tokens import Source, Token, tokenise
+from stepcheck.read.latex.tokens import Source, Stream, Token, Unreadable, tokenise
 from stepcheck.read.latex.vocabulary import commands
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ _FORMS = {
         1: r"\lvert 0 \rangle \langle 0 \rvert",
         2: r"\lvert 0 \rangle \langle 1 \rvert",
     },
+    "dotp": {1: r"\langle 0 \rangle", 2: r"\langle 0 , 1 \rangle"},
     "comm commutator": {2: "[ 0 , 1 ]"},
     "acomm anticommutator": {2: r"\{ 0 , 1 \}"},
 }
@@ -38,8 +40,10 @@ _FIELD_OPERATORS = {
     r"\curl": (r"\times",),
     r"\laplacian": ("^", "2"),
 }
-_DERIVATIVES = {r"\dv": r"\d", r"\derivative": r"\d", r"\odv": r"\d", r"\pdv": r"\partial"}
-_WORDS = commands("qand qor qif qfor qthen qsince qall qusing qlet qgiven qassume qotherwise qinteger")
+_BEFORE_TERMS = words.SIGNS | words.RELATIONS | {"(", "[", r"\nabla"}
+_DERIVATIVES = {r"\dv": r"\d", r"\derivative": r"\d", r"\odv": r"\d", r"\od": r"\d", r"\dod": r"\d"}
+_DERIVATIVES |= dict.fromkeys(commands("pdv pderivative partialderivative diffp dpd"), r"\partial")
+_WORDS = commands("qand qqand qor qif qfor qthen qsince qall qusing qlet qgiven qassume qotherwise qinteger")
 
 
 def bracketed(reader: Reader, token: Token) -> None:
@@ -70,6 +74,17 @@ def templated(reader: Reader, token: Token) -> None:
 
 def field_operator(reader: Reader, token: Token) -> None:
     reader.stream.push([token.saying(text) for text in (r"\nabla", *_FIELD_OPERATORS[token.text])])
+
+
+def divergence(reader: Reader, token: Token) -> None:
+    r"""The physics package takes \div for the divergence, which no dividend precedes."""
+    following = reader.stream.peek(reader.stream.peek() in ("(", "{"))
+    of_vector = following in fonts.BOLD or following in (r"\grad", r"\curl", r"\nabla")
+    starts = not reader.atoms or reader.atoms[-1].text in _BEFORE_TERMS
+    if token.text == r"\div" and (of_vector or (starts and not following.isdigit())):
+        field_operator(reader, token.saying(r"\divergence"))
+    else:
+        reader.add(token, r"\div")
 
 
 def matrix(reader: Reader, token: Token) -> None:
@@ -125,7 +140,7 @@ def derivative(reader: Reader, token: Token) -> None:
     stream = reader.stream
     stream.accept("*")
     order, parts = reader.inner(stream.optional()), [reader.argument()]
-    while stream.peek() == "{" and len(parts) < (3 if token.text == r"\pdv" else 2):
+    while stream.peek() == "{" and len(parts) < (3 if _DERIVATIVES[token.text] == r"\partial" else 2):
         parts.append(reader.argument())
     function, variables = (parts[0], parts[1:]) if len(parts) > 1 else ((), parts)
 
@@ -139,21 +154,40 @@ def derivative(reader: Reader, token: Token) -> None:
     reader.add(token, r"\frac", d + above + function, below)
 
 
+def _has_two_groups(reader: Reader) -> bool:
+    ahead = Stream(reader.stream.pending[:-200:-1])
+    with suppress(Unreadable):
+        ahead.optional()
+        return ahead.accept("{") and ahead.until("}") is not None and ahead.peek() == "{"
+    return False
+
+
+def overloaded(reader: Reader, token: Token) -> None:
+    r"""With two arguments \diff and \pd are the derivatives of esdiff and commath, and else their signs."""
+    command, sign = (r"\dv", r"\d") if token.text == r"\diff" else (r"\pdv", token.text)
+    if _has_two_groups(reader):
+        derivative(reader, token.saying(command))
+    else:
+        reader.add(token, sign)
+
+
 def spaced_word(reader: Reader, token: Token) -> None:
     reader.add(token, r"\quad")
     if token.text in _WORDS:
-        reader.add(token, TEXT, label=token.text[2:])
+        reader.add(token, TEXT, label=token.text.lstrip("\\q"))
 
 
 HANDLERS: dict[str, Callable[[Reader, Token], None]] = {
-    r"\eval": evaluated,
+    r"\div": divergence,
+    **dict.fromkeys(commands("diff pd"), overloaded),
+    **dict.fromkeys(commands("eval evaluated"), evaluated),
     **dict.fromkeys(_TEMPLATES, templated),
     **dict.fromkeys(_FIELD_OPERATORS, field_operator),
-    **dict.fromkeys(commands("mqty pmqty bmqty vmqty mdet pmatrix matrix"), matrix),
+    **dict.fromkeys(commands("mqty smqty matrixquantity pmqty bmqty vmqty mdet pmatrix matrix"), matrix),
     **dict.fromkeys(commands("SI si unit num ang"), measured),
     **dict.fromkeys(_BRACKETS, bracketed),
     **dict.fromkeys(commands("qty quantity"), quantity),
-    **dict.fromkeys(commands("dd differential"), differential),
+    **dict.fromkeys(commands("dd differential dl"), differential),
     **dict.fromkeys(_DERIVATIVES, derivative),
     **dict.fromkeys([*_WORDS, r"\qc", r"\qcomma"], spaced_word),
 }

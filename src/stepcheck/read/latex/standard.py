@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from stepcheck import conventions
-from stepcheck.read.latex import states
+from stepcheck.read.latex import pointwise, states
 from stepcheck.read.latex.array_usage import is_identity
 from stepcheck.read.latex.lengths import lengths_in
 from stepcheck.read.latex.ranks import Rank, rank_of, sort_of_name
@@ -25,6 +25,7 @@ from stepcheck.read.latex.tree import (
     added,
     call,
     free_names,
+    has,
     negated,
     nodes,
     rewritten,
@@ -181,6 +182,11 @@ def resolved(tree: Node, scope: Scope, choices: Choices, *others: Node) -> Node:
         if node.op in (Op.SYMBOL, Op.ENTRY) and is_conjugate(node):
             plain = node.name._replace(accents=node.name.accents[:-1])
             return call("conjugate", node._replace(text=plain.key))
+        if _is_beta(node, (tree, *others)) and choices.either(("standard", "B"), True):
+            choices.guesses += ["B may not be the Beta function"] * (
+                node.op is Op.LAW or not _function(node, scope, choices)
+            )
+            return call("beta", *node.args[-2:])
         if node.op is Op.APPLY:
             return _function(node, scope, choices) or node
         if is_identity(node) and _is_identity_matrix(node, scope, among_matrices):
@@ -190,6 +196,7 @@ def resolved(tree: Node, scope: Scope, choices: Choices, *others: Node) -> Node:
             return _sequence(node, scope, choices) or node
         return node
 
+    tree = pointwise.with_partials(tree, scope, choices, others)
     tree = states.with_held_variables(rewritten(tree, resolve), scope, choices, others)
     complementary = _COMPLEMENTARY in nodes(tree) and not scope.defines(_COMPLEMENTARY.text)
     if complementary and _is_elliptic(tree, *others):
@@ -197,6 +204,26 @@ def resolved(tree: Node, scope: Scope, choices: Choices, *others: Node) -> Node:
         root = Node(Op.POWER, (complement, Node(Op.DIVIDE, (ONE, TWO))))
         return substituted(tree, {_COMPLEMENTARY.text: root})
     return tree
+
+
+def _is_beta(node: Node, trees: tuple[Node, ...]) -> bool:
+    """Whether B(a, b) stands beside Γ, or beside an integral from 0 to 1, whatever else B has meant."""
+    if node.op is Op.LAW:
+        factors = (arg for part in nodes(*trees) if part.op in (Op.MULTIPLY, Op.DIVIDE) for arg in part.args)
+        return node.text == "Beta" and len(node.args) == 2 and node in factors
+    if (
+        node.op is not Op.APPLY
+        or node.text not in conventions.BETA
+        or node.args[1] != ZERO
+        or len(node.args) != 4
+    ):
+        return False
+    return not has(node, Op.GIVEN, Op.OPAQUE) and any(
+        part.text == "Gamma"
+        if part.op is Op.APPLY
+        else part.op is Op.INTEGRAL and part.args[2:] == (ZERO, ONE)
+        for part in nodes(*trees)
+    )
 
 
 def _is_elliptic(*trees: Node) -> bool:

@@ -333,8 +333,19 @@ class _Cutter:
             return doubled and self.marks > 2 and self.column in self.columns
         broken = self.row[index].text == "&" and self.marks == self.runs_on_at and following != TEXT
         if following in words.SIGNS or (broken and not _LABEL.fullmatch(texts(self.row[index + 1 :]))):
-            return bool(current.relations) and _has_relation(self.piece(index + 1))
+            parts = bool(current.relations) and _has_relation(self.piece(index + 1))
+            if parts and self.is_binary(index):
+                current.shaky.add(len(current.members) - 1)
+                return False
+            return parts
         return following not in words.OPERATORS and following not in (r"\pmod", r"\bmod")
+
+    def is_binary(self, index: int) -> bool:
+        """Whether the sign after a wide space is a plus, or a minus that is typed apart from its term."""
+        space, sign, term, *_ = *self.row[index : index + 3], None, None
+        if not (space and sign and term and space.text == r"\quad"):
+            return False
+        return sign.text == "+" or (sign.text == "-" and term.gap is Gap.TYPED)
 
     def ends_statement(self, index: int) -> bool:
         row, current = self.row, self.current

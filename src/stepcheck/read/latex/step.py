@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from stepcheck import conventions
 from stepcheck.read.latex import vocabulary as words
@@ -22,6 +22,10 @@ _BEFORE_OPERAND = {
     r"\frac",
 }
 _BEFORE_OPERAND |= {"\\" + name for name in words.FUNCTIONS}
+_FUNCTION = f"[{''.join(sorted(conventions.ARBITRARY_FUNCTIONS))}]"
+_COMBINED = re.compile(
+    rf"\((\\frac{_FUNCTION}{{2}}|{_FUNCTION}(\\circ{_FUNCTION})+|\d?{_FUNCTION}(([-+/]\d?|\\cdot|){_FUNCTION})+)\)'*\("
+)
 _AFTER_D = ("(", "[", "^", r"\ln", r"\log", r"\sin", r"\cos")
 
 Letter = tuple[str, str, tuple[Atoms, ...]]
@@ -30,6 +34,14 @@ Letter = tuple[str, str, tuple[Atoms, ...]]
 def letter_of(atom: Atom) -> Letter:
     """A letter with its font and accents, whatever space is before it."""
     return atom.text, atom.words if atom.text == TEXT else "", atom.args
+
+
+def combined_functions(row: Sequence[Atom], start: int) -> list[Atom]:
+    """The letters of the (f + g)(x) or (f ∘ g)′(x) that starts there."""
+    if row[start].text != "(" or not _COMBINED.match(texts(row[start : start + 13])):
+        return []
+    inside = list(takewhile(lambda atom: atom.text != ")", row[start:]))
+    return [atom for atom in walk(inside) if words.is_letter(atom.text)]
 
 
 @lru_cache(maxsize=256)
@@ -109,6 +121,7 @@ class Step:
             (letter_of(row[start]), any(atom.text == "_" for atom in row[start:end]))
             for row, start, end in self.names()
             if end == len(row) or (row[end].text not in OPENING and row[end].text != GROUP)
+            if not any(row[start] in combined_functions(row, at) for at in range(max(0, start - 7), start))
         )
 
     @cached_property

@@ -33,12 +33,11 @@ _PAIRS = {
     ":=": words.DEFINES,
     "=:": words.DEFINED_BY,
 }
-# What these macros stand for nearly everywhere. They get here only if their definition is missing.
-_CUSTOMARY = {r"\degree": r"^ \circ", r"\im": r"\i", r"\half": r"\frac 1 2"}
-_CUSTOMARY |= {rf"\d{x}": rf"\d {x}" for x in "xyzt"} | {rf"\dd{x}": rf"\frac d {{ d {x} }}" for x in "xt"}
-_BOLD = commands("mb mbf bs mat vect bvec")
+_FACTORS = frozenset({"(", "[", "{", *words.LETTERS, *words.ACCENTS, *words.ALPHABETS}) | commands(
+    "frac sqrt binom left big Big bigl Bigl bm boldsymbol mathrm overrightarrow nabla int sum prod e i"
+)
 _BIG_LETTERS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
-SIGNS = frozenset({*"^_)*.:<>=!", r"\not", *_CURRENCIES, *_CUSTOMARY, *_BOLD})  # that may start a shorthand
+SIGNS = frozenset({*"^_)*.:<>=!", r"\not", *_CURRENCIES, r"\bullet"})  # that may start a shorthand
 
 
 def word(reader: Reader, token: Token) -> bool:
@@ -85,12 +84,6 @@ def shorthand(reader: Reader, token: Token, text: str) -> bool:
         stream.push([mark.saying("^"), *braced])
     elif text + following == "!=" and token.spaced and not stream.pending[-1].spaced:
         raise Unreadable(r"its != may be a factorial, or mean \ne")
-    elif text in _CUSTOMARY and not (text == r"\im" and following in ("(", "{", r"\left")):
-        stream.push([token.saying(part) for part in _CUSTOMARY[text].split()])
-    elif text in _BOLD and following == "{":
-        group = [stream.pop(), *stream.until("}"), stream.last or token]
-        has_cells = any(part.text in ("&", r"\\") for part in group)
-        stream.push([token.saying(r"\pmqty" if has_cells else r"\mathbf"), *group])
     elif text == following == stream.peek(1) == ".":
         while stream.accept("."):
             pass
@@ -98,6 +91,8 @@ def shorthand(reader: Reader, token: Token, text: str) -> bool:
     elif text == "." and (found := _ABBREVIATION.match(f"{last}.{reader.ahead()}")):
         del stream.pending[2 - len(found[0]) :]
         atoms[-1] = replace(atoms[-1], text=TEXT, words=found[0])
+    elif text in (".", r"\bullet") and _multiplies(reader, token):
+        reader.add(token, r"\cdot", label="." * (text == "."))
     elif text + following == ":&" and stream.peek(1) == "=":
         reader.add(stream.pop(), "&")
         reader.add(stream.pop(), words.DEFINES)
@@ -105,6 +100,42 @@ def shorthand(reader: Reader, token: Token, text: str) -> bool:
         reader.add(token, _PAIRS[text + stream.pop().text])
     else:
         return False
+    return True
+
+
+def _multiplies(reader: Reader, token: Token) -> bool:
+    """Whether a point stands between two factors, and neither in a number nor at the end of a sentence."""
+    last, ahead = reader.atoms[-1].text if reader.atoms else "", reader.ahead()
+    following = words.SYNONYMS.get(reader.stream.peek(), reader.stream.peek())
+    starts = following.isalnum() or following in _FACTORS or following[1:] in words.FUNCTIONS
+    if not starts or not (reader.after_operand or last == r"\nabla") or last == TEXT:
+        return False
+    if token.text != ".":
+        return True
+    if re.match(r"[ch]\.c\b|[lr]\.h\.s|h\.s|i\.i\.d|w\.r\.t|i\.d\.|r\.t\.", f"{last}.{ahead}"):
+        return False
+    if last.isdigit() and re.match(r"\d|[eE][-+]?\d|\(\d+\)|\\(bar|overline|dot)\b", ahead):
+        return False
+    after = reader.stream.pending[-1]
+    if following.isdigit() and (token.spaced or reader.gap) and not after.spaced:  # the point of x .5
+        return False
+    ends = (
+        last.isdigit() or "\n" in token.source.text[token.end : after.start] or re.match("[A-Z][a-z]", ahead)
+    )
+    return not (after.spaced and not token.spaced and ends)
+
+
+def _transposed(reader: Reader, token: Token) -> bool:
+    """Reads the ᵗA and the ᵗ(AB) of French texts."""
+    stream = reader.stream
+    if not re.match(r"(t|T|\\top|\{(t|T|\\top)\}) ?(\\! ?)?[A-Z(]", reader.ahead()):
+        return False
+    stream.argument()
+    stream.accept(r"\!")
+    operand = [stream.pop()]
+    if operand[0].text == "(":
+        operand += [*stream.until(")", "("), stream.last or token]
+    stream.push([*operand, operand[-1].saying("^"), operand[-1].saying(r"\top")])
     return True
 
 
@@ -119,7 +150,7 @@ def _script(reader: Reader, token: Token, base: str) -> bool:
     if takes_it and reader.gap is not Gap.SHOWN and not reader.after_empty_group:
         return False
     if not (found := re.match(r"(\w|\{\w+\}) ?([CPF]) ?_", reader.ahead())):
-        return False
+        return token.text == "^" and (reader.after_empty_group or not takes_it) and _transposed(reader, token)
     before, _, _, after = reader.argument(), stream.pop(), stream.pop(), reader.argument()
     reader.add(token, HYPERGEOMETRIC if found[2] == "F" else r"\binom", before, after)
     if found[2] == "P":  # ⁿPₖ is k! times ⁿCₖ

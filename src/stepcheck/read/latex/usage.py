@@ -119,7 +119,7 @@ class _Use(ArrayUse):
         """Nobody takes the real part, or the phase, of what can only be real."""
         for part in self.parts:
             if part.op is Op.CALL and part.text == "conjugate" and part.args[0].op in NAMES:
-                for name in names_in(part):
+                for name in part.args if part.args[0].op is Op.APPLY else names_in(part):
                     evident = name == part.args[0] or not self.given.complex
                     if evident and name.text not in self.given.declared:
                         self.add_trait(name, Trait.COMPLEX)

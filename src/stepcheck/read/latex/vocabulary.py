@@ -189,7 +189,7 @@ _SPELLINGS = {
     r"\hbar": r"\hslash ħ ℏ",
     r"\i": r"\imath \jmath \iunit \mathi \ii \iu \mi \rmi",
     r"\e": r"\expe \eu \mathe \me \ee \rme",
-    r"\d": r"\dif \diff \rmd \ud \mathd \odif",
+    r"\d": r"\dif \rmd \ud \mathd \odif",
 }
 SYNONYMS = {other: usual for usual, others in _SPELLINGS.items() for other in others.split()} | {
     unicodedata.lookup(

@@ -1,0 +1,125 @@
+"""The Laplace transform and its inverse, and the step and the impulse of signals."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from stepcheck import conventions
+from stepcheck.read.latex import vocabulary as words
+from stepcheck.read.latex.atoms import GIVEN, GROUP, Atom, Atoms, Gap, listed, outside, texts, walk
+from stepcheck.read.latex.calculus import binding
+from stepcheck.read.latex.laplace import FREQUENCY, TIME, integral, transform
+from stepcheck.read.latex.scope import Choices
+from stepcheck.read.latex.step import OPENING
+from stepcheck.read.latex.tree import (
+    ZERO,
+    Node,
+    Op,
+    added,
+    call,
+    free_names,
+    nodes,
+    rewritten,
+    substituted,
+    terms_of,
+    within_limits,
+)
+from stepcheck.read.latex.written import Written
+
+if TYPE_CHECKING:
+    from stepcheck.read.latex.grammar import Parser
+
+_INVERSE = r"\mathcal{L}^{-1}"
+
+
+def notation(parser: Parser, written: Written, first: Atom) -> Node | None:
+    if parser.peek() == GROUP and written.word == conventions.LAPLACE and len(outside(parser.inside())) == 2:
+        parser.splice(parser.position, parser.position + 1, parser.inside())
+    if parser.peek() not in OPENING or written.subscript or not _is_one_item(inside := parser.inside()):
+        return None
+    if written.word == "delta" and parser.peek() == "[" and not written.name.font and not written.exponent:
+        counters = conventions.COUNTING.union(parser.context.bound)
+        if not parser.scope.defines("delta") and any(atom.text in counters for atom in inside[:1]):
+            return call("KroneckerDelta", parser.read(parser.take_inside()), ZERO)
+    if written.word != conventions.LAPLACE or not _is_transform(parser, written):
+        return None
+    plain = all(atom.text in "()" or words.is_letter(atom.text) for atom in inside)  # as in ℒ(q(t))
+    if parser.peek() != r"\{" and plain:
+        parser.guess("its L may be no Laplace transform")
+    if re.search(r"1\(t[-)]|[uH]_.\(t\)|\*", parser.step.written):
+        parser.guess("it may have a unit step or a convolution that we do not read")
+    if written.exponent:
+        node = Node(Op.OPAQUE, (parser.read(parser.take_inside()),), _INVERSE)
+        if texts(parser.atoms[parser.position : parser.position + 3]) == f"({TIME.text})":
+            parser.take_inside()
+        return node
+    with binding(parser, TIME.text):
+        signal = parser.read(parser.take_inside())
+    steps = not parser.step.has("U") and not parser.scope.defines("u")  # U(s) is the transform of an input
+    node = integral(_with_steps(signal, steps)) if parser.step.has(r"\int") else _transformed(signal, steps)
+    at_point = parser.peek() == "(" and parser.gap is not Gap.SHOWN and parser.peek(1) == FREQUENCY.text
+    if at_point and (len(parser.inside()) == 1 or parser.either("value of a transform", True)):
+        return substituted(node, {FREQUENCY.text: parser.read(parser.take_inside())})
+    return node
+
+
+def _is_one_item(inside: Atoms) -> bool:
+    return bool(inside) and len(listed(inside)) == 1 and GIVEN not in outside(inside)
+
+
+def _is_transform(parser: Parser, written: Written) -> bool:
+    """Whether it takes a function of t to one of s, or back, as no Lagrangian, loss or likelihood does."""
+    curly, script = parser.peek() == r"\{", written.name.font in ("cal", "scr")
+    letters = {atom.text for atom in walk(parser.inside()) if words.is_letter(atom.text)}
+    inverse = texts(written.exponent or ()) == "-1"
+    source, target = (FREQUENCY.text, TIME.text) if inverse else (TIME.text, FREQUENCY.text)
+    if (written.exponent and not inverse) or not (curly or script) or parser.scope.defines(written.text):
+        return False
+    below = {part.text for atom in walk(parser.inside()) if atom.text == "_" for part in walk(atom.args[0])}
+    if target in letters or source in below or (letters and source not in letters):
+        return False
+    return target in parser.step.outside_subscripts or (curly and script) or (inverse and script)
+
+
+def _transformed(signal: Node, steps: bool = True) -> Node:
+    return within_limits(transform(_with_steps(signal, steps)))
+
+
+def _with_steps(signal: Node, steps: bool) -> Node:
+    """Under a transform, u(t − a) and H(t − a) are the unit step."""
+
+    def stepped(node: Node) -> Node:
+        usual = node.op is Op.APPLY and node.text in conventions.STEP_FUNCTIONS and len(node.args) == 3
+        is_step = usual and node.args[1] == ZERO and terms_of(node.args[2])[0] == TIME
+        return call("Heaviside", node.args[2]) if is_step else node
+
+    derived = any(part.op is Op.APPLY and part.args[1] != ZERO for part in nodes(signal))
+    return rewritten(signal, stepped) if steps and not derived else signal
+
+
+def without_inverses(left: Node, right: Node, choices: Choices) -> tuple[Node, Node]:
+    """An equation with inverse transforms holds if the transforms of its sides agree."""
+    if not any(part.text == _INVERSE for part in nodes(left, right)):
+        return left, right
+    sides = _forward(left), _forward(right)
+    if any(part.text == _INVERSE for part in nodes(*sides)):
+        choices.guesses.append("it multiplies an inverse transform by a function")
+        return left, right
+    if any(free_names(side) & {*conventions.COORDINATES} for side in (left, right)):
+        choices.guesses.append("its inverse transform may not be a function of t")
+    choices.restated = True
+    return sides
+
+
+def _forward(node: Node) -> Node:
+    if node.text == _INVERSE:
+        return node.args[0]
+    holders = [at for at, part in enumerate(node.args) if any(p.text == _INVERSE for p in nodes(part))]
+    if holders and node.op in (Op.ADD, Op.NEGATE):
+        return node.having(*map(_forward, node.args))
+    if len(holders) == 1 and (node.op is Op.MULTIPLY or (node.op is Op.DIVIDE and holders == [0])):
+        others = [part for at, part in enumerate(node.args) if at not in holders]
+        if TIME.text not in free_names(added(*others)):
+            return node.having(*(part if part in others else _forward(part) for part in node.args))
+    return _transformed(node)
