@@ -247,3 +247,25 @@ def test_nesting_has_a_limit():
     assert (
         blocks(read_unsaved(r"\begin{proof}" * 50 + r"\[a\]", "latex"), Display)[0].frame.kind is Kind.PROOF
     )
+
+
+@pytest.mark.parametrize(
+    ("start", "preamble", "content", "borrowed"),
+    [
+        ("", "preamble.tex", "", True),
+        ("", "shared/macros.tex", "", True),
+        (r"\documentclass{course}", "preamble.tex", "", True),
+        (r"\documentclass{article}", "preamble.tex", "", False),
+        ("", "notation.tex", "\n\\section{Notation}", False),
+        ("", ".hidden/macros.tex", "", False),
+        ("", "../macros.tex", "", False),
+    ],
+)
+def test_a_file_without_its_macros_borrows_a_preamble(tmp_path, start, preamble, content, borrowed):
+    root = tmp_path / "project"
+    files = {".git/HEAD": "", preamble: r"\def\own{y}" + content, "a/b.tex": start + r"\[\own\]"}
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    [display] = blocks(read_document(root / "a/b.tex"), Display)
+    assert display.tokens[0].text == ("y" if borrowed else r"\own")

@@ -41,7 +41,7 @@ def _text(files: Files, path: Path) -> str:
     return ""
 
 
-def _stands_alone(text: str) -> bool:
+def stands_alone(text: str) -> bool:
     found = _CLASS.search(_COMMENT.sub("", text)) if "document" in text else None
     return found is not None and not found[2]
 
@@ -56,7 +56,7 @@ class _Index:
     def main(self, path: Path) -> Path:
         files = self.files
         text = _text(files, path) if path.suffix.lower() in TEX_SUFFIXES else ""
-        if not text or _stands_alone(text):
+        if not text or stands_alone(text):
             return path
         root, place = self.root(path.parent), files.resolve(path)
         named = _NAMED_ROOT.search(text[:2000] + text[-2000:]) or _CLASS.search(text)
@@ -79,7 +79,7 @@ class _Index:
         readers: dict[Path | str, Path] = {}
         for main in files.inside(folder):
             with suppress(*_UNUSABLE):
-                if files.may_read(main, root) and _stands_alone(_text(files, main)):
+                if files.may_read(main, root) and stands_alone(_text(files, main)):
                     waiting = [main]
                     while waiting:
                         for key in self._read_by(waiting.pop(), folder, root):

@@ -1,11 +1,13 @@
 r"""Follows `\input`, `\usepackage` and their kin to the other files of a document's project."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from stepcheck.errors import InputError
 from stepcheck.read.documents.files import MAX_TEXT_BYTES, Files
+from stepcheck.read.documents.mains import MAX_NEIGHBOURS
 from stepcheck.read.latex.macros import Expander
 from stepcheck.read.latex.tokens import Source, Stretch, Token, spelled
 from stepcheck.read.latex.unread import Unread
@@ -19,6 +21,11 @@ _PACKAGES = {
 _INPUTS = (r"\input", r"\include", r"\subfile", r"\subfileinclude", r"\InputIfFileExists")
 _IMPORTS = tuple(
     rf"\{sub}{verb}" for sub in ("", "sub") for verb in ("import", "importlevel", "inputfrom", "includefrom")
+)
+_PREAMBLES = ("header", "preamble", "defs", "shortcuts", "symbols", "notation", "commands", "macros")
+_TYPESETS = re.compile(r"(?m)^\\((chapter|(sub)*section)\*?\{|begin\{(document|equation|align)|\[)|^\$\$")
+_STANDARD_CLASS = re.compile(
+    r"((ext|scr|ams)?(art(icle|cl)?|rep(o?rt)|book)|beamer|memoir|standalone|exam|subfiles|revtex.*)\.cls"
 )
 _BARE_NAME = re.compile(r"[ \t]*([^\s{}\\%]+)(?!\S*\\[a-z]*/)")
 # Pictures, and files that come with TeX: none holds a derivation or the author's macros.
@@ -90,16 +97,39 @@ class Project:
             if name in self._packages or len(self._packages) > MAX_FILES:
                 continue
             self._packages.add(name)
-            self._in_packages += 1
-            known = len(self._expander.problems)
-            with suppress(LookupError, OSError, RuntimeError, ValueError):
-                text = self.text(self._find([name], command))
-                with self._expander.apart([text], in_formula=False):
-                    for _ in self._expander.pieces():
-                        pass
-            del self._expander.problems[known:]  # a package typesets nothing, so nothing was lost
-            self._in_packages -= 1
+            try:
+                self._define_from(self._find([name], command))
+            except (LookupError, OSError, RuntimeError, ValueError):
+                if command.text == r"\documentclass" and not _STANDARD_CLASS.fullmatch(name):
+                    self.borrow_preambles(self._folders)  # such a class may read one by itself
         return command.saying(f"{command.text}:{names[0]}")
+
+    def _define_from(self, path: Path) -> None:
+        self._in_packages += 1
+        known = len(self._expander.problems)
+        try:
+            with self._expander.apart([self.text(path)], in_formula=False):
+                for _ in self._expander.pieces():
+                    pass
+        finally:
+            del self._expander.problems[known:]  # it typesets nothing, so nothing was lost
+            self._in_packages -= 1
+
+    def borrow_preambles(self, folders: Sequence[Path] | None = None) -> None:
+        """Takes the definitions of the nearest files that are named as preambles, and typeset nothing."""
+        files = self._files
+        if folders is None:
+            beside = (near for up in self._folders[:3] for near in files.subfolders(up)[:MAX_NEIGHBOURS])
+            folders = [*self._folders, *beside]
+        for folder in folders if self.document.stem not in _PREAMBLES else ():
+            with suppress(InputError, OSError, RuntimeError, ValueError):
+                named = (folder / f"{name}.tex" for name in _PREAMBLES)
+                found = [path for path in named if files.exists(path) and files.may_read(path, self.root)]
+                found = [path for path in found if not _TYPESETS.search(files.read(path))]
+                for path in found:
+                    self._define_from(files.tidied(path))
+                if found:
+                    return
 
     def _end_input(self, command: Token, unread: Unread) -> None:
         if all(branch.known for branch in self._expander.definitions.branches):

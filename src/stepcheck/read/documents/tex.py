@@ -16,6 +16,7 @@ from stepcheck.read.documents.blocks import (
     references_after,
 )
 from stepcheck.read.documents.files import Files
+from stepcheck.read.documents.mains import stands_alone
 from stepcheck.read.documents.numbering import COUNTERS, MARKS, OUTERMOST, opened_braces
 from stepcheck.read.documents.outline import NEVER_CLOSED, Outline, kind_named, kind_titled
 from stepcheck.read.documents.project import Project
@@ -77,7 +78,10 @@ _COMMAND = re.compile(r"\\(?:[A-Za-z@]+|.?)|~")
 def read_tex(path: Path, files: Files) -> Document:
     reader = TexReader(Outline(), Expander(MARKED))
     project = reader.project = Project(path, files, reader.expander)
-    reader.read(project.text(path))
+    text = project.text(path)
+    if not stands_alone(text.source.text):  # its main file was not found
+        project.borrow_preambles()
+    reader.read(text)
     return Document(reader.outline.finish(), project.texts)
 
 

@@ -44,9 +44,9 @@ _BY_NAME = {
 _OF_GROUPS = {
     **dict.fromkeys(commands("mb mbf bs bb bo bv mat vect vector bvec"), r"\mathbf"),
     **dict.fromkeys(commands("uvec unitvec uv vh"), r"\vu"),
-    **dict.fromkeys(commands("wh operator"), r"\hat"),
     **dict.fromkeys(commands("inner inprod iprod innerprod"), r"\dotp"),
     r"\ol": r"\bar",
+    r"\wh": r"\hat",
     r"\wt": r"\tilde",
     r"\mc": r"\mathcal",
     r"\Abs": r"\abs",

@@ -47,8 +47,6 @@ def notation(parser: Parser, written: Written, first: Atom) -> Node | None:
     plain = all(atom.text in "()" or words.is_letter(atom.text) for atom in inside)  # as in ℒ(q(t))
     if parser.peek() != r"\{" and plain:
         parser.guess("its L may be no Laplace transform")
-    if re.search(r"1\(t[-)]|[uH]_.\(t\)|\*", parser.step.written):
-        parser.guess("it may have a unit step or a convolution that we do not read")
     if written.exponent:
         node = Node(Op.OPAQUE, (parser.read(parser.take_inside()),), _INVERSE)
         if texts(parser.atoms[parser.position : parser.position + 3]) == f"({TIME.text})":
@@ -57,7 +55,8 @@ def notation(parser: Parser, written: Written, first: Atom) -> Node | None:
     with binding(parser, TIME.text):
         signal = parser.read(parser.take_inside())
     steps = not parser.step.has("U") and not parser.scope.defines("u")  # U(s) is the transform of an input
-    node = integral(_with_steps(signal, steps)) if parser.step.has(r"\int") else _transformed(signal, steps)
+    signal = _with_steps(signal, steps)
+    node = integral(signal) if parser.step.has(r"\int") else _at_frequency(within_limits(transform(signal)))
     at_point = parser.peek() == "(" and parser.gap is not Gap.SHOWN and parser.peek(1) == FREQUENCY.text
     if at_point and (len(parser.inside()) == 1 or parser.either("value of a transform", True)):
         return substituted(node, {FREQUENCY.text: parser.read(parser.take_inside())})
@@ -76,14 +75,17 @@ def _is_transform(parser: Parser, written: Written) -> bool:
     source, target = (FREQUENCY.text, TIME.text) if inverse else (TIME.text, FREQUENCY.text)
     if (written.exponent and not inverse) or not (curly or script) or parser.scope.defines(written.text):
         return False
+    if re.search(r"(?<![_\d])1\(t[-)]", parser.step.written):  # a unit step that would be read as a product
+        return False
     below = {part.text for atom in walk(parser.inside()) if atom.text == "_" for part in walk(atom.args[0])}
     if target in letters or source in below or (letters and source not in letters):
         return False
     return target in parser.step.outside_subscripts or (curly and script) or (inverse and script)
 
 
-def _transformed(signal: Node, steps: bool = True) -> Node:
-    return within_limits(transform(_with_steps(signal, steps)))
+def _at_frequency(function: Node) -> Node:
+    """As the value of an operation, it shows that the step works something out."""
+    return Node(Op.AT, (function, FREQUENCY, FREQUENCY))
 
 
 def _with_steps(signal: Node, steps: bool) -> Node:
@@ -103,18 +105,18 @@ def without_inverses(left: Node, right: Node, choices: Choices) -> tuple[Node, N
     if not any(part.text == _INVERSE for part in nodes(left, right)):
         return left, right
     sides = _forward(left), _forward(right)
-    if any(part.text == _INVERSE for part in nodes(*sides)):
-        choices.guesses.append("it multiplies an inverse transform by a function")
+    names = free_names(left) | free_names(right)
+    of_place = TIME.text not in names and not names.isdisjoint(conventions.COORDINATES)
+    if of_place or any(part.text == _INVERSE for part in nodes(*sides)):
+        choices.guesses.append("it gives no meaning to its inverse transform")
         return left, right
-    if any(free_names(side) & {*conventions.COORDINATES} for side in (left, right)):
-        choices.guesses.append("its inverse transform may not be a function of t")
     choices.restated = True
     return sides
 
 
 def _forward(node: Node) -> Node:
     if node.text == _INVERSE:
-        return node.args[0]
+        return _at_frequency(node.args[0])
     holders = [at for at, part in enumerate(node.args) if any(p.text == _INVERSE for p in nodes(part))]
     if holders and node.op in (Op.ADD, Op.NEGATE):
         return node.having(*map(_forward, node.args))
@@ -122,4 +124,4 @@ def _forward(node: Node) -> Node:
         others = [part for at, part in enumerate(node.args) if at not in holders]
         if TIME.text not in free_names(added(*others)):
             return node.having(*(part if part in others else _forward(part) for part in node.args))
-    return _transformed(node)
+    return within_limits(transform(_with_steps(node, steps=True)))
