@@ -20,6 +20,7 @@ SEQUENCE_INDICES = ("n", "k", "m", "N")  # what grows in a bare lim, the likelie
 NEW_INDICES = ("k", "j", "m", "r")  # for a sum that is written with dots
 SUBSCRIPTS = INDICES | _letters("m n t")  # as subscripts, these count
 TENSOR_INDICES = INDICES | _letters("m n mu nu")
+CARTESIAN = INDICES | _letters("m n p q r s")  # the indices of the three axes
 RAISED_INDICES = _letters("mu nu alpha beta rho sigma lambda")
 DEGREES = _letters("n m k l p ell N nu mu alpha pm")  # of a polynomial or a Bessel function
 STEPS = _letters("t k i j l ell s")  # in a bracketed superscript these count steps or layers
@@ -68,6 +69,7 @@ SAMPLE_SPACES = _letters("Omega S")
 MEAN, DEVIATION, CORRELATION = "mu", "sigma", "rho"
 MOMENTS = frozenset({MEAN, DEVIATION})
 PAULI = "sigma"
+UNIT_STEPS = _letters("u u_0 H theta Theta")
 SIGNAL_FUNCTIONS = {"u": "the unit step", "rect": "a pulse", "Pi": "a pulse", "Lambda": "a triangle"}
 
 

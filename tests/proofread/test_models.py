@@ -34,7 +34,15 @@ HOLDING = {
     "densities with labels": (r"f_{U|V}(u|v)\,f_V(v) = f_{V|U}(v|u)\,f_@", "U(u)", "V(u)"),
     "a mean with a bar below": (r"\mathbb E_{h|y,a^t}[g(h)] = \sum_h g(h)\,p(h|@)", "y,a^t", "y"),
     "a plain E with a density": (r"E_{q(h)} g(h) = \sum_h g(h)@\,q(h)", "", "^2"),
-    "an impulse": (r"\sum_{k=-\infty}^\infty \delta[k - m]\,a^{2k} = a^{@2m}", "", "-"),
+    "an impulse under an integral": (r"\int_{-\infty}^\infty 2 g(s)\,\delta(2s - a)\,ds = g(@)", "a/2", "a"),
+    "index notation": (
+        r"\epsilon_{ijk}\epsilon_{klm}\partial_j\partial_l A_m"
+        r" = \partial_i\partial_k A_k @ \partial_k\partial_k A_i",
+        "-",
+        "+",
+    ),
+    "indices beside vectors": (r"\nabla\cdot(a\mathbf b) = b_k\partial_k a + a\,\partial_k b_@", "k", "l"),
+    "coordinates": (r"\partial_i (x_j x_k) = x_k\delta_{ij} + x_@\delta_{ik}", "j", "k"),
     "entropy": (r"H(U, V) = H(U) + H(@)", r"V \mid U", r"U \mid V"),
     "information": (r"I(U; V) = H(U) + H(V) @ H(U, V)", "-", "+"),
     "standardising": (r"P(Y > c) = P\left(\frac{Y - a}{b} > \frac{c @ a}{b}\right)", "-", "+"),
@@ -80,6 +88,10 @@ CONDITIONAL = {
         "n",
         "n^2",
     ),
+    "a unit step": (r"\int_{-\infty}^\infty g(t)\,u(t - b)\,dt = \int_@^\infty g(t)\,dt", "b", "0"),
+    "a step under a sum": (r"\sum_{k=-\infty}^\infty c^k u[k - 2] = \sum_{k=@}^\infty c^k", "2", "1"),
+    "an eigenvalue": (r"\langle\phi|A_n|\phi\rangle = A_n@\langle\phi|\phi\rangle", "", "^2"),
+    "a capital vector": (r"V^T B V = \mathrm{tr}(@B V V^T)", "", "2"),
     "a sample": (r"\mathrm{Var}\left(\sum_{i=1}^n Y_i\right) = @ \mathrm{Var}(Y)", "n", "n^2"),
 }
 PASSES = {"holds", "conditional"}
@@ -107,6 +119,7 @@ def test_a_true_step_passes_and_one_with_a_slip_does_not(outcomes, verdict, form
         r"P(Z \le -1.2) = P(Z \ge 1.2)",
         r"\mathrm{Var}(Y) = \sigma^2",
         r"E[\bar Y^2] = \sigma^2 + \mu^2",
+        r"p_i x_i = p_j x_j",
         r"E[y_t] = E[y_{t-1}]",
         r"p(y_t \mid y_1,\dots,y_{t-1}) = p(y_t \mid y_{t-1})",
         r"\max_x [f(x) + g(x)] = \max_x f(x) + \max_x g(x)",

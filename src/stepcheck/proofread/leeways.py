@@ -10,6 +10,7 @@ from stepcheck.proofread.screen.intervals import comparisons, is_of_counts
 from stepcheck.proofread.screen.joint import DOTS, TOTALS, Joint, labelled, split, weights_in
 from stepcheck.proofread.screen.leeway import LENIENT, Leeway
 from stepcheck.proofread.screen.moments import described, is_moment
+from stepcheck.proofread.screen.signals import is_step, signal_in
 from stepcheck.proofread.task import Premise
 from stepcheck.read.latex.ranks import is_density, sort_of_name
 from stepcheck.read.latex.tree import INFINITY, Equation, Node, Op, letters_in, name_of, nodes, symbol
@@ -54,6 +55,8 @@ def further_leeways(reading: Read, premises: Sequence[Premise]) -> Iterator[froz
     if not premises:
         yield from (base | leeway for leeway in _of_means(parts))
         yield from [base | {Leeway.STILL}] * _differentiates_constant(parts)
+    if any(map(signal_in, nodes(*reading.sides, *(premise.right for premise in premises[:2])))):
+        yield from dict.fromkeys((base | {Leeway.SIGNALS}, frozenset({Leeway.SIGNALS})))
     if selectors := [found for part in parts if (found := selector(part))]:
         yield (selecting := (joint or [base])[0] | {Leeway.SELECTING})
         yield from [selecting | {Leeway.LOGARITHMIC}] * any(found.is_place for found in selectors)
@@ -124,6 +127,7 @@ def taken_for_granted(reading: Read, cast: Cast) -> tuple[str, ...]:
         Leeway.CONTINUOUS: drawn,
         Leeway.COUNT: drawn,
         Leeway.CONSTANT: sorted(cast.constants),
+        Leeway.SIGNALS: sorted({p.text for p in cast.dependence.parts if p.op is Op.APPLY and is_step(p)}),
         Leeway.PARAMETERS: cast.joint.dropped,
         Leeway.EXHAUSTED: sorted(cast.joint.literals),
     }

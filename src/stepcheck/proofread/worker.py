@@ -15,7 +15,7 @@ from stepcheck.context.facts import stems_in
 from stepcheck.domain import Domain
 from stepcheck.engine.probe import probe
 from stepcheck.errors import DomainError
-from stepcheck.proofread import rounding
+from stepcheck.proofread import rounding, sorting
 from stepcheck.proofread.commuting import is_true_of_numbers
 from stepcheck.proofread.expansions import expansions
 from stepcheck.proofread.failure import failure
@@ -23,6 +23,7 @@ from stepcheck.proofread.formulas import by_engine
 from stepcheck.proofread.leeways import further_leeways, is_endless, leeways, taken_for_granted, tests_edits
 from stepcheck.proofread.misleading import marks_of_change
 from stepcheck.proofread.reading import NO_VALUE, PARTLY, Read, off_poles, provisos, within
+from stepcheck.proofread.screen.components import Components
 from stepcheck.proofread.screen.leeway import Leeway
 from stepcheck.proofread.search import Derivation, Search, Wrap
 from stepcheck.proofread.signs import has_arrays
@@ -51,12 +52,11 @@ from stepcheck.read.latex.tree import (
 )
 from stepcheck.read.latex.units import without_units
 from stepcheck.read.latex.usage import with_implied
-from stepcheck.sorts import Form, Sort
+from stepcheck.sorts import Sort
 from stepcheck.verdict import Result, Verdict
 
 MAX_READINGS = 12
 MAX_EXPANSIONS = 4
-MAX_COLUMNS = 3  # doubtful matrices, of which one may be a vector
 MAX_EFFORT = 14_000  # parts of formulas evaluated, after which no further reading is searched
 SETUP = 200  # what each equation of a search costs to set up, in the same measure
 Leeways = Callable[[Read, Sequence[Premise]], Iterator[frozenset[Leeway]]]
@@ -118,15 +118,14 @@ def _examined(task: Task, stated: Domain | None, budget: Budget) -> Iterator[Fin
         if not searches:
             break
     spent = 0
-    for premises, reading in product(dict.fromkeys(((), task.premises)), readings[:2]):
-        for search in _searches(reading, premises, False, budget, further_leeways):
-            if spent > MAX_EFFORT:
-                break
-            if found := search.derivation():
-                yield from _held(reading, found, budget)
-                return
-            searches += [search] * (reading is first and tests_edits(search.leeway, reading))
-            spent += SETUP * (1 + len(premises)) + search.spent
+    for reading, search, conditions in _further(task, stated, readings, searches[:1], budget):
+        if found := search.derivation():
+            for held in _held(reading, found, budget):
+                yield replace(held, provisos=(*conditions, *held.provisos))
+            return
+        searches += [search] * (reading is first and tests_edits(search.leeway, reading))
+        if (spent := spent + SETUP * (1 + len(search.premises)) + search.spent) > MAX_EFFORT:
+            break
     for search in searches:
         search.refresh()
     if emptied := [search.emptied for search in searches if search.emptied is not None]:
@@ -162,6 +161,29 @@ def _examined(task: Task, stated: Domain | None, budget: Budget) -> Iterator[Fin
             yield from failure(task, first, searches, complete, budget)
     else:
         yield from failure(task, first, searches, complete, budget)
+
+
+def _further(
+    task: Task, stated: Domain | None, readings: Sequence[Read], plain: Sequence[Search], budget: Budget
+) -> Iterator[tuple[Read, Search, tuple[str, ...]]]:
+    """The searches for a step that has failed all the usual ones, each with what it assumes."""
+    for reading in readings[:2] if readings[0].relation == "=" else ():
+        with suppress(Unreadable):
+            if (components := Components(reading.sides, reading.scope)).is_meant():
+                wrap = components.written().__getitem__
+                for leeway in ({Leeway.COMPONENTS}, {Leeway.COMPONENTS, Leeway.VARYING}):
+                    context = reading.conditions, reading.scope, budget, frozenset(leeway)
+                    yield reading, Search(reading.sides, (), *context, wrap=wrap), ()
+    for premises, reading in product(dict.fromkeys(((), task.premises)), readings[:2]):
+        yield from ((reading, s, ()) for s in _searches(reading, premises, False, budget, further_leeways))
+    link = task.link
+    if link and plain and has_arrays(readings[0].scope, *readings[0].sides) and sorting.clashes(plain[0]):
+        for change in sorting.changes(plain[0], link.scope, task.doubtful):
+            with suppress(Unreadable):
+                scope = replace(link.scope, sorts={**link.scope.sorts, **change})
+                reading = read(replace(link, scope=scope), task, stated, Choices())
+                for search in islice(_searches(reading, (), False, budget), 1):
+                    yield reading, search, sorting.described(change)
 
 
 def _is_proportion(task: Task, reading: Read, budget: Budget) -> bool:
@@ -213,9 +235,7 @@ def _with_fitting_sorts(task: Task, stated: Domain | None, budget: Budget) -> Ta
             return task
         sure = {key: sort for key, sort in link.scope.sorts.items() if key not in task.doubtful}
         numbers = dict.fromkeys(sorted(hearsay), Sort())
-        matrices = [key for key in sorted(task.doubtful & own) if link.scope.sorts[key].form is Form.MATRIX]
-        columns = ({**link.scope.sorts, key: Sort(Form.VECTOR)} for key in matrices[:MAX_COLUMNS])
-        for fitted in (sure, *[sure | numbers] * bool(numbers), *columns):
+        for fitted in (sure, *[sure | numbers] * bool(numbers)):
             if has_value(plainer := replace(link, scope=replace(link.scope, sorts=fitted))):
                 return replace(task, link=plainer)
     return task

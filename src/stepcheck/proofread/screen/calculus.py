@@ -16,15 +16,14 @@ from numpy import ndarray
 
 from stepcheck.context.definitions import arguments_of, defining
 from stepcheck.conventions import COORDINATES
+from stepcheck.proofread.screen import signals
 from stepcheck.proofread.screen.values import Unvalued, Value, product, real, size, tidy, total, whole
 from stepcheck.read.latex.tree import (
-    INFINITY,
     UNNAMED,
     UNSTATED,
     Node,
     Op,
     letters_in,
-    multiplied,
     nodes,
     symbol,
 )
@@ -38,7 +37,6 @@ STEPS = (0.0, 8e-4, 1.5e-3, 8e-3, 1.6e-2)
 ACCURACY = 1e-7
 MAX_ORDER = 4
 MAX_TERMS = 400
-IMPULSE = "DiracDelta"  # of whole numbers under a sum, it is 1 or 0
 # A series is sampled at nine Chebyshev points within a tenth of the way, which gives five terms to 1e-7.
 _SHARES = (0.05 * (1 + np.polynomial.chebyshev.chebpts1(9))).tolist()
 _POWERS_FROM_SAMPLES = np.array(
@@ -196,6 +194,8 @@ def quadrature(model: Model, function: Function, lower: float, upper: float) -> 
 
 
 def _integral(model: Model, node: Node) -> Value:
+    if model.cast.signals and (signal := signals.signal_in(node)):
+        return signals.without(model, node, signal)
     body, variable, *ends = node.args
     lower, upper = map(real, model.each(ends)) if ends else (-math.inf, math.inf)
     if model.cast.is_abstract(node, model.definitions):
@@ -237,30 +237,13 @@ def _dummy(model: Model, node: Node) -> Node:
 
 def _series(model: Model, node: Node) -> Value:
     body, _, lower, upper = node.args
-    if node.op is Op.SUM and model.cast.is_discrete and (impulse := _impulse(body)):
-        return _sifted(model, node, impulse)
+    if model.cast.signals and (signal := signals.signal_in(node)):
+        return signals.without(model, node, signal)
     if not model.cast.formal and UNSTATED not in (lower, upper) and math.isinf(real(model.value(upper))):
         return _endless(model, node, real(model.value(lower)))
     variable = _dummy(model, node)
     terms = [model.at(body, variable, point) for point in points(model, node)]
     return total(terms, model.noise) if node.op is Op.SUM else product(terms)
-
-
-def _impulse(term: Node) -> Node | None:
-    factors = term.args if term.op is Op.MULTIPLY else (term,)
-    return next((factor for factor in factors if factor.op is Op.CALL and factor.text == IMPULSE), None)
-
-
-def _sifted(model: Model, node: Node, impulse: Node) -> Value:
-    """The one term that δ[n − k] leaves of an endless sum."""
-    body, variable, lower, upper = node.args
-    start, next_, far = (whole(model.at(impulse.args[0], variable, x)) for x in (0.0, 1.0, 2.0))
-    if upper != INFINITY or abs(rate := next_ - start) != 1 or far - next_ != rate:
-        raise Unvalued("it is not known which terms an impulse leaves")
-    if (place := -float(start * rate)) < real(model.value(lower)):
-        raise Unvalued("an impulse lies outside its sum")
-    rest = [factor for factor in (body.args if body != impulse else ()) if factor is not impulse]
-    return model.at(multiplied(*rest), variable, place)
 
 
 def _endless(model: Model, node: Node, lower: float) -> Value:

@@ -16,13 +16,13 @@ from stepcheck.conventions import (
     SUBSCRIPTS,
     TIME,
 )
-from stepcheck.proofread.screen.calculus import IMPULSE
 from stepcheck.proofread.screen.dependence import Dependence
 from stepcheck.proofread.screen.intervals import comparisons
 from stepcheck.proofread.screen.joint import Joint, is_everywhere, signature
 from stepcheck.proofread.screen.ladders import ladders
 from stepcheck.proofread.screen.leeway import Leeway
 from stepcheck.proofread.screen.moments import moments
+from stepcheck.proofread.screen.signals import signal_in
 from stepcheck.read.latex.ranks import sort_of_name
 from stepcheck.read.latex.scope import Scope
 from stepcheck.read.latex.tree import (
@@ -90,6 +90,7 @@ class Cast:
         self.allowance = ALLOWANCE  # work is bounded by count, so that no verdict depends on the load
         self.scope = scope
         self.formal, self.other_layout = Leeway.FORMAL in leeway, Leeway.LAYOUT in leeway
+        self.signals = Leeway.SIGNALS in leeway
         self.conditions = [condition for condition in conditions if condition.op is Op.COMPARE]
         below = {part.args[0] for sides in equations for part in nodes(*sides) if part.op is Op.EXPECT}
         drawn = [*conditions, *(below.pop().args if len(below) == 1 else ())]  # if all means are under it
@@ -137,13 +138,13 @@ class Cast:
         self.counts = sorted(
             counts | self.lengths | {name.name for size in sizes for name in size.free_symbols}
         )
-        self.is_discrete = bool(series) and not any(p.op in (Op.INTEGRAL, Op.ANTIDERIVATIVE) for p in parts)
-        impulses = [IMPULSE] * self.is_discrete
+        signals = [signal for part in series if self.signals and (signal := signal_in(part))]
         whole = {c.args[0].text for c in conditions if c.text in ("integer", "odd", "even")}
+        whole = whole.union(*map(free_names, signals))
         for part in parts:
             if part.op in _SERIES or (part.op is Op.POWER and part.args[0] == negated(ONE)):
                 whole |= free_names(part.args[2 if part.op in _SERIES else 1])
-            elif part.op is Op.CALL and part.text.startswith(("factorial", "binomial", *impulses)):
+            elif part.op is Op.CALL and part.text.startswith(("factorial", "binomial")):
                 whole |= free_names(part)
             elif part.op is Op.DERIVATIVE:
                 whole |= free_names(part.args[2])
@@ -157,6 +158,7 @@ class Cast:
         self.uniform = any(not sort.size for sort in arrays) or any(UNSTATED in part.args for part in series)
         self.uniform |= any(part.op is Op.EXPECT for part in parts)
         self.spatial = bool(self.places) or any(part.op is Op.NABLA or part.text == "cross" for part in parts)
+        self.spatial |= Leeway.COMPONENTS in self.leeway
 
     def find_chance(self, equations: Sequence[Sequence[Node]], parts: list[Node]) -> None:
         means = [part for part in parts if part.op is Op.EXPECT]

@@ -34,6 +34,7 @@ class Dependence:
         self.fixed = set(self.arguments)
         self.derivatives = list(self.differentiated(spatial))
         self.variables = {variable for _, variables in self.derivatives for variable in variables}
+        self.variables.update(COORDINATES if Leeway.COMPONENTS in leeway else ())
         for operand, variables in self.derivatives:
             if operand.op in (Op.SYMBOL, Op.ENTRY):
                 self.note(operand.text, variables)

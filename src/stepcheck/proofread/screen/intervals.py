@@ -26,6 +26,7 @@ MAX_DEPTH = 4  # of definitions
 NEAR = 1e-9
 _POSITIVE = [1e-9, *(4.0**power * 1.03 for power in range(-3, 9))]
 _GRID = [*(-x for x in _POSITIVE[:0:-1]), *_POSITIVE]
+_DISCRETE = ("Bernoulli", "Binomial", "Poisson")
 _TRUTHS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}
 
 Piece = tuple[float, dict[Node, int]]  # its mass, and on which side each comparison comes down
@@ -145,11 +146,14 @@ def _cumulative(model: Model, axis: Node) -> Callable[[float], float] | None:
         and "normal_cdf" in (p.text for p in model.cast.dependence.parts)
     ):
         return lambda x: float(values.called("normal_cdf", [x]))
-    match law and law.text, [real(value) for value in model.each(law.args)] if law else []:
-        case "Normal", [mean, variance]:
-            return lambda x: float(values.called("normal_cdf", [(x - mean) / math.sqrt(variance)]))
-        case "Exponential", [rate]:
-            return lambda x: -math.expm1(-rate * max(x, 0))
+    if law and law.text == "Normal":
+        mean, variance = map(real, model.each(law.args))
+        return lambda x: float(values.called("normal_cdf", [(x - mean) / math.sqrt(variance)]))
+    if law and law.text == "Exponential":
+        rate = real(model.value(law.args[0]))
+        return lambda x: -math.expm1(-rate * max(x, 0))
+    if law and law.text in _DISCRETE and Leeway.CONTINUOUS in model.cast.leeway:
+        raise Unvalued("its law is not continuous")
     return None
 
 

@@ -13,6 +13,7 @@ class Leeway(StrEnum):
     CANONICAL = "canonical"  # no condition: a premise has a commutator that is a number
     JOINT = "joint"  # no condition: densities, events, means and entropies all belong to one law
     INTERVALS = "intervals"  # no condition: events are sets of values of one variable
+    COMPONENTS = "components"  # no condition: it is in index notation
     SELECTING = "selecting"  # no condition: max and argmax are more than unknown functions
     LOGARITHMIC = "logarithmic"  # no condition: argmax is taken of the logarithm
     SYMMETRIC = "symmetric"
@@ -22,6 +23,7 @@ class Leeway(StrEnum):
     COUNT = "among 0, 1, 2, …"
     CONSTANT = "not random"
     MOMENTS = "moments"  # the condition says for what μ or σ stands
+    SIGNALS = "the unit step"
     PARAMETERS = "of no effect on a density that leaves it out"
     EXHAUSTED = "without other values"
 
@@ -30,6 +32,8 @@ class Leeway(StrEnum):
 LENIENT = frozenset(
     {
         Leeway.STILL,
+        Leeway.SIGNALS,
+        Leeway.COMPONENTS,
         Leeway.INTERVALS,
         Leeway.SELECTING,
         Leeway.ALIKE,

@@ -15,7 +15,7 @@ import numpy as np
 from numpy import ndarray
 
 from stepcheck.context.definitions import Definition, arguments_of, defining, entry_key, indices_of
-from stepcheck.proofread.screen import algebra, calculus, chance, densities, intervals, values
+from stepcheck.proofread.screen import algebra, calculus, chance, densities, intervals, signals, values
 from stepcheck.proofread.screen.cast import Cast, Part
 from stepcheck.proofread.screen.joint import signature
 from stepcheck.proofread.screen.ladders import TRUSTED
@@ -294,6 +294,8 @@ class Model:
     def applied(self, node: Node) -> Value:
         if self.cast.comparisons and (event := intervals.below(node, self.cast.comparisons)):
             return intervals.probability(self, [event])
+        if self.cast.signals and signals.is_step(node):
+            return signals.step(node)
         if node.text in self.cast.densities and not self.fits(node):
             return densities.density(self, node)
         return self.call(node, self.each(arguments_of(node)))
