@@ -20,8 +20,24 @@ SLIPS = [
     (r"(fg)'(y) = f'(y) g(y) @ f(y) g'(y)", "+", "-"),
     (r"\left(\frac{d}{dy}\right)^4 e^{3y} = @ e^{3y}", "81", "27"),
     (r"(\bA\bx - \by)\T (\bA\bx - \by) = \bx\T\bA\T\bA\bx @ 2\by\T\bA\bx + \by\T\by \non", "-", "+"),
+    (r"\int y \, d\cos y = y \cos y @ \int \cos y \, dy", "-", "+"),
+    (r"\int_{y > 1} y^{-3} \, dy = \frac{1}{@}", "2", "3"),
+    (r"\left(y^{5}\right)^{\prime \prime} = @ y^3", "20", "5"),
+    (r"\underbrace{y^2 + y^2 + \dots + y^2}_{n + 1 \text{ terms}} = n y^2 @ y^2", "+", "-"),
+    (r"(a - b)^3 \xlongequal{\text{expand}} a^3 - \mathcolor{red}{3a^2 b} + \hl{3ab^2} @ b^3", "-", "+"),
 ]
 RIGHT = [
+    r"\frac{\delta}{\delta y} (x y^2) = \frac{\delta (2y^2 x)}{\delta y} / 2",
+    r"\int_0^1 \frac{d(1 + y^3)}{1 + y^3} = \ln 2",
+    r"\int_{[1, \infty)} e^{-y} \, dy = \int_{\mathbb R_+} e^{-y - 1} \, \partial y",
+    r"\sum_0^\infty \frac{y^k}{k!} = \exp^{y}",
+    r"\lim_n \frac{3n}{n + 2} = 3 \quad \square",
+    r"(y e^y)^{(4)} = (y + 4) e^y",
+    r"e^(a - b) =_{(2)} \underline{\underline{e^a / e^b}}",
+    r"\underbrace{c \cdots c}_{m} = c^m",
+    r"\left({n \atop k}\right) k! (n - k)! = n!",
+    r"\genfrac{(}{)}{0pt}{}{6}{2} = \frac{\splitfrac{20}{+ 10}}{2}",
+    r"\frac{y^3}{3} \Big]_0^3 = 9",
     r"\frac{\mathrm{Beta}(p, q + 1)}{\mathrm{Beta}(p, q)} = \frac{q}{p + q}",
     r"B = 2c, \quad\text{and}\quad \frac{B(p, 2)}{\Gamma(p)} = \frac{1}{\Gamma(p + 2)}",
     r"(y(t) e^{-i k t})^* = y(t)^* e^{i k t}",
@@ -60,6 +76,7 @@ def test_the_step_holds(outcomes, formula):
     [
         ("g(u, v) = (u v^2, u - v)", r"Dg = \begin{pmatrix} v^2 & @ u v \\ 1 & -1 \end{pmatrix}"),
         ("g(u, v) = u v^2", r"\nabla g(1, v) = \begin{pmatrix} v^2 \\ @ v \end{pmatrix}"),
+        ("g(u, v) = u^2 v^2 / 2", r"g_{uv}(1, v) = @ v"),
         ("f(u) = u^2$ and $g(u) = u + 1", r"(f \circ g)(u) = u^2 + @ u + 1"),
     ],
 )
@@ -79,6 +96,8 @@ def test_a_defined_function_is_differentiated_or_composed(outcomes, definition, 
         r"MSE(\hat\theta) = E[(\hat\theta - \theta)^2]",
         r"\begin{pmatrix} \hat x \\ \hat y \end{pmatrix} = \begin{pmatrix} 1 \\ 0 \end{pmatrix}",
         r"y = 2. z = 3",
+        r"\frac{\delta}{\delta \phi(x)} \int \phi(y)^2 \, dy = 2 \phi(x)",
+        r"\underbrace{p + \dots + p}_{np} = n p",
     ],
 )
 def test_what_only_looks_like_it_is_not_judged(outcomes, formula):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -20,7 +21,21 @@ from stepcheck.read.latex import (
 )
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.array_usage import is_capital
-from stepcheck.read.latex.atoms import GIVEN, GROUP, Atoms, Gap, listed, outside, split, texts, top_level
+from stepcheck.read.latex.atoms import (
+    BLOCK,
+    EVALUATION_BAR,
+    GIVEN,
+    GROUP,
+    Atom,
+    Atoms,
+    Gap,
+    listed,
+    outside,
+    split,
+    texts,
+    top_level,
+    walk,
+)
 from stepcheck.read.latex.ranks import NAMES, OF_MATRICES, Rank, is_matrix_by_font
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
@@ -40,9 +55,38 @@ from stepcheck.read.latex.vocabulary import is_letter
 from stepcheck.read.latex.written import TRANSPOSES
 
 if TYPE_CHECKING:
-    from stepcheck.read.latex.grammar import Parser
+    from stepcheck.read.latex.grammar import Context, Parser
 
 _FUNCTIONS = {r"\lfloor": "floor", r"\lceil": "ceiling"}
+
+
+def vetted(member: Atoms, context: Context) -> Atoms:
+    if any(atom.text == r"\includegraphics" for atom in walk(member)):
+        raise Unreadable("it holds a picture")
+    mended = _balanced(member) if context.scope.in_document else member
+    context.choices.guesses += ["its brackets do not match"] * (mended is not member)
+    return mended
+
+
+def _balanced(member: Atoms) -> Atoms:
+    """Without the one closing bracket that ends a term and closes nothing, or with the one that it lacks."""
+    opened: list[Atom] = []
+    stray: list[int] = []
+    for index, atom in enumerate(member):
+        if atom.text in words.BRACKETS:
+            opened.append(atom)
+        elif atom.text in words.CLOSING:
+            opened.pop() if opened else stray.append(index)
+    if len(opened) + len(stray) != 1:
+        return member
+    if opened:
+        is_round = opened[0].text == "("
+        return (*member, replace(member[-1].saying(")"), gap=Gap.NONE)) if is_round else member
+    before, (closer, *after) = member[: stray[0]], member[stray[0] :]
+    if closer.text == "]" and [atom.text for atom in after[:2]] in (["_", "^"], ["^", "_"]):
+        return (*before, closer.saying(EVALUATION_BAR), *after)
+    ends_term = not after or after[0].text in words.SIGNS
+    return (*before, *after) if closer.text in ")]" and len(before) > 2 and ends_term else member
 
 
 def bracket(parser: Parser) -> Node:
@@ -104,6 +148,10 @@ def _contents(parser: Parser, opening: str, inside: Atoms, whole: Atoms) -> Node
             return call("indicator", event)
         if opening == r"\{":
             return parser.opaque(whole)
+    if opening == "(" and outer == [r"\atop"]:
+        upper, lower = inside[0].args
+        column = inside[0].saying(BLOCK, (*upper, inside[0].saying(r"\\"), *lower))
+        return arrays.written_out(parser, replace(column, words="pmatrix"))
     if texts(inside) == "-" and parser.peek() == "^":
         return negated(ONE)
     if opening == "[" and (entries := _spaced(parser, inside)):
@@ -120,6 +168,10 @@ def _contents(parser: Parser, opening: str, inside: Atoms, whole: Atoms) -> Node
             return Node(Op.COMBINE, parts, "commutator")
         if step.has(r"\hat", r"\dagger") or Rank.MATRIX in map(parser.rank, parts):
             return Node(Op.COMBINE, parts, "anticommutator")
+    of_vectors = pair and opening == "(" and all(parser.rank(part) is Rank.COLUMN for part in parts)
+    if of_vectors and parser.always("pairs are inner products", step.has(r"\cos", r"\lVert")):
+        parser.guess("its pair may be no inner product")
+        return Node(Op.INNER, parts, "angle")
     # Where one list is transposed to make a column, every list is a row.
     transposed = bool(re.search(r",[^(]*[)\]](\^T|\^\\top|')", step.written))
     vague = pair and not (transposed or step.has(r"\begin", r"\mathbf", r"\vec"))

@@ -111,8 +111,8 @@ def limit(parser: Parser) -> Node:
     """Which side a two-sided limit may be taken from is for the domain to say."""
     parser.take()
     below, above = parser.scripts()
-    if not below:
-        return _of_sequence(parser)
+    if not below or (texts(below) in conventions.SEQUENCE_INDICES and not above):
+        return _of_sequence(parser, texts(below or ()))
     arrows = [index for index, atom in enumerate(below) if atom.text in _ARROWS]
     if len(arrows) != 1 or above or arrows[0] + 1 == len(below):
         raise Unreadable("a limit does not say what tends to what")
@@ -132,10 +132,10 @@ def limit(parser: Parser) -> Node:
     return Node(Op.LIMIT, (body, variable, point), side)
 
 
-def _of_sequence(parser: Parser) -> Node:
+def _of_sequence(parser: Parser, named: str) -> Node:
     """The limit of lim aₙ, as the one counting letter in its term grows."""
     letters = {atom.text for atom in walk(parser.rest_of_term())} - set(parser.context.bound)
-    if not (counter := next((n for n in conventions.SEQUENCE_INDICES if n in letters), None)):
+    if not (counter := named or next((n for n in conventions.SEQUENCE_INDICES if n in letters), None)):
         raise Unreadable("a limit does not say what tends to what")
     parser.guess("a limit does not say what tends to what")
     with binding(parser, counter):

@@ -1,7 +1,6 @@
 """A place in a row of atoms, whose brackets have been matched, and the names that can start there."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 from stepcheck.read.latex import vocabulary as words
@@ -55,25 +54,6 @@ def refusal(atom: Atom) -> Unreadable:
         what = "the words" if atom.text == TEXT else "the environment"
         return Unreadable(f'cannot read {what} "{atom.words[:40]}"')
     return Unreadable(f"cannot read {atom.text}" + (" here" if len(atom.text) == 1 else ""))
-
-
-def balanced(member: Atoms) -> Atoms:
-    """Without the one closing bracket that ends a term and closes nothing, or with the one that it lacks."""
-    opened: list[Atom] = []
-    stray: list[int] = []
-    for index, atom in enumerate(member):
-        if atom.text in words.BRACKETS:
-            opened.append(atom)
-        elif atom.text in words.CLOSING:
-            opened.pop() if opened else stray.append(index)
-    if len(opened) + len(stray) != 1:
-        return member
-    if opened:
-        is_round = opened[0].text == "("
-        return (*member, replace(member[-1].saying(")"), gap=Gap.NONE)) if is_round else member
-    before, (closer, *after) = member[: stray[0]], member[stray[0] :]
-    ends_term = not after or after[0].text in words.SIGNS
-    return (*before, *after) if closer.text in ")]" and len(before) > 2 and ends_term else member
 
 
 class Cursor:

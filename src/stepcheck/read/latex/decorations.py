@@ -4,10 +4,25 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import BLOCK, NOTE, TAG, TEXT, Atom, Atoms, Gap, outside, texts
+from stepcheck.read.latex.atoms import (
+    BLOCK,
+    NOTE,
+    TAG,
+    TEXT,
+    Atom,
+    Atoms,
+    Gap,
+    latex_of,
+    outside,
+    split,
+    texts,
+    walk,
+)
 from stepcheck.read.latex.cursor import starts_name
 from stepcheck.read.latex.tokens import Token, spelled
 from stepcheck.read.latex.vocabulary import commands
@@ -17,15 +32,17 @@ if TYPE_CHECKING:
 
 _IGNORED_WITH_ARGUMENT = commands(
     """label color vphantom vspace index footnote noalign marginnote marginpar todo cline rowcolor cellcolor
-    require VerbatimInput"""
+    require VerbatimInput tikzmark eqref"""
 )
 _BLANKS = commands("phantom hphantom hspace mspace")
 _BOXES = commands("boxed Aboxed fbox emphbox tcboxmath answer cancel bcancel xcancel")
 _MARKING = _BOXES | {r"\cancelto"}
 TRANSPARENT = _BOXES | commands(
     """ensuremath mathop mathrel mathbin mathord mathopen mathclose mathinner mathit mathnormal smash lefteqn
-    shoveleft shoveright mathclap mathllap mathrlap substack highlight mathpunct vcenter rlap llap"""
+    shoveleft shoveright mathclap mathllap mathrlap substack highlight mathpunct vcenter rlap llap mathlarger
+    mathsmaller hl uline uuline doubleunderline red blue green purple orange"""
 )
+_WITH_STYLE = commands("textcolor colorbox mathcolor class cssId htmlClass style scalebox")
 _ARROWS = {r"\xrightarrow": r"\to", r"\xLeftrightarrow": r"\iff"}
 _ARROWS |= dict.fromkeys(commands("xRightarrow xLongrightarrow"), r"\implies")
 _STACKED = {(r"\underset", r"\sim"): r"\vec", (r"\overset", r"\sim"): r"\tilde"}
@@ -45,9 +62,29 @@ def brace(reader: Reader, token: Token) -> None:
     content = reader.argument()
     if reader.stream.peek() == ("_" if "under" in token.text else "^"):
         mark = reader.stream.pop()
-        if equation := _stated(content, Atom("=", first=mark, last=mark), reader.argument()):
+        label = reader.argument()
+        if repeated := _repeated(content, label):
+            content = repeated
+        elif equation := _stated(content, Atom("=", first=mark, last=mark), label):
             reader.notes.append(Atom(NOTE, (equation,), first=token, last=reader.stream.last or token))
     _set_off(reader, token, content)
+
+
+def _repeated(content: Atoms, label: Atoms) -> Atoms:
+    """A sum or a product of equal things with dots, of which the label says how many there are."""
+    count = tuple(takewhile(lambda atom: atom.text != TEXT, label))
+    sign = next((text for text in ("+", r"\cdot", r"\times") if text in outside(content)), "")
+    items = [item for part in split(content, r"\dots") for item in split(part, sign) if item]
+    if r"\dots" not in outside(content) or len(items) < 2 or len(set(map(latex_of, items))) != 1:
+        return ()
+    pattern = r"\d*[A-Za-z]?([-+]\w)?" if count != label else r"[A-Za-z]([-+]\w)?"  # 2n alone may be a value
+    own = {atom.text for atom in walk(content) if atom.text.isalpha()}
+    counts = count and re.fullmatch(pattern, texts(count)) and own.isdisjoint(texts(count))
+    if not counts or (sign != "+" and words.SIGNS & set(outside(content))):
+        return ()
+    left, right, times = (replace(content[0].saying(text), gap=Gap.NONE) for text in ("(", ")", r"\cdot"))
+    item = (left, *items[0], right)
+    return (left, *count, right, times, *item) if sign == "+" else (*item, left.saying("^", count))
 
 
 def _set_off(reader: Reader, token: Token, content: Atoms) -> None:
@@ -114,6 +151,16 @@ def stacked(reader: Reader, token: Token) -> None:
         reader.add(token, "?=" if qualified else "=")
 
 
+def long_equals(reader: Reader, token: Token) -> None:
+    reader.stream.optional()
+    remark = [token.saying("{"), *reader.stream.argument(), token.saying("}")]
+    reader.stream.push([token.saying(r"\overset"), *remark, token.saying("=")])
+
+
+def optioned(reader: Reader, token: Token) -> None:
+    reader.stream.optional()
+
+
 def arrow(reader: Reader, token: Token) -> None:
     reader.stream.optional()
     reader.stream.argument()
@@ -122,7 +169,7 @@ def arrow(reader: Reader, token: Token) -> None:
 
 def dropped(reader: Reader, token: Token) -> None:
     reader.stream.accept("*")
-    if token.text in (r"\color", r"\textcolor"):
+    if token.text in (r"\color", r"\textcolor", r"\mathcolor"):
         reader.stream.optional()
     size = spelled(reader.stream.argument())
     if token.text == TAG:
@@ -131,7 +178,7 @@ def dropped(reader: Reader, token: Token) -> None:
         reader.add(token, r"\quad")
     elif token.text in _BLANKS:
         reader.gap = Gap.SHOWN
-    elif token.text in (r"\textcolor", r"\colorbox"):
+    elif token.text in _WITH_STYLE:
         transparent(reader, token)
 
 
@@ -164,6 +211,8 @@ def skip(reader: Reader, token: Token) -> None:
     if length := re.match(r" ?=? ?-?[\d.]+ ?(pt|[cm]m|e[mx]|in|mu)?", reader.ahead()):
         del reader.stream.pending[-len(length[0].replace(" ", "")) :]
     reader.gap = Gap.SHOWN
+    if length and token.text == r"\hskip" and _WIDE.match(length[0].strip()):
+        reader.add(token, r"\quad")
 
 
 def number(reader: Reader, token: Token) -> None:
@@ -179,6 +228,8 @@ HANDLERS: dict[str, Callable[[Reader, Token], None]] = {
     **dict.fromkeys(commands("kern mkern hskip mskip penalty postdisplaypenalty"), skip),
     **dict.fromkeys(commands("underbrace overbrace underbracket overbracket"), brace),
     **dict.fromkeys(commands("overset underset stackrel"), stacked),
-    **dict.fromkeys([*_IGNORED_WITH_ARGUMENT, *_BLANKS, TAG, r"\textcolor", r"\colorbox"], dropped),
+    **dict.fromkeys([*_IGNORED_WITH_ARGUMENT, *_BLANKS, TAG, *_WITH_STYLE], dropped),
+    **dict.fromkeys(commands("bbox MoveEqLeft"), optioned),
+    r"\xlongequal": long_equals,
     **dict.fromkeys(TRANSPARENT, transparent),
 }

@@ -20,7 +20,7 @@ from stepcheck.read.latex.atoms import (
     top_level,
 )
 from stepcheck.read.latex.calculus import ANY_D, is_derivative, operand, slash_ahead
-from stepcheck.read.latex.cursor import SCRIPTS, Cursor
+from stepcheck.read.latex.cursor import SCRIPTS, Cursor, is_function
 from stepcheck.read.latex.labels import settled
 from stepcheck.read.latex.ranks import Rank, indices_of
 from stepcheck.read.latex.tokens import Unreadable
@@ -64,6 +64,33 @@ def material(parser: Parser, fraction: Atom) -> Node:
     above = fraction.args[0][1:]
     node = parser.read(above) if above else operand(parser, Op.DERIVATIVE, conventions.TIME)
     return slope(node, _ALONG_FLOW)
+
+
+def is_typed_with_deltas(fraction: Atom) -> bool:
+    """As δ/δx and δ(xy)/δx are, but not the quotient δy/δx."""
+    above, below = fraction.args
+    starts = texts(above[:1]) == texts(below[:1]) == r"\delta" and Cursor(below).name_end(1) > 0
+    return starts and (len(above) == 1 or above[1].text in ("(", "[", "^") or is_function(above[1].text))
+
+
+def by_deltas(parser: Parser, fraction: Atom) -> Node:
+    """Some write δ for ∂. A functional derivative has no meaning that we know."""
+    below = fraction.args[1]
+    if "(" in outside(below) or parser.step.has(r"\int") or parser.scope.defines("delta"):
+        return parser.opaque(
+            [fraction], *[parser.term()] if len(fraction.args[0]) == 1 and parser.starts_factor() else ()
+        )
+    parser.guess("its δ may not mean a derivative")
+    above, below = (
+        tuple(
+            a.saying(r"\partial") if a.text == r"\delta" and (not at or half is below) else a
+            for at, a in enumerate(half)
+        )
+        for half in fraction.args
+    )
+    parser.position -= 1
+    parser.splice(parser.position, parser.position + 1, [replace(fraction, args=(above, below))])
+    return derivative(parser)
 
 
 def differential(parser: Parser) -> Node | None:

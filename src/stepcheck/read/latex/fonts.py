@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from stepcheck.read.latex import units
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap
-from stepcheck.read.latex.cursor import label
+from stepcheck.read.latex.cursor import label, starts_name
 from stepcheck.read.latex.tokens import Stream, Token
 from stepcheck.read.latex.vocabulary import commands
 
@@ -154,7 +154,7 @@ def bold(reader: Reader, token: Token) -> None:
     elif _is_one_vector(word) and font != r"\vec" and reader.stream.peek() not in ("^", "'"):
         reader.add(token, font, (Atom(TEXT, words=word, first=token, last=token),))
         return
-    elif token.text == r"\underline" and sum(atom.text not in "_^'" for atom in atoms) > 1:
+    elif token.text == r"\underline" and not _is_one_name(atoms):
         reader.place(token, atoms)  # it stresses a term
         return
     if word in ("0", "1") or (font == r"\vec" and atoms and atoms[0].text in (TEXT, r"\int", r"\lim")):
@@ -163,6 +163,11 @@ def bold(reader: Reader, token: Token) -> None:
         reader.extend((replace(atoms[0], first=token, last=reader.stream.last or token),))
     else:
         reader.extend(atoms)
+
+
+def _is_one_name(atoms: Atoms) -> bool:
+    stems = [atom.text for atom in atoms if atom.text not in "_^'"]
+    return len(stems) == 1 and (starts_name(stems[0]) or stems[0] in (r"\e", r"\i", "0", "1"))
 
 
 def _is_one_vector(word: str) -> bool:

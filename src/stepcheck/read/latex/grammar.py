@@ -39,18 +39,15 @@ from stepcheck.read.latex.atoms import (
     latex_of,
     listed,
     outside,
-    walk,
 )
-from stepcheck.read.latex.cursor import Cursor, balanced, is_function, refusal, starts_name
+from stepcheck.read.latex.cursor import Cursor, is_function, refusal, starts_name
 from stepcheck.read.latex.ranks import Rank, rank_of
 from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.step import Step, step_of
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     INFINITY,
-    ONE,
     PLUS_MINUS,
-    TWO,
     E,
     I,
     Node,
@@ -135,11 +132,7 @@ def parse_law(atoms: Sequence[Atom], scope: Scope) -> Node | None:
 
 
 def _parsed(member: Atoms, context: Context) -> Node:
-    if any(atom.text == r"\includegraphics" for atom in walk(member)):
-        raise Unreadable("it holds a picture")
-    if context.scope.in_document and (mended := balanced(member)) is not member:
-        member = mended
-        context.choices.guesses.append("its brackets do not match")
+    member = brackets.vetted(member, context)
     numbers.vet_digits(member, context)
     member = superscripts.with_transposes(member, context)
     return within_limits(Parser(member, context).whole())
@@ -220,16 +213,7 @@ class Parser(Cursor):
         calculus.widen_bar(self)
         node = self.sum()
         if self.peek() in _MODULI:
-            sign = self.take()
-            name, modulus = ("pmod", self.read(sign.args[0])) if sign.args else ("Mod", self.term())
-            loose = name == "Mod" and node.op is Op.ADD and words.SIGNS & set(outside(self.atoms)[1:])
-            if loose and self.always("a remainder of the last term", False):
-                *terms, last = node.args
-                minus = last.op is Op.NEGATE
-                remainder = call(name, last.args[0] if minus else last, modulus)
-                node = added(*terms, negated(remainder) if minus else remainder)
-            else:
-                node = call(name, node, modulus)
+            node = numbers.with_modulus(self, node)
         if self.peek() == ":":
             node = numbers.ratio(self, node)
         if self:
@@ -357,6 +341,8 @@ class Parser(Cursor):
     def command(self, atom: Atom) -> Node:
         match atom.text:
             case r"\frac":
+                if derivatives.is_typed_with_deltas(atom):
+                    return derivatives.by_deltas(self, atom)
                 if derivatives.is_material(atom):
                     return derivatives.material(self, atom)
                 return Node(Op.DIVIDE, tuple(map(self.item, atom.args)))
@@ -365,7 +351,7 @@ class Parser(Cursor):
                 column = self.step.has(BLOCK) and r"matrix\binom" in self.step.written
                 return matrix(*zip(parts)) if column else call("binomial", *parts)
             case r"\sqrt":
-                return self.root(self.read(atom.args[0]), self.read(atom.args[1]) if atom.args[1] else TWO)
+                return superscripts.root(self, *atom.args)
             case r"\dots":
                 return Node(Op.DOTS)
             case r"\d":
@@ -383,14 +369,6 @@ class Parser(Cursor):
         if atom.text in _CONSTANTS:
             return _CONSTANTS[atom.text]
         raise refusal(atom)
-
-    def root(self, radicand: Node, index: Node) -> Node:
-        exponent = Node(Op.DIVIDE, (ONE, index))
-        odd = index.op is Op.NUMBER and index.text[-1] in "13579"
-        may_be_odd = odd or not (index.op is Op.NUMBER or self.scope.in_document)
-        if may_be_odd and self.always("real root", odd):
-            return multiplied(call("sign", radicand), Node(Op.POWER, (call("Abs", radicand), exponent)))
-        return Node(Op.POWER, (radicand, exponent))
 
     def postfixed(self, node: Node) -> Node:
         if self.peek() not in ("!", r"\%", "^", "_", "'"):

@@ -5,15 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from stepcheck import conventions
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import Atom, Atoms, latex_of, outside, split, texts, walk
+from stepcheck.read.latex.atoms import GROUP, Atom, Atoms, latex_of, outside, split, texts, top_level, walk
 from stepcheck.read.latex.calculus import PLAIN_D, binding, is_derivative, operand
-from stepcheck.read.latex.cursor import SCRIPTS, Cursor, mentions
+from stepcheck.read.latex.cursor import SCRIPTS, Cursor, is_function, mentions
+from stepcheck.read.latex.ranks import Rank
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import INFINITY, ONE, Node, Op, has, negated, nodes
+from stepcheck.read.latex.tree import INFINITY, ONE, ZERO, Node, Op, free_names, has, negated, nodes
 from stepcheck.read.latex.variables import variable_in
 from stepcheck.read.latex.written import read_name
 
@@ -37,7 +39,7 @@ _MEASURES = (r"\mu", r"\nu", "P", "F", "Q", "G", r"\lambda", r"\pi", "m", r"\mat
 
 def _measure(atom: Atom, letters: Sequence[str]) -> str:
     text = "D" if atom.text in words.ALPHABETS and texts(atom.args[0]) == "D" else atom.text
-    return text[-1] if text in letters else ""
+    return "" if text not in letters else "D" if text == "D" else "d"
 
 
 def _differentials(row: Cursor, start: int, letters: Sequence[str]) -> Iterator[_Differential | None]:
@@ -76,6 +78,8 @@ def _own_differentials(parser: Parser, shared: bool) -> list[_Differential]:
     found = list(_differentials(parser, parser.position, PLAIN_D))
     if 2 * found.count(None) >= len(found):
         found = list(_differentials(parser, parser.position, (*PLAIN_D, "D")))
+    if not any(found):
+        found = list(_differentials(parser, parser.position, (r"\partial",)))
     inner = 0
     for place, differential in enumerate(found):  # noqa: B007
         if differential and not inner:
@@ -110,6 +114,8 @@ def _leads(parser: Parser, first: _Differential, last: _Differential) -> bool:
 def integral(parser: Parser) -> Node:
     sign = parser.take()
     below, above = parser.scripts()
+    if _expand_differential(parser) and below:
+        parser.guess("its limits may be those of what stands under the d")
     own = _own_differentials(parser, shared=not (below and above) or texts(above) == r"\infty")
     if not own:
         return _without_differential(parser, sign, below, above)
@@ -119,6 +125,8 @@ def integral(parser: Parser) -> Node:
         raise Unreadable("the limits of an integral name another variable than its differential")
     measures = [latex_of(parser.atoms[slice(*differential.span)]) for differential in own]
     ends = _ends(parser, below, above)
+    if below and not above and len(variables) == 1 and parser.peek() not in _SIGNS:
+        ends = ends or _between(parser, below, variables[0])
     with binding(parser, *(variable.text for variable in variables)):
         node = _integrand(parser, own)
     calls = (part for part in nodes(node) if part.op is Op.APPLY)
@@ -140,6 +148,46 @@ def integral(parser: Parser) -> Node:
             region = latex_of([sign, *(below or ()), *(above or ())]) + f" {measure}" * differential.vague
             node = Node(Op.INTEGRAL, (node, variable, *_unknown_ends(region)), "d")
     return node
+
+
+def _expand_differential(parser: Parser) -> bool:
+    """Writes the d(sin x) or the d eˣ of the integral at hand as (sin x)′ dx."""
+    index = parser.position
+    while index < len(parser.atoms) and (atom := parser.atoms[index]).text not in _SIGNS:
+        if atom.text == r"\frac" and not is_derivative(atom) and atom.args[0]:
+            above, end = atom.args[0], index + 1
+            if any(_differentials(Cursor(above), 0, PLAIN_D)) and texts(above[1:2]) != "e":
+                return False
+            found = _by_chain_rule(above)
+            found = found and (replace(atom, args=(found[:1], atom.args[1])), *found[1:])
+        elif atom.text in PLAIN_D:
+            end = parser.term_end(index)
+            if not (found := _by_chain_rule(tuple(parser.atoms[index:end]))):
+                return False
+        else:
+            found, end = (), index
+        if found:
+            parser.splice(index, end, found)
+            return True
+        index = parser.after(index)
+    return False
+
+
+def _by_chain_rule(atoms: Atoms) -> Atoms:
+    """The (dg/dx) dx for a dg that is all of `atoms`, where g is a formula in x."""
+    sign, function = atoms[0], atoms[1:]
+    outer = [text for text in outside(function) if text != "^"]
+    compound = outer == ["(", ")"] or (outer in (["e"], [r"\e"]) and len(function) == 2)
+    if sign.text not in PLAIN_D or not (
+        compound or (outer and (is_function(outer[0]) or outer == [r"\sqrt"]))
+    ):
+        return ()
+    usual = {atom.text: atom for atom in walk(function) if atom.text.lstrip("\\") in conventions.VARIABLES}
+    if len(usual) != 1 or any(atom.text in (",", "_", *PLAIN_D) for atom in walk(function)):
+        return ()
+    differential = (sign.saying(r"\d"), *usual.values())
+    above = (differential[0], sign.saying("("), *function, sign.saying(")"))
+    return (sign.saying(GROUP, (sign.saying(r"\frac", above, differential),)), *differential)
 
 
 def _unknown_ends(region: str) -> Iterator[Node]:
@@ -182,9 +230,32 @@ def _ends(parser: Parser, below: Atoms | None, above: Atoms | None) -> tuple[Nod
     region = below[:-1] if below and below[-1].text == "^" and below[0].text == "[" else below or ()
     if texts(region) == r"\mathbbR":
         return _WHOLE_LINE
-    if outside(region) == ["[", "]"] and len(pair := split(region[1:-1], ",")) == 2:
+    if re.fullmatch(r"\\mathbbR([_^]\+|_(>|\\ge)0)", texts(below or ())):
+        return ZERO, INFINITY
+    interval = "".join(outside(region)) in ("[]", "[)", "(]", "()")
+    if interval and len(pair := split(region[1:-1], ",")) == 2:
         return tuple(map(parser.item, pair))
     return ()
+
+
+def _between(parser: Parser, region: Atoms, variable: Node) -> tuple[Node, ...]:
+    """The ends of a region such as x > 0 or a ≤ x ≤ b, if x is a number."""
+    places = [at for at, atom in top_level(region) if atom.text in words.ORDERINGS]
+    rising = {region[at].text in ("<", r"\le") for at in places}
+    if len(rising) != 1 or len(places) > 2 or parser.rank(variable) is not Rank.SCALAR:
+        return ()
+    parts = [parser.attempt(region[start + 1 : end]) for start, end in pairwise([-1, *places, len(region)])]
+    ordered = [part for part in parts[:: 1 if rising.pop() else -1] if part]
+    others = [part for part in ordered if part != variable]
+    if (
+        len(others) != len(places)
+        or len(ordered) != len(parts)
+        or any(variable.text in free_names(p) for p in others)
+    ):
+        return ()
+    if len(others) == 2:
+        return tuple(others) if ordered[1] == variable else ()
+    return (_WHOLE_LINE[0], *others) if ordered[0] == variable else (*others, INFINITY)
 
 
 def _integrand(parser: Parser, own: list[_Differential]) -> Node:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from stepcheck.read.latex import bars, customary, decorations, environments, fonts, physics, typed
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import BLOCK, GIVEN, GROUP, MAX_NESTING, MAX_TOKENS, Atom, Atoms, Gap, outside
-from stepcheck.read.latex.cursor import is_function, starts_name
+from stepcheck.read.latex.cursor import is_function, refusal, starts_name
 from stepcheck.read.latex.macros import BEGIN, END, PICTURE
 from stepcheck.read.latex.tokens import ANNOTATION, FAULT, Stream, Token, Unreadable, spelled
 from stepcheck.read.latex.unicode import in_latex
@@ -120,7 +120,7 @@ class Reader:
             self.gap = Gap.SHOWN
             if text != r"\," and stream.peek() in words.SPACES and stream.peek(1) in words.SPACES:
                 self.add(token, r"\quad")
-        elif text in words.IGNORED or text.startswith(ANNOTATION):
+        elif text in words.IGNORED or text.startswith(ANNOTATION) or self.ends_proof(text):
             pass
         elif text == PICTURE:
             self.add(token, r"\includegraphics")
@@ -153,6 +153,10 @@ class Reader:
                 self.add(token, bracket)
         elif not (words.is_unknown(text) and customary.expanded(self, token, text)):
             self.add(token, text)
+
+    def ends_proof(self, text: str) -> bool:
+        apart = self.gap is Gap.SHOWN and self.after_operand
+        return text in (r"\square", r"\Box") and apart and self.stream.peek()[:5] in ("", r"\end:")
 
     def delimiter(self) -> str:
         text = spelled(self.stream.argument())
@@ -228,6 +232,15 @@ class Reader:
         index = self.inner(self.stream.optional())
         self.add(token, r"\sqrt", self.argument(), index)
 
+    def generic_fraction(self, token: Token) -> None:
+        left, _, rule, _ = (spelled(self.stream.argument()) for _ in range(4))
+        if (left, rule[:1]) not in (("", ""), ("(", "0")):
+            raise refusal(Atom(token.text, first=token, last=token))
+        self.add(token, r"\binom" if left else r"\frac", self.argument(), self.argument())
+
+    def split_fraction(self, token: Token) -> None:
+        self.stream.push([*self.stream.argument(), *self.stream.argument()])
+
     def ahead(self) -> str:
         return spelled(self.stream.pending[:-12:-1])
 
@@ -250,6 +263,8 @@ _HANDLERS: dict[str, Callable[[Reader, Token], None]] = {
     r"\choose": Reader.infix,
     r"\sqrt": Reader.root,
     r"\atop": Reader.infix,
+    r"\genfrac": Reader.generic_fraction,
+    **dict.fromkeys(words.commands("splitfrac splitdfrac"), Reader.split_fraction),
     r"\\": environments.row_end,
     **dict.fromkeys(_REPEATED_INTEGRALS, Reader.integrals),
     **decorations.HANDLERS,

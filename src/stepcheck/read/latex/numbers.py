@@ -11,7 +11,7 @@ from stepcheck.read.latex import events, units
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import TEXT, Atom, Atoms, Gap, outside, texts, walk
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import ONES, ZEROS, Node, Op, added, multiplied, negated, number
+from stepcheck.read.latex.tree import ONES, ZEROS, Node, Op, added, call, multiplied, negated, number
 
 if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Context, Parser
@@ -71,6 +71,18 @@ def vet_digits(member: Atoms, context: Context) -> None:
         if not context.scope.in_document:
             raise Unreadable(reason)
         context.choices.guesses.append(reason)
+
+
+def with_modulus(parser: Parser, node: Node) -> Node:
+    sign = parser.take()
+    name, modulus = ("pmod", parser.read(sign.args[0])) if sign.args else ("Mod", parser.term())
+    loose = name == "Mod" and node.op is Op.ADD and words.SIGNS & set(outside(parser.atoms)[1:])
+    if not (loose and parser.always("a remainder of the last term", False)):
+        return call(name, node, modulus)
+    *terms, last = node.args
+    minus = last.op is Op.NEGATE
+    remainder = call(name, last.args[0] if minus else last, modulus)
+    return added(*terms, negated(remainder) if minus else remainder)
 
 
 def ratio(parser: Parser, node: Node) -> Node:

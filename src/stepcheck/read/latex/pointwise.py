@@ -91,6 +91,26 @@ def with_partials(tree: Node, scope: Scope, choices: Choices, others: tuple[Node
     return rewritten(tree, listed)
 
 
+def by_subscripts(node: Node, scope: Scope, choices: Choices, trees: tuple[Node, ...]) -> Node | None:
+    """The f_xy(a, b) of a function f(x, y) that is defined, or that the step calls."""
+    name, point = node.name, node.args[2:]
+    if len(point) < 2 or not name.subscript.isalpha() or node.args[1] != ZERO or has(node, Op.GIVEN):
+        return None
+    stem = name._replace(subscript="").key
+    called = any(
+        part.op is Op.APPLY and part.text == stem and len(part.args) == len(node.args)
+        for part in nodes(*trees)
+    )
+    variables = scope.arguments.get(stem, conventions.COORDINATES[: len(point)])
+    fits = len(variables) == len(point) and set(name.subscript) <= set(variables)
+    if not (fits and (called or scope.defines(stem)) and choices.either("subscripts differentiate", True)):
+        return None
+    value = Node(Op.APPLY, (Node(Op.LABEL), ZERO, *map(symbol, variables)), stem)
+    for letter in name.subscript:
+        value = slope(value, symbol(variables[variables.index(letter)]))
+    return substituted(value, {by: at for by, at in zip(variables, point, strict=True) if by != at.text})
+
+
 def _partials(function: Node, scope: Scope) -> tuple[Node, ...]:
     """By each argument of a function whose variables are known, at the point where it is called."""
     variables = [symbol(name) for name in scope.arguments.get(function.text, ())]

@@ -188,7 +188,8 @@ def resolved(tree: Node, scope: Scope, choices: Choices, *others: Node) -> Node:
             )
             return call("beta", *node.args[-2:])
         if node.op is Op.APPLY:
-            return _function(node, scope, choices) or node
+            partial = pointwise.by_subscripts(node, scope, choices, (tree, *others))
+            return partial or _function(node, scope, choices) or node
         if is_identity(node) and _is_identity_matrix(node, scope, among_matrices):
             return IDENTITY
         is_member = node.op in (Op.SYMBOL, Op.ENTRY) and len(node.args) == 1

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from stepcheck import conventions
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import Atoms, latex_of, outside, split, texts, walk
+from stepcheck.read.latex.atoms import Atom, Atoms, latex_of, outside, split, texts, walk
 from stepcheck.read.latex.calculus import binding, operand
 from stepcheck.read.latex.cases import OTHERWISE
 from stepcheck.read.latex.cursor import Cursor, mentions
@@ -57,6 +57,8 @@ def series(parser: Parser) -> Node:
     below = tuple(atom.saying(",") if atom.text in (r"\\", ":", ";") else atom for atom in below or ())
     if node := _over_list(parser, op, below, above):
         return node
+    if above and texts(below).isdigit() and (index := _lone_counter(parser, above)):  # Σ₁ⁿ
+        below = (index, index.saying("="), *below)
     try:
         runs, filters = _runs(parser, below or _unwritten_index(parser), above)
     except Unreadable:
@@ -119,6 +121,17 @@ def _over_list(parser: Parser, op: Op, below: Atoms, above: Atoms | None) -> Nod
         raise Unreadable("its set repeats a member, which may count once or each time; write out the terms")
     each = (substituted(term, {index.text: value}) for value in values)
     return added(*each) if op is Op.SUM else multiplied(*each)
+
+
+def _lone_counter(parser: Parser, end: Atoms) -> Atom | None:
+    """The one counting letter of the term that is neither bound nor in the end of its range."""
+    free = conventions.USUALLY_WHOLE.union(conventions.INDICES).difference(parser.context.bound)
+    term = list(walk(parser.rest_of_term()))
+    letters = {atom.text: atom for atom in term if atom.text in free and not mentions(end, atom.text)}
+    if len(letters) != 1 or any(atom.text in words.BIG_OPERATORS for atom in term):
+        return None
+    parser.doubt("a sum or product does not name its index")
+    return letters.popitem()[1]
 
 
 def _unwritten_index(parser: Parser) -> Atoms:

@@ -14,7 +14,21 @@ from stepcheck.read.latex.cursor import SCRIPTS, Cursor, starts_name
 from stepcheck.read.latex.ranks import NAMES, Rank, rank_of
 from stepcheck.read.latex.step import letter_of
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import ONE, E, I, Node, Op, call, free_names, has, multiplied, negated, nodes
+from stepcheck.read.latex.tree import (
+    ONE,
+    TWO,
+    E,
+    I,
+    Node,
+    Op,
+    call,
+    free_names,
+    has,
+    multiplied,
+    negated,
+    nodes,
+    symbol,
+)
 from stepcheck.read.latex.units import DEGREE
 from stepcheck.read.latex.written import TRANSPOSES, read_name
 
@@ -32,6 +46,12 @@ def raised(parser: Parser, base: Node, exponent: Atoms) -> Node:
         return parser.opaque(exponent, base) if free_names(base) else multiplied(base, DEGREE)
     if re.fullmatch(r"\((\d|[kmn])\)", written) and free_names(base) and not parser.scope.in_document:
         parser.guess("its bracketed power may be a derivative")
+    variables = [name for name in conventions.VARIABLES if name in free_names(base)]
+    of_calculus = re.fullmatch(r"\(([3-9]|[kmn]([-+]\d)?)\)", written) and base.op is not Op.SYMBOL
+    of_function = of_calculus and len(variables) == 1 and parser.peek(-2) in (")", "]")
+    if of_function and parser.scope.in_document and parser.always("bracketed order", True):
+        parser.guess("its bracketed power may not be a derivative")
+        return Node(Op.DERIVATIVE, (base, symbol(variables[0]), parser.read(exponent)))
     first, rest = exponent[0], exponent[1:]
     if first.text == "*":
         return raised(parser, starred(parser, base), rest)
@@ -55,6 +75,16 @@ def raised(parser: Parser, base: Node, exponent: Atoms) -> Node:
     if odd and base.op is Op.NEGATE and not free_names(base):
         parser.guess("its odd root of a negative number may be the real one")
     return Node(Op.POWER, (base, power))
+
+
+def root(parser: Parser, under: Atoms, order: Atoms) -> Node:
+    radicand, index = parser.read(under), parser.read(order) if order else TWO
+    exponent = Node(Op.DIVIDE, (ONE, index))
+    odd = index.op is Op.NUMBER and index.text[-1] in "13579"
+    may_be_odd = odd or not (index.op is Op.NUMBER or parser.scope.in_document)
+    if may_be_odd and parser.always("real root", odd):
+        return multiplied(call("sign", radicand), Node(Op.POWER, (call("Abs", radicand), exponent)))
+    return Node(Op.POWER, (radicand, exponent))
 
 
 def _has_capital(node: Node) -> bool:
@@ -119,7 +149,7 @@ def with_transposes(member: Atoms, context: Context) -> Atoms:
         return member
     primes = ((row, at) for row in step.rows for at in range(1, len(row)) if _is_prime(row[at]))
     evident = any(_shows_transpose(row, at, context) for row, at in primes)
-    evident = evident and not step.raises_to("T", r"\top")
+    evident = evident and not step.raises_to("T", *("\\" + word for word in TRANSPOSES))
     arrays = evident or step.counts[r"\mathbf"] or any(sort.is_array for sort in context.scope.sorts.values())
     if not arrays or not context.choices.either("primes are transposes", evident):
         return member

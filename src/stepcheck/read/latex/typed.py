@@ -23,6 +23,7 @@ _BEFORE_BRACKET = ("ln", "tr", "Tr", "Pr", "KL", "Re", "Im")
 _SPOKEN = re.compile(r"\w+_\w+|[A-Z]?[a-z]*o[a-z]+|[A-Z][aei][a-t]{2,}|(?=.*[ae].+[ae]|.*ea)[a-z]{5,}")
 _RUN_TOGETHER = re.compile(r"(sin|cos|tan|log|exp)[^h]?[xyzn]")
 _ABBREVIATION = re.compile(r"(s\.t|w\.p|i\.e|e\.g|a\.[se]|w\.r\.t|i\.i\.d)\.")
+_PRIMES = re.compile(r"\\prime|\{( ?\\prime)+ ?\}")
 _CURRENCIES = commands("$ pounds euro") | {"€", "£"}
 _PAIRS = {
     "<=": r"\le",
@@ -143,6 +144,16 @@ def _script(reader: Reader, token: Token, base: str) -> bool:
     stream = reader.stream
     if token.text == "_" and base in _BIG_LETTERS and stream.peek() == "{" and stream.peek(2) == "=":
         reader.atoms[-1] = reader.atoms[-1].saying(_BIG_LETTERS[base])  # Σ_{i=1}
+    if token.text == "^" and stream.peek() == "(" and stream.peek(1) not in ("", "}"):  # e^(a + b)
+        bracket = [stream.pop(), *stream.until(")", "("), stream.last or token]
+        reader.add(token, "^", reader.inner(bracket))
+        return True
+    if base == "=" and re.match(r"\{(\(\d+\)\}|\\(eq)?ref\b)", reader.ahead()):  # the reason for a step
+        return bool(stream.argument())
+    if token.text == "^" and base in words.CLOSING and (primes := _PRIMES.match(reader.ahead())):
+        stream.argument()
+        stream.push([token.saying("'")] * primes[0].count("\\"))
+        return True
     if stream.peek(1).isdigit() and (count := _unbraced_digits(token.text, base, reader.ahead())):
         reader.add(token, token.text, reader.inner([stream.pop() for _ in range(count)]))
         return True
