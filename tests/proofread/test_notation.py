@@ -27,6 +27,19 @@ SLIPS = [
     (r"(a - b)^3 \xlongequal{\text{expand}} a^3 - \mathcolor{red}{3a^2 b} + \hl{3ab^2} @ b^3", "-", "+"),
 ]
 RIGHT = [
+    r"e^{-j(\omega_1 - \omega) t} = e^{j \omega t} e^{-j \omega_1 t}",
+    r"\overline{e^{i(k, y)}} = e^{-i(k, y)}",
+    r"ln\,4 + ln 5 + lny = ln(20 y)",
+    r"lim_{n \to \inf} \frac{2n}{n + 1} = 2",
+    r"\log \Pi_j y_j^2 = 2 \Sigma_j \log y_j",
+    r"\Sigma (y_i + z_i) = \Sigma y_i + \underset{i}{\Sigma} z_i",
+    r"y^{\underline{2}} = y (y - 1)",
+    r"\cos 60^o + \sin 30^0 = \sqrt(3 - 2)",
+    r"(y^4)^{''} = 12 y^2",
+    r"<u, v + w>=<u, v> + <u, w>",
+    r"\triangledown_w (w^T w) \triangle t = 2 w \Delta t",
+    r"\mathfrak{Im}((1 + i)^2) = 2",
+    r"[9/2] = 4",
     r"\frac{\delta}{\delta y} (x y^2) = \frac{\delta (2y^2 x)}{\delta y} / 2",
     r"\int_0^1 \frac{d(1 + y^3)}{1 + y^3} = \ln 2",
     r"\int_{[1, \infty)} e^{-y} \, dy = \int_{\mathbb R_+} e^{-y - 1} \, \partial y",
@@ -96,9 +109,16 @@ def test_a_defined_function_is_differentiated_or_composed(outcomes, definition, 
         r"MSE(\hat\theta) = E[(\hat\theta - \theta)^2]",
         r"\begin{pmatrix} \hat x \\ \hat y \end{pmatrix} = \begin{pmatrix} 1 \\ 0 \end{pmatrix}",
         r"y = 2. z = 3",
+        r"\left(\frac{3}{11}\right) \left(\frac{5}{11}\right) = \left(\frac{15}{11}\right)",
         r"\frac{\delta}{\delta \phi(x)} \int \phi(y)^2 \, dy = 2 \phi(x)",
         r"\underbrace{p + \dots + p}_{np} = n p",
     ],
 )
 def test_what_only_looks_like_it_is_not_judged(outcomes, formula):
     assert not {"wrong", "holds", "conditional"} & set(outcomes(rf"So \[ {formula} \]"))
+
+
+def test_an_impulse_response_shows_no_step_wrong(outcomes):
+    text = r"""Let \[ g[n] = \frac{1}{L} \sum_{m=-K}^{K} \delta[n - m]. \] Then
+    \[ \sum_{m=-\infty}^\infty g[m] w^{-m} = \frac{1}{L} \sum_{m=-K}^{K} w^{-m}. \]"""
+    assert "wrong" not in outcomes(text)

@@ -37,6 +37,7 @@ from stepcheck.read.latex.atoms import (
     walk,
 )
 from stepcheck.read.latex.ranks import NAMES, OF_MATRICES, Rank, is_matrix_by_font
+from stepcheck.read.latex.step import Step
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     ONE,
@@ -111,7 +112,19 @@ def bracket(parser: Parser) -> Node:
     apart = parser and parser.gap is Gap.SHOWN and parser.scope.in_document
     if opening == "(" and parser.position == 3 and apart:
         raise Unreadable("it starts with what may be the label of a case")
+    if opening == "(" and outside(inside) == [r"\frac"] and _has_residue_symbols(parser.step):
+        return parser.opaque(parser.atoms[start : parser.position])
     node = _contents(parser, opening, inside, tuple(parser.atoms[start : parser.position]))
+    of_counts = (
+        node.op is Op.DIVIDE and free_names(node) <= conventions.COUNTING and node.args[1].op is not Op.ADD
+    )
+    if (
+        opening == "["
+        and of_counts
+        and parser.peek() not in ("^", "_")
+        and parser.always("[x] is a floor", False, rarely=True)
+    ):
+        return call("floor", node)
     if opening in _FUNCTIONS:
         return call(_FUNCTIONS[opening], node)
     if parser.has_subscript() and not (parser.peek() == "^" and _is_of_matrix(parser)):
@@ -132,6 +145,15 @@ def bracket(parser: Parser) -> Node:
     ):
         parser.guess("its double brackets may count multisets")
     return node
+
+
+def _has_residue_symbols(step: Step) -> bool:
+    """Whether it has only signs and bracketed fractions over odd numbers, as Legendre's symbols are."""
+    atoms = [atom for atom in step.atoms if atom.text not in (r"\cdot", r"\times")]
+    shape = "".join("f" if atom.text == r"\frac" else atom.text[:1] for atom in atoms)
+    below = (texts(atom.args[1]) for atom in atoms if atom.text == r"\frac")
+    fits = re.fullmatch(r"(\(f\)|\(-1\)\^?|[-=1])+", shape)
+    return bool(fits) and all(re.fullmatch(r"\d*[13579]|[pq]", text) for text in below)
 
 
 def _is_of_matrix(parser: Parser) -> bool:
@@ -169,7 +191,9 @@ def _contents(parser: Parser, opening: str, inside: Atoms, whole: Atoms) -> Node
         if step.has(r"\hat", r"\dagger") or Rank.MATRIX in map(parser.rank, parts):
             return Node(Op.COMBINE, parts, "anticommutator")
     of_vectors = pair and opening == "(" and all(parser.rank(part) is Rank.COLUMN for part in parts)
-    if of_vectors and parser.always("pairs are inner products", step.has(r"\cos", r"\lVert")):
+    in_phase = pair and opening == "(" and bool(re.search(r"e\^-?i\(\w,\w\)", step.written))
+    evident = in_phase or step.has(r"\cos", r"\lVert")
+    if (of_vectors or in_phase) and parser.always("pairs are inner products", evident):
         parser.guess("its pair may be no inner product")
         return Node(Op.INNER, parts, "angle")
     # Where one list is transposed to make a column, every list is a row.

@@ -34,7 +34,8 @@ if TYPE_CHECKING:
 
 PLAIN_D = ("d", r"\d")
 ANY_D = (*PLAIN_D, r"\partial")
-_ARROWS = {r"\to": "+-", r"\downarrow": "+", r"\searrow": "+", r"\uparrow": "-", r"\nearrow": "-"}
+_ARROWS = dict.fromkeys((r"\to", r"\mapsto", r"\Rightarrow"), "+-")
+_ARROWS |= {r"\downarrow": "+", r"\searrow": "+", r"\uparrow": "-", r"\nearrow": "-"}
 
 
 @dataclass(frozen=True)

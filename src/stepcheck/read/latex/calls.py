@@ -94,6 +94,10 @@ def _is_call(parser: Parser, written: Written, first: Atom) -> bool:
     outer = outside(parser.inside())
     if written.word in ("O", "o") and not written.subscript:
         return text not in scope.declared and not bare and parser.peek() != r"\{"
+    if text in ("i", "j") and re.search(
+        rf"(e\^|\\exp(\(|\[|\\\{{)?)[-+]?\d?(\\pi)?{text}[(\[]", parser.step.written
+    ):
+        return False  # √−1
     if _is_list(parser, outer):
         return True
     if "," in outer and parser.peek() == "[":

@@ -110,7 +110,9 @@ def _is_likely_constant(parser: Parser, letter: str) -> bool | None:
             counts = step.in_subscripts["i"] or re.search(r"^i=|[=<>(\[]i[)\],]|\[i[-+]", written)
             return bool(_IMAGINARY.search(written) or not counts)
         case "j" if not step.in_subscripts["j"]:
-            return bool(re.search(r"j(\\[oO]mega|2\\pi|\\sin)|e\^-?\d?j|\d[-+](j\d|[\d.]+j)", written))
+            return bool(
+                re.search(r"j(\\[oO]mega|2\\pi|\\sin)|(e\^|\\exp[(\[]?)-?\d?j|\d[-+](j\d|[\d.]+j)", written)
+            )
         case "e":
             if _EULER.search(written):
                 return True

@@ -77,6 +77,8 @@ def expanded(reader: Reader, token: Token, text: str) -> bool:
         meaning = [_of_group(reader, text)]
     elif text in _TRANSPOSES and reader.after_operand and following != "{" and reader.atoms[-1].text != "^":
         meaning = ["^", r"\top"] * (text != r"\T" or not reader.atoms[-1].text.isdigit())
+    elif text == r"\inf":
+        meaning = [r"\infty"] * (not following)
     elif text == r"\im":
         meaning = [r"\i"] * (following not in ("(", "{", r"\left"))
     else:

@@ -55,7 +55,12 @@ _NOT_A_VALUE = frozenset(
 
 def _takes_limits(atoms: Atoms) -> bool:
     word = texts(atoms).replace("\\", "").replace(" ", "")
-    return word in words.SELECTORS or atoms[0].text in words.BIG_OPERATORS or word in ("mathbbE", "E", "Pr")
+    return (
+        word in words.SELECTORS
+        or atoms[0].text in words.BIG_OPERATORS
+        or word in ("mathbbE", "E", "Pr")
+        or atoms[0].text in (r"\Sigma", r"\Pi")
+    )
 
 
 def brace(reader: Reader, token: Token) -> None:

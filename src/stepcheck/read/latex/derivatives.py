@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from stepcheck.read.latex.grammar import Parser
 
 _ALONG_FLOW = symbol(Name(conventions.TIME, prefix="D").key)
+_LIKE_PARTIALS = (r"\delta", r"\vartheta")
 _STEP = symbol(Name("epsilon", primes=3).key)
 
 
@@ -69,21 +70,21 @@ def material(parser: Parser, fraction: Atom) -> Node:
 def is_typed_with_deltas(fraction: Atom) -> bool:
     """As δ/δx and δ(xy)/δx are, but not the quotient δy/δx."""
     above, below = fraction.args
-    starts = texts(above[:1]) == texts(below[:1]) == r"\delta" and Cursor(below).name_end(1) > 0
+    starts = texts(above[:1]) == texts(below[:1]) in _LIKE_PARTIALS and Cursor(below).name_end(1) > 0
     return starts and (len(above) == 1 or above[1].text in ("(", "[", "^") or is_function(above[1].text))
 
 
 def by_deltas(parser: Parser, fraction: Atom) -> Node:
     """Some write δ for ∂. A functional derivative has no meaning that we know."""
     below = fraction.args[1]
-    if "(" in outside(below) or parser.step.has(r"\int") or parser.scope.defines("delta"):
+    if "(" in outside(below) or parser.step.has(r"\int") or parser.scope.defines(below[0].text[1:]):
         return parser.opaque(
             [fraction], *[parser.term()] if len(fraction.args[0]) == 1 and parser.starts_factor() else ()
         )
     parser.guess("its δ may not mean a derivative")
     above, below = (
         tuple(
-            a.saying(r"\partial") if a.text == r"\delta" and (not at or half is below) else a
+            a.saying(r"\partial") if a.text == below[0].text and (not at or half is below) else a
             for at, a in enumerate(half)
         )
         for half in fraction.args

@@ -200,7 +200,7 @@ def alphabet(reader: Reader, token: Token) -> None:
     atoms = reader.argument()
     word = "".join(atom.text for atom in atoms)
     if len(atoms) > 1 and word.isalpha() and (word in words.KNOWN_WORDS or len(word) > 2):
-        reader.add(token, TEXT, label=word)
+        reader.add(token, "\\" + word) if word in words.FUNCTIONS else reader.add(token, TEXT, label=word)
     elif len(atoms) == 1:
         reader.add(token, font, atoms)
     else:

@@ -322,6 +322,8 @@ class Parser(Cursor):
             return numbers.unit_at(self)
         if text == r"\d" and (node := derivatives.differential(self)):
             return node
+        if sums.is_lettered(self):
+            return sums.series(self)
         if starts_name(text) or (text == r"\d" and self.name_end(self.position + 1)):
             return names.named(self)
         if is_function(text):

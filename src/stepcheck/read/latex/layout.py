@@ -230,7 +230,8 @@ class Reader:
 
     def root(self, token: Token) -> None:
         index = self.inner(self.stream.optional())
-        self.add(token, r"\sqrt", self.argument(), index)
+        under = typed.bracket(self.stream) if self.stream.peek() == "(" else self.whole_argument()
+        self.add(token, r"\sqrt", self.inner(under), index)
 
     def generic_fraction(self, token: Token) -> None:
         left, _, rule, _ = (spelled(self.stream.argument()) for _ in range(4))

@@ -13,6 +13,7 @@ from stepcheck.read.latex.atoms import Atom, Atoms, latex_of, outside, split, te
 from stepcheck.read.latex.calculus import binding, operand
 from stepcheck.read.latex.cases import OTHERWISE
 from stepcheck.read.latex.cursor import Cursor, mentions
+from stepcheck.read.latex.ranks import OF_MATRICES
 from stepcheck.read.latex.step import Step
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
@@ -50,9 +51,35 @@ class _Run(NamedTuple):
     upper: Node = UNSTATED
 
 
+def is_lettered(parser: Parser) -> bool:
+    """Whether the Σ or the Π at hand is a sum or a product, typed as a letter."""
+    if parser.peek() not in (r"\Sigma", r"\Pi"):
+        return False
+    start, letter, step = parser.position, parser.take().text[1:], parser.step
+    below, above = parser.scripts()
+    term = parser.rest_of_term() if parser.starts_factor() else []
+    parser.position = start
+    if (
+        not term
+        or letter in parser.scope.sorts
+        or parser.scope.defines(letter)
+        or texts(above or ()) in OF_MATRICES
+    ):
+        return False
+    picked = {part.text for atom in walk(term) if atom.text == "_" for part in atom.args[0]}
+    index = texts(below or ())
+    runs = (
+        (index in conventions.COUNTING and index in picked) if below else bool(picked & conventions.INDICES)
+    )
+    of_arrays = step.raises_to(*OF_MATRICES) or step.has(r"\mathbf", r"\ket", "'")
+    return runs and parser.always(
+        ("big operator", letter), not of_arrays and (letter == "Sigma" or bool(below))
+    )
+
+
 def series(parser: Parser) -> Node:
     sign = parser.take()
-    op = Op.SUM if sign.text == r"\sum" else Op.PRODUCT
+    op = Op.SUM if sign.text in (r"\sum", r"\Sigma") else Op.PRODUCT
     below, above = parser.scripts()
     below = tuple(atom.saying(",") if atom.text in (r"\\", ":", ";") else atom for atom in below or ())
     if node := _over_list(parser, op, below, above):

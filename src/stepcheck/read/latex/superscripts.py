@@ -42,7 +42,14 @@ def raised(parser: Parser, base: Node, exponent: Atoms) -> Node:
     written = texts(exponent)
     if not written:
         return base
-    if written == r"\circ":
+    angle = (
+        written == "0"
+        and base.text in ("30", "45", "60", "90")
+        and parser.step.has(r"\sin", r"\cos", r"\tan")
+    )
+    if exponent[0].text == r"\underline":
+        return call("FallingFactorial", base, parser.read(exponent[0].args[0]))
+    if written == r"\circ" or angle or (written == "o" and base.op is Op.NUMBER):
         return parser.opaque(exponent, base) if free_names(base) else multiplied(base, DEGREE)
     if re.fullmatch(r"\((\d|[kmn])\)", written) and free_names(base) and not parser.scope.in_document:
         parser.guess("its bracketed power may be a derivative")

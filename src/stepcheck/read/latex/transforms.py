@@ -41,6 +41,7 @@ def notation(parser: Parser, written: Written, first: Atom) -> Node | None:
     if written.word == "delta" and parser.peek() == "[" and not written.name.font and not written.exponent:
         counters = conventions.COUNTING.union(parser.context.bound)
         if not parser.scope.defines("delta") and any(atom.text in counters for atom in inside[:1]):
+            parser.doubt("its δ may not be the unit impulse")
             return call("KroneckerDelta", parser.read(parser.take_inside()), ZERO)
     if written.word != conventions.LAPLACE or not _is_transform(parser, written):
         return None

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GROUP, HYPERGEOMETRIC, TEXT, Atom, Gap
-from stepcheck.read.latex.tokens import Token, Unreadable
+from stepcheck.read.latex.tokens import Stream, Token, Unreadable
 from stepcheck.read.latex.vocabulary import commands
 
 if TYPE_CHECKING:
@@ -21,9 +21,9 @@ _WORDS |= {"arctan", "arcsin", "arccos", "argmax", "argmin", "sqrt", "abs"}
 _BEFORE_BRACKET = ("ln", "tr", "Tr", "Pr", "KL", "Re", "Im")
 # No product is spelt so. The letter o is no variable, and i, u and y are too usual to count as vowels.
 _SPOKEN = re.compile(r"\w+_\w+|[A-Z]?[a-z]*o[a-z]+|[A-Z][aei][a-t]{2,}|(?=.*[ae].+[ae]|.*ea)[a-z]{5,}")
-_RUN_TOGETHER = re.compile(r"(sin|cos|tan|log|exp)[^h]?[xyzn]")
+_RUN_TOGETHER = re.compile(r"(sin|cos|tan|log|exp|ln)[^h]?[xyzn]")
 _ABBREVIATION = re.compile(r"(s\.t|w\.p|i\.e|e\.g|a\.[se]|w\.r\.t|i\.i\.d)\.")
-_PRIMES = re.compile(r"\\prime|\{( ?\\prime)+ ?\}")
+_PRIMES = re.compile(r"\\prime|\{( ?\\prime| ?')+ ?\}")
 _CURRENCIES = commands("$ pounds euro") | {"€", "£"}
 _PAIRS = {
     "<=": r"\le",
@@ -38,7 +38,9 @@ _FACTORS = frozenset({"(", "[", "{", *words.LETTERS, *words.ACCENTS, *words.ALPH
     "frac sqrt binom left big Big bigl Bigl bm boldsymbol mathrm overrightarrow nabla int sum prod e i"
 )
 _BIG_LETTERS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
-SIGNS = frozenset({*"^_)*.:<>=!", r"\not", *_CURRENCIES, r"\bullet"})  # that may start a shorthand
+SIGNS = frozenset(
+    {*"^_)*.:<>=!", r"\not", *_CURRENCIES, r"\bullet", r"\triangle"}
+)  # that may start a shorthand
 
 
 def word(reader: Reader, token: Token) -> bool:
@@ -48,11 +50,14 @@ def word(reader: Reader, token: Token) -> bool:
         if part.spaced or not (part.text.isalpha() or part.text == r"\_"):
             break
         said += part.text[-1]
-    said = said[:3] if _RUN_TOGETHER.fullmatch(said) else said
+    said = found[1] if (found := _RUN_TOGETHER.fullmatch(said)) else said
     after = stream.peek(len(said) - 1)
     called = after in ("(", "[", r"\left", r"\big", r"\Big")
     if reader.atoms and reader.atoms[-1].text.isalpha() and not token.spaced:
         is_word = called and said in _WORDS  # the sin of xsin(x)
+    elif said in ("ln", "lim"):
+        operand = after.isalnum() or after in _FACTORS or after in words.SPACES or after in ("|", "^")
+        is_word = called or operand or (said, after) in (("lim", "_"), ("lim", r"\limits"))
     elif said in _WORDS or said in _BEFORE_BRACKET:
         is_word = called or said in words.SELECTORS or (said in _WORDS and after not in ("", "=", "+", "-"))
     else:
@@ -61,7 +66,7 @@ def word(reader: Reader, token: Token) -> bool:
         return False
     for _ in said[1:]:
         stream.pop()
-    if said in words.FUNCTIONS:
+    if said in words.FUNCTIONS or said == "lim":
         reader.add(token, "\\" + said)
     else:
         reader.add(token, TEXT, label=said)
@@ -97,7 +102,9 @@ def shorthand(reader: Reader, token: Token, text: str) -> bool:
     elif text + following == ":&" and stream.peek(1) == "=":
         reader.add(stream.pop(), "&")
         reader.add(stream.pop(), words.DEFINES)
-    elif text + following in _PAIRS:
+    elif text == r"\triangle" and not re.match("[A-Z]" if last.isupper() else "[A-Z]{3}", reader.ahead()):
+        reader.add(token, r"\Delta")
+    elif text + following in _PAIRS and not (text == ">" and _is_in_angles(atoms)):
         reader.add(token, _PAIRS[text + stream.pop().text])
     else:
         return False
@@ -126,6 +133,19 @@ def _multiplies(reader: Reader, token: Token) -> bool:
     return not (after.spaced and not token.spaced and ends)
 
 
+def bracket(stream: Stream) -> list[Token]:
+    """All of a round bracket that is typed where TeX wants braces, as in e^(a + b)."""
+    opening = stream.pop()
+    return [opening, *stream.until(")", "("), stream.last or opening]
+
+
+def _is_in_angles(atoms: list[Atom]) -> bool:
+    """Whether the last relation is the < of a typed <x>, which has no left side."""
+    texts = ["=", *(atom.text for atom in atoms[-60:] if atom.text != "&")]
+    place = max(at for at, text in enumerate(texts) if text in words.RELATIONS)
+    return texts[place] == "<" and texts[place - 1] in words.RELATIONS | words.OPERATORS
+
+
 def _transposed(reader: Reader, token: Token) -> bool:
     """Reads the ᵗA and the ᵗ(AB) of French texts."""
     stream = reader.stream
@@ -133,9 +153,7 @@ def _transposed(reader: Reader, token: Token) -> bool:
         return False
     stream.argument()
     stream.accept(r"\!")
-    operand = [stream.pop()]
-    if operand[0].text == "(":
-        operand += [*stream.until(")", "("), stream.last or token]
+    operand = bracket(stream) if stream.peek() == "(" else [stream.pop()]
     stream.push([*operand, operand[-1].saying("^"), operand[-1].saying(r"\top")])
     return True
 
@@ -144,15 +162,25 @@ def _script(reader: Reader, token: Token, base: str) -> bool:
     stream = reader.stream
     if token.text == "_" and base in _BIG_LETTERS and stream.peek() == "{" and stream.peek(2) == "=":
         reader.atoms[-1] = reader.atoms[-1].saying(_BIG_LETTERS[base])  # Σ_{i=1}
-    if token.text == "^" and stream.peek() == "(" and stream.peek(1) not in ("", "}"):  # e^(a + b)
-        bracket = [stream.pop(), *stream.until(")", "("), stream.last or token]
-        reader.add(token, "^", reader.inner(bracket))
+    if stream.peek() == "(":
+        reader.add(token, token.text, reader.inner(bracket(stream)))
+        return True
+    if (
+        token.text == "^"
+        and base != "e"
+        and re.match(r"\{ ?\\underline ?(\w|\{[\w+-]+\}) ?\}", reader.ahead())
+    ):
+        length = reader.inner(stream.argument()[1:])
+        reader.add(token, "^", (length[0].saying(r"\underline", length),))
         return True
     if base == "=" and re.match(r"\{(\(\d+\)\}|\\(eq)?ref\b)", reader.ahead()):  # the reason for a step
         return bool(stream.argument())
-    if token.text == "^" and base in words.CLOSING and (primes := _PRIMES.match(reader.ahead())):
-        stream.argument()
-        stream.push([token.saying("'")] * primes[0].count("\\"))
+    if (
+        token.text == "^"
+        and (primes := _PRIMES.match(reader.ahead()))
+        and (base in words.CLOSING or "'" in primes[0])
+    ):
+        stream.push([token.saying("'") for _ in stream.argument()])
         return True
     if stream.peek(1).isdigit() and (count := _unbraced_digits(token.text, base, reader.ahead())):
         reader.add(token, token.text, reader.inner([stream.pop() for _ in range(count)]))

@@ -95,7 +95,7 @@ PUNCTUATION = commands(
     rtimes ltimes wr colon vdots ddots dots top bot dagger ddagger intercal prime sharp flat square Box
     uparrow downarrow searrow nearrow Uparrow circledast emptyset varnothing atop over choose bmod pmod mid
     parallel nabla partial infty frac binom sqrt overset underset stackrel text begin tag quad ket bra pFq
-    input include includegraphics ref eqref cite item raisebox rule multicolumn underbrace d e i"""
+    input include includegraphics ref eqref cite item raisebox rule multicolumn underbrace underline d e i"""
 )
 BRACKETS = {"(": ")", "[": "]", r"\{": r"\}", r"\lvert": r"\rvert", r"\lfloor": r"\rfloor"}
 BRACKETS |= {r"\lceil": r"\rceil", r"\langle": r"\rangle", r"\lVert": r"\rVert"}
@@ -116,7 +116,7 @@ _SPELLINGS = {
     r"\propto": r"∝ \varpropto",
     r"\ll": "≪",
     r"\gg": "≫",
-    r"\nabla": r"∇ \gradient",
+    r"\nabla": r"∇ \gradient \triangledown \bigtriangledown",
     r"\prod": "∏",
     r"\oint": r"∮ \oiint",
     r"\langle": "⟨ 〈",
@@ -137,7 +137,7 @@ _SPELLINGS = {
     r"\ell": "ℓ",
     r"\Re": "ℜ",
     r"\Im": "ℑ",
-    r"\Delta": "∆",
+    r"\Delta": r"∆ \vartriangle \bigtriangleup",
     r"\epsilon": r"ϵ \eps",
     r"\vartheta": "ϑ",
     r"\phi": "ϕ",
