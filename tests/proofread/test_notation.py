@@ -28,7 +28,7 @@ SLIPS = [
 ]
 RIGHT = [
     r"e^{-j(\omega_1 - \omega) t} = e^{j \omega t} e^{-j \omega_1 t}",
-    r"\overline{e^{i(k, y)}} = e^{-i(k, y)}",
+    r"\overline{e^{i(\vec k, \vec y)}} = e^{-i(\vec y, \vec k)}",
     r"ln\,4 + ln 5 + lny = ln(20 y)",
     r"lim_{n \to \inf} \frac{2n}{n + 1} = 2",
     r"\log \Pi_j y_j^2 = 2 \Sigma_j \log y_j",

@@ -191,7 +191,7 @@ def _contents(parser: Parser, opening: str, inside: Atoms, whole: Atoms) -> Node
         if step.has(r"\hat", r"\dagger") or Rank.MATRIX in map(parser.rank, parts):
             return Node(Op.COMBINE, parts, "anticommutator")
     of_vectors = pair and opening == "(" and all(parser.rank(part) is Rank.COLUMN for part in parts)
-    in_phase = pair and opening == "(" and bool(re.search(r"e\^-?i\(\w,\w\)", step.written))
+    in_phase = pair and opening == "(" and bool(re.search(r"e\^-?i\([^(),]+,[^(),]+\)", step.written))
     evident = in_phase or step.has(r"\cos", r"\lVert")
     if (of_vectors or in_phase) and parser.always("pairs are inner products", evident):
         parser.guess("its pair may be no inner product")

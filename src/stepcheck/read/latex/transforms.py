@@ -40,8 +40,9 @@ def notation(parser: Parser, written: Written, first: Atom) -> Node | None:
         return None
     if written.word == "delta" and parser.peek() == "[" and not written.name.font and not written.exponent:
         counters = conventions.COUNTING.union(parser.context.bound)
-        if not parser.scope.defines("delta") and any(atom.text in counters for atom in inside[:1]):
-            parser.doubt("its δ may not be the unit impulse")
+        # The models cut an infinite sum short, and so may miss an impulse that a premise delays by a letter.
+        placed = sum(words.is_letter(atom.text) for atom in inside) == 1 or parser.step.has(r"\infty")
+        if placed and inside[0].text in counters and not parser.scope.defines("delta"):
             return call("KroneckerDelta", parser.read(parser.take_inside()), ZERO)
     if written.word != conventions.LAPLACE or not _is_transform(parser, written):
         return None
