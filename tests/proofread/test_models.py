@@ -43,6 +43,9 @@ HOLDING = {
     ),
     "indices beside vectors": (r"\nabla\cdot(a\mathbf b) = b_k\partial_k a + a\,\partial_k b_@", "k", "l"),
     "coordinates": (r"\partial_i (x_j x_k) = x_k\delta_{ij} + x_@\delta_{ik}", "j", "k"),
+    "a tail": (r"P(Y > c) = \int_@^\infty f_Y(s)\,ds", "c", "0"),
+    "a term after an argmin": (r"\arg\min_w (w - a)^2 - b = \arg\min_w (w @ a)^2", "-", "+"),
+    "small numbers": (r"\frac{d}{dx}\arcsin 8x = \frac{1}{\sqrt{1 - 64x^2}}\frac{d}{dx}(@x)", "8", "4"),
     "entropy": (r"H(U, V) = H(U) + H(@)", r"V \mid U", r"U \mid V"),
     "information": (r"I(U; V) = H(U) + H(V) @ H(U, V)", "-", "+"),
     "standardising": (r"P(Y > c) = P\left(\frac{Y - a}{b} > \frac{c @ a}{b}\right)", "-", "+"),
@@ -92,6 +95,7 @@ CONDITIONAL = {
     "a step under a sum": (r"\sum_{k=-\infty}^\infty c^k u[k - 2] = \sum_{k=@}^\infty c^k", "2", "1"),
     "an eigenvalue": (r"\langle\phi|A_n|\phi\rangle = A_n@\langle\phi|\phi\rangle", "", "^2"),
     "a capital vector": (r"V^T B V = \mathrm{tr}(@B V V^T)", "", "2"),
+    "large numbers": (r"\sqrt{x - 6}\sqrt{x - 8} = \sqrt{x^2 - @x + 48}", "14", "12"),
     "a sample": (r"\mathrm{Var}\left(\sum_{i=1}^n Y_i\right) = @ \mathrm{Var}(Y)", "n", "n^2"),
 }
 PASSES = {"holds", "conditional"}

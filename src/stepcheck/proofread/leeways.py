@@ -57,7 +57,7 @@ def further_leeways(reading: Read, premises: Sequence[Premise]) -> Iterator[froz
         yield from [base | {Leeway.STILL}] * _differentiates_constant(parts)
     if any(map(signal_in, nodes(*reading.sides, *(premise.right for premise in premises[:2])))):
         yield from dict.fromkeys((base | {Leeway.SIGNALS}, frozenset({Leeway.SIGNALS})))
-    if selectors := [found for part in parts if (found := selector(part))]:
+    if reading.relation == "=" and (selectors := [found for part in parts if (found := selector(part))]):
         yield (selecting := (joint or [base])[0] | {Leeway.SELECTING})
         yield from [selecting | {Leeway.LOGARITHMIC}] * any(found.is_place for found in selectors)
 

@@ -24,8 +24,10 @@ from stepcheck.proofread.leeways import further_leeways, is_endless, leeways, ta
 from stepcheck.proofread.misleading import marks_of_change
 from stepcheck.proofread.reading import NO_VALUE, PARTLY, Read, off_poles, provisos, within
 from stepcheck.proofread.screen.components import Components
+from stepcheck.proofread.screen.extrema import absorbed
 from stepcheck.proofread.screen.leeway import Leeway
-from stepcheck.proofread.search import Derivation, Search, Wrap
+from stepcheck.proofread.screen.ranges import rescale
+from stepcheck.proofread.search import SEEDS, Derivation, Search, Wrap
 from stepcheck.proofread.signs import has_arrays
 from stepcheck.proofread.stated import with_stated
 from stepcheck.proofread.task import APPROXIMATE, ORDERING, SHORT_COPY, Finding, Premise, Signs, Status, Task
@@ -268,7 +270,7 @@ def _searches(
 ) -> Iterator[Search]:
     for wrap in _wraps(reading):
         for leeway in options(reading, premises):
-            yield Search(
+            search = Search(
                 reading.sides,
                 premises if leeway <= {Leeway.FORMAL, Leeway.CANONICAL} else premises[:6],
                 reading.conditions,
@@ -276,8 +278,10 @@ def _searches(
                 budget,
                 leeway,
                 thorough,
-                wrap,
+                absorbed if Leeway.SELECTING in leeway else wrap,
             )
+            rescale(search.cast, search.wrapped, SEEDS)
+            yield search
 
 
 def _wraps(reading: Read) -> Iterator[Wrap]:

@@ -16,7 +16,7 @@ from numpy import ndarray
 
 from stepcheck.context.definitions import arguments_of, defining
 from stepcheck.conventions import COORDINATES
-from stepcheck.proofread.screen import signals
+from stepcheck.proofread.screen import intervals, signals
 from stepcheck.proofread.screen.values import Unvalued, Value, product, real, size, tidy, total, whole
 from stepcheck.read.latex.tree import (
     UNNAMED,
@@ -194,6 +194,8 @@ def quadrature(model: Model, function: Function, lower: float, upper: float) -> 
 
 
 def _integral(model: Model, node: Node) -> Value:
+    if model.cast.comparisons and (events := intervals.events_of(node, model.cast.comparisons)):
+        return intervals.probability(model, events)
     if model.cast.signals and (signal := signals.signal_in(node)):
         return signals.without(model, node, signal)
     body, variable, *ends = node.args

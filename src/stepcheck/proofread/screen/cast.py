@@ -88,7 +88,8 @@ class Cast:
             key for key, sort in self.sorts.items() if Trait.COMPLEX in sort.traits
         }
         self.allowance = ALLOWANCE  # work is bounded by count, so that no verdict depends on the load
-        self.scope = scope
+        self.claim, self.scope = equations[0], scope
+        self.scale = 1.0  # of its plain numbers
         self.formal, self.other_layout = Leeway.FORMAL in leeway, Leeway.LAYOUT in leeway
         self.signals = Leeway.SIGNALS in leeway
         self.conditions = [condition for condition in conditions if condition.op is Op.COMPARE]

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from stepcheck.proofread.screen.leeway import Leeway
 from stepcheck.proofread.screen.values import Unvalued, Value, real, size, total
-from stepcheck.read.latex.tree import Node, Op, nodes
+from stepcheck.read.latex.tree import Node, Op, added, nodes, terms_of
 
 if TYPE_CHECKING:
     from stepcheck.proofread.screen.model import Model
@@ -40,6 +40,13 @@ def _selector(text: str) -> Selector | None:
 
 def selector(node: Node) -> Selector | None:
     return _selector(node.text) if node.op is Op.OPAQUE and len(node.args) == 1 else None
+
+
+def absorbed(side: Node) -> Node:
+    """Nobody adds to an argmax, so the terms after it are a part of what is maximised."""
+    first, *rest = terms_of(side)
+    kind = selector(first)
+    return first.having(added(*first.args, *rest)) if rest and kind and kind.is_place else side
 
 
 def extremum(model: Model, node: Node, kind: Selector) -> Value:

@@ -12,11 +12,11 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from stepcheck.context.definitions import arguments_of, defining, indices_of
-from stepcheck.conventions import COUNTING, DISTRIBUTION, RANDOM_VARIABLES, STANDARD_NORMAL
+from stepcheck.conventions import COUNTING, DISTRIBUTION, RANDOM_VARIABLES, STANDARD_NORMAL, WEIGHTS
 from stepcheck.proofread.screen import values
 from stepcheck.proofread.screen.leeway import Leeway
 from stepcheck.proofread.screen.values import Unvalued, Value, real, whole
-from stepcheck.read.latex.tree import ZERO, Node, Op, added, negated, nodes
+from stepcheck.read.latex.tree import INFINITY, ZERO, Node, Op, added, negated, nodes
 
 if TYPE_CHECKING:
     from stepcheck.proofread.screen.model import Model
@@ -33,21 +33,28 @@ Piece = tuple[float, dict[Node, int]]  # its mass, and on which side each compar
 
 
 def comparisons(claim: Sequence[Node]) -> list[Node]:
-    """Those under a probability, and those that the calls of a distribution function stand for."""
+    """Those under a probability, and those that its other parts stand for."""
     parts = list(nodes(*claim))
     found = [p for mass in parts if mass.op is Op.PROBABILITY for p in nodes(mass) if p.op is Op.COMPARE]
-    return (
-        list(dict.fromkeys([*found, *filter(None, (below(part, found) for part in parts))])) if found else []
-    )
+    implied = (event for part in parts if found for event in events_of(part, found))
+    return list(dict.fromkeys([*found, *implied]))
 
 
-def below(call: Node, events: Sequence[Node]) -> Node | None:
-    """The event X ≤ x, of F_X(x); or of F(x), if `events` have no other variable."""
-    if call.op is not Op.APPLY or call.name.letter != DISTRIBUTION or call.args[1] != ZERO:
-        return None
+def events_of(node: Node, events: Sequence[Node]) -> list[Node]:
+    """X ≤ x, of F_X(x); a < X and X ≤ b, of an integral of f_X. `events` may imply the X."""
+    is_area = node.op is Op.INTEGRAL and arguments_of(node.args[0]) == node.args[1:2]
+    call = node.args[0] if is_area else node
+    if call.op is not Op.APPLY or call.args[1] != ZERO or call.name.accents:
+        return []
     names = indices_of(call) or list(dict.fromkeys(p for p in nodes(*events) if _looks_random(p)))
-    ends = arguments_of(call)
-    return Node(Op.COMPARE, (*names, *ends), "<=") if len(names) == len(ends) == 1 else None
+    if (
+        len(names) != 1
+        or len(arguments_of(call)) != 1
+        or call.name.letter not in (WEIGHTS if is_area else [DISTRIBUTION])
+    ):
+        return []
+    ends = zip((">", "<="), node.args[2:], strict=True) if is_area else [("<=", call.args[2])]
+    return [Node(Op.COMPARE, (names[0], end), order) for order, end in ends if INFINITY not in nodes(end)]
 
 
 def is_of_counts(events: Sequence[Node]) -> bool:
@@ -128,7 +135,8 @@ def _pieces(model: Model) -> list[Piece]:
     if cumulative := _cumulative(model, axis):
         masses = [high - low for low, high in pairwise([0.0, *map(cumulative, cuts), 1.0])]
         return list(zip(masses, map(sides, inner), strict=True))
-    points = inner if Leeway.CONTINUOUS in model.cast.leeway else inner + cuts
+    has_density = any(part.op is Op.INTEGRAL for part in nodes(*model.cast.claim))
+    points = inner if has_density or Leeway.CONTINUOUS in model.cast.leeway else inner + cuts
     if Leeway.COUNT in model.cast.leeway:
         points = sorted({float(max(0, whole(cut) + step)) for cut in (0, *cuts) for step in (-1, 0, 1)})
     return [(model.knob(("piece", place), 0.3, 1), sides(x)) for place, x in enumerate(points)]

@@ -254,6 +254,8 @@ class Model:
         if name.text in self.cast.counting:
             shift = sum(slot[1:]) if type(slot) is tuple and name.op is Op.ENTRY else 0  # its entries differ
             low = high = self.cast.count(name.text, self.seed) + shift
+        else:
+            low, high = low * self.cast.scale, high * self.cast.scale
         value = self.knob((slot,), low, high)
         return complex(value, self.knob((slot, "i"), low, high)) if name.text in self.cast.complex else value
 
@@ -292,8 +294,8 @@ class Model:
         return _sines(key, self.seed, False, *point)
 
     def applied(self, node: Node) -> Value:
-        if self.cast.comparisons and (event := intervals.below(node, self.cast.comparisons)):
-            return intervals.probability(self, [event])
+        if self.cast.comparisons and (events := intervals.events_of(node, self.cast.comparisons)):
+            return intervals.probability(self, events)
         if self.cast.signals and signals.is_step(node):
             return signals.step(node)
         if node.text in self.cast.densities and not self.fits(node):
