@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from sympy import Basic, Expr, Mod, Symbol, Tuple, sstr, totient
+from sympy import Basic, Expr, Mod, Symbol, Tuple, cos, sin, sstr, totient
 from sympy.core.relational import Relational
 
 from stepcheck import trees
@@ -75,6 +75,12 @@ class Domain:
         """The symbols in its sizes and its laws."""
         parts = (part for sort in self.sorts.values() for part in (*sort.size, sort.law) if part is not None)
         return Tuple(*parts).free_symbols
+
+    @property
+    def thinned(self) -> set[Symbol]:
+        """The symbols from whose range a condition takes values without end, as "p prime" and "n odd" do."""
+        sieves = Tuple(*self.conditions).atoms(Mod, totient, sin, cos)
+        return Tuple(*sieves).free_symbols
 
     @property
     def is_plain(self) -> bool:

@@ -108,5 +108,9 @@ def on_sides(relation: Relational, change: Callable[[Basic], Basic]) -> Relation
     return relation.func(change(relation.lhs), change(relation.rhs), evaluate=False)
 
 
+def far_limits(tree: Basic) -> sympy.Tuple:
+    return sympy.Tuple(*(limit for limit in tree.atoms(sympy.Limit) if limit.args[2].is_infinite))
+
+
 def has_infinity(*parts: Basic) -> bool:
     return any(part.has(sympy.oo, -sympy.oo) for part in parts)

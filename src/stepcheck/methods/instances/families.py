@@ -14,7 +14,7 @@ from stepcheck import notation as n
 from stepcheck.claim import Claim
 from stepcheck.domain import Domain, Kind
 from stepcheck.methods.instances.entries import entries_of
-from stepcheck.methods.instances.implied import counts, read, refuse_unknown_assumptions
+from stepcheck.methods.instances.implied import counts, read, refuse_unknown_assumptions, with_thinned_limits
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.instances.premises import changed, with_solutions, without_idle_premises
 from stepcheck.notation import KL, Curl, Det, Divergence, Gradient, Laplacian, Norm, Ones, Partial, Pdf, Tr
@@ -97,7 +97,7 @@ def with_named_sizes(claim: Claim) -> Iterator[tuple[Claim, Symbol]]:
 
 def prepared(claim: Claim) -> list[Instance]:
     """The cases once notation is read and the author's family is put in."""
-    case = Instance(claim)
+    case = with_thinned_limits(Instance(claim))
     refuse_unknown_assumptions(case)
     if _has_sorts(case):
         from stepcheck.methods.instances.native import in_native_terms

@@ -66,6 +66,16 @@ def with_moving_kinds(claim: Claim) -> Claim:
     return replace(claim, lhs=trees.rewrite(claim.lhs, rule), rhs=trees.rewrite(claim.rhs, rule))
 
 
+def with_thinned_limits(case: Instance) -> Instance:
+    """A limit over all integers holds over the primes too, but the failure of one says nothing."""
+    moving = {limit.args[1] for limit in trees.far_limits(case.sides)}
+    assumed = {s for s in moving if s.is_prime or s.is_composite or s.is_even or s.is_odd}
+    thinned = assumed | case.claim.domain.thinned
+    if names := {s.name for s in moving} & {str(s) for s in thinned}:
+        return replace(case, caveat=f"its limit was not confined to the values that {min(names)} may take")
+    return case
+
+
 def refuse_unknown_assumptions(case: Instance) -> None:
     """No test function is prime-valued, say, and an assumption that was dropped would change the claim."""
     for call in case.everything.atoms(AppliedUndef):

@@ -2,6 +2,7 @@
 
 import sympy
 from sympy import Abs, Add, Expr, Limit, Mul, Rational, S, Symbol, Tuple, oo
+from sympy.core.function import AppliedUndef
 
 from stepcheck import conventions
 from stepcheck.claim import Approximation, Claim, Relation
@@ -29,6 +30,7 @@ from stepcheck.read.latex.tree import (
 
 _SMALL = symbol("O'")
 _NEARBY = Rational(1, 10**9)  # how far from a point the domain is asked for its sides
+_TWO_SIZES = (Rational(10**3), Rational(10**9))
 _ROUGHLY = Rational(1, 20)  # how far a whole number or a fraction after ≈ may be off
 
 
@@ -72,7 +74,8 @@ def rounded(reading: Reading, build: Lowering) -> Claim:
             allowed = sympy.Integer(10) ** (len(digits) - len(shown_digits))
         else:
             build.guess("an approximation that states no error")
-        return Claim(Abs(Add(left, -shown, evaluate=False), evaluate=False), allowed, Relation.AT_MOST)
+        places = _last_places(reading.right, build) or _last_places(reading.left, build)
+        return _within(Add(left, -shown, evaluate=False), allowed, places)
     shown = dots.evaluated(shown)
     middle = shown + sympy.sign(shown) * unit / 4
     # 1.9 is not cut off to 1.8, though 1 may be to 0.999, whose nines go on.
@@ -82,6 +85,28 @@ def rounded(reading: Reading, build: Lowering) -> Claim:
         is_next = abs(shown) / unit % 100 != 99 or (last_place(reading.left) or oo) <= unit
     gap = Abs(Add(left, -middle, evaluate=False), evaluate=False)
     return Claim(gap, 3 * unit / 4, Relation.LESS if is_next else Relation.AT_MOST)
+
+
+def _last_places(node: Node, build: Lowering) -> list[Expr]:
+    """What a unit in the last digit of each term is worth, as in 14.3%, 1.41π and 0.540 + 0.841i."""
+    if node.op in (Op.ADD, Op.NEGATE):
+        return [place for term in node.args for place in _last_places(term, build)]
+    factors = node.args if node.op is Op.MULTIPLY else (node,)
+    units = [last_place(factor) for factor in factors]
+    if sum(map(bool, units)) != 1:
+        return []
+    return [Mul(*(u or dots.evaluated(build.expression(f)) for u, f in zip(units, factors, strict=True)))]
+
+
+def _within(gap: Expr, allowed: Expr, places: list[Expr]) -> Claim:
+    """The real and the imaginary part each keep to their own digits."""
+    parts = {part: Add(*(abs(part(place)) for place in places)) for part in (sympy.re, sympy.im)}
+    size = Abs(gap, evaluate=False)
+    if all(parts.values()):
+        ratios = (quotient(Abs(part(gap, evaluate=False), evaluate=False), u) for part, u in parts.items())
+        return Claim(sympy.Max(quotient(size, allowed), *ratios, evaluate=False), S.One, Relation.AT_MOST)
+    allowed = sympy.Min(allowed, Add(*parts.values()), evaluate=False) if places else allowed
+    return Claim(size, allowed, Relation.AT_MOST)
 
 
 def _is_shorter(left: Node, right: Node) -> bool:
@@ -99,9 +124,8 @@ def asymptotic(reading: Reading, relation: str, build: Lowering) -> Claim:
     kept = dots.evaluated(right)
     variable, point = _limit(left, kept, relation, build)
     if relation == r"\to" and not kept.has(variable):
-        return Claim(
-            Limit(left, variable, point, dir="+" if point == 0 else "-" if point == oo else "+-"), right
-        )
+        side = _side(point, build) if point in (0, oo) else "+-"
+        return Claim(Limit(left, variable, point, dir=side), right)
     shifted = kept if point.is_infinite else kept.subs(variable, variable + point)
     terms = Add.make_args(sympy.expand(shifted, power_exp=False, log=False, multinomial=point == 0))
     powers = [power for term in terms if (power := _power(term, variable)) is not None]
@@ -117,7 +141,14 @@ def asymptotic(reading: Reading, relation: str, build: Lowering) -> Claim:
         raise Unreadable("an approximation that states no error")
     if relation == r"\sim" and not build.choices.either("with its factor", True):
         return Claim(left, S.Zero, approximation=Approximation(right, variable, point, sharp=True))
-    return Claim(Limit(quotient(left, right), variable, point, dir="-" if point == oo else "+"), S.One)
+    return Claim(Limit(quotient(left, right), variable, point, dir=_side(point, build)), S.One)
+
+
+def _side(point: Expr, build: Lowering) -> str:
+    """A document leaves it unsaid that what is small is positive. A lone claim needs both sides to hold."""
+    if point.is_infinite or build.scope.in_document:
+        return "-" if point == oo else "+"
+    return build.choices.pick("side", "+-", "+")
 
 
 def _limit(left: Expr, kept: Expr, relation: str, build: Lowering) -> tuple[Symbol, Expr]:
@@ -141,21 +172,34 @@ def _limit(left: Expr, kept: Expr, relation: str, build: Lowering) -> tuple[Symb
     return variable, build.choices.pick("point", *((oo, S.Zero) if large else (S.Zero, oo)))
 
 
-def _without_order(side: Node, build: Lowering) -> tuple[Expr, list[Expr]]:
-    """A side with its order terms set to 0, and how large an error each makes."""
-    errors = []
+def _without_order(side: Node, build: Lowering) -> tuple[Expr, list[Expr], list[Expr]]:
+    """A side with its order terms set to 0, the error that each makes, and what must be small for that."""
+    errors, bends = [], []
     for term in terms_of(side):
         for order in dict.fromkeys(part for part in nodes(term) if part.op is Op.ORDER):
             if any(part.op in BINDERS and order in nodes(part) for part in nodes(term)):
                 raise Unreadable("cannot read an order term under a limit, a sum or an integral")
             marked = rewritten(term, lambda part, order=order: _marked(part, order))  # type: ignore[misc]
             small = Symbol(_SMALL.text)
-            slope = dots.evaluated(build.expression(marked)).diff(small).subs(small, 0)
+            rate = dots.evaluated(build.expression(marked)).diff(small)
+            slope, size = rate.subs(small, 0), dots.evaluated(build.expression(order.args[0]))
             if slope == 0 or (not slope.is_finite and slope.is_number):
                 raise Unreadable("cannot tell how large an error its order term makes")
-            errors.append(slope.as_coeff_Mul()[1] * dots.evaluated(build.expression(order.args[0])))
+            errors.append(slope.as_coeff_Mul()[1] * size)
+            if rate.has(small):
+                bend = rate.diff(small).subs(small, 0) / slope
+                bends.append(size * (1 if bend == 0 or bend.has(AppliedUndef) else bend))
     kept = (term for term in terms_of(side) if Op.ORDER not in (term.op, term.args and term.args[0].op))
-    return build.expression(rewritten(added(*kept), lambda part: _marked(part, None))), errors
+    return build.expression(rewritten(added(*kept), lambda part: _marked(part, None))), errors, bends
+
+
+def _dwindles(bend: Expr, variable: Symbol, point: Expr, strictly: bool) -> bool:
+    """Whether the first order speaks for a function of an order term, as in exp(O(1/n)) but not 2^O(n)."""
+    others = dict.fromkeys((bend.free_symbols | point.free_symbols) - {variable}, Rational(7, 5))
+    places = (sympy.sign(point) * far if point.is_infinite else point + 1 / far for far in _TWO_SIZES)
+    before, after = (abs(bend.subs(variable, place.evalf(30)).subs(others).evalf()) for place in places)
+    ratio = after / before if after else after
+    return bool(ratio.is_comparable and ratio < (Rational(9, 10) if strictly else Rational(11, 10)))
 
 
 def _undotted(side: Node) -> Node:
@@ -169,7 +213,7 @@ def _marked(part: Node, order: Node | None) -> Node:
 def with_order(reading: Reading, build: Lowering) -> Claim:
     scope, choices = build.scope, build.choices
     reading = Reading(*(_undotted(side) for side in reading))
-    (left, ours), (right, theirs) = (_without_order(side, build) for side in reading)
+    (left, ours, our_bends), (right, theirs, bends) = (_without_order(side, build) for side in reading)
     if not theirs and left == 0:
         raise Unreadable("an order term is said to equal one function")
     error = choices.pick("error", *dict.fromkeys(theirs + ours))
@@ -185,10 +229,20 @@ def with_order(reading: Reading, build: Lowering) -> Claim:
     point = choices.pick("point", *_limit_points(error, variable, dots.evaluated(right), scope, far))
     if len(names) > 1 and scope.in_document and not _is_ratio(error, names):
         choices.guesses.append("its order term has several variables")
-    if all(order.text == "O" for order in orders):
+    our_kinds, kinds = ({part.text for part in nodes(side) if part.op is Op.ORDER} for side in reading)
+    kinds = kinds or our_kinds
+    if not all(_dwindles(bend, variable, point, "O" in kinds | our_kinds) for bend in bends + our_bends):
+        raise Unreadable("a function is taken of an order term that is not small; take logarithms")
+    wider = [size for size in ours if size not in theirs or ("O" in our_kinds and "o" in kinds)]
+    if theirs and wider and not scope.in_document:  # the order on the right must take in those on the left
+        if "o" in our_kinds & kinds:
+            choices.guesses.append("it compares two orders that are both strict")
+        parts = (Abs(part, evaluate=False) for part in (Add(left, -right, evaluate=False), *wider))
+        left, right, choices.restated = Add(*parts, evaluate=False), S.Zero, True
+    if kinds == {"O"}:
         return Claim(left, right, approximation=Approximation(error, variable, point))
     ratio = Mul(Add(left, -right, evaluate=False), 1 / error, evaluate=False)
-    return Claim(Limit(ratio, variable, point), S.Zero)
+    return Claim(Limit(ratio, variable, point, dir=_side(point, build)), S.Zero)
 
 
 def _is_ratio(error: Expr, names: list[Symbol]) -> bool:

@@ -90,10 +90,20 @@ def _balanced(member: Atoms) -> Atoms:
     return (*before, *after) if closer.text in ")]" and len(before) > 2 and ends_term else member
 
 
+def _misleads(parser: Parser) -> bool:
+    """Whether a lone claim prints otherwise than it is typed, as a - {b + c} does."""
+    alone = (not parser.position or parser.peek(-1) == "+") and parser.peek(1) in ("", *words.SIGNS)
+    bare = parser.inside()[0].gap is Gap.BARE and parser.peek(1) != EVALUATION_BAR
+    return bare and not alone and not parser.scope.in_document
+
+
 def bracket(parser: Parser) -> Node:
     opening, start = parser.peek(), parser.position
     signed = opening == GROUP and len(parser.atoms) > 1 and words.SIGNS & set(outside(parser.inside()))
-    if signed and parser.either("invisible braces", False, rarely=True):
+    printed = bool(signed) and _misleads(parser)
+    if printed and parser.inside()[0].text in words.SIGNS:
+        raise Unreadable("the braces around a sum are not printed; add brackets")
+    if signed and parser.either("invisible braces", printed, rarely=not printed):
         parser.splice(parser.position, parser.position + 1, parser.inside())
         return parser.primary()
     if opening == "(" and (value := pointwise.applied(parser)):

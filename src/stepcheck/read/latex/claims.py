@@ -23,6 +23,7 @@ from stepcheck.read.latex.standard import resolved
 from stepcheck.read.latex.symbolic import product
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
+    BINDERS,
     ONE,
     PI,
     PLUS_MINUS,
@@ -140,10 +141,11 @@ def _relation(reading: Reading, relation: str, build: Lowering) -> Claim:
 
 
 def _has_lone_sign(reading: Reading, build: Lowering) -> bool:
-    """Whether a ± on one side means either sign. Under a power or a function it more likely means each."""
+    """Whether a ± on one side means either sign. In a power, a function or a limit it likely means each."""
     if (PLUS_MINUS in nodes(reading[0])) == (PLUS_MINUS in nodes(reading[1])):
         return False
     inner = any(part.op in (Op.POWER, Op.CALL) and PLUS_MINUS in nodes(part) for part in nodes(*reading))
+    inner |= any(part.op in BINDERS and PLUS_MINUS in nodes(*part.args[1:]) for part in nodes(*reading))
     return build.scope.in_document or not inner or build.choices.either("either sign", False)
 
 
@@ -291,4 +293,4 @@ def _with_sides_of_limits(claim: Claim, build: Lowering) -> Claim:
     bound = {limit.args[1] for limit in limits} - Tuple(lhs, rhs).free_symbols
     said = [relation.free_symbols for relation in domain.conditions + domain.equations]
     alone = {s for s in bound if all(symbols == {s} for symbols in said if s in symbols)}
-    return replace(claim, lhs=lhs, rhs=rhs, domain=domain.without(alone))
+    return replace(claim, lhs=lhs, rhs=rhs, domain=domain.without(alone - domain.thinned))

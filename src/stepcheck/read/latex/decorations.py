@@ -72,7 +72,7 @@ def brace(reader: Reader, token: Token) -> None:
             content = repeated
         elif equation := _stated(content, Atom("=", first=mark, last=mark), label):
             reader.notes.append(Atom(NOTE, (equation,), first=token, last=reader.stream.last or token))
-    _set_off(reader, token, content)
+    set_off(reader, token, content)
 
 
 def _repeated(content: Atoms, label: Atoms) -> Atoms:
@@ -92,7 +92,7 @@ def _repeated(content: Atoms, label: Atoms) -> Atoms:
     return (left, *count, right, times, *item) if sign == "+" else (*item, left.saying("^", count))
 
 
-def _set_off(reader: Reader, token: Token, content: Atoms) -> None:
+def set_off(reader: Reader, token: Token, content: Atoms) -> None:
     """Places what a box, a brace or a stroke sets off. The digits beside it may be factors."""
     after_digit = reader.atoms and reader.atoms[-1].text.isdigit() and reader.gap is not Gap.SHOWN
     if after_digit and content and content[0].text.isdigit() and words.SIGNS.isdisjoint(outside(content)):
@@ -143,7 +143,7 @@ def stacked(reader: Reader, token: Token) -> None:
     elif len(base) == 1 and starts_name(base[0].text) and (accent := _STACKED.get((token.text, remark))):
         reader.add(token, accent, base)
     elif (len(base) > 1 or _is_noted(base, remark)) and not words.RELATIONS & set(outside(base)):
-        _set_off(reader, token, base)  # a term with a note
+        set_off(reader, token, base)  # a term with a note
     elif len(base) != 1 or (base[0].text not in words.RELATIONS and base[0].text not in words.CONNECTIVES):
         reader.add(token, token.text, base, reader.inner(tokens))
     elif base[0].text != "=":
@@ -194,7 +194,7 @@ def transparent(reader: Reader, token: Token) -> None:
     if token.text in (r"\mathop", r"\mathit") and word.isalpha() and is_word:
         reader.stream.push([token.saying(r"\operatorname"), token.saying("{"), *tokens, token.saying("}")])
     elif token.text in _MARKING:
-        _set_off(reader, token, reader.inner(tokens))
+        set_off(reader, token, reader.inner(tokens))
     else:
         reader.place(token, reader.inner(tokens))
 

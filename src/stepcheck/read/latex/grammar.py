@@ -270,6 +270,7 @@ class Parser(Cursor):
             apart = self.gap is Gap.SHOWN or self.starts_operator() or self.peek() == r"\frac"
             apart |= self.starts_differential() or (self.peek() in ("e", r"\e") and self.peek(1) == "^")
             plain = tight or (self.gap is Gap.TYPED and starts_name(self.peek()) and not numeric)
+            plain &= factors[0].op is not Op.NEGATE  # no custom says how far the sign of 1/-2x reaches
             if self.peek() in (r"\mathbf", r"\vec", KET, BLOCK) or self.either(
                 "slash", apart, rarely=plain and not apart
             ):

@@ -183,11 +183,15 @@ class Reader:
             self.add(token, _CLOSED.get(bracket, bracket))
 
     def group(self, token: Token) -> None:
+        is_plain = self.stream.peek().isdigit()  # in 1{\color{red} 2}, the braces have a purpose
         atoms = self.inner(self.stream.until("}"))
         self.after_empty_group = not atoms
         if len(atoms) == 1 and len(atoms[0].args) == 2:  # the braces of {a \over b} belong to it
             atoms = (replace(atoms[0], first=token, last=self.stream.last or token),)
-        self.place(token, atoms)
+        if is_plain:
+            decorations.set_off(self, token, atoms)
+        else:
+            self.place(token, atoms)
 
     def place(self, token: Token, atoms: Atoms) -> None:
         """Braces are invisible, so they stay only where they could change the meaning."""
@@ -204,7 +208,9 @@ class Reader:
         if outer == [","] and self.atoms and self.atoms[-1].text.isdigit():
             self.add(token, "{,}")
         elif outer and not layout and (is_argument or scripted or words.SIGNS & set(outer[1:-1])):
-            self.add(token, GROUP, atoms)
+            bare = token.text in ("{", r"\textcolor") and not (is_argument or scripted)
+            bare &= not before or before[-1] not in (*words.BIG_OPERATORS, r"\lim")
+            self.add(token, GROUP, (replace(atoms[0], gap=Gap.BARE), *atoms[1:]) if bare else atoms)
         else:
             self.extend(atoms)
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 
 import sympy
 from sympy import Add, Derivative, Expr, Function, IndexedBase, Limit, Mul, Pow, Rational, S, Subs, Symbol
@@ -91,8 +92,10 @@ class Builder:
                 return self.at(*node.args)
             case Op.BETWEEN:
                 body, variable, lower, upper = node.args
-                ends = self.end(body, variable, upper, "-"), negative(self.end(body, variable, lower, "+"))
-                return Add(*ends, evaluate=False)
+                width = dots.evaluated(self.built(upper) - self.built(lower))
+                inward = "+-" if width.is_extended_negative else "-+"
+                last, first = map(partial(self.end, body, variable), (upper, lower), inward)
+                return Add(last, negative(first), evaluate=False)
             case Op.NAMED:
                 return self.built(node.args[0])
             case Op.APPLY:
@@ -159,7 +162,7 @@ class Builder:
     def at(self, body: Node, variable: Node, value: Node) -> Expr:
         if has(body, Op.DERIVATIVE, Op.NABLA):
             return Subs(unnamed(self.built(body)), self.built(variable), self.built(value))
-        return self.end(body, variable, value, "+")
+        return self.end(body, variable, value, "+-")
 
     def end(self, body: Node, variable: Node, end: Node, side: str) -> Expr:
         """The value at an end, or the limit where there is none."""
@@ -168,7 +171,8 @@ class Builder:
             if has(placed, Op.INTEGRAL, Op.SUM, Op.PRODUCT, Op.LIMIT, Op.AT):
                 return value
             _refuse_huge(placed)
-            if not dots.evaluated(value).has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity):
+            parts = sympy.Tuple(*map(dots.evaluated, (value, *value.atoms(Pow, Function))))
+            if not parts.has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity):
                 return value
         return Limit(self.built(body), self.built(variable), self.built(end), dir=side)
 
