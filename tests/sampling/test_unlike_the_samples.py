@@ -1,7 +1,7 @@
 """Claims that hold for the usual test functions, matrices and points, and fail for others."""
 
 import pytest
-from sympy import Function, IndexedBase, MatrixSymbol, Rel, sympify
+from sympy import Function, IndexedBase, Limit, MatrixSymbol, Rel, Symbol, cos, oo, pi, sympify
 
 from stepcheck import check
 from stepcheck.notation import Rank
@@ -26,6 +26,8 @@ def judged(lhs, sign, rhs, where=""):
         ("Sum(a[k] - a[k + 1], (k, 0, oo))", "a[0]"),
         ("Sum(f(k)/2**k - f(k + 1)/2**(k + 1), (k, 0, oo))", "f(0)"),
         ("Integral(Derivative(f(x)*exp(-x**2), x), (x, 0, oo))", "-f(0)"),
+        ("Limit(f(x)/gamma(x)**3, x, oo)", "0"),
+        ("Limit(f(x)*exp(-x), x, oo)", "0"),
     ],
 )
 def test_a_dropped_boundary_term_is_a_condition(lhs, rhs):
@@ -60,6 +62,9 @@ def test_an_identity_that_holds_wherever_it_converges_needs_no_decay(lhs, rhs):
         ("Limit(1/(x*re(x**I)), x, oo)", "==", "0", ""),
         ("Limit(1/(x*re(Ei(z*x))), x, oo)", "==", "0", "z complex; re(z) > 0; im(z) > 0"),
         ("1/(x*re(hankel1(0, x)))", "==", "O(1, (x, oo))", "x > 0"),
+        ("Abs(Sum(sin(k**2), (k, 1, n)))", "<=", "500", COUNT),  # n = 576,400
+        ("floor(log(n)/log(10))", "==", "floor(log(n + 1/2)/log(10) + 1/10**9)", COUNT),  # n = 10**10 - 1
+        ("floor(floor(x)**2/1000003)", "==", "floor((floor(x)**2 + 2)/1000003)", ""),
     ],
 )
 def test_a_failure_out_of_sight_blocks_a_confirmation(lhs, sign, rhs, where):
@@ -122,3 +127,24 @@ def test_the_same_goes_for_the_matrices_of_sympy():
     A, B = MatrixSymbol("A", 4, 4), MatrixSymbol("B", 4, 4)
     assert check(Rank(A.T * A), Rank(A), timeout=120).holds
     assert not check(Rank(A * B * A * B), Rank(B * A * B * A), timeout=120).holds
+
+
+@pytest.mark.parametrize(("turned", "holds"), [("A^T", False), (r"A^\dagger", True)])
+def test_a_complex_matrix_keeps_its_rank_only_beside_its_adjoint(turned, holds):
+    claim = rf"\operatorname{{rank}}({turned} A) = \operatorname{{rank}}(A)"
+    assert check(claim, where="A complex matrix", timeout=120).holds == holds
+
+
+@pytest.mark.parametrize(("edge", "verdict"), [("999/1000", "refuted"), ("1", "confirmed")])
+def test_an_order_is_tried_within_the_last_digit_of_an_edge(edge, verdict):
+    assert judged("x**s*sin(x)", "==", "O(x**2)", f"s > {edge}; x > 0").verdict == verdict
+
+
+def test_a_limit_over_the_primes_is_not_refuted_by_other_integers():
+    assert judged("Limit(cos(pi*p), p, oo)", "==", "-1", "p prime").verdict == "undecided"
+    p = Symbol("p", prime=True)
+    assert check(Limit(cos(pi * p), p, oo), -1, timeout=120).verdict != "refuted"
+
+
+def test_large_primes_are_found():
+    assert judged("Mod(p, 4)", "==", "1", "p prime; p > 1000").counterexample["p"] % 4 == 3

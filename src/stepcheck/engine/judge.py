@@ -24,7 +24,7 @@ from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.instances.premises import has_points
 from stepcheck.methods.sampling.attack import attack, without_decay
 from stepcheck.notation import is_numeric, unnamed
-from stepcheck.trees import has_infinity, related
+from stepcheck.trees import far_limits, has_infinity, related
 from stepcheck.verdict import Result, Verdict, conditional, decide
 
 ADVICE_SECONDS = 1.5  # of CPU time: the verdict is in hand, and should not wait long for its advice
@@ -67,7 +67,7 @@ def _with_decay(result: Result, budget: Budget) -> Result:
     if not claim or claim.domain.decaying or claim.simulation or claim.approximation or claim.family:
         return result
     endless = (node for node in claim.sides.atoms(Integral, Sum, Product) if has_infinity(*node.limits))
-    arbitrary = Tuple(*endless).has(AppliedUndef, Indexed)
+    arbitrary = Tuple(*endless).has(AppliedUndef, Indexed) or far_limits(claim.sides).has(AppliedUndef)
     if not arbitrary or not (against := budget.attempt(DECAY_SECONDS, lambda: without_decay(claim, budget))):
         return result
     failed = decide(claim, [against])

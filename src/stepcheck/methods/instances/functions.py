@@ -18,7 +18,7 @@ from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.points.effort import is_plain
 from stepcheck.methods.points.region import region_of, with_values
 from stepcheck.numeric.value import Unsupported
-from stepcheck.trees import has_infinity
+from stepcheck.trees import far_limits, has_infinity
 
 Shape = Callable[[Expr], Expr]
 
@@ -114,7 +114,7 @@ def with_test_functions(case: Instance, index: int, siblings: int) -> Iterator[I
     count = ALONE if siblings == 1 else 2 if siblings < ALONE else 1
     turns = range(index * count, (index + 1) * count)
     sets = [_test_functions(needs, turn, None) for turn in turns]
-    if any(limit.args[2].is_infinite and limit.has(AppliedUndef) for limit in case.sides.atoms(sympy.Limit)):
+    if far := far_limits(case.sides).has(AppliedUndef):
         sets += [_test_functions(needs, turn, FAR) for turn in range(len(FAR))]
     if not index and any(need.is_complex for need in needs.values()):  # the usual cuts lie there
         negative = {f: replace(n, is_complex=False, sign=-1) if n.is_complex else n for f, n in needs.items()}
@@ -128,7 +128,8 @@ def with_test_functions(case: Instance, index: int, siblings: int) -> Iterator[I
     decaying = any(need.decays for need in needs.values())
     if case.claim.lasting:
         sets = [_test_functions(needs, 3, shapes) for shapes in (LEVEL, RISING) if decaying]
-        sets += [sets[0] | {f: grown} for f, grown in _against_weights(case, sets[0])] if sets else []
+        level = _test_functions(needs, 3, LEVEL)
+        sets += [level | {f: grown} for f, grown in _against_weights(case, level)] if decaying or far else []
     if _has_taylor_series(case):
         case = replace(case, weakness="a series of derivatives needs an analytic function, and has a radius")
     for lambdas in sets:
@@ -141,11 +142,14 @@ def with_test_functions(case: Instance, index: int, siblings: int) -> Iterator[I
 def _against_weights(case: Instance, level: dict[Any, Lambda]) -> Iterator[tuple[Any, Lambda]]:
     """A function that grows just as its weight decays, as 2**k does in f(k)/2**k, leaves a boundary term."""
     found: dict[tuple[Any, Lambda], None] = {}
+    limited = far_limits(case.sides).atoms(sympy.Mul)
     for term in sorted(case.sides.atoms(sympy.Mul), key=sympy.default_sort_key):
-        powers = [arg for arg in term.args if isinstance(arg, (sympy.Pow, exp)) and not arg.has(AppliedUndef)]
+        known = [arg for arg in term.args if not arg.has(AppliedUndef)]
+        powers = [arg for arg in known if isinstance(arg, (sympy.Pow, exp))]
         for call in sorted(term.atoms(AppliedUndef), key=str):
             if len(call.args) == 1 and (x := call.args[0]).is_Symbol and x not in case.claim.domain.kinds:
                 weight = sympy.Mul(*(p for p in powers if p.has(x) and (p.exp.has(x) or p.exp.is_negative)))
+                weight = sympy.Mul(*(arg for arg in known if arg.has(x))) if term in limited else weight
                 (u,), usual = level[call.func].variables, level[call.func].expr
                 if weight != 1 and weight.free_symbols <= {x, *case.claim.domain.kinds} - {u}:
                     found[call.func, Lambda(u, usual / weight.xreplace({x: u}))] = None

@@ -17,7 +17,25 @@ def has_fickle_rank(claim: Claim) -> bool:
     traits = {*REGULAR, Trait.POSITIVE_DEFINITE}
     regular = {name for name, sort in claim.domain.sorts.items() if sort.traits & traits}
     regular |= {str(power.base) for power in claim.sides.atoms(*_POWERS) if power.exp.is_negative}
-    return not all(_keeps_rank(rank.args[0], regular) for rank in claim.sides.atoms(Rank))
+    ranked = [rank.args[0] for rank in claim.sides.atoms(Rank)]
+    if _is_complex(claim) and any(map(_has_plain_gram, ranked)):
+        return True
+    return not all(_keeps_rank(matrix, regular) for matrix in ranked)
+
+
+def _is_complex(claim: Claim) -> bool:
+    traits = {Trait.COMPLEX, Trait.HERMITIAN, Trait.UNITARY}
+    declared = any(sort.traits & traits for sort in claim.domain.sorts.values())
+    return declared or claim.sides.has(Adjoint, sympy.Adjoint, sympy.conjugate)
+
+
+def _has_plain_gram(matrix: Basic) -> bool:
+    """AᵀA has the rank of A only over the reals: it is 0 for the column (1, i)."""
+    return any(
+        isinstance(factor, (Transposed, sympy.Transpose)) and factor.args[0] in product.args
+        for product in matrix.atoms(Mul)
+        for factor in product.args
+    )
 
 
 def _keeps_rank(matrix: Basic, regular: set[str]) -> bool:

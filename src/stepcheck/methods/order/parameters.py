@@ -93,7 +93,9 @@ def _critical_values(path: Path, slot: Slot, modest: bool) -> Iterator[Expr]:
     yield from edges
     if not modest:
         yield from _zeros(found, slot, path.base)
-        yield from chain.from_iterable(slot.beside(edge, BESIDE_EDGE) for edge in edges)
+        for edge in edges:  # nearer than its last digit, since the order may change at the round number
+            last_digit = Fraction(1, edge.q) if edge.is_Rational else Fraction(1)
+            yield from slot.beside(edge, min(BESIDE_EDGE, last_digit / 10))
         if not path.sides.has(sp.Sum, sp.Product, sp.Derivative):
             outsize = OUTSIZE * max([S.One, *(sp.ceiling(max(r, 1 / r)) for r in numbers)])
             yield from (outsize, -outsize, 1 / outsize, -1 / outsize)

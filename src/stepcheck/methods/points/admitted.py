@@ -11,7 +11,7 @@ from random import Random
 from sympy import Dummy, Expr, I, Integer, S, Symbol, nextprime, pi
 from sympy.core.relational import Relational
 
-from stepcheck.domain import Kind
+from stepcheck.domain import Kind, primality
 from stepcheck.methods.points import numbers
 from stepcheck.methods.points.conditions import excess, meets
 from stepcheck.methods.points.numbers import Point, gaussian, height, irregular, place, rational
@@ -119,6 +119,8 @@ class Slot:
 
     def _fitted(self, value: Expr) -> Expr:
         """A value near `value` that has a chance to meet the symbol's assumptions."""
+        if value.is_Integer and primality(self.symbol) in self.conditions:
+            return Integer(nextprime(value - 1))
         if meets_assumptions(self.symbol, value):
             return value
         if value.is_Integer and (self.symbol.is_prime or self.symbol.is_composite):

@@ -11,6 +11,7 @@ from stepcheck.methods.points.singular import CASES, is_linear
 from stepcheck.numeric.functions.discrete import ARITHMETIC
 
 ROUNDINGS = (sympy.floor, sympy.ceiling, sympy.frac)
+FINEST = 1000  # the largest denominator that a sweep goes through
 
 
 def late_failure(claim: Claim, wide: list[Symbol], swept: int) -> str | None:
@@ -35,6 +36,8 @@ def late_failure(claim: Claim, wide: list[Symbol], swept: int) -> str | None:
     waves = Tuple(*sides.atoms(sympy.Sum)).atoms(sympy.exp, sympy.sin, sympy.cos)
     if any(_is_curved_phase(wave.args[0], wide) for wave in waves):
         return "the waves of its sum may fall into step at any integer"
+    if not is_equation and any(_wanders(series, wide) for series in sides.atoms(sympy.Sum)):
+        return "the waves of its sum have no steady frequency, and may add up to any height late"
     rounded = [node.args[0] for node in sides.atoms(*ROUNDINGS)]
     if any(_has_irrational_growth(power, wide) for power in Tuple(*rounded).atoms(Pow)):
         return "a root that is rounded may first be whole at any size, as in Pell's equation"
@@ -47,6 +50,24 @@ def late_failure(claim: Claim, wide: list[Symbol], swept: int) -> str | None:
     if not is_equation and sum(slope.is_number and not slope.is_Rational for slope in slopes) > 1:
         return "multiples of unrelated irrational numbers are rounded, and may first align at any size"
     return None
+
+
+def rounds_finely(sides: Tuple, moving: list[Symbol]) -> bool:
+    """Whether a curve is rounded, with a constant so fine that few of its steps can show it."""
+    return any(
+        number.has(*moving)
+        and not is_linear(number)
+        and any(constant.q > FINEST for constant in number.atoms(sympy.Rational))
+        for number in (node.args[0] for node in sides.atoms(*ROUNDINGS))
+    )
+
+
+def _wanders(series: sympy.Sum, wide: list[Symbol]) -> bool:
+    """As the sum of sin(k²) up to n does, like a random walk."""
+    waves = series.function.atoms(sympy.sin, sympy.cos, sympy.exp)
+    phases = [wave.args[0] for wave in waves if wave.func != sympy.exp or wave.has(sympy.I)]
+    indices = [index for index, *ends in series.limits if Tuple(*ends).has(*wide)]
+    return any(phase.diff(index).has(index) for phase in phases for index in indices)
 
 
 def _is_curved_phase(phase: Expr, wide: list[Symbol]) -> bool:

@@ -22,7 +22,7 @@ from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, descr
 from stepcheck.methods.points.singular import factors
 from stepcheck.methods.sampling.cells import TOUCHING, Terrain
 from stepcheck.methods.sampling.creep import has_scaled_log, has_tiny_power, is_slower_than_log
-from stepcheck.methods.sampling.erratic import late_failure
+from stepcheck.methods.sampling.erratic import late_failure, rounds_finely
 from stepcheck.methods.sampling.guards import Guard, guards
 from stepcheck.methods.sampling.jumps import fails_on_jump, has_far_case, narrow_cases, vanishes_only_jointly
 from stepcheck.methods.sampling.ladders import free_phases
@@ -268,6 +268,9 @@ class Suspects:
         wide = [a.symbol for a in axes if a.low is None or a.high is None or a.high - a.low > sweep]
         if wide and (reason := late_failure(self.claim, wide, sweep * DISCRETE_SWEEP // len(wide))):
             raise Unexplained(reason)
+        reals = [s for s in region.symbols if region.domain.kinds[s] is Kind.REAL]
+        if rounds_finely(sides, [*wide, *(s for s in reals if s not in region.domain.choices)]):
+            raise Unexplained("a fine constant under a floor or a ceiling may show only at a few steps")
         if self.claim.relation is Relation.EQUAL and has_far_case(sides):
             raise Unexplained("a sum or an integral under one of its cases may pass into another far out")
         for case in narrow_cases(sides):
