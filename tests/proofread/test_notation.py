@@ -27,6 +27,9 @@ SLIPS = [
     (r"(a - b)^3 \xlongequal{\text{expand}} a^3 - \mathcolor{red}{3a^2 b} + \hl{3ab^2} @ b^3", "-", "+"),
 ]
 RIGHT = [
+    r"\int_{-1}^1 \cos^4\theta \, d(\cos\theta) = \frac25",
+    r"\int_1^9 \frac{d(y^2)}{y^2} = \ln 9",
+    r"\int_0^1 y \, de^y = 1",
     r"e^{-j(\omega_1 - \omega) t} = e^{j \omega t} e^{-j \omega_1 t}",
     r"\overline{e^{i(\vec k, \vec y)}} = e^{-i(\vec y, \vec k)}",
     r"ln\,4 + ln 5 + lny = ln(20 y)",
@@ -109,6 +112,7 @@ def test_a_defined_function_is_differentiated_or_composed(outcomes, definition, 
         r"MSE(\hat\theta) = E[(\hat\theta - \theta)^2]",
         r"\begin{pmatrix} \hat x \\ \hat y \end{pmatrix} = \begin{pmatrix} 1 \\ 0 \end{pmatrix}",
         r"y = 2. z = 3",
+        r"\int_{-1}^1 \sin^2\theta \, d\cos\theta = \frac43",
         r"\left(\frac{3}{11}\right) \left(\frac{5}{11}\right) = \left(\frac{15}{11}\right)",
         r"\frac{\delta}{\delta \phi(x)} \int \phi(y)^2 \, dy = 2 \phi(x)",
         r"\underbrace{p + \dots + p}_{np} = n p",

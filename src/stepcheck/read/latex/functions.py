@@ -48,7 +48,7 @@ def applied(parser: Parser) -> Node:
     if written == "angle" and all(parser.peek(ahead).isupper() for ahead in range(2)):
         raise Unreadable("it names an angle of a figure by its points")
     below, above = parser.scripts()
-    if name == "exp" and above and not below and not re.fullmatch(r"-1|\d|\(.\)", texts(above)):
+    if name == "exp" and above and not below and not re.fullmatch(r"-1|\d|\(.\)|[kmn]", texts(above)):
         parser.guess("its exp may have a power, rather than an exponent")
         return call(name, parser.read(above))
     several = parser.peek() in ("(", "[", r"\{") and "," in outside(parser.inside())

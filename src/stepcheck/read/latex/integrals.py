@@ -10,12 +10,39 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from stepcheck import conventions
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import GROUP, Atom, Atoms, latex_of, outside, split, texts, top_level, walk
+from stepcheck.read.latex.atoms import (
+    GROUP,
+    Atom,
+    Atoms,
+    Gap,
+    latex_of,
+    outside,
+    split,
+    texts,
+    top_level,
+    walk,
+)
 from stepcheck.read.latex.calculus import PLAIN_D, binding, is_derivative, operand
 from stepcheck.read.latex.cursor import SCRIPTS, Cursor, is_function, mentions
 from stepcheck.read.latex.ranks import Rank
 from stepcheck.read.latex.tokens import Unreadable
-from stepcheck.read.latex.tree import INFINITY, ONE, ZERO, Node, Op, free_names, has, negated, nodes
+from stepcheck.read.latex.tree import (
+    INFINITY,
+    ONE,
+    PI,
+    ZERO,
+    Name,
+    Node,
+    Op,
+    free_names,
+    has,
+    negated,
+    nodes,
+    rewritten,
+    slope,
+    substituted,
+    symbol,
+)
 from stepcheck.read.latex.variables import variable_in
 from stepcheck.read.latex.written import read_name
 
@@ -114,8 +141,7 @@ def _leads(parser: Parser, first: _Differential, last: _Differential) -> bool:
 def integral(parser: Parser) -> Node:
     sign = parser.take()
     below, above = parser.scripts()
-    if _expand_differential(parser) and below:
-        parser.guess("its limits may be those of what stands under the d")
+    under = _expand_differential(parser)
     own = _own_differentials(parser, shared=not (below and above) or texts(above) == r"\infty")
     if not own:
         return _without_differential(parser, sign, below, above)
@@ -129,6 +155,8 @@ def integral(parser: Parser) -> Node:
         ends = ends or _between(parser, below, variables[0])
     with binding(parser, *(variable.text for variable in variables)):
         node = _integrand(parser, own)
+    if under and below:
+        node = _within_limits(parser, node, parser.read(under), variables[0], ends)
     calls = (part for part in nodes(node) if part.op is Op.APPLY)
     of_density = has(node, Op.LAW_DENSITY, Op.GIVEN) or any(
         call.name.letter in conventions.PLAIN_DENSITIES for call in calls
@@ -150,27 +178,42 @@ def integral(parser: Parser) -> Node:
     return node
 
 
-def _expand_differential(parser: Parser) -> bool:
-    """Writes the d(sin x) or the d eˣ of the integral at hand as (sin x)′ dx."""
+def _within_limits(parser: Parser, node: Node, under: Node, variable: Node, ends: tuple[Node, ...]) -> Node:
+    """The integrand of ∫ f dg, whose limits may be those of x, or as in ∫₋₁¹ f d(cos θ), those of g."""
+    parser.guess("its limits may be those of what stands under the d")
+    own = symbol(Name(variable.text, primes=1).key)
+    by_own = rewritten(
+        node, lambda part: own if part == under else ONE if part == slope(own, variable) else part
+    )
+    of_cosine = under.text == "cos" and PI not in nodes(*ends)
+    if variable.text not in free_names(by_own) and parser.always("limits of the differential", of_cosine):
+        return substituted(by_own, {own.text: variable})
+    if of_cosine and variable.text in free_names(by_own):
+        raise Unreadable("its limits are those of a cosine")
+    return node
+
+
+def _expand_differential(parser: Parser) -> Atoms:
+    """Writes the dg of the integral at hand as (dg/dx) dx, if g is a formula such as sin x, and gives g."""
     index = parser.position
     while index < len(parser.atoms) and (atom := parser.atoms[index]).text not in _SIGNS:
         if atom.text == r"\frac" and not is_derivative(atom) and atom.args[0]:
-            above, end = atom.args[0], index + 1
-            if any(_differentials(Cursor(above), 0, PLAIN_D)) and texts(above[1:2]) != "e":
-                return False
-            found = _by_chain_rule(above)
+            written, end = atom.args[0], index + 1
+            if any(_differentials(Cursor(written), 0, PLAIN_D)) and texts(written[1:2]) != "e":
+                return ()
+            found = _by_chain_rule(written)
             found = found and (replace(atom, args=(found[:1], atom.args[1])), *found[1:])
         elif atom.text in PLAIN_D:
             end = parser.term_end(index)
-            if not (found := _by_chain_rule(tuple(parser.atoms[index:end]))):
-                return False
+            if not (found := _by_chain_rule(written := tuple(parser.atoms[index:end]))):
+                return ()
         else:
             found, end = (), index
         if found:
             parser.splice(index, end, found)
-            return True
+            return written[1:]
         index = parser.after(index)
-    return False
+    return ()
 
 
 def _by_chain_rule(atoms: Atoms) -> Atoms:
@@ -178,9 +221,11 @@ def _by_chain_rule(atoms: Atoms) -> Atoms:
     sign, function = atoms[0], atoms[1:]
     outer = [text for text in outside(function) if text != "^"]
     compound = outer == ["(", ")"] or (outer in (["e"], [r"\e"]) and len(function) == 2)
-    if sign.text not in PLAIN_D or not (
-        compound or (outer and (is_function(outer[0]) or outer == [r"\sqrt"]))
-    ):
+    called = outer and (is_function(outer[0]) or outer == [r"\sqrt"])
+    runs_on = any(
+        atom.gap is Gap.SHOWN or atom.text in words.OPERATORS for _, atom in top_level(function)[1:]
+    )
+    if sign.text not in PLAIN_D or not (compound or (called and not runs_on)):
         return ()
     usual = {atom.text: atom for atom in walk(function) if atom.text.lstrip("\\") in conventions.VARIABLES}
     if len(usual) != 1 or any(atom.text in (",", "_", *PLAIN_D) for atom in walk(function)):

@@ -41,7 +41,8 @@ def applied(parser: Parser) -> Node | None:
     while parser.accept("'"):
         order += 1
     argument = parser.take_inside()
-    evident = known or order or any(atom.text == r"\circ" for atom in inside)
+    bare = any(((atom.text, "", ()), False) in step.bare for atom in letters)
+    evident = known or (order and not bare) or any(atom.text == r"\circ" for atom in inside)
     if len(listed(argument)) > 1 or not parser.always("functions are combined", bool(evident)):
         parser.position = start
         return None

@@ -59,22 +59,15 @@ def is_lettered(parser: Parser) -> bool:
     below, above = parser.scripts()
     term = parser.rest_of_term() if parser.starts_factor() else []
     parser.position = start
-    if (
-        not term
-        or letter in parser.scope.sorts
-        or parser.scope.defines(letter)
-        or texts(above or ()) in OF_MATRICES
-    ):
+    index = texts(below or ())
+    own = {letter, f"{letter}_{index}"} & {*parser.scope.sorts, *parser.scope.defined}
+    if not term or own or (above and texts(above) not in (*conventions.COUNTS, r"\infty")):
         return False
     picked = {part.text for atom in walk(term) if atom.text == "_" for part in atom.args[0]}
-    index = texts(below or ())
-    runs = (
-        (index in conventions.COUNTING and index in picked) if below else bool(picked & conventions.INDICES)
-    )
+    runs = picked & ({index} & conventions.COUNTING if below else conventions.INDICES)
     of_arrays = step.raises_to(*OF_MATRICES) or step.has(r"\mathbf", r"\ket", "'")
-    return runs and parser.always(
-        ("big operator", letter), not of_arrays and (letter == "Sigma" or bool(below))
-    )
+    likely = not of_arrays and (bool(below) or (letter == "Sigma" and not step.has(r"\lambda")))
+    return bool(runs) and parser.always(("big operator", letter), likely)
 
 
 def series(parser: Parser) -> Node:

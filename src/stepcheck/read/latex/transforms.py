@@ -1,4 +1,4 @@
-"""The Laplace transform and its inverse, and the step and the impulse of signals."""
+"""The Laplace transform and its inverse, and the impulse of a discrete signal."""
 
 from __future__ import annotations
 
@@ -38,12 +38,8 @@ def notation(parser: Parser, written: Written, first: Atom) -> Node | None:
         parser.splice(parser.position, parser.position + 1, parser.inside())
     if parser.peek() not in OPENING or written.subscript or not _is_one_item(inside := parser.inside()):
         return None
-    if written.word == "delta" and parser.peek() == "[" and not written.name.font and not written.exponent:
-        counters = conventions.COUNTING.union(parser.context.bound)
-        # The models cut an infinite sum short, and so may miss an impulse that a premise delays by a letter.
-        placed = sum(words.is_letter(atom.text) for atom in inside) == 1 or parser.step.has(r"\infty")
-        if placed and inside[0].text in counters and not parser.scope.defines("delta"):
-            return call("KroneckerDelta", parser.read(parser.take_inside()), ZERO)
+    if written.word == "delta" and _is_fixed_impulse(parser, written):
+        return call("KroneckerDelta", parser.read(parser.take_inside()), ZERO)
     if written.word != conventions.LAPLACE or not _is_transform(parser, written):
         return None
     plain = all(atom.text in "()" or words.is_letter(atom.text) for atom in inside)  # as in ℒ(q(t))
@@ -67,6 +63,15 @@ def notation(parser: Parser, written: Written, first: Atom) -> Node | None:
 
 def _is_one_item(inside: Atoms) -> bool:
     return bool(inside) and len(listed(inside)) == 1 and GIVEN not in outside(inside)
+
+
+def _is_fixed_impulse(parser: Parser, written: Written) -> bool:
+    """As δ[n − 2] is. One that a letter delays is left to the models, which sift it out of a sum."""
+    counter, *delay = parser.inside()
+    plain = parser.peek() == "[" and not (
+        written.name.font or written.exponent or parser.scope.defines("delta")
+    )
+    return plain and counter.text in conventions.COUNTING and bool(re.fullmatch(r"([-+]\d+)?", texts(delay)))
 
 
 def _is_transform(parser: Parser, written: Written) -> bool:
