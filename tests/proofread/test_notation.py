@@ -27,6 +27,8 @@ SLIPS = [
     (r"(a - b)^3 \xlongequal{\text{expand}} a^3 - \mathcolor{red}{3a^2 b} + \hl{3ab^2} @ b^3", "-", "+"),
 ]
 RIGHT = [
+    r"\frac{d}{dy} (y^4 + y) = \mathbf{4y^3 + 1}",
+    r"(A y)^{\mathbf{T}} B^{-\bm T} = y^{\textbf{T}} (B^{-1} A)^{\mathbf T}",
     r"\int_{-1}^1 \cos^4\theta \, d(\cos\theta) = \frac25",
     r"\int_1^9 \frac{d(y^2)}{y^2} = \ln 9",
     r"\int_0^1 y \, de^y = 1",

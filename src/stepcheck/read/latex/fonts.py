@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from stepcheck.read.latex import units
 from stepcheck.read.latex import vocabulary as words
-from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap
+from stepcheck.read.latex.atoms import GROUP, TEXT, Atom, Atoms, Gap, texts, walk
 from stepcheck.read.latex.cursor import label, starts_name
 from stepcheck.read.latex.tokens import Stream, Token
 from stepcheck.read.latex.vocabulary import commands
@@ -56,6 +56,13 @@ def dotted(tokens: list[Token]) -> list[Token]:
         return tokens
     kept = (token for token in tokens if token.text not in UPRIGHT and token.text not in _SWITCHES)
     return [token.saying(letter) if token is core[0] else token for token in kept if token.text != r"\text"]
+
+
+def plain_transpose(exponent: Atoms) -> Atoms:
+    """Nobody raises to the power of a bold T."""
+    if not re.fullmatch(r"-?\\mathbfT", texts(exponent)):
+        return exponent
+    return (*exponent[:-1], replace(exponent[-1].saying("T"), words="T"))
 
 
 def upright(reader: Reader, token: Token) -> None:
@@ -147,6 +154,9 @@ def bold(reader: Reader, token: Token) -> None:
         upright(reader, token.saying(r"\operatorname"))
         return
     atoms = reader.inner(dotted(tokens))
+    if font == r"\mathbf" and _stresses_result(reader, atoms):
+        reader.place(token, atoms)
+        return
     points = [atom for atom in atoms if atom.text != "_"]
     arrow = font == r"\vec" and token.text != r"\underline"
     if arrow and len(points) > 1 and label(points).isalpha() and r"\Delta" not in word:
@@ -163,6 +173,17 @@ def bold(reader: Reader, token: Token) -> None:
         reader.extend((replace(atoms[0], first=token, last=reader.stream.last or token),))
     else:
         reader.extend(atoms)
+
+
+def _stresses_result(reader: Reader, atoms: Atoms) -> bool:
+    """Whether all of a last member is bold, with numbers and with letters that were plain before it."""
+    signs = [atom.text for atom in reader.atoms[-2:] if atom.text != "&"]
+    if signs[-1:] != ["="] or reader.stream.peek()[:5] not in ("", ".", r"\end:"):
+        return False
+    before, inside = ({atom.text for atom in walk(part)} for part in (reader.atoms, atoms))
+    letters = set(filter(words.is_letter, inside))
+    computes = not _is_one_name(atoms) and any(map(str.isdigit, inside))
+    return computes and bool(letters) and letters <= before and r"\mathbf" not in before
 
 
 def _is_one_name(atoms: Atoms) -> bool:

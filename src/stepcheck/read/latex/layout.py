@@ -141,6 +141,8 @@ class Reader:
                 arguments = [self.inner(fonts.dotted(self.whole_argument()))]
             else:
                 arguments = [self.argument() for _ in range(_ARITIES[text])]
+            if text == "^" and self.atoms and self.atoms[-1].text not in ("e", r"\e"):
+                arguments = [fonts.plain_transpose(arguments[0])]
             if arguments[0] or text not in ("^", "_"):
                 self.add(token, text, *arguments)
         elif size := _SIZES.fullmatch(text):
