@@ -124,6 +124,7 @@ def test_a_true_step_passes_and_one_with_a_slip_does_not(outcomes, verdict, form
         r"\mathrm{Var}(Y) = \sigma^2",
         r"E[\bar Y^2] = \sigma^2 + \mu^2",
         r"p_i x_i = p_j x_j",
+        r"E[y^2 \mid a] = 2\int_0^\infty y^2 p(y \mid a)\,dy",
         r"E[y_t] = E[y_{t-1}]",
         r"p(y_t \mid y_1,\dots,y_{t-1}) = p(y_t \mid y_{t-1})",
         r"\max_x [f(x) + g(x)] = \max_x f(x) + \max_x g(x)",

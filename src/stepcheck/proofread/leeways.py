@@ -7,7 +7,7 @@ from stepcheck.proofread.reading import Read
 from stepcheck.proofread.screen.cast import Cast
 from stepcheck.proofread.screen.extrema import selector
 from stepcheck.proofread.screen.intervals import comparisons, is_of_counts
-from stepcheck.proofread.screen.joint import DOTS, TOTALS, Joint, labelled, split, weights_in
+from stepcheck.proofread.screen.joint import DOTS, TOTALS, Joint, is_everywhere, labelled, split, weights_in
 from stepcheck.proofread.screen.leeway import LENIENT, Leeway
 from stepcheck.proofread.screen.moments import described, is_moment
 from stepcheck.proofread.screen.signals import is_step, signal_in
@@ -105,7 +105,7 @@ def _differentiates_constant(parts: Sequence[Node]) -> bool:
 
 
 def tests_edits(leeway: frozenset[Leeway], reading: Read) -> bool:
-    """A sum of probabilities may not be over all values, so that no number can be inferred from it."""
+    """A sum of probabilities or an integral may not be over all values, and then fixes no number."""
 
     def has_chance(side: Node) -> bool:
         return any(
@@ -113,7 +113,10 @@ def tests_edits(leeway: frozenset[Leeway], reading: Read) -> bool:
             for p in nodes(side)
         )
 
-    return not leeway & LENIENT and (Leeway.JOINT not in leeway or all(map(has_chance, reading.sides)))
+    if Leeway.JOINT in leeway and not leeway & LENIENT:
+        integrals = (part for part in nodes(*reading.sides) if part.op is Op.INTEGRAL)
+        return all(map(has_chance, reading.sides)) and all(map(is_everywhere, integrals))
+    return not leeway & LENIENT
 
 
 def taken_for_granted(reading: Read, cast: Cast) -> tuple[str, ...]:

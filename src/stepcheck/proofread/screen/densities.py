@@ -43,7 +43,9 @@ def support(model: Model, variable: Node) -> list[Value]:
 def _factor(model: Model, law: Law, key: Hashable, variable: Node | None, value: Value) -> Factor:
     def sizes(x: Value) -> list[float]:
         sines = model.sines((law[0], key), (*flat([x]), *law[1]))
-        return [math.exp(model.knob((law[0], key, at), 0.8, 1.6) * sines[at]) for at in range(COMPONENTS)]
+        # The part with no knob keeps a solver from making everything uniform and independent.
+        knobs = (model.knob((law[0], key, at), 0.7, 1.4) for at in range(COMPONENTS))
+        return [math.exp(knob * sines[at] + sines[at + 2] / 2) for at, knob in enumerate(knobs)]
 
     if (known := model.known.get(place := ("support", law, key))) is None:
         values = support(model, variable) if variable and variable.op in VARIABLES else (0.0, 1.0)

@@ -261,7 +261,7 @@ def weights_in(claim: Sequence[Node]) -> list[Node]:
         if means or total.args[2:] in ((UNSTATED, UNSTATED), (negated(INFINITY), INFINITY))
         for call in _factors(total.args[0])
         if call.op is Op.APPLY and call.name.letter in letters and is_name(call)
-        if {*arguments_of(call)} <= dummies
+        if {*arguments_of(call)} <= dummies and "mid" not in call.name.subscript
     ]
 
 
