@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from stepcheck.proofread.screen.model import Model
 
 COMPONENTS = 3
+APART = 1e-4
 MAX_AVERAGED = 4  # variables
 
 Law = tuple[Hashable, tuple[Value, ...]]  # its name, and the values of its subscripts
@@ -49,7 +50,10 @@ def _factor(model: Model, law: Law, key: Hashable, variable: Node | None, value:
 
     if (known := model.known.get(place := ("support", law, key))) is None:
         values = support(model, variable) if variable and variable.op in VARIABLES else (0.0, 1.0)
-        known = model.known[place] = None, [*map(sum, zip(*map(sizes, values), strict=True))]
+        rows = [*map(sizes, values)]
+        if any(math.dist(*pair) < APART for pair in itertools.pairwise(rows)):
+            raise Unvalued("two values of a variable have run together")  # a solver's way to cheat
+        known = model.known[place] = None, [*map(sum, zip(*rows, strict=True))]
     return key, [size / mass for size, mass in zip(sizes(value), known[1], strict=True)]
 
 
