@@ -51,10 +51,10 @@ def test_a_comment_silences_a_flaw(outcomes):
     assert outcomes("% stepcheck: skip\n" r"\[ g = \frac{\partial f}{x} \]") == ["silenced"]
 
 
-def test_a_copied_row_needs_a_name_of_its_own(outcomes):
-    rows = r"\begin{align} a_n &= a_0 + n \bar y \\ %s_n &= %s_0 + n \bar x \end{align}"
-    assert outcomes(rows % ("a", "a")) == ["definition", "wrong"]
-    assert outcomes(rows % ("b", "b")) == ["definition", "definition"]
+def test_one_name_may_have_two_formulas(outcomes):
+    assert "wrong" not in outcomes(
+        r"\begin{align} r &= a + bx \\ r &= a + by \end{align} Comparing, $x = y$."
+    )
 
 
 def test_an_inequality_does_not_excuse_a_flaw(outcomes):

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
-from stepcheck.context.definitions import NAMES, arguments_of, indices_of, is_name
+from stepcheck.context.definitions import NAMES, arguments_of, indices_of
 from stepcheck.conventions import COORDINATES, SUBSCRIPTS
-from stepcheck.proofread.slips import changed_part
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import BLOCK, TEXT, Atom, latex_of, split, texts, walk, with_depths
 from stepcheck.read.latex.cursor import starts_name
@@ -13,7 +12,6 @@ from stepcheck.read.latex.tree import (
     ONE,
     UNSTATED,
     ZERO,
-    Equation,
     Node,
     Op,
     has,
@@ -223,19 +221,6 @@ def _equal_ends(member: Sequence[Atom], tree: Node) -> Iterator[Flaw]:
         counted = (part for name in names for part in (*indices_of(name), *nodes(*name.args[2:])))
         if first == last and is_dots(middle) and any(part in (ZERO, ONE) for part in counted):
             yield Flaw("its first and last terms are the same", whole, member[0], excusable=True)
-
-
-def twice_defined(member: Sequence[Atom], equation: Equation, above: Equation) -> Iterator[Flaw]:
-    """A row that was copied from the one above, of which a letter was changed but not the name."""
-    if equation[0] == above[0] and is_name(above[0]) and sum(1 for _ in nodes(above[1])) > 3:
-        old, new = changed_part(above[1], equation[1]), changed_part(equation[1], above[1])
-        if (
-            old != new
-            and old.op is new.op is Op.SYMBOL
-            and old.name._replace(letter="") == new.name._replace(letter="")
-        ):
-            reason = "it gives the name of the row above a second formula; another name may be meant"
-            yield Flaw(reason, equation, member[0], excusable=True)
 
 
 def _series(tree: Node, around: frozenset[str]) -> Iterator[tuple[Node, frozenset[str]]]:

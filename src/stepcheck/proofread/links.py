@@ -14,7 +14,7 @@ from stepcheck.context.sentences import Sentence, Unparsed, sentences_of, words_
 from stepcheck.context.unsaid import unsaid
 from stepcheck.proofread.comments import Orders, comments_in
 from stepcheck.proofread.edits import with_atom_replaced
-from stepcheck.proofread.flaws import Flaw, flaws_in, twice_defined
+from stepcheck.proofread.flaws import Flaw, flaws_in
 from stepcheck.proofread.premises import candidates_for, is_goal, is_one_case, reworked, source_of_premise
 from stepcheck.proofread.task import (
     APPROXIMATE,
@@ -163,7 +163,7 @@ class Planner:
     def flaw(self, chain: Chain, index: int) -> tuple[int, Flaw] | None:
         """The first new one of a link, and its member. Copies of a flaw are not reported again."""
         for at in (0, 1) if not (index or chain.continues) else (index + 1,):
-            for flaw in (*_flaws(chain, at), *(() if at else _flaws_of_row(chain, self.result))):
+            for flaw in _flaws(chain, at):
                 if flaw.part not in self.flawed and not (flaw.excusable and _strikes_out(chain.math)):
                     self.flawed.add(flaw.part)
                     return at, flaw
@@ -353,19 +353,6 @@ def _flaws(chain: Chain, at: int) -> Iterator[Flaw]:
     if at < len(chain.trees) and at not in chain.statement.shaky and chain.statement.members[at]:
         others = [tree for place, tree in enumerate(chain.trees) if tree and place != at]
         yield from flaws_in(chain.statement.members[at], chain.trees[at], others)
-
-
-def _flaws_of_row(chain: Chain, above: Chain | None) -> Iterator[Flaw]:
-    """Of a row that is a whole equation, as the one above it in its display is."""
-    if (
-        above
-        and above.math is chain.math
-        and above.signs == chain.signs == ["="]
-        and not chain.statement.aside
-    ):
-        (a, b), (c, d) = chain.trees, above.trees
-        if a and b and c and d and not (chain.conditions or above.conditions or above.statement.aside):
-            yield from twice_defined(chain.statement.members[0], (a, b), (c, d))
 
 
 def _strikes_out(math: Math) -> bool:
