@@ -12,7 +12,7 @@ from stepcheck.context.prose import Mood
 from stepcheck.context.scopes import Reach, is_sealed_from, reach
 from stepcheck.context.sentences import Sentence
 from stepcheck.read.documents.blocks import Kind, Row
-from stepcheck.read.latex.tree import BINDERS, CALCULUS, Node, Op, has, nodes
+from stepcheck.read.latex.tree import BINDERS, CALCULUS, Node, Op, has, letters_in, nodes
 
 MAX_PREMISES = 14
 MAX_SEARCHED = 40  # of the facts that use one name, the latest first
@@ -22,7 +22,9 @@ MAX_SEARCHED = 40  # of the facts that use one name, the latest first
 def stems_in(*trees: Node) -> frozenset[str]:
     """The quantities that formulas speak of, dummy variables apart."""
     parts = [part for tree in trees for part in nodes(tree)]
-    dummies = {part.args[1].text for part in parts if part.op in BINDERS and part.op is not Op.AT}
+    binders = [part for part in parts if part.op in BINDERS and part.op is not Op.AT]
+    ends = letters_in(*(end for part in binders if part.op is Op.INTEGRAL for end in part.args[2:]))
+    dummies = {part.args[1].text for part in binders} - ends  # an integral in t may run up to t
     found = {stem_of(part) for part in parts if part.op in NAMES and part.text not in dummies}
     return frozenset(found | {part.op.name for part in parts if part.op in (Op.PROBABILITY, Op.INFORMATION)})
 

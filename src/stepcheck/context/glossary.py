@@ -76,3 +76,10 @@ def tongue_of(*sentences: str) -> Tongue:
     if not is_foreign(*sentences):
         return Tongue.ENGLISH
     return Tongue.UNKNOWN if is_foreign(*map(glossed, sentences)) else Tongue.GLOSSED
+
+
+def tongue_of_aside(sentence: str) -> Tongue:
+    """In an English text. Its tables and headings lack English cues too, but have no foreign letters."""
+    tongue = tongue_of(sentence) if len(sentence) > 60 else Tongue.ENGLISH
+    plain = "".join(filter(str.isalpha, sentence)).isascii()
+    return Tongue.ENGLISH if plain and tongue is Tongue.UNKNOWN else tongue

@@ -119,10 +119,10 @@ _DIFFERENTIATING = re.compile(r"derivative|gradient|differentiat|first[\s-]order
 _CONTRAST = _cue(
     r"""similar(ly)? likewise analog\w+ instead otherwise whereas while other(?!~words) another
     alternative\w* conversely (in|by)~contrast opposite revers\w+ respectively cases? same~way modif\w+
-    replac\w+ chang\w+ new examples? instance swap\w* interchang\w+ unlike
+    replac\w+ chang\w+ new (?<!this\s)examples? instance swap\w* interchang\w+ unlike
     compar\w+ (re)?normali[sz](e|ing) rescal\w+"""
 )
-_SUPPOSING = _cue(r"if when suppos\w+ assum\w+")
+_SUPPOSING = _cue(r"if when(?!~\w+ing\b) suppos\w+ assum\w+")
 _REWORKING = _cue(
     r"""simplif\w+ rearrang\w+ expand(s|ed|ing)? factor(ing|i[sz]\w+) distribut(e|ing) cross[\s-]multipl\w+
     (collect|combin|group)\w*~(like~|the~)?terms complet\w+~the~square
@@ -143,7 +143,7 @@ _DISOWNING = _cue(
     rf"""{_UNTRUE}~(that|to~\w+(~that)?) (wrongly|incorrectly|erroneously|mistakenly|naively|falsely)
     {_UNTRUE}~(\w+~)?{_STATEMENT} not~the~case~that
     tempt\w+~to (might|may)~(\w+~)?(think|expect|guess|hope)
-    (cannot|can't|not)~(write|say|conclude|have|hold)
+    (cannot|can't|not)~(write|say|conclude|hold|have(?=\W*($|\$)))
     (a|the|common)~(mistake|fallacy|contradiction|paradox|error~is) true~or~false disprove
     (mod|modulo|in~base|characteristic)~[\dp$]+ modular~arithmetic in~(binary|hexadecimal|octal)
     boolean~algebra finite~field (ordinal|cardinal)~(arithmetic|numbers?|addition) \w+-adic quaternions?

@@ -10,7 +10,7 @@ from stepcheck.context.consequences import differentials_in
 from stepcheck.context.declarations import declared_in
 from stepcheck.context.definitions import NAMES, arguments_of, is_name, stem_of
 from stepcheck.context.facts import Fact, Facts, stems_in
-from stepcheck.context.glossary import Tongue, glossed, tongue_of
+from stepcheck.context.glossary import Tongue, glossed, tongue_of_aside
 from stepcheck.context.inference import Names
 from stepcheck.context.prose import Cues, Mood
 from stepcheck.context.sentences import Said, Sentence, Unparsed
@@ -104,7 +104,7 @@ class Reader:
     def read(self, sentence: Sentence) -> list[Chain]:
         """Its chains. What it declares holds throughout it, but its equations are not yet facts."""
         said = sentence.words()
-        if tongue := max(self.tongue, tongue_of(said) if len(said) > 60 else Tongue.ENGLISH):
+        if tongue := self.tongue or tongue_of_aside(said):
             sentence = replace(
                 sentence, parts=[glossed(p) if isinstance(p, str) else p for p in sentence.parts]
             )

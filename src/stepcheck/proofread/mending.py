@@ -149,7 +149,8 @@ def _repairs(
         if left_over < 0 or not (member or trial.world) or (dropped and not own):
             continue
         search, placed = trial.search, partial(_placed, sides, member)
-        borrowed = [side for premise in search.premises[:1] for side in premise[:2]]
+        sources = trial.support[:2] if trial.world else (trial.goal,)
+        borrowed = [side for at in sources or (0,) for p in search.premises[at : at + 1] for side in p[:2]]
         fit = None if is_series else partial(trial.fit, placed)  # a series has too few digits for it
         slips = Slips(sides[member], [sides[1 - member], *borrowed], arrays, fit)
         search.refresh()
