@@ -60,7 +60,7 @@ class Chain:
     trees: list[Node | None] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)
     conditions: tuple[Node, ...] = ()  # stated beside it
-    guessed: bool = False  # its reading may confirm a step, but not refute one
+    guessed: frozenset[int] = frozenset()  # the members whose reading may confirm a step, but not refute one
     unheard: frozenset[str] = frozenset()  # names that its sentence has once, and the text before never
     is_condition: bool = False
     explains: bool = False  # it stands in the "where" clause of a display
@@ -255,7 +255,7 @@ class Reader:
                             passing,
                         )
                         fact.explains = chain.explains
-                        fact.guessed = chain.guessed or (
+                        fact.guessed = bool(chain.guessed & {first, at} or chain.root.guessed & {first}) or (
                             not stems_in(right) and self.is_alternative(left, chain)
                         )
                         fact.latex = (
@@ -344,18 +344,21 @@ def _is_usable(chain: Chain, index: int) -> bool:
 def _parse(chain: Chain, scope: Scope) -> None:
     members = chain.statement.members
     chain.scope, chain.trees, chain.refusals = integration_scope(members, scope), [], []
-    choices = Choices()
+    chain.guessed = frozenset()
     for index, member in enumerate(members):
-        nearby = equated(members[max(0, index - 1) : index + 2])
+        nearby, choices = equated(members[max(0, index - 1) : index + 2]), Choices()
         try:
             tree, refusal = parse(member, chain.scope, choices, nearby), ""
         except Unreadable as reason:
             tree, refusal = None, str(reason)
+        if tree and tree.op is Op.DOTS:
+            tree, refusal = None, "its dots leave steps out"
         chain.trees.append(tree)
         chain.refusals.append(refusal)
-    chain.guessed = bool(choices.guesses) or any(
-        isinstance(question, tuple) and question[0] == "slash" for question in choices.asked
-    )
+        if choices.guesses or any(
+            isinstance(asked, tuple) and asked[0] == "slash" for asked in choices.asked
+        ):
+            chain.guessed |= {index}
 
 
 def _tied(chain: Chain) -> Iterator[Sequence[Node]]:

@@ -34,7 +34,15 @@ class Sign(NamedTuple):
     excuse: Skip | None = None  # what the step is called, if this alone keeps it from being reported
 
 
-def acquitted(setting: Setting, finding: Finding, beside_sound: bool) -> Skip | None:
+class Witnesses(NamedTuple):
+    """What the steps around it show."""
+
+    sound: bool = False  # a neighbour in its chain holds
+    in_force: bool = False  # steps nearby hold by its premises
+    outlive: bool = False  # the next steps do
+
+
+def acquitted(setting: Setting, finding: Finding, witnesses: Witnesses) -> Skip | None:
     """Why a step that fails is not reported; None if it is a mistake."""
     if setting.insisted or finding.signs.stated:
         return None
@@ -42,7 +50,7 @@ def acquitted(setting: Setting, finding: Finding, beside_sound: bool) -> Skip | 
         return Skip.DISOWNED
     if setting.cues.mood in STATING or (setting.relation == r"\equiv" and not finding.signs.congruence):
         return Skip.DEFINITION if setting.names else Skip.HYPOTHESIS
-    signs = evidence(setting, finding, beside_sound)
+    signs = evidence(setting, finding, witnesses)
     if sum(sign.weight for sign in signs) >= ENOUGH:
         return None
     excuses = [sign for sign in signs if sign.excuse]
@@ -53,7 +61,7 @@ def acquitted(setting: Setting, finding: Finding, beside_sound: bool) -> Skip | 
     return Skip.DEFINITION if setting.names and not setting.cites else Skip.NEW_EQUATION
 
 
-def evidence(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign]:
+def evidence(setting: Setting, finding: Finding, witnesses: Witnesses) -> list[Sign]:
     """Those that are present: of the ground that weighs most, and of the doubts."""
     signs, repair = finding.signs, finding.repair
     supposed = [source.supposed for source in setting.sources_at(finding.support)]
@@ -64,7 +72,7 @@ def evidence(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sig
         grounds.append(_near_miss(setting, signs, repair) + _given_premises(setting, signs, repair))
     present = [[sign for sign in ground if sign.present] for ground in grounds]
     best = max(present, key=lambda ground: sum(sign.weight for sign in ground))
-    return best + [sign for sign in _doubts(setting, finding, beside_sound) if sign.present]
+    return best + [sign for sign in _doubts(setting, finding, witnesses) if sign.present]
 
 
 def _plainly_wrong(setting: Setting, signs: Signs, repair: Repair | None) -> list[Sign]:
@@ -75,6 +83,7 @@ def _plainly_wrong(setting: Setting, signs: Signs, repair: Repair | None) -> lis
         Sign(signs.plain and signs.evaluates and signs.balanced, 11, "it works something out"),
         Sign(signs.multiplies_out and setting.derived, 11, "it works out matrices of numbers"),
         Sign(signs.plain and closes, 11, "its chain holds without one member"),
+        Sign(signs.closed and setting.chained, 11, "it goes on with a chain, in just the same symbols"),
         Sign(signs.commuted, 11, "it would hold if its matrices were numbers"),
         Sign(signs.plain and signs.contradicts, 11, "it is said to rework an equation that it contradicts"),
         Sign(repair and repair.unbinds and not repair.trivial, 11, "a dummy stands outside its sum"),
@@ -136,7 +145,7 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
         Sign(signs.unsigned and repair.slip is Slip.SIGN and not signs.plain, -6, "prose may give the signs"),
         Sign(signs.adjoint and repair.slip is Slip.TRANSPOSE and repair.support, -6, "it may be Hermitian"),
         Sign(setting.inline and signs.size < 5 and not (signs.numeric or worked), -2, "it is slight"),
-        Sign(repair.of_matrix and repair.slip is Slip.POWER, -6, "a matrix may be its own square or inverse"),
+        Sign(repair.idempotent and repair.slip is Slip.POWER, -6, "it may be its own square or inverse"),
     ]
 
 
@@ -150,6 +159,7 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
         setting.restates and not setting.cues.contrast and any(s.direct and s.unfinished for s in sources)
     )
     fits_many = (repair.solves or (repair.slip is Slip.SCALE and signs.pinned)) and not finishes
+    fits_many |= repair.slip is Slip.DIRECTION and not direct
     new_value = setting.restates and all(source.sets_value for source in sources) and not finishes
     pinned = signs.pinned and not ((prompted or finishes) and signs.symbols < 2)
     old_value = not setting.cites and any(source.sets_value and not source.direct for source in sources)
@@ -180,18 +190,21 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
     return found if repair.support else []
 
 
-def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign]:
+def _doubts(setting: Setting, finding: Finding, witnesses: Witnesses) -> list[Sign]:
     signs, repair, cues = finding.signs, finding.repair, setting.cues
     stands_alone = signs.pinned or signs.zero or setting.restates
-    vouched = (beside_sound or signs.odd) and not (finding.support and stands_alone)
+    vouched = (witnesses.sound or signs.odd) and not (finding.support and stands_alone)
     lapsed = not all(s.certain or (s.direct and cues.reworks) for s in setting.sources_at(finding.support))
     arithmetic = (signs.numeric or signs.pinned or finding.support) and not (signs.decimal or signs.evaluates)
     of_letters = repair and repair.slip in (Slip.LETTER, Slip.ORDER, Slip.OPERATOR, Slip.TRANSPOSE)
+    of_letters = of_letters or (
+        repair and repair.slip is Slip.SIGN and signs.symbols > 1 and not signs.pinned
+    )
     residues = Topic.RESIDUES in setting.topics and arithmetic and not (signs.congruence or of_letters)
     anticommutes = Topic.ANTICOMMUTING in setting.topics and signs.symbols
     of_metric = Topic.SPACETIME in setting.topics and signs.four_entries
     unvalued = Skip.APPROXIMATION if signs.expands else Skip.NO_VALUE
-    exact = (
+    exact = (signs.numeric and setting.chained and not (signs.decimal or signs.bare)) or (
         repair
         and repair.slip in (Slip.SIGN, Slip.NUMBER, Slip.POWER)
         and (setting.chained or not repair.support)
@@ -199,6 +212,7 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
     return [
         Sign(setting.shaky, -12, "a side may not end where it seems to"),
         Sign(signs.misleading, -30, "it may be about something other than numbers"),
+        Sign(signs.normalised, -6, "its weights may add up to 1"),
         Sign(residues, -30, "its numbers may be residues", Skip.DISOWNED),
         Sign(anticommutes, -30, "its letters may anticommute", Skip.DISOWNED),
         Sign(of_metric, -30, "its products may take their signs from a metric", Skip.DISOWNED),
@@ -208,5 +222,10 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
         Sign(lapsed and not vouched, -6, "a premise may no longer apply", Skip.UNCERTAIN),
         Sign(cues.rough and setting.relation == "=" and not exact, -6, "it may be rough", Skip.APPROXIMATION),
         Sign(setting.tongue, -1, "a cue in another language may have been missed", Skip.FOREIGN),
-        Sign(setting.tongue is Tongue.UNKNOWN and not vouched, -3, "its language is not known", Skip.FOREIGN),
+        Sign(
+            setting.tongue is Tongue.UNKNOWN and not (vouched or (exact and setting.chained)),
+            -3,
+            "its language is not known",
+            Skip.FOREIGN,
+        ),
     ]

@@ -3,19 +3,20 @@
 from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 
 from stepcheck.budget import Budget
 from stepcheck.context.definitions import is_name, stem_of, written_out
 from stepcheck.context.facts import stems_in
+from stepcheck.conventions import STEP_FUNCTIONS
 from stepcheck.engine.probe import probe
 from stepcheck.proofread.commuting import is_true_of_numbers
 from stepcheck.proofread.edits import spelt
+from stepcheck.proofread.excuses import holds_if_normalised, holds_somewhere, holds_with_wider_sums
 from stepcheck.proofread.mending import Mended, Trial, mended
 from stepcheck.proofread.reading import PARTLY, Read, off_poles, ordinary, within
 from stepcheck.proofread.screen.leeway import Leeway
 from stepcheck.proofread.screen.values import Unvalued, real, size, total
-from stepcheck.proofread.screen.world import World, agree, worlds
+from stepcheck.proofread.screen.world import World, agree
 from stepcheck.proofread.search import SEEDS, Derivation, Search
 from stepcheck.proofread.signs import has_arrays, is_plain, signs_of, symbols_in
 from stepcheck.proofread.slips import changed_part, is_inside_call, outline
@@ -26,9 +27,7 @@ from stepcheck.read.latex.meaning import read_link
 from stepcheck.read.latex.scope import Choices
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
-    ONE,
     ZERO,
-    E,
     Equation,
     Node,
     Op,
@@ -58,8 +57,13 @@ def failure(
     yield (finding := Finding(Status.FAILS, signs=signs))
     if not task.suspect or not task.link or signs.misleading:
         return
-    if exact and _holds_somewhere(exact[0]):
+    if exact and holds_somewhere(exact[0]):
         yield Finding(Status.OPEN, PARTLY)
+        return
+    if exact and holds_with_wider_sums(exact[0]):
+        yield Finding(
+            Status.OPEN, "it holds if a sum takes in the terms after it; if so, put them in brackets"
+        )
         return
     # Any equation between its matrices may make them commute, though the models found no such pair.
     unrelated = all(len(stems_in(*premise[:2]) & stems_in(*reading.sides)) < 2 for premise in task.premises)
@@ -67,6 +71,7 @@ def failure(
         signs,
         evaluates=signs.evaluates and bool(exact),
         commuted=unrelated and is_true_of_numbers(reading.sides, reading.scope, budget),
+        normalised=bool(exact) and holds_if_normalised(exact[0]),
         left_is_odd=_agree(valued, replace(task.link, left=task.before)),
         right_is_odd=_agree(valued, replace(task.link, right=task.after)),
     )
@@ -80,9 +85,9 @@ def failure(
     left_is_sound = not circular and _agree(
         valued, replace(task.link, left=task.before, right=task.link.left)
     )
-    trials, strays = _trials(task, reading, valued, signs), task.unheard | _leaked(task, reading.sides)
-    if one := mended(reading.sides, trials, signs.arrays, left_is_sound, strays, budget):
-        finding = _with_repair(finding, task, reading, one)
+    trials, leaked = _trials(task, reading, valued, signs), _leaked(task, reading.sides)
+    if one := mended(reading.sides, trials, signs.arrays, left_is_sound, task.unheard | leaked, budget):
+        finding = _with_repair(finding, task, reading, one, leaked)
         world = (one.found.solves and one.found.search.start) or one.found.world
     of_the_last = not one or (one.found.support == task.reworks[:1] and not one.found.solves)
     if of_the_last and (contradicted := _contradicted(task, reading, exact)):
@@ -94,7 +99,8 @@ def failure(
     if one and not one.is_trivial:
         yield (finding := _spelt_out(finding, task, reading, one, world))
     plainly = signs.multiplies_out or (
-        signs.plain and (signs.numeric or signs.evaluates or signs.contradicts)
+        signs.plain
+        and (signs.numeric or signs.evaluates or signs.contradicts or (signs.closed and task.derived))
     )
     if (one and not one.is_trivial) or plainly or signs.odd or signs.commuted or task.insisted:
         yield _with_engine(finding, reading, one, world, budget)
@@ -163,7 +169,7 @@ def _trials(task: Task, reading: Read, searches: Sequence[Search], signs: Signs)
     return found
 
 
-def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended) -> Finding:
+def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended, leaked: Set[str]) -> Finding:
     slip, sides, found, _ = one
     on_left, signs = sides[0] is not reading.sides[0], finding.signs
     member, mended_member = reading.sides[not on_left], sides[not on_left]
@@ -193,8 +199,9 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended) -> Fi
         among_numbers=not old,
         renames=any(name_of(a).letter == b or name_of(b).letter == a for a in old - new for b in new - old),
         unheard=bool(gone & task.unheard) and (mistyped or dropped),
-        unbinds=slip is Slip.LETTER and bool(gone & _leaked(task, reading.sides)),
-        of_matrix=has_arrays(reading.scope, base) and not has(base, Op.MATRIX, *[Op.ADD] * (base != member)),
+        unbinds=slip is Slip.LETTER and bool(gone & leaked),
+        idempotent=any(part.op is Op.APPLY and part.text in STEP_FUNCTIONS for part in nodes(base))
+        or (has_arrays(reading.scope, base) and not has(base, Op.MATRIX, *[Op.ADD] * (base != member))),
     )
     signs = replace(
         signs,
@@ -238,31 +245,6 @@ def _spelt_out(finding: Finding, task: Task, reading: Read, one: Mended, world: 
             claim = replace(reading, sides=one.sides).claim(world if repair.support else None)
             repair = replace(repair, right=claim.rhs)
     return replace(finding, repair=repair)
-
-
-def _holds_somewhere(search: Search) -> bool:
-    """As an identity may on a part of its domain, if it has a root, a modulus or the like."""
-    parts = [part for side in search.sides for part in nodes(side)]
-    roots = any(p.op is Op.POWER and p.args[1].op is not Op.NUMBER and p.args[0] != E for p in parts)
-    if not (roots or any(p.op is Op.CASES or (p.op is Op.CALL and p.text != "exp") for p in parts)):
-        return False
-    others = islice(worlds(search.cast, search.wrapped, SEEDS[1:]), 4)
-    found = sum(world.satisfies(*search.wrapped) for world in others)
-    mirrored = _mirrored(search.start, search.wrapped) if search.start else ()
-    return found > bool(search.cast.counting or search.cast.counts) or any(
-        world.satisfies(*search.wrapped) and not world.unreal for world in mirrored
-    )
-
-
-def _mirrored(world: World, sides: Equation) -> Iterator[World]:
-    """With all of its numbers negative, or one of them, as far as the text allows."""
-    numbers = {knob: value for knob, value in world.models[0].touched.items() if len(knob) == 1}
-    parts = (part for side in sides for part in nodes(side))
-    if any(p.text in ("Abs", "sign") or (p.op is Op.POWER and p.args[1].op is Op.DIVIDE) for p in parts):
-        for chosen in (list(numbers), *([knob] for knob in islice(numbers, 6))):
-            other = replace(world, knobs=world.knobs | {knob: -numbers[knob] for knob in chosen})
-            if all(other.satisfies(condition, ONE) for condition in world.cast.conditions):
-                yield other
 
 
 def _agree(searches: Sequence[Search], link: Link) -> bool:

@@ -1,30 +1,28 @@
 """Slips that show on the face of a formula, whatever it is meant to say: in a definition as in a claim."""
 
 from collections.abc import Iterator, Mapping, Sequence, Set
+from itertools import pairwise
 from typing import NamedTuple
 
-from stepcheck.context.definitions import NAMES, arguments_of, indices_of
-from stepcheck.conventions import COORDINATES, SUBSCRIPTS
+from stepcheck.context.definitions import NAMES, indices_of
+from stepcheck.conventions import COORDINATES
+from stepcheck.proofread.dummies import misuses_in
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import BLOCK, TEXT, Atom, latex_of, split, texts, walk, with_depths
 from stepcheck.read.latex.cursor import starts_name
 from stepcheck.read.latex.tree import (
+    CALCULUS,
     ONE,
-    UNSTATED,
     ZERO,
     Node,
     Op,
-    has,
     is_dots,
     is_self_difference,
     letters_in,
-    loose_letters,
-    name_of,
     nodes,
 )
 
 MAX_CELLS = 100
-_SERIES = {Op.SUM: "sum", Op.PRODUCT: "product", Op.LIMIT: "limit"}
 _SEPARATORS = ({"+", "-"}, {","}, {r"\\"}, {"&"})
 _PARTIAL = r"\partial"
 
@@ -37,18 +35,22 @@ class Flaw(NamedTuple):
     excusable: bool = False  # a step that holds shows that it is meant
 
 
-def flaws_in(member: Sequence[Atom], tree: Node | None, others: Sequence[Node]) -> Iterator[Flaw]:
-    """`others` are the remaining members of its chain."""
+def flaws_in(
+    member: Sequence[Atom], tree: Node | None, earlier: Sequence[Node], later: Sequence[Node]
+) -> Iterator[Flaw]:
+    """`earlier` and `later` are the other members of its chain."""
     yield from _lost_partials(member)
     yield from _broken_grids(member)
     for row in _rows(member):
         for separators in _SEPARATORS:
             yield from _broken_run(row, separators)
     if tree:
-        yield from _idle_indices(member, tree)
+        for reason, part, dummy in misuses_in(tree, earlier, later):
+            yield Flaw(reason, part, _sign_of(member, dummy), excusable=True)
         yield from _equal_ends(member, tree)
-        yield from _wrong_dummies(member, tree, others)
-        if ZERO not in others:
+        if earlier and not later:
+            yield from _doubled_terms(member, tree)
+        if ZERO not in (*earlier, *later):
             yield from _self_differences(member, tree)
 
 
@@ -170,49 +172,6 @@ def _value(atom: Atom) -> str:
     return latex_of(atom.args[0]) if atom.text in "_^" and atom.args else atom.words or atom.text
 
 
-def _idle_indices(member: Sequence[Atom], tree: Node) -> Iterator[Flaw]:
-    """A sum runs over one letter, and its terms are indexed by another."""
-    for series, around in _series(tree, frozenset()):
-        term, dummy = series.args[0], series.args[1].text
-        if dummy not in SUBSCRIPTS or series.args[2] == UNSTATED or has(term, Op.OPAQUE, Op.DOTS):
-            continue
-        indices = letters_in(*(i for name in nodes(term) if name.op in NAMES for i in indices_of(name)))
-        powers = {p.args[1].text for p in nodes(term) if p.op is Op.POWER and p.args[1].op is Op.SYMBOL}
-        indices |= powers & letters_in(*series.args[2:])  # any other may number a sample, and be its own
-        indices &= SUBSCRIPTS
-        indices |= letters_in(term) & {dummy.upper()} if series.op is Op.LIMIT else set()
-        inner = {part.args[1].text for part in nodes(term) if part.op in _SERIES}
-        stray = min(indices - inner - around - {dummy}, default=None)
-        place, kind = _sign_of(member, dummy), _SERIES[series.op]
-        if stray and dummy not in letters_in(term) and not _may_hide(term, dummy):
-            reason = f"a {kind} is over {dummy}, but what follows has {stray} and no {dummy}"
-            yield Flaw(reason, (dummy, stray), place, excusable=True)
-
-
-def _wrong_dummies(member: Sequence[Atom], tree: Node, others: Sequence[Node]) -> Iterator[Flaw]:
-    """As in p(x) = Σ_x p(x, y): the letter of the name is summed away, and another is left in its place."""
-    name = next((other for other in others[:1] if other.op in NAMES), None)
-    if name is None or has(tree, Op.OPAQUE, Op.DOTS) or has(name, Op.OPAQUE):
-        return
-    own = {part.text for part in (*indices_of(name), *arguments_of(name)) if part.op is Op.SYMBOL}
-    for whole in (part for part in nodes(tree) if part.op in (Op.SUM, Op.INTEGRAL)):
-        term, dummy = whole.args[0], whole.args[1].text
-        if dummy not in own - loose_letters(tree) or UNSTATED in whole.args[2:3] * (dummy in SUBSCRIPTS):
-            continue
-        calls = [part for part in nodes(term) if part.op is Op.APPLY and whole.args[1] in arguments_of(part)]
-        rivals: Set[str] = {argument.text for call in calls for argument in arguments_of(call)}
-        if dummy in letters_in(*indices_of(name)) and whole.op is Op.SUM:
-            rivals = SUBSCRIPTS & letters_in(
-                *(i for p in nodes(term) if p.op in NAMES for i in indices_of(p))
-            )
-        strays = rivals & loose_letters(tree) - letters_in(name, *whole.args[2:])
-        if len(strays) == 1:
-            reason = (
-                f"it runs over {dummy}, which its left side has, and leaves {min(strays)}, which that has not"
-            )
-            yield Flaw(reason, (name, whole), _sign_of(member, dummy), excusable=True)
-
-
 def _equal_ends(member: Sequence[Atom], tree: Node) -> Iterator[Flaw]:
     """As in p(0) + ⋯ + p(0), whose last term was copied from the first."""
     for whole in (part for part in nodes(tree) if part.op is Op.ADD and len(part.args) == 3):
@@ -223,14 +182,19 @@ def _equal_ends(member: Sequence[Atom], tree: Node) -> Iterator[Flaw]:
             yield Flaw("its first and last terms are the same", whole, member[0], excusable=True)
 
 
-def _series(tree: Node, around: frozenset[str]) -> Iterator[tuple[Node, frozenset[str]]]:
-    """Each with the indices of those around it. A denominator has a sum of its own, to normalise."""
-    if tree.op in _SERIES:
-        yield tree, around
-        around |= {tree.args[1].text}
-    for place, part in enumerate(tree.args if tree.op not in NAMES else ()):
-        normalises = tree.op is Op.DIVIDE and place and part.op is Op.SUM
-        yield from _series(part, frozenset() if normalises else around)
+def _doubled_terms(member: Sequence[Atom], tree: Node) -> Iterator[Flaw]:
+    """A result ends in a + a. A term that has numbers may still be waiting to be worked out."""
+    for whole in (part for part in nodes(tree) if part.op is Op.ADD):
+        for term, following in pairwise(whole.args):
+            names = [part for part in nodes(term) if part.op in NAMES] if term == following else []
+            listed = any(map(is_dots, whole.args)) and any(map(indices_of, names))
+            if (len(names) > 2 and not _has_coefficient(term)) or (listed and len(set(whole.args)) > 3):
+                yield Flaw("it has the same term twice in a row", term, member[0], excusable=True)
+
+
+def _has_coefficient(term: Node) -> bool:
+    scaled = (part for part in nodes(term) if part.op in (Op.MULTIPLY, Op.DIVIDE))
+    return any(arg.op is Op.NUMBER for part in scaled for arg in part.args)
 
 
 def _sign_of(member: Sequence[Atom], dummy: str) -> Atom:
@@ -243,14 +207,10 @@ def _sign_of(member: Sequence[Atom], dummy: str) -> Atom:
     return member[0]
 
 
-def _may_hide(term: Node, dummy: str) -> bool:
-    """Whether a name has the letter in a script that was taken for a word."""
-    names = (name_of(part.text) for part in nodes(term) if part.op in NAMES)
-    return any(dummy in name.subscript + name.tag for name in names)
-
-
 def _self_differences(member: Sequence[Atom], tree: Node) -> Iterator[Flaw]:
-    """As in |x − x|, where it is measured, squared, multiplied or divided."""
+    """As in |x − x|, where it is measured, squared, multiplied or divided; or of two integrals or sums."""
+    if is_self_difference(tree) and tree.args[0].op in CALCULUS:
+        yield Flaw("it subtracts a term from itself", tree, member[0], excusable=True)
     for whole in nodes(tree):
         measures = whole.op in (Op.NORM, Op.POWER, Op.MULTIPLY) or whole.text == "Abs"
         parts = whole.args if measures or whole.op is Op.DIVIDE else ()

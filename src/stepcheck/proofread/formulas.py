@@ -93,7 +93,8 @@ def _refuted(
     right = reading.sides[1]  # with no constant in it, ∼ may mean only "of the order of"
     factors = (part for whole in nodes(right) if whole.op in (Op.MULTIPLY, Op.DIVIDE) for part in whole.args)
     loose = reading.relation == r"\sim" and not any(f.op is Op.NUMBER and f != ONE for f in factors)
-    loose |= guessed and reading.relation in APPROXIMATE
+    cut_short = has(reading.sides[0], Op.DOTS) and not has(right, Op.DOTS, Op.ORDER)
+    loose |= (guessed or cut_short) and reading.relation in APPROXIMATE
     signs = replace(signs, guessed=signs.guessed or guessed, misleading=signs.misleading or loose)
     signs = replace(signs, balanced=signs.balanced or claim.lhs.free_symbols == claim.rhs.free_symbols)
     yield (

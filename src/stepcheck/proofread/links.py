@@ -81,6 +81,7 @@ class Planner:
         self.planned: list[Planned] = []
         self.flawed: set[object] = set()
         self.last_links: dict[Chain, Planned] = {}
+        self.latest: Planned | None = None  # the last step that has premises
         self.result: Chain | None = None  # the last chain, if only words such as "Final answer" follow it
 
     def step(self, place: Token, role: Role = Role.UNCHECKED) -> Step:
@@ -139,6 +140,10 @@ class Planner:
             if entry.task or flaw or isinstance(chain.math, Display):
                 self.place(entry, chain, index)
                 entry.malformed = flaw and self.malformed(entry.step, chain, *flaw)
+                if entry.task and entry.task.premises:
+                    if self.latest:
+                        entry.above, self.latest.below = self.latest, entry
+                    self.latest = entry
                 if previous and sign in EQUATING and previous.setting.relation in EQUATING:
                     entry.previous, previous.following = previous, entry
             self.last_links[chain] = previous = entry
@@ -351,8 +356,9 @@ class Planner:
 
 def _flaws(chain: Chain, at: int) -> Iterator[Flaw]:
     if at < len(chain.trees) and at not in chain.statement.shaky and chain.statement.members[at]:
-        others = [tree for place, tree in enumerate(chain.trees) if tree and place != at]
-        yield from flaws_in(chain.statement.members[at], chain.trees[at], others)
+        earlier, later = (list(filter(None, trees)) for trees in (chain.trees[:at], chain.trees[at + 1 :]))
+        head = [first] if chain.continues and (first := chain.root.trees[0]) else []
+        yield from flaws_in(chain.statement.members[at], chain.trees[at], head + earlier, later)
 
 
 def _strikes_out(math: Math) -> bool:

@@ -8,7 +8,7 @@ from stepcheck.context.facts import stems_in
 from stepcheck.conventions import MARKS_OF_CHANGE
 from stepcheck.proofread.reading import Read
 from stepcheck.proofread.task import Task
-from stepcheck.read.latex.atoms import Atoms, Gap, texts, walk
+from stepcheck.read.latex.atoms import Atom, Atoms, Gap, texts, walk
 from stepcheck.read.latex.tree import ONES, PI, TWO, ZERO, Node, Op, has, letters_in, nodes, symbol
 from stepcheck.read.latex.vocabulary import is_letter
 
@@ -28,6 +28,7 @@ def may_mislead(task: Task, reading: Read, arrays: bool) -> bool:
         or any(_sums_over_lists(part) for part in parts if part.op is Op.SUM)
         or any(_hides_its_variable(part) for part in parts if part.op is Op.LIMIT)
         or _has_vague_kets(parts)
+        or _has_upper_indices(task)
         or _rounds_other_letters(reading.sides)
         or any(map(_is_volume_element, parts))
         or _may_be_degrees(parts)
@@ -52,6 +53,20 @@ def _hides_its_variable(limit: Node) -> bool:
     """As the limit of y for x → 2 does, where y stands for a function of x."""
     letters = letters_in(limit.args[0])
     return bool(letters) and letters.isdisjoint(letters_in(limit.args[1]))
+
+
+def _has_upper_indices(task: Task) -> bool:
+    """A member is a letter to the first power, as ω¹(p) and (α¹)² are. Its ω² is then no square either."""
+    assert task.link
+    members = (task.before, task.link.left, task.link.right, task.after)
+    names = ([atom for atom in member if atom.text != "("] for member in members)
+    return any(
+        len(a) > 1 and is_letter(a[0].text) and texts(a[1:2]) == "^1" and _is_one_term(a) for a in names
+    )
+
+
+def _is_one_term(member: Sequence[Atom]) -> bool:
+    return not any(atom.text in "+-" for atom in member)
 
 
 def _rounds_other_letters(sides: Sequence[Node]) -> bool:

@@ -24,7 +24,7 @@ def excuse(readings: Sequence[Read], searches: Sequence[Search], has_unit: bool)
     """It holds if the last digit of its result is all that is off; it is skipped if earlier digits may be."""
     found = None
     for search in searches:
-        for world, support in search.ends[:2]:
+        for world, support in search.ends[:4]:
             for reading in readings[:4]:
                 with suppress(Unvalued, TypeError, ValueError):
                     finding = _excuse(search, reading, world, support, has_unit)
@@ -79,6 +79,7 @@ def _excuse(search: Search, reading: Read, world: World, support: Support, has_u
     ratio = size(world.models[0].evaluate(left)) / (scale or 1)
     converted = any(abs(ratio / factor - 1) < 1e-9 for factor in _CONVERSIONS) and not free_names(left)
     tens = log10(ratio or 1)
+    has_unit |= round(tens) == -2 and right.op is Op.NUMBER  # its per cent sign may follow the formula
     if converted or (has_unit and round(tens) and abs(tens - round(tens)) < log10(1 + HIDDEN)):
         return Finding(Status.UNREAD, "its sides may be in different units")
     if _carries_on(right, left, world):

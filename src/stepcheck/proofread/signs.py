@@ -49,6 +49,8 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         zero=ZERO in reading.sides,
         row=left.op is Op.ADD and len(symbols_in(left)) > 1 and not theirs and not has(left, *CALCULUS),
         balanced=symbols_in(left) == symbols_in(right),
+        even=symbols_in(left) == symbols_in(right),
+        transcends=any(part.op in (Op.CALL, *CALCULUS) for part in parts),
         evaluates=worked_out and not (abstract or has(right, *CALCULUS)),
         expands=bool(reading.expansion),
         bare=any(_is_bare(side) for side in reading.sides),

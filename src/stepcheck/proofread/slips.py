@@ -111,6 +111,7 @@ class Slips:
         for site in self.sites:
             alike[site.node].append(site)
         sets = (sites for node, sites in alike.items() if len(sites) > 1 and free_names(node))
+        sets = (sites for sites in sets if not any(site.in_event for site in sites))
         return [max(sites, key=lambda site: site.is_count and not site.is_term) for sites in sets]
 
     @cached_property

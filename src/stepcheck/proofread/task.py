@@ -106,7 +106,7 @@ class Repair:
     renames: bool = False  # it only drops or adds the subscript of a name, wherever that stands
     unheard: bool = False  # it removes a name that stands nowhere else
     unbinds: bool = False  # it removes a dummy variable that stood outside its sum or integral
-    of_matrix: bool = False  # the part that it changes is an array of which only the name is known
+    idempotent: bool = False  # what it changes may be its own square: a named array, or a step function
     latex: str | None = None  # the member, repaired
     right: Basic | None = None  # a right-hand side for which the claim holds
 
@@ -127,6 +127,8 @@ class Signs:
     unsigned: bool = False  # just one side has an absolute value that is not squared
     adjoint: bool = False
     balanced: bool = False  # both sides depend on the same symbols, once the support is written in
+    even: bool = False  # and as they stand
+    transcends: bool = False  # it has a known function, an integral or the like
     evaluates: bool = False  # it works out an integral, a sum, a limit or a series of known functions
     expands: bool = False  # it is a Taylor expansion, or a difference quotient
     bare: bool = False  # a side is one name or one number
@@ -138,6 +140,7 @@ class Signs:
     )
     zero: bool = False  # a side is 0
     row: bool = False  # a sum in several unknowns equals a number, as in a system of equations
+    normalised: bool = False  # it would hold if its weights added up to 1
     commuted: bool = False  # it would hold if its matrices were numbers
     stated: bool = False  # it fails on a part of a domain that a comment states
     pinned: bool = False  # the premises leave it no free symbol
@@ -148,6 +151,14 @@ class Signs:
     confined: tuple[int, ...] = ()  # the premises that have just its symbols
     left_is_odd: bool = False  # the members on both sides of the left one agree with each other
     right_is_odd: bool = False
+
+    @property
+    def closed(self) -> bool:
+        """Whether it is no equation to be solved, and has no name that a fact could replace."""
+        rich = self.symbols > 1 or self.transcends
+        return (
+            self.plain and self.even and rich and self.size >= SHORT_COPY and not (self.bare or self.unheeded)
+        )
 
     @property
     def odd(self) -> bool:
@@ -261,11 +272,19 @@ class Planned:
     malformed: Malformed | None = None
     previous: "Planned | None" = field(default=None, repr=False, compare=False)  # its neighbours in its chain
     following: "Planned | None" = field(default=None, repr=False, compare=False)
+    above: "Planned | None" = field(default=None, repr=False, compare=False)  # those in the text
+    below: "Planned | None" = field(default=None, repr=False, compare=False)
+
+    @property
+    def beside(self) -> tuple["Planned", ...]:
+        """The steps around it that may rest on its premises."""
+        further = (self.above and self.above.above, self.below and self.below.below)
+        return tuple(filter(None, (self.above, self.below, *further)))
 
     @property
     def needs(self) -> tuple[Task, ...]:
         """Every task whose finding bears on its verdict."""
-        around = (self.previous and self.previous.previous, self.previous, self, self.following)
+        around = (self.previous and self.previous.previous, self.previous, self, self.following, *self.beside)
         return (
             tuple(dict.fromkeys(one.task for one in around if one and one.task))
             if self.task or self.malformed
