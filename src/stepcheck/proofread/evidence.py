@@ -83,7 +83,7 @@ def _plainly_wrong(setting: Setting, signs: Signs, repair: Repair | None) -> lis
         Sign(signs.plain and signs.evaluates and signs.balanced, 11, "it works something out"),
         Sign(signs.multiplies_out and setting.derived, 11, "it works out matrices of numbers"),
         Sign(signs.plain and closes, 11, "its chain holds without one member"),
-        Sign(signs.closed and setting.chained, 11, "it goes on with a chain, in just the same symbols"),
+        Sign(signs.closed and setting.chained and setting.relation == "=", 11, "it goes on with a chain, in just the same symbols"),
         Sign(signs.commuted, 11, "it would hold if its matrices were numbers"),
         Sign(signs.plain and signs.contradicts, 11, "it is said to rework an equation that it contradicts"),
         Sign(repair and repair.unbinds and not repair.trivial, 11, "a dummy stands outside its sum"),
