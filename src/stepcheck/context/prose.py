@@ -103,7 +103,7 @@ _WORKING = _cue(
     rearranging differentiating integrating expanding simplifying squaring collecting factori[sz]ing
     factoring cancel\w+"""
 )
-_PARTICIPLE = re.compile(r"\W*(?:(?:now|then|by|on|after)\W+)?\w+ing\b", re.IGNORECASE)
+_PREPARING = re.compile(r"\W*(?:(?:now|then|by|on|after)\W+)?(?:\w+ing|with)\b", re.IGNORECASE)
 _MOVES = {
     Move.OPTIMUM: _cue(
         r"""first[\s-]order~(\w+~)?conditions? FOCs? optimality~conditions? normal~equations?
@@ -229,7 +229,7 @@ def cues_of(earlier: str, lead: str, trail: str, displayed: bool) -> Cues:
 def mood_of(lead: str, displayed: bool) -> Mood:
     """That of the last cue. A formula uses up a cue, but for those that "and" or a comma lists after it."""
     *earlier, own = lead.split("$")
-    if displayed and earlier and own.strip() == "," and _PARTICIPLE.match(lead):  # "Putting $ and $,"
+    if displayed and earlier and own.strip() == "," and _PREPARING.match(lead):  # "Putting $ and $,"
         return Mood.DERIVING
     while earlier and _JOINING.fullmatch(own) and (own.strip(" ,;") or _JOINING.fullmatch(earlier[-1])):
         own = earlier.pop()

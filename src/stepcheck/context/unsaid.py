@@ -30,7 +30,8 @@ MAX_UNKNOWNS = 2
 
 def unsaid(chain: Chain, left: Node, right: Node, facts: Facts) -> list[Candidate]:
     """What the words before a step do to the last result."""
-    last = next((fact for fact in facts.all[:-5:-1] if not fact.explains), None)
+    recent = (fact for fact in facts.all[:-5:-1] if not fact.explains)
+    last = next((fact for fact in recent if not _is_other_root(fact, chain, left)), None)
     if last is None or not facts.reach(last, chain.sentence):
         return []
     found = list(_moved(prose.move_in(chain.lead), last, left, right))
@@ -50,6 +51,12 @@ def lengths(chain: Chain, step: Equation, others: Sequence[Candidate]) -> list[C
         )
         for plain, norm in lengths_in(chain.scope, step, premises).items()
     ]
+
+
+def _is_other_root(fact: Fact, chain: Chain, name: Node) -> bool:
+    """As x₁ = 2 is, in the sentence that goes on to x₂."""
+    alike = name.op is fact.left.op is Op.SYMBOL and name != fact.left and name.base == fact.left.base
+    return alike and fact.sentence is chain.sentence and name.base not in letters_in(fact.right)
 
 
 def _moved(move: Move | None, last: Fact, left: Node, right: Node) -> Iterator[Fact]:

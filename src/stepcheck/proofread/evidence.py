@@ -17,6 +17,7 @@ ENOUGH = 10
 # No unstated fact could pass for a wrong sign or number, as y = z could for a wrong letter.
 _EDITS = dict.fromkeys((Slip.SIGN, Slip.NUMBER, Slip.SCALE, Slip.POWER, Slip.FUNCTION, Slip.COUNT), 6) | {
     Slip.DIRECTION: 7,
+    Slip.SIGNS: 6,
     Slip.TRANSPOSE: 4,
     Slip.ORDER: 5,
     Slip.OPERATOR: 0,
@@ -83,7 +84,11 @@ def _plainly_wrong(setting: Setting, signs: Signs, repair: Repair | None) -> lis
         Sign(signs.plain and signs.evaluates and signs.balanced, 11, "it works something out"),
         Sign(signs.multiplies_out and setting.derived, 11, "it works out matrices of numbers"),
         Sign(signs.plain and closes, 11, "its chain holds without one member"),
-        Sign(signs.closed and setting.chained and setting.relation == "=", 11, "it goes on with a chain, in just the same symbols"),
+        Sign(
+            signs.closed and setting.chained and setting.relation == "=",
+            11,
+            "it goes on with a chain, in just the same symbols",
+        ),
         Sign(signs.commuted, 11, "it would hold if its matrices were numbers"),
         Sign(signs.plain and signs.contradicts, 11, "it is said to rework an equation that it contradicts"),
         Sign(repair and repair.unbinds and not repair.trivial, 11, "a dummy stands outside its sum"),
@@ -95,11 +100,14 @@ def _plainly_wrong(setting: Setting, signs: Signs, repair: Repair | None) -> lis
 def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
     """One small edit repairs it, and that is neither an unstated fact in disguise nor a coincidence."""
     confined = repair.support and set(repair.support) <= set(signs.confined)
-    cited = any(source.direct for source in setting.sources_at(repair.support))
+    sources = setting.sources_at(repair.support)
+    cited = any(source.direct for source in sources)
     reworks = setting.cues.reworks and cited and len(repair.support) == 1
     of_letters = _EDITS[repair.slip] < _EDITS[Slip.SIGN]
     may_be_fact = _EDITS[repair.slip] < _EDITS[Slip.TRANSPOSE]
     no_new_fact = signs.balanced or signs.expands or repair.keeps or confined or reworks
+    next_row = repair.restores and not repair.copy and any(s.beside and s.direct for s in sources)
+    no_new_fact = no_new_fact or next_row
     rearranges = cited and not (setting.chained or of_letters)  # then neither side is the earlier
     earlier = repair.on_left and not (signs.bare or rearranges) and (may_be_fact or not signs.plain)
     worked = repair.support or signs.evaluates
@@ -112,6 +120,7 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
         Sign(follows if repair.support else setting.chained, 3, "it is presented as worked out"),
         Sign(signs.evaluates or signs.expands, 3, "it works something out"),
         Sign(signs.odd, 3, "its chain holds without one member"),
+        Sign(next_row and may_be_fact and signs.plain and not reworks, 3, "it only rearranges the row above"),
         Sign(reworks, 3, "it is said only to rework its premise"),
         Sign(
             repair.unheard and (follows or setting.chained), 6, "the name that it edits stands nowhere else"
@@ -135,7 +144,7 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
         Sign(signs.pinned and not (signs.plain or repair.support), -5, "the models leave it no freedom"),
         Sign(signs.lone > 2 and not repair.support, -4, "its sides speak of different things"),
         Sign(alone and signs.bare, -4, "it has the form of an equation to be solved"),
-        Sign(repair.renames, -6, "a subscript may be left out on purpose"),
+        Sign(repair.renames, -6, "a script may be left out on purpose"),
         Sign(repair.trivial, -12, "the edit only copies the other side"),
         Sign(signs.sufficient, -12, "it implies its premise, as one root does"),
         Sign(signs.guessed, -3, "its reading is a guess"),

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from stepcheck.budget import Budget
-from stepcheck.context.definitions import is_name, stem_of, written_out
+from stepcheck.context.definitions import NAMES, is_name, stem_of, written_out
 from stepcheck.context.facts import stems_in
 from stepcheck.conventions import STEP_FUNCTIONS
 from stepcheck.engine.probe import probe
@@ -194,10 +194,12 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended, leake
         copy=any({*map(outline, sides)} == {*map(outline, task.premises[at][:2])} for at in found.support),
         solves=found.solves,
         keeps=keeps,
+        restores=[stems_in(*task.premises[at][:2]) for at in found.support] == [stems_in(*sides)],
         overall=slip in (Slip.NUMBER, Slip.SCALE) and member in mended_member.args and not has_number,
         inside=is_inside_call(member, mended_member),
         among_numbers=not old,
-        renames=any(name_of(a).letter == b or name_of(b).letter == a for a in old - new for b in new - old),
+        renames=(slip is Slip.POWER and base.op is Op.POWER and _is_lettered_name(base))
+        or any(name_of(a).letter == b or name_of(b).letter == a for a in old - new for b in new - old),
         unheard=bool(gone & task.unheard) and (mistyped or dropped),
         unbinds=slip is Slip.LETTER and bool(gone & leaked),
         idempotent=any(part.op is Op.APPLY and part.text in STEP_FUNCTIONS for part in nodes(base))
@@ -210,6 +212,11 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended, leake
         sufficient=_is_sufficient(reading.sides, found),
     )
     return replace(finding, signs=signs, repair=repair, support=found.support)
+
+
+def _is_lettered_name(power: Node) -> bool:
+    """As fʰ(x) and Σᶠ are, whose superscripts may be labels."""
+    return power.args[0].op in NAMES and power.args[1].op is Op.SYMBOL
 
 
 def _is_mistyped(meant: str, written: Set[str]) -> bool:

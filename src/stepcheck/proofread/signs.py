@@ -32,6 +32,7 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
     )
     moduli = [_has_unsquared_modulus(side) for side in reading.sides]
     worked_out = has(left, Op.DOTS, *CALCULUS) or has(right, Op.DOTS, Op.ORDER)
+    worked_out |= _is_written_determinant(left) and not has(right, Op.DET)
     return Signs(
         size=sum(part.op in (*NAMES, Op.NUMBER, Op.CONSTANT, Op.CALL) for part in parts),
         symbols=len(symbols_in(left, right)),
@@ -68,7 +69,15 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
 
 
 def is_plain(*trees: Node) -> bool:
-    return not any(part.op in _ABSTRACT for part in nodes(*trees))
+    """The determinant of a written-out matrix is as plain as its entries."""
+    parts = list(nodes(*trees))
+    grids = {part.args[0] for part in parts if _is_written_determinant(part)}
+    grids |= {row for grid in grids for row in grid.args}
+    return not any(part.op in _ABSTRACT and part not in grids for part in parts)
+
+
+def _is_written_determinant(part: Node) -> bool:
+    return part.op is Op.DET and part.args[0].op is Op.MATRIX
 
 
 def has_arrays(scope: Scope, *trees: Node) -> bool:

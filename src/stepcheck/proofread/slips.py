@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import combinations
 from math import pi
 from typing import NamedTuple
 
@@ -199,7 +200,18 @@ def _is_variable(site: Site) -> bool:
 
 def _signs(_: Slips, site: Site) -> Changes:
     if site.is_term and not _is_variable(site) and not (site.is_end and site.node == INFINITY):
-        yield Slip.SIGN, site.node.args[0] if site.node.op is Op.NEGATE else negated(site.node)
+        yield Slip.SIGN, _flipped(site.node)
+
+
+def _flipped(term: Node) -> Node:
+    return term.args[0] if term.op is Op.NEGATE else negated(term)
+
+
+def _sign_pairs(_: Slips, site: Site) -> Changes:
+    """Two signs of a sum, as when a minus was not carried through a bracket."""
+    terms = site.node.args
+    for pair in combinations(terms, 2) if site.node.op is Op.ADD and 2 < len(terms) <= MAX_PIECES else ():
+        yield Slip.SIGNS, added(*(_flipped(t) if any(t is one for one in pair) else t for t in terms))
 
 
 def _numbers(slips: Slips, site: Site) -> Changes:
@@ -404,6 +416,7 @@ _CHANGES: dict[Slip, Callable[[Slips, Site], Changes]] = {
     Slip.FUNCTION: _functions,
     Slip.NUMBER: _numbers,
     Slip.COUNT: _counts,
+    Slip.SIGNS: _sign_pairs,
     Slip.TRANSPOSE: _transposes,
     Slip.ORDER: _orders,
     Slip.LETTER: _letters,
@@ -411,7 +424,7 @@ _CHANGES: dict[Slip, Callable[[Slips, Site], Changes]] = {
     Slip.OPERATOR: _operators,
     Slip.TERM: _terms,
 }
-OF_NUMBERS, OF_LETTERS = tuple(_CHANGES)[:5], tuple(_CHANGES)[5:]
+OF_NUMBERS, OF_LETTERS = tuple(_CHANGES)[:6], tuple(_CHANGES)[6:]
 
 
 def outline(node: Node) -> Node:

@@ -74,6 +74,7 @@ class Slip(StrEnum):
     """The kinds of small edit."""
 
     SIGN = "sign"
+    SIGNS = "signs"  # two of them
     NUMBER = "number"
     SCALE = "scale"  # a term is off by some simple fraction, which is fitted
     POWER = "power"
@@ -100,10 +101,11 @@ class Repair:
     copy: bool = False  # the repaired step is one of its premises
     solves: bool = False  # the repaired step solves the first premise of its support
     keeps: bool = False  # it brings in no symbol that the step lacks, and drops no factor
+    restores: bool = False  # it gives the step just the symbols of its one premise, which it did not have
     overall: bool = False  # it scales a whole side, which shows no coefficient
     inside: bool = False  # it is in the argument of an unknown function
     among_numbers: bool = False  # the member had no letters
-    renames: bool = False  # it only drops or adds the subscript of a name, wherever that stands
+    renames: bool = False  # it only drops or adds a script of a name, wherever that stands
     unheard: bool = False  # it removes a name that stands nowhere else
     unbinds: bool = False  # it removes a dummy variable that stood outside its sum or integral
     idempotent: bool = False  # what it changes may be its own square: a named array, or a step function

@@ -296,8 +296,17 @@ class Cast:
         subscripts = [index for side in sides for p in nodes(side) if p.op is Op.SYMBOL for index in p.args]
         used = [name for index in subscripts for name in letters_in(index) if name in self.free_indices]
         free = [name for name in dict.fromkeys(used) if name in INDICES or used.count(name) > 1][:2]
+        free = [] if self.is_taken_as_it_stands(sides, free) else free
         ranges = [range(1, self.length(seed) + 1)] * len(free)
         return [first | dict(zip(free, map(float, chosen), strict=True)) for chosen in product(*ranges)]
+
+    def is_taken_as_it_stands(self, sides: Sequence[Node], indices: Sequence[str]) -> bool:
+        """Whether the claim has those indices free too, and all its indexed names are the premise's own."""
+        own, claimed = (
+            {p for p in nodes(*s) if p.op in NAMES and indices_of(p)} for s in (sides, self.claim)
+        )
+        dummies = {part.args[1].text for part in nodes(*self.claim) if part.op in BINDERS}
+        return claimed <= own and {*indices} <= letters_in(*claimed) - dummies
 
     def is_random(self, name: Node) -> bool:
         return name.base in self.random or name.base in self.laws or self.sort(name).is_random

@@ -18,6 +18,7 @@ from stepcheck.read.latex.tree import ONE, PLUS_MINUS, ZERO, Equation, Node, Op,
 SPARE_DIRECTIONS = 5  # along which a solution is sought, beyond one for each equation
 MAX_JACOBIAN = 15_000  # parts of formulas to be evaluated
 MAX_ITERATIONS = 24
+FADED = 1e-5  # of their size at the start
 
 
 def agree(left: Value, right: Value, noise: float) -> bool:
@@ -253,7 +254,15 @@ class _Solver:
         )
         vanishes = self.plain.sum() > 1 and (np.abs(point[self.plain]) < 1e-5).any()  # then anything holds
         sound = np.abs(gap).max() < 1e-6 and all(world.satisfies(*sides) for sides in world.constraints)
-        return world if sound and not vanishes else None
+        return world if sound and not (vanishes or self.faded(world)) else None
+
+    def faded(self, world: World) -> bool:
+        """Whether the terms of an equation have all died away, as exponentials can, and not cancelled."""
+        for (sides, case), scale in zip(self.rows, self.scales, strict=True):
+            terms, model = [t for side in sides for t in terms_of(side) if t != ZERO], world.model(case)
+            if len(terms) > 1 and max(size(model.evaluate(term)) for term in terms) < FADED * min(scale, 1):
+                return True
+        return False
 
     def turned(self, world: World) -> bool:
         moved = np.array([world.knobs[knob] for knob in self.knobs])
