@@ -6,7 +6,7 @@ import pytest
 
 from stepcheck.context.glossary import Tongue
 from stepcheck.context.prose import Cues, Mood
-from stepcheck.proofread.evidence import Witnesses, acquitted
+from stepcheck.proofread.evidence import acquitted
 from stepcheck.proofread.task import Finding, Repair, Setting, Signs, Skip, Slip, Source, Status
 from stepcheck.verdict import Result, Verdict
 
@@ -79,7 +79,7 @@ TABLE = {
 @pytest.mark.parametrize(("setting", "signs", "repair", "expected"), TABLE.values(), ids=TABLE)
 def test_the_rule(setting, signs, repair, expected):
     finding = failing(signs, repair)
-    assert acquitted(setting, finding, Witnesses()) is expected
+    assert acquitted(setting, finding, beside_sound=False) is expected
 
 
 @pytest.mark.parametrize(("setting", "signs", "repair", "expected"), TABLE.values(), ids=TABLE)
@@ -87,11 +87,11 @@ def test_foreign_words_never_make_a_report(setting, signs, repair, expected):
     finding = failing(signs, repair)
     assert (
         expected is MISTAKE
-        or acquitted(replace(setting, tongue=Tongue.UNKNOWN), finding, Witnesses()) is not MISTAKE
+        or acquitted(replace(setting, tongue=Tongue.UNKNOWN), finding, False) is not MISTAKE
     )
 
 
 def test_the_models_alone_need_more_evidence():
-    assert acquitted(ALONE, failing(Signs(size=6), SIGN), Witnesses()) is MISTAKE
-    assert acquitted(ALONE, failing(Signs(size=6), SIGN, None), Witnesses()) is Skip.NO_VALUE
-    assert acquitted(CHAINED, failing(Signs(size=30), SIGN, None), Witnesses()) is MISTAKE
+    assert acquitted(ALONE, failing(Signs(size=6), SIGN), False) is MISTAKE
+    assert acquitted(ALONE, failing(Signs(size=6), SIGN, None), False) is Skip.NO_VALUE
+    assert acquitted(CHAINED, failing(Signs(size=30), SIGN, None), False) is MISTAKE

@@ -59,3 +59,33 @@ def test_one_name_may_have_two_formulas(outcomes):
 
 def test_an_inequality_does_not_excuse_a_flaw(outcomes):
     assert outcomes(r"\[ |x - y| + |y - z| \ge |z - z| \]") == ["wrong"]
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"N = \sqrt{\sum_{i=1}^m \sum_{i=1}^n a_{ij}^2}",
+        r"(1 + x)^n = \sum_{i=0}^n \binom{n}{k} x^k",
+        r"c = \sum_{N=0}^3 \frac{(-1)^n}{(2n)!}",
+        r"S = \sum_j \delta_{ij} y_j = y_j",
+        r"S = \sum_{i=1}^m d(a_i)^2 = (a_i - b_i)^2",
+        r"P = \frac{e^{b x_j}}{e^{b x_j} + e^{b x_j}}",
+        r"D = \int_0^1 g(u) du - \int_0^1 g(u) du",
+    ],
+)
+def test_a_stray_dummy_or_a_doubled_term_is_a_flaw(outcomes, formula):
+    assert outcomes(rf"\[ {formula} \]").count("wrong") == 1
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"S = \sum_{i=1}^3 a_i b_i = a_i b_i",
+        r"V = \sum_{i=1}^n \mathrm{Var}(X_i) = n \mathrm{Var}(X_i)",
+        r"A_k = \sum_{i=1}^N g(\theta_k)",
+        r"w = a b c + a b c = 2 a b c",
+        r"w = \frac{\epsilon}{2} + \frac{\epsilon}{2}",
+    ],
+)
+def test_a_convention_or_work_in_hand_is_no_flaw(outcomes, formula):
+    assert "wrong" not in outcomes(rf"\[ {formula} \]")

@@ -168,7 +168,9 @@ class Facts:
         previous = [fact for fact in latest(self.all, 8) if not fact.explains]
         direct = [*named, *(fact for fact in previous if fact.chain is previous[0].chain)]
         found = dict.fromkeys([*named[::-1], *latest(self.by_left.get(left, []), 1)])
-        tried = {fact.subject for fact in previous[:1] if fact.stems & stems}  # as an ansatz is, in an equation
+        tried = {
+            fact.subject for fact in previous[:1] if fact.stems & stems
+        }  # as an ansatz is, in an equation
         found |= dict.fromkeys(fact for fact in previous[:2] if fact.stems & (stems | tried))
         used = {part for part in nodes(left, right) if part.op in NAMES}
         wanted, asked = stems.union(*(fact.stems for fact in found)), set[str]()

@@ -10,6 +10,7 @@ from stepcheck.context.facts import Candidate, Fact, Facts
 from stepcheck.context.prose import Mood, Move
 from stepcheck.context.reader import Chain
 from stepcheck.conventions import TIME
+from stepcheck.read.latex.indices import means_in
 from stepcheck.read.latex.lengths import lengths_in
 from stepcheck.read.latex.tree import (
     ZERO,
@@ -40,17 +41,18 @@ def unsaid(chain: Chain, left: Node, right: Node, facts: Facts) -> list[Candidat
     return [Candidate(fact, True, True) for fact in found]
 
 
-def lengths(chain: Chain, step: Equation, others: Sequence[Candidate]) -> list[Candidate]:
-    """That v is the length of 𝐯, where both occur."""
+def customary(chain: Chain, step: Equation, others: Sequence[Candidate]) -> list[Candidate]:
+    """That v is the length of 𝐯, where both occur; and that x̄ is the mean of the x_i in a premise."""
     premises = [side for other in others for side in (other.fact.left, other.fact.right)]
-    return [
-        Candidate(
-            Fact(plain, norm, f"{plain.text} as a length", chain.sentence, Mood.NAMING, (), object()),
-            True,
-            False,
-        )
-        for plain, norm in lengths_in(chain.scope, step, premises).items()
-    ]
+    found = [(name, norm, "a length") for name, norm in lengths_in(chain.scope, step, premises).items()]
+    near = [side for other in others[:2] if other.direct for side in (other.fact.left, other.fact.right)]
+    for key, mean in means_in(*step, *near).items() if near else ():
+        if key not in chain.scope.defined and (key in letters_in(*near) or key not in means_in(*step)):
+            found.append((symbol(key), mean, "a mean"))
+    facts = (
+        Fact(a, b, f"{a.text} as {what}", chain.sentence, Mood.NAMING, (), object()) for a, b, what in found
+    )
+    return [Candidate(fact, True, False) for fact in facts]
 
 
 def _is_other_root(fact: Fact, chain: Chain, name: Node) -> bool:

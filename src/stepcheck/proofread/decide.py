@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sympy import Rational
 
-from stepcheck.proofread.evidence import Witnesses, acquitted
+from stepcheck.proofread.evidence import acquitted
 from stepcheck.proofread.task import ORDERING, Finding, Planned, Skip, Status, Task
 from stepcheck.step import Checked, Role
 from stepcheck.verdict import MALFORMED, Result, Verdict
@@ -114,19 +114,7 @@ def _skip(entry: Planned, findings: Mapping[Task, Finding], look_back: bool = Tr
         finding = replace(finding, repair=None)
     neighbours = (findings.get(one.task) for one in (previous, entry.following) if one and one.task)
     sound = any(found and found.status is Status.HOLDS for found in neighbours)
-    return acquitted(entry.setting, finding, Witnesses(sound, *_borne_out(entry, findings)))
-
-
-def _borne_out(entry: Planned, findings: Mapping[Task, Finding]) -> tuple[bool, bool]:
-    """Whether steps nearby hold by all of its premises, and whether those after it do."""
-
-    def used(*steps: Planned | None) -> set[tuple[str, str]]:
-        found = ((one, findings[one.task]) for one in steps if one and one.task)
-        held = ((one, own) for one, own in found if own.status is Status.HOLDS or one is entry)
-        return {source[:2] for one, own in held for source in one.setting.sources_at(own.support)}
-
-    own, below = used(entry), entry.below
-    return bool(own) and own <= used(*entry.beside), bool(own) and own <= used(below, below and below.below)
+    return acquitted(entry.setting, finding, sound)
 
 
 def _result(finding: Finding) -> Result:

@@ -35,15 +35,7 @@ class Sign(NamedTuple):
     excuse: Skip | None = None  # what the step is called, if this alone keeps it from being reported
 
 
-class Witnesses(NamedTuple):
-    """What the steps around it show."""
-
-    sound: bool = False  # a neighbour in its chain holds
-    in_force: bool = False  # steps nearby hold by its premises
-    outlive: bool = False  # the next steps do
-
-
-def acquitted(setting: Setting, finding: Finding, witnesses: Witnesses) -> Skip | None:
+def acquitted(setting: Setting, finding: Finding, beside_sound: bool) -> Skip | None:
     """Why a step that fails is not reported; None if it is a mistake."""
     if setting.insisted or finding.signs.stated:
         return None
@@ -51,7 +43,7 @@ def acquitted(setting: Setting, finding: Finding, witnesses: Witnesses) -> Skip 
         return Skip.DISOWNED
     if setting.cues.mood in STATING or (setting.relation == r"\equiv" and not finding.signs.congruence):
         return Skip.DEFINITION if setting.names else Skip.HYPOTHESIS
-    signs = evidence(setting, finding, witnesses)
+    signs = evidence(setting, finding, beside_sound)
     if sum(sign.weight for sign in signs) >= ENOUGH:
         return None
     excuses = [sign for sign in signs if sign.excuse]
@@ -62,7 +54,7 @@ def acquitted(setting: Setting, finding: Finding, witnesses: Witnesses) -> Skip 
     return Skip.DEFINITION if setting.names and not setting.cites else Skip.NEW_EQUATION
 
 
-def evidence(setting: Setting, finding: Finding, witnesses: Witnesses) -> list[Sign]:
+def evidence(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign]:
     """Those that are present: of the ground that weighs most, and of the doubts."""
     signs, repair = finding.signs, finding.repair
     supposed = [source.supposed for source in setting.sources_at(finding.support)]
@@ -73,7 +65,7 @@ def evidence(setting: Setting, finding: Finding, witnesses: Witnesses) -> list[S
         grounds.append(_near_miss(setting, signs, repair) + _given_premises(setting, signs, repair))
     present = [[sign for sign in ground if sign.present] for ground in grounds]
     best = max(present, key=lambda ground: sum(sign.weight for sign in ground))
-    return best + [sign for sign in _doubts(setting, finding, witnesses) if sign.present]
+    return best + [sign for sign in _doubts(setting, finding, beside_sound) if sign.present]
 
 
 def _plainly_wrong(setting: Setting, signs: Signs, repair: Repair | None) -> list[Sign]:
@@ -84,11 +76,7 @@ def _plainly_wrong(setting: Setting, signs: Signs, repair: Repair | None) -> lis
         Sign(signs.plain and signs.evaluates and signs.balanced, 11, "it works something out"),
         Sign(signs.multiplies_out and setting.derived, 11, "it works out matrices of numbers"),
         Sign(signs.plain and closes, 11, "its chain holds without one member"),
-        Sign(
-            signs.closed and setting.chained and setting.relation == "=",
-            11,
-            "it goes on with a chain, in just the same symbols",
-        ),
+        Sign(signs.closed and setting.chained, 11, "it goes on with a chain, in just the same symbols"),
         Sign(signs.commuted, 11, "it would hold if its matrices were numbers"),
         Sign(signs.plain and signs.contradicts, 11, "it is said to rework an equation that it contradicts"),
         Sign(repair and repair.unbinds and not repair.trivial, 11, "a dummy stands outside its sum"),
@@ -199,10 +187,10 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
     return found if repair.support else []
 
 
-def _doubts(setting: Setting, finding: Finding, witnesses: Witnesses) -> list[Sign]:
+def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign]:
     signs, repair, cues = finding.signs, finding.repair, setting.cues
     stands_alone = signs.pinned or signs.zero or setting.restates
-    vouched = (witnesses.sound or signs.odd) and not (finding.support and stands_alone)
+    vouched = (beside_sound or signs.odd) and not (finding.support and stands_alone)
     lapsed = not all(s.certain or (s.direct and cues.reworks) for s in setting.sources_at(finding.support))
     arithmetic = (signs.numeric or signs.pinned or finding.support) and not (signs.decimal or signs.evaluates)
     of_letters = repair and repair.slip in (Slip.LETTER, Slip.ORDER, Slip.OPERATOR, Slip.TRANSPOSE)

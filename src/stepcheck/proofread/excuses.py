@@ -2,15 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations, islice
+from itertools import combinations, islice, product
 
-from stepcheck.conventions import WEIGHTS
+from stepcheck.conventions import SHARES
+from stepcheck.proofread.screen.values import Unvalued, size
 from stepcheck.proofread.screen.world import World, worlds
 from stepcheck.proofread.search import SEEDS, Search
 from stepcheck.read.latex.tree import ONE, E, Equation, Node, Op, added, negated, nodes, rewritten
 
 MAX_WEIGHTS = 5
+MAX_LIMITS = 8
 
 
 def holds_somewhere(search: Search) -> bool:
@@ -40,7 +43,7 @@ def _mirrored(world: World, sides: Equation) -> Iterator[World]:
 
 def holds_if_normalised(search: Search) -> bool:
     """As p(p + q) = p does, for p + q = 1. Its weights are two letters, or a family such as p₁, p₂, p₃."""
-    names = (part for part in nodes(*search.sides) if part.op is Op.SYMBOL and part.name.letter in WEIGHTS)
+    names = (part for part in nodes(*search.sides) if part.op is Op.SYMBOL and part.name.letter in SHARES)
     weights, families = sorted(set(names)), defaultdict[str, list[Node]](list)
     for weight in weights:
         families[weight.base].append(weight)
@@ -65,3 +68,18 @@ def holds_with_wider_sums(search: Search) -> bool:
 
     sides = rewritten(search.sides[0], widened), rewritten(search.sides[1], widened)
     return sides != search.sides and any(search.holds(world, sides) for world, _ in search.ends)
+
+
+def holds_in_a_limit(search: Search) -> bool:
+    """As an expansion does that is written with an equals sign: its gap is small beside its change."""
+    if not (start := search.start):
+        return False
+    numbers = [item for item in start.models[0].touched.items() if len(item[0]) == 1]
+    for (knob, value), scale in product(numbers[:MAX_LIMITS], (0.01, 100)):
+        search.refresh()
+        with suppress(Unvalued):
+            moved = [replace(start, knobs=start.knobs | {knob: value * scale * n}) for n in (1, 2)]
+            (left, right), (further, _) = (map(w.models[0].evaluate, search.sides) for w in moved)
+            if size(left - right) < 0.05 * size(left - further):
+                return True
+    return False

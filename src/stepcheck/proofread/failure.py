@@ -11,7 +11,12 @@ from stepcheck.conventions import STEP_FUNCTIONS
 from stepcheck.engine.probe import probe
 from stepcheck.proofread.commuting import is_true_of_numbers
 from stepcheck.proofread.edits import spelt
-from stepcheck.proofread.excuses import holds_if_normalised, holds_somewhere, holds_with_wider_sums
+from stepcheck.proofread.excuses import (
+    holds_if_normalised,
+    holds_in_a_limit,
+    holds_somewhere,
+    holds_with_wider_sums,
+)
 from stepcheck.proofread.mending import Mended, Trial, mended
 from stepcheck.proofread.reading import PARTLY, Read, off_poles, ordinary, within
 from stepcheck.proofread.screen.leeway import Leeway
@@ -54,7 +59,7 @@ def failure(
     valued = [search for search in searches if search.ends]
     exact = [search for search in valued if Leeway.FORMAL not in search.leeway]
     signs = replace(signs_of(task, reading, complete), unheeded=any(s.unheeded for s in searches))
-    yield (finding := Finding(Status.FAILS, signs=signs))
+    yield (finding := Finding(Status.FAILS, signs=replace(signs, closed=False)))
     if not task.suspect or not task.link or signs.misleading:
         return
     if exact and holds_somewhere(exact[0]):
@@ -71,6 +76,7 @@ def failure(
         signs,
         evaluates=signs.evaluates and bool(exact),
         commuted=unrelated and is_true_of_numbers(reading.sides, reading.scope, budget),
+        closed=signs.closed and bool(exact) and not (signs.unheeded or holds_in_a_limit(exact[0])),
         normalised=bool(exact) and holds_if_normalised(exact[0]),
         left_is_odd=_agree(valued, replace(task.link, left=task.before)),
         right_is_odd=_agree(valued, replace(task.link, right=task.after)),

@@ -186,9 +186,8 @@ def _doubled_terms(member: Sequence[Atom], tree: Node) -> Iterator[Flaw]:
     """A result ends in a + a. A term that has numbers may still be waiting to be worked out."""
     for whole in (part for part in nodes(tree) if part.op is Op.ADD):
         for term, following in pairwise(whole.args):
-            names = [part for part in nodes(term) if part.op in NAMES] if term == following else []
-            listed = any(map(is_dots, whole.args)) and any(map(indices_of, names))
-            if (len(names) > 2 and not _has_coefficient(term)) or (listed and len(set(whole.args)) > 3):
+            named = (part for part in nodes(term) if part.op in (*NAMES, Op.CALL, Op.CONSTANT))
+            if term == following and len(list(named)) > 2 and not _has_coefficient(term):
                 yield Flaw("it has the same term twice in a row", term, member[0], excusable=True)
 
 

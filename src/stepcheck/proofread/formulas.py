@@ -89,7 +89,7 @@ def _refuted(
     usual = ordinary(claim, world.cast.counting)
     result = probe(within(claim, usual), budget.share(0.3), prove=True)
     valued = result.verdict is Verdict.REFUTED and not set(result.values or ()) & NO_VALUE
-    signs = signs_of(task, reading)
+    signs = replace(signs_of(task, reading), closed=False)  # the models have not sought its excuses
     right = reading.sides[1]  # with no constant in it, ∼ may mean only "of the order of"
     factors = (part for whole in nodes(right) if whole.op in (Op.MULTIPLY, Op.DIVIDE) for part in whole.args)
     loose = reading.relation == r"\sim" and not any(f.op is Op.NUMBER and f != ONE for f in factors)

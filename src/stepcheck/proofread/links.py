@@ -81,7 +81,6 @@ class Planner:
         self.planned: list[Planned] = []
         self.flawed: set[object] = set()
         self.last_links: dict[Chain, Planned] = {}
-        self.latest: Planned | None = None  # the last step that has premises
         self.result: Chain | None = None  # the last chain, if only words such as "Final answer" follow it
 
     def step(self, place: Token, role: Role = Role.UNCHECKED) -> Step:
@@ -140,10 +139,6 @@ class Planner:
             if entry.task or flaw or isinstance(chain.math, Display):
                 self.place(entry, chain, index)
                 entry.malformed = flaw and self.malformed(entry.step, chain, *flaw)
-                if entry.task and entry.task.premises:
-                    if self.latest:
-                        entry.above, self.latest.below = self.latest, entry
-                    self.latest = entry
                 if previous and sign in EQUATING and previous.setting.relation in EQUATING:
                     entry.previous, previous.following = previous, entry
             self.last_links[chain] = previous = entry

@@ -8,7 +8,7 @@ from stepcheck.context.facts import Candidate, Fact, Facts, stems_in
 from stepcheck.context.inference import IMAGINARY_UNIT
 from stepcheck.context.prose import Mood
 from stepcheck.context.reader import Chain
-from stepcheck.context.unsaid import lengths
+from stepcheck.context.unsaid import customary
 from stepcheck.proofread.task import Source
 from stepcheck.read.latex.tree import CONSTANT, ZERO, Node, Op, nodes
 
@@ -16,7 +16,7 @@ from stepcheck.read.latex.tree import CONSTANT, ZERO, Node, Op, nodes
 def candidates_for(chain: Chain, left: Node, right: Node, sign: str, facts: Facts) -> list[Candidate]:
     found = facts.bearing_on(left, right, chain.sentence, chain.cited, chain.root)
     found = with_consequences(found, (left, right), left == chain.root.trees[0])
-    found += lengths(chain, (left, right), found)
+    found += customary(chain, (left, right), found)
     if sign == r"\propto" or CONSTANT in nodes(left, right):
         found = facts.proportional_to(left, chain.sentence) + found
     if chain.statement.note:  # its own display rests on it

@@ -7,7 +7,7 @@ from stepcheck.context.facts import stems_in
 from stepcheck.conventions import INDICES
 from stepcheck.proofread.misleading import may_mislead
 from stepcheck.proofread.reading import Read
-from stepcheck.proofread.task import Signs, Task
+from stepcheck.proofread.task import SHORT_COPY, Signs, Task
 from stepcheck.read.latex.atoms import Atoms
 from stepcheck.read.latex.ranks import sort_of_name
 from stepcheck.read.latex.scope import Scope
@@ -33,8 +33,9 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
     moduli = [_has_unsquared_modulus(side) for side in reading.sides]
     worked_out = has(left, Op.DOTS, *CALCULUS) or has(right, Op.DOTS, Op.ORDER)
     worked_out |= _is_written_determinant(left) and not has(right, Op.DET)
+    size = sum(part.op in (*NAMES, Op.NUMBER, Op.CONSTANT, Op.CALL) for part in parts)
     return Signs(
-        size=sum(part.op in (*NAMES, Op.NUMBER, Op.CONSTANT, Op.CALL) for part in parts),
+        size=size,
         symbols=len(symbols_in(left, right)),
         lone=len(ours ^ theirs),
         numeric=not (ours or theirs or abstract) and left != PI and _is_arithmetic(parts),
@@ -48,10 +49,15 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         unsigned=moduli[0] != moduli[1] and not has(Node(Op.ADD, reading.sides), Op.INNER),
         adjoint=any(part.op is Op.ADJOINT for part in parts),
         zero=ZERO in reading.sides,
-        row=left.op is Op.ADD and len(symbols_in(left)) > 1 and not theirs and not has(left, *CALCULUS),
+        row=left.op is Op.ADD
+        and len(symbols_in(left)) > 1
+        and not (theirs or has(left, *CALCULUS, *[Op.POWER] * (right == ZERO))),
         balanced=symbols_in(left) == symbols_in(right),
-        even=symbols_in(left) == symbols_in(right),
-        transcends=any(part.op in (Op.CALL, *CALCULUS) for part in parts),
+        closed=complete
+        and not abstract
+        and reading.relation == "="
+        and size >= SHORT_COPY
+        and _is_closed(left, right),
         evaluates=worked_out and not (abstract or has(right, *CALCULUS)),
         expands=bool(reading.expansion),
         bare=any(_is_bare(side) for side in reading.sides),
@@ -90,6 +96,22 @@ def symbols_in(*sides: Node) -> set[str]:
     calls = {part.text for side in sides for part in nodes(side) if part.op is Op.APPLY}
     names = (name for side in sides for name in free_names(side))
     return calls | {name_of(name).base if name_of(name).subscript in INDICES else name for name in names}
+
+
+def _is_closed(left: Node, right: Node) -> bool:
+    """Polynomials in one unknown are set equal to be solved, and so are two cases of one formula."""
+    symbols = symbols_in(left)
+    rich = len(symbols) > 1 or (symbols and any(has(side, Op.CALL, *CALCULUS) for side in (left, right)))
+    return bool(rich) and symbols == symbols_in(right) and _shape(left) != _shape(right)
+
+
+def _shape(node: Node) -> Node:
+    """Without its signs, and whatever is added to a name or multiplies it."""
+    args = [] if node.op is Op.SYMBOL else [_shape(arg) for arg in node.args]
+    if node.op in (Op.ADD, Op.MULTIPLY, Op.NEGATE):
+        args = sorted(arg for arg in args if arg != ZERO)
+        return node.having(*args) if len(args) > 1 else [*args, ZERO][0]
+    return node.having(*args) if node.op is Op.SYMBOL or stems_in(node) else ZERO
 
 
 def _is_matrix_arithmetic(parts: Sequence[Node], task: Task) -> bool:

@@ -129,8 +129,7 @@ class Signs:
     unsigned: bool = False  # just one side has an absolute value that is not squared
     adjoint: bool = False
     balanced: bool = False  # both sides depend on the same symbols, once the support is written in
-    even: bool = False  # and as they stand
-    transcends: bool = False  # it has a known function, an integral or the like
+    closed: bool = False  # it is no equation to be solved, and has no name that a fact could replace
     evaluates: bool = False  # it works out an integral, a sum, a limit or a series of known functions
     expands: bool = False  # it is a Taylor expansion, or a difference quotient
     bare: bool = False  # a side is one name or one number
@@ -153,14 +152,6 @@ class Signs:
     confined: tuple[int, ...] = ()  # the premises that have just its symbols
     left_is_odd: bool = False  # the members on both sides of the left one agree with each other
     right_is_odd: bool = False
-
-    @property
-    def closed(self) -> bool:
-        """Whether it is no equation to be solved, and has no name that a fact could replace."""
-        rich = self.symbols > 1 or self.transcends
-        return (
-            self.plain and self.even and rich and self.size >= SHORT_COPY and not (self.bare or self.unheeded)
-        )
 
     @property
     def odd(self) -> bool:
@@ -274,19 +265,11 @@ class Planned:
     malformed: Malformed | None = None
     previous: "Planned | None" = field(default=None, repr=False, compare=False)  # its neighbours in its chain
     following: "Planned | None" = field(default=None, repr=False, compare=False)
-    above: "Planned | None" = field(default=None, repr=False, compare=False)  # those in the text
-    below: "Planned | None" = field(default=None, repr=False, compare=False)
-
-    @property
-    def beside(self) -> tuple["Planned", ...]:
-        """The steps around it that may rest on its premises."""
-        further = (self.above and self.above.above, self.below and self.below.below)
-        return tuple(filter(None, (self.above, self.below, *further)))
 
     @property
     def needs(self) -> tuple[Task, ...]:
         """Every task whose finding bears on its verdict."""
-        around = (self.previous and self.previous.previous, self.previous, self, self.following, *self.beside)
+        around = (self.previous and self.previous.previous, self.previous, self, self.following)
         return (
             tuple(dict.fromkeys(one.task for one in around if one and one.task))
             if self.task or self.malformed

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from random import Random
 
-from sympy import Dummy, Expr, I, Integer, S, Symbol, nextprime, pi
+from sympy import Dummy, Expr, I, Integer, Integral, S, Symbol, nextprime, pi
 from sympy.core.relational import Relational
 
 from stepcheck.domain import Kind, primality
@@ -49,7 +49,8 @@ class Slot:
             if condition.rel_op == "==":
                 continue
             general = roots(excess(condition), S.Zero, self.symbol, self.kind is Kind.COMPLEX)
-            found += [root.xreplace(self.known) for root in general]
+            # The variable of an integral may also be its end.
+            found += [r.subs(self.known) if r.has(Integral) else r.xreplace(self.known) for r in general]
             if not general and self.kind is not Kind.COMPLEX and condition.rel_op != "!=":
                 found += self._crossings(condition)
             elif not general and condition.rel_op in ("<=", ">="):

@@ -336,5 +336,6 @@ def primed(parser: Parser, node: Node) -> Node:
         usual = [name for name in usual if name + "'" not in parser.step.written] or ["x"]
     if len(inside) != 1 and not usual:
         raise Unreadable("cannot tell the variable of a prime on a bracket")
+    usual = [name for name in usual if name not in conventions.VARYING] or usual  # y may be a function of x
     variable = parser.context.choices.pick("prime", *(usual or inside))
     return Node(Op.DERIVATIVE, (node, symbol(variable), number(order)))

@@ -60,20 +60,24 @@ def with_entries(*trees: Node) -> tuple[Node, ...]:
 
 
 def with_means(left: Node, right: Node, scope: Scope, choices: Choices) -> tuple[Node, Node]:
-    """Beside a sum over the x_i, x̄ is their mean."""
-    if not any("bar" in name_of(key).accents for side in (left, right) for key in free_names(side)):
-        return left, right
-    for run in [part for part in nodes(left, right) if part.op is Op.SUM and part.args[2] in (ONE, UNSTATED)]:
-        _, index, _, count = run.args
-        for entry in dict.fromkeys(p for p in nodes(run.args[0]) if p.op is Op.ENTRY and p.args == (index,)):
-            name = entry.name._replace(accents=(*entry.name.accents, "bar")).key
-            if name in (free_names(left) | free_names(right)) - scope.defined and choices.either(
-                "mean", True
-            ):
-                size = run.having(ONE, *run.args[1:]) if count == UNSTATED else count
-                mean = Node(Op.NAMED, (Node(Op.DIVIDE, (run.having(entry, *run.args[1:]), size)),), name)
-                left, right = (_inserted(side, mean) for side in (left, right))
+    for name, mean in means_in(left, right).items():
+        if name not in scope.defined and choices.either("mean", True):
+            left, right = (_inserted(side, Node(Op.NAMED, (mean,), name)) for side in (left, right))
     return left, right
+
+
+def means_in(*trees: Node) -> dict[str, Node]:
+    """Beside a sum over the x_i, x̄ is their mean."""
+    barred = {key for tree in trees for key in free_names(tree) if "bar" in name_of(key).accents}
+    sums = (part for part in nodes(*trees) if part.op is Op.SUM and part.args[2] in (ONE, UNSTATED))
+    found: dict[str, Node] = {}
+    for run in sums if barred else ():
+        _, index, _, count = run.args
+        for entry in (p for p in nodes(run.args[0]) if p.op is Op.ENTRY and p.args == (index,)):
+            if (name := entry.name._replace(accents=(*entry.name.accents, "bar")).key) in barred:
+                size = run.having(ONE, *run.args[1:]) if count == UNSTATED else count
+                found.setdefault(name, Node(Op.DIVIDE, (run.having(entry, *run.args[1:]), size)))
+    return found
 
 
 def _inserted(side: Node, named: Node) -> Node:
