@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 from functools import lru_cache
 from typing import NamedTuple
 
+from stepcheck.conventions import TIME
 from stepcheck.read.latex.tokens import Unreadable
 from stepcheck.read.latex.tree import (
     ZERO,
@@ -33,6 +34,7 @@ class Definition(NamedTuple):
     indices: tuple[str, ...]
     arguments: tuple[str, ...]
     body: Node
+    seeds: frozenset[str] = frozenset()  # members that it rests on, as a_n = a_1 + (n − 1)d does on a_1
 
 
 def indices_of(name: Node) -> tuple[Node, ...]:
@@ -80,12 +82,15 @@ def definition_of(left: Node, right: Node, running: Set[str]) -> Definition | No
     indices = tuple(index.text for index in indices_of(left) if index.text in running)
     family = bool(indices) and len(set(indices)) == len(indices_of(left))
     family = family and set(indices) <= letters_in(right)
-    if arguments_of(left) and not letters_in(*arguments_of(left)) & letters_in(right):
+    shown = letters_in(right) | {TIME for part in nodes(right) if part.op in NAMES and plain_of(part.name)[1]}
+    if arguments_of(left) and not letters_in(*arguments_of(left)) & shown:
         return None  # its value at one point
     key = left.base if family else left.text
-    if any(part.op in NAMES and key == (part.base if family else part.text) for part in nodes(right)):
+    own = [part for part in nodes(right) if part.op in NAMES and key == (part.base if family else part.text)]
+    if not all(family and part.op is Op.SYMBOL and part.args and not letters_in(*part.args) for part in own):
         return None
-    return Definition(key, indices * family, tuple(part.text for part in arguments_of(left)), right)
+    arguments, seeds = tuple(part.text for part in arguments_of(left)), frozenset(part.text for part in own)
+    return Definition(key, indices * family, arguments, right, seeds)
 
 
 def _unshifted(left: Node, right: Node, running: Set[str]) -> Equation:
@@ -111,6 +116,7 @@ def defining(name: Node, definitions: Mapping[str, Definition]) -> Definition | 
     found = None if name.op is Op.ENTRY else definitions.get(name.text)
     if found is None and (count := len(indices_of(name))):
         found = definitions.get(entry_key(name.base, count))
+        found = None if found and name.text in found.seeds else found
     if found and name.op is Op.APPLY and found.arguments and len(found.arguments) != len(arguments_of(name)):
         return None
     return None if found and name.op is Op.APPLY and _hides_argument(found, arguments_of(name)) else found

@@ -164,6 +164,12 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
     adds_letter = repair.slip in (Slip.LETTER, Slip.FACTOR) and repair.among_numbers
     found = [
         Sign(old_value, -4 if fits_many else -1, "a value from further back may be of another case"),
+        Sign(
+            repair.slip in (Slip.LETTER, Slip.FACTOR)
+            and not (signs.plain or repair.unheard or repair.restores),
+            -3,
+            "a premise may be misread, where the symbols are no plain numbers",
+        ),
         Sign(adds_letter, -4, "a letter is put among numbers, where its value may already stand"),
         Sign(repair.on_left and not (direct or setting.chained), -4, "its subject is bent to a far premise"),
         Sign(direct or prompted, 1, "a premise is cited, or stands just before"),
@@ -200,6 +206,9 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
     residues = Topic.RESIDUES in setting.topics and arithmetic and not (signs.congruence or of_letters)
     anticommutes = Topic.ANTICOMMUTING in setting.topics and signs.symbols
     of_metric = Topic.SPACETIME in setting.topics and signs.four_entries
+    slight = (
+        repair and repair.slip in (Slip.SIGN, Slip.NUMBER) and len(repair.support) == 1 and not signs.pinned
+    )
     unvalued = Skip.APPROXIMATION if signs.expands else Skip.NO_VALUE
     exact = (signs.numeric and setting.chained and not (signs.decimal or signs.bare)) or (
         repair
@@ -216,7 +225,7 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
         Sign(Topic.SCALES in setting.topics and signs.converts, -30, "it may give a scale", Skip.DISOWNED),
         Sign(finding.result is None, -2, "the engine has no counterexample", unvalued),
         Sign(cues.trial and signs.numeric and not signs.odd, -6, "it may be a guess on trial", Skip.DISOWNED),
-        Sign(lapsed and not vouched, -6, "a premise may no longer apply", Skip.UNCERTAIN),
+        Sign(lapsed and not vouched, -3 if slight else -6, "a premise may no longer apply", Skip.UNCERTAIN),
         Sign(cues.rough and setting.relation == "=" and not exact, -6, "it may be rough", Skip.APPROXIMATION),
         Sign(setting.tongue, -1, "a cue in another language may have been missed", Skip.FOREIGN),
         Sign(

@@ -33,7 +33,7 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
     moduli = [_has_unsquared_modulus(side) for side in reading.sides]
     worked_out = has(left, Op.DOTS, *CALCULUS) or has(right, Op.DOTS, Op.ORDER)
     worked_out |= _is_written_determinant(left) and not has(right, Op.DET)
-    size = sum(part.op in (*NAMES, Op.NUMBER, Op.CONSTANT, Op.CALL) for part in parts)
+    size = sum(part.op in (*NAMES, Op.NUMBER, Op.CONSTANT, Op.CALL, Op.NABLA) for part in parts)
     return Signs(
         size=size,
         symbols=len(symbols_in(left, right)),
