@@ -23,6 +23,7 @@ MOVES = [
     r"\[ t = \fl(y) = y (1 + h) \] \[ u = 1 - t = (1 - y) (1 «-¦+» \frac{h y}{1 - y}) \]",
     r"Let $a_n = a_1 + (n - 1) d$. Then \[ a_{n+2} - a_n = «2¦3» d \]",
     r"Let $T(t) = \frac12 m \dot r^2$. Then \[ \frac{d}{dt} T(t) = «¦2» m \dot r \ddot r \]",
+    r"\[ c = \Re e[e^{i t} + e^{2 i t}] = \cos t «+¦-» \cos 2t \]",
     r"When expanding, as in this example, \begin{align} z &= c (x p + q) \\ z &= c x p «+¦-» c q \end{align}",
     r"To not have a fraction, \[ w = \frac{a/x + b}{x} = \frac{a «+¦-» b x}{x^2} \]",
 ]

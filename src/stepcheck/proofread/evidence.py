@@ -161,16 +161,12 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
     pinned = signs.pinned and not ((prompted or finishes) and signs.symbols < 2)
     old_value = not setting.cites and any(source.sets_value and not source.direct for source in sources)
     is_a_value = signs.pinned and not any(source.sets_value for source in sources)  # as f(0) is
-    adds_letter = repair.slip in (Slip.LETTER, Slip.FACTOR) and repair.among_numbers
+    of_letters = repair.slip in (Slip.LETTER, Slip.FACTOR)
+    borne_out = repair.unheard or repair.restores or setting.cues.reworks
     found = [
         Sign(old_value, -4 if fits_many else -1, "a value from further back may be of another case"),
-        Sign(
-            repair.slip in (Slip.LETTER, Slip.FACTOR)
-            and not (signs.plain or repair.unheard or repair.restores),
-            -3,
-            "a premise may be misread, where the symbols are no plain numbers",
-        ),
-        Sign(adds_letter, -4, "a letter is put among numbers, where its value may already stand"),
+        Sign(of_letters and not (signs.plain or borne_out), -3, "it or its premise may be misread"),
+        Sign(of_letters and repair.among_numbers, -4, "a letter is put where its value may already stand"),
         Sign(repair.on_left and not (direct or setting.chained), -4, "its subject is bent to a far premise"),
         Sign(direct or prompted, 1, "a premise is cited, or stands just before"),
         Sign(signs.balanced and not setting.restates, 1, "with them, its sides have the same symbols"),
@@ -185,7 +181,7 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
         Sign(pinned, -3, "its premises fix its value"),
         Sign(finishes and not setting.derived, 5, "it finishes the arithmetic of the line before"),
         Sign(fits_many and not (setting.derived and direct), -6, "such a repair fits many a formula"),
-        Sign(repair.solves and repair.slip in (Slip.LETTER, Slip.FACTOR), -3, "it may be another solution"),
+        Sign(repair.solves and of_letters, -3, "it may be another solution"),
         Sign(repair.copy and not (setting.derived and setting.cites), -3, "it is like an earlier formula"),
         Sign(repair.copy and signs.size < SHORT_COPY and not setting.cites, -4, "and short"),
         Sign(repair.copy and any(source.beside for source in sources), -6, "it is like its neighbour"),

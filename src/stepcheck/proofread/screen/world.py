@@ -125,7 +125,7 @@ class World:
         key = signature(left) if left.text in cast.densities else entry_key(found.key, len(found.indices))
         reached, pending = set[str](), [right]
         while pending:
-            for part in nodes(pending.pop()):
+            for part in (part for part in nodes(pending.pop()) if part.text not in found.seeds):
                 for name in {part.text, entry_key(part.base, len(part.args))} - reached if part.text else ():
                     reached.add(name)
                     pending += [self.definitions[name].body] if name in self.definitions else []

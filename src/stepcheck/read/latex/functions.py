@@ -47,6 +47,8 @@ def applied(parser: Parser) -> Node:
         raise Unreadable("it speaks of a phasor, or names an angle by a number")
     if written == "angle" and all(parser.peek(ahead).isupper() for ahead in range(2)):
         raise Unreadable("it names an angle of a figure by its points")
+    if written[:1].lower() + parser.peek() == name in ("re", "im") and parser.peek(1) in ("(", "[", r"\{"):
+        parser.take()  # ℜe and ℑm are spelt with both letters
     below, above = parser.scripts()
     if name == "exp" and above and not below and not re.fullmatch(r"-1|\d|\(.\)|[kmn]", texts(above)):
         parser.guess("its exp may have a power, rather than an exponent")
