@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from stepcheck.context import prose
+from stepcheck.context.chain import Chain
 from stepcheck.context.definitions import arguments_of, is_name, plain_of
 from stepcheck.context.facts import Candidate, Fact, Facts
 from stepcheck.context.prose import Mood, Move
-from stepcheck.context.reader import Chain
 from stepcheck.conventions import TIME
 from stepcheck.read.latex.indices import means_in
 from stepcheck.read.latex.lengths import lengths_in

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from stepcheck.budget import Budget
+from stepcheck.proofread.likeness import outline
 from stepcheck.proofread.search import Search
-from stepcheck.proofread.slips import outline
 from stepcheck.read.latex.scope import Scope
 from stepcheck.read.latex.tree import Equation, Op, nodes
 from stepcheck.sorts import Form

@@ -17,6 +17,7 @@ from stepcheck.proofread.excuses import (
     holds_somewhere,
     holds_with_wider_sums,
 )
+from stepcheck.proofread.likeness import changed_part, is_inside_call, outline
 from stepcheck.proofread.mending import Mended, Trial, mended
 from stepcheck.proofread.reading import PARTLY, Read, off_poles, ordinary, within
 from stepcheck.proofread.screen.leeway import Leeway
@@ -24,7 +25,6 @@ from stepcheck.proofread.screen.values import Unvalued, real, size, total
 from stepcheck.proofread.screen.world import World, agree
 from stepcheck.proofread.search import SEEDS, Derivation, Search
 from stepcheck.proofread.signs import has_arrays, is_plain, signs_of, symbols_in
-from stepcheck.proofread.slips import changed_part, is_inside_call, outline
 from stepcheck.proofread.supports import Support
 from stepcheck.proofread.task import Finding, Repair, Signs, Slip, Status, Task
 from stepcheck.read.latex.link import Link

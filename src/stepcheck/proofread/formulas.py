@@ -13,12 +13,13 @@ from stepcheck.context.definitions import written_out
 from stepcheck.context.facts import stems_in
 from stepcheck.engine.probe import first_that_holds, probe
 from stepcheck.proofread.edits import spelt
+from stepcheck.proofread.likeness import outline
 from stepcheck.proofread.reading import NO_VALUE, Read, off_poles, ordinary, provisos, within
 from stepcheck.proofread.screen.cast import Cast
 from stepcheck.proofread.screen.values import Unvalued
 from stepcheck.proofread.screen.world import World, worlds
 from stepcheck.proofread.signs import signs_of
-from stepcheck.proofread.slips import OF_LETTERS, OF_NUMBERS, Slips, outline
+from stepcheck.proofread.slips import OF_LETTERS, OF_NUMBERS, Slips
 from stepcheck.proofread.task import APPROXIMATE, ORDERING, Finding, Repair, Signs, Slip, Status, Task
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.scope import Choices, Readings

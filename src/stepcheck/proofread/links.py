@@ -5,12 +5,14 @@ from dataclasses import replace
 from itertools import islice
 
 from stepcheck.context import prose
+from stepcheck.context.chain import Chain
 from stepcheck.context.definitions import is_name, stem_of
 from stepcheck.context.facts import Candidate, stems_in
 from stepcheck.context.glossary import tongue_of
-from stepcheck.context.prose import STATING, Mood, Topic
-from stepcheck.context.reader import Chain, Reader
+from stepcheck.context.prose import STATING, Mood
+from stepcheck.context.reader import Reader
 from stepcheck.context.sentences import Sentence, Unparsed, sentences_of, words_of
+from stepcheck.context.topics import topics_by_section
 from stepcheck.context.unsaid import unsaid
 from stepcheck.proofread.comments import Orders, comments_in
 from stepcheck.proofread.edits import with_atom_replaced
@@ -26,7 +28,7 @@ from stepcheck.proofread.task import (
     Skip,
     Task,
 )
-from stepcheck.read.documents.blocks import Display, Document, Frame, Inline, Kind, Math, Problem, Prose
+from stepcheck.read.documents.blocks import Display, Document, Inline, Math, Problem, Prose
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import Atom, Atoms, detached, source_of, walk
 from stepcheck.read.latex.link import Link
@@ -68,11 +70,7 @@ class Planner:
             one for b, text in texts if isinstance(b, Prose) for one in prose.FULL_STOP.split(text) if one
         )
         self.source, self.comments = source, comments_in(document)
-        self.topics: dict[Frame, frozenset[Topic]] = {}  # of each section
-        for block, text in texts:
-            if found := {*prose.topics_in(text), *[Topic.RESIDUES] * _has_residues(block, text)}:
-                section = _section(block.frame)
-                self.topics[section] = self.topics.get(section, frozenset()) | found
+        self.topics = topics_by_section(texts)
         self.notes = [
             Planned(self.step(place, Role.NOTE), Task(None, where=text))
             for place, text in self.comments.wheres
@@ -359,15 +357,6 @@ def _flaws(chain: Chain, at: int) -> Iterator[Flaw]:
 def _strikes_out(math: Math) -> bool:
     """Its author is showing that terms cancel."""
     return any(token.text.endswith(("cancel", "cancelto")) for token in math.tokens)
-
-
-def _has_residues(block: Prose | Display, text: str) -> bool:
-    inline = [part for part in block.content if isinstance(part, Inline)] if isinstance(block, Prose) else []
-    return prose.says_residues(" ".join([text, *(f.source.visible(f.opening.start, f.end) for f in inline)]))
-
-
-def _section(frame: Frame) -> Frame:
-    return next(one for one in frame.chain() if one.kind in (Kind.SECTION, Kind.CHAPTER, Kind.DOCUMENT))
 
 
 def _span(atoms: Sequence[Atom]) -> Span:

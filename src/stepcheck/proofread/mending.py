@@ -12,11 +12,12 @@ import numpy as np
 from stepcheck.budget import Budget
 from stepcheck.context.definitions import is_name
 from stepcheck.context.facts import stems_in
+from stepcheck.proofread.likeness import outline
 from stepcheck.proofread.screen.cast import ALLOWANCE
 from stepcheck.proofread.screen.values import Unvalued, Value
 from stepcheck.proofread.screen.world import World
 from stepcheck.proofread.search import Derivation, Search
-from stepcheck.proofread.slips import OF_LETTERS, OF_NUMBERS, Slips, outline
+from stepcheck.proofread.slips import OF_LETTERS, OF_NUMBERS, Slips
 from stepcheck.proofread.supports import Support
 from stepcheck.proofread.task import Slip
 from stepcheck.read.latex.tree import (

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from stepcheck.context.chain import Chain
 from stepcheck.context.consequences import with_consequences
 from stepcheck.context.definitions import is_name, stem_of
 from stepcheck.context.facts import Candidate, Fact, Facts, stems_in
 from stepcheck.context.inference import IMAGINARY_UNIT
 from stepcheck.context.prose import Mood
-from stepcheck.context.reader import Chain
 from stepcheck.context.unsaid import customary
 from stepcheck.proofread.task import Source
 from stepcheck.read.latex.tree import CONSTANT, ZERO, Node, Op, nodes

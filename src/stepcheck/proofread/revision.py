@@ -11,7 +11,7 @@ from copy import copy
 from functools import cache
 from typing import Any, NamedTuple
 
-from stepcheck.context.reader import Chain
+from stepcheck.context.chain import Chain
 from stepcheck.context.sentences import sentences_of
 from stepcheck.proofread.links import Planner
 from stepcheck.proofread.task import Planned

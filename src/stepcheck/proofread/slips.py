@@ -13,6 +13,7 @@ from math import pi
 from typing import NamedTuple
 
 from stepcheck.conventions import COUNTING
+from stepcheck.proofread.likeness import SEALED
 from stepcheck.proofread.task import Slip
 from stepcheck.read.latex.tree import (
     CALCULUS,
@@ -38,7 +39,6 @@ from stepcheck.read.latex.tree import (
 _PAIRS = "sin-cos sinh-cosh tan-cot tanh-coth sin-sinh cos-cosh tan-tanh sec-csc asin-acos asin-atan"
 LOOKALIKES = [tuple(pair.split("-")) for pair in _PAIRS.split()]
 _LEAVES = (Op.SYMBOL, Op.ENTRY)
-_CLOSED = (*_LEAVES, Op.LABEL, Op.NAMED, Op.KET, Op.BRA, Op.OPAQUE)
 _EVENTS = (Op.GIVEN, Op.PROBABILITY)
 _LINEAR = {Op.EXPECT: 1, Op.SUM: 0}  # a power may stand on the wrong side of these, and of their operand
 _HALF = Node(Op.DIVIDE, (ONE, TWO))
@@ -157,26 +157,11 @@ class Slips:
 Changes = Iterator[tuple[Slip, Node]]
 
 
-def is_inside_call(old: Node, new: Node) -> bool:
-    """Whether two formulas differ only in what an unknown function is applied to."""
-    if old.op is not new.op or old.text != new.text or len(old.args) != len(new.args):
-        return False
-    changed = [pair for pair in zip(old.args, new.args, strict=True) if pair[0] != pair[1]]
-    return len(changed) == 1 and (old.op is Op.APPLY or is_inside_call(*changed[0]))
-
-
-def changed_part(old: Node, new: Node) -> Node:
-    """The smallest part of a formula that holds all in which another differs from it."""
-    alike = old.op is new.op and old.text == new.text and len(old.args) == len(new.args)
-    changed = [pair for pair in zip(old.args, new.args, strict=False) if pair[0] != pair[1]]
-    return changed_part(*changed[0]) if alike and len(changed) == 1 and old.op not in _CLOSED else old
-
-
 def _is_open(node: Node, place: int) -> bool:
     """The variable of a derivative can be wrong, but not a dummy, nor the label of a function."""
     if node.op in CALCULUS:
         return place != (2 if node.op is Op.DERIVATIVE else 1)
-    return node.op not in (*_CLOSED, Op.ORDER) and place >= {Op.APPLY: 2, Op.EXPECT: 1}.get(node.op, 0)
+    return node.op not in (*SEALED, Op.ORDER) and place >= {Op.APPLY: 2, Op.EXPECT: 1}.get(node.op, 0)
 
 
 def _replaced(tree: Node, path: Sequence[int], new: Node) -> Node:
@@ -187,7 +172,7 @@ def _replaced(tree: Node, path: Sequence[int], new: Node) -> Node:
 
 
 def _replaced_throughout(tree: Node, old: Node, new: Node) -> Node:
-    if tree == old or tree.op in _CLOSED:
+    if tree == old or tree.op in SEALED:
         return new if tree == old else tree
     if tree.op in CALCULUS and tree.op is not Op.DERIVATIVE and tree.args[1] == old:
         return tree  # its dummy is another name
@@ -425,25 +410,3 @@ _CHANGES: dict[Slip, Callable[[Slips, Site], Changes]] = {
     Slip.TERM: _terms,
 }
 OF_NUMBERS, OF_LETTERS = tuple(_CHANGES)[:6], tuple(_CHANGES)[6:]
-
-
-def outline(node: Node) -> Node:
-    """A form that is the same for formulas that differ only in their order, and in where a sign stands."""
-    args = [outline(arg) for arg in node.args] if node.op not in _CLOSED else list(node.args)
-    if node.op is Op.NEGATE:
-        return _negative(args[0])
-    if node.op is Op.ADD:
-        return node.having(*sorted(args))
-    if node.op not in (Op.MULTIPLY, Op.COMBINE, Op.INNER):
-        return node.having(*args)
-    signs = sum(arg.op is Op.NEGATE for arg in args)
-    bare = [arg.args[0] if arg.op is Op.NEGATE else arg for arg in args]
-    flat = [part for arg in bare for part in (arg.args if arg.op is node.op else [arg]) if part != ONE]
-    product = flat[0] if len(flat) == 1 else node.having(*sorted(flat))
-    return negated(product) if signs % 2 and node.op is Op.MULTIPLY else product
-
-
-def _negative(node: Node) -> Node:
-    if node.op is Op.COMBINE:  # a × b = -b × a states a rule, and works nothing out
-        return node
-    return node.args[0] if node.op is Op.NEGATE else negated(node)
