@@ -65,8 +65,14 @@ TABLE = {
     "a premise that may have lapsed": (
         replace(SO, sources=(Source("(1)", certain=False),)),
         LONG,
-        FROM_PREMISE,
+        Repair(Slip.POWER, (0,)),
         Skip.UNCERTAIN,
+    ),
+    "but is one sign away": (
+        replace(SO, sources=(Source("(1)", certain=False),)),
+        LONG,
+        FROM_PREMISE,
+        MISTAKE,
     ),
     "posed, to be solved": (said(ALONE, mood=Mood.POSING), LONG, SIGN, Skip.HYPOTHESIS),
     "called false": (said(CHAINED, disowned=True), LONG, SIGN, Skip.DISOWNED),

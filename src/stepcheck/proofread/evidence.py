@@ -162,7 +162,9 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
     old_value = not setting.cites and any(source.sets_value and not source.direct for source in sources)
     is_a_value = signs.pinned and not any(source.sets_value for source in sources)  # as f(0) is
     of_letters = repair.slip in (Slip.LETTER, Slip.FACTOR)
-    borne_out = repair.unheard or repair.restores or setting.cues.reworks
+    borne_out = (
+        repair.unheard or repair.restores or setting.cues.reworks or (setting.chained and signs.balanced)
+    )
     found = [
         Sign(old_value, -4 if fits_many else -1, "a value from further back may be of another case"),
         Sign(of_letters and not (signs.plain or borne_out), -3, "it or its premise may be misread"),
