@@ -28,6 +28,8 @@ def judged(lhs, sign, rhs, where=""):
         ("Integral(Derivative(f(x)*exp(-x**2), x), (x, 0, oo))", "-f(0)"),
         ("Limit(f(x)/gamma(x)**3, x, oo)", "0"),
         ("Limit(f(x)*exp(-x), x, oo)", "0"),
+        ("Integral(x*Derivative(f(x), x) + f(x), (x, 1, oo))", "-f(1)"),
+        ("Sum((k + 1)**2*f(k + 1) - k**2*f(k), (k, 0, oo))", "0"),
     ],
 )
 def test_a_dropped_boundary_term_is_a_condition(lhs, rhs):
@@ -65,6 +67,19 @@ def test_an_identity_that_holds_wherever_it_converges_needs_no_decay(lhs, rhs):
         ("Abs(Sum(sin(k**2), (k, 1, n)))", "<=", "500", COUNT),  # n = 576,400
         ("floor(log(n)/log(10))", "==", "floor(log(n + 1/2)/log(10) + 1/10**9)", COUNT),  # n = 10**10 - 1
         ("floor(floor(x)**2/1000003)", "==", "floor((floor(x)**2 + 2)/1000003)", ""),
+        ("Limit(f(1/x)*x**9, x, 0)", "==", "0", ""),
+        ("Sum(f(k), (k, 0, 1000))", "==", "Sum(f(k), (k, 0, oo))", "decaying functions"),
+        ("Integral(f(x + 80), (x, -oo, 0))", "==", f"Integral(f(x), {LINE})", "decaying functions"),
+        ("Abs(Sum((-1)**floor(k*sqrt(2)), (k, 1, n)))", "<=", "12", COUNT),
+        ("Abs(Sum(sign(sin(k)), (k, 1, n)))", "<=", "200", COUNT),
+        ("Product(Abs(2*sin(k)), (k, 1, n))", ">", "1/10**19", COUNT),  # n = 17,087
+        ("Sum(frac(k*sqrt(2)), (k, 1, n))", "==", "n/2 + O(1, (n, oo))", COUNT),
+        ("sin(2**n)", "<", "999999/1000000", COUNT),  # n = 2,288
+        ("floor(harmonic(n))", "==", "floor(log(n) + EulerGamma)", "n integer; n >= 100"),  # n = 91,380
+        ("x**(2 + sin(s)**2 - 1/10**6)", "==", "O(x**2)", "x > 0; 1 < s < 4"),
+        ("Limit(cos(2*pi*factorial(n)*x), n, oo)", "==", "1", "n integer"),  # x = e/2
+        ("loggamma(z)", "==", "log(gamma(z))", "z complex; re(z) > 1; Abs(im(z)) < 1/100"),
+        ("Sum(log(k), (k, 1, n))", "<=", "n*log(n) - n + 200", COUNT),
     ],
 )
 def test_a_failure_out_of_sight_blocks_a_confirmation(lhs, sign, rhs, where):
@@ -144,6 +159,19 @@ def test_a_limit_over_the_primes_is_not_refuted_by_other_integers():
     assert judged("Limit(cos(pi*p), p, oo)", "==", "-1", "p prime").verdict == "undecided"
     p = Symbol("p", prime=True)
     assert check(Limit(cos(pi * p), p, oo), -1, timeout=120).verdict != "refuted"
+
+
+@pytest.mark.parametrize(
+    ("lhs", "sign", "rhs"),
+    [
+        ("floor(log(n)/log(2)) + 1", "==", "ceiling(log(n + 1)/log(2))"),
+        ("Sum(log(k), (k, 1, n))", "<=", "n*log(n) - n + log(n)/2 + 1"),
+        ("Abs(Sum((-1)**floor(k/2), (k, 1, n)))", "<=", "2"),
+        ("sin(2**n)*cos(2**n)", "<", "51/100"),
+    ],
+)
+def test_the_tame_kin_of_erratic_claims_hold(lhs, sign, rhs):
+    assert judged(lhs, sign, rhs, COUNT).holds
 
 
 def test_large_primes_are_found():

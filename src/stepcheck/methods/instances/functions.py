@@ -16,7 +16,9 @@ from stepcheck.claim import Relation
 from stepcheck.domain import Kind
 from stepcheck.methods.instances.instance import Instance
 from stepcheck.methods.points.effort import is_plain
+from stepcheck.methods.points.forms import evaluated, range_ends
 from stepcheck.methods.points.region import region_of, with_values
+from stepcheck.methods.points.singular import KINKS
 from stepcheck.numeric.value import Unsupported
 from stepcheck.trees import far_limits, has_infinity
 
@@ -52,6 +54,7 @@ FAR: tuple[Shape, ...] = (
 LEVEL: tuple[Shape, ...] = (lambda x: 2 + sympy.erf(x - R(1, 3)), lambda x: 3 - sympy.erf(x + R(1, 2)))
 RISING: tuple[Shape, ...] = (lambda x: sympy.sqrt(2 + x**2) + x / 2, lambda x: sympy.sqrt(3 + x**2) - x / 3)
 MAX_WEIGHTS = 3
+SEEN = 12  # further out, the decaying shapes lie below the digits that are sought
 ALONE = 5  # sets of test functions for a claim that has no other cases
 
 
@@ -130,8 +133,7 @@ def with_test_functions(case: Instance, index: int, siblings: int) -> Iterator[I
         sets = [_test_functions(needs, 3, shapes) for shapes in (LEVEL, RISING) if decaying]
         level = _test_functions(needs, 3, LEVEL)
         sets += [level | {f: grown} for f, grown in _against_weights(case, level)] if decaying or far else []
-    if _has_taylor_series(case):
-        case = replace(case, weakness="a series of derivatives needs an analytic function, and has a radius")
+    case = replace(case, weakness=_blind_spot(case, decaying) or case.weakness)
     for lambdas in sets:
         made = case.rewritten(partial(applied, lambdas=lambdas))
         made = made.showing({str(function): value for function, value in lambdas.items()})
@@ -140,7 +142,10 @@ def with_test_functions(case: Instance, index: int, siblings: int) -> Iterator[I
 
 
 def _against_weights(case: Instance, level: dict[Any, Lambda]) -> Iterator[tuple[Any, Lambda]]:
-    """A function that grows just as its weight decays, as 2**k does in f(k)/2**k, leaves a boundary term."""
+    """A function that grows just as its weight decays, as 2**k does in f(k)/2**k, leaves a boundary term.
+
+    So does one that decays just as its weight grows, as 1/x does in x f'(x).
+    """
     found: dict[tuple[Any, Lambda], None] = {}
     limited = far_limits(case.sides).atoms(sympy.Mul)
     for term in sorted(case.sides.atoms(sympy.Mul), key=sympy.default_sort_key):
@@ -153,7 +158,33 @@ def _against_weights(case: Instance, level: dict[Any, Lambda]) -> Iterator[tuple
                 (u,), usual = level[call.func].variables, level[call.func].expr
                 if weight != 1 and weight.free_symbols <= {x, *case.claim.domain.kinds} - {u}:
                     found[call.func, Lambda(u, usual / weight.xreplace({x: u}))] = None
+                degree = sympy.Mul(*known).as_powers_dict()[x]
+                if sympy.S(degree).is_Rational and degree > 0 and weight == 1:
+                    found[call.func, Lambda(u, usual / (2 + u**2) ** (degree / R(2)))] = None
     return islice(found, MAX_WEIGHTS)
+
+
+def _blind_spot(case: Instance, decaying: bool) -> str:
+    """Why the test functions cannot speak for all others, if they cannot."""
+    if _has_taylor_series(case):
+        return "a series of derivatives needs an analytic function, and has a radius"
+    if decaying and case.claim.relation is Relation.EQUAL and _has_far_place(case):
+        return "it speaks of a place so far out that the decaying test functions have vanished there"
+    for limit in case.sides.atoms(sympy.Limit):
+        body, variable, point, _ = limit.args
+        arguments = Tuple(*(argument for call in body.atoms(AppliedUndef) for argument in call.args))
+        if point.is_finite and evaluated(arguments).subs(variable, point).has(sympy.zoo):
+            return "a limit takes a function far out, where it may grow at any rate"
+    return ""
+
+
+def _has_far_place(case: Instance) -> bool:
+    """Whether a range ends far out, or a function is shifted or cut off there."""
+    ranges = [node for node in case.sides.atoms(Integral, Sum, Product) if node.has(AppliedUndef)]
+    inner = (arg for node in Tuple(*ranges).atoms(AppliedUndef, *KINKS) for arg in node.args)
+    places = (place for place in (*range_ends(ranges), *inner) if isinstance(place, Expr))
+    terms = (term for place in places for term in sympy.Add.make_args(evaluated(place)))
+    return any(term.is_number and term.is_comparable and SEEN < abs(term) < sympy.oo for term in terms)
 
 
 def _has_taylor_series(case: Instance) -> bool:

@@ -109,7 +109,11 @@ def has_creeping_power(path: Path) -> bool:
 
 
 def has_curved_power(path: Path) -> bool:
-    """Whether an exponent is not linear in several symbols, so that its peak may lie anywhere."""
+    """Whether an exponent may not be monotonic in the other symbols, so that it may peak anywhere."""
     exponents = roles(path.parts, path.approximation.variable).exponents
-    several = (e for e in exponents if len(e.free_symbols & path.base.keys()) > 1)
-    return any((polynomial := e.as_poly(*path.base)) is None or not polynomial.is_linear for e in several)
+    for exponent in exponents:
+        symbols = sorted(exponent.free_symbols & path.base.keys(), key=str)
+        for part in exponent.as_numer_denom() if len(symbols) == 1 else [exponent] if symbols else []:
+            if (polynomial := part.as_poly(*symbols)) is None or not polynomial.is_linear:
+                return True
+    return False

@@ -17,6 +17,7 @@ from stepcheck.methods.order.near import survey_near
 from stepcheck.methods.order.path import Path, Reading
 from stepcheck.methods.order.trend import DRIFT, HOLDING, Course, Survey, Trend
 from stepcheck.methods.points.numbers import log2
+from stepcheck.methods.sampling.erratic import has_uneven_sum
 from stepcheck.numeric.series.sequence import size
 from stepcheck.numeric.series.swings import Swings
 
@@ -36,6 +37,11 @@ def survey(path: Path, budget: Budget) -> Survey | None:
         return found.with_trend(Course.UNCLEAR, obstacle=reason)
     if found.trend.course is Course.FALLS and has_curved_power(path):
         reason = "the order varies with the other symbols in a way that samples do not bound"
+        return found.with_trend(Course.UNCLEAR, obstacle=reason)
+    last = found.readings[-1]
+    is_fine = found.trend.course in HOLDING and last.error < last.depth / 2
+    if is_fine and has_uneven_sum(path.sides, [path.approximation.variable]):
+        reason = "the terms of a sum jump with no period, and may add up to any height late"
         return found.with_trend(Course.UNCLEAR, obstacle=reason)
     beyond = Beyond(path, budget)
     if not found.far and (has_drifting_power(path) or _terms_turn(found, beyond)):

@@ -33,6 +33,14 @@ def has_scaled_log(tree: Basic, symbol: Symbol) -> bool:
     return largest_constant(tree) > FARTHEST_LOG and any(call.has(symbol) for call in tree.atoms(*LOGARITHMS))
 
 
+def cuts_a_creeping_phase(tree: Basic, in_plane: list[Symbol]) -> bool:
+    """Whether it takes a branch of gamma(z), whose phase turns as im(z) log|z| even in a thin strip."""
+    cut = [call.args[0] for call in tree.atoms(sympy.log, sympy.arg)]
+    cut += [power.base for power in tree.atoms(Pow) if not power.exp.is_integer]
+    factors = (factor.as_base_exp()[0] for number in cut for factor in sympy.Mul.make_args(number))
+    return any(isinstance(f, (sympy.gamma, sympy.factorial)) and f.has(*in_plane) for f in factors)
+
+
 def _has_divisor(node: Sum | Integral) -> bool:
     return any(power.exp.is_negative and power.base.has(*node.variables) for power in node.atoms(Pow))
 

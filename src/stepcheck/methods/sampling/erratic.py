@@ -4,13 +4,20 @@ import math
 
 import sympy
 from sympy import Add, Basic, Expr, Mod, Pow, Symbol, Tuple
+from sympy.functions.elementary.trigonometric import InverseTrigonometricFunction, TrigonometricFunction
 
 from stepcheck.claim import Claim, Relation
 from stepcheck.methods.points.conditions import is_diophantine
-from stepcheck.methods.points.singular import CASES, is_linear
+from stepcheck.methods.points.forms import evaluated
+from stepcheck.methods.points.singular import CASES, KINKS, is_linear
 from stepcheck.numeric.functions.discrete import ARITHMETIC
+from stepcheck.trees import far_limits
 
 ROUNDINGS = (sympy.floor, sympy.ceiling, sympy.frac)
+TRANSCENDENTAL = (
+    sympy.log, sympy.exp, sympy.harmonic, sympy.Sum, sympy.Integral, TrigonometricFunction,
+    InverseTrigonometricFunction,
+)  # fmt: skip
 FINEST = 1000  # the largest denominator that a sweep goes through
 
 
@@ -38,11 +45,15 @@ def late_failure(claim: Claim, wide: list[Symbol], swept: int) -> str | None:
         return "the waves of its sum may fall into step at any integer"
     if not is_equation and any(_wanders(series, wide) for series in sides.atoms(sympy.Sum)):
         return "the waves of its sum have no steady frequency, and may add up to any height late"
+    if not is_equation and has_uneven_sum(sides, wide):
+        return "its terms jump or vanish with no period, and may add up to any height late"
     rounded = [node.args[0] for node in sides.atoms(*ROUNDINGS)]
     if any(_has_irrational_growth(power, wide) for power in Tuple(*rounded).atoms(Pow)):
         return "a root that is rounded may first be whole at any size, as in Pell's equation"
     if any(not call.args[0].is_rational_function(*wide) for call in Tuple(*rounded).atoms(sympy.log)):
         return "a logarithm that is rounded may come close to a whole number at any size"
+    if _rounds_unlike_curves(rounded, wide):
+        return "two curves that are rounded may first have a whole number between them at any size"
     fractions = (number.as_poly(*wide) for number in _fractions(sides) if number.has(*wide))
     if not is_equation and any(p is None or not (p.is_linear or p.domain.is_QQ) for p in fractions):
         return "its fractional parts have no period, and may come close to 0 or 1 at any size"
@@ -60,6 +71,44 @@ def rounds_finely(sides: Tuple, moving: list[Symbol]) -> bool:
         and any(constant.q > FINEST for constant in number.atoms(sympy.Rational))
         for number in (node.args[0] for node in sides.atoms(*ROUNDINGS))
     )
+
+
+def has_uneven_sum(sides: Tuple, lengths: list[Symbol]) -> bool:
+    """Whether a sum or product runs over a rough wave with no whole period, as frac(k√2) and sign(sin k) are.
+
+    Its distance from its mean is unbounded, but grows only as a logarithm (Ostrowski, Kesten).
+    """
+    for series in sides.atoms(sympy.Sum, sympy.Product):
+        term = series.function
+        is_product = isinstance(series, sympy.Product)
+        rough = Tuple(term) if is_product else Tuple(*term.atoms(*KINKS, sympy.log))
+        turns = [node.args[0] for node in term.atoms(*ROUNDINGS)]
+        turns += [wave.args[0] / sympy.pi for wave in rough.atoms(sympy.sin, sympy.cos)]
+        indices = [index for index, *ends in series.limits if Tuple(*ends).has(*lengths)]
+        slopes = (evaluated(turn).diff(index) for turn in turns for index in indices)
+        if any(slope.is_number and not slope.is_Rational for slope in slopes):
+            return True
+    return False
+
+
+def needs_irrationals(sides: Tuple, reals: list[Symbol]) -> bool:
+    """Whether a phase is n! x for ever larger n. That is whole in the end for each fraction that is tried."""
+    return any(
+        wave.has(*reals) and Tuple(*wave.atoms(sympy.factorial, sympy.gamma)).has(limit.args[1])
+        for limit in far_limits(sides)
+        for wave in limit.atoms(TrigonometricFunction, Mod, *ROUNDINGS)
+    )
+
+
+def _rounds_unlike_curves(rounded: list[Expr], wide: list[Symbol]) -> bool:
+    """Whether several are rounded, and one is transcendental, but no logarithm that only counts digits."""
+    curves = {number for number in rounded if number.has(*wide)}
+    for term in (term for number in curves for term in Add.make_args(evaluated(number))):
+        factor, moving = term.as_independent(*wide, as_Add=False)
+        counts_digits = isinstance(moving, sympy.log) and factor.has(sympy.log)
+        if len(curves) > 1 and not counts_digits and Tuple(*moving.atoms(*TRANSCENDENTAL)).has(*wide):
+            return True
+    return False
 
 
 def _wanders(series: sympy.Sum, wide: list[Symbol]) -> bool:

@@ -44,6 +44,8 @@ REAL_RUNGS = (2, 4, 6, 8, 10, 14, *range(18, 60, 8))
 COSTLY_RUNGS = (2, 4, 6, 8, 10)
 LEAPS = (14, 20, 32, 56, 84)  # tried only where the trend is doubtful
 SHARP_LEAP = 24
+STEADY = 0.97  # falls of the gap that shrink less than this are those of a logarithm
+GROWING = (sympy.log, sympy.factorial, sympy.gamma, sympy.fibonacci)
 TOWERS = (2**6, 2**80, 2**256)  # the last powers of two
 
 
@@ -158,7 +160,7 @@ class _Ladder:
             yield from self._leap(plan, leaps, 2 if self.is_length else 64)
         elif costly and not self.axis.whole and self._is_closing:
             yield from self._leap(plan, (SHARP_LEAP, 2 * SHARP_LEAP), 2**SHARP_LEAP // 100)
-        if not self.doubt and len(self.rungs) > 2 and self._creeps(plan.claim.sides):
+        if not self.doubt and len(self.rungs) > 2 and (self._creeps(plan.claim.sides) or self._sinks()):
             self.doubt = (
                 f"the margin falls so slowly in {self.axis.symbol} that it may change sign out of reach"
             )
@@ -183,6 +185,25 @@ class _Ladder:
             if self.land.contains(tower) and self.margins.of(terms) < 0:
                 return True
         return False
+
+    def _sinks(self) -> bool:
+        """Whether the gap falls by equal steps, as 200 - log(n) does. Large sides hide that from a ratio."""
+        (first, _, _), (second, _, _), (third, vector, last) = self.rungs[-3:]
+        if self.inward or third - second != second - first or not 0 <= last < 0.2:
+            return False
+        gap, budget = sympy.Add(*(sign * term for term, sign in self.margins.terms)), self.land.budget
+        before, after = vector[: self.index], vector[self.index + 1 :]
+        points = [self.land.point([*before, v[self.index], *after], 1e-7) for _, v, _ in self.rungs[-3:]]
+        bits = COSTLY_BITS if self.margins.costly else BITS
+        found = budget.attempt(
+            min(self.margins.seconds, budget.remaining),
+            lambda: [enclosure(gap, point, bits, budget, careful=False) for point in points],
+        )
+        gaps = [value.real for value in found or () if value is not None]
+        if len(gaps) < 3:
+            return False
+        early, late = gaps[0] - gaps[1], gaps[1] - gaps[2]
+        return bool(gaps[2] > 0 and early > 0 and STEADY * early < late < early / STEADY)
 
     @property
     def _is_closing(self) -> bool:
@@ -297,9 +318,12 @@ class _Ladder:
 
 
 def _is_unbounded(unit: Expr, symbol: Symbol) -> bool:
-    """Whether it is a polynomial, or a multiple of a root or a logarithm of one."""
+    """Whether it is a polynomial, or a multiple of a root or another growing function of one."""
     moving = unit.as_independent(symbol, as_Add=False)[1]
-    is_outer = isinstance(moving, sympy.log) or (moving.is_Pow and moving.exp.is_Rational and moving.exp > 0)
+    base, power = moving.as_base_exp()
+    if base.is_number and (power.diff(symbol) * sympy.log(base)).is_positive:
+        return True
+    is_outer = isinstance(moving, GROWING) or (moving.is_Pow and power.is_Rational and power > 0)
     return bool((moving.args[0] if is_outer else moving).is_polynomial(symbol))
 
 
@@ -317,15 +341,16 @@ def free_phases(claim: Claim, plan: Plan, budget: Budget) -> None:
             multiple, unit = moving.as_coeff_Mul(rational=True)
             if unit.free_symbols == {symbol} and _is_unbounded(unit, symbol):
                 phase = phases.setdefault(unit, Dummy("phase"))
-                shifted[wave] = wave.func(wave.args[0] + multiple * phase)
+                shifted[wave] = wave.func(wave.args[0] - moving + multiple * phase)
         kind = claim.domain.kinds[symbol]
         # The integers have a period of their own.
         periods = len(phases) + (kind is Kind.INTEGER and not any(unit.has(sympy.pi) for unit in phases))
         if periods < 2 or kind is Kind.COMPLEX:
             continue
         domain = claim.domain & Domain(dict.fromkeys(phases.values(), Kind.REAL))
-        land = Landscape(region_of(domain), budget, plan.limits)
         loose = replace(claim, lhs=trees.replace(claim.lhs, shifted), rhs=trees.replace(claim.rhs, shifted))
+        limits = {other: size for other, size in plan.limits.items() if loose.sides.has(other)}
+        land = Landscape(region_of(domain), budget, limits)
         margins, index = Margins(loose, land), [axis.symbol for axis in land.axes].index(symbol)
         free = [other for other in range(len(land.axes)) if other != index]
         for sign, end in ((1, land.axes[index].high), (-1, land.axes[index].low)):

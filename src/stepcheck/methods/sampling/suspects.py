@@ -21,8 +21,13 @@ from stepcheck.methods.points.landscape import axes_of
 from stepcheck.methods.points.numbers import NO_VALUE, Point, Unexplained, described, enclosure, log2, place
 from stepcheck.methods.points.singular import factors
 from stepcheck.methods.sampling.cells import TOUCHING, Terrain
-from stepcheck.methods.sampling.creep import has_scaled_log, has_tiny_power, is_slower_than_log
-from stepcheck.methods.sampling.erratic import late_failure, rounds_finely
+from stepcheck.methods.sampling.creep import (
+    cuts_a_creeping_phase,
+    has_scaled_log,
+    has_tiny_power,
+    is_slower_than_log,
+)
+from stepcheck.methods.sampling.erratic import late_failure, needs_irrationals, rounds_finely
 from stepcheck.methods.sampling.guards import Guard, guards
 from stepcheck.methods.sampling.jumps import fails_on_jump, has_far_case, narrow_cases, vanishes_only_jointly
 from stepcheck.methods.sampling.ladders import free_phases
@@ -271,6 +276,8 @@ class Suspects:
         reals = [s for s in region.symbols if region.domain.kinds[s] is Kind.REAL]
         if rounds_finely(sides, [*wide, *(s for s in reals if s not in region.domain.choices)]):
             raise Unexplained("a fine constant under a floor or a ceiling may show only at a few steps")
+        if needs_irrationals(sides, reals):
+            raise Unexplained("a factorial makes every fraction whole, and irrational values may fail")
         if self.claim.relation is Relation.EQUAL and has_far_case(sides):
             raise Unexplained("a sum or an integral under one of its cases may pass into another far out")
         for case in narrow_cases(sides):
@@ -279,6 +286,8 @@ class Suspects:
             ):
                 raise Unexplained(f"no point was found at which {' and '.join(map(str, case))}")
         kinds = region.domain.kinds
+        if cuts_a_creeping_phase(sides, [s for s in region.symbols if kinds[s] is Kind.COMPLEX]):
+            raise Unexplained("the phase of gamma turns so slowly that it may cross a cut out of reach")
         exotic = [s for s in region.symbols if s.is_rational is False and kinds[s] is not Kind.INTEGER]
         if exotic and self.claim.relation is not Relation.EQUAL:
             raise Unexplained(f"the search for a weak point cannot keep {exotic[0]} irrational or imaginary")
