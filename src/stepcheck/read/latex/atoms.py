@@ -24,7 +24,7 @@ class Gap(IntEnum):
     SHOWN = 2
     CUT = 3  # TeX ends a script or a root within a number, as in x^12
     SEAM = 4  # digits meet at the end of a fraction or the edge of a box, and may or may not be one number
-    BARE = 5  # it starts a sum that only braces or a colour hold together
+    BARE = 5  # it starts a sum or a base that only braces or a colour hold together
 
 
 @dataclass(frozen=True, slots=True)

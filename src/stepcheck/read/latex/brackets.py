@@ -99,8 +99,9 @@ def _misleads(parser: Parser) -> bool:
 
 def bracket(parser: Parser) -> Node:
     opening, start = parser.peek(), parser.position
-    signed = opening == GROUP and len(parser.atoms) > 1 and words.SIGNS & set(outside(parser.inside()))
-    printed = bool(signed) and _misleads(parser)
+    grouped = opening == GROUP and len(parser.atoms) > 1 and bool(parser.inside())
+    printed = grouped and _misleads(parser)
+    signed = printed or (grouped and words.SIGNS & set(outside(parser.inside())))
     if printed and parser.inside()[0].text in words.SIGNS:
         raise Unreadable("the braces around a sum are not printed; add brackets")
     if signed and parser.either("invisible braces", printed, rarely=not printed):

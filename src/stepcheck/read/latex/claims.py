@@ -16,6 +16,7 @@ from stepcheck.read.latex import approximations, chance, dots, indices, proporti
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.antiderivatives import differentiated
 from stepcheck.read.latex.dependence import with_functions, with_gradient_variables
+from stepcheck.read.latex.laplace import FREQUENCY, TIME, TRANSFORM
 from stepcheck.read.latex.link import Reading
 from stepcheck.read.latex.lowering import Lowering
 from stepcheck.read.latex.scope import Choices, Scope
@@ -79,7 +80,18 @@ def claim_of(
     inexact = relation in (*ASYMPTOTIC, r"\propto") or has(right, Op.ORDER) or has(left, Op.ORDER)
     loose = right.text == "pmod" or proportions.has_constant(left, right)
     choices.restated |= signed or loose or (inexact and not claim.approximation)
-    return _with_sides_of_limits(claim, build)
+    return _with_sides_of_limits(_where_transforms_exist(claim, reading, build), build)
+
+
+def _where_transforms_exist(claim: Claim, reading: Reading, build: Lowering) -> Claim:
+    """With no range for s, a Laplace transform is meant where it has a value."""
+    if build.scope.in_document or not any(part.text == TRANSFORM for part in nodes(*reading)):
+        return claim
+    on_time = [c for c in claim.domain.conditions if TIME.text in map(str, c.free_symbols)]
+    if build.choices.transformed and not all(c.rel_op[0] in "<>" and c.lts == 0 for c in on_time):
+        build.guess("its sides are compared by their transforms, which speak of all t > 0")
+    is_unsaid = FREQUENCY.text not in build.scope.declared and FREQUENCY.text in map(str, claim.domain.kinds)
+    return replace(claim, domain=replace(claim.domain, defined=True)) if is_unsaid else claim
 
 
 def member_of(tree: Node, scope: Scope, choices: Choices, stated: Domain) -> tuple[Expr, Domain]:

@@ -25,6 +25,7 @@ _IMAGINARY = re.compile(
     r"e\^-?(\d|\\[a-z]*?pi|\\omega)*i|(?<![_a-z])i\\(hbar|sin|omega|pi|theta|(var)?phi)|\\pii"
 )
 _EULER = re.compile(r"e\^(?!T|\\top)|(1/|\\frac1)e|\\(log|ln|exp|lim)|!")
+_CURRENT = re.compile(r"\\(nabla\\(cdot|times)|partial(_t)?)\\(mathbf|vec)j")  # no constant is differentiated
 _IJK = re.compile(r"(mathbf|vec|hat)\\?(j|i.*(mathbf|vec|hat)k)")
 _PAULI = {
     "x": matrix((ZERO, ONE), (ONE, ZERO)),
@@ -55,9 +56,12 @@ def _unit_vector(parser: Parser, written: Written) -> Node | None:
     name, step = written.name, parser.step
     if name.accents not in ((), ("hat",)) or name.primes or name.tag or name.prefix:
         return None
+    if not parser.scope.in_document and not parser.scope.sorts.keys().isdisjoint((name.key, name.base)):
+        return None
     in_space, length = step.has(r"\times", r"\nabla"), _length_of_columns(step)
     if name.letter in "ijk" and not name.subscript:
         axis, evident = "ijk".find(name.letter), bool(_IJK.search(step.written))
+        evident &= not _CURRENT.search(step.written)
         several = False
     elif name.letter == "e" and name.subscript:
         axis = max("xyz".find(name.subscript), "123".find(name.subscript))

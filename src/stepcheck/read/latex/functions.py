@@ -125,6 +125,8 @@ def _value(parser: Parser, written: str, name: str, below: Atoms | None, argumen
 
 def _argument(parser: Parser, name: str) -> Node:
     if parser.peek() == GROUP:
+        if not parser.scope.in_document and any(atom.gap is Gap.BARE for atom in parser.inside()[:1]):
+            raise Unreadable("the braces around a sum are not printed; add brackets")
         return parser.read(parser.take_inside())
     if parser.peek() not in words.BRACKETS:
         return _bare(parser, name, [parser.signed_factor()])

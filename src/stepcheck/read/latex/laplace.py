@@ -16,12 +16,14 @@ from stepcheck.read.latex.tree import (
     multiplied,
     negated,
     number,
+    rewritten,
     substituted,
     symbol,
     terms_of,
 )
 
 TIME, FREQUENCY = (symbol(Name(letter).key) for letter in (conventions.TIME, conventions.FREQUENCY))
+TRANSFORM = "Laplace"  # marks the AT that holds one
 MAX_RULES = 6  # applied one inside the other; what is left then is an integral
 
 _WAVES = {"sin": "cos", "cos": "sin", "sinh": "cosh", "cosh": "sinh"}
@@ -38,6 +40,21 @@ def transform(signal: Node, s: Node = FREQUENCY, rules: int = MAX_RULES) -> Node
         return Node(Op.DIVIDE, (signal, s))
     found = _by_rule(varying, s, rules - 1) if rules else None
     return multiplied(*fixed, found or integral(multiplied(*varying), s))
+
+
+def for_any_delay(signal: Node) -> Node:
+    """The table knows no negative delay. Such a step has risen by t = 0, and such an impulse is lost."""
+
+    def clipped(node: Node) -> Node:
+        is_step = node.op is Op.CALL and node.text == "Heaviside"
+        is_impulse = node.op is Op.APPLY and node.text == "delta"
+        if not (is_step or is_impulse) or not (delay := _delay(node.args[-1])) or delay.op is Op.NUMBER:
+            return node
+        if is_step:
+            return node.having(added(TIME, negated(call("Max", delay, ZERO))))
+        return multiplied(call("indicator", Node(Op.COMPARE, (delay, ZERO), ">=")), node)
+
+    return rewritten(signal, clipped)
 
 
 def _by_rule(factors: list[Node], s: Node, rules: int) -> Node | None:

@@ -25,6 +25,8 @@ _OF_ONE_ARGUMENT = (
     | decorations.TRANSPARENT
     | {r"\sqrt"}
 )
+# After these, braces are taken at their word. Some packages print those of Re and Im.
+_SHOW_THEIR_OPERAND = {*words.BIG_OPERATORS, *words.commands("lim Re Im det")}
 _ENDS_OF_FACTORS = words.CLOSING | {"!", "'", GROUP, BLOCK} | words.commands("frac sqrt binom e i %")
 _NEGATED = {">": r"\le", "<": r"\ge", r"\le": ">", r"\ge": "<", r"\in": r"\notin"}
 _REPEATED_INTEGRALS = {r"\idotsint": 1, r"\iint": 2, r"\iiint": 3, "∬": 2, "∭": 3}
@@ -207,11 +209,13 @@ class Reader:
         scripted |= "^" in outer and self.stream.peek() == "^"
         cells = not of_macro and not {"&", r"\\"}.isdisjoint(outer)  # a macro's may be those of a matrix
         layout = balance or cells or not words.RELATIONS.isdisjoint(outer)
+        is_sum = not words.SIGNS.isdisjoint(outer[1:-1])
         if outer == [","] and self.atoms and self.atoms[-1].text.isdigit():
             self.add(token, "{,}")
-        elif outer and not layout and (is_argument or scripted or words.SIGNS & set(outer[1:-1])):
-            bare = token.text in ("{", r"\textcolor") and not (is_argument or scripted)
-            bare &= not before or before[-1] not in (*words.BIG_OPERATORS, r"\lim")
+        elif outer and not layout and (is_argument or scripted or is_sum):
+            bare = is_sum or (not is_argument and "^" not in outer and outer[0] not in words.BRACKETS)
+            bare &= token.text in ("{", r"\textcolor") and not of_macro
+            bare &= not before or before[-1] not in _SHOW_THEIR_OPERAND
             self.add(token, GROUP, (replace(atoms[0], gap=Gap.BARE), *atoms[1:]) if bare else atoms)
         else:
             self.extend(atoms)

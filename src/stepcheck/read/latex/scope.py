@@ -64,6 +64,7 @@ class Choices:
     asked: dict[Hashable, int] = field(default_factory=dict)
     guesses: list[str] = field(default_factory=list)  # why this reading may confirm, but not refute
     restated: bool = False  # the claim's sides are not the author's, so no repair of them is advice
+    transformed: bool = False  # its sides are the Laplace transforms of the author's
 
     def pick(self, question: Hashable, *options: T) -> T:
         if len(options) > 1:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import partial
 
 import sympy
 from sympy import Add, Derivative, Expr, Function, IndexedBase, Limit, Mul, Pow, Rational, S, Subs, Symbol
@@ -91,11 +90,7 @@ class Builder:
             case Op.AT:
                 return self.at(*node.args)
             case Op.BETWEEN:
-                body, variable, lower, upper = node.args
-                width = dots.evaluated(self.built(upper) - self.built(lower))
-                inward = "+-" if width.is_extended_negative else "-+"
-                last, first = map(partial(self.end, body, variable), (upper, lower), inward)
-                return Add(last, negative(first), evaluate=False)
+                return self.between(*node.args)
             case Op.NAMED:
                 return self.built(node.args[0])
             case Op.APPLY:
@@ -164,6 +159,19 @@ class Builder:
             return Subs(unnamed(self.built(body)), self.built(variable), self.built(value))
         return self.end(body, variable, value, "+-")
 
+    def between(self, body: Node, variable: Node, lower: Node, upper: Node) -> Expr:
+        """A singular end is neared from the side of the other, which symbols may leave open."""
+        width = dots.evaluated(self.built(upper) - self.built(lower))
+
+        def near(end: Node, rising: str, falling: str) -> Expr:
+            usual = self.end(body, variable, end, falling if _is_negative(width) else rising)
+            is_open = width.free_symbols and not width.has(S.Infinity, S.NegativeInfinity, sympy.I)
+            if not is_open or usual == (other := self.end(body, variable, end, falling)):
+                return usual
+            return sympy.Piecewise((other, sympy.Lt(width, 0, evaluate=False)), (usual, True), evaluate=False)
+
+        return Add(near(upper, "-", "+"), negative(near(lower, "+", "-")), evaluate=False)
+
     def end(self, body: Node, variable: Node, end: Node, side: str) -> Expr:
         """The value at an end, or the limit where there is none."""
         if end not in (INFINITY, negated(INFINITY)):
@@ -175,6 +183,10 @@ class Builder:
             if not parts.has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity):
                 return value
         return Limit(self.built(body), self.built(variable), self.built(end), dir=side)
+
+
+def _is_negative(width: Expr) -> bool:
+    return bool(width.is_extended_negative) or S.NegativeInfinity in Add.make_args(width)
 
 
 def _called(name: str, args: list[Expr]) -> Expr:

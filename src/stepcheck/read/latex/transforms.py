@@ -9,7 +9,7 @@ from stepcheck import conventions
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GIVEN, GROUP, Atom, Atoms, Gap, listed, outside, texts, walk
 from stepcheck.read.latex.calculus import binding
-from stepcheck.read.latex.laplace import FREQUENCY, TIME, integral, transform
+from stepcheck.read.latex.laplace import FREQUENCY, TIME, TRANSFORM, for_any_delay, integral, transform
 from stepcheck.read.latex.scope import Choices
 from stepcheck.read.latex.step import OPENING
 from stepcheck.read.latex.tree import (
@@ -54,11 +54,20 @@ def notation(parser: Parser, written: Written, first: Atom) -> Node | None:
         signal = parser.read(parser.take_inside())
     steps = not parser.step.has("U") and not parser.scope.defines("u")  # U(s) is the transform of an input
     signal = _with_steps(signal, steps)
+    signal = signal if parser.scope.in_document else for_any_delay(signal)
     node = integral(signal) if parser.step.has(r"\int") else _at_frequency(within_limits(transform(signal)))
-    at_point = parser.peek() == "(" and parser.gap is not Gap.SHOWN and parser.peek(1) == FREQUENCY.text
-    if at_point and (len(parser.inside()) == 1 or parser.either("value of a transform", True)):
+    if parser.peek() == "(" and parser.gap is not Gap.SHOWN and _is_frequency(parser):
         return substituted(node, {FREQUENCY.text: parser.read(parser.take_inside())})
     return node
+
+
+def _is_frequency(parser: Parser) -> bool:
+    """Whether the bracket after a transform says where it is taken, or else is a factor."""
+    if len(parser.inside()) == 1:
+        return parser.peek(1) != TIME.text
+    of_s = parser.peek(1) == FREQUENCY.text
+    likely = of_s or FREQUENCY.text not in parser.step.outside_subscripts
+    return parser.either("value of a transform", likely)
 
 
 def _is_one_item(inside: Atoms) -> bool:
@@ -92,7 +101,7 @@ def _is_transform(parser: Parser, written: Written) -> bool:
 
 def _at_frequency(function: Node) -> Node:
     """As the value of an operation, it shows that the step works something out."""
-    return Node(Op.AT, (function, FREQUENCY, FREQUENCY))
+    return Node(Op.AT, (function, FREQUENCY, FREQUENCY), TRANSFORM)
 
 
 def _with_steps(signal: Node, steps: bool) -> Node:
@@ -117,7 +126,7 @@ def without_inverses(left: Node, right: Node, choices: Choices) -> tuple[Node, N
     if of_place or any(part.text == _INVERSE for part in nodes(*sides)):
         choices.guesses.append("it gives no meaning to its inverse transform")
         return left, right
-    choices.restated = True
+    choices.restated = choices.transformed = True
     return sides
 
 

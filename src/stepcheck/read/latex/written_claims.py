@@ -10,10 +10,11 @@ from sympy import And, Basic, Rel
 from stepcheck.claim import Claim, Relation
 from stepcheck.domain import Domain
 from stepcheck.errors import InputError
+from stepcheck.notation import names_in
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.antiderivatives import integration_scope
 from stepcheck.read.latex.atoms import NOTE, Atoms, texts, walk
-from stepcheck.read.latex.binding import scope_of
+from stepcheck.read.latex.binding import scope_of, stated_names
 from stepcheck.read.latex.claims import ASYMPTOTIC, TESTED_RELATIONS, claim_of, member_of
 from stepcheck.read.latex.conditions import conditions_in, limits_in, may_share_bounds, only_introduces
 from stepcheck.read.latex.layout import atoms_of
@@ -60,10 +61,20 @@ class Assertion:
         return self._doubted(Claim(first, second, self.connective, domain), choices)
 
     def _doubted(self, claim: Claim, choices: Choices) -> Claim:
+        self._refuse_split_names(claim)
         named = {str(symbol) for symbol in self.stated.mentioned}.union(*map(free_names, self.conditions))
         choices.guesses += doubts(claim, {s for s in claim.sides.free_symbols if str(s) in named})
         choices.guesses += self.guesses
         return claim
+
+    def _refuse_split_names(self, claim: Claim) -> None:
+        """What `where` says of a word would be lost if that were read as a product of its letters."""
+        atoms = walk([atom for link in (*self.given, *self.links) for atom in (*link.left, *link.right)])
+        typed = "".join(atom.text if len(atom.text) == 1 else " " for atom in atoms)
+        read = names_in(claim.sides)
+        for word in sorted(stated_names(self.stated) - read):
+            if len(word) > 1 and word in typed and set(word) - {"e", "i"} <= read:
+                raise Unreadable(rf"{word} is one name in where, but a product here; write \mathrm{{{word}}}")
 
 
 def atoms_in(text: str) -> Atoms:
