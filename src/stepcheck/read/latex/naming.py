@@ -73,6 +73,10 @@ class Naming(Builder):
     def guess(self, reason: str) -> None:
         self.choices.guesses.append(reason)
 
+    def has_complex_name(self, *parts: Node) -> bool:
+        names = (part for part in nodes(*parts) if part.op in NAMES)
+        return any(n.text in self.scope.complex or Trait.COMPLEX in self.sort(n).traits for n in names)
+
     def is_label(self, node: Node) -> bool:
         return node.text in self.labels and node.op is not Op.APPLY
 

@@ -166,11 +166,15 @@ class Builder:
         def near(end: Node, rising: str, falling: str) -> Expr:
             usual = self.end(body, variable, end, falling if _is_negative(width) else rising)
             is_open = width.free_symbols and not width.has(S.Infinity, S.NegativeInfinity, sympy.I)
+            is_open = is_open and not self.has_complex_name(lower, upper)
             if not is_open or usual == (other := self.end(body, variable, end, falling)):
                 return usual
             return sympy.Piecewise((other, sympy.Lt(width, 0, evaluate=False)), (usual, True), evaluate=False)
 
         return Add(near(upper, "-", "+"), negative(near(lower, "+", "-")), evaluate=False)
+
+    def has_complex_name(self, *parts: Node) -> bool:
+        return False
 
     def end(self, body: Node, variable: Node, end: Node, side: str) -> Expr:
         """The value at an end, or the limit where there is none."""
