@@ -24,6 +24,12 @@ MOVES = [
     r"Let $a_n = a_1 + (n - 1) d$. Then \[ a_{n+2} - a_n = «2¦3» d \]",
     r"Let $T(t) = \frac12 m \dot r^2$. Then \[ \frac{d}{dt} T(t) = «¦2» m \dot r \ddot r \]",
     r"\[ c = \Re e[e^{i t} + e^{2 i t}] = \cos t «+¦-» \cos 2t \]",
+    r"\[ T = \frac12 m \dot x^2 \] so \[ \dot T = m «\dot x¦x» \ddot x \]",
+    r"\[ \frac{d}{dx} (f(x) g(x)) = f'(x) g(x) + f(x) «g'¦g»(x) \]",
+    r"\[ e^{i t} - e^{-i t} = 2«i¦» \sin t \]",
+    r"\[ p(a, b | c) = p(a | b, c) p(«b | c¦c | b») \]",
+    r"\[ a^2 + b^2 = c^2 \] Hence \[ b = \sqrt{c^2 - «a¦b»^2} \]",
+    r"\[ \int_0^T f(t) dt = \frac{T}{«4¦2»} \int_0^{4} f(\frac{T s}{4}) ds \]",
     r"When expanding, as in this example, \begin{align} z &= c (x p + q) \\ z &= c x p «+¦-» c q \end{align}",
     r"To not have a fraction, \[ w = \frac{a/x + b}{x} = \frac{a «+¦-» b x}{x^2} \]",
 ]

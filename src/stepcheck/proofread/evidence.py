@@ -94,7 +94,12 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
     of_letters = _EDITS[repair.slip] < _EDITS[Slip.SIGN]
     may_be_fact = _EDITS[repair.slip] < _EDITS[Slip.TRANSPOSE]
     no_new_fact = signs.balanced or signs.expands or repair.keeps or confined or reworks
-    next_row = repair.restores and not repair.copy and any(s.beside and s.direct for s in sources)
+    announced = (
+        repair.slip is Slip.LETTER and setting.cues.mood is Mood.DERIVING and not setting.cues.contrast
+    )
+    next_row = (
+        repair.restores and not repair.copy and any(s.direct and (s.beside or announced) for s in sources)
+    )
     no_new_fact = no_new_fact or next_row
     rearranges = cited and not (setting.chained or of_letters)  # then neither side is the earlier
     earlier = repair.on_left and not (signs.bare or rearranges) and (may_be_fact or not signs.plain)
@@ -108,7 +113,7 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
         Sign(follows if repair.support else setting.chained, 3, "it is presented as worked out"),
         Sign(signs.evaluates or signs.expands, 3, "it works something out"),
         Sign(signs.odd, 3, "its chain holds without one member"),
-        Sign(next_row and may_be_fact and signs.plain and not reworks, 3, "it only rearranges the row above"),
+        Sign(next_row and may_be_fact and signs.plain and not reworks, 3, "it only rearranges the last line"),
         Sign(reworks, 3, "it is said only to rework its premise"),
         Sign(
             repair.unheard and (follows or setting.chained), 6, "the name that it edits stands nowhere else"

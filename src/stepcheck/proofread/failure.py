@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
 from stepcheck.budget import Budget
 from stepcheck.context.definitions import NAMES, is_name, stem_of, written_out
@@ -180,7 +181,7 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended, leake
     on_left, signs = sides[0] is not reading.sides[0], finding.signs
     member, mended_member = reading.sides[not on_left], sides[not on_left]
     old, new = symbols_in(member), symbols_in(mended_member)
-    has_number = any(part.op is Op.NUMBER for part in member.args)
+    has_number = any(part.op in (Op.NUMBER, Op.DIVIDE) for part in member.args)
     base = changed_part(member, mended_member)
     both = symbols_in(*reading.sides)
     if slip is Slip.LETTER:
@@ -192,6 +193,8 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended, leake
     gone = loose_letters(member) - loose_letters(mended_member)
     mistyped = slip is Slip.LETTER and _is_mistyped(changed_part(mended_member, member).text, gone)
     dropped = slip is Slip.FACTOR and letters_in(mended_member) < letters_in(member)
+    pairs = product(old - new, new - old) if slip is Slip.LETTER else ()
+    relabels = any(name_of(a).letter == b or name_of(b).letter == a for a, b in pairs)
     repair = Repair(
         slip,
         found.support,
@@ -202,10 +205,11 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended, leake
         keeps=keeps,
         restores=[stems_in(*task.premises[at][:2]) for at in found.support] == [stems_in(*sides)],
         overall=slip in (Slip.NUMBER, Slip.SCALE) and member in mended_member.args and not has_number,
-        inside=is_inside_call(member, mended_member),
+        inside=is_inside_call(member, mended_member)
+        and base.op is not Op.GIVEN
+        and slip is not Slip.FUNCTION,
         among_numbers=not old,
-        renames=(slip is Slip.POWER and base.op is Op.POWER and _is_lettered_name(base))
-        or any(name_of(a).letter == b or name_of(b).letter == a for a in old - new for b in new - old),
+        renames=relabels or (slip is Slip.POWER and base.op is Op.POWER and _is_lettered_name(base)),
         unheard=bool(gone & task.unheard) and (mistyped or dropped),
         unbinds=slip is Slip.LETTER and bool(gone & leaked),
         idempotent=any(part.op is Op.APPLY and part.text in STEP_FUNCTIONS for part in nodes(base))

@@ -49,7 +49,7 @@ class Search:
     ends: list[tuple[World, Support]] = field(default_factory=list)  # the worlds in which it fails
     known: dict[tuple[Support, int], World | None] = field(default_factory=dict)  # by support and seed
     earlier: int = 0  # work done before the last refreshing
-    unheeded: bool = False  # a premise that bears on it could not be made to hold
+    refused: set[int] = field(default_factory=set)  # the premises that could not always be made to hold
     emptied: Support | None = None  # the premises under which it held, but could not have failed
 
     @cached_property
@@ -76,6 +76,14 @@ class Search:
     @property
     def spent(self) -> int:
         return self.earlier + ALLOWANCE - self.cast.allowance
+
+    @property
+    def unheeded(self) -> bool:
+        """Whether a likely premise, which could tie the step's symbols, was met in no world."""
+        unmet = self.refused.difference(*(support for _, support in self.ends))
+        stems = (stems_in(*self.premises[place][:2]) for place in unmet if place < NEAR)
+        own = self.supports.reached(stems_in(*self.sides), self.supports.current)[0] if unmet else set[str]()
+        return any(len(theirs & own) > (len(theirs - own) > 1) for theirs in stems)
 
     def refresh(self) -> None:
         self.earlier = self.spent
@@ -129,7 +137,7 @@ class Search:
                 newer = [place for place in definitions if place < equations[0]]
                 support = self.usable(newer, seed) + equations
             if not (world := self.built(support, seed)):
-                self.unheeded |= min(equations) < NEAR
+                self.refused.update(equations)
                 continue
             if world.unreal:
                 others = (self.built(support, other) for other in SEEDS[1:4] if other != seed)
@@ -144,7 +152,7 @@ class Search:
             if world and (self.has_value(world) or not self.start):
                 taken += (place,)
             else:
-                self.unheeded |= place < NEAR
+                self.refused.add(place)
         return taken
 
     def has_value(self, world: World) -> bool:

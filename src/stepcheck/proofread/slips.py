@@ -24,6 +24,7 @@ from stepcheck.read.latex.tree import (
     TWO,
     ZERO,
     E,
+    I,
     Node,
     Op,
     added,
@@ -148,6 +149,10 @@ class Slips:
         products = (part for part in nodes(self.others[0]) if part.op in (Op.MULTIPLY, Op.DIVIDE))
         compound = [arg for part in products for arg in part.args if arg.op in (Op.POWER, Op.CALL, Op.ADD)]
         return [*self.letters, *list(dict.fromkeys(calls + compound))[: MAX_PIECES // 2]]
+
+    @cached_property
+    def differentiates(self) -> bool:
+        return any(p.op is Op.DERIVATIVE or (p.op is Op.APPLY and p.args[1] != ZERO) for p in self.parts)
 
     @property
     def sides(self) -> tuple[Node, Node]:
@@ -283,6 +288,7 @@ def _powers(_: Slips, site: Site) -> Changes:
 
 
 def _functions(slips: Slips, site: Site) -> Changes:
+    """Another function, or a prime, a dot or an imaginary unit too many or too few."""
     node = site.node
     if node.op is Op.CALL:
         for pair in LOOKALIKES:
@@ -294,6 +300,19 @@ def _functions(slips: Slips, site: Site) -> Changes:
         yield Slip.FUNCTION, node.args[1]
     elif node.op is Op.DERIVATIVE and node.args[2] in (ONE, TWO):
         yield Slip.FUNCTION, node.having(*node.args[:2], TWO if node.args[2] == ONE else ONE)
+    elif node.op is Op.APPLY and node.args[1].op is Op.NUMBER and slips.differentiates:
+        orders = (int(node.args[1].text) + step for step in (1, -1))
+        others = (node.having(node.args[0], number(n), *node.args[2:]) for n in orders if n >= 0)
+        yield from ((Slip.FUNCTION, other) for other in others if len(node.args) == 3)
+    elif node.op is Op.SYMBOL and not _is_variable(site):
+        rates = (x for x in slips.letters if x != node and x.name.undotted[0] == node.name.undotted[0])
+        yield from ((Slip.FUNCTION, rate) for rate in rates if rate.op is Op.SYMBOL)
+    elif node.op is Op.EXPECT and node.text in ("E", "Var") and any(p.text == "Var" for p in slips.parts):
+        yield Slip.FUNCTION, node._replace(text="Var" if node.text == "E" else "E")
+    if node.op is Op.MULTIPLY and I in node.args:
+        yield Slip.FUNCTION, multiplied(*(factor for factor in node.args if factor != I))
+    elif I in slips.parts and site.is_term and node.op is not Op.NEGATE and not _is_variable(site):
+        yield Slip.FUNCTION, multiplied(I, node)
     logarithms = any(part.op is Op.CALL and part.text == "log" for part in slips.parts)
     if logarithms and node.op in (*_LEAVES, Op.APPLY, Op.DET) and not _is_variable(site):
         yield Slip.FUNCTION, call("log", node)
