@@ -34,6 +34,7 @@ COORDINATES = ("x", "y", "z")
 RADIUS = "r"
 POSITIONS = _letters("x r")  # as vectors under ∇
 CONSTANTS_OF_INTEGRATION = ("const", "C", "c", "K", "A", "B", "D", "k")
+ARBITRARY_CONSTANTS = _letters("C K")  # as a term, one may take another's place with no word said
 STANDARD_DEVIATIONS = _letters("sigma s tau")  # ∂/∂σ² is a first derivative
 
 FUNCTIONS = _letters("f g F")  # before any bracket

@@ -14,6 +14,8 @@ PAIRS = [
     (r"f_n = \sum_{n=0}^{N-1} F_k w^{nk}", r"f_n = \sum_{k=0}^{N-1} F_k w^{nk}"),
     (r"s = p(0) q(0) + \dots + p(0) q(0)", r"s = p(0) q(0) + \dots + p(n) q(n)"),
     (r"v = \frac{f(3) - f(3)}{h}", r"v = \frac{f(3) - f(2)}{h}"),
+    (r"g = u_{i+1} - 2u_i + u_{i+1}", r"g = u_{i+1} - 2u_i + u_{i-1}"),
+    (r"g = \frac{\partial^2 f}{\partial}", r"g = \frac{\partial^2 f}{\partial y^2}"),
     (r"r = |p - p|", r"r = |p - q|"),
 ]
 

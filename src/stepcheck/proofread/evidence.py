@@ -79,6 +79,11 @@ def _plainly_wrong(setting: Setting, signs: Signs, repair: Repair | None) -> lis
         Sign(signs.closed and setting.chained, 11, "it goes on with a chain, in just the same symbols"),
         Sign(signs.commuted, 11, "it would hold if its matrices were numbers"),
         Sign(signs.plain and signs.contradicts, 11, "it is said to rework an equation that it contradicts"),
+        Sign(
+            repair and repair.parts_twins and setting.derived and not repair.trivial,
+            11,
+            "a side is its own term",
+        ),
         Sign(repair and repair.unbinds and not repair.trivial, 11, "a dummy stands outside its sum"),
         Sign(repair and not (repair.trivial or repair.slip is Slip.SCALE), 2, "one edit repairs it"),
     ]
@@ -161,7 +166,10 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
         setting.restates and not setting.cues.contrast and any(s.direct and s.unfinished for s in sources)
     )
     fits_many = (repair.solves or (repair.slip is Slip.SCALE and signs.pinned)) and not finishes
-    fits_many |= repair.slip is Slip.DIRECTION and not direct
+    fits_many |= not direct and (
+        repair.slip is Slip.DIRECTION
+        or (repair.slip is Slip.SCALE and setting.restates and signs.size < SHORT_COPY)
+    )
     new_value = setting.restates and all(source.sets_value for source in sources) and not finishes
     pinned = signs.pinned and not ((prompted or finishes) and signs.symbols < 2)
     old_value = not setting.cites and any(source.sets_value and not source.direct for source in sources)

@@ -8,7 +8,7 @@ from itertools import product
 from stepcheck.budget import Budget
 from stepcheck.context.definitions import NAMES, is_name, stem_of, written_out
 from stepcheck.context.facts import stems_in
-from stepcheck.conventions import STEP_FUNCTIONS
+from stepcheck.conventions import ARBITRARY_CONSTANTS, STEP_FUNCTIONS
 from stepcheck.engine.probe import probe
 from stepcheck.proofread.commuting import is_true_of_numbers
 from stepcheck.proofread.edits import spelt
@@ -18,7 +18,7 @@ from stepcheck.proofread.excuses import (
     holds_somewhere,
     holds_with_wider_sums,
 )
-from stepcheck.proofread.likeness import changed_part, is_inside_call, outline
+from stepcheck.proofread.likeness import changed_part, is_inside_call, is_own_term, outline
 from stepcheck.proofread.mending import Mended, Trial, mended
 from stepcheck.proofread.reading import PARTLY, Read, off_poles, ordinary, within
 from stepcheck.proofread.screen.leeway import Leeway
@@ -105,10 +105,8 @@ def failure(
     )
     if one and not one.is_trivial:
         yield (finding := _spelt_out(finding, task, reading, one, world))
-    plainly = signs.multiplies_out or (
-        signs.plain
-        and (signs.numeric or signs.evaluates or signs.contradicts or (signs.closed and task.derived))
-    )
+    plainly = signs.plain and (signs.numeric or signs.evaluates or signs.contradicts)
+    plainly |= signs.multiplies_out or (signs.closed and task.derived)
     if (one and not one.is_trivial) or plainly or signs.odd or signs.commuted or task.insisted:
         yield _with_engine(finding, reading, one, world, budget)
 
@@ -189,12 +187,13 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended, leake
     else:  # a factor may be 1, unless the symbols match without it, or it is a parameter of an integral
         shared = new <= symbols_in(sides[on_left])
         keeps = (new == old and (shared or bool(found.support))) or (signs.evaluates and old <= new <= both)
-    circular = (other := sides[on_left]).op is Op.SYMBOL and other.text in new - old
+    circular = sides[on_left].op is Op.SYMBOL and sides[on_left] in {*nodes(mended_member)} - {*nodes(member)}
     gone = loose_letters(member) - loose_letters(mended_member)
     mistyped = slip is Slip.LETTER and _is_mistyped(changed_part(mended_member, member).text, gone)
     dropped = slip is Slip.FACTOR and letters_in(mended_member) < letters_in(member)
     pairs = product(old - new, new - old) if slip is Slip.LETTER else ()
     relabels = any(name_of(a).letter == b or name_of(b).letter == a for a, b in pairs)
+    relabels |= slip is Slip.LETTER and base in terms_of(member) and base.name.letter in ARBITRARY_CONSTANTS
     repair = Repair(
         slip,
         found.support,
@@ -210,6 +209,7 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended, leake
         and slip is not Slip.FUNCTION,
         among_numbers=not old,
         renames=relabels or (slip is Slip.POWER and base.op is Op.POWER and _is_lettered_name(base)),
+        parts_twins=slip is Slip.LETTER and is_own_term(reading.sides) and not is_own_term(sides),
         unheard=bool(gone & task.unheard) and (mistyped or dropped),
         unbinds=slip is Slip.LETTER and bool(gone & leaked),
         idempotent=any(part.op is Op.APPLY and part.text in STEP_FUNCTIONS for part in nodes(base))

@@ -13,9 +13,11 @@ from stepcheck.read.latex.cursor import starts_name
 from stepcheck.read.latex.tree import (
     CALCULUS,
     ONE,
+    TWO,
     ZERO,
     Node,
     Op,
+    has,
     is_dots,
     is_self_difference,
     letters_in,
@@ -48,8 +50,7 @@ def flaws_in(
         for reason, part, dummy in misuses_in(tree, earlier, later):
             yield Flaw(reason, part, _sign_of(member, dummy), excusable=True)
         yield from _equal_ends(member, tree)
-        if earlier and not later:
-            yield from _doubled_terms(member, tree)
+        yield from _doubled_terms(member, tree, bool(earlier and not later))
         if ZERO not in (*earlier, *later):
             yield from _self_differences(member, tree)
 
@@ -62,7 +63,9 @@ def _lost_partials(member: Sequence[Atom]) -> Iterator[Flaw]:
         if marks[:1] != [_PARTIAL] or marks.count(_PARTIAL) > 1 or marks[1:2] in ([], ["_"]) or not below:
             continue
         letters, whole = [part.text for part in below if part.text not in "_^"], latex_of([atom])
-        if len(letters) == 1 and starts_name(letters[0]) and texts(below) != texts(above[1:]):
+        if letters == [_PARTIAL] == [part.text for part in below]:
+            yield Flaw("a derivative has no variable below its line", whole, atom)
+        elif len(letters) == 1 and starts_name(letters[0]) and texts(below) != texts(above[1:]):
             yield Flaw(
                 "a derivative has no ∂ below its line", whole, below[0], r"\partial " + latex_of(below[:1])
             )
@@ -182,13 +185,26 @@ def _equal_ends(member: Sequence[Atom], tree: Node) -> Iterator[Flaw]:
             yield Flaw("its first and last terms are the same", whole, member[0], excusable=True)
 
 
-def _doubled_terms(member: Sequence[Atom], tree: Node) -> Iterator[Flaw]:
-    """A result ends in a + a. A term that has numbers may still be waiting to be worked out."""
+def _doubled_terms(member: Sequence[Atom], tree: Node, is_result: bool) -> Iterator[Flaw]:
+    """A result ends in a + a, or a difference has one neighbour twice. Numbers may yet be worked out."""
     for whole in (part for part in nodes(tree) if part.op is Op.ADD):
-        for term, following in pairwise(whole.args):
+        for term, following in pairwise(whole.args) if is_result else ():
             named = (part for part in nodes(term) if part.op in (*NAMES, Op.CALL, Op.CONSTANT))
             if term == following and len(list(named)) > 2 and not _has_coefficient(term):
                 yield Flaw("it has the same term twice in a row", term, member[0], excusable=True)
+        first, middle, last = whole.args if len(whole.args) == 3 else (ZERO, ZERO, ZERO)
+        kin = {part.base for part in nodes(first, middle) if part.op in NAMES}
+        if (
+            first == last
+            and first.op in NAMES
+            and len(kin - letters_in(*first.args)) == 1
+            and _is_twice_lost(middle)
+        ):
+            yield Flaw("a second difference has the same neighbour twice", whole, member[0], excusable=True)
+
+
+def _is_twice_lost(term: Node) -> bool:
+    return term.op is Op.NEGATE and term.args[0].op is Op.MULTIPLY and term.args[0].args[0] == TWO
 
 
 def _has_coefficient(term: Node) -> bool:
@@ -208,7 +224,7 @@ def _sign_of(member: Sequence[Atom], dummy: str) -> Atom:
 
 def _self_differences(member: Sequence[Atom], tree: Node) -> Iterator[Flaw]:
     """As in |x − x|, where it is measured, squared, multiplied or divided; or of two integrals or sums."""
-    if is_self_difference(tree) and tree.args[0].op in CALCULUS:
+    if is_self_difference(tree) and has(tree, *CALCULUS):
         yield Flaw("it subtracts a term from itself", tree, member[0], excusable=True)
     for whole in nodes(tree):
         measures = whole.op in (Op.NORM, Op.POWER, Op.MULTIPLY) or whole.text == "Abs"

@@ -1,6 +1,6 @@
 """Where two formulas differ, and whether that is only in their order."""
 
-from stepcheck.read.latex.tree import ONE, Node, Op, negated
+from stepcheck.read.latex.tree import ONE, Equation, Node, Op, negated
 
 SEALED = (Op.SYMBOL, Op.ENTRY, Op.LABEL, Op.NAMED, Op.KET, Op.BRA, Op.OPAQUE)  # each is taken as a whole
 
@@ -40,3 +40,9 @@ def _negative(node: Node) -> Node:
     if node.op is Op.COMBINE:  # a × b = -b × a states a rule, and works nothing out
         return node
     return node.args[0] if node.op is Op.NEGATE else negated(node)
+
+
+def is_own_term(sides: Equation) -> bool:
+    """As in f(a) = f(a) + g. Of a lone letter, that is how an update is written."""
+    left, right = sides
+    return right.op is Op.ADD and left in right.args and left.op not in (Op.SYMBOL, Op.NUMBER)

@@ -12,7 +12,7 @@ import numpy as np
 from stepcheck.budget import Budget
 from stepcheck.context.definitions import is_name
 from stepcheck.context.facts import stems_in
-from stepcheck.proofread.likeness import outline
+from stepcheck.proofread.likeness import is_own_term, outline
 from stepcheck.proofread.screen.cast import ALLOWANCE
 from stepcheck.proofread.screen.values import Unvalued, Value
 from stepcheck.proofread.screen.world import World
@@ -114,7 +114,8 @@ def mended(
 
     A fitted edit is a last resort, unless it corrects a whole number. So is a copy of the other side.
     """
-    members = (1,) if left_is_sound or is_name(sides[0]) or not stems_in(sides[0]) else (1, 0)
+    named = is_name(sides[0]) and not is_own_term(sides)
+    members = (1,) if left_is_sound or named or not stems_in(sides[0]) else (1, 0)
     attempts, anywhere = list(product(members, trials)), frozenset[str]()
     for kinds, dropped in (
         (OF_NUMBERS, anywhere),

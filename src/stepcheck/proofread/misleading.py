@@ -1,5 +1,6 @@
 """Notation that reads well as arithmetic, and often means something else."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -11,6 +12,8 @@ from stepcheck.proofread.task import Task
 from stepcheck.read.latex.atoms import Atom, Atoms, Gap, texts, walk
 from stepcheck.read.latex.tree import ONES, PI, TWO, ZERO, Node, Op, has, letters_in, nodes, symbol
 from stepcheck.read.latex.vocabulary import is_letter
+
+_TWO_VALUES = re.compile(r"\s*-?\d+,\d+\s*")  # λ = 2,5 may list two roots
 
 
 def may_mislead(task: Task, reading: Read, arrays: bool) -> bool:
@@ -29,6 +32,8 @@ def may_mislead(task: Task, reading: Read, arrays: bool) -> bool:
         or any(_hides_its_variable(part) for part in parts if part.op is Op.LIMIT)
         or _has_vague_kets(parts)
         or _has_upper_indices(task)
+        or _may_be_called(parts, task)
+        or (left.op is Op.SYMBOL and _TWO_VALUES.fullmatch(task.written[1]))
         or _rounds_other_letters(reading.sides)
         or any(map(_is_volume_element, parts))
         or _may_be_degrees(parts)
@@ -53,6 +58,14 @@ def _hides_its_variable(limit: Node) -> bool:
     """As the limit of y for x → 2 does, where y stands for a function of x."""
     letters = letters_in(limit.args[0])
     return bool(letters) and letters.isdisjoint(letters_in(limit.args[1]))
+
+
+def _may_be_called(parts: Sequence[Node], task: Task) -> bool:
+    """As μ(n + 1) may, which was read as a product though a premise nearby has μ(n)."""
+    near = (side for premise in task.premises[:3] if premise.certain for side in premise[:2])
+    called = {part.text for part in nodes(*near) if part.op is Op.APPLY}
+    pairs = (pair for part in parts if part.op is Op.MULTIPLY for pair in pairwise(part.args))
+    return any(a.op is Op.SYMBOL and a.text in called and b.op is Op.ADD for a, b in pairs)
 
 
 def _has_upper_indices(task: Task) -> bool:

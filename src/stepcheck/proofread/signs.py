@@ -17,6 +17,7 @@ _ABSTRACT = frozenset(
     {Op.APPLY, Op.ENTRY, Op.OPAQUE, Op.EXPECT, Op.ANTIDERIVATIVE, Op.NABLA, Op.MATRIX, Op.TUPLE}
     | {Op.PROBABILITY, Op.INFORMATION, Op.KET, Op.BRA}
 )
+_NUMBER_VALUED = frozenset({Op.APPLY, Op.ENTRY, Op.EXPECT, Op.PROBABILITY, Op.TUPLE})
 
 
 def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
@@ -30,6 +31,8 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         or not is_plain(left, right)
         or any(not variable <= operand <= variable | (ours & theirs) for operand, variable in derivatives)
     )
+    boxed = not arrays and bool(boxes := _boxes(left)) and boxes == _boxes(right)
+    boxed = boxed and not has(Node(Op.ADD, reading.sides), *_ABSTRACT - _NUMBER_VALUED)
     moduli = [_has_unsquared_modulus(side) for side in reading.sides]
     worked_out = has(left, Op.DOTS, *CALCULUS) or has(right, Op.DOTS, Op.ORDER)
     worked_out |= _is_written_determinant(left) and not has(right, Op.DET)
@@ -53,11 +56,7 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         and len(symbols_in(left)) > 1
         and not (theirs or has(left, *CALCULUS, *[Op.POWER] * (right == ZERO))),
         balanced=symbols_in(left) == symbols_in(right),
-        closed=complete
-        and not abstract
-        and reading.relation == "="
-        and size >= SHORT_COPY
-        and _is_closed(left, right),
+        closed=complete and (boxed or not abstract) and size >= SHORT_COPY and _is_closed(reading, task),
         evaluates=worked_out and not (abstract or has(right, *CALCULUS)),
         expands=bool(reading.expansion),
         bare=any(_is_bare(side) for side in reading.sides),
@@ -98,11 +97,20 @@ def symbols_in(*sides: Node) -> set[str]:
     return calls | {name_of(name).base if name_of(name).subscript in INDICES else name for name in names}
 
 
-def _is_closed(left: Node, right: Node) -> bool:
+def _boxes(node: Node) -> set[Node]:
+    """The parts of which nothing is known. If they are only copied, each is as good as a letter."""
+    if node.op in _ABSTRACT or (node.op in CALCULUS and (node.op is Op.DERIVATIVE or not is_plain(node))):
+        return {node}
+    return set[Node]().union(*map(_boxes, node.args if node.op is not Op.SYMBOL else ()))
+
+
+def _is_closed(reading: Read, task: Task) -> bool:
     """Polynomials in one unknown are set equal to be solved, and so are two cases of one formula."""
+    (left, right), amid = reading.sides, task.before and task.after
     symbols = symbols_in(left)
-    rich = len(symbols) > 1 or (symbols and any(has(side, Op.CALL, *CALCULUS) for side in (left, right)))
-    return bool(rich) and symbols == symbols_in(right) and _shape(left) != _shape(right)
+    rich = len(symbols) > 1 or amid or any(has(side, Op.CALL, *CALCULUS) for side in reading.sides)
+    even = bool(symbols) and symbols == symbols_in(right) and reading.relation == "="
+    return even and bool(rich) and _shape(left) != _shape(right)
 
 
 def _shape(node: Node) -> Node:

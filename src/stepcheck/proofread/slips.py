@@ -40,6 +40,7 @@ from stepcheck.read.latex.tree import (
 _PAIRS = "sin-cos sinh-cosh tan-cot tanh-coth sin-sinh cos-cosh tan-tanh sec-csc asin-acos asin-atan"
 LOOKALIKES = [tuple(pair.split("-")) for pair in _PAIRS.split()]
 _LEAVES = (Op.SYMBOL, Op.ENTRY)
+_RATES = (Op.DIVIDE, Op.DERIVATIVE)
 _EVENTS = (Op.GIVEN, Op.PROBABILITY)
 _LINEAR = {Op.EXPECT: 1, Op.SUM: 0}  # a power may stand on the wrong side of these, and of their operand
 _HALF = Node(Op.DIVIDE, (ONE, TWO))
@@ -281,7 +282,7 @@ def _powers(_: Slips, site: Site) -> Changes:
         yield Slip.POWER, Node(Op.POWER, (node, negated(ONE)))
     elif node.op is Op.DIVIDE:
         yield Slip.POWER, node.args[1] if node.args[0] == ONE else node.having(*node.args[::-1])
-    if node.op in (*_LEAVES, Op.CALL, Op.APPLY, Op.ADD, Op.NORM, Op.EXPECT) and not (
+    if node.op in (*_LEAVES, Op.CALL, Op.APPLY, Op.ADD, Op.NORM, Op.EXPECT, *_RATES) and not (
         raised or _is_variable(site)
     ):
         yield from ((Slip.POWER, Node(Op.POWER, (node, exponent))) for exponent in (TWO, _HALF))

@@ -106,6 +106,7 @@ class Repair:
     inside: bool = False  # it is in the argument of an unknown function
     among_numbers: bool = False  # the member had no letters
     renames: bool = False  # it only drops or adds a script of a name, wherever that stands
+    parts_twins: bool = False  # the left side was a term of the right, and is no longer
     unheard: bool = False  # it removes a name that stands nowhere else
     unbinds: bool = False  # it removes a dummy variable that stood outside its sum or integral
     idempotent: bool = False  # what it changes may be its own square: a named array, or a step function

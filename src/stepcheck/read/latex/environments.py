@@ -22,9 +22,11 @@ _WITH_COLUMNS = ("array", "subarray", "alignat", "alignedat", "IEEE", "empheq")
 def block(reader: Reader, token: Token) -> None:
     stream, name = reader.stream, token.text.removeprefix(BEGIN)
     body = Stream(stream.until(END + name, token.text))
-    if (name.startswith(("aligned", "gathered", "array")) and body.peek(2) == "]") or name.endswith(
-        "matrix*"
-    ):
+    if (
+        name.startswith(("aligned", "gathered", "array"))
+        and "]" in (body.peek(1), body.peek(2))
+        and body.peek() == "["
+    ) or name.endswith("matrix*"):
         body.optional()
     if name.startswith(_WITH_COLUMNS):
         body.optional()

@@ -130,6 +130,9 @@ def without_units(left: Node, right: Node, scope: Scope, choices: Choices) -> tu
     dropped = dict.fromkeys(used, ONE)
     if not used:
         return left, right
+    powers = (part.args[1] for part in nodes(left, right) if part.op is Op.POWER)
+    if any(e.op is Op.UNIT or (e.op is Op.DIVIDE and e.args[0].op is Op.UNIT) for e in powers):
+        raise Unreadable("a unit in an exponent stands for a quantity")
     ours, theirs = _measure(left), _measure(right)
     cancelled = ours and theirs and not (ours.dimension or theirs.dimension)  # km/m is 1000
     stated = cancelled or (has(left, Op.UNIT) and has(right, Op.UNIT))
