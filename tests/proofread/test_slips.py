@@ -34,7 +34,7 @@ MOVES = [
     r"\[ (\frac{v}{a})^2 = k r \] With $r = 1/a^3$, this becomes \[ (\frac{v}{a})«^2¦» = \frac{k}{a^3} \]",
     r"\[ \begin{aligned}[] u &= t^{n-1} & u' &= (n-1) t^{n-«2¦1»} \end{aligned} \]",
     r"\[ y = 1 + \frac{g}{g + 1} = \frac{2 + 1/g}{1 + 1/g} = \frac{«2g + 1¦3g»}{«g + 1¦g + 2»} = z \]",
-    r"\[ y = \frac{f(x) (a + b)^2}{a b} = f(x) («\frac ab + 2 + \frac ba¦\frac a{2b} + \frac ba») \]",
+    r"\[ y = \frac{f(x) (a + b)^2}{a b} = f(x) («\frac ab + 2 + \frac ba¦\frac a{2b} + \frac{3b}a») \]",
     r"When expanding, as in this example, \begin{align} z &= c (x p + q) \\ z &= c x p «+¦-» c q \end{align}",
     r"To not have a fraction, \[ w = \frac{a/x + b}{x} = \frac{a «+¦-» b x}{x^2} \]",
 ]
@@ -59,6 +59,7 @@ def test_a_move_is_checked_and_its_slip_is_found(outcomes, text):
         r"\[ I = \frac{1}{2} \arctan(\frac{x}{2}) + C_2 = \frac12 \arctan(\frac x2) + C_1 \]",
         r"The ratio is $r = 10^{\si{\dB}/20} = 10^{3/20}$.",
         r"Let $Z = \sum_i e^{-b E_i}$. Then \[ E = \frac{1}{Z} \sum_{i} e^{-b E_i} E_i \]",
+        r"\[ E = \frac{(6.626 \times 10^{-34} \text{ Js})^2}{2 \times 10^{-47}} = 2.195 \times 10^{-20} \]",
         r"Thus \[ \sum_{j=0}^{4} j + 3 = 25 \]",
         r"So $\frac{7}{7 + 2} = 78$\% of them.",
         r"\begin{align} 20 - 3a &= 5 b \\ 9 - a &= 4 a + b \end{align} Solving gives \[ a = 1.14 \]",

@@ -154,7 +154,9 @@ def _cancels(side: Node) -> bool:
 def _trials(task: Task, reading: Read, searches: Sequence[Search], signs: Signs) -> list[Trial]:
     """The worlds in which edits are worth trying."""
     left, right = reading.sides
-    if not all(side == ZERO or has(side, *_ENDLESS) for side in reading.sides):
+    last = {part for premise in task.premises[:1] for part in nodes(*premise[:2])}
+    copied = all(part in last for part in nodes(left, right) if part.op in _ENDLESS)  # and not worked out
+    if not (copied or all(side == ZERO or has(side, *_ENDLESS) for side in reading.sides)):
         searches = [search for search in searches if Leeway.FORMAL not in search.leeway]
     elif any(Leeway.FORMAL in search.leeway for search in searches):
         searches = sorted(searches, key=lambda search: Leeway.FORMAL not in search.leeway)

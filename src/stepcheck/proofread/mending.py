@@ -14,7 +14,7 @@ from stepcheck.context.definitions import is_name
 from stepcheck.context.facts import stems_in
 from stepcheck.proofread.likeness import is_own_term, outline
 from stepcheck.proofread.screen.cast import ALLOWANCE
-from stepcheck.proofread.screen.values import Unvalued, Value
+from stepcheck.proofread.screen.values import Unvalued, Value, size
 from stepcheck.proofread.screen.world import World
 from stepcheck.proofread.search import Derivation, Search
 from stepcheck.proofread.slips import OF_LETTERS, OF_NUMBERS, Slips
@@ -194,6 +194,9 @@ def _is_hollow(found: Derivation, sides: Equation, member: int) -> bool:
         return False
     if any(part.op is Op.POWER and part.args[0] == ONE for part in nodes(sides[member])):
         return True
+    with suppress(Unvalued):  # what has underflowed passes for any small number
+        if ZERO not in sides and sum(not size(found.world.models[0].evaluate(side)) for side in sides) == 1:
+            return True
     if any(map(is_self_difference, nodes(sides[member]))):
         return True
     summed = {part.text for whole in nodes(sides[member]) if whole.op is Op.SUM for part in _calls(whole)}

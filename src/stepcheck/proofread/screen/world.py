@@ -158,12 +158,8 @@ class World:
             world = solver.root(False)
             if solver.turned(world) if world else len(self.constraints) < 3:
                 world = solver.root(True) or world  # most quantities are positive, and roots need them so
-            for column in np.flatnonzero(solver.plain)[-3:] if len(solver.rows) == 1 else ():
-                if (
-                    world is None
-                ):  # the nearest root may be a trivial one, which the others must keep clear of
-                    solver.directions = np.eye(len(solver.knobs))[:, [column]]
-                    world = solver.root(False)
+            if world is None or solver.merges(world):
+                world = next((other for other in solver.narrower_roots() if not solver.merges(other)), world)
             return world
         return None
 
@@ -263,6 +259,21 @@ class _Solver:
             if len(terms) > 1 and max(size(model.evaluate(term)) for term in terms) < FADED * min(scale, 1):
                 return True
         return False
+
+    def narrower_roots(self) -> Iterator[World]:
+        """The nearest root may be a trivial one. So only the functions are moved, and then one number."""
+        axes = np.eye(len(self.knobs))
+        choices = [[column] for column in np.flatnonzero(self.plain)[-3:]] if len(self.rows) == 1 else []
+        others = np.flatnonzero(~self.plain)[: self.directions.shape[1]].tolist()
+        for columns in [others] * bool(others and self.plain.any()) + choices:
+            self.directions = axes[:, columns]
+            with suppress(Unvalued):
+                yield from filter(None, [self.root(False)])
+
+    def merges(self, world: World) -> bool:
+        """Whether two numbers have met, as the ends of an integral may, so that much else holds too."""
+        moved = np.array([world.knobs[knob] for knob in self.knobs])[self.plain]
+        return len(np.unique(moved.round(6))) < len(np.unique(self.start[self.plain].round(6)))
 
     def turned(self, world: World) -> bool:
         moved = np.array([world.knobs[knob] for knob in self.knobs])

@@ -45,6 +45,7 @@ _WORDS = dict(pair.split("=") for pair in _SPELT_OUT.split())
 _PREFIX_WORDS = {"pico": "p", "nano": "n", "micro": "u", "mu": "u", "milli": "m", "centi": "c", "deci": "d"}
 _PREFIX_WORDS |= {"kilo": "k", "mega": "M", "giga": "G", "tera": "T"}
 _SIUNITX = {"per": "/", "squared": "^2", "cubed": "^3"}
+_RUN_TOGETHER = re.compile(r"\b([JNWV]|kg|rad)(?=[ms]\b)")  # as in Js and Nm
 _FACTOR = re.compile(
     r"\s*(/|per\b|\\cdot|\.|·)?\s*(\\mu ?[A-Za-z]+|[a-zA-Z]?\\Omega|\\?[A-Za-z%]+)(?:\^\{?(-?\d)\}?)?"
 )
@@ -97,7 +98,7 @@ def _symbol(word: str) -> str | None:
 @lru_cache(maxsize=1024)
 def parsed(text: str) -> Node | None:
     """The product that a text such as "kg m/s^2" stands for, if it is all units."""
-    text, factors, position, below = text.strip().rstrip(".,"), [], 0, False
+    text, factors, position, below = _RUN_TOGETHER.sub(r"\1 ", text.strip().rstrip(".,")), [], 0, False
     while position < len(text):
         if not (found := _FACTOR.match(text, position)) or not (unit := _symbol(found[2])):
             return None
