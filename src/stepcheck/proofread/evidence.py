@@ -217,9 +217,8 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
     residues = Topic.RESIDUES in setting.topics and arithmetic and not (signs.congruence or of_letters)
     anticommutes = Topic.ANTICOMMUTING in setting.topics and signs.symbols
     of_metric = Topic.SPACETIME in setting.topics and signs.four_entries
-    slight = (
-        repair and repair.slip in (Slip.SIGN, Slip.NUMBER) and len(repair.support) == 1 and not signs.pinned
-    )
+    slight = repair and repair.slip in (Slip.SIGN, Slip.NUMBER) and len(repair.support) == 1
+    slight = slight and not (signs.pinned or signs.unheeded)
     unvalued = Skip.APPROXIMATION if signs.expands else Skip.NO_VALUE
     exact = (signs.numeric and setting.chained and not (signs.decimal or signs.bare)) or (
         repair
