@@ -118,7 +118,11 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
         Sign(follows if repair.support else setting.chained, 3, "it is presented as worked out"),
         Sign(signs.evaluates or signs.expands, 3, "it works something out"),
         Sign(signs.odd, 3, "its chain holds without one member"),
-        Sign(next_row and may_be_fact and signs.plain and not reworks, 3, "it only rearranges the last line"),
+        Sign(
+            next_row and repair.slip is Slip.LETTER and signs.plain and not reworks,
+            3,
+            "it only rearranges the last line",
+        ),
         Sign(reworks, 3, "it is said only to rework its premise"),
         Sign(
             repair.unheard and (follows or setting.chained), 6, "the name that it edits stands nowhere else"

@@ -84,7 +84,12 @@ def failure(
     )
     search = (exact or valued)[0]
     world = search.ends[0][0]
-    if signs.evaluates and not stems_in(reading.sides[1]) and _is_fixed(reading.sides[:1], exact[0], ()):
+    empty = any(part.op is Op.SUM and stems_in(part.args[2]) for part in nodes(reading.sides[0]))  # by chance
+    if (
+        signs.evaluates
+        and not (empty or stems_in(reading.sides[1]))
+        and _is_fixed(reading.sides[:1], search, ())
+    ):
         signs = replace(signs, balanced=True)  # its symbols drop out
     cancels = any(side != ZERO and _cancels(side) for side in reading.sides)
     finding = replace(finding, signs=(signs := replace(signs, guessed=signs.guessed or cancels)))

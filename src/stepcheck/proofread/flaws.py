@@ -35,6 +35,7 @@ class Flaw(NamedTuple):
     place: Atom
     mend: str | None = None  # what should stand in the place of that atom
     excusable: bool = False  # a step that holds shows that it is meant
+    cancels: bool = False  # it may come of putting in the values of a case
 
 
 def flaws_in(
@@ -231,4 +232,4 @@ def _self_differences(member: Sequence[Atom], tree: Node) -> Iterator[Flaw]:
         parts = whole.args if measures or whole.op is Op.DIVIDE else ()
         for part in parts[:1] if whole.op is Op.POWER else parts:
             if is_self_difference(part) and letters_in(part):
-                yield Flaw("it subtracts a term from itself", part, member[0], excusable=True)
+                yield Flaw("it subtracts a term from itself", part, member[0], excusable=True, cancels=True)

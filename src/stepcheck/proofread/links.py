@@ -162,7 +162,10 @@ class Planner:
         """The first new one of a link, and its member. Copies of a flaw are not reported again."""
         for at in (0, 1) if not (index or chain.continues) else (index + 1,):
             for flaw in _flaws(chain, at):
-                if flaw.part not in self.flawed and not (flaw.excusable and _strikes_out(chain.math)):
+                meant = (flaw.cancels and chain.cues.contrast) or (
+                    flaw.excusable and _strikes_out(chain.math)
+                )
+                if flaw.part not in self.flawed and not meant:
                     self.flawed.add(flaw.part)
                     return at, flaw
         return None

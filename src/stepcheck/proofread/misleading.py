@@ -13,6 +13,7 @@ from stepcheck.read.latex.atoms import Atom, Atoms, Gap, texts, walk
 from stepcheck.read.latex.tree import ONES, PI, TWO, ZERO, Node, Op, has, letters_in, nodes, symbol
 from stepcheck.read.latex.vocabulary import is_letter
 
+_DIGITS = re.compile(r"(?<![\\\w])[a-h]{2,}\d[a-h]")  # ab9ba is a numeral
 _TWO_VALUES = re.compile(r"\s*-?\d+,\d+\s*")  # λ = 2,5 may list two roots
 
 
@@ -32,6 +33,7 @@ def may_mislead(task: Task, reading: Read, arrays: bool) -> bool:
         or any(_hides_its_variable(part) for part in parts if part.op is Op.LIMIT)
         or _has_vague_kets(parts)
         or _has_upper_indices(task)
+        or any(map(_DIGITS.search, task.written))
         or _may_be_called(parts, task)
         or (left.op is Op.SYMBOL and _TWO_VALUES.fullmatch(task.written[1]))
         or _rounds_other_letters(reading.sides)

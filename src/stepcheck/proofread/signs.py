@@ -109,7 +109,8 @@ def _is_closed(reading: Read, task: Task) -> bool:
     (left, right), amid = reading.sides, task.before and task.after
     symbols = symbols_in(left)
     rich = len(symbols) > 1 or amid or any(has(side, Op.CALL, *CALCULUS) for side in reading.sides)
-    even = bool(symbols) and symbols == symbols_in(right) and reading.relation == "="
+    points = all(len(name) == 1 and name.isupper() for name in symbols)  # of a figure, perhaps
+    even = not points and symbols == symbols_in(right) and reading.relation == "="
     return even and bool(rich) and _shape(left) != _shape(right)
 
 
