@@ -197,6 +197,11 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
         Sign(setting.restates and not (setting.derived or signs.evaluates), -2, "its name may be new"),
         Sign(new_value, -8, "a new value is another case"),
         Sign(signs.row and not setting.cites and (repair.on_left or not worked), -6, "it may be of a system"),
+        Sign(
+            signs.size < 5 and signs.monomial and not setting.names,
+            -3,
+            "one such product is like another",
+        ),
         Sign(pinned, -3, "its premises fix its value"),
         Sign(finishes and not setting.derived, 5, "it finishes the arithmetic of the line before"),
         Sign(fits_many and not (setting.derived and direct), -6, "such a repair fits many a formula"),

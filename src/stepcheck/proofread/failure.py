@@ -3,12 +3,10 @@
 from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
 
 from stepcheck.budget import Budget
-from stepcheck.context.definitions import NAMES, is_name, stem_of, written_out
+from stepcheck.context.definitions import is_name, stem_of, written_out
 from stepcheck.context.facts import stems_in
-from stepcheck.conventions import ARBITRARY_CONSTANTS, STEP_FUNCTIONS
 from stepcheck.engine.probe import probe
 from stepcheck.proofread.commuting import is_true_of_numbers
 from stepcheck.proofread.edits import spelt
@@ -18,16 +16,17 @@ from stepcheck.proofread.excuses import (
     holds_somewhere,
     holds_with_wider_sums,
 )
-from stepcheck.proofread.likeness import changed_part, is_inside_call, is_own_term, outline
+from stepcheck.proofread.likeness import outline
 from stepcheck.proofread.mending import Mended, Trial, mended
 from stepcheck.proofread.reading import PARTLY, Read, off_poles, ordinary, within
+from stepcheck.proofread.repairs import described
 from stepcheck.proofread.screen.leeway import Leeway
 from stepcheck.proofread.screen.values import Unvalued, real, size, total
 from stepcheck.proofread.screen.world import World, agree
 from stepcheck.proofread.search import SEEDS, Derivation, Search
-from stepcheck.proofread.signs import has_arrays, is_plain, signs_of, symbols_in
+from stepcheck.proofread.signs import is_plain, signs_of, symbols_in
 from stepcheck.proofread.supports import Support
-from stepcheck.proofread.task import Finding, Repair, Signs, Slip, Status, Task
+from stepcheck.proofread.task import Finding, Signs, Status, Task
 from stepcheck.read.latex.link import Link
 from stepcheck.read.latex.meaning import read_link
 from stepcheck.read.latex.scope import Choices
@@ -39,7 +38,6 @@ from stepcheck.read.latex.tree import (
     Op,
     free_names,
     has,
-    letters_in,
     loose_letters,
     name_of,
     negated,
@@ -182,46 +180,8 @@ def _trials(task: Task, reading: Read, searches: Sequence[Search], signs: Signs)
 
 
 def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended, leaked: Set[str]) -> Finding:
-    slip, sides, found, _ = one
-    on_left, signs = sides[0] is not reading.sides[0], finding.signs
-    member, mended_member = reading.sides[not on_left], sides[not on_left]
-    old, new = symbols_in(member), symbols_in(mended_member)
-    has_number = any(part.op in (Op.NUMBER, Op.DIVIDE) for part in member.args)
-    base = changed_part(member, mended_member)
-    both = symbols_in(*reading.sides)
-    if slip is Slip.LETTER:
-        keeps = new <= (both if found.support else old) and not (on_left and old - new)  # if not substituted
-    else:  # a factor may be 1, unless the symbols match without it, or it is a parameter of an integral
-        shared = new <= symbols_in(sides[on_left])
-        keeps = (new == old and (shared or bool(found.support))) or (signs.evaluates and old <= new <= both)
-    circular = sides[on_left].op is Op.SYMBOL and sides[on_left] in {*nodes(mended_member)} - {*nodes(member)}
-    gone = loose_letters(member) - loose_letters(mended_member)
-    mistyped = slip is Slip.LETTER and _is_mistyped(changed_part(mended_member, member).text, gone)
-    dropped = slip is Slip.FACTOR and letters_in(mended_member) < letters_in(member)
-    pairs = product(old - new, new - old) if slip is Slip.LETTER else ()
-    relabels = any(name_of(a).letter == b or name_of(b).letter == a for a, b in pairs)
-    relabels |= slip is Slip.LETTER and base in terms_of(member) and base.name.letter in ARBITRARY_CONSTANTS
-    repair = Repair(
-        slip,
-        found.support,
-        on_left,
-        trivial=one.is_trivial or circular or (slip is Slip.SIGN and _states_trait(sides)),
-        copy=any({*map(outline, sides)} == {*map(outline, task.premises[at][:2])} for at in found.support),
-        solves=found.solves,
-        keeps=keeps,
-        restores=[stems_in(*task.premises[at][:2]) for at in found.support] == [stems_in(*sides)],
-        overall=slip in (Slip.NUMBER, Slip.SCALE) and member in mended_member.args and not has_number,
-        inside=is_inside_call(member, mended_member)
-        and base.op is not Op.GIVEN
-        and slip is not Slip.FUNCTION,
-        among_numbers=not old,
-        renames=relabels or (slip is Slip.POWER and base.op is Op.POWER and _is_lettered_name(base)),
-        parts_twins=slip is Slip.LETTER and is_own_term(reading.sides) and not is_own_term(sides),
-        unheard=bool(gone & task.unheard) and (mistyped or dropped),
-        unbinds=slip is Slip.LETTER and bool(gone & leaked),
-        idempotent=any(part.op is Op.APPLY and part.text in STEP_FUNCTIONS for part in nodes(base))
-        or (has_arrays(reading.scope, base) and not has(base, Op.MATRIX, *[Op.ADD] * (base != member))),
-    )
+    (_, sides, found, _), signs = one, finding.signs
+    repair = described(task, reading, one, signs.evaluates, leaked)
     signs = replace(
         signs,
         balanced=signs.balanced or _is_balanced(reading.sides, found),
@@ -229,27 +189,6 @@ def _with_repair(finding: Finding, task: Task, reading: Read, one: Mended, leake
         sufficient=_is_sufficient(reading.sides, found),
     )
     return replace(finding, signs=signs, repair=repair, support=found.support)
-
-
-def _is_lettered_name(power: Node) -> bool:
-    """As fʰ(x) and Σᶠ are, whose superscripts may be labels."""
-    return power.args[0].op in NAMES and power.args[1].op is Op.SYMBOL
-
-
-def _is_mistyped(meant: str, written: Set[str]) -> bool:
-    """Whether it was given one wrong letter or case. Any other new name may be a synonym, as v is of ẋ."""
-    own = name_of(meant)
-    return any(
-        other._replace(letter=own.letter) == own
-        and (own.subscript or other.letter.lower() == own.letter.lower())
-        for other in map(name_of, written)
-    )
-
-
-def _states_trait(sides: Equation) -> bool:
-    """Whether a name is compared with its own transpose, as in Aᵀ = −A."""
-    left, right = sorted(sides, key=lambda side: side.op in (Op.TRANSPOSE, Op.ADJOINT))
-    return right.op in (Op.TRANSPOSE, Op.ADJOINT) and right.args[0] == left
 
 
 def _spelt_out(finding: Finding, task: Task, reading: Read, one: Mended, world: World) -> Finding:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from stepcheck.context.definitions import NAMES
 from stepcheck.context.facts import stems_in
-from stepcheck.conventions import MARKS_OF_CHANGE
+from stepcheck.conventions import MARKS_OF_CHANGE, TENSOR_INDICES
 from stepcheck.proofread.reading import Read
 from stepcheck.proofread.task import Task
 from stepcheck.read.latex.atoms import Atom, Atoms, Gap, texts, walk
@@ -33,6 +33,7 @@ def may_mislead(task: Task, reading: Read, arrays: bool) -> bool:
         or any(_hides_its_variable(part) for part in parts if part.op is Op.LIMIT)
         or _has_vague_kets(parts)
         or _has_upper_indices(task)
+        or any(p.op is Op.POWER and p.args[1].op is Op.MULTIPLY and _lists_indices(p.args[1]) for p in parts)
         or any(map(_DIGITS.search, task.written))
         or _may_be_called(parts, task)
         or (left.op is Op.SYMBOL and _TWO_VALUES.fullmatch(task.written[1]))
@@ -68,6 +69,11 @@ def _may_be_called(parts: Sequence[Node], task: Task) -> bool:
     called = {part.text for part in nodes(*near) if part.op is Op.APPLY}
     pairs = (pair for part in parts if part.op is Op.MULTIPLY for pair in pairwise(part.args))
     return any(a.op is Op.SYMBOL and a.text in called and b.op is Op.ADD for a, b in pairs)
+
+
+def _lists_indices(exponent: Node) -> bool:
+    """As ij0k does. Nobody multiplies several letters by 0 there."""
+    return ZERO in exponent.args and len(exponent.args) > 2 and letters_in(exponent) <= TENSOR_INDICES
 
 
 def _has_upper_indices(task: Task) -> bool:

@@ -52,6 +52,8 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         unsigned=moduli[0] != moduli[1] and not has(Node(Op.ADD, reading.sides), Op.INNER),
         adjoint=any(part.op is Op.ADJOINT for part in parts),
         zero=ZERO in reading.sides,
+        monomial=len(ours | theirs) > 1
+        and all(p.op in (Op.SYMBOL, Op.NUMBER, Op.MULTIPLY, Op.NEGATE) for p in parts),
         row=left.op is Op.ADD
         and len(symbols_in(left)) > 1
         and not (theirs or has(left, *CALCULUS, *[Op.POWER] * (right == ZERO))),

@@ -10,13 +10,11 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import combinations
 from math import pi
-from typing import NamedTuple
 
 from stepcheck.conventions import COUNTING
-from stepcheck.proofread.likeness import SEALED
+from stepcheck.proofread.sites import Site, is_open, replaced, replaced_throughout
 from stepcheck.proofread.task import Slip
 from stepcheck.read.latex.tree import (
-    CALCULUS,
     INFINITY,
     ONE,
     PI,
@@ -51,40 +49,6 @@ MAX_DENOMINATOR = 120
 Fit = Callable[[Callable[[Node], Node]], float | None]  # the number that makes a member right, if put there
 
 
-class Site(NamedTuple):
-    """A part of a member."""
-
-    node: Node
-    parent: Node | None
-    path: tuple[int, ...]
-    copied: bool  # it lies in an argument, or in a part that the other side has too: it is seldom at fault
-    in_event: bool  # only its letters and numbers can be wrong
-
-    @property
-    def is_term(self) -> bool:
-        """Whether a sign or a factor before it is a new edit, and not the same as one further out."""
-        node, parent = self.node, self.parent
-        if self.is_count and not (parent and parent.op is Op.POWER):
-            return False
-        passes = parent and parent.op in (Op.MULTIPLY, Op.NEGATE, Op.DIVIDE, Op.TRANSPOSE)
-        shapeless = node.op in (Op.COMPARE, Op.ORDER, Op.DOTS, Op.TUPLE, Op.GIVEN)
-        return not (passes or shapeless or self.in_event or node == ZERO)
-
-    @property
-    def is_end(self) -> bool:
-        """Whether it is where a sum, an integral or a limit starts or ends."""
-        return self.parent is not None and self.parent.op in CALCULUS and self.path[-1] > 1
-
-    @property
-    def is_count(self) -> bool:
-        """Whether it is an exponent, the end of a sum, or under a factorial."""
-        parent = self.parent
-        return parent is not None and (
-            (parent.op in (Op.POWER, Op.SUM, Op.PRODUCT) and self.path[-1] > 0)
-            or parent.text in ("factorial", "gamma", "binomial")
-        )
-
-
 @dataclass
 class Slips:
     """What is put in comes from the member, from the other side, or from the premises in `others`."""
@@ -101,11 +65,11 @@ class Slips:
                 for site in self.sites:
                     if site.copied == copied and (not site.in_event or kind in (Slip.LETTER, Slip.ORDER)):
                         for slip, new in _CHANGES[kind](self, site):
-                            yield slip, _replaced(self.member, site.path, new)
+                            yield slip, replaced(self.member, site.path, new)
             for kind in (kind for kind in kinds if kind in _HABITS and not copied):
                 for site in self.repeated:
                     for slip, new in _CHANGES[kind](self, site):
-                        yield slip, _replaced_throughout(self.member, site.node, new)
+                        yield slip, replaced_throughout(self.member, site.node, new)
 
     @cached_property
     def repeated(self) -> list[Site]:
@@ -126,7 +90,7 @@ class Slips:
             found += [
                 Site(arg, node, (*path, place), copied or node.op is Op.APPLY, in_event)
                 for place, arg in enumerate(node.args)
-                if _is_open(node, place) and arg != PLUS_MINUS
+                if is_open(node, place) and arg != PLUS_MINUS
             ]
         return found
 
@@ -161,28 +125,6 @@ class Slips:
 
 
 Changes = Iterator[tuple[Slip, Node]]
-
-
-def _is_open(node: Node, place: int) -> bool:
-    """The variable of a derivative can be wrong, but not a dummy, nor the label of a function."""
-    if node.op in CALCULUS:
-        return place != (2 if node.op is Op.DERIVATIVE else 1)
-    return node.op not in (*SEALED, Op.ORDER) and place >= {Op.APPLY: 2, Op.EXPECT: 1}.get(node.op, 0)
-
-
-def _replaced(tree: Node, path: Sequence[int], new: Node) -> Node:
-    if not path:
-        return new
-    place, args = path[0], tree.args
-    return tree.having(*args[:place], _replaced(args[place], path[1:], new), *args[place + 1 :])
-
-
-def _replaced_throughout(tree: Node, old: Node, new: Node) -> Node:
-    if tree == old or tree.op in SEALED:
-        return new if tree == old else tree
-    if tree.op in CALCULUS and tree.op is not Op.DERIVATIVE and tree.args[1] == old:
-        return tree  # its dummy is another name
-    return tree.having(*(_replaced_throughout(arg, old, new) for arg in tree.args))
 
 
 def _is_variable(site: Site) -> bool:
@@ -227,7 +169,7 @@ def _numbers(slips: Slips, site: Site) -> Changes:
         yield from ((Slip.NUMBER, new) for new in near[:2])  # in an exponent, a fit may not settle
 
     def with_number(value: Node) -> Node:
-        return _replaced(slips.member, site.path, _scaled(node, value))
+        return replaced(slips.member, site.path, _scaled(node, value))
 
     if (fitted := slips.fit(with_number)) and (simple := _simple(fitted)):
         new = _scaled(node, simple)
@@ -272,12 +214,12 @@ def _simple(value: float) -> Node | None:
 def _powers(_: Slips, site: Site) -> Changes:
     node, raised = site.node, site.parent and site.parent.op is Op.POWER and site.path[-1] == 0
     if node.op in _LINEAR and (inner := node.args[_LINEAR[node.op]]).op is Op.POWER:
-        yield Slip.POWER, inner.having(_replaced(node, [_LINEAR[node.op]], inner.args[0]), inner.args[1])
+        yield Slip.POWER, inner.having(replaced(node, [_LINEAR[node.op]], inner.args[0]), inner.args[1])
     if node.op is Op.POWER:
         base, exponent = node.args
         yield Slip.POWER, base
         if (place := _LINEAR.get(base.op)) is not None and not has(base.args[place], Op.POWER):
-            yield Slip.POWER, _replaced(base, [place], node.having(base.args[place], exponent))
+            yield Slip.POWER, replaced(base, [place], node.having(base.args[place], exponent))
     elif node.op is Op.ADD and site.parent and site.parent.op is Op.MULTIPLY:
         yield Slip.POWER, Node(Op.POWER, (node, negated(ONE)))
     elif node.op is Op.DIVIDE:

@@ -141,6 +141,7 @@ class Signs:
         False  # it is said to be another form of the last equation, and fails where that holds
     )
     zero: bool = False  # a side is 0
+    monomial: bool = False  # it has several symbols, and only multiplies them
     row: bool = False  # a sum in several unknowns equals a number, as in a system of equations
     normalised: bool = False  # it would hold if its weights added up to 1
     commuted: bool = False  # it would hold if its matrices were numbers
