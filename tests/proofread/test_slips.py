@@ -69,6 +69,8 @@ def test_a_move_is_checked_and_its_slip_is_found(outcomes, text):
         r"\[ s(t) = \frac{\sin^2 d}{k^2} \] Thus \[ s = 4 \pi s(t) = \frac{4 \pi \sin^2 d}{k^2} \]",
         r"\[ c = a_1 * a_2 = a_1 a_2 - \langle a_1 * a_2 \rangle \]",
         r"So \[ s = \varepsilon^{ij0k} = -\varepsilon^{i0jk} = \varepsilon^{0ijk} \]",
+        r"So \[ f = \frac1c (J_0 F^{0i} + J_j F^{ji}) = \frac1c (-J_0 F^{i0} - J_j F^{ij}) \]",
+        r"So \[ f = \frac1c (a + J_j F_{ji}) = \frac1c (a - J_j F_{ij}) \]",
         r"Thus \[ \sum_{j=0}^{4} j + 3 = 25 \]",
         r"So $\frac{7}{7 + 2} = 78$\% of them.",
         r"\begin{align} 20 - 3a &= 5 b \\ 9 - a &= 4 a + b \end{align} Solving gives \[ a = 1.14 \]",

@@ -72,8 +72,8 @@ def _may_be_called(parts: Sequence[Node], task: Task) -> bool:
 
 
 def _lists_indices(exponent: Node) -> bool:
-    """As ij0k does. Nobody multiplies several letters by 0 there."""
-    return ZERO in exponent.args and len(exponent.args) > 2 and letters_in(exponent) <= TENSOR_INDICES
+    """As ij0k does, which is no product with 0."""
+    return ZERO in exponent.args and set() < letters_in(exponent) <= TENSOR_INDICES
 
 
 def _has_upper_indices(task: Task) -> bool:

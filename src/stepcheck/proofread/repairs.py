@@ -50,7 +50,7 @@ def described(task: Task, reading: Read, one: Mended, evaluates: bool, leaked: S
         on_left,
         trivial=one.is_trivial
         or circular
-        or (slip is Slip.SIGN and _states_trait(sides))
+        or (slip is Slip.SIGN and (_states_trait(sides) or _swaps_indices(reading.sides)))
         or (slip is Slip.NUMBER and twins),
         copy=any({*map(outline, sides)} == {*map(outline, premise)} for premise in premises),
         solves=found.solves,
@@ -98,3 +98,16 @@ def _states_trait(sides: Equation) -> bool:
     """Whether a name is compared with its own transpose, as in Aᵀ = −A."""
     left, right = sorted(sides, key=lambda side: side.op in (Op.TRANSPOSE, Op.ADJOINT))
     return right.op in (Op.TRANSPOSE, Op.ADJOINT) and right.args[0] == left
+
+
+def _swaps_indices(sides: Equation) -> bool:
+    """Whether one side has F_ij and the other F_ji in its place, which may be antisymmetric."""
+
+    def pairs(side: Node) -> set[tuple[object, ...]]:
+        below = {(part.base, *part.args) for part in nodes(side) if part.op in (Op.SYMBOL, Op.ENTRY)}
+        powers = (part.args for part in nodes(side) if part.op is Op.POWER)
+        above = {(base, *power.args) for base, power in powers if power.op is Op.MULTIPLY}
+        return {one for one in below | above if len(one) == 3}
+
+    left, right = map(pairs, sides)
+    return any((name, second, first) in right - left for name, first, second in left - right)
