@@ -176,3 +176,12 @@ def test_the_tame_kin_of_erratic_claims_hold(lhs, sign, rhs):
 
 def test_large_primes_are_found():
     assert judged("Mod(p, 4)", "==", "1", "p prime; p > 1000").counterexample["p"] % 4 == 3
+
+
+def test_a_late_kink_of_a_geometric_series_is_seen():
+    assert judged("Sum((Max(0, k - 5000) + 1)/2**k, (k, 1, oo))", "==", "1").verdict == "refuted"
+
+
+@pytest.mark.parametrize(("where", "verdict"), [("2 < b < 3", "refuted"), ("1 < b < 2", "confirmed")])
+def test_an_order_is_tried_where_all_that_is_added_to_its_variable_vanishes(where, verdict):
+    assert judged("x/(b**2 - 3*b + 1 + x)", "==", "O(x)", f"x > 0; {where}").verdict == verdict

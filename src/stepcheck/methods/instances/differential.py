@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import Any
 
 import sympy
@@ -69,7 +70,11 @@ def with_functions_met(case: Instance, fields: bool = False) -> list[Instance]:
 
 
 def _may_be_law(case: Instance, laws: list[Relational]) -> bool:
-    """As f(x)² = 1 may, beside f'(x). Nobody takes f(a) = 1 for one."""
+    """As f(x)² = 1 may, beside f'(x), and f(u, v) = u beside ∂f/∂v. Nobody takes f(a) = 1 for one."""
+    for law, node in product(laws, case.sides.atoms(Derivative)):
+        fixed = set(node.variables) - set(variables_of(law))
+        if any(node.has(call) and not fixed.isdisjoint(call.args) for call in law.atoms(AppliedUndef)):
+            return True
     pointwise = Tuple(*(equation for equation in case.claim.domain.equations if equation not in laws))
     return any(
         node.has(call) and not {arg.name for arg in call.args}.isdisjoint(VARIABLES)

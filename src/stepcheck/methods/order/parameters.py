@@ -92,7 +92,7 @@ def _critical_values(path: Path, slot: Slot, modest: bool) -> Iterator[Expr]:
     telling = [number for number in numbers if not modest or number.p * number.q > 4]
     yield from edges
     if not modest:
-        yield from _zeros(found, slot, path.base)
+        yield from _zeros(found, slot, path)
         for edge in edges:  # nearer than its last digit, since the order may change at the round number
             last_digit = Fraction(1, edge.q) if edge.is_Rational else Fraction(1)
             yield from slot.beside(edge, min(BESIDE_EDGE, last_digit / 10))
@@ -127,10 +127,17 @@ def _resonances(path: Path, symbol: sp.Symbol) -> Iterator[Expr]:
                 yield from ((2 * sp.pi * turns - offset) / slope for turns in (below, below + 1, 1, 2))
 
 
-def _zeros(found: Roles, slot: Slot, base: Point) -> Iterator[Expr]:
-    """Where a constant that multiplies the variable vanishes."""
-    parts, symbol = sp.Tuple(*found.inner), slot.symbol
-    for part in sorted(parts.atoms(sp.Add), key=sp.default_sort_key)[:MOST_ZEROS]:
+def _zeros(found: Roles, slot: Slot, path: Path) -> Iterator[Expr]:
+    """Where a constant that multiplies the variable vanishes, or all that is added to it."""
+    parts, symbol, base = sp.Tuple(*found.inner), slot.symbol, path.base
+    variable, point = path.approximation.variable, path.approximation.point
+    sums = {total for total in path.parts.atoms(sp.Add) if total.has(variable)}
+    left = {total.as_independent(variable)[0] for total in sums}
+    if point.is_finite:
+        left |= {total.xreplace({variable: point}) for total in sums if total.is_polynomial(variable)}
+    left = {part for part in left if part.is_Add and part.has(symbol) and part.free_symbols <= base.keys()}
+    groups = (parts.atoms(sp.Add), left - parts.atoms(sp.Add))
+    for part in chain(*(sorted(group, key=sp.default_sort_key)[:MOST_ZEROS] for group in groups)):
         if part.has(symbol):
             yield from (exact := [root.xreplace(base) for root in roots(part, S.Zero, symbol, False)])
             if not exact and part.free_symbols == {symbol} and slot.kind is Kind.REAL:

@@ -72,6 +72,7 @@ def _kinks(body: Expr, variable: Symbol) -> Iterator[Expr]:
 def _truncations(gauges: list[Expr], variable: Symbol, ends: list[Expr]) -> Iterator[Expr]:
     """What a finite range leaves out of an integrand that dies away."""
     steep = [gauge for gauge in gauges if isinstance(gauge, (sympy.exp, sympy.factorial))]
+    steep += [gauge for gauge in gauges if gauge.is_Pow and gauge.exp.has(variable) and gauge.base.is_number]
     for end in (end for end in ends if end.is_finite is not False):
         yield from (trees.replace(gauge, {variable: end}) for gauge in steep)
 
