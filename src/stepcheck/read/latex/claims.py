@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import permutations
 from operator import and_
 
 import sympy
@@ -90,6 +91,9 @@ def _where_transforms_exist(claim: Claim, reading: Reading, build: Lowering) -> 
     on_time = [c for c in claim.domain.conditions if TIME.text in map(str, c.free_symbols)]
     if build.choices.transformed and not all(c.rel_op[0] in "<>" and c.lts == 0 for c in on_time):
         build.guess("its sides are compared by their transforms, which speak of all t > 0")
+    for one, other in permutations(map(free_names, reading)):
+        if FREQUENCY.text in one - other and other - one and not build.choices.transformed:
+            build.guess("its transform may be a function of another letter than s")
     is_unsaid = FREQUENCY.text not in build.scope.declared and FREQUENCY.text in map(str, claim.domain.kinds)
     return replace(claim, domain=replace(claim.domain, defined=True)) if is_unsaid else claim
 

@@ -34,6 +34,7 @@ from stepcheck.read.latex.tree import (
     Name,
     Node,
     Op,
+    call,
     free_names,
     has,
     negated,
@@ -153,6 +154,8 @@ def integral(parser: Parser) -> Node:
     ends = _ends(parser, below, above)
     if below and not above and len(variables) == 1 and parser.peek() not in _SIGNS:
         ends = ends or _between(parser, below, variables[0])
+    if ends and not (below and above) and not parser.scope.in_document:
+        ends = _unoriented(parser, *ends)
     with binding(parser, *(variable.text for variable in variables)):
         node = _integrand(parser, own)
     if under and below:
@@ -233,6 +236,14 @@ def _by_chain_rule(atoms: Atoms) -> Atoms:
     differential = (sign.saying(r"\d"), *usual.values())
     above = (differential[0], sign.saying("("), *function, sign.saying(")"))
     return (sign.saying(GROUP, (sign.saying(r"\frac", above, differential),)), *differential)
+
+
+def _unoriented(parser: Parser, lower: Node, upper: Node) -> tuple[Node, ...]:
+    """A region whose ends pass each other is empty, unless its author took their order for granted."""
+    rising = lower.op is upper.op is Op.NUMBER and float(lower.text) <= float(upper.text)
+    if rising or INFINITY in nodes(lower, upper) or parser.either("ends in order", False):
+        return lower, upper
+    return lower, call("Max", lower, upper)
 
 
 def _unknown_ends(region: str) -> Iterator[Node]:

@@ -1,5 +1,7 @@
 """The Laplace transform by its table, which unlike its integral has a value at nearly every s."""
 
+from typing import NamedTuple
+
 from stepcheck import conventions
 from stepcheck.read.latex.tree import (
     INFINITY,
@@ -29,16 +31,32 @@ MAX_RULES = 6  # applied one inside the other; what is left then is an integral
 _WAVES = {"sin": "cos", "cos": "sin", "sinh": "cosh", "cosh": "sinh"}
 
 
+class _Work(NamedTuple):
+    rules: int  # that may still be applied
+    margins: list[Node]  # what the rules so far need to be positive
+
+
 def integral(signal: Node, s: Node = FREQUENCY) -> Node:
     kernel = _exp(negated(multiplied(s, TIME)))
     return Node(Op.INTEGRAL, (multiplied(signal, kernel), TIME, ZERO, INFINITY), "d")
 
 
-def transform(signal: Node, s: Node = FREQUENCY, rules: int = MAX_RULES) -> Node:
+def transform(signal: Node) -> Node:
+    return _transform(signal, FREQUENCY, _Work(MAX_RULES, []))
+
+
+def margins(signal: Node) -> list[Node]:
+    """Where the real parts of all these are positive, the integral converges to the table's value."""
+    _transform(signal, FREQUENCY, work := _Work(MAX_RULES, []))
+    return [margin for margin in dict.fromkeys(work.margins) if margin.op is not Op.NUMBER]
+
+
+def _transform(signal: Node, s: Node, work: _Work) -> Node:
     fixed, varying = _parted(signal)
     if not varying:
+        work.margins.append(s)
         return Node(Op.DIVIDE, (signal, s))
-    found = _by_rule(varying, s, rules - 1) if rules else None
+    found = _by_rule(varying, s, work._replace(rules=work.rules - 1)) if work.rules else None
     return multiplied(*fixed, found or integral(multiplied(*varying), s))
 
 
@@ -57,62 +75,65 @@ def for_any_delay(signal: Node) -> Node:
     return rewritten(signal, clipped)
 
 
-def _by_rule(factors: list[Node], s: Node, rules: int) -> Node | None:
+def _by_rule(factors: list[Node], s: Node, work: _Work) -> Node | None:
     for rule in (_impulse, _delayed, _shifted, _distributed, _differentiated):
         for place, factor in enumerate(factors):
-            if found := rule(factor, multiplied(*factors[:place], *factors[place + 1 :]), s, rules):
+            if found := rule(factor, multiplied(*factors[:place], *factors[place + 1 :]), s, work):
                 return found
-    return (_of_wave(factors[0], s) or _of_derivative(factors[0], s)) if len(factors) == 1 else None
+    return (_of_wave(factors[0], s, work) or _of_derivative(factors[0], s)) if len(factors) == 1 else None
 
 
-def _impulse(factor: Node, rest: Node, s: Node, rules: int) -> Node | None:
+def _impulse(factor: Node, rest: Node, s: Node, work: _Work) -> Node | None:
     if factor.op is Op.APPLY and factor.text == "delta" and factor.args[1] == ZERO:
         delay = _delay(factor.args[-1])
         return delay and multiplied(_exp(negated(multiplied(delay, s))), _at(rest, delay))
     return None
 
 
-def _delayed(factor: Node, rest: Node, s: Node, rules: int) -> Node | None:
+def _delayed(factor: Node, rest: Node, s: Node, work: _Work) -> Node | None:
     if factor.text != "Heaviside" or not (delay := _delay(factor.args[0])):
         return None
     if delay == ZERO:
-        return transform(rest, s, rules)
-    later = transform(_at(rest, added(TIME, delay)), s, rules)
+        return _transform(rest, s, work)
+    later = _transform(_at(rest, added(TIME, delay)), s, work)
     return multiplied(_exp(negated(multiplied(delay, s))), later)
 
 
-def _shifted(factor: Node, rest: Node, s: Node, rules: int) -> Node | None:
+def _shifted(factor: Node, rest: Node, s: Node, work: _Work) -> Node | None:
     is_exponential = factor.text == "exp" or (factor.op is Op.POWER and factor.args[0] == E)
     if not is_exponential or not (line := _line(factor.args[-1])):
         return None
     start, rate = line
-    return multiplied(*[_exp(start)] * (start != ZERO), transform(rest, added(s, negated(rate)), rules))
+    return multiplied(*[_exp(start)] * (start != ZERO), _transform(rest, added(s, negated(rate)), work))
 
 
-def _distributed(factor: Node, rest: Node, s: Node, rules: int) -> Node | None:
+def _distributed(factor: Node, rest: Node, s: Node, work: _Work) -> Node | None:
     if factor.op is not Op.ADD or (rest != ONE and len(factor.args) > 3):
         return None
-    return added(*(transform(multiplied(term, rest), s, rules) for term in factor.args))
+    return added(*(_transform(multiplied(term, rest), s, work) for term in factor.args))
 
 
-def _differentiated(factor: Node, rest: Node, s: Node, rules: int) -> Node | None:
+def _differentiated(factor: Node, rest: Node, s: Node, work: _Work) -> Node | None:
     base, power = factor.args if factor.op is Op.POWER else (factor, ONE)
     if base != TIME or _varies(power):
         return None
     if not _varies(rest):
         higher = number(int(power.text) + 1) if power.text.isdigit() else added(power, ONE)
+        work.margins.extend((s, higher))
         return Node(Op.DIVIDE, (call("gamma", higher), Node(Op.POWER, (s, higher))))
     if power.op is not Op.NUMBER or not power.text.isdigit():
         return None
-    slope = Node(Op.DERIVATIVE, (transform(rest, s, rules), FREQUENCY, power))
+    slope = Node(Op.DERIVATIVE, (_transform(rest, s, work), FREQUENCY, power))
     return negated(slope) if power.text[-1] in "13579" else slope
 
 
-def _of_wave(wave: Node, s: Node) -> Node | None:
+def _of_wave(wave: Node, s: Node, work: _Work) -> Node | None:
     """A solution of y″ = ±b²y has the transform (s y(0) + y′(0)) / (s² ∓ b²)."""
     if wave.op is not Op.CALL or wave.text not in _WAVES or not (line := _line(wave.args[0])):
         return None
     phase, rate = line
+    growth = rate if wave.text.endswith("h") else call("im", rate)
+    work.margins.extend((added(s, growth), added(s, negated(growth))))
     slope = multiplied(rate, call(_WAVES[wave.text], phase))
     square = Node(Op.POWER, (rate, TWO))
     above = added(multiplied(s, wave.having(phase)), negated(slope) if wave.text == "cos" else slope)

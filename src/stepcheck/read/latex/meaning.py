@@ -55,7 +55,7 @@ def read_link(link: Link, choices: Choices) -> Reading:
         right = substituted(right, {PLUS_MINUS.text: negated(PLUS_MINUS)})
         choices.guesses.append("its upper and lower signs may not be paired")
     if link.relation in EQUATING:
-        left, right = without_inverses(left, right, choices)
+        left, right = without_inverses(left, right, scope, choices)
     left, right = without_units(left, right, scope, choices)
     left, right = _with_variables(left, right, scope, choices), _with_variables(right, left, scope, choices)
     left, right = indices.with_implied_sums(left, right, choices)

@@ -107,6 +107,9 @@ class Naming(Builder):
             return place
         if node.args and not sort.is_array and (entry := self.entry(node)) is not None:
             return entry
+        if node.op is Op.SYMBOL and self.may_be_unit(node, sort) and self.choices.either("unit", False):
+            vector = self.symbol(node.text, sort)
+            return quotient(vector, notation.Norm(vector))
         if node.op is Op.SYMBOL:
             return self.symbol(node.text, Sort() if sort.form is Form.DENSITY else sort)
         if any(index.text in self.continuous for index in node.args) and not sort.is_array:
@@ -118,6 +121,11 @@ class Naming(Builder):
         family = self.scope.sorts.get(node.text, sort)
         label = Symbol(self.noted(key, family if not family.is_array else sort))
         return IndexedBase(label)[self.indices(node.args)]
+
+    def may_be_unit(self, node: Node, sort: Sort) -> bool:
+        """A hat marks an estimate, or a direction."""
+        is_stated = self.scope.in_document or self.spelling.get(node.text, node.text) in self.stated.sorts
+        return sort.form is Form.VECTOR and node.name.accents == ("hat",) and not is_stated
 
     def place(self, node: Node, sort: Sort) -> Expr | None:
         """The position vector, its length r and its direction r̂, in the coordinates x, y and z."""

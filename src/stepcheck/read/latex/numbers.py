@@ -36,6 +36,8 @@ def number_at(parser: Parser) -> Node:
         raise Unreadable("cannot read a number")
     if re.fullmatch(r"\d+\.\d{3}", digits) and parser.peek() == "." and _starts_thousands(parser, 1):
         raise Unreadable("its points may group thousands")
+    if "." in digits and parser.peek() == "." and parser.peek(1).isdigit() and not parser.scope.in_document:
+        raise Unreadable(r"its points may be decimal or multiply; write \cdot between factors")
     if parser.peek() == r"\dots" and "." in digits and parser.scope.in_document and not parser.peek(1):
         parser.take()
         parser.guess("its digits go on")

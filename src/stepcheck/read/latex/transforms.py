@@ -9,11 +9,21 @@ from stepcheck import conventions
 from stepcheck.read.latex import vocabulary as words
 from stepcheck.read.latex.atoms import GIVEN, GROUP, Atom, Atoms, Gap, listed, outside, texts, walk
 from stepcheck.read.latex.calculus import binding
-from stepcheck.read.latex.laplace import FREQUENCY, TIME, TRANSFORM, for_any_delay, integral, transform
-from stepcheck.read.latex.scope import Choices
+from stepcheck.read.latex.cases import OTHERWISE
+from stepcheck.read.latex.laplace import (
+    FREQUENCY,
+    TIME,
+    TRANSFORM,
+    for_any_delay,
+    integral,
+    margins,
+    transform,
+)
+from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.step import OPENING
 from stepcheck.read.latex.tree import (
     ZERO,
+    I,
     Node,
     Op,
     added,
@@ -55,10 +65,36 @@ def notation(parser: Parser, written: Written, first: Atom) -> Node | None:
     steps = not parser.step.has("U") and not parser.scope.defines("u")  # U(s) is the transform of an input
     signal = _with_steps(signal, steps)
     signal = signal if parser.scope.in_document else for_any_delay(signal)
-    node = integral(signal) if parser.step.has(r"\int") else _at_frequency(within_limits(transform(signal)))
+    tabled = not parser.step.has(r"\int")
+    node = _at_frequency(within_limits(transform(signal))) if tabled else integral(signal)
+    place = FREQUENCY
     if parser.peek() == "(" and parser.gap is not Gap.SHOWN and _is_frequency(parser):
-        return substituted(node, {FREQUENCY.text: parser.read(parser.take_inside())})
-    return node
+        place = parser.read(parser.take_inside())
+    if tabled and not parser.scope.in_document:
+        unsaid = free_names(place) - parser.scope.declared
+        is_placed = unsaid <= _in_subscripts(parser.step.atoms)  # by a bar or a limit
+        if unsaid and is_placed and parser.step.has(r"\lim"):
+            parser.guess("its limit may be meant from the side on which its transform converges")
+        node = _where_convergent(node, signal, parser.scope, is_placed)
+    return node if place == FREQUENCY else substituted(node, {FREQUENCY.text: place})
+
+
+def _where_convergent(tabled: Node, signal: Node, scope: Scope, has_range: bool) -> Node:
+    """The table's value where it is known to be the integral's, and the integral elsewhere.
+
+    An s without a range is taken to be large enough.
+    """
+    needed = [margin for margin in margins(signal) if has_range or FREQUENCY.text not in free_names(margin)]
+    is_real = not scope.complex and I not in nodes(signal)
+
+    def positive(margin: Node) -> Node:
+        if is_real:
+            margin = rewritten(margin, lambda part: ZERO if (part.op, part.text) == (Op.CALL, "im") else part)
+        return Node(Op.COMPARE, (margin if is_real else call("re", margin), ZERO), ">")
+
+    for condition in dict.fromkeys(map(positive, needed)):
+        tabled = Node(Op.CASES, (tabled, condition, integral(signal), OTHERWISE))
+    return within_limits(tabled)
 
 
 def _is_frequency(parser: Parser) -> bool:
@@ -93,10 +129,13 @@ def _is_transform(parser: Parser, written: Written) -> bool:
         return False
     if re.search(r"(?<![_\d])1\(t[-)]", parser.step.written):  # a unit step that would be read as a product
         return False
-    below = {part.text for atom in walk(parser.inside()) if atom.text == "_" for part in walk(atom.args[0])}
-    if target in letters or source in below or (letters and source not in letters):
+    if target in letters or source in _in_subscripts(parser.inside()) or (letters and source not in letters):
         return False
     return target in parser.step.outside_subscripts or (curly and script) or (inverse and script)
+
+
+def _in_subscripts(atoms: Atoms) -> set[str]:
+    return {part.text for atom in walk(atoms) if atom.text == "_" for part in walk(atom.args[0])}
 
 
 def _at_frequency(function: Node) -> Node:
@@ -116,11 +155,11 @@ def _with_steps(signal: Node, steps: bool) -> Node:
     return rewritten(signal, stepped) if steps and not derived else signal
 
 
-def without_inverses(left: Node, right: Node, choices: Choices) -> tuple[Node, Node]:
+def without_inverses(left: Node, right: Node, scope: Scope, choices: Choices) -> tuple[Node, Node]:
     """An equation with inverse transforms holds if the transforms of its sides agree."""
     if not any(part.text == _INVERSE for part in nodes(left, right)):
         return left, right
-    sides = _forward(left), _forward(right)
+    sides = _forward(left, scope), _forward(right, scope)
     names = free_names(left) | free_names(right)
     of_place = TIME.text not in names and not names.isdisjoint(conventions.COORDINATES)
     if of_place or any(part.text == _INVERSE for part in nodes(*sides)):
@@ -130,14 +169,15 @@ def without_inverses(left: Node, right: Node, choices: Choices) -> tuple[Node, N
     return sides
 
 
-def _forward(node: Node) -> Node:
+def _forward(node: Node, scope: Scope) -> Node:
     if node.text == _INVERSE:
         return _at_frequency(node.args[0])
     holders = [at for at, part in enumerate(node.args) if any(p.text == _INVERSE for p in nodes(part))]
     if holders and node.op in (Op.ADD, Op.NEGATE):
-        return node.having(*map(_forward, node.args))
+        return node.having(*(_forward(part, scope) for part in node.args))
     if len(holders) == 1 and (node.op is Op.MULTIPLY or (node.op is Op.DIVIDE and holders == [0])):
         others = [part for at, part in enumerate(node.args) if at not in holders]
         if TIME.text not in free_names(added(*others)):
-            return node.having(*(part if part in others else _forward(part) for part in node.args))
-    return within_limits(transform(_with_steps(node, steps=True)))
+            return node.having(*(part if part in others else _forward(part, scope) for part in node.args))
+    tabled = within_limits(transform(signal := _with_steps(node, steps=True)))
+    return tabled if scope.in_document else _where_convergent(tabled, signal, scope, has_range=False)

@@ -31,6 +31,7 @@ MAX_LENGTH = 100_000
 
 _DELIMITERS = {"$", r"\[", r"\]", r"\(", r"\)"}
 _LOGIC = {"implies": Relation.IMPLIES, "iff": Relation.EQUIVALENT}
+_ITALIC_NAME = re.compile(r"\\mathit(?=\s*\{[A-Za-z]{2}\})")  # in a document it is often a product
 _REASON = re.compile(r"\W*(by|using|from)\b", re.IGNORECASE)
 _DENIAL = re.compile(r"\b(not?|never|false|wrong|fails?|unless|except)\b", re.IGNORECASE)
 
@@ -84,6 +85,7 @@ def atoms_in(text: str) -> Atoms:
         raise Unreadable(f"it holds the control character {control[0]!r}; in Python, write r'...'")
     if re.search(r"\^\{?\s*\\(underline|overline\s*\{?\s*[\dkmn]\b)", text):
         raise Unreadable("it speaks of a falling or a rising power")
+    text = _ITALIC_NAME.sub(r"\\mathrm", text)
     try:
         tokens = Expander().expand(tokenise(Source("the claim", text)))
     except InputError as error:
