@@ -71,6 +71,7 @@ NAMED_NUMBERS = GOLDEN_RATIO | _letters("gamma C G K j")  # Euler's, Catalan's a
 SAMPLE_SPACES = _letters("Omega S")
 MEAN, DEVIATION, CORRELATION = "mu", "sigma", "rho"
 MOMENTS = frozenset({MEAN, DEVIATION})
+ROOT_OF_UNITY = "omega"
 PAULI = "sigma"
 UNIT_STEPS = _letters("u u_0 H theta Theta")
 SIGNAL_FUNCTIONS = {"u": "the unit step", "rect": "a pulse", "Pi": "a pulse", "Lambda": "a triangle"}

@@ -136,6 +136,7 @@ def _near_miss(setting: Setting, signs: Signs, repair: Repair) -> list[Sign]:
         Sign(of_letters and (setting.inline or signs.pinned), -4, "letters are edited in a slight formula"),
         Sign(of_letters and signs.size < 6, -3, "letters are edited in a short formula"),
         Sign(may_be_fact and signs.unheeded and not repair.support, -3, "a premise could not be used"),
+        Sign(may_be_fact and signs.linear, -3, "it may be an equation to be solved"),
         Sign(signs.bypassed and not repair.support, -4, "the repair ignores what a name stands for"),
         Sign(
             repair.overall and not (signs.plain or signs.expands or repair.support),
@@ -182,7 +183,9 @@ def _given_premises(setting: Setting, signs: Signs, repair: Repair) -> list[Sign
     borne_out = (
         repair.unheard or repair.restores or setting.cues.reworks or (setting.chained and signs.balanced)
     )
+    plainly_next = finishes or (setting.derived and direct and not (setting.chained or setting.restates))
     found = [
+        Sign(setting.tongue and not plainly_next, -2, "foreign words may have set another case"),
         Sign(old_value, -4 if fits_many else -1, "a value from further back may be of another case"),
         Sign(of_letters and not (signs.plain or borne_out), -3, "it or its premise may be misread"),
         Sign(of_letters and repair.among_numbers, -4, "a letter is put where its value may already stand"),
@@ -218,7 +221,9 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
     stands_alone = signs.pinned or signs.zero or setting.restates
     vouched = (beside_sound or signs.odd) and not (finding.support and stands_alone)
     lapsed = not all(s.certain or (s.direct and cues.reworks) for s in setting.sources_at(finding.support))
-    arithmetic = (signs.numeric or signs.pinned or finding.support) and not (signs.decimal or signs.evaluates)
+    arithmetic = (signs.symbols < 2 or signs.pinned or finding.support) and not (
+        signs.decimal or signs.evaluates
+    )
     of_letters = repair and repair.slip in (Slip.LETTER, Slip.ORDER, Slip.OPERATOR, Slip.TRANSPOSE)
     of_letters = of_letters or (
         repair and repair.slip is Slip.SIGN and signs.symbols > 1 and not signs.pinned

@@ -241,7 +241,7 @@ def _is_sufficient(sides: Equation, found: Derivation) -> bool:
 
 def _is_pinned(found: Derivation, sides: Equation) -> bool:
     """Whether it compares two fixed numbers, which many an edit could make equal."""
-    if has(sides[1], Op.MATRIX):
+    if has(sides[1], Op.MATRIX) and not has(sides[1], Op.DET):
         return False
     sides = sides[::-1] if sides[0] == ZERO else sides
     if not stems_in(sides[1]) and sides[1] != ZERO:

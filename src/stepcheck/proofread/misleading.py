@@ -6,11 +6,25 @@ from itertools import pairwise
 
 from stepcheck.context.definitions import NAMES
 from stepcheck.context.facts import stems_in
-from stepcheck.conventions import MARKS_OF_CHANGE, TENSOR_INDICES
+from stepcheck.conventions import LARGE, MARKS_OF_CHANGE, ROOT_OF_UNITY, TENSOR_INDICES
 from stepcheck.proofread.reading import Read
 from stepcheck.proofread.task import Task
 from stepcheck.read.latex.atoms import Atom, Atoms, Gap, texts, walk
-from stepcheck.read.latex.tree import ONES, PI, TWO, ZERO, Node, Op, has, letters_in, nodes, symbol
+from stepcheck.read.latex.tree import (
+    IDENTITY,
+    ONE,
+    ONES,
+    PI,
+    TWO,
+    ZERO,
+    Node,
+    Op,
+    has,
+    letters_in,
+    negated,
+    nodes,
+    symbol,
+)
 from stepcheck.read.latex.vocabulary import is_letter
 
 _DIGITS = re.compile(r"(?<![\\\w])[a-h]{2,}\d[a-h]")  # ab9ba is a numeral
@@ -29,6 +43,10 @@ def may_mislead(task: Task, reading: Read, arrays: bool) -> bool:
         or (lettered and (reading.scope.modulus or reading.sides[1].text in ("Mod", "pmod")))
         or (not arrays and _may_be_segments(parts))
         or (not arrays and ONES in parts and not has(Node(Op.ADD, reading.sides), Op.MATRIX))  # a stressed 1
+        or (not arrays and IDENTITY in parts and not has(Node(Op.ADD, reading.sides), Op.MATRIX))  # as I_n is
+        or _is_norm_of_function(task, parts)
+        or any(map(_may_be_root_of_unity, parts))
+        or _fixes_a_parity(reading.sides)
         or any(_sums_over_lists(part) for part in parts if part.op is Op.SUM)
         or any(_hides_its_variable(part) for part in parts if part.op is Op.LIMIT)
         or _has_vague_kets(parts)
@@ -69,6 +87,26 @@ def _may_be_called(parts: Sequence[Node], task: Task) -> bool:
     called = {part.text for part in nodes(*near) if part.op is Op.APPLY}
     pairs = (pair for part in parts if part.op is Op.MULTIPLY for pair in pairwise(part.args))
     return any(a.op is Op.SYMBOL and a.text in called and b.op is Op.ADD for a, b in pairs)
+
+
+def _is_norm_of_function(task: Task, parts: Sequence[Node]) -> bool:
+    """As ‖1‖ is beside an integral, though it was read as a modulus."""
+    bars = any(mark in text for text in task.written for mark in (r"\|", "Vert", r"\norm"))
+    constant = any((p.op is Op.NORM or p.text == "Abs") and not letters_in(p) for p in parts)
+    return bars and constant and any(part.op is Op.INTEGRAL for part in parts)
+
+
+def _may_be_root_of_unity(part: Node) -> bool:
+    """As ω is in ω^{N−1}. Nobody raises a frequency to the power of a count."""
+    bases = (inner.name.letter for inner in nodes(*part.args[:1]) if inner.op is Op.SYMBOL)
+    counted = part.op is Op.POWER and bool(LARGE & letters_in(part.args[1]))
+    return counted and {*bases} == {ROOT_OF_UNITY}
+
+
+def _fixes_a_parity(sides: Sequence[Node]) -> bool:
+    """As (−1)ⁿ = −1 does, which half of all edits would repair."""
+    fixed, other = sorted(sides, key=lambda side: len(letters_in(side)))
+    return other.op is Op.POWER and other.args[0] == negated(ONE) and letters_in(other) > letters_in(fixed)
 
 
 def _lists_indices(exponent: Node) -> bool:

@@ -72,7 +72,8 @@ def _relabels(slip: Slip, member: Node, mended: Node) -> bool:
     """Whether it only drops or adds a script, as of x_i or fʰ, or renames an arbitrary constant."""
     part, old, new = changed_part(member, mended), symbols_in(member), symbols_in(mended)
     if slip is Slip.POWER:
-        return part.op is Op.POWER and part.args[0].op in NAMES and part.args[1].op is Op.SYMBOL
+        lettered = part.op is Op.POWER and part.args[0].op in NAMES and part.args[1].op is Op.SYMBOL
+        return lettered or bool(old - new)
     scripted = any(name_of(a).letter == b or name_of(b).letter == a for a, b in product(old - new, new - old))
     arbitrary = part in terms_of(member) and part.name.letter in ARBITRARY_CONSTANTS
     return slip is Slip.LETTER and (scripted or arbitrary)

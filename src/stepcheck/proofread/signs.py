@@ -17,6 +17,7 @@ _ABSTRACT = frozenset(
     {Op.APPLY, Op.ENTRY, Op.OPAQUE, Op.EXPECT, Op.ANTIDERIVATIVE, Op.NABLA, Op.MATRIX, Op.TUPLE}
     | {Op.PROBABILITY, Op.INFORMATION, Op.KET, Op.BRA}
 )
+_PRODUCTS = (Op.SYMBOL, Op.NUMBER, Op.MULTIPLY, Op.NEGATE)
 _NUMBER_VALUED = frozenset({Op.APPLY, Op.ENTRY, Op.EXPECT, Op.PROBABILITY, Op.TUPLE})
 
 
@@ -52,8 +53,8 @@ def signs_of(task: Task, reading: Read, complete: bool = True) -> Signs:
         unsigned=moduli[0] != moduli[1] and not has(Node(Op.ADD, reading.sides), Op.INNER),
         adjoint=any(part.op is Op.ADJOINT for part in parts),
         zero=ZERO in reading.sides,
-        monomial=len(ours | theirs) > 1
-        and all(p.op in (Op.SYMBOL, Op.NUMBER, Op.MULTIPLY, Op.NEGATE) for p in parts),
+        linear=len(symbols_in(left, right)) == 1 and all(p.op in (*_PRODUCTS, Op.ADD) for p in parts),
+        monomial=len(ours | theirs) > 1 and all(p.op in _PRODUCTS for p in parts),
         row=left.op is Op.ADD
         and len(symbols_in(left)) > 1
         and not (theirs or has(left, *CALCULUS, *[Op.POWER] * (right == ZERO))),

@@ -142,6 +142,7 @@ class Signs:
     )
     zero: bool = False  # a side is 0
     monomial: bool = False  # it has several symbols, and only multiplies them
+    linear: bool = False  # in its one symbol
     row: bool = False  # a sum in several unknowns equals a number, as in a system of equations
     normalised: bool = False  # it would hold if its weights added up to 1
     commuted: bool = False  # it would hold if its matrices were numbers
