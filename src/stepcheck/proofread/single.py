@@ -1,6 +1,6 @@
 """One claim in LaTeX, on a domain that is taken as stated. This runs inside a worker."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -17,6 +17,16 @@ from stepcheck.verdict import Result, Verdict
 MAX_READINGS = 16
 
 _WORST_FIRST = (Verdict.REFUTED, Verdict.UNDECIDED, Verdict.CONDITIONAL, Verdict.CONFIRMED, Verdict.PROVED)
+
+# What settles a choice of reading, where brackets do not.
+_REMEDIES: dict[Hashable, str] = {
+    "unit": "say in where whether a hat marks a unit vector",
+    "direction": "write a direction as a vector over its norm",
+    "ends in order": "say in where which end of the region is the lower",
+    "length": "write the length as a norm, or rename the number",
+    "radius": "write the radius in coordinates, or rename the constant",
+    "degrees": "mark the angle as degrees or radians",
+}
 
 
 def judge_latex(text: str, where: str, budget: Budget) -> Iterator[Result]:
@@ -72,7 +82,8 @@ def _judged(assertion: Assertion, budget: Budget) -> Iterator[Result]:
         yield _unread(guesses[0], likeliest)
         return
     for claim, guessed, _ in readings:
-        if (doubt := _doubt(result, claim, bool(guessed), budget)) is not None:
+        remedies = dict.fromkeys(_REMEDIES.get(question, "add brackets") for question in source.departures)
+        if (doubt := _doubt(result, claim, bool(guessed), ", and ".join(remedies), budget)) is not None:
             yield doubt
             return
     if not source.complete:
@@ -90,14 +101,14 @@ def _is_declared(claim: Claim, assertion: Assertion) -> bool:
     return bool(claim.domain.sorts) and claim.domain.sorts.keys() <= assertion.stated.sorts.keys()
 
 
-def _doubt(refuted: Result, other: Claim, guessed: bool, budget: Budget) -> Result | None:
+def _doubt(refuted: Result, other: Claim, guessed: bool, remedy: str, budget: Budget) -> Result | None:
     try:
         *_, result = judge(other, budget.share(0.5), advise=False)
     except ShapeError:
         return None
     if (result.holds or result.verdict is Verdict.CONDITIONAL) and refuted.claim:
         first, second = _spelt(refuted.claim), _spelt(other)
-        basis = f"it fails when read as {first}, but holds when read as {second}; add brackets"
+        basis = f"it fails when read as {first}, but holds when read as {second}; {remedy}"
         return Result(Verdict.UNDECIDED, basis, refuted.claim, code="ambiguous")
     return (
         replace(result, claim=refuted.claim)

@@ -108,7 +108,9 @@ class Naming(Builder):
         if node.args and not sort.is_array and (entry := self.entry(node)) is not None:
             return entry
         if node.op is Op.SYMBOL and self.may_be_unit(node, sort) and self.choices.either("unit", False):
-            vector = self.symbol(node.text, sort)
+            whole = self.unhatted(node)
+            whole = whole if whole and self.choices.either("direction", True) else None
+            vector = self.name(whole) if whole else self.symbol(node.text, sort)
             return quotient(vector, notation.Norm(vector))
         if node.op is Op.SYMBOL:
             return self.symbol(node.text, Sort() if sort.form is Form.DENSITY else sort)
@@ -126,6 +128,13 @@ class Naming(Builder):
         """A hat marks an estimate, or a direction."""
         is_stated = self.scope.in_document or self.spelling.get(node.text, node.text) in self.stated.sorts
         return sort.form is Form.VECTOR and node.name.accents == ("hat",) and not is_stated
+
+    def unhatted(self, node: Node) -> Node | None:
+        """The vector in the claim whose direction a hatted one may be."""
+        bare = node.name._replace(accents=(), font="")
+        symbols = (part for part in self.parts if part.op is Op.SYMBOL)
+        kin = (part for part in symbols if part.name._replace(font="") == bare)
+        return next((part for part in kin if self.sort(part).form is Form.VECTOR), None)
 
     def place(self, node: Node, sort: Sort) -> Expr | None:
         """The position vector, its length r and its direction r̂, in the coordinates x, y and z."""

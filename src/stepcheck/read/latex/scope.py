@@ -89,6 +89,7 @@ class Readings(Generic[T]):
 
     def __init__(self, read: Callable[[Choices], T], limit: int) -> None:
         self.read, self.limit, self.complete = read, limit, False
+        self.departures: list[Hashable] = []  # the questions on which the latest reading is not the likeliest
 
     def __iter__(self) -> Iterator[T]:
         queue: deque[dict[Hashable, int]] = deque([{}])
@@ -101,6 +102,7 @@ class Readings(Generic[T]):
                     if len(seen) == self.limit:
                         return
                     seen.append(reading)
+                    self.departures = [key[0] if isinstance(key, tuple) else key for key in made]
                     yield reading
             except Unreadable:
                 if not made:
