@@ -38,7 +38,8 @@ ARBITRARY_CONSTANTS = _letters("C K")  # as a term, one may take another's place
 STANDARD_DEVIATIONS = _letters("sigma s tau")  # ∂/∂σ² is a first derivative
 
 FUNCTIONS = _letters("f g F")  # before any bracket
-STEP_FUNCTIONS = _letters("u u_0 U Ucal H theta Theta")  # of t, under a Laplace transform
+COMPLEX = _letters("z w")  # under a real or an imaginary part
+REAL = _letters("x y t")  # even there
 # In a document each is one name, even where its letters also stand alone.
 ABBREVIATIONS = _letters("MSE RMSE MAE SSE SSR SST MSR RSS TSS ESS ELBO MLE SNR BIC AIC GDP NPV SE SD")
 BETA = _letters("B Bcal Beta")  # of two arguments, beside Γ

@@ -189,3 +189,51 @@ def test_a_density_may_exceed_one(latex):
 
 def test_a_bound_on_densities_that_is_free_of_units_is_checked():
     assert judged(r"\int p(x) \ln \frac{p(x)}{q(x)}\,dx \ge 0", "p, q density").holds
+
+
+@pytest.mark.parametrize(
+    ("signal", "right", "wrong"),
+    [
+        ("u(3-t)", r"\frac{1 - e^{-3s}}{s}", r"\frac{e^{-3s}}{s}"),
+        ("H(2t-6)", r"\frac{e^{-3s}}{s}", r"\frac{e^{-6s}}{s}"),
+        ("u_0(t-3)", r"\frac{e^{-3s}}{s}", r"\frac{1}{s}"),
+    ],
+)
+def test_a_step_under_a_transform_may_have_any_argument(signal, right, wrong):
+    assert judged(rf"\mathcal L\{{{signal}\}} = {right}", "s > 0").holds
+    assert judged(rf"\mathcal L\{{{signal}\}} = {wrong}", "s > 0").verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("latex", "where", "verdict"),
+    [
+        (r"\mathcal L\{u_3(t)\} = e^{-3s}/s", "s > 0", "undecided"),
+        (r"\Re(z \bar w) = \Re(z w)", "", "refuted"),
+        (r"\Re(z \bar w) = \Re(\bar z w)", "", "proved"),
+        (r"\Re(z^2) = |z|^2", "", "refuted"),
+        (r"\Re(z^2) = |z|^2", "z real", "proved"),
+        (r"\Re(a^2) = a^2", "a complex", "refuted"),
+        (r"\Re(i z) = 0", "", "refuted"),
+        (r"\Re(a \bar b) = \Re(a b)", "", "undecided"),
+        (r"\Re(w z) = w \Re z", "", "undecided"),
+        (r"\Re(a z) = a \Re z", "", "proved"),
+        (r"\Re(e^{i w t}) = \cos w t", "", "proved"),
+        (r"\hat{\mathbf r} \cdot \mathbf r = 2 |\mathbf r|", "", "refuted"),
+    ],
+)
+def test_a_letter_has_the_meaning_that_its_place_gives_it(latex, where, verdict):
+    assert judged(latex, where).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("latex", "advice"),
+    [
+        (r"\hat{\mathbf r} \cdot \mathbf r = |\mathbf r|", "whether a hat marks a unit vector"),
+        (r"\int_{[0,x]} 2t\,dt = x^2", "which end of the region is the lower"),
+        (r"\sin x/2 = \sin\frac{x}{2}", "add brackets"),
+    ],
+)
+def test_the_advice_fits_the_ambiguity(latex, advice):
+    result = judged(latex)
+    assert result.code == "ambiguous"
+    assert result.basis.endswith(advice)

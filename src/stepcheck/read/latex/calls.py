@@ -118,6 +118,10 @@ def _is_call(parser: Parser, written: Written, first: Atom) -> bool:
         return True
     known = text in scope.functions or name.undotted[0].key in scope.functions
     known |= not bare and (bool(name.primes) or letter_of(first) in parser.step.called)
+    if parser.context.in_signal and not bare and parser.peek() == "(":
+        is_signal = text in conventions.UNIT_STEPS | conventions.FUNCTIONS or text == "delta"
+        if is_signal and mentions(parser.inside(), conventions.TIME):
+            return True
     if _shifts_argument(parser, first, outer):
         return not bare or parser.always(("call", text), True)
     if parser.peek() == "(":

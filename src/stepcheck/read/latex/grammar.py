@@ -91,6 +91,7 @@ class Context:
     choices: Choices
     step: Step
     bound: list[str] = field(default_factory=list)
+    in_signal: bool = False  # under a Laplace transform
     depth: int = 0
     factors: int = 0  # how many have been read, some of them several times
 

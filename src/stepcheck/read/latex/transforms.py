@@ -32,7 +32,6 @@ from stepcheck.read.latex.tree import (
     nodes,
     rewritten,
     substituted,
-    terms_of,
     within_limits,
 )
 from stepcheck.read.latex.written import Written
@@ -60,10 +59,12 @@ def notation(parser: Parser, written: Written, first: Atom) -> Node | None:
         if texts(parser.atoms[parser.position : parser.position + 3]) == f"({TIME.text})":
             parser.take_inside()
         return node
-    with binding(parser, TIME.text):
-        signal = parser.read(parser.take_inside())
+    signal = _signal(parser)
     steps = not parser.step.has("U") and not parser.scope.defines("u")  # U(s) is the transform of an input
     signal = _with_steps(signal, steps)
+    calls = (part.name for part in nodes(signal) if part.op is Op.APPLY)
+    if steps and any(name.subscript and name.letter in conventions.UNIT_STEPS for name in calls):
+        parser.guess("a subscript may be the delay of a unit step; write u(t - c)")
     signal = signal if parser.scope.in_document else for_any_delay(signal)
     tabled = not parser.step.has(r"\int")
     node = _at_frequency(within_limits(transform(signal))) if tabled else integral(signal)
@@ -77,6 +78,15 @@ def notation(parser: Parser, written: Written, first: Atom) -> Node | None:
             parser.guess("its limit may be meant from the side on which its transform converges")
         node = _where_convergent(node, signal, parser.scope, is_placed)
     return node if place == FREQUENCY else substituted(node, {FREQUENCY.text: place})
+
+
+def _signal(parser: Parser) -> Node:
+    outer, parser.context.in_signal = parser.context.in_signal, True
+    try:
+        with binding(parser, TIME.text):
+            return parser.read(parser.take_inside())
+    finally:
+        parser.context.in_signal = outer
 
 
 def _where_convergent(tabled: Node, signal: Node, scope: Scope, has_range: bool) -> Node:
@@ -144,11 +154,11 @@ def _at_frequency(function: Node) -> Node:
 
 
 def _with_steps(signal: Node, steps: bool) -> Node:
-    """Under a transform, u(t − a) and H(t − a) are the unit step."""
+    """Under a transform, u(t − a) and H(a − t) are the unit step."""
 
     def stepped(node: Node) -> Node:
-        usual = node.op is Op.APPLY and node.text in conventions.STEP_FUNCTIONS and len(node.args) == 3
-        is_step = usual and node.args[1] == ZERO and terms_of(node.args[2])[0] == TIME
+        usual = node.op is Op.APPLY and node.text in conventions.UNIT_STEPS and len(node.args) == 3
+        is_step = usual and node.args[1] == ZERO and TIME.text in free_names(node.args[2])
         return call("Heaviside", node.args[2]) if is_step else node
 
     derived = any(part.op is Op.APPLY and part.args[1] != ZERO for part in nodes(signal))

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Set
 
+import sympy
 from sympy import Basic, I, Indexed, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
-from stepcheck import conventions
+from stepcheck import conventions, trees
 from stepcheck.claim import Claim
+from stepcheck.domain import Kind
 from stepcheck.notation import Average, Blocks
 from stepcheck.read.latex.standard import MEANINGS
 from stepcheck.read.latex.vocabulary import LETTERS
@@ -34,6 +36,8 @@ def doubts(claim: Claim, said: Set[Basic]) -> Iterator[str]:
             yield f"{name} may be the vector of Pauli's matrices"
         elif name in conventions.MOMENTS and claim.sides.has(Average):
             yield f"{name} may be a moment of a random variable"
+        elif _may_be_real(symbol, claim):
+            yield f"{name} may be real or complex; say which in where"
         elif names == {name} and symbol not in angles and _may_be_constant(symbol, claim):
             yield f"{name} may be a known constant"
     for one, other in (claim.sides, claim.sides[::-1]):
@@ -53,6 +57,19 @@ def _is_ornate(symbol: Basic, claim: Claim) -> bool:
     is_scalar = symbol.is_Symbol and symbol.is_commutative and not claim.sides.has(Indexed)
     is_word = len(name := str(symbol)) > 1 and name.isalpha() and "\\" + name not in LETTERS
     return bool(is_scalar and (is_word or _ORNATE.fullmatch(name)))
+
+
+def _may_be_real(symbol: Basic, claim: Claim) -> bool:
+    """It was taken to be complex, but has no part of its own, and is no z that only shows its parts."""
+    if claim.domain.kinds.get(symbol) is not Kind.COMPLEX:
+        return False
+    parts = claim.sides.atoms(sympy.re, sympy.im, sympy.arg, sympy.conjugate)
+    if any(part.args == (symbol,) for part in parts) or not any(part.has(symbol) for part in parts):
+        return False
+    outside = trees.replace(
+        claim.sides, {part: sympy.Dummy() for part in parts | claim.sides.atoms(sympy.Abs)}
+    )
+    return str(symbol).partition("_")[0] not in conventions.COMPLEX or outside.has(symbol)
 
 
 def _may_be_constant(symbol: Symbol, claim: Claim) -> bool:

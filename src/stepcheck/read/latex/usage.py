@@ -20,6 +20,7 @@ from stepcheck.sorts import Form, Sort, Trait
 
 _ROUNDS = 8
 _OF_COMPLEX = ("re", "im", "arg")
+_HIDING = (*_OF_COMPLEX, "Abs")
 _QUANTUM = (Op.KET, Op.BRA)
 _SORTED = frozenset(Op(value) for value in range(Op.TRANSPOSE, Op.BRA + 1))
 
@@ -34,6 +35,8 @@ def implied_sorts(*trees: Node, scope: Scope | None = None) -> dict[str, Sort]:
     use = _Use(scope, parts)
     use.operators()
     use.complex_numbers()
+    if not scope.in_document:
+        use.complex_factors(trees)
     use.densities()
     sums = [part for part in parts if part.op in (Op.ADD, Op.COMPARE)]
     for _ in range(_ROUNDS):
@@ -80,6 +83,20 @@ def _is_telling(part: Node) -> bool:
         return part.name.letter in conventions.DENSITIES
     telling = ("identity", "diag", "vec", "rank", "softmax", "conjugate", *_OF_COMPLEX)
     return part.op in _SORTED or part.text in telling
+
+
+def _outside_parts(node: Node) -> set[str]:
+    """The names that stand outside every real part, imaginary part, phase and modulus."""
+    if node.op is Op.CALL and node.text in _HIDING:
+        return set()
+    return ({node.text} if node.op in NAMES else set()).union(*map(_outside_parts, node.args))
+
+
+def _keeps_real(part: Node) -> bool:
+    if part.op is Op.POWER:
+        return part.args[1].text.isdigit()
+    is_arithmetic = part.op in (Op.SYMBOL, Op.NUMBER, Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.DIVIDE)
+    return is_arithmetic or part.text == "conjugate"
 
 
 class _Use(ArrayUse):
@@ -130,6 +147,21 @@ class _Use(ArrayUse):
                 for name in names_in(operand):
                     if name.text not in {*self.given.declared, *self.given.defined, *conventions.COUNTING}:
                         self.add_trait(name, Trait.COMPLEX)
+
+    def complex_factors(self, trees: tuple[Node, ...]) -> None:
+        """In a lone claim z and w are complex, and so is a letter that is never seen but through Re or Im."""
+        taken = {*self.given.declared, *self.given.defined, *conventions.COUNTING}
+        seen = {name for tree in trees for name in _outside_parts(tree)}
+        for operand in (p.args[0] for p in self.parts if p.op is Op.CALL and p.text in _OF_COMPLEX):
+            names = list(names_in(operand))
+            if I in nodes(operand) and {name.name.letter for name in names} != {"z"}:
+                continue  # as in x + iy, and in a wave
+            is_idle = all(map(_keeps_real, nodes(operand)))
+            for name in names:
+                is_usual = name.name.letter in conventions.COMPLEX
+                is_meant = is_usual or (is_idle and name.text not in seen | conventions.REAL)
+                if is_meant and name.op is not Op.APPLY and name.text not in taken:
+                    self.add_trait(name, Trait.COMPLEX)
 
     def is_complex(self, part: Node) -> bool:
         sort = self.sort(part) if part.op in NAMES else None
