@@ -93,6 +93,11 @@ def test_a_prime_is_not_by_the_function_under_it(outcomes):
     assert "holds" not in outcomes(r"\[ (e^{2x} y)' = e^{2x} \]")
 
 
+def test_arithmetic_is_checked_in_any_language(outcomes):
+    words = "Het product van de elementen op de hoofddiagonaal geeft ons dus meteen deze determinant:"
+    assert outcomes(words + r"\[ 5 \cdot (-1) \cdot 2 \cdot (-3) = -30 \]") == ["wrong"]
+
+
 def test_a_table_in_an_english_text_is_not_foreign(outcomes):
     prose = "We add the numbers, and so we find that the total is as shown in the table below.\n\n" * 4
     table = "| Quantity | Measured value | Expected value | Relative error | Remarks | $\\frac{8}{2} = 2$ |"

@@ -239,6 +239,7 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
         and repair.slip in (Slip.SIGN, Slip.NUMBER, Slip.POWER)
         and (setting.chained or not repair.support)
     )
+    calculates = (exact and setting.chained) or (signs.numeric and (setting.chained or signs.size > 4))
     return [
         Sign(setting.shaky, -12, "a side may not end where it seems to"),
         Sign(signs.misleading, -30, "it may be about something other than numbers"),
@@ -253,7 +254,7 @@ def _doubts(setting: Setting, finding: Finding, beside_sound: bool) -> list[Sign
         Sign(cues.rough and setting.relation == "=" and not exact, -6, "it may be rough", Skip.APPROXIMATION),
         Sign(setting.tongue, -1, "a cue in another language may have been missed", Skip.FOREIGN),
         Sign(
-            setting.tongue is Tongue.UNKNOWN and not (vouched or (exact and setting.chained)),
+            setting.tongue is Tongue.UNKNOWN and not (vouched or calculates),
             -3,
             "its language is not known",
             Skip.FOREIGN,
