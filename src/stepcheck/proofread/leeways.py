@@ -24,7 +24,7 @@ def leeways(reading: Read, premises: Sequence[Premise]) -> Iterator[frozenset[Le
     names = {part.text for part in parts} | {part.base for part in parts if part.op in (Op.SYMBOL, Op.ENTRY)}
     forms = {sort.form for key, sort in reading.scope.sorts.items() if key in names}
     derivatives = [part for part in parts if part.op in (Op.DERIVATIVE, Op.NABLA)]
-    base = frozenset({Leeway.FORMAL} if is_endless(reading.sides) else ())
+    base = _formal(reading)
     if Form.OPERATOR in forms and any(premise.left.text == "commutator" for premise in premises):
         yield base | {Leeway.CANONICAL}
     yield from dict.fromkeys((base, frozenset[Leeway]()))
@@ -41,7 +41,7 @@ def leeways(reading: Read, premises: Sequence[Premise]) -> Iterator[frozenset[Le
 def further_leeways(reading: Read, premises: Sequence[Premise]) -> Iterator[frozenset[Leeway]]:
     """Those that give its notation a meaning which the engine lacks. Only the likeliest readings get them."""
     parts = list(nodes(*reading.sides))
-    base = frozenset({Leeway.FORMAL} if is_endless(reading.sides) else ())
+    base = _formal(reading)
     yield from (joint := [base | leeway for leeway in _of_joint_laws(reading, parts)])
     events = comparisons(reading.sides)
     if any(event.text != "==" for event in events):
@@ -60,6 +60,10 @@ def further_leeways(reading: Read, premises: Sequence[Premise]) -> Iterator[froz
     if reading.relation == "=" and (selectors := [found for part in parts if (found := selector(part))]):
         yield (selecting := (joint or [base])[0] | {Leeway.SELECTING})
         yield from [selecting | {Leeway.LOGARITHMIC}] * any(found.is_place for found in selectors)
+
+
+def _formal(reading: Read) -> frozenset[Leeway]:
+    return frozenset({Leeway.FORMAL} if is_endless(reading.sides) else ())
 
 
 def is_endless(sides: Equation) -> bool:

@@ -195,7 +195,7 @@ def _delay(argument: Node) -> Node | None:
     """The a of t − a."""
     if argument == TIME:
         return ZERO
-    first, *others = argument.args if argument.op is Op.ADD else (argument,)
+    first, *others = terms_of(argument)
     if first == TIME and all(part.op is Op.NEGATE and not _varies(part) for part in others):
         return added(*(part.args[0] for part in others))
     return None

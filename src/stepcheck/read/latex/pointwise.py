@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from stepcheck import conventions
-from stepcheck.read.latex.atoms import Atom, Atoms, listed
+from stepcheck.read.latex.atoms import listed, split
 from stepcheck.read.latex.ranks import Rank, rank_of
 from stepcheck.read.latex.scope import Choices, Scope
 from stepcheck.read.latex.step import combined_functions
@@ -49,19 +49,12 @@ def applied(parser: Parser) -> Node | None:
     point = parser.read(argument)
     variable = point if point.op is Op.SYMBOL or not order else symbol(Name("x", primes=1).key)
     value = variable
-    for part in reversed(_composed(inside)):
+    for part in reversed(split(inside, r"\circ")):
         value = _at(parser.read(part), value)
     if not order:
         return value
     derivative = Node(Op.DERIVATIVE, (value, variable, number(order)))
     return derivative if variable == point else Node(Op.AT, (derivative, variable, point))
-
-
-def _composed(atoms: Atoms) -> list[Atoms]:
-    parts: list[list[Atom]] = [[]]
-    for atom in atoms:
-        parts.append([]) if atom.text == r"\circ" else parts[-1].append(atom)
-    return [tuple(part) for part in parts]
 
 
 def _at(function: Node, point: Node) -> Node:

@@ -167,22 +167,26 @@ def _with_steps(signal: Node, steps: bool) -> Node:
 
 def without_inverses(left: Node, right: Node, scope: Scope, choices: Choices) -> tuple[Node, Node]:
     """An equation with inverse transforms holds if the transforms of its sides agree."""
-    if not any(part.text == _INVERSE for part in nodes(left, right)):
+    if not _has_inverse(left, right):
         return left, right
     sides = _forward(left, scope), _forward(right, scope)
     names = free_names(left) | free_names(right)
     of_place = TIME.text not in names and not names.isdisjoint(conventions.COORDINATES)
-    if of_place or any(part.text == _INVERSE for part in nodes(*sides)):
+    if of_place or _has_inverse(*sides):
         choices.guesses.append("it gives no meaning to its inverse transform")
         return left, right
     choices.restated = choices.transformed = True
     return sides
 
 
+def _has_inverse(*trees: Node) -> bool:
+    return any(part.text == _INVERSE for part in nodes(*trees))
+
+
 def _forward(node: Node, scope: Scope) -> Node:
     if node.text == _INVERSE:
         return _at_frequency(node.args[0])
-    holders = [at for at, part in enumerate(node.args) if any(p.text == _INVERSE for p in nodes(part))]
+    holders = [at for at, part in enumerate(node.args) if _has_inverse(part)]
     if holders and node.op in (Op.ADD, Op.NEGATE):
         return node.having(*(_forward(part, scope) for part in node.args))
     if len(holders) == 1 and (node.op is Op.MULTIPLY or (node.op is Op.DIVIDE and holders == [0])):
